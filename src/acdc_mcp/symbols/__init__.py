@@ -1,0 +1,13 @@
+"""From a source text to the definitions in it. Pure functions, safe to call from several threads.
+
+Start from `outline` (every definition in a file) and `definitions_named` (those of one name); both return an
+`Outline` of `Definition`s. `QualifiedName` reads a name as an agent spells it and tests definitions against it.
+A language is one entry in `languages.py` and one file in `queries/`; its grammar is loaded on first use.
+"""
+
+from acdc_mcp.symbols.definitions import Definition, Outline
+from acdc_mcp.symbols.languages import language_of
+from acdc_mcp.symbols.names import QualifiedName
+from acdc_mcp.symbols.outlines import definitions_named, outline
+
+__all__ = ["Definition", "Outline", "QualifiedName", "definitions_named", "language_of", "outline"]

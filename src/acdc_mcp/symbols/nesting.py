@@ -1,0 +1,86 @@
+"""Works out from the marks' ranges what contains what, and lists the definitions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from acdc_mcp.symbols.budget import STOP_LISTING, Budget
+from acdc_mcp.symbols.definitions import Definition
+from acdc_mcp.symbols.marks import LOCAL, SCOPE, Mark
+from acdc_mcp.symbols.source import Source
+
+_VALUES = frozenset({"variable", "constant", "field", "property", "prototype"})
+_CODE = frozenset({"function", "method", "constructor", LOCAL})
+_TYPES = frozenset({"class", "struct", "union", "interface", "enum", "trait", "object", SCOPE})
+_NOT_CONTAINERS = frozenset({"prototype", "this", "exports"})
+_MAX_CONTAINERS = 32
+
+
+@dataclass(frozen=True, slots=True)
+class _Enclosure:
+    kind: str
+    names: tuple[str, ...]
+    name_at: int
+    start: int
+    end: int
+    depth: int
+
+
+def nest(marks: list[Mark], source: Source, wanted: str | None, budget: Budget) -> Iterator[Definition]:
+    """Every definition, or only those named `wanted`."""
+    stack = [_Enclosure("file", (), -1, -1, len(source.text) + 1, 0)]
+    for mark in _close_open_ends(sorted(marks, key=_outermost_first), source):
+        if budget.past(STOP_LISTING):
+            return
+        while not _encloses(stack[-1], mark):
+            stack.pop()
+        outer = stack[-1]
+        if mark.kind in _VALUES and outer.kind in _CODE:
+            continue
+        listed = mark.kind not in (SCOPE, LOCAL)
+        names = _full_name(mark, outer)
+        if listed and wanted in (None, names[-1]):
+            yield _definition(mark, names, outer, source)
+        stack.append(_Enclosure(mark.kind, names, mark.name_at, mark.start, mark.end, outer.depth + listed))
+
+
+def _outermost_first(mark: Mark) -> tuple[int, int, bool, int]:
+    return mark.start, -mark.end, mark.kind == LOCAL, mark.name_at
+
+
+def _encloses(outer: _Enclosure, mark: Mark) -> bool:
+    # `int a, b;` and `struct s { ... } c;` declare neighbours, although the ranges overlap.
+    if outer.kind in _VALUES and mark.name_at < outer.name_at:
+        return False
+    return mark.end <= outer.end and (mark.kind == LOCAL or (mark.start, mark.end) != (outer.start, outer.end))
+
+
+def _close_open_ends(marks: list[Mark], source: Source) -> list[Mark]:
+    end = len(source.text)
+    for index in reversed(range(len(marks))):
+        if marks[index].open_ended:
+            marks[index], end = replace(marks[index], end=end), marks[index].start
+    return marks
+
+
+def _full_name(mark: Mark, outer: _Enclosure) -> tuple[str, ...]:
+    if mark.kind == "macro" and outer.kind != "module":
+        return mark.names
+    qualifiers = mark.names[:-1]
+    if qualifiers[:2] == ("module", "exports"):
+        qualifiers = qualifiers[2:]
+    own = (*(name for name in qualifiers if name not in _NOT_CONTAINERS), *mark.names[-1:])
+    return (*outer.names, *own)[-_MAX_CONTAINERS:]
+
+
+def _definition(mark: Mark, names: tuple[str, ...], outer: _Enclosure, source: Source) -> Definition:
+    is_method = mark.kind == "function" and (outer.kind in _TYPES or len(names) > len(outer.names) + 1)
+    return Definition(
+        name=names[-1],
+        kind="method" if is_method else mark.kind,
+        container=".".join(names[:-1]),
+        signature=source.signature(mark),
+        line=source.line_at(mark.name_at),
+        first_line=source.line_at(source.start_of_comments(mark.first)),
+        last_line=source.last_line(mark),
+        depth=outer.depth,
+    )

@@ -1,0 +1,3 @@
+; Joined with ecmascript.scm.
+(field_definition property: (_) @name value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @method
+(field_definition property: (_) @name) @field

@@ -1,0 +1,6 @@
+(class_definition name: (_) @name) @class
+(function_definition name: (_) @name) @function
+(assignment left: (identifier) @name right: (lambda body: (_) @body)) @function
+(type_alias_statement . (type) @name) @type
+(assignment left: (identifier) @name) @variable
+(assignment left: (pattern_list (identifier) @name)) @variable
