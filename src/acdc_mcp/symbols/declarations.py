@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from acdc_mcp.symbols.budget import STOP_READING, Budget
 from acdc_mcp.symbols.marks import Mark
-from acdc_mcp.symbols.preprocessor import hide
+from acdc_mcp.symbols.preprocessor import hide, hide_groups
 
 _HEAD_BYTES = 600
 _BRACE = re.compile(rb"[{}]")
@@ -33,7 +33,7 @@ _KERNEL_CALLS = (
     rb"|attribute__|declspec"
 )
 _ANNOTATION = re.compile(
-    rb"\b(?:__(?:%s) ?%s|__(?:%s)\b(?!\s*+\()|(?:asmlinkage|noinline(?:_for_stack)?|noinstr|notrace)\b"
+    rb"\b(__(?:%s) ?%s|__(?:%s)\b(?!\s*+\()|(?:asmlinkage|noinline(?:_for_stack)?|noinstr|notrace)\b"
     rb"|(?:[A-Z0-9]{1,30}_){1,5}(?:EXPORT|EXTERN|API|INLINE|DEPRECATED|NODISCARD|CONSTEXPR)(?=\s++\w)"
     rb"|(?:WINAPI|CALLBACK|NTAPI|APIENTRY|PASCAL)(?=\s++\w|\s*+\*))" % (_KERNEL_CALLS, _ARGUMENTS, _KERNEL_WORDS)
 )
@@ -87,13 +87,9 @@ def hide_bodies(code: bytearray, budget: Budget) -> tuple[list[int], list[Mark]]
 
 
 def hide_annotations(piece: bytes) -> bytes:
-    code = bytearray(piece)
-    for annotation in _ANNOTATION.finditer(piece):
-        hide(code, *annotation.span())
-    for pattern in _PLACED_MACROS:
-        for macro in pattern.finditer(bytes(code)):
-            hide(code, *macro.span(1))
-    return bytes(code)
+    for pattern in (_ANNOTATION, *_PLACED_MACROS):
+        piece = hide_groups(pattern, piece)
+    return piece
 
 
 def _is_function(head: bytes) -> bool:

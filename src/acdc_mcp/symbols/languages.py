@@ -24,6 +24,8 @@ class Language:
     """Types of node that belong to the definition after them."""
     preprocessor: Literal["", "conditionals", "macros"] = ""
     """What to hide from the grammar: `#if` alone, or all that the C preprocessor would expand."""
+    misread: bytes = b""
+    """A regex for valid code that the grammar fails on, unless the first group is turned into spaces."""
     flat: bool = False
     """With "macros": no top-level declaration depends on another, so each can be parsed alone."""
 
@@ -70,7 +72,13 @@ LANGUAGES = (
     Language("csharp", ".cs .csx", "tree_sitter_c_sharp.language", preprocessor="conditionals"),
     Language("ruby", ".rb .rake .gemspec .ru Rakefile Gemfile", "tree_sitter_ruby.language", comment="#"),
     Language("php", ".php .phtml", "tree_sitter_php.language_php"),
-    Language("kotlin", ".kt .kts", "tree_sitter_kotlin.language"),
+    Language(
+        "kotlin",
+        ".kt .kts",
+        "tree_sitter_kotlin.language",
+        # A line break between a class's name and its primary constructor.
+        misread=rb"class \w++(?:<[^\n{]{0,200}>)?(\n)[ \t]*+(?:@?\w++\s++){0,6}constructor\b",
+    ),
     Language("swift", ".swift", "tree_sitter_swift.language"),
     Language("bash", ".sh .bash .bats", "tree_sitter_bash.language", comment="#", wrappers="declaration_command"),
     Language(MARKDOWN, ".md .markdown .mdx", grammar=""),

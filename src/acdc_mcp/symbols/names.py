@@ -9,7 +9,7 @@ from acdc_mcp.symbols.definitions import Definition
 MAX_NAME_LENGTH = 500
 
 _SEPARATOR = re.compile(r"::|->|[.#\\/:]")
-_OPERATOR = re.compile(r"(?<![\w$])operator\b\s*(\(\)|[^\w\s(][^(]*|\w[^(]*)")
+_OPERATOR = re.compile(r"(?<![\w$])operator\b\s*(\(\)|[^\w\s(.:#][^(]*|\w[^(]*)")
 _SYMBOLIC_NAME = re.compile(r"(?:^|[.#]|::|\s)(\[\]=?|[-+*/%<>=!~&|^]{1,3}@?)$")
 _INNERMOST_BRACKETS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)")
 _GO_RECEIVER = re.compile(r"(?:^func\s*|^|(?<=\.))\((?:\w+\s+)?\*?([\w.]+)(?:\[[^\]]*\])?\)(?:\.|\s+)")

@@ -48,8 +48,8 @@ def _outermost_first(mark: Mark) -> tuple[int, int, bool, int]:
 
 
 def _encloses(outer: _Enclosure, mark: Mark) -> bool:
-    # `int a, b;` and `struct s { ... } c;` declare neighbours, although the ranges overlap.
-    if outer.kind in _VALUES and mark.name_at < outer.name_at:
+    # `int a, b;` and `typedef struct c { ... } d;` declare neighbours, although the ranges overlap.
+    if mark.name_at < outer.name_at and (outer.kind in _VALUES or mark.kind in _TYPES):
         return False
     return mark.end <= outer.end and (mark.kind == LOCAL or (mark.start, mark.end) != (outer.start, outer.end))
 
@@ -66,7 +66,7 @@ def _full_name(mark: Mark, outer: _Enclosure) -> tuple[str, ...]:
     if mark.kind == "macro" and outer.kind != "module":
         return mark.names
     qualifiers = mark.names[:-1]
-    if qualifiers[:2] == ("module", "exports"):
+    if mark.names[:2] == ("module", "exports"):
         qualifiers = qualifiers[2:]
     own = (*(name for name in qualifiers if name not in _NOT_CONTAINERS), *mark.names[-1:])
     return (*outer.names, *own)[-_MAX_CONTAINERS:]

@@ -14,7 +14,7 @@ from acdc_mcp.symbols.markdown import headings
 from acdc_mcp.symbols.marks import Mark
 from acdc_mcp.symbols.nesting import nest
 from acdc_mcp.symbols.parsing import all_matches, matches_around, parse
-from acdc_mcp.symbols.preprocessor import hide_directives
+from acdc_mcp.symbols.preprocessor import hide_directives, hide_groups
 from acdc_mcp.symbols.source import Source
 
 _MAX_BYTES = 4 << 20
@@ -62,6 +62,8 @@ def _word_to_find(name: str | None) -> bytes:
 
 
 def _marks(language: Language, grammar: Grammar, text: bytes, word: bytes, budget: Budget) -> Iterator[Mark]:
+    if language.misread:
+        text = hide_groups(re.compile(language.misread), text)
     if not language.preprocessor:
         yield from _parsed_marks(grammar, text, 0, word, budget)
         return
@@ -88,14 +90,13 @@ def _parsed_marks(
         return
     matches = list(matches_around(grammar, root, budget, places)) if word else all_matches(grammar, root, budget)
     yield from marks_of(matches, grammar, text, offset, budget)
-    for start, end in item_spans(matches):
+    for start, end in item_spans(matches) if level < _MAX_ITEM_LEVELS else ():
         if budget.past(STOP_READING):
             return
-        if level < _MAX_ITEM_LEVELS:
-            # What a macro takes need not be valid code, so errors in it are not the file's.
-            complete = budget.complete
-            yield from _parsed_marks(grammar, text[start:end], offset + start, word, budget, level=level + 1)
-            budget.complete = complete and not budget.past(STOP_READING)
+        # What a macro takes need not be valid code, so errors in it are not the file's.
+        complete = budget.complete
+        yield from _parsed_marks(grammar, text[start:end], offset + start, word, budget, level=level + 1)
+        budget.complete = complete and not budget.past(STOP_READING)
 
 
 def _occurrences(word: bytes, text: bytes) -> list[int]:

@@ -6,6 +6,7 @@ from tree_sitter import Node, Parser, Point, QueryCursor
 
 from acdc_mcp.symbols.budget import STOP_PARSING, STOP_QUERYING, STOP_READING, Budget
 from acdc_mcp.symbols.grammars import Grammar
+from acdc_mcp.symbols.guards import BracketDepth, without_long_chains
 
 Match = tuple[int, dict[str, list[Node]]]
 
@@ -15,20 +16,28 @@ _MAX_PENDING_MATCHES = 512
 _MAX_SEPARATE_RANGES = 24
 
 
+class _Reader:
+    """Feeds the parser, and ends the text early if need be: cancelling the parse would lose the tree."""
+
+    def __init__(self, text: bytes, budget: Budget) -> None:
+        self._text = without_long_chains(text)
+        self._budget = budget
+        self._depth = BracketDepth()
+        self._checked = 0
+
+    def read(self, offset: int, _: Point) -> bytes:
+        end = offset + _CHUNK_BYTES
+        if end > self._checked + _CHUNK_BYTES // 2 and self._checked < len(self._text):
+            if self._budget.past(STOP_READING) or self._depth.too_deep_after(self._text[self._checked : end]):
+                self._text = self._text[: self._checked + _CHUNK_BYTES // 2]
+                self._budget.complete = False
+            self._checked = end
+        return self._text[offset:end]
+
+
 def parse(grammar: Grammar, text: bytes, budget: Budget) -> Node | None:
     """The root of the tree, of a prefix's tree if time ran short, or None if it ran out."""
-    end = len(text)
-    served = 0
-
-    def read(offset: int, _: Point) -> bytes:
-        nonlocal end, served
-        if offset >= served and budget.past(STOP_READING):
-            # Cancelling would lose the tree; an early end of file keeps what was read.
-            end = served
-        chunk = text[offset : min(offset + _CHUNK_BYTES, end)]
-        served = max(served, offset + len(chunk))
-        return chunk
-
+    read = _Reader(text, budget).read
     try:
         root = Parser(grammar.syntax).parse(read, progress_callback=lambda *_: budget.past(STOP_PARSING)).root_node
     except ValueError:

@@ -56,6 +56,14 @@ def hide(code: bytearray, start: int, end: int) -> None:
     code[start:end] = b" " * (end - start)
 
 
+def hide_groups(pattern: re.Pattern[bytes], text: bytes) -> bytes:
+    """Hides the first group of each match."""
+    code = bytearray(text)
+    for match in pattern.finditer(text):
+        hide(code, *match.span(1))
+    return bytes(code)
+
+
 def _follow_conditional(code: bytearray, branches: list[_Branch], word: bytes, token: re.Match[bytes]) -> None:
     """Keeps the first live branch, and each other that is whole: both versions of a function, but one of its head."""
     if word.startswith(b"if"):

@@ -53,14 +53,23 @@ class Source:
         return start
 
     def signature(self, mark: Mark) -> str:
-        start = self._after_decorators(mark)
-        text = self.text[start : min(mark.signature_end, start + _WINDOW)].decode(errors="ignore")
+        text = self._head(mark).decode(errors="ignore")
         text = _STRING_OR_COMMENT[self._comment].sub(lambda match: match[1] or " ", text)
         line = " ".join(text.split())
         if "\n" in text:
             line = _SPACE_IN_BRACKETS.sub("", line)
         line = line.removesuffix("=>").rstrip(" {:;=") if not line.endswith(mark.names[-1]) else line
         return shorten(line or mark.names[-1])
+
+    def _head(self, mark: Mark) -> bytes:
+        start = self._after_decorators(mark)
+        head = self.text[start : min(mark.signature_end, start + _WINDOW)]
+        # In `typedef struct { ... } name` the body comes before the name.
+        opening = head.find(b"{", 0, mark.name_at - start)
+        closing = self.text.rfind(b"}", max(start, mark.name_at - _WINDOW), mark.name_at)
+        if 0 <= opening < closing - start:
+            return head[:opening] + b"{ ... " + self.text[closing : min(mark.signature_end, closing + _WINDOW)]
+        return head
 
     def _after_decorators(self, mark: Mark) -> int:
         decorators = _DECORATORS.match(self.text, mark.start, min(mark.name_at, mark.start + _MAX_COMMENT_BYTES))

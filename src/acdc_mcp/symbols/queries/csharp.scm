@@ -1,5 +1,5 @@
 (namespace_declaration name: (_) @name) @module
-((file_scoped_namespace_declaration name: (_) @name) @module (#set! open-ended))
+((file_scoped_namespace_declaration name: (_) @name ";" @body) @module (#set! open-ended))
 (class_declaration name: (_) @name) @class
 (record_declaration name: (_) @name) @class
 (struct_declaration name: (_) @name) @struct

@@ -15,10 +15,9 @@
 ; `module.exports = function name() {}` is known by the function's own name.
 ((assignment_expression left: (_) @_left right: (function_expression name: (_) @name body: (_) @body)) @function
   (#eq? @_left "module.exports"))
-((assignment_expression
+(assignment_expression
   left: [(identifier) (member_expression property: (property_identifier))] @name
   right: [(arrow_function body: (_) @body) (function_expression body: (_) @body) (generator_function body: (_) @body)]) @function
-  (#not-eq? @name "module.exports"))
 ; `res.set = res.header = function () {}`
 (assignment_expression
   left: (member_expression) @name

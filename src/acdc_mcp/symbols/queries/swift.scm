@@ -5,8 +5,10 @@
 (protocol_declaration (type_identifier) @name) @interface
 (typealias_declaration (type_identifier) @name) @type
 (associatedtype_declaration (type_identifier) @name) @type
-(function_declaration "func" . _ @name) @function
-(protocol_function_declaration "func" . _ @name) @method
+(function_declaration name: (simple_identifier) @name) @function
+; An operator. The grammar gives the return type the field `name` too.
+((function_declaration name: _ @name) @function (#match? @name "^[-+*/%<>=!&|^~]+$"))
+(protocol_function_declaration name: (simple_identifier) @name) @method
 (init_declaration "init" @name) @constructor
 (deinit_declaration "deinit" @name) @method
 (subscript_declaration "subscript" @name (computed_property) @body) @method

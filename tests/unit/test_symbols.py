@@ -1,0 +1,492 @@
+"""One small file for each language, and its outline as `kind container.name first:line:last`."""
+
+from textwrap import dedent
+
+import pytest
+
+from acdc_mcp.symbols import definitions_named, language_of, outline
+
+FILES = {
+    "a.py": (
+        """
+        LIMIT = 3
+
+        # Holds state.
+        @final
+        class Session(Base):
+            retries: int = 0
+
+            @cached("x")
+            async def send(
+                self,  # the session
+                data: bytes,
+            ) -> None:
+                local = 1
+                def inner(): ...
+        """,
+        """
+        variable LIMIT 1:1:1
+        class Session 3:5:14
+          variable Session.retries 6:6:6
+          method Session.send 8:9:14
+            function Session.send.inner 14:14:14
+        """,
+    ),
+    "a.go": (
+        """
+        package a
+
+        const (
+            // A is first.
+            A = iota
+            B
+        )
+
+        // Engine runs.
+        type Engine[T any] struct {
+            size int
+        }
+
+        func (e *Engine[T]) Run(addr string) error {
+            var local int
+        }
+
+        type Doer interface {
+            Do()
+        }
+        """,
+        """
+        constant A 4:5:5
+        constant B 6:6:6
+        struct Engine 9:10:12
+          field Engine.size 11:11:11
+        method Engine.Run 14:14:16
+        interface Doer 18:18:20
+          method Doer.Do 19:19:19
+        """,
+    ),
+    "a.js": (
+        """
+        /** Adds. */
+        export const add = (a, b) => {
+          const local = 1;
+        };
+        app.use = function use(fn) {};
+        Foo.prototype.bar = function () {};
+        class View {
+          #hidden() {}
+        }
+        describe("x", () => { var local; });
+        exports.helper = () => 1;
+        """,
+        """
+        function add 1:2:4
+        method app.use 5:5:5
+        method Foo.bar 6:6:6
+        class View 7:7:9
+          method View.hidden 8:8:8
+        function helper 11:11:11
+        """,
+    ),
+    "a.ts": (
+        """
+        export namespace Api {
+          export interface Shape {
+            area(): number;
+          }
+        }
+        @Component({})
+        export class Box {
+          @Input()
+          open(): void {}
+        }
+        export function pick(a: string): void;
+        export function pick(a: unknown) {}
+        type Id = string;
+        """,
+        """
+        module Api 1:1:5
+          interface Api.Shape 2:2:4
+            method Api.Shape.area 3:3:3
+        class Box 6:7:10
+          method Box.open 8:9:9
+        function pick 11:11:11
+        function pick 12:12:12
+        type Id 13:13:13
+        """,
+    ),
+    "a.tsx": (
+        """
+        export default function Page() {
+          return <div>hi</div>;
+        }
+        """,
+        """
+        function Page 1:1:3
+        """,
+    ),
+    "A.java": (
+        """
+        class A {
+          static final int MAX = 1;
+          A() {}
+          /** Runs. */
+          @Override
+          public void run() { int local; }
+          enum Mode { ON }
+        }
+        """,
+        """
+        class A 1:1:8
+          constant A.MAX 2:2:2
+          constructor A.A 3:3:3
+          method A.run 4:6:6
+          enum A.Mode 7:7:7
+            constant A.Mode.ON 7:7:7
+        """,
+    ),
+    "a.rs": (
+        """
+        /// A list.
+        #[derive(Debug)]
+        pub struct List<T>(T);
+
+        impl<T> Drop for &'a mut List<T> {
+            fn drop(&mut self) { const LOCAL: u8 = 1; }
+        }
+        cfg_unix! {
+            pub fn wait() {}
+        }
+        macro_rules! ready {
+            () => {};
+        }
+        trait Read { fn read(&self); }
+        """,
+        """
+        struct List 1:3:3
+        method List.drop 6:6:6
+        function wait 9:9:9
+        macro ready 11:11:13
+        trait Read 14:14:14
+          method Read.read 14:14:14
+        """,
+    ),
+    "a.c": (
+        r"""
+        struct page;
+        #define MAX(a, b) \
+            ((a) > (b) ? (a) : (b))
+        typedef struct node {
+            struct page *page;
+            int (*visit)(void);
+        } node_t;
+        int __must_check probe(struct page *p);
+
+        /*
+         * Starts.
+         */
+        static char ** __init start(void)
+        {
+        #ifdef A
+            if (a) {
+        #else
+            if (b) {
+        #endif
+                int local;
+            }
+        }
+
+        SYSCALL_DEFINE1(close, unsigned int, fd)
+        {
+        }
+        """,
+        """
+        macro MAX 2:2:3
+        type node_t 4:7:7
+        struct node 4:4:7
+          field node.page 5:5:5
+          field node.visit 6:6:6
+        prototype probe 8:8:8
+        function start 10:13:22
+        function SYSCALL_DEFINE1 24:24:26
+        """,
+    ),
+    "c.h": (
+        """
+        #ifdef __cplusplus
+        extern "C" {
+        #endif
+        UV_EXTERN int uv_new(int class);
+        #ifdef __cplusplus
+        }
+        #endif
+        """,
+        """
+        prototype uv_new 4:4:4
+        """,
+    ),
+    "cpp.h": (
+        """
+        namespace db {
+        class DB_EXPORT Table {
+         public:
+          ~Table();
+          bool operator==(const Table& other) const { return true; }
+          int size_ GUARDED_BY(mutex_);
+        };
+        template <typename T>
+        T& Cache<T>::Get(int key) {
+          return x;
+        }
+        }
+        """,
+        """
+        module db 1:1:12
+          class db.Table 2:2:7
+            prototype db.Table.~Table 4:4:4
+            method db.Table.operator== 5:5:5
+            field db.Table.size_ 6:6:6
+          method db.Cache.Get 8:9:11
+        """,
+    ),
+    "A.cs": (
+        """
+        namespace Acme.Json;
+
+        /// <summary>Reads.</summary>
+        [Serializable]
+        public class Reader
+        #if NET
+            : IDisposable
+        #endif
+        {
+            const int Max = 1;
+            public int Depth { get; set; }
+            public void Read() { var local = 1; }
+        }
+        """,
+        """
+        module Acme.Json 1:1:13
+          class Acme.Json.Reader 3:5:13
+            constant Acme.Json.Reader.Max 10:10:10
+            property Acme.Json.Reader.Depth 11:11:11
+            method Acme.Json.Reader.Read 12:12:12
+        """,
+    ),
+    "a.rb": (
+        """
+        module Rack
+          # A request.
+          class Auth::Request < Base
+            LIMIT = 1
+            attr_reader :env
+            def empty?
+              true
+            end
+            def self.[](key) = 1
+            def name=(value); end
+          end
+        end
+        """,
+        """
+        module Rack 1:1:12
+          class Rack.Auth.Request 2:3:11
+            constant Rack.Auth.Request.LIMIT 4:4:4
+            property Rack.Auth.Request.env 5:5:5
+            method Rack.Auth.Request.empty? 6:6:8
+            method Rack.Auth.Request.[] 9:9:9
+            method Rack.Auth.Request.name= 10:10:10
+        """,
+    ),
+    "a.php": (
+        r"""
+        <?php
+        namespace App\Log;
+
+        #[Attr]
+        class Logger {
+            const LEVEL = 1;
+            private $name;
+            /** Logs. */
+            public function info(string $text): void {}
+        }
+        function helper() {}
+        """,
+        """
+        module App.Log 2:2:11
+          class App.Log.Logger 4:5:10
+            constant App.Log.Logger.LEVEL 6:6:6
+            property App.Log.Logger.name 7:7:7
+            method App.Log.Logger.info 8:9:9
+          function App.Log.helper 11:11:11
+        """,
+    ),
+    "a.kt": (
+        """
+        open class Buffer
+        internal constructor(val size: Int) {
+          companion object {
+            fun of() = 1
+          }
+        }
+
+        /** Encodes. */
+        fun String.encode(): Int {
+          val local = 1
+        }
+        interface Sink
+        """,
+        """
+        class Buffer 1:1:6
+          property Buffer.size 2:2:2
+          object Buffer.Companion 3:3:5
+            method Buffer.Companion.of 4:4:4
+        method String.encode 8:9:11
+        interface Sink 12:12:12
+        """,
+    ),
+    "a.swift": (
+        """
+        /// A route.
+        @MainActor
+        public struct Route {
+            let path: String
+            init(path: String) { let local = 1 }
+            static func == (a: Route, b: Route) -> Bool { true }
+        }
+        extension App.Route: Codable {
+            func encode() throws -> Data { Data() }
+            var name: String { "x" }
+        }
+        protocol Responder {
+            associatedtype Body
+            func respond()
+        }
+        enum Method { case get, post }
+        actor Store {}
+        typealias Handler = () -> Void
+        func boot<T>(_ app: T) {}
+        """,
+        """
+        struct Route 1:3:7
+          property Route.path 4:4:4
+          constructor Route.init 5:5:5
+          method Route.== 6:6:6
+        method App.Route.encode 9:9:9
+        property App.Route.name 10:10:10
+        interface Responder 12:12:15
+          type Responder.Body 13:13:13
+          method Responder.respond 14:14:14
+        enum Method 16:16:16
+          constant Method.get 16:16:16
+          constant Method.post 16:16:16
+        class Store 17:17:17
+        type Handler 18:18:18
+        function boot 19:19:19
+        """,
+    ),
+    "a.sh": (
+        """
+        #!/bin/bash
+        ROOT=/srv
+        # Builds.
+        build-all() {
+          local dir=1
+        }
+        function log::info { :; }
+        """,
+        """
+        variable ROOT 2:2:2
+        function build-all 3:4:6
+        method log.info 7:7:7
+        """,
+    ),
+    "a.md": (
+        """
+        ---
+        # no heading
+        ---
+        # Guide
+
+        ```sh
+        # no heading
+        ```
+
+        Install
+        -------
+        text
+
+        # Index ##
+        """,
+        """
+        heading Guide 4:4:12
+          heading Guide.Install 10:10:12
+        heading Index 14:14:14
+        """,
+    ),
+}
+
+
+def source(path):
+    return dedent(FILES[path][0]).lstrip("\n").encode()
+
+
+def row(definition):
+    name = ".".join(filter(None, (definition.container, definition.name)))
+    lines = f"{definition.first_line}:{definition.line}:{definition.last_line}"
+    return f"{'  ' * definition.depth}{definition.kind} {name} {lines}"
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_outline(path):
+    found = outline(path, source(path))
+    assert [row(definition) for definition in found.definitions] == dedent(FILES[path][1]).strip().split("\n")
+    assert found.complete
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_definitions_named_agrees_with_the_outline(path):
+    everything = outline(path, source(path)).definitions
+    for name in {"local", "absent", "", *(definition.name for definition in everything)}:
+        expected = tuple(definition for definition in everything if definition.name == name)
+        assert definitions_named(path, source(path), name).definitions == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "signature"),
+    [
+        ("a.py", "send", "async def send(self, data: bytes) -> None"),
+        ("a.go", "Run", "func (e *Engine[T]) Run(addr string) error"),
+        ("a.js", "add", "export const add = (a, b)"),
+        ("A.java", "run", "public void run()"),
+        ("a.c", "MAX", "#define MAX(a, b)"),
+        ("a.c", "start", "static char ** __init start(void)"),
+        ("a.c", "node_t", "typedef struct node { ... } node_t"),
+        ("cpp.h", "Get", "template <typename T> T& Cache<T>::Get(int key)"),
+        ("A.cs", "Json", "namespace Acme.Json"),
+        ("A.cs", "Reader", "public class Reader : IDisposable"),
+        ("a.swift", "encode", "func encode() throws -> Data"),
+    ],
+)
+def test_signature(path, name, signature):
+    assert [found.signature for found in definitions_named(path, source(path), name).definitions] == [signature]
+
+
+def test_a_header_is_c_or_cpp_by_its_text():
+    assert [outline(path, source(path)).language for path in ("c.h", "cpp.h")] == ["c", "cpp"]
+
+
+def test_unsupported_language():
+    assert language_of("a.py/notes.txt") is None
+    assert outline("a.ex", b"def a") is None
+    assert definitions_named("py", b"def a(): ...", "a") is None
+
+
+def test_only_a_newline_ends_a_line():
+    assert outline("a.py", "# é\u2028\f\ndef é(): ...".encode()).definitions[0].line == 2
+
+
+def test_a_syntax_error_keeps_the_other_definitions():
+    found = outline("a.py", b"def good(): ...\n\ndef bad(:\n")
+    assert found.definitions[0].name == "good"
+    assert not found.complete
