@@ -1,0 +1,158 @@
+"""Every setting: its flag, its default, and how the text that people type becomes a value."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import durationpy
+
+from acdc_mcp.errors import UsageError
+from acdc_mcp.printable import quoted
+
+VARIABLE_PREFIX = "ACDC_MCP_"
+NO_REPOSITORIES = (
+    "No repositories are configured. Set ACDC_MCP_GIT_REPOS_URLS, or pass --git-repos-urls, to comma-separated git "
+    "URLs such as https://github.com/pallets/flask. For an agent, do so in the host's MCP settings and restart it."
+)
+_KB, _MB = 1 << 10, 1 << 20
+
+
+@dataclass(frozen=True)
+class Settings:
+    urls: tuple[str, ...] = field(repr=False)  # they may hold credentials
+    cache_dir: Path
+    index_dir: Path
+    auto_update: bool
+    update_interval: float
+    max_file_size: int
+    timeout: float
+    max_reply_size: int
+    log_level: str
+
+
+def parse_urls(text: str) -> tuple[str, ...]:
+    """Splits a list as it is typed or pasted: with quotes, brackets, or line ends in place of commas."""
+    text = re.sub(r"(?<=\S)\s++@", "@", text)  # a token read from a file brings its newline along
+    text = text.strip()
+    if text.startswith("[") and text.endswith("]"):
+        text = text[1:-1]
+    items = re.split(r"[,\r\n]|[ \t;](?=[a-zA-Z+]{3,10}://|git@)", text)
+    return tuple(url for item in items if (url := item.strip().strip("\"'").strip()))
+
+
+def parse_folder(text: str) -> Path:
+    try:
+        path = Path(text).expanduser().absolute()
+    except RuntimeError:
+        raise ValueError("names an unknown home folder") from None
+    if re.search(r"\$\{|^\$|^%\w+%", text):
+        raise ValueError("holds a variable that nothing expanded")
+    if path.is_file():
+        raise ValueError("is a file, not a folder")
+    return path
+
+
+def parse_switch(text: str) -> bool:
+    if text.lower() in ("true", "1", "yes", "on"):
+        return True
+    if text.lower() in ("false", "0", "no", "off"):
+        return False
+    raise ValueError("is neither true nor false")
+
+
+def parse_duration(text: str, least: float = 1) -> float:
+    """Seconds. A month is no unit here, so `30M` means what `30m` does."""
+    compact = "".join(text.lower().split())
+    if not re.fullmatch(r"0|(?:[0-9.]{1,12}+(?:ms|s|m|h|d|w)){1,6}", compact):
+        raise ValueError("is not a duration with a unit")
+    try:
+        seconds: float = durationpy.from_str(compact).total_seconds()
+    except (ValueError, OverflowError):
+        raise ValueError("is not a duration") from None
+    if seconds < least:
+        raise ValueError(f"is less than {least}s")
+    return seconds
+
+
+def _size_between(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        match = re.fullmatch(r"([0-9]{1,15}(?:\.[0-9]{1,6})?)\s*(?:([km])i?)?b?", text.lower())
+        if not match:
+            raise ValueError("is not a size in bytes, KB or MB")
+        size = int(float(match[1]) * {None: 1, "k": _KB, "m": _MB}[match[2]])
+        if not least <= size <= most:
+            raise ValueError(f"is not between {least} bytes and {most // _MB}MB")
+        return size
+
+    return parse
+
+
+def parse_level(text: str) -> str:
+    level = {"warn": "warning"}.get(text.lower(), text.lower())
+    if level not in ("debug", "info", "warning", "error", "critical"):
+        raise ValueError("is not debug, info, warning, error or critical")
+    return level
+
+
+@dataclass(frozen=True)
+class Option:
+    flag: str
+    parse: Callable[[str], Any]
+    default: str
+    example: str
+    meaning: str
+
+    @property
+    def variable(self) -> str:
+        return VARIABLE_PREFIX + self.flag.removeprefix("--").upper().replace("-", "_")
+
+    @property
+    def field(self) -> str:
+        return self.flag.removeprefix("--").removeprefix("git-repos-").replace("-", "_")
+
+
+OPTIONS = (
+    Option(
+        "--git-repos-urls", parse_urls, "", "https://github.com/pallets/flask,~/src/app", "Comma-separated git URLs"
+    ),
+    Option("--git-repos-cache-dir", parse_folder, "~/.acdc-mcp/git-repositories", "~/cache/clones", "Shallow clones"),
+    Option("--git-repos-index-dir", parse_folder, "~/.acdc-mcp/indexes", "~/cache/indexes", "Indexes"),
+    Option("--git-repos-auto-update", parse_switch, "true", "false", "Pull periodically"),
+    Option("--git-repos-update-interval", parse_duration, "30m", "1h30m", "Time between pulls, at least 1s"),
+    Option("--git-repos-max-file-size", _size_between(1, 100 * _MB), "512KB", "2MB", "Larger files are not indexed"),
+    Option("--git-repos-timeout", parse_duration, "60s", "2m", "How long a transfer may make no progress"),
+    Option("--max-reply-size", _size_between(500, 100 * _MB), "10000", "20000", "Bytes in one tool reply"),
+    Option("--log-level", parse_level, "info", "debug", "Least level of the logs on stderr"),
+)
+
+
+def load_settings(flags: Mapping[str, str | None], environment: Mapping[str, str]) -> Settings:
+    """A flag, keyed by field, beats its variable, which beats the default. Empty text counts as unset."""
+    values = {}
+    for option in OPTIONS:
+        sources = (
+            (option.flag, flags.get(option.field)),
+            (option.variable, environment.get(option.variable)),
+        )
+        given = ((source, text) for source, raw in sources if (text := _unquote(raw or "")))
+        source, text = next(given, (option.flag, option.default))
+        try:
+            values[option.field] = option.parse(text)
+        except (ValueError, OSError) as error:
+            reason = f"is unusable: {error.strerror}" if isinstance(error, OSError) else error
+            raise UsageError(f"{source}: {quoted(text, 200)} {reason}. Example: {source}={option.example}") from None
+    settings = Settings(**values)
+    if settings.cache_dir.resolve() == settings.index_dir.resolve():
+        raise UsageError(
+            f"--git-repos-index-dir: {quoted(str(settings.index_dir), 200)} is also the folder of the clones. "
+            "Example: --git-repos-index-dir=~/cache/indexes"
+        )
+    return settings
+
+
+def _unquote(text: str) -> str:
+    """No shell stands between a host's settings and this process, so quotes typed there arrive here."""
+    text = text.replace("\ufeff", "").strip()
+    return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
