@@ -1,0 +1,90 @@
+"""Text to terms, the same way for files and for queries.
+
+A *word* is a run of ASCII letters, digits, underscores and non-ASCII bytes, such as `getUserIDs`. The index holds each
+word whole and case-folded (`getuserids`), and also the *stems* of its parts (`get`, `user`, `id`).
+"""
+
+import re
+import unicodedata
+
+import Stemmer
+
+WORD_BYTE = rb"[0-9A-Za-z_\x80-\xff]"
+_TO_SPACES = bytes(byte if re.fullmatch(WORD_BYTE, bytes([byte])) else 0x20 for byte in range(256))
+
+# A word longer than any identifier is data, and a word with non-ASCII bytes is cut later, as text. Both come out whole.
+PART = re.compile(
+    rb"\n|(?<![^\n])(?:\w{100,}+(?![^\n])|\w*+[\x80-\xff][^\n]*+)"
+    rb"|[A-Z]?[a-z][a-z0-9]*+|[A-Z]{2,}+s(?![a-z])|[A-Z][A-Z0-9]*(?![a-z])|[0-9][a-z0-9]*+"
+)
+"""Cuts newline-separated words into parts, and yields the newlines too."""
+
+_LONGEST_STEM = 40
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
+_TEXT_RUN = re.compile(f"([{_UNSPACED}]+)|[^\\W_{_UNSPACED}]+")
+_CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_LONG_LETTER_RUN = re.compile(rb"[a-z]{3,}")
+_stemmer = Stemmer.Stemmer("english", 0)
+
+
+def words(text: bytes) -> list[bytes]:
+    """The words of UTF-8 text, in order and as spelled."""
+    return text.translate(_TO_SPACES).split()
+
+
+class _SimpleFolds(dict[int, str]):
+    """Folds one character to one character, as RE2 does: `ß` must not become `ss` where exact search looks."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        folded = next(form for form in (character.casefold(), character.lower(), character) if len(form) == 1)
+        if code < 0x2200:
+            self[code] = folded
+        return folded
+
+
+_SIMPLE_FOLDS = _SimpleFolds()
+
+
+def fold(word: bytes) -> bytes:
+    """The whole-word term for a word."""
+    return word.lower() if word.isascii() else word.decode().translate(_SIMPLE_FOLDS).encode()
+
+
+def parts(word: bytes) -> list[bytes]:
+    """`getUserIDs` as `get`, `User`, `IDs`."""
+    found: list[bytes] = PART.findall(word)
+    return found
+
+
+def stems_of_part(part: bytes) -> list[bytes]:
+    """The stem terms for one match of `PART`. Numbers, short ones aside, and long strings of data have none."""
+    if not part.isascii():
+        return _stems_of_text(part.decode())
+    if len(part) > _LONGEST_STEM:
+        return []
+    part = part.lower()
+    if part.isalpha():
+        return [_stemmer.stemWord(part)]
+    if part[:1].isdigit():
+        return [part] if len(part) <= 4 and not part.startswith(b"0") else []
+    return [part, *_stemmer.stemWords(_LONG_LETTER_RUN.findall(part))]
+
+
+def _stems_of_text(text: str) -> list[bytes]:
+    """Scripts without spaces give each pair of neighbouring characters; others give their case-folded words."""
+    found: list[bytes] = []
+    for match in _TEXT_RUN.finditer(unicodedata.normalize("NFKC", text)):
+        run = match[0]
+        if match[1]:
+            found += [run[at : at + 2].encode() for at in range(max(1, len(run) - 1))]
+        elif run.isascii():
+            found += stems(run.encode())
+        elif len(run) <= _LONGEST_STEM:
+            found += [_stemmer.stemWord(piece.casefold()).encode() for piece in _CASE_CHANGE.split(run)]
+    return found
+
+
+def stems(word: bytes) -> list[bytes]:
+    """The stem terms for a word, in order."""
+    return [stem for part in parts(word) for stem in stems_of_part(part)]

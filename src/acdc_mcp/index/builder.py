@@ -1,0 +1,109 @@
+"""Writes documents into new segment files. No reader sees them until `writer.publish` names them."""
+
+import json
+import os
+import secrets
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from acdc_mcp.index import analysis
+from acdc_mcp.index.codec import SegmentRecord
+from acdc_mcp.index.declarations import declared_names
+from acdc_mcp.index.documents import Document
+from acdc_mcp.index.inversion import Inverter
+from acdc_mcp.index.postings import MAX_DOCS, ZONES, Mark, zone_start
+from acdc_mcp.index.roles import roles_of
+from acdc_mcp.index.segment import DOC_ROW
+
+SEGMENT_BYTES = 32 << 20
+"""The text in a full segment."""
+
+# Unusual text fills a worker's memory long before it fills a segment. These limits end the segment early.
+_MOST_OCCURRENCES = 6_000_000
+_MOST_SPELLINGS = 400_000
+_MOST_PARTS_AND_PAIRS = 3_000_000
+
+
+def write_segments(folder: Path, documents: Iterable[Document]) -> Iterator[SegmentRecord]:
+    remaining = iter(documents)
+    for first in remaining:
+        record = SegmentRecord(secrets.token_hex(8))
+        path = folder / record.file_name
+        with path.open("xb") as stream:
+            builder = _SegmentBuilder(stream)
+            for document in chain([first], remaining):
+                builder.add(document)
+                if builder.is_full:
+                    break
+            builder.finish(record)
+        record.modified_ns = path.stat().st_mtime_ns
+        yield record
+
+
+class _SegmentBuilder:
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+        self._size = 0
+        self._checksum = 0
+        self._paths = bytearray(b"\n")
+        self._rows: list[tuple[int, ...]] = []
+        self._inverter = Inverter()
+        self._write(b"\n")
+
+    @property
+    def is_full(self) -> bool:
+        return (
+            len(self._rows) == MAX_DOCS
+            or self._inverter.occurrences > _MOST_OCCURRENCES
+            or self._inverter.spellings > _MOST_SPELLINGS
+        )
+
+    def add(self, document: Document) -> None:
+        path, text, start = document.path, document.text, self._size
+        length = self._invert(len(self._rows), path, text)
+        self._write(text)
+        roles = roles_of(path, text)
+        self._rows.append(
+            (document.size, start, self._size, len(self._paths), length, zlib.crc32(text), roles, document.content)
+        )
+        self._paths += path.encode() + b"\n"
+
+    def _invert(self, doc: int, path: str, text: bytes) -> int:
+        """Hands a file's words to the inverter, and counts those of its text."""
+        folder, _, name = path.encode().rpartition(b"/")
+        self._inverter.add_marked(doc, Mark.FOLDER, analysis.words(folder))
+        self._inverter.add_marked(doc, Mark.FILE_NAME, analysis.words(name.rpartition(b".")[0] or name))
+        for mark, names in declared_names(path, text):
+            self._inverter.add_marked(doc, mark, names)
+        length = start = 0
+        for zone in range(ZONES):
+            end = zone_start(text, 0, len(text), zone + 1)
+            if start < end:
+                words = analysis.words(text[start:end])
+                self._inverter.add_text(doc, zone, words)
+                length, start = length + len(words), end
+        return length
+
+    def finish(self, record: SegmentRecord) -> None:
+        """Ends the file, makes it durable, and enters its measures in the record."""
+        spans = {"text": (0, self._size)}
+        tables = [("paths", bytes(self._paths)), ("docs", np.array(self._rows, DOC_ROW).tobytes())]
+        for name, data in chain(tables, self._inverter.sections()):
+            self._write(bytes(-self._size % 8))
+            spans[name] = (self._size, self._size + len(data))
+            self._write(data)
+        directory = json.dumps(spans).encode()
+        self._write(directory + len(directory).to_bytes(4, "little"))
+        self._stream.flush()
+        os.fsync(self._stream.fileno())
+        record.docs, record.size, record.checksum = len(self._rows), self._size, self._checksum
+
+    def _write(self, data: bytes) -> None:
+        self._stream.write(data)
+        self._size += len(data)
+        self._checksum = zlib.crc32(data, self._checksum)

@@ -1,0 +1,40 @@
+"""A file as the index holds it."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import webencodings
+
+
+class Content(IntEnum):
+    """What a file turned out to be. Only the first two have text in the index."""
+
+    TEXT = 0
+    NOT_UTF8 = 1
+    TOO_LARGE = 2
+    BINARY = 3
+    LINK = 4
+    SUBMODULE = 5
+
+
+@dataclass(frozen=True)
+class Document:
+    path: str
+    """As `printable_path` spells it."""
+    size: int
+    """Bytes in git."""
+    content: Content
+    text: bytes = b""
+    """Valid UTF-8 without a byte-order mark, every line ended by a bare newline."""
+
+
+def read_document(path: str, data: bytes) -> Document:
+    text, _ = webencodings.decode(data, "utf-8")
+    if "\0" in text:
+        return Document(path, len(data), Content.BINARY)
+    is_replaced = "\ufffd" in text and text.count("\ufffd") > data.count("\ufffd".encode())
+    if text and not text.endswith("\n"):
+        text += "\n"
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+    return Document(path, len(data), Content.NOT_UTF8 if is_replaced else Content.TEXT, text.encode())

@@ -1,0 +1,65 @@
+"""A posting: 32 bits that say how one term occurs in one file.
+
+    bits 20-31   the file's number in its segment
+    bits 13-19   how often the term occurs in the text, at most 127
+    bits  5-12   the zones that hold it
+    bits  0-4    marks: what the file declares by that name, and whether its path holds the term
+
+A file is cut at line ends into at most eight *zones* of about equal size. Terms that share a line share a zone, so
+zones tell which part of a file an exact search must read, and how close together a query's terms are.
+"""
+
+from enum import IntFlag
+from mmap import mmap
+
+import numpy as np
+from numpy.typing import NDArray
+
+Packed = NDArray[np.uint32]
+
+DOC_SHIFT = 20
+MAX_DOCS = 1 << 12
+FREQUENCY_SHIFT = 13
+MAX_FREQUENCY = 127
+ZONE_SHIFT = 5
+ZONES = 8
+ALL_ZONES = 0xFF
+ALL_MARKS = 0x1F
+_SMALLEST_ZONE = 512
+
+
+class Mark(IntFlag):
+    TYPE = 1
+    FUNCTION = 2
+    VALUE = 4
+    FILE_NAME = 8
+    FOLDER = 16
+
+
+DECLARED = int(Mark.TYPE | Mark.FUNCTION | Mark.VALUE)
+
+
+def frequencies(postings: Packed) -> Packed:
+    return (postings >> FREQUENCY_SHIFT) & MAX_FREQUENCY
+
+
+def zones(postings: Packed) -> NDArray[np.uint8]:
+    return (postings >> ZONE_SHIFT).astype(np.uint8)
+
+
+def zone_start(text: bytes | mmap, start: int, end: int, zone: int) -> int:
+    """Where a zone of the file at `text[start:end]` begins. Zones past the last begin at `end`."""
+    aim = start + zone * max(_SMALLEST_ZONE, (end - start + ZONES - 1) // ZONES)
+    if aim >= end:
+        return end
+    return text.find(b"\n", aim - 1, end) + 1 if zone else start
+
+
+_FIRST_ZONE = np.array([(bits & -bits).bit_length() - 1 for bits in range(256)])
+_ZONE_AFTER_LAST = np.array([bits.bit_length() for bits in range(256)])
+
+
+def hulls(starts: Packed, ends: Packed, zones: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """For many files at once, a range in which every line from the first of its zones to the last one starts."""
+    steps = np.maximum(_SMALLEST_ZONE, (ends - starts + (ZONES - 1)) // ZONES)
+    return starts + _FIRST_ZONE[zones] * steps, np.minimum(ends, starts + _ZONE_AFTER_LAST[zones] * steps)

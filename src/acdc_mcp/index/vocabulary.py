@@ -1,0 +1,158 @@
+"""One field's terms in one segment, and their postings.
+
+Sections, each named with the field in front:
+
+    terms           "\\n", then each term in sorted order followed by "\\n"
+    fence_keys      u64: the first eight bytes of every 16th term, to bisect
+    fence_starts    u32: where in `terms` the newline before every 16th term is, then where the last one is
+    posting_starts  u32: where each term's postings start, then their total
+    postings        u32: see `postings`; by term, then by file
+    trigrams        words only. 4,096 rows of bits: bit B of row R is set if block B, of 256 terms, holds three
+                    bytes that hash to R. A substring can only be in the blocks whose bit is set in all of its rows
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from mmap import mmap
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acdc_mcp.index.postings import Packed
+
+_FENCE = 16
+_FENCES_A_BLOCK = 16
+_ROW_BITS = 12
+
+
+class Field(StrEnum):
+    STEM = "stem"
+    WORD = "word"
+
+
+@dataclass(frozen=True)
+class Term:
+    """A term, in the two forms that a lookup needs in every segment."""
+
+    key: int
+    framed: bytes
+
+    @classmethod
+    def of(cls, text: bytes) -> "Term":
+        return cls(_fence_key(text), b"\n" + text + b"\n")
+
+
+@dataclass(frozen=True)
+class Fragment:
+    """Part of a word. A newline at either end ties it to that end of the word."""
+
+    text: bytes
+    rows: frozenset[int]
+
+    @classmethod
+    def of(cls, text: bytes) -> "Fragment":
+        return cls(text, frozenset(_trigram_rows(text[:64]).tolist()))
+
+
+def _fence_key(term: bytes) -> int:
+    return int.from_bytes(term[:8].ljust(8, b"\0"))
+
+
+def _trigram_rows(text: bytes) -> NDArray[np.uint32]:
+    # Overlapping four-byte reads; the shift in the multiplier pushes the fourth byte out.
+    quads: NDArray[np.uint32] = np.ndarray(max(0, len(text) - 2), "<u4", text + b"\0", strides=(1,))
+    return (quads * np.uint32(0x3779B1 << 8)) >> np.uint32(32 - _ROW_BITS)
+
+
+def _trigram_table(blob: bytes, fence_starts: list[int]) -> bytes:
+    edges = [*fence_starts[:-1:_FENCES_A_BLOCK], fence_starts[-1]]
+    has_row = np.zeros((len(edges) - 1, 1 << _ROW_BITS), np.bool_)
+    for block, rows in enumerate(has_row):
+        rows[_trigram_rows(blob[edges[block] : edges[block + 1] + 1])] = True
+    return np.packbits(has_row.T, axis=1, bitorder="little").tobytes()
+
+
+def vocabulary_sections(
+    field: Field, terms: list[bytes], posting_starts: NDArray[np.intp], postings: Packed
+) -> Iterator[tuple[str, bytes]]:
+    """The sections for terms that are sorted already."""
+    blob = b"\n".join([b"", *terms, b""]) if terms else b"\n"
+    newlines = np.flatnonzero(np.frombuffer(blob, np.uint8) == ord("\n"))
+    fence_starts = np.append(newlines[:-1:_FENCE], newlines[-1])
+    yield f"{field}.terms", blob
+    yield f"{field}.fence_keys", np.array([_fence_key(term) for term in terms[::_FENCE]], "<u8").tobytes()
+    yield f"{field}.fence_starts", fence_starts.astype("<u4").tobytes()
+    yield f"{field}.posting_starts", posting_starts.astype("<u4").tobytes()
+    yield f"{field}.postings", postings.astype("<u4", copy=False).tobytes()
+    yield f"{field}.trigrams", _trigram_table(blob, fence_starts.tolist()) if field is Field.WORD else b""
+
+
+class Vocabulary:
+    """Reads those sections in place.
+
+    It uses memoryviews and not numpy: a search makes a few tiny reads in each of hundreds of segments, and one numpy
+    call costs as much as a whole lookup.
+    """
+
+    def __init__(self, file: mmap, sections: Mapping[str, slice], field: Field) -> None:
+        view = memoryview(file)
+        self._file = file
+        self._terms = sections[f"{field}.terms"]
+        self._fence_keys = view[sections[f"{field}.fence_keys"]].cast("Q")
+        self._fence_starts = view[sections[f"{field}.fence_starts"]].cast("I")
+        self._posting_starts = view[sections[f"{field}.posting_starts"]].cast("I")
+        self._postings = view[sections[f"{field}.postings"]].cast("I")
+        self._trigrams = sections[f"{field}.trigrams"]
+
+    def postings(self, term: Term) -> memoryview | None:
+        first = max(bisect_left(self._fence_keys, term.key) - 1, 0)
+        last = bisect_right(self._fence_keys, term.key, first)
+        base = self._terms.start
+        found = self._file.find(term.framed, base + self._fence_starts[first], base + self._fence_starts[last] + 1)
+        if found < 0:
+            return None
+        fence = bisect_right(self._fence_starts, found - base, first, last) - 1
+        number = fence * _FENCE + self._file[base + self._fence_starts[fence] : found].count(b"\n")
+        return self._postings[self._posting_starts[number] : self._posting_starts[number + 1]]
+
+    def postings_containing(self, fragment: Fragment, most: int) -> list[memoryview] | None:
+        """The postings of every word that holds the fragment, or None if more than `most` words do."""
+        found: list[memoryview] = []
+        text, starts = fragment.text, self._posting_starts
+        for block in self._blocks_with(fragment.rows):
+            fence = block * _FENCES_A_BLOCK
+            terms = self._between_fences(fence, fence + _FENCES_A_BLOCK)
+            number, counted, at = fence * _FENCE - 1, 0, terms.find(text)
+            while at >= 0:
+                number += terms.count(b"\n", counted, at + 1)
+                counted = at + 1
+                found.append(self._postings[starts[number] : starts[number + 1]])
+                at = terms.find(text, terms.find(b"\n", counted))
+            if len(found) > most:
+                return None
+        return found
+
+    def _blocks_with(self, rows: Iterable[int]) -> Iterator[int]:
+        width = (self._trigrams.stop - self._trigrams.start) >> _ROW_BITS
+        blocks = (1 << -(-len(self._fence_keys) // _FENCES_A_BLOCK)) - 1
+        for row in rows:
+            at = self._trigrams.start + row * width
+            blocks &= int.from_bytes(self._file[at : at + width], "little")
+            if not blocks:
+                return
+        while blocks:
+            highest = blocks.bit_length() - 1
+            yield highest
+            blocks ^= 1 << highest
+
+    def _between_fences(self, first: int, last: int) -> bytes:
+        base, starts = self._terms.start, self._fence_starts
+        return self._file[base + starts[first] : base + starts[min(last, len(starts) - 1)] + 1]
+
+    def terms(self, prefix: bytes = b"") -> list[bytes]:
+        """The terms that start with `prefix`, in order."""
+        first = max(bisect_left(self._fence_keys, _fence_key(prefix)) - 1, 0)
+        last = bisect_right(self._fence_keys, _fence_key(prefix + b"\xff" * 8), first)
+        return [term for term in self._between_fences(first, last).split() if term.startswith(prefix)]

@@ -1,0 +1,129 @@
+"""Changes an index: which old files go, which segments are folded away, and the commit itself."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from acdc_mcp.index.builder import SEGMENT_BYTES
+from acdc_mcp.index.codec import SegmentRecord
+from acdc_mcp.index.contents import Manifest, contents_name, write_manifest
+from acdc_mcp.index.documents import Content, Document
+from acdc_mcp.index.folder import FORMAT, DamagedIndexError, is_index_file, latest_generation
+from acdc_mcp.index.generation import Generation, open_generation, verify
+from acdc_mcp.index.postings import MAX_DOCS
+from acdc_mcp.index.segment import Segment
+
+_ROW_WEIGHT = 200
+"""What a file costs a segment beside its text, in bytes."""
+_ALWAYS_FOLDED = 128 << 10
+_MOST_DEAD = 0.15
+
+
+@dataclass
+class Revision:
+    """What an update makes of the segments that exist."""
+
+    kept: list[SegmentRecord] = field(default_factory=list)
+    folded: list[SegmentRecord] = field(default_factory=list)
+    """Their live files are written again, with the new ones."""
+    removed: set[str] = field(default_factory=set)
+    """The paths whose old versions were deleted."""
+
+
+def open_for_writing(folder: Path, *, read_all: bool) -> Generation | None:
+    """The generation to build on, or None if it is missing or damaged. Clears away what a killed run left."""
+    try:
+        generation = open_generation(folder)
+        if generation is not None:
+            for record, file in zip(generation.manifest, generation.files, strict=True):
+                if read_all:
+                    verify(folder, record)
+                if file.stamp[1] != record.modified_ns:
+                    # It passed its checksum on opening. Its old time spares every reader that work.
+                    os.utime(file.path, ns=(record.modified_ns, record.modified_ns))
+    except DamagedIndexError:
+        generation = None
+    remove_strays(folder, generation)
+    return generation
+
+
+def too_large_within(generation: Generation, max_file_size: int) -> list[str]:
+    """The files that were skipped for their size, and that this limit admits."""
+    return [
+        segment.path(doc)
+        for segment, is_current in generation.segments()
+        for doc in np.flatnonzero(
+            is_current & (segment.docs["content"] == Content.TOO_LARGE) & (segment.docs["size"] <= max_file_size)
+        ).tolist()
+    ]
+
+
+def revise(generation: Generation, changed: Collection[str], new_bytes: int) -> Revision:
+    """Deletes the changed paths, and picks segments to fold so that many updates leave an index as good as new.
+
+    A segment is folded when too much of it is dead, or when it is no more than twice the size of what is being
+    written anyway. Sizes then double from one small segment to the next, so there are few, and a file is rewritten
+    only a few times before it rests in a full one.
+    """
+    revision = Revision()
+    weighed = []
+    for record, file in zip(generation.manifest, generation.files, strict=True):
+        for doc, path in enumerate(file.segment.paths()):
+            if path in changed and not record.is_deleted(doc):
+                record.delete_document(doc)
+                revision.removed.add(path)
+        weights = file.segment.docs["text_end"] - file.segment.docs["text_start"] + _ROW_WEIGHT
+        dead = int(weights[list(record.deleted)].sum())
+        weighed.append((int(weights.sum()) - dead, dead, record))
+    for live, dead, record in sorted(weighed, key=lambda entry: entry[0]):
+        has_room = live < SEGMENT_BYTES // 4 and record.doc_count() < MAX_DOCS // 2
+        if dead > _MOST_DEAD * (live + dead) or (has_room and live <= max(_ALWAYS_FOLDED, 2 * new_bytes)):
+            revision.folded.append(record)
+            new_bytes += live
+        else:
+            revision.kept.append(record)
+    return revision
+
+
+def live_documents(folder: Path, records: Sequence[SegmentRecord]) -> Iterator[Document]:
+    for record in records:
+        verify(folder, record)
+        segment = Segment(folder / record.file_name)
+        yield from (segment.document(doc) for doc in range(record.docs) if not record.is_deleted(doc))
+
+
+def publish(folder: Path, base: int | None, manifest: Manifest) -> None:
+    """Makes the manifest the generation after `base`.
+
+    The sync lock keeps writers apart, unless two caches of clones share one index folder. Whoosh's own write lock and
+    the check under it make the later of two such writers fail, and leave the index whole.
+    """
+    with FileLock(folder / f"{FORMAT}_WRITELOCK"):
+        if latest_generation(folder) != base or not all((folder / each.file_name).exists() for each in manifest):
+            raise OSError("another process changed this index during the update")
+        number = 1 if base is None else base + 1
+        write_manifest(folder, number, manifest)
+        _remove_all_but(folder, {contents_name(number), *(record.file_name for record in manifest)})
+
+
+def remove_strays(folder: Path, generation: Generation | None) -> None:
+    """Deletes the files that the generation does not use. Without one, the newest table of contents stays, so that
+    readers go on reporting the damage and generation numbers go on rising."""
+    with FileLock(folder / f"{FORMAT}_WRITELOCK"):
+        number = latest_generation(folder)
+        if generation is None or generation.number == number:
+            records = generation.manifest if generation else []
+            _remove_all_but(folder, {contents_name(number or 0), *(record.file_name for record in records)})
+
+
+def _remove_all_but(folder: Path, used: Collection[str]) -> None:
+    for name in os.listdir(folder):
+        is_ours = is_index_file(name) and name.lstrip("_").startswith(f"{FORMAT}_")
+        if is_ours and name not in used and not name.endswith("WRITELOCK"):
+            with suppress(OSError):  # Windows keeps a file that a reader has mapped; a later sync gets it
+                (folder / name).unlink()
