@@ -1,0 +1,120 @@
+"""One shallow clone: made, moved to the remote's commit, repaired and kept small. All under the sync lock."""
+
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+
+from acdc_mcp.sync import git
+from acdc_mcp.sync.failures import GitError, SyncError
+from acdc_mcp.sync.processes import run_git
+from acdc_mcp.sync.upstream import Tip, Upstream
+
+SCRATCH_PREFIX = ".acdc-scratch-"
+MARKER = Path(".git", "acdc-mcp")
+"""Shows `prune` that this product made a clone."""
+
+_BRANCH = "refs/heads/acdc-mcp"
+"""The checked-out branch, whatever the remote calls the one that it follows."""
+_NO_FILTERS = "* -text -eol -filter -ident -working-tree-encoding\n"
+_LOCAL_PATIENCE = 1800
+_TRANSFER = ("--depth", "1", "--no-tags", "--progress")
+_MOST_PACKS = 16
+
+
+class Clone:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    async def head(self) -> str | None:
+        """The commit that is checked out, or None if the clone is missing or broken."""
+        if not (self.path / MARKER).is_file():
+            return None
+        try:
+            return (await self._git("rev-parse", "--verify", "HEAD^{commit}")).decode().strip()
+        except GitError:
+            return None
+
+    async def advance(self, upstream: Upstream, tip: Tip) -> None:
+        """Tries the cheap way first. A clone is only ever discarded for a complete new one."""
+        self._clear_remains()
+        url = upstream.remote.url
+        if tip.ref == "HEAD":
+            with suppress(GitError):
+                # Of the forms of pull, this one alone follows amends, rewinds and a new default branch at depth 1.
+                await upstream.run(self.path, "pull", *_TRANSFER, "--ff", "--no-rebase", "--", url, f"+HEAD:{_BRANCH}")
+                return
+        try:
+            await upstream.run(self.path, "fetch", *_TRANSFER, "--", url, tip.ref)
+            await self._check_out("FETCH_HEAD")
+        except GitError as error:
+            if error.cure:  # a known cause, which a new clone would meet as well
+                raise
+            await self.replace(upstream)
+
+    async def replace(self, upstream: Upstream) -> None:
+        scratch = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=self.path.parent))
+        try:
+            fresh = Clone(scratch / "new")
+            await fresh._create(upstream)
+            if os.path.lexists(self.path):
+                self.path.rename(scratch / "old")
+            fresh.path.rename(self.path)
+        finally:
+            await remove_tree(scratch)
+
+    async def _create(self, upstream: Upstream) -> None:
+        remote = upstream.remote
+        options = [
+            "--no-checkout",
+            "--template=",
+            "--origin=origin",
+            *([f"--branch={remote.ref}"] if remote.ref else []),
+        ]
+        await upstream.run(None, "clone", *_TRANSFER, *options, "--", remote.url, str(self.path))
+        (self.path / ".git/info").mkdir(exist_ok=True)
+        (self.path / ".git/info/attributes").write_text(_NO_FILTERS)
+        await self._check_out("HEAD")
+        # The refs that clone made would keep the first commit alive for ever.
+        for ref in (await self._git("for-each-ref", "--format=%(refname)")).split():
+            if ref != _BRANCH.encode():
+                await self._git("update-ref", "--no-deref", "-d", os.fsdecode(ref))
+        (self.path / MARKER).touch()
+
+    async def _check_out(self, revision: str) -> None:
+        await self._git("update-ref", _BRANCH, f"{revision}^{{commit}}")
+        await self._git("symbolic-ref", "HEAD", _BRANCH)
+        # Text comes from git's objects, so a path that this file system refuses is no reason to fail.
+        with suppress(GitError):
+            await self._git("reset", "--hard", "--quiet")
+
+    def _clear_remains(self) -> None:
+        """Under the sync lock, any lock file or half-received pack was left by a killed git."""
+        for pattern in ("*.lock", "gc.pid", "refs/**/*.lock", "objects/pack/*tmp*", "objects/pack/*.keep"):
+            for path in (self.path / ".git").glob(pattern):
+                path.unlink(missing_ok=True)
+
+    async def compact(self) -> None:
+        """Drops old commits' objects, once updates have added many packs or half as many bytes again."""
+        sizes = [
+            pack.stat().st_size for pack in sorted(self.path.glob(".git/objects/pack/*.pack"), key=os.path.getmtime)
+        ]
+        if len(sizes) > _MOST_PACKS or sum(sizes[1:]) > sum(sizes[:1]) // 2 + (64 << 10):
+            with suppress(SyncError):  # the index is current, and the next update tries again
+                await self._git("gc", "--prune=now", "--quiet")
+
+    async def _git(self, *arguments: str) -> bytes:
+        return await run_git(git.command(self.path, *arguments), git.environment(), self.path.parent, _LOCAL_PATIENCE)
+
+
+async def remove_tree(path: Path) -> None:
+    """A shutdown does not wait for this. The next leader removes what is left."""
+    await anyio.to_thread.run_sync(shutil.rmtree, path, True, abandon_on_cancel=True)
+
+
+async def remove_scratch_folders(cache_dir: Path) -> None:
+    for path in cache_dir.glob(f"{SCRATCH_PREFIX}*"):
+        await remove_tree(path)

@@ -1,0 +1,124 @@
+"""A remote's place in the cache, and what this process knows of its health."""
+
+import os
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from acdc_mcp import system
+from acdc_mcp.index.folder import latest_generation
+from acdc_mcp.settings import Settings
+from acdc_mcp.sync.failures import SyncError
+from acdc_mcp.sync.remote import Remote, parse_remote
+from acdc_mcp.sync.status import STATUS_FILE, Status, read_status, write_status
+
+USE_MARK = "used"
+_MARK_EVERY = 3600
+
+
+def make_private_folder(path: Path) -> None:
+    """The cache holds private code, and a table of contents is a pickle that nobody else may write."""
+    if not path.is_dir():
+        make_private_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+
+
+class Repository:
+    def __init__(self, remote: Remote, settings: Settings) -> None:
+        self.remote = remote
+        self.name = remote.name
+        self.clone_dir = settings.cache_dir / remote.folder
+        self.index_dir = settings.index_dir / remote.folder
+        self.known_since = time.time()
+        self.is_damaged = False
+        """Set by a reader that could not open the index, and cleared by the sync that looks into it."""
+        self.failures = 0
+        """This process's, in a row. They are not shared, since another instance's URL or token may work."""
+        self.failed_at = 0.0
+        self._failure = SyncError(remote.problem) if remote.problem else None
+        self._status_file = str(self.index_dir / STATUS_FILE)
+        self._stored: tuple[tuple[int, int] | None, Status] = (None, Status())
+        self._mark: int | None = None
+
+    def has_index(self) -> bool:
+        return not self.is_damaged and latest_generation(self.index_dir) is not None
+
+    def status(self) -> Status:
+        """The shared status, with this process's last failure even if the disk would not take it."""
+        if self.remote.problem:
+            return Status(error=self.remote.problem, failed_at=time.time())
+        status = self._stored_status()
+        if self._failure and self.failed_at > max(status.checked_at, status.failed_at):
+            return replace(status, failed_at=self.failed_at, error=self._failure.reason, cure=self._failure.cure)
+        return status
+
+    def _stored_status(self) -> Status:
+        try:
+            file = os.stat(self._status_file)
+        except OSError:
+            return Status()
+        stamp, status = self._stored
+        # An inode can be reused within one tick of the file system's clock, so a young file is always read.
+        if stamp != (file.st_ino, file.st_mtime_ns):
+            status = read_status(self.index_dir)
+            is_settled = abs(time.time() - file.st_mtime) > 2
+            self._stored = ((file.st_ino, file.st_mtime_ns) if is_settled else None, status)
+        return status
+
+    def record_start(self) -> None:
+        make_private_folder(self.index_dir)
+        remote = self.remote
+        started = replace(self._stored_status(), name=remote.name, url=remote.url, ref=remote.ref, is_syncing=True)
+        write_status(self.index_dir, started)
+
+    def record_success(self, branch: str, max_file_size: int, *, verified: bool) -> None:
+        before, now = self._stored_status(), time.time()
+        verified_at = now if verified else before.verified_at
+        write_status(
+            self.index_dir, Status(before.name, before.url, before.ref, branch, now, verified_at, max_file_size)
+        )
+        self.failures, self._failure = 0, None
+
+    def record_failure(self, error: SyncError, *, holds_lock: bool) -> None:
+        self.failures += 1
+        self.failed_at, self._failure = time.time(), error
+        if holds_lock:
+            failed = replace(self.status(), is_syncing=False)
+            with suppress(OSError):
+                write_status(self.index_dir, failed)
+
+    def mark_use(self) -> None:
+        """Holds the mark open, which stops `prune` while this process lives, and keeps its time recent."""
+        if self.remote.problem:
+            return
+        path = self.index_dir / USE_MARK
+        with suppress(OSError):  # a read-only cache cannot be pruned either
+            if self._mark is not None:
+                held = os.fstat(self._mark)
+                if held.st_nlink and abs(time.time() - held.st_mtime) < _MARK_EVERY:
+                    return
+            make_private_folder(self.index_dir)
+            old, self._mark = self._mark, system.hold(path)
+            if old is not None:
+                os.close(old)
+            os.utime(path)
+
+
+def configured_repositories(settings: Settings) -> list[Repository]:
+    """One for each name. Of two spellings of a repository, the first is used."""
+    remotes: dict[str, Remote] = {}
+    for remote in map(parse_remote, settings.urls):
+        remotes.setdefault(remote.name, remote)
+    return [Repository(remote, settings) for remote in remotes.values()]
+
+
+def cached_repositories(settings: Settings) -> list[Repository]:
+    """Every repository in the cache, whoever put it there. A folder whose status does not name it is not ours."""
+    found = []
+    for file in sorted(settings.index_dir.glob(f"*/{STATUS_FILE}")):
+        status = read_status(file.parent)
+        remote = Remote(status.name, status.url, status.ref)
+        if status.name and remote.folder == file.parent.name and not file.parent.is_symlink():
+            found.append(Repository(remote, settings))
+    return found
