@@ -1,0 +1,74 @@
+"""What ranking knows about English as programmers write it."""
+
+from acdc_mcp.index.analysis import stems
+from acdc_mcp.index.roles import Role
+
+
+def _stems(text: str) -> list[bytes]:
+    return [stems(word)[0] for word in text.encode().split()]
+
+
+STOP_WORDS = frozenset(
+    b"""a about after again all also am an and any are as at be because been before being between both but by can could
+    did do does doing don done during each for from had has have having he here how i if in instead into is it its just
+    like may me might more most much must my no nor not of on once only or other our out over own per please s same
+    several shall she should so some such t than that the their them then there these they this those through to too
+    under until up upon us very via was we were what when where whether which while who whose why will with within
+    without would you your""".split()
+)
+
+WEAK_STEMS = frozenset(
+    _stems(
+        """implement implementation handle use work code logic function method support manage management define
+        operation mechanism provide make based different specific main core internal across inside"""
+    )
+)
+"""Words with which a question points at code, and which say little about it."""
+
+_SPELLINGS = """
+    address addr | allocate alloc | application app | argument arg | asynchronous async | attribute attr
+    authenticate auth | authorize auth | buffer buf | button btn | calculate calc | callback cb | certificate cert
+    channel chan | character char | command cmd | compare cmp | configuration config conf cfg | connection conn
+    constant const | context ctx | convert conv | count cnt | current cur | database db | declaration decl
+    definition def | delete del | descriptor desc fd | destination dest dst | device dev | dictionary dict
+    directory dir folder | document doc | element elem | environment env | error err | exception exc | execute exec
+    expression expr | extension ext | filesystem fs | format fmt | function func fn | generate gen | header hdr
+    identifier id | image img | implementation impl | index idx | information info | initialize init | integer int
+    interface iface | interrupt irq | iterator iter | language lang | length len | library lib | logger log
+    manager mgr | maximum max | memory mem | message msg | minimum min | module mod | namespace ns | network net
+    number num | object obj | operation op | option opt | package pkg | packet pkt | parameter param | parser parse
+    password passwd pwd | permission perm | pointer ptr | position pos | previous prev | process proc | property prop
+    protocol proto | random rand | receive recv | reference ref | register registration registry | regexp regex
+    repository repo | request req | response resp res reply | router route | schedule sched | sequence seq
+    signal sig | socket sock | source src | specification spec | statement stmt | statistics stats | string str
+    synchronize sync | system sys | template tmpl | temporary temp tmp | transaction txn tx | utility util helper
+    value val | variable var | vector vec | version ver | websocket ws
+"""
+
+
+def _synonyms() -> dict[bytes, list[bytes]]:
+    found: dict[bytes, list[bytes]] = {}
+    for group in map(_stems, _SPELLINGS.strip().replace("\n", "|").split("|")):
+        for stem in group:
+            found.setdefault(stem, []).extend(other for other in group if other != stem)
+    return found
+
+
+SYNONYMS = _synonyms()
+"""For a stem, the stems of its usual short and long forms in code."""
+
+ROLE_BY_STEM = {
+    stem: role
+    for role, words in {
+        Role.TEST: "test unittest fixture mock",
+        Role.EXAMPLE: "example sample demo benchmark tutorial",
+        Role.DOC: "doc documentation readme guide tutorial install installation faq contribute md rst",
+        Role.VENDORED: "vendor",
+        Role.GENERATED: "lockfile minified",
+        Role.DATA: "yaml yml toml workflow",
+        Role.HISTORY: "changelog license licence",
+        Role.LEGACY: "legacy deprecated compat",
+    }.items()
+    for stem in _stems(words)
+}
+"""The words with which a query asks for a kind of file that is otherwise lowered."""

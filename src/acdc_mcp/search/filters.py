@@ -1,0 +1,102 @@
+"""The `repo`, `extension` and `path` arguments, as agents type them."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import re2
+from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+from acdc_mcp.errors import UsageError
+from acdc_mcp.printable import quoted
+from acdc_mcp.search.pattern import compile_re2
+
+_MOST_LISTED = 30
+_MOST_PATH_RULES = 64
+
+
+def listing(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_LISTED} more (see list_repos)" if len(names) > _MOST_LISTED else ""
+    return ", ".join(names[:_MOST_LISTED]) + more
+
+
+def matching_repos(names: Sequence[str], repo: str) -> list[str]:
+    """The names that hold `repo`, which may also be spelled as a URL or a path."""
+    as_name = re.sub(r"^(?:\w+://)?(?:[^/@]*@(?=[^/]*[/:]))?|(?:\.git)?/*$", "", repo).lstrip("/").replace("#", "@")
+    for wanted in (repo, as_name, as_name.replace(":", "/")):
+        if found := [name for name in names if wanted.lower() in name.lower()]:
+            return found
+    raise UsageError(f"No repository's name holds {quoted(repo)}. The names are: {listing(names)}.")
+
+
+def one_repo(names: Sequence[str], repo: str) -> str:
+    """An exact name wins, then a unique substring, then a unique ending such as `flask` for `pallets/flask`."""
+    found = matching_repos(names, repo)
+    ending = "/" + repo.lower().strip("/")
+    for choice in (
+        [name for name in found if name == repo],
+        found,
+        [n for n in found if f"/{n}".lower().endswith(ending)],
+    ):
+        if len(choice) == 1:
+            return choice[0]
+    raise UsageError(f"`repo` must name one repository. It could be: {listing(found)}.")
+
+
+def extension_endings(extension: str) -> tuple[str, ...]:
+    """Lower-case endings of rooted paths. A whole name, such as `Makefile`, counts too."""
+    bare = [item.lstrip("*").lstrip(".") for item in re.split(r"[\s,|{}]+", extension.lower())]
+    if any(re.search(r"[*?/]", item) for item in bare):
+        raise UsageError(
+            f"`extension` takes endings such as py or ts,tsx, not {quoted(extension)}. Give globs as `path`."
+        )
+    return tuple(mark + item for item in bare if item for mark in "./")
+
+
+@dataclass(frozen=True)
+class PathRule:
+    excludes: bool
+    literal: str
+    """Every path that the rule matches holds this, which rules out most segments at a glance."""
+    matches: Callable[[str], object]
+
+
+def path_rules(path: str) -> list[PathRule]:
+    items = [item for part in re.split(r",(?![^{}]*+\})", path) for item in _expand_braces(part.strip()) if item]
+    if len(items) > _MOST_PATH_RULES:
+        raise UsageError(f"`path` takes at most {_MOST_PATH_RULES} patterns.")
+    rules = [_rule(item) for item in items]
+    if len(rules) > 1 and not any(rule.excludes for rule in rules):
+        rules.append(PathRule(False, path, path.__eq__))  # a file's name may hold commas or braces
+    return rules
+
+
+def _expand_braces(item: str) -> Iterable[str]:
+    match = re.search(r"\{([^{},]*+,[^{}]*+)\}", item)
+    if not match:
+        return [item]
+    if item.count("{") > 3:
+        raise UsageError("`path` takes at most three {a,b} groups in one pattern.")
+    choices = (item[: match.start()] + choice + item[match.end() :] for choice in match[1].split(",")[:20])
+    return [expanded for choice in choices for expanded in _expand_braces(choice)]
+
+
+def _rule(item: str) -> PathRule:
+    """A gitignore pattern. The text is also taken as it stands, since real paths hold brackets and backslashes."""
+    pattern = re.sub(r"^\.(?:/|$)", "/", item.removeprefix("!"))
+    plain = pattern.strip("/")
+    if not plain:
+        return PathRule(item.startswith("!"), "", bool)
+    try:
+        as_glob, _ = GitIgnoreBasicPattern.pattern_to_regex(re.sub(r"^(?=[#!])", r"\\", pattern))
+    except ValueError:
+        as_glob = None
+    source = f"^{re.escape(plain)}(?:/|$)" + (f"|{as_glob}" if as_glob else "")
+    try:
+        # Python's engine is quicker to call, but backtracks without end over many stars.
+        is_simple = len(re.findall(r"\*+", pattern)) <= 3
+        matches = re.compile(source).search if is_simple else compile_re2(source).search
+    except (re.error, re2.error):
+        raise UsageError(f"`path` has a malformed glob: {quoted(item)}. Example: src/,!*_test.go") from None
+    literal = max(re.split(r"\[.*|\\.?|\*+/?|\?", plain), key=len).strip("/ ")
+    return PathRule(item.startswith("!"), literal, matches)

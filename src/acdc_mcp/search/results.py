@@ -1,0 +1,88 @@
+"""What searches return."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    text: str
+    match: tuple[int, int] | None = None
+    """The characters that matched, or None for a line of context."""
+    label: str = ""
+    """For a definition: its kind, container and lines."""
+
+
+Excerpt = list[Line]
+"""One matching line and the lines that explain it."""
+
+
+@dataclass(frozen=True)
+class Hit:
+    repo: str
+    path: str
+    is_utf8: bool
+    excerpts: Iterator[Excerpt]
+    """Best first. They are found on demand, since only a front knows how many fit."""
+    signals: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Page:
+    offset: int = 0
+    limit: int = 10
+    context_lines: int = 1
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.limit
+
+
+@dataclass(frozen=True)
+class Results:
+    total: int
+    hits: list[Hit]
+    notes: list[str] = field(default_factory=list)
+
+
+def line_at(text: bytes, offset: int) -> tuple[int, int]:
+    """Where the line around this offset starts, and where its newline is."""
+    return text.rfind(b"\n", 0, offset) + 1, text.find(b"\n", offset)
+
+
+def excerpts_at(text: bytes, matches: Iterable[tuple[int, int]], context_lines: int) -> Iterator[Excerpt]:
+    """An excerpt for each match, given as byte offsets in rising order and at most one a line."""
+    remaining = iter(matches)
+    upcoming = next(remaining, None)
+    number, counted = 1, 0
+    while upcoming:
+        (first, last), upcoming = upcoming, next(remaining, None)
+        start, end = line_at(text, first)
+        number, counted = number + text.count(b"\n", counted, start), start
+        column = len(text[start:first].decode(errors="ignore"))
+        span = (column, column + len(text[first:last].decode(errors="ignore")))
+        # Context stops short of the next match, so that no matching line is ever shown as context.
+        stop = line_at(text, upcoming[0])[0] if upcoming else len(text)
+        yield [
+            *lines_before(text, start, number, context_lines),
+            Line(number, text[start:end].decode(), span),
+            *lines_from(text, end + 1, number + 1, context_lines, stop),
+        ]
+
+
+def lines_before(text: bytes, start: int, number: int, count: int) -> list[Line]:
+    first = start
+    count = min(count, number - 1)
+    for _ in range(count):
+        first = line_at(text, first - 1)[0]
+    return lines_from(text, first, number - count, count, start)
+
+
+def lines_from(text: bytes, start: int, number: int, count: int, stop: int) -> list[Line]:
+    lines: list[Line] = []
+    while start < stop and len(lines) < count:
+        end = text.find(b"\n", start)
+        lines.append(Line(number + len(lines), text[start:end].decode()))
+        start = end + 1
+    return lines

@@ -1,0 +1,85 @@
+"""The first pass of ranking: BM25 and marks over every file that holds a term, in numpy."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acdc_mcp.index import postings
+from acdc_mcp.index.corpus import Corpus, Docs, postings_of
+from acdc_mcp.index.postings import Mark, Packed
+from acdc_mcp.search.query import QueryTerm
+from acdc_mcp.search.scope import Scope
+from acdc_mcp.search.weights import K1, B, Weights
+
+Scores = NDArray[np.float32]
+
+_MARKS = np.arange(postings.ALL_MARKS + 1)
+STRENGTH_BY_MARKS = np.select(
+    [_MARKS & Mark.TYPE != 0, _MARKS & Mark.FUNCTION != 0, _MARKS & Mark.VALUE != 0], [1.0, 0.8, 0.5]
+).astype(np.float32)
+"""How much of a definition the marks show: a type most, a value least."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Where in the scope one term occurs."""
+
+    term: QueryTerm
+    docs: Docs
+    packed: Packed
+    files: int
+    """How many files of the scope hold it in their text."""
+    idf: float
+
+    @property
+    def importance(self) -> float:
+        return self.term.weight * self.idf if len(self.docs) else 0.0
+
+    def of(self, docs: Docs) -> Packed:
+        """The postings of these files, 0 for one without the term."""
+        if not len(self.docs):
+            return np.zeros(len(docs), np.uint32)
+        places = self.docs.searchsorted(docs)
+        return np.where(self.docs.take(places, mode="clip") == docs, self.packed.take(places, mode="clip"), 0)
+
+
+def gather(scope: Scope, term: QueryTerm) -> Evidence:
+    found = postings_of(scope.shards, term.field, term.text)
+    docs, packed = found.docs, found.packed
+    is_inside = scope.mask.take(docs)
+    if not is_inside.all():
+        docs, packed = docs[is_inside], packed[is_inside]
+    files = int(np.count_nonzero(postings.frequencies(packed)))
+    return Evidence(term, docs, packed, files, math.log(1 + (scope.size - files + 0.5) / (files + 0.5)))
+
+
+def saturation(packed: Packed, relative_lengths: Scores) -> Scores:
+    """BM25's weight of a frequency, scaled to run from 0 to 1."""
+    frequencies = postings.frequencies(packed).astype(np.float32)
+    return frequencies / (frequencies + relative_lengths * np.float32(K1 * B) + np.float32(K1 * (1 - B)))
+
+
+def rough_scores(scope: Scope, evidence: Sequence[Evidence], weights: Weights) -> Scores:
+    """The signals that a posting alone can tell. It is above 0 for every file that holds a term."""
+    declared = weights["declared"] * STRENGTH_BY_MARKS
+    in_path = weights["file_name"] * (_MARKS & Mark.FILE_NAME != 0) + weights["folder"] * (_MARKS & Mark.FOLDER != 0)
+    scores = np.zeros(len(scope.corpus), np.float32)
+    for each in evidence:
+        bonus = declared + in_path + (weights["definition"] * STRENGTH_BY_MARKS if each.term.is_name else 0)
+        gains = saturation(each.packed, scope.relative_lengths.take(each.docs))
+        gains += bonus.astype(np.float32).take(each.packed & postings.ALL_MARKS)
+        gains *= np.float32(each.importance)
+        np.add.at(scores, each.docs, gains)
+    return scores
+
+
+def best(corpus: Corpus, docs: Docs, scores: Scores, count: int) -> list[int]:
+    """The `count` best files. Ties go by name, so the order does not depend on how the index came about."""
+    if len(docs) > count:
+        is_in = scores >= np.partition(scores, -count)[-count]
+        docs, scores = docs[is_in], scores[is_in]
+    ranked = sorted(zip((-scores).tolist(), map(corpus.address, docs.tolist()), docs.tolist(), strict=True))
+    return [doc for _, _, doc in ranked[:count]]

@@ -1,0 +1,60 @@
+"""Every number that ranking was tuned on. `docs/ranking.md` says what each signal is worth."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acdc_mcp.index.roles import Role
+
+Weights = Mapping[str, float]
+
+K1 = 1.2
+B = 0.6
+
+WEIGHTS: Weights = {
+    # Added up. Each signal runs from 0 to 1, and has a function of this name in `signals`.
+    "text": 1.0,
+    "closeness": 0.3,
+    "declared": 0.3,
+    "file_name": 0.5,
+    "whole_file_name": 0.3,
+    "folder": 0.2,
+    "definition": 2.0,
+    "verbatim": 3.0,
+    "phrases": 0.2,
+    "mentioned_path": 0.3,
+    "substance": 0.1,
+    # The sum is multiplied by this for a copy of a better hit.
+    "copy": 0.5,
+}
+
+TERM_WEIGHTS = {
+    "identifier": 1.0,
+    "join": 0.7,
+    "synonym": 0.5,
+    "weak": 0.4,
+    "title": 2.5,
+}
+
+ROLE_FACTORS = {
+    Role.TEST: 0.45,
+    Role.EXAMPLE: 0.5,
+    Role.DOC: 0.55,
+    Role.VENDORED: 0.6,
+    Role.GENERATED: 0.5,
+    Role.DATA: 0.6,
+    Role.HISTORY: 0.6,
+    Role.LEGACY: 0.75,
+}
+
+
+@lru_cache(maxsize=16)
+def role_factors(asked_for: int) -> NDArray[np.float32]:
+    """What a score is multiplied by, for each combination of roles. The roles that were asked for cost nothing."""
+    factors = np.ones(1 << len(Role), np.float32)
+    for role, factor in ROLE_FACTORS.items():
+        if not role & asked_for:
+            factors[np.arange(len(factors)) & role != 0] *= factor
+    return factors
