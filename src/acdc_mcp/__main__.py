@@ -1,0 +1,3 @@
+from acdc_mcp.cli import main
+
+main()

@@ -1,0 +1,96 @@
+"""One task group: the MCP loop beside the updater, until the client goes or a signal comes."""
+
+import logging
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NoReturn
+
+import anyio
+
+from acdc_mcp import system
+from acdc_mcp.logs import flush_logs
+from acdc_mcp.server.protocol import Server
+from acdc_mcp.settings import Settings
+
+if TYPE_CHECKING:
+    from acdc_mcp.server.answers import Answers
+    from acdc_mcp.sync.repository import Repository
+    from acdc_mcp.sync.updater import Updater
+
+_HANDSHAKE_SECONDS = 0.2
+"""The updater waits this long for the tools to be listed. Some hosts go on without a server that starts slowly."""
+
+
+class _Parts:
+    """Loads the slow imports when they are first needed, one after the other, off the event loop."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._lock = anyio.Lock()
+        self._updater: Updater | None = None
+        self._answers: Answers | None = None
+
+    async def updater(self) -> "Updater":
+        async with self._lock:
+            self._updater = self._updater or await anyio.to_thread.run_sync(self._load_updater)
+            return self._updater
+
+    async def answers(self) -> "Answers":
+        if self._answers is None:
+            repositories = (await self.updater()).repositories
+            async with self._lock:
+                self._answers = self._answers or await anyio.to_thread.run_sync(self._load_answers, repositories)
+        return self._answers
+
+    def _load_updater(self) -> "Updater":
+        from acdc_mcp.sync.repository import configured_repositories
+        from acdc_mcp.sync.updater import Updater
+
+        return Updater(self._settings, configured_repositories(self._settings))
+
+    def _load_answers(self, repositories: Sequence["Repository"]) -> "Answers":
+        from acdc_mcp.server.answers import Answers
+
+        return Answers(self._settings, repositories)
+
+
+def serve(settings: Settings) -> None:
+    anyio.run(_run, settings)
+
+
+async def _run(settings: Settings) -> NoReturn:
+    parts = _Parts(settings)
+    server = Server(parts.answers, settings.max_reply_size)
+    is_over = anyio.Event()
+
+    async def talk() -> None:
+        try:
+            await server.run_stdio_async()
+        except Exception:
+            logging.getLogger(__name__).warning("the connection to the client broke", exc_info=True)
+        is_over.set()
+
+    async def update() -> None:
+        with anyio.move_on_after(_HANDSHAKE_SECONDS):
+            await server.is_in_use.wait()
+        await anyio.sleep(0.01)  # lets that reply out first
+        await (await parts.updater()).run()
+
+    async def watch_signals() -> None:
+        if system.EXIT_SIGNALS:
+            with anyio.open_signal_receiver(*system.EXIT_SIGNALS) as signals:
+                async for _ in signals:
+                    is_over.set()
+
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(watch_signals)
+        tasks.start_soon(talk)
+        # Stdin is read in a thread that cannot be cancelled. So only the updater is wound down, which ends its
+        # children and frees the lock, and then the process leaves without waiting for anything else.
+        async with anyio.create_task_group() as updating:
+            updating.start_soon(update)
+            await is_over.wait()
+            updating.cancel_scope.cancel()
+        flush_logs()
+        os._exit(0)
+    raise AssertionError("unreachable")

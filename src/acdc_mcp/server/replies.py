@@ -1,0 +1,75 @@
+"""The replies of `search_code` and `find_symbol`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from acdc_mcp.printable import quoted
+from acdc_mcp.search.definitions import Symbol
+from acdc_mcp.search.results import Page, Results
+from acdc_mcp.search.uses import Uses
+from acdc_mcp.server.layout import ShownHit, fit_notes, lay_out, paging, plural, size, window
+
+_HEADLINE_BYTES = 100
+_MOST_USE_LINES = 12
+_USE_WIDTH = 140
+
+
+@dataclass(frozen=True)
+class SearchReply:
+    total: int
+    offset: int
+    headline: str
+    notes: list[str]
+    hits: list[ShownHit]
+
+    def text(self) -> str:
+        return "\n\n".join(["\n".join([self.headline, *self.notes]), *(hit.text() for hit in self.hits)])
+
+
+def search_reply(results: Results, page: Page, notes: Sequence[str], reply_size: int) -> SearchReply:
+    shown_notes = fit_notes([*notes, *results.notes], reply_size)
+    layout = lay_out(results.hits, reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes)))
+    count = "1 file matches" if results.total == 1 else f"{results.total} files match"
+    headline = count + paging(page.offset, len(layout.hits), results.total)
+    shown_notes += [f"Note: {note}" for note in layout.notes]
+    return SearchReply(results.total, page.offset, headline, shown_notes, layout.hits)
+
+
+def symbol_reply(symbol: Symbol, page: Page, notes: Sequence[str], reply_size: int) -> str:
+    uses = _uses_text(symbol.uses, reply_size // 3) if page.offset == 0 else ""
+    results = Results(symbol.total, symbol.hits, symbol.notes)
+    reply = search_reply(results, page, notes, reply_size - size(uses) - 100)
+    name = quoted(symbol.name, 60)
+    if symbol.total or symbol.unparsed:
+        amount = f"at least {symbol.total} files" if symbol.unparsed else plural(symbol.total, "file")
+        headline = f"{name} is defined in {amount}" + paging(
+            page.offset, len(reply.hits), symbol.total + symbol.unparsed
+        )
+    else:
+        headline = f"No definition of {name} was found."
+    return "\n\n".join(filter(None, [replace(reply, headline=headline).text(), uses]))
+
+
+def _uses_text(uses: Sequence[Uses], room: int) -> str:
+    """Every repository gets its count before any gets a line, and then they take turns."""
+    if not uses:
+        return "No uses."
+    head = f"Used in {plural(sum(each.files for each in uses), 'file')}, by name."
+    tail = 'For every line, use search_code with mode="literal".'
+    room -= size(head) + size(tail) + 30
+    rows: dict[str, list[str]] = {}
+    for each in uses:
+        row = f"{each.repo} ({plural(each.files, 'file')})"
+        if size(row) > room:
+            tail = f"And in {len(uses) - len(rows)} more repositories. {tail}"
+            break
+        rows[each.repo], room = [row], room - size(row)
+    for _ in range(max(2, _MOST_USE_LINES // len(uses))):
+        for each in uses[: len(rows)]:
+            if room > 40 and (sample := next(each.samples, None)):
+                path, line = sample
+                row = f"  {path}:{line.number}: {window(line, _USE_WIDTH).text.strip()}"
+                if size(row) <= room:
+                    rows[each.repo].append(row)
+                    room -= size(row)
+    return "\n".join([f"{head} {tail}", *(row for group in rows.values() for row in group)])

@@ -1,0 +1,1 @@
+"""What a person sees. `commands` carries out each command; `progress` and `output` draw for it."""

@@ -1,0 +1,83 @@
+"""The commands. Each returns its exit status."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import anyio
+
+from acdc_mcp.errors import UsageError
+from acdc_mcp.logs import configure_logs, flush_logs
+from acdc_mcp.search.deadline import Deadline
+from acdc_mcp.settings import NO_REPOSITORIES, Settings
+from acdc_mcp.sync import prune as pruning
+from acdc_mcp.sync.failures import as_sync_error
+from acdc_mcp.sync.repository import Repository, cached_repositories, configured_repositories
+from acdc_mcp.sync.updater import sync_once
+from acdc_mcp.terminal import output
+from acdc_mcp.terminal.progress import SyncDisplay
+
+
+def sync(settings: Settings) -> int:
+    repositories = configured_repositories(settings)
+    if not repositories:
+        raise UsageError(NO_REPOSITORIES)
+    _sync(settings, repositories, is_logged=True)
+    return int(any(repository.failures for repository in repositories))
+
+
+def _sync(settings: Settings, repositories: Sequence[Repository], *, is_logged: bool) -> None:
+    """Bars on a terminal. Elsewhere, the same logs as a server's."""
+    for repository in repositories:
+        repository.mark_use()
+    with SyncDisplay(repositories, output.console(stderr=not is_logged)) as display:
+        if is_logged and not display.has_bars:
+            configure_logs(settings.log_level)
+        else:
+            logging.disable()
+        try:
+            anyio.run(sync_once, settings, repositories, display.update, display.say_waiting)
+        except OSError as error:
+            for repository in repositories:
+                repository.record_failure(as_sync_error(error), holds_lock=False)
+                display.update(repository.name, "failed", 0, 0)
+    flush_logs()
+
+
+def search(settings: Settings, arguments: dict[str, Any], *, as_json: bool, explain: bool) -> int:
+    from acdc_mcp.server.answers import Answers
+    from acdc_mcp.server.tools import SearchCode
+
+    asked = SearchCode.check(arguments)
+    repositories = configured_repositories(settings) or cached_repositories(settings)
+    answers = Answers(settings, repositories)
+    reports = {report.name: report for report in answers.reports(asked.repo)}
+    wanted = [each for each in repositories if each.name in reports]
+    for repository in wanted:
+        repository.mark_use()
+    # A remote that only the cache names may need credentials that this shell lacks.
+    if missing := [
+        each for each in wanted if not reports[each.name].commit and (settings.urls or each.clone_dir.exists())
+    ]:
+        _sync(settings, missing, is_logged=False)
+    reply = answers.search_code(asked, Deadline())
+    (output.search_as_json if as_json else output.search_as_text)(reply, explain)
+    if reply.total:
+        return 0
+    return 1 if all(report.commit for report in answers.reports(asked.repo)) else 2
+
+
+def status(settings: Settings, *, as_json: bool) -> int:
+    from acdc_mcp.server.answers import Answers
+
+    repositories = configured_repositories(settings) or cached_repositories(settings)
+    reports = Answers(settings, repositories).reports() if repositories else []
+    sizes = {each.name: (pruning.disk_use(each.clone_dir), pruning.disk_use(each.index_dir)) for each in repositories}
+    (output.status_as_json if as_json else output.status_as_table)(reports, sizes)
+    return 0
+
+
+def prune(settings: Settings, older_than: float, *, dry_run: bool) -> int:
+    display = SyncDisplay([], output.console(stderr=True))
+    output.pruned(anyio.run(pruning.prune, settings, older_than, dry_run, display.say_waiting), dry_run)
+    return 0

@@ -1,0 +1,114 @@
+"""Results as text, tables and JSON. Nothing from a repository is ever read as markup."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+from rich.console import Console
+from rich.filesize import decimal
+from rich.table import Column, Table
+from rich.text import Text
+
+from acdc_mcp.sync.prune import Pruned
+
+if TYPE_CHECKING:
+    from acdc_mcp.search.results import Line
+    from acdc_mcp.server.health import Report
+    from acdc_mcp.server.replies import SearchReply
+
+Sizes = Mapping[str, tuple[int, int]]
+"""For each repository, the bytes of its clone and of its index."""
+
+_STATE_STYLES = {"ready": "green", "stale": "yellow", "indexing": "cyan", "failed": "red"}
+_FACTORS = ("role", "copy")
+
+
+def console(*, stderr: bool = False) -> Console:
+    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    if not made.is_terminal:
+        made.width = 10_000  # a pipe has no edge to wrap a table at
+    return made
+
+
+def _print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def search_as_text(reply: "SearchReply", explain: bool) -> None:
+    """The tool's reply, coloured. It goes through click, since rich would turn tabs into spaces."""
+    out = console()
+    rows = [reply.headline, *(click.style(note, fg="yellow") for note in reply.notes)]
+    for shown in reply.hits:
+        rows += ["", click.style(shown.header, fg="magenta", bold=True)]
+        if explain:
+            rows.append(click.style(f"({_explanation(shown.hit.signals)})", fg="cyan"))
+        rows += [click.style(row, dim=True) if isinstance(row, str) else _coloured(row) for row in shown.rows()]
+    text = "\n".join(rows)
+    is_coloured = out.is_terminal and not out.no_color and not out.is_dumb_terminal
+    click.echo((text if is_coloured else click.unstyle(text)).encode())
+
+
+def _coloured(line: "Line") -> str:
+    if line.match is None:
+        return click.style(f"{line.number}- ", dim=True) + line.text
+    first, last = line.match
+    matched = click.style(line.text[first:last], fg="red", bold=True)
+    return click.style(f"{line.number}: ", fg="green") + line.text[:first] + matched + line.text[last:]
+
+
+def _explanation(signals: Mapping[str, float]) -> str:
+    if not signals:
+        return "ordered by the first pass alone"
+    added = [f"{name} {value:.2f}" for name, value in signals.items() if name not in (*_FACTORS, "score") and value]
+    factors = [f" × {name} {signals[name]:.2f}" for name in _FACTORS if signals[name] != 1]
+    return f"score {signals['score']:.2f} = [{' + '.join(added)}]{''.join(factors)}"
+
+
+def search_as_json(reply: "SearchReply", explain: bool) -> None:
+    hits = []
+    for shown in reply.hits:
+        lines = [{"number": n, "text": line.text, "match": bool(line.match)} for n, line in sorted(shown.lines.items())]
+        hit = shown.hit
+        facts = {"repo": hit.repo, "path": hit.path, "utf8": hit.is_utf8, "lines": lines, "more_from": shown.more_from}
+        hits.append({**facts, "signals": hit.signals} if explain else facts)
+    end = reply.offset + len(hits)
+    notes = [note.removeprefix("Note: ") for note in reply.notes]
+    next_offset = end if end < reply.total else None
+    _print_json(
+        {"total": reply.total, "offset": reply.offset, "next_offset": next_offset, "notes": notes, "hits": hits}
+    )
+
+
+def status_as_json(reports: Sequence["Report"], sizes: Sizes) -> None:
+    rows = [
+        {**asdict(each), "clone_bytes": sizes[each.name][0], "index_bytes": sizes[each.name][1]} for each in reports
+    ]
+    _print_json({"repositories": rows})
+
+
+def status_as_table(reports: Sequence["Report"], sizes: Sizes) -> None:
+    out = console()
+    if not reports:
+        out.print("The cache is empty, and no URLs are set. See acdc-mcp --help.")
+        return
+    numbers = (Column(title, justify="right", no_wrap=True) for title in ("Files", "Skipped", "Clone", "Index"))
+    texts = (Column(title, overflow="fold") for title in ("Repository", "State", "Branch", "Commit", "Last good check"))
+    table = Table(*texts, *numbers, box=None, pad_edge=False)
+    for each in reports:
+        facts = (each.branch, each.commit[:8], each.last_check, f"{each.files_indexed:,}", f"{each.files_skipped:,}")
+        table.add_row(each.name, Text(each.state, _STATE_STYLES[each.state]), *facts, *map(decimal, sizes[each.name]))
+    out.print(table, soft_wrap=False)
+    out.print(f"\nOn disk: {decimal(sum(map(sum, sizes.values())))}.")
+    for each in reports:
+        if each.error:
+            out.print(Text.assemble((each.name, "bold"), f": {each.error}", f"\n  {each.cure}" if each.cure else ""))
+
+
+def pruned(entries: Sequence[Pruned], dry_run: bool) -> None:
+    out = console()
+    for each in entries:
+        out.print(f"{'Would delete' if dry_run else 'Deleted'} {each.name} ({decimal(each.size)})")
+    total = decimal(sum(each.size for each in entries))
+    out.print(f"{'Would free' if dry_run else 'Freed'} {total}." if entries else "Nothing to prune.")

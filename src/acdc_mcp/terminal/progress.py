@@ -1,0 +1,68 @@
+"""A sync as it happens: a bar for each repository at work, and a line for each that is finished."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.filesize import decimal
+from rich.progress import BarColumn, Progress, ProgressColumn, Task, TaskID, TaskProgressColumn, TextColumn
+from rich.text import Text
+
+from acdc_mcp.sync.repository import Repository
+
+
+class _RateColumn(ProgressColumn):
+    def render(self, task: Task) -> Text:
+        if not task.completed or not task.elapsed:
+            return Text()
+        rate = int(task.completed / task.elapsed)
+        return Text(
+            f"{decimal(rate)}/s" if task.fields["stage"] == "indexing" else f"{rate:,}/s", "progress.data.speed"
+        )
+
+
+class SyncDisplay:
+    def __init__(self, repositories: Sequence[Repository], console: Console) -> None:
+        self._repositories = {repository.name: repository for repository in repositories}
+        self._console = console
+        self.has_bars = console.is_terminal
+        self._bars = Progress(
+            TextColumn("{task.description}", markup=False),
+            TextColumn("{task.fields[stage]}", "dim"),
+            BarColumn(),
+            TaskProgressColumn(),
+            _RateColumn(),
+            console=console,
+            transient=True,
+        )
+        self._bar_by_name: dict[str, tuple[TaskID, str]] = {}
+        self._has_waited = False
+
+    def __enter__(self) -> "SyncDisplay":
+        if self.has_bars:
+            self._bars.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self.has_bars:
+            self._bars.stop()
+
+    def say_waiting(self) -> None:
+        if not self._has_waited:
+            self._console.print("Waiting for another instance to finish its sync.", style="dim")
+        self._has_waited = True
+
+    def update(self, name: str, stage: str, done: int, total: int) -> None:
+        if name in self._bar_by_name and self._bar_by_name[name][1] != stage:
+            self._bars.remove_task(self._bar_by_name.pop(name)[0])
+        if stage == "done":
+            outcome = f"indexed {done:,} file{'s' * (done != 1)}" if done else "up to date"
+            self._console.print(Text.assemble((name, "bold"), ": ", (outcome, "green")))
+        elif stage == "failed":
+            status = self._repositories[name].status()
+            self._console.print(Text.assemble((name, "bold"), ": ", ("failed", "red"), f": {status.error}"))
+            if status.cure:
+                self._console.print(Text(f"  {status.cure}"))
+        else:
+            if name not in self._bar_by_name:
+                self._bar_by_name[name] = (self._bars.add_task(name, total=total or None, stage=stage), stage)
+            self._bars.update(self._bar_by_name[name][0], completed=done)
