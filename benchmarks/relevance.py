@@ -47,7 +47,7 @@ def pin(case, clones, work):
     """A repository whose default branch is the case's commit. It borrows the clone's objects."""
     target = work / "pinned" / f"{case['commit'][:8]}-{case['repo'].replace('/', '-')}-"
     if not target.exists():
-        source = next(path for path in (clones / case["repo"], clones / case["repo"].split("/")[1]) if path.exists())
+        source = next(path for path in (clones / case["repo"], clones / case["repo"].split("/")[1]) if (path / ".git").exists())
         subprocess.run(["git", "clone", "-q", "--bare", "--shared", source, target], check=True)
         subprocess.run(["git", "-C", target, "update-ref", "HEAD", case["commit"]], check=True)
     return target
@@ -103,7 +103,7 @@ def ablate(answers, cases, methods):
     print(f"\n| Without | {' | '.join(methods)} |\n|---|{'--:|' * len(methods)}")
     base = [overall(cases, list(run(answers, cases, method)), method) for method in methods]
     removals = [
-        *((weights.WEIGHTS, key, key, float(key == "copy")) for key in weights.WEIGHTS),
+        *((weights.WEIGHTS, key, key, float(key in ("copy", "superseded"))) for key in weights.WEIGHTS),
         *((weights.TERM_WEIGHTS, key, f"term: {key}", float(key in ("weak", "title"))) for key in weights.TERM_WEIGHTS),
         *((weights.ROLE_FACTORS, key, f"role: {key.name.lower()}", 1.0) for key in weights.ROLE_FACTORS),
     ]

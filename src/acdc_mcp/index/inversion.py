@@ -76,7 +76,7 @@ def _merge(entries: Entries) -> tuple[Numbers, Packed]:
     firsts = np.flatnonzero(is_first)
     united = np.bitwise_or.reduceat(postings, firsts) & ~np.uint32(MAX_FREQUENCY << FREQUENCY_SHIFT)
     summed = np.add.reduceat(frequencies(postings), firsts, dtype=np.uint32)
-    return terms[firsts], united | np.minimum(summed, MAX_FREQUENCY) << FREQUENCY_SHIFT
+    return terms[firsts], np.bitwise_or(united, np.minimum(summed, MAX_FREQUENCY) << FREQUENCY_SHIFT)
 
 
 def _number_in_order(terms: list[bytes]) -> tuple[list[bytes], Numbers]:

@@ -40,7 +40,8 @@ DECLARED = int(Mark.TYPE | Mark.FUNCTION | Mark.VALUE)
 
 
 def frequencies(postings: Packed) -> Packed:
-    return (postings >> FREQUENCY_SHIFT) & MAX_FREQUENCY
+    counts: Packed = np.bitwise_and(postings >> FREQUENCY_SHIFT, MAX_FREQUENCY)
+    return counts
 
 
 def zones(postings: Packed) -> NDArray[np.uint8]:

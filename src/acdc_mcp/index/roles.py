@@ -15,6 +15,7 @@ class Role(IntFlag):
     DATA = 32
     HISTORY = 64
     LEGACY = 128
+    HEADER = 256
 
 
 def _folder(names: str) -> str:
@@ -25,7 +26,7 @@ _BY_PATH = {
     Role.TEST: _folder(r"(?:[^/]*[-_.])?(?:tests?|testsuites?|testdata|test-data)(?:[-_]\w+)?|__\w+__")
     + "|"
     + _folder(r"specs?|e2e|fixtures?|mocks?|selftests|fuzz\w*|\w+(?-i:Tests?)")
-    + r"|/(?:test[-_][^/]*|conftest\.py|tests\.\w+)$|[-_.](?:tests?|spec|unittest)\.\w+$|(?-i:[a-z0-9]Tests?)\.\w+$",
+    + r"|^/testing/|/(?:test[-_][^/]*|conftest\.py|tests\.\w+)$|[-_.](?:tests?|spec|unittest)\.\w+$|(?-i:[a-z0-9]Tests?)\.\w+$",
     Role.EXAMPLE: _folder(r"_?(?:[^/]*[-_])?(?:examples?|demos?|tutorials?)|samples?|playground|bench(?:es|marks?)?"),
     Role.DOC: _folder(r"docs?|documentation|docs?_src|website|man")
     + r"|\.(?:md|mdx|markdown|rst|adoc|rdoc|txt|org|pod|tex)$(?<!/cmakelists\.txt)|/readme$",
@@ -36,7 +37,8 @@ _BY_PATH = {
     r"|/\.[^/]+$|/\.github/",
     Role.HISTORY: r"/(?:change(?:s|log)|history|news|release[-_]?notes|authors|licen[cs]e|copying|notice)"
     r"(?:[-_][^/.]*)?(?:\.(?:md|rst|txt|adoc|rdoc))?$",
-    Role.LEGACY: _folder(r"_?(?:legacy|deprecated|compat|obsolete|old)") + r"|\.(?:d\.ts|pyi)$",
+    Role.LEGACY: _folder(r"_?(?:legacy|deprecated|compat|obsolete|old)"),
+    Role.HEADER: r"\.(?:h|d\.ts|pyi)$",
 }
 _PATTERNS = [(int(role), re.compile(pattern, re.IGNORECASE)) for role, pattern in _BY_PATH.items()]
 _GENERATED_NOTICE = re.compile(rb"@generated|do not edit|auto-?generated|automatically generated")

@@ -193,7 +193,7 @@ def _suggestions(scope: Scope, name: QualifiedName, deadline: Deadline) -> list[
         labels = [f"{excerpt[0].label.partition(',')[0]} ({hit.path})" for hit in bare.hits for excerpt in hit.excerpts]
         if labels:
             return [f"Without its qualifier, {name.name} is defined as: {'; '.join(labels[:8])}."]
-    near = []
+    near: list[bytes] = []
     for each in near_words(scope, name.name.encode(), edits=1 + len(name.name) // 5):
         if len(near) < 5 and len(declaring := each.docs[each.packed & postings.DECLARED != 0]):
             text = scope.corpus.document(min(declaring.tolist(), key=scope.corpus.address)).text

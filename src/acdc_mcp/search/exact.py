@@ -11,7 +11,7 @@ from acdc_mcp.search.query import QueryTerm
 from acdc_mcp.search.results import Hit, Page, Results, excerpts_at
 from acdc_mcp.search.scanning import matching_files
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.search.weights import WEIGHTS, role_factors
+from acdc_mcp.search.weights import role_factors
 
 _SCORED_WORDS = 2
 
@@ -24,7 +24,7 @@ def search_exact(scope: Scope, pattern: Pattern, page: Page, deadline: Deadline)
         words = {fragment.strip() for template in pattern.templates for fragment in templates.fragments(template)}
         longest = sorted(words, key=lambda word: (-len(word), word))[:_SCORED_WORDS]
         evidence = [scoring.gather(scope, QueryTerm(Field.WORD, word, is_name=True)) for word in longest]
-        scores = scores * (1 + scoring.rough_scores(scope, evidence, WEIGHTS)[docs])
+        scores = scores * (1 + scoring.rough_scores(scope, evidence)[docs])
     hits = []
     for doc in scoring.best(scope.corpus, docs, scores, page.end)[page.offset :]:
         document = scope.corpus.document(doc)

@@ -1,14 +1,15 @@
 """The best files of the first pass, laid out for the signals of the second."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from acdc_mcp.index.corpus import Docs
-from acdc_mcp.index.postings import Packed
+from acdc_mcp.index.postings import Packed, zones
+from acdc_mcp.search.lines import Needle, Reading, needles_of, read
 from acdc_mcp.search.query import Query
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import Evidence
@@ -22,8 +23,22 @@ class Pool:
     query: Query
     evidence: Sequence[Evidence]
     docs: Docs
-    verbatim: Collection[int]
-    """The files known to hold the whole query as it was typed."""
+    verbatim: Mapping[int, float] = field(default_factory=dict)
+    """The files known to hold the whole query as it was typed, and how much that proves."""
+    tests: Mapping[int, float] = field(default_factory=dict)
+    """The tests that match best, and how well against the best of all files."""
+    _readings: dict[int, Reading] = field(default_factory=dict)
+
+    def reading(self, place: int) -> Reading:
+        """The matching lines of one file. Ranking and snippets share the work."""
+        if place not in self._readings:
+            document = self.scope.corpus.document(self.docs.item(place))
+            self._readings[place] = read(document, self._needles, zones(self.packed[:, place]).tolist())
+        return self._readings[place]
+
+    @cached_property
+    def _needles(self) -> list[Needle]:
+        return needles_of(self.evidence)
 
     @cached_property
     def packed(self) -> Packed:
@@ -51,10 +66,10 @@ class Pool:
 
     @cached_property
     def _shares(self) -> Values:
-        importance = np.array([self.evidence[row].importance for row in self._own_terms])
+        importance: Values = np.array([self.evidence[row].importance for row in self._own_terms])
         for row, place, _ in self._stand_ins:
             importance[place] = importance[place] or self.evidence[row].idf
-        return importance / (importance.sum() or 1)
+        return importance / (float(importance.sum()) or 1)
 
     def share_of_query(self, by_term: NDArray[np.number | np.bool_]) -> Values:
         """Averages values that are by term over the query, rare terms counting most and other spellings filling in."""

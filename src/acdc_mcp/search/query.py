@@ -14,7 +14,7 @@ from acdc_mcp.search.english import ROLE_BY_STEM, STOP_WORDS, SYNONYMS, WEAK_STE
 from acdc_mcp.search.weights import TERM_WEIGHTS
 
 _LONGEST_SHORT = 200
-_MOST_TERMS = 48
+_MOST_TERMS = 32
 _MOST_PHRASES = 6
 _QUOTED = re.compile(r'["“]([^"“”\n]+)["”]')
 _MESSAGE = re.compile(r"(?:Error|Exception|Warning|error|panic|fatal): ([^\n]{12,200})")
@@ -126,9 +126,9 @@ def _long_terms(text: str) -> tuple[QueryTerm, ...]:
     """The terms that a report stresses: those of its first line, its identifiers, and those that it repeats."""
     title, _, body = text.partition("\n")
     counts: dict[bytes, float] = {}
-    for part, weight in ((title, TERM_WEIGHTS["title"] ** 2), (body, 1)):
+    for part, weight, shortest in ((title, TERM_WEIGHTS["title"] ** 2, 2), (body, 1, 3)):
         for word in _words(part):
-            if word.lower() not in STOP_WORDS and len(word) > 1 and not word[:1].isdigit():
+            if word.lower() not in STOP_WORDS and len(word) >= shortest and not word[:1].isdigit():
                 counts[word] = counts.get(word, 0) + weight
     merged: dict[tuple[Field, bytes], QueryTerm] = {}
     for word, count in sorted(counts.items(), key=lambda item: -item[1])[: 8 * _MOST_TERMS]:

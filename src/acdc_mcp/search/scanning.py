@@ -32,7 +32,7 @@ def matching_files(scope: Scope, pattern: Pattern, deadline: Deadline) -> DocMas
 
 def check(zones: Zones, shards: list[Shard], pattern: Pattern, deadline: Deadline) -> DocMask:
     """The files with candidate zones, less those in these shards that turn out not to match."""
-    is_match = zones != 0
+    is_match: DocMask = zones != 0
     work = [_spans(shard, zones[shard.docs]) for shard in shards]
     size = sum(sum(lasts) - sum(starts) for _, starts, lasts in work)
     scan = partial(_scan, pattern, deadline)
@@ -61,7 +61,7 @@ def _spans(shard: Shard, zones: Zones) -> Spans:
 def _scan(pattern: Pattern, deadline: Deadline, spans: Spans) -> list[int]:
     shard, starts, lasts = spans
     text, search = shard.segment.file, pattern.regex.search
-    text_ends = memoryview(shard.segment.docs["text_end"])
+    text_ends = shard.segment.docs["text_end"].data
     docs = []
     for start, last in zip(starts, lasts, strict=True):
         if deadline.has_passed():

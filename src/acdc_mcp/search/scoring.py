@@ -12,9 +12,9 @@ from acdc_mcp.index.corpus import Corpus, Docs, postings_of
 from acdc_mcp.index.postings import Mark, Packed
 from acdc_mcp.search.query import QueryTerm
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.search.weights import K1, B, Weights
+from acdc_mcp.search.weights import K1, WEIGHTS, B
 
-Scores = NDArray[np.float32]
+Scores = NDArray[np.floating]
 
 _MARKS = np.arange(postings.ALL_MARKS + 1)
 STRENGTH_BY_MARKS = np.select(
@@ -62,13 +62,13 @@ def saturation(packed: Packed, relative_lengths: Scores) -> Scores:
     return frequencies / (frequencies + relative_lengths * np.float32(K1 * B) + np.float32(K1 * (1 - B)))
 
 
-def rough_scores(scope: Scope, evidence: Sequence[Evidence], weights: Weights) -> Scores:
+def rough_scores(scope: Scope, evidence: Sequence[Evidence]) -> Scores:
     """The signals that a posting alone can tell. It is above 0 for every file that holds a term."""
-    declared = weights["declared"] * STRENGTH_BY_MARKS
-    in_path = weights["file_name"] * (_MARKS & Mark.FILE_NAME != 0) + weights["folder"] * (_MARKS & Mark.FOLDER != 0)
+    declared = WEIGHTS["declared"] * STRENGTH_BY_MARKS
+    in_path = WEIGHTS["file_name"] * (_MARKS & Mark.FILE_NAME != 0) + WEIGHTS["folder"] * (_MARKS & Mark.FOLDER != 0)
     scores = np.zeros(len(scope.corpus), np.float32)
     for each in evidence:
-        bonus = declared + in_path + (weights["definition"] * STRENGTH_BY_MARKS if each.term.is_name else 0)
+        bonus = declared + in_path + (WEIGHTS["definition"] * STRENGTH_BY_MARKS if each.term.is_name else 0)
         gains = saturation(each.packed, scope.relative_lengths.take(each.docs))
         gains += bonus.astype(np.float32).take(each.packed & postings.ALL_MARKS)
         gains *= np.float32(each.importance)

@@ -4,14 +4,18 @@ import re
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.postings import Mark
+from acdc_mcp.search.lines import Reading
 from acdc_mcp.search.passages import declaration_of
 from acdc_mcp.search.pool import Pool, Values
 from acdc_mcp.search.scoring import STRENGTH_BY_MARKS, saturation
 
 _MOST_READ = 12
+_TEST_AFFIX = re.compile(r"^(?:test|spec)_|[-_.](?:tests?|spec)$|Tests?$")
+_VERSION_FOLDER = re.compile(r"(?:^|/)v([0-9]{1,3})/")
 _NAMED_BY_FOLDER = re.compile(r"(?:^|/)([^/]+)/(?:index|mod|__init__|lib|main)\.\w+$")
 
 
@@ -29,12 +33,19 @@ def closeness(pool: Pool) -> Values:
 
 def declared(pool: Pool) -> Values:
     """How much of the query is in the names that the file declares."""
-    return pool.share_of_query(STRENGTH_BY_MARKS[pool.packed & postings.ALL_MARKS])
+    return pool.share_of_query(pool.packed & (Mark.TYPE | Mark.FUNCTION) != 0)
 
 
 def file_name(pool: Pool) -> Values:
-    """How much of the query is in the file's name."""
-    return pool.share_of_query(pool.packed & Mark.FILE_NAME != 0)
+    """How much of the query is in the file's name. A term inside a name such as `urlmap.rb` counts half."""
+    names = [_bare_name(path).lower().encode() for path in pool.paths]
+    terms = [each.term.text if len(each.term.text) > 2 else b"/" for each in pool.evidence]
+    is_inside = np.array([[term in name for name in names] for term in terms])
+    return pool.share_of_query(np.maximum(pool.packed & Mark.FILE_NAME != 0, is_inside / 2))
+
+
+def _bare_name(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]
 
 
 def whole_file_name(pool: Pool) -> Values:
@@ -42,10 +53,10 @@ def whole_file_name(pool: Pool) -> Values:
     asked = {each.term.text for each in pool.evidence}
     shares = []
     for path in pool.paths:
-        name = match[1] if (match := _NAMED_BY_FOLDER.search(path)) else path.rpartition("/")[2].rpartition(".")[0]
+        name = match[1] if (match := _NAMED_BY_FOLDER.search(path)) else _bare_name(path)
         stems = [stem for word in analysis.words(name.encode()) for stem in analysis.stems(word)]
         shares.append(sum(stem in asked for stem in stems) / max(len(stems), 1))
-    return np.array(shares) ** 2
+    return np.square(shares, dtype=np.float64)
 
 
 def folder(pool: Pool) -> Values:
@@ -67,10 +78,21 @@ def definition(pool: Pool) -> Values:
 
 
 def verbatim(pool: Pool) -> Values:
-    """Whether the file holds the whole query. Two plain words side by side prove much less than a line of code."""
-    typed = pool.query.text
-    certainty = 1 if len(typed.split()) > 2 or re.search(r"[^\w\s]", typed) else 0.05
-    return np.array([certainty * (doc in pool.verbatim) for doc in pool.docs.tolist()], np.float64)
+    """Whether the file holds the whole query."""
+    return np.array([pool.verbatim.get(doc, 0) for doc in pool.docs.tolist()], np.float64)
+
+
+def opening(pool: Pool) -> Values:
+    """How much of the query is in the first zone, where a file says what it is for."""
+    return pool.share_of_query(postings.zones(pool.packed) & 1)
+
+
+def tested(pool: Pool) -> Values:
+    """How well the file's own test matches. A test shows a feature in use, as reports and questions do."""
+    value_by_name: dict[str, float] = {}
+    for doc, value in pool.tests.items():
+        value_by_name.setdefault(_TEST_AFFIX.sub("", _bare_name(pool.scope.corpus.address(doc)[1])), value)
+    return np.array([value_by_name.get(_bare_name(path), 0) for path in pool.paths], np.float64)
 
 
 def phrases(pool: Pool) -> Values:
@@ -98,21 +120,35 @@ def mentioned_path(pool: Pool) -> Values:
 
 
 def substance(pool: Pool) -> Values:
-    """How long the file is: a stub that names the subject seldom holds the answer."""
+    """How long the file is, if it holds the query: a stub that names the subject seldom has the answer."""
     lengths = pool.scope.relative_lengths[pool.docs]
-    return lengths / (lengths + 1)
+    return pool.share_of_query(pool.packed != 0) * lengths / (lengths + 1)
+
+
+def best_line(reading: Reading) -> float:
+    """How much of the query one line holds."""
+    return reading.best_share
+
+
+def word_order(reading: Reading) -> float:
+    """How many neighbouring words of the query are neighbours in the file."""
+    return reading.pairs
+
+
+def superseded(pool: Pool) -> NDArray[np.bool_]:
+    """Whether the file is in a folder such as `v1` while `v2` beside it matches too, and the query names no version."""
+    found = [_VERSION_FOLDER.search(path) for path in pool.paths]
+    versions = [(match.string[: match.start()], int(match[1])) if match else ("", 0) for match in found]
+    newest = dict(sorted(versions))
+    asked = {each.term.text for each in pool.evidence}
+    return np.array([0 < number < newest[parent] and b"v%d" % number not in asked for parent, number in versions])
 
 
 SIGNALS: tuple[Callable[[Pool], Values], ...] = (
-    text,
-    closeness,
-    declared,
-    file_name,
-    whole_file_name,
-    folder,
-    definition,
-    verbatim,
-    phrases,
-    mentioned_path,
-    substance,
+    *(text, closeness, opening, substance),
+    *(declared, definition),
+    *(file_name, whole_file_name, folder, mentioned_path),
+    *(verbatim, phrases, tested),
 )
+LINE_SIGNALS: tuple[Callable[[Reading], float], ...] = (best_line, word_order)
+"""These need the text, so only the files that lead by the others get them."""

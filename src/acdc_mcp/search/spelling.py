@@ -1,13 +1,19 @@
 """Words of the index that are spelled nearly like one that is not there."""
 
+import re
+from collections.abc import Sequence
+
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from acdc_mcp.index.analysis import fold
+from acdc_mcp.index.analysis import fold, stems
 from acdc_mcp.index.vocabulary import Field
-from acdc_mcp.search.query import QueryTerm
+from acdc_mcp.printable import quoted
+from acdc_mcp.search.query import Query, QueryTerm
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import Evidence, gather
+
+_MOST_RESPELLED = 2
 
 
 def near_words(scope: Scope, word: bytes, edits: int) -> list[Evidence]:
@@ -21,8 +27,24 @@ def near_words(scope: Scope, word: bytes, edits: int) -> list[Evidence]:
         candidates = shard.segment.vocabularies[Field.WORD].terms(start)
         found = process.extract(word, candidates, scorer=OSA.distance, score_cutoff=edits, limit=None)
         distance_by_word.update((near, distance) for near, distance, _ in found)
-    evidence = []
+    evidence: list[Evidence] = []
     for near in sorted(distance_by_word, key=lambda near: (distance_by_word[near], near)):
         if len(evidence) < 20 and (each := gather(scope, QueryTerm(Field.WORD, near))).files:
             evidence.append(each)
     return sorted(evidence, key=lambda each: (distance_by_word[each.term.text], -each.files))
+
+
+def respell(scope: Scope, query: Query, evidence: Sequence[Evidence]) -> tuple[str, list[str]]:
+    """The query with a near word for each that occurs nowhere, and a note for each."""
+    found = {each.term.text for each in evidence if len(each.docs)}
+    found.update(stem for each in evidence if len(each.docs) for stem in each.term.stands_for)
+    words = dict.fromkeys(re.findall(r"\b[A-Za-z_]{5,}\b", query.text))
+    asked = {each.term.text for each in evidence}
+    unknown = [word for word in words if (asked - found).intersection(stems(word.encode()))]
+    text, notes = query.text, []
+    for word in unknown[:_MOST_RESPELLED]:
+        if near := near_words(scope, word.encode(), edits=1):
+            other = near[0].term.text.decode()
+            text = re.sub(rf"\b{word}\b", other, text)
+            notes.append(f"{quoted(word)} occurs nowhere, so {quoted(other)} was searched in its place.")
+    return text, notes

@@ -1,6 +1,5 @@
 """Every number that ranking was tuned on. `docs/ranking.md` says what each signal is worth."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -8,26 +7,29 @@ from numpy.typing import NDArray
 
 from acdc_mcp.index.roles import Role
 
-Weights = Mapping[str, float]
+K1 = 3.0
+B = 0.7
 
-K1 = 1.2
-B = 0.6
-
-WEIGHTS: Weights = {
+WEIGHTS = {
     # Added up. Each signal runs from 0 to 1, and has a function of this name in `signals`.
     "text": 1.0,
-    "closeness": 0.3,
-    "declared": 0.3,
+    "closeness": 0.1,
+    "declared": 0.25,
     "file_name": 0.5,
     "whole_file_name": 0.3,
-    "folder": 0.2,
+    "folder": 0.4,
     "definition": 2.0,
-    "verbatim": 3.0,
+    "verbatim": 8.0,
     "phrases": 0.2,
     "mentioned_path": 0.3,
-    "substance": 0.1,
-    # The sum is multiplied by this for a copy of a better hit.
+    "opening": 0.13,
+    "tested": 0.1,
+    "substance": 0.3,
+    "best_line": 0.25,
+    "word_order": 0.25,
+    # The sum is multiplied by these.
     "copy": 0.5,
+    "superseded": 0.7,
 }
 
 TERM_WEIGHTS = {
@@ -35,7 +37,7 @@ TERM_WEIGHTS = {
     "join": 0.7,
     "synonym": 0.5,
     "weak": 0.4,
-    "title": 2.5,
+    "title": 4.5,
 }
 
 ROLE_FACTORS = {
@@ -47,6 +49,7 @@ ROLE_FACTORS = {
     Role.DATA: 0.6,
     Role.HISTORY: 0.6,
     Role.LEGACY: 0.75,
+    Role.HEADER: 0.9,
 }
 
 
