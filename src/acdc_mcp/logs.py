@@ -50,7 +50,7 @@ def _log_uncaught(error: BaseException | None) -> None:
 
 class _DroppingHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        with suppress(queue.Full):
+        with suppress(Exception):  # neither a full queue nor a malformed record may fail the caller
             _lines.put_nowait(_formatter().format(record) + "\n")
 
 

@@ -83,4 +83,7 @@ def _map(folder: Path, record: SegmentRecord, mapped: Mapping[str, MappedFile]) 
     stamp = _stamp(str(path))
     if stamp != (record.size, record.modified_ns):
         verify(folder, record)  # it has been copied, restored or written to
-    return MappedFile(str(path), stamp, Segment(path))
+    try:
+        return MappedFile(str(path), stamp, Segment(path))
+    except (ValueError, KeyError, TypeError, AttributeError) as error:  # a failing disk changes no time stamp
+        raise DamagedIndexError("a segment is unreadable") from error

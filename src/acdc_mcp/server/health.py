@@ -47,7 +47,7 @@ class Health:
     def take_problems(self, problems: Mapping[str, str]) -> None:
         """Learns which indexes a reader cannot open, and tells the updater."""
         for name in {*self._problems, *problems}:
-            self._repositories[name].is_damaged = name in problems
+            self._repositories[name].record_damage(is_damaged=name in problems)
         self._problems = problems
 
     def has_failed(self, name: str) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 import anyio
 
 from acdc_mcp.sync import git
-from acdc_mcp.sync.failures import GitError, SyncError
+from acdc_mcp.sync.failures import GitError
 from acdc_mcp.sync.processes import run_git
 from acdc_mcp.sync.upstream import Tip, Upstream
 
@@ -23,6 +23,7 @@ _NO_FILTERS = "* -text -eol -filter -ident -working-tree-encoding\n"
 _LOCAL_PATIENCE = 1800
 _TRANSFER = ("--depth", "1", "--no-tags", "--progress")
 _MOST_PACKS = 16
+_REMAINS = ("*.lock", "*.new", "gc.pid", "shallow_*", "refs/**/*.lock", "objects/pack/*tmp*", "objects/pack/*.keep")
 
 
 class Clone:
@@ -34,13 +35,12 @@ class Clone:
         if not (self.path / MARKER).is_file():
             return None
         try:
-            return (await self._git("rev-parse", "--verify", "HEAD^{commit}")).decode().strip()
+            return await self._commit("HEAD")
         except GitError:
             return None
 
     async def advance(self, upstream: Upstream, tip: Tip) -> None:
         """Tries the cheap way first. A clone is only ever discarded for a complete new one."""
-        self._clear_remains()
         url = upstream.remote.url
         if tip.ref == "HEAD":
             with suppress(GitError):
@@ -51,6 +51,7 @@ class Clone:
             await upstream.run(self.path, "fetch", *_TRANSFER, "--", url, tip.ref)
             await self._check_out("FETCH_HEAD")
         except GitError as error:
+            self.clear_remains()  # they may be what fills the disk
             if error.cure:  # a known cause, which a new clone would meet as well
                 raise
             await self.replace(upstream)
@@ -75,27 +76,38 @@ class Clone:
             *([f"--branch={remote.ref}"] if remote.ref else []),
         ]
         await upstream.run(None, "clone", *_TRANSFER, *options, "--", remote.url, str(self.path))
+        self.path.chmod(0o700)  # a cache folder that the user made may be open to others
         (self.path / ".git/info").mkdir(exist_ok=True)
         (self.path / ".git/info/attributes").write_text(_NO_FILTERS)
-        await self._check_out("HEAD")
+        commit = await self._commit("HEAD")
         # The refs that clone made would keep the first commit alive for ever.
-        for ref in (await self._git("for-each-ref", "--format=%(refname)")).split():
-            if ref != _BRANCH.encode():
-                await self._git("update-ref", "--no-deref", "-d", os.fsdecode(ref))
+        for ref in (await self._git("for-each-ref", "--format=%(refname)")).splitlines():
+            await self._git("update-ref", "--no-deref", "-d", os.fsdecode(ref))
+        await self._check_out(commit)
         (self.path / MARKER).touch()
+
+    async def _commit(self, revision: str) -> str:
+        return (await self._git("rev-parse", "--verify", f"{revision}^{{commit}}")).decode().strip()
 
     async def _check_out(self, revision: str) -> None:
         await self._git("update-ref", _BRANCH, f"{revision}^{{commit}}")
         await self._git("symbolic-ref", "HEAD", _BRANCH)
-        # Text comes from git's objects, so a path that this file system refuses is no reason to fail.
-        with suppress(GitError):
+        try:
             await self._git("reset", "--hard", "--quiet")
+        except GitError:
+            # Text comes from git's objects, so a path that this file system refuses is no reason to fail. But git's
+            # own index may be damaged, or may no longer know the files of older commits.
+            (self.path / ".git/index").unlink(missing_ok=True)
+            with suppress(GitError):
+                await self._git("clean", "-ffdxq")
+                await self._git("reset", "--hard", "--quiet")
 
-    def _clear_remains(self) -> None:
-        """Under the sync lock, any lock file or half-received pack was left by a killed git."""
-        for pattern in ("*.lock", "gc.pid", "refs/**/*.lock", "objects/pack/*tmp*", "objects/pack/*.keep"):
-            for path in (self.path / ".git").glob(pattern):
-                path.unlink(missing_ok=True)
+    def clear_remains(self) -> None:
+        """Under the sync lock, any lock file or half-written file was left by a killed git."""
+        if (self.path / MARKER).is_file():
+            for pattern in _REMAINS:
+                for path in (self.path / ".git").glob(pattern):
+                    path.unlink(missing_ok=True)
 
     async def compact(self) -> None:
         """Drops old commits' objects, once updates have added many packs or half as many bytes again."""
@@ -103,8 +115,12 @@ class Clone:
             pack.stat().st_size for pack in sorted(self.path.glob(".git/objects/pack/*.pack"), key=os.path.getmtime)
         ]
         if len(sizes) > _MOST_PACKS or sum(sizes[1:]) > sum(sizes[:1]) // 2 + (64 << 10):
-            with suppress(SyncError):  # the index is current, and the next update tries again
+            try:
                 await self._git("gc", "--prune=now", "--quiet")
+            except GitError as error:
+                self.clear_remains()
+                if not error.cure:  # the clone is damaged, and would grow for ever
+                    raise
 
     async def _git(self, *arguments: str) -> bytes:
         return await run_git(git.command(self.path, *arguments), git.environment(), self.path.parent, _LOCAL_PATIENCE)

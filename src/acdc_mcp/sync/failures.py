@@ -35,8 +35,15 @@ _CURES = (
     ),
 )
 _CHATTER = re.compile(
-    r"\d+% \(|objects: |^remote: Total|^(?:hint|warning|Warning):|^Cloning|^From |^Please make|^and the"
+    r"\d+% \(|objects: |^remote: Total|^(?:hint|warning|Warning):|^Cloning|^From |^Please make|^and the|^packet: "
 )
+_NAMES = re.compile(r"(?<!\w)'[^']*'|(?<!\S)[^\s/]*+/\S*")
+"""Quoted text, URLs and paths."""
+
+
+def _likely_cure(reason: str) -> str:
+    words = _NAMES.sub("", reason)  # a repository may well be called `certificates` or `connect`
+    return next((cure for sign, cure in _CURES if re.search(sign, words)), "")
 
 
 class SyncError(Exception):
@@ -44,7 +51,7 @@ class SyncError(Exception):
 
     def __init__(self, reason: str, cure: str = "") -> None:
         self.reason = printable(redact(reason))[:400]
-        self.cure = printable(cure) or next((cure for sign, cure in _CURES if re.search(sign, reason)), "")
+        self.cure = printable(cure) or _likely_cure(reason)
         super().__init__(self.reason, self.cure)
 
 

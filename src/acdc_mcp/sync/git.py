@@ -11,24 +11,10 @@ from acdc_mcp.sync.failures import SyncError
 # Inherited, these would aim `reset --hard` at somebody's own work, or print credentials.
 _DROPPED_VARIABLES = (
     VARIABLE_PREFIX,
-    *[
-        "GIT_DIR",
-        "GIT_WORK_TREE",
-        "GIT_INDEX_FILE",
-        "GIT_COMMON_DIR",
-        "GIT_OBJECT_DIRECTORY",
-        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    ],
-    *[
-        "GIT_NAMESPACE",
-        "GIT_SHALLOW_FILE",
-        "GIT_GRAFT_FILE",
-        "GIT_QUARANTINE_PATH",
-        "GIT_PREFIX",
-        "GIT_TRACE",
-        "GIT_CURL_VERBOSE",
-    ],
-    *["GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"],
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE", "GIT_PREFIX"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+    *("GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_TRACE", "GIT_CURL_VERBOSE"),
+    *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
 )
 _FIXED_VARIABLES = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -44,10 +30,12 @@ _CONFIG = (
     "core.fsmonitor=false",
     "core.symlinks=false",
     "core.longpaths=true",
+    "core.precomposeUnicode=false",  # on macOS, git would respell the paths that it is asked about
     "core.logAllRefUpdates=false",  # a reflog would keep every old commit alive
     "gc.auto=0",  # automatic upkeep detaches, and would outlive the lock
     "maintenance.auto=false",
     "fetch.unpackLimit=1",  # only a kept pack reports progress without a terminal
+    "fetch.prune=false",
     "fetch.writeCommitGraph=false",
     "fetch.recurseSubmodules=false",
     "submodule.recurse=false",

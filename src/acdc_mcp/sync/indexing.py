@@ -39,11 +39,25 @@ class Outcome:
     files_indexed: int = 0
     files_removed: int = 0
 
+    def __add__(self, other: "Outcome") -> "Outcome":
+        return Outcome(self.files_indexed + other.files_indexed, self.files_removed + other.files_removed)
+
 
 async def update_index(workers: Workers, order: Order, progress: Progress) -> Outcome:
     plan: Plan = await workers.call("plan", order)
     if plan.draft is None:
         return Outcome()
+    try:
+        built, files = await _build(workers, order, plan, progress)
+        await workers.call("publish", order, plan.draft, built)
+    except Exception:
+        await workers.call("discard", order)
+        raise
+    return Outcome(files, plan.files_removed)
+
+
+async def _build(workers: Workers, order: Order, plan: Plan, progress: Progress) -> tuple[list[bytes], int]:
+    """Each batch's records, and how many files they took from git."""
     total = sum(batch.text_bytes for batch in plan.batches)
     waiting = iter(enumerate(plan.batches))
     built: dict[int, bytes] = {}
@@ -63,7 +77,5 @@ async def update_index(workers: Workers, order: Order, progress: Progress) -> Ou
             for _ in range(workers.size):
                 builders.start_soon(build)
     except ExceptionGroup as failures:
-        await workers.call("discard", order)
         raise failures.exceptions[0] from None
-    await workers.call("publish", order, plan.draft, [built[number] for number in sorted(built)])
-    return Outcome(files, plan.files_removed)
+    return [built[number] for number in sorted(built)], files

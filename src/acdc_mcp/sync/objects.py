@@ -43,8 +43,14 @@ def changed_paths(clone: Path, old: str, new: str) -> list[bytes] | None:
 
 def list_entries(clone: Path, commit: str, max_file_size: int, among: Collection[bytes] | None = None) -> list[Entry]:
     """The files of a commit. `among` is a hint that saves listing a large tree: the result may hold others."""
-    names = among if among is not None and sum(len(path) + 1 for path in among) < _MOST_NAMED_BYTES else ()
+    names = among if among is not None and _can_be_named(among) else ()
     return parse_tree(_run(clone, "ls-tree", "-r", "-l", "-z", "--full-tree", commit, "--", *names), max_file_size)
+
+
+def _can_be_named(paths: Collection[bytes]) -> bool:
+    """Git resolves `.` and `..` in an argument, though a malformed tree can hold them as names."""
+    is_short = sum(len(path) + 1 for path in paths) < _MOST_NAMED_BYTES
+    return is_short and all({b"", b".", b".."}.isdisjoint(path.split(b"/")) for path in paths)
 
 
 def parse_tree(output: bytes, max_file_size: int) -> list[Entry]:

@@ -1,7 +1,6 @@
 """Child processes that cannot outlive the task that started them."""
 
 import subprocess
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -15,15 +14,11 @@ _TICK = 0.25
 _KEPT_STDERR = 8192
 
 
-def python_module(name: str) -> list[str]:
-    """`-P` keeps the current folder, which may be anybody's project, off the import path."""
-    return [sys.executable, "-P", "-W", "ignore", "-m", name]
-
-
 async def start(argv: Sequence[str], env: Mapping[str, str], cwd: Path | None, stderr: int) -> Process:
     # A session of its own has no terminal to prompt on, and can be ended as a whole.
     with anyio.CancelScope(shield=True):
-        return await anyio.open_process(argv, env=env, cwd=cwd, stderr=stderr, start_new_session=True)
+        process = await anyio.open_process(argv, env=env, cwd=cwd, stderr=stderr, start_new_session=True)
+    return process
 
 
 async def end(process: Process) -> None:
@@ -35,6 +30,12 @@ async def end(process: Process) -> None:
             system.end_process_tree(process.pid, force=True)
         with anyio.move_on_after(0.3):
             await process.aclose()
+
+
+def _drop_old_lines(stderr: bytearray) -> None:
+    if len(stderr) > _KEPT_STDERR:
+        del stderr[:-_KEPT_STDERR]
+        del stderr[: stderr.find(b"\n", 0, _KEPT_STDERR // 2) + 1]
 
 
 async def run_git(
@@ -54,7 +55,7 @@ async def run_git(
             silence = 0
             into += chunk
             if into is stderr:
-                del stderr[:-_KEPT_STDERR]
+                _drop_old_lines(stderr)
                 on_progress(chunk)
 
     async def watch(scope: anyio.CancelScope) -> None:
@@ -66,7 +67,8 @@ async def run_git(
             silence += _TICK
         scope.cancel()
 
-    process = await start([*python_module("acdc_mcp.sync.guard"), *argv], env, cwd, subprocess.PIPE)
+    # The guard's stdin closes with this process, so even SIGKILL cannot leave its git beside the next leader's.
+    process = await start(system.guarded(argv), env, cwd, subprocess.PIPE)
     try:
         assert process.stdout and process.stderr
         async with anyio.create_task_group() as watching:

@@ -31,8 +31,8 @@ class Repository:
         self.clone_dir = settings.cache_dir / remote.folder
         self.index_dir = settings.index_dir / remote.folder
         self.known_since = time.time()
-        self.is_damaged = False
-        """Set by a reader that could not open the index, and cleared by the sync that looks into it."""
+        self.damaged_at = 0.0
+        """When a reader first could not open the index. The sync that looks into it sets this back to 0."""
         self.failures = 0
         """This process's, in a row. They are not shared, since another instance's URL or token may work."""
         self.failed_at = 0.0
@@ -42,7 +42,7 @@ class Repository:
         self._mark: int | None = None
 
     def has_index(self) -> bool:
-        return not self.is_damaged and latest_generation(self.index_dir) is not None
+        return not self.damaged_at and latest_generation(self.index_dir) is not None
 
     def status(self) -> Status:
         """The shared status, with this process's last failure even if the disk would not take it."""
@@ -66,27 +66,30 @@ class Repository:
             self._stored = ((file.st_ino, file.st_mtime_ns) if is_settled else None, status)
         return status
 
+    def record_damage(self, *, is_damaged: bool) -> None:
+        self.damaged_at = (self.damaged_at or time.time()) if is_damaged else 0.0
+
     def record_start(self) -> None:
         make_private_folder(self.index_dir)
-        remote = self.remote
-        started = replace(self._stored_status(), name=remote.name, url=remote.url, ref=remote.ref, is_syncing=True)
-        write_status(self.index_dir, started)
+        with suppress(OSError):  # the disk may be full of remains that this very sync clears away
+            self._store(replace(self._stored_status(), is_syncing=True))
 
     def record_success(self, branch: str, max_file_size: int, *, verified: bool) -> None:
         before, now = self._stored_status(), time.time()
         verified_at = now if verified else before.verified_at
-        write_status(
-            self.index_dir, Status(before.name, before.url, before.ref, branch, now, verified_at, max_file_size)
-        )
+        limit = max(max_file_size, before.max_file_size)  # as the index keeps the highest limit of any instance
+        self._store(Status(branch=branch, checked_at=now, verified_at=verified_at, max_file_size=limit))
         self.failures, self._failure = 0, None
 
     def record_failure(self, error: SyncError, *, holds_lock: bool) -> None:
         self.failures += 1
         self.failed_at, self._failure = time.time(), error
         if holds_lock:
-            failed = replace(self.status(), is_syncing=False)
             with suppress(OSError):
-                write_status(self.index_dir, failed)
+                self._store(replace(self.status(), is_syncing=False))
+
+    def _store(self, status: Status) -> None:
+        write_status(self.index_dir, replace(status, name=self.name, url=self.remote.url, ref=self.remote.ref))
 
     def mark_use(self) -> None:
         """Holds the mark open, which stops `prune` while this process lives, and keeps its time recent."""
@@ -106,10 +109,11 @@ class Repository:
 
 
 def configured_repositories(settings: Settings) -> list[Repository]:
-    """One for each name. Of two spellings of a repository, the first is used."""
+    """One for each name. Of two spellings of a repository, the first usable one is taken."""
     remotes: dict[str, Remote] = {}
     for remote in map(parse_remote, settings.urls):
-        remotes.setdefault(remote.name, remote)
+        if remote.name not in remotes or remotes[remote.name].problem:
+            remotes[remote.name] = remote
     return [Repository(remote, settings) for remote in remotes.values()]
 
 

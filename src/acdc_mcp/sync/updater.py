@@ -22,7 +22,7 @@ _LONGEST_LEAD = 120
 def is_due(repository: Repository, settings: Settings, now: float) -> bool:
     if repository.remote.problem:
         return False
-    if repository.failures:
+    if repository.failures and repository.failed_at > repository.damaged_at:  # new damage is mended without the network
         back_off = min(2.0 ** min(repository.failures, 20), _LONGEST_BACK_OFF, max(1, settings.update_interval / 2))
         if 0 <= now - repository.failed_at < back_off:
             return False

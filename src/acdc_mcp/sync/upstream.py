@@ -18,6 +18,8 @@ Progress = Callable[[str, int, int], None]
 
 _COUNTER = re.compile(rb"(Receiving objects|Resolving deltas|Updating files): +\d+% \((\d+)/(\d+)\)")
 _HELPER = """!f() { test "$1" != get || printf 'username=%s\\npassword=%s\\n' "$ACDC_USER" "$ACDC_PASSWORD"; }; f"""
+_TRACE = {"GIT_TRACE_PACKET": "1", "GIT_TRACE_BARE": "1"}
+"""`ls-remote` reports no progress, so a long list of refs on a slow line would pass for a stalled one."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,9 @@ class Upstream:
         self._progress = progress
         self._user_is_a_name = False
 
-    async def run(self, clone: Path | None, *arguments: str) -> bytes:
+    async def run(self, clone: Path | None, *arguments: str, **variables: str) -> bytes:
         """Runs a git command that reaches the remote."""
-        variables = {"GIT_CEILING_DIRECTORIES": str(self._cwd.parent)}
+        variables["GIT_CEILING_DIRECTORIES"] = str(self._cwd.parent)
         if self.remote.username or self.remote.password:
             variables |= {"ACDC_USER": self.remote.username, "ACDC_PASSWORD": self.remote.password}
             arguments = (*self._login_options(), *arguments)
@@ -93,8 +95,10 @@ class Upstream:
         raise SyncError("its default branch does not exist", f"Add one to the URL as #name: {near}.")
 
     async def _list(self, *patterns: str) -> dict[str, str]:
+        # Patterns filter only on this side. Without the options, a forge sends a ref for each pull request as well.
+        options = ["--symref"] if "HEAD" in patterns else ["--heads", "--tags"]
         try:
-            return parse_refs(await self.run(None, "ls-remote", "--symref", "--", self.remote.url, *patterns))
+            return parse_refs(await self.run(None, "ls-remote", *options, "--", self.remote.url, *patterns, **_TRACE))
         except GitError as error:
             # A user without a password is either a token, or the name to ask a credential helper about.
             if not error.is_refused_login or self._user_is_a_name or self.remote.password or not self.remote.username:

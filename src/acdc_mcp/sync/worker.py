@@ -1,5 +1,6 @@
 """The main program of one process in `workers`."""
 
+import io
 import pickle
 import queue
 import sys
@@ -21,6 +22,7 @@ def main() -> None:
     threading.Thread(target=_read_requests, args=(requests,), daemon=True).start()
     from acdc_mcp.sync import jobs
 
+    replies = io.BufferedWriter(io.FileIO(1, "w"))  # under PYTHONUNBUFFERED, sys.stdout may write only a part
     while True:
         job, arguments = pickle.loads(requests.get())
         try:
@@ -29,8 +31,8 @@ def main() -> None:
             error.add_note(traceback.format_exc())
             result = error
         reply = pickle.dumps(result)
-        sys.stdout.buffer.write(len(reply).to_bytes(8) + reply)
-        sys.stdout.buffer.flush()
+        replies.write(len(reply).to_bytes(8) + reply)
+        replies.flush()
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ worker together with its git, and their workers outlive a killed parent.
 import os
 import pickle
 import subprocess
+import sys
 from typing import Any
 
 import anyio
@@ -49,9 +50,9 @@ class Workers:
 
 
 async def _start_worker() -> Process:
-    return await processes.start(
-        processes.python_module("acdc_mcp.sync.worker"), git.environment(), None, subprocess.DEVNULL
-    )
+    # -P keeps the current folder, which may be anybody's project, off the import path.
+    argv = [sys.executable, "-P", "-W", "ignore", "-m", "acdc_mcp.sync.worker"]
+    return await processes.start(argv, git.environment(), None, subprocess.DEVNULL)
 
 
 async def _exchange(worker: Process, request: bytes) -> Any:
@@ -60,5 +61,5 @@ async def _exchange(worker: Process, request: bytes) -> Any:
     try:
         await worker.stdin.send(len(request).to_bytes(8) + request)
         return pickle.loads(await replies.receive_exactly(int.from_bytes(await replies.receive_exactly(8))))
-    except (anyio.IncompleteRead, anyio.BrokenResourceError):
+    except (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError):
         raise SyncError("an indexing process died", "Check that the machine has memory to spare.") from None

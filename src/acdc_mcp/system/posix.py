@@ -5,12 +5,23 @@ import os
 import resource
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 EXIT_SIGNALS: tuple[signal.Signals, ...] = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 _GRACE_SECONDS = 0.1
+_GUARD = f"""
+exec 3<&0 </dev/null
+trap : TERM  # stay, to kill what ignores it
+(trap '' TERM; read -r _ <&3; kill -TERM 0; sleep {_GRACE_SECONDS}; kill -KILL 0) >/dev/null 2>&1 &
+"$@" 3<&-
+status=$?
+[ $status -le 129 ] || kill -KILL 0  # the command was signalled, and its helpers may live on
+kill -KILL $!
+wait $! 2>/dev/null
+exit $status
+"""
 
 
 def raise_open_file_limit() -> None:
@@ -21,6 +32,14 @@ def raise_open_file_limit() -> None:
             if wanted > soft:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
                 return
+
+
+def guarded(argv: Sequence[str]) -> list[str]:
+    """A command that runs this one, and ends it with all its children as soon as stdin closes.
+
+    It must be started in a session of its own. A shell does this job because it starts far sooner than Python.
+    """
+    return ["/bin/sh", "-c", _GUARD, "acdc-mcp", *argv]
 
 
 def end_process_tree(pid: int, *, force: bool) -> None:

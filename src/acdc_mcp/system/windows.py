@@ -3,7 +3,8 @@
 import os
 import signal
 import subprocess
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,6 +13,10 @@ EXIT_SIGNALS: tuple[signal.Signals, ...] = ()  # asyncio cannot receive signals 
 
 def raise_open_file_limit() -> None:
     """A map keeps a handle and not a descriptor, and handles have no low limit."""
+
+
+def guarded(argv: Sequence[str]) -> list[str]:
+    return [sys.executable, "-P", "-m", "acdc_mcp.system.guard", *argv]
 
 
 def end_process_tree(pid: int, *, force: bool) -> None:
