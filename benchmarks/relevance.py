@@ -45,7 +45,7 @@ METHODS = {
 
 def pin(case, clones, work):
     """A repository whose default branch is the case's commit. It borrows the clone's objects."""
-    target = work / "pinned" / f"{case['commit'][:8]}-{case['repo'].replace('/', '-')}-"
+    target = work / "pinned" / case["commit"][:12] / case["repo"]
     if not target.exists():
         source = next(path for path in (clones / case["repo"], clones / case["repo"].split("/")[1]) if (path / ".git").exists())
         subprocess.run(["git", "clone", "-q", "--bare", "--shared", source, target], check=True)
@@ -103,7 +103,8 @@ def ablate(answers, cases, methods):
     print(f"\n| Without | {' | '.join(methods)} |\n|---|{'--:|' * len(methods)}")
     base = [overall(cases, list(run(answers, cases, method)), method) for method in methods]
     removals = [
-        *((weights.WEIGHTS, key, key, float(key in ("copy", "superseded"))) for key in weights.WEIGHTS),
+        *((weights.WEIGHTS, key, key, 0.0) for key in weights.WEIGHTS),
+        *((weights.FACTORS, key, key, 1.0) for key in weights.FACTORS),
         *((weights.TERM_WEIGHTS, key, f"term: {key}", float(key in ("weak", "title"))) for key in weights.TERM_WEIGHTS),
         *((weights.ROLE_FACTORS, key, f"role: {key.name.lower()}", 1.0) for key in weights.ROLE_FACTORS),
     ]

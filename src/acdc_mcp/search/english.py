@@ -4,18 +4,32 @@ from acdc_mcp.index.analysis import stems
 from acdc_mcp.index.roles import Role
 
 
+def _split(text: str) -> list[bytes]:
+    return text.encode().split()
+
+
 def _stems(text: str) -> list[bytes]:
-    return [stems(word)[0] for word in text.encode().split()]
+    return [stems(word)[0] for word in _split(text)]
 
 
 STOP_WORDS = frozenset(
-    b"""a about after again all also am an and any are as at be because been before being between both but by can could
-    did do does doing don done during each for from had has have having he here how i if in instead into is it its just
-    like may me might more most much must my no nor not of on once only or other our out over own per please s same
-    several shall she should so some such t than that the their them then there these they this those through to too
-    under until up upon us very via was we were what when where whether which while who whose why will with within
-    without would you your""".split()
+    _split(
+        """a about after again all also am an and any are as at be because been before being between both but by can
+        could did do does doing don done during each for from had has have having he here how i if in instead into is
+        it its just like may me might more most much must my no nor not of on once only or other our out over own per
+        please s same several shall she should so some such t than that the their them then there these they this those
+        through to too under until up upon us very via was we were what when where whether which while who whose why
+        will with within without would you your"""
+    )
 )
+
+REPORT_STOP_WORDS = STOP_WORDS | set(
+    _split(
+        """behavior behaviour bug call doesn example expected fail failed failing fails following gives incorrect
+        incorrectly isn issue last problem recent seems traceback unexpected use using work working works wrong"""
+    )
+)
+"""Words of every bug report."""
 
 WEAK_STEMS = frozenset(
     _stems(

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 
 from rapidfuzz.distance import Prefix
 
@@ -19,8 +18,6 @@ _MOST_NEEDLES = 8
 _MOST_LINES_A_NEEDLE = 40
 _FINALISTS = 24
 _NEIGHBOURS = 2
-_ENDING = 6
-"""How many bytes may follow a needle before the next word starts, as `ing ` follows `pars`."""
 _BOILERPLATE = re.compile(
     rb"\s*(?:import\b|from \S+ import|#\s*include|(?:pub )?use [\w:\\{]|using [\w.]+;|package |require\b|namespace )"
     rb"|.{0,40}(?:Copyright|SPDX|Licensed|require\()"
@@ -42,7 +39,7 @@ class Needle:
 class ScoredLine:
     start: int
     match: tuple[int, int]
-    column_by_row: dict[int, int]
+    rows: list[int]
     share: float = 0
     score: float = 0
 
@@ -52,10 +49,6 @@ class Reading:
     document: Document
     lines: list[ScoredLine]
     """Best first."""
-    best_share: float
-    """The most of the query that one line holds."""
-    pairs: float
-    """The share of the query's neighbouring terms that are neighbours in some line."""
 
 
 def needles_of(evidence: Sequence[Evidence]) -> list[Needle]:
@@ -79,18 +72,7 @@ def read(document: Document, needles: Sequence[Needle], zones_by_row: Sequence[i
     for line in finalists:
         _adjust(line, document, held)
     finalists.sort(key=lambda line: -line.score)
-    pairs = sum(
-        any(
-            0
-            < each.column_by_row.get(second.row, -1) - each.column_by_row.get(first.row, 1 << 40)
-            <= len(first.text) + _ENDING
-            for each in finalists
-        )
-        for first, second in pairwise(sorted(held, key=lambda needle: needle.row))
-        if second.row == first.row + 1
-    )
-    best_share = min(1, max((line.share for line in finalists), default=0))
-    return Reading(document, finalists, best_share, pairs / max(1, min(len(needles), _MOST_NEEDLES) - 1))
+    return Reading(document, finalists)
 
 
 def _score_by_neighbours(lines: dict[int, ScoredLine], share_by_row: dict[int, float]) -> list[ScoredLine]:
@@ -100,7 +82,7 @@ def _score_by_neighbours(lines: dict[int, ScoredLine], share_by_row: dict[int, f
         around: set[int] = set()
         for near in range(number - _NEIGHBOURS, number + _NEIGHBOURS + 1):
             if near in lines:
-                around.update(lines[near].column_by_row)
+                around.update(lines[near].rows)
         line.score = line.share + sum(map(share_by_row.__getitem__, around)) / 2
     return [line for _, line in best]
 
@@ -139,8 +121,8 @@ def _lines_with(text: bytes, held: Sequence[Needle], zones_by_row: Sequence[int]
                 number, counted = number + lowered.count(b"\n", counted, at), at
                 if (line := found.get(number)) is None:
                     match = (start + at, start + at + len(needle.text))
-                    line = found[number] = ScoredLine(start + lowered.rfind(b"\n", 0, at) + 1, match, {})
-                line.column_by_row[needle.row] = at
+                    line = found[number] = ScoredLine(start + lowered.rfind(b"\n", 0, at) + 1, match, [])
+                line.rows.append(needle.row)
                 line.share += needle.share
     return found
 

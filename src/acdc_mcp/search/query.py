@@ -10,7 +10,7 @@ from operator import or_
 
 from acdc_mcp.index import analysis
 from acdc_mcp.index.vocabulary import Field
-from acdc_mcp.search.english import ROLE_BY_STEM, STOP_WORDS, SYNONYMS, WEAK_STEMS
+from acdc_mcp.search.english import REPORT_STOP_WORDS, ROLE_BY_STEM, STOP_WORDS, SYNONYMS, WEAK_STEMS
 from acdc_mcp.search.weights import TERM_WEIGHTS
 
 _LONGEST_SHORT = 200
@@ -18,6 +18,8 @@ _MOST_TERMS = 32
 _MOST_PHRASES = 6
 _QUOTED = re.compile(r'["“]([^"“”\n]+)["”]')
 _MESSAGE = re.compile(r"(?:Error|Exception|Warning|error|panic|fatal): ([^\n]{12,200})")
+_CALLED = re.compile(r"\b[A-Za-z]{3,}+(?=[(`])")
+_CAPITALISED = re.compile(r"(?<= )[A-Z][a-z]{2,}+\b")
 _PATH = re.compile(r"(?<![\w.-])(?:[\w.-]{1,80}+[/\\]){0,12}+[\w-]{1,80}+(?:\.\w{1,40}+){1,8}+")
 _NAME = re.compile(
     r"(?:(?:class|struct|def|func|fn|function|type|interface|enum) )?"
@@ -125,14 +127,19 @@ def _distinct(terms: Iterable[QueryTerm]) -> tuple[QueryTerm, ...]:
 def _long_terms(text: str) -> tuple[QueryTerm, ...]:
     """The terms that a report stresses: those of its first line, its identifiers, and those that it repeats."""
     title, _, body = text.partition("\n")
-    counts: dict[bytes, float] = {}
+    stress: dict[bytes, float] = {}
     for part, weight, shortest in ((title, TERM_WEIGHTS["title"] ** 2, 2), (body, 1, 3)):
         for word in _words(part):
-            if word.lower() not in STOP_WORDS and len(word) >= shortest and not word[:1].isdigit():
-                counts[word] = counts.get(word, 0) + weight
+            if len(word) >= shortest and word.lower() not in REPORT_STOP_WORDS and not word[:1].isdigit():
+                stress[word] = stress.get(word, 0) + weight
+    as_code = {word.encode() for word in _CALLED.findall(text) + _CAPITALISED.findall(title)}
     merged: dict[tuple[Field, bytes], QueryTerm] = {}
-    for word, count in sorted(counts.items(), key=lambda item: -item[1])[: 8 * _MOST_TERMS]:
-        for term in _terms_of(word, count):
+    for word, amount in sorted(stress.items(), key=lambda item: -item[1])[: 8 * _MOST_TERMS]:
+        terms = list(_terms_of(word, amount))
+        if word in as_code and not _is_identifier(word):
+            weight = amount * TERM_WEIGHTS["called"] ** 2
+            terms.append(QueryTerm(Field.WORD, word.lower(), weight, is_name=True, spelled=word.lower()))
+        for term in terms:
             known = merged.get((term.field, term.text))
             merged[term.field, term.text] = replace(known, weight=known.weight + term.weight) if known else term
     ordered = sorted(merged.values(), key=lambda term: -term.weight * (3 if term.is_name else 1))[:_MOST_TERMS]

@@ -22,7 +22,7 @@ from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import Evidence, Scores
 from acdc_mcp.search.spelling import respell
 from acdc_mcp.search.verbatim import holding_verbatim
-from acdc_mcp.search.weights import WEIGHTS, role_factors
+from acdc_mcp.search.weights import FACTORS, WEIGHTS, role_factors
 
 # Neither depends on the page, so that paging skips and repeats nothing.
 _POOL = 50
@@ -92,7 +92,7 @@ def _first_pass(
     is_test = roles & Role.TEST.value != 0
     best_tests = scoring.best(corpus, docs[is_test], plain[is_test], _TESTS)
     tests = dict(zip(best_tests, (plain[docs.searchsorted(best_tests)] / (plain.max() or 1)).tolist(), strict=True))
-    rough = plain * factors.take(roles)
+    rough = plain * factors.take(roles) * np.where(signals.other_repo(scope, query, docs), FACTORS["other_repo"], 1)
     verbatim = holding_verbatim(scope, query, evidence, docs, rough)
     rough[docs.searchsorted(list(verbatim))] += rough.max() * np.array(list(verbatim.values()))
     ordered = np.array(scoring.best(corpus, docs, rough, max(count, _POOL)), np.intp)
@@ -104,17 +104,16 @@ def _second_pass(pool: Pool, factors: Scores) -> list[tuple[int, dict[str, float
     corpus = pool.scope.corpus
     added = {signal.__name__: WEIGHTS[signal.__name__] * signal(pool) for signal in signals.SIGNALS}
     role = factors[corpus.roles[pool.docs]]
-    superseded = np.where(signals.superseded(pool), WEIGHTS["superseded"], 1)
-    by_score = np.argsort(-sum(added.values()) * role * superseded, kind="stable")
-    copy = np.full(len(role), WEIGHTS["copy"])
+    superseded = np.where(signals.superseded(pool), FACTORS["superseded"], 1)
+    other_repo = np.where(signals.other_repo(pool.scope, pool.query, pool.docs), FACTORS["other_repo"], 1)
+    by_score = np.argsort(-sum(added.values()) * role * superseded * other_repo, kind="stable")
+    copy = np.full(len(role), FACTORS["copy"])
     copy[by_score[np.unique(corpus.checksums[pool.docs[by_score]], return_index=True)[1]]] = 1
-    factor = role * superseded * copy
+    factor = role * superseded * other_repo * copy
     leaders = np.argsort(-sum(added.values()) * factor, kind="stable")[:_READ].tolist()
-    for line_signal in signals.LINE_SIGNALS:
-        values = added[line_signal.__name__] = np.zeros(len(role))
-        values[leaders] = [WEIGHTS[line_signal.__name__] * line_signal(pool.reading(place)) for place in leaders]
+    added["best_line"] = WEIGHTS["best_line"] * signals.best_line(pool, leaders)
     score = sum(added.values()) * factor
-    columns = {**added, "role": role, "superseded": superseded, "copy": copy, "score": score}
+    columns = {**added, "role": role, "superseded": superseded, "other_repo": other_repo, "copy": copy, "score": score}
     rows = np.array(list(columns.values())).T.tolist()
     order = np.argsort(-score, kind="stable").tolist()
     return [(place, dict(zip(columns, rows[place], strict=True))) for place in order]

@@ -44,6 +44,14 @@ class Scope:
         total = float(self.corpus.lengths[self.mask].sum(dtype=np.float64))
         return self.corpus.lengths * np.float32(self.size / max(total, 1))
 
+    @cached_property
+    def repos_by_word(self) -> dict[str, list[str]]:
+        """The repositories, by the last part of their names."""
+        found: dict[str, list[str]] = {}
+        for repo in dict.fromkeys(shard.repo for shard in self.shards):
+            found.setdefault(repo.partition("@")[0].rpartition("/")[2].lower(), []).append(repo)
+        return found
+
     def count(self, content: Content) -> int:
         return int(np.count_nonzero(self.is_selected & (self.corpus.contents == content)))
 

@@ -12,7 +12,7 @@ from acdc_mcp.index.corpus import Corpus, Docs, postings_of
 from acdc_mcp.index.postings import Mark, Packed
 from acdc_mcp.search.query import QueryTerm
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.search.weights import K1, WEIGHTS, B
+from acdc_mcp.search.weights import IDF_FLOOR, K1, WEIGHTS, B
 
 Scores = NDArray[np.floating]
 
@@ -53,7 +53,7 @@ def gather(scope: Scope, term: QueryTerm) -> Evidence:
     if not is_inside.all():
         docs, packed = docs[is_inside], packed[is_inside]
     files = int(np.count_nonzero(postings.frequencies(packed)))
-    return Evidence(term, docs, packed, files, math.log(1 + (scope.size - files + 0.5) / (files + 0.5)))
+    return Evidence(term, docs, packed, files, IDF_FLOOR + math.log(1 + (scope.size - files + 0.5) / (files + 0.5)))
 
 
 def saturation(packed: Packed, relative_lengths: Scores) -> Scores:

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acdc_mcp.index import analysis, postings
+from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.postings import Mark
-from acdc_mcp.search.lines import Reading
 from acdc_mcp.search.passages import declaration_of
 from acdc_mcp.search.pool import Pool, Values
+from acdc_mcp.search.query import Query
+from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import STRENGTH_BY_MARKS, saturation
 
 _MOST_READ = 12
@@ -22,13 +24,6 @@ _NAMED_BY_FOLDER = re.compile(r"(?:^|/)([^/]+)/(?:index|mod|__init__|lib|main)\.
 def text(pool: Pool) -> Values:
     """BM25."""
     return pool.share_of_query(saturation(pool.packed, pool.scope.relative_lengths[pool.docs]))
-
-
-def closeness(pool: Pool) -> Values:
-    """How much of the query the file's best zone holds."""
-    in_zone = np.unpackbits(postings.zones(pool.packed)[..., None], axis=-1)
-    best: Values = pool.share_of_query(in_zone).max(axis=-1)
-    return best
 
 
 def declared(pool: Pool) -> Values:
@@ -50,13 +45,14 @@ def _bare_name(path: str) -> str:
 
 def whole_file_name(pool: Pool) -> Values:
     """How much of the file's name is in the query: `session.py` is about sessions, `session_cookie_jar.py` less so."""
-    asked = {each.term.text for each in pool.evidence}
+    heaviest = max(each.term.weight for each in pool.evidence)
+    asked = {each.term.text: (each.term.weight / heaviest) ** (1 / 3) for each in reversed(pool.evidence)}
     shares = []
     for path in pool.paths:
         name = match[1] if (match := _NAMED_BY_FOLDER.search(path)) else _bare_name(path)
         stems = [stem for word in analysis.words(name.encode()) for stem in analysis.stems(word)]
-        shares.append(sum(stem in asked for stem in stems) / max(len(stems), 1))
-    return np.square(shares, dtype=np.float64)
+        shares.append(sum(asked.get(stem, 0) for stem in stems) / max(len(stems), 1))
+    return np.array([share**3 for share in shares])
 
 
 def folder(pool: Pool) -> Values:
@@ -107,16 +103,22 @@ def phrases(pool: Pool) -> Values:
 
 
 def mentioned_path(pool: Pool) -> Values:
-    """Whether the query names the file: by its path, as a traceback does, or as a dotted module."""
+    """Whether the query names the file, by its path or as a dotted module. In a traceback, later frames count more."""
+    values = np.zeros(len(pool.docs))
     if not pool.query.paths:
-        return np.zeros(len(pool.docs))
+        return values
     mentions = "".join(f"/{path}\n/{path.replace('.', '/')}/\n" for path in pool.query.paths)
-    values = []
-    for path in pool.paths:
+    found = []
+    for place, path in enumerate(pool.paths):
         tail = "/" + "/".join(path.split("/")[-2:])
-        is_named = f"{tail}\n" in mentions or ("/" in path and f"{tail.rpartition('.')[0]}/" in mentions)
-        values.append(1 if is_named else 0.5 * (f"/{path.rpartition('/')[2]}\n" in mentions))
-    return np.array(values, np.float64)
+        as_module = mentions.rfind(f"{tail.rpartition('.')[0]}/") if "/" in path else -1
+        if (at := max(mentions.rfind(f"{tail}\n"), as_module)) >= 0:
+            found.append((at, place))
+        elif f"\n/{path.rpartition('/')[2]}\n" in "\n" + mentions:
+            values[place] = 0.7
+    for earlier, (_, place) in enumerate(sorted(found, reverse=True), 1):
+        values[place] = 1 / earlier
+    return values
 
 
 def substance(pool: Pool) -> Values:
@@ -125,14 +127,11 @@ def substance(pool: Pool) -> Values:
     return pool.share_of_query(pool.packed != 0) * lengths / (lengths + 1)
 
 
-def best_line(reading: Reading) -> float:
-    """How much of the query one line holds."""
-    return reading.best_share
-
-
-def word_order(reading: Reading) -> float:
-    """How many neighbouring words of the query are neighbours in the file."""
-    return reading.pairs
+def best_line(pool: Pool, places: list[int]) -> Values:
+    """How much of the query one line holds. It needs the text, so only the files that lead by the others get it."""
+    values = np.zeros(len(pool.docs))
+    values[places] = [max((min(line.share, 1) for line in pool.reading(place).lines), default=0) for place in places]
+    return values
 
 
 def superseded(pool: Pool) -> NDArray[np.bool_]:
@@ -144,11 +143,19 @@ def superseded(pool: Pool) -> NDArray[np.bool_]:
     return np.array([0 < number < newest[parent] and b"v%d" % number not in asked for parent, number in versions])
 
 
+def other_repo(scope: Scope, query: Query, docs: Docs) -> NDArray[np.bool_]:
+    """Whether the query names a repository of the scope, and the file is in another."""
+    words = set() if query.is_long else set(re.findall(r"\w+(?:[-.]\w+)*", query.text.lower()))
+    named = [scope.corpus.docs_of_repo[repo] for word in words for repo in scope.repos_by_word.get(word, ())]
+    is_other = np.full(len(docs), bool(named))
+    for span in named:
+        is_other &= (docs < span.start) | (docs >= span.stop)
+    return is_other
+
+
 SIGNALS: tuple[Callable[[Pool], Values], ...] = (
-    *(text, closeness, opening, substance),
+    *(text, opening, substance),
     *(declared, definition),
     *(file_name, whole_file_name, folder, mentioned_path),
     *(verbatim, phrases, tested),
 )
-LINE_SIGNALS: tuple[Callable[[Reading], float], ...] = (best_line, word_order)
-"""These need the text, so only the files that lead by the others get them."""

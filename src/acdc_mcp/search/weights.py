@@ -7,29 +7,33 @@ from numpy.typing import NDArray
 
 from acdc_mcp.index.roles import Role
 
-K1 = 3.0
-B = 0.7
+K1 = 5.0
+B = 0.75
+IDF_FLOOR = 0.7
+"""A project's own subject is in nearly all of its files, and still says something in a name."""
 
 WEIGHTS = {
     # Added up. Each signal runs from 0 to 1, and has a function of this name in `signals`.
     "text": 1.0,
-    "closeness": 0.1,
-    "declared": 0.25,
+    "declared": 0.4,
     "file_name": 0.5,
-    "whole_file_name": 0.3,
-    "folder": 0.4,
+    "whole_file_name": 0.35,
+    "folder": 0.45,
     "definition": 2.0,
     "verbatim": 8.0,
     "phrases": 0.2,
     "mentioned_path": 0.3,
     "opening": 0.13,
-    "tested": 0.1,
+    "tested": 0.15,
     "substance": 0.3,
-    "best_line": 0.25,
-    "word_order": 0.25,
-    # The sum is multiplied by these.
-    "copy": 0.5,
+    "best_line": 0.1,
+}
+
+FACTORS = {
+    # The sum is multiplied by each that applies, and by the file's roles.
     "superseded": 0.7,
+    "other_repo": 0.75,
+    "copy": 0.5,
 }
 
 TERM_WEIGHTS = {
@@ -37,6 +41,7 @@ TERM_WEIGHTS = {
     "join": 0.7,
     "synonym": 0.5,
     "weak": 0.4,
+    "called": 0.7,
     "title": 4.5,
 }
 

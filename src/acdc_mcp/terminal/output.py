@@ -22,7 +22,7 @@ Sizes = Mapping[str, tuple[int, int]]
 """For each repository, the bytes of its clone and of its index."""
 
 _STATE_STYLES = {"ready": "green", "stale": "yellow", "indexing": "cyan", "failed": "red"}
-_FACTORS = ("role", "superseded", "copy")
+_FACTORS = ("role", "superseded", "other_repo", "copy")
 
 
 def console(*, stderr: bool = False) -> Console:
