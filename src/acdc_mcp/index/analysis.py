@@ -9,16 +9,14 @@ import unicodedata
 
 import Stemmer
 
-WORD_BYTE = rb"[0-9A-Za-z_\x80-\xff]"
-_TO_SPACES = bytes(byte if re.fullmatch(WORD_BYTE, bytes([byte])) else 0x20 for byte in range(256))
+_WORD_BYTE = rb"[0-9A-Za-z_\x80-\xff]"
+_TO_SPACES = bytes(byte if re.fullmatch(_WORD_BYTE, bytes([byte])) else 0x20 for byte in range(256))
 
-# A word longer than any identifier is data, and a word with non-ASCII bytes is cut later, as text. Both come out whole.
-PART = re.compile(
-    rb"\n|(?<![^\n])(?:\w{100,}+(?![^\n])|\w*+[\x80-\xff][^\n]*+)"
+# A piece longer than any identifier is data, and one with non-ASCII bytes is cut later, as text. Both stay whole.
+_PART = re.compile(
+    rb"(?<![^_])(?:[^_]{100,}+|[0-9A-Za-z]*+[\x80-\xff][^_]*+|0[xX][^_]*+)"
     rb"|[A-Z]?[a-z][a-z0-9]*+|[A-Z]{2,}+s(?![a-z])|[A-Z][A-Z0-9]*(?![a-z])|[0-9][a-z0-9]*+"
 )
-"""Cuts newline-separated words into parts, and yields the newlines too."""
-
 _LONGEST_STEM = 40
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 _TEXT_RUN = re.compile(f"([{_UNSPACED}]+)|[^\\W_{_UNSPACED}]+")
@@ -51,14 +49,20 @@ def fold(word: bytes) -> bytes:
     return word.lower() if word.isascii() else word.decode().translate(_SIMPLE_FOLDS).encode()
 
 
+def fold_all(spellings: list[bytes]) -> list[bytes]:
+    joined = b" ".join(spellings)
+    folded = joined.lower().split()
+    return folded if joined.isascii() else [word if word.isascii() else fold(word) for word in folded]
+
+
 def parts(word: bytes) -> list[bytes]:
     """`getUserIDs` as `get`, `User`, `IDs`."""
-    found: list[bytes] = PART.findall(word)
+    found: list[bytes] = _PART.findall(word)
     return found
 
 
 def stems_of_part(part: bytes) -> list[bytes]:
-    """The stem terms for one match of `PART`. Numbers, short ones aside, and long strings of data have none."""
+    """The stem terms for one of `parts`. Numbers, short ones aside, and long strings of data have none."""
     if not part.isascii():
         return _stems_of_text(part.decode())
     if len(part) > _LONGEST_STEM:
@@ -86,5 +90,7 @@ def _stems_of_text(text: str) -> list[bytes]:
 
 
 def stems(word: bytes) -> list[bytes]:
-    """The stem terms for a word, in order."""
+    """The stem terms for a word, in order: those of each piece between its underscores."""
+    if word.startswith(b"0x") and word.isalnum():  # most of the distinct words in many a repository
+        return []
     return [stem for part in parts(word) for stem in stems_of_part(part)]

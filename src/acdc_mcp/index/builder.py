@@ -26,7 +26,6 @@ SEGMENT_BYTES = 32 << 20
 # Unusual text fills a worker's memory long before it fills a segment. These limits end the segment early.
 _MOST_OCCURRENCES = 6_000_000
 _MOST_SPELLINGS = 400_000
-_MOST_PARTS_AND_PAIRS = 3_000_000
 
 
 def write_segments(folder: Path, documents: Iterable[Document]) -> Iterator[SegmentRecord]:

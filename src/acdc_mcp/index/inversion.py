@@ -5,6 +5,7 @@ distinct spelling. The arrays named `entries` hold a term's number in their high
 so one sort orders them by term and then by file.
 """
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, count
@@ -19,13 +20,20 @@ from acdc_mcp.index.vocabulary import Field, vocabulary_sections
 Entries = NDArray[np.uint64]
 Numbers = NDArray[np.uint32]
 
+_END = b"."
+"""Follows the pieces of each spelling. It is in no word, and has no stems."""
+
 
 class Inverter:
     def __init__(self) -> None:
         self._spellings: defaultdict[bytes, int] = defaultdict(count().__next__)
-        self._runs: list[Numbers] = []
+        self._spelling_by_occurrence = array("I")
+        self._run_lengths: list[int] = []
         self._posting_by_run: list[int] = []
-        self.occurrences = 0
+
+    @property
+    def occurrences(self) -> int:
+        return len(self._spelling_by_occurrence)
 
     @property
     def spellings(self) -> int:
@@ -38,9 +46,9 @@ class Inverter:
         self._add(words, doc << DOC_SHIFT | int(mark))
 
     def _add(self, words: list[bytes], posting: int) -> None:
-        self._runs.append(np.fromiter(map(self._spellings.__getitem__, words), np.uint32, len(words)))
+        self._spelling_by_occurrence.fromlist(list(map(self._spellings.__getitem__, words)))
+        self._run_lengths.append(len(words))
         self._posting_by_run.append(posting)
-        self.occurrences += len(words)
 
     def sections(self) -> Iterator[tuple[str, bytes]]:
         """The sections of both fields. This empties the inverter, to keep the peak of memory low."""
@@ -48,7 +56,7 @@ class Inverter:
         self._spellings.clear()
         spelling_by_posting, postings = _merge(self._take_entries())
 
-        words, word_by_spelling = _number_in_order(list(map(analysis.fold, spellings)))
+        words, word_by_spelling = _number_in_order(analysis.fold_all(spellings))
         yield from _field_sections(Field.WORD, words, _entries(word_by_spelling[spelling_by_posting], postings))
 
         stems, stem_numbers, stem_counts = _stem_all(spellings)
@@ -56,9 +64,9 @@ class Inverter:
         yield from _field_sections(Field.STEM, stems, _entries(stem_numbers[positions], postings.repeat(repeats)))
 
     def _take_entries(self) -> Entries:
-        runs, self._runs = self._runs, []
-        postings = np.array(self._posting_by_run, np.uint32).repeat([len(run) for run in runs])
-        return _entries(np.concatenate(runs), postings)
+        spellings, self._spelling_by_occurrence = self._spelling_by_occurrence, array("I")
+        postings = np.array(self._posting_by_run, np.uint32).repeat(self._run_lengths)
+        return _entries(np.frombuffer(spellings, np.uint32), postings)
 
 
 def _entries(terms: Numbers, postings: Packed) -> Entries:
@@ -101,13 +109,16 @@ def _expand(owners: Numbers, counts: NDArray[np.int32]) -> tuple[NDArray[np.int3
 
 def _stem_all(spellings: list[bytes]) -> tuple[list[bytes], Numbers, NDArray[np.int32]]:
     """The sorted stems; the stem numbers of all spellings in one flat list; how many each spelling has."""
-    parts: defaultdict[bytes, int] = defaultdict(count(1).__next__, {b"\n": 0})
-    chunks = (b"\n".join(spellings[at : at + 10_000]) + b"\n" for at in range(0, len(spellings), 10_000))
-    part_numbers = np.fromiter(map(parts.__getitem__, chain.from_iterable(map(analysis.PART.findall, chunks))), "<u4")
-    stems_by_part = [analysis.stems_of_part(part) if part != b"\n" else [] for part in parts]
-    stems, stem_numbers = _number_in_order(list(chain.from_iterable(stems_by_part)))
-    positions, repeats = _expand(part_numbers, np.array([len(each) for each in stems_by_part], np.int32))
-    ends = np.cumsum(repeats, dtype=np.int32)[part_numbers == 0]
+    pieces: defaultdict[bytes, int] = defaultdict(count(1).__next__, {_END: 0})
+    piece_numbers = array("I")
+    for at in range(0, len(spellings), 5000):
+        joined = (b" %s " % _END).join([*spellings[at : at + 5000], b""])
+        piece_numbers.fromlist(list(map(pieces.__getitem__, joined.replace(b"_", b" ").split())))
+    stems_by_piece = list(map(analysis.stems, pieces))
+    stems, stem_numbers = _number_in_order(list(chain.from_iterable(stems_by_piece)))
+    owners = np.frombuffer(piece_numbers, np.uint32)
+    positions, repeats = _expand(owners, np.array(list(map(len, stems_by_piece)), np.int32))
+    ends = np.cumsum(repeats, dtype=np.int32)[owners == 0]
     return stems, stem_numbers[positions], np.diff(ends, prepend=np.int32(0))
 
 

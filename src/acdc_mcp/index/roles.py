@@ -26,7 +26,8 @@ _BY_PATH = {
     Role.TEST: _folder(r"(?:[^/]*[-_.])?(?:tests?|testsuites?|testdata|test-data)(?:[-_]\w+)?|__\w+__")
     + "|"
     + _folder(r"specs?|e2e|fixtures?|mocks?|selftests|fuzz\w*|\w+(?-i:Tests?)")
-    + r"|^/testing/|/(?:test[-_][^/]*|conftest\.py|tests\.\w+)$|[-_.](?:tests?|spec|unittest)\.\w+$|(?-i:[a-z0-9]Tests?)\.\w+$",
+    + r"|^/testing/|/(?:test[-_][^/]*|conftest\.py|tests\.\w+)$"
+    + r"|[-_.](?:tests?|spec|unittest)\.\w+$|(?-i:[a-z0-9]Tests?)\.\w+$",
     Role.EXAMPLE: _folder(r"_?(?:[^/]*[-_])?(?:examples?|demos?|tutorials?)|samples?|playground|bench(?:es|marks?)?"),
     Role.DOC: _folder(r"docs?|documentation|docs?_src|website|man")
     + r"|\.(?:md|mdx|markdown|rst|adoc|rdoc|txt|org|pod|tex)$(?<!/cmakelists\.txt)|/readme$",

@@ -18,7 +18,7 @@ async def start(argv: Sequence[str], env: Mapping[str, str], cwd: Path | None, s
     # A session of its own has no terminal to prompt on, and can be ended as a whole.
     with anyio.CancelScope(shield=True):
         process = await anyio.open_process(argv, env=env, cwd=cwd, stderr=stderr, start_new_session=True)
-    return process
+    return process  # noqa: RET504 - mypy takes a cancel scope to swallow the return inside it
 
 
 async def end(process: Process) -> None:
