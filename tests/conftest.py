@@ -21,6 +21,7 @@ def _isolation(tmp_path_factory):
             patch.delenv(name)
         _move_home(patch, tmp_path_factory.mktemp("home"))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each start of the product compiles it again
         patch.setenv("no_proxy", ",".join(filter(None, ["127.0.0.1,localhost", os.environ.get("no_proxy")])))
         yield
 

@@ -4,10 +4,11 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from acdc_mcp.settings import OPTIONS
+from acdc_mcp.sync.lock import try_lock
 from acdc_mcp.sync.remote import parse_remote
 from support.server import Server
 from support.upstream import Upstream
@@ -48,6 +49,13 @@ class Cache:
 
     def index_of(self, source):
         return self.indexes / parse_remote(_url(source)).folder
+
+    @contextmanager
+    def locked(self):
+        """Holds the sync lock, so that every server is a searcher."""
+        with try_lock(self.clones) as is_held:
+            assert is_held
+            yield
 
     def variables(self, *sources):
         """The folders and URLs as variables, which any flag overrides."""

@@ -1,0 +1,249 @@
+"""Instances search without pause while upstream changes and leaders are killed: python -m benchmarks.soak
+
+Every commit writes its number into each of a fixed count of files, so a reply that mixes two commits, lacks a file or
+goes back in time gives itself away. Two instances are never killed, and their memory and descriptors are watched.
+Prints one JSON object, and exits 1 if a promise was broken or the goals were not reached in time. Linux only.
+"""
+
+import argparse
+import json
+import os
+import random
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from acdc_mcp.sync.prune import disk_use
+from benchmarks.client import PRODUCT, Client, cache_flags
+
+REPOSITORIES = 3
+STAMPED_FILES = 8
+RESTING_FILES = 60
+SPARED_INSTANCES = 2
+PATIENCE = 90
+SLACK = {"memory": 16 << 20, "descriptors": 8, "disk": 4 << 20}
+"""How far the last quarter's median may lie above the second quarter's."""
+
+
+class Upstream:
+    def __init__(self, path, seed):
+        self.path = path
+        self.version = 0
+        self._random = random.Random(seed)
+        path.mkdir()
+        self._git("init", "--initial-branch=main")
+        for number in range(RESTING_FILES):
+            (path / f"resting{number}.txt").write_text(self._noise())
+        self.commit()
+
+    def _noise(self):
+        return self._random.randbytes(3000).hex(" ", 4).replace("0 ", "0\n")
+
+    def _git(self, *arguments):
+        settings = ["-c", "user.name=Soak", "-c", "user.email=soak@example.invalid", "-c", "gc.auto=0"]
+        env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+        subprocess.run(["git", *settings, *arguments], cwd=self.path, env=env, check=True, capture_output=True)
+
+    def commit(self):
+        """Edits, adds and deletes files, and now and then rewrites history."""
+        self.version += 1
+        for old in self.path.glob("stamped*"):
+            old.unlink()
+        for number in self._random.sample(range(2 * STAMPED_FILES), STAMPED_FILES):
+            (self.path / f"stamped{number}.txt").write_text(f"soakstamp {self.version}\n{self._noise()}")
+        (self.path / f"resting{self._random.randrange(RESTING_FILES)}.txt").write_text(self._noise())
+        self._git("add", "--all")
+        self._git("commit", "--message=Change", *["--amend"] * (self.version > 1 and self._random.random() < 0.3))
+
+
+def stamps(reply):
+    """The commit numbers that a reply shows, by repository."""
+    found = {}
+    for repo, version in re.findall(r"^## (.+?): .+\n1: soakstamp (\d+)$", reply, re.MULTILINE):
+        found.setdefault(repo, []).append(int(version))
+    return found
+
+
+class Instance(threading.Thread):
+    """Searches until the soak ends, and starts its server again after each kill."""
+
+    def __init__(self, soak):
+        super().__init__(daemon=True)
+        self.client = self.killed = None
+        self.searches = 0
+        self.versions = {}
+        self._soak = soak
+
+    def run(self):
+        while not self._soak.is_over.is_set():
+            try:
+                with Client(self._soak.command) as self.client:
+                    while not self._soak.is_over.is_set():
+                        self._search()
+            except Exception as error:
+                if self.killed is None or self.killed is not self.client:
+                    self._soak.faults.append(f"failed call: {error!r}")
+                self.client = None
+
+    def _search(self):
+        mode = ("ranked", "literal", "regex")[self.searches % 3]
+        reply = self.client.call("search_code", query="soakstamp", mode=mode, limit=100, context_lines=0)
+        self.searches += 1
+        found = stamps(reply)
+        is_whole = all(each == each[:1] * STAMPED_FILES for each in found.values())
+        if not is_whole or any(found.get(repo, [0])[0] < version for repo, version in self.versions.items()):
+            self._soak.faults.append(f"mixed, partial or older reply: {reply}")
+        elif "is stale" in reply or "failed to sync" in reply:
+            self._soak.faults.append(f"failed sync: {reply[:600]}")
+        self.versions = {repo: each[0] for repo, each in found.items()}
+
+    def children(self):
+        """Only a leader has any."""
+        client = self.client
+        with suppress(psutil.Error):
+            return psutil.Process(client.process.pid).children(recursive=True) if client else []
+        return []
+
+
+def running(processes):
+    found = []
+    for process in processes:
+        with suppress(psutil.Error):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                found.append(process)
+    return found
+
+
+def stage_of(children):
+    words = set()
+    for child in children:
+        with suppress(psutil.Error):
+            words.update(child.cmdline())
+    stages = ("gc", "clone", "pull", "fetch", "cat-file", "ls-tree", "diff", "ls-remote", "acdc_mcp.sync.worker")
+    return next((stage.rpartition(".")[2] for stage in stages if stage in words), "other")
+
+
+def wait_until(probe, seconds):
+    deadline = time.monotonic() + seconds
+    while not probe() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return probe()
+
+
+class Soak:
+    def __init__(self, folder, options):
+        self.faults = []
+        self.is_over = threading.Event()
+        self._options = options
+        self._cache = folder / "cache"
+        self._random = random.Random(options.seed)
+        self._upstreams = [Upstream(folder / f"repo{n}", options.seed + n) for n in range(REPOSITORIES)]
+        flags = cache_flags(self._cache, [each.path for each in self._upstreams])
+        self.command = [*PRODUCT, *flags, "--git-repos-update-interval=1s", "--max-reply-size=100000"]
+        self._instances = [Instance(self) for _ in range(options.instances)]
+        self._kills = Counter()
+        self._samples = {name: [] for name in SLACK}
+
+    def run(self):
+        started = time.monotonic()
+        for instance in self._instances:
+            instance.start()
+        while not (self._has_reached_goals() or self.faults or time.monotonic() - started > self._options.seconds):
+            self._random.choice(self._upstreams).commit()
+            for _ in range(8):
+                self._kill_a_leader()
+            self._sample()
+        self._finish()
+        return {
+            "seconds": round(time.monotonic() - started),
+            "searches": self._searches(),
+            "commits": sum(each.version for each in self._upstreams),
+            "kills": self._kills.total(),
+            "kills_by_stage": dict(self._kills),
+            "medians_by_quarter": self._trends(),
+            "faults": self.faults[:10],
+        }
+
+    def _searches(self):
+        return sum(each.searches for each in self._instances)
+
+    def _has_reached_goals(self):
+        return self._kills.total() >= self._options.kills and self._searches() >= self._options.searches
+
+    def _kill_a_leader(self):
+        time.sleep(self._random.uniform(0, 0.1))
+        for instance in self._instances[SPARED_INSTANCES:]:
+            client, children = instance.client, instance.children()
+            stage = stage_of(children)
+            # A leader spends much of its time starting a worker, and the other stages are the delicate ones.
+            if children and (stage != "worker" or self._random.random() < 0.05):
+                instance.killed = client
+                client.process.kill()
+                self._kills[stage] += 1
+                if not wait_until(lambda children=children: not running(children), 10):
+                    self.faults.append(f"orphans of a killed leader: {running(children)}")
+                return
+
+    def _sample(self):
+        spared = [each.client for each in self._instances[:SPARED_INSTANCES] if each.client and each.versions]
+        if len(spared) == SPARED_INSTANCES:
+            self._samples["memory"].append(max(each.private_bytes() for each in spared))
+            self._samples["descriptors"].append(max(psutil.Process(each.process.pid).num_fds() for each in spared))
+            self._samples["disk"].append(disk_use(self._cache))
+
+    def _finish(self):
+        if not (self.faults or self._has_reached_goals()):
+            self.faults.append("the goals were not reached in time")
+        last = {str(each.path).lstrip("/"): each.version for each in self._upstreams}
+        if not wait_until(lambda: all(each.versions == last for each in self._instances), PATIENCE):
+            self.faults.append("the last commits did not reach every instance")
+        self.is_over.set()
+        for instance in self._instances:
+            instance.join(PATIENCE)
+            if instance.is_alive():
+                self.faults.append("an instance hangs")
+                if client := instance.client:
+                    client.process.kill()
+        if not wait_until(lambda: not self._leftovers(), 10):
+            self.faults.append(f"orphans at the end: {self._leftovers()}")
+
+    def _leftovers(self):
+        every = psutil.process_iter(["cmdline"])
+        return running(each for each in every if str(self._cache) in " ".join(each.info["cmdline"] or []))
+
+    def _trends(self):
+        """The first quarter is left out of the verdict, since caches are still filling then."""
+        trends = {}
+        for name, samples in self._samples.items():
+            if size := len(samples) // 4:
+                trends[name] = [int(statistics.median(samples[n * size : (n + 1) * size])) for n in range(4)]
+                if trends[name][3] > trends[name][1] + SLACK[name]:
+                    self.faults.append(f"{name} grows")
+        return trends
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--instances", type=int, default=8)
+    parser.add_argument("--kills", type=int, default=200, help="Goal.")
+    parser.add_argument("--searches", type=int, default=50_000, help="Goal.")
+    parser.add_argument("--seconds", type=float, default=1800, help="When to give up on the goals.")
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="acdc-soak-") as folder:
+        report = Soak(Path(folder).resolve(), options).run()
+    print(json.dumps(report, indent=1))
+    return int(bool(report["faults"]))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
