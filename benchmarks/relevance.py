@@ -47,7 +47,9 @@ def pin(case, clones, work):
     """A repository whose default branch is the case's commit. It borrows the clone's objects."""
     target = work / "pinned" / case["commit"][:12] / case["repo"]
     if not target.exists():
-        source = next(path for path in (clones / case["repo"], clones / case["repo"].split("/")[1]) if (path / ".git").exists())
+        source = next(
+            path for path in (clones / case["repo"], clones / case["repo"].split("/")[1]) if (path / ".git").exists()
+        )
         subprocess.run(["git", "clone", "-q", "--bare", "--shared", source, target], check=True)
         subprocess.run(["git", "-C", target, "update-ref", "HEAD", case["commit"]], check=True)
     return target

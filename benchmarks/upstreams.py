@@ -1,0 +1,35 @@
+"""Repositories made from another's files. They borrow its objects, and never change it."""
+
+import os
+import subprocess
+
+
+def git(folder, *arguments, stdin=None):
+    return subprocess.run(["git", "-C", folder, *arguments], input=stdin, check=True, capture_output=True).stdout
+
+
+def regular_files(source):
+    """(mode, object, size, path) for each file of HEAD whose path needs no quoting."""
+    rows = (os.fsdecode(row).split(None, 4) for row in git(source, "ls-tree", "-r", "-l", "HEAD").splitlines())
+    return [(mode, oid, int(size), path) for mode, _, oid, size, path in rows if mode[:3] == "100" and path[0] != '"']
+
+
+class Upstream:
+    def __init__(self, path, source, files):
+        self.path, self.files = path, files
+        subprocess.run(["git", "init", "-q", "--bare", "--template=", "-b", "main", path], check=True)
+        (path / "objects/info/alternates").write_bytes(
+            git(source, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+        )
+        self._commit(b"".join(os.fsencode(f"M {mode} {oid} {name}\n") for mode, oid, _, name in files))
+
+    def edit(self, files, mark):
+        changes = [b"from refs/heads/main^0\n"]
+        for mode, oid, _, name in files:
+            data = git(self.path, "cat-file", "blob", oid) + f"\n/* edit {mark} */\n".encode()
+            changes.append(os.fsencode(f"M {mode} inline {name}\ndata {len(data)}\n") + data + b"\n")
+        self._commit(b"".join(changes))
+
+    def _commit(self, changes):
+        head = b"commit refs/heads/main\ncommitter Benchmark <benchmark@example.invalid> 0 +0000\ndata 0\n"
+        git(self.path, "fast-import", "--quiet", stdin=head + changes)
