@@ -38,7 +38,7 @@ def parse_urls(text: str) -> tuple[str, ...]:
     text = text.strip()
     if text.startswith("[") and text.endswith("]"):
         text = text[1:-1]
-    items = re.split(r"[,\r\n]|[ \t;](?=[a-zA-Z+]{3,10}://|git@)", text)
+    items = re.split(r"[,\r\n]|(?:; ?|[ \t])(?=[a-zA-Z+]{3,10}://|git@)", text)
     return tuple(url for item in items if (url := item.strip().strip("\"'").strip()))
 
 

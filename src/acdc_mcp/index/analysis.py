@@ -46,7 +46,10 @@ _SIMPLE_FOLDS = _SimpleFolds()
 
 def fold(word: bytes) -> bytes:
     """The whole-word term for a word."""
-    return word.lower() if word.isascii() else word.decode().translate(_SIMPLE_FOLDS).encode()
+    if word.isascii():
+        return word.lower()
+    text = word.decode()
+    return word if text == text.casefold() else text.translate(_SIMPLE_FOLDS).encode()
 
 
 def fold_all(spellings: list[bytes]) -> list[bytes]:

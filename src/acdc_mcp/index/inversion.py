@@ -8,6 +8,7 @@ so one sort orders them by term and then by file.
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, count
 
 import numpy as np
@@ -22,6 +23,8 @@ Numbers = NDArray[np.uint32]
 
 _END = b"."
 """Follows the pieces of each spelling. It is in no word, and has no stems."""
+_stems_of_piece = lru_cache(maxsize=200_000)(analysis.stems)
+"""A worker meets most pieces again in its next segment."""
 
 
 class Inverter:
@@ -114,7 +117,7 @@ def _stem_all(spellings: list[bytes]) -> tuple[list[bytes], Numbers, NDArray[np.
     for at in range(0, len(spellings), 5000):
         joined = (b" %s " % _END).join([*spellings[at : at + 5000], b""])
         piece_numbers.fromlist(list(map(pieces.__getitem__, joined.replace(b"_", b" ").split())))
-    stems_by_piece = list(map(analysis.stems, pieces))
+    stems_by_piece = list(map(_stems_of_piece, pieces))
     stems, stem_numbers = _number_in_order(list(chain.from_iterable(stems_by_piece)))
     owners = np.frombuffer(piece_numbers, np.uint32)
     positions, repeats = _expand(owners, np.array(list(map(len, stems_by_piece)), np.int32))

@@ -31,7 +31,7 @@ from acdc_mcp.symbols import Definition, QualifiedName
 GUESSED = "word match"
 """The kind of a definition that no parser confirmed."""
 
-# Bytes to parse, at about 5 MB a second.
+# Bytes to parse, at about 3 MB a second.
 _AFTER_A_FULL_PAGE = 300_000
 _UNMARKED_BESIDE_A_FIND = 200_000
 _UNMARKED_FOR_A_FIRST_FIND = 2_000_000
@@ -58,11 +58,12 @@ def parse_name(text: str) -> QualifiedName:
     return name
 
 
-def definitions_in(document: Document, name: QualifiedName) -> list[Definition]:
+def definitions_in(repo: str, document: Document, name: QualifiedName) -> list[Definition]:
     """Where no parser can tell, a line that looks like a declaration of the name stands in."""
     outline = symbols.definitions_named(document.path, document.text, name.name)
+    place = f"{repo.partition('@')[0]}/{document.path}"  # the repository's name often stands for the package
     if outline and (outline.definitions or outline.complete):
-        found = [each for each in outline.definitions if name.matches(each, document.path)]
+        found = [each for each in outline.definitions if name.matches(each, place)]
         return [each for each in found if each.kind != "prototype"] or found
     at = declaration_of(document, name.name.encode())
     if at is None or not all(qualifier.encode() in document.text for qualifier in name.qualifiers):
@@ -88,6 +89,10 @@ def find_symbol(scope: Scope, text: str, page: Page, deadline: Deadline) -> Symb
     unparsed = _parse_marked(scope, name, marked, found, page, deadline)
     if not unparsed:
         _parse_unmarked(scope, name, unmarked, found, deadline)
+    if not found and not unparsed and name.name.endswith("!"):  # Rust calls a macro so, and defines it without
+        plain = find_symbol(scope, ".".join([*name.qualifiers, name.name[:-1]]), page, deadline)
+        if plain.total:
+            return plain
     hits = [_hit(scope, doc, definitions) for doc, definitions in list(found.items())[page.offset : page.end]]
     lines_by_doc = {doc: {each.line for each in definitions} for doc, definitions in found.items()}
     uses = uses_by_repo(scope, pattern, _users(scope, name, docs), lines_by_doc) if page.offset == 0 else []
@@ -110,7 +115,7 @@ def _candidates(scope: Scope, name: QualifiedName, docs: Docs) -> tuple[list[int
     is_possible = np.ones(len(docs), np.bool_)
     for qualifier in name.qualifiers[-1:]:
         outer = _postings(scope, qualifier, docs)
-        is_possible = outer != 0
+        is_possible = (outer != 0) | scope.is_in_repo_named(qualifier, docs)
         scores += outer & postings.ALL_MARKS != 0
     scores *= role_factors(0)[scope.corpus.roles[docs]]
     is_marked = packed & postings.DECLARED != 0
@@ -139,7 +144,7 @@ def _parse_marked(
             return len(docs) - done
         document = scope.corpus.document(doc)
         parsed += len(document.text)
-        if definitions := definitions_in(document, name):
+        if definitions := definitions_in(scope.corpus.address(doc)[0], document, name):
             found[doc] = definitions
     return 0
 
@@ -155,7 +160,7 @@ def _parse_unmarked(
             parsed += len(document.text)
             if parsed > (_UNMARKED_BESIDE_A_FIND if found else _UNMARKED_FOR_A_FIRST_FIND) or deadline.has_passed():
                 return
-            if definitions := definitions_in(document, name):
+            if definitions := definitions_in(scope.corpus.address(doc)[0], document, name):
                 found[doc] = definitions
 
 

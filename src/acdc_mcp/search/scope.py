@@ -9,7 +9,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from acdc_mcp.index.corpus import Corpus, DocMask, Shard
+from acdc_mcp.index.corpus import Corpus, DocMask, Docs, Shard
 from acdc_mcp.index.documents import Content
 from acdc_mcp.search.filters import PathRule, extension_endings, path_rules
 
@@ -45,15 +45,29 @@ class Scope:
         return self.corpus.lengths * np.float32(self.size / max(total, 1))
 
     @cached_property
-    def repos_by_word(self) -> dict[str, list[str]]:
+    def _repos_by_word(self) -> dict[str, list[str]]:
         """The repositories, by the last part of their names."""
         found: dict[str, list[str]] = {}
         for repo in dict.fromkeys(shard.repo for shard in self.shards):
-            found.setdefault(repo.partition("@")[0].rpartition("/")[2].lower(), []).append(repo)
+            found.setdefault(_as_word(repo.partition("@")[0].rpartition("/")[2]), []).append(repo)
         return found
+
+    def is_in_repo_named(self, word: str, docs: Docs) -> NDArray[np.bool_]:
+        is_inside = np.zeros(len(docs), np.bool_)
+        for repo in self._repos_by_word.get(_as_word(word), ()):
+            span = self.corpus.docs_of_repo[repo]
+            is_inside |= (span.start <= docs) & (docs < span.stop)
+        return is_inside
+
+    def has_repo_named(self, word: str) -> bool:
+        return _as_word(word) in self._repos_by_word
 
     def count(self, content: Content) -> int:
         return int(np.count_nonzero(self.is_selected & (self.corpus.contents == content)))
+
+
+def _as_word(name: str) -> str:
+    return name.lower().replace("_", "-")
 
 
 def shards_with(shards: Sequence[Shard], marks: NDArray[np.bool_] | NDArray[np.uint8]) -> list[Shard]:

@@ -146,10 +146,10 @@ def superseded(pool: Pool) -> NDArray[np.bool_]:
 def other_repo(scope: Scope, query: Query, docs: Docs) -> NDArray[np.bool_]:
     """Whether the query names a repository of the scope, and the file is in another."""
     words = set() if query.is_long else set(re.findall(r"\w+(?:[-.]\w+)*", query.text.lower()))
-    named = [scope.corpus.docs_of_repo[repo] for word in words for repo in scope.repos_by_word.get(word, ())]
+    named = list(filter(scope.has_repo_named, words))
     is_other = np.full(len(docs), bool(named))
-    for span in named:
-        is_other &= (docs < span.start) | (docs >= span.stop)
+    for word in named:
+        is_other &= ~scope.is_in_repo_named(word, docs)
     return is_other
 
 

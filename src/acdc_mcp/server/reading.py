@@ -23,7 +23,7 @@ def read_reply(
         raise UsageError(f"{document.path} is not indexed: {reason}.")
     lines = document.text.split(b"\n")[:-1]
     notes = [*notes, *[NOT_UTF8] * (document.content is Content.NOT_UTF8)]
-    wanted = _wanted_lines(document, len(lines), asked, notes)
+    wanted = _wanted_lines(repo, document, len(lines), asked, notes)
     top = [*fit_notes(notes, reply_size), "", f"## {repo}: {document.path}"]
     room = reply_size - _HEADLINE_BYTES - sum(map(size, top))
     rows: list[str] = []
@@ -44,7 +44,7 @@ def read_reply(
     return "\n".join([f"{shown}, at commit {commit[:12]}.{remark}", *top, *rows])
 
 
-def _wanted_lines(document: Document, count: int, asked: ReadFile, notes: list[str]) -> Sequence[int]:
+def _wanted_lines(repo: str, document: Document, count: int, asked: ReadFile, notes: list[str]) -> Sequence[int]:
     first = max(asked.start_line, 1)
     if first > max(count, 1):
         raise UsageError(f"`start_line` is past the end: {document.path} has {count} lines.")
@@ -53,7 +53,7 @@ def _wanted_lines(document: Document, count: int, asked: ReadFile, notes: list[s
     in_range = range(first, min(asked.end_line or count, count) + 1)
     if not asked.symbol:
         return in_range
-    found = _definitions(document, asked.symbol)
+    found = _definitions(repo, document, asked.symbol)
     if any(each.kind == GUESSED for each in found):
         notes.append("No parser confirmed this definition: it is a word match, and its end is judged by indentation.")
     wanted = sorted({n for each in found for n in range(each.first_line, each.last_line + 1) if n in in_range})
@@ -62,16 +62,16 @@ def _wanted_lines(document: Document, count: int, asked: ReadFile, notes: list[s
     return wanted
 
 
-def _definitions(document: Document, symbol: str) -> list[symbols.Definition]:
+def _definitions(repo: str, document: Document, symbol: str) -> list[symbols.Definition]:
     name = symbols.QualifiedName.parse(symbol)
-    if name.name and " " not in symbol and (found := definitions_in(document, name)):
+    if name.name and " " not in symbol and (found := definitions_in(repo, document, name)):
         return found
     outline = symbols.outline(document.path, document.text)
     every = outline.definitions if outline else ()
     title = symbol.lstrip("# ").casefold()
     if headings := [each for each in every if each.kind == "heading" and each.name.casefold() == title]:
         return headings
-    if name.name and (found := definitions_in(document, name)):
+    if name.name and (found := definitions_in(repo, document, name)):
         return found
     names = list(dict.fromkeys(f"{each.container}.{each.name}".lstrip(".") for each in every))
     near = [printable(each) for each, _, _ in process.extract(symbol, names, scorer=fuzz.WRatio, processor=str.lower)]

@@ -72,7 +72,12 @@ def _parse(text: str) -> Remote:
         return _local(url2pathname(re.sub(r"(?i)^file://(?:localhost(?=/))?", "", location)), ref)
     if "://" in location:
         return _with_scheme(location, ref)
-    if (match := _SCP_STYLE.fullmatch(location)) and not re.match(r":|[^/]*@", match["path"]):
+    if match := _SCP_STYLE.fullmatch(location):
+        # More likely than such a host or path is a mistyped URL, and its name would then show the password.
+        if match["host"].lower() in _DEFAULT_PORTS or re.match(
+            r":|.*@", match["path"] + ("" if match["user"] else ref)
+        ):
+            raise _BadUrlError("it has a stray : or @")
         return Remote(_name(f"{match['host'].lower()}/{match['path'].lstrip('/')}", ref), location, ref)
     return _local(location, ref)
 
