@@ -18,4 +18,4 @@ def test_hostile_repositories_are_indexed_under_a_memory_cap(upstream, cache):
     server = cache.serve(upstream)
     assert sorted(server.search("marker").paths) == ["tokens.txt", "word.txt"]
     assert server.search("aB" * 50, mode="literal").paths == ["word.txt"]
-    assert server.search("tiny", mode="literal").text.startswith("3000 files match")
+    assert server.search("^tiny$", mode="regex").text.startswith("3000 files match")

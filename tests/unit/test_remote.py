@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from acdc_mcp.printable import printable
@@ -96,6 +96,7 @@ def test_two_names_never_share_a_folder_even_where_case_is_ignored(names):
     st.sampled_from(["host/a", "host:8443/a.git#v1", "host", "[::1]/a"]),
 )
 def test_no_part_of_a_credential_is_shown_however_badly_it_is_typed(start, rest, place):
+    assume(not (start.endswith("//") and "/" in rest))  # that is a well-formed URL, of a host with that name
     for url in parse_urls(f"{start}{SECRET}{rest}@{place}"):
         remote = parse_remote(url)
         assert SECRET.lower() not in f"{remote!r} {remote.folder}".lower()

@@ -1,0 +1,41 @@
+"""An index built in this process and without git, for property tests that need hundreds of them."""
+
+import os
+
+from hypothesis import HealthCheck, settings
+
+from acdc_mcp.index import writer
+from acdc_mcp.index.builder import write_segments
+from acdc_mcp.index.catalog import Catalog
+from acdc_mcp.index.contents import Manifest
+from acdc_mcp.index.documents import read_document
+from acdc_mcp.index.generation import open_generation
+from acdc_mcp.search.scope import select
+
+LIMIT = 512 << 10
+
+
+def seeded(examples):
+    """The same examples in every run. FUZZ_TIMES multiplies them, for a longer hunt."""
+    count = examples * int(os.environ.get("FUZZ_TIMES", 1))
+    return settings(
+        max_examples=count, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    )
+
+
+class Index:
+    def __init__(self, folder):
+        self.folder = folder
+        self.files = {}
+
+    def update(self, changes):
+        """Takes {path: bytes, or None to delete}. Nothing is folded away, so deleted files stay in their segments."""
+        current = open_generation(self.folder)
+        revision = writer.revise(current, changes, 0) if current else writer.Revision()
+        new = write_segments(self.folder, (read_document(*each) for each in changes.items() if each[1] is not None))
+        manifest = Manifest([*revision.kept, *revision.folded, *new], "0" * 40, LIMIT)
+        writer.publish(self.folder, current and current.number, manifest)
+        self.files = {path: data for path, data in (self.files | changes).items() if data is not None}
+
+    def scope(self):
+        return select(Catalog({"repo": self.folder}, LIMIT).current()[0], ["repo"])

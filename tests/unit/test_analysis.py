@@ -1,0 +1,38 @@
+"""Words to terms, and paths to roles."""
+
+import pytest
+
+from acdc_mcp.index import analysis
+from acdc_mcp.index.roles import Role, roles_of
+
+
+@pytest.mark.parametrize(
+    ("word", "stems"),
+    [
+        ("getUserIDs", "get user id"),
+        ("HTTPServer", "http server"),
+        ("__rotate_tokens__", "rotat token"),
+        ("sha256sum", "sha256sum sha sum"),
+        ("0xdeadbeef", ""),
+        ("验证用户", "验证 证用 用户"),
+        ("GRÖßE", "grösse"),
+    ],
+)
+def test_stems(word, stems):
+    assert analysis.stems(word.encode()) == stems.encode().split()
+
+
+@pytest.mark.parametrize(
+    ("path", "roles"),
+    [
+        ("src/contest/latest.py", 0),
+        ("CMakeLists.txt", 0),
+        ("pkg/server_test.go", Role.TEST),
+        ("src/main/FooTest.java", Role.TEST),
+        ("docs/examples/app.py", Role.DOC | Role.EXAMPLE),
+        ("vendor/lib/a.min.js", Role.VENDORED | Role.GENERATED),
+        ("CHANGELOG.md", Role.HISTORY | Role.DOC),
+    ],
+)
+def test_roles(path, roles):
+    assert roles_of(path, b"") == roles
