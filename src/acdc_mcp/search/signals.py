@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.postings import Mark
+from acdc_mcp.index.roles import Role
 from acdc_mcp.search.passages import declaration_of
 from acdc_mcp.search.pool import Pool, Values
 from acdc_mcp.search.query import Query
@@ -127,6 +128,17 @@ def substance(pool: Pool) -> Values:
     return pool.share_of_query(pool.packed != 0) * lengths / (lengths + 1)
 
 
+def beyond_code(pool: Pool) -> Values:
+    """For a page of docs, how much more of a question it holds than any source file does."""
+    if pool.query.is_long or pool.query.name:
+        return np.zeros(len(pool.docs))
+    roles = pool.scope.corpus.roles[pool.docs]
+    held = pool.share_of_query(pool.packed != 0)
+    most_in_code = held[roles & ~np.uint16(Role.HEADER) == 0].max(initial=0)
+    values: Values = (roles == Role.DOC) * np.maximum(0, held - most_in_code)
+    return values
+
+
 def best_line(pool: Pool, places: list[int]) -> Values:
     """How much of the query one line holds. It needs the text, so only the files that lead by the others get it."""
     values = np.zeros(len(pool.docs))
@@ -154,7 +166,7 @@ def other_repo(scope: Scope, query: Query, docs: Docs) -> NDArray[np.bool_]:
 
 
 SIGNALS: tuple[Callable[[Pool], Values], ...] = (
-    *(text, opening, substance),
+    *(text, opening, substance, beyond_code),
     *(declared, definition),
     *(file_name, whole_file_name, folder, mentioned_path),
     *(verbatim, phrases, tested),

@@ -26,6 +26,7 @@ WEIGHTS = {
     "opening": 0.13,
     "tested": 0.15,
     "substance": 0.3,
+    "beyond_code": 2.0,
     "best_line": 0.1,
 }
 
