@@ -19,13 +19,13 @@ def repos(tmp_path_factory):
     repos["Awkward"].commit(
         {
             **{f"{number}.txt": f"x {text} y" for number, text in enumerate(AWKWARD)},
-
-                "cjk.txt": "验证用户身份",
-                "german.txt": "GRÖßE",
-                "camel.js": "getUserID()",
-                "snake.py": "get_user_id()"
-            ,
-            "run.txt": "a" * 400_000 + "!", "order.txt": "lazy dog\n", "other.txt": "dog lazy\n",
+            "cjk.txt": "验证用户身份",
+            "german.txt": "GRÖßE",
+            "camel.js": "getUserID()",
+            "snake.py": "get_user_id()",
+            "run.txt": "a" * 400_000 + "!",
+            "order.txt": "lazy dog\n",
+            "other.txt": "dog lazy\n",
             "context.txt": "".join(f"line{number}\n" for number in range(1, 10)),
         }
     )

@@ -1,9 +1,5 @@
 """An index built in this process and without git, for property tests that need hundreds of them."""
 
-import os
-
-from hypothesis import HealthCheck, settings
-
 from acdc_mcp.index import writer
 from acdc_mcp.index.builder import write_segments
 from acdc_mcp.index.catalog import Catalog
@@ -13,14 +9,6 @@ from acdc_mcp.index.generation import open_generation
 from acdc_mcp.search.scope import select
 
 LIMIT = 512 << 10
-
-
-def seeded(examples):
-    """The same examples in every run. FUZZ_TIMES multiplies them, for a longer hunt."""
-    count = examples * int(os.environ.get("FUZZ_TIMES", 1))
-    return settings(
-        max_examples=count, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-    )
 
 
 class Index:

@@ -7,7 +7,8 @@ import pytest
 import re2
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
-from support.index import Index, seeded
+from support.fuzz import seeded
+from support.index import Index
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.search.deadline import Deadline
@@ -36,7 +37,8 @@ PIECES = [
 ]
 ATOMS = [
     *map(re2.escape, PIECES),
-    *[r".", r"\w", r"\W", r"\s", r"\S", r"\d", r"\b", r"\B", r"^", r"$", r"\A", r"\z", r"[ab]", r"[^a]", r"[a-c]", r"[.-]", r"[],]", r"[\s(]", r"[[:upper:]]", r"\pL", r"\x41", r"\x{e9}", r"\Qa.\E"],
+    *[r".", r"\w", r"\W", r"\s", r"\S", r"\d", r"\b", r"\B", r"^", r"$", r"\A", r"\z"],
+    *[r"[ab]", r"[^a]", r"[a-c]", r"[.-]", r"[],]", r"[\s(]", r"[[:upper:]]", r"\pL", r"\x41", r"\x{e9}", r"\Qa.\E"],
     *("(?i)", "(?-i)", "(?s)", "(?-m)"),
 ]
 REPEATS = ["*", "+", "?", "{2}", "{0,2}", "{1,}", "{0}", "*?", "??"]

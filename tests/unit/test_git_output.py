@@ -1,11 +1,11 @@
 """Reading what git prints."""
 
-import os
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
+from support.fuzz import seeded
 
 from acdc_mcp.index.documents import Content
 from acdc_mcp.printable import printable, printable_path
@@ -13,7 +13,7 @@ from acdc_mcp.sync.failures import GitError
 from acdc_mcp.sync.objects import parse_tree
 from acdc_mcp.sync.upstream import parse_refs
 
-fuzz = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 200)), derandomize=True, deadline=None, database=None)
+fuzz = seeded(200)
 ONE, TWO = "1" * 40, "2" * 40
 PIECES = [b"100644", b"blob", b"-", b"12", b" ", b"\t", b"\0", b"\n", b"\r", b"ref: ", b"HEAD", b"refs/", ONE.encode()]
 output_like = st.lists(st.sampled_from(PIECES) | st.binary(max_size=3), max_size=20).map(b"".join)

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.index import Index, seeded
+from support.fuzz import seeded
+from support.index import Index
 from whoosh import index, query, scoring
 
 from acdc_mcp.index import analysis

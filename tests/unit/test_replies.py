@@ -5,7 +5,8 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.index import Index, seeded
+from support.fuzz import seeded
+from support.index import Index
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import printable

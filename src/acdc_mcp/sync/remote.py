@@ -132,11 +132,12 @@ def _name(place: str, ref: str) -> str:
 
 def _masked(text: str) -> str:
     """A URL that did not parse, without anything that could be a credential or, cut by a comma, half of one."""
-    head, has_scheme, rest = text.partition("://")
-    rest = rest if has_scheme else head
+    start = re.match(r"(?i)[a-z]+://|(?:https?|ssh|git)(?::/?|//)", text)
+    scheme, rest = (start[0], text[start.end() :]) if start else ("", text)
     if "@" in rest:
         rest = rest.rpartition("@")[2]
-    elif has_scheme and not re.match(r"[^/:]*(?::[0-9]+)?/", rest):
+    elif (scheme or ":" in rest) and not re.match(r"[^/:]*(?::[0-9]+)?/", rest):
         rest = "…"
-    scheme = head + has_scheme if has_scheme and head.isalpha() else ""
+    elif "/" not in rest and len(rest) > 8:  # a token on a line of its own
+        rest = rest[:4] + "…"
     return printable(scheme + rest.partition("?")[0])[:200] or "…"
