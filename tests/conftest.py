@@ -3,7 +3,7 @@ import os
 import pytest
 from support import Cache, Upstream
 
-_INHERITED = ("ACDC_MCP_", "GIT_", "SSH_", "XDG_CONFIG_HOME")
+_INHERITED = ("ACDC_MCP_", "GIT_", "SSH_", "UV_", "XDG_")
 
 
 def _move_home(patch, folder):

@@ -1,6 +1,9 @@
-"""The installed command, driven by the official MCP client."""
+"""The installed command, driven by the official MCP clients."""
 
+import json
 import os
+import subprocess
+from pathlib import Path
 
 import anyio
 import pytest
@@ -10,6 +13,8 @@ from support.remotes import HttpRemote
 from support.waiting import PATIENCE
 
 pytestmark = pytest.mark.anyio
+TYPESCRIPT = Path(__file__).parents[1] / "typescript"
+PROTOCOLS = pytest.mark.parametrize(("mode", "is_stateless"), [("legacy", False), ("auto", True)])
 CALLS = {
     "search_code": ({"query": "rotate token"}, "1: def rotate_token():"),
     "find_symbol": ({"name": "rotate_token"}, "def rotate_token():"),
@@ -63,7 +68,7 @@ async def test_first_search_then_a_new_commit_then_a_second_instance(connect, up
             assert cache.lock.exists()
 
 
-@pytest.mark.parametrize(("mode", "is_stateless"), [("legacy", False), ("auto", True)])
+@PROTOCOLS
 async def test_every_tool_is_listed_and_answers(connect, mode, is_stateless):
     async with connect(mode=mode) as client:
         assert (client.protocol_version == "2026-07-28") is is_stateless
@@ -73,3 +78,20 @@ async def test_every_tool_is_listed_and_answers(connect, mode, is_stateless):
         for name, (arguments, expected) in CALLS.items():
             assert expected in await text_of(client, name, **arguments)
         assert (await client.call_tool("search_code", {"query": "x", "limit": "many"})).is_error
+
+
+@PROTOCOLS
+@pytest.mark.skipif(not (TYPESCRIPT / "node_modules").exists(), reason="tox installs the client where there is npm")
+def test_the_typescript_client_lists_and_calls_every_tool(cache, upstream, remote, mode, is_stateless):
+    calls = json.dumps({name: arguments for name, (arguments, _) in CALLS.items()})
+    env = os.environ | cache.variables(remote.url(upstream))
+    output = subprocess.check_output(
+        ["node", TYPESCRIPT / "client.js", COMMAND, mode, calls], env=env, timeout=PATIENCE
+    )
+    seen = json.loads(output)
+    assert (seen["version"] == "2026-07-28") is is_stateless
+    assert {tool["name"] for tool in seen["tools"]} == set(CALLS)
+    for name, (_, expected) in CALLS.items():
+        (block,) = seen["results"][name]["content"]
+        assert expected in block["text"]
+        assert not seen["results"][name].get("isError")
