@@ -23,8 +23,9 @@ Numbers = NDArray[np.uint32]
 
 _END = b"."
 """Follows the pieces of each spelling. It is in no word, and has no stems."""
-_stems_of_piece = lru_cache(maxsize=200_000)(analysis.stems)
-"""A worker meets most pieces again in its next segment."""
+_remembered_stems = lru_cache(maxsize=100_000)(analysis.stems)
+"""A worker meets most short pieces again in its next segment. Long ones are data, and would fill its memory."""
+_LONGEST_REMEMBERED = 16
 
 
 class Inverter:
@@ -117,7 +118,9 @@ def _stem_all(spellings: list[bytes]) -> tuple[list[bytes], Numbers, NDArray[np.
     for at in range(0, len(spellings), 5000):
         joined = (b" %s " % _END).join([*spellings[at : at + 5000], b""])
         piece_numbers.fromlist(list(map(pieces.__getitem__, joined.replace(b"_", b" ").split())))
-    stems_by_piece = list(map(_stems_of_piece, pieces))
+    stems_by_piece = [
+        (_remembered_stems if len(each) <= _LONGEST_REMEMBERED else analysis.stems)(each) for each in pieces
+    ]
     stems, stem_numbers = _number_in_order(list(chain.from_iterable(stems_by_piece)))
     owners = np.frombuffer(piece_numbers, np.uint32)
     positions, repeats = _expand(owners, np.array(list(map(len, stems_by_piece)), np.int32))

@@ -2,8 +2,10 @@
 
 import math
 import pickle
+import zlib
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import Any
 
 from acdc_mcp.index import writer
 from acdc_mcp.index.builder import SEGMENT_BYTES, write_segments
@@ -19,6 +21,15 @@ from acdc_mcp.sync.indexing import Batch, Order, Plan
 from acdc_mcp.sync.objects import Entry
 
 
+def _seal(value: object) -> bytes:
+    """The leader holds parcels without importing their classes. They are small, since it keeps the memory it needed."""
+    return zlib.compress(pickle.dumps(value), 1)
+
+
+def _unseal(parcel: bytes) -> Any:
+    return pickle.loads(zlib.decompress(parcel))
+
+
 def plan(order: Order) -> Plan:
     current = writer.open_for_writing(order.index_dir, read_all=order.verify)
     limit = max(order.max_file_size, current.manifest.max_file_size if current else 0)
@@ -29,11 +40,11 @@ def plan(order: Order) -> Plan:
         revision = writer.revise(current, changed, sum(map(_text_bytes, entries)))
     else:
         entries, revision = objects.list_entries(order.clone_dir, order.commit, limit), writer.Revision()
-    batches = [Batch(sum(map(_text_bytes, each)), pickle.dumps((each, []))) for each in _split(entries, order.workers)]
+    batches = [Batch(sum(map(_text_bytes, each)), _seal((each, []))) for each in _split(entries, order.workers)]
     if revision.folded:
-        last: list[Entry] = pickle.loads(batches.pop().parcel)[0] if batches else []
-        batches.append(Batch(sum(map(_text_bytes, last)), pickle.dumps((last, revision.folded))))
-    draft = pickle.dumps((latest_generation(order.index_dir), revision.kept, limit))
+        last: list[Entry] = _unseal(batches.pop().parcel)[0] if batches else []
+        batches.append(Batch(sum(map(_text_bytes, last)), _seal((last, revision.folded))))
+    draft = _seal((latest_generation(order.index_dir), revision.kept, limit))
     return Plan(batches, draft, len(revision.removed - {entry.path for entry in entries}))
 
 
@@ -74,7 +85,7 @@ def _split(entries: Sequence[Entry], workers: int) -> Iterator[list[Entry]]:
 
 def build(order: Order, parcel: bytes) -> tuple[bytes, int]:
     """The new segments' records, and how many files' text came from git."""
-    entries, folded = pickle.loads(parcel)
+    entries, folded = _unseal(parcel)
     indexed = 0
 
     def counted() -> Iterator[Document]:
@@ -84,12 +95,12 @@ def build(order: Order, parcel: bytes) -> tuple[bytes, int]:
             yield document
 
     records = list(write_segments(order.index_dir, chain(counted(), writer.live_documents(order.index_dir, folded))))
-    return pickle.dumps(records), indexed
+    return _seal(records), indexed
 
 
 def publish(order: Order, draft: bytes, built: list[bytes]) -> None:
-    base, kept, limit = pickle.loads(draft)
-    records: list[SegmentRecord] = [*kept, *chain.from_iterable(map(pickle.loads, built))]
+    base, kept, limit = _unseal(draft)
+    records: list[SegmentRecord] = [*kept, *chain.from_iterable(map(_unseal, built))]
     writer.publish(order.index_dir, base, Manifest(records, order.commit, limit))
     objects.pin(order.clone_dir, order.commit)
 
