@@ -64,6 +64,12 @@ class Client:
             raise ToolFailedError(text)
         return text
 
+    def pages(self, tool, /, **arguments):
+        offset = 0
+        while offset is not None:
+            yield (reply := self.call(tool, offset=offset, **arguments))
+            offset = int(match[1]) if (match := re.search(r"More: offset=(\d+)", reply.partition("\n")[0])) else None
+
     def private_bytes(self):
         """Resident memory that no file backs. Mapped index pages are the system's cache, and shared. Linux only."""
         memory = psutil.Process(self.process.pid).memory_info()

@@ -7,8 +7,11 @@ import re
 import shutil
 import socket
 import subprocess
+import tempfile
 import time
 from contextlib import contextmanager
+
+from whoosh import analysis, fields, index
 
 MAX_FILE_SIZE = 512 << 10
 
@@ -81,16 +84,31 @@ class Zoekt:
         self.connection.request("POST", "/api/search", json.dumps({"Q": query, "Opts": options}))
         return json.load(self.connection.getresponse())["Result"]
 
-    def page(self, regex, **options):
-        """Ten files with context. Unless told otherwise it stops early, so it does not learn how many match."""
-        return self._search(f"case:no content:{json.dumps(regex)}", MaxDocDisplayCount=10, NumContextLines=1, **options)
-
-    def counted_page(self, regex):
-        return self.page(regex, ShardMaxMatchCount=10**9, TotalMaxMatchCount=10**9)
+    def page(self, regex):
+        """Ten files with context. It may stop early, while the product counts every matching file."""
+        return self._search(f"case:no content:{json.dumps(regex)}", MaxDocDisplayCount=10, NumContextLines=1)
 
     def files(self, regex):
         result = self._search(f"type:filename case:no content:{json.dumps(regex)}", ShardMaxMatchCount=10**9)
         return {file["FileName"] for file in result["Files"] or ()}
+
+
+class PlainWhoosh:
+    """Whoosh with its default codec, at its quickest: words only, no positions, and no merging of segments."""
+
+    def __init__(self, checkout, work):
+        self.checkout, self.work = checkout, work
+
+    def index(self, paths, processes):
+        text = fields.TEXT(analysis.SimpleAnalyzer(), phrase=False, stored=True)
+        folder = tempfile.mkdtemp(dir=self.work)
+        writer = index.create_in(folder, fields.Schema(path=fields.STORED, text=text)).writer(
+            limitmb=256, **({"procs": processes, "multisegment": True} if processes > 1 else {})
+        )
+        for path in paths:
+            if b"\0" not in (data := (self.checkout / path).read_bytes()):
+                writer.add_document(path=path, text=data.decode(errors="replace"))
+        writer.commit()
 
 
 def installed(checkout, work):

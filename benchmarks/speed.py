@@ -1,25 +1,22 @@
 """Speed, memory and size through the stdio interface, in one run beside the peers on PATH. Linux only.
 
 Each CHECKOUT is a clean git work tree. Neither the product nor a peer caches results. Every query is timed once, after
-an untimed pass of other queries has brought the index into the system's cache.
+an untimed pass of other queries. Exact ones are timed again beside Zoekt, when both have mapped the pages they need.
 """
 
 import argparse
-import json
 import random
-import re
 import shutil
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median, quantiles
 
-import psutil
-
 from benchmarks import peers, queries
-from benchmarks.client import PRODUCT, Client, cache_flags, hit_paths
+from benchmarks.cache import Cache
+from benchmarks.client import Client, hit_paths
 from benchmarks.upstreams import Upstream, regular_files
 
 BARE = [sys.executable, "-c", "from mcp.server.mcpserver import MCPServer; MCPServer('bare').run()"]
@@ -50,49 +47,8 @@ def ranked_times(client, texts):
 
 
 def all_files(client, mode, query):
-    found, offset = set(), 0
-    while offset is not None:
-        reply = client.call("search_code", query=query, mode=mode, limit=100, offset=offset, context_lines=0)
-        found.update(path for _, path in hit_paths(reply))
-        offset = int(match[1]) if (match := re.search(r"More: offset=(\d+)", reply.partition("\n")[0])) else None
-    return found
-
-
-class Cache:
-    def __init__(self, folder, upstreams):
-        self.folder = folder
-        self.flags = cache_flags(folder, [each.path for each in upstreams])
-
-    def sync(self):
-        """Seconds of indexing, seconds in all, and the peak memory of any worker."""
-        started, peak = time.perf_counter(), 0
-        with (
-            tempfile.TemporaryFile() as log,
-            psutil.Popen([*PRODUCT, "sync", *self.flags], stdout=log, stderr=log) as run,
-        ):
-            while run.poll() is None:
-                time.sleep(0.1)
-                with suppress(psutil.Error, OSError, TypeError):
-                    for child in run.children():
-                        if "acdc_mcp.sync.worker" in child.cmdline():
-                            status = Path(f"/proc/{child.pid}/status").read_text()
-                            peak = max(peak, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) << 10)
-            log.seek(0)
-            records = [json.loads(line) for line in log if line.startswith(b"{")]
-        assert run.returncode == 0, records
-        indexing = sum(each["duration_ms"] for each in records if each["event"] == "index updated") / 1000
-        return indexing, time.perf_counter() - started, peak
-
-    def index_bytes(self):
-        return sum(file.stat().st_size for file in self.folder.glob("indexes/*/*"))
-
-    def serve(self, *prefix):
-        return Client([*prefix, *PRODUCT, *self.flags, "--git-repos-auto-update=false"])
-
-    def wait_for_sync(self):
-        time.sleep(2)
-        while (self.folder / "clones/sync.lock").exists():
-            time.sleep(0.2)
+    pages = client.pages("search_code", query=query, mode=mode, limit=100, context_lines=0)
+    return {path for reply in pages for _, path in hit_paths(reply)}
 
 
 class Run:
@@ -105,7 +61,7 @@ class Run:
         self.queries, self.warm_up = queries.draw(checkout, paths), queries.draw(checkout, paths, seed=2)
         self.peers = peers.installed(checkout, work)
         self.upstream = Upstream(work / "whole", checkout, self.files)
-        self.cache = Cache(work / "cache", [self.upstream])
+        self.cache = Cache(work / "cache", [self.upstream.path])
 
     def ranked_median(self, cache, *prefix):
         with cache.serve(*prefix) as client:
@@ -128,6 +84,12 @@ class Run:
             f"{size / self.text_bytes:.2f} times",
         )
 
+    def codec(self):
+        whoosh, paths = peers.PlainWhoosh(self.checkout, self.work), [path for *_, path in self.small]
+        for processes in (1, 2):
+            name = f"Whoosh's default codec, procs={processes}"
+            compare("First index, clone excluded", self.indexing, name, seconds(whoosh.index, paths, processes))
+
     def search(self):
         with self.cache.serve() as client, ExitStack() as stack:
             if "Zoekt" in self.peers:
@@ -137,6 +99,7 @@ class Run:
             ranked_times(client, self.warm_up.ranked)
             client.call("find_symbol", name=self.warm_up.names[0])
             exact = self.exact_times(client, self.queries.exact)
+            again = self.exact_times(client, self.queries.exact, ["Zoekt"])
             scans = self.exact_times(client, [("regex", each) for each in queries.WITHOUT_LITERAL], ["rg"])
             ranked, reports = (ranked_times(client, each) for each in (self.queries.ranked, self.queries.reports))
             names = [seconds(client.call, "find_symbol", name=name) for name in self.queries.names]
@@ -144,6 +107,8 @@ class Run:
             for name, times in exact.items():
                 compare(f"Literal or regex with a literal, median of {len(ours)}", median(ours), name, median(times))
             row("The slowest of those", f"{max(ours) * 1000:.0f} ms")
+            if "Zoekt" in again:
+                compare("The same queries again", median(again["ours"]), "Zoekt", median(again["Zoekt"]))
             if "rg" in exact:
                 scan = median(exact["rg"])
                 compare(
@@ -164,8 +129,7 @@ class Run:
         """Each tool runs all queries in a row, so that one's traffic through memory does not slow the next one."""
         searches = {name: peer.files for name, peer in self.peers.items() if only is None or name in only}
         if "Zoekt" in searches:
-            zoekt = self.peers["Zoekt"]
-            searches |= {"Zoekt": zoekt.page, "Zoekt, counting all files": zoekt.counted_page}
+            searches["Zoekt"] = self.peers["Zoekt"].page
         times = {name: [seconds(search, peers.as_regex(*case)) for case in cases] for name, search in searches.items()}
         return {**times, "ours": [seconds(client.call, "search_code", query=text, mode=mode) for mode, text in cases]}
 
@@ -220,7 +184,9 @@ class Run:
     def tenth(self):
         """Runs of 100 neighbouring files, so that the part shares as many words as the whole."""
         files = [each for number, each in enumerate(self.files) if number // 100 % 10 == 0]
-        indexing, _, _ = Cache(self.work / "tenth-cache", [Upstream(self.work / "tenth", self.checkout, files)]).sync()
+        indexing, _, _ = Cache(
+            self.work / "tenth-cache", [Upstream(self.work / "tenth", self.checkout, files).path]
+        ).sync()
         growth = self.text_bytes / sum(size for _, _, size, _ in files if size <= peers.MAX_FILE_SIZE)
         ratio = f"{self.indexing / indexing:.1f} times the time for {growth:.1f} times the text"
         row("First index, all against a tenth", f"{self.indexing:.1f} s", f"a tenth: {indexing:.1f} s", ratio)
@@ -230,7 +196,7 @@ class Run:
         groups = [self.files[len(self.files) * n // count : len(self.files) * (n + 1) // count] for n in range(count)]
         cache = Cache(
             self.work / "split-cache",
-            [Upstream(self.work / f"p{n}", self.checkout, each) for n, each in enumerate(groups)],
+            [Upstream(self.work / f"p{n}", self.checkout, each).path for n, each in enumerate(groups)],
         )
         row(f"First sync of {count} repositories", f"{cache.sync()[1]:.1f} s")
         split = self.ranked_median(cache, "sh", "-c", 'ulimit -Sn 256 && exec "$@"', "sh")
@@ -265,7 +231,13 @@ class Run:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkouts", metavar="CHECKOUT", type=Path, nargs="+")
-    parser.add_argument("--only", choices=SECTIONS, nargs="*", default=SECTIONS, help="sections after the first index")
+    parser.add_argument(
+        "--only",
+        choices=[*SECTIONS, "codec"],
+        nargs="*",
+        default=SECTIONS,
+        help="sections after the first index; codec is slow, and runs only if named",
+    )
     parser.add_argument("--names", nargs="*", default=[], help="further names to time find_symbol on")
     options = parser.parse_args()
     for checkout in options.checkouts:

@@ -3,22 +3,28 @@
     python -m benchmarks.symbols python=flask go=gin [--misses]
 
 Counts functions, methods, classes and types. `LEFT_OUT` says which tags do not count; the table gives the share both
-without and with those that Ctags mislabels.
+without and with those that Ctags mislabels. Every tag is looked for in its file's outline, and a seeded sample of them
+through `find_symbol`, by bare name and with no filter.
 """
 
 import argparse
 import json
+import random
 import re
 import subprocess
+import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from acdc_mcp.symbols import QualifiedName, language_of, outline
+from benchmarks.cache import Cache
+from benchmarks.client import Client
 
 TARGET = 0.95
+SAMPLE = 500
 CTAGS_KINDS = {
     "python": ("Python", "class function member"),
     "go": ("Go", "func interface methodSpec struct talias type"),
@@ -58,11 +64,7 @@ class Tag:
     kind: str
 
 
-Lookup = Callable[[Path, Tag], bool]
-
-
-def is_found(checkout: Path, tag: Tag) -> bool:
-    """The lookup under test."""
+def is_in_outline(checkout: Path, tag: Tag) -> bool:
     return (QualifiedName.parse(tag.name).name, tag.line) in _names_and_lines(checkout / tag.path)
 
 
@@ -70,6 +72,20 @@ def is_found(checkout: Path, tag: Tag) -> bool:
 def _names_and_lines(path: Path) -> set[tuple[str, int]]:
     found = outline(path.name, read(path))
     return {(definition.name, definition.line) for definition in found.definitions} if found else set()
+
+
+def is_served(client: Client, tag: Tag) -> bool:
+    hit = re.compile(rf"^## .+: {re.escape(tag.path)}\n(?:.+\n)*?{tag.line}: ", re.MULTILINE)
+    return any(map(hit.search, client.pages("find_symbol", name=QualifiedName.parse(tag.name).name, limit=100)))
+
+
+def share_served(checkout: Path, tags: list[Tag]) -> float:
+    sample = random.Random(0).sample(tags, min(SAMPLE, len(tags)))
+    with tempfile.TemporaryDirectory() as work:
+        cache = Cache(Path(work), [checkout.resolve()])
+        cache.sync()
+        with cache.serve() as client:
+            return sum(is_served(client, tag) for tag in sample) / len(sample)
 
 
 def read(path: Path) -> bytes:
@@ -108,20 +124,20 @@ def megabytes_a_second(checkout: Path, paths: list[str]) -> float:
     return sum(map(len, texts)) / 1e6 / (time.process_time() - started)
 
 
-def measure(language: str, checkout: Path, lookup: Lookup) -> tuple[str, list[Tag], bool]:
+def measure(language: str, checkout: Path) -> tuple[str, list[Tag], bool]:
     """The table's row, the misses, and whether the target is met."""
     paths = source_files(language, checkout)
     if not paths:
         raise SystemExit(f"{checkout} has no {language} files")
     tags = list(ctags(language, checkout, paths)) if language in CTAGS_KINDS else []
-    missing = {tag for tag in tags if not lookup(checkout, tag)}
+    missing = {tag for tag in tags if not is_in_outline(checkout, tag)}
     counted = [tag for tag in tags if not is_mislabelled(language, checkout, tag)]
     misses = [tag for tag in counted if tag in missing]
     found = len(counted) - len(misses)
-    counts = "– | – | – | – | –"
+    counts = "– | – | – | – | – | –"
     if counted:
         share_of_all = sum(tag not in missing for tag in tags) / len(tags)
-        counts = f"{len(counted):,} | {found:,} | {found / len(counted):.1%}"
+        counts = f"{len(counted):,} | {found:,} | {found / len(counted):.1%} | {share_served(checkout, counted):.1%}"
         counts += f" | {len(tags) - len(counted):,} | {share_of_all:.1%}"
     row = f"| {language} | {checkout.name} | {len(paths):,} | {counts} | {megabytes_a_second(checkout, paths):.1f} |"
     return row, misses, found >= TARGET * len(counted)
@@ -132,11 +148,11 @@ def main() -> int:
     parser.add_argument("checkouts", nargs="+", metavar="LANGUAGE=CHECKOUT")
     parser.add_argument("--misses", action="store_true", help="list the tags that were not found")
     arguments = parser.parse_args()
-    print("| Language | Repository | Files | Tags | Found | Share | Mislabelled | Share with those | MB/s |")
-    print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
+    print("| Language | Repository | Files | Tags | Found | Share | Served | Mislabelled | Share with those | MB/s |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     missed, all_met = [], True
     for language, _, checkout in (argument.partition("=") for argument in arguments.checkouts):
-        row, misses, met = measure(language, Path(checkout), is_found)
+        row, misses, met = measure(language, Path(checkout))
         print(row, flush=True)
         missed += [f"{Path(checkout, tag.path)}:{tag.line}: {tag.kind} {tag.name}" for tag in misses]
         all_met &= met

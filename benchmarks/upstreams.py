@@ -1,4 +1,4 @@
-"""Repositories made from another's files. They borrow its objects, and never change it."""
+"""Bare repositories for the product to follow."""
 
 import os
 import subprocess
@@ -14,22 +14,33 @@ def regular_files(source):
     return [(mode, oid, int(size), path) for mode, _, oid, size, path in rows if mode[:3] == "100" and path[0] != '"']
 
 
+def create(path):
+    subprocess.run(["git", "init", "-q", "--bare", "--template=", "-b", "main", path], check=True)
+
+
+def written(name, data, mode="100644"):
+    """A change for `commit`."""
+    return os.fsencode(f"M {mode} inline {name}\ndata {len(data)}\n") + data + b"\n"
+
+
+def commit(path, changes):
+    head = b"commit refs/heads/main\ncommitter Benchmark <benchmark@example.invalid> 0 +0000\ndata 0\n"
+    git(path, "fast-import", "--quiet", stdin=head + changes)
+
+
 class Upstream:
+    """Made from another repository's files. It borrows that one's objects, and never changes it."""
+
     def __init__(self, path, source, files):
-        self.path, self.files = path, files
-        subprocess.run(["git", "init", "-q", "--bare", "--template=", "-b", "main", path], check=True)
+        self.path = path
+        create(path)
         (path / "objects/info/alternates").write_bytes(
             git(source, "rev-parse", "--path-format=absolute", "--git-path", "objects")
         )
-        self._commit(b"".join(os.fsencode(f"M {mode} {oid} {name}\n") for mode, oid, _, name in files))
+        commit(path, b"".join(os.fsencode(f"M {mode} {oid} {name}\n") for mode, oid, _, name in files))
 
     def edit(self, files, mark):
         changes = [b"from refs/heads/main^0\n"]
         for mode, oid, _, name in files:
-            data = git(self.path, "cat-file", "blob", oid) + f"\n/* edit {mark} */\n".encode()
-            changes.append(os.fsencode(f"M {mode} inline {name}\ndata {len(data)}\n") + data + b"\n")
-        self._commit(b"".join(changes))
-
-    def _commit(self, changes):
-        head = b"commit refs/heads/main\ncommitter Benchmark <benchmark@example.invalid> 0 +0000\ndata 0\n"
-        git(self.path, "fast-import", "--quiet", stdin=head + changes)
+            changes.append(written(name, git(self.path, "cat-file", "blob", oid) + b"\n/* edit %d */\n" % mark, mode))
+        commit(self.path, b"".join(changes))
