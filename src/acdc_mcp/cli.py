@@ -1,5 +1,6 @@
 """The command line's grammar. It imports the rest late, so that `--help` and `--version` answer at once."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -70,8 +71,11 @@ def _cli() -> None:
 
         settings = _settings()
         configure_logs(settings.log_level)
+        gc.disable()  # importing mcp makes many objects and little garbage; collections would add a tenth to the start
         from acdc_mcp.server.app import serve
 
+        gc.freeze()
+        gc.enable()
         serve(settings)
 
 

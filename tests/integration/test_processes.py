@@ -126,17 +126,17 @@ def test_garbage_on_stdin_is_survived_and_stderr_stays_json(upstream, serve):
     assert {"duration_ms", "files_indexed", "files_removed"} <= set(record)
 
 
-def test_a_soft_limit_of_256_files_and_a_vanished_working_folder_do_no_harm(upstream, serve, tmp_path):
+def test_a_low_soft_limit_on_files_and_a_vanished_working_folder_do_no_harm(upstream, serve, tmp_path):
     commit = upstream.commit({"a.py": "marker"})
-    count = 130  # each costs two descriptors
+    count = 34  # each costs two descriptors
     upstream.git(
         "update-ref", "--stdin", input="".join(f"create refs/tags/{n} {commit}\n" for n in range(count)).encode()
     )
-    script = f"ulimit -Sn 256 && mkdir {tmp_path}/gone && cd {tmp_path}/gone && rmdir ../gone"
+    script = f"ulimit -Sn 64 && mkdir {tmp_path}/gone && cd {tmp_path}/gone && rmdir ../gone"
     server = serve(*(f"{upstream.url}#{number}" for number in range(count)), prefix=after(script))
-    eventually(lambda: len(server.logs("synced")) == count or server.logs("sync failed"), seconds=150, every=0.3)
+    eventually(lambda: len(server.logs("synced")) == count or server.logs("sync failed"), every=0.3)
     assert server.search("marker").text.startswith(f"{count} files match")
-    assert psutil.Process(server.process.pid).num_fds() > 256
+    assert psutil.Process(server.process.pid).num_fds() > 64
 
 
 def test_the_tools_are_listed_before_the_slow_imports(upstream, serve):

@@ -6,7 +6,7 @@ PATIENCE = 60
 """Seconds. Only a failing test waits this long, so it can be generous to a loaded machine."""
 
 
-def eventually(probe, seconds=PATIENCE, every=0.05):
+def eventually(probe, seconds=PATIENCE, every=0.1):
     """The probe's first true result."""
     deadline = time.monotonic() + seconds
     while not (result := probe()):
