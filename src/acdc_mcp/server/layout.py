@@ -1,7 +1,7 @@
 """Fits hits into a reply. Snippets shrink before any file is dropped, and what is left out is said."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from acdc_mcp.printable import clipped, printable
 from acdc_mcp.search.results import Excerpt, Hit, Line
@@ -43,6 +43,8 @@ def fit_notes(notes: Sequence[str], reply_size: int) -> list[str]:
 
 def window(line: Line, width: int) -> Line:
     """The line made harmless, and if it is long cut to the part around its match."""
+    if len(line.text) <= width and not line.label and printable(line.text) == line.text:
+        return line
     text, (first, last) = line.text, line.match or (0, 0)
     start = 0
     if len(text) > width:
@@ -53,7 +55,7 @@ def window(line: Line, width: int) -> Line:
     matched = printable(text[first:last])
     after = printable(text[last:end]) + ("…" if end < len(text) else "")
     span = (len(before), len(before) + len(matched)) if line.match else None
-    return replace(line, text=before + matched + after, match=span, label=printable(line.label)[: 2 * width])
+    return Line(line.number, before + matched + after, span, printable(line.label)[: 2 * width])
 
 
 def line_text(line: Line) -> str:
@@ -93,13 +95,16 @@ class ShownHit:
     def take(self, excerpt: Excerpt, shape: tuple[bool, int], room: int) -> int | None:
         """Adds an excerpt if it fits, and returns the bytes that it took."""
         has_context, width = shape
-        new = [line for line in excerpt if line.match or (has_context and line.number not in self.lines)]
-        cut = [window(line, width) for line in new]
-        cost = 3 + sum(size(line_text(line)) + (size(line.label) + 2 if line.label else 0) for line in cut)
+        cut, cost, is_cut = [], 3, False
+        for line in excerpt:
+            if line.match or (has_context and line.number not in self.lines):
+                is_cut |= len(line.text) > width
+                cut.append(shown := window(line, width))
+                cost += size(line_text(shown)) + (size(shown.label) + 2 if shown.label else 0)
         if cost + 3 > room:
             return None
-        self.lines.update((line.number, line) for line in cut)
-        self.is_cut = self.is_cut or any(len(line.text) > width for line in new)
+        self.lines |= {line.number: line for line in cut}
+        self.is_cut |= is_cut
         return cost + 3 * (len(cut) > 1 and cut[0].number + 1 != cut[1].number)
 
 
