@@ -2,7 +2,8 @@
 
 import pytest
 
-from acdc_mcp.index import analysis
+from acdc_mcp.index import analysis, builder
+from acdc_mcp.index.documents import read_document
 from acdc_mcp.index.roles import Role, roles_of
 
 
@@ -36,3 +37,13 @@ def test_stems(word, stems):
 )
 def test_roles(path, roles):
     assert roles_of(path, b"") == roles
+
+
+@pytest.mark.parametrize("word", ["aB", "a_", "用户"])
+def test_text_with_few_words_of_many_parts_ends_a_segment_early(word, tmp_path, monkeypatch):
+    monkeypatch.setattr(builder, "_MOST_LOAD", 1000)
+    dense, plain = (
+        [read_document(str(number), text.encode()) for number in range(4)] for text in (word * 1000, "ab" * 1000)
+    )
+    assert [record.docs for record in builder.write_segments(tmp_path, dense)] == [1, 1, 1, 1]
+    assert [record.docs for record in builder.write_segments(tmp_path, plain)] == [4]

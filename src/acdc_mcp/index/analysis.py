@@ -7,6 +7,7 @@ word whole and case-folded (`getuserids`), and also the *stems* of its parts (`g
 import re
 import unicodedata
 
+import numpy as np
 import Stemmer
 
 _WORD_BYTE = rb"[0-9A-Za-z_\x80-\xff]"
@@ -28,6 +29,18 @@ _stemmer = Stemmer.Stemmer("english", 0)
 def words(text: bytes) -> list[bytes]:
     """The words of UTF-8 text, in order and as spelled."""
     return text.translate(_TO_SPACES).split()
+
+
+def stemming_load(text: bytes) -> int:
+    """A quick estimate of the memory that the parts of a text's words cost, in units of one plain word.
+
+    Each underscore or change of case makes a part. Each character of a script without spaces makes a pair, and most
+    pairs are new.
+    """
+    kinds = np.frombuffer(text, np.uint8)
+    is_capital, is_small = kinds - ord("A") < 26, kinds - ord("a") < 26
+    changes = np.count_nonzero(is_small[:-1] & is_capital[1:])
+    return int(text.count(b"_") + 4 * changes + 6 * np.count_nonzero(kinds >= 0xE0))
 
 
 class _SimpleFolds(dict[int, str]):

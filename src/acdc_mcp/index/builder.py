@@ -24,7 +24,7 @@ SEGMENT_BYTES = 32 << 20
 """The text in a full segment."""
 
 # Unusual text fills a worker's memory long before it fills a segment. These limits end the segment early.
-_MOST_OCCURRENCES = 6_000_000
+_MOST_LOAD = 6_000_000
 _MOST_SPELLINGS = 400_000
 
 
@@ -49,6 +49,7 @@ class _SegmentBuilder:
         self._stream = stream
         self._size = 0
         self._checksum = 0
+        self._stemming_load = 0
         self._paths = bytearray(b"\n")
         self._rows: list[tuple[int, ...]] = []
         self._inverter = Inverter()
@@ -58,13 +59,14 @@ class _SegmentBuilder:
     def is_full(self) -> bool:
         return (
             len(self._rows) == MAX_DOCS
-            or self._inverter.occurrences > _MOST_OCCURRENCES
+            or self._inverter.occurrences + self._stemming_load > _MOST_LOAD
             or self._inverter.spellings > _MOST_SPELLINGS
         )
 
     def add(self, document: Document) -> None:
         path, text, start = document.path, document.text, self._size
         length = self._invert(len(self._rows), path, text)
+        self._stemming_load += analysis.stemming_load(text)
         self._write(text)
         roles = roles_of(path, text)
         self._rows.append(

@@ -9,7 +9,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, count
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,8 +62,10 @@ class Inverter:
 
         words, word_by_spelling = _number_in_order(analysis.fold_all(spellings))
         yield from _field_sections(Field.WORD, words, _entries(word_by_spelling[spelling_by_posting], postings))
+        del words
 
         stems, stem_numbers, stem_counts = _stem_all(spellings)
+        del spellings
         positions, repeats = _expand(spelling_by_posting, stem_counts)
         yield from _field_sections(Field.STEM, stems, _entries(stem_numbers[positions], postings.repeat(repeats)))
 
@@ -118,12 +120,18 @@ def _stem_all(spellings: list[bytes]) -> tuple[list[bytes], Numbers, NDArray[np.
     for at in range(0, len(spellings), 5000):
         joined = (b" %s " % _END).join([*spellings[at : at + 5000], b""])
         piece_numbers.fromlist(list(map(pieces.__getitem__, joined.replace(b"_", b" ").split())))
-    stems_by_piece = [
-        (_remembered_stems if len(each) <= _LONGEST_REMEMBERED else analysis.stems)(each) for each in pieces
-    ]
-    stems, stem_numbers = _number_in_order(list(chain.from_iterable(stems_by_piece)))
+    distinct: defaultdict[bytes, int] = defaultdict(count().__next__)
+    unsorted_numbers, counts = array("I"), array("i")
+    for piece in pieces:
+        found = _remembered_stems(piece) if len(piece) <= _LONGEST_REMEMBERED else analysis.stems(piece)
+        unsorted_numbers.extend(map(distinct.__getitem__, found))
+        counts.append(len(found))
+    unsorted = list(distinct)
+    del pieces, distinct
+    stems, places = _number_in_order(unsorted)
+    stem_numbers = places[np.frombuffer(unsorted_numbers, np.uint32)]
     owners = np.frombuffer(piece_numbers, np.uint32)
-    positions, repeats = _expand(owners, np.array(list(map(len, stems_by_piece)), np.int32))
+    positions, repeats = _expand(owners, np.frombuffer(counts, np.int32))
     ends = np.cumsum(repeats, dtype=np.int32)[owners == 0]
     return stems, stem_numbers[positions], np.diff(ends, prepend=np.int32(0))
 
