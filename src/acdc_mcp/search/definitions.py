@@ -24,7 +24,7 @@ from acdc_mcp.search.results import Hit, Line, Page, line_at
 from acdc_mcp.search.scanning import matching_files
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.spelling import near_words
-from acdc_mcp.search.uses import Uses, uses_by_repo
+from acdc_mcp.search.uses import Users, Uses, uses_by_repo
 from acdc_mcp.search.weights import role_factors
 from acdc_mcp.symbols import Definition, QualifiedName
 
@@ -164,12 +164,12 @@ def _parse_unmarked(
                 found[doc] = definitions
 
 
-def _users(scope: Scope, name: QualifiedName, docs: Docs) -> tuple[Docs, scoring.Scores]:
-    """The files that hold the name, and how worth showing each is. Those that hold its qualifier too come first."""
-    scores = scoring.saturation(_postings(scope, name.name, docs), scope.relative_lengths[docs]) + 1
-    for qualifier in name.qualifiers[-1:]:
-        scores += 4 * (_postings(scope, qualifier, docs) != 0)
-    return docs, scores * role_factors(0)[scope.corpus.roles[docs]]
+def _users(scope: Scope, name: QualifiedName, docs: Docs) -> Users:
+    """The files that hold the name's qualifier too come first."""
+    qualifier = "".join(name.qualifiers[-1:])
+    has_qualifier = _postings(scope, qualifier, docs) != 0 if qualifier else np.zeros(len(docs), np.bool_)
+    scores = 1 + scoring.saturation(_postings(scope, name.name, docs), scope.relative_lengths[docs]) + 4 * has_qualifier
+    return Users(docs, scores * role_factors(0)[scope.corpus.roles[docs]], qualifier, has_qualifier)
 
 
 def _hit(scope: Scope, doc: int, definitions: Sequence[Definition]) -> Hit:

@@ -93,7 +93,7 @@ def _adjust(line: ScoredLine, document: Document, held: Sequence[Needle]) -> Non
         line.score /= 5
     elif (declared := declared_at(document.path, document.text, line.start)) and declared[0] is not Mark.VALUE:
         name = declared[1].lower()
-        line.score += 1.5 * sum(needle.share for needle in held if needle.text in name)
+        line.score += 1.5 * sum(needle.share for needle in held if needle.row in line.rows and needle.text in name)
 
 
 def _best_spans(text: bytes, held: Sequence[Needle], zones_by_row: Sequence[int]) -> list[tuple[int, int]]:

@@ -18,6 +18,7 @@ _MOST_TERMS = 32
 _MOST_PHRASES = 6
 _QUOTED = re.compile(r'["“]([^"“”\n]+)["”]')
 _MESSAGE = re.compile(r"(?:Error|Exception|Warning|error|panic|fatal): ([^\n]{12,200})")
+_COMPOUND = re.compile(r"\b\w++(?:(?:[-.]|::)\w++)++")
 _CALLED = re.compile(r"\b[A-Za-z]{3,}+(?=[(`])")
 _CAPITALISED = re.compile(r"(?<= )[A-Z][a-z]{2,}+\b")
 _PATH = re.compile(r"(?<![\w.-])(?:[\w.-]{1,80}+[/\\]){0,12}+[\w-]{1,80}+(?:\.\w{1,40}+){1,8}+")
@@ -47,8 +48,10 @@ class Query:
     is_long: bool
     name: bytes
     """If the whole query is an identifier: that, less its qualifiers."""
+    required: tuple[str, ...]
+    """The quoted texts of a short query."""
     phrases: tuple[str, ...]
-    """In a short query these must occur. In a long one they only raise the files that hold them."""
+    """What raises the files that hold it: a long query's quotes and messages, or a short one's `X-Forwarded-For`."""
     paths: tuple[str, ...]
     roles: int
     """The kinds of file that it asks for."""
@@ -59,13 +62,19 @@ def parse_query(text: str) -> Query:
     is_long = len(text) > _LONGEST_SHORT or "\n" in text
     name = match[1].encode() if not is_long and (match := _NAME.fullmatch(text.strip('`"'))) else b""
     terms = _long_terms(text) if is_long else _short_terms(_words(text), name)
-    phrases = [phrase for phrase in _QUOTED.findall(text) if phrase.strip()]
+    quotes = [phrase for phrase in _QUOTED.findall(text) if phrase.strip()]
     if is_long:
-        phrases = [phrase.strip() for phrase in (*_MESSAGE.findall(text), *phrases) if " " in phrase.strip()]
+        phrases = [phrase.strip() for phrase in (*_MESSAGE.findall(text), *quotes) if " " in phrase.strip()]
+    else:
+        phrases = _COMPOUND.findall(text) if " " in text else []
     paths = [path.replace("\\", "/") for path in _PATH.findall(text)]
     roles = 0 if is_long or name else roles_asked_for(text)
-    kept = tuple(dict.fromkeys(phrases))[: _MOST_PHRASES if is_long else None]
-    return Query(text, terms, is_long, name, kept, tuple(dict.fromkeys(paths)), roles)
+    required = () if is_long else _once(quotes)
+    return Query(text, terms, is_long, name, required, _once(phrases)[:_MOST_PHRASES], _once(paths), roles)
+
+
+def _once(texts: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(texts))
 
 
 def roles_asked_for(text: str) -> int:

@@ -39,10 +39,10 @@ def search_ranked(scope: Scope, text: str, page: Page, deadline: Deadline) -> Re
     notes: list[str] = []
     if not query.is_long and not len(docs):
         # Punctuation, or the inside of a word, is in no term, yet files may hold it.
-        as_typed = query.phrases[0] if query.phrases and query.text[1:-1] == query.phrases[0] else query.text
+        as_typed = query.text[1:-1] if query.text[1:-1] in query.required else query.text
         if (found := search_exact(scope, literal_pattern(as_typed), page, deadline)).total:
             return found
-    if not query.is_long and not query.phrases:
+    if not query.is_long and not query.required:
         respelled, notes = respell(scope, query, evidence)
         if notes:
             query = parse_query(respelled)
@@ -63,7 +63,7 @@ def search_ranked(scope: Scope, text: str, page: Page, deadline: Deadline) -> Re
 def _match(scope: Scope, query: Query, deadline: Deadline) -> tuple[list[Evidence], Docs]:
     evidence = [scoring.gather(scope, term) for term in query.terms]
     is_eligible = _is_eligible(scope, query, evidence)
-    for phrase in () if query.is_long else query.phrases:
+    for phrase in query.required:
         is_eligible &= matching_files(scope, literal_pattern(phrase), deadline)
     return evidence, np.flatnonzero(is_eligible)
 
@@ -122,6 +122,6 @@ def _second_pass(pool: Pool, factors: Scores) -> list[tuple[int, dict[str, float
 def _hit(pool: Pool, place: int, values: dict[str, float], most_excerpts: int, context_lines: int) -> Hit:
     query, doc, reading = pool.query, pool.docs.item(place), pool.reading(place)
     name = query.name if pool.packed[0, place] & postings.DECLARED else b""
-    phrases = (query.text,) if doc in pool.verbatim else query.phrases
+    phrases = (query.text,) if doc in pool.verbatim else query.required or query.phrases
     excerpts = best_excerpts(reading, name, phrases, most_excerpts, context_lines)
     return Hit(*pool.scope.corpus.address(doc), reading.document.content is Content.TEXT, excerpts, values)

@@ -93,12 +93,11 @@ def tested(pool: Pool) -> Values:
 
 
 def phrases(pool: Pool) -> Values:
-    """Whether the file holds a quoted text or an error message of a long query."""
+    """Whether the file holds one of the query's phrases."""
     values = np.zeros(len(pool.docs))
-    if pool.query.is_long and pool.query.phrases:
-        wanted = [phrase.encode() for phrase in pool.query.phrases]
+    if wanted := [phrase.encode().lower() for phrase in pool.query.phrases]:
         for place, doc in enumerate(pool.docs[: 2 * _MOST_READ].tolist()):
-            content = pool.scope.corpus.document(doc).text
+            content = pool.scope.corpus.document(doc).text.lower()
             values[place] = any(phrase in content for phrase in wanted)
     return values
 

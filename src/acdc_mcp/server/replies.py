@@ -51,7 +51,7 @@ def symbol_reply(symbol: Symbol, page: Page, notes: Sequence[str], reply_size: i
 
 
 def _uses_text(uses: Sequence[Uses], room: int) -> str:
-    """Every repository gets its count before any gets a line, and then they take turns."""
+    """Every repository gets its count before any gets a line, and then the likely users take turns."""
     if not uses:
         return "No uses."
     head = f"Used in {plural(sum(each.files for each in uses), 'file')}, by name."
@@ -59,13 +59,14 @@ def _uses_text(uses: Sequence[Uses], room: int) -> str:
     room -= size(head) + size(tail) + 30
     rows: dict[str, list[str]] = {}
     for each in uses:
-        row = f"{each.repo} ({plural(each.files, 'file')})"
+        row = f"{each.repo} ({plural(each.files, 'file')}{'' if each.is_likely else ', none with the qualifier'})"
         if size(row) > room:
             tail = f"And in {len(uses) - len(rows)} more repositories. {tail}"
             break
         rows[each.repo], room = [row], room - size(row)
-    for _ in range(max(2, _MOST_USE_LINES // len(uses))):
-        for each in uses[: len(rows)]:
+    likely = [each for each in uses[: len(rows)] if each.is_likely]
+    for _ in range(max(2, _MOST_USE_LINES // max(len(likely), 1))):
+        for each in likely:
             if room > 40 and (sample := next(each.samples, None)):
                 path, line = sample
                 row = f"  {path}:{line.number}: {window(line, _USE_WIDTH).text.strip()}"
