@@ -30,12 +30,17 @@ def server(tmp_path_factory):
             "net/session.py": SESSION,
             "net/deep/Maths.java": OVERLOADS,
             "net/log.rs": "macro_rules! shout {\n    () => {};\n}\n",
-            "plug.ex": "defmodule Plug do\n  def halt(conn) do\n    conn\n  end\nend\n",
+            "plug.ex": "defmodule Plug do\n  def halt(conn) do\n    conn\n  end\n  halt(1)\nend\n",
+            "bin/deploy": "#!/usr/bin/env bash\nroll_out() {\n  :\n}\n",
+            "names.rb": "class Headers\n  def []=(key, value)\n    1\n  end\nend\n",
+            "names.php": "<?php\nclass Logger { private $handlers; }\n",
+            "names.rs": "\npub fn r#type() {}\n",
+            "names.ts": "export const { alpha } = all;\n",
             "README.md": "# Library\n\n## Install\n\nRun it.\n\n## Licence\n",
             "long.txt": "".join(f"this is line {number} of a long file\n" for number in range(1, 1001)),
         }
     )
-    app.commit({"main.py": "import net\nSession().send(1)\n", "other.py": "resend()\n"})
+    app.commit({"main.py": "import net\nSession().send(1)\n", "other.py": "resend()\nhalt()\n"})
     with Cache(folder / "cache") as cache:
         yield cache.serve(library, app)
 
@@ -60,6 +65,24 @@ def test_a_qualified_name_picks_one_definition(server, name):
 @pytest.mark.parametrize("name", ["shout!", "acme_lib::shout"])
 def test_a_macro_is_found_as_it_is_called_and_under_its_repository(server, name):
     assert server.call("find_symbol", name=name).paths == ["net/log.rs"]
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [
+        ("roll_out", "function, lines 2-4"),
+        ("Headers#[]=", "method in Headers, lines 2-4"),
+        ("$handlers", "property in Logger, lines 2-2"),
+        ("r#type", "function, lines 2-2"),
+        ("alpha", "constant, lines 1-1"),
+    ],
+)
+def test_less_usual_definitions(server, name, label):
+    assert f"({label})" in server.call("find_symbol", name=name).text
+
+
+def test_a_repository_that_never_holds_the_qualifier_is_only_counted(server):
+    assert server.call("find_symbol", name="Plug.halt").text.endswith("acme-app (1 file, none with the qualifier)")
 
 
 def test_an_unknown_name_gets_near_ones(server):

@@ -26,6 +26,8 @@ def repos(tmp_path_factory):
             "run.txt": "a" * 400_000 + "!",
             "order.txt": "lazy dog\n",
             "other.txt": "dog lazy\n",
+            "inside.txt": "sublet rooms\n",
+            "whole.txt": "let room\n",
             "context.txt": "".join(f"line{number}\n" for number in range(1, 10)),
         }
     )
@@ -74,12 +76,20 @@ def test_nothing_is_a_syntax_error(server, text, mode):
         ("tUserI", "literal", ["camel.js"]),
         ("lazy dog", "ranked", ["order.txt", "other.txt"]),
         ('"lazy dog"', "ranked", ["order.txt"]),
+        ('"let room"', "ranked", ["inside.txt", "whole.txt"]),
+        ('cheap "let room"', "ranked", ["inside.txt", "whole.txt"]),
+        ('"let" "rooms"', "ranked", ["inside.txt"]),
         ('A report.\nIt says "lazy dog".', "ranked", ["order.txt", "other.txt"]),
     ],
 )
 def test_what_is_found(server, query, mode, paths):
     found = server.search(query, repo="awkward", mode=mode).paths
     assert sorted(found) == paths
+
+
+def test_a_quoted_query_shows_the_lines_that_hold_it_or_says_that_none_does(server):
+    assert server.search('"ine7"', repo="awkward", context_lines=0).text.endswith("context.txt\n7: line7")
+    assert "Quoted text must occur" in server.search('bark("lazy cat")').text
 
 
 def test_case_sensitive(server):
@@ -106,6 +116,7 @@ def test_a_hit_has_its_header_and_numbered_lines(server, repos):
             for each in ("src/deep", "deep/", "./src/deep/d.ts", "/src/*/*", "**/d.ts")
         ),
         ({"path": "src/,!*_test.go", "extension": "go"}, "src/c.go"),
+        ({"path": "src/*", "extension": "ts,py"}, "src/b.PY src/deep/d.ts"),
         ({"path": "!src,!*.{ts,tsx}"}, "Makefile a.py"),
         ({"path": "ui", "extension": None, "limit": None, "mode": ""}, "ui/f.tsx"),
     ],

@@ -14,7 +14,8 @@ def test_branches_and_tags_are_served_beside_the_default_branch_and_followed_whe
     upstream.git("tag", "--annotate", "--message=Release", "moving")
     upstream.git("branch", "release/1")
     upstream.commit({"one.py": None, "two.py": "marker"})
-    refs = ("light", "v1.0", "moving", "release/1")
+    upstream.git("branch", "light")  # a namesake of the tag, at another commit
+    refs = ("refs/tags/light", "v1.0", "moving", "release/1")
     server = serve(upstream, *(f"{upstream.url}#{ref}" for ref in refs), update_interval="1s")
     expected = {"": "two.py", **{f"@{ref}": "one.py" for ref in refs}}
     eventually(lambda: files() == expected)
@@ -27,7 +28,7 @@ def test_branches_and_tags_are_served_beside_the_default_branch_and_followed_whe
     assert not server.logs("sync failed")
 
 
-def test_an_unknown_ref_is_reported_with_near_ones(upstream, cli):
+def test_an_unknown_ref_is_reported_with_near_ones_and_spoils_no_later_search(upstream, cli):
     upstream.commit({"a.py": "marker"})
     upstream.git("tag", "v1.2.0")
     result = cli("sync", urls=[f"{upstream.url}#v1.2", upstream])
@@ -35,3 +36,5 @@ def test_an_unknown_ref_is_reported_with_near_ones(upstream, cli):
     assert 'no branch or tag is named "v1.2"' in result.stdout
     assert "The nearest are: v1.2.0" in result.stdout
     assert "indexed 1 file" in result.stdout
+    later = cli("search", "absent")
+    assert (later.returncode, later.stdout) == (1, "0 files match.\n")

@@ -43,6 +43,8 @@ def test_spellings_of_one_repository(url):
         ("git@host:a/b#release/1", "host/a/b@release/1", "release/1"),
         ("https://host:8443/a", "host:8443/a", ""),
         ("/srv/git/app.git", "srv/git/app", ""),
+        ("file:/srv/app", "srv/app", ""),
+        ("git+file:///srv/app", "srv/app", ""),
         ("/srv/app/.git", "srv/app", ""),
         ("file:///srv/my%20app#main", "srv/my app@main", "main"),
     ],

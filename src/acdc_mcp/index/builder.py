@@ -65,7 +65,7 @@ class _SegmentBuilder:
 
     def add(self, document: Document) -> None:
         path, text, start = document.path, document.text, self._size
-        length = self._invert(len(self._rows), path, text)
+        length = self._invert(len(self._rows), document)
         self._stemming_load += analysis.stemming_load(text)
         self._write(text)
         roles = roles_of(path, text)
@@ -74,12 +74,13 @@ class _SegmentBuilder:
         )
         self._paths += path.encode() + b"\n"
 
-    def _invert(self, doc: int, path: str, text: bytes) -> int:
+    def _invert(self, doc: int, document: Document) -> int:
         """Hands a file's words to the inverter, and counts those of its text."""
-        folder, _, name = path.encode().rpartition(b"/")
+        text = document.text
+        folder, _, name = document.path.encode().rpartition(b"/")
         self._inverter.add_marked(doc, Mark.FOLDER, analysis.words(folder))
         self._inverter.add_marked(doc, Mark.FILE_NAME, analysis.words(name.rpartition(b".")[0] or name))
-        for mark, names in declared_names(path, text):
+        for mark, names in declared_names(document.typed_path, text):
             self._inverter.add_marked(doc, mark, names)
         length = start = 0
         for zone in range(ZONES):

@@ -1,9 +1,16 @@
 """A file as the index holds it."""
 
+import re
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import webencodings
+
+_INTERPRETER = re.compile(
+    rb"#![^\n]{0,100}?[/ ](?:(?P<sh>(?:ba|da|k|z)?sh|bats)|(?P<py>python[0-9.]*)|(?P<rb>ruby)|(?P<js>node)|(?P<php>php)"
+    rb"|(?P<pl>perl))\s"
+)
 
 
 class Content(IntEnum):
@@ -26,6 +33,12 @@ class Document:
     content: Content
     text: bytes = b""
     """Valid UTF-8 without a byte-order mark, every line ended by a bare newline."""
+
+    @cached_property
+    def typed_path(self) -> str:
+        """The path that tells the file's language: a script's gets the extension that its `#!` line implies."""
+        match = None if "." in self.path.rpartition("/")[2] else _INTERPRETER.match(self.text)
+        return f"{self.path}.{match.lastgroup}" if match else self.path
 
 
 def read_document(path: str, data: bytes) -> Document:

@@ -53,14 +53,14 @@ class Symbol:
 
 def parse_name(text: str) -> QualifiedName:
     name = QualifiedName.parse(text)
-    if not analysis.words(name.name.encode()) or len(name.name) > 300:
+    if not name.name or len(name.name) > 300:
         raise UsageError(f"{quoted(text)} is not a name. Give one such as send, Session.send or Foo::bar.")
     return name
 
 
 def definitions_in(repo: str, document: Document, name: QualifiedName) -> list[Definition]:
     """Where no parser can tell, a line that looks like a declaration of the name stands in."""
-    outline = symbols.definitions_named(document.path, document.text, name.name)
+    outline = symbols.definitions_named(document.typed_path, document.text, name.name)
     place = f"{repo.partition('@')[0]}/{document.path}"  # the repository's name often stands for the package
     if outline and (outline.definitions or outline.complete):
         found = [each for each in outline.definitions if name.matches(each, place)]
@@ -89,8 +89,9 @@ def find_symbol(scope: Scope, text: str, page: Page, deadline: Deadline) -> Symb
     unparsed = _parse_marked(scope, name, marked, found, page, deadline)
     if not unparsed:
         _parse_unmarked(scope, name, unmarked, found, deadline)
-    if not found and not unparsed and name.name.endswith("!"):  # Rust calls a macro so, and defines it without
-        plain = find_symbol(scope, ".".join([*name.qualifiers, name.name[:-1]]), page, deadline)
+    if not found and not unparsed and (bare := name.name.strip("$!?")) not in ("", name.name):
+        # Rust calls a macro with `!` and PHP writes a field with `$`, and both define them without.
+        plain = find_symbol(scope, ".".join([*name.qualifiers, bare]), page, deadline)
         if plain.total:
             return plain
     hits = [_hit(scope, doc, definitions) for doc, definitions in list(found.items())[page.offset : page.end]]
@@ -156,7 +157,7 @@ def _parse_unmarked(
     parsed = 0
     for doc in docs:
         document = scope.corpus.document(doc)
-        if symbols.language_of(document.path) and not document.path.endswith(".md"):
+        if symbols.language_of(document.typed_path) and not document.path.endswith(".md"):
             parsed += len(document.text)
             if parsed > (_UNMARKED_BESIDE_A_FIND if found else _UNMARKED_FOR_A_FIRST_FIND) or deadline.has_passed():
                 return

@@ -85,6 +85,7 @@ def _rule(item: str) -> PathRule:
     """A gitignore pattern. The text is also taken as it stands, since real paths hold brackets and backslashes."""
     pattern = re.sub(r"^\.(?:/|$)", "/", item.removeprefix("!"))
     plain = pattern.strip("/")
+    pattern += "*" * pattern.endswith("/*")  # as in git, the folders that it matches count whole
     if not plain:
         return PathRule(item.startswith("!"), "", bool)
     try:

@@ -91,7 +91,7 @@ def _adjust(line: ScoredLine, document: Document, held: Sequence[Needle]) -> Non
     """A declaration named for the terms gains. Imports and licences lose."""
     if _BOILERPLATE.match(document.text, line.start):
         line.score /= 5
-    elif (declared := declared_at(document.path, document.text, line.start)) and declared[0] is not Mark.VALUE:
+    elif (declared := declared_at(document.typed_path, document.text, line.start)) and declared[0] is not Mark.VALUE:
         name = declared[1].lower()
         line.score += 1.5 * sum(needle.share for needle in held if needle.row in line.rows and needle.text in name)
 

@@ -38,7 +38,7 @@ def declaration_of(document: Document, name: bytes) -> int | None:
         if (at := text.find(name, at + 1)) < 0:
             break
         start, end = line_at(text, at)
-        if (declared := declared_at(document.path, text, start)) and declared[1] == name:
+        if (declared := declared_at(document.typed_path, text, start)) and declared[1] == name:
             return at
         at = end
     return None
@@ -70,7 +70,7 @@ def _signature(document: Document, start: int, number: int) -> list[Line]:
     """The nearest line above that is indented less and declares something; in Markdown, the heading."""
     text = document.text
     is_markdown = document.path.endswith((".md", ".mdx"))
-    if declared_at(document.path, text, start) or (is_markdown and _HEADING.match(text, start)):
+    if declared_at(document.typed_path, text, start) or (is_markdown and _HEADING.match(text, start)):
         return []
     *above, line = text[max(0, start - 16_000) : line_at(text, start)[1]].rsplit(b"\n", _LOOK_BACK)
     depth = len(line) - len(line.lstrip())
@@ -82,7 +82,7 @@ def _signature(document: Document, start: int, number: int) -> list[Line]:
         elif depth == 0:
             break
         elif (bare := line.lstrip()) and len(line) - len(bare) < depth and not _NO_BLOCK_START.match(bare):
-            declared = declared_at(document.path, text, start)
+            declared = declared_at(document.typed_path, text, start)
             if declared and declared[0] is not Mark.VALUE and line_at(text, start)[0] == start:
                 return lines_from(text, start, number, 1, len(text))
             depth = len(line) - len(bare)

@@ -56,6 +56,10 @@ class Query:
     roles: int
     """The kinds of file that it asks for."""
 
+    @property
+    def is_all_quoted(self) -> bool:
+        return not _words(_QUOTED.sub(" ", self.text))
+
 
 def parse_query(text: str) -> Query:
     text = text.strip()

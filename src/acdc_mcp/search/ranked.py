@@ -1,6 +1,7 @@
 """Ranked search: a quick pass over every file, then a careful one over the best."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,41 +32,57 @@ _READ = 10
 _TESTS = 10
 _LEADING_HITS = 3
 _EXCERPTS_OF_A_LEADER = 3
+_QUOTES_NOTE = "Quoted text must occur as it stands. Without the quotes, its words are searched."
 
 
 def search_ranked(scope: Scope, text: str, page: Page, deadline: Deadline) -> Results:
     query = parse_query(text)
-    evidence, docs = _match(scope, query, deadline)
+    if query.required:
+        return _search_quoted(scope, query, page, deadline)
+    evidence, docs = _match(scope, query)
     notes: list[str] = []
-    if not query.is_long and not len(docs):
+    if not query.is_long:
         # Punctuation, or the inside of a word, is in no term, yet files may hold it.
-        as_typed = query.text[1:-1] if query.text[1:-1] in query.required else query.text
-        if (found := search_exact(scope, literal_pattern(as_typed), page, deadline)).total:
+        if not len(docs) and (found := search_exact(scope, literal_pattern(query.text), page, deadline)).total:
             return found
-    if not query.is_long and not query.required:
         respelled, notes = respell(scope, query, evidence)
         if notes:
             query = parse_query(respelled)
-            evidence, docs = _match(scope, query, deadline)
+            evidence, docs = _match(scope, query)
+    return Results(len(docs), _rank(scope, query, evidence, docs, page), notes)
+
+
+def _search_quoted(scope: Scope, query: Query, page: Page, deadline: Deadline) -> Results:
+    """The quoted texts alone decide which files match. Other words only order them."""
+    first, *others = map(literal_pattern, query.required)
+    holding = scope
+    for pattern in others:
+        holding = replace(scope, is_selected=matching_files(holding, pattern, deadline))
+    if query.is_all_quoted:
+        found = search_exact(holding, first, page, deadline)
+    else:
+        docs = np.flatnonzero(matching_files(holding, first, deadline))
+        evidence = [scoring.gather(scope, term) for term in query.terms]
+        found = Results(len(docs), _rank(scope, query, evidence, docs, page))
+    return found if found.total else Results(0, [], [_QUOTES_NOTE])
+
+
+def _rank(scope: Scope, query: Query, evidence: Sequence[Evidence], docs: Docs, page: Page) -> list[Hit]:
     if not len(docs):
-        return Results(0, [], notes)
+        return []
     factors = role_factors(query.roles | roles_asked_for(scope.filter_text))
     pool, rest = _first_pass(scope, query, evidence, docs, factors, page.end)
     ranked = [(pool, place, values) for place, values in _second_pass(pool, factors)]
     ranked += [(rest, place, {}) for place in range(len(rest.docs))]
-    hits = [
+    return [
         _hit(*entry, _EXCERPTS_OF_A_LEADER if rank < _LEADING_HITS else 1, page.context_lines)
         for rank, entry in enumerate(ranked[page.offset : page.end], page.offset)
     ]
-    return Results(len(docs), hits, notes)
 
 
-def _match(scope: Scope, query: Query, deadline: Deadline) -> tuple[list[Evidence], Docs]:
+def _match(scope: Scope, query: Query) -> tuple[list[Evidence], Docs]:
     evidence = [scoring.gather(scope, term) for term in query.terms]
-    is_eligible = _is_eligible(scope, query, evidence)
-    for phrase in query.required:
-        is_eligible &= matching_files(scope, literal_pattern(phrase), deadline)
-    return evidence, np.flatnonzero(is_eligible)
+    return evidence, np.flatnonzero(_is_eligible(scope, query, evidence))
 
 
 def _is_eligible(scope: Scope, query: Query, evidence: Sequence[Evidence]) -> DocMask:

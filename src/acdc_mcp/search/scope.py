@@ -35,6 +35,12 @@ class Scope:
         return int(np.count_nonzero(self.mask))
 
     @cached_property
+    def size_limit(self) -> int:
+        """The lowest in force. An index keeps its own until the sync after the setting is raised."""
+        repos = {shard.repo for shard in shards_with(self.corpus.shards, self.is_selected)}
+        return min([self.corpus.max_file_size, *(self.corpus.generations[r].manifest.max_file_size for r in repos)])
+
+    @cached_property
     def shards(self) -> list[Shard]:
         return shards_with(self.corpus.shards, self.mask)
 

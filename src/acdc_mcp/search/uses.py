@@ -44,8 +44,8 @@ def uses_by_repo(scope: Scope, pattern: Pattern, users: Users, defined_at: Mappi
     """A use is the name as a whole word, on a line that does not define it. No types are resolved."""
     corpus = scope.corpus
 
-    def doubt(line: Line) -> tuple[bool, bool]:
-        return _NOT_A_CALL.match(line.text) is not None, users.qualifier not in line.text
+    def doubt(line: Line) -> tuple[bool, bool, bool]:
+        return _NOT_A_CALL.match(line.text) is not None, users.qualifier not in line.text, "(" not in line.text
 
     def best_line(doc: int) -> Line | None:
         text = corpus.document(doc).text

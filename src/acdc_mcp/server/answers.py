@@ -126,6 +126,7 @@ def _why_nothing(scope: Scope) -> list[str]:
     if scope.has_index and not scope.size:
         notes.append("No indexed file passes the `path` and `extension` filters. list_files shows what there is.")
     if skipped := scope.count(Content.TOO_LARGE):
-        limit = scope.corpus.max_file_size
-        notes.append(f"{plural(skipped, 'file')} skipped as too large (over {limit} bytes) and not searched.")
+        note = f"{plural(skipped, 'file')} skipped as too large (over {scope.size_limit} bytes) and not searched."
+        is_raised = scope.size_limit < scope.corpus.max_file_size
+        notes.append(note + " The next sync applies the higher limit." * is_raised)
     return notes

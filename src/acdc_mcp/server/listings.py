@@ -62,7 +62,7 @@ def entries_reply(
 def outline_reply(repo: str, document: Document, offset: int, notes: Sequence[str], reply_size: int) -> str:
     if reason := skip_reason(document):
         return f"{document.path} is skipped: {reason}."
-    outline = symbols.outline(document.path, document.text)
+    outline = symbols.outline(document.typed_path, document.text)
     if outline and (outline.definitions or outline.complete):
         rows = [
             f"{each.first_line}-{each.last_line} {'  ' * min(each.depth, 8)}{each.signature}"
@@ -70,7 +70,9 @@ def outline_reply(repo: str, document: Document, offset: int, notes: Sequence[st
         ]
         caveat = "" if outline.complete else "Parts of this file do not parse, so definitions may be missing."
     else:
-        rows = [f"{number} {text[:200].rstrip()}" for number, text in declaring_lines(document.path, document.text)]
+        rows = [
+            f"{number} {text[:200].rstrip()}" for number, text in declaring_lines(document.typed_path, document.text)
+        ]
         problem = "This file does not parse" if outline else "This language has no parser here"
         caveat = f"{problem}, so these are word matches: lines that look like definitions."
     count = f"{plural(document.text.count(10), 'line')}, {plural(len(rows), 'definition')}"

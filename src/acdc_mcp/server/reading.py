@@ -66,7 +66,7 @@ def _definitions(repo: str, document: Document, symbol: str) -> list[symbols.Def
     name = symbols.QualifiedName.parse(symbol)
     if name.name and " " not in symbol and (found := definitions_in(repo, document, name)):
         return found
-    outline = symbols.outline(document.path, document.text)
+    outline = symbols.outline(document.typed_path, document.text)
     every = outline.definitions if outline else ()
     title = symbol.lstrip("# ").casefold()
     if headings := [each for each in every if each.kind == "heading" and each.name.casefold() == title]:

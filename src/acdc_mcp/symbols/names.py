@@ -15,6 +15,8 @@ _INNERMOST_BRACKETS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)")
 _GO_RECEIVER = re.compile(r"(?:^func\s*|^|(?<=\.))\((?:\w+\s+)?\*?([\w.]+)(?:\[[^\]]*\])?\)(?:\.|\s+)")
 _WORD = re.compile(r"~?[\w$](?:[\w$-]*[\w$])?[?!=]?")
 _PHP_VARIABLE = re.compile(r"\$\w+\??->|(?<=::)\$")
+_RAW_PREFIX = re.compile(r"\br#")
+"""Rust's, before a name that is a keyword."""
 _NOT_CONTAINERS = frozenset({"self", "Self", "this", "cls", "super", "crate", "prototype"})
 
 
@@ -61,7 +63,7 @@ def split_name(text: str) -> tuple[str, ...]:
 
 
 def _words(text: str) -> tuple[str, ...]:
-    removed = 1
+    text, removed = _RAW_PREFIX.sub("", text), 1
     while removed:
         text, removed = _INNERMOST_BRACKETS.subn("", text)
     # The last word of each part drops `struct`, `def`, `&mut` and return types.

@@ -11,7 +11,7 @@ import anyio
 from acdc_mcp.sync import git
 from acdc_mcp.sync.failures import GitError
 from acdc_mcp.sync.processes import run_git
-from acdc_mcp.sync.upstream import Tip, Upstream
+from acdc_mcp.sync.upstream import Tip, Upstream, short_name
 
 SCRATCH_PREFIX = ".acdc-scratch-"
 MARKER = Path(".git", "acdc-mcp")
@@ -69,17 +69,16 @@ class Clone:
 
     async def _create(self, upstream: Upstream) -> None:
         remote = upstream.remote
-        options = [
-            "--no-checkout",
-            "--template=",
-            "--origin=origin",
-            *([f"--branch={remote.ref}"] if remote.ref else []),
-        ]
+        branch = [f"--branch={short_name(remote.ref)}"] if remote.ref else []
+        options = ["--no-checkout", "--template=", "--origin=origin", *branch]
         await upstream.run(None, "clone", *_TRANSFER, *options, "--", remote.url, str(self.path))
         self.path.chmod(0o700)  # a cache folder that the user made may be open to others
         (self.path / ".git/info").mkdir(exist_ok=True)
         (self.path / ".git/info/attributes").write_text(_NO_FILTERS)
         commit = await self._commit("HEAD")
+        if remote.ref.startswith("refs/tags/"):  # clone would take a branch of the same name
+            await upstream.run(self.path, "fetch", *_TRANSFER, "--", remote.url, remote.ref)
+            commit = await self._commit("FETCH_HEAD")
         # The refs that clone made would keep the first commit alive for ever.
         for ref in (await self._git("for-each-ref", "--format=%(refname)")).splitlines():
             await self._git("update-ref", "--no-deref", "-d", os.fsdecode(ref))

@@ -68,8 +68,8 @@ def _parse(text: str) -> Remote:
     location, ref = _split_ref(text)
     if ref and not _REF.fullmatch(ref):
         raise _BadUrlError("what follows # is not the name of a branch or tag")
-    if re.match(r"(?i)file://", location):
-        return _local(url2pathname(re.sub(r"(?i)^file://(?:localhost(?=/))?", "", location)), ref)
+    if prefix := re.match(r"(?i)(?:git\+)?file:(?://(?:localhost(?=/))?|(?=/))", location):
+        return _local(url2pathname(location[prefix.end() :]), ref)
     if "://" in location:
         return _with_scheme(location, ref)
     if match := _SCP_STYLE.fullmatch(location):
@@ -132,7 +132,7 @@ def _name(place: str, ref: str) -> str:
 
 def _masked(text: str) -> str:
     """A URL that did not parse, without anything that could be a credential or, cut by a comma, half of one."""
-    start = re.match(r"(?i)[a-z]+://|(?:https?|ssh|git)(?::/?|//)", text)
+    start = re.match(r"(?i)[a-z+]+://|(?:https?|ssh|git)(?::/?|//)", text)
     scheme, rest = (start[0], text[start.end() :]) if start else ("", text)
     if "@" in rest:
         rest = rest.rpartition("@")[2]

@@ -43,7 +43,7 @@ def parse_refs(output: bytes) -> dict[str, str]:
     return refs
 
 
-def _short(ref: str) -> str:
+def short_name(ref: str) -> str:
     return printable(re.sub(r"^refs/(?:heads|tags)/", "", ref))
 
 
@@ -81,12 +81,13 @@ class Upstream:
 
     async def tip(self) -> Tip:
         wanted = self.remote.ref
-        choices = [f"refs/heads/{wanted}", f"refs/tags/{wanted}"] if wanted else ["HEAD"]
+        is_exact = not wanted or short_name(wanted) != wanted
+        choices = [wanted or "HEAD"] if is_exact else [f"refs/heads/{wanted}", f"refs/tags/{wanted}"]
         refs = await self._list(*choices, f"{choices[-1]}^{{}}")
         for ref in choices:
             if ref in refs:
-                return Tip(refs[ref], ref, wanted or _short(refs.get("symref", "HEAD")))
-        names = [_short(ref) for ref in await self._list("refs/heads/*", "refs/tags/*")]
+                return Tip(refs[ref], ref, wanted or short_name(refs.get("symref", "HEAD")))
+        names = {short_name(ref) for ref in await self._list("refs/heads/*", "refs/tags/*")}
         if not names:
             raise SyncError("the repository is empty", "It is picked up once it has a commit.")
         near = ", ".join(difflib.get_close_matches(wanted, names, n=5, cutoff=0))

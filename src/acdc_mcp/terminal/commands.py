@@ -49,16 +49,15 @@ def search(settings: Settings, arguments: dict[str, Any], *, as_json: bool, expl
     from acdc_mcp.server.tools import SearchCode
 
     asked = SearchCode.check(arguments)
-    repositories = configured_repositories(settings) or cached_repositories(settings)
+    repositories = configured_repositories(settings) or [
+        each for each in cached_repositories(settings) if each.has_index() or each.clone_dir.exists()
+    ]
     answers = Answers(settings, repositories)
     reports = {report.name: report for report in answers.reports(asked.repo)}
     wanted = [each for each in repositories if each.name in reports]
     for repository in wanted:
         repository.mark_use()
-    # A remote that only the cache names may need credentials that this shell lacks.
-    if missing := [
-        each for each in wanted if not reports[each.name].commit and (settings.urls or each.clone_dir.exists())
-    ]:
+    if missing := [each for each in wanted if not reports[each.name].commit]:
         _sync(settings, missing, is_logged=False)
     reply = answers.search_code(asked, Deadline())
     (output.search_as_json if as_json else output.search_as_text)(reply, explain)

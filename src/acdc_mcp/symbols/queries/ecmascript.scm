@@ -29,6 +29,8 @@
 
 (lexical_declaration "const" (variable_declarator name: (identifier) @name) @constant)
 (variable_declarator name: (identifier) @name) @variable
+; `export const { a, b } = c`. Without `export`, this is how names are imported.
+(export_statement (_ (variable_declarator name: (object_pattern (shorthand_property_identifier_pattern) @name @constant))))
 
 [(arrow_function) (function_expression) (generator_function) (class_static_block)] @local
 [(if_statement) (for_statement) (for_in_statement) (while_statement) (try_statement) (switch_statement)] @local
