@@ -4,7 +4,7 @@
 
 Counts functions, methods, classes and types. `LEFT_OUT` says which tags do not count; the table gives the share both
 without and with those that Ctags mislabels. Every tag is looked for in its file's outline, and a seeded sample of them
-through `find_symbol`, by bare name and with no filter.
+through `find_symbol`, by bare name, with no filter and with room for any reply.
 """
 
 import argparse
@@ -84,7 +84,7 @@ def share_served(checkout: Path, tags: list[Tag]) -> float:
     with tempfile.TemporaryDirectory() as work:
         cache = Cache(Path(work), [checkout.resolve()])
         cache.sync()
-        with cache.serve() as client:
+        with cache.serve("env", "ACDC_MCP_MAX_REPLY_SIZE=1MB") as client:
             return sum(is_served(client, tag) for tag in sample) / len(sample)
 
 

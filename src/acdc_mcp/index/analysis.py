@@ -5,10 +5,12 @@ word whole and case-folded (`getuserids`), and also the *stems* of its parts (`g
 """
 
 import re
+import threading
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
-import Stemmer
+import snowballstemmer
 
 _WORD_BYTE = rb"[0-9A-Za-z_\x80-\xff]"
 _TO_SPACES = bytes(byte if re.fullmatch(_WORD_BYTE, bytes([byte])) else 0x20 for byte in range(256))
@@ -23,7 +25,8 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U
 _TEXT_RUN = re.compile(f"([{_UNSPACED}]+)|[^\\W_{_UNSPACED}]+")
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LONG_LETTER_RUN = re.compile(rb"[a-z]{3,}")
-_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer = snowballstemmer.stemmer("english")
+_stemmer_lock = threading.Lock()
 
 
 def words(text: bytes) -> list[bytes]:
@@ -77,6 +80,12 @@ def parts(word: bytes) -> list[bytes]:
     return found
 
 
+@lru_cache(maxsize=20_000)
+def _stem(word: bytes) -> bytes:
+    with _stemmer_lock:  # a stemmer keeps its word in itself
+        return str.encode(_stemmer.stemWord(word.decode()))
+
+
 def stems_of_part(part: bytes) -> list[bytes]:
     """The stem terms for one of `parts`. Numbers, short ones aside, and long strings of data have none."""
     if not part.isascii():
@@ -85,10 +94,10 @@ def stems_of_part(part: bytes) -> list[bytes]:
         return []
     part = part.lower()
     if part.isalpha():
-        return [_stemmer.stemWord(part)]
+        return [_stem(part)]
     if part[:1].isdigit():
         return [part] if len(part) <= 4 and not part.startswith(b"0") else []
-    return [part, *_stemmer.stemWords(_LONG_LETTER_RUN.findall(part))]
+    return [part, *map(_stem, _LONG_LETTER_RUN.findall(part))]
 
 
 def _stems_of_text(text: str) -> list[bytes]:
@@ -101,7 +110,7 @@ def _stems_of_text(text: str) -> list[bytes]:
         elif run.isascii():
             found += stems(run.encode())
         elif len(run) <= _LONGEST_STEM:
-            found += [_stemmer.stemWord(piece.casefold()).encode() for piece in _CASE_CHANGE.split(run)]
+            found += [_stem(piece.casefold().encode()) for piece in _CASE_CHANGE.split(run)]
     return found
 
 
