@@ -25,16 +25,11 @@ class Pool:
     docs: Docs
     verbatim: Mapping[int, float] = field(default_factory=dict)
     """The files known to hold the whole query as it was typed, and how much that proves."""
-    tests: Mapping[int, float] = field(default_factory=dict)
-    """The tests that match best, and how well against the best of all files."""
-    _readings: dict[int, Reading] = field(default_factory=dict)
 
     def reading(self, place: int) -> Reading:
-        """The matching lines of one file. Ranking and snippets share the work."""
-        if place not in self._readings:
-            document = self.scope.corpus.document(self.docs.item(place))
-            self._readings[place] = read(document, self._needles, zones(self.packed[:, place]).tolist())
-        return self._readings[place]
+        """The matching lines of one file."""
+        document = self.scope.corpus.document(self.docs.item(place))
+        return read(document, self._needles, zones(self.packed[:, place]).tolist())
 
     @cached_property
     def _needles(self) -> list[Needle]:

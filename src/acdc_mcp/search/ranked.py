@@ -8,7 +8,6 @@ import numpy as np
 from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import DocMask, Docs
 from acdc_mcp.index.documents import Content
-from acdc_mcp.index.roles import Role
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search import scoring, signals
 from acdc_mcp.search.deadline import Deadline
@@ -25,11 +24,8 @@ from acdc_mcp.search.spelling import respell
 from acdc_mcp.search.verbatim import holding_verbatim
 from acdc_mcp.search.weights import FACTORS, WEIGHTS, role_factors
 
-# Neither depends on the page, so that paging skips and repeats nothing.
 _POOL = 50
-_READ = 10
-
-_TESTS = 10
+"""It does not depend on the page, so that paging skips and repeats nothing."""
 _LEADING_HITS = 3
 _EXCERPTS_OF_A_LEADER = 3
 _QUOTES_NOTE = "Quoted text must occur as it stands. Without the quotes, its words are searched."
@@ -104,16 +100,12 @@ def _first_pass(
 ) -> tuple[Pool, Pool]:
     """The files for the second pass, and after them as many as the page needs."""
     corpus = scope.corpus
-    roles = corpus.roles.take(docs)
-    plain = scoring.rough_scores(scope, evidence).take(docs)
-    is_test = roles & Role.TEST.value != 0
-    best_tests = scoring.best(corpus, docs[is_test], plain[is_test], _TESTS)
-    tests = dict(zip(best_tests, (plain[docs.searchsorted(best_tests)] / (plain.max() or 1)).tolist(), strict=True))
-    rough = plain * factors.take(roles) * np.where(signals.other_repo(scope, query, docs), FACTORS["other_repo"], 1)
+    rough = scoring.rough_scores(scope, evidence).take(docs) * factors.take(corpus.roles.take(docs))
+    rough *= np.where(signals.other_repo(scope, query, docs), FACTORS["other_repo"], 1)
     verbatim = holding_verbatim(scope, query, evidence, docs, rough)
     rough[docs.searchsorted(list(verbatim))] += rough.max() * np.array(list(verbatim.values()))
     ordered = np.array(scoring.best(corpus, docs, rough, max(count, _POOL)), np.intp)
-    return Pool(scope, query, evidence, ordered[:_POOL], verbatim, tests), Pool(scope, query, evidence, ordered[_POOL:])
+    return Pool(scope, query, evidence, ordered[:_POOL], verbatim), Pool(scope, query, evidence, ordered[_POOL:])
 
 
 def _second_pass(pool: Pool, factors: Scores) -> list[tuple[int, dict[str, float]]]:
@@ -123,13 +115,11 @@ def _second_pass(pool: Pool, factors: Scores) -> list[tuple[int, dict[str, float
     role = factors[corpus.roles[pool.docs]]
     superseded = np.where(signals.superseded(pool), FACTORS["superseded"], 1)
     other_repo = np.where(signals.other_repo(pool.scope, pool.query, pool.docs), FACTORS["other_repo"], 1)
-    by_score = np.argsort(-sum(added.values()) * role * superseded * other_repo, kind="stable")
+    score = sum(added.values()) * role * superseded * other_repo
+    by_score = np.argsort(-score, kind="stable")
     copy = np.full(len(role), FACTORS["copy"])
     copy[by_score[np.unique(corpus.checksums[pool.docs[by_score]], return_index=True)[1]]] = 1
-    factor = role * superseded * other_repo * copy
-    leaders = np.argsort(-sum(added.values()) * factor, kind="stable")[:_READ].tolist()
-    added["best_line"] = WEIGHTS["best_line"] * signals.best_line(pool, leaders)
-    score = sum(added.values()) * factor
+    score *= copy
     columns = {**added, "role": role, "superseded": superseded, "other_repo": other_repo, "copy": copy, "score": score}
     rows = np.array(list(columns.values())).T.tolist()
     order = np.argsort(-score, kind="stable").tolist()

@@ -17,7 +17,6 @@ from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import STRENGTH_BY_MARKS, saturation
 
 _MOST_READ = 12
-_TEST_AFFIX = re.compile(r"^(?:test|spec)_|[-_.](?:tests?|spec)$|Tests?$")
 _VERSION_FOLDER = re.compile(r"(?:^|/)v([0-9]{1,3})/")
 _NAMED_BY_FOLDER = re.compile(r"(?:^|/)([^/]+)/(?:index|mod|__init__|lib|main)\.\w+$")
 
@@ -84,14 +83,6 @@ def opening(pool: Pool) -> Values:
     return pool.share_of_query(postings.zones(pool.packed) & 1)
 
 
-def tested(pool: Pool) -> Values:
-    """How well the file's own test matches. A test shows a feature in use, as reports and questions do."""
-    value_by_name: dict[str, float] = {}
-    for doc, value in pool.tests.items():
-        value_by_name.setdefault(_TEST_AFFIX.sub("", _bare_name(pool.scope.corpus.address(doc)[1])), value)
-    return np.array([value_by_name.get(_bare_name(path), 0) for path in pool.paths], np.float64)
-
-
 def phrases(pool: Pool) -> Values:
     """Whether the file holds one of the query's phrases."""
     values = np.zeros(len(pool.docs))
@@ -138,13 +129,6 @@ def beyond_code(pool: Pool) -> Values:
     return values
 
 
-def best_line(pool: Pool, places: list[int]) -> Values:
-    """How much of the query one line holds. It needs the text, so only the files that lead by the others get it."""
-    values = np.zeros(len(pool.docs))
-    values[places] = [max((min(line.share, 1) for line in pool.reading(place).lines), default=0) for place in places]
-    return values
-
-
 def superseded(pool: Pool) -> NDArray[np.bool_]:
     """Whether the file is in a folder such as `v1` while `v2` beside it matches too, and the query names no version."""
     found = [_VERSION_FOLDER.search(path) for path in pool.paths]
@@ -168,5 +152,5 @@ SIGNALS: tuple[Callable[[Pool], Values], ...] = (
     *(text, opening, substance, beyond_code),
     *(declared, definition),
     *(file_name, whole_file_name, folder, mentioned_path),
-    *(verbatim, phrases, tested),
+    *(verbatim, phrases),
 )

@@ -24,10 +24,8 @@ WEIGHTS = {
     "phrases": 0.2,
     "mentioned_path": 0.3,
     "opening": 0.13,
-    "tested": 0.15,
     "substance": 0.3,
     "beyond_code": 2.0,
-    "best_line": 0.1,
 }
 
 FACTORS = {
