@@ -30,7 +30,7 @@ def server(tmp_path_factory):
             "net/session.py": SESSION,
             "net/deep/Maths.java": OVERLOADS,
             "net/log.rs": "macro_rules! shout {\n    () => {};\n}\n",
-            "plug.ex": "defmodule Plug do\n  def halt(conn) do\n    conn\n  end\n  halt(1)\nend\n",
+            "plug.ex": "defmodule Plug do\n  def halt(conn) do\n    conn\n  end\n  halt(1)\n  def halt(a, b), do: a\nend\n",
             "bin/deploy": "#!/usr/bin/env bash\nroll_out() {\n  :\n}\n",
             "names.rb": "class Headers\n  def []=(key, value)\n    1\n  end\nend\n",
             "names.php": "<?php\nclass Logger { private $handlers; }\n",
@@ -97,7 +97,7 @@ def test_an_unknown_name_gets_near_ones(server):
         ("net/session.py", "Session.send", [2, 3, 4, 5]),
         ("net/deep/Maths.java", "add", [2, 3, 5]),
         ("README.md", "install", [3, 4, 5]),
-        ("plug.ex", "halt", [2, 3, 4]),
+        ("plug.ex", "halt", [2, 3, 4, 6]),
     ],
 )
 def test_a_definition_is_read_whole(server, path, symbol, lines):

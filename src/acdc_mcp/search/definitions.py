@@ -17,7 +17,7 @@ from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.printable import quoted
 from acdc_mcp.search import scoring
 from acdc_mcp.search.deadline import Deadline
-from acdc_mcp.search.passages import declaration_of
+from acdc_mcp.search.passages import declarations_of
 from acdc_mcp.search.pattern import word_pattern
 from acdc_mcp.search.query import QueryTerm
 from acdc_mcp.search.results import Hit, Line, Page, line_at
@@ -65,11 +65,14 @@ def definitions_in(repo: str, document: Document, name: QualifiedName) -> list[D
     if outline and (outline.definitions or outline.complete):
         found = [each for each in outline.definitions if name.matches(each, place)]
         return [each for each in found if each.kind != "prototype"] or found
-    at = declaration_of(document, name.name.encode())
-    if at is None or not all(qualifier.encode() in document.text for qualifier in name.qualifiers):
+    if not all(qualifier.encode() in document.text for qualifier in name.qualifiers):
         return []
-    line = document.text.count(b"\n", 0, at) + 1
-    return [Definition(name.name, GUESSED, "", "", line, line, line + _block_length(document.text, at), 0)]
+    return [_guess(name.name, document.text, at) for at in declarations_of(document, name.name.encode())]
+
+
+def _guess(name: str, text: bytes, at: int) -> Definition:
+    line = text.count(b"\n", 0, at) + 1
+    return Definition(name, GUESSED, "", "", line, line, line + _block_length(text, at), 0)
 
 
 def _block_length(text: bytes, at: int) -> int:

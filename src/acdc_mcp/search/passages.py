@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from acdc_mcp.index.declarations import declared_at
 from acdc_mcp.index.documents import Document
@@ -31,21 +32,19 @@ def best_excerpts(
         yield lines_from(document.text, 0, 1, 1 + context_lines, len(document.text))
 
 
-def declaration_of(document: Document, name: bytes) -> int | None:
-    """Where the name is on the first line that seems to declare it."""
-    text, at = document.text, -1
+def declarations_of(document: Document, name: bytes) -> Iterator[int]:
+    """Where the name is on each line that seems to declare it, among the first lines that hold it."""
+    text, end = document.text, -1
     for _ in range(200):
-        if (at := text.find(name, at + 1)) < 0:
-            break
+        if (at := text.find(name, end + 1)) < 0:
+            return
         start, end = line_at(text, at)
         if (declared := declared_at(document.typed_path, text, start)) and declared[1] == name:
-            return at
-        at = end
-    return None
+            yield at
 
 
 def _certain_places(document: Document, name: bytes, phrases: Sequence[str]) -> Iterator[tuple[int, int]]:
-    if name and (at := declaration_of(document, name)) is not None:
+    for at in islice(declarations_of(document, name), 1) if name else ():
         yield at, at + len(name)
     lowered = document.text.lower() if phrases else b""
     for phrase in phrases:

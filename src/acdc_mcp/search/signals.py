@@ -10,7 +10,7 @@ from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.postings import Mark
 from acdc_mcp.index.roles import Role
-from acdc_mcp.search.passages import declaration_of
+from acdc_mcp.search.passages import declarations_of
 from acdc_mcp.search.pool import Pool, Values
 from acdc_mcp.search.query import Query
 from acdc_mcp.search.scope import Scope
@@ -68,7 +68,7 @@ def definition(pool: Pool) -> Values:
         return pool.share_of_query(strengths) / 2
     values: Values = strengths[0] / 2
     for place in np.flatnonzero(values)[:_MOST_READ].tolist():
-        if declaration_of(pool.scope.corpus.document(pool.docs.item(place)), pool.query.name) is not None:
+        if next(declarations_of(pool.scope.corpus.document(pool.docs.item(place)), pool.query.name), None) is not None:
             values[place] *= 2
     return values
 
