@@ -52,8 +52,8 @@ def all_files(client, mode, query):
 
 
 class Run:
-    def __init__(self, checkout, work):
-        self.checkout, self.work = checkout, work
+    def __init__(self, checkout, work, extra_names):
+        self.checkout, self.work, self.extra_names = checkout, work, extra_names
         self.files = regular_files(checkout)
         self.small = [each for each in self.files if each[2] <= peers.MAX_FILE_SIZE]
         self.text_bytes = sum(size for _, _, size, _ in self.small)
@@ -242,8 +242,7 @@ def main():
     options = parser.parse_args()
     for checkout in options.checkouts:
         with tempfile.TemporaryDirectory() as work:
-            run = Run(checkout.resolve(), Path(work))
-            run.extra_names = options.names
+            run = Run(checkout.resolve(), Path(work), options.names)
             print(f"\n{checkout.name}: {len(run.small)} files within the size limit. Peers: {', '.join(run.peers)}.\n")
             print("| Measure | acdc-mcp | Against | Ratio |\n|---|--:|--:|--:|")
             run.first_index()

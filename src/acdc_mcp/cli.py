@@ -1,6 +1,7 @@
 """The command line's grammar. It imports the rest late, so that `--help` and `--version` answer at once."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -49,6 +50,11 @@ def _settings() -> Settings:
     return load_settings(click.get_current_context().meta.get("flags", {}), os.environ)
 
 
+def _as_typed(text: str) -> str:
+    """Under an ASCII locale, Python hands over UTF-8 as escaped bytes."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
@@ -92,10 +98,12 @@ def sync() -> int:
 
 
 @_cli.command()
-@click.argument("query")
+@click.argument("query", type=_as_typed)
 @click.option("--repo", help="Only repositories whose name holds this text.")
 @click.option("--extension", help="Only these file types, such as py or ts,tsx.")
-@click.option("--path", help="Only this folder, file or glob. Example: 'src/,!*_test.go'")
+@click.option(
+    "--path", type=_as_typed, metavar="TEXT", help="Only this folder, file or glob. Example: 'src/,!*_test.go'"
+)
 @click.option("--mode", metavar="ranked|literal|regex", help="How QUERY is read. Default: ranked.")
 @click.option("--case-sensitive", is_flag=True, help="For literal and regex.")
 @click.option("--limit", metavar="N", help="Files to show. Default: 10.")
@@ -151,6 +159,8 @@ def _fail(message: str) -> NoReturn:
 def main() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # numpy would start a thread for each core, and none would be used
     system.raise_open_file_limit()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack the letters of a repository's name
     try:
         sys.exit(_cli.main(prog_name="acdc-mcp", standalone_mode=False))
     except click.ClickException as error:

@@ -16,6 +16,7 @@ class Session:
 class Socket:
     def send(self, data): ...
 """
+PLUG = "defmodule Plug do\n  def halt(conn) do\n    conn\n  end\n  halt(1)\n  def halt(a, b), do: a\nend\n"
 OVERLOADS = (
     "class Maths {\n  /** Two. */\n  int add(int a, int b) { return 0; }\n  int x;\n  int add(int a) { return a; }\n}\n"
 )
@@ -30,7 +31,7 @@ def server(tmp_path_factory):
             "net/session.py": SESSION,
             "net/deep/Maths.java": OVERLOADS,
             "net/log.rs": "macro_rules! shout {\n    () => {};\n}\n",
-            "plug.ex": "defmodule Plug do\n  def halt(conn) do\n    conn\n  end\n  halt(1)\n  def halt(a, b), do: a\nend\n",
+            "plug.ex": PLUG,
             "bin/deploy": "#!/usr/bin/env bash\nroll_out() {\n  :\n}\n",
             "names.rb": "class Headers\n  def []=(key, value)\n    1\n  end\nend\n",
             "names.php": "<?php\nclass Logger { private $handlers; }\n",

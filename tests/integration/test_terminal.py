@@ -16,7 +16,7 @@ from acdc_mcp.settings import OPTIONS
 @pytest.fixture(scope="module")
 def upstream(tmp_path_factory):
     upstream = Upstream(tmp_path_factory.mktemp("terminal") / "repo")
-    upstream.commit({"a.py": "def rotate():\n\treturn '[bold]\x1b[2J'\n", "b.bin": b"\0"})
+    upstream.commit({"a.py": "def rotate():\n\treturn '[bold]\x1b[2J'\n", "b.bin": b"\0", "é.md": "café"})
     return upstream
 
 
@@ -67,7 +67,7 @@ def test_status(cli, upstream):
     (row,) = json.loads(cli("status", "--json").stdout)["repositories"]
     assert all(row.pop(key) for key in ("clone_bytes", "index_bytes", "last_check"))
     place = {"name": upstream.name, "branch": "main", "commit": upstream.git("rev-parse", "HEAD")}
-    assert row == {**place, "state": "ready", "files_indexed": 1, "files_skipped": 1, "error": "", "cure": ""}
+    assert row == {**place, "state": "ready", "files_indexed": 2, "files_skipped": 1, "error": "", "cure": ""}
     assert cli("status").stdout.splitlines()[1].split()[:3] == [upstream.name, "ready", "main"]
 
 
@@ -81,7 +81,7 @@ def test_a_terminal_gets_colours_unless_no_color_is_set(cache):
 def test_sync_draws_bars_on_a_terminal(upstream, tmp_path):
     shown = on_a_terminal(Cache(tmp_path), "sync", f"--git-repos-urls={upstream.url}")
     assert "━" in shown
-    assert "indexed 1 file" in shown
+    assert "indexed 2 files" in shown
     assert '"event"' not in shown
 
 
@@ -105,3 +105,12 @@ def test_without_urls_the_server_starts_and_says_how_to_set_them(tmp_path):
         server = cache.serve()
         assert "ACDC_MCP_GIT_REPOS_URLS" in server.search("x").text
         assert "ACDC_MCP_GIT_REPOS_URLS" in server.call("list_repos").text
+
+
+def test_an_ascii_locale_changes_nothing(cli):
+    result = cli("search", "café", "--path=é.md", env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
+    assert result.stdout.endswith(": é.md\n1: café\n")
+
+
+def test_a_search_of_skipped_files_says_so(cli):
+    assert "is skipped" in cli("search", "anything", "--extension=bin").stdout

@@ -123,7 +123,9 @@ def _partial(deadline: Deadline) -> list[str]:
 
 def _why_nothing(scope: Scope) -> list[str]:
     notes = []
-    if scope.has_index and not scope.size:
+    if scope.is_selected.any() and not scope.size:
+        notes.append("Every file that could match is skipped. list_files gives the reason for each.")
+    elif scope.has_index and not scope.size:
         notes.append("No indexed file passes the `path` and `extension` filters. list_files shows what there is.")
     if skipped := scope.count(Content.TOO_LARGE):
         note = f"{plural(skipped, 'file')} skipped as too large (over {scope.size_limit} bytes) and not searched."
