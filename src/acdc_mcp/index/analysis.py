@@ -26,6 +26,7 @@ _TEXT_RUN = re.compile(f"([{_UNSPACED}]+)|[^\\W_{_UNSPACED}]+")
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LONG_LETTER_RUN = re.compile(rb"[a-z]{3,}")
 _stemmer = snowballstemmer.stemmer("english")
+_stemmer.maxCacheSize = 0  # PyStemmer's own cache costs more than it saves
 _stemmer_lock = threading.Lock()
 
 
@@ -41,9 +42,9 @@ def stemming_load(text: bytes) -> int:
     pairs are new.
     """
     kinds = np.frombuffer(text, np.uint8)
-    is_capital, is_small = kinds - ord("A") < 26, kinds - ord("a") < 26
-    changes = np.count_nonzero(is_small[:-1] & is_capital[1:])
-    return int(text.count(b"_") + 4 * changes + 6 * np.count_nonzero(kinds >= 0xE0))
+    changes = np.count_nonzero((kinds[:-1] - ord("a") < 26) & (kinds[1:] - ord("A") < 26))
+    wide = 0 if text.isascii() else np.count_nonzero(kinds >= 0xE0)
+    return int(np.count_nonzero(kinds == ord("_")) + 4 * changes + 6 * wide)
 
 
 class _SimpleFolds(dict[int, str]):
