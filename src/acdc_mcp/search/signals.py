@@ -45,6 +45,8 @@ def _bare_name(path: str) -> str:
 
 def whole_file_name(pool: Pool) -> Values:
     """How much of the file's name is in the query: `session.py` is about sessions, `session_cookie_jar.py` less so."""
+    if pool.query.is_long:  # some of its many words are file names by chance
+        return np.zeros(len(pool.docs))
     heaviest = max(each.term.weight for each in pool.evidence)
     asked = {each.term.text: (each.term.weight / heaviest) ** (1 / 3) for each in reversed(pool.evidence)}
     shares = []
