@@ -76,7 +76,8 @@ def _names_and_lines(path: Path) -> set[tuple[str, int]]:
 
 def is_served(client: Client, tag: Tag) -> bool:
     hit = re.compile(rf"^## .+: {re.escape(tag.path)}\n(?:.+\n)*?{tag.line}: ", re.MULTILINE)
-    return any(map(hit.search, client.pages("find_symbol", name=QualifiedName.parse(tag.name).name, limit=100)))
+    name = QualifiedName.parse(tag.name).name
+    return bool(name) and any(map(hit.search, client.pages("find_symbol", name=name, limit=100)))
 
 
 def share_served(checkout: Path, tags: list[Tag]) -> float:
