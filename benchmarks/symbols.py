@@ -22,6 +22,7 @@ from pathlib import Path
 from acdc_mcp.symbols import QualifiedName, language_of, outline
 from benchmarks.cache import Cache
 from benchmarks.client import Client
+from benchmarks.upstreams import regular_files
 
 TARGET = 0.95
 SAMPLE = 500
@@ -94,9 +95,9 @@ def read(path: Path) -> bytes:
 
 
 def source_files(language: str, checkout: Path) -> list[str]:
-    listing = subprocess.run(["git", "-C", checkout, "ls-files", "-z"], check=True, capture_output=True, text=True)
+    """Without links, which the product never follows."""
     wanted = {language, _ALSO_READS.get(language, language)}
-    return [path for path in listing.stdout.split("\0") if language_of(path) in wanted and (checkout / path).is_file()]
+    return [path for *_, path in regular_files(checkout) if language_of(path) in wanted]
 
 
 def ctags(language: str, checkout: Path, paths: list[str]) -> Iterator[Tag]:
