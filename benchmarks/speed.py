@@ -99,7 +99,7 @@ class Run:
             ranked_times(client, self.warm_up.ranked)
             client.call("find_symbol", name=self.warm_up.names[0])
             exact = self.exact_times(client, self.queries.exact)
-            again = [self.exact_times(client, self.queries.exact, ["Zoekt"]) for _ in range(5)]
+            again = [self.exact_times(client, self.queries.exact, ["Zoekt"]) for _ in range(5) if "Zoekt" in exact]
             scans = self.exact_times(client, [("regex", each) for each in queries.WITHOUT_LITERAL], ["rg"])
             ranked, reports = (ranked_times(client, each) for each in (self.queries.ranked, self.queries.reports))
             names = [seconds(client.call, "find_symbol", name=name) for name in self.queries.names]
@@ -107,7 +107,7 @@ class Run:
             for name, times in exact.items():
                 compare(f"Literal or regex with a literal, median of {len(ours)}", median(ours), name, median(times))
             row("The slowest of those", f"{max(ours) * 1000:.0f} ms")
-            if "Zoekt" in exact:
+            if again:
                 mine, theirs = (median(median(each[name]) for each in again) for name in ("ours", "Zoekt"))
                 compare("The same queries again, median of 5 passes", mine, "Zoekt", theirs)
             if "rg" in exact:

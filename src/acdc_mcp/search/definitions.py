@@ -87,7 +87,9 @@ def find_symbol(scope: Scope, text: str, page: Page, deadline: Deadline) -> Symb
     name = parse_name(text)
     pattern = word_pattern(name.name)
     docs = np.flatnonzero(matching_files(scope, pattern, deadline))
-    marked, unmarked = _candidates(scope, name, docs)
+    packed = _postings(scope, name.name, docs)
+    outer = _postings(scope, name.qualifiers[-1], docs) if name.qualifiers else np.zeros_like(packed)
+    marked, unmarked = _candidates(scope, name, docs, packed, outer)
     found: dict[int, list[Definition]] = {}
     unparsed = _parse_marked(scope, name, marked, found, page, deadline)
     if not unparsed:
@@ -99,7 +101,9 @@ def find_symbol(scope: Scope, text: str, page: Page, deadline: Deadline) -> Symb
             return plain
     hits = [_hit(scope, doc, definitions) for doc, definitions in list(found.items())[page.offset : page.end]]
     lines_by_doc = {doc: {each.line for each in definitions} for doc, definitions in found.items()}
-    uses = uses_by_repo(scope, pattern, _users(scope, name, docs), lines_by_doc) if page.offset == 0 else []
+    uses = (
+        uses_by_repo(scope, pattern, _users(scope, name, docs, packed, outer), lines_by_doc) if page.offset == 0 else []
+    )
     notes = [] if found else _suggestions(scope, name, deadline)
     if any(each.kind == GUESSED for definitions in found.values() for each in definitions):
         notes.append(f'A "{GUESSED}" looks like a definition, in a file that has no parser here or does not parse.')
@@ -111,14 +115,17 @@ def _postings(scope: Scope, name: str, docs: Docs) -> postings.Packed:
     return scoring.gather(scope, QueryTerm(Field.WORD, analysis.fold(word))).of(docs)
 
 
-def _candidates(scope: Scope, name: QualifiedName, docs: Docs) -> tuple[list[int], list[int]]:
-    """The files that the index marks as declaring the name, and the others that hold it, each likeliest first."""
-    packed = _postings(scope, name.name, docs)
+def _candidates(
+    scope: Scope, name: QualifiedName, docs: Docs, packed: postings.Packed, outer: postings.Packed
+) -> tuple[list[int], list[int]]:
+    """The files that the index marks as declaring the name, and the others that hold it, each likeliest first.
+
+    `packed` and `outer` are the postings of the name and of its last qualifier in `docs`.
+    """
     scores = 1 + scoring.STRENGTH_BY_MARKS[packed & postings.ALL_MARKS] + (packed & Mark.FILE_NAME != 0)
     scores += scoring.saturation(packed, scope.relative_lengths[docs]) / 4
     is_possible = np.ones(len(docs), np.bool_)
     for qualifier in name.qualifiers[-1:]:
-        outer = _postings(scope, qualifier, docs)
         is_possible = (outer != 0) | scope.is_in_repo_named(qualifier, docs)
         scores += outer & postings.ALL_MARKS != 0
     scores *= role_factors(0)[scope.corpus.roles[docs]]
@@ -168,11 +175,10 @@ def _parse_unmarked(
                 found[doc] = definitions
 
 
-def _users(scope: Scope, name: QualifiedName, docs: Docs) -> Users:
+def _users(scope: Scope, name: QualifiedName, docs: Docs, packed: postings.Packed, outer: postings.Packed) -> Users:
     """The files that hold the name's qualifier too come first."""
-    qualifier = "".join(name.qualifiers[-1:])
-    has_qualifier = _postings(scope, qualifier, docs) != 0 if qualifier else np.zeros(len(docs), np.bool_)
-    scores = 1 + scoring.saturation(_postings(scope, name.name, docs), scope.relative_lengths[docs]) + 4 * has_qualifier
+    qualifier, has_qualifier = "".join(name.qualifiers[-1:]), outer != 0
+    scores = 1 + scoring.saturation(packed, scope.relative_lengths[docs]) + 4 * has_qualifier
     return Users(docs, scores * role_factors(0)[scope.corpus.roles[docs]], qualifier, has_qualifier)
 
 

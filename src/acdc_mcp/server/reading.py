@@ -71,7 +71,7 @@ def _definitions(repo: str, document: Document, symbol: str) -> list[symbols.Def
     title = symbol.lstrip("# ").casefold()
     if headings := [each for each in every if each.kind == "heading" and each.name.casefold() == title]:
         return headings
-    if name.name and (found := definitions_in(repo, document, name)):
+    if name.name and " " in symbol and (found := definitions_in(repo, document, name)):
         return found
     names = list(dict.fromkeys(f"{each.container}.{each.name}".lstrip(".") for each in every))
     near = [printable(each) for each, _, _ in process.extract(symbol, names, scorer=fuzz.WRatio, processor=str.lower)]
