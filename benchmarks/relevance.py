@@ -14,12 +14,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean, median
 
+from acdc_mcp.budget import Budget
+from acdc_mcp.library.call import Call
+from acdc_mcp.library.catalog import Library
 from acdc_mcp.search import weights
-from acdc_mcp.search.deadline import Deadline
-from acdc_mcp.server.answers import Answers
-from acdc_mcp.server.tools import SearchCode
 from acdc_mcp.settings import load_settings
-from acdc_mcp.sync.repository import configured_repositories
+from acdc_mcp.sync.repository_list import RepositoryList, configured_repositories
+from acdc_mcp.tools.search_code import SearchCode
 from benchmarks.client import PRODUCT, cache_flags
 
 
@@ -56,7 +57,7 @@ def pin(case, clones, work):
 
 
 def load(query_file, clones, work):
-    """The cases, and an `Answers` over all of their repositories."""
+    """The cases, and a `Library` over all of their repositories."""
     cases = [json.loads(line) for line in query_file.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
     for case in cases:
         case["name"] = str(pin(case, clones, work)).lstrip("/")
@@ -64,14 +65,14 @@ def load(query_file, clones, work):
     subprocess.run([*PRODUCT, "sync", *cache_flags(work, urls)], check=True, capture_output=True)
     flags = {"urls": ",".join(urls), "cache_dir": f"{work}/clones", "index_dir": f"{work}/indexes"}
     settings = load_settings(flags, {})
-    return cases, Answers(settings, configured_repositories(settings))
+    return cases, Library(settings, RepositoryList(configured_repositories(settings)))
 
 
-def run(answers, cases, method):
+def run(library, cases, method):
     """For each case: its score, the paths found, and the reply's size."""
     filters, measure = METHODS[method]
     for case in cases:
-        reply = answers.search_code(SearchCode.check({"query": case["query"], **filters(case)}), Deadline())
+        reply = SearchCode.check({"query": case["query"], **filters(case)}).answer(Call(library, Budget()))
         found = [each.hit.path if each.hit.repo == case["name"] else f"({each.hit.path})" for each in reply.hits]
         yield measure(found, case["relevant"]), found, len(reply.text().encode())
 
@@ -101,9 +102,9 @@ def changed(table, key, value):
     weights.role_factors.cache_clear()
 
 
-def ablate(answers, cases, methods):
+def ablate(library, cases, methods):
     print(f"\n| Without | {' | '.join(methods)} |\n|---|{'--:|' * len(methods)}")
-    base = [overall(cases, list(run(answers, cases, method)), method) for method in methods]
+    base = [overall(cases, list(run(library, cases, method)), method) for method in methods]
     removals = [
         *((weights.WEIGHTS, key, key, 0.0) for key in weights.WEIGHTS),
         *((weights.FACTORS, key, key, 1.0) for key in weights.FACTORS),
@@ -112,12 +113,12 @@ def ablate(answers, cases, methods):
     ]
     for table, key, label, neutral in removals:
         with changed(table, key, neutral):
-            scores = [overall(cases, list(run(answers, cases, method)), method) for method in methods]
+            scores = [overall(cases, list(run(library, cases, method)), method) for method in methods]
         print(f"| {label} | {' | '.join(f'{a - b:+.3f}' for a, b in zip(scores, base, strict=True))} |", flush=True)
 
 
-def report(answers, cases, method, worst):
-    outcomes = list(run(answers, cases, method))
+def report(library, cases, method, worst):
+    outcomes = list(run(library, cases, method))
     size = median(size for _, _, size in outcomes)
     print(
         f"\n{method}: {overall(cases, outcomes, method):.3f} over {len(cases)} queries; median reply {size:.0f} bytes"
@@ -139,11 +140,11 @@ def main():
     parser.add_argument("--work", type=Path, help="keep the indexes here, for the next run")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        cases, answers = load(options.queries, options.clones.resolve(), (options.work or Path(scratch)).resolve())
+        cases, library = load(options.queries, options.clones.resolve(), (options.work or Path(scratch)).resolve())
         for method in options.method:
-            report(answers, cases, method, options.worst)
+            report(library, cases, method, options.worst)
         if options.ablate:
-            ablate(answers, cases, options.method)
+            ablate(library, cases, options.method)
 
 
 if __name__ == "__main__":

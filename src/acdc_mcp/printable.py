@@ -1,4 +1,4 @@
-"""Spells out the characters that could break a line of a reply or control a terminal."""
+"""Text for replies and terminals. The characters that could break a line or control a terminal are spelled out."""
 
 import re
 
@@ -6,6 +6,7 @@ import re
 _UNSAFE = r"\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff"
 _IN_TEXT = re.compile(f"[{_UNSAFE}]")
 _IN_PATH = re.compile(rf"[{_UNSAFE}\t\\]")
+_SPELLED = re.compile(rb"\\(?:x[0-9a-f]{2}|u[0-9a-f]{4}|[ntr\\])")
 
 
 def _spell(match: re.Match[str]) -> str:
@@ -25,6 +26,22 @@ def printable(text: str) -> str:
 def printable_path(path: bytes) -> str:
     """A git path as one harmless line. No two paths share a spelling, so the index stores this form alone."""
     return _IN_PATH.sub(_spell, path.decode(errors="surrogateescape"))
+
+
+def path_bytes(path: str) -> bytes:
+    """The git path that `printable_path` spelled this way."""
+    return _SPELLED.sub(_unspell, path.encode())
+
+
+def _unspell(match: re.Match[bytes]) -> bytes:
+    character = match[0].decode("unicode_escape")
+    return character.encode("utf-8" if match[0].startswith(b"\\u") else "latin-1")
+
+
+def plural(count: int, noun: str) -> str:
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count} {noun.removesuffix('y')}ies" if noun.endswith("ry") else f"{count} {noun}s"
 
 
 def quoted(text: str, limit: int = 80) -> str:

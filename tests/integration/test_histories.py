@@ -10,16 +10,15 @@ from pathlib import Path
 import anyio
 import pytest
 from support import Cache
+from support.library import ask, new_call, open_library
 from support.text import noise
 
-from acdc_mcp.search.deadline import Deadline
-from acdc_mcp.server.answers import Answers
-from acdc_mcp.server.tools import TOOLS
 from acdc_mcp.settings import load_settings
+from acdc_mcp.sync.leader import Leader
+from acdc_mcp.sync.pool import WorkerPool
 from acdc_mcp.sync.prune import disk_use
-from acdc_mcp.sync.repository import configured_repositories, make_private_folder
-from acdc_mcp.sync.session import Session
-from acdc_mcp.sync.workers import Workers
+from acdc_mcp.sync.repository import make_private_folder
+from acdc_mcp.sync.repository_list import configured_repositories
 
 pytestmark = pytest.mark.anyio
 WORDS = ["alpha", "beta", "gamma", "getUserID", "rotate_token", "größe", "用户"]
@@ -40,7 +39,7 @@ def anyio_backend():
 
 @pytest.fixture
 async def workers():
-    async with Workers() as workers:
+    async with WorkerPool() as workers:
         yield workers
 
 
@@ -50,16 +49,16 @@ class Instance:
         settings = load_settings({"max_file_size": "256KB"}, variables)
         make_private_folder(settings.cache_dir)
         (self._repository,) = configured_repositories(settings)
-        self._session = Session(settings, workers, lambda *progress: None)
-        self._answers = Answers(settings, [self._repository])
+        self._leader = Leader(settings, workers, lambda *progress: None)
+        self._library = open_library(settings)
 
     async def sync(self):
-        await self._session.sync(self._repository)
+        await self._leader.sync(self._repository)
         assert not self._repository.status().error
 
     def replies(self):
-        (report,) = self._answers.reports()
-        texts = [self._answers.answer(TOOLS[tool].check(given), Deadline(), False) for tool, given in CALLS]
+        (report,) = new_call(self._library).reports("")
+        texts = [ask(self._library, tool, **given) for tool, given in CALLS]
         return [report.commit, report.branch, report.files_indexed, report.files_skipped, *texts]
 
 

@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from acdc_mcp.search import weights
-from acdc_mcp.server.tools import TOOLS
 from acdc_mcp.settings import OPTIONS, load_settings
-from acdc_mcp.sync.repository import configured_repositories
+from acdc_mcp.sync.repository_list import configured_repositories
+from acdc_mcp.tools import TOOLS
 
 ROOT = Path(__file__).parents[2]
+TOPS = [".", "src/acdc_mcp", "tests"]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -58,6 +59,6 @@ def test_the_hosts_settings_parse_and_name_usable_urls():
 def test_the_pages_and_files_that_a_page_names_exist(page):
     text = page.read_text("utf-8")
     links = re.findall(r"\]\(([\w/]+\.md)", text)
-    files = re.findall(r"`((?:tests|benchmarks|index|search|server|sync|terminal)/[\w/]+\.py)`", text)
+    files = re.findall(r"`(\w+/[\w/]+\.py)`", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
-    assert [file for file in files if not ((ROOT / file).exists() or (ROOT / "src/acdc_mcp" / file).exists())] == []
+    assert [file for file in files if not any((ROOT / top / file).exists() for top in TOPS)] == []

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from support.fuzz import seeded
 from support.index import Index
 
+from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
-from acdc_mcp.search.deadline import Deadline
-from acdc_mcp.search.exact import search_exact
-from acdc_mcp.search.pattern import literal_pattern, regex_pattern
+from acdc_mcp.search.exact.grep import search_exact
+from acdc_mcp.search.exact.pattern import literal_pattern, regex_pattern
 from acdc_mcp.search.results import Page
 
 PIECES = [
@@ -86,7 +86,7 @@ def assert_equals_a_plain_scan(repository, pattern, source, case_sensitive):
     options.case_sensitive = case_sensitive
     search = re2.compile(source.encode(), options).search
     scanned = {path: [n for n, line in enumerate(lines, 1) if search(line)] for path, lines in files.items()}
-    results = search_exact(scope, pattern, Page(limit=100, context_lines=0), Deadline())
+    results = search_exact(scope, pattern, Page(limit=100, context_lines=0), Budget())
     found = {hit.path: [line.number for (line,) in hit.excerpts] for hit in results.hits}
     assert found == {path: numbers for path, numbers in scanned.items() if numbers}
     assert results.total == len(found)
@@ -122,8 +122,8 @@ def test_any_text_is_a_regex_or_a_clear_error(repositories, source):
         assert_equals_a_plain_scan(repositories[0], pattern, source, False)
 
 
-def test_a_search_past_its_deadline_is_marked_partial(repositories):
-    deadline = Deadline()
-    deadline.cancel()
-    assert search_exact(repositories[0][0], regex_pattern(r"\w\W"), Page(), deadline).total == 0
-    assert deadline.was_hit
+def test_a_search_past_its_budget_is_marked_partial(repositories):
+    budget = Budget()
+    budget.cancel()
+    assert search_exact(repositories[0][0], regex_pattern(r"\w\W"), Page(), budget).total == 0
+    assert "partial" in budget.omissions[0]

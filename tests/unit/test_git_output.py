@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.fuzz import seeded
 
-from acdc_mcp.index.documents import Content
-from acdc_mcp.printable import printable, printable_path
-from acdc_mcp.sync.failures import GitError
-from acdc_mcp.sync.objects import parse_tree
-from acdc_mcp.sync.upstream import parse_refs
+from acdc_mcp.index.documents import FileKind
+from acdc_mcp.printable import path_bytes, printable, printable_path
+from acdc_mcp.sources.failures import GitError
+from acdc_mcp.sources.git.commit import parse_tree
+from acdc_mcp.sources.git.connection import parse_refs
 
 fuzz = seeded(200)
 ONE, TWO = "1" * 40, "2" * 40
@@ -29,7 +29,7 @@ def test_refs_are_peeled_and_head_is_named():
 @given(st.dictionaries(paths, st.integers(0, 20)))
 def test_a_tree_keeps_every_path_apart(sizes):
     output = b"".join(b"100644 blob %s %7d\t%s\0" % (ONE.encode(), size, path) for path, size in sizes.items())
-    skipped = {entry.path: entry.skipped_as is Content.TOO_LARGE for entry in parse_tree(output, 10)}
+    skipped = {entry.path: entry.skipped_as is FileKind.TOO_LARGE for entry in parse_tree(output, 10)}
     assert skipped == {printable_path(path): size > 10 for path, size in sizes.items()}
     assert len(skipped) == len(sizes)
 
@@ -61,3 +61,9 @@ def test_the_cure_fits_the_message(stderr, cure):
 
 def test_a_repositorys_name_suggests_no_cure():
     assert not GitError.from_output(b"error: object file /cache/host_connect/.git/objects/12/34 is empty").cure
+
+
+@fuzz
+@given(st.lists(st.sampled_from([b"\\", b"x41", b"\n", b"\x1b", "\u2028é\x85".encode()]) | paths).map(b"".join))
+def test_a_spelled_path_gives_its_bytes_back(path):
+    assert path_bytes(printable_path(path)) == path

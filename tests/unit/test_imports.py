@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).parents[2] / "src/acdc_mcp"
-LAYERS = ["__main__", "cli", "terminal", "server", "sync", "search", "symbols", "index", "system"]
+LAYERS = ["__main__", "cli", "terminal", "server", "tools", "replies", "library", "sync", "search", "sources"]
+LAYERS += ["symbols", "index", "system"]
 
 
 def imported_by(file):
@@ -43,6 +44,15 @@ def test_sync_and_search_meet_only_on_disk():
     assert "sync" not in users_of("acdc_mcp.search")
 
 
+def test_the_fronts_do_not_know_each_other():
+    assert users_of("acdc_mcp.server") <= {"cli", "server"}
+
+
+def test_no_two_modules_share_a_name():
+    names = [file.name for file in SOURCE.rglob("*.py") if file.name != "__init__.py"]
+    assert sorted(names) == sorted(set(names))
+
+
 def test_no_modules_import_each_other_in_a_ring():
     assert set(TopologicalSorter(IMPORTS).static_order()) >= set(IMPORTS)
 
@@ -53,7 +63,7 @@ def test_no_modules_import_each_other_in_a_ring():
         ("mcp", {"server"}),
         ("whoosh", {"index"}),
         ("tree_sitter", {"symbols"}),
-        ("subprocess", {"sync", "system"}),
+        ("subprocess", {"sync", "sources", "system"}),
         ("fcntl", {"system"}),
         ("resource", {"system"}),
     ],

@@ -13,8 +13,7 @@ from whoosh import index, query, scoring
 from acdc_mcp.index import analysis
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search import weights
-from acdc_mcp.search.query import QueryTerm
-from acdc_mcp.search.scoring import gather, rough_scores
+from acdc_mcp.search.scoring import QueryTerm, gather, rough_scores
 
 WORDS = ["alpha", "Alpha", "running", "getUserID", "get_user", "user", "größe", "用户身份", "x1", "alphabet_soup_7"]
 TERMS = sorted(

@@ -10,8 +10,8 @@ from support.fuzz import seeded
 from acdc_mcp.printable import printable
 from acdc_mcp.redaction import redact
 from acdc_mcp.settings import load_settings, parse_urls
-from acdc_mcp.sync.remote import Remote, parse_remote
-from acdc_mcp.sync.repository import configured_repositories
+from acdc_mcp.sources.git.urls import Remote, parse_remote
+from acdc_mcp.sync.repository_list import configured_repositories
 
 fuzz = seeded(200)
 PIECES = ["https://", "ssh://", "file://", "git@", "host", ".git", "..", "[::1]", "%00", "%2F", "22", *":/@#?~-_ \\é\n"]
@@ -33,7 +33,7 @@ SECRET = "S3CRETxyz"
 )
 def test_spellings_of_one_repository(url):
     remote = parse_remote(url)
-    assert (remote.name, remote.folder) == ("github.com/user/repo1", "github.com_user_repo1")
+    assert (str(remote.name), remote.folder) == ("github.com/user/repo1", "github.com_user_repo1")
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_spellings_of_one_repository(url):
 )
 def test_names(url, name, ref):
     remote = parse_remote(url)
-    assert (remote.name, remote.ref, remote.problem) == (name, ref, "")
+    assert (str(remote.name), remote.ref, remote.problem) == (name, ref, "")
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_a_bad_url_does_not_hide_a_good_one_of_the_same_name():
 @given(url_like)
 def test_any_text_gives_a_printable_name_a_safe_folder_and_no_option(text):
     remote = parse_remote(text)
-    assert remote.name == printable(remote.name) != ""
+    assert str(remote.name) == printable(str(remote.name)) != ""
     assert re.fullmatch(r"[\w@+][\w.@+-]{0,140}", remote.folder, re.ASCII)
     assert bool(remote.problem) != bool(remote.url)
     assert remote.url == printable(remote.url)

@@ -7,14 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.fuzz import seeded
 from support.index import Index
+from support.library import ask, open_library
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import printable
-from acdc_mcp.search.deadline import Deadline
-from acdc_mcp.server.answers import Answers
-from acdc_mcp.server.tools import TOOLS
 from acdc_mcp.settings import load_settings
-from acdc_mcp.sync.repository import configured_repositories
 
 PIECES = [
     "rotate",
@@ -47,7 +44,7 @@ calls = st.one_of(
 
 
 @pytest.fixture(scope="module")
-def answers(tmp_path_factory):
+def libraries(tmp_path_factory):
     """By reply size."""
     folder = tmp_path_factory.mktemp("cache")
     flags = {"urls": "https://host/repo", "cache_dir": f"{folder}/clones", "index_dir": str(folder)}
@@ -55,15 +52,15 @@ def answers(tmp_path_factory):
     text = "class Token:\n    def rotate(self, é):\n        get_user('用户\x1b[2J')\n## a: b\n" + "x 用户 rotate" * 90
     Index(folder / "host_repo").update({f"src/{n}.py": f"{text}\n".encode() * (1 + n % 9) for n in range(40)})
     every = {size: load_settings(flags | {"max_reply_size": str(size)}, {}) for size in (500, 1500, 10_000)}
-    return {size: Answers(settings, configured_repositories(settings)) for size, settings in every.items()}
+    return {size: open_library(settings) for size, settings in every.items()}
 
 
 @seeded(300)
 @given(calls, st.sampled_from([500, 1500, 10_000]))
-def test_any_call_gets_a_reply_that_fits_or_a_clear_error(answers, call, size):
+def test_any_call_gets_a_reply_that_fits_or_a_clear_error(libraries, call, size):
     tool, arguments = call
     try:
-        text = answers[size].answer(TOOLS[tool].check(arguments), Deadline(), False)
+        text = ask(libraries[size], tool, **arguments)
     except UsageError as error:
         assert printable(str(error)) == str(error)
         return

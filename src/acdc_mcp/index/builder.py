@@ -15,6 +15,7 @@ from acdc_mcp.index import analysis
 from acdc_mcp.index.codec import SegmentRecord
 from acdc_mcp.index.declarations import declared_names
 from acdc_mcp.index.documents import Document
+from acdc_mcp.index.folder import RULES
 from acdc_mcp.index.inversion import Inverter
 from acdc_mcp.index.postings import MAX_DOCS, ZONES, Mark, zone_start
 from acdc_mcp.index.roles import roles_of
@@ -32,6 +33,7 @@ def write_segments(folder: Path, documents: Iterable[Document]) -> Iterator[Segm
     remaining = iter(documents)
     for first in remaining:
         record = SegmentRecord(secrets.token_hex(8))
+        record.rules = RULES
         path = folder / record.file_name
         with path.open("xb") as stream:
             builder = _SegmentBuilder(stream)
@@ -70,7 +72,7 @@ class _SegmentBuilder:
         self._write(text)
         roles = roles_of(path, text)
         self._rows.append(
-            (document.size, start, self._size, len(self._paths), length, zlib.crc32(text), roles, document.content)
+            (document.size, start, self._size, len(self._paths), length, zlib.crc32(text), roles, document.kind)
         )
         self._paths += path.encode() + b"\n"
 

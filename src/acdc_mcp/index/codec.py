@@ -12,7 +12,7 @@ from whoosh import fields, reading
 from whoosh.codec import base
 from whoosh.matching import ListMatcher
 
-from acdc_mcp.index.documents import Content
+from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.folder import FORMAT, SEGMENT_SUFFIX
 from acdc_mcp.index.postings import DOC_SHIFT, frequencies
 from acdc_mcp.index.segment import Segment
@@ -26,6 +26,9 @@ def schema() -> fields.Schema:
 
 class SegmentRecord(base.Segment):
     """A segment's entry in the table of contents. It is pickled: its module, name and attributes are format."""
+
+    rules = 0
+    """The `RULES` that the segment was built with. The first release recorded none."""
 
     def __init__(self, segid: str) -> None:
         self.indexname = FORMAT
@@ -74,7 +77,7 @@ class _Documents(base.PerDocumentReader):
 
     def __init__(self, segment: Segment, record: SegmentRecord) -> None:
         self.segment = segment
-        self.is_live = segment.docs["content"] <= Content.NOT_UTF8
+        self.is_live = segment.docs["kind"] <= FileKind.NOT_UTF8
         self.is_live[list(record.deleted)] = False
         self.lengths = segment.docs["length"]
 

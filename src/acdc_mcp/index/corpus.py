@@ -1,17 +1,17 @@
 """The files of many repositories under one numbering, so that statistics and scores compare across them."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from acdc_mcp.index.documents import Content, Document
-from acdc_mcp.index.generation import Generation
-from acdc_mcp.index.postings import DOC_SHIFT, Packed
+from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.segment import DOC_ROW, Segment
-from acdc_mcp.index.vocabulary import Field, Fragment, Term
+from acdc_mcp.index.snapshot import Snapshot
+from acdc_mcp.names import Name
 
 Docs = NDArray[np.intp]
 """Numbers of files in a corpus."""
@@ -23,42 +23,36 @@ DocMask = NDArray[np.bool_]
 class Shard:
     """A segment and its place in the corpus."""
 
-    repo: str
     segment: Segment
     docs: slice
-
-
-@dataclass(frozen=True)
-class Postings:
-    docs: Docs
-    packed: Packed
 
 
 class Corpus:
     """Arrays are indexed by file number. They cover replaced files too, which `is_listed` leaves out."""
 
-    def __init__(self, generations: Mapping[str, Generation], max_file_size: int) -> None:
-        self.generations = generations
+    def __init__(self, snapshots: Mapping[Name, Snapshot], max_file_size: int) -> None:
+        self.snapshots = snapshots
+        self.names = list(snapshots)
         self.max_file_size = max_file_size
         self.shards: list[Shard] = []
-        self.docs_of_repo: dict[str, slice] = {}
-        masks, end = [np.zeros(0, np.bool_)], 0
-        for repo, generation in generations.items():
-            first = end
-            for segment, is_current in generation.segments():
-                self.shards.append(Shard(repo, segment, slice(end, end + len(is_current))))
+        masks, numbers, end = [np.zeros(0, np.bool_)], [], 0
+        for number, snapshot in enumerate(snapshots.values()):
+            for segment, is_current in snapshot.parts:
+                self.shards.append(Shard(segment, slice(end, end + len(is_current))))
                 masks.append(is_current)
+                numbers.append(number)
                 end += len(is_current)
-            self.docs_of_repo[repo] = slice(first, end)
+        self.name_numbers = np.array(numbers, np.int32).repeat([len(mask) for mask in masks[1:]])
+        """For each file, the place of its source in `names`."""
         self._shard_starts = [shard.docs.start for shard in self.shards]
         rows = np.frombuffer(b"".join(shard.segment.docs.data for shard in self.shards), DOC_ROW)
         self.is_listed: DocMask = np.concatenate(masks)
         self.lengths = rows["length"].astype(np.float32)
         self.roles = rows["roles"].copy()
         self.checksums = rows["checksum"].copy()
-        self.contents = rows["content"].astype(np.uint8)
-        self.contents[(self.contents <= Content.NOT_UTF8) & (rows["size"] > max_file_size)] = Content.TOO_LARGE
-        self.is_searchable: DocMask = self.is_listed & (self.contents <= Content.NOT_UTF8)
+        self.kinds = rows["kind"].astype(np.uint8)
+        self.kinds[(self.kinds <= FileKind.NOT_UTF8) & (rows["size"] > max_file_size)] = FileKind.TOO_LARGE
+        self.is_searchable: DocMask = self.is_listed & (self.kinds <= FileKind.NOT_UTF8)
 
     def __len__(self) -> int:
         return len(self.is_listed)
@@ -68,48 +62,37 @@ class Corpus:
         shard = self.shards[bisect_right(self._shard_starts, doc) - 1]
         return shard, doc - shard.docs.start
 
+    def name_of(self, doc: int) -> Name:
+        name: Name = self.names[self.name_numbers.item(doc)]
+        return name
+
     def address(self, doc: int) -> tuple[str, str]:
         """A file's repository and path."""
         shard, local = self.locate(doc)
-        return shard.repo, shard.segment.path(local)
+        return str(self.name_of(doc)), shard.segment.path(local)
+
+    def files_of(self, names: Collection[Name]) -> DocMask:
+        is_wanted = np.array([name in names for name in self.names], np.bool_)
+        is_inside: DocMask = is_wanted.take(self.name_numbers) & self.is_listed
+        return is_inside
 
     def document(self, doc: int) -> Document:
         shard, local = self.locate(doc)
         document = shard.segment.document(local)
-        if self.contents[doc] == Content.TOO_LARGE:
-            return Document(document.path, document.size, Content.TOO_LARGE)
+        if self.kinds[doc] == FileKind.TOO_LARGE:
+            return Document(document.path, document.size, FileKind.TOO_LARGE)
         return document
 
-    def doc_at(self, repo: str, path: str) -> int | None:
-        for shard in self.shards:
-            local = shard.segment.doc_at(path) if shard.repo == repo else None
-            if local is not None and self.is_listed[shard.docs.start + local]:
-                return int(shard.docs.start + local)
+    def doc_at(self, name: Name, path: str) -> int | None:
+        is_inside = self.files_of({name})
+        for shard in shards_with(self.shards, is_inside):
+            for local in shard.segment.docs_at(path):
+                if is_inside[shard.docs.start + local]:
+                    return int(shard.docs.start + local)
         return None
 
 
-def postings_of(shards: Sequence[Shard], field: Field, text: bytes) -> Postings:
-    """A term's postings, in rising order of file."""
-    term = Term.of(text)
-    return _join([(shard, found) for shard in shards if (found := shard.segment.vocabularies[field].postings(term))])
-
-
-def postings_containing(shards: Sequence[Shard], text: bytes, most: int) -> tuple[Postings, list[Shard]]:
-    """The postings of the words that hold a fragment, and the shards left out because over `most` of theirs do."""
-    fragment = Fragment.of(text)
-    runs: list[tuple[Shard, memoryview]] = []
-    left_out = []
-    for shard in shards:
-        found = shard.segment.vocabularies[Field.WORD].postings_containing(fragment, most)
-        if found is None:
-            left_out.append(shard)
-        elif found:
-            runs.append((shard, memoryview(b"".join(found)).cast("I")))
-    return _join(runs), left_out
-
-
-def _join(runs: list[tuple[Shard, memoryview]]) -> Postings:
-    packed = np.frombuffer(b"".join([run for _, run in runs]), np.uint32)
-    docs = np.array([shard.docs.start for shard, _ in runs], np.intp).repeat([len(run) for _, run in runs])
-    docs += packed >> DOC_SHIFT
-    return Postings(docs, packed)
+def shards_with(shards: Sequence[Shard], marks: NDArray[np.bool_] | NDArray[np.uint8]) -> list[Shard]:
+    """The shards in which some file is marked."""
+    edges = np.flatnonzero(marks).searchsorted([(shard.docs.start, shard.docs.stop) for shard in shards])
+    return list(compress(shards, (edges[:, 0] < edges[:, 1]).tolist())) if shards else []

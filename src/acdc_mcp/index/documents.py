@@ -13,7 +13,7 @@ _INTERPRETER = re.compile(
 )
 
 
-class Content(IntEnum):
+class FileKind(IntEnum):
     """What a file turned out to be. Only the first two have text in the index."""
 
     TEXT = 0
@@ -30,7 +30,7 @@ class Document:
     """As `printable_path` spells it."""
     size: int
     """Bytes in git."""
-    content: Content
+    kind: FileKind
     text: bytes = b""
     """Valid UTF-8 without a byte-order mark, every line ended by a bare newline."""
 
@@ -44,10 +44,10 @@ class Document:
 def read_document(path: str, data: bytes) -> Document:
     text, _ = webencodings.decode(data, "utf-8")
     if "\0" in text:
-        return Document(path, len(data), Content.BINARY)
+        return Document(path, len(data), FileKind.BINARY)
     is_replaced = "\ufffd" in text and text.count("\ufffd") > data.count("\ufffd".encode())
     if text and not text.endswith("\n"):
         text += "\n"
     if "\r" in text:
         text = text.replace("\r\n", "\n")
-    return Document(path, len(data), Content.NOT_UTF8 if is_replaced else Content.TEXT, text.encode())
+    return Document(path, len(data), FileKind.NOT_UTF8 if is_replaced else FileKind.TEXT, text.encode())

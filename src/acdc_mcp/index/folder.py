@@ -1,4 +1,4 @@
-"""The names of the files in one repository's index folder."""
+"""The versions of an index, and the names of the files in its folder."""
 
 import os
 import re
@@ -6,6 +6,12 @@ from pathlib import Path
 
 FORMAT = "v1"
 """The format version, which is Whoosh's `indexname`. Files of other versions may share the folder."""
+
+RULES = 1
+"""Raise it with any change to what a segment says of a file: its roles, declarations or terms, or whether it is binary.
+
+Segments with a lower number go on serving while the next sync builds them again.
+"""
 
 SEGMENT_SUFFIX = ".flat"
 _CONTENTS = re.compile(rf"_{FORMAT}_([0-9]+)\.toc")

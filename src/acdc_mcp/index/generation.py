@@ -4,15 +4,16 @@ import os
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from acdc_mcp.index.codec import SegmentRecord
 from acdc_mcp.index.contents import Manifest, read_manifest
 from acdc_mcp.index.folder import DamagedIndexError, latest_generation
 from acdc_mcp.index.segment import Segment
+from acdc_mcp.index.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,14 @@ class Generation:
     files: tuple[MappedFile, ...]
     """In the manifest's order."""
 
-    def segments(self) -> list[tuple[Segment, NDArray[np.bool_]]]:
-        """Each segment, and which of its files are part of this generation."""
-        pairs = []
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        parts = []
         for record, file in zip(self.manifest, self.files, strict=True):
             is_current = np.ones(record.docs, np.bool_)
             is_current[list(record.deleted)] = False
-            pairs.append((file.segment, is_current))
-        return pairs
+            parts.append((file.segment, is_current))
+        return Snapshot(self.manifest.commit, self.manifest.max_file_size, tuple(parts))
 
 
 def open_generation(folder: Path, previous: Generation | None = None) -> Generation | None:

@@ -12,13 +12,16 @@ section's start and end, and then the length of that JSON as a u32.
 
 import json
 import mmap
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from acdc_mcp.index.documents import Content, Document
-from acdc_mcp.index.postings import ALL_ZONES, zone_start
+from acdc_mcp.index.documents import Document, FileKind
+from acdc_mcp.index.postings import ALL_ZONES, hulls, zone_start
 from acdc_mcp.index.vocabulary import Field, Vocabulary
 
 DOC_ROW = np.dtype(
@@ -30,9 +33,16 @@ DOC_ROW = np.dtype(
         ("length", "<u4"),  # words
         ("checksum", "<u4"),  # CRC-32 of the text, to spot copies
         ("roles", "<u2"),
-        ("content", "<u2"),
+        ("kind", "<u2"),
     ]
 )
+
+
+_STEP_BITS = 20
+"""Neighbouring files are scanned in one call, about a megabyte at a time so that a scan can be stopped."""
+
+Spans = tuple[list[int], list[int]]
+"""Runs of lines in a segment: where each starts, and an offset in its last line."""
 
 
 class Segment:
@@ -40,48 +50,77 @@ class Segment:
 
     def __init__(self, path: Path) -> None:
         with path.open("rb") as stream:
-            self.file = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-        directory = self.file[-4 - int.from_bytes(self.file[-4:], "little") : -4]
+            self._file = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+        directory = self._file[-4 - int.from_bytes(self._file[-4:], "little") : -4]
         sections = {name: slice(*span) for name, span in json.loads(directory).items()}
         self._paths = sections["paths"]
-        self.docs = np.frombuffer(memoryview(self.file)[sections["docs"]], DOC_ROW)
-        self.vocabularies = {field: Vocabulary(self.file, sections, field) for field in Field}
+        self.docs = np.frombuffer(memoryview(self._file)[sections["docs"]], DOC_ROW)
+        self.vocabularies = {field: Vocabulary(self._file, sections, field) for field in Field}
         self._text_starts = self.docs["text_start"]
         self._text_ends = self.docs["text_end"]
         self._path_starts = self.docs["path_start"]
 
     def path(self, doc: int) -> str:
         start = self._paths.start + self._path_starts.item(doc)
-        return self.file[start : self.file.find(b"\n", start)].decode()
+        return self._file[start : self._file.find(b"\n", start)].decode()
 
     def paths(self) -> list[str]:
-        return self.file[self._paths].decode().split("\n")[1:-1]
+        return self._file[self._paths].decode().split("\n")[1:-1]
 
     def paths_hold(self, text: str) -> bool:
-        return self.file.find(text.encode(), self._paths.start, self._paths.stop) >= 0
+        return self._file.find(text.encode(), self._paths.start, self._paths.stop) >= 0
 
-    def doc_at(self, path: str) -> int | None:
-        found = self.file.find(f"\n{path}\n".encode(), self._paths.start, self._paths.stop)
-        return None if found < 0 else int(np.searchsorted(self._path_starts, found + 1 - self._paths.start))
+    def docs_at(self, path: str) -> Iterator[int]:
+        framed, found = f"\n{path}\n".encode(), self._paths.start - 1
+        while (found := self._file.find(framed, found + 1, self._paths.stop)) >= 0:
+            yield int(np.searchsorted(self._path_starts, found + 1 - self._paths.start))
 
-    def span(self, doc: int) -> tuple[int, int]:
-        """Where in `file` the text is."""
+    def _span(self, doc: int) -> tuple[int, int]:
+        """Where in the file the text is."""
         return self._text_starts.item(doc), self._text_ends.item(doc)
 
-    def zone_spans(self, doc: int, zones: int) -> Iterator[tuple[int, int]]:
-        """Where in `file` each unbroken, non-empty run of these zones is."""
-        start, end = self.span(doc)
+    def _zone_spans(self, doc: int, zones: int) -> Iterator[tuple[int, int]]:
+        """Where in the file each unbroken, non-empty run of these zones is."""
+        start, end = self._span(doc)
         zones &= ALL_ZONES
         while zones:
             lowest = zones & -zones
             carried = zones + lowest  # the carry clears the run and lands just above it
-            first = zone_start(self.file, start, end, lowest.bit_length() - 1)
-            last = zone_start(self.file, start, end, (carried & -carried).bit_length() - 1)
+            first = zone_start(self._file, start, end, lowest.bit_length() - 1)
+            last = zone_start(self._file, start, end, (carried & -carried).bit_length() - 1)
             if first < last:
                 yield first, last
             zones &= carried
 
+    def text_in_zones(self, doc: int, zones: int) -> bytes:
+        return b"".join(self._file[start:end] for start, end in self._zone_spans(doc, zones))
+
+    def spans(self, zones_by_doc: NDArray[np.uint8]) -> Spans:
+        """What `scan` must read to cover these zones."""
+        docs = np.flatnonzero(zones_by_doc)
+        rows = self.docs[docs]
+        starts, ends = hulls(rows["text_start"], rows["text_end"], zones_by_doc[docs])
+        is_filled = starts < ends
+        starts, ends = starts[is_filled], ends[is_filled]
+        is_cut = np.ones(len(starts) + 1, np.bool_)
+        is_cut[1:-1] = (starts[1:] != ends[:-1]) | (starts[1:] >> _STEP_BITS != starts[:-1] >> _STEP_BITS)
+        return starts[is_cut[:-1]].tolist(), (ends[is_cut[1:]] - 1).tolist()
+
+    def scan(self, spans: Spans, search: Callable[..., Any], must_stop: Callable[[], bool]) -> list[int]:
+        """The files in which a regex's `search` finds something. The text is read in place."""
+        text, text_ends = self._file, self._text_ends.data
+        docs = []
+        for start, last in zip(*spans, strict=True):
+            if must_stop():
+                break
+            end = text.find(b"\n", last)
+            while start <= end and (match := search(text, start, end)):
+                doc = bisect_right(text_ends, match.start())
+                docs.append(doc)
+                start = text_ends[doc]
+        return docs
+
     def document(self, doc: int) -> Document:
-        start, end = self.span(doc)
-        size, *_, content = self.docs.item(doc)
-        return Document(self.path(doc), size, Content(content), self.file[start:end])
+        start, end = self._span(doc)
+        size, *_, kind = self.docs.item(doc)
+        return Document(self.path(doc), size, FileKind(kind), self._file[start:end])

@@ -12,8 +12,8 @@ from filelock import FileLock
 from acdc_mcp.index.builder import SEGMENT_BYTES
 from acdc_mcp.index.codec import SegmentRecord
 from acdc_mcp.index.contents import Manifest, contents_name, write_manifest
-from acdc_mcp.index.documents import Content, Document
-from acdc_mcp.index.folder import FORMAT, DamagedIndexError, is_index_file, latest_generation
+from acdc_mcp.index.documents import Document, FileKind
+from acdc_mcp.index.folder import FORMAT, RULES, DamagedIndexError, is_index_file, latest_generation
 from acdc_mcp.index.generation import Generation, open_generation, verify
 from acdc_mcp.index.postings import MAX_DOCS
 from acdc_mcp.index.segment import Segment
@@ -25,7 +25,7 @@ _MOST_DEAD = 0.15
 
 
 @dataclass
-class Revision:
+class Edit:
     """What an update makes of the segments that exist."""
 
     kept: list[SegmentRecord] = field(default_factory=list)
@@ -52,42 +52,44 @@ def open_for_writing(folder: Path, *, read_all: bool) -> Generation | None:
     return generation
 
 
-def too_large_within(generation: Generation, max_file_size: int) -> list[str]:
-    """The files that were skipped for their size, and that this limit admits."""
-    return [
-        segment.path(doc)
-        for segment, is_current in generation.segments()
-        for doc in np.flatnonzero(
-            is_current & (segment.docs["content"] == Content.TOO_LARGE) & (segment.docs["size"] <= max_file_size)
-        ).tolist()
-    ]
+def outdated_paths(generation: Generation, max_file_size: int) -> set[str]:
+    """The files to read again even if they have not changed.
+
+    They were indexed under older rules, or skipped for a size that this limit admits.
+    """
+    paths: set[str] = set()
+    for record, (segment, is_current) in zip(generation.manifest, generation.snapshot.parts, strict=True):
+        is_admitted = (segment.docs["kind"] == FileKind.TOO_LARGE) & (segment.docs["size"] <= max_file_size)
+        is_outdated = is_current & (is_admitted | (record.rules < RULES))
+        paths.update(map(segment.path, np.flatnonzero(is_outdated).tolist()))
+    return paths
 
 
-def revise(generation: Generation, changed: Collection[str], new_bytes: int) -> Revision:
+def revise(generation: Generation, changed: Collection[str], new_bytes: int) -> Edit:
     """Deletes the changed paths, and picks segments to fold so that many updates leave an index as good as new.
 
     A segment is folded when too much of it is dead, or when it is no more than twice the size of what is being
     written anyway. Sizes then double from one small segment to the next, so there are few, and a file is rewritten
     only a few times before it rests in a full one.
     """
-    revision = Revision()
+    edit = Edit()
     weighed = []
     for record, file in zip(generation.manifest, generation.files, strict=True):
         for doc, path in enumerate(file.segment.paths()):
             if path in changed and not record.is_deleted(doc):
                 record.delete_document(doc)
-                revision.removed.add(path)
+                edit.removed.add(path)
         weights = file.segment.docs["text_end"] - file.segment.docs["text_start"] + _ROW_WEIGHT
         dead = int(weights[list(record.deleted)].sum())
         weighed.append((int(weights.sum()) - dead, dead, record))
     for live, dead, record in sorted(weighed, key=lambda entry: entry[0]):
         has_room = live < SEGMENT_BYTES // 4 and record.doc_count() < MAX_DOCS // 2
         if dead > _MOST_DEAD * (live + dead) or (has_room and live <= max(_ALWAYS_FOLDED, 2 * new_bytes)):
-            revision.folded.append(record)
+            edit.folded.append(record)
             new_bytes += live
         else:
-            revision.kept.append(record)
-    return revision
+            edit.kept.append(record)
+    return edit
 
 
 def live_documents(folder: Path, records: Sequence[SegmentRecord]) -> Iterator[Document]:

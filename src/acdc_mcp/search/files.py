@@ -11,6 +11,7 @@ from rapidfuzz import fuzz, process
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.documents import Document
+from acdc_mcp.names import Name
 from acdc_mcp.printable import quoted
 from acdc_mcp.search.scope import Scope, select
 
@@ -18,7 +19,7 @@ _MOST_NEAR = 5
 
 
 @dataclass(frozen=True)
-class Entry:
+class Listed:
     path: str
     """A folder's ends in a slash."""
     doc: int | None = None
@@ -34,14 +35,14 @@ def _files(scope: Scope) -> Iterator[tuple[str, int]]:
             yield from compress(numbered, is_selected.tolist())
 
 
-def file_at(corpus: Corpus, repo: str, path: str) -> Document | None:
+def file_at(corpus: Corpus, repo: Name, path: str) -> Document | None:
     for spelling in dict.fromkeys([path, path.strip().removeprefix("./")]):
         if (doc := corpus.doc_at(repo, spelling)) is not None:
             return corpus.document(doc)
     return None
 
 
-def list_entries(corpus: Corpus, repo: str, path: str) -> list[Entry]:
+def list_entries(corpus: Corpus, repo: Name, path: str) -> list[Listed]:
     """What is directly in a folder, folders first; or else every file that the path matches as a glob."""
     folder = re.sub(r"^\.(?:/|$)", "", path.strip()).strip("/")
     prefix = f"{folder}/" if folder else ""
@@ -49,16 +50,18 @@ def list_entries(corpus: Corpus, repo: str, path: str) -> list[Entry]:
     for inside, doc in _files(select(corpus, [repo])):
         if inside.startswith(prefix):
             if (slash := inside.find("/", len(prefix))) < 0:
-                entries.append(Entry(inside, doc))
+                entries.append(Listed(inside, doc))
             else:
                 sizes[inside[: slash + 1]] += 1
     if not entries and not sizes and re.search(r"[*?\[{,]|^!", path):
-        entries = [Entry(*file) for file in _files(select(corpus, [repo], path=path.strip()))]
-    folders = [Entry(name, files=size) for name, size in sorted(sizes.items())]
+        entries = [Listed(*file) for file in _files(select(corpus, [repo], path=path.strip()))]
+    if not entries and not sizes and path.strip("./"):
+        raise _not_found(corpus, repo, path)
+    folders = [Listed(name, files=size) for name, size in sorted(sizes.items())]
     return folders + sorted(entries, key=lambda entry: entry.path)
 
 
-def not_found(corpus: Corpus, repo: str, path: str) -> UsageError:
+def _not_found(corpus: Corpus, repo: Name, path: str) -> UsageError:
     """An error that offers the paths of the same name, or else those spelled most alike."""
     paths = {inside for inside, _ in _files(select(corpus, [repo]))}
     paths |= {inside[: inside.rfind("/") + 1] for inside in paths if "/" in inside}

@@ -1,7 +1,7 @@
-"""The `repo`, `extension` and `path` arguments, as agents type them."""
+"""The `extension` and `path` arguments, as agents type them."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import re2
@@ -9,38 +9,9 @@ from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import quoted
-from acdc_mcp.search.pattern import compile_re2
+from acdc_mcp.search.exact.pattern import compile_re2
 
-_MOST_LISTED = 30
 _MOST_PATH_RULES = 64
-
-
-def listing(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_LISTED} more (see list_repos)" if len(names) > _MOST_LISTED else ""
-    return ", ".join(names[:_MOST_LISTED]) + more
-
-
-def matching_repos(names: Sequence[str], repo: str) -> list[str]:
-    """The names that hold `repo`, which may also be spelled as a URL or a path."""
-    as_name = re.sub(r"^(?:\w+://)?(?:[^/@]*@(?=[^/]*[/:]))?|(?:\.git)?/*$", "", repo).lstrip("/").replace("#", "@")
-    for wanted in (repo, as_name, as_name.replace(":", "/")):
-        if found := [name for name in names if wanted.lower() in name.lower()]:
-            return found
-    raise UsageError(f"No repository's name holds {quoted(repo)}. The names are: {listing(names)}.")
-
-
-def one_repo(names: Sequence[str], repo: str) -> str:
-    """An exact name wins, then a unique substring, then a unique ending such as `flask` for `pallets/flask`."""
-    found = matching_repos(names, repo)
-    ending = "/" + repo.lower().strip("/")
-    for choice in (
-        [name for name in found if name == repo],
-        found,
-        [n for n in found if f"/{n}".lower().endswith(ending)],
-    ):
-        if len(choice) == 1:
-            return choice[0]
-    raise UsageError(f"`repo` must name one repository. It could be: {listing(found)}.")
 
 
 def extension_endings(extension: str) -> tuple[str, ...]:

@@ -1,19 +1,17 @@
 """The files that one search may return."""
 
-import threading
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from acdc_mcp.index.corpus import Corpus, DocMask, Docs, Shard
-from acdc_mcp.index.documents import Content
+from acdc_mcp.index.corpus import Corpus, DocMask, Docs, Shard, shards_with
+from acdc_mcp.index.documents import FileKind
+from acdc_mcp.names import Name
+from acdc_mcp.printable import plural
 from acdc_mcp.search.filters import PathRule, extension_endings, path_rules
-
-_REMEMBERED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +35,13 @@ class Scope:
     @cached_property
     def size_limit(self) -> int:
         """The lowest in force. An index keeps its own until the sync after the setting is raised."""
-        repos = {shard.repo for shard in shards_with(self.corpus.shards, self.is_selected)}
-        return min([self.corpus.max_file_size, *(self.corpus.generations[r].manifest.max_file_size for r in repos)])
+        limits = (self.corpus.snapshots[name].max_file_size for name in self.names_among(self.is_selected))
+        return min([self.corpus.max_file_size, *limits])
+
+    def names_among(self, docs: Docs | DocMask) -> list[Name]:
+        """The sources that these files are in."""
+        counts = np.bincount(self.corpus.name_numbers[docs])
+        return [self.corpus.names[number] for number in np.flatnonzero(counts).tolist()]
 
     @cached_property
     def shards(self) -> list[Shard]:
@@ -51,63 +54,50 @@ class Scope:
         return self.corpus.lengths * np.float32(self.size / max(total, 1))
 
     @cached_property
-    def _repos_by_word(self) -> dict[str, list[str]]:
-        """The repositories, by the last part of their names."""
-        found: dict[str, list[str]] = {}
-        for repo in dict.fromkeys(shard.repo for shard in self.shards):
-            found.setdefault(_as_word(repo.partition("@")[0].rpartition("/")[2]), []).append(repo)
+    def _repos_by_word(self) -> dict[str, list[int]]:
+        """The repositories' numbers, by the last part of their names."""
+        found: dict[str, list[int]] = {}
+        for number in np.flatnonzero(np.bincount(self.corpus.name_numbers[self.mask])).tolist():
+            found.setdefault(_as_word(self.corpus.names[number].short), []).append(number)
         return found
 
     def is_in_repo_named(self, word: str, docs: Docs) -> NDArray[np.bool_]:
-        is_inside = np.zeros(len(docs), np.bool_)
-        for repo in self._repos_by_word.get(_as_word(word), ()):
-            span = self.corpus.docs_of_repo[repo]
-            is_inside |= (span.start <= docs) & (docs < span.stop)
-        return is_inside
+        is_named = np.zeros(len(self.corpus.names), np.bool_)
+        is_named[self._repos_by_word.get(_as_word(word), [])] = True
+        return is_named.take(self.corpus.name_numbers.take(docs))
 
     def has_repo_named(self, word: str) -> bool:
         return _as_word(word) in self._repos_by_word
 
-    def count(self, content: Content) -> int:
-        return int(np.count_nonzero(self.is_selected & (self.corpus.contents == content)))
+    def why_nothing(self) -> list[str]:
+        """What may explain a search that found nothing here."""
+        notes = []
+        if self.is_selected.any() and not self.size:
+            notes.append("Every file that could match is skipped. list_files gives the reason for each.")
+        elif self.has_index and not self.size:
+            notes.append("No indexed file passes the `path` and `extension` filters. list_files shows what there is.")
+        if skipped := self.count(FileKind.TOO_LARGE):
+            note = f"{plural(skipped, 'file')} skipped as too large (over {self.size_limit} bytes) and not searched."
+            is_raised = self.size_limit < self.corpus.max_file_size
+            notes.append(note + " The next sync applies the higher limit." * is_raised)
+        return notes
+
+    def count(self, kind: FileKind) -> int:
+        return int(np.count_nonzero(self.is_selected & (self.corpus.kinds == kind)))
 
 
 def _as_word(name: str) -> str:
     return name.lower().replace("_", "-")
 
 
-def shards_with(shards: Sequence[Shard], marks: NDArray[np.bool_] | NDArray[np.uint8]) -> list[Shard]:
-    """The shards in which some file is marked."""
-    edges = np.flatnonzero(marks).searchsorted([(shard.docs.start, shard.docs.stop) for shard in shards])
-    return list(compress(shards, (edges[:, 0] < edges[:, 1]).tolist())) if shards else []
-
-
-class Scopes:
-    """Remembers the last few scopes of the current corpus, since an agent repeats its filters."""
-
-    def __init__(self) -> None:
-        self._recent: dict[tuple[tuple[str, ...], str, str], Scope] = {}
-        self._lock = threading.Lock()
-
-    def get(self, corpus: Corpus, repos: Sequence[str], extension: str = "", path: str = "") -> Scope:
-        key = (tuple(repos), extension, path)
-        with self._lock:
-            self._recent = {known: scope for known, scope in self._recent.items() if scope.corpus is corpus}
-            scope = self._recent.pop(key, None)
-        scope = scope or select(corpus, repos, extension, path)
-        with self._lock:
-            self._recent = dict([*self._recent.items(), (key, scope)][-_REMEMBERED:])
-        return scope
-
-
-def select(corpus: Corpus, repos: Sequence[str], extension: str = "", path: str = "") -> Scope:
-    endings, rules, wanted = extension_endings(extension), path_rules(path), set(repos)
-    is_selected = np.zeros(len(corpus), np.bool_)
-    for shard in corpus.shards:
-        if shard.repo in wanted:
-            is_selected[shard.docs] = _passing(shard, endings, rules) if endings or rules else True
+def select(corpus: Corpus, names: Collection[Name], extension: str = "", path: str = "") -> Scope:
+    endings, rules, wanted = extension_endings(extension), path_rules(path), set(names)
+    is_selected = corpus.files_of(wanted)
+    if endings or rules:
+        for shard in shards_with(corpus.shards, is_selected):
+            is_selected[shard.docs] &= _passing(shard, endings, rules)
     asked_for = " ".join([extension, *(item for item in path.split(",") if not item.strip().startswith("!"))])
-    return Scope(corpus, is_selected & corpus.is_listed, not wanted.isdisjoint(corpus.generations), asked_for)
+    return Scope(corpus, is_selected, not wanted.isdisjoint(corpus.snapshots), asked_for)
 
 
 def _passing(shard: Shard, endings: tuple[str, ...], rules: list[PathRule]) -> NDArray[np.bool_]:

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acdc_mcp.index import postings
-from acdc_mcp.index.corpus import Corpus, Docs, postings_of
+from acdc_mcp.index.corpus import Corpus, Docs
 from acdc_mcp.index.postings import Mark, Packed
-from acdc_mcp.search.query import QueryTerm
+from acdc_mcp.index.term_lookup import postings_of
+from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.weights import IDF_FLOOR, K1, WEIGHTS, B
 
@@ -24,7 +25,20 @@ STRENGTH_BY_MARKS = np.select(
 
 
 @dataclass(frozen=True)
-class Evidence:
+class QueryTerm:
+    field: Field
+    text: bytes
+    weight: float = 1.0
+    stands_for: tuple[bytes, ...] = ()
+    """For another spelling, the stems of the query that it can take the place of."""
+    is_name: bool = False
+    """Whether the query seems to name a definition by this word."""
+    spelled: bytes = b""
+    """The query's own word, which shows what to look for in a line."""
+
+
+@dataclass(frozen=True)
+class TermMatches:
     """Where in the scope one term occurs."""
 
     term: QueryTerm
@@ -46,14 +60,14 @@ class Evidence:
         return np.where(self.docs.take(places, mode="clip") == docs, self.packed.take(places, mode="clip"), 0)
 
 
-def gather(scope: Scope, term: QueryTerm) -> Evidence:
+def gather(scope: Scope, term: QueryTerm) -> TermMatches:
     found = postings_of(scope.shards, term.field, term.text)
     docs, packed = found.docs, found.packed
     is_inside = scope.mask.take(docs)
     if not is_inside.all():
         docs, packed = docs[is_inside], packed[is_inside]
     files = int(np.count_nonzero(postings.frequencies(packed)))
-    return Evidence(term, docs, packed, files, IDF_FLOOR + math.log(1 + (scope.size - files + 0.5) / (files + 0.5)))
+    return TermMatches(term, docs, packed, files, IDF_FLOOR + math.log(1 + (scope.size - files + 0.5) / (files + 0.5)))
 
 
 def saturation(packed: Packed, relative_lengths: Scores) -> Scores:
@@ -62,12 +76,12 @@ def saturation(packed: Packed, relative_lengths: Scores) -> Scores:
     return frequencies / (frequencies + relative_lengths * np.float32(K1 * B) + np.float32(K1 * (1 - B)))
 
 
-def rough_scores(scope: Scope, evidence: Sequence[Evidence]) -> Scores:
+def rough_scores(scope: Scope, matches: Sequence[TermMatches]) -> Scores:
     """The signals that a posting alone can tell. It is above 0 for every file that holds a term."""
     declared = WEIGHTS["declared"] * STRENGTH_BY_MARKS
     in_path = WEIGHTS["file_name"] * (_MARKS & Mark.FILE_NAME != 0) + WEIGHTS["folder"] * (_MARKS & Mark.FOLDER != 0)
     scores = np.zeros(len(scope.corpus), np.float32)
-    for each in evidence:
+    for each in matches:
         bonus = declared + in_path + (WEIGHTS["definition"] * STRENGTH_BY_MARKS if each.term.is_name else 0)
         gains = saturation(each.packed, scope.relative_lengths.take(each.docs))
         gains += bonus.astype(np.float32).take(each.packed & postings.ALL_MARKS)

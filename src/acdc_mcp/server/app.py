@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, NoReturn
 
 import anyio
@@ -13,8 +12,8 @@ from acdc_mcp.server.protocol import Server
 from acdc_mcp.settings import Settings
 
 if TYPE_CHECKING:
-    from acdc_mcp.server.answers import Answers
-    from acdc_mcp.sync.repository import Repository
+    from acdc_mcp.library.catalog import Library
+    from acdc_mcp.sync.repository_list import RepositoryList
     from acdc_mcp.sync.updater import Updater
 
 _HANDSHAKE_SECONDS = 0.2
@@ -28,30 +27,30 @@ class _Parts:
         self._settings = settings
         self._lock = anyio.Lock()
         self._updater: Updater | None = None
-        self._answers: Answers | None = None
+        self._library: Library | None = None
 
     async def updater(self) -> "Updater":
         async with self._lock:
             self._updater = self._updater or await anyio.to_thread.run_sync(self._load_updater)
             return self._updater
 
-    async def answers(self) -> "Answers":
-        if self._answers is None:
+    async def library(self) -> "Library":
+        if self._library is None:
             repositories = (await self.updater()).repositories
             async with self._lock:
-                self._answers = self._answers or await anyio.to_thread.run_sync(self._load_answers, repositories)
-        return self._answers
+                self._library = self._library or await anyio.to_thread.run_sync(self._load_library, repositories)
+        return self._library
 
     def _load_updater(self) -> "Updater":
-        from acdc_mcp.sync.repository import configured_repositories
+        from acdc_mcp.sync.repository_list import RepositoryList, configured_repositories
         from acdc_mcp.sync.updater import Updater
 
-        return Updater(self._settings, configured_repositories(self._settings))
+        return Updater(self._settings, RepositoryList(configured_repositories(self._settings)))
 
-    def _load_answers(self, repositories: Sequence["Repository"]) -> "Answers":
-        from acdc_mcp.server.answers import Answers
+    def _load_library(self, repositories: "RepositoryList") -> "Library":
+        from acdc_mcp.library.catalog import Library
 
-        return Answers(self._settings, repositories)
+        return Library(self._settings, repositories)
 
 
 def serve(settings: Settings) -> None:
@@ -60,7 +59,7 @@ def serve(settings: Settings) -> None:
 
 async def _run(settings: Settings) -> NoReturn:
     parts = _Parts(settings)
-    server = Server(parts.answers, settings.max_reply_size)
+    server = Server(parts.library, settings.max_reply_size)
     is_over = anyio.Event()
 
     async def talk() -> None:

@@ -8,28 +8,26 @@ import anyio
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
-from acdc_mcp import __version__
-from acdc_mcp.errors import NotReadyError, UsageError
+from acdc_mcp import __version__, tools
+from acdc_mcp.budget import Budget
+from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import clipped, printable, quoted
 from acdc_mcp.redaction import redact
-from acdc_mcp.search.deadline import Deadline
-from acdc_mcp.server.tools import INSTRUCTIONS, TOOLS, Arguments
+from acdc_mcp.tools import INSTRUCTIONS, TOOLS
 
 if TYPE_CHECKING:
-    from acdc_mcp.server.answers import Answers
+    from acdc_mcp.library.catalog import Library
 
-_WAIT_SECONDS = 20
-_LOOKS_A_SECOND = 20
 _READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
 
 class Server(MCPServer[None]):
     """Lists and calls its tools itself, since the schemas that MCPServer derives from functions reject null."""
 
-    def __init__(self, answers: Callable[[], Awaitable["Answers"]], max_reply_size: int) -> None:
+    def __init__(self, library: Callable[[], Awaitable["Library"]], max_reply_size: int) -> None:
         super().__init__("acdc-mcp", instructions=INSTRUCTIONS, version=__version__, log_level=None)
         self.is_in_use = anyio.Event()
-        self._answers = answers
+        self._library = library
         self._max_reply_size = max_reply_size
 
     async def list_tools(self) -> list[Tool]:
@@ -54,30 +52,16 @@ class Server(MCPServer[None]):
             text, is_error = redact(printable(f"acdc-mcp failed; its log has details. {error!r}")), True
         return CallToolResult(content=[TextContent(text=clipped(text, self._max_reply_size))], is_error=is_error)
 
-    async def _answer(self, arguments: Arguments, context: Context[None, Any] | None) -> str:
-        answers = await self._answers()
+    async def _answer(self, asked: tools.Tool, context: Context[None, Any] | None) -> str:
+        library, budget = await self._library(), Budget()
+        from acdc_mcp.library.call import WAIT_SECONDS, Call
+
+        def report(seconds: int, message: str) -> None:
+            if context:
+                anyio.from_thread.run(context.report_progress, seconds, WAIT_SECONDS, message)
+
+        call = Call(library, budget, on_progress=report)
         try:
-            return await _in_thread(answers, arguments, may_wait=True)
-        except NotReadyError as error:
-            await _wait(answers, error.names, context)
-        return await _in_thread(answers, arguments, may_wait=False)
-
-
-async def _in_thread(answers: "Answers", arguments: Arguments, *, may_wait: bool) -> str:
-    deadline = Deadline()
-    try:
-        return await anyio.to_thread.run_sync(answers.answer, arguments, deadline, may_wait, abandon_on_cancel=True)
-    finally:
-        deadline.cancel()  # a cancelled call leaves its thread behind, and this ends it
-
-
-async def _wait(answers: "Answers", names: list[str], context: Context[None, Any] | None) -> None:
-    with anyio.move_on_after(_WAIT_SECONDS):
-        looks = 0
-        while pending := answers.health.pending(names):
-            if context and looks % _LOOKS_A_SECOND == 0:
-                message = f"Indexing {pending[0]}" + (f" and {len(pending) - 1} more" if pending[1:] else "")
-                await context.report_progress(looks // _LOOKS_A_SECOND, _WAIT_SECONDS, message)
-            looks += 1
-            await anyio.sleep(1 / _LOOKS_A_SECOND)
-    answers.health.was_waited_for.update(names)
+            return await anyio.to_thread.run_sync(lambda: asked.answer(call).text(), abandon_on_cancel=True)
+        finally:
+            budget.cancel()  # a cancelled call leaves its thread behind, and this ends it

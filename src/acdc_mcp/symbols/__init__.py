@@ -7,7 +7,7 @@ A language is one entry in `languages.py` and one file in `queries/`; its gramma
 
 from acdc_mcp.symbols.definitions import Definition, Outline
 from acdc_mcp.symbols.languages import language_of
-from acdc_mcp.symbols.names import QualifiedName
 from acdc_mcp.symbols.outlines import definitions_named, outline
+from acdc_mcp.symbols.qualified_name import QualifiedName
 
 __all__ = ["Definition", "Outline", "QualifiedName", "definitions_named", "language_of", "outline"]

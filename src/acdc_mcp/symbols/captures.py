@@ -4,20 +4,22 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from acdc_mcp.symbols.budget import STOP_LISTING, Budget
 from acdc_mcp.symbols.grammars import Grammar
 from acdc_mcp.symbols.marks import LOCAL, Mark
-from acdc_mcp.symbols.names import MAX_NAME_LENGTH, split_name
 from acdc_mcp.symbols.parsing import Match
+from acdc_mcp.symbols.qualified_name import MAX_NAME_LENGTH, split_name
+from acdc_mcp.symbols.time_limit import STOP_LISTING, TimeLimit
 
 _PARTS = frozenset({"name", "declarator", "qualifier", "body"})
 _MAX_DECORATORS = 200
 
 
-def marks_of(matches: Iterable[Match], grammar: Grammar, text: bytes, offset: int, budget: Budget) -> Iterator[Mark]:
+def marks_of(
+    matches: Iterable[Match], grammar: Grammar, text: bytes, offset: int, time_limit: TimeLimit
+) -> Iterator[Mark]:
     """`text` is what was parsed, and `offset` is where that lies in the file."""
     for pattern, captures in _first_for_each_name(matches):
-        if budget.past(STOP_LISTING):
+        if time_limit.past(STOP_LISTING):
             return
         kind = next(capture for capture in captures if capture not in _PARTS and not capture.startswith("_"))
         node = captures[kind][0]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from acdc_mcp.symbols.budget import STOP_LISTING, STOP_READING, Budget
 from acdc_mcp.symbols.definitions import Definition
 from acdc_mcp.symbols.source import shorten
+from acdc_mcp.symbols.time_limit import STOP_LISTING, STOP_READING, TimeLimit
 
 _ATX = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _UNDERLINE = re.compile(r" {0,3}(?:=++|-++)\s*+$")
@@ -21,12 +21,12 @@ class _Heading:
     line: int
 
 
-def headings(text: bytes, budget: Budget) -> Iterator[Definition]:
+def headings(text: bytes, time_limit: TimeLimit) -> Iterator[Definition]:
     lines = text.decode("utf-8-sig", errors="replace").split("\n")
-    found = [heading for heading in _scan(lines, budget) if heading.title]
+    found = [heading for heading in _scan(lines, time_limit) if heading.title]
     enclosing: list[_Heading] = []
     for heading, last_line in zip(found, _section_ends(found, lines), strict=True):
-        if budget.past(STOP_LISTING):
+        if time_limit.past(STOP_LISTING):
             return
         enclosing = [outer for outer in enclosing if outer.level < heading.level]
         container = ".".join(outer.title for outer in enclosing)
@@ -36,10 +36,10 @@ def headings(text: bytes, budget: Budget) -> Iterator[Definition]:
         enclosing.append(heading)
 
 
-def _scan(lines: list[str], budget: Budget) -> Iterator[_Heading]:
+def _scan(lines: list[str], time_limit: TimeLimit) -> Iterator[_Heading]:
     block_start = 0
     for number, line in _prose(lines):
-        if budget.past(STOP_READING):
+        if time_limit.past(STOP_READING):
             return
         if atx := _ATX.match(line):
             yield _Heading(len(atx[1]), _title(atx[2]), number)

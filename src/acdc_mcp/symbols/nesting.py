@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from acdc_mcp.symbols.budget import STOP_LISTING, Budget
 from acdc_mcp.symbols.definitions import Definition
 from acdc_mcp.symbols.marks import LOCAL, SCOPE, Mark
 from acdc_mcp.symbols.source import Source
+from acdc_mcp.symbols.time_limit import STOP_LISTING, TimeLimit
 
 _VALUES = frozenset({"variable", "constant", "field", "property", "prototype"})
 _CODE = frozenset({"function", "method", "constructor", LOCAL})
@@ -25,11 +25,11 @@ class _Enclosure:
     depth: int
 
 
-def nest(marks: list[Mark], source: Source, wanted: str | None, budget: Budget) -> Iterator[Definition]:
+def nest(marks: list[Mark], source: Source, wanted: str | None, time_limit: TimeLimit) -> Iterator[Definition]:
     """Every definition, or only those named `wanted`."""
     stack = [_Enclosure("file", (), -1, -1, len(source.text) + 1, 0)]
     for mark in _close_open_ends(sorted(marks, key=_outermost_first), source):
-        if budget.past(STOP_LISTING):
+        if time_limit.past(STOP_LISTING):
             return
         while not _encloses(stack[-1], mark):
             stack.pop()

@@ -1,12 +1,12 @@
-"""Runs tree-sitter's parser and query within a budget."""
+"""Runs tree-sitter's parser and query within a time limit."""
 
 from collections.abc import Iterator
 
 from tree_sitter import Node, Parser, Point, QueryCursor
 
-from acdc_mcp.symbols.budget import STOP_PARSING, STOP_QUERYING, STOP_READING, Budget
 from acdc_mcp.symbols.grammars import Grammar
 from acdc_mcp.symbols.guards import BracketDepth, without_long_chains
+from acdc_mcp.symbols.time_limit import STOP_PARSING, STOP_QUERYING, STOP_READING, TimeLimit
 
 Match = tuple[int, dict[str, list[Node]]]
 
@@ -19,9 +19,9 @@ _MAX_SEPARATE_RANGES = 24
 class _Reader:
     """Feeds the parser, and ends the text early if need be: cancelling the parse would lose the tree."""
 
-    def __init__(self, text: bytes, budget: Budget) -> None:
+    def __init__(self, text: bytes, time_limit: TimeLimit) -> None:
         self._text = without_long_chains(text)
-        self._budget = budget
+        self._budget = time_limit
         self._depth = BracketDepth()
         self._checked = 0
 
@@ -35,44 +35,44 @@ class _Reader:
         return self._text[offset:end]
 
 
-def parse(grammar: Grammar, text: bytes, budget: Budget) -> Node | None:
+def parse(grammar: Grammar, text: bytes, time_limit: TimeLimit) -> Node | None:
     """The root of the tree, of a prefix's tree if time ran short, or None if it ran out."""
-    read = _Reader(text, budget).read
+    read = _Reader(text, time_limit).read
     try:
-        root = Parser(grammar.syntax).parse(read, progress_callback=lambda *_: budget.past(STOP_PARSING)).root_node
+        root = Parser(grammar.syntax).parse(read, progress_callback=lambda *_: time_limit.past(STOP_PARSING)).root_node
     except ValueError:
-        budget.complete = False
+        time_limit.complete = False
         return None
     if root.has_error:
-        budget.complete = False
+        time_limit.complete = False
     return root
 
 
-def all_matches(grammar: Grammar, root: Node, budget: Budget) -> list[Match]:
-    return _run(grammar, root, budget, (0, root.end_byte))
+def all_matches(grammar: Grammar, root: Node, time_limit: TimeLimit) -> list[Match]:
+    return _run(grammar, root, time_limit, (0, root.end_byte))
 
 
-def matches_around(grammar: Grammar, root: Node, budget: Budget, offsets: list[int]) -> Iterator[Match]:
+def matches_around(grammar: Grammar, root: Node, time_limit: TimeLimit, offsets: list[int]) -> Iterator[Match]:
     """At least the matches that enclose one of the ascending offsets, some of them more than once."""
     if grammar.open_ended_patterns:
         # The node of `namespace A;` ends before what it holds.
-        yield from _run(grammar, root, budget, (0, offsets[-1] + 1), max_depth=1)
+        yield from _run(grammar, root, time_limit, (0, offsets[-1] + 1), max_depth=1)
     if len(offsets) > _MAX_SEPARATE_RANGES:
-        yield from _run(grammar, root, budget, (offsets[0], offsets[-1] + 1))
+        yield from _run(grammar, root, time_limit, (offsets[0], offsets[-1] + 1))
         return
     for offset in offsets:
-        yield from _run(grammar, root, budget, (offset, offset + 1))
+        yield from _run(grammar, root, time_limit, (offset, offset + 1))
 
 
 def _run(
-    grammar: Grammar, root: Node, budget: Budget, span: tuple[int, int], max_depth: int = _MAX_DEPTH
+    grammar: Grammar, root: Node, time_limit: TimeLimit, span: tuple[int, int], max_depth: int = _MAX_DEPTH
 ) -> list[Match]:
-    if budget.past(STOP_QUERYING):
+    if time_limit.past(STOP_QUERYING):
         return []
     cursor = QueryCursor(grammar.query, match_limit=_MAX_PENDING_MATCHES)
     cursor.set_max_start_depth(max_depth)
     cursor.set_byte_range(*span)
-    matches = cursor.matches(root, progress_callback=lambda _: budget.past(STOP_QUERYING))
+    matches = cursor.matches(root, progress_callback=lambda _: time_limit.past(STOP_QUERYING))
     if cursor.did_exceed_match_limit:
-        budget.complete = False
+        time_limit.complete = False
     return matches

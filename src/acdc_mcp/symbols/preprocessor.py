@@ -6,8 +6,8 @@ What is hidden is overwritten with spaces, so offsets stay those of the file.
 import re
 from dataclasses import dataclass
 
-from acdc_mcp.symbols.budget import STOP_READING, Budget
 from acdc_mcp.symbols.marks import Mark
+from acdc_mcp.symbols.time_limit import STOP_READING, TimeLimit
 
 # Every branch starts with a literal, which lets the regex engine skip quickly, and none can fail late.
 _COMMENT = rb"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?|//[^\n]*+"
@@ -29,7 +29,7 @@ class _Branch:
     """Whether an earlier branch of the same `#if` was kept."""
 
 
-def hide_directives(text: bytes, budget: Budget, wanted: bytes = b"") -> tuple[bytearray, list[Mark]]:
+def hide_directives(text: bytes, time_limit: TimeLimit, wanted: bytes = b"") -> tuple[bytearray, list[Mark]]:
     """The code alone, and the macros that it defines whose names hold `wanted`."""
     code = bytearray(text)
     macros: list[Mark] = []
@@ -42,7 +42,7 @@ def hide_directives(text: bytes, budget: Budget, wanted: bytes = b"") -> tuple[b
         hide(code, start, end)
         if (word := token["word"]) is None:
             continue
-        if budget.past(STOP_READING):
+        if time_limit.past(STOP_READING):
             return code[:start], macros
         if word != b"define":
             _follow_conditional(code, branches, word, token)

@@ -1,6 +1,7 @@
-"""Keeps clones and indexes fresh: the only package that runs git.
+"""Keeps clones and indexes fresh.
 
-`remote` turns a URL into a name, and `repository` is that name's place in the cache. `updater.Updater` decides what is
-due and takes `lock`; `session.Session` then runs a `refresh.Refresh` for each repository, which uses `clone` for the
-transfer and `indexing` for the index. `indexing` hands the heavy `jobs` to `workers`. `prune` deletes what nobody uses.
+`repository_list` says which repositories there are, and `repository` is one's place in the cache. `updater.Updater`
+decides what is due and takes the `lock`; as `leader.Leader` it then runs a `refresh.Refresh` for each repository.
+`indexing` brings an index to any source's revision, by running `index_steps` in the `pool` of `worker` processes.
+`prune` deletes what nobody uses.
 """

@@ -1,29 +1,33 @@
-"""Brings an index to a commit, from the leader's side. It only passes sealed parcels between `jobs`."""
+"""Brings an index to a source's revision, by having workers run the `index_steps`.
+
+What one step hands to the next passes through here as packed bytes, so this process imports neither numpy nor Whoosh.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
 
-from acdc_mcp.sync.upstream import Progress
-from acdc_mcp.sync.workers import Workers
+from acdc_mcp.sources.git.connection import Progress
+from acdc_mcp.sources.source import Source
+from acdc_mcp.sync.pool import WorkerPool
+
+_STEPS = "acdc_mcp.sync.index_steps"
 
 
 @dataclass(frozen=True)
-class Order:
-    clone_dir: Path
+class IndexRequest:
+    source: Source
     index_dir: Path
-    commit: str
     max_file_size: int
-    verify: bool
+    verify: bool = False
     """Whether to check every byte of the existing index."""
-    workers: int
 
 
 @dataclass(frozen=True)
 class Batch:
     text_bytes: int
-    parcel: bytes
+    packed: bytes
 
 
 @dataclass(frozen=True)
@@ -38,26 +42,32 @@ class Plan:
 class Outcome:
     files_indexed: int = 0
     files_removed: int = 0
+    is_published: bool = False
 
     def __add__(self, other: "Outcome") -> "Outcome":
-        return Outcome(self.files_indexed + other.files_indexed, self.files_removed + other.files_removed)
+        indexed, removed = self.files_indexed + other.files_indexed, self.files_removed + other.files_removed
+        return Outcome(indexed, removed, self.is_published or other.is_published)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"files_indexed": self.files_indexed, "files_removed": self.files_removed}
 
 
-async def update_index(workers: Workers, order: Order, progress: Progress) -> Outcome:
-    plan: Plan = await workers.call("plan", order)
+async def update_index(workers: WorkerPool, request: IndexRequest, progress: Progress) -> Outcome:
+    plan: Plan = await workers.call(f"{_STEPS}:plan", request, workers.size)
     if plan.draft is None:
         return Outcome()
     try:
-        built, files = await _build(workers, order, plan, progress)
-        await workers.call("publish", order, plan.draft, built)
+        built, files = await _build(workers, request, plan, progress)
+        await workers.call(f"{_STEPS}:publish", request, plan.draft, built)
     except Exception:
-        await workers.call("discard", order)
+        await workers.call(f"{_STEPS}:discard", request)
         raise
-    return Outcome(files, plan.files_removed)
+    return Outcome(files, plan.files_removed, is_published=True)
 
 
-async def _build(workers: Workers, order: Order, plan: Plan, progress: Progress) -> tuple[list[bytes], int]:
-    """Each batch's records, and how many files they took from git."""
+async def _build(workers: WorkerPool, request: IndexRequest, plan: Plan, progress: Progress) -> tuple[list[bytes], int]:
+    """Each batch's records, and how many files they took from the source."""
     total = sum(batch.text_bytes for batch in plan.batches)
     waiting = iter(enumerate(plan.batches))
     built: dict[int, bytes] = {}
@@ -67,7 +77,7 @@ async def _build(workers: Workers, order: Order, plan: Plan, progress: Progress)
         # Each loop queues for one worker at a time, so a small repository does not wait for all of a large one.
         nonlocal done, files
         for number, batch in waiting:
-            built[number], count = await workers.call("build", order, batch.parcel)
+            built[number], count = await workers.call(f"{_STEPS}:build", request, batch.packed)
             done, files = done + batch.text_bytes, files + count
             progress("indexing", done, total)
 

@@ -11,9 +11,10 @@ from pathlib import Path
 from acdc_mcp import system
 from acdc_mcp.index.folder import is_index_file
 from acdc_mcp.settings import Settings
-from acdc_mcp.sync.clone import MARKER, SCRATCH_PREFIX, remove_scratch_folders
+from acdc_mcp.sources.git.clone import MARKER, SCRATCH_PREFIX, remove_scratch_folders
 from acdc_mcp.sync.lock import wait_for_lock
-from acdc_mcp.sync.repository import USE_MARK, Repository, cached_repositories
+from acdc_mcp.sync.repository import USE_MARK, Repository
+from acdc_mcp.sync.repository_list import cached_repositories
 from acdc_mcp.sync.status import STATUS_DRAFT, STATUS_FILE
 
 

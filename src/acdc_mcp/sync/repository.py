@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from acdc_mcp import system
-from acdc_mcp.index.folder import latest_generation
+from acdc_mcp.index.folder import RULES, latest_generation
 from acdc_mcp.settings import Settings
-from acdc_mcp.sync.failures import SyncError
-from acdc_mcp.sync.remote import Remote, parse_remote
+from acdc_mcp.sources.failures import SyncError
+from acdc_mcp.sources.git.urls import Remote
 from acdc_mcp.sync.status import STATUS_FILE, Status, read_status, write_status
 
 USE_MARK = "used"
@@ -18,7 +18,7 @@ _MARK_EVERY = 3600
 
 
 def make_private_folder(path: Path) -> None:
-    """The cache holds private code, and a table of contents is a pickle that nobody else may write."""
+    """The cache holds private code."""
     if not path.is_dir():
         make_private_folder(path.parent)
         path.mkdir(mode=0o700, exist_ok=True)
@@ -27,7 +27,7 @@ def make_private_folder(path: Path) -> None:
 class Repository:
     def __init__(self, remote: Remote, settings: Settings) -> None:
         self.remote = remote
-        self.name = remote.name
+        self.name = str(remote.name)
         self.clone_dir = settings.cache_dir / remote.folder
         self.index_dir = settings.index_dir / remote.folder
         self.known_since = time.time()
@@ -74,11 +74,20 @@ class Repository:
         with suppress(OSError):  # the disk may be full of remains that this very sync clears away
             self._store(replace(self._stored_status(), is_syncing=True))
 
+    def record_index(self) -> None:
+        """The index matches the clone and follows today's rules, whether or not the remote can be reached."""
+        status = self._stored_status()
+        if status.rules < RULES:
+            with suppress(OSError):
+                self._store(replace(status, rules=RULES))
+
     def record_success(self, branch: str, max_file_size: int, *, verified: bool) -> None:
         before, now = self._stored_status(), time.time()
         verified_at = now if verified else before.verified_at
         limit = max(max_file_size, before.max_file_size)  # as the index keeps the highest limit of any instance
-        self._store(Status(branch=branch, checked_at=now, verified_at=verified_at, max_file_size=limit))
+        self._store(
+            Status(branch=branch, checked_at=now, verified_at=verified_at, max_file_size=limit, rules=before.rules)
+        )
         self.failures, self._failure = 0, None
 
     def record_failure(self, error: SyncError, *, holds_lock: bool) -> None:
@@ -106,23 +115,3 @@ class Repository:
             if old is not None:
                 os.close(old)
             os.utime(path)
-
-
-def configured_repositories(settings: Settings) -> list[Repository]:
-    """One for each name. Of two spellings of a repository, the first usable one is taken."""
-    remotes: dict[str, Remote] = {}
-    for remote in map(parse_remote, settings.urls):
-        if remote.name not in remotes or remotes[remote.name].problem:
-            remotes[remote.name] = remote
-    return [Repository(remote, settings) for remote in remotes.values()]
-
-
-def cached_repositories(settings: Settings) -> list[Repository]:
-    """Every repository in the cache, whoever put it there. A folder whose status does not name it is not ours."""
-    found = []
-    for file in sorted(settings.index_dir.glob(f"*/{STATUS_FILE}")):
-        status = read_status(file.parent)
-        remote = Remote(status.name, status.url, status.ref)
-        if status.name and remote.folder == file.parent.name and not file.parent.is_symlink():
-            found.append(Repository(remote, settings))
-    return found

@@ -22,6 +22,8 @@ class Status:
     verified_at: float = 0.0
     """When every byte of the index was last checked."""
     max_file_size: int = 0
+    rules: int = 0
+    """The `RULES` of the last instance to bring the index up to date. A release that knows none drops the key."""
     is_syncing: bool = False
     """Still true under a free lock, it shows that a leader died at work."""
     failed_at: float = 0.0

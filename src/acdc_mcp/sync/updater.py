@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 
 import anyio
 
+from acdc_mcp.index.folder import RULES
 from acdc_mcp.logs import get_logger
 from acdc_mcp.settings import Settings
-from acdc_mcp.sync.failures import as_sync_error
+from acdc_mcp.sources.failures import as_sync_error
+from acdc_mcp.sync.leader import Observer, lead
 from acdc_mcp.sync.lock import RETRY_SECONDS, try_lock, wait_for_lock
 from acdc_mcp.sync.repository import Repository
-from acdc_mcp.sync.session import Observer, open_session
+from acdc_mcp.sync.repository_list import RepositoryList
 
 _LONGEST_NAP = 3.0
 """Due times are on the wall clock, which runs on while a laptop sleeps; timers do not. So the loop looks often."""
@@ -27,7 +29,7 @@ def is_due(repository: Repository, settings: Settings, now: float) -> bool:
         if 0 <= now - repository.failed_at < back_off:
             return False
     status = repository.status()
-    if status.is_syncing or not repository.has_index():
+    if status.is_syncing or status.rules < RULES or not repository.has_index():
         return True
     is_recent = -60 < now - status.checked_at < settings.update_interval  # a clock may have been set back
     return settings.auto_update and (
@@ -36,13 +38,13 @@ def is_due(repository: Repository, settings: Settings, now: float) -> bool:
 
 
 class Updater:
-    def __init__(self, settings: Settings, repositories: Sequence[Repository]) -> None:
+    def __init__(self, settings: Settings, repositories: RepositoryList) -> None:
         self._settings = settings
         self.repositories = repositories
 
     async def run(self) -> None:
         """Never returns, and never raises."""
-        for repository in self.repositories:
+        for repository in self.repositories.current:
             if repository.remote.problem:
                 get_logger(repo=repository.name).warning("bad URL", error=repository.remote.problem)
         is_starting = True
@@ -57,12 +59,12 @@ class Updater:
 
     def _due(self, is_starting: bool) -> list[Repository]:
         now = time.time()
-        usable = (each for each in self.repositories if not each.remote.problem)
+        usable = (each for each in self.repositories.current if not each.remote.problem)
         return [each for each in usable if is_starting or is_due(each, self._settings, now)]
 
     async def _try_to_lead(self, is_starting: bool) -> bool:
         """Whether something is due while another instance holds the lock."""
-        for repository in self.repositories:
+        for repository in self.repositories.current:
             repository.mark_use()
         if not self._due(is_starting):
             return False
@@ -80,12 +82,12 @@ class Updater:
         last_call = anyio.current_time() + _LONGEST_LEAD
 
         async def sync(repository: Repository) -> None:
-            await session.sync(repository)
+            await leader.sync(repository)
             running.remove(repository)
             if not running:
                 is_finished.set()
 
-        async with open_session(self._settings, lambda *progress: None) as session, anyio.create_task_group() as tasks:
+        async with lead(self._settings, lambda *progress: None) as leader, anyio.create_task_group() as tasks:
             while due or running:
                 for repository in due:
                     running.add(repository)
@@ -109,8 +111,8 @@ async def sync_once(
     """Syncs these repositories whether or not they are due, waiting for the lock."""
     async with (
         wait_for_lock(settings.cache_dir, on_wait),
-        open_session(settings, observer) as session,
+        lead(settings, observer) as leader,
         anyio.create_task_group() as tasks,
     ):
         for repository in repositories:
-            tasks.start_soon(session.sync, repository)
+            tasks.start_soon(leader.sync, repository)

@@ -1,7 +1,8 @@
-"""The main program of one process in `workers`."""
+"""The main program of one process in the `pool`."""
 
 import io
 import pickle
+import pkgutil
 import queue
 import sys
 import threading
@@ -20,13 +21,11 @@ def _read_requests(requests: queue.SimpleQueue[bytes]) -> None:
 def main() -> None:
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_read_requests, args=(requests,), daemon=True).start()
-    from acdc_mcp.sync import jobs
-
     replies = io.BufferedWriter(io.FileIO(1, "w"))  # under PYTHONUNBUFFERED, sys.stdout may write only a part
     while True:
         job, arguments = pickle.loads(requests.get())
         try:
-            result = getattr(jobs, job)(*arguments)
+            result = pkgutil.resolve_name(job)(*arguments)
         except Exception as error:
             error.add_note(traceback.format_exc())
             result = error

@@ -1,21 +1,26 @@
 """The commands. Each returns its exit status."""
 
 import logging
+import time
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import anyio
 
+from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.logs import configure_logs, flush_logs
-from acdc_mcp.search.deadline import Deadline
 from acdc_mcp.settings import NO_REPOSITORIES, Settings
+from acdc_mcp.sources.failures import as_sync_error
 from acdc_mcp.sync import prune as pruning
-from acdc_mcp.sync.failures import as_sync_error
-from acdc_mcp.sync.repository import Repository, cached_repositories, configured_repositories
+from acdc_mcp.sync.repository import Repository
+from acdc_mcp.sync.repository_list import RepositoryList, cached_repositories, configured_repositories
 from acdc_mcp.sync.updater import sync_once
 from acdc_mcp.terminal import output
 from acdc_mcp.terminal.progress import SyncDisplay
+
+if TYPE_CHECKING:
+    from acdc_mcp.library.call import Call
 
 
 def sync(settings: Settings) -> int:
@@ -44,33 +49,39 @@ def _sync(settings: Settings, repositories: Sequence[Repository], *, is_logged: 
     flush_logs()
 
 
+def _call(settings: Settings, repositories: Sequence[Repository]) -> "Call":
+    from acdc_mcp.library.call import Call
+    from acdc_mcp.library.catalog import Library
+
+    return Call(Library(settings, RepositoryList(repositories)), Budget(), patience=0)
+
+
 def search(settings: Settings, arguments: dict[str, Any], *, as_json: bool, explain: bool) -> int:
-    from acdc_mcp.server.answers import Answers
-    from acdc_mcp.server.tools import SearchCode
+    from acdc_mcp.tools.search_code import SearchCode
 
     asked = SearchCode.check(arguments)
     repositories = configured_repositories(settings) or [
         each for each in cached_repositories(settings) if each.has_index() or each.clone_dir.exists()
     ]
-    answers = Answers(settings, repositories)
-    reports = {report.name: report for report in answers.reports(asked.repo)}
+    call = _call(settings, repositories)
+    reports = {report.name: report for report in call.reports(asked.repo)}
     wanted = [each for each in repositories if each.name in reports]
     for repository in wanted:
         repository.mark_use()
     if missing := [each for each in wanted if not reports[each.name].commit]:
+        started = time.monotonic()
         _sync(settings, missing, is_logged=False)
-    reply = answers.search_code(asked, Deadline())
-    (output.search_as_json if as_json else output.search_as_text)(reply, explain)
-    if reply.total:
+        call.budget.extend(time.monotonic() - started)
+    reply = asked.answer(call)
+    (output.reply_as_json if as_json else output.reply_as_text)(reply, explain)
+    if not reply.is_empty:
         return 0
-    return 1 if all(report.commit for report in answers.reports(asked.repo)) else 2
+    return 1 if all(report.commit for report in call.reports(asked.repo)) else 2
 
 
 def status(settings: Settings, *, as_json: bool) -> int:
-    from acdc_mcp.server.answers import Answers
-
     repositories = configured_repositories(settings) or cached_repositories(settings)
-    reports = Answers(settings, repositories).reports() if repositories else []
+    reports = _call(settings, repositories).reports("")
     sizes = {each.name: (pruning.disk_use(each.clone_dir), pruning.disk_use(each.index_dir)) for each in repositories}
     (output.status_as_json if as_json else output.status_as_table)(reports, sizes)
     return 0

@@ -14,9 +14,9 @@ from rich.text import Text
 from acdc_mcp.sync.prune import Pruned
 
 if TYPE_CHECKING:
+    from acdc_mcp.library.call import Report
+    from acdc_mcp.replies.reply import Reply
     from acdc_mcp.search.results import Line
-    from acdc_mcp.server.health import Report
-    from acdc_mcp.server.replies import SearchReply
 
 Sizes = Mapping[str, tuple[int, int]]
 """For each repository, the bytes of its clone and of its index."""
@@ -36,16 +36,16 @@ def _print_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
-def search_as_text(reply: "SearchReply", explain: bool) -> None:
+def reply_as_text(reply: "Reply", explain: bool) -> None:
     """The tool's reply, coloured. It goes through click, since rich would turn tabs into spaces."""
     out = console()
     rows = [reply.headline, *(click.style(note, fg="yellow") for note in reply.notes)]
-    for shown in reply.hits:
+    for shown in reply.hits or ():
         rows += ["", click.style(shown.header, fg="magenta", bold=True)]
         if explain:
             rows.append(click.style(f"({_explanation(shown.hit.signals)})", fg="cyan"))
         rows += [click.style(row, dim=True) if isinstance(row, str) else _coloured(row) for row in shown.rows()]
-    text = "\n".join(rows)
+    text = "\n".join([*rows, "", reply.body] if reply.body else rows)
     is_coloured = out.is_terminal and not out.no_color and not out.is_dumb_terminal
     click.echo((text if is_coloured else click.unstyle(text)).encode())
 
@@ -66,19 +66,15 @@ def _explanation(signals: Mapping[str, float]) -> str:
     return f"score {signals['score']:.2f} = [{' + '.join(added)}]{''.join(factors)}"
 
 
-def search_as_json(reply: "SearchReply", explain: bool) -> None:
+def reply_as_json(reply: "Reply", explain: bool) -> None:
     hits = []
-    for shown in reply.hits:
+    for shown in reply.hits or ():
         lines = [{"number": n, "text": line.text, "match": bool(line.match)} for n, line in sorted(shown.lines.items())]
         hit = shown.hit
         facts = {"repo": hit.repo, "path": hit.path, "utf8": hit.is_utf8, "lines": lines, "more_from": shown.more_from}
         hits.append({**facts, "signals": hit.signals} if explain else facts)
-    end = reply.offset + len(hits)
     notes = [note.removeprefix("Note: ") for note in reply.notes]
-    next_offset = end if end < reply.total else None
-    _print_json(
-        {"total": reply.total, "offset": reply.offset, "next_offset": next_offset, "notes": notes, "hits": hits}
-    )
+    _print_json({**reply.facts, "notes": notes, **({} if reply.hits is None else {"hits": hits})})
 
 
 def status_as_json(reports: Sequence["Report"], sizes: Sizes) -> None:

@@ -1,0 +1,36 @@
+"""The time that one call may take, and the record of everything that its answer leaves out."""
+
+import time
+
+SEARCH_SECONDS = 20
+
+
+class Budget:
+    """Searches ask `is_spent` between small steps, and call `omit` wherever a limit may have cost a result.
+
+    Every reply starts with the `omissions`. Another thread may cancel.
+    """
+
+    def __init__(self, seconds: float = SEARCH_SECONDS) -> None:
+        self.is_cancelled = False
+        self.omissions: list[str] = []
+        self._end = time.monotonic() + seconds
+
+    def cancel(self) -> None:
+        self.is_cancelled = True
+
+    def extend(self, seconds: float) -> None:
+        """Gives back time that went to waiting and not to searching."""
+        self._end += seconds
+
+    def is_spent(self) -> bool:
+        """Ask only where True makes you skip work, since the reply will then call itself partial."""
+        if not self.is_cancelled and time.monotonic() < self._end:
+            return False
+        self.omit(f"The search stopped after {SEARCH_SECONDS} seconds, so these results are partial. Add a filter.")
+        return True
+
+    def omit(self, note: str) -> None:
+        """The note says what was left out, and how to get it."""
+        if note not in self.omissions:
+            self.omissions.append(note)

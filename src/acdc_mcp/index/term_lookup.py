@@ -1,0 +1,43 @@
+"""Looks a term or a fragment up in many segments at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from acdc_mcp.index.corpus import Docs, Shard
+from acdc_mcp.index.postings import DOC_SHIFT, Packed
+from acdc_mcp.index.vocabulary import Field, Fragment, Term
+
+
+@dataclass(frozen=True)
+class Postings:
+    docs: Docs
+    packed: Packed
+
+
+def postings_of(shards: Sequence[Shard], field: Field, text: bytes) -> Postings:
+    """A term's postings, in rising order of file."""
+    term = Term.of(text)
+    return _join([(shard, found) for shard in shards if (found := shard.segment.vocabularies[field].postings(term))])
+
+
+def postings_containing(shards: Sequence[Shard], text: bytes, most: int) -> tuple[Postings, list[Shard]]:
+    """The postings of the words that hold a fragment, and the shards left out because over `most` of theirs do."""
+    fragment = Fragment.of(text)
+    runs: list[tuple[Shard, memoryview]] = []
+    left_out = []
+    for shard in shards:
+        found = shard.segment.vocabularies[Field.WORD].postings_containing(fragment, most)
+        if found is None:
+            left_out.append(shard)
+        elif found:
+            runs.append((shard, memoryview(b"".join(found)).cast("I")))
+    return _join(runs), left_out
+
+
+def _join(runs: list[tuple[Shard, memoryview]]) -> Postings:
+    packed = np.frombuffer(b"".join([run for _, run in runs]), np.uint32)
+    docs = np.array([shard.docs.start for shard, _ in runs], np.intp).repeat([len(run) for _, run in runs])
+    docs += packed >> DOC_SHIFT
+    return Postings(docs, packed)

@@ -1,0 +1,49 @@
+"""Joins the collections into one list and one corpus."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from operator import is_
+
+from acdc_mcp.index.corpus import Corpus
+from acdc_mcp.library.entries import Collection, Listing
+from acdc_mcp.library.repositories import Repositories
+from acdc_mcp.names import Name
+from acdc_mcp.search.scope import Scope, select
+from acdc_mcp.settings import Settings
+from acdc_mcp.sync.repository_list import RepositoryList
+
+_REMEMBERED_SCOPES = 8
+
+
+class Catalog:
+    """Everything that can be searched at one moment. It never changes."""
+
+    def __init__(self, listings: Sequence[Listing], max_file_size: int, previous: "Catalog | None") -> None:
+        self.listings = listings
+        every = sorted((entry for listing in listings for entry in listing.entries), key=lambda entry: str(entry.name))
+        self.entries = {entry.name: entry for entry in every}
+        snapshots = {entry.name: entry.snapshot for entry in every if entry.snapshot}
+        is_same = previous is not None and previous.corpus.snapshots == snapshots
+        self.corpus: Corpus = previous.corpus if previous and is_same else Corpus(snapshots, max_file_size)
+        self._scopes = lru_cache(_REMEMBERED_SCOPES)(partial(select, self.corpus))
+
+    def scope(self, names: Sequence[Name], extension: str, path: str) -> Scope:
+        """The last few are remembered, since an agent repeats its filters."""
+        return self._scopes(tuple(names), extension, path)
+
+
+class Library:
+    def __init__(self, settings: Settings, repositories: RepositoryList) -> None:
+        self.settings = settings
+        self.was_waited_for: set[Name] = set()
+        self._collections: list[Collection] = [Repositories(settings, repositories)]
+        self._catalog = Catalog([], settings.max_file_size, None)
+        self._lock = threading.Lock()
+
+    def current(self) -> Catalog:
+        with self._lock:
+            listings, known = [each.listing() for each in self._collections], self._catalog.listings
+            if len(listings) != len(known) or not all(map(is_, listings, known)):
+                self._catalog = Catalog(listings, self.settings.max_file_size, self._catalog)
+            return self._catalog

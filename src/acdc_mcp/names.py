@@ -1,0 +1,23 @@
+"""What a searchable thing is called."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Kind(StrEnum):
+    REPOSITORY = "repository"
+
+
+class Name(NamedTuple):
+    base: str
+    """Such as `github.com/acme/api`."""
+    version: str = ""
+    kind: Kind = Kind.REPOSITORY
+
+    def __str__(self) -> str:
+        return f"{self.base}@{self.version}" if self.version else self.base
+
+    @property
+    def short(self) -> str:
+        """What people call it: `api`."""
+        return self.base.rpartition("/")[2]

@@ -1,0 +1,30 @@
+"""What every tool answers with."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from acdc_mcp.replies.layout import ShownHit
+
+
+@dataclass(frozen=True)
+class Reply:
+    headline: str
+    notes: Sequence[str] = ()
+    """As `fit_notes` returns them."""
+    hits: Sequence[ShownHit] | None = None
+    """None for a reply of a kind that has none."""
+    body: str = ""
+    """What follows the hits."""
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """The same answer as data, for `--json`, less the notes and hits. Its keys are public."""
+    is_empty: bool = False
+    """Whether nothing was found, which a command tells by its exit status."""
+
+    def text(self) -> str:
+        blocks = ["\n".join([self.headline, *self.notes]), *(hit.text() for hit in self.hits or ()), self.body]
+        return "\n\n".join(filter(None, blocks))
+
+
+def page_facts(offset: int, shown: int, total: int) -> dict[str, Any]:
+    return {"total": total, "offset": offset, "next_offset": offset + shown if offset + shown < total else None}

@@ -1,0 +1,164 @@
+"""The second pass of ranking. Each signal gives every candidate a value from 0 to 1."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acdc_mcp.index import analysis, postings
+from acdc_mcp.index.corpus import Docs
+from acdc_mcp.index.postings import Mark
+from acdc_mcp.index.roles import Role
+from acdc_mcp.search.ranked.candidates import Candidates, Values
+from acdc_mcp.search.ranked.passages import declarations_of
+from acdc_mcp.search.ranked.query import Query
+from acdc_mcp.search.scope import Scope
+from acdc_mcp.search.scoring import STRENGTH_BY_MARKS, saturation
+
+_MOST_READ = 12
+_VERSION_FOLDER = re.compile(r"(?:^|/)v([0-9]{1,3})/")
+_NAMED_BY_FOLDER = re.compile(r"(?:^|/)([^/]+)/(?:index|mod|__init__|lib|main)\.\w+$")
+
+
+def text(candidates: Candidates) -> Values:
+    """BM25."""
+    return candidates.share_of_query(saturation(candidates.packed, candidates.scope.relative_lengths[candidates.docs]))
+
+
+def declared(candidates: Candidates) -> Values:
+    """How much of the query is in the names that the file declares."""
+    return candidates.share_of_query(candidates.packed & (Mark.TYPE | Mark.FUNCTION) != 0)
+
+
+def file_name(candidates: Candidates) -> Values:
+    """How much of the query is in the file's name. A term inside a name such as `urlmap.rb` counts half."""
+    names = [_bare_name(path).lower().encode() for path in candidates.paths]
+    terms = [each.term.text if len(each.term.text) > 2 else b"/" for each in candidates.matches]
+    is_inside = np.array([[term in name for name in names] for term in terms])
+    return candidates.share_of_query(np.maximum(candidates.packed & Mark.FILE_NAME != 0, is_inside / 2))
+
+
+def _bare_name(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]
+
+
+def whole_file_name(candidates: Candidates) -> Values:
+    """How much of the file's name is in the query: `session.py` is about sessions, `session_cookie_jar.py` less so."""
+    if candidates.query.is_long:  # some of its many words are file names by chance
+        return np.zeros(len(candidates.docs))
+    heaviest = max(each.term.weight for each in candidates.matches)
+    asked = {each.term.text: (each.term.weight / heaviest) ** (1 / 3) for each in reversed(candidates.matches)}
+    shares = []
+    for path in candidates.paths:
+        name = match[1] if (match := _NAMED_BY_FOLDER.search(path)) else _bare_name(path)
+        stems = [stem for word in analysis.words(name.encode()) for stem in analysis.stems(word)]
+        shares.append(sum(asked.get(stem, 0) for stem in stems) / max(len(stems), 1))
+    return np.array([share**3 for share in shares])
+
+
+def folder(candidates: Candidates) -> Values:
+    """How much of the query is in the names of the file's folders."""
+    return candidates.share_of_query(candidates.packed & Mark.FOLDER != 0)
+
+
+def definition(candidates: Candidates) -> Values:
+    """Whether the file declares the identifier that is the query, in that letter case; or those that it mentions."""
+    is_name = np.array([each.term.is_name for each in candidates.matches])
+    strengths = STRENGTH_BY_MARKS[candidates.packed & postings.ALL_MARKS] * is_name[:, None]
+    if not candidates.query.name:
+        return candidates.share_of_query(strengths) / 2
+    values: Values = strengths[0] / 2
+    for place in np.flatnonzero(values)[:_MOST_READ].tolist():
+        if (
+            next(
+                declarations_of(candidates.scope.corpus.document(candidates.docs.item(place)), candidates.query.name),
+                None,
+            )
+            is not None
+        ):
+            values[place] *= 2
+    return values
+
+
+def verbatim(candidates: Candidates) -> Values:
+    """Whether the file holds the whole query."""
+    return np.array([candidates.verbatim.get(doc, 0) for doc in candidates.docs.tolist()], np.float64)
+
+
+def opening(candidates: Candidates) -> Values:
+    """How much of the query is in the first zone, where a file says what it is for."""
+    return candidates.share_of_query(postings.zones(candidates.packed) & 1)
+
+
+def phrases(candidates: Candidates) -> Values:
+    """Whether the file holds one of the query's phrases."""
+    values = np.zeros(len(candidates.docs))
+    if wanted := [phrase.encode().lower() for phrase in candidates.query.phrases]:
+        for place, doc in enumerate(candidates.docs[: 2 * _MOST_READ].tolist()):
+            content = candidates.scope.corpus.document(doc).text.lower()
+            values[place] = any(phrase in content for phrase in wanted)
+    return values
+
+
+def mentioned_path(candidates: Candidates) -> Values:
+    """Whether the query names the file, by its path or as a dotted module. In a traceback, later frames count more."""
+    values = np.zeros(len(candidates.docs))
+    if not candidates.query.paths:
+        return values
+    mentions = "".join(f"/{path}\n/{path.replace('.', '/')}/\n" for path in candidates.query.paths)
+    found = []
+    for place, path in enumerate(candidates.paths):
+        tail = "/" + "/".join(path.split("/")[-2:])
+        as_module = mentions.rfind(f"{tail.rpartition('.')[0]}/") if "/" in path else -1
+        if (at := max(mentions.rfind(f"{tail}\n"), as_module)) >= 0:
+            found.append((at, place))
+        elif f"\n/{path.rpartition('/')[2]}\n" in "\n" + mentions:
+            values[place] = 0.7
+    for earlier, (_, place) in enumerate(sorted(found, reverse=True), 1):
+        values[place] = 1 / earlier
+    return values
+
+
+def substance(candidates: Candidates) -> Values:
+    """How long the file is, if it holds the query: a stub that names the subject seldom has the answer."""
+    lengths = candidates.scope.relative_lengths[candidates.docs]
+    return candidates.share_of_query(candidates.packed != 0) * lengths / (lengths + 1)
+
+
+def beyond_code(candidates: Candidates) -> Values:
+    """For a page of docs, how much more of a question it holds than any source file does."""
+    if candidates.query.is_long or candidates.query.name:
+        return np.zeros(len(candidates.docs))
+    roles = candidates.scope.corpus.roles[candidates.docs]
+    held = candidates.share_of_query(candidates.packed != 0)
+    most_in_code = held[roles & ~np.uint16(Role.HEADER) == 0].max(initial=0)
+    values: Values = (roles == Role.DOC) * np.maximum(0, held - most_in_code)
+    return values
+
+
+def superseded(candidates: Candidates) -> NDArray[np.bool_]:
+    """Whether the file is in a folder such as `v1` while `v2` beside it matches too, and the query names no version."""
+    found = [_VERSION_FOLDER.search(path) for path in candidates.paths]
+    versions = [(match.string[: match.start()], int(match[1])) if match else ("", 0) for match in found]
+    newest = dict(sorted(versions))
+    asked = {each.term.text for each in candidates.matches}
+    return np.array([0 < number < newest[parent] and b"v%d" % number not in asked for parent, number in versions])
+
+
+def other_repo(scope: Scope, query: Query, docs: Docs) -> NDArray[np.bool_]:
+    """Whether the query names a repository of the scope, and the file is in another."""
+    words = set() if query.is_long else set(re.findall(r"\w+(?:[-.]\w+)*", query.text.lower()))
+    named = list(filter(scope.has_repo_named, words))
+    is_other = np.full(len(docs), bool(named))
+    for word in named:
+        is_other &= ~scope.is_in_repo_named(word, docs)
+    return is_other
+
+
+SIGNALS: tuple[Callable[[Candidates], Values], ...] = (
+    *(text, opening, substance, beyond_code),
+    *(declared, definition),
+    *(file_name, whole_file_name, folder, mentioned_path),
+    *(verbatim, phrases),
+)

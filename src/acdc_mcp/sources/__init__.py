@@ -1,0 +1,1 @@
+"""Where text comes from. Indexing knows a `source.Source` and nothing else; each folder here has one kind."""

@@ -1,0 +1,125 @@
+"""How git is started: deaf to the repository around it, to the user's hooks and to prompts."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+import anyio
+from anyio.abc import ByteReceiveStream
+
+from acdc_mcp import system
+from acdc_mcp.settings import VARIABLE_PREFIX
+from acdc_mcp.sources.failures import GitError, StalledError, SyncError
+from acdc_mcp.system import children
+
+_TICK = 0.25
+_KEPT_STDERR = 8192
+
+# Inherited, these would aim `reset --hard` at somebody's own work, or print credentials.
+_DROPPED_VARIABLES = (
+    VARIABLE_PREFIX,
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE", "GIT_PREFIX"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+    *("GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_TRACE", "GIT_CURL_VERBOSE"),
+    *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
+)
+_FIXED_VARIABLES = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "LANGUAGE": "C",  # `failures` reads git's messages
+}
+_CONFIG = (
+    f"core.hooksPath={os.devnull}",
+    "core.fsmonitor=false",
+    "core.symlinks=false",
+    "core.longpaths=true",
+    "core.precomposeUnicode=false",  # on macOS, git would respell the paths that it is asked about
+    "core.logAllRefUpdates=false",  # a reflog would keep every old commit alive
+    "gc.auto=0",  # automatic upkeep detaches, and would outlive the lock
+    "maintenance.auto=false",
+    "fetch.unpackLimit=1",  # only a kept pack reports progress without a terminal
+    "fetch.prune=false",
+    "fetch.writeCommitGraph=false",
+    "fetch.recurseSubmodules=false",
+    "submodule.recurse=false",
+    "clone.rejectShallow=false",
+    "merge.verifySignatures=false",
+    "merge.autoStash=false",
+    f"diff.orderFile={os.devnull}",
+)
+
+
+def git_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
+    """For git, and for the workers that start it."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(_DROPPED_VARIABLES)}
+    return {**kept, **_FIXED_VARIABLES, **(extra or {})}
+
+
+def git_command(clone: Path | None, *arguments: str) -> list[str]:
+    """Naming the folders keeps git from finding an outer repository when a clone has lost its `.git`."""
+    program = shutil.which("git")
+    if program is None:
+        raise SyncError("git is not on PATH", "Install git, or add its folder to PATH in the host's MCP settings.")
+    place = ["-C", str(clone), f"--git-dir={clone / '.git'}", f"--work-tree={clone}"] if clone else []
+    return [program, *place, *(word for setting in _CONFIG for word in ("-c", setting)), *arguments]
+
+
+def _drop_old_lines(stderr: bytearray) -> None:
+    if len(stderr) > _KEPT_STDERR:
+        del stderr[:-_KEPT_STDERR]
+        del stderr[: stderr.find(b"\n", 0, _KEPT_STDERR // 2) + 1]
+
+
+async def run_git(
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    cwd: Path,
+    patience: float,
+    on_progress: Callable[[bytes], None] = lambda chunk: None,
+) -> bytes:
+    """Git's stdout. It is ended once it has written nothing for `patience` seconds."""
+    stdout, stderr = bytearray(), bytearray()
+    silence = 0.0
+
+    async def drain(stream: ByteReceiveStream, into: bytearray) -> None:
+        nonlocal silence
+        async for chunk in stream:
+            silence = 0
+            into += chunk
+            if into is stderr:
+                _drop_old_lines(stderr)
+                on_progress(chunk)
+
+    async def watch(scope: anyio.CancelScope) -> None:
+        # Counting ticks, not reading a clock, forgives the time that this process was paused. A daemon that git
+        # started may keep the pipes open after git has gone.
+        nonlocal silence
+        while silence <= (patience if process.returncode is None else 2 * _TICK):
+            await anyio.sleep(_TICK)
+            silence += _TICK
+        scope.cancel()
+
+    # The guard's stdin closes with this process, so even SIGKILL cannot leave its git beside the next leader's.
+    process = await children.start(system.guarded(argv), env, cwd, subprocess.PIPE)
+    try:
+        assert process.stdout and process.stderr
+        async with anyio.create_task_group() as watching:
+            watching.start_soon(watch, watching.cancel_scope)
+            async with anyio.create_task_group() as reading:
+                reading.start_soon(drain, process.stdout, stdout)
+                reading.start_soon(drain, process.stderr, stderr)
+            await process.wait()
+            watching.cancel_scope.cancel()
+        if process.returncode is None:
+            raise StalledError(f"git made no progress for {patience:g}s, the --git-repos-timeout")
+    finally:
+        await children.end(process)
+    if process.returncode:
+        raise GitError.from_output(bytes(stderr))
+    return bytes(stdout)

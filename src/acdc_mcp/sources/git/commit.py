@@ -1,0 +1,86 @@
+"""A commit as a source. Text comes from git's objects, so no path of a repository ever reaches the file system."""
+
+import subprocess
+import threading
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from acdc_mcp.index.documents import Document, FileKind, read_document
+from acdc_mcp.printable import path_bytes, printable_path
+from acdc_mcp.sources.failures import GitError
+from acdc_mcp.sources.git.command import git_command
+from acdc_mcp.sources.source import SourceFile
+
+_MOST_NAMED_BYTES = 16_000
+"""Longer lists of paths would overflow a command line on some systems."""
+_KIND_BY_MODE = {b"120000": FileKind.LINK, b"160000": FileKind.SUBMODULE}
+
+
+@dataclass(frozen=True)
+class Commit:
+    clone: Path
+    revision: str
+
+    def changes_since(self, revision: str) -> set[str] | None:
+        options = ("--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=none")
+        try:
+            output = self._git("diff", *options, revision, self.revision, "--")
+        except GitError:  # the clone no longer has that commit
+            return None
+        return set(map(printable_path, output.split(b"\0")[:-1]))
+
+    def files(self, max_file_size: int, among: Collection[str] | None = None) -> list[SourceFile]:
+        paths = [path_bytes(path) for path in among or ()]
+        named = paths if _can_be_named(paths) else []  # which saves listing a large tree
+        output = self._git("ls-tree", "-r", "-l", "-z", "--full-tree", self.revision, "--", *named)
+        return [file for file in parse_tree(output, max_file_size) if among is None or file.path in among]
+
+    def documents(self, files: Sequence[SourceFile]) -> Iterator[Document]:
+        request = b"".join(file.key + b"\n" for file in files if file.skipped_as is None)
+        argv = git_command(self.clone, "-c", "core.packedGitLimit=128m", "cat-file", "--batch", "--buffer")
+        with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as git:
+            assert git.stdin and git.stdout
+            threading.Thread(target=_send, args=(git.stdin, request), daemon=True).start()
+            for file in files:
+                if file.skipped_as is not None:
+                    yield Document(file.path, file.size, file.skipped_as)
+                    continue
+                is_found = git.stdout.readline() == b"%s blob %d\n" % (file.key, file.size)
+                data = git.stdout.read(file.size) if is_found else b""
+                if not is_found or git.stdout.read(1) != b"\n":
+                    raise GitError(f"the clone lacks the content of {file.path}")
+                yield read_document(file.path, data)
+
+    def _git(self, *arguments: str | bytes) -> bytes:
+        result = subprocess.run([*git_command(self.clone), *arguments], stdin=subprocess.DEVNULL, capture_output=True)
+        if result.returncode:
+            raise GitError.from_output(result.stderr)
+        return result.stdout
+
+
+def _can_be_named(paths: Collection[bytes]) -> bool:
+    """Git resolves `.` and `..` in an argument, though a malformed tree can hold them as names."""
+    is_short = sum(len(path) + 1 for path in paths) < _MOST_NAMED_BYTES
+    return is_short and all({b"", b".", b".."}.isdisjoint(path.split(b"/")) for path in paths)
+
+
+def parse_tree(output: bytes, max_file_size: int) -> list[SourceFile]:
+    files = {}  # by path, since a malformed tree can hold one twice
+    for record in output.split(b"\0")[:-1]:
+        facts, _, path = record.partition(b"\t")
+        try:
+            mode, _, object_id, size_text = facts.split()
+            size = 0 if size_text == b"-" else int(size_text)
+        except ValueError:
+            raise GitError(f"the clone lacks the content of {printable_path(path)}") from None
+        skipped_as = _KIND_BY_MODE.get(mode, FileKind.TOO_LARGE if size > max_file_size else None)
+        files[path] = SourceFile(printable_path(path), object_id, size, skipped_as)
+    return list(files.values())
+
+
+def _send(stream: IO[bytes], request: bytes) -> None:
+    with suppress(OSError, ValueError), stream:  # the reading side reports a git that has gone
+        stream.write(request)

@@ -1,0 +1,78 @@
+"""What all tools share: how their arguments are described and checked."""
+
+from abc import abstractmethod
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from acdc_mcp.errors import UsageError
+from acdc_mcp.printable import quoted
+
+if TYPE_CHECKING:
+    from acdc_mcp.library.call import Call
+    from acdc_mcp.replies.reply import Reply
+
+LONGEST_TEXT = 4096
+_LARGEST_NUMBER = 10**9
+
+ANY_REPO = "Only repositories whose name holds this text."
+ONE_REPO = "The repository's name, or a unique part of it. Optional if there is only one."
+EXTENSION = "Only these file types: py, or ts,tsx."
+PATHS = "Only this folder, file or gitignore-style glob. Several with commas; ! excludes: src/,!*_test.go"
+
+
+def text_field(description: str) -> Any:
+    return Field("", max_length=LONGEST_TEXT, description=description)
+
+
+def number_field(default: int, description: str, least: int = 0, most: int = _LARGEST_NUMBER) -> Any:
+    return Field(default, ge=least, le=most, description=description)
+
+
+class Tool(BaseModel):
+    """An instance holds the checked arguments of one call."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    tool: ClassVar[str]
+    description: ClassVar[str]
+
+    @abstractmethod
+    def answer(self, call: "Call") -> "Reply":
+        """Imports what it needs only now, so that listing the tools is quick and an unused one costs no memory."""
+
+    @classmethod
+    def input_schema(cls) -> dict[str, Any]:
+        """Flat and without titles: some hosts reject unions, and every word here costs each conversation."""
+        schema = cls.model_json_schema()
+        for each in schema["properties"].values():
+            del each["title"]
+            for key, unremarkable in (("default", ""), ("maximum", _LARGEST_NUMBER), ("maxLength", LONGEST_TEXT)):
+                if each.get(key) == unremarkable:
+                    del each[key]
+        return {"type": "object", "properties": schema["properties"], "required": schema.get("required", [])}
+
+    @classmethod
+    def check(cls, given: dict[str, Any]) -> Self:
+        try:
+            return cls(**{name: _plain(name, value) for name, value in given.items() if value not in (None, "", [])})
+        except ValidationError as error:
+            raise UsageError(" ".join(map(cls._explain, error.errors()[:5]))) from None
+
+    @classmethod
+    def _explain(cls, error: Any) -> str:
+        name = str(error["loc"][0])
+        if name not in cls.model_fields:
+            return f"{cls.tool} has no argument {quoted(name)}. It takes: {', '.join(cls.model_fields)}."
+        reason = "is required" if error["type"] == "missing" else error["msg"].partition(" ")[2]
+        return f"`{name}` {reason}. {cls.model_fields[name].description}"
+
+
+def _plain(name: str, value: Any) -> Any:
+    """Agents send lists where commas are meant, and capitals where none are."""
+    if name in ("extension", "path") and isinstance(value, list):
+        value = ",".join(map(str, value))
+    if isinstance(value, str):
+        value = value.encode(errors="replace").decode()
+        value = value.strip() if name in ("repo", "name", "symbol", "mode") else value
+        return value.lower() if name == "mode" else value
+    return value
