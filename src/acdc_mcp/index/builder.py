@@ -1,5 +1,6 @@
 """Writes documents into new segment files. No reader sees them until `writer.publish` names them."""
 
+import io
 import json
 import os
 import secrets
@@ -19,7 +20,7 @@ from acdc_mcp.index.folder import RULES
 from acdc_mcp.index.inversion import Inverter
 from acdc_mcp.index.postings import MAX_DOCS, ZONES, Mark, zone_start
 from acdc_mcp.index.roles import roles_of
-from acdc_mcp.index.segment import DOC_ROW
+from acdc_mcp.index.segment import DOC_ROW, Segment
 
 SEGMENT_BYTES = 32 << 20
 """The text in a full segment."""
@@ -36,14 +37,20 @@ def write_segments(folder: Path, documents: Iterable[Document]) -> Iterator[Segm
         record.rules = RULES
         path = folder / record.file_name
         with path.open("xb") as stream:
-            builder = _SegmentBuilder(stream)
-            for document in chain([first], remaining):
-                builder.add(document)
-                if builder.is_full:
-                    break
-            builder.finish(record)
+            _SegmentBuilder(stream).write(chain([first], remaining), record)
+            stream.flush()
+            os.fsync(stream.fileno())
         record.modified_ns = path.stat().st_mtime_ns
         yield record
+
+
+def segments_in_memory(documents: Iterable[Document]) -> Iterator[Segment]:
+    """For a little text that will not be needed for long."""
+    remaining = iter(documents)
+    for first in remaining:
+        stream = io.BytesIO()
+        _SegmentBuilder(stream).write(chain([first], remaining), SegmentRecord(""))
+        yield Segment(stream.getvalue())
 
 
 class _SegmentBuilder:
@@ -57,15 +64,23 @@ class _SegmentBuilder:
         self._inverter = Inverter()
         self._write(b"\n")
 
+    def write(self, documents: Iterable[Document], record: SegmentRecord) -> None:
+        """Takes documents until the segment is full."""
+        for document in documents:
+            self._add(document)
+            if self._is_full:
+                break
+        self._finish(record)
+
     @property
-    def is_full(self) -> bool:
+    def _is_full(self) -> bool:
         return (
             len(self._rows) == MAX_DOCS
             or self._inverter.occurrences + self._stemming_load > _MOST_LOAD
             or self._inverter.spellings > _MOST_SPELLINGS
         )
 
-    def add(self, document: Document) -> None:
+    def _add(self, document: Document) -> None:
         path, text, start = document.path, document.text, self._size
         length = self._invert(len(self._rows), document)
         self._stemming_load += analysis.stemming_load(text)
@@ -93,8 +108,8 @@ class _SegmentBuilder:
                 length, start = length + len(words), end
         return length
 
-    def finish(self, record: SegmentRecord) -> None:
-        """Ends the file, makes it durable, and enters its measures in the record."""
+    def _finish(self, record: SegmentRecord) -> None:
+        """Ends the file, and enters its measures in the record."""
         spans = {"text": (0, self._size)}
         tables = [("paths", bytes(self._paths)), ("docs", np.array(self._rows, DOC_ROW).tobytes())]
         for name, data in chain(tables, self._inverter.sections()):
@@ -103,8 +118,6 @@ class _SegmentBuilder:
             self._write(data)
         directory = json.dumps(spans).encode()
         self._write(directory + len(directory).to_bytes(4, "little"))
-        self._stream.flush()
-        os.fsync(self._stream.fileno())
         record.docs, record.size, record.checksum = len(self._rows), self._size, self._checksum
 
     def _write(self, data: bytes) -> None:

@@ -66,7 +66,7 @@ class FlatCodec(base.Codec):
     """Only reads. `builder` writes whole segments, which Whoosh's posting-by-posting writers cannot do quickly."""
 
     def per_document_reader(self, storage: Any, segment: SegmentRecord) -> "_Documents":
-        return _Documents(Segment(Path(storage.folder, segment.file_name)), segment)
+        return _Documents(Segment.open(Path(storage.folder, segment.file_name)), segment)
 
     def terms_reader(self, storage: Any, segment: SegmentRecord) -> "_Terms":
         return _Terms(self.per_document_reader(storage, segment))

@@ -85,6 +85,6 @@ def _map(folder: Path, record: SegmentRecord, mapped: Mapping[str, MappedFile]) 
     if stamp != (record.size, record.modified_ns):
         verify(folder, record)  # it has been copied, restored or written to
     try:
-        return MappedFile(str(path), stamp, Segment(path))
+        return MappedFile(str(path), stamp, Segment.open(path))
     except (ValueError, KeyError, TypeError, AttributeError) as error:  # a failing disk changes no time stamp
         raise DamagedIndexError("a segment is unreadable") from error

@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from acdc_mcp import system
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.postings import ALL_ZONES, hulls, zone_start
 from acdc_mcp.index.vocabulary import Field, Vocabulary
@@ -46,11 +47,16 @@ Spans = tuple[list[int], list[int]]
 
 
 class Segment:
-    """The map, and with it one descriptor, lives as long as anything refers to the segment."""
+    """The map lives as long as anything refers to the segment. One that is only in memory has no name."""
 
-    def __init__(self, path: Path) -> None:
-        with path.open("rb") as stream:
-            self._file = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+    @classmethod
+    def open(cls, path: Path) -> "Segment":
+        return cls(system.map_file(path), path.name)
+
+    def __init__(self, file: mmap.mmap | bytes, name: str = "") -> None:
+        self.name = name
+        self.size = len(file)
+        self._file = file
         directory = self._file[-4 - int.from_bytes(self._file[-4:], "little") : -4]
         sections = {name: slice(*span) for name, span in json.loads(directory).items()}
         self._paths = sections["paths"]

@@ -96,7 +96,7 @@ class Vocabulary:
     call costs as much as a whole lookup.
     """
 
-    def __init__(self, file: mmap, sections: Mapping[str, slice], field: Field) -> None:
+    def __init__(self, file: mmap | bytes, sections: Mapping[str, slice], field: Field) -> None:
         view = memoryview(file)
         self._file = file
         self._terms = sections[f"{field}.terms"]

@@ -95,7 +95,7 @@ def revise(generation: Generation, changed: Collection[str], new_bytes: int) -> 
 def live_documents(folder: Path, records: Sequence[SegmentRecord]) -> Iterator[Document]:
     for record in records:
         verify(folder, record)
-        segment = Segment(folder / record.file_name)
+        segment = Segment.open(folder / record.file_name)
         yield from (segment.document(doc) for doc in range(record.docs) if not record.is_deleted(doc))
 
 

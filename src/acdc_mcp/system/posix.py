@@ -1,15 +1,22 @@
 """Linux and macOS."""
 
+import ctypes
 import fcntl
+import mmap
 import os
 import resource
 import signal
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 EXIT_SIGNALS: tuple[signal.Signals, ...] = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+_MAP_FIXED = 0x10
+_libc_mmap = ctypes.CDLL(None, use_errno=True).mmap
+_libc_mmap.restype = ctypes.c_void_p
+_libc_mmap.argtypes = (ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_long)
 _GRACE_SECONDS = 0.1
 _GUARD = f"""
 exec 3<&0 </dev/null
@@ -25,13 +32,30 @@ exit $status
 
 
 def raise_open_file_limit() -> None:
-    """Each mapped segment keeps a descriptor, and macOS starts a process with 256."""
+    """Each running git takes several descriptors, and macOS starts a process with 256."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     for wanted in (65536, hard, 10240):  # macOS reports no hard limit, yet may refuse more than the last
         with suppress(ValueError, OSError):
             if wanted > soft:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
                 return
+
+
+def map_file(path: Path) -> mmap.mmap:
+    """A read-only map that keeps no descriptor open, so that thousands fit under any limit."""
+    with path.open("rb") as stream:
+        if sys.version_info >= (3, 13):
+            return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ, trackfd=False)
+        # Older Pythons keep a descriptor for every map of a file, but none for an anonymous map. So this makes one of
+        # those, and has the system put the file in its place.
+        size = os.fstat(stream.fileno()).st_size
+        if not size:
+            raise ValueError("cannot map an empty file")
+        region = mmap.mmap(-1, size)
+        address = ctypes.addressof(ctypes.c_char.from_buffer(region))
+        if _libc_mmap(address, size, mmap.PROT_READ, mmap.MAP_SHARED | _MAP_FIXED, stream.fileno(), 0) != address:
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), str(path))
+        return region
 
 
 def guarded(argv: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Windows. `posix` says what each call is for."""
 
+import mmap
 import os
 import signal
 import subprocess
@@ -13,6 +14,11 @@ EXIT_SIGNALS: tuple[signal.Signals, ...] = ()  # asyncio cannot receive signals 
 
 def raise_open_file_limit() -> None:
     """A map keeps a handle and not a descriptor, and handles have no low limit."""
+
+
+def map_file(path: Path) -> mmap.mmap:
+    with path.open("rb") as stream:
+        return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def guarded(argv: Sequence[str]) -> list[str]:
