@@ -34,6 +34,12 @@ class Remote:
     password: str = field(default="", repr=False)
     problem: str = ""
     """Why the URL is unusable, if it is."""
+    is_discovered: bool = False
+    """Whether a `*` entry found it."""
+    size: int = field(default=0, compare=False)
+    """In bytes, as its forge gives it, or 0 if unknown."""
+    pushed_at: float = field(default=0.0, compare=False)
+    """Seconds since the epoch, or 0 if unknown. Forges miss some pushes, so this can order work but never skip it."""
 
     @property
     def name(self) -> Name:
