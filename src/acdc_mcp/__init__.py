@@ -4,5 +4,11 @@ The public surface is the `acdc-mcp` command, its settings and its MCP tools. Ev
 below this package is private, and may change in any release.
 """
 
+import warnings
+
 __all__ = ["__version__"]
 __version__ = "0.1.0"
+
+# Whoosh's source draws these whenever Python compiles it, and a user can do nothing about them. They name its file.
+for _category in (SyntaxWarning, DeprecationWarning):
+    warnings.filterwarnings("ignore", category=_category, module=r"(?:.*[/\\])?whoosh[/\\.]")

@@ -5,6 +5,8 @@ import sys
 if sys.platform == "win32":
     from acdc_mcp.system.windows import (
         EXIT_SIGNALS,
+        START_APART,
+        bind_children,
         end_own_process_tree,
         end_process_tree,
         guarded,
@@ -17,6 +19,8 @@ if sys.platform == "win32":
 else:
     from acdc_mcp.system.posix import (
         EXIT_SIGNALS,
+        START_APART,
+        bind_children,
         end_own_process_tree,
         end_process_tree,
         guarded,
@@ -29,6 +33,8 @@ else:
 
 __all__ = [
     "EXIT_SIGNALS",
+    "START_APART",
+    "bind_children",
     "end_own_process_tree",
     "end_process_tree",
     "guarded",

@@ -10,9 +10,8 @@ from acdc_mcp import system
 
 
 async def start(argv: Sequence[str], env: Mapping[str, str], cwd: Path | None, stderr: int) -> Process:
-    # A session of its own has no terminal to prompt on, and can be ended as a whole.
     with anyio.CancelScope(shield=True):
-        process = await anyio.open_process(argv, env=env, cwd=cwd, stderr=stderr, start_new_session=True)
+        process = await anyio.open_process(argv, env=env, cwd=cwd, stderr=stderr, **system.START_APART)
     return process  # noqa: RET504 - mypy takes a cancel scope to swallow the return inside it
 
 

@@ -14,6 +14,7 @@ def _end_with_parent() -> None:
 
 
 def main() -> None:
+    system.bind_children()
     child = subprocess.Popen(sys.argv[1:], stdin=subprocess.DEVNULL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     os._exit(child.wait())

@@ -6,14 +6,16 @@ import mmap
 import os
 import resource
 import signal
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 EXIT_SIGNALS: tuple[signal.Signals, ...] = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
-_MAP_FIXED = 0x10
+START_APART: dict[str, Any] = {"start_new_session": True}
+"""How to start a child so that it has no terminal to prompt on, and can be ended with all that it starts."""
+_MAP_FIXED = 0x10  # on Linux and macOS alike
 _libc_mmap = ctypes.CDLL(None, use_errno=True).mmap
 _libc_mmap.restype = ctypes.c_void_p
 _libc_mmap.argtypes = (ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_long)
@@ -24,9 +26,10 @@ trap : TERM  # stay, to kill what ignores it
 (trap '' TERM; read -r _ <&3; kill -TERM 0; sleep {_GRACE_SECONDS}; kill -KILL 0) >/dev/null 2>&1 &
 "$@" 3<&-
 status=$?
+exec 2>/dev/null  # an old bash, which is the sh of macOS, would add "Killed" to the command's errors
 [ $status -le 129 ] || kill -KILL 0  # the command was signalled, and its helpers may live on
 kill -KILL $!
-wait $! 2>/dev/null
+wait $!
 exit $status
 """
 
@@ -44,10 +47,8 @@ def raise_open_file_limit() -> None:
 def map_file(path: Path) -> mmap.mmap:
     """A read-only map that keeps no descriptor open, so that thousands fit under any limit."""
     with path.open("rb") as stream:
-        if sys.version_info >= (3, 13):
-            return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ, trackfd=False)
-        # Older Pythons keep a descriptor for every map of a file, but none for an anonymous map. So this makes one of
-        # those, and has the system put the file in its place.
+        # For every map of a file, Python keeps a descriptor (until 3.13), and on macOS first flushes the drive's cache.
+        # It does neither for an anonymous map. So this makes one, and has the system put the file in its place.
         size = os.fstat(stream.fileno()).st_size
         if not size:
             raise ValueError("cannot map an empty file")
@@ -64,6 +65,13 @@ def guarded(argv: Sequence[str]) -> list[str]:
     It must be started in a session of its own. A shell does this job because it starts far sooner than Python.
     """
     return ["/bin/sh", "-c", _GUARD, "acdc-mcp", *argv]
+
+
+def bind_children() -> None:
+    """A child that was started apart calls this first, so that what it starts can be ended with it.
+
+    Here its session already does that.
+    """
 
 
 def end_process_tree(pid: int, *, force: bool) -> None:
