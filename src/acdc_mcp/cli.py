@@ -3,9 +3,9 @@
 import gc
 import io
 import os
+import re
 import sys
-from collections.abc import Callable
-from typing import Any, NoReturn, TypeVar
+from typing import NoReturn
 
 import click
 
@@ -13,56 +13,33 @@ from acdc_mcp import __version__, system
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.redaction import redact
-from acdc_mcp.settings import OPTIONS, Settings, load_settings, parse_duration, parse_switch
-
-_Command = TypeVar("_Command", bound=Callable[..., Any])
-
-
-def _remember(context: click.Context, option: click.Parameter, value: tuple[str, ...]) -> None:
-    """Settings may stand before or after the command's name. URLs given twice add up; of others the last wins."""
-    if value:
-        flags = context.meta.setdefault("flags", {})
-        flags[option.name] = (
-            ",".join([flags.get("urls", ""), *value]).strip(",") if option.name == "urls" else value[-1]
-        )
+from acdc_mcp.settings import parse_duration
+from acdc_mcp.terminal.setting_flags import given_settings, with_settings
+from acdc_mcp.terminal.tool_commands import TOOL_COMMANDS, tool_command
 
 
-def _with_settings(command: _Command) -> _Command:
-    for option in reversed(OPTIONS):
-        default = f" Default: {option.default}." if option.default else ""
-        may_stand_alone: dict[str, Any] = (
-            {"is_flag": False, "flag_value": "true"} if option.parse is parse_switch else {}
-        )
-        command = click.option(
-            option.flag,
-            option.field,
-            metavar="VALUE",
-            multiple=True,
-            expose_value=False,
-            callback=_remember,
-            help=f"{option.meaning}.{default}\n\n\b\n{option.variable}={option.example}",
-            **may_stand_alone,
-        )(command)
-    return command
+class _Commands(click.Group):
+    """Builds a tool's command only when it is asked for, since the tools' models are slow to import."""
 
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*TOOL_COMMANDS, *self.commands]
 
-def _settings() -> Settings:
-    return load_settings(click.get_current_context().meta.get("flags", {}), os.environ)
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return self.commands.get(cmd_name) or tool_command(cmd_name)
 
-
-def _as_typed(text: str) -> str:
-    """Under an ASCII locale, Python hands over UTF-8 as escaped bytes."""
-    return text.encode(errors="surrogateescape").decode(errors="replace")
-
-
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        rows = [(name, each.summary) for name, each in TOOL_COMMANDS.items()]
+        rows += [(name, each.get_short_help_str(80)) for name, each in self.commands.items()]
+        with formatter.section("Commands"):
+            formatter.write_dl(rows)
 
 
 @click.group(
-    invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120}
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(__version__, message="acdc-mcp %(version)s")
-@_with_settings
 def _cli() -> None:
     """Code search for AI agents, across many git repositories.
 
@@ -75,7 +52,7 @@ def _cli() -> None:
     if click.get_current_context().invoked_subcommand is None:
         from acdc_mcp.logs import configure_logs
 
-        settings = _settings()
+        settings = given_settings()
         configure_logs(settings.log_level)
         gc.disable()  # importing mcp makes many objects and little garbage; collections would add a tenth to the start
         from acdc_mcp.server.app import serve
@@ -85,8 +62,11 @@ def _cli() -> None:
         serve(settings)
 
 
+with_settings(_cli)
+
+
+@with_settings
 @_cli.command()
-@_with_settings
 def sync() -> int:
     """Clone or pull, and index, each repository once.
 
@@ -94,52 +74,13 @@ def sync() -> int:
     """
     from acdc_mcp.terminal import commands
 
-    return commands.sync(_settings())
+    return commands.sync(given_settings())
 
 
-@_cli.command()
-@click.argument("query", type=_as_typed)
-@click.option("--repo", help="Only repositories whose name holds this text.")
-@click.option("--extension", help="Only these file types, such as py or ts,tsx.")
-@click.option(
-    "--path", type=_as_typed, metavar="TEXT", help="Only this folder, file or glob. Example: 'src/,!*_test.go'"
-)
-@click.option("--mode", metavar="ranked|literal|regex", help="How QUERY is read. Default: ranked.")
-@click.option("--case-sensitive", is_flag=True, help="For literal and regex.")
-@click.option("--limit", metavar="N", help="Files to show. Default: 10.")
-@click.option("--offset", metavar="N", help="Files to skip.")
-@click.option("--context-lines", metavar="N", help="Lines around each match. Default: 1.")
-@click.option("--explain", is_flag=True, help="Show what each ranking signal gave each hit.")
-@_json_option
-@_with_settings
-def search(as_json: bool, explain: bool, **arguments: Any) -> int:
-    """Search, as an agent's search_code does.
-
-    Syncs first what has no index. Without URLs, searches everything in the cache. Exits 0 on a match, 1 on none, and 2
-    on an error. Put -- before a QUERY that starts with a dash.
-    """
-    from acdc_mcp.terminal import commands
-
-    return commands.search(_settings(), arguments, as_json=as_json, explain=explain)
-
-
-@_cli.command()
-@_json_option
-@_with_settings
-def status(as_json: bool) -> int:
-    """Show each repository's state and disk use.
-
-    Without URLs, shows everything in the cache.
-    """
-    from acdc_mcp.terminal import commands
-
-    return commands.status(_settings(), as_json=as_json)
-
-
+@with_settings
 @_cli.command()
 @click.option("--older-than", default="30d", metavar="DURATION", help="Unused for this long. Default: 30d.")
 @click.option("--dry-run", is_flag=True, help="Only list what would be deleted.")
-@_with_settings
 def prune(older_than: str, dry_run: bool) -> int:
     """Delete cached repositories that no instance uses."""
     from acdc_mcp.terminal import commands
@@ -148,7 +89,22 @@ def prune(older_than: str, dry_run: bool) -> int:
         seconds = parse_duration(older_than, least=0)
     except ValueError as error:
         raise UsageError(f"--older-than: {quoted(older_than)} {error}. Example: --older-than=7d") from None
-    return commands.prune(_settings(), seconds, dry_run=dry_run)
+    return commands.prune(given_settings(), seconds, dry_run=dry_run)
+
+
+@_cli.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> int:
+    """Print the script that completes commands and flags in a shell.
+
+    \b
+    In ~/.bashrc:                  eval "$(acdc-mcp completion bash)"
+    In ~/.zshrc, after compinit:   eval "$(acdc-mcp completion zsh)"
+    In ~/.config/fish/config.fish: acdc-mcp completion fish | source
+    """
+    from click.shell_completion import shell_complete
+
+    return shell_complete(_cli, {}, "acdc-mcp", "_ACDC_MCP_COMPLETE", f"{shell}_source")
 
 
 def _fail(message: str) -> NoReturn:
@@ -156,15 +112,32 @@ def _fail(message: str) -> NoReturn:
     sys.exit(2)
 
 
+def _leave_ascii_locale() -> None:
+    """There Python garbles every other letter in arguments, variables and file names. So it starts again in UTF-8."""
+    if sys.getfilesystemencoding() == "ascii":
+        os.environ["PYTHONUTF8"] = "1"  # for the workers too
+        os.execv(sys.executable, [sys.executable, "-P", "-m", "acdc_mcp", *sys.argv[1:]])
+
+
+def _drop_unexpanded_variables() -> None:
+    """Some hosts pass `"HTTPS_PROXY": "$HTTPS_PROXY"` on as text when it is unset, which would break every clone."""
+    for name, value in list(os.environ.items()):
+        if value.startswith("$") and re.fullmatch(rf"\$\{{?(?:env:)?{re.escape(name)}(?::-)?\}}?", value, re.I):
+            del os.environ[name]
+
+
 def main() -> None:
+    _leave_ascii_locale()
+    _drop_unexpanded_variables()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # numpy would start a thread for each core, and none would be used
     system.raise_open_file_limit()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack the letters of a repository's name
     try:
-        sys.exit(_cli.main(prog_name="acdc-mcp", standalone_mode=False))
-    except click.ClickException as error:
-        _fail(f"{error.format_message()} See acdc-mcp --help.")
+        sys.exit(_cli.main(prog_name="acdc-mcp", standalone_mode=False, windows_expand_args=False))
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "acdc-mcp"
+        _fail(f"{' '.join(error.format_message().split())} See {command} --help.")
     except (UsageError, OSError) as error:
         _fail(str(error))
     except click.Abort:

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import anyio
 
@@ -16,11 +16,12 @@ from acdc_mcp.sync import prune as pruning
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import RepositoryList, cached_repositories, configured_repositories
 from acdc_mcp.sync.updater import sync_once
-from acdc_mcp.terminal import output
+from acdc_mcp.terminal import output, status_table
 from acdc_mcp.terminal.progress import SyncDisplay
 
 if TYPE_CHECKING:
     from acdc_mcp.library.call import Call
+    from acdc_mcp.tools import Tool
 
 
 def sync(settings: Settings) -> int:
@@ -56,15 +57,13 @@ def _call(settings: Settings, repositories: Sequence[Repository]) -> "Call":
     return Call(Library(settings, RepositoryList(repositories)), Budget(), patience=0)
 
 
-def search(settings: Settings, arguments: dict[str, Any], *, as_json: bool, explain: bool) -> int:
-    from acdc_mcp.tools.search_code import SearchCode
-
-    asked = SearchCode.check(arguments)
+def ask(settings: Settings, asked: "Tool", *, as_json: bool, explain: bool) -> int:
+    repo = getattr(asked, "repo", "")
     repositories = configured_repositories(settings) or [
         each for each in cached_repositories(settings) if each.has_index() or each.clone_dir.exists()
     ]
     call = _call(settings, repositories)
-    reports = {report.name: report for report in call.reports(asked.repo)}
+    reports = {report.name: report for report in call.reports(repo)}
     wanted = [each for each in repositories if each.name in reports]
     for repository in wanted:
         repository.mark_use()
@@ -76,14 +75,14 @@ def search(settings: Settings, arguments: dict[str, Any], *, as_json: bool, expl
     (output.reply_as_json if as_json else output.reply_as_text)(reply, explain)
     if not reply.is_empty:
         return 0
-    return 1 if all(report.commit for report in call.reports(asked.repo)) else 2
+    return 1 if all(report.commit for report in call.reports(repo)) else 2
 
 
-def status(settings: Settings, *, as_json: bool) -> int:
+def status(settings: Settings, asked: "Tool", *, as_json: bool) -> int:
     repositories = configured_repositories(settings) or cached_repositories(settings)
-    reports = _call(settings, repositories).reports("")
+    reports = _call(settings, repositories).reports(getattr(asked, "repo", ""))
     sizes = {each.name: (pruning.disk_use(each.clone_dir), pruning.disk_use(each.index_dir)) for each in repositories}
-    (output.status_as_json if as_json else output.status_as_table)(reports, sizes)
+    (status_table.as_json if as_json else status_table.as_text)(reports, sizes)
     return 0
 
 

@@ -1,27 +1,19 @@
-"""Results as text, tables and JSON. Nothing from a repository is ever read as markup."""
+"""Replies as text and as JSON. Nothing from a repository is ever read as markup."""
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
 from rich.console import Console
 from rich.filesize import decimal
-from rich.table import Column, Table
-from rich.text import Text
 
 from acdc_mcp.sync.prune import Pruned
 
 if TYPE_CHECKING:
-    from acdc_mcp.library.call import Report
     from acdc_mcp.replies.reply import Reply
     from acdc_mcp.search.results import Line
 
-Sizes = Mapping[str, tuple[int, int]]
-"""For each repository, the bytes of its clone and of its index."""
-
-_STATE_STYLES = {"ready": "green", "stale": "yellow", "indexing": "cyan", "failed": "red"}
 _FACTORS = ("role", "superseded", "other_repo", "copy")
 
 
@@ -32,7 +24,7 @@ def console(*, stderr: bool = False) -> Console:
     return made
 
 
-def _print_json(value: Any) -> None:
+def print_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
@@ -74,32 +66,7 @@ def reply_as_json(reply: "Reply", explain: bool) -> None:
         facts = {"repo": hit.repo, "path": hit.path, "utf8": hit.is_utf8, "lines": lines, "more_from": shown.more_from}
         hits.append({**facts, "signals": hit.signals} if explain else facts)
     notes = [note.removeprefix("Note: ") for note in reply.notes]
-    _print_json({**reply.facts, "notes": notes, **({} if reply.hits is None else {"hits": hits})})
-
-
-def status_as_json(reports: Sequence["Report"], sizes: Sizes) -> None:
-    rows = [
-        {**asdict(each), "clone_bytes": sizes[each.name][0], "index_bytes": sizes[each.name][1]} for each in reports
-    ]
-    _print_json({"repositories": rows})
-
-
-def status_as_table(reports: Sequence["Report"], sizes: Sizes) -> None:
-    out = console()
-    if not reports:
-        out.print("The cache is empty, and no URLs are set. See acdc-mcp --help.")
-        return
-    numbers = (Column(title, justify="right", no_wrap=True) for title in ("Files", "Skipped", "Clone", "Index"))
-    texts = (Column(title, overflow="fold") for title in ("Repository", "State", "Branch", "Commit", "Last good check"))
-    table = Table(*texts, *numbers, box=None, pad_edge=False)
-    for each in reports:
-        facts = (each.branch, each.commit[:8], each.last_check, f"{each.files_indexed:,}", f"{each.files_skipped:,}")
-        table.add_row(each.name, Text(each.state, _STATE_STYLES[each.state]), *facts, *map(decimal, sizes[each.name]))
-    out.print(table, soft_wrap=False)
-    out.print(f"\nOn disk: {decimal(sum(map(sum, sizes.values())))}.")
-    for each in reports:
-        if each.error:
-            out.print(Text.assemble((each.name, "bold"), f": {each.error}", f"\n  {each.cure}" if each.cure else ""))
+    print_json({**reply.facts, "notes": notes, **({} if reply.hits is None else {"hits": hits})})
 
 
 def pruned(entries: Sequence[Pruned], dry_run: bool) -> None:

@@ -1,0 +1,50 @@
+"""A flag for each setting. They may stand before or after a command's name."""
+
+import os
+from collections.abc import Mapping
+
+import click
+
+from acdc_mcp.settings import OPTIONS, Option, Settings, load_settings, parse_switch
+
+
+class _SettingFlag(click.Option):
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        """They are listed once, in the main help, so that a command's help shows what is its own."""
+        return None if ctx.parent else super().get_help_record(ctx)
+
+
+def _remember(context: click.Context, flag: click.Parameter, texts: tuple[str, ...]) -> None:
+    """A list that is given twice adds up. Of other settings the last wins."""
+    if texts:
+        flags = context.meta.setdefault("flags", {})
+        is_list = flag.name in ("urls", "workspace", "include", "zoekt_urls", "http_hosts")
+        flags[flag.name] = ",".join([flags.get(flag.name, ""), *texts]).strip(",") if is_list else texts[-1]
+
+
+def _flag(option: Option) -> click.Option:
+    default = f" Default: {option.default}." if option.default else ""
+    return _SettingFlag(
+        [option.flag, option.field],
+        metavar="VALUE",
+        multiple=True,
+        expose_value=False,
+        callback=_remember,
+        help=f"{option.meaning}.{default}\n\n\b\n{option.variable}={option.example}",
+        **({"is_flag": False, "flag_value": "true"} if option.parse is parse_switch else {}),  # type: ignore[arg-type]
+    )
+
+
+def with_settings(command: click.Command) -> click.Command:
+    command.params += map(_flag, OPTIONS)
+    return command
+
+
+def given_flags() -> Mapping[str, str]:
+    """By each setting's field."""
+    flags: Mapping[str, str] = click.get_current_context().meta.get("flags", {})
+    return flags
+
+
+def given_settings() -> Settings:
+    return load_settings(given_flags(), os.environ)

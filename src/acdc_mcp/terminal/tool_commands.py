@@ -1,0 +1,115 @@
+"""A command for each tool, with a flag for each field of the tool's model."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+
+import click
+
+from acdc_mcp.terminal.setting_flags import given_settings, with_settings
+
+if TYPE_CHECKING:
+    from pydantic.fields import FieldInfo
+
+
+class ToolCommand(NamedTuple):
+    tool: str
+    positional: tuple[str, ...] = ()
+    """The arguments that need no flag, in order."""
+    summary: str = ""
+    example: str = ""
+
+
+TOOL_COMMANDS = {
+    "search": ToolCommand(
+        "search_code", ("query",), "Search by words, exact text or regex.", "'how are cookies signed' --repo flask"
+    ),
+    "symbol": ToolCommand("find_symbol", ("name",), "Find a name's definitions and uses.", "Session.send"),
+    "read": ToolCommand("read_file", ("path",), "Read a file, or one definition.", "src/app.py --symbol create_app"),
+    "files": ToolCommand("list_files", ("path",), "List files, or outline one.", "'*.toml' --repo flask"),
+    "compare": ToolCommand(
+        "compare_versions", ("base", "head"), "Show what changed between two versions.", "3.0.0 3.1.0 --repo flask"
+    ),
+    "history": ToolCommand("search_history", ("query",), "Search commits.", "--text SECRET_KEY --repo flask"),
+    "status": ToolCommand("list_repos", (), "Show what can be searched, with its state and disk use.", "--repo flask"),
+}
+_EXIT_STATUS = "Exits 0 if something was found, 1 if nothing was, and 2 on an error."
+_SETTINGS = "Takes the settings of acdc-mcp --help too. If they name nothing to search, it uses all of the cache."
+
+
+def tool_command(name: str) -> click.Command | None:
+    """A tool's own name, which replies use, is a command too. None if the name is neither."""
+    from acdc_mcp.tools import TOOLS
+
+    by_tool = {each.tool: each for each in TOOL_COMMANDS.values()}
+    wanted = TOOL_COMMANDS.get(name) or by_tool.get(name) or ToolCommand(name)
+    if wanted.tool not in TOOLS:
+        return None
+    tool = TOOLS[wanted.tool]
+    is_status = tool.tool == "list_repos"
+
+    def run(as_json: bool, explain: bool = False, **given: Any) -> int:
+        from acdc_mcp.terminal import commands
+
+        asked = tool.check(_merged(given, wanted.positional))
+        if is_status:
+            return commands.status(given_settings(), asked, as_json=as_json)
+        return commands.ask(given_settings(), asked, as_json=as_json, explain=explain)
+
+    parameters: list[click.Parameter] = [
+        click.Argument([f"bare_{each}"], required=False, type=_text, metavar=_metavar(each, tool.model_fields[each]))
+        for each in wanted.positional
+    ]
+    parameters += (_flag(each, field) for each, field in tool.model_fields.items())
+    if tool.tool == "search_code":
+        parameters.append(click.Option(["--explain"], is_flag=True, help="Show what each signal gave each hit."))
+    parameters.append(click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."))
+    paragraphs = [
+        f"The tool {tool.tool}. {tool.description}",
+        _SETTINGS if is_status else f"{_SETTINGS} {_EXIT_STATUS} Put -- before text that starts with a dash.",
+        f"\b\nExample: acdc-mcp {name} {wanted.example}",
+    ]
+    return with_settings(click.Command(name, callback=run, params=parameters, help="\n\n".join(paragraphs)))
+
+
+def _text(typed: str) -> str:
+    """Bytes that are not UTF-8 become U+FFFD, as they do in the index."""
+    return click.format_filename(typed)
+
+
+def _metavar(name: str, field: "FieldInfo") -> str:
+    return name.upper() if field.is_required() else f"[{name.upper()}]"
+
+
+def _flag(name: str, field: "FieldInfo") -> click.Option:
+    """It only collects text. The tool checks it, so that both fronts give the same answer."""
+    flag = name.replace("_", "-")
+    if field.annotation is bool:
+        spelling = f"--{flag}/--no-{flag}" if field.default else f"--{flag}"
+        return click.Option([spelling, name], is_flag=True, default=field.default, help=field.description)
+    choices = [str(each) for each in get_args(field.annotation)]
+
+    def complete(context: click.Context, option: click.Parameter, start: str) -> list[str]:
+        return [each for each in (_cached_names() if name == "repo" else choices) if each.startswith(start)]
+
+    default = f" Default: {field.default}." if field.default and not field.is_required() else ""
+    return click.Option(
+        [f"--{flag}", name],
+        type=_text,
+        metavar="|".join(choices) or ("N" if field.annotation is int else "TEXT"),
+        help=f"{field.description}{default}",
+        shell_complete=complete,
+    )
+
+
+def _cached_names() -> list[str]:
+    from acdc_mcp.sync.repository_list import cached_repositories
+
+    return [each.name for each in cached_repositories(given_settings())]
+
+
+def _merged(given: dict[str, Any], positional: tuple[str, ...]) -> dict[str, Any]:
+    """Words without a flag go, in order, to those positional arguments that no flag has set."""
+    words = [word for name in positional if (word := given.pop(f"bare_{name}")) is not None]
+    unset = [name for name in positional if given[name] is None]
+    if len(words) > len(unset):
+        raise click.UsageError(f"Got unexpected extra argument ({words[-1]}).")
+    return given | dict(zip(unset, words, strict=False))
