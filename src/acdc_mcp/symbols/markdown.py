@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from acdc_mcp.symbols.definitions import Definition
-from acdc_mcp.symbols.source import shorten
+from acdc_mcp.symbols.source_text import shorten
 from acdc_mcp.symbols.time_limit import STOP_LISTING, STOP_READING, TimeLimit
 
 _ATX = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from acdc_mcp.symbols.definitions import Definition
 from acdc_mcp.symbols.marks import LOCAL, SCOPE, Mark
-from acdc_mcp.symbols.source import Source
+from acdc_mcp.symbols.source_text import Source
 from acdc_mcp.symbols.time_limit import STOP_LISTING, TimeLimit
 
 _VALUES = frozenset({"variable", "constant", "field", "property", "prototype"})

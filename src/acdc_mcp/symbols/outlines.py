@@ -14,7 +14,7 @@ from acdc_mcp.symbols.marks import Mark
 from acdc_mcp.symbols.nesting import nest
 from acdc_mcp.symbols.parsing import all_matches, matches_around, parse
 from acdc_mcp.symbols.preprocessor import hide_directives, hide_groups
-from acdc_mcp.symbols.source import Source
+from acdc_mcp.symbols.source_text import Source
 from acdc_mcp.symbols.time_limit import STOP_READING, TimeLimit
 
 _MAX_BYTES = 4 << 20

@@ -84,6 +84,19 @@ def _block_length(text: bytes, at: int) -> int:
     return match[0].count(b"\n") if (match := block.match(text, end)) else 0
 
 
+def definitions_of(scope: Scope, text: str, budget: Budget, most: int = 10) -> list[tuple[int, Definition]]:
+    """A name's definitions, each with its file, likeliest first. They come from at least `most` files, if so many."""
+    name = parse_name(text)
+    docs = np.flatnonzero(matching_files(scope, word_pattern(name.name), budget))
+    packed = _postings(scope, name.name, docs)
+    outer = _postings(scope, name.qualifiers[-1], docs) if name.qualifiers else np.zeros_like(packed)
+    marked, unmarked = _candidates(scope, name, docs, packed, outer)
+    found: dict[int, list[Definition]] = {}
+    if not _parse_marked(scope, name, marked, found, Page(limit=most), budget):
+        _parse_unmarked(scope, name, unmarked, found, budget)
+    return [(doc, each) for doc, definitions in found.items() for each in definitions]
+
+
 def find_symbol(scope: Scope, text: str, page: Page, budget: Budget) -> Symbol:
     name = parse_name(text)
     pattern = word_pattern(name.name)
