@@ -129,7 +129,7 @@ def test_the_default_cache_is_in_the_home_folder(upstream, cache, home):
     cache.sync(upstream, env={"ACDC_MCP_GIT_REPOS_CACHE_DIR": "", "ACDC_MCP_GIT_REPOS_INDEX_DIR": ""})
     default = Cache(home / ".acdc-mcp")
     assert stat.S_IMODE(default.folder.stat().st_mode) == 0o700
-    assert (default.clone_of(upstream) / "a.py").read_text() == "marker"
+    assert os.listdir(default.clone_of(upstream)) == [".git"]
     assert list(default.index_of(upstream).glob("*.toc"))
 
 

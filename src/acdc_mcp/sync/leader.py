@@ -5,10 +5,12 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
+import anyio
+
 from acdc_mcp.logs import get_logger
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import SyncError, as_sync_error
-from acdc_mcp.sources.git.clone import remove_scratch_folders
+from acdc_mcp.sources.scratch import remove_abandoned
 from acdc_mcp.sync.pool import WorkerPool
 from acdc_mcp.sync.queues import Queues
 from acdc_mcp.sync.refresh import Refresh
@@ -48,6 +50,6 @@ class Leader:
 async def lead(settings: Settings, observer: Observer) -> AsyncIterator[Leader]:
     """Only under the sync lock."""
     with suppress(OSError):
-        await remove_scratch_folders(settings.cache_dir)
+        await anyio.to_thread.run_sync(remove_abandoned, settings.cache_dir, abandon_on_cancel=True)
     async with WorkerPool() as workers:
         yield Leader(settings, workers, observer)

@@ -7,7 +7,7 @@ from pathlib import Path
 import anyio
 from filelock import FileLock, Timeout
 
-from acdc_mcp.sync.repository import make_private_folder
+from acdc_mcp.sources.scratch import make_private_folder
 
 RETRY_SECONDS = 0.2
 

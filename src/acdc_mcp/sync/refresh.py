@@ -11,6 +11,7 @@ from acdc_mcp.sources.failures import GitError, SyncError
 from acdc_mcp.sources.git.clone import Clone
 from acdc_mcp.sources.git.commit import Commit
 from acdc_mcp.sources.git.connection import Connection, Progress, Tip
+from acdc_mcp.sync import changes
 from acdc_mcp.sync.indexing import IndexRequest, Outcome, update_index
 from acdc_mcp.sync.pool import WorkerPool
 from acdc_mcp.sync.queues import Queues
@@ -55,6 +56,7 @@ class Refresh:
         """
         async with self._queues.inspections:
             self._clone.clear_remains()
+            await self._clone.shrink()
             commit = await self._clone.head()
         try:
             return await self._index(commit, verify=verify), None
@@ -90,6 +92,7 @@ class Refresh:
         except DamagedIndexError:
             outcome = await update_index(self._workers, replace(request, verify=True), self._progress)
         if outcome.is_published:
+            changes.announce(repository.index_dir.parent)
             await self._clone.pin(commit)
         repository.record_index()
         repository.record_damage(is_damaged=False)

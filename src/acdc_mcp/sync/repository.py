@@ -4,24 +4,16 @@ import os
 import time
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
-from acdc_mcp import system
 from acdc_mcp.index.folder import RULES, latest_generation
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.git.urls import Remote
+from acdc_mcp.sources.scratch import make_private_folder
+from acdc_mcp.sync import changes, usage
 from acdc_mcp.sync.status import STATUS_FILE, Status, read_status, write_status
 
-USE_MARK = "used"
-_MARK_EVERY = 3600
-
-
-def make_private_folder(path: Path) -> None:
-    """The cache holds private code."""
-    if not path.is_dir():
-        make_private_folder(path.parent)
-        path.mkdir(mode=0o700, exist_ok=True)
+__all__ = ["Repository", "make_private_folder"]
 
 
 class Repository:
@@ -39,7 +31,20 @@ class Repository:
         self._failure = SyncError(remote.problem) if remote.problem else None
         self._status_file = str(self.index_dir / STATUS_FILE)
         self._stored: tuple[tuple[int, int] | None, Status] = (None, Status())
-        self._mark: int | None = None
+        self._settings = settings
+        self._asks = 0
+        self._asks_answered = 0
+        self._asks_at_start = 0
+
+    def ask_for_check(self) -> None:
+        """Has this process's updater check the remote now, even with auto-update off. Any thread may call it."""
+        self._asks += 1
+        changes.wake_updater()
+
+    @property
+    def is_check_pending(self) -> bool:
+        """True until a check that began after the last `ask_for_check` has succeeded or failed."""
+        return self._asks > self._asks_answered and not self.remote.problem
 
     def has_index(self) -> bool:
         return not self.damaged_at and latest_generation(self.index_dir) is not None
@@ -67,9 +72,14 @@ class Repository:
         return status
 
     def record_damage(self, *, is_damaged: bool) -> None:
-        self.damaged_at = (self.damaged_at or time.time()) if is_damaged else 0.0
+        if is_damaged != bool(self.damaged_at):
+            self.damaged_at = time.time() if is_damaged else 0.0
+            changes.count_own_change()
+            if is_damaged:
+                changes.wake_updater()
 
     def record_start(self) -> None:
+        self._asks_at_start = self._asks
         make_private_folder(self.index_dir)
         with suppress(OSError):  # the disk may be full of remains that this very sync clears away
             self._store(replace(self._stored_status(), is_syncing=True))
@@ -89,6 +99,8 @@ class Repository:
             Status(branch=branch, checked_at=now, verified_at=verified_at, max_file_size=limit, rules=before.rules)
         )
         self.failures, self._failure = 0, None
+        changes.count_own_change()
+        self._asks_answered = self._asks_at_start
 
     def record_failure(self, error: SyncError, *, holds_lock: bool) -> None:
         self.failures += 1
@@ -96,22 +108,14 @@ class Repository:
         if holds_lock:
             with suppress(OSError):
                 self._store(replace(self.status(), is_syncing=False))
+        changes.count_own_change()
+        self._asks_answered = self._asks_at_start if holds_lock else self._asks
 
     def _store(self, status: Status) -> None:
         write_status(self.index_dir, replace(status, name=self.name, url=self.remote.url, ref=self.remote.ref))
+        changes.announce(self._settings.index_dir)
 
     def mark_use(self) -> None:
-        """Holds the mark open, which stops `prune` while this process lives, and keeps its time recent."""
-        if self.remote.problem:
-            return
-        path = self.index_dir / USE_MARK
-        with suppress(OSError):  # a read-only cache cannot be pruned either
-            if self._mark is not None:
-                held = os.fstat(self._mark)
-                if held.st_nlink and abs(time.time() - held.st_mtime) < _MARK_EVERY:
-                    return
-            make_private_folder(self.index_dir)
-            old, self._mark = self._mark, system.hold(path)
-            if old is not None:
-                os.close(old)
-            os.utime(path)
+        """Stops `prune` from deleting the repository while this process lives."""
+        if not self.remote.problem:
+            usage.hold(self._settings, self.index_dir)

@@ -9,6 +9,7 @@ from acdc_mcp.index.folder import RULES
 from acdc_mcp.logs import get_logger
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import as_sync_error
+from acdc_mcp.sync import changes, usage
 from acdc_mcp.sync.leader import Observer, lead
 from acdc_mcp.sync.lock import RETRY_SECONDS, try_lock, wait_for_lock
 from acdc_mcp.sync.repository import Repository
@@ -24,6 +25,8 @@ _LONGEST_LEAD = 120
 def is_due(repository: Repository, settings: Settings, now: float) -> bool:
     if repository.remote.problem:
         return False
+    if repository.is_check_pending:
+        return True
     if repository.failures and repository.failed_at > repository.damaged_at:  # new damage is mended without the network
         back_off = min(2.0 ** min(repository.failures, 20), _LONGEST_BACK_OFF, max(1, settings.update_interval / 2))
         if 0 <= now - repository.failed_at < back_off:
@@ -49,13 +52,18 @@ class Updater:
                 get_logger(repo=repository.name).warning("bad URL", error=repository.remote.problem)
         is_starting = True
         while True:
+            wake_ups = changes.wake_ups()
             try:
                 is_waiting = await self._try_to_lead(is_starting)
             except Exception as error:
                 is_waiting = False
                 self._fail_all(error, is_starting)
             is_starting = False
-            await anyio.sleep(RETRY_SECONDS if is_waiting else min(_LONGEST_NAP, self._settings.update_interval / 4))
+            with anyio.move_on_after(
+                RETRY_SECONDS if is_waiting else min(_LONGEST_NAP, self._settings.update_interval / 4)
+            ):
+                while changes.wake_ups() == wake_ups:
+                    await anyio.sleep(0.1)
 
     def _due(self, is_starting: bool) -> list[Repository]:
         now = time.time()
@@ -66,6 +74,7 @@ class Updater:
         """Whether something is due while another instance holds the lock."""
         for repository in self.repositories.current:
             repository.mark_use()
+        usage.renew(self._settings)
         if not self._due(is_starting):
             return False
         with try_lock(self._settings.cache_dir) as is_held:

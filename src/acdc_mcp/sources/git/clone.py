@@ -1,7 +1,6 @@
 """One shallow clone: made, moved to the remote's commit, repaired and kept small. All under the sync lock."""
 
 import os
-import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -12,14 +11,17 @@ from acdc_mcp.index.folder import FORMAT
 from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.git.command import git_command, git_environment, run_git
 from acdc_mcp.sources.git.connection import Connection, Tip, short_name
+from acdc_mcp.sources.scratch import TRASH_PREFIX
+from acdc_mcp.system.disk import remove_file, remove_tree
 
-SCRATCH_PREFIX = ".acdc-scratch-"
 MARKER = Path(".git", "acdc-mcp")
 """Shows `prune` that this product made a clone."""
 
 _BRANCH = "refs/heads/acdc-mcp"
 """The checked-out branch, whatever the remote calls the one that it follows."""
 _NO_FILTERS = "* -text -eol -filter -ident -working-tree-encoding\n"
+_SPARSE_PATTERNS = ".git/info/sparse-checkout"
+_NO_FILES = b"!*\n"
 _LOCAL_PATIENCE = 1800
 _TRANSFER = ("--depth", "1", "--no-tags", "--progress")
 _MOST_PACKS = 16
@@ -38,6 +40,20 @@ class Clone:
             return await self._commit("HEAD")
         except GitError:
             return None
+
+    async def shrink(self) -> None:
+        """Deletes the files that version 0.1 checked out. Nothing reads them, and they are half of the cache."""
+        if (self.path / _SPARSE_PATTERNS).exists() or not (self.path / MARKER).is_file() or self.path.is_symlink():
+            return
+        with suppress(GitError, OSError):  # the clone is damaged, or the next sync tries again
+            for path in self.path.iterdir():
+                if path.name != ".git":
+                    remove = remove_tree if path.is_dir() and not path.is_symlink() else remove_file
+                    await anyio.to_thread.run_sync(remove, path, abandon_on_cancel=True)
+            (self.path / ".git/index").unlink(missing_ok=True)
+            await self._git("config", "core.sparseCheckout", "true")
+            (self.path / _SPARSE_PATTERNS).write_bytes(_NO_FILES)
+            await self._git("reset", "--hard", "--quiet")
 
     async def advance(self, connection: Connection, tip: Tip) -> None:
         """Tries the cheap way first. A clone is only ever discarded for a complete new one."""
@@ -59,7 +75,7 @@ class Clone:
             await self.replace(connection)
 
     async def replace(self, connection: Connection) -> None:
-        scratch = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=self.path.parent))
+        scratch = Path(tempfile.mkdtemp(prefix=TRASH_PREFIX, dir=self.path.parent))
         try:
             fresh = Clone(scratch / "new")
             await fresh._create(connection)
@@ -67,16 +83,17 @@ class Clone:
                 self.path.rename(scratch / "old")
             fresh.path.rename(self.path)
         finally:
-            await remove_tree(scratch)
+            await anyio.to_thread.run_sync(remove_tree, scratch, abandon_on_cancel=True)
 
     async def _create(self, connection: Connection) -> None:
         remote = connection.remote
         branch = [f"--branch={short_name(remote.ref)}"] if remote.ref else []
-        options = ["--no-checkout", "--template=", "--origin=origin", *branch]
+        options = ["--no-checkout", "--template=", "--origin=origin", "--config=core.sparseCheckout=true", *branch]
         await connection.run(None, "clone", *_TRANSFER, *options, "--", remote.url, str(self.path))
         self.path.chmod(0o700)  # a cache folder that the user made may be open to others
         (self.path / ".git/info").mkdir(exist_ok=True)
         (self.path / ".git/info/attributes").write_text(_NO_FILTERS)
+        (self.path / _SPARSE_PATTERNS).write_bytes(_NO_FILES)
         commit = await self._commit("HEAD")
         if remote.ref.startswith("refs/tags/"):  # clone would take a branch of the same name
             await connection.run(self.path, "fetch", *_TRANSFER, "--", remote.url, remote.ref)
@@ -130,13 +147,3 @@ class Clone:
 
     async def _git(self, *arguments: str) -> bytes:
         return await run_git(git_command(self.path, *arguments), git_environment(), self.path.parent, _LOCAL_PATIENCE)
-
-
-async def remove_tree(path: Path) -> None:
-    """A shutdown does not wait for this. The next leader removes what is left."""
-    await anyio.to_thread.run_sync(shutil.rmtree, path, True, abandon_on_cancel=True)
-
-
-async def remove_scratch_folders(cache_dir: Path) -> None:
-    for path in cache_dir.glob(f"{SCRATCH_PREFIX}*"):
-        await remove_tree(path)

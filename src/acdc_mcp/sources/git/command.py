@@ -38,6 +38,7 @@ _CONFIG = (
     f"core.hooksPath={os.devnull}",
     "core.fsmonitor=false",
     "core.symlinks=false",
+    "core.sparseCheckoutCone=false",
     "core.longpaths=true",
     "core.precomposeUnicode=false",  # on macOS, git would respell the paths that it is asked about
     "core.logAllRefUpdates=false",  # a reflog would keep every old commit alive
@@ -61,12 +62,17 @@ def git_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     return {**kept, **_FIXED_VARIABLES, **(extra or {})}
 
 
-def git_command(clone: Path | None, *arguments: str) -> list[str]:
+def git_command(clone: Path | None, *arguments: str, bare: bool = False) -> list[str]:
     """Naming the folders keeps git from finding an outer repository when a clone has lost its `.git`."""
     program = shutil.which("git")
     if program is None:
         raise SyncError("git is not on PATH", "Install git, or add its folder to PATH in the host's MCP settings.")
-    place = ["-C", str(clone), f"--git-dir={clone / '.git'}", f"--work-tree={clone}"] if clone else []
+    if clone is None:
+        place = []
+    elif bare:
+        place = ["-C", str(clone), f"--git-dir={clone}"]
+    else:
+        place = ["-C", str(clone), f"--git-dir={clone / '.git'}", f"--work-tree={clone}"]
     return [program, *place, *(word for setting in _CONFIG for word in ("-c", setting)), *arguments]
 
 

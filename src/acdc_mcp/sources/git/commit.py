@@ -23,6 +23,7 @@ _KIND_BY_MODE = {b"120000": FileKind.LINK, b"160000": FileKind.SUBMODULE}
 class Commit:
     clone: Path
     revision: str
+    bare: bool = False
 
     def changes_since(self, revision: str) -> set[str] | None:
         options = ("--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=none")
@@ -40,7 +41,9 @@ class Commit:
 
     def documents(self, files: Sequence[SourceFile]) -> Iterator[Document]:
         request = b"".join(file.key + b"\n" for file in files if file.skipped_as is None)
-        argv = git_command(self.clone, "-c", "core.packedGitLimit=128m", "cat-file", "--batch", "--buffer")
+        argv = git_command(
+            self.clone, "-c", "core.packedGitLimit=128m", "cat-file", "--batch", "--buffer", bare=self.bare
+        )
         with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as git:
             assert git.stdin and git.stdout
             threading.Thread(target=_send, args=(git.stdin, request), daemon=True).start()
@@ -55,7 +58,9 @@ class Commit:
                 yield read_document(file.path, data)
 
     def _git(self, *arguments: str | bytes) -> bytes:
-        result = subprocess.run([*git_command(self.clone), *arguments], stdin=subprocess.DEVNULL, capture_output=True)
+        result = subprocess.run(
+            [*git_command(self.clone, bare=self.bare), *arguments], stdin=subprocess.DEVNULL, capture_output=True
+        )
         if result.returncode:
             raise GitError.from_output(result.stderr)
         return result.stdout

@@ -54,13 +54,13 @@ class Connection:
         self._progress = progress
         self._user_is_a_name = False
 
-    async def run(self, clone: Path | None, *arguments: str, **variables: str) -> bytes:
+    async def run(self, clone: Path | None, *arguments: str, bare: bool = False, **variables: str) -> bytes:
         """Runs a git command that reaches the remote."""
         variables["GIT_CEILING_DIRECTORIES"] = str(self._cwd.parent)
         if self.remote.username or self.remote.password:
             variables |= {"ACDC_USER": self.remote.username, "ACDC_PASSWORD": self.remote.password}
             arguments = (*self._login_options(), *arguments)
-        argv = git_command(clone, *arguments)
+        argv = git_command(clone, *arguments, bare=bare)
         return await run_git(argv, git_environment(variables), self._cwd, self._timeout, self._report)
 
     def _login_options(self) -> list[str]:
@@ -98,7 +98,9 @@ class Connection:
         # Patterns filter only on this side. Without the options, a forge sends a ref for each pull request as well.
         options = ["--symref"] if "HEAD" in patterns else ["--heads", "--tags"]
         try:
-            return parse_refs(await self.run(None, "ls-remote", *options, "--", self.remote.url, *patterns, **_TRACE))
+            return parse_refs(
+                await self.run(None, "ls-remote", *options, "--", self.remote.url, *patterns, bare=False, **_TRACE)
+            )
         except GitError as error:
             has_lone_user = self.remote.username and not self.remote.password
             # A user without a password is either a token, or the name to ask a credential helper about.

@@ -1,0 +1,88 @@
+"""Folders in which something is built before one rename publishes it."""
+
+import os
+import secrets
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from acdc_mcp import system
+from acdc_mcp.system.disk import remove_tree, replace
+
+TRASH_PREFIX = ".acdc-scratch-"
+"""Any leader deletes a folder of such a name, and so does version 0.1."""
+_PREFIX = ".acdc-aside-"
+_HELD, _BEGUN = "held", "begun"
+_SETUP_SECONDS = 60
+
+
+def make_private_folder(path: Path) -> None:
+    """The cache holds private code."""
+    if not path.is_dir():
+        make_private_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+
+
+def is_held(path: Path) -> bool:
+    """Whether a living process has the file from `system.hold`."""
+    if not path.exists():
+        return False
+    with suppress(FileNotFoundError), system.seize(path) as is_free:
+        return not is_free
+    return False
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """A folder that nobody deletes while the block runs, with or without the sync lock. Build in a subfolder of it."""
+    make_private_folder(parent)
+    folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
+    try:
+        descriptor = system.hold(folder / _HELD)
+        try:
+            (folder / _BEGUN).touch()
+            yield folder
+        finally:
+            os.close(descriptor)
+    finally:
+        remove_tree(folder)
+
+
+def scratch_folders_in_use(parent: Path) -> list[Path]:
+    return [folder for folder in _named(parent, _PREFIX) if _is_in_use(folder)]
+
+
+def remove_abandoned(parent: Path) -> None:
+    """Deletes what killed processes left in the folder. For the folder of the clones, only under the sync lock."""
+    for folder in _named(parent, TRASH_PREFIX):
+        remove_tree(folder)
+    for folder in _named(parent, _PREFIX):
+        if not _is_in_use(folder):
+            remove_tree(folder)
+
+
+def _named(parent: Path, prefix: str) -> list[Path]:
+    try:
+        return [parent / name for name in os.listdir(parent) if name.startswith(prefix)]
+    except OSError:
+        return []
+
+
+def _is_in_use(folder: Path) -> bool:
+    """A folder is not held in the moment after it is made, and to look then could make its owner's hold fail."""
+    try:
+        if (folder / _BEGUN).exists():
+            return is_held(folder / _HELD)
+        return abs(time.time() - folder.stat().st_mtime) < _SETUP_SECONDS
+    except OSError:
+        return False
+
+
+def discard(folder: Path) -> None:
+    """Deletes a published folder so that nobody finds half of it. This needs no free space and no free inode."""
+    with suppress(FileNotFoundError):
+        trash = folder.with_name(TRASH_PREFIX + secrets.token_hex(6))
+        replace(folder, trash)
+        remove_tree(trash)
