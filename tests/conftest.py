@@ -3,7 +3,8 @@ import os
 import pytest
 from support import Cache, Upstream
 
-_INHERITED = ("ACDC_MCP_", "GIT_", "SSH_", "UV_", "XDG_")
+_INHERITED = ("ACDC_MCP_", "GIT_", "SSH_", "UV_", "XDG_", "VIRTUAL_ENV")
+_INHERITED += ("GH_", "GITHUB_", "GITLAB_", "GITEA_", "FORGEJO_", "CODEBERG_", "BITBUCKET_")
 
 
 def _move_home(patch, folder):

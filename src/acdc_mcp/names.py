@@ -5,7 +5,12 @@ from typing import NamedTuple
 
 
 class Kind(StrEnum):
+    WORKSPACE = "workspace"
     REPOSITORY = "repository"
+    """Listed or discovered, also where the list pins a branch or tag."""
+    VERSION = "version"
+    """Of a repository, fetched because a call named it."""
+    PACKAGE = "package"
 
 
 class Name(NamedTuple):

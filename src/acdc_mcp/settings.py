@@ -1,20 +1,23 @@
 """Every setting: its flag, its default, and how the text that people type becomes a value."""
 
+import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.request import url2pathname
 
 import durationpy
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.printable import quoted
+from acdc_mcp.printable import printable, quoted
 
 VARIABLE_PREFIX = "ACDC_MCP_"
 NO_REPOSITORIES = (
-    "No repositories are configured. Set ACDC_MCP_GIT_REPOS_URLS, or pass --git-repos-urls, to comma-separated git "
-    "URLs such as https://github.com/pallets/flask. For an agent, do so in the host's MCP settings and restart it."
+    "No repositories are configured. Set ACDC_MCP_WORKSPACE (--workspace) to a project's folder, or "
+    "ACDC_MCP_GIT_REPOS_URLS (--git-repos-urls) to comma-separated git URLs such as https://github.com/pallets/flask. "
+    "For an agent, do so in the host's MCP settings and restart it."
 )
 _KB, _MB = 1 << 10, 1 << 20
 
@@ -30,6 +33,9 @@ class Settings:
     timeout: float
     max_reply_size: int
     log_level: str
+    workspace: tuple[Path, ...] = ()
+    workspace_dependencies: bool = True
+    include: frozenset[str] = frozenset()
 
 
 def parse_urls(text: str) -> tuple[str, ...]:
@@ -38,7 +44,7 @@ def parse_urls(text: str) -> tuple[str, ...]:
     text = text.strip()
     if text.startswith("[") and text.endswith("]"):
         text = text[1:-1]
-    items = re.split(r"[,\r\n]|(?:; ?|[ \t])(?=[a-zA-Z+]{3,10}://|git@)", text)
+    items = re.split(r"[,\r\n]|(?:; ?|[ \t])(?=!|[a-zA-Z+]{3,13}://|git@)", text)
     return tuple(url for item in items if (url := item.strip().strip("\"'").strip()))
 
 
@@ -52,6 +58,34 @@ def parse_folder(text: str) -> Path:
     if path.is_file():
         raise ValueError("is a file, not a folder")
     return path
+
+
+def parse_workspaces(text: str) -> tuple[Path, ...]:
+    """A folder's own name may hold a comma."""
+    items = [text] if os.path.isdir(os.path.expanduser(text)) else parse_urls(text)
+    return tuple(dict.fromkeys(map(_parse_workspace, items)))
+
+
+def _parse_workspace(text: str) -> Path:
+    cure = "Give the full path of one project's folder"
+    try:
+        path = parse_folder(
+            url2pathname(text.removeprefix("file://")) if text.startswith("file://") else text
+        ).resolve()
+    except ValueError as error:
+        raise ValueError(f"{error}. {cure}") from None
+    if Path(os.path.expanduser("~")).resolve().is_relative_to(path) or path == path.parent:
+        raise ValueError(f"means {printable(str(path))}, which holds far more than a project. {cure}")
+    if not path.is_dir():
+        raise ValueError(f"names no folder: {printable(str(path))} does not exist. {cure}")
+    return path
+
+
+def parse_include(text: str) -> frozenset[str]:
+    words = frozenset(re.findall(r"[^\s,;\"'\[\]]+", text.lower()))
+    if not words <= {"forks", "archived"}:
+        raise ValueError("is not forks, archived or both")
+    return words
 
 
 def parse_switch(text: str) -> bool:
@@ -114,9 +148,14 @@ class Option:
 
 
 OPTIONS = (
+    Option("--workspace", parse_workspaces, "", "~/src/app", "Comma-separated folders, searched as they are on disk"),
+    Option(
+        "--workspace-dependencies", parse_switch, "true", "false", "Also search the packages that they have installed"
+    ),
     Option(
         "--git-repos-urls", parse_urls, "", "https://github.com/pallets/flask,~/src/app", "Comma-separated git URLs"
     ),
+    Option("--git-repos-include", parse_include, "", "forks,archived", "What a * entry would otherwise leave out"),
     Option("--git-repos-cache-dir", parse_folder, "~/.acdc-mcp/git-repositories", "~/cache/clones", "Shallow clones"),
     Option("--git-repos-index-dir", parse_folder, "~/.acdc-mcp/indexes", "~/cache/indexes", "Indexes"),
     Option("--git-repos-auto-update", parse_switch, "true", "false", "Pull periodically"),

@@ -36,7 +36,8 @@ def test_settings():
 def test_tool_arguments(tool):
     fields = TOOLS[tool].model_fields.items()
     expected = [(name, "required" if field.is_required() else str(field.default).lower()) for name, field in fields]
-    assert rows(section("tools.md", f"`{tool}`"), 2) == expected
+    page = "versions.md" if tool in ("compare_versions", "search_history") else "tools.md"
+    assert rows(section(page, f"`{tool}`"), 2) == expected
 
 
 def test_signals_and_their_weights():

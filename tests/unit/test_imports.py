@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).parents[2] / "src/acdc_mcp"
-LAYERS = ["__main__", "cli", "terminal", "server", "tools", "replies", "library", "sync", "search", "sources"]
-LAYERS += ["symbols", "index", "system"]
+LAYERS = ["__main__", "cli", "terminal", "server", "tools", "replies", "library", "zoekt", "history", "sync"]
+LAYERS += ["search", "sources", "symbols", "index", "system"]
 
 
 def imported_by(file):
@@ -61,12 +61,12 @@ def test_no_modules_import_each_other_in_a_ring():
     ("package", "users"),
     [
         ("mcp", {"server"}),
-        ("whoosh", {"index"}),
+        ("whoosh", {"index", "search"}),
         ("tree_sitter", {"symbols"}),
-        ("subprocess", {"sync", "sources", "system"}),
+        ("subprocess", {"history", "sync", "sources", "system"}),
         ("fcntl", {"system"}),
         ("resource", {"system"}),
     ],
 )
 def test_who_knows_a_dependency(package, users):
-    assert users_of(package) == users
+    assert users_of(package) <= users

@@ -22,6 +22,8 @@ class FileKind(IntEnum):
     BINARY = 3
     LINK = 4
     SUBMODULE = 5
+    UNREADABLE = 6
+    """Only for files on disk, so the first release, which does not know it, never meets it."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Document:
     path: str
     """As `printable_path` spells it."""
     size: int
-    """Bytes in git."""
+    """Bytes in its source."""
     kind: FileKind
     text: bytes = b""
     """Valid UTF-8 without a byte-order mark, every line ended by a bare newline."""

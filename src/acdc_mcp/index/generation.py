@@ -30,6 +30,10 @@ class MappedFile:
         except OSError:
             return False
 
+    def is_damaged(self) -> bool:
+        """A file that was only deleted stays whole for those who have it mapped."""
+        return not self.is_untouched() and os.path.exists(self.path)
+
 
 @dataclass(frozen=True, eq=False)
 class Generation:

@@ -1,5 +1,6 @@
 """One tool call's view of the library. It blocks, so a server runs it in a thread."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.catalog import Catalog, Library
 from acdc_mcp.library.entries import Entry, State
-from acdc_mcp.library.selection import matching_names, one_name
+from acdc_mcp.library.selection import Selection, Selector
 from acdc_mcp.names import Name
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.settings import NO_REPOSITORIES
@@ -18,6 +19,8 @@ from acdc_mcp.settings import NO_REPOSITORIES
 WAIT_SECONDS = 20
 _LOOK_EVERY = 0.05
 _MOST_NOTES_A_STATE = 3
+_MOST_AWAITED = 20
+"""While more than this many are being indexed, a call answers from what is there."""
 
 OnProgress = Callable[[int, str], None]
 """Takes the seconds that a call has waited, and what for."""
@@ -39,41 +42,59 @@ class Report:
 
 
 class Call:
-    """Whatever it selects but cannot search goes into the budget's omissions."""
+    """Whatever it selects but cannot search goes into the budget's omissions.
+
+    `patience` is the seconds that it may wait in all. With `math.inf`, as for a command, it waits for packages too.
+    """
 
     def __init__(
         self, library: Library, budget: Budget, patience: float = WAIT_SECONDS, on_progress: OnProgress | None = None
     ) -> None:
         self.budget = budget
+        self.has_unsearched = False
+        """Whether something that it selected had no index."""
         self.reply_size = library.settings.max_reply_size
         self._library = library
         self._patience = patience
         self._on_progress = on_progress
         self._waited = 0.0
+        self._catalog: Catalog | None = None
 
     def scope(self, repo: str, extension: str = "", path: str = "") -> Scope:
         """The files that pass these filters."""
-        catalog, names = self._select(lambda every: matching_names(every, repo))
-        return catalog.scope(names, extension, path)
+        catalog, selection = self._select(lambda selector: selector.several(repo))
+        return catalog.scope(selection.names, extension, path, selection.joined)
 
     def one(self, repo: str) -> tuple[Entry, Scope]:
         """The one source that `repo` names, which has a snapshot, and all of its files."""
-        catalog, (name,) = self._select(lambda every: [one_name(every, repo)])
-        entry = catalog.entries[name]
+        catalog, selection = self._select(lambda selector: selector.one(repo))
+        entry = catalog.entries[selection.names[0]]
         if entry.snapshot is None:
             raise UsageError(entry.note)
-        return entry, catalog.scope([name], "", "")
+        return entry, catalog.scope(selection.names)
+
+    def everything(self) -> Scope:
+        """What a call without filters covers. It neither waits nor adds notes."""
+        selection = Selector(self.catalog().entries).several("")
+        return self.catalog().scope(selection.names, joined=selection.joined)
+
+    def matching(self, repo: str) -> list[Entry]:
+        """What `repo` selects, or every entry if it is empty. It neither waits for anything nor fetches it."""
+        entries = self._look().entries
+        names = Selector(entries).several(repo).names if repo and entries else entries
+        return [entries[name] for name in names]
+
+    def catalog(self) -> Catalog:
+        """What the call saw at its last look."""
+        return self._catalog or self._look()
 
     def reports(self, repo: str) -> list[Report]:
-        """It does not wait for anything."""
-        catalog = self._library.current()
-        names = matching_names(list(catalog.entries), repo) if catalog.entries else []
-        corpus = catalog.corpus
+        entries, corpus = self.matching(repo), self.catalog().corpus
         listed, indexed = (
             dict(zip(corpus.names, np.bincount(corpus.name_numbers[mask]).tolist(), strict=False))
             for mask in (corpus.is_listed, corpus.is_searchable)
         )
-        return [_report(catalog.entries[name], listed.get(name, 0), indexed.get(name, 0)) for name in names]
+        return [_report(each, listed.get(each.name, 0), indexed.get(each.name, 0)) for each in entries]
 
     def wait(self, pending: Callable[[], str]) -> bool:
         """Waits with progress until `pending` names nothing more to wait for. False if the call's patience ran out."""
@@ -89,35 +110,69 @@ class Call:
             self.budget.extend(time.monotonic() - started)
         return True
 
-    def _select(self, choose: Callable[[list[Name]], list[Name]]) -> tuple[Catalog, list[Name]]:
-        catalog = self._library.current()
-        if not catalog.entries:
-            raise UsageError(NO_REPOSITORIES)
-        names = choose(list(catalog.entries))
-        awaited = [name for name in names if catalog.entries[name].is_awaited]
-        has_nothing_else = not any(catalog.entries[name].snapshot for name in names)
-        if awaited and (has_nothing_else or not self._library.was_waited_for.issuperset(awaited)):
+    def _look(self) -> Catalog:
+        self._catalog = self._library.current()
+        return self._catalog
+
+    def _select(self, choose: Callable[[Selector], Selection]) -> tuple[Catalog, Selection]:
+        selection = self._choose(choose)
+        wanted = selection.names + (selection.joined if self._patience == math.inf else ())
+        entries = self.catalog().entries
+        awaited = [name for name in wanted if entries[name].is_awaited]
+        has_nothing_else = not any(entries[name].snapshot for name in wanted)
+        is_catching_up = any(entries[name].snapshot for name in awaited)
+        if awaited and (has_nothing_else or is_catching_up or not self._library.was_waited_for.issuperset(awaited)):
             self.wait(lambda: self._still_indexing(awaited))
             self._library.was_waited_for.update(awaited)
-            catalog = self._library.current()
-            names = choose(list(catalog.entries))
-        self._note_trouble([catalog.entries[name] for name in names])
-        return catalog, names
+            selection = self._choose(choose)
+        catalog = self.catalog()
+        self._note_trouble([catalog.entries[name] for name in selection.names + selection.joined])
+        for note in (*selection.notes, *catalog.notes):
+            self.budget.omit(note)
+        return catalog, selection
+
+    def _choose(self, choose: Callable[[Selector], Selection]) -> Selection:
+        """A name that is unknown may be among those that are still being listed."""
+        if self.catalog().pending and (self._patience == math.inf or not self.catalog().entries):
+            self.wait(lambda: self._look().pending)
+        catalog = self.catalog()
+        if not catalog.entries:
+            raise UsageError(" ".join(catalog.notes) or NO_REPOSITORIES)
+        try:
+            return choose(Selector(catalog.entries))
+        except UsageError as error:
+            if catalog.pending and self.wait(lambda: self._look().pending):
+                return self._choose(choose)
+            raise UsageError(" ".join([str(error), *catalog.notes])) from None
 
     def _still_indexing(self, names: Sequence[Name]) -> str:
-        entries = self._library.current().entries
+        entries = self._look().entries
         pending = [name for name in names if name in entries and entries[name].is_awaited]
-        others = f" and {len(pending) - 1} more" if pending[1:] else ""
-        return f"Indexing {pending[0]}{others}" if pending else ""
+        has_some = any(entries[name].snapshot for name in names if name in entries)
+        if not pending or (has_some and len(pending) > _MOST_AWAITED and self._patience < math.inf):
+            return ""
+        return f"Indexing {pending[0]}" + (f" and {len(pending) - 1} more" if pending[1:] else "")
 
     def _note_trouble(self, entries: Sequence[Entry]) -> None:
+        troubled = [entry for entry in entries if entry.state is not State.READY]
+        self.has_unsearched |= any(entry.snapshot is None for entry in troubled)
         for state in (State.FAILED, State.INDEXING, State.STALE):
-            group = [entry for entry in entries if entry.state is state]
+            group = [entry for entry in troubled if entry.state is state]
+            if state is State.INDEXING and len(group) > _MOST_NOTES_A_STATE:
+                self.budget.omit(
+                    f"{len(group)} of {len(entries)} sources are still being indexed and were not searched: "
+                    f"{_some(group, 3)}. Ask again shortly, or name one in `repo` to wait for it."
+                )
+                continue
             for entry in group[:_MOST_NOTES_A_STATE]:
                 self.budget.omit(entry.note)
-            if others := [str(entry.name) for entry in group[_MOST_NOTES_A_STATE:]]:
-                named = ", ".join(others[:10]) + (f" and {len(others) - 10} more" if others[10:] else "")
-                self.budget.omit(f"Also {state}: {named}. See list_repos.")
+            if others := group[_MOST_NOTES_A_STATE:]:
+                self.budget.omit(f"Also {state}: {_some(others, 10)}. See list_repos.")
+
+
+def _some(entries: Sequence[Entry], most: int) -> str:
+    named = ", ".join(str(entry.name) for entry in entries[:most])
+    return f"{named} and {len(entries) - most} more" if entries[most:] else named
 
 
 def _report(entry: Entry, listed: int, indexed: int) -> Report:

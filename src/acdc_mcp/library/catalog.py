@@ -1,13 +1,17 @@
 """Joins the collections into one list and one corpus."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache, partial
 from operator import is_
+
+from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.library.entries import Collection, Listing
 from acdc_mcp.library.repositories import Repositories
+from acdc_mcp.library.workspaces import Workspaces
 from acdc_mcp.names import Name
 from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.settings import Settings
@@ -26,18 +30,30 @@ class Catalog:
         snapshots = {entry.name: entry.snapshot for entry in every if entry.snapshot}
         is_same = previous is not None and previous.corpus.snapshots == snapshots
         self.corpus: Corpus = previous.corpus if previous and is_same else Corpus(snapshots, max_file_size)
+        self.pending = next((listing.pending for listing in listings if listing.pending), "")
+        self.notes = [note for listing in listings for note in listing.notes]
+        self.notes += [f"{each.pending}, so what that finds was not searched." for each in listings if each.pending]
+        self.remarks = [remark for listing in listings for remark in listing.remarks]
         self._scopes = lru_cache(_REMEMBERED_SCOPES)(partial(select, self.corpus))
 
-    def scope(self, names: Sequence[Name], extension: str, path: str) -> Scope:
+    def scope(
+        self, names: tuple[Name, ...], extension: str = "", path: str = "", joined: tuple[Name, ...] = ()
+    ) -> Scope:
         """The last few are remembered, since an agent repeats its filters."""
-        return self._scopes(tuple(names), extension, path)
+        return self._scopes(names, extension, path, joined)
 
 
 class Library:
-    def __init__(self, settings: Settings, repositories: RepositoryList) -> None:
+    def __init__(self, settings: Settings, repositories: RepositoryList, portal: BlockingPortal | None = None) -> None:
+        """Background work runs through the portal, so this is made and used in threads other than the portal's.
+
+        Without one it holds only the repositories, which an updater keeps fresh.
+        """
         self.settings = settings
         self.was_waited_for: set[Name] = set()
         self._collections: list[Collection] = [Repositories(settings, repositories)]
+        if portal:
+            self._collections.append(Workspaces(settings, portal))
         self._catalog = Catalog([], settings.max_file_size, None)
         self._lock = threading.Lock()
 
@@ -47,3 +63,13 @@ class Library:
             if len(listings) != len(known) or not all(map(is_, listings, known)):
                 self._catalog = Catalog(listings, self.settings.max_file_size, self._catalog)
             return self._catalog
+
+
+@contextmanager
+def open_library(settings: Settings, repositories: RepositoryList) -> Iterator[Library]:
+    """For a program with no event loop of its own. Background work is cancelled at the end."""
+    with start_blocking_portal() as portal:
+        try:
+            yield Library(settings, repositories, portal)
+        finally:
+            portal.call(portal.stop, True)

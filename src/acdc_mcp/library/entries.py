@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
+from pathlib import Path
 
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.names import Name
+from acdc_mcp.sources.source import Source
 
 
 class State(StrEnum):
@@ -25,11 +27,17 @@ class Entry:
     state: State
     snapshot: Snapshot | None = None
     is_awaited: bool = False
-    """Whether a first index is on its way, so that a call should wait for it."""
+    """Whether an index that it lacks is on its way, so that a call should wait for it."""
     branch: str = ""
     checked_at: float = 0.0
     error: str = ""
     cure: str = ""
+    source: Source | None = None
+    """Where the files that are too large for the index can be read."""
+    folders: tuple[Path, ...] = ()
+    """What it takes up in the cache."""
+    hides: frozenset[Name] = frozenset()
+    """The repositories that it stands in for, unless a call names them."""
 
     @property
     def last_check(self) -> str:
@@ -50,6 +58,12 @@ class Entry:
 @dataclass(frozen=True)
 class Listing:
     entries: Sequence[Entry] = ()
+    notes: Sequence[str] = ()
+    """What may be missing from the list, and the cure. Every search says this."""
+    remarks: Sequence[str] = ()
+    """What only `list_repos` needs to say."""
+    pending: str = ""
+    """What is being done to learn the first entries, such as "Listing github.com/acme/*"."""
 
 
 class Collection(ABC):

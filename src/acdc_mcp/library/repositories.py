@@ -5,6 +5,7 @@ import time
 from acdc_mcp.index.watcher import IndexWatcher
 from acdc_mcp.library.entries import Collection, Entry, Listing, State
 from acdc_mcp.settings import Settings
+from acdc_mcp.sources.git.commit import Commit
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import RepositoryList
 
@@ -39,9 +40,10 @@ class Repositories(Collection):
         # A failure from before this instance started may have come from settings that are now mended.
         is_awaited = snapshot is None and status.failed_at < repository.known_since
         error = status.error or watcher.problem
-        return Entry(
-            repository.remote.name, state, snapshot, is_awaited, status.branch, status.checked_at, error, status.cure
-        )
+        source = Commit(repository.clone_dir, snapshot.revision) if snapshot else None
+        folders = (repository.clone_dir, repository.index_dir)
+        facts = (status.branch, status.checked_at, error, status.cure)
+        return Entry(repository.remote.name, state, snapshot, is_awaited, *facts, source, folders)
 
     def _is_overdue(self, checked_at: float) -> bool:
         overdue_at = checked_at + 2 * self._settings.update_interval + _SLACK_SECONDS

@@ -1,37 +1,178 @@
 """The `repo` argument, as agents type it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz, process
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.names import Name
+from acdc_mcp.library.entries import Entry
+from acdc_mcp.names import Kind, Name
 from acdc_mcp.printable import quoted
 
 _MOST_LISTED = 30
+_MOST_ITEMS = 64
+_OWN = (Kind.WORKSPACE, Kind.REPOSITORY)
+
+Fetch = Callable[[Entry, str], Name]
+"""Makes a version of a repository available, and returns its name."""
 
 
-def _listed(names: Sequence[Name]) -> str:
+@dataclass(frozen=True)
+class Selection:
+    names: tuple[Name, ...]
+    joined: tuple[Name, ...] = ()
+    """The packages that join in because no name was asked for."""
+    notes: tuple[str, ...] = ()
+
+
+def listed(names: Sequence[Name]) -> str:
     more = f" and {len(names) - _MOST_LISTED} more (see list_repos)" if len(names) > _MOST_LISTED else ""
     return ", ".join(map(str, names[:_MOST_LISTED])) + more
 
 
-def matching_names(names: Sequence[Name], repo: str) -> list[Name]:
-    """The names that hold `repo`, which may also be spelled as a URL or a path."""
-    if not repo:
-        return list(names)
-    as_name = re.sub(r"^(?:\w+://)?(?:[^/@]*@(?=[^/]*[/:]))?|(?:\.git)?/*$", "", repo).lstrip("/").replace("#", "@")
-    for wanted in (repo, as_name, as_name.replace(":", "/")):
-        if found := [name for name in names if wanted.lower() in str(name).lower()]:
+class Selector:
+    def __init__(self, entries: Mapping[Name, Entry], fetch: Fetch | None = None) -> None:
+        self._entries = entries
+        self._fetch = fetch
+        self._notes: list[str] = []
+
+    def several(self, repo: str) -> Selection:
+        wanted, unwanted = self._split(repo)
+        excluded = {name for item in unwanted for name in self._holding(item)}
+        if wanted:
+            names, joined = [name for item in wanted for name in self._matching(item)], []
+        else:
+            names = self._unhidden([name for name in self._entries if name.kind in _OWN and name not in excluded])
+            joined = [name for name in self._entries if name.kind is Kind.PACKAGE and name not in excluded]
+        names = [name for name in dict.fromkeys(names) if name not in excluded]
+        if excluded and not names and not joined:
+            raise UsageError(f"`repo` excludes all that it selects: {quoted(repo)}. list_repos shows the names.")
+        return Selection(tuple(names), tuple(joined), tuple(self._notes))
+
+    def one(self, repo: str) -> Selection:
+        """An exact name wins, then a unique substring, then a unique ending such as `flask` for `pallets/flask`."""
+        if exact := [name for name in self._entries if str(name) == repo]:
+            return Selection(tuple(exact))
+        return Selection((_best_of(self.several(repo).names, repo),), notes=tuple(self._notes))
+
+    def _split(self, repo: str) -> tuple[list[str], list[str]]:
+        """The items that select, and those that exclude. A folder's name may itself hold a comma or a `!`."""
+        if re.search("[,!]", repo) and self._holding(repo):
+            return [repo], []
+        items = [item for part in repo.split(",") if (item := part.strip().strip("\"'"))]
+        if len(items) > _MOST_ITEMS:
+            raise UsageError(f"`repo` takes at most {_MOST_ITEMS} items.")
+        unwanted = [text for item in items if item.startswith("!") and (text := item[1:].strip())]
+        return [item for item in items if not item.startswith("!")], unwanted
+
+    def _holding(self, item: str) -> list[Name]:
+        """The names that hold the text, or with `=` in front the name that it is."""
+        for text in _spellings(item):
+            if found := [name for name in self._entries if text.lower() in str(name).lower()]:
+                return found
+        for text in _spellings(item[1:].strip()) if item.startswith("=") else ():
+            whole = [name for name in self._entries if text.lower() == str(name).lower()]
+            whole = whole or [name for name in self._entries if name.kind is Kind.PACKAGE and name.base == text]
+            if whole:
+                return [name for name in whole if str(name) == text] or whole
+        return []
+
+    def _matching(self, item: str) -> list[Name]:
+        if versions := self._versions(item):
+            return versions
+        found = [name for name in self._holding(item) if name.kind is not Kind.VERSION or "@" in item]
+        if not found:
+            raise UsageError(f"No repository's name holds {quoted(item)}. {self._suggestions(item)}")
+        if any(str(name) == item for name in found):
+            if len(found) > 1:
+                others = listed([name for name in found if str(name) != item][:5])
+                self._notes.append(f'`repo` also selects longer names, such as {others}. "={item}" selects it alone.')
             return found
-    raise UsageError(f"No repository's name holds {quoted(repo)}. The names are: {_listed(names)}.")
+        return self._unhidden(found)
+
+    def _unhidden(self, names: list[Name]) -> list[Name]:
+        hidden = {other for name in names if name.kind is Kind.WORKSPACE for other in self._entries[name].hides}
+        return [name for name in names if name not in hidden]
+
+    def _versions(self, item: str) -> list[Name]:
+        """For `name@ref`. It is empty if the item has no such form."""
+        for base, ref, namesakes in self._readings(item):
+            if any(name.base == item.removeprefix("=") for name in namesakes):
+                return []  # the @ is part of a folder's name
+            bare = _without_v(ref)
+            present = [name for name in namesakes if name.kind is not Kind.VERSION and name.version]
+            there = [name for name in present if name.version == ref]
+            there = there or [name for name in present if _without_v(name.version) == bare]
+            if there:
+                return there
+            if repositories := [name for name in namesakes if name.kind in _OWN]:
+                return self._fetched(repositories, base, ref)
+            raise UsageError(
+                f"{quoted(base)} is not installed at {quoted(ref)}, and is no listed repository, so that version "
+                f"cannot be fetched. There is: {listed(namesakes)}. Add the repository's URL to --git-repos-urls."
+            )
+        return []
+
+    def _readings(self, item: str) -> Iterator[tuple[str, str, list[Name]]]:
+        """Each way to read the item as a known name, an @ and a ref. Either part may hold an @ of its own."""
+        is_whole = item.startswith("=")
+        for text in _spellings(item.removeprefix("=")):
+            for at in re.finditer(r"(?<=[^/:])@(?=.)", text[:1000]):
+                base, ref = text[: at.start()].removesuffix(".git"), text[at.end() :]
+                if base == "git" and ":" in ref:  # an ssh address
+                    continue
+                found = [name for name in self._entries if base.lower() in name.base.lower()]
+                whole = [name for name in found if name.base.lower() == base.lower()]
+                if namesakes := whole if whole or is_whole else _ending_in(found, base) or found:
+                    yield base, ref, namesakes
+
+    def _fetched(self, repositories: list[Name], base: str, ref: str) -> list[Name]:
+        remotes = [name for name in repositories if name.kind is Kind.REPOSITORY] or repositories
+        one_each = {name.base: name for name in sorted(remotes, reverse=True)}  # the default branch, where it is listed
+        entry = self._entries[_best_of(list(one_each.values()), base)]
+        if self._fetch is None:
+            return []
+        try:
+            return [self._fetch(entry, ref)]
+        except UsageError:
+            # `repo` is a substring, so `@3.0` has always selected a pinned `@3.0.0`. But `@3.0.1` is not `@3.0.10`.
+            pinned = [name for name in remotes if re.match(rf"{re.escape(ref)}(?!\d)", name.version)]
+            if not pinned:
+                raise
+        self._notes.append(f"{quoted(ref)} could not be fetched. It was read as the start of {listed(pinned)}.")
+        return pinned
+
+    def _suggestions(self, item: str) -> str:
+        names = sorted(
+            (name for name in self._entries if name.kind is not Kind.VERSION), key=lambda n: n.kind not in _OWN
+        )
+        if len(names) <= _MOST_LISTED:
+            return f"The names are: {listed(names)}."
+        shorts = {name: name.short.lower() for name in names}
+        near = process.extract(item.lower().rpartition("/")[2][:100], shorts, scorer=fuzz.ratio, limit=5)
+        return f"The nearest of {len(names)} are: {listed([name for _, _, name in near])}. list_repos shows the others."
 
 
-def one_name(names: Sequence[Name], repo: str) -> Name:
-    """An exact name wins, then a unique substring, then a unique ending such as `flask` for `pallets/flask`."""
-    found = matching_names(names, repo)
-    ending = "/" + repo.lower().strip("/")
-    exact = [name for name in found if str(name) == repo]
-    for choice in (exact, found, [name for name in found if f"/{name}".lower().endswith(ending)]):
+def _spellings(item: str) -> Iterable[str]:
+    """As it stands, and as the name of the URL or path that it may be."""
+    name = re.sub(r"^(?:\w+://)?(?:[^/@]*@(?=[^/]*[/:]))?|(?:\.git)?/*$", "", item).lstrip("/").replace("#", "@")
+    return dict.fromkeys([item, name, name.replace(":", "/")])
+
+
+def _without_v(version: str) -> str:
+    return re.sub(r"^v(?=\d)", "", version)
+
+
+def _ending_in(names: Sequence[Name], text: str) -> list[Name]:
+    ending = "/" + text.lower().strip("/")
+    return [name for name in names if f"/{name.base}".lower().endswith(ending)]
+
+
+def _best_of(names: Sequence[Name], text: str) -> Name:
+    endings = _ending_in(names, text)
+    for choice in (names, endings, [name for name in endings if not name.version]):
         if len(choice) == 1:
             return choice[0]
-    raise UsageError(f"`repo` must name one repository. It could be: {_listed(found)}.")
+    raise UsageError(f"`repo` must name one repository. It could be: {listed(names)}.")

@@ -14,7 +14,12 @@ from acdc_mcp.search.files import Listed
 
 _HEADLINE_BYTES = 150
 _MOST_ROWS = 200
-_SKIP_REASONS = {FileKind.BINARY: "binary", FileKind.LINK: "a symbolic link", FileKind.SUBMODULE: "a submodule"}
+_SKIP_REASONS = {
+    FileKind.UNREADABLE: "not readable",
+    FileKind.BINARY: "binary",
+    FileKind.LINK: "a symbolic link",
+    FileKind.SUBMODULE: "a submodule",
+}
 
 
 def skip_reason(document: Document) -> str:

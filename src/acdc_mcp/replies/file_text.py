@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 from acdc_mcp import symbols
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index.documents import Document, FileKind
-from acdc_mcp.names import Name
+from acdc_mcp.names import Kind, Name
 from acdc_mcp.printable import clipped, printable, quoted
 from acdc_mcp.replies.file_list import skip_reason
 from acdc_mcp.replies.layout import NOT_UTF8, fit_notes, size
@@ -49,7 +49,11 @@ def read_reply(
     if done < len(wanted):
         remark += f" More: start_line={wanted[done]}."
     shown = f"Lines {wanted[0]}-{wanted[done - 1]} of {len(lines)}" if done else "The file is empty"
-    return Reply(f"{shown}, at commit {commit[:12]}.{remark}", shown_notes, body="\n".join([header, *rows]))
+    return Reply(f"{shown}, {_origin(repo, commit)}.{remark}", shown_notes, body="\n".join([header, *rows]))
+
+
+def _origin(repo: Name, commit: str) -> str:
+    return {Kind.WORKSPACE: "as it is on disk", Kind.PACKAGE: "as installed"}.get(repo.kind, f"at commit {commit[:12]}")
 
 
 def _wanted_lines(repo: Name, document: Document, count: int, asked: Wanted, notes: list[str]) -> Sequence[int]:

@@ -24,7 +24,9 @@ def repos_reply(reports: Sequence[Report], reply_size: int) -> Reply:
 
 def _repo_text(report: Report) -> str:
     facts = [str(report.state)]
-    if report.commit:
+    if report.name.startswith("workspace/"):
+        facts += [f"{report.branch}, as it is on disk", f"{plural(report.files_indexed, 'file')} indexed"]
+    elif report.commit:
         facts += [
             f"{report.branch or 'HEAD'} at {report.commit[:12]}",
             f"{plural(report.files_indexed, 'file')} indexed, {report.files_skipped} skipped",

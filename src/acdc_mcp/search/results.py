@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from acdc_mcp.index.corpus import Docs
+
 
 class Line(NamedTuple):
     number: int
@@ -44,6 +46,8 @@ class Results:
     total: int
     hits: list[Hit]
     notes: list[str] = field(default_factory=list)
+    docs: Docs | None = None
+    """Every matching file, from the searches that count them exactly."""
 
 
 def line_at(text: bytes, offset: int) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """The files that one search may return."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +23,21 @@ class Scope:
     """Whether any of the repositories that were asked for has one."""
     filter_text: str
     """The `path` and `extension` arguments, which tell ranking what kind of file was asked for."""
+    is_joined: DocMask | None = None
+    """The files of the packages that were not asked for, and only join in. None if there are none."""
+
+    @cached_property
+    def own(self) -> "Scope":
+        """Without the packages that only join in."""
+        if self.is_joined is None:
+            return replace(self)
+        return replace(self, is_selected=self.is_selected & ~self.is_joined, is_joined=None)
+
+    @cached_property
+    def joined(self) -> "Scope | None":
+        if self.is_joined is None:
+            return None
+        return replace(self, is_selected=self.is_selected & self.is_joined, is_joined=None)
 
     @cached_property
     def mask(self) -> DocMask:
@@ -90,14 +105,17 @@ def _as_word(name: str) -> str:
     return name.lower().replace("_", "-")
 
 
-def select(corpus: Corpus, names: Collection[Name], extension: str = "", path: str = "") -> Scope:
-    endings, rules, wanted = extension_endings(extension), path_rules(path), set(names)
+def select(
+    corpus: Corpus, names: Collection[Name], extension: str = "", path: str = "", joined: Collection[Name] = ()
+) -> Scope:
+    endings, rules, wanted = extension_endings(extension), path_rules(path), {*names, *joined}
     is_selected = corpus.files_of(wanted)
     if endings or rules:
         for shard in shards_with(corpus.shards, is_selected):
             is_selected[shard.docs] &= _passing(shard, endings, rules)
     asked_for = " ".join([extension, *(item for item in path.split(",") if not item.strip().startswith("!"))])
-    return Scope(corpus, is_selected, not wanted.isdisjoint(corpus.snapshots), asked_for)
+    is_joined = corpus.files_of(set(joined)) if joined else None
+    return Scope(corpus, is_selected, not wanted.isdisjoint(corpus.snapshots), asked_for, is_joined)
 
 
 def _passing(shard: Shard, endings: tuple[str, ...], rules: list[PathRule]) -> NDArray[np.bool_]:

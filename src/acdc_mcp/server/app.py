@@ -5,6 +5,7 @@ import os
 from typing import TYPE_CHECKING, NoReturn
 
 import anyio
+from anyio.from_thread import BlockingPortal
 
 from acdc_mcp import system
 from acdc_mcp.logs import flush_logs
@@ -23,8 +24,9 @@ _HANDSHAKE_SECONDS = 0.2
 class _Parts:
     """Loads the slow imports when they are first needed, one after the other, off the event loop."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, portal: BlockingPortal) -> None:
         self._settings = settings
+        self._portal = portal
         self._lock = anyio.Lock()
         self._updater: Updater | None = None
         self._library: Library | None = None
@@ -50,7 +52,7 @@ class _Parts:
     def _load_library(self, repositories: "RepositoryList") -> "Library":
         from acdc_mcp.library.catalog import Library
 
-        return Library(self._settings, repositories)
+        return Library(self._settings, repositories, self._portal)
 
 
 def serve(settings: Settings) -> None:
@@ -58,7 +60,8 @@ def serve(settings: Settings) -> None:
 
 
 async def _run(settings: Settings) -> NoReturn:
-    parts = _Parts(settings)
+    portal = BlockingPortal()
+    parts = _Parts(settings, portal)
     server = Server(parts.library, settings.max_reply_size)
     is_over = anyio.Event()
 
@@ -73,6 +76,8 @@ async def _run(settings: Settings) -> NoReturn:
         with anyio.move_on_after(_HANDSHAKE_SECONDS):
             await server.is_in_use.wait()
         await anyio.sleep(0.01)  # lets that reply out first
+        if settings.workspace:
+            await parts.library()  # which starts to index it
         await (await parts.updater()).run()
 
     async def watch_signals() -> None:
@@ -84,11 +89,12 @@ async def _run(settings: Settings) -> NoReturn:
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(watch_signals)
         tasks.start_soon(talk)
-        # Stdin is read in a thread that cannot be cancelled. So only the updater is wound down, which ends its
-        # children and frees the lock, and then the process leaves without waiting for anything else.
-        async with anyio.create_task_group() as updating:
+        # Stdin is read in a thread that cannot be cancelled. So only background work is wound down, which ends
+        # its children and frees the lock, and then the process leaves without waiting for anything else.
+        async with portal, anyio.create_task_group() as updating:
             updating.start_soon(update)
             await is_over.wait()
+            await portal.stop(cancel_remaining=True)
             updating.cancel_scope.cancel()
         flush_logs()
         os._exit(0)
