@@ -1,12 +1,15 @@
 """`search_code`: what it takes, what it filters, and how it pages."""
 
+import random
 import re
 import shutil
 import sysconfig
+import time
 from pathlib import Path
 
+import psutil
 import pytest
-from support import Cache, Upstream
+from support import Cache, Upstream, eventually
 
 AWKWARD = ["test(", "foo-bar", "a.b", "std::vector", "don't", "->", "db", "if", "NOT", '"']
 STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
@@ -24,6 +27,8 @@ def repos(tmp_path_factory):
             "camel.js": "getUserID()",
             "snake.py": "get_user_id()",
             "run.txt": "a" * 400_000 + "!",
+            "lines.txt": "one\r\nif (ready) {\r\n  start();\r\n}\r\nlast\r\n",
+            "coins.txt": "".join(random.Random(0).choices("ab", k=400_000)),
             "order.txt": "lazy dog\n",
             "other.txt": "dog lazy\n",
             "inside.txt": "sublet rooms\n",
@@ -142,7 +147,10 @@ def test_filters_that_pass_nothing_are_told_from_no_match(server):
         ({"pattern": "x"}, "It takes: query, repo"),
         ({"query": "(?<=a)b", "mode": "regex"}, 'a look-behind.*mode="literal"'),
         ({"query": "[a", "mode": "regex"}, 'an unclosed bracket.*mode="literal"'),
-        ({"query": "a\nb", "mode": "literal"}, "within one line"),
+        ({"query": r"open(\|close(", "mode": "regex"}, "an unclosed parenthesis.*Unlike in grep"),
+        ({"query": ".{1000}" * 5 + "[@#]", "mode": "regex"}, "too large to run: its repeat counts"),
+        ({"query": r"\pL{200}", "mode": "regex"}, "too large to run: it compiles"),
+        ({"query": r"\pL" * 10_000, "mode": "regex"}, "too large to run: it has over 100 Unicode"),
     ],
 )
 def test_a_wrong_argument_says_how_to_put_it_right(server, arguments, advice):
@@ -161,6 +169,36 @@ def test_a_regex_that_would_backtrack_is_answered_beside_a_ping(server):
     search = server.send("tools/call", name="search_code", arguments=arguments)
     assert server.request("ping") == {}
     assert server.receive(search)["content"][0]["text"] == "0 files match."
+
+
+def test_cancelling_a_regex_that_is_slow_on_a_long_line_frees_the_core(server):
+    def is_busy():
+        before = sum(process.cpu_times()[:2])
+        time.sleep(0.5)
+        return sum(process.cpu_times()[:2]) - before > 0.02
+
+    process = psutil.Process(server.process.pid)
+    arguments = {"query": r"a[ab]{1000}[ab]{1000}[ab]{1000}\d", "mode": "regex", "path": "coins.txt"}
+    search = server.send("tools/call", name="search_code", arguments=arguments)
+    eventually(is_busy)
+    started = sum(process.cpu_times()[:2])
+    server._write({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": search}})
+    eventually(lambda: not is_busy())
+    assert sum(process.cpu_times()[:2]) - started < 3
+
+
+@pytest.mark.parametrize(
+    ("query", "mode"),
+    [
+        (r"ready\) \{\n\s*start.*\n\}", "regex"),
+        (r"ready[^;]*;\r\n\}\n", "regex"),
+        ("(ready) {\n  start();\n}", "literal"),
+        ("(ready) {\r\n  start();\r\n}\r\n", "literal"),
+    ],
+)
+def test_a_match_across_lines_shows_each_of_them(server, query, mode):
+    reply = server.search(query, mode=mode, repo="awkward")
+    assert reply.text.endswith("lines.txt\n1- one\n2: if (ready) {\n3:   start();\n4: }\n5- last")
 
 
 @pytest.mark.parametrize("mode", ["ranked", "literal"])

@@ -2,6 +2,7 @@
 
 import codecs
 import random
+from functools import partial
 
 import pytest
 import re2
@@ -12,6 +13,7 @@ from support.index import Index
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
+from acdc_mcp.search.exact import matcher
 from acdc_mcp.search.exact.grep import search_exact
 from acdc_mcp.search.exact.pattern import literal_pattern, regex_pattern
 from acdc_mcp.search.results import Page
@@ -127,3 +129,108 @@ def test_a_search_past_its_budget_is_marked_partial(repositories):
     budget.cancel()
     assert search_exact(repositories[0][0], regex_pattern(r"\w\W"), Page(), budget).total == 0
     assert "partial" in budget.omissions[0]
+
+
+def lines_found(scope, pattern, budget):
+    hits = search_exact(scope, pattern, Page(limit=100, context_lines=0), budget).hits
+    return {hit.path: [line.number for excerpt in hit.excerpts for line in excerpt] for hit in hits}
+
+
+@seeded(80)
+@given(st.integers(0, 3), regexes, st.sampled_from([r"\n", r"[\n]", r"\x0a+", r"\n.*\n", r"\n?"]), regexes)
+def test_regexes_across_lines(repositories, which, before, line_end, after):
+    source = f"(?:{before}){line_end}(?:{after})"
+    assume("(?-m)" not in source and source.isascii())
+    try:
+        pattern = regex_pattern(source)
+    except UsageError:
+        assume(False)
+    scope, files = repositories[which]
+    regex, scanned = re2.compile(f"(?im){source}".encode()), {}
+    for path, lines in files.items():
+        text = b"".join(line + b"\n" for line in lines)
+        spans = [match.span() for match in regex.finditer(text) if match.start() < len(text)]
+        edges = [(text.count(b"\n", 0, start), text.count(b"\n", 0, max(start, end - 1))) for start, end in spans]
+        if numbers := {number + 1 for first, last in edges for number in range(first, last + 1)}:
+            scanned[path] = sorted(numbers)
+    assert lines_found(scope, pattern, Budget()) == scanned
+
+
+@seeded(60)
+@given(st.integers(0, 3), regexes, st.sampled_from([100, 400, 2000]))
+def test_a_search_in_small_steps_is_whole_or_says_so(repositories, which, source, work):
+    try:
+        whole = lines_found(repositories[which][0], regex_pattern(source), Budget())
+    except UsageError:
+        assume(False)
+    with pytest.MonkeyPatch.context() as patch:
+        pattern, budget = regex_pattern(source), Budget()
+        patch.setattr(matcher, "_MOST_WORK", max(work, 2 * pattern.matcher.cost))
+        assert lines_found(repositories[which][0], pattern, budget) == whole or "in pieces" in budget.omissions[0]
+
+
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    index = Index(tmp_path_factory.mktemp("sample"))
+    code = "def retry_upload(items):\r\n    total = $price + items[0]\r\n    return alpha  # été\r\n"
+    long_line = "ab " * 100_000 + "x" + "y" * 900 + "z"
+    index.update({"a.py": code.encode(), "b.py": b"beta = 42\n", "long.txt": long_line.encode()})
+    return index.scope()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "paths", "is_noted"),
+    [
+        (regex_pattern("x.{900}z"), ["long.txt"], False),
+        (regex_pattern("x.{901}z"), [], False),
+        (regex_pattern("^ab.*x.{900}z"), [], True),
+        (regex_pattern("^ab.*xy+z"), ["long.txt"], False),
+        (literal_pattern("x" + "y" * 900 + "z"), ["long.txt"], False),
+    ],
+    ids=range(5),
+)
+def test_a_large_pattern_reads_a_long_line_in_pieces(sample, pattern, paths, is_noted):
+    budget = Budget()
+    assert list(lines_found(sample, pattern, budget)) == paths
+    assert bool(budget.omissions) == is_noted
+
+
+@pytest.mark.parametrize(
+    ("make_pattern", "query", "advice"),
+    [
+        (regex_pattern, r"alpha\|beta", "`alpha|beta` matches 2 files"),
+        (regex_pattern, r"gamma\|delta", "`gamma|delta` matches nothing either"),
+        (regex_pattern, r"\(alpha\|gamma\)", "`(alpha|gamma)` matches 1 file"),
+        (regex_pattern, r"= [0-9]\{2\}", "`= [0-9]{2}` matches 1 file"),
+        (regex_pattern, r"[0-9]\+$", "`[0-9]+$` matches 1 file"),
+        (regex_pattern, r"\<beta\>", r"`\bbeta\b` matches 1 file"),
+        (regex_pattern, r"beta\\s=", r"`beta\s=` matches 1 file"),
+        (regex_pattern, "= [:digit:]{2}", "`= [[:digit:]]{2}` matches 1 file"),
+        (regex_pattern, r"beta = \d{,3}", r"`beta = \d{0,3}` matches 1 file"),
+        (regex_pattern, "/bet./i", "`bet.` matches 1 file"),
+        (regex_pattern, r"items\):\r$", r"`items\):$` matches 1 file"),
+        (regex_pattern, r"\bété\b", "`été` matches 1 file"),
+        (regex_pattern, "retry*load", "`retry.*load` matches 1 file"),
+        (regex_pattern, "(?s)retry.*alpha", r"`(?s)retry.*alpha\n?` matches 1 file"),
+        (regex_pattern, "retry_upload(items)", 'The same query with mode="literal" matches 1 file'),
+        (regex_pattern, "$price", 'The same query with mode="literal" matches 1 file'),
+        (regex_pattern, "-i 'bet.'", "`bet.` matches 1 file"),
+        (literal_pattern, "alpha|beta", 'The same query with mode="regex" matches 2 files'),
+        (literal_pattern, r"retry_upload\(", 'The same query with mode="regex" matches 1 file'),
+        (literal_pattern, "retry*(items", r'`retry.*\(items` with mode="regex" matches 1 file'),
+        (literal_pattern, "(items):\ntotal", r'`\(items\):\s*\n\s*total` with mode="regex" matches 1 file'),
+        (literal_pattern, "retry_upload path:a.py", "`extension` and `repo`. `retry_upload` matches 1 file"),
+        (literal_pattern, '"beta = 42"', "`beta = 42` matches 1 file"),
+        (literal_pattern, "alpha OR beta", 'mode="boolean"'),
+        (partial(literal_pattern, case_sensitive=True), "BETA", "with case_sensitive=false matches 1 file"),
+    ],
+)
+def test_a_zero_explains_syntax_from_elsewhere(sample, make_pattern, query, advice):
+    results = search_exact(sample, make_pattern(query), Page(), Budget())
+    assert results.total == 0
+    assert advice in results.notes[0]
+
+
+@pytest.mark.parametrize("query", ["gamma", r"gamma\(\)", r"a \|\| b", r"gamma\s+delta", "std::path::Path"])
+def test_a_plain_zero_has_no_note(sample, query):
+    assert search_exact(sample, regex_pattern(query), Page(), Budget()).notes == []

@@ -21,6 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acdc_mcp import system
+from acdc_mcp.budget import Budget
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.postings import ALL_ZONES, hulls, zone_start
 from acdc_mcp.index.vocabulary import Field, Vocabulary
@@ -112,18 +113,20 @@ class Segment:
         is_cut[1:-1] = (starts[1:] != ends[:-1]) | (starts[1:] >> _STEP_BITS != starts[:-1] >> _STEP_BITS)
         return starts[is_cut[:-1]].tolist(), (ends[is_cut[1:]] - 1).tolist()
 
-    def scan(self, spans: Spans, search: Callable[..., Any], must_stop: Callable[[], bool]) -> list[int]:
+    def scan(self, spans: Spans, search: Callable[..., Any], budget: Budget) -> list[int]:
         """The files in which a regex's `search` finds something. The text is read in place."""
         text, text_ends = self._file, self._text_ends.data
         docs = []
         for start, last in zip(*spans, strict=True):
-            if must_stop():
+            if budget.is_spent():
                 break
             end = text.find(b"\n", last)
-            while start <= end and (match := search(text, start, end)):
-                doc = bisect_right(text_ends, match.start())
+            while start <= end and (match := search(text, start, end, budget)):
+                doc = bisect_right(text_ends, match[0])
                 docs.append(doc)
                 start = text_ends[doc]
+                if start <= end and budget.is_spent():
+                    return docs
         return docs
 
     def document(self, doc: int) -> Document:

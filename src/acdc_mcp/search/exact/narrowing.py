@@ -1,5 +1,6 @@
 """Asks the index which zones of which files could hold a match."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -36,24 +37,29 @@ def narrow(scope: Scope, pattern: Pattern, budget: Budget) -> tuple[Zones, list[
         zones, unknown = _zones_with(scope, scope.shards, choices[0][0], _MOST_WORDS)
         return zones & everything, unknown
 
+    def widened(zones: Zones) -> Zones:
+        """The words of a match across lines share a file, but maybe no zone."""
+        return (zones != 0) * np.uint8(postings.ALL_ZONES) if pattern.spans_lines else zones
+
     @cache
     def leading(fragment: bytes) -> Zones:
-        return _zones_with(scope, scope.shards, fragment, _MOST_WORDS)[0] & everything
+        return widened(_zones_with(scope, scope.shards, fragment, _MOST_WORDS)[0]) & everything
 
     candidates = np.zeros_like(everything)
     for first, *others in choices:
         if not budget.is_spent():
-            candidates |= _refine(scope, leading(first), others[: _MOST_FRAGMENTS - 1])
+            candidates |= _refine(scope, leading(first), others[: _MOST_FRAGMENTS - 1], widened)
     return candidates, shards_with(scope.shards, candidates)
 
 
-def _refine(scope: Scope, zones: Zones, fragments: list[bytes]) -> Zones:
+def _refine(scope: Scope, zones: Zones, fragments: list[bytes], widened: Callable[[Zones], Zones]) -> Zones:
     for fragment in fragments:
         files = int(np.count_nonzero(zones))
         if files <= _FEW_FILES or len(fragment) < 3:
             break
         shards = shards_with(scope.shards, zones)
-        zones = zones & _zones_with(scope, shards, fragment, min(_MOST_WORDS, _WORDS_A_FILE * files // len(shards)))[0]
+        most = min(_MOST_WORDS, _WORDS_A_FILE * files // len(shards))
+        zones = zones & widened(_zones_with(scope, shards, fragment, most)[0])
     return zones
 
 

@@ -1,15 +1,19 @@
-"""A literal or a regular expression, ready to run over many lines at once."""
+"""A literal or a regular expression, checked and ready to run over many lines at once."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
 
 import re2
 
+from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import printable
-from acdc_mcp.search.exact import templates
+from acdc_mcp.search.exact import syntax, templates
+from acdc_mcp.search.exact.matcher import Matcher, Span
+from acdc_mcp.search.exact.matcher import compile_re2 as compile_re2
 
 _UNSUPPORTED = (
     (r"\(\?<[=!]", "a look-behind"),
@@ -19,70 +23,138 @@ _UNSUPPORTED = (
     (r"^missing \]", "an unclosed bracket"),
     (r"^missing \)", "an unclosed parenthesis"),
     (r"^unexpected \)", "an unopened parenthesis"),
+    (r"^no argument for repetition operator: \*", "a `*` with nothing to repeat (any text is `.*`)"),
 )
-_LINE_ANCHORS = {"^": "(?m:^)", r"\A": "(?m:^)", "$": "(?m:$)", r"\z": "(?m:$)"}
+_LINE_ANCHORS = {"^": "(?m:^)", "$": "(?m:$)"}
+_FILE_ANCHORS_AS_LINE_ANCHORS = {r"\A": "(?m:^)", r"\z": "(?m:$)"}
+
+# RE2 limits the memory of a compiled pattern, but not of the parsed one, which these two constructs can blow up.
+_MOST_REPEATS = 4000
+_MOST_UNICODE_CLASSES = 100
+_MOST_PROGRAM_MEMORY = 1 << 20
+"""Room for about 85,000 instructions."""
+_LONGEST_CHARACTER = 4
 
 
 @dataclass(frozen=True)
 class Pattern:
-    regex: Any
-    """RE2 over UTF-8 bytes. No match crosses a newline."""
+    source: str
+    """As it was asked for."""
+    is_regex: bool
+    case_sensitive: bool
+    matcher: Matcher
     templates: frozenset[str]
     """See `templates`."""
     is_part_of_a_word: bool = False
     """Whether every word that holds the template is a match, so that the index alone has the answer."""
 
-    def first_in_each_line(self, text: bytes) -> Iterator[tuple[int, int]]:
+    @property
+    def spans_lines(self) -> bool:
+        """Whether a match may cross line ends. It never does unless the pattern spells one out."""
+        return self.matcher.spans_lines
+
+    def first_in_each_line(self, text: bytes, budget: Budget | None = None) -> Iterator[Span]:
+        """For each line that a match touches, the part that the first one covers. `text` ends with a newline."""
+        budget = budget or Budget(math.inf)
+        return self._across_lines(text, budget) if self.spans_lines else self._within_lines(text, budget)
+
+    def _within_lines(self, text: bytes, budget: Budget) -> Iterator[Span]:
         at = 0
-        while at < len(text) and (match := self.regex.search(text, at, len(text) - 1)):
-            yield match.span()
-            at = text.find(b"\n", match.end()) + 1
+        while at < len(text) and (span := self.matcher.search(text, at, len(text) - 1, budget)):
+            yield span
+            at = text.find(b"\n", span[1]) + 1
+            if at < len(text) and budget.is_spent():
+                return
+
+    def _across_lines(self, text: bytes, budget: Budget) -> Iterator[Span]:
+        at = unreported = 0
+        while (span := self.matcher.search(text, at, len(text), budget)) and span[0] < len(text):
+            start, end = span
+            at = max(end, start + 1)
+            while unreported < at:
+                start = max(start, unreported)
+                unreported = text.find(b"\n", start) + 1 or len(text)
+                yield start, min(end, unreported - 1)
+            if at >= len(text) or budget.is_spent():
+                return
 
 
-def compile_re2(source: str | bytes, *, case_sensitive: bool = True, literal: bool = False) -> Any:
-    options = re2.Options()
-    options.log_errors = False
-    options.never_nl = options.never_capture = True
-    options.case_sensitive, options.literal = case_sensitive, literal
-    try:
-        return re2.compile(source, options)
-    finally:
-        re2.purge()  # its cache would keep 128 automata of up to 8 MB
-
-
-def literal_pattern(text: str, *, case_sensitive: bool = False) -> Pattern:
-    regex = compile_re2(_one_line(text).encode(), case_sensitive=case_sensitive, literal=True)
+def literal_pattern(source: str, *, case_sensitive: bool = False) -> Pattern:
+    text = _as_indexed(source)
+    spans_lines = "\n" in text
+    regex = compile_re2(text.encode(), case_sensitive=case_sensitive, literal=True, spans_lines=spans_lines)
+    # However long a literal is, RE2 follows it only from each place where its start recurs.
+    folded = text.casefold()
+    cost = min(regex.programsize, 32 * (1 + folded.count(folded[:8])))
+    matcher = Matcher(regex, spans_lines, cost, _LONGEST_CHARACTER * len(text))
     is_part_of_a_word = not case_sensitive and re.fullmatch(r"\w+", text, re.ASCII) is not None
-    return Pattern(regex, frozenset([templates.of_literal(_one_line(text))]), is_part_of_a_word)
+    return Pattern(text, False, case_sensitive, matcher, frozenset([templates.of_literal(text)]), is_part_of_a_word)
 
 
 def regex_pattern(source: str, *, case_sensitive: bool = False) -> Pattern:
-    source = _one_line(source)
-    try:
-        compile_re2(source.encode(), case_sensitive=case_sensitive)
-        tokens = templates.tokens(source)
-        if r"\C" in tokens:
-            raise re2.error(rb"invalid escape sequence: \C")
-        by_line = "".join(_LINE_ANCHORS.get(token, token) for token in tokens)
-        return Pattern(compile_re2(by_line.encode(), case_sensitive=case_sensitive), templates.of_regex(tokens))
-    except re2.error as error:
-        detail = printable(error.args[0].decode(errors="replace")[:200])
-        construct = next((name for sign, name in _UNSUPPORTED if re.search(sign, detail)), "a mistake")
-        raise UsageError(
-            f"This regex has {construct}, which RE2 rejects ({detail}). "
-            'Rewrite it, escape the special characters, or use mode="literal" to find the text as it stands.'
-        ) from None
+    source = _as_indexed(source)
+    tokens = _checked_tokens(source, case_sensitive)
+    spans_lines = any(map(syntax.names_a_line_end, tokens))
+    if spans_lines:
+        # The index has no carriage return before a newline.
+        pairs = pairwise([*tokens, ""])
+        tokens = syntax.tokens("".join(r"\r?" if pair == (r"\r", r"\n") else pair[0] for pair in pairs))
+    anchors = _LINE_ANCHORS if spans_lines else _LINE_ANCHORS | _FILE_ANCHORS_AS_LINE_ANCHORS
+    by_line = "".join(anchors.get(token, token) for token in tokens)
+    regex = compile_re2(by_line.encode(), case_sensitive=case_sensitive, spans_lines=spans_lines)
+    matcher = Matcher(regex, spans_lines, regex.programsize, _longest_match(tokens, regex.programsize))
+    return Pattern(source, True, case_sensitive, matcher, templates.of_regex(tokens))
 
 
 def word_pattern(name: str) -> Pattern:
     """A name, in its own letter case, where it is not part of a longer one."""
     before, after = (r"\b" if re.match(r"\w", end, re.ASCII) else "" for end in (name[0], name[-1]))
-    regex = compile_re2(before.encode() + re2.escape(name.encode()) + after.encode())
-    return Pattern(regex, frozenset([templates.of_literal(f" {name} ")]))
+    source = before + re2.escape(name) + after
+    regex = compile_re2(source.encode())
+    matcher = Matcher(regex, False, regex.programsize, len(name.encode()))
+    return Pattern(source, True, True, matcher, frozenset([templates.of_literal(f" {name} ")]))
 
 
-def _one_line(text: str) -> str:
-    text = text.strip("\r\n")
-    if "\n" in text:
-        raise UsageError('An exact search matches within one line. Search for one of the lines, or use mode="ranked".')
-    return text
+def _longest_match(tokens: list[str], instructions: int) -> int | None:
+    """In bytes. Without a loop, no instruction reads more than one."""
+    if any(map(syntax.is_endless_repeat, tokens)):
+        return None
+    source = "".join(tokens)
+    if "){" in source:
+        return instructions
+    return min(instructions, _LONGEST_CHARACTER * (len(source) + sum(syntax.repeat_counts(source))))
+
+
+def _as_indexed(text: str) -> str:
+    """Line ends as the index has them. Those around the text come from pasting, and mean nothing."""
+    return text.strip("\r\n").replace("\r\n", "\n")
+
+
+def _checked_tokens(source: str, case_sensitive: bool) -> list[str]:
+    if sum(syntax.repeat_counts(source)) > _MOST_REPEATS:
+        raise _too_large(f"its repeat counts add up to over {_MOST_REPEATS}")
+    if len(re.findall(r"\\[pP]", source)) > _MOST_UNICODE_CLASSES:
+        raise _too_large(f"it has over {_MOST_UNICODE_CLASSES} Unicode classes")
+    try:
+        compile_re2(source.encode(), case_sensitive=case_sensitive, spans_lines=True, most_memory=_MOST_PROGRAM_MEMORY)
+        tokens = syntax.tokens(source)
+        if r"\C" in tokens:
+            raise re2.error(rb"invalid escape sequence: \C")
+    except re2.error as error:
+        detail = printable(error.args[0].decode(errors="replace")[:200])
+        if "too large" in detail:
+            raise _too_large(f"it compiles to over {_MOST_PROGRAM_MEMORY >> 20} MB") from None
+        construct = next((name for sign, name in _UNSUPPORTED if re.search(sign, detail)), "a mistake")
+        as_in_grep = r"Unlike in grep, `(` opens a group, and `|` needs no backslash. " if r"\|" in source else ""
+        raise UsageError(
+            f"This regex has {construct}, which RE2 rejects ({detail}). {as_in_grep}"
+            'Rewrite it, escape the special characters, or use mode="literal" to find the text as it stands.'
+        ) from None
+    return tokens
+
+
+def _too_large(reason: str) -> UsageError:
+    return UsageError(
+        f"This regex is too large to run: {reason}. Use `+` or lower counts in place of large ones, or `\\w` in place "
+        'of `\\pL`. To find the text as it stands, use mode="literal".'
+    )

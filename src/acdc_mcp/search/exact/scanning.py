@@ -3,6 +3,8 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+
 from acdc_mcp.budget import Budget
 from acdc_mcp.index.corpus import DocMask, Shard
 from acdc_mcp.index.segment import Spans
@@ -24,11 +26,18 @@ def matching_files(scope: Scope, pattern: Pattern, budget: Budget) -> DocMask:
 def check(zones: Zones, shards: list[Shard], pattern: Pattern, budget: Budget) -> DocMask:
     """The files with candidate zones, less those in these shards that turn out not to match."""
     is_match: DocMask = zones != 0
+    if pattern.spans_lines:
+        for shard in shards:
+            for doc in np.flatnonzero(is_match[shard.docs]).tolist():
+                is_match[shard.docs.start + doc] = not budget.is_spent() and any(
+                    pattern.first_in_each_line(shard.segment.document(doc).text, budget)
+                )
+        return is_match
     spans = [shard.segment.spans(zones[shard.docs]) for shard in shards]
     size = sum(sum(lasts) - sum(starts) for starts, lasts in spans)
 
     def scan(shard: Shard, its_spans: Spans) -> list[int]:
-        return shard.segment.scan(its_spans, pattern.regex.search, budget.is_spent)
+        return shard.segment.scan(its_spans, pattern.matcher.search, budget)
 
     if size > max(_THREADED_FROM, _THREADED_SPAN * sum(len(starts) for starts, _ in spans)):
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:

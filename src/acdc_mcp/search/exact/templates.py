@@ -1,7 +1,7 @@
-"""What a pattern tells about the words of any line that it matches.
+"""What a pattern tells about the words of any text that it matches.
 
 A *template* is case-folded text in which a space stands for one or more characters that end a word, or for either end
-of the line, and `GAP` stands for anything at all. Every matching line holds one of the pattern's templates. Whatever
+of the line, and `GAP` stands for anything at all. Every match holds one of the pattern's templates. Whatever
 is not understood becomes a gap, which costs time and never a match.
 """
 
@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from acdc_mcp.index.analysis import fold
+from acdc_mcp.search.exact.syntax import FLAGS, REPEAT
 
 GAP = "\0"
 Templates = frozenset[str]
@@ -21,22 +22,7 @@ _MOST_PRODUCTS = 16
 _MOST_CHOICES = 128
 _MOST_TOKENS = 4000
 
-# These follow RE2's grammar, and only ever read a pattern that RE2 has accepted.
-_ESCAPE = r"\\[xpP]\{[^}]*\}|\\x..|\\[pP].|\\[0-7]{1,3}|\\."
-_CLASS_ITEM = rf"\[:\^?[a-z]+:\]|\\[dDsSwW]|\\[pP](?:\{{[^}}]*\}}|.)|(?:{_ESCAPE}|.)(?:-(?!\])(?:{_ESCAPE}|.))?"
-_NUMBER = r"(?:0|[1-9][0-9]{0,8})"
-_REPEAT = re.compile(rf"(?:[*+?]|\{{{_NUMBER}(?:,{_NUMBER}?)?\}})\??")
-_FLAGS = re.compile(r"\(\?[a-zA-Z-]*\)")
-_TOKEN = re.compile(
-    rf"\\Q.*?(?:\\E|\Z)|\[\^?+(?>{_CLASS_ITEM})(?>(?!\])(?:{_CLASS_ITEM}))*+\]|{_FLAGS.pattern}"
-    rf"|\((?:\?(?:P?<[^>]*>|[a-zA-Z-]*:))?|{_REPEAT.pattern}|{_ESCAPE}|.",
-    re.DOTALL,
-)
-_BREAKS_ONLY = re.compile(r"\[(?!\^)(?:\\[st]|\\[^\w\x80-\U0010ffff]|[ !-,./:-@{-~])+\]|\\[stAz]|[$^]")
-
-
-def tokens(source: str) -> list[str]:
-    return _TOKEN.findall(source)
+_BREAKS_ONLY = re.compile(r"\[(?!\^)(?:\\[nrst]|\\[^\w\x80-\U0010ffff]|[ !-,./:-@{-~])+\]|\\[nrstAz]|[$^]")
 
 
 def of_literal(text: str) -> str:
@@ -61,7 +47,7 @@ def of_regex(source: list[str]) -> Templates:
     groups: list[list[list[Templates]]] = [[[]]]
     for token in source:
         items = groups[-1][-1]
-        if _FLAGS.fullmatch(token):
+        if FLAGS.fullmatch(token):
             continue
         if token.startswith("("):
             groups.append([[]])
@@ -70,7 +56,7 @@ def of_regex(source: list[str]) -> Templates:
             groups[-1][-1].append(closed)
         elif token == "|":
             groups[-1].append([])
-        elif _REPEAT.fullmatch(token):
+        elif REPEAT.fullmatch(token):
             items.append(_repeated(items.pop(), token))
         elif token.startswith(r"\Q"):
             items += [frozenset([_of_character(character)]) for character in token[2:].removesuffix(r"\E")]

@@ -1,0 +1,40 @@
+"""RE2's syntax, as far as we read it ourselves."""
+
+import re
+
+# These follow RE2's grammar, and only ever read a pattern that RE2 has accepted.
+_ESCAPE = r"\\[xpP]\{[^}]*\}|\\x..|\\[pP].|\\[0-7]{1,3}|\\."
+_CLASS_ITEM = rf"\[:\^?[a-z]+:\]|\\[dDsSwW]|\\[pP](?:\{{[^}}]*\}}|.)|(?:{_ESCAPE}|.)(?:-(?!\])(?:{_ESCAPE}|.))?"
+_NUMBER = r"(?:0|[1-9][0-9]{0,8})"
+REPEAT = re.compile(rf"(?:[*+?]|\{{{_NUMBER}(?:,{_NUMBER}?)?\}})\??")
+FLAGS = re.compile(r"\(\?[a-zA-Z-]*\)")
+_TOKEN = re.compile(
+    rf"\\Q.*?(?:\\E|\Z)|\[\^?+(?>{_CLASS_ITEM})(?>(?!\])(?:{_CLASS_ITEM}))*+\]|{FLAGS.pattern}"
+    rf"|\((?:\?(?:P?<[^>]*>|[a-zA-Z-]*:))?|{REPEAT.pattern}|{_ESCAPE}|.",
+    re.DOTALL,
+)
+_LINE_END = re.compile(r"\n|\\n|\\x0[aA]|\\x\{0*[aA]\}|\\0?12")
+_COUNTS = re.compile(r"\\x\{|\\.|\{([0-9]{1,4})(?:,([0-9]{0,4}))?\}", re.DOTALL)
+
+
+def tokens(source: str) -> list[str]:
+    """Each character, escape, class, repeat, bracket and run of quoted text."""
+    return _TOKEN.findall(source)
+
+
+def names_a_line_end(token: str) -> bool:
+    r"""True of `\n` and `[\r\n]`. It is false of `\s` and `[^\n]`, which people write with one line in mind."""
+    if token.startswith(r"\Q"):
+        return "\n" in token
+    if token.startswith("[") and not token.startswith("[^"):
+        return any(map(_LINE_END.fullmatch, re.findall(_CLASS_ITEM, token[1:-1], re.DOTALL)))
+    return _LINE_END.fullmatch(token) is not None
+
+
+def is_endless_repeat(token: str) -> bool:
+    return REPEAT.fullmatch(token) is not None and token.rstrip("?").endswith(("*", "+", ",}"))
+
+
+def repeat_counts(source: str) -> list[int]:
+    """The higher number of each `{n,m}`. This one reads any text, valid or not."""
+    return [int(most or least) for least, most in _COUNTS.findall(source) if least]
