@@ -22,6 +22,11 @@ def postings_of(shards: Sequence[Shard], field: Field, text: bytes) -> Postings:
     return _join([(shard, found) for shard in shards if (found := shard.segment.vocabularies[field].postings(term))])
 
 
+def postings_starting(shards: Sequence[Shard], field: Field, prefix: bytes) -> Postings:
+    """The postings of the terms that start with a prefix. A file comes once for each that it holds."""
+    return _join([(shard, shard.segment.vocabularies[field].postings_starting(prefix)) for shard in shards])
+
+
 def postings_containing(shards: Sequence[Shard], text: bytes, most: int) -> tuple[Postings, list[Shard]]:
     """The postings of the words that hold a fragment, and the shards left out because over `most` of theirs do."""
     fragment = Fragment.of(text)

@@ -117,6 +117,34 @@ class Vocabulary:
         number = fence * _FENCE + self._file[base + self._fence_starts[fence] : found].count(b"\n")
         return self._postings[self._posting_starts[number] : self._posting_starts[number + 1]]
 
+    def postings_starting(self, prefix: bytes) -> memoryview:
+        """The postings of every term that starts with `prefix`. They lie side by side."""
+        first, after_last = self._rank(prefix), self._rank(prefix + b"\xff")
+        return self._postings[self._posting_starts[first] : self._posting_starts[after_last]]
+
+    def _rank(self, text: bytes) -> int:
+        """How many terms sort before this text."""
+        key = _fence_key(text)
+        low = bisect_left(self._fence_keys, key)
+        high = bisect_right(self._fence_keys, key, low)
+        fence = bisect_left(range(high), text, low, key=self._term_at_fence) - 1
+        if fence < 0:
+            return 0
+        return fence * _FENCE + bisect_left(self._between_fences(fence, fence + 1).split(), text)
+
+    def _term_at_fence(self, fence: int) -> bytes:
+        start = self._terms.start + self._fence_starts[fence] + 1
+        return self._file[start : self._file.find(b"\n", start)]
+
+    def terms_ending(self, suffix: bytes) -> list[bytes]:
+        """The terms that end with `suffix`, in order."""
+        ending, found = suffix + b"\n", []
+        for block in sorted(self._blocks_with(Fragment.of(ending).rows)):
+            terms, at = self._between_fences(block * _FENCES_A_BLOCK, (block + 1) * _FENCES_A_BLOCK), 0
+            while (at := terms.find(ending, at + 1)) >= 0:
+                found.append(terms[terms.rfind(b"\n", 0, at) + 1 : at + len(suffix)])
+        return found
+
     def postings_containing(self, fragment: Fragment, most: int) -> list[memoryview] | None:
         """The postings of every word that holds the fragment, or None if more than `most` words do."""
         found: list[memoryview] = []
@@ -137,7 +165,7 @@ class Vocabulary:
     def _blocks_with(self, rows: Iterable[int]) -> Iterator[int]:
         width = (self._trigrams.stop - self._trigrams.start) >> _ROW_BITS
         blocks = (1 << -(-len(self._fence_keys) // _FENCES_A_BLOCK)) - 1
-        for row in rows:
+        for row in rows if width else ():
             at = self._trigrams.start + row * width
             blocks &= int.from_bytes(self._file[at : at + width], "little")
             if not blocks:
