@@ -58,7 +58,7 @@ class Run:
         self.small = [each for each in self.files if each[2] <= peers.MAX_FILE_SIZE]
         self.text_bytes = sum(size for _, _, size, _ in self.small)
         paths = [path for *_, path in self.small]
-        self.queries, self.warm_up = queries.draw(checkout, paths), queries.draw(checkout, paths, seed=2)
+        self.queries, self.warm_up = queries.rare(checkout, paths), queries.rare(checkout, paths, seed=2)
         self.peers = peers.installed(checkout, work)
         self.upstream = Upstream(work / "whole", checkout, self.files)
         self.cache = Cache(work / "cache", [self.upstream.path])
