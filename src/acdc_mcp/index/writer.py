@@ -65,7 +65,7 @@ def outdated_paths(generation: Generation, max_file_size: int) -> set[str]:
     return paths
 
 
-def revise(generation: Generation, changed: Collection[str], new_bytes: int) -> Edit:
+def revise(generation: Generation, changed: Collection[str], new_bytes: int, *, folds: bool = True) -> Edit:
     """Deletes the changed paths, and picks segments to fold so that many updates leave an index as good as new.
 
     A segment is folded when too much of it is dead, or when it is no more than twice the size of what is being
@@ -84,7 +84,8 @@ def revise(generation: Generation, changed: Collection[str], new_bytes: int) -> 
         weighed.append((int(weights.sum()) - dead, dead, record))
     for live, dead, record in sorted(weighed, key=lambda entry: entry[0]):
         has_room = live < SEGMENT_BYTES // 4 and record.doc_count() < MAX_DOCS // 2
-        if dead > _MOST_DEAD * (live + dead) or (has_room and live <= max(_ALWAYS_FOLDED, 2 * new_bytes)):
+        is_small = has_room and live <= max(_ALWAYS_FOLDED, 2 * new_bytes)
+        if not live or (folds and (is_small or dead > _MOST_DEAD * (live + dead))):
             edit.folded.append(record)
             new_bytes += live
         else:

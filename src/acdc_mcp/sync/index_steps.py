@@ -39,7 +39,7 @@ def plan(request: IndexRequest, workers: int) -> Plan:
         return Plan([], None)
     else:
         files = source.files(limit, changed) if changed else []
-        edit = writer.revise(current, changed, sum(map(_text_bytes, files)))
+        edit = writer.revise(current, changed, sum(map(_text_bytes, files)), folds=request.folds)
     batches = [Batch(sum(map(_text_bytes, each)), _pack((each, []))) for each in _split(files, workers)]
     if edit.folded:
         last: list[SourceFile] = _unpack(batches.pop().packed)[0] if batches else []

@@ -22,6 +22,8 @@ class IndexRequest:
     max_file_size: int
     verify: bool = False
     """Whether to check every byte of the existing index."""
+    folds: bool = True
+    """Whether small or mostly dead segments are written again. An index that shares its segments says no."""
 
 
 @dataclass(frozen=True)

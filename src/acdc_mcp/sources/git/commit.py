@@ -3,7 +3,7 @@
 import subprocess
 import threading
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -11,7 +11,7 @@ from typing import IO
 from acdc_mcp.index.documents import Document, FileKind, read_document
 from acdc_mcp.printable import path_bytes, printable_path
 from acdc_mcp.sources.failures import GitError
-from acdc_mcp.sources.git.command import git_command
+from acdc_mcp.sources.git.command import git_command, git_environment
 from acdc_mcp.sources.source import SourceFile
 
 _MOST_NAMED_BYTES = 16_000
@@ -44,7 +44,7 @@ class Commit:
         argv = git_command(
             self.clone, "-c", "core.packedGitLimit=128m", "cat-file", "--batch", "--buffer", bare=self.bare
         )
-        with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as git:
+        with _start(argv, subprocess.PIPE) as git:
             assert git.stdin and git.stdout
             threading.Thread(target=_send, args=(git.stdin, request), daemon=True).start()
             for file in files:
@@ -57,19 +57,44 @@ class Commit:
                     raise GitError(f"the clone lacks the content of {file.path}")
                 yield read_document(file.path, data)
 
+    @contextmanager
+    def open(self, path: str) -> Iterator[IO[bytes]]:
+        """One file as a stream, however large."""
+        found = self.files(0, {path})
+        if not found:
+            raise GitError(f"the clone lacks {path}")
+        small = ("-c", "core.bigFileThreshold=1m", "-c", "core.packedGitLimit=32m", "-c", "core.packedGitWindowSize=8m")
+        argv = git_command(self.clone, *small, "cat-file", "blob", found[0].key.decode(), bare=self.bare)
+        with _start(argv, subprocess.DEVNULL) as git:
+            assert git.stdout
+            try:
+                yield git.stdout
+                if not git.stdout.read(1) and git.wait():
+                    raise GitError(f"the clone lacks the content of {path}")
+            finally:
+                git.kill()
+
     def _git(self, *arguments: str | bytes) -> bytes:
-        result = subprocess.run(
-            [*git_command(self.clone, bare=self.bare), *arguments], stdin=subprocess.DEVNULL, capture_output=True
-        )
+        argv: list[str | bytes] = [*git_command(self.clone, bare=self.bare), *arguments]
+        result = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, env=git_environment())
         if result.returncode:
             raise GitError.from_output(result.stderr)
         return result.stdout
 
 
+def _start(argv: list[str], stdin: int) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(argv, stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=git_environment())
+
+
 def _can_be_named(paths: Collection[bytes]) -> bool:
-    """Git resolves `.` and `..` in an argument, though a malformed tree can hold them as names."""
-    is_short = sum(len(path) + 1 for path in paths) < _MOST_NAMED_BYTES
-    return is_short and all({b"", b".", b".."}.isdisjoint(path.split(b"/")) for path in paths)
+    return sum(len(path) + 1 for path in paths) < _MOST_NAMED_BYTES and all(map(_survives_as_argument, paths))
+
+
+def _survives_as_argument(path: bytes) -> bool:
+    """Git resolves `.` and `..`, which a malformed tree can hold as names. On Windows it also reads `\\` and `:` as
+    parts of a path, and an argument must be UTF-8."""
+    is_plain = path.decode(errors="ignore").encode() == path and b"\\" not in path and b":" not in path
+    return is_plain and {b"", b".", b".."}.isdisjoint(path.split(b"/"))
 
 
 def parse_tree(output: bytes, max_file_size: int) -> list[SourceFile]:

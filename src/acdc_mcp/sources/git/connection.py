@@ -1,7 +1,6 @@
 """Talks to one remote: with which credentials, and which commit it wants followed."""
 
 import difflib
-import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,7 +32,7 @@ class Tip:
 def parse_refs(output: bytes) -> dict[str, str]:
     """`ls-remote --symref` as {ref: commit}, tags peeled. The ref that HEAD points to is under `symref`."""
     refs = {}
-    for line in os.fsdecode(output).split("\n"):
+    for line in output.decode(errors="surrogateescape").split("\n"):
         value, _, ref = line.partition("\t")
         if value.startswith("ref: ") and ref == "HEAD":
             refs["symref"] = value.removeprefix("ref: ")
@@ -82,11 +81,11 @@ class Connection:
         wanted = self.remote.ref
         is_exact = not wanted or short_name(wanted) != wanted
         choices = [wanted or "HEAD"] if is_exact else [f"refs/heads/{wanted}", f"refs/tags/{wanted}"]
-        refs = await self._list(*choices, f"{choices[-1]}^{{}}")
+        refs = await self.refs(*choices, f"{choices[-1]}^{{}}")
         for ref in choices:
             if ref in refs:
                 return Tip(refs[ref], ref, wanted or short_name(refs.get("symref", "HEAD")))
-        names = {short_name(ref) for ref in await self._list("refs/heads/*", "refs/tags/*")}
+        names = {short_name(ref) for ref in await self.refs("refs/heads/*", "refs/tags/*")}
         if not names:
             raise SyncError("the repository is empty", "It is picked up once it has a commit.")
         near = ", ".join(difflib.get_close_matches(wanted, names, n=5, cutoff=0))
@@ -94,7 +93,8 @@ class Connection:
             raise SyncError(f"no branch or tag is named {quoted(wanted)}", f"The nearest are: {near}.")
         raise SyncError("its default branch does not exist", f"Add one to the URL as #name: {near}.")
 
-    async def _list(self, *patterns: str) -> dict[str, str]:
+    async def refs(self, *patterns: str) -> dict[str, str]:
+        """The remote's refs that match, as `parse_refs` gives them."""
         # Patterns filter only on this side. Without the options, a forge sends a ref for each pull request as well.
         options = ["--symref"] if "HEAD" in patterns else ["--heads", "--tags"]
         try:
@@ -108,6 +108,6 @@ class Connection:
                 raise
             self._user_is_a_name = True
             try:
-                return await self._list(*patterns)
+                return await self.refs(*patterns)
             except GitError:
                 raise error from None  # the second message would quote the user name
