@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from acdc_mcp.index import postings
 from acdc_mcp.index.corpus import Corpus, Docs
 from acdc_mcp.index.postings import Mark, Packed
-from acdc_mcp.index.term_lookup import postings_of
+from acdc_mcp.index.term_lookup import Postings, postings_of, postings_starting
 from acdc_mcp.index.vocabulary import Field
+from acdc_mcp.search.accents import spellings
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.weights import IDF_FLOOR, K1, WEIGHTS, B
 
@@ -61,7 +62,28 @@ class TermMatches:
 
 
 def gather(scope: Scope, term: QueryTerm) -> TermMatches:
-    found = postings_of(scope.shards, term.field, term.text)
+    # Stems are composed already, but a whole word is indexed as it was spelled.
+    forms = spellings(term.text) if term.field is Field.WORD else (term.text,)
+    found = [postings_of(scope.shards, term.field, form) for form in forms]
+    return _within(scope, term, _merged(scope, found) if found[1:] else found[0])
+
+
+def gather_prefix(scope: Scope, prefix: bytes) -> TermMatches:
+    """All the words and stems that start so, as if they were one term."""
+    found = [postings_starting(scope.shards, field, form) for field in Field for form in spellings(prefix)]
+    return _within(scope, QueryTerm(Field.WORD, prefix, spelled=prefix), _merged(scope, found))
+
+
+def _merged(scope: Scope, found: Sequence[Postings]) -> Postings:
+    """One posting for each file, with the marks and zones of all of its postings, and roughly their top frequency."""
+    packed = np.zeros(len(scope.corpus), np.uint32)
+    for each in found:
+        np.bitwise_or.at(packed, each.docs, each.packed)
+    docs = np.flatnonzero(packed)
+    return Postings(docs, packed[docs])
+
+
+def _within(scope: Scope, term: QueryTerm, found: Postings) -> TermMatches:
     docs, packed = found.docs, found.packed
     is_inside = scope.mask.take(docs)
     if not is_inside.all():

@@ -1,19 +1,12 @@
 """The excerpts of a ranked hit: its best lines, each under the signature that encloses it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from acdc_mcp.index.declarations import declared_at
 from acdc_mcp.index.documents import Document
-from acdc_mcp.index.postings import Mark
 from acdc_mcp.search.ranked.lines import Reading
 from acdc_mcp.search.results import Excerpt, Line, line_at, lines_before, lines_from
-
-_LOOK_BACK = 300
-_NO_BLOCK_START = re.compile(rb"[#{)]|\w+:$|where$")
-"""Directives, labels and the ends of signatures, whose indentation says nothing."""
-_HEADING = re.compile(rb"#{1,6} ")
 
 
 def best_excerpts(
@@ -62,27 +55,4 @@ def _excerpt(document: Document, first: int, last: int, context_lines: int) -> E
         *lines_from(text, end + 1, number + 1, context_lines, len(text)),
     ]
     match = Line(number, text[start:end].decode(), (column, column + len(text[first:last].decode(errors="ignore"))))
-    return [*_signature(document, start, number), match, *context]
-
-
-def _signature(document: Document, start: int, number: int) -> list[Line]:
-    """The nearest line above that is indented less and declares something; in Markdown, the heading."""
-    text = document.text
-    is_markdown = document.path.endswith((".md", ".mdx"))
-    if declared_at(document.typed_path, text, start) or (is_markdown and _HEADING.match(text, start)):
-        return []
-    *above, line = text[max(0, start - 16_000) : line_at(text, start)[1]].rsplit(b"\n", _LOOK_BACK)
-    depth = len(line) - len(line.lstrip())
-    for line in reversed(above):
-        start, number = start - len(line) - 1, number - 1
-        if is_markdown:
-            if _HEADING.match(line):
-                return lines_from(text, start, number, 1, len(text))
-        elif depth == 0:
-            break
-        elif (bare := line.lstrip()) and len(line) - len(bare) < depth and not _NO_BLOCK_START.match(bare):
-            declared = declared_at(document.typed_path, text, start)
-            if declared and declared[0] is not Mark.VALUE and line_at(text, start)[0] == start:
-                return lines_from(text, start, number, 1, len(text))
-            depth = len(line) - len(bare)
-    return []
+    return [match, *context]

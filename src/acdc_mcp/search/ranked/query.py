@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -33,15 +34,15 @@ _NAME = re.compile(
 class Query:
     text: str
     terms: tuple[QueryTerm, ...]
-    is_long: bool
-    name: bytes
+    is_long: bool = False
+    name: bytes = b""
     """If the whole query is an identifier: that, less its qualifiers."""
-    required: tuple[str, ...]
+    required: tuple[str, ...] = ()
     """The quoted texts of a short query."""
-    phrases: tuple[str, ...]
+    phrases: tuple[str, ...] = ()
     """What raises the files that hold it: a long query's quotes and messages, or a short one's `X-Forwarded-For`."""
-    paths: tuple[str, ...]
-    roles: int
+    paths: tuple[str, ...] = ()
+    roles: int = 0
     """The kinds of file that it asks for."""
 
     @property
@@ -50,7 +51,7 @@ class Query:
 
 
 def parse_query(text: str) -> Query:
-    text = text.strip()
+    text = unicodedata.normalize("NFC", text.strip())
     is_long = len(text) > _LONGEST_SHORT or "\n" in text
     name = match[1].encode() if not is_long and (match := _NAME.fullmatch(text.strip('`"'))) else b""
     terms = _long_terms(text) if is_long else _short_terms(_words(text), name)
@@ -94,13 +95,18 @@ def _terms_of(word: bytes, weight: float) -> Iterator[QueryTerm]:
         yield QueryTerm(Field.WORD, whole, weight * TERM_WEIGHTS["identifier"], is_name=has_stems, spelled=whole)
 
 
+def terms_of_text(text: str) -> list[QueryTerm]:
+    """The terms of every word, with none left out and none added."""
+    return [term for word in _words(text) for term in _terms_of(word, 1)]
+
+
 def _short_terms(words: list[bytes], name: bytes) -> tuple[QueryTerm, ...]:
     telling = [word for word in words if word.lower() not in STOP_WORDS or word == name] or words
     terms = [term for word in telling for term in _terms_of(word, 1)]
     if name:
         terms.insert(0, QueryTerm(Field.WORD, analysis.fold(name), is_name=True, spelled=analysis.fold(name)))
     stems = [term for term in terms if term.field is Field.STEM]
-    return _distinct([*terms, *_joins(stems), *([] if name else _synonyms(stems))])
+    return distinct([*terms, *_joins(stems), *([] if name else _synonyms(stems))])[:_MOST_TERMS]
 
 
 def _joins(stems: list[QueryTerm]) -> Iterator[QueryTerm]:
@@ -118,11 +124,11 @@ def _synonyms(stems: list[QueryTerm]) -> Iterator[QueryTerm]:
             yield QueryTerm(Field.STEM, other, TERM_WEIGHTS["synonym"], (term.text,), spelled=other)
 
 
-def _distinct(terms: Iterable[QueryTerm]) -> tuple[QueryTerm, ...]:
+def distinct(terms: Iterable[QueryTerm]) -> tuple[QueryTerm, ...]:
     first: dict[tuple[Field, bytes], QueryTerm] = {}
     for term in terms:
         first.setdefault((term.field, term.text), term)
-    return tuple(first.values())[:_MOST_TERMS]
+    return tuple(first.values())
 
 
 def _long_terms(text: str) -> tuple[QueryTerm, ...]:

@@ -1,6 +1,6 @@
 """Ranked search: a quick pass over every file, then a careful one over the best."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,8 +11,9 @@ from acdc_mcp.index.corpus import DocMask, Docs
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search import scoring
+from acdc_mcp.search.accents import pattern_for
+from acdc_mcp.search.enclosing import with_enclosing
 from acdc_mcp.search.exact.grep import search_exact
-from acdc_mcp.search.exact.pattern import literal_pattern
 from acdc_mcp.search.exact.scanning import matching_files
 from acdc_mcp.search.ranked import signals
 from acdc_mcp.search.ranked.candidates import Candidates
@@ -20,13 +21,15 @@ from acdc_mcp.search.ranked.passages import best_excerpts
 from acdc_mcp.search.ranked.query import Query, parse_query, roles_asked_for
 from acdc_mcp.search.ranked.spelling import respell
 from acdc_mcp.search.ranked.verbatim import holding_verbatim
-from acdc_mcp.search.results import Hit, Page, Results
+from acdc_mcp.search.results import Excerpt, Hit, Page, Results
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.search.scoring import Scores, TermMatches
+from acdc_mcp.search.scoring import QueryTerm, Scores, TermMatches
 from acdc_mcp.search.weights import FACTORS, WEIGHTS, role_factors
 
 _CANDIDATES = 50
 """It does not depend on the page, so that paging skips and repeats nothing."""
+_LEAST = 1e-6
+"""What a file scores without any term, so that roles still order such files."""
 _LEADING_HITS = 3
 _EXCERPTS_OF_A_LEADER = 3
 _QUOTES_NOTE = "Quoted text must occur as it stands. Without the quotes, its words are searched."
@@ -40,40 +43,46 @@ def search_ranked(scope: Scope, text: str, page: Page, budget: Budget) -> Result
     notes: list[str] = []
     if not query.is_long:
         # Punctuation, or the inside of a word, is in no term, yet files may hold it.
-        if not len(docs) and (found := search_exact(scope, literal_pattern(query.text), page, budget)).total:
+        if (
+            not len(docs)
+            and (found := search_exact(scope, pattern_for(query.text), page, budget, explains=False)).total
+        ):
             return found
         respelled, notes = respell(scope, query, matches)
         if notes:
             query = parse_query(respelled)
             matches, docs = _match(scope, query)
-    return Results(len(docs), _rank(scope, query, matches, docs, page), notes)
+    return Results(len(docs), rank(scope, query, matches, docs, page), notes)
 
 
 def _search_quoted(scope: Scope, query: Query, page: Page, budget: Budget) -> Results:
     """The quoted texts alone decide which files match. Other words only order them."""
-    first, *others = map(literal_pattern, query.required)
+    first, *others = map(pattern_for, query.required)
     holding = scope
     for pattern in others:
         holding = replace(scope, is_selected=matching_files(holding, pattern, budget))
     if query.is_all_quoted:
-        found = search_exact(holding, first, page, budget)
+        found = search_exact(holding, first, page, budget, explains=False)
     else:
         docs = np.flatnonzero(matching_files(holding, first, budget))
         matches = [scoring.gather(scope, term) for term in query.terms]
-        found = Results(len(docs), _rank(scope, query, matches, docs, page))
+        found = Results(len(docs), rank(scope, query, matches, docs, page))
     return found if found.total else Results(0, [], [_QUOTES_NOTE])
 
 
-def _rank(scope: Scope, query: Query, matches: Sequence[TermMatches], docs: Docs, page: Page) -> list[Hit]:
+def rank(scope: Scope, query: Query, matches: Sequence[TermMatches], docs: Docs, page: Page) -> list[Hit]:
+    """One page of these files, best first."""
     if not len(docs):
         return []
+    # A boolean query may have no words to score by. A term that occurs nowhere then ranks by role and name alone.
+    matches = matches or [scoring.gather(scope, QueryTerm(Field.WORD, b" "))]
     factors = role_factors(query.roles | roles_asked_for(scope.filter_text))
     candidates, rest = _first_pass(scope, query, matches, docs, factors, page.end)
     ranked = [(candidates, place, values) for place, values in _second_pass(candidates, factors)]
     ranked += [(rest, place, {}) for place in range(len(rest.docs))]
     return [
-        _hit(*entry, _EXCERPTS_OF_A_LEADER if rank < _LEADING_HITS else 1, page.context_lines)
-        for rank, entry in enumerate(ranked[page.offset : page.end], page.offset)
+        _hit(*entry, _EXCERPTS_OF_A_LEADER if number < _LEADING_HITS else 1, page.context_lines)
+        for number, entry in enumerate(ranked[page.offset : page.end], page.offset)
     ]
 
 
@@ -101,7 +110,7 @@ def _first_pass(
 ) -> tuple[Candidates, Candidates]:
     """The files for the second pass, and after them as many as the page needs."""
     corpus = scope.corpus
-    rough = scoring.rough_scores(scope, matches).take(docs) * factors.take(corpus.roles.take(docs))
+    rough = (scoring.rough_scores(scope, matches).take(docs) + _LEAST) * factors.take(corpus.roles.take(docs))
     rough *= np.where(signals.other_repo(scope, query, docs), FACTORS["other_repo"], 1)
     verbatim = holding_verbatim(scope, query, matches, docs, rough)
     rough[docs.searchsorted(list(verbatim))] += rough.max() * np.array(list(verbatim.values()))
@@ -132,8 +141,14 @@ def _second_pass(candidates: Candidates, factors: Scores) -> list[tuple[int, dic
 
 
 def _hit(candidates: Candidates, place: int, values: dict[str, float], most_excerpts: int, context_lines: int) -> Hit:
+    corpus, doc = candidates.scope.corpus, candidates.docs.item(place)
+    excerpts = _excerpts(candidates, place, most_excerpts, context_lines)
+    return Hit(*corpus.address(doc), corpus.kinds.item(doc) == FileKind.TEXT, excerpts, values)
+
+
+def _excerpts(candidates: Candidates, place: int, most: int, context_lines: int) -> Iterator[Excerpt]:
+    """Nothing is read until the first excerpt is asked for."""
     query, doc, reading = candidates.query, candidates.docs.item(place), candidates.reading(place)
     name = query.name if candidates.packed[0, place] & postings.DECLARED else b""
     phrases = (query.text,) if doc in candidates.verbatim else query.required or query.phrases
-    excerpts = best_excerpts(reading, name, phrases, most_excerpts, context_lines)
-    return Hit(*candidates.scope.corpus.address(doc), reading.document.kind is FileKind.TEXT, excerpts, values)
+    yield from with_enclosing(reading.document, best_excerpts(reading, name, phrases, most, context_lines))

@@ -25,7 +25,7 @@ def holding_verbatim(
 
     It reads the zones that hold all terms, best files first.
     """
-    if "\n" in query.text or query.name == query.text.encode():
+    if not query.text or "\n" in query.text or query.name == query.text.encode():
         return {}
     zones = np.full(len(scope.corpus), postings.ALL_ZONES, np.uint8)
     for each in matches:
