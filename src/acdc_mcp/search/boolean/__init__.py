@@ -1,1 +1,1 @@
-"""Search by `AND`, `OR` and `NOT`. Whoosh reads the `syntax`, and does the `matching` of its `operands`."""
+"""Search by `AND`, `OR` and `NOT`. Whoosh reads the `expression`, and does the `matching` of its `operands`."""

@@ -17,8 +17,8 @@ from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.printable import quoted
 from acdc_mcp.search import scoring
 from acdc_mcp.search.accents import pattern_for, spellings
+from acdc_mcp.search.boolean.expression import unquoted
 from acdc_mcp.search.boolean.matching import AnyOf, KnownFiles
-from acdc_mcp.search.boolean.syntax import unquoted
 from acdc_mcp.search.exact.scanning import matching_files
 from acdc_mcp.search.ranked.query import terms_of_text
 from acdc_mcp.search.scope import Scope

@@ -8,9 +8,9 @@ from whoosh import query
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.search import scoring
+from acdc_mcp.search.boolean.expression import operands, parse_boolean
 from acdc_mcp.search.boolean.matching import AllBut, AnyOf, files_matching
 from acdc_mcp.search.boolean.operands import Operand, read_operand
-from acdc_mcp.search.boolean.syntax import operands, parse_boolean
 from acdc_mcp.search.ranked.query import Query, distinct
 from acdc_mcp.search.ranked.ranker import rank
 from acdc_mcp.search.results import Page, Results
