@@ -1,27 +1,194 @@
 """Which repositories there are. The updater and the library share one list, and ask for it each time."""
 
-from collections.abc import Iterable, Sequence
+import itertools
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 
-from acdc_mcp.names import Name
+import anyio
+
+from acdc_mcp.printable import plural
 from acdc_mcp.settings import Settings
-from acdc_mcp.sources.git.urls import Remote, parse_remote
+from acdc_mcp.sources.forges.finder import Choice, Finder
+from acdc_mcp.sources.forges.pasted_page import PastedPage
+from acdc_mcp.sources.forges.url_entries import UrlEntries, read_entries
+from acdc_mcp.sources.git.urls import Remote, is_same_source
+from acdc_mcp.sync.discovery import Discovery
 from acdc_mcp.sync.repository import Repository
+from acdc_mcp.sync.rosters import Roster
 from acdc_mcp.sync.status import STATUS_FILE, read_status
+
+_LOOK_EVERY = 0.5
+_MOST_NOTES = 5
 
 
 class RepositoryList:
+    """A fixed list. In a live one, a change replaces a whole value, so any thread may read it."""
+
     def __init__(self, repositories: Iterable[Repository]) -> None:
         self.current: Sequence[Repository] = tuple(repositories)
-        """A change replaces the whole sequence, so any thread may read it, and tell a change by its identity."""
+        self.pending = ""
+        """While a first listing is under way, says so: `Listing github.com/acme/*`."""
+        self.notes: tuple[str, ...] = ()
+        """For every reply: why repositories may be missing, and the cure."""
+        self.remarks: tuple[str, ...] = ()
+        """For a list of the repositories: what is left out on purpose, or for want of a token."""
+        self.on_change: Callable[[], None] = lambda: None
+        """Called on the event loop, after `current` was replaced."""
+
+    @staticmethod
+    def configured(settings: Settings) -> "RepositoryList":
+        """The list that `--git-repos-urls` describes, as last listed. Making it needs no network."""
+        return _LiveList(settings)
+
+    async def keep_fresh(self) -> None:
+        """Lists each entry whenever it is due. Never raises, and returns only if nothing needs listing."""
+
+    async def refresh(self) -> None:
+        """Lists every entry now. Never raises."""
+
+    async def refresh_pending(self) -> None:
+        """Lists the entries that `pending` waits for. Never raises."""
+
+    def ask_again(self) -> None:
+        """Makes `keep_fresh` list every entry at once. Any thread may call it."""
+
+
+class _LiveList(RepositoryList):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(())
+        self._settings = settings
+        self._entries = _settle_pages(read_entries(settings), settings)
+        self._discoveries = [Discovery(finder, settings) for finder in self._entries.finders]
+        self._shown: object = None
+        self._publish()
+
+    async def keep_fresh(self) -> None:
+        async def tend(discovery: Discovery) -> None:
+            while True:
+                await discovery.tend()
+                self._publish()
+                await anyio.sleep(_LOOK_EVERY)
+
+        async with anyio.create_task_group() as tasks:
+            for discovery in self._discoveries:
+                tasks.start_soon(tend, discovery)
+
+    async def refresh(self) -> None:
+        await self._refresh(self._discoveries)
+
+    async def refresh_pending(self) -> None:
+        await self._refresh(self._awaited())
+
+    def ask_again(self) -> None:
+        for discovery in self._discoveries:
+            discovery.is_asked_for = True
+
+    async def _refresh(self, discoveries: Sequence[Discovery]) -> None:
+        async with anyio.create_task_group() as tasks:
+            for discovery in discoveries:
+                tasks.start_soon(partial(discovery.refresh, is_forced=True))
+        self._publish()
+
+    def _awaited(self) -> list[Discovery]:
+        """An entry that has failed before is waited for again only if there is nothing else to search."""
+        return [
+            each
+            for each in self._discoveries
+            if not (each.has_tried or each.roster.listed_at or (each.roster.error and self.current))
+        ]
+
+    def _publish(self) -> None:
+        state = [(each.roster.content, bool(each.roster.listed_at), each.has_tried) for each in self._discoveries]
+        before, self._shown = self._shown, state
+        if state == before:
+            return
+        choices = [each.finder.choose(each.roster.found) for each in self._discoveries]
+        remotes = _one_for_each_name([*self._entries.remotes, *(each for choice in choices for each in choice.remotes)])
+        remotes, exclusion_remarks = self._without_excluded(remotes)
+        known = {each.remote: each for each in self.current}
+        current = tuple(known.get(remote) or Repository(remote, self._settings) for remote in remotes)
+        if current != self.current:
+            self.current = current
+            self.on_change()
+        awaited = self._awaited()
+        told = [pair for pair in zip(self._discoveries, choices, strict=True) if pair[0] not in awaited]
+        notes = [note for each, choice in told if (note := _note(each.finder, each.roster, choice))]
+        if len(notes) > _MOST_NOTES:
+            notes[_MOST_NOTES:] = [
+                f"{plural(len(notes) - _MOST_NOTES, 'other entry')} could not be listed. See the log."
+            ]
+        if not (current or notes or awaited) and self._entries.exclusions:
+            notes = ["The ! entries of --git-repos-urls leave no repository to search."]
+        remarks = [
+            f"{each.finder.label}: {text}"
+            for each, choice in told
+            if choice.remotes and (text := f"{each.roster.caveat} {choice.remark}".strip())
+        ]
+        self.notes, self.remarks = tuple(notes), (*remarks, *([] if awaited else exclusion_remarks))
+        others = f" and {len(awaited) - 1} more" if awaited[1:] else ""
+        self.pending = f"Listing {awaited[0].finder.label}{others}" if awaited else ""
+
+    def _without_excluded(self, remotes: list[Remote]) -> tuple[list[Remote], list[str]]:
+        excluded, remarks = set(), []
+        for exclusion in self._entries.exclusions:
+            matched = set(filter(exclusion.matches, remotes))
+            excluded |= matched
+            hint = "" if matched else " It must match a whole name, as in !github.com/acme/legacy-* or !*/legacy-*."
+            remarks.append(f"{exclusion.label} leaves out {plural(len(matched), 'repository')}.{hint}")
+        return [each for each in remotes if each not in excluded], remarks
+
+
+def _note(finder: Finder, roster: Roster, choice: Choice) -> str:
+    if not roster.error:
+        words = [f"{finder.label} gives no repository.", roster.caveat, choice.remark]
+        return "" if choice.remotes or not roster.listed_at else " ".join(filter(None, words))
+    if isinstance(finder, PastedPage):  # once it is understood, its repository's own status says what is wrong
+        return "" if choice.remotes else f"{finder.label} is not searched: {roster.error.rstrip('.')}. {roster.cure}"
+    if 0 < roster.listed_at < time.time() + 60:
+        when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(roster.listed_at))
+        effect = f"repositories added since {when} may be missing"
+    else:
+        effect = "some of its repositories may be missing" if choice.remotes else "none of its repositories is searched"
+    return f"Listing {finder.label} failed, so {effect}: {roster.error.rstrip('.')}. {roster.cure}".strip()
+
+
+def _settle_pages(entries: UrlEntries, settings: Settings) -> UrlEntries:
+    """An address that looks like a page's, but has been indexed just as it is, is a repository's."""
+    for finder in list(entries.finders):
+        if isinstance(finder, PastedPage) and Repository(finder.readings[0], settings).has_index():
+            entries.finders.remove(finder)
+            entries.remotes.append(finder.readings[0])
+    return entries
+
+
+def _one_for_each_name(remotes: Sequence[Remote]) -> list[Remote]:
+    """Of two spellings of a repository, the first usable one is taken. Of two repositories, the later is renamed."""
+    chosen: dict[str, Remote] = {}
+    spellings: dict[str, list[Remote]] = {}
+    for remote in remotes:
+        name = str(remote.name)
+        if remote.problem:
+            chosen.setdefault(name, remote)
+            continue
+        # A forge ignores case, so the name that it gives may differ in case from the one that the user typed.
+        earlier = spellings.setdefault(name.lower(), [])
+        if earlier and remote.is_discovered and not remote.local_path:
+            continue
+        if any(is_same_source(each, remote) for each in earlier):
+            continue
+        earlier.append(remote)
+        endings = itertools.chain(["", ".git" * remote.url.endswith(".git")], (f"~{n}" for n in itertools.count(2)))
+        renamed = (replace(remote, base=remote.base + ending) for ending in endings)
+        free = next(each for each in renamed if not ((held := chosen.get(str(each.name))) and held.url))
+        chosen[str(free.name)] = free
+    return list(chosen.values())
 
 
 def configured_repositories(settings: Settings) -> list[Repository]:
-    """One for each name. Of two spellings of a repository, the first usable one is taken."""
-    remotes: dict[Name, Remote] = {}
-    for remote in map(parse_remote, settings.urls):
-        if remote.name not in remotes or remotes[remote.name].problem:
-            remotes[remote.name] = remote
-    return [Repository(remote, settings) for remote in remotes.values()]
+    """One for each name, as last listed."""
+    return list(RepositoryList.configured(settings).current)
 
 
 def cached_repositories(settings: Settings) -> list[Repository]:
