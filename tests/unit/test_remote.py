@@ -1,5 +1,6 @@
 """From a URL as typed to a name, a folder and a URL without credentials."""
 
+import os
 import re
 
 import pytest
@@ -29,6 +30,10 @@ SECRET = "S3CRETxyz"
         "ssh://git@github.com:22/user/repo1",
         "git+ssh://git@github.com/user/repo1",
         "git://github.com/user/repo1",
+        "github+https://github.com/user/repo1",
+        "https://github.com/user/repo1?tab=readme-ov-file#how-to-install",
+        "https://github.com/user/repo1/pull/12/files",
+        "https://github.com/user/repo1/issues?q=is%3Aopen",
     ],
 )
 def test_spellings_of_one_repository(url):
@@ -47,6 +52,16 @@ def test_spellings_of_one_repository(url):
         ("git+file:///srv/app", "srv/app", ""),
         ("/srv/app/.git", "srv/app", ""),
         ("file:///srv/my%20app#main", "srv/my app@main", "main"),
+        ("https://github.com/acme/till/tree/main", "github.com/acme/till@main", "main"),
+        ("https://github.com/acme/till/releases/tag/ui%401.2", "github.com/acme/till@ui@1.2", "ui@1.2"),
+        ("https://gitlab.com/acme/team/till/-/tree/main?ref_type=heads", "gitlab.com/acme/team/till@main", "main"),
+        ("https://codeberg.org/acme/till/src/tag/v1", "codeberg.org/acme/till@v1", "v1"),
+        ("https://bitbucket.org/acme/till/src/main/", "bitbucket.org/acme/till@main", "main"),
+        ("https://bitbucket.org/acme/till/src/abc/x?at=fix%2F1", "bitbucket.org/acme/till@fix/1", "fix/1"),
+        ("https://host/acme/_git/till?version=GBmain", "host/acme/_git/till@main", "main"),
+        ("https://github.com/acme/tree", "github.com/acme/tree", ""),
+        ("https://host/acme/till/tree/main", "host/acme/till/tree/main", ""),
+        ("me@c:/src/app", "c/src/app", ""),
     ],
 )
 def test_names(url, name, ref):
@@ -65,6 +80,36 @@ def test_unusable_urls(url):
     remote = parse_remote(url)
     assert remote.problem
     assert not remote.url
+
+
+@pytest.mark.parametrize("path", ["C:/src/app", "C:\\src\\app"])
+def test_a_drive_is_no_ssh_host(path):
+    remote = parse_remote(path)
+    if os.name == "nt":
+        assert remote.url == "file:///C:/src/app"
+    else:
+        assert (remote.base, "Windows path" in remote.problem) == (path, True)
+
+
+@pytest.mark.parametrize(
+    ("urls", "names"),
+    [
+        ("~/x,~/x.git", "x x.git"),
+        ("~/x.git,~/x", "x x~2"),
+        ("~/x,~/x/.git,~/x/", "x"),
+        ("~/bare,~/bare.git", "bare"),
+        ("~/x#v1,~/x@v1", "x@v1 x@v1~2"),
+        ("/host/x,https://host/x", "x x~2"),
+        ("ada@host:x,bo@host:x,ada@host:x.git", "x x~2"),
+        ("git@host:a/x,https://host/a/x.git,ssh://git@host/a/x,org-1@host:a/x", "x"),
+    ],
+)
+def test_two_sources_never_share_a_name(home, urls, names):
+    for folder in ("x/.git", "x.git/objects", "bare.git/objects", "x@v1/.git"):
+        (home / folder).mkdir(parents=True)
+    repositories = configured_repositories(load_settings({"urls": urls}, {}))
+    assert [each.name.rpartition("/")[2] for each in repositories] == names.split()
+    assert len({each.index_dir for each in repositories}) == len(repositories)
 
 
 def test_a_bad_url_does_not_hide_a_good_one_of_the_same_name():

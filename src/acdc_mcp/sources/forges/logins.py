@@ -41,7 +41,7 @@ class Login:
 
     def _email(self, dialect: Dialect) -> str:
         """Bitbucket's API takes a person's token only with an email address, and git takes it only without."""
-        if dialect is not BITBUCKET or self.user == dialect.git_user:
+        if dialect.name != BITBUCKET.name or self.user == dialect.git_user:
             return ""
         return self.user if "@" in self.user else variable("BITBUCKET_EMAIL")
 

@@ -93,7 +93,7 @@ def is_same_source(one: Remote, other: Remote) -> bool:
     if one.name != other.name:
         return False
     if one.local_path or other.local_path:
-        return _git_folder(one.local_path) == _git_folder(other.local_path)
+        return _repository_at(one.local_path) == _repository_at(other.local_path)
     starts = {_ssh_start(one.url), _ssh_start(other.url)}
     return len(starts) == 1 or None in starts
 
@@ -216,12 +216,13 @@ def _path_of(url_path: str) -> Path:
     return Path(url2pathname("//" * is_share + url_path))
 
 
-def _git_folder(path: Path | None) -> str | None:
-    """Where git finds the repository: it tries these endings in this order."""
+def _repository_at(path: Path | None) -> str | None:
+    """Where git finds the repository: if none is at the path, it adds `.git`."""
     if path is None:
         return None
-    places = [f"{path}{ending}" for ending in ("/.git", "/objects/..", ".git/.git", ".git")]
-    return next((os.path.realpath(place) for place in places if os.path.exists(place)), "nowhere")
+    folder = str(path.parent if path.name == ".git" else path)
+    is_there = any(os.path.exists(os.path.join(folder, mark)) for mark in (".git", "objects"))
+    return os.path.realpath(f"{folder}.git" if not is_there and os.path.exists(f"{folder}.git") else folder)
 
 
 def _ssh_start(url: str) -> str | None:
