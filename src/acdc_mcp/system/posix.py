@@ -108,8 +108,11 @@ def hold(path: Path) -> int:
 
 @contextmanager
 def seize(path: Path) -> Iterator[bool]:
-    """Whether no process holds the file."""
-    with path.open("ab") as stream:
+    """Whether no process holds the file. It writes nothing, so that it works on a full or read-only disk."""
+    if not path.exists():
+        yield True
+        return
+    with path.open("rb") as stream:
         try:
             fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
