@@ -1,0 +1,79 @@
+"""The syntax of `go.mod`, `go.work` and `vendor/modules.txt`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+_TOKEN = re.compile(r'//.*|"((?:[^"\\]|\\.)*+)"?|`([^`]*)`?|(=>|[()]|(?:(?!//|=>)[^\s()"`])+)')
+
+
+class Module(NamedTuple):
+    path: str
+    version: str = ""
+    """Empty on the left of `=>` for any version, and on its right for a folder."""
+
+
+@dataclass
+class ModFile:
+    module: str = ""
+    go: str = ""
+    requires: list[Module] = field(default_factory=list)
+    replaces: dict[Module, Module] = field(default_factory=dict)
+    uses: list[str] = field(default_factory=list)
+
+
+def parse_mod_file(text: str) -> ModFile:
+    """A line that is not understood is skipped, since Go keeps adding directives."""
+    file = ModFile()
+    for directive in _directives(text):
+        match directive:
+            case ["module", path]:
+                file.module = path
+            case ["go", version]:
+                file.go = version
+            case ["use", folder]:
+                file.uses.append(folder)
+            case ["require", path, version]:
+                file.requires.append(Module(path, version))
+            case ["replace", *words] if replacement := _replacement(words):
+                file.replaces[replacement[0]] = replacement[1]
+    return file
+
+
+def parse_vendor_list(text: str) -> dict[Module, Module]:
+    """The modules that have files in `vendor/`, each with what stands in for it, or else with itself."""
+    modules = {}
+    for heading, body in re.findall(r"^# (.*)((?:\n(?!# ).*)*)", text, re.MULTILINE):
+        words = heading.split()
+        if len(words) > 1 and re.search(r"^[^#\s]", body, re.MULTILINE):
+            old, new = _replacement(words) or (Module(*words[:2]), Module(*words[:2]))
+            modules[old] = new
+    return modules
+
+
+def version_order(version: str) -> tuple[list[int], bool, list[tuple[int, str]]]:
+    """A key that sorts as semantic versions do."""
+    release, _, preview = version.partition("+")[0].partition("-")
+    parts = [(len(part), part) if part.isdigit() else (1000, part) for part in preview.split(".")]
+    return [int(number) for number in re.findall(r"[0-9]{1,18}", release)], not preview, parts
+
+
+def _replacement(words: list[str]) -> tuple[Module, Module] | None:
+    arrow = words.index("=>") if "=>" in words else 0
+    old, new = words[:arrow], words[arrow + 1 :]
+    return (Module(*old), Module(*new)) if 1 <= len(old) <= 2 and 1 <= len(new) <= 2 else None
+
+
+def _directives(text: str) -> Iterator[list[str]]:
+    """The words of each line, after the verb of the block that it stands in."""
+    block: list[str] = []
+    for line in text.split("\n"):
+        words = [quoted.replace("\\\\", "\\") or raw or bare for quoted, raw, bare in _TOKEN.findall(line)]
+        words = [word for word in words if word]
+        if words[-1:] == ["("]:
+            block = words[:1]
+        elif words == [")"]:
+            block = []
+        elif words:
+            yield block + words
