@@ -1,8 +1,10 @@
 """The commands. Each returns its exit status."""
 
 import logging
-import time
-from collections.abc import Sequence
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import anyio
@@ -14,75 +16,95 @@ from acdc_mcp.settings import NO_REPOSITORIES, Settings
 from acdc_mcp.sources.failures import as_sync_error
 from acdc_mcp.sync import prune as pruning
 from acdc_mcp.sync.repository import Repository
-from acdc_mcp.sync.repository_list import RepositoryList, cached_repositories, configured_repositories
+from acdc_mcp.sync.repository_list import RepositoryList, cached_repositories
 from acdc_mcp.sync.updater import sync_once
 from acdc_mcp.terminal import output, status_table
 from acdc_mcp.terminal.progress import SyncDisplay
 
 if TYPE_CHECKING:
     from acdc_mcp.library.call import Call
+    from acdc_mcp.library.catalog import Library
+    from acdc_mcp.library.entries import Entry
     from acdc_mcp.tools import Tool
 
 
 def sync(settings: Settings) -> int:
-    repositories = configured_repositories(settings)
-    if not repositories:
+    """Shows bars on a terminal, and elsewhere the same logs as a server."""
+    if not settings.urls and not settings.workspace:
         raise UsageError(NO_REPOSITORIES)
-    _sync(settings, repositories, is_logged=True)
-    return int(any(repository.failures for repository in repositories))
-
-
-def _sync(settings: Settings, repositories: Sequence[Repository], *, is_logged: bool) -> None:
-    """Bars on a terminal. Elsewhere, the same logs as a server's."""
-    for repository in repositories:
-        repository.mark_use()
-    with SyncDisplay(repositories, output.console(stderr=not is_logged)) as display:
-        if is_logged and not display.has_bars:
-            configure_logs(settings.log_level)
-        else:
-            logging.disable()
-        try:
-            anyio.run(sync_once, settings, repositories, display.update, display.say_waiting)
-        except OSError as error:
-            for repository in repositories:
-                repository.record_failure(as_sync_error(error), holds_lock=False)
-                display.update(repository.name, "failed", 0, 0)
+    is_logged = not output.console().is_terminal
+    if is_logged:
+        configure_logs(settings.log_level)
+    else:
+        logging.disable()
+    listed = RepositoryList.configured(settings)
+    with output.spinner("Listing repositories"):
+        anyio.run(listed.refresh)
+    if listed.current:
+        _sync(settings, listed.current, stderr=False)
+    has_failed = bool(listed.notes) or any(each.failures for each in listed.current)
+    notes = [*listed.notes, *listed.remarks]
+    if settings.workspace:
+        with _library(settings, RepositoryList(())) as library:
+            call = _settled(library)
+            reports = call.reports("")
+        status_table.as_outcomes(reports)
+        has_failed |= any(each.error for each in reports)
+        notes += call.catalog().notes
     flush_logs()
+    status_table.print_notes(notes)
+    return int(has_failed)
 
 
-def _call(settings: Settings, repositories: Sequence[Repository]) -> "Call":
+def ask(settings: Settings, asked: "Tool", *, as_json: bool, explain: bool = False) -> int:
+    """First indexes what the tool will need, however long that takes."""
     from acdc_mcp.library.call import Call
-    from acdc_mcp.library.catalog import Library
 
-    return Call(Library(settings, RepositoryList(repositories)), Budget(), patience=0)
-
-
-def ask(settings: Settings, asked: "Tool", *, as_json: bool, explain: bool) -> int:
-    repo = getattr(asked, "repo", "")
-    repositories = configured_repositories(settings) or [
-        each for each in cached_repositories(settings) if each.has_index() or each.clone_dir.exists()
-    ]
-    call = _call(settings, repositories)
-    reports = {report.name: report for report in call.reports(repo)}
-    wanted = [each for each in repositories if each.name in reports]
-    for repository in wanted:
-        repository.mark_use()
-    if missing := [each for each in wanted if not reports[each.name].commit]:
-        started = time.monotonic()
-        _sync(settings, missing, is_logged=False)
-        call.budget.extend(time.monotonic() - started)
-    reply = asked.answer(call)
+    logging.disable()
+    listed = _repositories(settings, only_usable=True)
+    if listed.pending:
+        with output.spinner(listed.pending):
+            anyio.run(listed.refresh_pending)
+    with _library(settings, listed) as library:
+        selected = _selected(library, getattr(asked, "repo", ""))
+        for repository in _among(listed, selected):
+            repository.mark_use()
+        if missing := _among(listed, [each for each in selected if not each.snapshot]):
+            _sync(settings, missing)
+        with output.spinner() as show:
+            call = Call(library, Budget(), math.inf, lambda seconds, message: show(message))
+            reply = asked.answer(call)
     (output.reply_as_json if as_json else output.reply_as_text)(reply, explain)
     if not reply.is_empty:
         return 0
-    return 1 if all(report.commit for report in call.reports(repo)) else 2
+    return 2 if call.has_unsearched or listed.notes else 1
 
 
 def status(settings: Settings, asked: "Tool", *, as_json: bool) -> int:
-    repositories = configured_repositories(settings) or cached_repositories(settings)
-    reports = _call(settings, repositories).reports(getattr(asked, "repo", ""))
-    sizes = {each.name: (pruning.disk_use(each.clone_dir), pruning.disk_use(each.index_dir)) for each in repositories}
-    (status_table.as_json if as_json else status_table.as_text)(reports, sizes)
+    """It reaches no remote unless it is asked to refresh."""
+    logging.disable()
+    arguments = asked.model_dump()
+    listed = _repositories(settings, only_usable=False)
+    if arguments.get("refresh"):
+        with output.spinner("Listing repositories"):
+            anyio.run(listed.refresh)
+        with _library(settings, listed) as library:
+            _sync(settings, _among(listed, _selected(library, arguments["repo"])))
+    if arguments.get("versions"):
+        return ask(settings, asked.model_copy(update={"refresh": False}), as_json=as_json)
+    with _library(settings, RepositoryList(listed.current)) as library:
+        call = _settled(library)
+        reports = call.reports(arguments["repo"])[arguments.get("offset", 0) :]
+    catalog, names = call.catalog(), {each.name for each in reports}
+    sizes = {str(name): _sizes(settings, each) for name, each in catalog.entries.items() if str(name) in names}
+    in_repositories = sum(sum(sizes.get(each.name, ())) for each in listed.current)
+    on_disk = {"repositories": in_repositories, **pruning.disk_use_by_kind(settings)}
+    unlisted = [f"{listed.pending} has not been done yet. acdc-mcp sync does it."] if listed.pending else []
+    notes = [*unlisted, *listed.notes, *catalog.notes, *listed.remarks, *catalog.remarks]
+    if as_json:
+        status_table.as_json(reports, sizes, on_disk, notes)
+    else:
+        status_table.as_text(reports, sizes, on_disk, notes, with_packages=bool(arguments["repo"]))
     return 0
 
 
@@ -90,3 +112,69 @@ def prune(settings: Settings, older_than: float, *, dry_run: bool) -> int:
     display = SyncDisplay([], output.console(stderr=True))
     output.pruned(anyio.run(pruning.prune, settings, older_than, dry_run, display.say_waiting), dry_run)
     return 0
+
+
+def _repositories(settings: Settings, *, only_usable: bool) -> RepositoryList:
+    """Those that the settings name, or if they name nothing at all, those in the cache."""
+    if settings.urls or settings.workspace:
+        return RepositoryList.configured(settings)
+    cached = cached_repositories(settings)
+    return RepositoryList(each for each in cached if not only_usable or each.has_index() or each.clone_dir.exists())
+
+
+@contextmanager
+def _library(settings: Settings, listed: RepositoryList) -> Iterator["Library"]:
+    from acdc_mcp.library.catalog import open_library
+
+    for repository in listed.current:
+        repository.known_since = 0  # no updater runs beside a command, so a call must not wait for one
+    with open_library(settings, listed) as library:
+        yield library
+
+
+def _selected(library: "Library", repo: str) -> list["Entry"]:
+    """For a version that is yet to be fetched, its repository. An unknown name is left for the tool to explain."""
+    from acdc_mcp.library.call import Call
+
+    for text in (repo, re.sub(r"(?<=[^/,])@[^,]*", "", repo)):
+        with suppress(UsageError):
+            return Call(library, Budget()).matching(text)
+    return []
+
+
+def _among(listed: RepositoryList, entries: Sequence["Entry"]) -> list[Repository]:
+    names = {each.name for each in entries}
+    return [each for each in listed.current if each.remote.name in names]
+
+
+def _sync(settings: Settings, repositories: Sequence[Repository], *, stderr: bool = True) -> None:
+    for repository in repositories:
+        repository.mark_use()
+    with SyncDisplay(repositories, output.console(stderr=stderr)) as display:
+        try:
+            anyio.run(sync_once, settings, repositories, display.update, display.say_waiting)
+        except OSError as error:
+            for repository in repositories:
+                repository.record_failure(as_sync_error(error), holds_lock=False)
+                display.update(repository.name, "failed", 0, 0)
+
+
+def _settled(library: "Library") -> "Call":
+    """A call that has waited until workspaces and their packages are indexed."""
+    from acdc_mcp.library.call import Call
+
+    def pending() -> str:
+        catalog = library.current()
+        awaited = (f"Indexing {name}" for name, entry in catalog.entries.items() if entry.is_awaited)
+        return catalog.pending or next(awaited, "")
+
+    with output.spinner() as show:
+        call = Call(library, Budget(), math.inf, lambda seconds, message: show(message))
+        call.wait(pending)
+    return call
+
+
+def _sizes(settings: Settings, entry: "Entry") -> tuple[int, int]:
+    """The bytes of its clone and of its index."""
+    clone = sum(pruning.disk_use(each) for each in entry.folders if each.parent == settings.cache_dir)
+    return clone, sum(pruning.disk_use(each) for each in entry.folders if each.parent != settings.cache_dir)

@@ -1,13 +1,16 @@
 """Replies as text and as JSON. Nothing from a repository is ever read as markup."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 from rich.console import Console
 from rich.filesize import decimal
+from rich.text import Text
 
+from acdc_mcp.printable import printable
 from acdc_mcp.sync.prune import Pruned
 
 if TYPE_CHECKING:
@@ -22,6 +25,24 @@ def console(*, stderr: bool = False) -> Console:
     if not made.is_terminal:
         made.width = 10_000  # a pipe has no edge to wrap a table at
     return made
+
+
+@contextmanager
+def spinner(message: str = "") -> Iterator[Callable[[str], None]]:
+    """Says on a terminal what is being waited for, and then wipes it. It yields the function that sets the message."""
+    errors = console(stderr=True)
+    shown = errors.status("")
+
+    def show(text: str) -> None:
+        if text and errors.is_terminal and not errors.is_dumb_terminal:
+            shown.update(Text(printable(text)))
+            shown.start()
+
+    show(message)
+    try:
+        yield show
+    finally:
+        shown.stop()
 
 
 def print_json(value: Any) -> None:

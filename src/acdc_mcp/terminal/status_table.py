@@ -10,7 +10,7 @@ from rich.filesize import decimal
 from rich.table import Column, Table
 from rich.text import Text
 
-from acdc_mcp.printable import printable
+from acdc_mcp.printable import plural, printable
 from acdc_mcp.terminal.output import console, print_json
 
 if TYPE_CHECKING:
@@ -23,33 +23,67 @@ _STATE_STYLES = {"ready": "green", "stale": "yellow", "indexing": "cyan", "faile
 _GLUE = "\N{NO-BREAK SPACE}"
 
 
-def as_json(reports: Sequence["Report"], sizes: Sizes, notes: Sequence[str] = ()) -> None:
+def as_json(reports: Sequence["Report"], sizes: Sizes, on_disk: Mapping[str, int], notes: Sequence[str]) -> None:
     rows = [
         {**asdict(each), "clone_bytes": sizes[each.name][0], "index_bytes": sizes[each.name][1]} for each in reports
     ]
-    print_json({"repositories": rows, "notes": notes})
+    print_json({"repositories": rows, "bytes_on_disk": on_disk, "notes": notes})
 
 
-def as_text(reports: Sequence["Report"], sizes: Sizes, notes: Sequence[str] = ()) -> None:
+def as_text(
+    reports: Sequence["Report"], sizes: Sizes, on_disk: Mapping[str, int], notes: Sequence[str], *, with_packages: bool
+) -> None:
     out = console()
-    if reports:
-        table = _table(reports, sizes)
-        if out.measure(table, options=out.options.update_width(10_000)).maximum <= out.width:
-            out.print(table, soft_wrap=False)
-        else:
-            for each in reports:
-                out.print(Text.assemble((each.name, "bold"), " ", (each.state, _STATE_STYLES[each.state])))
-                out.print(_wrapped(out, _facts(each, *sizes[each.name]), "  "))
-        out.print(f"\nOn disk: {decimal(sum(sum(sizes[each.name]) for each in reports))}.")
-    elif not notes:
-        out.print(_wrapped(out, "The cache is empty, and no URLs or workspace are set. See acdc-mcp --help."))
-    for each in reports:
+    rows = reports if with_packages else _without_ready_packages(reports)
+    table = _table(rows, sizes)
+    if rows and out.measure(table, options=out.options.update_width(10_000)).maximum <= out.width:
+        out.print(table, soft_wrap=False)
+    else:
+        for each in rows:
+            out.print(Text.assemble((each.name, "bold"), " ", (each.state, _STATE_STYLES[each.state])))
+            out.print(_wrapped(out, _facts(each, *sizes[each.name]), "  "))
+    if hidden := len(reports) - len(rows):
+        out.print(_wrapped(out, f"And {plural(hidden, 'installed package')}, ready. See them with --repo{_GLUE}pkg:"))
+    if not reports and not notes:
+        out.print(_wrapped(out, "There is nothing to show. To name what to search, see acdc-mcp --help."))
+    if total := sum(on_disk.values()):
+        parts = ", ".join(f"{kind} {decimal(size)}".replace(" ", _GLUE) for kind, size in on_disk.items() if size)
+        detail = f" ({parts})" if total > on_disk["repositories"] else ""
+        out.print("\n" + _wrapped(out, f"On disk: {decimal(total)}{detail}."))
+    for each in rows:
         if each.error:
-            out.print(_wrapped(out, f"{each.name}: {each.error}"))
-        if each.error and each.cure:
-            out.print(_wrapped(out, each.cure, "  "))
+            _print_trouble(out, each)
+    print_notes(notes)
+
+
+def as_outcomes(reports: Sequence["Report"]) -> None:
+    """For `sync`: a line for each workspace, and one for all of their packages."""
+    out = console()
+    rows = _without_ready_packages(reports)
+    for each in rows:
+        if each.error:
+            _print_trouble(out, each)
+        else:
+            outcome = f"up to date, with {plural(each.files_indexed, 'file')}"
+            out.print(Text.assemble((each.name, "bold"), ": ", (outcome, "green")))
+    if hidden := len(reports) - len(rows):
+        out.print(Text.assemble((plural(hidden, "installed package"), "bold"), ": ", ("up to date", "green")))
+
+
+def print_notes(notes: Sequence[str]) -> None:
+    out = console()
     for note in notes:
         out.print(_wrapped(out, f"Note: {note}"), style="yellow")
+
+
+def _without_ready_packages(reports: Sequence["Report"]) -> list["Report"]:
+    return [each for each in reports if not (each.name.startswith("pkg:") and each.state == "ready")]
+
+
+def _print_trouble(out: Console, report: "Report") -> None:
+    out.print(_wrapped(out, f"{report.name}: {report.error}"))
+    if report.cure:
+        out.print(_wrapped(out, report.cure, "  "))
 
 
 def _table(reports: Sequence["Report"], sizes: Sizes) -> Table:
@@ -68,7 +102,7 @@ def _facts(report: "Report", clone_bytes: int, index_bytes: int) -> str:
         f"skipped: {report.files_skipped:,}",
         f"clone: {decimal(clone_bytes)}",
         f"index: {decimal(index_bytes)}",
-        f"last good check: {report.last_check or 'never'}",
+        report.last_check and f"last good check: {report.last_check}",
     ]
     return ", ".join(fact.replace(" ", _GLUE) for fact in facts if fact)
 
