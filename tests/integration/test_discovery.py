@@ -2,6 +2,8 @@
 
 import base64
 import shutil
+import ssl
+import subprocess
 import time
 from dataclasses import replace
 
@@ -9,6 +11,7 @@ import anyio
 import pytest
 from support import Upstream
 from support.forges import StandIn
+from support.programs import need
 from support.remotes import HttpRemote, silent_remote
 
 from acdc_mcp.settings import load_settings
@@ -145,6 +148,22 @@ def test_nothing_goes_to_another_host(forge, listed, monkeypatch):
         forge.requests.clear()
         listed(forge.entry, f"github+http://{other.host}/acme/*")  # the variable could be for either
         assert {login for _, login in forge.requests + other.requests} == {None}
+
+
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "GIT_SSL_CAINFO"])
+def test_the_certificate_variables_are_honoured(listed, monkeypatch, tmp_path, variable):
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out crt -subj /CN=t -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([need("openssl"), *request.split()], cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "crt", tmp_path / "key")
+    forge = StandIn()
+    forge.socket = context.wrap_socket(forge.socket, server_side=True)
+    forge.add("acme/a")
+    with forge:
+        entry = f"github+https://{forge.host}/acme/*"
+        assert "Point SSL_CERT_FILE" in listed(entry).notes[0]
+        monkeypatch.setenv(variable, str(tmp_path / "crt"))
+        assert names(listed(entry)) == "a"
 
 
 def test_the_proxy_variables_are_honoured(forge, listed, monkeypatch):

@@ -71,7 +71,8 @@ class Discovery:
             return False
         if self.roster.error:
             back_off = min(_FIRST_BACK_OFF * 2.0 ** min(self._failures - 1, 20), _LONGEST_BACK_OFF, self._interval)
-            return bool(self.roster.wait_until) or not 0 <= now - self._failed_at < back_off
+            has_waited_as_told = bool(self.roster.wait_until) and self._failures <= 1
+            return has_waited_as_told or not 0 <= now - self._failed_at < back_off
         is_recent = -60 < now - self.roster.listed_at < self._interval  # a clock may have been set back
         return not is_recent and (self._settings.auto_update or not self.has_tried)
 

@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import ssl
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -115,9 +114,10 @@ async def open_api(api: str, authorization: str, patience: float) -> AsyncIterat
     headers = {"Accept": "application/json", "User-Agent": f"acdc-mcp/{__version__}"}
     if authorization:
         headers["Authorization"] = authorization
-    authority = os.environ.get("GIT_SSL_CAINFO")
     try:
-        verify = ssl.create_default_context(cafile=authority) if authority else True
+        verify = httpx2.create_ssl_context()
+        if authority := os.environ.get("GIT_SSL_CAINFO"):
+            verify.load_verify_locations(authority)
         http = httpx2.AsyncClient(headers=headers, timeout=patience, verify=verify)
     except OSError as error:
         raise SyncError(f"cannot read the certificate authorities: {error}", _CERTIFICATE_CURE) from None
