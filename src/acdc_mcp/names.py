@@ -13,6 +13,12 @@ class Kind(StrEnum):
     PACKAGE = "package"
 
 
+OWN_CODE = (Kind.WORKSPACE, Kind.REPOSITORY)
+"""What a call covers when it names nothing."""
+ON_DISK = (Kind.WORKSPACE, Kind.PACKAGE)
+"""What has no commit."""
+
+
 class Name(NamedTuple):
     base: str
     """Such as `github.com/acme/api`."""

@@ -9,12 +9,12 @@ from acdc_mcp.tools import TOOLS
 
 def open_library(settings):
     """Of repositories alone, with no work in the background."""
-    return catalog.Library(settings, RepositoryList(configured_repositories(settings)))
+    return catalog.Library(settings, RepositoryList.configured(settings))
 
 
 def running_library(settings):
     """A context manager."""
-    return catalog.open_library(settings, RepositoryList(configured_repositories(settings)))
+    return catalog.open_library(settings, RepositoryList.configured(settings))
 
 
 def new_call(library, patience=0):

@@ -3,12 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from acdc_mcp.index.documents import Document, FileKind
+from acdc_mcp.index.documents import LFS_POINTER_SIZES, Document, FileKind
 from acdc_mcp.index.segment import DOC_ROW, Segment
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.names import Name
@@ -52,10 +53,18 @@ class Corpus:
         self.checksums = rows["checksum"].copy()
         self.kinds = rows["kind"].astype(np.uint8)
         self.kinds[(self.kinds <= FileKind.NOT_UTF8) & (rows["size"] > max_file_size)] = FileKind.TOO_LARGE
+        self._has_pointer_size = (LFS_POINTER_SIZES.start <= rows["size"]) & (rows["size"] < LFS_POINTER_SIZES.stop)
         self.is_searchable: DocMask = self.is_listed & (self.kinds <= FileKind.NOT_UTF8)
 
     def __len__(self) -> int:
         return len(self.is_listed)
+
+    @cached_property
+    def is_in_lfs(self) -> DocMask:
+        is_pointer: DocMask = self._has_pointer_size & self.is_searchable
+        for doc in np.flatnonzero(is_pointer).tolist():
+            is_pointer[doc] = self.document(doc).is_in_lfs
+        return is_pointer
 
     def locate(self, doc: int) -> tuple[Shard, int]:
         """A file's shard, and its number in that shard's segment."""
@@ -82,14 +91,6 @@ class Corpus:
         if self.kinds[doc] == FileKind.TOO_LARGE:
             return Document(document.path, document.size, FileKind.TOO_LARGE)
         return document
-
-    def doc_at(self, name: Name, path: str) -> int | None:
-        is_inside = self.files_of({name})
-        for shard in shards_with(self.shards, is_inside):
-            for local in shard.segment.docs_at(path):
-                if is_inside[shard.docs.start + local]:
-                    return int(shard.docs.start + local)
-        return None
 
 
 def shards_with(shards: Sequence[Shard], marks: NDArray[np.bool_] | NDArray[np.uint8]) -> list[Shard]:

@@ -2,8 +2,10 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import IO
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from acdc_mcp.library.selection import Selection, Selector
 from acdc_mcp.names import Name
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.settings import NO_REPOSITORIES
+from acdc_mcp.sources.failures import SyncError, as_sync_error
 
 WAIT_SECONDS = 20
 _LOOK_EVERY = 0.05
@@ -55,7 +58,7 @@ class Call:
         """Whether something that it selected had no index."""
         self.reply_size = library.settings.max_reply_size
         self._library = library
-        self._patience = patience
+        self.patience = patience
         self._on_progress = on_progress
         self._waited = 0.0
         self._catalog: Catalog | None = None
@@ -73,10 +76,35 @@ class Call:
             raise UsageError(entry.note)
         return entry, catalog.scope(selection.names)
 
+    def narrowest(self, repo: str, path: str = "") -> Scope:
+        """The files of the one source that `repo` names, or else of the several that it could mean."""
+        catalog, selection = self._select(lambda selector: selector.narrowest(repo))
+        scope = catalog.scope(selection.names, "", path, selection.joined)
+        if not scope.has_index:
+            raise UsageError(" ".join(self.budget.omissions))
+        return scope
+
+    @contextmanager
+    def open(self, doc: int) -> Iterator[IO[bytes]]:
+        """A file of the corpus that was last selected from, read from its source."""
+        catalog = self.catalog()
+        source, path = catalog.entries[catalog.corpus.name_of(doc)].source, catalog.corpus.address(doc)[1]
+        if source is None:
+            raise UsageError(f"{path} is too large for the index, and cannot be read from here.")
+        try:
+            with source.open(path) as stream:
+                yield stream
+        except (SyncError, OSError) as error:
+            raise UsageError(f"{path} could not be read: {as_sync_error(error).reason}. Try again shortly.") from None
+
     def everything(self) -> Scope:
-        """What a call without filters covers. It neither waits nor adds notes."""
-        selection = Selector(self.catalog().entries).several("")
-        return self.catalog().scope(selection.names, joined=selection.joined)
+        """What a call without filters covers."""
+        return self.preview("")
+
+    def preview(self, repo: str, extension: str = "", path: str = "") -> Scope:
+        """As `scope`, but it neither waits nor adds notes."""
+        selection = self._selector().several(repo)
+        return self.catalog().scope(selection.names, extension, path, selection.joined)
 
     def matching(self, repo: str) -> list[Entry]:
         """What `repo` selects, or every entry if it is empty. It neither waits for anything nor fetches it."""
@@ -100,7 +128,7 @@ class Call:
         """Waits with progress until `pending` names nothing more to wait for. False if the call's patience ran out."""
         reported = -1
         while message := pending():
-            if self._waited >= self._patience or self.budget.is_cancelled:
+            if self._waited >= self.patience or self.budget.is_cancelled:
                 return False
             started = time.monotonic()
             if self._on_progress and int(self._waited) > reported:
@@ -114,9 +142,12 @@ class Call:
         self._catalog = self._library.current()
         return self._catalog
 
+    def _selector(self) -> Selector:
+        return Selector(self.catalog().entries)
+
     def _select(self, choose: Callable[[Selector], Selection]) -> tuple[Catalog, Selection]:
         selection = self._choose(choose)
-        wanted = selection.names + (selection.joined if self._patience == math.inf else ())
+        wanted = selection.names + (selection.joined if self.patience == math.inf else ())
         entries = self.catalog().entries
         awaited = [name for name in wanted if entries[name].is_awaited]
         has_nothing_else = not any(entries[name].snapshot for name in wanted)
@@ -133,13 +164,13 @@ class Call:
 
     def _choose(self, choose: Callable[[Selector], Selection]) -> Selection:
         """A name that is unknown may be among those that are still being listed."""
-        if self.catalog().pending and (self._patience == math.inf or not self.catalog().entries):
+        if self.catalog().pending and (self.patience == math.inf or not self.catalog().entries):
             self.wait(lambda: self._look().pending)
         catalog = self.catalog()
         if not catalog.entries:
             raise UsageError(" ".join(catalog.notes) or NO_REPOSITORIES)
         try:
-            return choose(Selector(catalog.entries))
+            return choose(self._selector())
         except UsageError as error:
             if catalog.pending and self.wait(lambda: self._look().pending):
                 return self._choose(choose)
@@ -149,7 +180,7 @@ class Call:
         entries = self._look().entries
         pending = [name for name in names if name in entries and entries[name].is_awaited]
         has_some = any(entries[name].snapshot for name in names if name in entries)
-        if not pending or (has_some and len(pending) > _MOST_AWAITED and self._patience < math.inf):
+        if not pending or (has_some and len(pending) > _MOST_AWAITED and self.patience < math.inf):
             return ""
         return f"Indexing {pending[0]}" + (f" and {len(pending) - 1} more" if pending[1:] else "")
 

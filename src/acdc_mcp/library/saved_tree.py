@@ -13,6 +13,7 @@ from acdc_mcp.sources.git.urls import parse_remote
 from acdc_mcp.sources.workspace.checkout import Checkout
 from acdc_mcp.sources.workspace.stamps import Stamper
 from acdc_mcp.sources.workspace.working_tree import WorkingTree
+from acdc_mcp.sync import usage
 from acdc_mcp.sync.repository import make_private_folder
 
 
@@ -24,6 +25,7 @@ class SavedTree:
         checkout = Checkout.around(root)
         shared = f"{checkout.common_dir}\0{root.relative_to(checkout.top)}" if checkout else str(root)
         self.index_dir = folders / hashlib.sha256(os.fsencode(shared)).hexdigest()[:20]
+        usage.hold(settings, self.index_dir)
         if checkout is None:
             make_private_folder(self.index_dir)
         self.checkout = checkout or Checkout.plain(root, self.index_dir / "empty.git")

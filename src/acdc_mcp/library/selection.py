@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz, process
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.entries import Entry
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import OWN_CODE, Kind, Name
 from acdc_mcp.printable import quoted
 
 _MOST_LISTED = 30
 _MOST_ITEMS = 64
-_OWN = (Kind.WORKSPACE, Kind.REPOSITORY)
 
 Fetch = Callable[[Entry, str], Name]
 """Makes a version of a repository available, and returns its name."""
@@ -44,18 +43,23 @@ class Selector:
         if wanted:
             names, joined = [name for item in wanted for name in self._matching(item)], []
         else:
-            names = self._unhidden([name for name in self._entries if name.kind in _OWN and name not in excluded])
+            names = self._unhidden([name for name in self._entries if name.kind in OWN_CODE and name not in excluded])
             joined = [name for name in self._entries if name.kind is Kind.PACKAGE and name not in excluded]
         names = [name for name in dict.fromkeys(names) if name not in excluded]
         if excluded and not names and not joined:
             raise UsageError(f"`repo` excludes all that it selects: {quoted(repo)}. list_repos shows the names.")
         return Selection(tuple(names), tuple(joined), tuple(self._notes))
 
-    def one(self, repo: str) -> Selection:
-        """An exact name wins, then a unique substring, then a unique ending such as `flask` for `pallets/flask`."""
-        if exact := [name for name in self._entries if str(name) == repo]:
+    def narrowest(self, repo: str) -> Selection:
+        """One name if one stands out: an exact one, or the only one that ends so, as `flask` does `pallets/flask`."""
+        if exact := [name for name in self._entries if str(name) == repo and name.kind is not Kind.VERSION]:
             return Selection(tuple(exact))
-        return Selection((_best_of(self.several(repo).names, repo),), notes=tuple(self._notes))
+        found = self.several(repo)
+        return replace(found, names=tuple(_best_of(found.names, repo))) if repo else found
+
+    def one(self, repo: str) -> Selection:
+        found = self.narrowest(repo)
+        return Selection((_only(found.names),), notes=found.notes)
 
     def _split(self, repo: str) -> tuple[list[str], list[str]]:
         """The items that select, and those that exclude. A folder's name may itself hold a comma or a `!`."""
@@ -107,7 +111,7 @@ class Selector:
             there = there or [name for name in present if _without_v(name.version) == bare]
             if there:
                 return there
-            if repositories := [name for name in namesakes if name.kind in _OWN]:
+            if repositories := [name for name in namesakes if name.kind in OWN_CODE]:
                 return self._fetched(repositories, base, ref)
             raise UsageError(
                 f"{quoted(base)} is not installed at {quoted(ref)}, and is no listed repository, so that version "
@@ -131,7 +135,7 @@ class Selector:
     def _fetched(self, repositories: list[Name], base: str, ref: str) -> list[Name]:
         remotes = [name for name in repositories if name.kind is Kind.REPOSITORY] or repositories
         one_each = {name.base: name for name in sorted(remotes, reverse=True)}  # the default branch, where it is listed
-        entry = self._entries[_best_of(list(one_each.values()), base)]
+        entry = self._entries[_only(_best_of(list(one_each.values()), base))]
         if self._fetch is None:
             return []
         try:
@@ -146,7 +150,7 @@ class Selector:
 
     def _suggestions(self, item: str) -> str:
         names = sorted(
-            (name for name in self._entries if name.kind is not Kind.VERSION), key=lambda n: n.kind not in _OWN
+            (name for name in self._entries if name.kind is not Kind.VERSION), key=lambda n: n.kind not in OWN_CODE
         )
         if len(names) <= _MOST_LISTED:
             return f"The names are: {listed(names)}."
@@ -170,9 +174,13 @@ def _ending_in(names: Sequence[Name], text: str) -> list[Name]:
     return [name for name in names if f"/{name.base}".lower().endswith(ending)]
 
 
-def _best_of(names: Sequence[Name], text: str) -> Name:
+def _best_of(names: Sequence[Name], text: str) -> Sequence[Name]:
     endings = _ending_in(names, text)
-    for choice in (names, endings, [name for name in endings if not name.version]):
-        if len(choice) == 1:
-            return choice[0]
-    raise UsageError(f"`repo` must name one repository. It could be: {listed(names)}.")
+    choices = (endings, [name for name in endings if not name.version])
+    return next((choice for choice in choices if len(choice) == 1), names)
+
+
+def _only(names: Sequence[Name]) -> Name:
+    if len(names) != 1:
+        raise UsageError(f"`repo` must name one repository. It could be: {listed(names) or 'any in list_repos'}.")
+    return names[0]

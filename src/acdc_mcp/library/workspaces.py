@@ -17,7 +17,7 @@ from acdc_mcp.logs import get_logger
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.printable import plural, printable, printable_path
 from acdc_mcp.settings import Settings
-from acdc_mcp.sources.disk import Folder
+from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.failures import SyncError, as_sync_error
 from acdc_mcp.sync.indexing import IndexRequest, update_index
 from acdc_mcp.sync.lock import wait_for_lock

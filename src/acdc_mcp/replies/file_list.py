@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import Any, NamedTuple
 
 from acdc_mcp import symbols
 from acdc_mcp.index.corpus import Corpus
@@ -9,7 +10,7 @@ from acdc_mcp.index.declarations import declaring_lines
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.printable import plural, printable
 from acdc_mcp.replies.layout import fit_notes, fitting, paging, size
-from acdc_mcp.replies.reply import Reply
+from acdc_mcp.replies.reply import Reply, page_facts
 from acdc_mcp.search.files import Listed
 
 _HEADLINE_BYTES = 150
@@ -22,53 +23,78 @@ _SKIP_REASONS = {
 }
 
 
+class _Row(NamedTuple):
+    title: str
+    """What it stands under."""
+    text: str
+    facts: dict[str, Any]
+
+
 def skip_reason(document: Document) -> str:
     if document.kind is FileKind.TOO_LARGE:
-        return f"too large ({document.size} bytes, over --git-repos-max-file-size)"
+        return f"too large for the index, {document.size} bytes; read_file reads it"
+    if document.is_in_lfs:
+        return "its content is in Git LFS, which is not downloaded"
     return _SKIP_REASONS.get(document.kind, "")
 
 
 def _page(
-    count: str, title: str, rows: Iterable[str], offset: int, total: int, notes: Sequence[str], reply_size: int
+    count: str, key: str, rows: Iterable[_Row], offset: int, total: int, notes: Sequence[str], reply_size: int
 ) -> Reply:
-    """`rows` start at `offset`."""
-    shown_notes, header = fit_notes(notes, reply_size), f"## {title}"
-    shown = fitting(islice(rows, _MOST_ROWS), reply_size - _HEADLINE_BYTES - sum(map(size, [*shown_notes, "", header])))
-    return Reply(count + paging(offset, len(shown), total), shown_notes, body="\n".join([header, *shown]))
+    """`rows` start at `offset`, and `key` is their name in the facts."""
+    shown_notes, taken = fit_notes(notes, reply_size), list(islice(rows, _MOST_ROWS))
+    texts = [
+        row.text if place and row.title == taken[place - 1].title else f"## {row.title}\n{row.text}"
+        for place, row in enumerate(taken)
+    ]
+    shown = fitting(texts, reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes)))
+    facts = {**page_facts(offset, len(shown), total), key: [row.facts for row in taken[: len(shown)]]}
+    return Reply(count + paging(offset, len(shown), total), shown_notes, body="\n".join(shown), facts=facts)
 
 
 def entries_reply(
-    corpus: Corpus, title: str, entries: Sequence[Listed], offset: int, notes: Sequence[str], reply_size: int
+    corpus: Corpus, repo: str, path: str, entries: Sequence[Listed], offset: int, notes: Sequence[str], reply_size: int
 ) -> Reply:
-    def row(entry: Listed) -> str:
-        path = f"./{entry.path}" if entry.path.startswith("#") else entry.path  # so that it cannot pass for a header
+    """`repo` is that of the folders among the entries. Files know their own."""
+
+    def row(entry: Listed) -> _Row:
+        facts: dict[str, Any] = {"repo": repo, "path": entry.path}
         if entry.doc is None:
-            return f"{path} ({plural(entry.files, 'file')})"
-        document = corpus.document(entry.doc)
-        reason = skip_reason(document)
-        return f"{path} (skipped: {reason})" if reason else f"{path} ({plural(document.text.count(10), 'line')})"
+            facts["files"], remark = entry.files, plural(entry.files, "file")
+        else:
+            document = corpus.document(entry.doc)
+            lines, reason = document.text.count(b"\n"), skip_reason(document)
+            facts |= {"repo": str(corpus.name_of(entry.doc)), "lines": lines, "skipped": reason}
+            remark = f"skipped: {reason}" if reason else plural(lines, "line")
+        shown = f"./{entry.path}" if entry.path.startswith("#") else entry.path  # so that it cannot pass for a header
+        return _Row(f"{facts['repo']}: {printable(path.strip()) or '/'}", f"{shown} ({remark})", facts)
 
-    return _page(
-        plural(len(entries), "entry"), title, map(row, entries[offset:]), offset, len(entries), notes, reply_size
-    )
+    count = plural(len(entries), "entry")
+    return _page(count, "entries", map(row, entries[offset:]), offset, len(entries), notes, reply_size)
 
 
-def outline_reply(repo: str, document: Document, offset: int, notes: Sequence[str], reply_size: int) -> Reply:
+def outline_reply(
+    repo: str, document: Document, line_count: int, offset: int, notes: Sequence[str], reply_size: int
+) -> Reply:
     if reason := skip_reason(document):
-        return Reply(f"{document.path} is skipped: {reason}.")
-    outline = symbols.outline(document.typed_path, document.text)
+        return Reply(f"{document.path} is skipped: {reason}.", facts={"skipped": reason}, is_empty=True)
+    title, outline = f"{repo}: {document.path}", symbols.outline(document.typed_path, document.text)
     if outline and (outline.definitions or outline.complete):
-        rows = [
-            f"{each.first_line}-{each.last_line} {'  ' * min(each.depth, 8)}{each.signature}"
-            for each in outline.definitions
-        ]
-        caveat = "" if outline.complete else "Parts of this file do not parse, so definitions may be missing."
+        rows = [_definition_row(title, each) for each in outline.definitions]
+        is_whole = outline.complete and line_count == document.text.count(b"\n")
+        caveat = (
+            "" if is_whole else "Parts of this file do not parse or were not reached, so definitions may be missing."
+        )
     else:
-        rows = [
-            f"{number} {text[:200].rstrip()}" for number, text in declaring_lines(document.typed_path, document.text)
-        ]
+        lines = ((n, printable(text[:200].rstrip())) for n, text in declaring_lines(document.typed_path, document.text))
+        rows = [_Row(title, f"{number} {text}", {"line": number, "signature": text}) for number, text in lines]
         problem = "This file does not parse" if outline else "This language has no parser here"
         caveat = f"{problem}, so these are word matches: lines that look like definitions."
-    count = f"{plural(document.text.count(10), 'line')}, {plural(len(rows), 'definition')}"
-    notes = [*notes, *filter(None, [caveat])]
-    return _page(count, f"{repo}: {document.path}", map(printable, rows[offset:]), offset, len(rows), notes, reply_size)
+    count = f"{plural(line_count, 'line')}, {plural(len(rows), 'definition')}"
+    return _page(count, "definitions", rows[offset:], offset, len(rows), [*notes, *filter(None, [caveat])], reply_size)
+
+
+def _definition_row(title: str, definition: symbols.Definition) -> _Row:
+    keys = ("name", "kind", "container", "signature", "line", "first_line", "last_line")
+    text = f"{definition.first_line}-{definition.last_line} {'  ' * min(definition.depth, 8)}{definition.signature}"
+    return _Row(title, printable(text), {key: getattr(definition, key) for key in keys})

@@ -85,6 +85,8 @@ class ShownHit:
         """The lines, with the separators and remarks between them."""
         if not self.hit.is_utf8:
             yield f"({NOT_UTF8})"
+        if others := self.hit.also_in:
+            yield f"(the same file is in {', '.join(others[:3])}{f' and {len(others) - 3} more' if others[3:] else ''})"
         previous = None
         for number, line in sorted(self.lines.items()):
             if line.label:

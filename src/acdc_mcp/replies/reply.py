@@ -20,10 +20,12 @@ class Reply:
     """The same answer as data, for `--json`, less the notes and hits. Its keys are public."""
     is_empty: bool = False
     """Whether nothing was found, which a command tells by its exit status."""
+    is_compact: bool = False
+    """Whether the hits follow each other without an empty line."""
 
     def text(self) -> str:
-        blocks = ["\n".join([self.headline, *self.notes]), *(hit.text() for hit in self.hits or ()), self.body]
-        return "\n\n".join(filter(None, blocks))
+        hits = ("\n" if self.is_compact else "\n\n").join(hit.text() for hit in self.hits or ())
+        return "\n\n".join(filter(None, ["\n".join([self.headline, *self.notes]), hits, self.body]))
 
 
 def page_facts(offset: int, shown: int, total: int) -> dict[str, Any]:

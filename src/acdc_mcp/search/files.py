@@ -1,21 +1,20 @@
-"""Reads and lists the files of one repository, at its indexed commit."""
+"""Finds and lists the files of a scope by their paths."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress
 
 from rapidfuzz import fuzz, process
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.index.corpus import Corpus
-from acdc_mcp.index.documents import Document
-from acdc_mcp.names import Name
+from acdc_mcp.names import Kind, Name
 from acdc_mcp.printable import quoted
-from acdc_mcp.search.scope import Scope, select
+from acdc_mcp.search.filters import unicode_forms
+from acdc_mcp.search.scope import Scope
 
 _MOST_NEAR = 5
+_MOST_FOLDERS = 40
+_INSTALL_FOLDER = re.compile(r"(?:^|/)(?:site-packages|dist-packages|node_modules|registry/src|pkg/mod)/")
 
 
 @dataclass(frozen=True)
@@ -27,51 +26,79 @@ class Listed:
     """For a folder, at any depth."""
 
 
-def _files(scope: Scope) -> Iterator[tuple[str, int]]:
-    for shard in scope.corpus.shards:
-        is_selected = scope.is_selected[shard.docs]
-        if is_selected.any():
-            numbered = zip(shard.segment.paths(), range(shard.docs.start, shard.docs.stop), strict=True)
-            yield from compress(numbered, is_selected.tolist())
+def is_glob(path: str) -> bool:
+    return re.search(r"[*?\[{,]|^!", path) is not None
 
 
-def file_at(corpus: Corpus, repo: Name, path: str) -> Document | None:
-    for spelling in dict.fromkeys([path, path.strip().removeprefix("./")]):
-        if (doc := corpus.doc_at(repo, spelling)) is not None:
-            return corpus.document(doc)
-    return None
+def files_at(scope: Scope, path: str) -> list[int]:
+    """One for each source that has it."""
+    for spelling in (path, *unicode_forms(path.strip().removeprefix("./"))):
+        if docs := scope.docs_at([spelling]):
+            return docs
+    return []
 
 
-def list_entries(corpus: Corpus, repo: Name, path: str) -> list[Listed]:
-    """What is directly in a folder, folders first; or else every file that the path matches as a glob."""
-    folder = re.sub(r"^\.(?:/|$)", "", path.strip()).strip("/")
-    prefix = f"{folder}/" if folder else ""
+def files_ending(scope: Scope, path: str) -> list[int]:
+    """The files whose paths end a longer one, as in a traceback: those that explain most of it."""
+    parts = re.split(r"[/\\]+", path.strip())[-_MOST_FOLDERS:]
+    fits = {}
+    for start in range(len(parts)) if ".." not in parts else ():
+        before = "/" + "/".join(parts[:start]) + "/"
+        for doc in files_at(scope, "/".join(parts[start:])):
+            if (fit := _fit(scope, doc, before, parts[start:])) is not None:
+                fits[doc] = fit
+    return [doc for doc, fit in fits.items() if fit == max(fits.values())]
+
+
+def _fit(scope: Scope, doc: int, before: str, parts: list[str]) -> tuple[int, ...] | None:
+    """How well a source's file explains a path that has these folders before it. None if it cannot be meant."""
+    name = scope.corpus.name_of(doc)
+    if any(root.replace("\\", "/").strip("/") == before.strip("/") for root in scope.corpus.snapshots[name].roots):
+        return (_MOST_FOLDERS + 2,)  # it is this very file
+    is_installed, is_package = _INSTALL_FOLDER.search(before) is not None, name.kind is Kind.PACKAGE
+    folder = before.rstrip("/").rpartition("/")[2].lower().replace("!", "")
+    is_named = re.fullmatch(rf"{re.escape(name.short.lower())}(?:[-@]v?[0-9].*)?", folder) is not None
+    is_at_top = before.endswith("-packages/")
+    if (is_installed or is_package) and not (is_named or is_at_top):
+        return None
+    has_version = bool(name.version) and name.version in before
+    return len(parts) + is_named, is_installed == is_package, has_version
+
+
+def entries_in(scope: Scope, folder: str) -> list[Listed]:
+    """What is directly in a folder of one source, folders first."""
+    folder = re.sub(r"^\.(?:/|$)", "", folder.strip()).strip("/")
+    prefixes = tuple(f"{form}/" for form in unicode_forms(folder)) if folder else ("",)
+    depth = prefixes[0].count("/")
     entries, sizes = [], Counter[str]()
-    for inside, doc in _files(select(corpus, [repo])):
-        if inside.startswith(prefix):
-            if (slash := inside.find("/", len(prefix))) < 0:
-                entries.append(Listed(inside, doc))
+    for path, doc in scope.files():
+        if path.startswith(prefixes):
+            parts = path.split("/", depth + 1)
+            if len(parts) == depth + 1:
+                entries.append(Listed(path, doc))
             else:
-                sizes[inside[: slash + 1]] += 1
-    if not entries and not sizes and re.search(r"[*?\[{,]|^!", path):
-        entries = [Listed(*file) for file in _files(select(corpus, [repo], path=path.strip()))]
-    if not entries and not sizes and path.strip("./"):
-        raise _not_found(corpus, repo, path)
+                sizes[path.removesuffix(parts[-1])] += 1
     folders = [Listed(name, files=size) for name, size in sorted(sizes.items())]
     return folders + sorted(entries, key=lambda entry: entry.path)
 
 
-def _not_found(corpus: Corpus, repo: Name, path: str) -> UsageError:
+def every_entry(scope: Scope) -> list[Listed]:
+    """By source, and then by path."""
+    numbers = scope.corpus.name_numbers
+    return [Listed(*file) for file in sorted(scope.files(), key=lambda file: (numbers.item(file[1]), file[0]))]
+
+
+def not_found(scope: Scope, path: str) -> UsageError:
     """An error that offers the paths of the same name, or else those spelled most alike."""
-    paths = {inside for inside, _ in _files(select(corpus, [repo]))}
+    paths = {inside for inside, _ in scope.own.files()}
     paths |= {inside[: inside.rfind("/") + 1] for inside in paths if "/" in inside}
     wanted = path.strip().replace("\\", "/").rstrip("/")[-300:]
     ending = "/" + wanted.rpartition("/")[2].lower()
     namesakes = [each for each in paths if f"/{each}".rstrip("/").lower().endswith(ending)]
     if "/" not in wanted and not namesakes:
-        names = {each: each.rstrip("/").rpartition("/")[2] for each in sorted(paths)}
+        endings = {each: each.rstrip("/").rpartition("/")[2] for each in sorted(paths)}
         near = [
-            key for _, _, key in process.extract(wanted, names, scorer=fuzz.ratio, limit=_MOST_NEAR, score_cutoff=60)
+            key for _, _, key in process.extract(wanted, endings, scorer=fuzz.ratio, limit=_MOST_NEAR, score_cutoff=60)
         ]
     else:
         cutoff = 0 if namesakes else 60
@@ -82,4 +109,6 @@ def _not_found(corpus: Corpus, repo: Name, path: str) -> UsageError:
     advice = (
         f"Near paths: {', '.join(near)}." if near else "Paths start at the repository's top; list_files shows them."
     )
-    return UsageError(f"Not found in {repo}: {quoted(path, 200)}. {advice}")
+    names = scope.names_among(scope.own.is_selected)
+    place = f" in {names[0]}" if len(names) == 1 else ""
+    return UsageError(f"Not found{place}: {quoted(path, 200)}. {advice}")

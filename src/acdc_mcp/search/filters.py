@@ -1,8 +1,10 @@
 """The `extension` and `path` arguments, as agents type them."""
 
 import re
-from collections.abc import Callable, Iterable
+import unicodedata
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import re2
 from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
@@ -12,6 +14,12 @@ from acdc_mcp.printable import quoted
 from acdc_mcp.search.exact.pattern import compile_re2
 
 _MOST_PATH_RULES = 64
+_CHOICES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
+_GROUP = re.compile(rf"\[++[^][/]++\]++|{_CHOICES.pattern}")
+# While a pattern is split and expanded, private-use characters stand in for those that mean only themselves.
+_STAND_INS = dict(zip("[]{},", "\ue000\ue001\ue002\ue003\ue004", strict=True))
+_PROTECT = str.maketrans(_STAND_INS)
+_RESTORE = str.maketrans({stand_in: character for character, stand_in in _STAND_INS.items()})
 
 
 def extension_endings(extension: str) -> tuple[str, ...]:
@@ -32,24 +40,51 @@ class PathRule:
     matches: Callable[[str], object]
 
 
-def path_rules(path: str) -> list[PathRule]:
-    items = [item for part in re.split(r",(?![^{}]*+\})", path) for item in _expand_braces(part.strip()) if item]
-    if len(items) > _MOST_PATH_RULES:
-        raise UsageError(f"`path` takes at most {_MOST_PATH_RULES} patterns.")
-    rules = [_rule(item) for item in items]
+def path_rules(path: str, exists: Callable[[str], bool]) -> list[PathRule]:
+    """`exists` tells whether some path holds a text. Brackets and braces that do are no glob: `app/[slug]/**`."""
+    plain = _GROUP.sub(lambda group: group[0].translate(_PROTECT) if exists(group[0]) else group[0], path)
+    rules = [_rule(form) for item in path_items(plain) for form in unicode_forms(item)]
     if len(rules) > 1 and not any(rule.excludes for rule in rules):
-        rules.append(PathRule(False, path, path.__eq__))  # a file's name may hold commas or braces
+        rules.append(PathRule(False, path, path.__eq__))  # a file's name may hold commas
     return rules
 
 
-def _expand_braces(item: str) -> Iterable[str]:
-    match = re.search(r"\{([^{},]*+,[^{}]*+)\}", item)
-    if not match:
-        return [item]
-    if item.count("{") > 3:
-        raise UsageError("`path` takes at most three {a,b} groups in one pattern.")
-    choices = (item[: match.start()] + choice + item[match.end() :] for choice in match[1].split(",")[:20])
-    return [expanded for choice in choices for expanded in _expand_braces(choice)]
+def path_items(path: str) -> list[str]:
+    """The patterns between the commas, with braces expanded."""
+    expanded = (item.strip() for part in _split_at_commas(path) for item in _expand_braces(part))
+    items = list(islice(expanded, _MOST_PATH_RULES + 1))
+    if len(items) > _MOST_PATH_RULES or path.count("{") > _MOST_PATH_RULES:
+        raise UsageError(f"`path` takes at most {_MOST_PATH_RULES} patterns, with each choice in {{a,b}} as one.")
+    return [item for item in items if item]
+
+
+def unicode_forms(path: str) -> list[str]:
+    """An accented letter may be one character or two, and people cannot see which."""
+    return list(dict.fromkeys([path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path)]))
+
+
+def _split_at_commas(text: str) -> list[str]:
+    """Not at those inside braces."""
+    parts, depth = [""], 0
+    for at, character in enumerate(text):
+        if character == "{" and "}" in text[at:]:
+            depth += 1
+        elif character == "}" and depth:
+            depth -= 1
+        if character == "," and not depth:
+            parts.append("")
+        else:
+            parts[-1] += character
+    return parts
+
+
+def _expand_braces(item: str) -> Iterator[str]:
+    match = _CHOICES.search(item) if item.count("{") <= _MOST_PATH_RULES else None
+    if match is None:
+        yield item
+        return
+    for choice in match[1].split(","):
+        yield from _expand_braces(item[: match.start()] + choice.strip() + item[match.end() :])
 
 
 def _rule(item: str) -> PathRule:
@@ -64,11 +99,13 @@ def _rule(item: str) -> PathRule:
     except ValueError:
         as_glob = None
     source = f"^{re.escape(plain)}(?:/|$)" + (f"|{as_glob}" if as_glob else "")
+    for character, stand_in in _STAND_INS.items():
+        source = source.replace(stand_in, re.escape(character))
     try:
         # Python's engine is quicker to call, but backtracks without end over many stars.
         is_simple = len(re.findall(r"\*+", pattern)) <= 3
         matches = re.compile(source).search if is_simple else compile_re2(source).search
     except (re.error, re2.error):
         raise UsageError(f"`path` has a malformed glob: {quoted(item)}. Example: src/,!*_test.go") from None
-    literal = max(re.split(r"\[.*|\\.?|\*+/?|\?", plain), key=len).strip("/ ")
+    literal = max(re.split(r"\[.*|\\.?|\*+/?|\?", plain), key=len).strip("/ ").translate(_RESTORE)
     return PathRule(item.startswith("!"), literal, matches)

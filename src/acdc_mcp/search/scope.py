@@ -1,8 +1,9 @@
 """The files that one search may return."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,6 @@ from numpy.typing import NDArray
 from acdc_mcp.index.corpus import Corpus, DocMask, Docs, Shard, shards_with
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.names import Name
-from acdc_mcp.printable import plural
 from acdc_mcp.search.filters import PathRule, extension_endings, path_rules
 
 
@@ -25,6 +25,7 @@ class Scope:
     """The `path` and `extension` arguments, which tell ranking what kind of file was asked for."""
     is_joined: DocMask | None = None
     """The files of the packages that were not asked for, and only join in. None if there are none."""
+    has_only_joined: bool = False
 
     @cached_property
     def own(self) -> "Scope":
@@ -37,7 +38,7 @@ class Scope:
     def joined(self) -> "Scope | None":
         if self.is_joined is None:
             return None
-        return replace(self, is_selected=self.is_selected & self.is_joined, is_joined=None)
+        return replace(self, is_selected=self.is_selected & self.is_joined, is_joined=None, has_only_joined=True)
 
     @cached_property
     def mask(self) -> DocMask:
@@ -85,20 +86,22 @@ class Scope:
         return _as_word(word) in self._repos_by_word
 
     def why_nothing(self) -> list[str]:
-        """What may explain a search that found nothing here."""
-        notes = []
-        if self.is_selected.any() and not self.size:
-            notes.append("Every file that could match is skipped. list_files gives the reason for each.")
-        elif self.has_index and not self.size:
-            notes.append("No indexed file passes the `path` and `extension` filters. list_files shows what there is.")
-        if skipped := self.count(FileKind.TOO_LARGE):
-            note = f"{plural(skipped, 'file')} skipped as too large (over {self.size_limit} bytes) and not searched."
-            is_raised = self.size_limit < self.corpus.max_file_size
-            notes.append(note + " The next sync applies the higher limit." * is_raised)
-        return notes
+        large = len(self.of_kind(FileKind.TOO_LARGE))
+        return [f"{large} files were skipped as too large, and not searched."] if large else []
 
-    def count(self, kind: FileKind) -> int:
-        return int(np.count_nonzero(self.is_selected & (self.corpus.kinds == kind)))
+    def files(self) -> Iterator[tuple[str, int]]:
+        """The path and number of each, skipped ones included."""
+        for shard in shards_with(self.corpus.shards, self.is_selected):
+            numbered = zip(shard.segment.paths(), range(shard.docs.start, shard.docs.stop), strict=True)
+            yield from compress(numbered, self.is_selected[shard.docs].tolist())
+
+    def docs_at(self, paths: Collection[str]) -> list[int]:
+        shards = shards_with(self.corpus.shards, self.is_selected)
+        docs = (shard.docs.start + doc for path in paths for shard in shards for doc in shard.segment.docs_at(path))
+        return [doc for doc in docs if self.is_selected[doc]]
+
+    def of_kind(self, kind: FileKind) -> Docs:
+        return np.flatnonzero(self.is_selected & (self.corpus.kinds == kind))
 
 
 def _as_word(name: str) -> str:
@@ -108,14 +111,22 @@ def _as_word(name: str) -> str:
 def select(
     corpus: Corpus, names: Collection[Name], extension: str = "", path: str = "", joined: Collection[Name] = ()
 ) -> Scope:
-    endings, rules, wanted = extension_endings(extension), path_rules(path), {*names, *joined}
+    wanted = {*names, *joined}
     is_selected = corpus.files_of(wanted)
-    if endings or rules:
-        for shard in shards_with(corpus.shards, is_selected):
+    if extension or path:
+        shards = shards_with(corpus.shards, is_selected)
+        exists = partial(_exists, shards, is_selected)
+        endings, rules = extension_endings(extension), path_rules(path, exists)
+        for shard in shards:
             is_selected[shard.docs] &= _passing(shard, endings, rules)
     asked_for = " ".join([extension, *(item for item in path.split(",") if not item.strip().startswith("!"))])
     is_joined = corpus.files_of(set(joined)) if joined else None
     return Scope(corpus, is_selected, not wanted.isdisjoint(corpus.snapshots), asked_for, is_joined)
+
+
+def _exists(shards: list[Shard], is_selected: DocMask, text: str) -> bool:
+    holding = (shard for shard in shards if shard.segment.paths_hold(text))
+    return any(text in path for shard in holding for path in compress(shard.segment.paths(), is_selected[shard.docs]))
 
 
 def _passing(shard: Shard, endings: tuple[str, ...], rules: list[PathRule]) -> NDArray[np.bool_]:

@@ -47,7 +47,7 @@ class _Parts:
         from acdc_mcp.sync.repository_list import RepositoryList, configured_repositories
         from acdc_mcp.sync.updater import Updater
 
-        return Updater(self._settings, RepositoryList(configured_repositories(self._settings)))
+        return Updater(self._settings, RepositoryList.configured(self._settings))
 
     def _load_library(self, repositories: "RepositoryList") -> "Library":
         from acdc_mcp.library.catalog import Library

@@ -1,7 +1,8 @@
 """All that indexing knows about where text comes from."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from contextlib import AbstractContextManager
+from typing import IO, NamedTuple, Protocol
 
 from acdc_mcp.index.documents import Document, FileKind
 
@@ -29,3 +30,6 @@ class Source(Protocol):
         """Every file, or only those with these paths."""
 
     def documents(self, files: Sequence[SourceFile]) -> Iterator[Document]: ...
+
+    def open(self, path: str) -> AbstractContextManager[IO[bytes]]:
+        """One file as a stream, however large. This alone is called in the server's own process."""

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from acdc_mcp.printable import printable
+from acdc_mcp.errors import UsageError
+from acdc_mcp.printable import plural
 from acdc_mcp.tools.tool import ONE_REPO, Tool, number_field, text_field
 
 if TYPE_CHECKING:
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
 class ListFiles(Tool):
     tool = "list_files"
     description = (
-        "Lists a folder's entries with file counts, or the files that match a glob. Given one file, returns its "
-        "outline: each definition or heading with its line range, which costs far less than reading the file."
+        "Lists a folder's entries with file counts, or the files that match a glob, across repositories. Given one "
+        "file, returns its outline: each definition or heading with its line range, for far less than reading it."
     )
     repo: str = text_field(ONE_REPO)
     path: str = text_field("A folder, a glob such as *.proto, or a file. The repository's top if omitted.")
@@ -23,11 +24,24 @@ class ListFiles(Tool):
     def answer(self, call: "Call") -> "Reply":
         from acdc_mcp.replies.file_list import entries_reply, outline_reply
         from acdc_mcp.search import files
+        from acdc_mcp.search.reading import text_of
 
-        entry, scope = call.one(self.repo)
-        notes = call.budget.omissions
-        if document := files.file_at(scope.corpus, entry.name, self.path):
-            return outline_reply(str(entry.name), document, self.offset, notes, call.reply_size)
-        listed = files.list_entries(scope.corpus, entry.name, self.path)
-        title = f"{entry.name}: {printable(self.path.strip()) or '/'}"
-        return entries_reply(scope.corpus, title, listed, self.offset, notes, call.reply_size)
+        notes, scope = call.budget.omissions, call.narrowest(self.repo)
+        names = scope.names_among(scope.own.is_selected)
+        docs = files.files_at(scope.own, self.path) or files.files_at(scope, self.path)
+        if len(docs) == 1:
+            text = text_of(scope.corpus.document(docs[0]), docs[0], 1, call.open, call.budget)
+            repo = str(scope.corpus.name_of(docs[0]))
+            return outline_reply(repo, text.document, text.line_count, self.offset, notes, call.reply_size)
+        if len(names) == 1 and (entries := files.entries_in(scope.own, self.path)):
+            return entries_reply(scope.corpus, str(names[0]), self.path, entries, self.offset, notes, call.reply_size)
+        if not files.is_glob(self.path):
+            call.one(self.repo)  # only a glob spans repositories, and this says which there are
+        elif (matching := call.narrowest(self.repo, self.path.strip())).is_selected.any():
+            if matching.joined and (count := int(matching.joined.is_selected.sum())):
+                call.budget.omit(f'It also matches {plural(count, "file")} of installed packages. Use repo="pkg:".')
+            entries = files.every_entry(matching.own)
+            return entries_reply(matching.corpus, "", self.path, entries, self.offset, notes, call.reply_size)
+        if self.path.strip("./"):
+            raise UsageError(" ".join([str(files.not_found(scope, self.path)), *notes]))
+        return entries_reply(scope.corpus, "", self.path, [], 0, notes, call.reply_size)

@@ -2,37 +2,74 @@
 
 from typing import TYPE_CHECKING
 
-from pydantic import Field
-
 from acdc_mcp.errors import UsageError
-from acdc_mcp.tools.tool import LONGEST_TEXT, ONE_REPO, Tool, number_field, text_field
+from acdc_mcp.names import ON_DISK
+from acdc_mcp.printable import quoted
+from acdc_mcp.tools.tool import ONE_REPO, Tool, number_field, text_field
 
 if TYPE_CHECKING:
     from acdc_mcp.library.call import Call
     from acdc_mcp.replies.reply import Reply
+    from acdc_mcp.search.scope import Scope
 
 
 class ReadFile(Tool):
     tool = "read_file"
     description = (
-        "Reads numbered lines of a file at the indexed commit. With `symbol`, reads just that definition, whole, with "
-        "its doc comment, decorators and overloads. Prefer a symbol or a line range to a whole file."
+        "Reads numbered lines of a file, of any size. With `symbol`, reads just that definition, whole, with its doc "
+        "comment, decorators and overloads. Prefer a symbol or a line range to a whole file."
     )
     repo: str = text_field(ONE_REPO)
-    path: str = Field(max_length=LONGEST_TEXT, description="From the repository's top, as a hit shows it.")
+    path: str = text_field("As a hit or a traceback shows it. Optional if `symbol` has one definition.")
     start_line: int = number_field(1, "First line, from 1.")
     end_line: int = number_field(0, "Last line. 0 reads to the end, or as far as fits.")
-    symbol: str = text_field("A definition in the file, such as send or Session.send, or a Markdown heading.")
+    symbol: str = text_field("A definition, such as send or Session.send, or a heading.")
 
     def answer(self, call: "Call") -> "Reply":
-        from acdc_mcp.replies.file_text import Wanted, read_reply
+        from acdc_mcp.replies.file_list import skip_reason
+        from acdc_mcp.replies.file_text import read_reply
+        from acdc_mcp.search.reading import passage_of, text_of
+
+        if not self.path and not self.symbol:
+            raise UsageError("Give `path`, or `symbol`, or both.")
+        scope = call.narrowest(self.repo)
+        doc = self._file_at_path(scope, call) if self.path else self._file_with_symbol(scope, call)
+        name = scope.corpus.name_of(doc)
+        text = text_of(scope.corpus.document(doc), doc, self.start_line, call.open, call.budget)
+        if reason := skip_reason(text.document):
+            raise UsageError(f"{text.document.path} is not indexed: {reason}.")
+        passage = passage_of(name, text, self.start_line, self.end_line, self.symbol, call.budget)
+        commit = "" if name.kind in ON_DISK else scope.corpus.snapshots[name].revision
+        return read_reply(name, commit, passage, call.budget.omissions, call.reply_size)
+
+    def _file_at_path(self, scope: "Scope", call: "Call") -> int:
         from acdc_mcp.search import files
 
-        entry, scope = call.one(self.repo)
-        document = files.file_at(scope.corpus, entry.name, self.path)
-        if document is None:
-            files.list_entries(scope.corpus, entry.name, self.path)  # which raises if nothing is there
+        docs = files.files_at(scope.own, self.path) or files.files_at(scope, self.path)
+        if not docs and (docs := files.files_ending(scope, self.path)):
+            call.budget.omit("No file has that whole path, so the one that ends it was read.")
+        if docs:
+            return _only(scope, docs, "`repo` must name one repository")
+        is_glob = files.is_glob(self.path) and call.scope(self.repo, path=self.path).is_selected.any()
+        if is_glob or files.entries_in(scope.own, self.path):
             raise UsageError("`path` is a folder or a glob, and not one file. list_files shows what it holds.")
-        commit = scope.corpus.snapshots[entry.name].revision
-        wanted = Wanted(self.start_line, self.end_line, self.symbol)
-        return read_reply(entry.name, commit, document, wanted, call.budget.omissions, call.reply_size)
+        raise UsageError(" ".join([str(files.not_found(scope, self.path)), *call.budget.omissions]))
+
+    def _file_with_symbol(self, scope: "Scope", call: "Call") -> int:
+        from acdc_mcp.search.navigation.lookup import definitions_of
+
+        docs = list(dict.fromkeys(doc for doc, _ in definitions_of(scope, self.symbol, call.budget)))
+        if not docs:
+            problem = f"No definition of {quoted(self.symbol)} was found. find_symbol offers near names."
+            raise UsageError(" ".join([problem, *call.budget.omissions]))
+        own = [doc for doc in docs if scope.own.is_selected[doc]]
+        return _only(
+            scope, own or docs, f"{quoted(self.symbol)} is defined in several files, so give `repo` and `path`"
+        )
+
+
+def _only(scope: "Scope", docs: list[int], problem: str) -> int:
+    if len(docs) > 1:
+        choices = "; ".join(": ".join(scope.corpus.address(doc)) for doc in docs[:8])
+        raise UsageError(f"{problem}. It could be: {choices}{' and others' if docs[8:] else ''}.")
+    return docs[0]

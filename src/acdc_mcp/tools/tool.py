@@ -14,9 +14,10 @@ if TYPE_CHECKING:
 
 LONGEST_TEXT = 4096
 _LARGEST_NUMBER = 10**9
+_CHOICES = ("mode", "output", "show")
 
-ANY_REPO = "Only repositories whose name holds this text."
-ONE_REPO = "The repository's name, or a unique part of it. Optional if there is only one."
+ANY_REPO = "Only names that hold this text. a,b is either; !a excludes; =a is that whole name; a@v1.2 is that version."
+ONE_REPO = "A name, or a unique part of it; name@ref for another version. Optional where the rest is unambiguous."
 EXTENSION = "Only these file types: py, or ts,tsx."
 PATHS = "Only this folder, file or gitignore-style glob. Several with commas; ! excludes: src/,!*_test.go"
 
@@ -69,10 +70,10 @@ class Tool(BaseModel):
 
 def _plain(name: str, value: Any) -> Any:
     """Agents send lists where commas are meant, and capitals where none are."""
-    if name in ("extension", "path") and isinstance(value, list):
+    if name in ("repo", "extension", "path") and isinstance(value, list):
         value = ",".join(map(str, value))
     if isinstance(value, str):
         value = value.encode(errors="replace").decode()
-        value = value.strip() if name in ("repo", "name", "symbol", "mode") else value
-        return value.lower() if name == "mode" else value
+        value = value.strip() if name in ("repo", "name", "symbol", *_CHOICES) else value
+        return value.lower() if name in _CHOICES else value
     return value

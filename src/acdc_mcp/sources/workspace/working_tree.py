@@ -10,7 +10,7 @@ from pathlib import Path
 
 from acdc_mcp.index.overlay import Overlay
 from acdc_mcp.index.snapshot import Snapshot
-from acdc_mcp.sources.disk import Folder
+from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.source import SourceFile
 from acdc_mcp.sources.workspace.stamps import Stamp, Stamper
 
@@ -66,7 +66,7 @@ class WorkingTree:
         self.stamps = stamps
         self._doubtful = {path for path in changed & stamps.keys() if _is_too_young(stamps[path], now)}
         self._update(changed | gone)
-        self.snapshot = Snapshot("", self._max_file_size, self._overlay.parts())
+        self.snapshot = Snapshot("", self._max_file_size, self._overlay.parts(), (str(self._root),))
 
     def _update(self, paths: set[str]) -> None:
         folder = Folder(self._root, paths=sorted(paths & self.stamps.keys()))

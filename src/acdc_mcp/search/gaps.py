@@ -1,0 +1,43 @@
+"""Notes on the files of a scope that no search can see."""
+
+import numpy as np
+
+from acdc_mcp.budget import Budget
+from acdc_mcp.index.corpus import Docs
+from acdc_mcp.index.documents import FileKind
+from acdc_mcp.printable import plural
+from acdc_mcp.search.scope import Scope
+
+_MOST_NAMED = 2
+
+
+def note_skipped(scope: Scope, budget: Budget, *, has_hits: bool, has_read_large_files: bool = False) -> None:
+    """Packages that only join in are full of large bundles, so theirs count only where nothing was found."""
+    if not has_hits:
+        _note_why_nothing(scope, budget)
+    scope = scope.own if has_hits else scope
+    if not has_read_large_files and len(large := scope.of_kind(FileKind.TOO_LARGE)):
+        is_raised = scope.size_limit < scope.corpus.max_file_size
+        budget.omit(
+            f"{plural(len(large), 'file')} skipped as too large (over {scope.size_limit} bytes) and not searched: "
+            f'{_some(scope, large)}. search_code with mode="literal" and large_files=true reads them.'
+            + (" The next sync applies the higher limit." if is_raised else "")
+        )
+    if len(locked := scope.of_kind(FileKind.UNREADABLE)):
+        budget.omit(f"{plural(len(locked), 'file')} could not be read: {_some(scope, locked)}. Check the permissions.")
+
+
+def _note_why_nothing(scope: Scope, budget: Budget) -> None:
+    if scope.is_selected.any() and not scope.size:
+        budget.omit("Every file that could match is skipped. list_files gives the reason for each.")
+    elif scope.has_index and not scope.size:
+        budget.omit("No indexed file passes the `path` and `extension` filters. list_files shows what there is.")
+    if len(pointers := np.flatnonzero(scope.is_selected & scope.corpus.is_in_lfs)):
+        count = plural(len(pointers), "file")
+        budget.omit(f"The content of {count} is in Git LFS, and was not searched: {_some(scope, pointers)}.")
+
+
+def _some(scope: Scope, docs: Docs) -> str:
+    """The first by name, so that the note does not depend on how the index came about."""
+    paths = sorted(scope.corpus.address(doc)[1][-80:] for doc in docs[:1000].tolist())
+    return ", ".join(paths[:_MOST_NAMED]) + (" and others" if paths[_MOST_NAMED:] else "")

@@ -1,0 +1,53 @@
+"""Filters written inside a query, as other code search tools take them: `retry lang:go path:src/`."""
+
+import re
+from dataclasses import dataclass
+
+from acdc_mcp.printable import quoted
+from acdc_mcp.symbols.languages import LANGUAGES
+
+_LONGEST_QUERY = 200
+_FILTER = re.compile(
+    r'"[^"]*"|(?<!\S)(?P<minus>-?)(?P<key>lang|language|ext|path|file|repo):(?P<value>"[^"]+"|[^\s:]\S*)'
+)
+_ALIASES = {"golang": "go", "c++": "cpp", "c#": "csharp", "js": "javascript", "ts": "typescript", "shell": "bash"}
+
+
+@dataclass(frozen=True)
+class InlineFilter:
+    text: str
+    """As it was typed."""
+    argument: str
+    """`repo`, `extension` or `path`."""
+    values: tuple[str, ...]
+    """What to give that argument. A later one is for when the earlier ones select nothing."""
+
+
+def inline_filters(query: str) -> list[InlineFilter]:
+    """A long query is a pasted text, in which these forms are chance."""
+    if len(query) > _LONGEST_QUERY or "\n" in query.strip():
+        return []
+    return [_read(match) for match in _FILTER.finditer(query) if match["key"]]
+
+
+def without(query: str, filters: list[InlineFilter]) -> str:
+    texts = {each.text for each in filters}
+    return _FILTER.sub(lambda match: "" if match[0] in texts else match[0], query).strip()
+
+
+def _read(match: re.Match[str]) -> InlineFilter:
+    value, sign = match["value"].strip('"'), "!" if match["minus"] else ""
+    if match["key"] == "repo":
+        return InlineFilter(match[0], "repo", (sign + value,))
+    if match["key"] in ("path", "file"):
+        # Elsewhere this is a regex that may match any part of a path.
+        glob = re.sub(r"^\^", "/", value).replace(".*", "*").replace("\\.", ".").removesuffix("$")
+        loose = glob if glob.startswith("/") else f"**/*{glob}"
+        loose += "" if value.endswith("$") else "*"
+        return InlineFilter(match[0], "path", (sign + loose,) if sign else (value, loose))
+    name = _ALIASES.get(value.lower(), value.lower())
+    endings = [ending for each in LANGUAGES if each.name == name for ending in each.extensions.split()]
+    endings = endings if endings and match["key"] != "ext" else [f".{value.lstrip('*.')}"]
+    if sign:
+        return InlineFilter(match[0], "path", (",".join(f"!*{ending}" for ending in endings),))
+    return InlineFilter(match[0], "extension", (",".join(endings),))
