@@ -143,7 +143,7 @@ def test_filters_that_pass_nothing_are_told_from_no_match(server):
         ({"repo": "nobody"}, "/Awkward"),
         ({"limit": 101}, "less than or equal to 100"),
         ({"context_lines": 21}, "less than or equal to 20"),
-        ({"mode": "fuzzy"}, "'ranked', 'literal' or 'regex'"),
+        ({"mode": "fuzzy"}, "'ranked', 'literal', 'regex' or 'boolean'"),
         ({"pattern": "x"}, "It takes: query, repo"),
         ({"query": "(?<=a)b", "mode": "regex"}, 'a look-behind.*mode="literal"'),
         ({"query": "[a", "mode": "regex"}, 'an unclosed bracket.*mode="literal"'),

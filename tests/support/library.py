@@ -3,7 +3,7 @@
 from acdc_mcp.budget import Budget
 from acdc_mcp.library import catalog
 from acdc_mcp.library.call import Call
-from acdc_mcp.sync.repository_list import RepositoryList, configured_repositories
+from acdc_mcp.sync.repository_list import RepositoryList
 from acdc_mcp.tools import TOOLS
 
 

@@ -4,11 +4,12 @@ from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import accumulate, compress, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from acdc_mcp.index.bundle import Bundle
 from acdc_mcp.index.documents import LFS_POINTER_SIZES, Document, FileKind
 from acdc_mcp.index.segment import DOC_ROW, Segment
 from acdc_mcp.index.snapshot import Snapshot
@@ -31,23 +32,37 @@ class Shard:
 class Corpus:
     """Arrays are indexed by file number. They cover replaced files too, which `is_listed` leaves out."""
 
-    def __init__(self, snapshots: Mapping[Name, Snapshot], max_file_size: int) -> None:
+    def __init__(self, snapshots: Mapping[Name, Snapshot], max_file_size: int, bundles: Sequence[Bundle] = ()) -> None:
+        """A segment that is a member of one of the bundles is read there."""
         self.snapshots = snapshots
         self.names = list(snapshots)
         self.max_file_size = max_file_size
-        self.shards: list[Shard] = []
-        masks, numbers, end = [np.zeros(0, np.bool_)], [], 0
+        self.bundles = bundles
+        self.loose: list[Segment] = []
+        """The segments that are in no bundle."""
+        first_docs: dict[str, int] = {}
+        end = 0
+        for bundle in bundles:
+            first_docs |= {name: end + first for name, first in bundle.first_docs.items()}
+            end += bundle.size
+        placed = []
         for number, snapshot in enumerate(snapshots.values()):
             for segment, is_current in snapshot.parts:
-                self.shards.append(Shard(segment, slice(end, end + len(is_current))))
-                masks.append(is_current)
-                numbers.append(number)
-                end += len(is_current)
-        self.name_numbers = np.array(numbers, np.int32).repeat([len(mask) for mask in masks[1:]])
-        """For each file, the place of its source in `names`."""
+                # Two versions may share a segment. Only one of them can have its place in a bundle.
+                if (first := first_docs.pop(segment.name, None)) is None:
+                    self.loose.append(segment)
+                    first, end = end, end + len(is_current)
+                placed.append((slice(first, first + len(is_current)), number, is_current))
+        self.is_listed: DocMask = np.zeros(end, np.bool_)
+        self.name_numbers = np.zeros(end, np.int32)
+        """For each listed file, the place of its source in `names`."""
+        for docs, number, is_current in placed:
+            self.is_listed[docs], self.name_numbers[docs] = is_current, number
+        segments = [*(segment for bundle in bundles for segment in bundle.segments), *self.loose]
+        edges = pairwise(accumulate((len(segment.docs) for segment in segments), initial=0))
+        self.shards = [Shard(segment, slice(*edge)) for segment, edge in zip(segments, edges, strict=True)]
         self._shard_starts = [shard.docs.start for shard in self.shards]
         rows = np.frombuffer(b"".join(shard.segment.docs.data for shard in self.shards), DOC_ROW)
-        self.is_listed: DocMask = np.concatenate(masks)
         self.lengths = rows["length"].astype(np.float32)
         self.roles = rows["roles"].copy()
         self.checksums = rows["checksum"].copy()

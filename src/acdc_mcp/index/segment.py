@@ -48,14 +48,15 @@ Spans = tuple[list[int], list[int]]
 
 
 class Segment:
-    """The map lives as long as anything refers to the segment. One that is only in memory has no name."""
+    """The map lives as long as anything refers to the segment. One that is only in memory has no location."""
 
     @classmethod
     def open(cls, path: Path) -> "Segment":
-        return cls(system.map_file(path), path.name)
+        return cls(system.map_file(path), path)
 
-    def __init__(self, file: mmap.mmap | bytes, name: str = "") -> None:
-        self.name = name
+    def __init__(self, file: mmap.mmap | bytes, location: Path | None = None) -> None:
+        self.location = location
+        self.name = location.name if location else ""
         self.size = len(file)
         self._file = file
         directory = self._file[-4 - int.from_bytes(self._file[-4:], "little") : -4]

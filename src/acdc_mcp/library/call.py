@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import IO
 
@@ -14,13 +14,14 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.library.catalog import Catalog, Library
 from acdc_mcp.library.entries import Entry, State
 from acdc_mcp.library.selection import Selection, Selector
-from acdc_mcp.names import Name
+from acdc_mcp.names import ON_DISK, Kind, Name
+from acdc_mcp.printable import plural
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.settings import NO_REPOSITORIES
 from acdc_mcp.sources.failures import SyncError, as_sync_error
 
 WAIT_SECONDS = 20
-_LOOK_EVERY = 0.05
+_SHORTEST_NAP, _LONGEST_NAP = 0.02, 0.25
 _MOST_NOTES_A_STATE = 3
 _MOST_AWAITED = 20
 """While more than this many are being indexed, a call answers from what is there."""
@@ -42,6 +43,7 @@ class Report:
     last_check: str
     error: str
     cure: str
+    kind: Kind
 
 
 class Call:
@@ -51,7 +53,12 @@ class Call:
     """
 
     def __init__(
-        self, library: Library, budget: Budget, patience: float = WAIT_SECONDS, on_progress: OnProgress | None = None
+        self,
+        library: Library,
+        budget: Budget,
+        patience: float = WAIT_SECONDS,
+        on_progress: OnProgress | None = None,
+        while_waiting: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
         self.budget = budget
         self.has_unsearched = False
@@ -60,6 +67,7 @@ class Call:
         self._library = library
         self.patience = patience
         self._on_progress = on_progress
+        self._while_waiting = while_waiting
         self._waited = 0.0
         self._catalog: Catalog | None = None
 
@@ -124,19 +132,33 @@ class Call:
         )
         return [_report(each, listed.get(each.name, 0), indexed.get(each.name, 0)) for each in entries]
 
+    def refresh(self, repo: str) -> None:
+        """Checks the selected remotes now."""
+        names = {entry.name for entry in self.matching(repo)}
+        asked = self._library.repositories.ask_for_check(names, lists_too=not repo)
+
+        def pending() -> str:
+            count = sum(each.is_check_pending for each in asked)
+            return f"Checking {plural(count, 'repository')}" if count else ""
+
+        if not self.wait(pending):
+            self.budget.omit(f"{pending()} is not finished, and goes on. Call list_repos again for the outcome.")
+
     def wait(self, pending: Callable[[], str]) -> bool:
         """Waits with progress until `pending` names nothing more to wait for. False if the call's patience ran out."""
+        if not (message := pending()):
+            return True
         reported = -1
-        while message := pending():
-            if self._waited >= self.patience or self.budget.is_cancelled:
-                return False
-            started = time.monotonic()
-            if self._on_progress and int(self._waited) > reported:
-                self._on_progress(reported := int(self._waited), message)
-            time.sleep(_LOOK_EVERY)
-            self._waited += time.monotonic() - started
-            self.budget.extend(time.monotonic() - started)
-        return True
+        with self._while_waiting():
+            while message and self._waited < self.patience and not self.budget.is_cancelled:
+                started = time.monotonic()
+                if self._on_progress and int(self._waited) > reported:
+                    self._on_progress(reported := int(self._waited), message)
+                time.sleep(min(_LONGEST_NAP, _SHORTEST_NAP + self._waited / 20))
+                message = pending()
+                self._waited += time.monotonic() - started
+                self.budget.extend(time.monotonic() - started)
+        return not message
 
     def _look(self) -> Catalog:
         self._catalog = self._library.current()
@@ -153,6 +175,8 @@ class Call:
         has_nothing_else = not any(entries[name].snapshot for name in wanted)
         is_catching_up = any(entries[name].snapshot for name in awaited)
         if awaited and (has_nothing_else or is_catching_up or not self._library.was_waited_for.issuperset(awaited)):
+            if len(wanted) <= _MOST_AWAITED < len(entries):
+                self._library.repositories.ask_for_check(set(awaited))  # so that they jump a long queue
             self.wait(lambda: self._still_indexing(awaited))
             self._library.was_waited_for.update(awaited)
             selection = self._choose(choose)
@@ -207,6 +231,6 @@ def _some(entries: Sequence[Entry], most: int) -> str:
 
 
 def _report(entry: Entry, listed: int, indexed: int) -> Report:
-    commit = entry.snapshot.revision if entry.snapshot else ""
+    commit = entry.snapshot.revision if entry.snapshot and entry.name.kind not in ON_DISK else ""
     facts = (entry.branch, commit, indexed, listed - indexed, entry.last_check, entry.error, entry.cure)
-    return Report(str(entry.name), entry.state, *facts)
+    return Report(str(entry.name), entry.state, *facts, entry.name.kind)

@@ -1,7 +1,7 @@
 """Joins the collections into one list and one corpus."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from operator import is_
@@ -9,7 +9,10 @@ from operator import is_
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from acdc_mcp.index.corpus import Corpus
+from acdc_mcp.index.snapshot import Snapshot
+from acdc_mcp.library.bundler import Bundler
 from acdc_mcp.library.entries import Collection, Listing
+from acdc_mcp.library.packages import Packages
 from acdc_mcp.library.repositories import Repositories
 from acdc_mcp.library.workspaces import Workspaces
 from acdc_mcp.names import Name
@@ -23,13 +26,12 @@ _REMEMBERED_SCOPES = 8
 class Catalog:
     """Everything that can be searched at one moment. It never changes."""
 
-    def __init__(self, listings: Sequence[Listing], max_file_size: int, previous: "Catalog | None") -> None:
+    def __init__(self, listings: Sequence[Listing], join: Callable[[dict[Name, Snapshot]], Corpus]) -> None:
         self.listings = listings
         every = sorted((entry for listing in listings for entry in listing.entries), key=lambda entry: str(entry.name))
         self.entries = {entry.name: entry for entry in every}
-        snapshots = {entry.name: entry.snapshot for entry in every if entry.snapshot}
-        is_same = previous is not None and previous.corpus.snapshots == snapshots
-        self.corpus: Corpus = previous.corpus if previous and is_same else Corpus(snapshots, max_file_size)
+        self.corpus = join({entry.name: entry.snapshot for entry in every if entry.snapshot})
+        self.is_indexing = any(entry.is_awaited for entry in every)
         self.pending = next((listing.pending for listing in listings if listing.pending), "")
         self.notes = [note for listing in listings for note in listing.notes]
         self.notes += [f"{each.pending}, so what that finds was not searched." for each in listings if each.pending]
@@ -51,18 +53,28 @@ class Library:
         """
         self.settings = settings
         self.was_waited_for: set[Name] = set()
-        self._collections: list[Collection] = [Repositories(settings, repositories)]
+        self.repositories = Repositories(settings, repositories)
+        self._collections: list[Collection] = [self.repositories]
         if portal:
-            self._collections.append(Workspaces(settings, portal))
-        self._catalog = Catalog([], settings.max_file_size, None)
+            workspaces = Workspaces(settings, portal)
+            self._collections += [workspaces, Packages(settings, workspaces, portal)]
+        self._bundler = Bundler(settings, portal)
+        self._catalog = Catalog([], lambda snapshots: Corpus(snapshots, settings.max_file_size))
         self._lock = threading.Lock()
 
     def current(self) -> Catalog:
         with self._lock:
             listings, known = [each.listing() for each in self._collections], self._catalog.listings
-            if len(listings) != len(known) or not all(map(is_, listings, known)):
-                self._catalog = Catalog(listings, self.settings.max_file_size, self._catalog)
+            if len(listings) != len(known) or not all(map(is_, listings, known)) or self._bundler.is_outdated():
+                self._catalog = Catalog(listings, self._join)
+            self._bundler.improve(self._catalog.corpus, is_indexing=self._catalog.is_indexing)
             return self._catalog
+
+    def _join(self, snapshots: dict[Name, Snapshot]) -> Corpus:
+        if snapshots == self._catalog.corpus.snapshots and not self._bundler.is_outdated():
+            return self._catalog.corpus
+        bundles = self._bundler.choose([segment for each in snapshots.values() for segment, _ in each.parts])
+        return Corpus(snapshots, self.settings.max_file_size, bundles)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Turns installs into entries. Equal installs are one entry, and unequal ones of one version get distinct names."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from acdc_mcp.library.entries import Entry, Listing, State
@@ -61,7 +62,7 @@ def _entry(name: Name, same: Sequence[Install], installs: Installs) -> Entry:
     return Entry(
         name,
         State.STALE if is_due else State.READY,
-        index.snapshot,
+        replace(index.snapshot, roots=tuple(str(each.package.location) for each in same)),
         is_awaited=is_due and not failure,
         error=error,
         cure=cure,

@@ -2,12 +2,13 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import cycle, islice
 from pathlib import Path
 
 from acdc_mcp.index.watcher import IndexWatcher
 from acdc_mcp.library.entries import Collection, Entry, Listing, State
+from acdc_mcp.names import Name
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.git.commit import Commit
 from acdc_mcp.sync import changes
@@ -47,6 +48,15 @@ class Repositories(Collection):
         if has_changed:
             self._listing = Listing(list(self._entries.values()), *about)
         return self._listing
+
+    def ask_for_check(self, names: Set[Name], *, lists_too: bool = False) -> list[Repository]:
+        """Has the updater sync these before all others, and returns them."""
+        if lists_too:
+            self._repositories.ask_again()
+        asked = [each for each in self._repositories.current if each.remote.name in names]
+        for repository in asked:
+            repository.ask_for_check()
+        return asked
 
     def _take(self, listed: Sequence[Repository]) -> None:
         self._listed, self._in_turn, self._signals = listed, cycle(listed), ()

@@ -17,8 +17,8 @@ from acdc_mcp.logs import get_logger
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.printable import plural, printable, printable_path
 from acdc_mcp.settings import Settings
-from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.failures import SyncError, as_sync_error
+from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sync.indexing import IndexRequest, update_index
 from acdc_mcp.sync.lock import wait_for_lock
 from acdc_mcp.sync.pool import WorkerPool
@@ -27,6 +27,7 @@ _MOST_FILES_FOR_EACH_CALL = 20_000
 _LAG_SECONDS = 2
 """How old the last look at a larger workspace may be."""
 _RETRY_SECONDS = 5
+_NO_PATHS: frozenset[str] = frozenset()
 
 
 class Workspaces(Collection):
@@ -71,8 +72,8 @@ class Workspace:
         self._saving: Future[None] = portal.start_task_soon(self._save)
 
     def paths(self) -> Set[str]:
-        """Its files, as of the last look."""
-        return self._saved.tree.stamps.keys() if self._saved else set()
+        """Its files, as of the last look. It is the same object until one comes or goes."""
+        return self._saved.tree.paths if self._saved else _NO_PATHS
 
     def entry(self) -> Entry:
         if not self.is_ready:

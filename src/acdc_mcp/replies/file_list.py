@@ -1,6 +1,7 @@
 """The replies of `list_files`."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -91,7 +92,8 @@ def outline_reply(
         problem = "This file does not parse" if outline else "This language has no parser here"
         caveat = f"{problem}, so these are word matches: lines that look like definitions."
     count = f"{plural(line_count, 'line')}, {plural(len(rows), 'definition')}"
-    return _page(count, "definitions", rows[offset:], offset, len(rows), [*notes, *filter(None, [caveat])], reply_size)
+    reply = _page(count, "definitions", rows[offset:], offset, len(rows), [*notes, *filter(None, [caveat])], reply_size)
+    return replace(reply, body=reply.body or f"## {title}")
 
 
 def _definition_row(title: str, definition: symbols.Definition) -> _Row:

@@ -1,36 +1,72 @@
-"""The reply of `list_repos`."""
+"""The replies of `list_repos`."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 
 from acdc_mcp.library.call import Report
 from acdc_mcp.library.entries import State
+from acdc_mcp.names import Kind
 from acdc_mcp.printable import plural
-from acdc_mcp.replies.layout import fitting, size
-from acdc_mcp.replies.reply import Reply
-from acdc_mcp.settings import NO_REPOSITORIES
+from acdc_mcp.replies.layout import fit_notes, fitting, paging, size
+from acdc_mcp.replies.reply import Reply, page_facts
 
-ONLY_COMMITS = "Only commits are indexed: a local repository's uncommitted edits are not."
-_HEADLINE_BYTES = 150
-
-
-def repos_reply(reports: Sequence[Report], reply_size: int) -> Reply:
-    if not reports:
-        return Reply(NO_REPOSITORIES)
-    troubled_first = sorted(reports, key=lambda report: report.state is State.READY)
-    shown = fitting(map(_repo_text, troubled_first), reply_size - _HEADLINE_BYTES - size(ONLY_COMMITS))
-    more = f"; showing {len(shown)}. Narrow with `repo` for the others." if len(shown) < len(reports) else "."
-    return Reply(f"{plural(len(reports), 'repository')}{more} {ONLY_COMMITS}", body="\n".join(shown))
+ONLY_COMMITS = "Only commits are indexed: a local repository's uncommitted edits are not, unless it is a --workspace."
+_HEADLINE_BYTES = 250
+_LONG_FROM = 30
+_MOST_ROWS = 50
+_MOST_GROUPS = 6
+_TROUBLE_FIRST = (State.FAILED, State.STALE, State.INDEXING, State.READY)
 
 
-def _repo_text(report: Report) -> str:
-    facts = [str(report.state)]
-    if report.name.startswith("workspace/"):
-        facts += [f"{report.branch}, as it is on disk", f"{plural(report.files_indexed, 'file')} indexed"]
-    elif report.commit:
-        facts += [
-            f"{report.branch or 'HEAD'} at {report.commit[:12]}",
-            f"{plural(report.files_indexed, 'file')} indexed, {report.files_skipped} skipped",
-        ]
-    facts.append(f"last good check {report.last_check or 'never'}")
+def repos_reply(
+    reports: Sequence[Report], is_filtered: bool, offset: int, notes: Sequence[str], reply_size: int
+) -> Reply:
+    """Without a filter, packages are only counted, unless they have failed."""
+    packages = [] if is_filtered else [each for each in reports if each.kind is Kind.PACKAGE]
+    rows = [each for each in reports if not packages or each.kind is not Kind.PACKAGE or each.state is State.FAILED]
+    rows.sort(key=lambda each: (_TROUBLE_FIRST.index(each.state), list(Kind).index(each.kind)))
+    is_long = len(rows) > _LONG_FROM
+    summaries = [f"{_summary(rows)}. Narrow with `repo`."] if is_long else []
+    if packages:
+        summaries.append(f'{plural(len(packages), "installed package")}: {_summary(packages)}. repo="pkg:" lists them.')
+    shown_notes = fit_notes([*summaries, *notes], reply_size)
+    texts = (_row(each, is_brief=is_long) for each in rows[offset : offset + _MOST_ROWS])
+    shown = fitting(texts, reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes)))
+    kinds = Counter(each.kind for each in rows)
+    headline = ", ".join(plural(kinds[kind], kind) for kind in Kind if kinds[kind]) or "0 repositories"
+    headline += paging(offset, len(shown), len(rows)) + (f" {ONLY_COMMITS}" if kinds[Kind.REPOSITORY] else "")
+    facts = page_facts(offset, len(shown), len(rows))
+    facts["repositories"] = [asdict(each) for each in rows[offset : offset + len(shown)]]
+    return Reply(headline, shown_notes, body="\n".join(shown), facts=facts)
+
+
+def _summary(reports: Sequence[Report]) -> str:
+    states = Counter(each.state for each in reports)
+    groups = Counter(
+        each.name.partition("/")[0] if each.kind is Kind.PACKAGE else each.name.rpartition("/")[0] for each in reports
+    )
+    by_state = ", ".join(f"{states[state]} {state}" for state in _TROUBLE_FIRST if states[state])
+    by_group = ", ".join(f"{count} in {group}/" for group, count in groups.most_common(_MOST_GROUPS))
+    return f"{by_state}; {by_group}{' and others' if len(groups) > _MOST_GROUPS else ''}"
+
+
+def _row(report: Report, *, is_brief: bool) -> str:
+    if is_brief and not report.error and report.state is not State.STALE:
+        return f"{report.name}: {report.state}" + (
+            f"; {plural(report.files_indexed, 'file')}" * bool(report.files_indexed)
+        )
     trouble = [f"  {label}: {text}" for label, text in (("Error", report.error), ("Cure", report.cure)) if text]
-    return "\n".join([f"{report.name}: {'; '.join(facts)}", *trouble])
+    return "\n".join([f"{report.name}: {'; '.join(_facts(report))}", *trouble])
+
+
+def _facts(report: Report) -> Iterable[str]:
+    yield report.state
+    if report.state in (State.READY, State.STALE):
+        if report.kind is Kind.WORKSPACE:
+            yield ", ".join(filter(None, [report.branch, "as it is on disk"]))
+        elif report.commit:
+            yield f"{report.branch or 'HEAD'} at {report.commit[:12]}"
+        yield f"{plural(report.files_indexed, 'file')} indexed, {report.files_skipped} skipped"
+    if report.last_check or report.kind is Kind.REPOSITORY:
+        yield f"last good check {report.last_check or 'never'}"

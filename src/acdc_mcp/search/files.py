@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz, process
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Kind
 from acdc_mcp.printable import quoted
 from acdc_mcp.search.filters import unicode_forms
 from acdc_mcp.search.scope import Scope

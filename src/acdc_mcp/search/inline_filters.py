@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from acdc_mcp.printable import quoted
 from acdc_mcp.symbols.languages import LANGUAGES
 
 _LONGEST_QUERY = 200

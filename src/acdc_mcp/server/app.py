@@ -44,7 +44,7 @@ class _Parts:
         return self._library
 
     def _load_updater(self) -> "Updater":
-        from acdc_mcp.sync.repository_list import RepositoryList, configured_repositories
+        from acdc_mcp.sync.repository_list import RepositoryList
         from acdc_mcp.sync.updater import Updater
 
         return Updater(self._settings, RepositoryList.configured(self._settings))

@@ -11,6 +11,7 @@ from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 from acdc_mcp import __version__, tools
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
+from acdc_mcp.library.slots import Slots
 from acdc_mcp.printable import clipped, printable, quoted
 from acdc_mcp.redaction import redact
 from acdc_mcp.tools import INSTRUCTIONS, TOOLS
@@ -28,6 +29,7 @@ class Server(MCPServer[None]):
         super().__init__("acdc-mcp", instructions=INSTRUCTIONS, version=__version__, log_level=None)
         self.is_in_use = anyio.Event()
         self._library = library
+        self._slots = Slots()
         self._max_reply_size = max_reply_size
 
     async def list_tools(self) -> list[Tool]:
@@ -60,8 +62,5 @@ class Server(MCPServer[None]):
             if context:
                 anyio.from_thread.run(context.report_progress, seconds, WAIT_SECONDS, message)
 
-        call = Call(library, budget, on_progress=report)
-        try:
-            return await anyio.to_thread.run_sync(lambda: asked.answer(call).text(), abandon_on_cancel=True)
-        finally:
-            budget.cancel()  # a cancelled call leaves its thread behind, and this ends it
+        call = Call(library, budget, on_progress=report, while_waiting=self._slots.lent)
+        return await self._slots.run(lambda: asked.answer(call).text(), budget)

@@ -19,8 +19,8 @@ from acdc_mcp.index.contents import Manifest, write_manifest
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.folder import FORMAT, RULES
 from acdc_mcp.names import Name
-from acdc_mcp.sources.disk import Folder
 from acdc_mcp.sources.failures import SyncError, as_sync_error
+from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.packages.archives import Archive
 from acdc_mcp.sources.packages.installed import Package
 from acdc_mcp.sources.packages.package_files import TOO_LARGE_CURE, Scan, scan_package, source_of

@@ -29,7 +29,7 @@ class ListFiles(Tool):
         notes, scope = call.budget.omissions, call.narrowest(self.repo)
         names = scope.names_among(scope.own.is_selected)
         docs = files.files_at(scope.own, self.path) or files.files_at(scope, self.path)
-        if len(docs) == 1:
+        if len(docs) == 1 and (len(names) == 1 or not self.repo):
             text = text_of(scope.corpus.document(docs[0]), docs[0], 1, call.open, call.budget)
             repo = str(scope.corpus.name_of(docs[0]))
             return outline_reply(repo, text.document, text.line_count, self.offset, notes, call.reply_size)

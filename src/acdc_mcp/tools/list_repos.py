@@ -2,7 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from acdc_mcp.tools.tool import ANY_REPO, Tool, text_field
+from pydantic import Field
+
+from acdc_mcp.settings import NO_REPOSITORIES
+from acdc_mcp.tools.tool import ANY_REPO, Tool, number_field, text_field
 
 if TYPE_CHECKING:
     from acdc_mcp.library.call import Call
@@ -12,12 +15,21 @@ if TYPE_CHECKING:
 class ListRepos(Tool):
     tool = "list_repos"
     description = (
-        "Lists the repositories: each one's name, state, branch, commit, file counts, last good check, and last error "
-        "with its likely cure. Use it to learn the names, or why a repository is missing from results."
+        "Lists what can be searched: each name with its state, branch, commit, file counts, and last error with its "
+        "cure. Use it to learn the names, or why something is missing from results."
     )
     repo: str = text_field(ANY_REPO)
+    offset: int = number_field(0, "Rows to skip, for the next page.")
+    refresh: bool = Field(False, description="Check the selected remotes for new commits now.")
 
     def answer(self, call: "Call") -> "Reply":
+        from acdc_mcp.replies.reply import Reply
         from acdc_mcp.replies.repo_list import repos_reply
 
-        return repos_reply(call.reports(self.repo), call.reply_size)
+        if self.refresh:
+            call.refresh(self.repo)
+        reports, catalog = call.reports(self.repo), call.catalog()
+        notes = [*call.budget.omissions, *catalog.notes, *catalog.remarks]
+        if not reports and not notes:
+            return Reply(NO_REPOSITORIES, is_empty=True)
+        return repos_reply(reports, bool(self.repo), self.offset, notes, call.reply_size)

@@ -46,6 +46,8 @@ class ReadFile(Tool):
         from acdc_mcp.search import files
 
         docs = files.files_at(scope.own, self.path) or files.files_at(scope, self.path)
+        if docs and self.repo:
+            call.one(self.repo)  # which refuses a `repo` that could mean several
         if not docs and (docs := files.files_ending(scope, self.path)):
             call.budget.omit("No file has that whole path, so the one that ends it was read.")
         if docs:

@@ -44,7 +44,7 @@ def search_exact(scope: Scope, pattern: Pattern, page: Page, budget: Budget, *, 
     for doc in scoring.best(scope.corpus, docs, scores, page.end)[page.offset :]:
         is_utf8 = scope.corpus.kinds.item(doc) == FileKind.TEXT
         hits.append(Hit(*scope.corpus.address(doc), is_utf8, _excerpts(scope.corpus, doc, pattern, page, budget)))
-    return Results(len(docs), hits, explain(scope, pattern, len(docs)) if explains and is_complete else [])
+    return Results(len(docs), hits, explain(scope, pattern, len(docs)) if explains and is_complete else [], docs)
 
 
 def _excerpts(corpus: Corpus, doc: int, pattern: Pattern, page: Page, budget: Budget) -> Iterator[Excerpt]:

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from acdc_mcp.printable import printable_path
-from acdc_mcp.sources.disk import Folder
 from acdc_mcp.sources.failures import SyncError
+from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.packages.archives import Archive
 from acdc_mcp.sources.packages.installed import Layout, Package
 from acdc_mcp.sources.packages.survey import stamp_of

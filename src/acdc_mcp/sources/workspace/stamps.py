@@ -74,8 +74,3 @@ def _stamp_all(places: Sequence[bytes]) -> list[Stamp | None]:
             is_folder = stat.S_ISDIR(file.st_mode)
             stamps.append(None if is_folder else (file.st_size, file.st_ino, file.st_mtime_ns, file.st_ctime_ns))
     return stamps
-
-
-def project_files(folder: Path, empty_git_dir: Path) -> list[str]:
-    """The paths that the folder would have as a workspace. `empty_git_dir` is made if it is needed."""
-    return list(Stamper(Checkout.around(folder) or Checkout.plain(folder, empty_git_dir), ()).stamps())

@@ -30,6 +30,8 @@ class WorkingTree:
     def __init__(self, root: Path, stamper: Stamper, max_file_size: int) -> None:
         self.snapshot = Snapshot("", max_file_size, ())
         self.stamps: dict[str, Stamp] = {}
+        self.paths: frozenset[str] = frozenset()
+        """The same object until a file comes or goes."""
         self.unindexed: set[str] = set()
         """The files that are missing from the snapshot until the tree is saved."""
         self._root = root
@@ -63,6 +65,8 @@ class WorkingTree:
             return
         changed = self._doubtful | {path for path, stamp in stamps.items() if self.stamps.get(path) != stamp}
         gone = self.stamps.keys() - stamps.keys()
+        if gone or len(stamps) != len(self.paths):
+            self.paths = frozenset(stamps)
         self.stamps = stamps
         self._doubtful = {path for path in changed & stamps.keys() if _is_too_young(stamps[path], now)}
         self._update(changed | gone)

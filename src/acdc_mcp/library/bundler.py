@@ -1,0 +1,127 @@
+"""Keeps the number of small segments that a search must visit low, by having them bundled in the background."""
+
+import hashlib
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+from anyio.from_thread import BlockingPortal
+
+from acdc_mcp.index.bundle import Bundle, revision_of
+from acdc_mcp.index.corpus import Corpus
+from acdc_mcp.index.folder import RULES, DamagedIndexError
+from acdc_mcp.index.generation import open_generation
+from acdc_mcp.index.segment import Segment
+from acdc_mcp.logs import get_logger
+from acdc_mcp.settings import Settings
+from acdc_mcp.sources.scratch import discard
+from acdc_mcp.sources.segments import Segments
+from acdc_mcp.sync import usage
+from acdc_mcp.sync.indexing import IndexRequest, update_index
+from acdc_mcp.sync.lock import wait_for_lock
+from acdc_mcp.sync.pool import WorkerPool
+
+_SMALL_BYTES = 4 << 20
+_MOST_LOOSE = 40
+_MOST_LOOSE_WHILE_INDEXING = 500
+_MOST_BUNDLES = 5
+_LEAST_USED_SHARE = 0.25
+_MOST_UNHELD = 4
+_RETRY_SECONDS = 60
+
+
+class Bundler:
+    def __init__(self, settings: Settings, portal: BlockingPortal | None) -> None:
+        """Without a portal it uses the bundles that there are, and makes none."""
+        self._settings = settings
+        self._portal = portal
+        self._folder = settings.index_dir / ".bundles"
+        self._chosen: Sequence[Bundle] = ()
+        self._job: Future[None] | None = None
+        self._retry_at = 0.0
+        self._has_news = True
+
+    def is_outdated(self) -> bool:
+        """Whether `choose` should be asked again, though the snapshots are the same."""
+        return self._has_news or any(file.is_damaged() for bundle in self._chosen for file in bundle.files)
+
+    def choose(self, segments: Sequence[Segment]) -> Sequence[Bundle]:
+        """The bundles to read these segments from."""
+        wanted = {segment.name for segment in segments if _is_small(segment)}
+        must_look = self.is_outdated() or not self._chosen
+        self._has_news = False
+        known = () if len(wanted) <= _MOST_LOOSE else self._on_disk() if must_look else self._chosen
+        chosen = _covering(known, wanted)
+        for folder in {each.folder for each in self._chosen} - {each.folder for each in chosen}:
+            usage.let_go(self._settings, folder)
+        for bundle in chosen:
+            usage.hold(self._settings, bundle.folder)
+        self._chosen = chosen
+        return chosen
+
+    def improve(self, corpus: Corpus, *, is_indexing: bool) -> None:
+        """Starts on a bundle of the loose segments, if they are many. The smaller bundles join it, if those are."""
+        most = _MOST_LOOSE_WHILE_INDEXING if is_indexing else _MOST_LOOSE
+        is_busy = (self._job and not self._job.done()) or self._has_news or time.monotonic() < self._retry_at
+        if self._portal is None or is_busy or len(corpus.loose) <= most:
+            return
+        kept = corpus.bundles if len(corpus.bundles) < _MOST_BUNDLES else corpus.bundles[:1]
+        every = {segment.name: segment for each in corpus.snapshots.values() for segment, _ in each.parts}
+        covered = {name for bundle in kept for name in bundle.first_docs}
+        members = [segment for name, segment in every.items() if _is_small(segment) and name not in covered]
+        if len(members) > most:
+            self._job = self._portal.start_task_soon(self._build, members)
+
+    async def _build(self, members: Sequence[Segment]) -> None:
+        """Instances that want the same bundle name it alike, so the second finds it done."""
+        source = Segments(revision_of(members), [member.location for member in members if member.location])
+        folder = self._folder / hashlib.sha256(f"{RULES} {source.revision}".encode()).hexdigest()[:20]
+        usage.hold(self._settings, folder)
+        try:
+            async with wait_for_lock(folder, lambda: None), WorkerPool() as workers:
+                request = IndexRequest(source, folder, self._settings.max_file_size)
+                outcome = await update_index(workers, request, lambda *progress: None)
+            await anyio.to_thread.run_sync(self._remove_unused)
+            get_logger().info("bundled", segments=len(members), **outcome.counts)
+        except Exception as error:  # a member was replaced meanwhile, or the disk is full: searches are only slower
+            get_logger().info("not bundled", error=str(error))
+            self._retry_at = time.monotonic() + _RETRY_SECONDS
+        usage.let_go(self._settings, folder)
+        self._has_news = True
+
+    def _on_disk(self) -> list[Bundle]:
+        bundles = []
+        for folder in sorted(self._folder.glob("[!.]*")):
+            with suppress(DamagedIndexError, OSError):
+                if generation := open_generation(folder):
+                    bundles.append(Bundle(folder, generation))
+        return bundles
+
+    def _remove_unused(self) -> None:
+        """A few that nobody holds are kept, for projects that are not open now."""
+        held = usage.leased(self._settings)
+        unheld = [folder for folder in self._folder.glob("[!.]*") if usage.key_of(folder) not in held]
+        for folder in sorted(unheld, key=_last_use, reverse=True)[_MOST_UNHELD:]:
+            discard(folder)
+
+
+def _is_small(segment: Segment) -> bool:
+    return segment.location is not None and segment.size < _SMALL_BYTES
+
+
+def _covering(bundles: Sequence[Bundle], wanted: set[str]) -> list[Bundle]:
+    """Those that hold most of what is wanted come first. One that holds little of it would cost more than it saves."""
+    chosen, left = [], set(wanted)
+    for bundle in sorted(bundles, key=lambda bundle: -len(wanted & bundle.first_docs.keys())):
+        if len(left & bundle.first_docs.keys()) >= _LEAST_USED_SHARE * len(bundle.first_docs):
+            chosen.append(bundle)
+            left -= bundle.first_docs.keys()
+    return chosen
+
+
+def _last_use(folder: Path) -> float:
+    mark = folder / usage.USE_MARK
+    return (mark if mark.exists() else folder).stat().st_mtime

@@ -1,0 +1,58 @@
+"""Bounds how many calls run at once, and with that the memory and the cores that they can take."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import anyio
+
+from acdc_mcp.budget import Budget
+from acdc_mcp.errors import UsageError
+
+_Result = TypeVar("_Result")
+_QUEUE_SECONDS = 5
+_STEP_SECONDS = 0.1
+
+
+class Slots:
+    """Calls get threads of their own, so that the protocol's threads are always free to answer a ping."""
+
+    def __init__(self, running: int = 6, admitted: int = 64) -> None:
+        self._refusal = f"Too many calls at once: {running} run at a time. Wait for the others to end, and ask again."
+        self._free = threading.Semaphore(running)
+        self._threads = anyio.CapacityLimiter(admitted)
+        self._room = admitted
+
+    async def run(self, work: Callable[[], _Result], budget: Budget) -> _Result:
+        """A call is refused at once if the queue is full, and after a few seconds if it gets no slot."""
+        if not self._room:
+            raise UsageError(self._refusal)
+        self._room -= 1
+        try:
+            return await anyio.to_thread.run_sync(
+                self._in_slot, work, budget, abandon_on_cancel=True, limiter=self._threads
+            )
+        finally:
+            self._room += 1
+            budget.cancel()  # a cancelled call leaves its thread behind, and this ends it
+
+    @contextmanager
+    def lent(self) -> Iterator[None]:
+        """Lets another call use this one's slot, while this one only waits."""
+        self._free.release()
+        try:
+            yield
+        finally:
+            self._free.acquire()
+
+    def _in_slot(self, work: Callable[[], _Result], budget: Budget) -> _Result:
+        waited = 0.0
+        while not self._free.acquire(timeout=_STEP_SECONDS):
+            waited += _STEP_SECONDS
+            if waited >= _QUEUE_SECONDS or budget.is_cancelled:
+                raise UsageError(self._refusal)
+        try:
+            return work()
+        finally:
+            self._free.release()
