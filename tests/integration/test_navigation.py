@@ -16,7 +16,7 @@ class Session:
 class Socket:
     def send(self, data): ...
 """
-PLUG = "defmodule Plug do\n  def halt(conn) do\n    conn\n  end\n  halt(1)\n  def halt(a, b), do: a\nend\n"
+PLUG = "module Plug\n  def halt(conn) do\n    conn\n  end\n  halt(1)\n  def halt(a, b); a; end\nend\n"
 OVERLOADS = (
     "class Maths {\n  /** Two. */\n  int add(int a, int b) { return 0; }\n  int x;\n  int add(int a) { return a; }\n}\n"
 )
@@ -31,7 +31,7 @@ def server(tmp_path_factory):
             "net/session.py": SESSION,
             "net/deep/Maths.java": OVERLOADS,
             "net/log.rs": "macro_rules! shout {\n    () => {};\n}\n",
-            "plug.ex": PLUG,
+            "plug.cr": PLUG,
             "bin/deploy": "#!/usr/bin/env bash\nroll_out() {\n  :\n}\n",
             "names.rb": "class Headers\n  def []=(key, value)\n    1\n  end\nend\n",
             "names.php": "<?php\nclass Logger { private $handlers; }\n",
@@ -98,7 +98,7 @@ def test_an_unknown_name_gets_near_ones(server):
         ("net/session.py", "Session.send", [2, 3, 4, 5]),
         ("net/deep/Maths.java", "add", [2, 3, 5]),
         ("README.md", "install", [3, 4, 5]),
-        ("plug.ex", "halt", [2, 3, 4, 6]),
+        ("plug.cr", "halt", [2, 3, 4, 6]),
     ],
 )
 def test_a_definition_is_read_whole(server, path, symbol, lines):
@@ -106,7 +106,7 @@ def test_a_definition_is_read_whole(server, path, symbol, lines):
 
 
 def test_a_language_without_a_parser_falls_back_on_word_matches_and_says_so(server):
-    for reply in (server.call("find_symbol", name="halt"), server.call("list_files", repo="lib", path="plug.ex")):
+    for reply in (server.call("find_symbol", name="halt"), server.call("list_files", repo="lib", path="plug.cr")):
         assert "def halt(conn) do" in reply.text
         assert "word match" in reply.text
 

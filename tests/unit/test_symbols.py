@@ -401,6 +401,371 @@ FILES = {
         method log.info 7:7:7
         """,
     ),
+    "a.scala": (
+        """
+        package a.b
+
+        /** Adds. */
+        trait Semigroup[A] extends Any {
+          def |+|(other: A): A
+          val zero: A
+        }
+        case class Sum(total: Int) extends Semigroup[Sum]
+        object Sum {
+          def of(x: Int): Sum = {
+            val local = 1
+            Sum(x)
+          }
+        }
+        enum Colour { case Red, Green }
+        """,
+        """
+        trait Semigroup 3:4:7
+          method Semigroup.|+| 5:5:5
+          property Semigroup.zero 6:6:6
+        class Sum 8:8:8
+          property Sum.total 8:8:8
+        object Sum 9:9:14
+          method Sum.of 10:10:13
+        enum Colour 15:15:15
+          constant Colour.Red 15:15:15
+          constant Colour.Green 15:15:15
+        """,
+    ),
+    "a.ex": (
+        '''
+        defmodule Ecto.Changeset do
+          @moduledoc """
+              def example(a), do: a
+          """
+          @limit 3
+          @type t :: map
+          @callback run(t) :: t
+
+          @doc """
+          Casts.
+          """
+          @spec cast(t, map) :: t
+          def cast(data, params) when is_map(params) do
+            data
+          end
+
+          defp get!(key), do: key
+          defmacro is_ok, do: true
+          def left <~> right, do: left
+        end
+        ''',
+        """
+        module Ecto.Changeset 1:1:20
+          constant Ecto.Changeset.limit 5:5:5
+          type Ecto.Changeset.t 6:6:6
+          callback Ecto.Changeset.run 7:7:7
+          function Ecto.Changeset.cast 9:13:15
+          function Ecto.Changeset.get! 17:17:17
+          macro Ecto.Changeset.is_ok 18:18:18
+          function Ecto.Changeset.<~> 19:19:19
+        """,
+    ),
+    "a.lua": (
+        """
+        local M = {}
+        -- Opens.
+        function M.open(path)
+          local file = 1
+        end
+        function M:close() end
+        local function helper() end
+        M.run = function(a) return a end
+        LIMIT = 3
+        """,
+        """
+        variable M 1:1:1
+        method M.open 2:3:5
+        method M.close 6:6:6
+        function helper 7:7:7
+        method M.run 8:8:8
+        variable LIMIT 9:9:9
+        """,
+    ),
+    "a.tf": (
+        """
+        # The prefix.
+        variable "prefix" {}
+        resource "aws_s3_bucket" "logs" {
+          dynamic "rule" {}
+        }
+        data "aws_ami" "base" {}
+        module "vpc" {}
+        locals {
+          tags = {}
+        }
+        output "url" {}
+        """,
+        """
+        variable var.prefix 1:2:2
+        resource aws_s3_bucket.logs 3:3:5
+        block data.aws_ami.base 6:6:6
+        block module.vpc 7:7:7
+        variable local.tags 9:9:9
+        output url 11:11:11
+        """,
+    ),
+    "a.proto": (
+        """
+        package acme.v1;
+        option go_package = "x";
+        // An order. message Fake {}
+        message Order {
+          repeated string items = 1 [deprecated = true];
+          map<string, int32> counts = 2;
+          enum State { OPEN = 0; }
+        }
+        service Till {
+          rpc Pay(Order) returns (Order);
+          rpc Watch(Order) returns (stream Order) {
+            option deprecated = true;
+          }
+        }
+        """,
+        """
+        module acme.v1 1:1:14
+          message acme.v1.Order 3:4:8
+            field acme.v1.Order.items 5:5:5
+            field acme.v1.Order.counts 6:6:6
+            enum acme.v1.Order.State 7:7:7
+              constant acme.v1.Order.State.OPEN 7:7:7
+          service acme.v1.Till 9:9:14
+            method acme.v1.Till.Pay 10:10:10
+            method acme.v1.Till.Watch 11:11:13
+        """,
+    ),
+    "a.graphql": (
+        '''
+        """
+        A type User in prose.
+        """
+        type User implements Node @key(fields: "id") {
+          "The id."
+          id: ID!
+          posts(
+            first: Int = 10
+          ): [Post!]! @deprecated(reason: "no")
+        }
+        enum Role { ADMIN GUEST }
+        union Actor =
+          | User
+        scalar Date
+        query Me($id: ID) { user(id: $id) { type name } }
+        ''',
+        """
+        type User 1:4:10
+          field User.id 5:6:6
+          field User.posts 7:7:9
+        enum Role 11:11:11
+          constant Role.ADMIN 11:11:11
+          constant Role.GUEST 11:11:11
+        type Actor 12:12:13
+        type Date 14:14:14
+        query Me 15:15:15
+        """,
+    ),
+    "a.sql": (
+        """
+        -- Orders. CREATE TABLE fake (a int);
+        CREATE TABLE IF NOT EXISTS shop."orders" (
+          id serial PRIMARY KEY,
+          total numeric(10, 2) DEFAULT 0,
+          CONSTRAINT positive CHECK (total > 0)
+        );
+        create unique index by_total on orders (total);
+        CREATE OR REPLACE FUNCTION shop.pay(a int) RETURNS int AS $$
+        BEGIN
+          RETURN 1;
+        END;
+        $$ LANGUAGE plpgsql;
+        CREATE PROCEDURE refund()
+        BEGIN
+          SELECT 1;
+        END;
+        ALTER TABLE orders ADD COLUMN note text;
+        """,
+        """
+        table shop.orders 1:2:6
+          field shop.orders.id 3:3:3
+          field shop.orders.total 4:4:4
+        index by_total 7:7:7
+        function shop.pay 8:8:12
+        procedure refund 13:13:16
+        field orders.note 17:17:17
+        """,
+    ),
+    "a.vue": (
+        """
+        <template><p>function fake() {}</p></template>
+        <script setup lang="ts" generic="T extends Array<string>">
+        const count = ref(0)
+        function save(draft: T) {}
+        </script>
+        """,
+        """
+        constant count 3:3:3
+        function save 4:4:4
+        """,
+    ),
+    "a.svelte": (
+        """
+        <script>
+          export let title
+          function toggle() {}
+        </script>
+        <h1>{title}</h1>
+        """,
+        """
+        variable title 2:2:2
+        function toggle 3:3:3
+        """,
+    ),
+    "a.rst": (
+        """
+        =====
+        Guide
+        =====
+
+        Install
+        -------
+
+        ::
+
+            Code
+            ----
+
+        Use
+        ---
+        """,
+        """
+        heading Guide 1:2:14
+          heading Guide.Install 5:5:11
+          heading Guide.Use 13:13:14
+        """,
+    ),
+    "a.yaml": (
+        """
+        services:
+          # The site.
+          web:
+            ports:
+              - target: 80
+            limits: {memory: 1G}
+        """,
+        """
+        key services 1:1:6
+          key services.web 2:3:6
+            key services.web.ports 4:4:5
+              key services.web.ports.target 5:5:5
+            key services.web.limits 6:6:6
+              key services.web.limits.memory 6:6:6
+        """,
+    ),
+    "a.json": (
+        """
+        {
+          "scripts": {
+            "build": "tsc"
+          }
+        }
+        """,
+        """
+        key scripts 2:2:4
+          key scripts.build 3:3:3
+        """,
+    ),
+    "a.toml": (
+        """
+        name = "x"
+        [tool.ruff]
+        line-length = 120
+
+        [[bin]]
+        path = "a"
+        """,
+        """
+        key name 1:1:1
+        key tool.ruff 2:2:3
+          key tool.ruff.line-length 3:3:3
+        key bin 5:5:6
+          key bin.path 6:6:6
+        """,
+    ),
+    "flow.js": (
+        """
+        function stop(belt: Belt | null): void { if (belt !== null) {} }
+        type Options = {| +speed: ?number |};
+        export function start(belt: ?Belt, options: Options): void {
+          const local = 1;
+          for (const each of belt) {}
+        }
+        """,
+        """
+        function stop 1:1:1
+        type Options 2:2:2
+        function start 3:3:6
+        """,
+    ),
+    "Receipt.cs": (
+        """
+        record Receipt(int TotalPence);
+        """,
+        """
+        class Receipt 1:1:1
+          property Receipt.TotalPence 1:1:1
+        """,
+    ),
+    "Receipt.java": (
+        """
+        record Receipt(int totalPence) {}
+        """,
+        """
+        class Receipt 1:1:1
+          field Receipt.totalPence 1:1:1
+        """,
+    ),
+    "shop.ts": (
+        """
+        class Shop {
+          constructor(private till: Till, readonly name?: string, plain: number) {}
+        }
+        """,
+        """
+        class Shop 1:1:3
+          method Shop.constructor 2:2:2
+          field Shop.till 2:2:2
+          field Shop.name 2:2:2
+        """,
+    ),
+    "shop.php": (
+        """
+        <?php
+        class Shop { function __construct(private Till $till, $plain) {} }
+        """,
+        """
+        class Shop 2:2:2
+          method Shop.__construct 2:2:2
+          property Shop.till 2:2:2
+        """,
+    ),
+    "shop.py": (
+        """
+        class Shop:
+            def __init__(self, till):
+                self.till = till
+                other.name = 1
+        """,
+        """
+        class Shop 1:1:4
+          method Shop.__init__ 2:2:4
+          field Shop.till 3:3:3
+        """,
+    ),
     "a.md": (
         """
         ---
@@ -472,13 +837,18 @@ def test_signature(path, name, signature):
     assert [found.signature for found in definitions_named(path, source(path), name).definitions] == [signature]
 
 
+def test_a_statement_is_no_method_after_a_syntax_error():
+    found = outline("a.js", b"function stop(belt: # Belt | null): void { if (belt !== null) {} while (x) {} }")
+    assert {definition.name for definition in found.definitions} <= {"stop"}
+
+
 def test_a_header_is_c_or_cpp_by_its_text():
     assert [outline(path, source(path)).language for path in ("c.h", "cpp.h")] == ["c", "cpp"]
 
 
 def test_unsupported_language():
     assert language_of("a.py/notes.txt") is None
-    assert outline("a.ex", b"def a") is None
+    assert outline("a.zig", b"fn a") is None
     assert definitions_named("py", b"def a(): ...", "a") is None
 
 

@@ -9,6 +9,7 @@ from acdc_mcp.symbols import definitions_named, outline
 from acdc_mcp.symbols.languages import LANGUAGES
 
 PATHS = ["a" + language.extensions.split()[0] for language in LANGUAGES]
+PARSED = [path for path, each in zip(PATHS, LANGUAGES, strict=True) if each.grammar and not each.is_markup]
 TOKENS = [*"(){}[]<>,;:.=\"'`#\\\n@$*é", "/*", "*/", "class", "def", "fn", "func", "struct", "a", "#if", "#define"]
 
 
@@ -21,7 +22,7 @@ def test_random_tokens(path):
             assert len(definition.signature) <= 200
 
 
-@pytest.mark.parametrize("path", [path for path in PATHS if path != "a.md"])
+@pytest.mark.parametrize("path", PARSED)
 def test_deep_brackets_are_given_up_on(path):
     assert not outline(path, b"<?php x = " + b"(" * 100_000 + b")" * 100_000).complete
 

@@ -7,7 +7,7 @@ faster and with fewer errors, and one that only calls a name need not be parsed 
 import re
 from collections.abc import Iterator
 
-from acdc_mcp.symbols.marks import Mark
+from acdc_mcp.symbols.definitions import Mark
 from acdc_mcp.symbols.preprocessor import hide, hide_groups
 from acdc_mcp.symbols.time_limit import STOP_READING, TimeLimit
 

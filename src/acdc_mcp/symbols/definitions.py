@@ -1,6 +1,13 @@
-"""What the package returns."""
+"""What the package returns, and the marks from which it is made."""
 
 from dataclasses import dataclass
+
+SCOPE = "scope"
+"""A mark that is not listed, but whose name contains what is inside it: a Rust `impl`, a Swift `extension`."""
+LOCAL = "local"
+"""A mark that is not listed, and whose variables are locals: a lambda, an initializer block."""
+TYPE_KINDS = frozenset({"class", "struct", "union", "interface", "enum", "trait", "object"})
+CODE_KINDS = frozenset({"function", "method", "constructor"})
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,10 @@ class Definition:
     depth: int
     """How many listed definitions enclose this one."""
 
+    @property
+    def full_name(self) -> str:
+        return f"{self.container}.{self.name}" if self.container else self.name
+
 
 @dataclass(frozen=True)
 class Outline:
@@ -29,3 +40,22 @@ class Outline:
     definitions: tuple[Definition, ...]
     complete: bool
     """False when the parser met syntax errors or gave up, so that definitions may be missing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A definition or scope in byte offsets, before its surroundings are known."""
+
+    kind: str
+    names: tuple[str, ...]
+    """The qualifiers written at the definition, then its bare name."""
+    name_at: int
+    first: int
+    """Where its decorators start, or `start` without any."""
+    start: int
+    signature_end: int
+    end: int
+    open_ended: bool = False
+    """True for `namespace A;`, which holds everything up to the next one."""
+    is_member: bool = False
+    """True for a field that a constructor declares. It belongs to the constructor's class."""

@@ -1,6 +1,7 @@
 """Loads a language's grammar and compiles its query, once, on first use."""
 
 import importlib
+import re
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,11 +17,12 @@ class Grammar:
 
     syntax: tree_sitter.Language
     query: tree_sitter.Query
-    open_ended_patterns: frozenset[int]
-    fixed_names: dict[int, str]
-    """By pattern, for definitions whose name is not written out."""
+    settings: list[dict[str, str | None]]
+    """What each of the query's patterns sets with `#set!`."""
+    has_open_ends: bool
     wrappers: frozenset[str]
     decorators: frozenset[str]
+    decorator_start: re.Pattern[bytes]
 
 
 _loaded: dict[str, Grammar] = {}
@@ -41,12 +43,13 @@ def _load(language: Language) -> Grammar:
         Path(__file__).with_name("queries") / f"{name}.scm" for name in (language.queries or language.name).split()
     ]
     query = tree_sitter.Query(syntax, "\n".join(file.read_text(encoding="utf-8") for file in files))
-    settings = {pattern: query.pattern_settings(pattern) for pattern in range(query.pattern_count)}
+    settings = [query.pattern_settings(pattern) for pattern in range(query.pattern_count)]
     return Grammar(
         syntax=syntax,
         query=query,
-        open_ended_patterns=frozenset(pattern for pattern in settings if "open-ended" in settings[pattern]),
-        fixed_names={pattern: name for pattern in settings if (name := settings[pattern].get("name"))},
+        settings=settings,
+        has_open_ends=any("open-ended" in each for each in settings),
         wrappers=frozenset(language.wrappers.split()),
         decorators=frozenset(language.decorators.split()),
+        decorator_start=re.compile(language.decorator_start),
     )

@@ -1,10 +1,12 @@
 """The table of languages."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-MARKDOWN = "markdown"
+PROSE = ("markdown", "rst")
+DATA = ("yaml", "json", "toml")
+SCHEMAS = ("protobuf", "graphql", "sql")
 
 
 @dataclass(frozen=True)
@@ -12,25 +14,43 @@ class Language:
     name: str
     extensions: str
     """Separated by spaces, like the other lists here. An entry with no leading dot is a whole file name."""
-    grammar: str
-    """The wheel's function, as `module.function`."""
+    grammar: str = ""
+    """The wheel's function, as `module.function`. Prose and schemas are read without one."""
     queries: str = ""
     """The files in `queries/` to join, if more or other than the one named after the language."""
-    comment: Literal["//", "#"] = "//"
+    comment: Literal["//", "#", "--"] = "//"
     """How a line comment starts. Languages with `//` have `/* */` as well."""
     wrappers: str = ""
     """Types of node that belong to the definition inside them, such as `export` or `template<>`."""
     decorators: str = ""
     """Types of node that belong to the definition after them."""
+    decorator_start: bytes = b""
+    """A regex for how such a node starts, if its type does not tell."""
     preprocessor: Literal["", "conditionals", "macros"] = ""
     """What to hide from the grammar: `#if` alone, or all that the C preprocessor would expand."""
     misread: bytes = b""
     """A regex for valid code that the grammar fails on, unless the first group is turned into spaces."""
     flat: bool = False
     """With "macros": no top-level declaration depends on another, so each can be parsed alone."""
+    is_markup: bool = False
+    """Whether the code stands in `<script>` elements."""
 
 
 _SCRIPT_WRAPPERS = "export_statement lexical_declaration variable_declaration expression_statement ambient_declaration"
+_TYPESCRIPT = Language(
+    "typescript",
+    ".ts .mts .cts",
+    "tree_sitter_typescript.language_typescript",
+    queries="typescript ecmascript",
+    wrappers=_SCRIPT_WRAPPERS,
+    decorators="decorator",
+)
+_TSX = replace(_TYPESCRIPT, name="tsx", extensions=".tsx", grammar="tree_sitter_typescript.language_tsx")
+# `?Maybe`, the bars of `{| exact |}`, a spread or `...` in a type, `+readOnly:`, `opaque` and `%checks`.
+_FLOW_ONLY = (
+    rb"((?:(?<=[:,|=] )|(?<=<))\?(?=[\w({\[])|(?<=\{)\||\|(?=\})|\.\.\.(?=\s*+[,}])|(?<= )[-+](?=\w++\??:)"
+    rb"|\bopaque(?= type )|(?<=import )typeof|%checks)"
+)
 
 LANGUAGES = (
     Language("python", ".py .pyi .pyw", "tree_sitter_python.language", comment="#", wrappers="decorated_definition"),
@@ -42,22 +62,8 @@ LANGUAGES = (
         queries="javascript ecmascript",
         wrappers=_SCRIPT_WRAPPERS,
     ),
-    Language(
-        "typescript",
-        ".ts .mts .cts",
-        "tree_sitter_typescript.language_typescript",
-        queries="typescript ecmascript",
-        wrappers=_SCRIPT_WRAPPERS,
-        decorators="decorator",
-    ),
-    Language(
-        "tsx",
-        ".tsx",
-        "tree_sitter_typescript.language_tsx",
-        queries="typescript ecmascript",
-        wrappers=_SCRIPT_WRAPPERS,
-        decorators="decorator",
-    ),
+    _TYPESCRIPT,
+    _TSX,
     Language("java", ".java", "tree_sitter_java.language"),
     Language("rust", ".rs", "tree_sitter_rust.language", decorators="attribute_item"),
     Language("c", ".c .h", "tree_sitter_c.language", preprocessor="macros", flat=True),
@@ -81,8 +87,30 @@ LANGUAGES = (
     ),
     Language("swift", ".swift", "tree_sitter_swift.language"),
     Language("bash", ".sh .bash .bats", "tree_sitter_bash.language", comment="#", wrappers="declaration_command"),
-    Language(MARKDOWN, ".md .markdown .mdx", grammar=""),
+    Language("scala", ".scala .sc .sbt", "tree_sitter_scala.language"),
+    Language(
+        "elixir",
+        ".ex .exs",
+        "tree_sitter_elixir.language",
+        comment="#",
+        decorators="unary_operator",
+        decorator_start=rb"@(?:doc|typedoc|spec|impl|deprecated)\b",
+    ),
+    Language("lua", ".lua", "tree_sitter_lua.language", comment="--", wrappers="variable_declaration"),
+    Language("terraform", ".tf .tofu .hcl", "tree_sitter_hcl.language", comment="#"),
+    replace(_TYPESCRIPT, name="vue", extensions=".vue", is_markup=True),
+    replace(_TYPESCRIPT, name="svelte", extensions=".svelte", is_markup=True),
+    Language("yaml", ".yaml .yml", "tree_sitter_yaml.language", comment="#"),
+    Language("json", ".json .jsonc", "tree_sitter_json.language"),
+    Language("toml", ".toml", "tree_sitter_toml.language", comment="#"),
+    Language("protobuf", ".proto"),
+    Language("graphql", ".graphql .graphqls .gql", comment="#"),
+    Language("sql", ".sql", comment="--"),
+    Language("markdown", ".md .markdown .mdx"),
+    Language("rst", ".rst"),
 )
+FLOW = replace(_TSX, name="flow", misread=_FLOW_ONLY)
+"""For JavaScript that does not parse. Most often it has Flow's types, which are nearly TypeScript's."""
 
 _BY_NAME = {language.name: language for language in LANGUAGES}
 _BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions.split()}

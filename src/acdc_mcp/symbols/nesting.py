@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from acdc_mcp.symbols.definitions import Definition
-from acdc_mcp.symbols.marks import LOCAL, SCOPE, Mark
+from acdc_mcp.symbols.definitions import CODE_KINDS, LOCAL, SCOPE, TYPE_KINDS, Definition, Mark
 from acdc_mcp.symbols.source_text import Source
 from acdc_mcp.symbols.time_limit import STOP_LISTING, TimeLimit
 
 _VALUES = frozenset({"variable", "constant", "field", "property", "prototype"})
-_CODE = frozenset({"function", "method", "constructor", LOCAL})
-_TYPES = frozenset({"class", "struct", "union", "interface", "enum", "trait", "object", SCOPE})
+_CODE = CODE_KINDS | {LOCAL}
+_TYPES = TYPE_KINDS | {SCOPE}
 _NOT_CONTAINERS = frozenset({"prototype", "this", "exports"})
 _MAX_CONTAINERS = 32
 
@@ -26,14 +25,14 @@ class _Enclosure:
 
 
 def nest(marks: list[Mark], source: Source, wanted: str | None, time_limit: TimeLimit) -> Iterator[Definition]:
-    """Every definition, or only those named `wanted`."""
+    """Every definition, or only those named `wanted`. The stack holds the marks around the current one."""
     stack = [_Enclosure("file", (), -1, -1, len(source.text) + 1, 0)]
     for mark in _close_open_ends(sorted(marks, key=_outermost_first), source):
         if time_limit.past(STOP_LISTING):
             return
         while not _encloses(stack[-1], mark):
             stack.pop()
-        outer = stack[-1]
+        outer = stack[-2] if mark.is_member and stack[-1].kind in _CODE else stack[-1]
         if mark.kind in _VALUES and outer.kind in _CODE:
             continue
         listed = mark.kind not in (SCOPE, LOCAL)
@@ -55,6 +54,7 @@ def _encloses(outer: _Enclosure, mark: Mark) -> bool:
 
 
 def _close_open_ends(marks: list[Mark], source: Source) -> list[Mark]:
+    """Stretches each `namespace A;` to the next one, or to the file's end."""
     end = len(source.text)
     for index in reversed(range(len(marks))):
         if marks[index].open_ended:
@@ -63,7 +63,8 @@ def _close_open_ends(marks: list[Mark], source: Source) -> list[Mark]:
 
 
 def _full_name(mark: Mark, outer: _Enclosure) -> tuple[str, ...]:
-    if mark.kind == "macro" and outer.kind != "module":
+    # C's macros ignore what they stand in.
+    if mark.kind == "macro" and outer.kind not in ("module", "interface"):
         return mark.names
     qualifiers = mark.names[:-1]
     if mark.names[:2] == ("module", "exports"):
@@ -73,7 +74,8 @@ def _full_name(mark: Mark, outer: _Enclosure) -> tuple[str, ...]:
 
 
 def _definition(mark: Mark, names: tuple[str, ...], outer: _Enclosure, source: Source) -> Definition:
-    is_method = mark.kind == "function" and (outer.kind in _TYPES or len(names) > len(outer.names) + 1)
+    has_qualifier = len(names) > len(outer.names) + 1 and not source.is_schema
+    is_method = mark.kind == "function" and (outer.kind in _TYPES or has_qualifier)
     return Definition(
         name=names[-1],
         kind="method" if is_method else mark.kind,

@@ -6,20 +6,23 @@ from itertools import pairwise
 
 from acdc_mcp.symbols.c_bodies import hide_annotations, hide_bodies
 from acdc_mcp.symbols.captures import item_spans, marks_of
-from acdc_mcp.symbols.definitions import Outline
+from acdc_mcp.symbols.definitions import Mark, Outline
 from acdc_mcp.symbols.grammars import Grammar, grammar_of
-from acdc_mcp.symbols.languages import MARKDOWN, Language, language_for
-from acdc_mcp.symbols.markdown import headings
-from acdc_mcp.symbols.marks import Mark
+from acdc_mcp.symbols.headings import headings
+from acdc_mcp.symbols.languages import FLOW, PROSE, SCHEMAS, Language, language_for
 from acdc_mcp.symbols.nesting import nest
 from acdc_mcp.symbols.parsing import all_matches, matches_around, parse
 from acdc_mcp.symbols.preprocessor import hide_directives, hide_groups
+from acdc_mcp.symbols.schemas import schema_marks
 from acdc_mcp.symbols.source_text import Source
 from acdc_mcp.symbols.time_limit import STOP_READING, TimeLimit
 
 _MAX_BYTES = 4 << 20
 """More than could be parsed in the time allowed. It bounds the steps that cannot be interrupted."""
 _MAX_ITEM_LEVELS = 4
+_SCRIPT = re.compile(
+    rb"""<script\b(?:[^<>"']|"[^"]{0,500}+"|'[^']{0,500}+'){0,500}+>(.*?)(?:</script>|\Z)""", re.DOTALL
+)
 
 
 def outline(path: str, text: bytes) -> Outline | None:
@@ -41,17 +44,19 @@ def _outline(path: str, text: bytes, name: str | None) -> Outline | None:
         return None
     whole = len(text) <= _MAX_BYTES
     text = text[:_MAX_BYTES]
-    if language.name == MARKDOWN:
-        time_limit = TimeLimit()
-        found = tuple(heading for heading in headings(text, time_limit) if name in (None, heading.name))
-        return Outline(language.name, found, whole and time_limit.complete)
-    grammar = grammar_of(language)
-    word = b"" if name in grammar.fixed_names.values() else _word_to_find(name)
-    if name == "" or word not in text:
-        return Outline(language.name, (), whole)
+    if language.grammar:
+        grammar = grammar_of(language)
+        is_unspelled = any(name == settings.get("name") for settings in grammar.settings)
+        word = b"" if is_unspelled else _word_to_find(name)
+        if name == "" or word not in text:
+            return Outline(language.name, (), whole)
     time_limit = TimeLimit()
-    marks = list(_marks(language, grammar, text, word, time_limit))
-    found = tuple(nest(marks, Source(text, language.comment), name, time_limit))
+    if language.name in PROSE:
+        found = tuple(each for each in headings(language.name, text, time_limit) if name in (None, each.name))
+    else:
+        is_schema = language.name in SCHEMAS
+        marks = schema_marks(language.name, text, time_limit) if is_schema else _marks(language, text, word, time_limit)
+        found = tuple(nest(list(marks), Source(text, language.comment, is_schema=is_schema), name, time_limit))
     return Outline(language.name, found, whole and time_limit.complete)
 
 
@@ -61,9 +66,22 @@ def _word_to_find(name: str | None) -> bytes:
     return word[0].encode() if word else b""
 
 
-def _marks(language: Language, grammar: Grammar, text: bytes, word: bytes, time_limit: TimeLimit) -> Iterator[Mark]:
+def _marks(language: Language, text: bytes, word: bytes, time_limit: TimeLimit) -> Iterator[Mark]:
+    """With a `word`, the marks of the definitions around it, and perhaps others. Without, all."""
+    grammar = grammar_of(language)
     if language.misread:
         text = hide_groups(re.compile(language.misread), text)
+    if language.is_markup:
+        for script in _SCRIPT.finditer(text):
+            yield from _parsed_marks(grammar, script[1], script.start(1), word, time_limit)
+        return
+    if language.name == "javascript":
+        marks = list(_parsed_marks(grammar, text, 0, word, time_limit))
+        if not time_limit.complete and not time_limit.past(STOP_READING / 3):
+            time_limit.complete = True
+            marks = list(_marks(FLOW, text, word, time_limit))
+        yield from marks
+        return
     if not language.preprocessor:
         yield from _parsed_marks(grammar, text, 0, word, time_limit)
         return
@@ -91,13 +109,15 @@ def _parsed_marks(
     also_at: Sequence[int] = (),
     level: int = 0,
 ) -> Iterator[Mark]:
+    """Parses `text`, which lies at `offset` in the file. `also_at` are more places whose surroundings are wanted."""
     places = sorted([*_occurrences(word, text), *also_at]) if word else []
     if (word and not places) or (root := parse(grammar, text, time_limit)) is None:
         return
+    time_limit.complete &= not root.has_error
     matches = (
         list(matches_around(grammar, root, time_limit, places)) if word else all_matches(grammar, root, time_limit)
     )
-    yield from marks_of(matches, grammar, text, offset, time_limit)
+    yield from marks_of(matches, grammar, text, offset, root.has_error, time_limit)
     for start, end in item_spans(matches) if level < _MAX_ITEM_LEVELS else ():
         if time_limit.past(STOP_READING):
             return

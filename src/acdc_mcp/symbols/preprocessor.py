@@ -6,7 +6,7 @@ What is hidden is overwritten with spaces, so offsets stay those of the file.
 import re
 from dataclasses import dataclass
 
-from acdc_mcp.symbols.marks import Mark
+from acdc_mcp.symbols.definitions import Mark
 from acdc_mcp.symbols.time_limit import STOP_READING, TimeLimit
 
 # Every branch starts with a literal, which lets the regex engine skip quickly, and none can fail late.

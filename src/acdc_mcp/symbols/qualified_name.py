@@ -10,7 +10,9 @@ MAX_NAME_LENGTH = 500
 
 _SEPARATOR = re.compile(r"::|->|[.#\\/:]")
 _OPERATOR = re.compile(r"(?<![\w$])operator\b\s*(\(\)|[^\w\s(.:#][^(]*|\w[^(]*)")
-_SYMBOLIC_NAME = re.compile(r"(?:^|[.#]|::|\s)(\[\]=?|[-+*/%<>=!~&|^]{1,3}@?)$")
+_SYMBOLIC_NAME = re.compile(r"(?:^|[.#]|::|\s)(\[\]=?|[-+*/%<>=!~&|^:?\\][-+*/%<>=!~&|^:?\\@]{0,5})$")
+_ARITY = re.compile(r"^&(?=.*/\d)|(?<=.)/\d+$")
+"""Elixir's, as in `&cast/4`."""
 _INNERMOST_BRACKETS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)")
 _GO_RECEIVER = re.compile(r"(?:^func\s*|^|(?<=\.))\((?:\w+\s+)?\*?([\w.]+)(?:\[[^\]]*\])?\)(?:\.|\s+)")
 _WORD = re.compile(r"~?[\w$](?:[\w$-]*[\w$])?[?!=]?")
@@ -28,7 +30,7 @@ class QualifiedName:
     @classmethod
     def parse(cls, text: str) -> Self:
         """Reads `Session.send`, `Foo::bar`, `(*Engine).Run`, `struct page` and the like. Junk gives the name ""."""
-        text = _GO_RECEIVER.sub(r"\1.", text.strip()[:MAX_NAME_LENGTH])
+        text = _GO_RECEIVER.sub(r"\1.", _ARITY.sub("", text.strip()[:MAX_NAME_LENGTH]))
         *qualifiers, name = split_name(_PHP_VARIABLE.sub("", text)) or ("",)
         return cls(tuple(qualifier for qualifier in qualifiers if qualifier not in _NOT_CONTAINERS), name)
 
@@ -39,8 +41,9 @@ class QualifiedName:
         container = tuple(definition.container.split(".")) if definition.container else ()
         if self._matches_container(container, path):
             return True
-        # Kotlin's callers write `Foo.create` for `Foo.Companion.create`.
-        return container[-1:] == ("Companion",) and self._matches_container(container[:-1], path)
+        # Kotlin's callers write `Foo.create` for `Foo.Companion.create`, and a Lua module calls itself `M`.
+        is_unspoken = container[-1:] in (("Companion",), ("M",), ("_M",))
+        return is_unspoken and self._matches_container(container[:-1], path)
 
     def _matches_container(self, container: tuple[str, ...], path: str) -> bool:
         left_over = len(self.qualifiers) - len(container)

@@ -2,7 +2,7 @@
 
 import re
 
-from acdc_mcp.symbols.marks import Mark
+from acdc_mcp.symbols.definitions import Mark
 
 MAX_SIGNATURE_LENGTH = 200
 
@@ -13,17 +13,19 @@ _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
 _STRING_OR_COMMENT = {
     "//": re.compile(rf"({_STRING})|(?<!\S)//.*|/\*(?s:.*?)(?:\*/|\Z)|\\\n|\n[ \t]*#[ \t]*(?:if|el|endif).*"),
     "#": re.compile(rf"({_STRING})|(?<!\S)#.*|\\\n"),
+    "--": re.compile(rf"({_STRING})|(?<!\S)--.*"),
 }
 _ARGUMENTS = rb"\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
-_DECORATORS = re.compile(
-    rb"(?:\s*+(?:@(?!interface\b)[\w.:]++(?:%s)?|#?\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]|(?://|#).*+))*+" % _ARGUMENTS
-)
+_AT_SIGN = rb"@(?!(?:interface|typep?|opaque|(?:macro)?callback) )[\w.:]++(?:%s)?" % _ARGUMENTS
+_DECORATORS = re.compile(rb"(?:\s*+(?:%s|#?\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]|(?://|#).*+))*+" % _AT_SIGN)
 _SPACE_IN_BRACKETS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 
 
 class Source:
-    def __init__(self, text: bytes, comment: str) -> None:
+    def __init__(self, text: bytes, comment: str, *, is_schema: bool = False) -> None:
         self.text = text
+        self.is_schema = is_schema
+        """If so, a function's qualifier names a schema, and not a class."""
         self._comment = comment
         self._offset = 0
         self._line = 1
@@ -58,7 +60,9 @@ class Source:
         line = " ".join(text.split())
         if "\n" in text:
             line = _SPACE_IN_BRACKETS.sub("", line)
-        line = line.removesuffix("=>").rstrip(" {:;=") if not line.endswith(mark.names[-1]) else line
+        # What leads to the body is dropped, unless it is the name itself, as in `operator=`.
+        if not line.endswith(mark.names[-1]):
+            line = line.removesuffix("=>").rstrip(" {:;=")
         return shorten(line or mark.names[-1])
 
     def _head(self, mark: Mark) -> bytes:
@@ -74,7 +78,7 @@ class Source:
     def _after_decorators(self, mark: Mark) -> int:
         decorators = _DECORATORS.match(self.text, mark.start, min(mark.name_at, mark.start + _MAX_COMMENT_BYTES))
         start = decorators.end() if decorators else mark.start
-        return mark.start if start >= mark.name_at and self.text[mark.start] == ord("#") else start
+        return mark.start if start >= mark.name_at and self.text[mark.start] in b"#@" else start
 
     def _start_of_line(self, offset: int) -> int | None:
         newline = self.text.rfind(b"\n", max(offset - _WINDOW, 0), offset)

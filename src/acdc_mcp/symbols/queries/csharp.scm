@@ -20,3 +20,4 @@
 (event_field_declaration (variable_declaration (variable_declarator name: (_) @name))) @field
 (field_declaration (modifier "const") (variable_declaration (variable_declarator name: (_) @name))) @constant
 (field_declaration (variable_declaration (variable_declarator name: (_) @name))) @field
+(record_declaration (parameter_list (parameter name: (_) @name) @property))

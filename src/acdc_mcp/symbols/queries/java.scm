@@ -12,3 +12,4 @@
 (constant_declaration (variable_declarator name: (_) @name)) @constant
 (field_declaration (modifiers "static" "final") (variable_declarator name: (_) @name)) @constant
 (field_declaration (variable_declarator name: (_) @name)) @field
+(record_declaration parameters: (formal_parameters (formal_parameter name: (_) @name) @field))

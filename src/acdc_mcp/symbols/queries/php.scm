@@ -11,3 +11,4 @@
 (property_declaration (property_element (variable_name (name) @name))) @property
 ((function_call_expression function: (name) @_call arguments: (arguments . (argument (string) @name))) @constant
   (#eq? @_call "define"))
+((property_promotion_parameter name: (variable_name (name) @name)) @property (#set! member))

@@ -4,3 +4,6 @@
 (type_alias_statement . (type) @name) @type
 (assignment left: (identifier) @name) @variable
 (assignment left: (pattern_list (identifier) @name)) @variable
+((function_definition name: (_) @_method body: (block (expression_statement
+    (assignment left: (attribute object: (identifier) @_self attribute: (_) @name)) @field)))
+  (#eq? @_method "__init__") (#eq? @_self "self") (#set! member))

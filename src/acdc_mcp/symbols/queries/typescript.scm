@@ -14,3 +14,6 @@
 (public_field_definition name: (_) @name value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @method
 (public_field_definition name: (_) @name) @field
 (interface_body (property_signature name: (_) @name) @field)
+; `constructor(private till: Till)`
+((required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name) @field (#set! member))
+((optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name) @field (#set! member))

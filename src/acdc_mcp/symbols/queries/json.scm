@@ -1,0 +1,2 @@
+(pair key: (_) @name value: [(object) (array)] @body) @key
+(pair key: (_) @name) @key
