@@ -3,7 +3,10 @@
 import re
 
 _secrets: set[str] = set()
-_USER_INFO = re.compile(r"(?<=://)(?!/|git@)[^\s'\"/@]*+(?:@[^\s'\"/@]*+(?=@))*+@")
+_USER_INFO = re.compile(
+    r"(?<=://)(?!/|git@|(?:[A-Za-z0-9-]{1,15}:)?TOKEN@[^@\s]*+(?!@))[^\s'\"/@]*+(?:@[^\s'\"/@]*+(?=@))*+@"
+)
+"""It spares `https://user:TOKEN@host`, with that very word, which is how advice shows where a token goes."""
 _SHORTEST = 6
 """A shorter secret would blank ordinary words, and show what it is by the gaps."""
 

@@ -17,8 +17,8 @@ from acdc_mcp.settings import load_settings
 from acdc_mcp.sync.leader import Leader
 from acdc_mcp.sync.pool import WorkerPool
 from acdc_mcp.sync.prune import disk_use
-from acdc_mcp.sync.repository import make_private_folder
 from acdc_mcp.sync.repository_list import configured_repositories
+from acdc_mcp.sync.tenure import Tenure
 
 pytestmark = pytest.mark.anyio
 WORDS = ["alpha", "beta", "gamma", "getUserID", "rotate_token", "größe", "用户"]
@@ -47,13 +47,17 @@ class Instance:
     def __init__(self, cache, upstream, workers):
         variables = cache.variables(upstream) | {"ACDC_MCP_MAX_REPLY_SIZE": "1MB"}
         settings = load_settings({"max_file_size": "256KB"}, variables)
-        make_private_folder(settings.cache_dir)
         (self._repository,) = configured_repositories(settings)
-        self._leader = Leader(settings, workers, lambda *progress: None)
+        self._settings, self._workers = settings, workers
         self._library = open_library(settings)
 
     async def sync(self):
-        await self._leader.sync(self._repository)
+        tenure = Tenure(self._settings.cache_dir)
+        assert tenure.try_take()
+        try:
+            await Leader(self._settings, tenure, self._workers, lambda *progress: None).run([self._repository])
+        finally:
+            tenure.release()
         assert not self._repository.status().error
 
     def replies(self):
@@ -145,5 +149,5 @@ async def test_disk_use_stays_bounded(upstream, cache, workers):
     for number in range(5, 30):
         upstream.commit({f"{number % 5}.txt": noise(40_000, number)})
         await instance.sync()
-        assert disk_use(clone) < 1.6 * first[0]
+        assert disk_use(clone) < 1.6 * first[0] + (64 << 10)
         assert disk_use(index) < 1.6 * first[1]

@@ -41,9 +41,7 @@ def test_a_searcher_maps_indexes_late_and_read_only_and_sees_each_new_one(upstre
         assert not segment_maps(server)
         assert server.search("marker").paths == ["old.py"]
         assert [each.perms for each in segment_maps(server)] == ["r--s"]
-    cache.sync(upstream)
-    assert server.search("marker").paths == ["new.py"]
-    assert not server.logs("synced")
+    eventually(lambda: server.search("marker").paths == ["new.py"])  # the pull at start was still owed
 
 
 def test_instances_share_one_check_an_interval_and_a_survivor_takes_over(upstream, serve):

@@ -61,23 +61,24 @@ def test_slow_healthy_transfers_outlast_the_time_out(new_upstream, cache):
     large, many_refs = new_upstream("large"), new_upstream("many-refs")
     large.commit({"blob.txt": noise(2_200_000)})
     commit = many_refs.commit({"a.py": "marker"})
-    refs = (f"{commit} refs/pull/{number:06}/head\n" for number in range(17_000))
+    refs = (f"{commit} refs/heads/topic/{number:06}\n" for number in range(17_000))
     (many_refs.path / ".git/packed-refs").write_text("".join(refs))
     with HttpRemote(large.path.parent) as remote:
         remote.bytes_a_second = 200_000
-        synced = cache.sync(remote.url(large), remote.url(many_refs), timeout="4s")
+        synced = cache.sync(remote.url(large), remote.url(many_refs) + "#main", timeout="4s")
     assert [record["duration_ms"] > 5000 for record in synced.values()] == [True, True]
 
 
 def test_an_overdue_sync_runs_soon_after_waking(upstream, cache):
     upstream.commit({"a.py": "before"})
-    server = cache.serve(upstream, update_interval="1h")
-    eventually(lambda: server.logs("synced"))
-    upstream.commit({"a.py": "after"})
-    # To the process, a night's sleep is a last check that is suddenly old, while its timers have not moved.
-    file = cache.index_of(upstream) / "status.json"
-    file.write_text(json.dumps(json.loads(file.read_text()) | {"checked_at": time.time() - 8 * 3600}))
-    eventually(lambda: server.search("after").paths == ["a.py"])
+    with HttpRemote(upstream.path.parent) as remote:
+        server = cache.serve(remote.url(upstream), update_interval="1h")
+        eventually(lambda: server.logs("synced"))
+        upstream.commit({"a.py": "after"})
+        # To the process, a night's sleep is a last check that is suddenly old, while its timers have not moved.
+        file = cache.index_of(remote.url(upstream)) / "status.json"
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"checked_at": time.time() - 8 * 3600}))
+        eventually(lambda: server.search("after").paths == ["a.py"])
 
 
 def test_without_git_existing_indexes_are_served(upstream, cache, tmp_path):

@@ -261,7 +261,7 @@ def test_indexing_costs_what_changed(upstream, cache):
 def test_a_higher_size_limit_adds_files_and_a_lower_one_only_filters(upstream, cache):
     upstream.commit({"small.py": "marker", "large.py": "marker\n" * 300})
     assert cache.sync(upstream, max_file_size="1KB")[upstream.name]["files_indexed"] == 1
-    assert "(over 1024 bytes) and not searched. The next sync" in cache.cli("search", "absent").stdout
+    assert "reads them. The next sync applies the higher limit" in cache.cli("search", "absent").stdout
     assert cache.sync(upstream, max_file_size="4KB")[upstream.name]["files_indexed"] == 1
     upstream.commit({"later.py": "marker\n" * 300})
     assert cache.sync(upstream, max_file_size="1KB")[upstream.name]["files_indexed"] == 1

@@ -67,6 +67,7 @@ def test_status(cli, upstream):
     (row,) = json.loads(cli("status", "--json").stdout)["repositories"]
     assert all(row.pop(key) for key in ("clone_bytes", "index_bytes", "last_check"))
     place = {"name": upstream.name, "branch": "main", "commit": upstream.git("rev-parse", "HEAD")}
+    assert row.pop("kind") == "repository"
     assert row == {**place, "state": "ready", "files_indexed": 2, "files_skipped": 1, "error": "", "cure": ""}
     assert cli("status").stdout.splitlines()[1].split()[:3] == [upstream.name, "ready", "main"]
 

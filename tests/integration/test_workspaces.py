@@ -26,7 +26,11 @@ def open_workspace(cache):
     with ExitStack() as stack:
 
         def start(*folders):
-            flags = {"workspace": ",".join(map(str, folders)), "max_reply_size": "1MB", "workspace_dependencies": "false"}
+            flags = {
+                "workspace": ",".join(map(str, folders)),
+                "max_reply_size": "1MB",
+                "workspace_dependencies": "false",
+            }
             return stack.enter_context(running_library(load_settings(flags, cache.variables())))
 
         yield start

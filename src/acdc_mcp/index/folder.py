@@ -22,6 +22,11 @@ class DamagedIndexError(Exception):
     """The index cannot be trusted, and must be rebuilt from the clone."""
 
 
+class OvertakenError(OSError):
+    def __str__(self) -> str:
+        return "another process changed this index during the update"
+
+
 def latest_generation(folder: Path) -> int | None:
     """The number of the newest table of contents, or None where there is no index of this format."""
     try:

@@ -13,7 +13,7 @@ from acdc_mcp.index.builder import SEGMENT_BYTES
 from acdc_mcp.index.codec import SegmentRecord
 from acdc_mcp.index.contents import Manifest, contents_name, write_manifest
 from acdc_mcp.index.documents import Document, FileKind
-from acdc_mcp.index.folder import FORMAT, RULES, DamagedIndexError, is_index_file, latest_generation
+from acdc_mcp.index.folder import FORMAT, RULES, DamagedIndexError, OvertakenError, is_index_file, latest_generation
 from acdc_mcp.index.generation import Generation, open_generation, verify
 from acdc_mcp.index.postings import MAX_DOCS
 from acdc_mcp.index.segment import Segment
@@ -103,12 +103,12 @@ def live_documents(folder: Path, records: Sequence[SegmentRecord]) -> Iterator[D
 def publish(folder: Path, base: int | None, manifest: Manifest) -> None:
     """Makes the manifest the generation after `base`.
 
-    The sync lock keeps writers apart, unless two caches of clones share one index folder. Whoosh's own write lock and
-    the check under it make the later of two such writers fail, and leave the index whole.
+    Segments may be built without the sync lock, and two caches of clones may share one index folder. Whoosh's own
+    write lock and the check under it make the later of two writers fail, and leave the index whole.
     """
     with FileLock(folder / f"{FORMAT}_WRITELOCK"):
         if latest_generation(folder) != base or not all((folder / each.file_name).exists() for each in manifest):
-            raise OSError("another process changed this index during the update")
+            raise OvertakenError
         number = 1 if base is None else base + 1
         write_manifest(folder, number, manifest)
         _remove_all_but(folder, {contents_name(number), *(record.file_name for record in manifest)})

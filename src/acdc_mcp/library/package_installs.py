@@ -14,8 +14,8 @@ from acdc_mcp.index.folder import DamagedIndexError
 from acdc_mcp.index.generation import Generation, open_generation
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import SyncError
-from acdc_mcp.sources.packages.discovery import discover
 from acdc_mcp.sources.packages.installed import Gap, Layout, Package
+from acdc_mcp.sources.packages.projects import discover
 from acdc_mcp.sources.packages.survey import Survey
 from acdc_mcp.sources.scratch import discard
 from acdc_mcp.sync import usage

@@ -18,7 +18,7 @@ from acdc_mcp.library.workspaces import Workspaces
 from acdc_mcp.logs import get_logger
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import SyncError, as_sync_error
-from acdc_mcp.sources.packages.discovery import manifests_among
+from acdc_mcp.sources.packages.projects import manifests_among
 from acdc_mcp.sources.scratch import remove_abandoned
 from acdc_mcp.sync.package_store import Stored
 from acdc_mcp.sync.pool import WorkerPool

@@ -10,11 +10,11 @@ from acdc_mcp.index.generation import Generation, open_generation
 from acdc_mcp.names import Name
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.git.urls import parse_remote
+from acdc_mcp.sources.scratch import make_private_folder
 from acdc_mcp.sources.workspace.checkout import Checkout
 from acdc_mcp.sources.workspace.stamps import Stamper
 from acdc_mcp.sources.workspace.working_tree import WorkingTree
 from acdc_mcp.sync import usage
-from acdc_mcp.sync.repository import make_private_folder
 
 
 class SavedTree:

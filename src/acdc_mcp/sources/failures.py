@@ -7,6 +7,8 @@ from enum import Enum, auto
 from acdc_mcp.printable import printable
 from acdc_mcp.redaction import redact
 
+STALLED = "git made no progress"
+
 
 class Cause(Enum):
     """The kinds of failure. Recovery is steered by these, and never by the words of a message."""
@@ -19,6 +21,7 @@ class Cause(Enum):
     OWNERSHIP = auto()
     CERTIFICATE = auto()
     DUMB_SERVER = auto()
+    PARTIAL_CLONE = auto()
     NOT_FOUND = auto()
     NETWORK = auto()
 
@@ -31,6 +34,7 @@ _SIGNS = {
     Cause.OWNERSHIP: r"dubious ownership",
     Cause.CERTIFICATE: r"certificate",
     Cause.DUMB_SERVER: r"dumb http",
+    Cause.PARTIAL_CLONE: r"promisor remote|lazy fetching",
     Cause.NOT_FOUND: r"not found|does not appear to be a git|does not exist|error: 404|not exported",
     Cause.NETWORK: r"resolve (?:host|proxy)|onnect|unreachable|timed out|no progress|hung up|early EOF|error: 5\d\d",
 }
@@ -45,6 +49,10 @@ _CURES = {
     Cause.OWNERSHIP: "Trust the folder: git config --global --add safe.directory PATH.",
     Cause.CERTIFICATE: "Point git's http.sslCAInfo at the certificate authority of this server or proxy.",
     Cause.DUMB_SERVER: "This server offers no shallow clones. Clone it yourself, and list the local path.",
+    Cause.PARTIAL_CLONE: (
+        "It is a partial (blobless) clone that lacks some files' content. List its origin's URL instead, or check "
+        "out its branch, which fetches them."
+    ),
     Cause.NOT_FOUND: "Check the URL. A private repository also needs credentials.",
     Cause.NETWORK: "Check the network, and pass HTTPS_PROXY in the host's MCP settings if you need a proxy.",
 }
@@ -75,7 +83,9 @@ class GitError(SyncError):
     def from_output(cls, stderr: bytes) -> "GitError":
         lines = [line.strip() for line in stderr.decode(errors="replace").splitlines()]
         telling = [line.removeprefix("fatal: ") for line in lines if line and not _CHATTER.search(line)]
-        return cls(" ".join(telling[-4:]) or "git failed without a message")
+        # The line that names the cause may come before several that only report its effects.
+        causes = [line for line in telling[:-4] if _cause_of(line) not in (Cause.UNKNOWN, Cause.NETWORK)]
+        return cls(" ".join([*causes[-1:], *telling[-4:]]) or "git failed without a message")
 
     @property
     def may_be_damage(self) -> bool:
@@ -84,7 +94,11 @@ class GitError(SyncError):
 
 
 class StalledError(SyncError):
-    """A transfer stopped moving. Trying another way would only wait as long again."""
+    """A transfer or a worker stopped moving. Trying another way would only wait as long again."""
+
+
+class EmptyRemoteError(SyncError):
+    pass
 
 
 def as_sync_error(error: Exception) -> SyncError:

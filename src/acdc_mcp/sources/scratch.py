@@ -50,10 +50,6 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
         remove_tree(folder)
 
 
-def scratch_folders_in_use(parent: Path) -> list[Path]:
-    return [folder for folder in _named(parent, _PREFIX) if _is_in_use(folder)]
-
-
 def remove_abandoned(parent: Path) -> None:
     """Deletes what killed processes left in the folder. For the folder of the clones, only under the sync lock."""
     for folder in _named(parent, TRASH_PREFIX):

@@ -12,7 +12,7 @@ from acdc_mcp.index.builder import SEGMENT_BYTES, write_segments
 from acdc_mcp.index.codec import SegmentRecord
 from acdc_mcp.index.contents import Manifest
 from acdc_mcp.index.documents import Document, FileKind
-from acdc_mcp.index.folder import latest_generation
+from acdc_mcp.index.folder import OvertakenError, latest_generation
 from acdc_mcp.index.generation import Generation
 from acdc_mcp.index.postings import MAX_DOCS
 from acdc_mcp.sources.source import Source, SourceFile
@@ -30,7 +30,12 @@ def _unpack(packed: bytes) -> Any:
 
 def plan(request: IndexRequest, workers: int) -> Plan:
     source = request.source
+    base = latest_generation(request.index_dir)
+    if request.generation not in (None, base or 0):
+        raise OvertakenError
     current = writer.open_for_writing(request.index_dir, read_all=request.verify)
+    if current and request.only_from and current.manifest.commit not in (request.only_from, source.revision):
+        return Plan([], None, is_left_alone=True)
     limit = max(request.max_file_size, current.manifest.max_file_size if current else 0)
     changed = _paths_to_index(source, current, limit) if current else None
     if current is None or changed is None:
@@ -44,7 +49,7 @@ def plan(request: IndexRequest, workers: int) -> Plan:
     if edit.folded:
         last: list[SourceFile] = _unpack(batches.pop().packed)[0] if batches else []
         batches.append(Batch(sum(map(_text_bytes, last)), _pack((last, edit.folded))))
-    draft = _pack((latest_generation(request.index_dir), edit.kept, limit))
+    draft = _pack((base, edit.kept, limit))
     return Plan(batches, draft, len(edit.removed - {file.path for file in files}))
 
 

@@ -3,16 +3,20 @@
 What one step hands to the next passes through here as packed bytes, so this process imports neither numpy nor Whoosh.
 """
 
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
 
+from acdc_mcp.sources.failures import StalledError
 from acdc_mcp.sources.git.connection import Progress
 from acdc_mcp.sources.source import Source
 from acdc_mcp.sync.pool import WorkerPool
 
 _STEPS = "acdc_mcp.sync.index_steps"
+_LONG_BUILD_BYTES = 2 << 20
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,10 @@ class IndexRequest:
     """Whether to check every byte of the existing index."""
     folds: bool = True
     """Whether small or mostly dead segments are written again. An index that shares its segments says no."""
+    generation: int | None = None
+    """If given, the update fails as overtaken unless this is still the newest generation. 0 stands for no index."""
+    only_from: str | None = None
+    """If given, a sound index is left alone unless it is at this revision or at the source's."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +44,9 @@ class Batch:
 class Plan:
     batches: list[Batch]
     draft: bytes | None
-    """The next generation without its new segments, or None if the index is current."""
+    """The next generation without its new segments, or None if the index stays as it is."""
     files_removed: int = 0
+    is_left_alone: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,8 @@ class Outcome:
     files_indexed: int = 0
     files_removed: int = 0
     is_published: bool = False
+    is_current: bool = True
+    """False if `only_from` left the index at another revision."""
 
     def __add__(self, other: "Outcome") -> "Outcome":
         indexed, removed = self.files_indexed + other.files_indexed, self.files_removed + other.files_removed
@@ -55,15 +66,26 @@ class Outcome:
         return {"files_indexed": self.files_indexed, "files_removed": self.files_removed}
 
 
-async def update_index(workers: WorkerPool, request: IndexRequest, progress: Progress) -> Outcome:
+async def update_index(
+    workers: WorkerPool,
+    request: IndexRequest,
+    progress: Progress,
+    aside: Callable[[], AbstractAsyncContextManager[None]] = nullcontext,
+) -> Outcome:
+    """A long build runs within `aside`, since it changes nothing that a reader can see."""
     plan: Plan = await workers.call(f"{_STEPS}:plan", request, workers.size)
     if plan.draft is None:
-        return Outcome()
+        return Outcome(is_current=not plan.is_left_alone)
     try:
-        built, files = await _build(workers, request, plan, progress)
+        is_long = sum(batch.text_bytes for batch in plan.batches) > _LONG_BUILD_BYTES
+        async with aside() if is_long else nullcontext():
+            built, files = await _build(workers, request, plan, progress)
         await workers.call(f"{_STEPS}:publish", request, plan.draft, built)
+    except StalledError:  # the next worker may hang as well
+        raise
     except Exception:
-        await workers.call(f"{_STEPS}:discard", request)
+        with suppress(Exception):  # the first failure is the one to report
+            await workers.call(f"{_STEPS}:discard", request)
         raise
     return Outcome(files, plan.files_removed, is_published=True)
 
@@ -86,7 +108,7 @@ async def _build(workers: WorkerPool, request: IndexRequest, plan: Plan, progres
     progress("indexing", 0, total)
     try:
         async with anyio.create_task_group() as builders:
-            for _ in range(workers.size):
+            for _ in range(min(workers.size, len(plan.batches))):
                 builders.start_soon(build)
     except ExceptionGroup as failures:
         raise failures.exceptions[0] from None

@@ -1,5 +1,7 @@
 """`sync.lock`: whoever holds it is the only writer of the cache. The file exists only meanwhile."""
 
+import os
+import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
@@ -10,13 +12,14 @@ from filelock import FileLock, Timeout
 from acdc_mcp.sources.scratch import make_private_folder
 
 RETRY_SECONDS = 0.2
+_LOCK_FILE = "sync.lock"
 
 
 @contextmanager
 def try_lock(cache_dir: Path) -> Iterator[bool]:
     """Whether the lock was free. A file left by a killed holder means nothing: only the system's lock counts."""
     make_private_folder(cache_dir)
-    path = cache_dir / "sync.lock"
+    path = cache_dir / _LOCK_FILE
     lock = FileLock(path, thread_local=False)  # a fresh one each time, since one object is re-entrant
     try:
         lock.acquire(blocking=False)
@@ -32,6 +35,21 @@ def try_lock(cache_dir: Path) -> Iterator[bool]:
         lock.release()
 
 
+def knock(cache_dir: Path) -> None:
+    """Asks the holder to lend the lock, by changing the time of its file."""
+    with suppress(OSError):
+        now = time.time_ns()
+        os.utime(cache_dir / _LOCK_FILE, ns=(now, now))
+
+
+def last_knock(cache_dir: Path) -> int:
+    """0 if the file has gone with the cache. That counts as a knock, since the lock then keeps nobody out."""
+    try:
+        return os.stat(cache_dir / _LOCK_FILE).st_mtime_ns
+    except OSError:
+        return 0
+
+
 @asynccontextmanager
 async def wait_for_lock(cache_dir: Path, on_wait: Callable[[], None]) -> AsyncIterator[None]:
     while True:
@@ -39,5 +57,6 @@ async def wait_for_lock(cache_dir: Path, on_wait: Callable[[], None]) -> AsyncIt
             if is_held:
                 yield
                 return
+        knock(cache_dir)
         on_wait()
         await anyio.sleep(RETRY_SECONDS)

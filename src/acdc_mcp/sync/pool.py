@@ -4,6 +4,7 @@ A message in either direction is a pickle behind its length. The standard pools 
 worker together with its git, and their workers outlive a killed parent.
 """
 
+import math
 import os
 import pickle
 import subprocess
@@ -14,17 +15,23 @@ import anyio
 from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
-from acdc_mcp.sources.failures import SyncError
+from acdc_mcp.sources.failures import StalledError, SyncError
 from acdc_mcp.sources.git.command import git_environment
 from acdc_mcp.system import children
 
 _MOST_WORKERS = 4
+_LEAST_PATIENCE = 10
+_LONGEST_JOB = 3600
 
 
 class WorkerPool:
-    """Workers start when first needed, and end with the `async with` block."""
+    """Workers start when first needed, and end with the `async with` block.
 
-    def __init__(self) -> None:
+    One that has not got on with its job for `patience` seconds is ended.
+    """
+
+    def __init__(self, patience: float = 60) -> None:
+        self._patience = max(patience, _LEAST_PATIENCE)
         self.size = min(os.cpu_count() or 1, _MOST_WORKERS)
         self._free = anyio.Semaphore(self.size)
         self._idle: list[Process] = []
@@ -41,7 +48,7 @@ class WorkerPool:
         async with self._free:
             worker = self._idle.pop() if self._idle else await _start_worker()
             try:
-                result = await _exchange(worker, pickle.dumps((job, arguments)))
+                result = await _exchange(worker, pickle.dumps((job, arguments)), self._patience)
             except BaseException:
                 await children.end(worker)
                 raise
@@ -52,16 +59,34 @@ class WorkerPool:
 
 
 async def _start_worker() -> Process:
-    # -P keeps the current folder, which may be anybody's project, off the import path.
+    # Numpy's idle threads would look like work. -P keeps the current folder, which may be any project, off the path.
     argv = [sys.executable, "-P", "-W", "ignore", "-m", "acdc_mcp.sync.worker"]
-    return await children.start(argv, git_environment(), None, subprocess.DEVNULL)
+    return await children.start(argv, git_environment({"OPENBLAS_NUM_THREADS": "1"}), None, subprocess.DEVNULL)
 
 
-async def _exchange(worker: Process, request: bytes) -> Any:
+async def _exchange(worker: Process, request: bytes, patience: float) -> Any:
     assert worker.stdin and worker.stdout
     replies = BufferedByteReceiveStream(worker.stdout)
     try:
-        await worker.stdin.send(len(request).to_bytes(8) + request)
-        return pickle.loads(await replies.receive_exactly(int.from_bytes(await replies.receive_exactly(8))))
+        with anyio.fail_after(_LONGEST_JOB):
+            with anyio.fail_after(patience):
+                await worker.stdin.send(len(request).to_bytes(8) + request)
+            while not (size := await _next_size(replies, patience)):
+                pass  # a heartbeat
+            with anyio.fail_after(patience):
+                return pickle.loads(await replies.receive_exactly(size))
+    except TimeoutError:
+        raise StalledError(
+            "an indexing process stopped answering",
+            "If the disk is slow, raise --git-repos-timeout.",
+        ) from None
     except (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError):
         raise SyncError("an indexing process died", "Check that the machine has memory to spare.") from None
+
+
+async def _next_size(replies: BufferedByteReceiveStream, patience: float) -> int:
+    """Counting seconds, not reading a clock, forgives the time that this process was paused."""
+    for _ in range(math.ceil(patience)):
+        with anyio.move_on_after(1):
+            return int.from_bytes(await replies.receive_exactly(8))
+    raise TimeoutError

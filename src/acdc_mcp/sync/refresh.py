@@ -1,104 +1,263 @@
-"""One sync of one repository: the steps in their order, and what is tried when a step fails."""
+"""One sync of one repository: the steps in their order, and what is tried when a step fails.
+
+Whenever a step is not within `async with self._place`, another instance may hold the lock and sync this repository.
+"""
 
 import time
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 
-from acdc_mcp.index.folder import DamagedIndexError
+import anyio
+
+from acdc_mcp.index.folder import DamagedIndexError, OvertakenError, latest_generation
 from acdc_mcp.logs import get_logger
 from acdc_mcp.settings import Settings
-from acdc_mcp.sources.failures import GitError, SyncError
+from acdc_mcp.sources.failures import Cause, EmptyRemoteError, GitError, StalledError, SyncError
 from acdc_mcp.sources.git.clone import Clone
-from acdc_mcp.sources.git.commit import Commit
+from acdc_mcp.sources.git.commit import NO_COMMIT, Commit
 from acdc_mcp.sources.git.connection import Connection, Progress, Tip
+from acdc_mcp.sources.scratch import scratch_folder
 from acdc_mcp.sync import changes
 from acdc_mcp.sync.indexing import IndexRequest, Outcome, update_index
 from acdc_mcp.sync.pool import WorkerPool
-from acdc_mcp.sync.queues import Queues
 from acdc_mcp.sync.repository import Repository
+from acdc_mcp.sync.tenure import Place
+from acdc_mcp.sync.turns import Turns
 
 _VERIFY_EVERY = 7 * 24 * 3600
+_QUICK_PULL_SECONDS = 2
+_MOST_RESTARTS = 3
 
 
 class Refresh:
     def __init__(
-        self, repository: Repository, settings: Settings, workers: WorkerPool, queues: Queues, progress: Progress
+        self,
+        repository: Repository,
+        settings: Settings,
+        place: Place,
+        turns: Turns,
+        workers: WorkerPool,
+        progress: Progress,
     ) -> None:
         self.outcome = Outcome()
         self._repository = repository
-        self._max_file_size = settings.max_file_size
+        self._settings = settings
+        self._place = place
+        self._turns = turns
         self._workers = workers
-        self._queues = queues
         self._progress = progress
         self._clone = Clone(repository.clone_dir)
         self._connection = Connection(repository.remote, settings.cache_dir, settings.timeout, progress)
+        self._builds_aside = True
+        self._verifies = False
+        self._seen_head: str | None = None
+        self._seen_generation = 0
 
     async def run(self) -> str:
         """Returns the commit that is now indexed."""
         if self._repository.remote.problem:
             raise SyncError(self._repository.remote.problem)
-        self._repository.record_start()
-        verify = abs(time.time() - self._repository.status().verified_at) > _VERIFY_EVERY
-        commit, failure = await self._resume(verify)
-        tip = await self._queues.ask(self._connection)
-        if commit != tip.commit:
-            commit = await (self._advance(tip) if commit else self._start_afresh())
-        elif failure:
-            raise failure
-        self._repository.record_success(tip.branch, self._max_file_size, verified=verify and not failure)
-        return commit
+        for _ in range(_MOST_RESTARTS):
+            with suppress(OvertakenError):
+                return await self._attempt()
+            self._builds_aside = False
+        return await self._attempt()
 
-    async def _resume(self, verify: bool) -> tuple[str | None, Exception | None]:
-        """Does what needs no network: mends a damaged or missing index, or ends an update that a killed leader began.
-
-        Returns the clone's commit, if the clone is sound, and why that could not be indexed. Such a failure must not
-        end the sync, since the remote's next commit may be the cure.
-        """
-        async with self._queues.inspections:
-            self._clone.clear_remains()
-            await self._clone.shrink()
-            commit = await self._clone.head()
+    async def _attempt(self) -> str:
+        repository = self._repository
+        async with self._place:
+            repository.record_start()
+            self._seen_head, self._seen_generation = self._now_there()
+            self._verifies = abs(time.time() - repository.status().verified_at) > _VERIFY_EVERY
+            is_sound = not self._verifies and repository.is_as_last_left()
+            commit = repository.status().commit if is_sound else await self._resume()
         try:
-            return await self._index(commit, verify=verify), None
-        except GitError:
-            return None, None
-        except Exception as error:
-            return commit, error
-
-    async def _advance(self, tip: Tip) -> str:
-        async with self._queues.transfers:
-            await self._clone.advance(self._connection, tip)
-            commit = await self._clone.head()
-        with suppress(GitError):  # the clone is damaged
-            commit = await self._index(commit)
-            async with self._queues.transfers:
-                await self._clone.compact()
-            return commit
+            if commit in (None, NO_COMMIT):
+                return await self._start_afresh()
+            tip = await self._ask()
+        except EmptyRemoteError:
+            if not repository.remote.is_discovered:  # nobody chose it, so it is no mistake
+                raise
+            async with self._place:
+                return await self._finish(Tip(NO_COMMIT, "HEAD", ""))
+        try:
+            if commit != tip.commit:
+                return await self._advance(tip)
+            async with self._place:
+                return await self._finish(tip)
+        except GitError as error:
+            if not error.may_be_damage:
+                raise
         return await self._start_afresh()
 
-    async def _start_afresh(self) -> str:
-        async with self._queues.transfers:
-            await self._clone.replace(self._connection)
-            commit = await self._clone.head()
-        return await self._index(commit)
+    async def _resume(self) -> str | None:
+        """Does what needs no network: mends a damaged or missing index, or ends an update that a killed leader began.
 
-    async def _index(self, commit: str | None, *, verify: bool = False) -> str:
+        Returns the clone's commit, if the clone is sound. Another failure must not end the sync, since the remote's
+        next commit may be the cure.
+        """
+        self._repository.record_work()
+        self._clone.clear_remains()
+        await self._clone.shrink()
+        commit = await self._clone.head()
+        if commit is None:
+            return None
+        try:
+            # An index that did not come from this clone may be ahead of it.
+            await self._index(commit, only_from=self._clone.pinned() or commit)
+        except GitError:
+            return None
+        except OvertakenError:
+            raise
+        except Exception as error:
+            if isinstance(error, StalledError):  # a second try would keep the lock as long again
+                raise
+            get_logger(repo=self._repository.name).debug("cannot index the clone", error=str(error))
+        return commit
+
+    async def _ask(self) -> Tip:
+        return await self._turns.run(self._repository.remote, self._connection.tip)
+
+    async def _start_afresh(self) -> str:
+        repository, remote = self._repository, self._repository.remote
+        # A clone that works needs no question first. The question settles how to log in, and explains most failures.
+        status = repository.status()
+        if remote.ref or (remote.username and not remote.password) or status.error or status.commit == NO_COMMIT:
+            await self._ask()
+        with scratch_folder(self._settings.cache_dir) as scratch:
+            fresh = Clone(scratch / "new")
+            try:
+                tip = await self._turns.run(remote, lambda: fresh.create(self._connection))
+            except GitError as error:
+                if error.may_be_damage:
+                    await self._ask()
+                raise
+            return await self._install(fresh, tip)
+
+    async def _advance(self, tip: Tip) -> str:
+        """Pulls into the clone. If that is slow and others are waiting, it pulls into a copy instead."""
+
+        async def pull() -> bool:
+            async with self._place:
+                self._check_not_overtaken()
+                self._repository.record_work()
+                self._clone.clear_remains()
+                try:
+                    return await self._unless_in_the_way(lambda: self._clone.advance(self._connection, tip))
+                finally:
+                    self._seen_head = self._clone.stored_head()
+
+        if await self._turns.run(self._repository.remote, pull):
+            async with self._place:
+                return await self._finish(await self._with_head_of(self._clone, tip))
+        with scratch_folder(self._settings.cache_dir) as scratch:
+            copy = Clone(scratch / "new")
+            async with self._place:
+                self._clone.clear_remains()
+                await self._clone.copy_to(copy)
+
+            async def pull_aside() -> None:
+                copy.clear_remains()
+                await copy.advance(self._connection, tip)
+
+            await self._turns.run(self._repository.remote, pull_aside)
+            return await self._install(copy, await self._with_head_of(copy, tip))
+
+    async def _unless_in_the_way(self, work: Callable[[], Awaitable[None]]) -> bool:
+        """Whether the work was done."""
+        failure, is_done = None, False
+
+        async def watch(scope: anyio.CancelScope) -> None:
+            await anyio.sleep(_QUICK_PULL_SECONDS)
+            while not self._place.tenure.is_wanted:
+                await anyio.sleep(0.1)
+            scope.cancel()
+
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(watch, tasks.cancel_scope)
+            try:
+                await work()
+                is_done = True
+            except Exception as error:
+                failure = error  # raised outside, where no exception group wraps it
+            tasks.cancel_scope.cancel()
+        if failure:
+            raise failure
+        return is_done
+
+    @staticmethod
+    async def _with_head_of(clone: Clone, tip: Tip) -> Tip:
+        """The remote may have moved again since it was asked."""
+        commit = await clone.head()
         if commit is None:
             raise GitError("the clone has no commit")
+        return replace(tip, commit=commit)
+
+    async def _install(self, fresh: Clone, tip: Tip) -> str:
+        async with self._place:
+            self._check_not_overtaken()
+            self._repository.record_work()
+            fresh.take_place_of(self._clone)
+            self._seen_head = self._clone.stored_head()
+            return await self._finish(tip)
+
+    async def _finish(self, tip: Tip) -> str:
+        """Brings the index to the commit at which the clone and the remote now are."""
+        self._check_not_overtaken()
+        repository = self._repository
+        if self._verifies or repository.status().commit != tip.commit or not repository.is_as_last_left():
+            repository.record_work()
+            await self._index(tip.commit)
+            await self._clone.compact()
+        repository.record_success(tip.commit, tip.branch)
+        return tip.commit
+
+    def _now_there(self) -> tuple[str | None, int]:
+        return self._clone.stored_head(), latest_generation(self._repository.index_dir) or 0
+
+    def _check_not_overtaken(self) -> None:
+        """What this sync has fetched may be older than what another one has published meanwhile."""
+        if self._now_there() != (self._seen_head, self._seen_generation):
+            raise OvertakenError
+
+    async def _index(self, commit: str, only_from: str | None = None) -> None:
         repository, started = self._repository, time.monotonic()
-        request = IndexRequest(Commit(repository.clone_dir, commit), repository.index_dir, self._max_file_size, verify)
+        request = IndexRequest(
+            Commit(repository.clone_dir, commit),
+            repository.index_dir,
+            self._settings.max_file_size,
+            self._verifies,
+            generation=self._seen_generation,
+            only_from=only_from,
+        )
         try:
-            outcome = await update_index(self._workers, request, self._progress)
+            outcome = await self._update(request)
         except DamagedIndexError:
-            outcome = await update_index(self._workers, replace(request, verify=True), self._progress)
+            outcome = await self._update(replace(request, verify=True))
         if outcome.is_published:
-            changes.announce(repository.index_dir.parent)
+            self._seen_generation += 1
+            changes.announce(self._settings.index_dir)
+        self._check_not_overtaken()
+        if outcome.is_current and commit != NO_COMMIT:
             await self._clone.pin(commit)
-        repository.record_index()
-        repository.record_damage(is_damaged=False)
+        repository.record_index(verified=self._verifies)
+        self._verifies = False
         self.outcome += outcome
         if outcome.files_indexed or outcome.files_removed:
             duration_ms = round((time.monotonic() - started) * 1000)
             log = get_logger(repo=repository.name)
             log.info("index updated", commit=commit, duration_ms=duration_ms, **outcome.counts)
-        return commit
+
+    async def _update(self, request: IndexRequest) -> Outcome:
+        times_lent = self._place.tenure.times_lent
+        try:
+            aside = self._place.aside if self._builds_aside else nullcontext
+            return await update_index(self._workers, request, self._progress, aside)
+        except Exception as error:
+            # An instance that had the lock meanwhile may have deleted the new segments, or replaced the clone.
+            if self._place.tenure.times_lent != times_lent:
+                raise OvertakenError from error
+            if isinstance(error, GitError):  # git only read the clone, whatever its words suggest
+                raise GitError(error.reason, cause=Cause.UNKNOWN) from None
+            raise

@@ -2,36 +2,46 @@
 
 import os
 import time
+import zlib
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
-from acdc_mcp.index.folder import RULES, latest_generation
+from acdc_mcp.index.folder import FORMAT, RULES, latest_generation
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import SyncError
+from acdc_mcp.sources.git.clone import Clone
 from acdc_mcp.sources.git.urls import Remote
 from acdc_mcp.sources.scratch import make_private_folder
 from acdc_mcp.sync import changes, usage
 from acdc_mcp.sync.status import STATUS_FILE, Status, read_status, write_status
 
-__all__ = ["Repository", "make_private_folder"]
+_TAIL_BYTES = 4096
+"""A table of contents, and the part of a segment that says where its other parts are."""
 
 
 class Repository:
     def __init__(self, remote: Remote, settings: Settings) -> None:
         self.remote = remote
         self.name = str(remote.name)
-        self.clone_dir = settings.cache_dir / remote.folder
-        self.index_dir = settings.index_dir / remote.folder
+        self.folder = remote.folder
+        self.clone_dir = settings.cache_dir / self.folder
+        self.index_dir = settings.index_dir / self.folder
         self.known_since = time.time()
         self.damaged_at = 0.0
         """When a reader first could not open the index. The sync that looks into it sets this back to 0."""
         self.failures = 0
         """This process's, in a row. They are not shared, since another instance's URL or token may work."""
         self.failed_at = 0.0
+        self.has_succeeded = False
+        self.has_moved = False
+        """Whether a local remote's ref has changed since this process last began a check."""
         self._failure = SyncError(remote.problem) if remote.problem else None
         self._status_file = str(self.index_dir / STATUS_FILE)
         self._stored: tuple[tuple[int, int] | None, Status] = (None, Status())
         self._settings = settings
+        self._indexed: dict[str, Any] = {}
+        """What the next write of the status is to say of the index."""
         self._asks = 0
         self._asks_answered = 0
         self._asks_at_start = 0
@@ -78,41 +88,67 @@ class Repository:
             if is_damaged:
                 changes.wake_updater()
 
-    def record_start(self) -> None:
-        self._asks_at_start = self._asks
-        make_private_folder(self.index_dir)
-        with suppress(OSError):  # the disk may be full of remains that this very sync clears away
-            self._store(replace(self._stored_status(), is_syncing=True))
-
-    def record_index(self) -> None:
-        """The index matches the clone and follows today's rules, whether or not the remote can be reached."""
+    def is_as_last_left(self) -> bool:
+        """Whether the clone and the index are untouched since a sync found them sound, so that git need not look."""
         status = self._stored_status()
-        if status.rules < RULES:
-            with suppress(OSError):
-                self._store(replace(status, rules=RULES))
+        is_enough = status.rules >= RULES and status.max_file_size >= self._settings.max_file_size
+        return is_enough and not (status.is_syncing or self.damaged_at) and status.fingerprint == self._fingerprint()
 
-    def record_success(self, branch: str, max_file_size: int, *, verified: bool) -> None:
-        before, now = self._stored_status(), time.time()
-        verified_at = now if verified else before.verified_at
-        limit = max(max_file_size, before.max_file_size)  # as the index keeps the highest limit of any instance
-        self._store(
-            Status(branch=branch, checked_at=now, verified_at=verified_at, max_file_size=limit, rules=before.rules)
-        )
-        self.failures, self._failure = 0, None
+    def _fingerprint(self) -> int:
+        clone = Clone(self.clone_dir)
+        facts: list[object] = [clone.stored_head(), clone.is_sparse]
+        with suppress(OSError):
+            for name in sorted(os.listdir(self.index_dir)):
+                if name.lstrip("_").startswith(f"{FORMAT}_") and not name.endswith("LOCK"):
+                    with open(os.path.join(self.index_dir, name), "rb", buffering=0) as stream:
+                        file = os.fstat(stream.fileno())
+                        stream.seek(max(0, file.st_size - _TAIL_BYTES))
+                        facts += (name, file.st_size, file.st_mtime_ns, zlib.crc32(stream.read()))
+            facts += sorted((pack.name, pack.stat().st_size) for pack in os.scandir(clone.packs))
+        return zlib.crc32(repr(facts).encode())
+
+    def record_start(self) -> None:
+        self._asks_at_start, self.has_moved = self._asks, False
+
+    def record_work(self) -> None:
+        """The clone or the index is about to change."""
+        make_private_folder(self.index_dir)
+        if not (status := self._stored_status()).is_syncing:
+            with suppress(OSError):  # the disk may be full of remains that this very sync clears away
+                self._store(replace(status, is_syncing=True, fingerprint=0))
+
+    def record_index(self, *, verified: bool) -> None:
+        """The index is sound and follows today's rules, whether or not the remote can be reached."""
+        self.record_damage(is_damaged=False)
+        self._indexed = {"rules": RULES, "verified_at": time.time()} if verified else self._indexed | {"rules": RULES}
+
+    def record_success(self, commit: str, branch: str) -> None:
+        before = self._stored_status()
+        now = replace(before, commit=commit, branch=branch, checked_at=time.time(), fingerprint=self._fingerprint())
+        # The index keeps the highest limit of any instance.
+        limit = max(self._settings.max_file_size, before.max_file_size)
+        self._store(replace(now, max_file_size=limit, is_syncing=False, failed_at=0.0, error="", cure=""))
+        self.failures, self._failure, self.has_succeeded = 0, None, True
         changes.count_own_change()
         self._asks_answered = self._asks_at_start
 
-    def record_failure(self, error: SyncError, *, holds_lock: bool) -> None:
+    def record_failure(self, error: SyncError, *, holds_lock: bool = False) -> None:
         self.failures += 1
         self.failed_at, self._failure = time.time(), error
-        if holds_lock:
-            with suppress(OSError):
-                self._store(replace(self.status(), is_syncing=False))
         changes.count_own_change()
-        self._asks_answered = self._asks_at_start if holds_lock else self._asks
+        self._asks_answered = self._asks_at_start
+        if holds_lock:
+            self.share_failure()
+
+    def share_failure(self) -> None:
+        """Only under the sync lock."""
+        with suppress(OSError):
+            self._store(replace(self.status(), is_syncing=False))
 
     def _store(self, status: Status) -> None:
-        write_status(self.index_dir, replace(status, name=self.name, url=self.remote.url, ref=self.remote.ref))
+        named = replace(status, name=self.name, url=self.remote.url, ref=self.remote.ref, **self._indexed)
+        write_status(self.index_dir, named)
+        self._indexed = {}
         changes.announce(self._settings.index_dir)
 
     def mark_use(self) -> None:

@@ -13,7 +13,7 @@ import anyio
 from filelock import FileLock, Timeout
 
 from acdc_mcp.sources.forges.finder import Found
-from acdc_mcp.sync.repository import make_private_folder
+from acdc_mcp.sources.scratch import make_private_folder
 from acdc_mcp.system import disk
 
 _FOLDER = ".lists"

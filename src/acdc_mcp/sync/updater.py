@@ -1,114 +1,71 @@
-"""Decides when each repository is synced, and by which of the instances that share a cache."""
+"""Decides which of the instances that share a cache does the syncing, for a server and for a command."""
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import anyio
 
-from acdc_mcp.index.folder import RULES
 from acdc_mcp.logs import get_logger
 from acdc_mcp.settings import Settings
-from acdc_mcp.sources.failures import as_sync_error
-from acdc_mcp.sync import changes, usage
+from acdc_mcp.sources.failures import STALLED, as_sync_error
+from acdc_mcp.sync.claims import claimed
 from acdc_mcp.sync.leader import Observer, lead
-from acdc_mcp.sync.lock import RETRY_SECONDS, try_lock, wait_for_lock
+from acdc_mcp.sync.lock import RETRY_SECONDS, knock
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import RepositoryList
+from acdc_mcp.sync.schedule import Schedule
+from acdc_mcp.sync.tenure import Tenure
 
-_LONGEST_NAP = 3.0
-"""Due times are on the wall clock, which runs on while a laptop sleeps; timers do not. So the loop looks often."""
-_LONGEST_BACK_OFF = 600
-_LONGEST_LEAD = 120
-"""After this many seconds a leader starts nothing new, so that instances with other lists get their turn."""
-
-
-def is_due(repository: Repository, settings: Settings, now: float) -> bool:
-    if repository.remote.problem:
-        return False
-    if repository.is_check_pending:
-        return True
-    if repository.failures and repository.failed_at > repository.damaged_at:  # new damage is mended without the network
-        back_off = min(2.0 ** min(repository.failures, 20), _LONGEST_BACK_OFF, max(1, settings.update_interval / 2))
-        if 0 <= now - repository.failed_at < back_off:
-            return False
-    status = repository.status()
-    if status.is_syncing or status.rules < RULES or not repository.has_index():
-        return True
-    is_recent = -60 < now - status.checked_at < settings.update_interval  # a clock may have been set back
-    return settings.auto_update and (
-        not is_recent or bool(status.error) or status.max_file_size < settings.max_file_size
-    )
+_BRIEF_PATIENCE = 3
+_SILENCE_REMEMBERED = 600
 
 
 class Updater:
     def __init__(self, settings: Settings, repositories: RepositoryList) -> None:
         self._settings = settings
         self.repositories = repositories
+        self._schedule = Schedule(settings, repositories)
+        self._has_started = False
+        self._refusals = 0
+        """How often in a row the lock was found taken."""
 
     async def run(self) -> None:
         """Never returns, and never raises."""
-        for repository in self.repositories.current:
-            if repository.remote.problem:
-                get_logger(repo=repository.name).warning("bad URL", error=repository.remote.problem)
-        is_starting = True
-        while True:
-            wake_ups = changes.wake_ups()
-            try:
-                is_waiting = await self._try_to_lead(is_starting)
-            except Exception as error:
-                is_waiting = False
-                self._fail_all(error, is_starting)
-            is_starting = False
-            with anyio.move_on_after(
-                RETRY_SECONDS if is_waiting else min(_LONGEST_NAP, self._settings.update_interval / 4)
-            ):
-                while changes.wake_ups() == wake_ups:
-                    await anyio.sleep(0.1)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self.repositories.keep_fresh)
+            while True:
+                try:
+                    await self._try_to_lead()
+                except Exception as error:
+                    self._fail_all(error)
+                await anyio.sleep(RETRY_SECONDS)
 
-    def _due(self, is_starting: bool) -> list[Repository]:
-        now = time.time()
-        usable = (each for each in self.repositories.current if not each.remote.problem)
-        return [each for each in usable if is_starting or is_due(each, self._settings, now)]
-
-    async def _try_to_lead(self, is_starting: bool) -> bool:
-        """Whether something is due while another instance holds the lock."""
-        for repository in self.repositories.current:
-            repository.mark_use()
-        usage.renew(self._settings)
-        if not self._due(is_starting):
-            return False
-        with try_lock(self._settings.cache_dir) as is_held:
+    async def _try_to_lead(self) -> None:
+        is_any_due = any(self._schedule.due(afresh=self._refusals == 1))  # the holder may have claimed it all
+        is_starting = not self._has_started and any(not each.remote.problem for each in self.repositories.current)
+        if not (is_any_due or is_starting):
+            self._refusals = 0
+            return
+        self._has_started = True
+        tenure = Tenure(self._settings.cache_dir)
+        is_held = tenure.try_take()
+        self._refusals = 0 if is_held else self._refusals + 1
+        try:
             if is_starting:
                 get_logger().info("started", role="leader" if is_held else "searcher")
-            if is_held:
-                await self._lead(self._due(is_starting))  # the last leader may have done some meanwhile
-        return not is_held
+            if not is_held:
+                if self._refusals > 1:
+                    knock(self._settings.cache_dir)
+            elif due := list(self._schedule.due(afresh=True)):  # the last leader may have done some meanwhile
+                await lead(self._settings, tenure, due, lambda *progress: None, self._schedule.due)
+        finally:
+            tenure.release()
 
-    async def _lead(self, due: list[Repository]) -> None:
-        """While slow repositories keep the lock held, the others that fall due join in."""
-        running: set[Repository] = set()
-        is_finished = anyio.Event()
-        last_call = anyio.current_time() + _LONGEST_LEAD
-
-        async def sync(repository: Repository) -> None:
-            await leader.sync(repository)
-            running.remove(repository)
-            if not running:
-                is_finished.set()
-
-        async with lead(self._settings, lambda *progress: None) as leader, anyio.create_task_group() as tasks:
-            while due or running:
-                for repository in due:
-                    running.add(repository)
-                    tasks.start_soon(sync, repository)
-                with anyio.move_on_after(0.5):
-                    await is_finished.wait()
-                is_open = running and anyio.current_time() < last_call
-                due = [each for each in self._due(False) if each not in running] if is_open else []
-
-    def _fail_all(self, error: Exception, is_starting: bool) -> None:
+    def _fail_all(self, error: Exception) -> None:
         failure = as_sync_error(error)
-        for repository in self._due(is_starting):
+        for repository in list(self._schedule.due()):
+            repository.record_start()
             repository.record_failure(failure, holds_lock=False)
         is_foreseen = isinstance(error, OSError)
         get_logger().error("cannot sync", error=failure.reason, cure=failure.cure, exc_info=not is_foreseen)
@@ -117,11 +74,39 @@ class Updater:
 async def sync_once(
     settings: Settings, repositories: Sequence[Repository], observer: Observer, on_wait: Callable[[], None]
 ) -> None:
-    """Syncs these repositories whether or not they are due, waiting for the lock."""
-    async with (
-        wait_for_lock(settings.cache_dir, on_wait),
-        lead(settings, observer) as leader,
-        anyio.create_task_group() as tasks,
-    ):
-        for repository in repositories:
-            tasks.start_soon(leader.sync, repository)
+    """Syncs these repositories whether or not they are due. It waits for the lock, and for another's work on them."""
+    waiting = list(repositories)
+    while waiting := await _sync_unclaimed(settings, waiting, observer):
+        on_wait()
+        await anyio.sleep(RETRY_SECONDS)
+
+
+async def sync_briefly(
+    settings: Settings, missing: Sequence[Repository], observer: Observer, on_wait: Callable[[], None]
+) -> None:
+    """As `sync_once`, but it waits for no other instance and for no silent remote."""
+    brief = replace(settings, timeout=min(settings.timeout, _BRIEF_PATIENCE))
+    others_work = claimed(settings.index_dir)
+    waiting = [each for each in missing if each.folder not in others_work and not _was_silent(each)]
+    last_try = anyio.current_time() + _BRIEF_PATIENCE
+    while (waiting := await _sync_unclaimed(brief, waiting, observer)) and anyio.current_time() < last_try:
+        await anyio.sleep(RETRY_SECONDS)
+
+
+def _was_silent(repository: Repository) -> bool:
+    status = repository.status()
+    return status.error.startswith(STALLED) and abs(time.time() - status.failed_at) < _SILENCE_REMEMBERED
+
+
+async def _sync_unclaimed(settings: Settings, repositories: list[Repository], observer: Observer) -> list[Repository]:
+    """Returns those that must wait."""
+    others_work = claimed(settings.index_dir)
+    free = [each for each in repositories if each.folder not in others_work]
+    if not free:
+        return repositories
+    tenure = Tenure(settings.cache_dir)
+    if not tenure.try_take():
+        knock(settings.cache_dir)
+        return repositories
+    await lead(settings, tenure, free, observer)
+    return [each for each in repositories if each.folder in others_work]

@@ -17,7 +17,7 @@ from acdc_mcp.sources.failures import as_sync_error
 from acdc_mcp.sync import prune as pruning
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import RepositoryList, cached_repositories
-from acdc_mcp.sync.updater import sync_once
+from acdc_mcp.sync.updater import sync_briefly, sync_once
 from acdc_mcp.terminal import output, status_table
 from acdc_mcp.terminal.progress import SyncDisplay
 
@@ -70,7 +70,7 @@ def ask(settings: Settings, asked: "Tool", *, as_json: bool, explain: bool = Fal
         for repository in _among(listed, selected):
             repository.mark_use()
         if missing := _among(listed, [each for each in selected if not each.snapshot]):
-            _sync(settings, missing)
+            _sync(settings, missing, has_others=any(each.snapshot for each in selected))
         with output.spinner() as show:
             call = Call(library, Budget(), math.inf, lambda seconds, message: show(message))
             reply = asked.answer(call)
@@ -147,12 +147,17 @@ def _among(listed: RepositoryList, entries: Sequence["Entry"]) -> list[Repositor
     return [each for each in listed.current if each.remote.name in names]
 
 
-def _sync(settings: Settings, repositories: Sequence[Repository], *, stderr: bool = True) -> None:
+def _sync(
+    settings: Settings, repositories: Sequence[Repository], *, stderr: bool = True, has_others: bool = False
+) -> None:
+    """With `has_others` to answer from, a command does not wait for a silent remote or for another instance."""
     for repository in repositories:
         repository.mark_use()
     with SyncDisplay(repositories, output.console(stderr=stderr)) as display:
         try:
-            anyio.run(sync_once, settings, repositories, display.update, display.say_waiting)
+            anyio.run(
+                sync_briefly if has_others else sync_once, settings, repositories, display.update, display.say_waiting
+            )
         except OSError as error:
             for repository in repositories:
                 repository.record_failure(as_sync_error(error), holds_lock=False)

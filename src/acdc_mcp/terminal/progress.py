@@ -1,5 +1,6 @@
-"""A sync as it happens: a bar for each repository at work, and a line for each that is finished."""
+"""A sync as it happens: one bar for the whole and, unless they are many, a bar and then a line for each repository."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from rich.console import Console
@@ -9,9 +10,13 @@ from rich.text import Text
 
 from acdc_mcp.sync.repository import Repository
 
+_MOST_LISTED = 20
+
 
 class _RateColumn(ProgressColumn):
     def render(self, task: Task) -> Text:
+        if not task.fields["stage"]:
+            return Text(f"{task.completed:,.0f} of {task.total:,.0f}")
         if not task.completed or not task.elapsed:
             return Text()
         rate = int(task.completed / task.elapsed)
@@ -36,6 +41,11 @@ class SyncDisplay:
         )
         self._bar_by_name: dict[str, tuple[TaskID, str]] = {}
         self._has_waited = False
+        self._lists_each = not self.has_bars or len(repositories) <= _MOST_LISTED
+        self._whole = self._bars.add_task(
+            "Repositories", total=len(repositories), visible=len(repositories) > 1, stage=""
+        )
+        self._outcomes = Counter[str]()
 
     def __enter__(self) -> "SyncDisplay":
         if self.has_bars:
@@ -45,6 +55,9 @@ class SyncDisplay:
     def __exit__(self, *exception: object) -> None:
         if self.has_bars:
             self._bars.stop()
+        if not self._lists_each and self._outcomes:
+            counts = ", ".join(f"{count:,} {outcome}" for outcome, count in self._outcomes.most_common())
+            self._console.print(f"{len(self._repositories):,} repositories: {counts}.")
 
     def say_waiting(self) -> None:
         if not self._has_waited:
@@ -54,6 +67,11 @@ class SyncDisplay:
     def update(self, name: str, stage: str, done: int, total: int) -> None:
         if name in self._bar_by_name and self._bar_by_name[name][1] != stage:
             self._bars.remove_task(self._bar_by_name.pop(name)[0])
+        if stage in ("done", "failed"):
+            self._bars.advance(self._whole)
+            self._outcomes["failed" if stage == "failed" else "indexed" if done else "up to date"] += 1
+        if not self._lists_each and stage != "failed":
+            return
         if stage == "done":
             outcome = f"indexed {done:,} file{'s' * (done != 1)}" if done else "up to date"
             self._console.print(Text.assemble((name, "bold"), ": ", (outcome, "green")))

@@ -8,12 +8,6 @@ import click
 from acdc_mcp.settings import OPTIONS, Option, Settings, load_settings, parse_switch
 
 
-class _SettingFlag(click.Option):
-    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
-        """They are listed once, in the main help, so that a command's help shows what is its own."""
-        return None if ctx.parent else super().get_help_record(ctx)
-
-
 def _remember(context: click.Context, flag: click.Parameter, texts: tuple[str, ...]) -> None:
     """A list that is given twice adds up. Of other settings the last wins."""
     if texts:
@@ -24,7 +18,7 @@ def _remember(context: click.Context, flag: click.Parameter, texts: tuple[str, .
 
 def _flag(option: Option) -> click.Option:
     default = f" Default: {option.default}." if option.default else ""
-    return _SettingFlag(
+    return click.Option(
         [option.flag, option.field],
         metavar="VALUE",
         multiple=True,

@@ -32,7 +32,7 @@ TOOL_COMMANDS = {
     "status": ToolCommand("list_repos", (), "Show what can be searched, with its state and disk use.", "--repo flask"),
 }
 _EXIT_STATUS = "Exits 0 if something was found, 1 if nothing was, and 2 on an error."
-_SETTINGS = "Takes the settings of acdc-mcp --help too. If they name nothing to search, it uses all of the cache."
+_SETTINGS = "If the settings name nothing to search, it uses all of the cache."
 
 
 def tool_command(name: str) -> click.Command | None:

@@ -1,7 +1,10 @@
-"""One shallow clone: made, moved to the remote's commit, repaired and kept small. All under the sync lock."""
+"""One shallow clone with no files checked out: made, moved to the remote's commit, repaired and kept small.
+
+A clone that is in its place in the cache changes only under the sync lock.
+"""
 
 import os
-import tempfile
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,16 +14,17 @@ from acdc_mcp.index.folder import FORMAT
 from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.git.command import git_command, git_environment, run_git
 from acdc_mcp.sources.git.connection import Connection, Tip, short_name
-from acdc_mcp.sources.scratch import TRASH_PREFIX
-from acdc_mcp.system.disk import remove_file, remove_tree
+from acdc_mcp.sources.git.local import read_ref, symbolic_head
+from acdc_mcp.system.disk import remove_file, remove_tree, replace
 
 MARKER = Path(".git", "acdc-mcp")
 """Shows `prune` that this product made a clone."""
 
 _BRANCH = "refs/heads/acdc-mcp"
 """The checked-out branch, whatever the remote calls the one that it follows."""
-_NO_FILTERS = "* -text -eol -filter -ident -working-tree-encoding\n"
-_SPARSE_PATTERNS = ".git/info/sparse-checkout"
+_PIN = f"refs/acdc-mcp/{FORMAT}"
+_NO_FILTERS = b"* -text -eol -filter -ident -working-tree-encoding\n"
+_SPARSE_PATTERNS = "info/sparse-checkout"
 _NO_FILES = b"!*\n"
 _LOCAL_PATIENCE = 1800
 _TRANSFER = ("--depth", "1", "--no-tags", "--progress")
@@ -31,9 +35,19 @@ _REMAINS = ("*.lock", "*.new", "gc.pid", "shallow_*", "refs/**/*.lock", "objects
 class Clone:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._git_dir = path / ".git"
+        self.packs = self._git_dir / "objects/pack"
+
+    def stored_head(self) -> str | None:
+        """The commit that the clone's files name, whether or not the clone is sound."""
+        return read_ref(self._git_dir, _BRANCH)
+
+    def pinned(self) -> str | None:
+        """The commit that was last indexed from this clone."""
+        return read_ref(self._git_dir, _PIN)
 
     async def head(self) -> str | None:
-        """The commit that is checked out, or None if the clone is missing or broken."""
+        """The clone's commit, or None if the clone is missing or broken."""
         if not (self.path / MARKER).is_file():
             return None
         try:
@@ -41,25 +55,74 @@ class Clone:
         except GitError:
             return None
 
+    async def create(self, connection: Connection) -> Tip:
+        """Only in a scratch folder. Starting git is most of a small repository's cost, so the refs are set by hand."""
+        remote = connection.remote
+        await anyio.to_thread.run_sync(remove_tree, self.path)
+        # Under the name `origin`, the user's global settings for that remote would apply.
+        options = ["--no-checkout", "--template=", "--origin=acdc-mcp"]
+        options += [f"--branch={short_name(remote.ref)}"] if remote.ref else []
+        arguments = ("clone", *_TRANSFER, *options, "--", remote.url, str(self.path))
+        await connection.run(None, *arguments, GIT_DEFAULT_REF_FORMAT="files")
+        self.path.chmod(0o700)  # a cache folder that the user made may be open to others
+        branch = symbolic_head(self._git_dir)
+        commit = read_ref(self._git_dir, branch)
+        if remote.ref.startswith("refs/tags/"):  # clone would take a branch of the same name
+            await connection.run(self.path, "fetch", *_TRANSFER, "--", remote.url, remote.ref)
+            commit = await self._commit("FETCH_HEAD")
+        if commit is None:
+            commit = await self._commit("HEAD")  # which fails, unless Windows spells the branch's name otherwise
+        remove_tree(self._git_dir / "refs")  # these would keep the first commit alive for ever
+        remove_file(self._git_dir / "packed-refs")
+        config = (self._git_dir / "config").read_bytes().replace(b'[remote "acdc-mcp"]', b'[remote "origin"]')
+        files = {
+            "config": config + b"[core]\n\tsparseCheckout = true\n",
+            "info/attributes": _NO_FILTERS,
+            _SPARSE_PATTERNS: _NO_FILES,
+            "HEAD": f"ref: {_BRANCH}\n".encode(),
+            _BRANCH: f"{commit}\n".encode(),
+            _PIN: f"{commit}\n".encode(),
+            MARKER.name: b"",
+        }
+        for name, content in files.items():
+            (self._git_dir / name).parent.mkdir(parents=True, exist_ok=True)
+            (self._git_dir / name).write_bytes(content)
+        return Tip(commit, "HEAD", remote.ref or short_name(branch))
+
+    async def copy_to(self, other: "Clone") -> None:
+        other.path.mkdir(mode=0o700)
+        await anyio.to_thread.run_sync(shutil.copytree, self._git_dir, other._git_dir)
+
+    def take_place_of(self, old: "Clone") -> None:
+        """The old one goes into this one's scratch folder. A clone is only ever discarded for a complete new one."""
+        if os.path.lexists(old.path):
+            replace(old.path, self.path.with_name("old"))
+        replace(self.path, old.path)
+
+    @property
+    def is_sparse(self) -> bool:
+        return (self._git_dir / _SPARSE_PATTERNS).exists()
+
     async def shrink(self) -> None:
         """Deletes the files that version 0.1 checked out. Nothing reads them, and they are half of the cache."""
-        if (self.path / _SPARSE_PATTERNS).exists() or not (self.path / MARKER).is_file() or self.path.is_symlink():
+        if self.is_sparse or not (self.path / MARKER).is_file() or self.path.is_symlink():
             return
         with suppress(GitError, OSError):  # the clone is damaged, or the next sync tries again
+            remove_file(self._git_dir / "index")
             for path in self.path.iterdir():
-                if path.name != ".git":
+                if path != self._git_dir:
                     remove = remove_tree if path.is_dir() and not path.is_symlink() else remove_file
                     await anyio.to_thread.run_sync(remove, path, abandon_on_cancel=True)
-            (self.path / ".git/index").unlink(missing_ok=True)
             await self._git("config", "core.sparseCheckout", "true")
-            (self.path / _SPARSE_PATTERNS).write_bytes(_NO_FILES)
-            await self._git("reset", "--hard", "--quiet")
+            (self._git_dir / _SPARSE_PATTERNS).write_bytes(_NO_FILES)
 
     async def advance(self, connection: Connection, tip: Tip) -> None:
-        """Tries the cheap way first. A clone is only ever discarded for a complete new one."""
+        """Tries the cheap way first."""
         url = connection.remote.url
         if tip.ref == "HEAD":
             with suppress(GitError):
+                if not (self._git_dir / "index").exists():  # git's own list of files is made when first needed
+                    await self._git("reset", "--hard", "--quiet")
                 # Of the forms of pull, this one alone follows amends, rewinds and a new default branch at depth 1.
                 await connection.run(
                     self.path, "pull", *_TRANSFER, "--ff", "--no-rebase", "--", url, f"+HEAD:{_BRANCH}"
@@ -67,76 +130,32 @@ class Clone:
                 return
         try:
             await connection.run(self.path, "fetch", *_TRANSFER, "--", url, tip.ref)
-            await self._check_out("FETCH_HEAD")
-        except GitError as error:
+            await self._git("update-ref", _BRANCH, "FETCH_HEAD^{commit}")
+            await self._git("symbolic-ref", "HEAD", _BRANCH)
+        except GitError:
             self.clear_remains()  # they may be what fills the disk
-            if not error.may_be_damage:
-                raise
-            await self.replace(connection)
-
-    async def replace(self, connection: Connection) -> None:
-        scratch = Path(tempfile.mkdtemp(prefix=TRASH_PREFIX, dir=self.path.parent))
-        try:
-            fresh = Clone(scratch / "new")
-            await fresh._create(connection)
-            if os.path.lexists(self.path):
-                self.path.rename(scratch / "old")
-            fresh.path.rename(self.path)
-        finally:
-            await anyio.to_thread.run_sync(remove_tree, scratch, abandon_on_cancel=True)
-
-    async def _create(self, connection: Connection) -> None:
-        remote = connection.remote
-        branch = [f"--branch={short_name(remote.ref)}"] if remote.ref else []
-        options = ["--no-checkout", "--template=", "--origin=origin", "--config=core.sparseCheckout=true", *branch]
-        await connection.run(None, "clone", *_TRANSFER, *options, "--", remote.url, str(self.path))
-        self.path.chmod(0o700)  # a cache folder that the user made may be open to others
-        (self.path / ".git/info").mkdir(exist_ok=True)
-        (self.path / ".git/info/attributes").write_text(_NO_FILTERS)
-        (self.path / _SPARSE_PATTERNS).write_bytes(_NO_FILES)
-        commit = await self._commit("HEAD")
-        if remote.ref.startswith("refs/tags/"):  # clone would take a branch of the same name
-            await connection.run(self.path, "fetch", *_TRANSFER, "--", remote.url, remote.ref)
-            commit = await self._commit("FETCH_HEAD")
-        # The refs that clone made would keep the first commit alive for ever.
-        for ref in (await self._git("for-each-ref", "--format=%(refname)")).splitlines():
-            await self._git("update-ref", "--no-deref", "-d", os.fsdecode(ref))
-        await self._check_out(commit)
-        (self.path / MARKER).touch()
+            raise
+        remove_file(self._git_dir / "index")  # it is of an older commit, and may be what failed the pull
 
     async def _commit(self, revision: str) -> str:
         return (await self._git("rev-parse", "--verify", f"{revision}^{{commit}}")).decode().strip()
 
-    async def _check_out(self, revision: str) -> None:
-        await self._git("update-ref", _BRANCH, f"{revision}^{{commit}}")
-        await self._git("symbolic-ref", "HEAD", _BRANCH)
-        try:
-            await self._git("reset", "--hard", "--quiet")
-        except GitError:
-            # Text comes from git's objects, so a path that this file system refuses is no reason to fail. But git's
-            # own index may be damaged, or may no longer know the files of older commits.
-            (self.path / ".git/index").unlink(missing_ok=True)
-            with suppress(GitError):
-                await self._git("clean", "-ffdxq")
-                await self._git("reset", "--hard", "--quiet")
-
     async def pin(self, commit: str) -> None:
         """Keeps the indexed commit through `gc`, for the next diff. Without it, that update is only slower."""
-        with suppress(GitError):
-            await self._git("update-ref", f"refs/acdc-mcp/{FORMAT}", commit)
+        if self.pinned() != commit:
+            with suppress(GitError):
+                await self._git("update-ref", _PIN, commit)
 
     def clear_remains(self) -> None:
-        """Under the sync lock, any lock file or half-written file was left by a killed git."""
+        """Any lock file or half-written file was left by a killed git."""
         if (self.path / MARKER).is_file():
             for pattern in _REMAINS:
-                for path in (self.path / ".git").glob(pattern):
-                    path.unlink(missing_ok=True)
+                for path in self._git_dir.glob(pattern):
+                    remove_file(path)
 
     async def compact(self) -> None:
         """Drops old commits' objects, once updates have added many packs or half as many bytes again."""
-        sizes = [
-            pack.stat().st_size for pack in sorted(self.path.glob(".git/objects/pack/*.pack"), key=os.path.getmtime)
-        ]
+        sizes = [pack.stat().st_size for pack in sorted(self.packs.glob("*.pack"), key=os.path.getmtime)]
         if len(sizes) > _MOST_PACKS or sum(sizes[1:]) > sum(sizes[:1]) // 2 + (64 << 10):
             try:
                 await self._git("gc", "--prune=now", "--quiet")

@@ -1,7 +1,6 @@
 """How git is started: deaf to the repository around it, to the user's hooks and to prompts."""
 
 import os
-import shutil
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -11,11 +10,16 @@ from anyio.abc import ByteReceiveStream
 
 from acdc_mcp import system
 from acdc_mcp.settings import VARIABLE_PREFIX
-from acdc_mcp.sources.failures import GitError, StalledError, SyncError
+from acdc_mcp.sources.failures import STALLED, GitError, StalledError
+from acdc_mcp.sources.git.program import find_git
 from acdc_mcp.system import children
 
 _TICK = 0.25
 _KEPT_STDERR = 8192
+_STALLED_CURE = (
+    "Check the network, and pass HTTPS_PROXY in the host's MCP settings if you need a proxy. If the server is only "
+    "slow, run `acdc-mcp sync` with a higher --git-repos-timeout."
+)
 
 # Inherited, these would aim `reset --hard` at somebody's own work, or print credentials.
 _DROPPED_VARIABLES = (
@@ -64,16 +68,19 @@ def git_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
 
 def git_command(clone: Path | None, *arguments: str, bare: bool = False) -> list[str]:
     """Naming the folders keeps git from finding an outer repository when a clone has lost its `.git`."""
-    program = shutil.which("git")
-    if program is None:
-        raise SyncError("git is not on PATH", "Install git, or add its folder to PATH in the host's MCP settings.")
+    program = find_git()
     if clone is None:
         place = []
     elif bare:
         place = ["-C", str(clone), f"--git-dir={clone}"]
     else:
         place = ["-C", str(clone), f"--git-dir={clone / '.git'}", f"--work-tree={clone}"]
-    return [program, *place, *(word for setting in _CONFIG for word in ("-c", setting)), *arguments]
+    return [
+        program.path,
+        *place,
+        *(word for setting in (*_CONFIG, *program.hooks_off) for word in ("-c", setting)),
+        *arguments,
+    ]
 
 
 def _drop_old_lines(stderr: bytearray) -> None:
@@ -123,7 +130,7 @@ async def run_git(
             await process.wait()
             watching.cancel_scope.cancel()
         if process.returncode is None:
-            raise StalledError(f"git made no progress for {patience:g}s, the --git-repos-timeout")
+            raise StalledError(f"{STALLED} for {patience:g}s", _STALLED_CURE)
     finally:
         await children.end(process)
     if process.returncode:

@@ -14,6 +14,9 @@ from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.git.command import git_command, git_environment
 from acdc_mcp.sources.source import SourceFile
 
+NO_COMMIT = "0" * 40
+"""The revision of an empty repository, as git writes it."""
+
 _MOST_NAMED_BYTES = 16_000
 """Longer lists of paths would overflow a command line on some systems."""
 _KIND_BY_MODE = {b"120000": FileKind.LINK, b"160000": FileKind.SUBMODULE}
@@ -34,6 +37,8 @@ class Commit:
         return set(map(printable_path, output.split(b"\0")[:-1]))
 
     def files(self, max_file_size: int, among: Collection[str] | None = None) -> list[SourceFile]:
+        if self.revision == NO_COMMIT:
+            return []
         paths = [path_bytes(path) for path in among or ()]
         named = paths if _can_be_named(paths) else []  # which saves listing a large tree
         output = self._git("ls-tree", "-r", "-l", "-z", "--full-tree", self.revision, "--", *named)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from acdc_mcp.printable import printable, quoted
-from acdc_mcp.sources.failures import Cause, GitError, SyncError
+from acdc_mcp.sources.failures import Cause, EmptyRemoteError, GitError, SyncError
 from acdc_mcp.sources.git.command import git_command, git_environment, run_git
 from acdc_mcp.sources.git.urls import Remote
 
@@ -87,7 +87,7 @@ class Connection:
                 return Tip(refs[ref], ref, wanted or short_name(refs.get("symref", "HEAD")))
         names = {short_name(ref) for ref in await self.refs("refs/heads/*", "refs/tags/*")}
         if not names:
-            raise SyncError("the repository is empty", "It is picked up once it has a commit.")
+            raise EmptyRemoteError("the repository is empty", "It is picked up once it has a commit.")
         near = ", ".join(difflib.get_close_matches(wanted, names, n=5, cutoff=0))
         if wanted:
             raise SyncError(f"no branch or tag is named {quoted(wanted)}", f"The nearest are: {near}.")
