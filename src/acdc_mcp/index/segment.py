@@ -14,6 +14,7 @@ import json
 import mmap
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +75,11 @@ class Segment:
 
     def paths(self) -> list[str]:
         return self._file[self._paths].decode().split("\n")[1:-1]
+
+    @cached_property
+    def path_hashes(self) -> NDArray[np.int64]:
+        """They agree within one process only."""
+        return np.fromiter(map(hash, self.paths()), np.int64, len(self.docs))
 
     def paths_hold(self, text: str) -> bool:
         return self._file.find(text.encode(), self._paths.start, self._paths.stop) >= 0

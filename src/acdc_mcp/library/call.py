@@ -5,23 +5,28 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
+from acdc_mcp.library.callers import OWNER, Caller
 from acdc_mcp.library.catalog import Catalog, Library
 from acdc_mcp.library.entries import Entry, State
-from acdc_mcp.library.selection import Selection, Selector
+from acdc_mcp.library.selection import Fetch, Selection, Selector
 from acdc_mcp.names import ON_DISK, Kind, Name
 from acdc_mcp.printable import plural
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.settings import NO_REPOSITORIES
 from acdc_mcp.sources.failures import SyncError, as_sync_error
+from acdc_mcp.sources.git.urls import Remote
+
+if TYPE_CHECKING:
+    from acdc_mcp.library.timeline import Timeline
 
 WAIT_SECONDS = 20
-_SHORTEST_NAP, _LONGEST_NAP = 0.02, 0.25
+_SHORTEST_NAP, _LONGEST_NAP = 0.005, 0.25
 _MOST_NOTES_A_STATE = 3
 _MOST_AWAITED = 20
 """While more than this many are being indexed, a call answers from what is there."""
@@ -59,7 +64,10 @@ class Call:
         patience: float = WAIT_SECONDS,
         on_progress: OnProgress | None = None,
         while_waiting: Callable[[], AbstractContextManager[None]] = nullcontext,
+        caller: Caller = OWNER,
     ) -> None:
+        self.caller = caller
+        self.settings = library.settings
         self.budget = budget
         self.has_unsearched = False
         """Whether something that it selected had no index."""
@@ -69,6 +77,7 @@ class Call:
         self._on_progress = on_progress
         self._while_waiting = while_waiting
         self._waited = 0.0
+        self._fetched: dict[tuple[Name, str], Name] = {}
         self._catalog: Catalog | None = None
 
     def scope(self, repo: str, extension: str = "", path: str = "") -> Scope:
@@ -111,7 +120,7 @@ class Call:
 
     def preview(self, repo: str, extension: str = "", path: str = "") -> Scope:
         """As `scope`, but it neither waits nor adds notes."""
-        selection = self._selector().several(repo)
+        selection = Selector(self.catalog().entries, self._fetch).several(repo)
         return self.catalog().scope(selection.names, extension, path, selection.joined)
 
     def matching(self, repo: str) -> list[Entry]:
@@ -119,6 +128,34 @@ class Call:
         entries = self._look().entries
         names = Selector(entries).several(repo).names if repo and entries else entries
         return [entries[name] for name in names]
+
+    def project(self, repo: str) -> tuple[Entry, str]:
+        """The repository, workspace or package that `repo` names, and the ref after its `@`, which is not fetched."""
+        wanted = ""
+
+        def remember(entry: Entry, ref: str) -> Name:
+            nonlocal wanted
+            wanted = ref
+            return entry.name
+
+        catalog, selection = self._select(lambda selector: selector.project(repo), remember)
+        return catalog.entries[selection.names[0]], wanted
+
+    def timeline(self, entry: Entry) -> "Timeline":
+        """Use it within `timeline.as_usage_errors`."""
+        from acdc_mcp.library.remote_timeline import RemoteTimeline
+        from acdc_mcp.library.workspace_timeline import WorkspaceTimeline
+
+        if versions := self._library.versions:
+            if isinstance(entry.origin, Remote):
+                return RemoteTimeline(entry, entry.origin, versions, self)
+            if entry.origin:
+                return WorkspaceTimeline(entry, entry.origin, versions, self)
+        if entry.state is not State.READY and entry.name.kind is Kind.WORKSPACE:
+            raise UsageError(entry.note)
+        raise UsageError(
+            f"{entry.name} has no history or other versions here. Add its repository's URL to --git-repos-urls."
+        )
 
     def catalog(self) -> Catalog:
         """What the call saw at its last look."""
@@ -144,13 +181,13 @@ class Call:
         if not self.wait(pending):
             self.budget.omit(f"{pending()} is not finished, and goes on. Call list_repos again for the outcome.")
 
-    def wait(self, pending: Callable[[], str]) -> bool:
+    def wait(self, pending: Callable[[], str], most_seconds: float = math.inf) -> bool:
         """Waits with progress until `pending` names nothing more to wait for. False if the call's patience ran out."""
         if not (message := pending()):
             return True
-        reported = -1
+        reported, limit = -1, min(self.patience, self._waited + most_seconds)
         with self._while_waiting():
-            while message and self._waited < self.patience and not self.budget.is_cancelled:
+            while message and self._waited < limit and not self.budget.is_cancelled:
                 started = time.monotonic()
                 if self._on_progress and int(self._waited) > reported:
                     self._on_progress(reported := int(self._waited), message)
@@ -164,11 +201,19 @@ class Call:
         self._catalog = self._library.current()
         return self._catalog
 
-    def _selector(self) -> Selector:
-        return Selector(self.catalog().entries)
+    def _fetch(self, entry: Entry, ref: str) -> Name:
+        from acdc_mcp.library.timeline import as_usage_errors
 
-    def _select(self, choose: Callable[[Selector], Selection]) -> tuple[Catalog, Selection]:
-        selection = self._choose(choose)
+        if (entry.name, ref) not in self._fetched:
+            with as_usage_errors(self.budget.omissions):
+                self._fetched[entry.name, ref] = self.timeline(entry).version(ref)
+        if (name := self._fetched[entry.name, ref]) not in self._look().entries:
+            raise UsageError(f"Too many versions are in use at once, so {name} was let go. Name fewer.")
+        return name
+
+    def _select(self, choose: Callable[[Selector], Selection], fetch: Fetch | None = None) -> tuple[Catalog, Selection]:
+        fetch = fetch or self._fetch
+        selection = self._choose(choose, fetch)
         wanted = selection.names + (selection.joined if self.patience == math.inf else ())
         entries = self.catalog().entries
         awaited = [name for name in wanted if entries[name].is_awaited]
@@ -179,14 +224,14 @@ class Call:
                 self._library.repositories.ask_for_check(set(awaited))  # so that they jump a long queue
             self.wait(lambda: self._still_indexing(awaited))
             self._library.was_waited_for.update(awaited)
-            selection = self._choose(choose)
+            selection = self._choose(choose, fetch)
         catalog = self.catalog()
         self._note_trouble([catalog.entries[name] for name in selection.names + selection.joined])
         for note in (*selection.notes, *catalog.notes):
             self.budget.omit(note)
         return catalog, selection
 
-    def _choose(self, choose: Callable[[Selector], Selection]) -> Selection:
+    def _choose(self, choose: Callable[[Selector], Selection], fetch: Fetch) -> Selection:
         """A name that is unknown may be among those that are still being listed."""
         if self.catalog().pending and (self.patience == math.inf or not self.catalog().entries):
             self.wait(lambda: self._look().pending)
@@ -194,11 +239,14 @@ class Call:
         if not catalog.entries:
             raise UsageError(" ".join(catalog.notes) or NO_REPOSITORIES)
         try:
-            return choose(self._selector())
+            selection = choose(Selector(catalog.entries, fetch))
         except UsageError as error:
             if catalog.pending and self.wait(lambda: self._look().pending):
-                return self._choose(choose)
+                return self._choose(choose, fetch)
             raise UsageError(" ".join([str(error), *catalog.notes])) from None
+        if catalog is not self.catalog() and not self.catalog().entries.keys() >= {*selection.names, *selection.joined}:
+            return self._choose(choose, fetch)  # the list has changed during a fetch
+        return selection
 
     def _still_indexing(self, names: Sequence[Name]) -> str:
         entries = self._look().entries

@@ -14,6 +14,7 @@ from acdc_mcp.library.bundler import Bundler
 from acdc_mcp.library.entries import Collection, Listing
 from acdc_mcp.library.packages import Packages
 from acdc_mcp.library.repositories import Repositories
+from acdc_mcp.library.versions import Versions
 from acdc_mcp.library.workspaces import Workspaces
 from acdc_mcp.names import Name
 from acdc_mcp.search.scope import Scope, select
@@ -55,9 +56,10 @@ class Library:
         self.was_waited_for: set[Name] = set()
         self.repositories = Repositories(settings, repositories)
         self._collections: list[Collection] = [self.repositories]
-        if portal:
+        self.versions = Versions(settings, portal) if portal else None
+        if portal and self.versions:
             workspaces = Workspaces(settings, portal)
-            self._collections += [workspaces, Packages(settings, workspaces, portal)]
+            self._collections += [workspaces, Packages(settings, workspaces, portal), self.versions]
         self._bundler = Bundler(settings, portal)
         self._catalog = Catalog([], lambda snapshots: Corpus(snapshots, settings.max_file_size))
         self._lock = threading.Lock()

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.names import Name
+from acdc_mcp.sources.git.urls import Remote
 from acdc_mcp.sources.source import Source
+from acdc_mcp.sources.workspace.checkout import Checkout
 
 
 class State(StrEnum):
@@ -38,6 +40,8 @@ class Entry:
     """What it takes up in the cache."""
     hides: frozenset[Name] = frozenset()
     """The repositories that it stands in for, unless a call names them."""
+    origin: Remote | Checkout | None = None
+    """Where its other versions and its history are."""
 
     @property
     def last_check(self) -> str:

@@ -88,7 +88,8 @@ class Repositories(Collection):
         source = Commit(repository.clone_dir, snapshot.revision) if snapshot else None
         folders = (repository.clone_dir, repository.index_dir)
         facts = (status.branch, status.checked_at, error, status.cure)
-        return Entry(repository.remote.name, state, snapshot, is_awaited, *facts, source, folders)
+        remote = repository.remote
+        return Entry(remote.name, state, snapshot, is_awaited, *facts, source, folders, origin=remote)
 
     def _is_overdue(self, checked_at: float) -> bool:
         overdue_at = checked_at + 2 * self._settings.update_interval + _SLACK_SECONDS

@@ -61,6 +61,13 @@ class Selector:
         found = self.narrowest(repo)
         return Selection((_only(found.names),), notes=found.notes)
 
+    def project(self, repo: str) -> Selection:
+        """As `one`, but several versions of one thing count as one, and own code wins over packages."""
+        found = self.narrowest(repo)
+        names = [name for name in found.names if name.kind in OWN_CODE] or list(found.names)
+        one_each = {name.base: name for name in sorted(names, reverse=True)}
+        return Selection((_only(_best_of(list(one_each.values()), repo)),))
+
     def _split(self, repo: str) -> tuple[list[str], list[str]]:
         """The items that select, and those that exclude. A folder's name may itself hold a comma or a `!`."""
         if re.search("[,!]", repo) and self._holding(repo):

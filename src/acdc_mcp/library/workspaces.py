@@ -117,6 +117,7 @@ class Workspace:
             source=Folder(self.root),
             folders=(saved.index_dir,),
             hides=saved.origins,
+            origin=saved.checkout,
         )
 
     def _failed(self, failure: SyncError) -> Entry:

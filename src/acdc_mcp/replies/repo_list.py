@@ -70,3 +70,18 @@ def _facts(report: Report) -> Iterable[str]:
         yield f"{plural(report.files_indexed, 'file')} indexed, {report.files_skipped} skipped"
     if report.last_check or report.kind is Kind.REPOSITORY:
         yield f"last good check {report.last_check or 'never'}"
+
+
+def versions_reply(
+    name: str, rows: Sequence[tuple[str, str, str]], offset: int, notes: Sequence[str], reply_size: int
+) -> Reply:
+    """Each row is a version's name, its kind and its commit, if it has one."""
+    shown_notes = fit_notes(notes, reply_size)
+    texts = (
+        f"{version}: {kind} {commit[:12]}".rstrip() for version, kind, commit in rows[offset : offset + _MOST_ROWS]
+    )
+    shown = fitting(texts, reply_size - _HEADLINE_BYTES - size(name) - sum(map(size, shown_notes)))
+    headline = f"{name} has {plural(len(rows), 'version')}, newest first{paging(offset, len(shown), len(rows))}"
+    facts = page_facts(offset, len(shown), len(rows))
+    facts["versions"] = [dict(zip(("name", "kind", "commit"), row, strict=True)) for row in rows[offset:][: len(shown)]]
+    return Reply(headline, shown_notes, body="\n".join(shown), facts=facts, is_empty=not rows)

@@ -49,6 +49,11 @@ def path_rules(path: str, exists: Callable[[str], bool]) -> list[PathRule]:
     return rules
 
 
+def passes(rules: list[PathRule], path: str) -> bool:
+    is_wanted = all(rule.excludes for rule in rules) or any(rule.matches(path) for rule in rules if not rule.excludes)
+    return is_wanted and not any(rule.matches(path) for rule in rules if rule.excludes)
+
+
 def path_items(path: str) -> list[str]:
     """The patterns between the commas, with braces expanded."""
     expanded = (item.strip() for part in _split_at_commas(path) for item in _expand_braces(part))

@@ -28,6 +28,7 @@ class Hit:
     excerpts: Iterator[Excerpt]
     """Best first. They are found on demand, since only a front knows how many fit."""
     signals: Mapping[str, float] = field(default_factory=dict)
+    doc: int = -1
     also_in: tuple[str, ...] = ()
     """The other versions that hold this very file."""
 

@@ -12,6 +12,7 @@ from acdc_mcp.index.corpus import Corpus, DocMask, Docs, Shard, shards_with
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.names import Name
 from acdc_mcp.search.filters import PathRule, extension_endings, path_rules
+from acdc_mcp.search.twins import Twins
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,15 @@ class Scope:
     @cached_property
     def mask(self) -> DocMask:
         return self.is_selected & self.corpus.is_searchable
+
+    @cached_property
+    def twins(self) -> Twins:
+        return Twins(self.corpus, self.mask)
+
+    @cached_property
+    def without_twins(self) -> "Scope":
+        """With one of each file that several versions hold."""
+        return replace(self, is_selected=self.is_selected & ~self.twins.is_repeat)
 
     @cached_property
     def size(self) -> int:

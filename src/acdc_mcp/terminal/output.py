@@ -54,7 +54,8 @@ def reply_as_text(reply: "Reply", explain: bool) -> None:
     out = console()
     rows = [reply.headline, *(click.style(note, fg="yellow") for note in reply.notes)]
     for shown in reply.hits or ():
-        rows += ["", click.style(shown.header, fg="magenta", bold=True)]
+        rows += [""] * (not reply.is_compact or shown is (reply.hits or ())[0])
+        rows.append(click.style(shown.header, fg="magenta", bold=True))
         if explain:
             rows.append(click.style(f"({_explanation(shown.hit.signals)})", fg="cyan"))
         rows += [click.style(row, dim=True) if isinstance(row, str) else _coloured(row) for row in shown.rows()]
@@ -85,6 +86,7 @@ def reply_as_json(reply: "Reply", explain: bool) -> None:
         lines = [{"number": n, "text": line.text, "match": bool(line.match)} for n, line in sorted(shown.lines.items())]
         hit = shown.hit
         facts = {"repo": hit.repo, "path": hit.path, "utf8": hit.is_utf8, "lines": lines, "more_from": shown.more_from}
+        facts |= {"also_in": hit.also_in} if hit.also_in else {}
         hits.append({**facts, "signals": hit.signals} if explain else facts)
     notes = [note.removeprefix("Note: ") for note in reply.notes]
     print_json({**reply.facts, "notes": notes, **({} if reply.hits is None else {"hits": hits})})

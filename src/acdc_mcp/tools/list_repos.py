@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from acdc_mcp.names import Kind
 from acdc_mcp.settings import NO_REPOSITORIES
 from acdc_mcp.tools.tool import ANY_REPO, Tool, number_field, text_field
 
@@ -21,11 +22,14 @@ class ListRepos(Tool):
     repo: str = text_field(ANY_REPO)
     offset: int = number_field(0, "Rows to skip, for the next page.")
     refresh: bool = Field(False, description="Check the selected remotes for new commits now.")
+    versions: bool = Field(False, description="List one repository's tags and branches, newest first.")
 
     def answer(self, call: "Call") -> "Reply":
         from acdc_mcp.replies.reply import Reply
         from acdc_mcp.replies.repo_list import repos_reply
 
+        if self.versions:
+            return self._versions(call)
         if self.refresh:
             call.refresh(self.repo)
         reports, catalog = call.reports(self.repo), call.catalog()
@@ -33,3 +37,20 @@ class ListRepos(Tool):
         if not reports and not notes:
             return Reply(NO_REPOSITORIES, is_empty=True)
         return repos_reply(reports, bool(self.repo), self.offset, notes, call.reply_size)
+
+    def _versions(self, call: "Call") -> "Reply":
+        from acdc_mcp.history.refs import newest_first
+        from acdc_mcp.library.package_versions import PackageVersions
+        from acdc_mcp.library.timeline import as_usage_errors
+        from acdc_mcp.replies.repo_list import versions_reply
+
+        entry, _ = call.project(self.repo)
+        rows: list[tuple[str, str, str]]
+        if entry.name.kind is Kind.PACKAGE:
+            known = PackageVersions(call, entry.name)
+            rows = [(each, "installed" if each in known.installed else "cached", "") for each in known.newest_first]
+        else:
+            with as_usage_errors(call.budget.omissions):
+                refs = newest_first(call.timeline(entry).refs(afresh=self.refresh), entry.name.short)
+            rows = [(ref.name, ref.kind, ref.commit) for ref in refs]
+        return versions_reply(entry.name.base, rows, self.offset, call.budget.omissions, call.reply_size)

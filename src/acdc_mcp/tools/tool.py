@@ -18,6 +18,7 @@ _CHOICES = ("mode", "output", "show")
 
 ANY_REPO = "Only names that hold this text. a,b is either; !a excludes; =a is that whole name; a@v1.2 is that version."
 ONE_REPO = "A name, or a unique part of it; name@ref for another version. Optional where the rest is unambiguous."
+PROJECT = "A name, or a unique part of it."
 EXTENSION = "Only these file types: py, or ts,tsx."
 PATHS = "Only this folder, file or gitignore-style glob. Several with commas; ! excludes: src/,!*_test.go"
 

@@ -43,7 +43,8 @@ def search_exact(scope: Scope, pattern: Pattern, page: Page, budget: Budget, *, 
     hits = []
     for doc in scoring.best(scope.corpus, docs, scores, page.end)[page.offset :]:
         is_utf8 = scope.corpus.kinds.item(doc) == FileKind.TEXT
-        hits.append(Hit(*scope.corpus.address(doc), is_utf8, _excerpts(scope.corpus, doc, pattern, page, budget)))
+        excerpts = _excerpts(scope.corpus, doc, pattern, page, budget)
+        hits.append(Hit(*scope.corpus.address(doc), is_utf8, excerpts, doc=doc))
     return Results(len(docs), hits, explain(scope, pattern, len(docs)) if explains and is_complete else [], docs)
 
 

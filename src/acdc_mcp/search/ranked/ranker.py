@@ -36,6 +36,13 @@ _QUOTES_NOTE = "Quoted text must occur as it stands. Without the quotes, its wor
 
 
 def search_ranked(scope: Scope, text: str, page: Page, budget: Budget) -> Results:
+    if not scope.twins.is_repeat.any():
+        return _search(scope, text, page, budget)
+    found = _search(scope.without_twins, text, page, budget)
+    return replace(found, hits=[replace(hit, also_in=scope.twins.others(hit.doc)) for hit in found.hits])
+
+
+def _search(scope: Scope, text: str, page: Page, budget: Budget) -> Results:
     query = parse_query(text)
     if query.required:
         return _search_quoted(scope, query, page, budget)
@@ -143,7 +150,7 @@ def _second_pass(candidates: Candidates, factors: Scores) -> list[tuple[int, dic
 def _hit(candidates: Candidates, place: int, values: dict[str, float], most_excerpts: int, context_lines: int) -> Hit:
     corpus, doc = candidates.scope.corpus, candidates.docs.item(place)
     excerpts = _excerpts(candidates, place, most_excerpts, context_lines)
-    return Hit(*corpus.address(doc), corpus.kinds.item(doc) == FileKind.TEXT, excerpts, values)
+    return Hit(*corpus.address(doc), corpus.kinds.item(doc) == FileKind.TEXT, excerpts, values, doc)
 
 
 def _excerpts(candidates: Candidates, place: int, most: int, context_lines: int) -> Iterator[Excerpt]:

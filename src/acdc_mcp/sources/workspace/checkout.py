@@ -76,6 +76,12 @@ class Checkout:
             return self._run("config", "--get", "remote.origin.url").decode(errors="replace").strip()
         return ""
 
+    def list_refs(self) -> bytes:
+        """`HEAD`, the branches and the tags, in the form of `ls-remote`."""
+        with suppress(GitError):  # which is also how git says that there are none
+            return self._run("show-ref", "--head", "--dereference").replace(b" ", b"\t")
+        return b""
+
     def _is_ignored(self) -> bool:
         """Whether the repository has nothing here, as when it only keeps the settings in a home folder."""
         return not finish(self.start_listing())

@@ -1,0 +1,51 @@
+"""The first tag that holds each of some commits."""
+
+from collections.abc import Collection, Generator, Sequence
+from contextlib import closing
+
+from acdc_mcp.history.objects import Objects
+from acdc_mcp.history.refs import Ref, newest_first
+
+
+def first_tags(objects: Objects, refs: Sequence[Ref], project: str, commits: Collection[str]) -> dict[str, str]:
+    """Of the tags that hold a commit, the one on the oldest commit. A commit that no tag holds is left out.
+
+    One walk serves all. It meets each commit after all of its children, and hands down the last tag that it has met
+    on any way there. So it remembers only its frontier, however long the history is.
+    """
+    names = _names_by_commit([ref for ref in refs if ref.kind == "tag"], project)
+    found: dict[str, str] = {}
+    waiting = {commit.encode() for commit in commits}
+    frontier: dict[bytes, tuple[int, str]] = {}
+    if not names or not waiting:
+        return found
+    with closing(_newest_first(objects, [*map(bytes.decode, names), *commits])) as lines:
+        for place, line in enumerate(lines):
+            commit, *parents = line.split()
+            tag = frontier.pop(commit, None)
+            if commit in names:
+                tag = (place, names[commit])
+            if tag:
+                for parent in parents:
+                    frontier[parent] = max(tag, frontier.get(parent, tag))
+            if commit in waiting:
+                waiting.remove(commit)
+                if tag:
+                    found[commit.decode()] = tag[1]
+                if not waiting:
+                    break
+    return found
+
+
+def _names_by_commit(tags: Sequence[Ref], project: str) -> dict[bytes, str]:
+    """Of several tags on one commit, the project's own version is the one to name."""
+    names = {tag.commit.encode(): tag.name for tag in tags}
+    shared = [tag for tag in tags if names[tag.commit.encode()] != tag.name]
+    rivals = {tag.commit for tag in shared}
+    ordered = newest_first([tag for tag in tags if tag.commit in rivals], project)
+    return names | {tag.commit.encode(): tag.name for tag in reversed(ordered)}
+
+
+def _newest_first(objects: Objects, tips: Sequence[str]) -> Generator[bytes]:
+    with objects.stream("rev-list", "--date-order", "--parents", "--ignore-missing", "--stdin", request=tips) as output:
+        yield from output

@@ -1,0 +1,178 @@
+"""Reads git's objects, wherever they are kept.
+
+Git runs in an empty repository of ours that borrows them. So it never sees the configuration, attributes or remotes of
+the repository that they belong to: nothing there is run or written, and a missing object is never fetched.
+"""
+
+import os
+import subprocess
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from acdc_mcp.budget import Budget
+from acdc_mcp.printable import path_bytes
+from acdc_mcp.sources.failures import GitError
+from acdc_mcp.sources.git.command import git_command, git_environment
+
+LARGEST_BLOB = 8 << 20
+_LOOK_EVERY = 0.1
+_NO_WAY_OUT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
+_NO_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+
+
+class OutOfTimeError(Exception):
+    """The call's budget ended git's work, and has a note that says so."""
+
+
+@dataclass(frozen=True)
+class Objects:
+    blank: Path
+    """A folder whose `.git` is empty."""
+    folders: Sequence[Path]
+    """Each is the `objects` of some repository."""
+    budget: Budget
+    shallow: Path | None = None
+    """Git's list of the commits whose parents are not there."""
+    prefix: bytes = b""
+    """For a workspace that is a subfolder of its repository, that folder with a slash after it."""
+    fetch: Callable[[Sequence[str]], bool] | None = None
+    """Given where blobs may be missing. It brings them, or returns False and leaves a note in the budget."""
+
+    @contextmanager
+    def stream(self, *arguments: str | bytes, request: Iterable[str] = (), ok: int = 0) -> Iterator[IO[bytes]]:
+        """Git's output. `request` is the lines of its input, and `ok` the highest exit status that is no failure."""
+        variables = {
+            **_NO_SETTINGS,
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(map(_c_quoted, self.folders)),
+            "GIT_SHALLOW_FILE": str(self.shallow or self.blank / "none"),
+            "GIT_LITERAL_PATHSPECS": "0",
+            "GIT_DIFF_OPTS": "",
+            "LC_ALL": "C.UTF-8",  # or a search of messages would ignore the case of ASCII letters alone
+        }
+        command = [*git_command(self.blank, "-c", f"core.attributesFile={os.devnull}"), *arguments]
+        with reading(command, variables, self.budget, request, ok) as output:
+            yield output
+
+    def run(self, *arguments: str | bytes, request: Iterable[str] = (), ok: int = 0) -> bytes:
+        with self.stream(*arguments, request=request, ok=ok) as output:
+            return output.read()
+
+    def kinds(self, names: Sequence[str]) -> list[str]:
+        """For each name: `commit`, `tree`, `blob`, `missing` or `ambiguous`."""
+        output = self.run("cat-file", "--batch-check=%(objecttype)", "--buffer", request=names) if names else b""
+        return [line.rpartition(b" ")[2].decode() for line in output.split(b"\n")[:-1]]
+
+    def has(self, commit: str) -> bool:
+        return self.kinds([commit]) == ["commit"]
+
+    def require(self, blobs: Collection[str]) -> bool:
+        """Fetches those that are missing, in one batch. Whether they are all here."""
+        if self.fetch is None:
+            return True
+        ids = list(dict.fromkeys(blobs))
+        missing = [each for each, kind in zip(ids, self.kinds(ids), strict=True) if kind == "missing"]
+        return not missing or self.fetch(missing)
+
+    def commits_starting(self, digits: str) -> list[str]:
+        ids = self.run("rev-parse", f"--disambiguate={digits}").decode().split()
+        return [each for each, kind in zip(ids, self.kinds(ids), strict=True) if kind == "commit"]
+
+    def parents(self, commit: str) -> list[str]:
+        """As the commit names them, whether or not they are here."""
+        header = self.run("cat-file", "commit", commit).partition(b"\n\n")[0]
+        return [line[7:].decode() for line in header.split(b"\n") if line.startswith(b"parent ")]
+
+    def tree(self, commit: str) -> str:
+        """What git calls the top of the files at this commit."""
+        if not self.prefix:
+            return commit
+        folder = f"{commit}:{os.fsdecode(self.prefix)}"
+        return folder if self.kinds([folder]) == ["tree"] else self.empty_tree()
+
+    def empty_tree(self) -> str:
+        return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+    def blobs(self, ids: Sequence[str]) -> Iterator[bytes | None]:
+        """Each one's content in turn. None for one that is missing, or larger than `LARGEST_BLOB`."""
+        if not ids:
+            return
+        with self.stream("cat-file", "--batch=%(objectsize)", request=ids) as output:
+            for _ in ids:
+                header = output.readline().strip()
+                if not header:
+                    break
+                if not header.isdigit():
+                    yield None
+                elif (size := int(header)) > LARGEST_BLOB:
+                    for done in range(0, size + 1, LARGEST_BLOB):
+                        output.read(min(LARGEST_BLOB, size + 1 - done))
+                    yield None
+                elif len(data := output.read(size + 1)) > size:
+                    yield data[:-1]
+
+
+@contextmanager
+def reading(
+    command: Sequence[str | bytes],
+    variables: Mapping[str, str],
+    budget: Budget,
+    request: Iterable[str] = (),
+    ok: int = 0,
+) -> Iterator[IO[bytes]]:
+    """Runs a git that reaches no remote. It is ended with the budget, or when an exception leaves the block."""
+    pipe, is_over, is_late = subprocess.PIPE, threading.Event(), threading.Event()
+    data = os.fsencode("".join(f"{line}\n" for line in request))
+    with subprocess.Popen(
+        command, env=git_environment({**_NO_WAY_OUT, **variables}), stdin=pipe, stdout=pipe, stderr=pipe
+    ) as git:
+        assert git.stdin and git.stdout and git.stderr
+
+        def watch() -> None:
+            while not is_over.wait(_LOOK_EVERY):
+                if budget.is_spent():
+                    is_late.set()
+                    git.kill()
+                    return
+
+        sender = threading.Thread(target=_send, args=(git.stdin, data), daemon=True)
+        sender.start()
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield git.stdout
+            errors = git.stderr.read()
+            git.wait()
+        finally:
+            is_over.set()
+            git.kill()
+            sender.join()
+    if is_late.is_set():
+        raise OutOfTimeError
+    if not 0 <= git.returncode <= ok:
+        raise GitError.from_output(errors)
+
+
+def fields(output: IO[bytes]) -> Iterator[bytes]:
+    """The output of a command that was given `-z`, as it comes."""
+    rest = b""
+    while chunk := os.read(output.fileno(), 1 << 16):
+        *whole, rest = (rest + chunk).split(b"\0")
+        yield from whole
+
+
+def _send(stream: IO[bytes], data: bytes) -> None:
+    with suppress(OSError), stream:  # the reading side reports a git that has gone
+        stream.write(data)
+
+
+def _c_quoted(folder: Path) -> str:
+    """So that the path may hold the list's separator."""
+    return '"' + str(folder).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def can_name(path: str) -> bool:
+    """Whether git takes the path as a pathspec. It refuses one that leaves the repository."""
+    return {"", ".", ".."}.isdisjoint(path.split("/")) and b"\0" not in path_bytes(path)

@@ -1,0 +1,165 @@
+"""Finds the commits that changed a definition, by parsing each version of the files that hold it."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from acdc_mcp.history.api_changes import Difference, Piece, is_moved, pair_up
+from acdc_mcp.history.commits import Edit, LogEntry, changing_text, edits_of, literal, walk, with_blobs
+from acdc_mcp.history.objects import LARGEST_BLOB, Objects, can_name
+from acdc_mcp.history.patches import Finder, pieces_in
+from acdc_mcp.index.documents import read_document
+from acdc_mcp.printable import quoted
+from acdc_mcp.symbols import QualifiedName
+
+_MOST_MOVES = 10
+_MOST_FILES_OF_A_MOVE = 2000
+_READ_AHEAD = 16
+"""Commits whose blobs one git process reads."""
+_AROUND = 2
+"""The lines on either side that must also be unchanged, for a definition to be taken as unchanged without parsing."""
+
+
+@dataclass(frozen=True)
+class _Parsed:
+    pieces: list[Piece]
+    surroundings: list[bytes]
+    """Each definition with the lines around it."""
+    mentions: list[int]
+    """How often the file holds each part of the name, and of the definitions' containers."""
+    words: list[bytes]
+
+    def also_describes(self, text: bytes) -> bool:
+        """Most commits to a file are far from any one definition, and this spares parsing them."""
+        return [text.count(word) for word in self.words] == self.mentions and all(
+            each in b"\0%s\0" % text for each in self.surroundings
+        )
+
+
+class SymbolHistory:
+    def __init__(self, objects: Objects, name: QualifiedName, find: Finder) -> None:
+        self._objects = objects
+        self._name = name
+        self._find = find
+        self._pieces: dict[tuple[str, str], list[Piece]] = {}
+        self._last_parsed: dict[str, _Parsed] = {}
+
+    def last_paths(self, commit: str, specs: Sequence[bytes]) -> list[str]:
+        """For a name that is gone: the files that defined it before the newest commit to remove it."""
+        with closing(changing_text(self._objects, commit, specs, (), self._name.name)) as entries:
+            for entry in entries:
+                self._read(entry.edits)
+                if paths := [edit.path for edit in entry.edits if any(self._in(edit, each) for each in edit.blobs)]:
+                    return paths
+        return []
+
+    def commits(self, commit: str, paths: Sequence[str], options: Sequence[str | bytes]) -> Generator[LogEntry]:
+        """Where the definition came from another file, the search goes on in that one too."""
+        known, seen = list(paths), set()
+        for _ in range(_MOST_MOVES):
+            count = len(known)
+            specs = [literal(self._objects, path) for path in known if can_name(path)]
+            with closing(walk(self._objects, commit, specs, options, edits=True)) as entries:
+                for entry in self._with_pieces(entries) if specs else ():
+                    if entry.id not in seen and (effects := self._effects(entry, known)):
+                        seen.add(entry.id)
+                        yield replace(entry, effects=effects)
+                    if len(known) > count:
+                        break
+                else:
+                    return
+        self._objects.budget.omit(f"It was followed through {_MOST_MOVES} moves. For more, ask with path={known[-1]}.")
+
+    def _with_pieces(self, entries: Iterator[LogEntry]) -> Iterator[LogEntry]:
+        for batch in with_blobs(self._objects, entries):
+            for start in range(0, len(batch), _READ_AHEAD):
+                if self._objects.budget.is_spent():
+                    return
+                some = batch[start : start + _READ_AHEAD]
+                self._read([edit for entry in some for edit in entry.edits])
+                yield from some
+
+    def _effects(self, entry: LogEntry, known: list[str]) -> list[str]:
+        """Adds to `known` the files that the definition is found to have come from."""
+        changes = [(edit.path, each) for edit in entry.edits for each in self._differences(edit)]
+        removed = [(path, each.piece) for path, each in changes if each.what == "removed"]
+        elsewhere = self._removed_elsewhere(entry, known) if any(each.what == "added" for _, each in changes) else []
+        effects = []
+        for path, each in changes:
+            if each.what != "added":
+                effects += [f"{each.what} in {path}"] * (each.what != "removed")
+            elif source := next((one for one in (*removed, *elsewhere) if is_moved(one[1], each.piece)), None):
+                effects.append(f"moved from {source[0]} to {path}")
+                removed = [one for one in removed if one != source]
+                known += [source[0]] * (source[0] not in known)
+            else:
+                effects.append(f"added to {path}")
+        return list(dict.fromkeys([*(f"removed from {path}" for path, _ in removed), *effects]))
+
+    def _differences(self, edit: Edit) -> list[Difference]:
+        """A merge counts only where it made something that none of its parents had."""
+        news = self._in(edit, edit.new)
+        texts = sorted(piece.text for piece in news)
+        if any(sorted(piece.text for piece in self._in(edit, old)) == texts for old in edit.olds):
+            return []
+        differences = []
+        for old, new in pair_up(self._in(edit, edit.olds[0]), news):
+            if not (old and new):
+                differences.append(Difference("added" if new else "removed", old, new))
+            elif old.text != new.text:
+                difference = Difference("changed inside", old, new)
+                differences.append(
+                    replace(difference, what="new signature") if difference.has_new_signature else difference
+                )
+        return differences
+
+    def _removed_elsewhere(self, entry: LogEntry, known: Sequence[str]) -> list[tuple[str, Piece]]:
+        if len(entry.parents) != 1:
+            return []
+        edits = [edit for edit in edits_of(self._objects, entry.id) if edit.olds[0] and edit.path not in known]
+        endings = {path.rpartition(".")[2] for path in known}
+        edits.sort(key=lambda edit: (edit.path.rpartition(".")[2] not in endings, bool(edit.new)))
+        if len(edits) > _MOST_FILES_OF_A_MOVE:
+            self._objects.budget.omit(f"Commit {entry.id[:12]} is too large to be sure that it moved nothing here.")
+        edits = edits[:_MOST_FILES_OF_A_MOVE]
+        if not self._objects.require([blob for edit in edits for blob in edit.blobs]):
+            return []
+        self._read(edits)
+        return [(edit.path, each.piece) for edit in edits for each in self._differences(edit) if each.what == "removed"]
+
+    def _in(self, edit: Edit, blob: str) -> list[Piece]:
+        return self._pieces.get((edit.path, blob), [])
+
+    def _read(self, edits: Sequence[Edit]) -> None:
+        wanted = [(edit.path, blob) for edit in edits for blob in reversed(edit.blobs)]
+        wanted = [key for key in dict.fromkeys(wanted) if key not in self._pieces]
+        for (path, blob), data in zip(wanted, self._objects.blobs([blob for _, blob in wanted]), strict=True):
+            if data is None:
+                self._objects.budget.omit(
+                    f"Files over {LARGEST_BLOB >> 20} MB were not read, so a change to {quoted(self._name.name)} "
+                    "in one is missed or misread. Ask with `text`."
+                )
+            self._pieces[path, blob] = self._parse(path, data or b"")
+
+    def _parse(self, path: str, data: bytes) -> list[Piece]:
+        document = read_document(path, data)
+        if self._name.name.encode() not in document.text:
+            return []
+        last = self._last_parsed.get(path)
+        if last and last.pieces and last.also_describes(document.text):
+            return last.pieces
+        pieces = pieces_in(document, self._find)
+        parts = {self._name.name, *(part for each in pieces for part in each.definition.container.split("."))}
+        words = [part.encode() for part in parts if part]
+        lines = (b"\0%s\0" % document.text).split(b"\n")
+        surroundings = [_with_surroundings(lines, piece) for piece in pieces]
+        self._last_parsed[path] = _Parsed(pieces, surroundings, [document.text.count(word) for word in words], words)
+        return pieces
+
+
+def _with_surroundings(lines: Sequence[bytes], piece: Piece) -> bytes:
+    """Blank lines do not count, and a NUL stands for either end of the file."""
+    start, end = piece.definition.first_line - 1, piece.definition.last_line
+    before = [number for number in range(start) if lines[number].strip()][-_AROUND:]
+    after = [number for number in range(end, len(lines)) if lines[number].strip()][:_AROUND]
+    return b"\n".join(lines[min(before, default=0) : max(after, default=len(lines)) + 1])

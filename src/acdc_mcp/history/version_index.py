@@ -1,0 +1,91 @@
+"""Indexes a version: it links the segments of its nearest neighbour, and adds only the files that differ."""
+
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import anyio
+
+from acdc_mcp.budget import Budget
+from acdc_mcp.history.objects import Objects
+from acdc_mcp.history.store import Store, share
+from acdc_mcp.index.contents import Manifest, contents_name, read_manifest
+from acdc_mcp.index.folder import RULES, DamagedIndexError, latest_generation
+from acdc_mcp.sources.failures import GitError
+from acdc_mcp.sources.git.commit import Commit
+from acdc_mcp.sources.git.connection import Progress
+from acdc_mcp.sync.indexing import IndexRequest, update_index
+from acdc_mcp.sync.lock import wait_for_lock
+from acdc_mcp.sync.pool import WorkerPool
+
+_MOST_NEIGHBOURS = 6
+_LOCAL_PATIENCE = 1800
+
+
+class Neighbour(NamedTuple):
+    """The shallow clone, or another version."""
+
+    commit: str
+    folder: Path
+    index_dir: Path
+
+
+def neighbours_in(store: Store, commit: str, clone: tuple[Path, Path] | None = None) -> list[Neighbour]:
+    """`clone` is the shallow clone's folder and its index's."""
+    found = [Neighbour(each, store.version(each), store.index(each)) for each in store.commits() if each != commit]
+    if clone and (manifest := _manifest(clone[1])) is not None:
+        found.insert(0, Neighbour(manifest.commit, *clone))
+    return found[:_MOST_NEIGHBOURS]
+
+
+def nearest(objects: Objects, commit: str, neighbours: Sequence[Neighbour]) -> Neighbour | None:
+    """The one with the fewest files that differ, of those whose trees are among the objects."""
+    distances = {}
+    for neighbour in neighbours:
+        with suppress(GitError):
+            paths = objects.run("diff-tree", "-r", "-z", "--name-only", neighbour.commit, commit)
+            distances[neighbour] = paths.count(b"\0")
+    return min(distances, key=distances.__getitem__, default=None)
+
+
+def is_indexed(index_dir: Path, revision: str, max_file_size: int) -> bool:
+    manifest = _manifest(index_dir)
+    if manifest is None or manifest.commit != revision or manifest.max_file_size < max_file_size:
+        return False
+    return all(record.rules >= RULES for record in manifest)
+
+
+async def index_version(
+    store: Store, commit: str, source: Commit, neighbours: Sequence[Neighbour], progress: Progress
+) -> None:
+    """Until it ends, the folder may hold a neighbour's generation. So a reader must check the revision."""
+    index_dir = store.index(commit)
+    request = IndexRequest(source, index_dir, store.settings.max_file_size, folds=False)
+    async with wait_for_lock(index_dir, lambda: None), WorkerPool() as workers:
+        if latest_generation(index_dir) is None:
+            await anyio.to_thread.run_sync(_link_nearest, store, commit, neighbours)
+        try:
+            await update_index(workers, request, progress)
+        except DamagedIndexError:
+            await update_index(workers, replace(request, verify=True), progress)
+
+
+def _link_nearest(store: Store, commit: str, neighbours: Sequence[Neighbour]) -> None:
+    objects = Objects(store.blank(commit), [store.version(commit) / ".git/objects"], Budget(_LOCAL_PATIENCE))
+    indexed = [each for each in neighbours if latest_generation(each.index_dir) is not None]
+    if neighbour := nearest(objects, commit, indexed):
+        with suppress(OSError, DamagedIndexError):  # it was updated or reclaimed meanwhile, so all is indexed anew
+            number = latest_generation(neighbour.index_dir) or 0
+            for record in read_manifest(neighbour.index_dir, number):
+                share(neighbour.index_dir / record.file_name, store.index(commit))
+            shutil.copy(neighbour.index_dir / contents_name(number), store.index(commit))
+
+
+def _manifest(index_dir: Path) -> Manifest | None:
+    try:
+        return read_manifest(index_dir, latest_generation(index_dir) or 0)
+    except (OSError, DamagedIndexError):
+        return None

@@ -1,0 +1,32 @@
+"""Who makes a call, what they may see, and how much they may ask for at once."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from acdc_mcp.names import Name
+
+
+@dataclass(frozen=True)
+class Caller:
+    name: str = ""
+    globs: tuple[str, ...] = ("*",)
+    """Each matches whole names. Only `*` is special, and it matches `/` too."""
+    most_fetches: int = 8
+
+    @property
+    def sees_all(self) -> bool:
+        return "*" in self.globs
+
+    def sees(self, name: Name) -> bool:
+        """Whoever sees a repository sees all of its versions."""
+        return self._pattern.fullmatch(name.base) is not None or self._pattern.fullmatch(str(name)) is not None
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        choices = (".*".join(map(re.escape, re.split(r"\*+", glob))) for glob in self.globs)
+        return re.compile("|".join(choices))
+
+
+OWNER = Caller()
+"""The user who started this process."""
