@@ -82,8 +82,10 @@ def test_less_usual_definitions(server, name, label):
     assert f"({label})" in server.call("find_symbol", name=name).text
 
 
-def test_a_repository_that_never_holds_the_qualifier_is_only_counted(server):
-    assert server.call("find_symbol", name="Plug.halt").text.endswith("acme-app (1 file, none with the qualifier)")
+def test_a_namesake_in_another_language_is_only_counted(server):
+    text = server.call("find_symbol", name="Plug.halt").text
+    assert "1 file of docs or other languages" in text
+    assert "other.py" not in text
 
 
 def test_an_unknown_name_gets_near_ones(server):

@@ -89,6 +89,13 @@ class Segment:
         while (found := self._file.find(framed, found + 1, self._paths.stop)) >= 0:
             yield int(np.searchsorted(self._path_starts, found + 1 - self._paths.start))
 
+    def docs_ending(self, ending: str) -> Iterator[int]:
+        """The files whose paths are this, or end with it after a slash."""
+        wanted, found = f"{ending}\n".encode(), self._paths.start
+        while (found := self._file.find(wanted, found + 1, self._paths.stop)) >= 0:
+            if self._file[found - 1] in b"/\n":
+                yield int(self._path_starts.searchsorted(found - self._paths.start, "right")) - 1
+
     def _span(self, doc: int) -> tuple[int, int]:
         """Where in the file the text is."""
         return self._text_starts.item(doc), self._text_ends.item(doc)

@@ -114,9 +114,15 @@ class Call:
         except (SyncError, OSError) as error:
             raise UsageError(f"{path} could not be read: {as_sync_error(error).reason}. Try again shortly.") from None
 
-    def everything(self) -> Scope:
-        """What a call without filters covers."""
-        return self.preview("")
+    def around(self, scope: Scope) -> Scope:
+        """All that code in this scope may import: its own sources, whole, and then the other code and packages.
+
+        Other versions of its own sources are left out.
+        """
+        own = tuple(scope.names_among(scope.own.is_selected))
+        default, bases = Selector(self.catalog().entries).several(""), {name.base for name in own}
+        others = tuple(name for name in default.names if name.base not in bases)
+        return self.catalog().scope((*own, *others), joined=tuple(name for name in default.joined if name not in own))
 
     def preview(self, repo: str, extension: str = "", path: str = "") -> Scope:
         """As `scope`, but it neither waits nor adds notes."""

@@ -7,16 +7,20 @@ from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.printable import plural
 from acdc_mcp.search.scope import Scope
+from acdc_mcp.symbols.languages import DATA, PROSE, language_of
 
 _MOST_NAMED = 2
 
 
-def note_skipped(scope: Scope, budget: Budget, *, has_hits: bool, has_read_large_files: bool = False) -> None:
+def note_skipped(
+    scope: Scope, budget: Budget, *, has_hits: bool, has_read_large_files: bool = False, only_code: bool = False
+) -> None:
     """Packages that only join in are full of large bundles, so theirs count only where nothing was found."""
     if not has_hits:
         _note_why_nothing(scope, budget)
     scope = scope.own if has_hits else scope
-    if not has_read_large_files and len(large := scope.of_kind(FileKind.TOO_LARGE)):
+    large = [doc for doc, path in scope.large_texts.items() if not only_code or _is_code(path)]
+    if large and not has_read_large_files:
         is_raised = scope.size_limit < scope.corpus.max_file_size
         budget.omit(
             f"{plural(len(large), 'file')} skipped as too large (over {scope.size_limit} bytes) and not searched: "
@@ -37,7 +41,11 @@ def _note_why_nothing(scope: Scope, budget: Budget) -> None:
         budget.omit(f"The content of {count} is in Git LFS, and was not searched: {_some(scope, pointers)}.")
 
 
-def _some(scope: Scope, docs: Docs) -> str:
+def _is_code(path: str) -> bool:
+    return language_of(path) not in (None, *PROSE, *DATA)
+
+
+def _some(scope: Scope, docs: Docs | list[int]) -> str:
     """The first by name, so that the note does not depend on how the index came about."""
-    paths = sorted(scope.corpus.address(doc)[1][-80:] for doc in docs[:1000].tolist())
+    paths = sorted(scope.corpus.address(doc)[1][-80:] for doc in docs[:1000])
     return ", ".join(paths[:_MOST_NAMED]) + (" and others" if paths[_MOST_NAMED:] else "")

@@ -1,5 +1,6 @@
 """The files that one search may return."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -13,6 +14,13 @@ from acdc_mcp.index.documents import FileKind
 from acdc_mcp.names import Name
 from acdc_mcp.search.filters import PathRule, extension_endings, path_rules
 from acdc_mcp.search.twins import Twins
+from acdc_mcp.search.weights import role_factors
+
+_BINARY_NAME = re.compile(
+    r"\.(?:png|jpe?g|gif|webp|ico|icns|bmp|tiff?|psd|avif|heic|mp[34]|mov|webm|wav|ogg|flac|pdf|[to]tf|woff2?|zip|t?gz"
+    r"|bz2|xz|zst|7z|jar|whl|exe|dll|so|dylib|a|node|wasm|class|pyc|docx|xlsx|pptx|sqlite|parquet)$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +72,10 @@ class Scope:
         limits = (self.corpus.snapshots[name].max_file_size for name in self.names_among(self.is_selected))
         return min([self.corpus.max_file_size, *limits])
 
+    def role_factors(self, asked_for: int, docs: Docs) -> NDArray[np.float32]:
+        """What these files' scores are multiplied by, for their roles."""
+        return role_factors(asked_for).take(self.corpus.roles.take(docs))
+
     def names_among(self, docs: Docs | DocMask) -> list[Name]:
         """The sources that these files are in."""
         counts = np.bincount(self.corpus.name_numbers[docs])
@@ -95,10 +107,6 @@ class Scope:
     def has_repo_named(self, word: str) -> bool:
         return _as_word(word) in self._repos_by_word
 
-    def why_nothing(self) -> list[str]:
-        large = len(self.of_kind(FileKind.TOO_LARGE))
-        return [f"{large} files were skipped as too large, and not searched."] if large else []
-
     def files(self) -> Iterator[tuple[str, int]]:
         """The path and number of each, skipped ones included."""
         for shard in shards_with(self.corpus.shards, self.is_selected):
@@ -109,6 +117,16 @@ class Scope:
         shards = shards_with(self.corpus.shards, self.is_selected)
         docs = (shard.docs.start + doc for path in paths for shard in shards for doc in shard.segment.docs_at(path))
         return [doc for doc in docs if self.is_selected[doc]]
+
+    def docs_ending(self, ending: str) -> list[int]:
+        docs = (shard.docs.start + doc for shard in self.shards for doc in shard.segment.docs_ending(ending))
+        return [doc for doc in docs if self.mask[doc]]
+
+    @cached_property
+    def large_texts(self) -> dict[int, str]:
+        """The paths of the files over the size limit. They were never read, so only a name can tell a binary one."""
+        paths = {doc: self.corpus.address(doc)[1] for doc in self.of_kind(FileKind.TOO_LARGE).tolist()}
+        return {doc: path for doc, path in paths.items() if not _BINARY_NAME.search(path)}
 
     def of_kind(self, kind: FileKind) -> Docs:
         return np.flatnonzero(self.is_selected & (self.corpus.kinds == kind))

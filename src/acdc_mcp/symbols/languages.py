@@ -7,6 +7,8 @@ from typing import Literal
 PROSE = ("markdown", "rst")
 DATA = ("yaml", "json", "toml")
 SCHEMAS = ("protobuf", "graphql", "sql")
+SCRIPTS = ("javascript", "typescript", "tsx", "vue", "svelte")
+_FAMILIES = (SCRIPTS, ("c", "cpp"), ("java", "kotlin", "scala"))
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,11 @@ def language_of(path: str) -> str | None:
     """The language's name, or None if it is not supported. A `.h` file counts as C until its text is seen."""
     language = _by_path(path)
     return language.name if language else None
+
+
+def family_of(language: str) -> tuple[str, ...]:
+    """The languages that share their names with this one."""
+    return next((family for family in _FAMILIES if language in family), (language,))
 
 
 def language_for(path: str, text: bytes) -> Language | None:

@@ -33,6 +33,8 @@ class ReadFile(Tool):
         if not self.path and not self.symbol:
             raise UsageError("Give `path`, or `symbol`, or both.")
         scope = call.narrowest(self.repo)
+        if not self.path and "." in self.symbol and (member := self._inherited(scope, call)):
+            return member.answer(call)
         doc = self._file_at_path(scope, call) if self.path else self._file_with_symbol(scope, call)
         name = scope.corpus.name_of(doc)
         text = text_of(scope.corpus.document(doc), doc, self.start_line, call.open, call.budget)
@@ -56,6 +58,18 @@ class ReadFile(Tool):
         if is_glob or files.entries_in(scope.own, self.path):
             raise UsageError("`path` is a folder or a glob, and not one file. list_files shows what it holds.")
         raise UsageError(" ".join([str(files.not_found(scope, self.path)), *call.budget.omissions]))
+
+    def _inherited(self, scope: "Scope", call: "Call") -> "ReadFile | None":
+        """The same question about the definition that `Sub.member` inherits, if it has none of its own."""
+        from acdc_mcp.search.navigation.symbol import look_up
+        from acdc_mcp.search.results import Page
+
+        symbol = look_up(scope, call.around(scope), self.symbol, Page(), call.budget)
+        for target in symbol.targets[:1] if symbol.lineage else ():
+            call.budget.omit(symbol.lineage)
+            place = {"repo": f"={target.file.source}", "path": target.file.path}
+            return self.model_copy(update={**place, "symbol": target.definition.full_name})
+        return None
 
     def _file_with_symbol(self, scope: "Scope", call: "Call") -> int:
         from acdc_mcp.search.navigation.lookup import definitions_of
