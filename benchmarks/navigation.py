@@ -72,6 +72,7 @@ class Comparison:
         self.paths = {
             path for _, _, size, path in files if path.endswith(SERVERS[server.language][1]) and size < 512 << 10
         }
+        self.paths = {path for path in self.paths if b"//go:build" not in self._start(path)}  # gopls sees one build
         self.symbols = [each for path in sorted(self.paths) for each in self._symbols_in(path)]
         self.declared = {(each.path, each.line, each.column + len(each.name)) for each in self.symbols}
 
@@ -103,8 +104,9 @@ class Comparison:
         is_declaration = (path, line, column) in self.declared or re.search(
             r"(?:def|function|class) \w+$", text[:column]
         )
-        is_decorator = re.fullmatch(r"\s*@[\w.]+", text)
-        return not is_declaration and (_CALLED.match(text, column) or is_decorator)
+        is_decorator = re.fullmatch(r"\s*@[\w.]+", text) and column == len(text)
+        is_element_type = re.search(r"\]\*?[\w.]+$", text[:column]) and text[column:].startswith("{")
+        return not (is_declaration or is_element_type) and (_CALLED.match(text, column) or is_decorator)
 
     def score(self, kind, symbol, truth, shown):
         shown = [each for each in shown if each[0] in self.paths]

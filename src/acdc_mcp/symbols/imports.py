@@ -24,10 +24,10 @@ class Import(NamedTuple):
 Reader = Callable[[str, str], Iterator[Import]]
 
 _PYTHON = re.compile(
-    r"\b(?:from[ \t]++([\w.]++)[ \t]*+)?import\b[ \t]*+(?:\(([^()]{0,20000}+)\)|((?:[^\n;\\]|\\\n){1,5000}+))"
+    r"(?:from[ \t]++([\w.]++)[ \t]*+import|import(?<!\wimport))\b[ \t]*+(?:\(([^()]{0,20000}+)\)|((?:[^\n;\\]|\\\n){1,5000}+))"
 )
 _SCRIPT = re.compile(
-    r"\b(?:import|export)\b\s*+(?:type\s++(?=[\w$*{]))?"
+    r"(?:import|export)\b(?<![\w.]......)\s*+(?:type\s++(?=[\w$*{]))?"
     r"(?P<first>(?!(?:default|const|let|var|class|function)\b)[\w$]++)?\s*+,?\s*+"
     r"(?:(?P<star>\*)\s*+(?:as\s++(?P<space>[\w$]++))?|\{(?P<list>[^{}]{0,20000}+)\})?\s*+"
     r"(?:from\s*+(?P<module>['\"][^'\"\n]*+['\"])|(?<=\})|(?<=\}\s))"
@@ -38,7 +38,7 @@ _REQUIRE = re.compile(
     r"(?P<module>['\"][^'\"\n]*+['\"])\s*+\)(?:\.(?P<member>[\w$]++)(?!\())?"
 )
 _OWN_DEFAULT = re.compile(
-    r"\b(?:export\s++default|(?:module\.exports|export)\s*+=)\s*+(?:exports\s*+=\s*+)?"
+    r"(?:export\s++default|(?:module\.exports|export)\s*+=)\s*+(?:exports\s*+=\s*+)?"
     r"(?:(?P<declares>(?:async\s++|abstract\s++)?(?:function\*?|class))\s++)?(?P<name>[\w$]++)(?(declares)|(?=;|\n))"
 )
 _GO = re.compile(r"^import\s*+(?:\([^()]*+\)|[^\n]*+)", re.MULTILINE)
@@ -95,7 +95,7 @@ def _script(text: str, code: str) -> Iterator[Import]:
         if found["star"]:
             yield Import(found["space"] or EVERYTHING, module, "", span)
         yield from (Import(local, module, name, span) for name, local in _renames(found["list"] or ""))
-    for found in _REQUIRE.finditer(code) if "require" in code or "import(" in code else ():
+    for found in _REQUIRE.finditer(code) if "require(" in code or "import(" in code else ():
         module, span = module_of(found), found.span()
         if found["whole"] == "module.exports":
             yield from (Import(EVERYTHING, module, "", span), Import(DEFAULT, module, DEFAULT, span))

@@ -20,8 +20,7 @@ class Head(NamedTuple):
 
 
 _KEYWORD = re.compile(
-    rb"\b(?:class|interface|trait|struct|enum|record|object|protocol|extension|actor|type|module|defmodule|defimpl|impl)\b"
-    rb"(?<![.$@]class)"
+    rb"(?:class|interface|trait|struct|enum|record|object|protocol|extension|actor|type|module|defmodule|defimpl|impl)[ <\n]"
 )
 _NAME = re.compile(
     rb"\s*+(?:(?:class|struct|[A-Z]++_[A-Z_]++) ++)?(?!extends\b|implements\b)((?:[\w$\x80-\xff]++(?:\.|::)?)++)"
@@ -80,15 +79,17 @@ def _indent(code: bytes, at: int) -> int:
 
 
 def _head(language: str, code: bytes, keyword: re.Match[bytes]) -> Head | None:
-    word = keyword[0]
+    word, start = keyword[0][:-1], keyword.end() - 1
+    if re.match(rb"[\w.$@]", code[keyword.start() - 1 : keyword.start()]):
+        return None
     is_python_class = language == "python" and word == b"class"
     if (language == "python" and not is_python_class) or (word == b"type" and language != "graphql"):
         return None
     if word in (b"impl", b"defimpl"):
         is_item = re.fullmatch(rb"\s*+(?:unsafe )?", code[code.rfind(b"\n", 0, keyword.start()) + 1 : keyword.start()])
-        return _implementation(language, code, keyword.end()) if is_item else None
-    name = _NAME.match(code, keyword.end())
-    text, end = _flattened(language, code, name.end() if name else keyword.end())
+        return _implementation(language, code, start) if is_item else None
+    name = _NAME.match(code, start)
+    text, end = _flattened(language, code, name.end() if name else start)
     if not (is_python_class or re.match(r"\s*+(?:final |\w++ constructor)?\s*+(?:\Z|[:<]|extends|implements)", text)):
         return None
     if name is None:

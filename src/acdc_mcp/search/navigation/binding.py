@@ -46,6 +46,8 @@ class Binder:
             return max(self._in_go(file, chain, each) for each in targets)
         if file.language != "python" and file.language not in SCRIPTS:
             return max(self._by_words(file, chain, each) for each in targets)
+        if any(link.endswith((")", "]")) and link != "require()" for link in chain):
+            return Verdict.NAMESAKE  # it is a member of some object
         if (verdict := self._follow(file, chain, _MOST_STEPS)) is not None:
             return verdict
         if file.language == "python":
@@ -73,7 +75,7 @@ class Binder:
         if any(_is_at_top(mark, line) for mark, line in file.declaring_lines(chain[0])):
             return Verdict.NAMESAKE
         stars = (self._through(file, each, chain, steps) for each in file.imports if each.local == EVERYTHING)
-        return max(filter(None, stars), default=None)
+        return max((each for each in stars if each is not None), default=None)
 
     def _through(self, file: CodeFile, imported: Import, rest: Chain, steps: int) -> Verdict | None:
         chain = (imported.name, *rest) if imported.name else rest
@@ -87,14 +89,17 @@ class Binder:
             readings.append((imported.module.removesuffix(".") + "." + ".".join(chain[:depth]), chain[depth:]))
         places = [(doc, inside) for module, inside in readings for doc in self._modules.locate(file, module)]
         if not places:
-            return self._by_package_name(imported, chain)
+            verdict = self._by_package_name(imported, chain)
+            return verdict if verdict or imported.local != EVERYTHING else None
         verdicts = [self._follow(self._files[doc], inside, steps) for doc, inside in places]
         if (best := max((each for each in verdicts if each is not None), default=None)) is not None:
             return best
         # A module may make its names at run time, or in a way that no pattern here reads.
         sources = {self._files.corpus.name_of(doc) for doc, _ in places}
         is_near = any(each.file.source in sources and chain[-1:] == (each.name,) for each in self._targets)
-        return None if imported.local == EVERYTHING else Verdict.UNKNOWN if is_near else Verdict.NAMESAKE
+        if imported.local == EVERYTHING:
+            return None
+        return max(self._by_package_name(imported, chain), Verdict.UNKNOWN) if is_near else Verdict.NAMESAKE
 
     def _by_package_name(self, imported: Import, chain: Chain) -> Verdict:
         """Where a package's entry point cannot be found, its name must do."""

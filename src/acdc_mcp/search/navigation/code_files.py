@@ -1,6 +1,7 @@
 """The files that one call reads, each with what has been worked out about it so far."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -33,6 +34,8 @@ class CodeFile:
         self.path, self.text = self.document.path, self.document.text
         self.folder = self.path.rpartition("/")[0]
         self.language = symbols.language_of(self.document.typed_path) or ""
+        self._definitions: dict[str, Sequence[Definition]] = {}
+        self._declaring: dict[str, list[tuple[Mark, bytes]]] = {}
 
     @cached_property
     def code(self) -> bytes:
@@ -50,6 +53,12 @@ class CodeFile:
     def heads(self) -> list[Head]:
         return heads_in(self.language, self.code)
 
+    def definitions_named(self, name: str) -> Sequence[Definition]:
+        if name not in self._definitions:
+            outline = symbols.definitions_named(self.document.typed_path, self.text, name)
+            self._definitions[name] = outline.definitions if outline else ()
+        return self._definitions[name]
+
     def is_beside(self, other: "CodeFile") -> bool:
         return (self.source, self.folder) == (other.source, other.folder)
 
@@ -58,7 +67,9 @@ class CodeFile:
 
     def declaring_lines(self, name: str) -> list[tuple[Mark, bytes]]:
         """The lines that seem to declare the name. This parses nothing."""
-        found = []
+        if name in self._declaring:
+            return self._declaring[name]
+        found = self._declaring[name] = []
         for start in dict.fromkeys(self.text.rfind(b"\n", 0, at) + 1 for at in occurrences(self.text, name)):
             declared = declared_at(self.document.typed_path, self.text, start)
             if declared and declared[1] == name.encode():
@@ -119,10 +130,10 @@ class CodeFiles:
             self._matches[name] = scoring.gather(self.everything, QueryTerm(Field.WORD, analysis.fold(word)))
         return self._matches[name]
 
-    def declaring(self, name: str) -> Docs:
+    def declaring(self, name: str, marks: int = postings.DECLARED) -> Docs:
         """The files that the index marks as declaring the name."""
         matches = self.matches(name)
-        marked: Docs = matches.docs[matches.packed & postings.DECLARED != 0]
+        marked: Docs = matches.docs[matches.packed & int(marks) != 0]
         return marked
 
     def in_source_of(self, file: CodeFile, docs: Docs) -> Docs:

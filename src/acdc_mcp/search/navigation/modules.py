@@ -1,5 +1,6 @@
 """Finds the file that an import of Python or JavaScript names, and tells whether one of Go names a folder."""
 
+import json
 import posixpath
 import re
 from collections.abc import Iterable
@@ -24,7 +25,7 @@ class Modules:
     def locate(self, file: CodeFile, module: str) -> list[int]:
         """Several files if it could be any of them, as with a stub beside its module."""
         is_python = file.language == "python"
-        key = (file.source, file.folder, is_python, module)
+        key = (file.source, file.folder if is_python or module.startswith(".") else "", is_python, module)
         if key not in self._found:
             self._found[key] = self._python(file, module) if is_python else self._script(file, module)
         return self._found[key]
@@ -50,6 +51,8 @@ class Modules:
         if module.startswith("."):
             stem = posixpath.normpath(posixpath.join(file.folder, module))
             return next((found for path in _script_paths(stem) if (found := self._at(file, [path]))), [])
+        if entries := self._in_package(file, module):
+            return entries
         if _ALIASED.match(module) or "/" in module:
             paths = _script_paths(_ALIASED.sub("", module))
             own = (
@@ -57,6 +60,24 @@ class Modules:
             )
             return next(filter(None, own), [])
         return []
+
+    def _in_package(self, file: CodeFile, module: str) -> list[int]:
+        """The entry points that a `package.json` of this name gives, as they are built and as they are written."""
+        parts = module.split("/")
+        name, inside = (
+            "/".join(part) for part in (parts[: 1 + module.startswith("@")], parts[1 + module.startswith("@") :])
+        )
+        holding = set(self._files.matches(name).docs.tolist())
+        found = []
+        for manifest in (self._files[doc] for doc in self._ending("package.json") if doc in holding):
+            for entry in _entries_in(manifest.text, name, inside):
+                stems = dict.fromkeys(
+                    [entry, re.sub(r"^(?:\./)?(?:(?:dist|lib|build|out)/(?:esm/|cjs/)?)?", "src/", entry)]
+                )
+                paths = (posixpath.normpath(posixpath.join(manifest.folder, stem)) for stem in stems)
+                found += [doc for path in paths for doc in self._at(manifest, _script_paths(path))]
+        own = [doc for doc in found if self._files.corpus.name_of(doc) == file.source]
+        return list(dict.fromkeys(own or found))
 
     def _at(self, file: CodeFile, paths: Iterable[str]) -> list[int]:
         files = self._files
@@ -83,6 +104,22 @@ class Modules:
                     return "/".join([module[1].decode(), *parts[depth:]]).removeprefix("std/")
         is_package = file.source.kind is Kind.PACKAGE
         return "/".join([file.source.base.removeprefix("pkg:golang/"), *parts]) if is_package else ""
+
+
+def _entries_in(manifest: bytes, name: str, inside: str) -> list[str]:
+    try:
+        facts = json.loads(manifest)
+        if facts["name"] != name:
+            return []
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return []
+    exports = facts.get("exports")
+    if isinstance(exports, dict) and any(key.startswith(".") for key in exports):
+        exports = exports.get(f"./{inside}".rstrip("/"))
+    elif inside:
+        exports = None
+    mains = [inside] if inside else [facts.get(key) for key in ("main", "module", "types")]
+    return re.findall(r'"([^"]+)"(?!:)', json.dumps([exports, *mains])) or ["index"]
 
 
 def _script_paths(stem: str) -> list[str]:

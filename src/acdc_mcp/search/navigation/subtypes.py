@@ -10,7 +10,7 @@ from acdc_mcp.search.navigation.code_files import CodeFile, CodeFiles, Target
 from acdc_mcp.search.navigation.modules import Modules
 from acdc_mcp.symbols import Definition
 from acdc_mcp.symbols.imports import DEFAULT
-from acdc_mcp.symbols.languages import family_of
+from acdc_mcp.symbols.languages import SCRIPTS, family_of
 from acdc_mcp.symbols.supertypes import ANONYMOUS, Head
 
 
@@ -60,6 +60,8 @@ class Subtypes:
             if symbols.language_of(self._files.path(doc)) not in family or not self._may_read(doc):
                 continue
             file = self._files[doc]
+            if not _may_extend(file, words):
+                continue
             aliases = {name, *(each.local for each in file.imports if each.name in (name, DEFAULT, ""))}
             for head in file.heads:
                 is_itself = file.language != "rust" and head.name == name and any(it.file.doc == doc for it in targets)
@@ -79,6 +81,15 @@ class Subtypes:
         return True
 
 
+def _may_extend(file: CodeFile, words: Sequence[str]) -> bool:
+    """Most files that name a type only use it, and this spares reading their heads."""
+    if file.language in ("python", *SCRIPTS):
+        return re.search(rb"class |extends", file.text) is not None and any(
+            each.encode() in file.text for each in words
+        )
+    return any(each.encode() in file.text for each in words)
+
+
 def _can_be_extended(file: CodeFile, head: Head) -> bool:
     """In Rust, only a trait can."""
     is_trait = file.code[max(0, head.at - len("trait ")) : head.at] == b"trait "
@@ -87,15 +98,16 @@ def _can_be_extended(file: CodeFile, head: Head) -> bool:
 
 def as_target(file: CodeFile, head: Head) -> Target:
     line = file.line_number(head.at)
-    found = (
-        symbols.definitions_named(file.document.typed_path, file.text, head.name) if _is_nested(file, head) else None
-    )
-    exact = [each for each in found.definitions if each.line == line] if found else []
+    exact = [each for each in file.definitions_named(head.name) if each.line == line] if _is_nested(file, head) else []
     return Target(file, exact[0] if exact else Definition(head.name, "class", "", "", line, line, line, 0))
 
 
 def _is_nested(file: CodeFile, head: Head) -> bool:
-    return file.text[file.text.rfind(b"\n", 0, head.at) + 1] in b" \t"
+    """Only then is it worth a parse to learn what it stands in."""
+    return (
+        file.language in ("java", "kotlin", "csharp", "scala")
+        and file.text[file.text.rfind(b"\n", 0, head.at) + 1] in b" \t"
+    )
 
 
 def owner_of(member: Target) -> Target:
@@ -117,10 +129,9 @@ def default_export_word(target: Target) -> str:
 def overrides_in(subtype: Subtype, method: str) -> list[int]:
     """The lines on which a subtype defines the method."""
     file = subtype.file
-    outline = symbols.definitions_named(file.document.typed_path, file.text, method)
     start = file.line_number(subtype.at)
     later = [file.line_number(head.at) for head in file.heads if head.at > subtype.at and head.name == subtype.name]
-    found = [each for each in outline.definitions if each.line >= start] if outline else []
+    found = [each for each in file.definitions_named(method) if each.line >= start]
     if subtype.name == ANONYMOUS or (file.language == "rust" and not subtype.name.isidentifier()):
         end = min((file.line_number(head.at) for head in file.heads if head.at > subtype.at), default=len(file.text))
         return [each.line for each in found[:1] if each.line <= end]

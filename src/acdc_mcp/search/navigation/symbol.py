@@ -22,7 +22,7 @@ from acdc_mcp.search.scope import Scope
 from acdc_mcp.symbols import Definition, QualifiedName
 from acdc_mcp.symbols.mentions import Use
 
-_BYTES_FOR_A_SUMMARY = 1_000_000
+_BYTES_FOR_A_SUMMARY = 500_000
 _MOST_SAMPLES = 5
 _MOST_BARE = 8
 _SAMPLE_ORDER = (Use.CALL, Use.SUBTYPE, Use.OTHER, Use.IMPORT)

@@ -15,16 +15,14 @@ from acdc_mcp.search.exact.pattern import word_pattern
 from acdc_mcp.search.exact.scanning import matching_files
 from acdc_mcp.search.navigation.binding import Binder, Verdict
 from acdc_mcp.search.navigation.code_files import CodeFile, CodeFiles, Target
-from acdc_mcp.search.navigation.inheritance import ancestors
 from acdc_mcp.search.navigation.modules import Modules
 from acdc_mcp.search.navigation.receivers import Receivers
-from acdc_mcp.search.navigation.subtypes import Subtypes, default_export_word, owner_of
+from acdc_mcp.search.navigation.subtypes import default_export_word
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.symbols.imports import DEFAULT, EVERYTHING
 from acdc_mcp.symbols.languages import DATA, PROSE, SCHEMAS, SCRIPTS, family_of
 from acdc_mcp.symbols.mentions import Use, chain_before, occurrences, use_at
 
-_BYTES_FOR_RELATIVES = 1_000_000
 _MOST_OWNERS = 5
 _MOST_IN_A_FILE = 2000
 _MOST_CANDIDATES = 20_000
@@ -68,7 +66,7 @@ class UseFinder:
         self._defining = {(each.file.doc, each.definition.line) for each in targets}
         tops, members = [it for it in targets if not it.is_member], [it for it in targets if it.is_member]
         self._binder = Binder(files, modules, tops) if tops else None
-        self._receivers = Receivers(files, members, _relatives(files, modules, members)) if members else None
+        self._receivers = Receivers(files, modules, members) if members else None
         self._queued: set[int] = set()
         self._waiting: deque[int] = deque()
         for word in (*sorted(self._names), *filter(None, map(default_export_word, tops))):
@@ -200,16 +198,3 @@ def _generated_names(target: Target) -> list[str]:
     title = "".join(word.title() for word in words)
     accessors = [f"Get{title}", f"get{title}", f"set{title}"] if target.definition.kind == "field" else []
     return [title, title[0].lower() + title[1:], "_".join(words), *accessors]
-
-
-def _relatives(files: CodeFiles, modules: Modules, members: Sequence[Target]) -> set[str]:
-    """They only sharpen the verdicts, so leaving some unread loses no use."""
-    names: set[str] = set()
-    subtypes = Subtypes(files, modules, _BYTES_FOR_RELATIVES)
-    for owner in {each.owner: owner_of(each) for each in members[:_MOST_OWNERS]}.values():
-        names.update(each.name for each in subtypes.of([owner]))
-        has_it = (
-            each[-1] for each in ancestors(files, modules, owner) if members[0].name.encode() in each[-1].file.text
-        )
-        names.update(each.name for each in has_it)
-    return names
