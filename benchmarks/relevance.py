@@ -35,12 +35,17 @@ def acc_at_5(found, relevant):
     return float(any(path in relevant for path in found[:5]))
 
 
+def recall_at_5(found, relevant):
+    return len(set(found[:5]) & set(relevant)) / len(relevant)
+
+
 # For each method: its filters, and its measure.
 METHODS = {
     "scoped": (lambda case: {"repo": case["name"], "path": "/" + case["root"]}, ndcg_at_10),
     "whole": (lambda case: {"repo": case["name"]}, ndcg_at_10),
     "unfiltered": (lambda case: {}, ndcg_at_10),
     "reports": (lambda case: {"repo": case["name"], "extension": "py"}, acc_at_5),
+    "recall": (lambda case: {"repo": "=" + case["name"]}, recall_at_5),
 }
 
 
@@ -88,7 +93,7 @@ def overall(cases, outcomes, method):
     """Questions are averaged within each repository first. Reports are not."""
     return (
         mean(score for score, _, _ in outcomes)
-        if method == "reports"
+        if method in ("reports", "recall")
         else mean(by_repository(cases, outcomes).values())
     )
 

@@ -24,7 +24,8 @@ class Import(NamedTuple):
 Reader = Callable[[str, str], Iterator[Import]]
 
 _PYTHON = re.compile(
-    r"(?:from[ \t]++([\w.]++)[ \t]*+import|import(?<!\wimport))\b[ \t]*+(?:\(([^()]{0,20000}+)\)|((?:[^\n;\\]|\\\n){1,5000}+))"
+    r"(?:from[ \t]++([\w.]++)[ \t]*+import|import(?<!\wimport))\b[ \t]*+"
+    r"(?:\(([^()]{0,20000}+)\)|((?:[^\n;\\]|\\\n){1,5000}+))"
 )
 _SCRIPT = re.compile(
     r"(?:import|export)\b(?<![\w.]......)\s*+(?:type\s++(?=[\w$*{]))?"

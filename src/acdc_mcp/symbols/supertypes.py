@@ -20,7 +20,8 @@ class Head(NamedTuple):
 
 
 _KEYWORD = re.compile(
-    rb"(?:class|interface|trait|struct|enum|record|object|protocol|extension|actor|type|module|defmodule|defimpl|impl)[ <\n]"
+    rb"(?:class|interface|trait|struct|enum|record|object|protocol|extension|actor|type|module|defmodule|defimpl|impl)"
+    rb"[ <\n]"
 )
 _NAME = re.compile(
     rb"\s*+(?:(?:class|struct|[A-Z]++_[A-Z_]++) ++)?(?!extends\b|implements\b)((?:[\w$\x80-\xff]++(?:\.|::)?)++)"

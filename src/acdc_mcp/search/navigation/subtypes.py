@@ -1,5 +1,6 @@
 """The types that extend or implement a type, directly or through others, and the methods that override one."""
 
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
