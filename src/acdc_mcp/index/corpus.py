@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from acdc_mcp.index.bundle import Bundle
 from acdc_mcp.index.documents import LFS_POINTER_SIZES, Document, FileKind
+from acdc_mcp.index.roles import Role
 from acdc_mcp.index.segment import DOC_ROW, Segment
 from acdc_mcp.index.snapshot import Snapshot
-from acdc_mcp.names import Name
+from acdc_mcp.names import Kind, Name
 
 Docs = NDArray[np.intp]
 """Numbers of files in a corpus."""
@@ -65,6 +66,8 @@ class Corpus:
         rows = np.frombuffer(b"".join(shard.segment.docs.data for shard in self.shards), DOC_ROW)
         self.lengths = rows["length"].astype(np.float32)
         self.roles = rows["roles"].copy()
+        if packages := {name for name in self.names if name.kind is Kind.PACKAGE}:
+            self.roles[self.files_of(packages)] &= ~np.uint16(Role.VENDORED)  # a package's `dist/` is its source
         self.checksums = rows["checksum"].copy()
         self.kinds = rows["kind"].astype(np.uint8)
         self.kinds[(self.kinds <= FileKind.NOT_UTF8) & (rows["size"] > max_file_size)] = FileKind.TOO_LARGE

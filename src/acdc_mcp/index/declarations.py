@@ -63,6 +63,7 @@ _FAMILIES = {
     ),
 }
 _SOURCE_BY_EXTENSION = {extension: source for names, source in _FAMILIES.items() for extension in names.split()}
+_WITHOUT_PATTERNS = "hs ml mli fs erl clj cljs el lisp elm sql tf v sv vhd f90 pas d s asm sol"
 _MARK_BY_LETTER = {"t": Mark.TYPE, "f": Mark.FUNCTION, "v": Mark.VALUE}
 
 
@@ -76,6 +77,11 @@ def _compile(source: str) -> tuple[re.Pattern[bytes], list[Mark]]:
 def _family(path: str) -> tuple[re.Pattern[bytes], list[Mark]] | None:
     source = _SOURCE_BY_EXTENSION.get(path.rpartition(".")[2].lower())
     return _compile(source) if source else None
+
+
+def is_in_a_programming_language(path: str) -> bool:
+    extension = path.rpartition(".")[2].lower()
+    return extension in _SOURCE_BY_EXTENSION or extension in _WITHOUT_PATTERNS.split()
 
 
 def declared_names(path: str, text: bytes) -> Iterator[tuple[Mark, list[bytes]]]:

@@ -67,7 +67,9 @@ _SOURCE_FOLDER = re.compile(r"(?<=/)(?:src|lib|pkg|internal|cmd|app|include|Sour
 _MAYBE_TESTS = re.compile(_folder(r"testing|specs?|integration|qa"))
 """A file in one of these is a test only if it declares one."""
 _A_TEST = re.compile(rb"\n[ \t]*(?:def test|@Test\b|\[(?:Test|Fact)\b|(?:describe|it|test)[ (]['\"]|TEST\w*\()")
-_GENERATED_NOTICE = re.compile(rb"@generated|do not edit|auto-?generated|automatically generated")
+_GENERATED_NOTICE = re.compile(
+    rb"@generated|(?:do not|don't|should(?: not|n't)) edit|auto-?generated|automatically generated|generated(?::| by )"
+)
 _MINIFIED_LINE = 1000
 
 
@@ -79,6 +81,6 @@ def roles_of(path: str, text: bytes) -> int:
     if _MAYBE_TESTS.search(rooted) and _A_TEST.search(text):
         roles |= Role.TEST
     is_minified = len(text) > 5 * _MINIFIED_LINE and text.count(b"\n", 0, 5 * _MINIFIED_LINE) < 5
-    if is_minified or _GENERATED_NOTICE.search(text[:400].lower()):
+    if is_minified or _GENERATED_NOTICE.search(text[:600].lower()):
         roles |= Role.GENERATED
     return int(roles)

@@ -113,6 +113,12 @@ class Segment:
                 yield first, last
             zones &= carried
 
+    def zone(self, doc: int, zone: int) -> tuple[int, bytes]:
+        """Where in its file a zone starts, and its text."""
+        start, end = self._span(doc)
+        first, last = (zone_start(self._file, start, end, each) for each in (zone, zone + 1))
+        return first - start, self._file[first:last]
+
     def text_in_zones(self, doc: int, zones: int) -> bytes:
         return b"".join(self._file[start:end] for start, end in self._zone_spans(doc, zones))
 

@@ -36,11 +36,14 @@ class Scope:
     """The files of the packages that were not asked for, and only join in. None if there are none."""
     has_only_joined: bool = False
 
-    @cached_property
+    @property
     def own(self) -> "Scope":
         """Without the packages that only join in."""
-        if self.is_joined is None:
-            return replace(self)
+        return self if self.is_joined is None else self._own
+
+    @cached_property
+    def _own(self) -> "Scope":
+        assert self.is_joined is not None
         return replace(self, is_selected=self.is_selected & ~self.is_joined, is_joined=None)
 
     @cached_property

@@ -21,6 +21,7 @@ WEIGHTS = {
     "folder": 0.45,
     "definition": 2.0,
     "verbatim": 8.0,
+    "pinned": 12.0,
     "phrases": 0.2,
     "mentioned_path": 0.3,
     "opening": 0.13,
@@ -33,12 +34,33 @@ FACTORS = {
     "superseded": 0.7,
     "other_repo": 0.75,
     "copy": 0.5,
+    "package": 0.4,
+    "named_package": 0.6,
+}
+
+REPORTS = {
+    # For a long query, the factors of the roles are raised to this power, since a fault is nearly always in source.
+    "role_power": 3.0,
+    # A file in no programming language, or a shell script, is multiplied by this as well.
+    "no_program": 0.3,
+    # With this many words of prose, a query is a report and no paste. Its messages are then hints, and count this much.
+    "prose_words": 25,
+    "pinned": 0.008,
+}
+
+MESSAGES = {
+    # What a string must spell out of a message, and what its worth is multiplied by.
+    "least_bytes": 10,
+    "no_source": 0.3,
+    "unquoted": 0.7,
+    # Of two strings for one part of a message, the lesser counts too if it is worth this much of the other.
+    "tie": 0.97,
 }
 
 TERM_WEIGHTS = {
     "identifier": 1.0,
     "join": 0.7,
-    "synonym": 0.5,
+    "synonym": 0.7,
     "weak": 0.4,
     "called": 0.7,
     "title": 4.5,

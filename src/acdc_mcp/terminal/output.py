@@ -75,9 +75,12 @@ def _coloured(line: "Line") -> str:
 def _explanation(signals: Mapping[str, float]) -> str:
     if not signals:
         return "ordered by the first pass alone"
-    added = [f"{name} {value:.2f}" for name, value in signals.items() if name not in (*_FACTORS, "score") and value]
+    added = [
+        f"{name} {value:.2f}" for name, value in signals.items() if name not in (*_FACTORS, "score", "pinned") and value
+    ]
     factors = [f" × {name} {signals[name]:.2f}" for name in _FACTORS if signals[name] != 1]
-    return f"score {signals['score']:.2f} = [{' + '.join(added)}]{''.join(factors)}"
+    pinned = f" + pinned {signals['pinned']:.2f}" if signals["pinned"] else ""
+    return f"score {signals['score']:.2f} = [{' + '.join(added)}]{''.join(factors)}{pinned}"
 
 
 def reply_as_json(reply: "Reply", explain: bool) -> None:

@@ -75,7 +75,8 @@ class Binder:
         if any(_is_at_top(mark, line) for mark, line in file.declaring_lines(chain[0])):
             return Verdict.NAMESAKE
         stars = (self._through(file, each, chain, steps) for each in file.imports if each.local == EVERYTHING)
-        return max((each for each in stars if each is not None), default=None)
+        verdicts = [each for each in stars if each is not None]
+        return max((each for each in verdicts if each is not Verdict.UNKNOWN), default=max(verdicts, default=None))
 
     def _through(self, file: CodeFile, imported: Import, rest: Chain, steps: int) -> Verdict | None:
         chain = (imported.name, *rest) if imported.name else rest

@@ -24,6 +24,8 @@ from acdc_mcp.symbols.languages import DATA, PROSE, SCHEMAS, SCRIPTS, family_of
 from acdc_mcp.symbols.mentions import Use, chain_before, occurrences, use_at
 
 _MOST_OWNERS = 5
+_FRONT = re.compile(r"(?:^|/)(?:__init__|index|mod|lib)\.\w+$")
+_MOST_FRONTS = 30
 _MOST_IN_A_FILE = 2000
 _MOST_CANDIDATES = 20_000
 _NOT_CODE = int(Role.DOC | Role.DATA | Role.HISTORY)
@@ -71,6 +73,10 @@ class UseFinder:
         self._waiting: deque[int] = deque()
         for word in (*sorted(self._names), *filter(None, map(default_export_word, tops))):
             self._enqueue(word)
+        # Another name for it must be known before the files that use that name are read.
+        fronts = [doc for doc in self._waiting if _FRONT.search(files.path(doc))][:_MOST_FRONTS]
+        for file in [*(each.file for each in tops), *map(files.__getitem__, fronts)] if tops else ():
+            self._local_names(file)
 
     @property
     def unread(self) -> int:

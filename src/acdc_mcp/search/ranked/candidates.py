@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.postings import Packed, zones
 from acdc_mcp.search.ranked.lines import Needle, Reading, needles_of, read
+from acdc_mcp.search.ranked.pins import Pin
 from acdc_mcp.search.ranked.query import Query
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import TermMatches
@@ -25,6 +26,7 @@ class Candidates:
     docs: Docs
     verbatim: Mapping[int, float] = field(default_factory=dict)
     """The files known to hold the whole query as it was typed, each with its value for the `verbatim` signal."""
+    pins: Mapping[int, Pin] = field(default_factory=dict)
 
     def reading(self, place: int) -> Reading:
         """The matching lines of one file."""

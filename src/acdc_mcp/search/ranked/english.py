@@ -23,6 +23,14 @@ STOP_WORDS = frozenset(
     )
 )
 
+POSSIBLE_NAMES = frozenset(
+    _split(
+        """about after again all any before between both can do done each has into just like may more must not once only
+        other over own same should some such then through under until when where while within without"""
+    )
+)
+"""The stop words that code also takes as names."""
+
 REPORT_STOP_WORDS = STOP_WORDS | set(
     _split(
         """behavior behaviour bug call doesn example expected fail failed failing fails following gives incorrect
@@ -45,17 +53,17 @@ _SPELLINGS = """
     channel chan | character char | command cmd | compare cmp | configuration config conf cfg | connection conn
     constant const | context ctx | convert conv | count cnt | current cur | database db | declaration decl
     definition def | delete del | descriptor desc fd | destination dest dst | device dev | dictionary dict
-    directory dir folder | document doc | element elem | environment env | error err | exception exc | execute exec
+    directory dir | document doc | element elem | environment env | error err | exception exc | execute exec
     expression expr | extension ext | filesystem fs | format fmt | function func fn | generate gen | header hdr
     identifier id | image img | implementation impl | index idx | information info | initialize init | integer int
-    interface iface | interrupt irq | iterator iter | language lang | length len | library lib | logger log
+    interface iface | interrupt irq | iterator iter | language lang | length len | library lib
     manager mgr | maximum max | memory mem | message msg | minimum min | module mod | namespace ns | network net
-    number num | object obj | operation op | option opt | package pkg | packet pkt | parameter param | parser parse
+    number num | object obj | operation op | option opt | package pkg | packet pkt | parameter param
     password passwd pwd | permission perm | pointer ptr | position pos | previous prev | process proc | property prop
-    protocol proto | random rand | receive recv | reference ref | register registration registry | regexp regex
-    repository repo | request req | response resp res reply | router route | schedule sched | sequence seq
+    protocol proto | random rand | receive recv | reference ref | register registration registry reg | regexp regex
+    repository repo | request req | response resp res | schedule sched | sequence seq
     signal sig | socket sock | source src | specification spec | statement stmt | statistics stats | string str
-    synchronize sync | system sys | template tmpl | temporary temp tmp | transaction txn tx | utility util helper
+    synchronize sync | system sys | template tmpl | temporary temp tmp | transaction txn tx | utility util
     value val | variable var | vector vec | version ver | websocket ws
 """
 

@@ -10,13 +10,18 @@ from acdc_mcp.search.results import Excerpt, Line, line_at, lines_before, lines_
 
 
 def best_excerpts(
-    reading: Reading, name: bytes, phrases: Sequence[str], most: int, context_lines: int
+    reading: Reading,
+    pinned: Sequence[tuple[int, int]],
+    name: bytes,
+    phrases: Sequence[str],
+    most: int,
+    context_lines: int,
 ) -> Iterator[Excerpt]:
-    """The declaration of `name`, then the phrases, then the lines that score at least half as well as the best."""
+    """The pinned places, the declaration of `name`, the phrases, and then the lines that score nearly best."""
     document = reading.document
     likely = (line.match for line in reading.lines if line.score >= reading.lines[0].score / 2)
     taken: set[int] = set()
-    for first, last in (*_certain_places(document, name, phrases), *likely):
+    for first, last in (*pinned, *_certain_places(document, name, phrases), *likely):
         start = line_at(document.text, first)[0]
         if len(taken) < most and start not in taken:
             taken.add(start)
@@ -54,5 +59,7 @@ def _excerpt(document: Document, first: int, last: int, context_lines: int) -> E
         *lines_before(text, start, number, context_lines),
         *lines_from(text, end + 1, number + 1, context_lines, len(text)),
     ]
-    match = Line(number, text[start:end].decode(), (column, column + len(text[first:last].decode(errors="ignore"))))
+    match = Line(
+        number, text[start:end].decode(), (column, column + len(text[first : min(last, end)].decode(errors="ignore")))
+    )
     return [match, *context]

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
@@ -11,13 +11,21 @@ from operator import or_
 
 from acdc_mcp.index import analysis
 from acdc_mcp.index.vocabulary import Field
-from acdc_mcp.search.ranked.english import REPORT_STOP_WORDS, ROLE_BY_STEM, STOP_WORDS, SYNONYMS, WEAK_STEMS
+from acdc_mcp.search.ranked.english import (
+    POSSIBLE_NAMES,
+    REPORT_STOP_WORDS,
+    ROLE_BY_STEM,
+    STOP_WORDS,
+    SYNONYMS,
+    WEAK_STEMS,
+)
 from acdc_mcp.search.scoring import QueryTerm
 from acdc_mcp.search.weights import TERM_WEIGHTS
 
 _LONGEST_SHORT = 200
 _MOST_TERMS = 32
 _MOST_PHRASES = 6
+_MOST_TERSE = 3
 _QUOTED = re.compile(r'["“]([^"“”\n]+)["”]')
 _MESSAGE = re.compile(r"(?:Error|Exception|Warning|error|panic|fatal): ([^\n]{12,200})")
 _COMPOUND = re.compile(r"\b\w++(?:(?:[-.]|::)\w++)++")
@@ -50,11 +58,12 @@ class Query:
         return not _words(_QUOTED.sub(" ", self.text))
 
 
-def parse_query(text: str) -> Query:
+def parse_query(text: str, is_a_name: Callable[[bytes, bool], bool]) -> Query:
+    """`is_a_name` is asked about a stop word, and told whether the query is too terse to be a sentence."""
     text = unicodedata.normalize("NFC", text.strip())
     is_long = len(text) > _LONGEST_SHORT or "\n" in text
     name = match[1].encode() if not is_long and (match := _NAME.fullmatch(text.strip('`"'))) else b""
-    terms = _long_terms(text) if is_long else _short_terms(_words(text), name)
+    terms = _long_terms(text) if is_long else _short_terms(_words(text), name, is_a_name)
     quotes = [phrase for phrase in _QUOTED.findall(text) if phrase.strip()]
     if is_long:
         phrases = [phrase.strip() for phrase in (*_MESSAGE.findall(text), *quotes) if " " in phrase.strip()]
@@ -100,9 +109,10 @@ def terms_of_text(text: str) -> list[QueryTerm]:
     return [term for word in _words(text) for term in _terms_of(word, 1)]
 
 
-def _short_terms(words: list[bytes], name: bytes) -> tuple[QueryTerm, ...]:
-    telling = [word for word in words if word.lower() not in STOP_WORDS or word == name] or words
-    terms = [term for word in telling for term in _terms_of(word, 1)]
+def _short_terms(words: list[bytes], name: bytes, is_a_name: Callable[[bytes, bool], bool]) -> tuple[QueryTerm, ...]:
+    names = {word for word in words if word.lower() in POSSIBLE_NAMES and is_a_name(word, len(words) <= _MOST_TERSE)}
+    telling = [word for word in words if word.lower() not in STOP_WORDS or word == name or word in names] or words
+    terms = [replace(term, weight=1) if word in names else term for word in telling for term in _terms_of(word, 1)]
     if name:
         terms.insert(0, QueryTerm(Field.WORD, analysis.fold(name), is_name=True, spelled=analysis.fold(name)))
     stems = [term for term in terms if term.field is Field.STEM]
@@ -120,8 +130,18 @@ def _joins(stems: list[QueryTerm]) -> Iterator[QueryTerm]:
 
 def _synonyms(stems: list[QueryTerm]) -> Iterator[QueryTerm]:
     for term in stems:
-        for other in SYNONYMS.get(term.text, ()):
+        for other in (*SYNONYMS.get(term.text, ()), *_doer_or_deed(term.spelled)):
             yield QueryTerm(Field.STEM, other, TERM_WEIGHTS["synonym"], (term.text,), spelled=other)
+
+
+def _doer_or_deed(word: bytes) -> list[bytes]:
+    """The stemmer keeps `parser` and `parse` apart, though a `parser` is what code calls the thing that parses."""
+    base = re.sub(rb"(?:ers?|ing|ed|es?|s)$", b"", word)
+    if len(base) < 3 or not word.isalpha():
+        return []
+    if word.rstrip(b"s").endswith(b"er"):
+        return analysis.stems(base + b"ing")
+    return analysis.stems(base + base[-1:] * bool(re.fullmatch(rb"[^aeiou]+[aeiou][bdgmnpt]", word)) + b"er")
 
 
 def distinct(terms: Iterable[QueryTerm]) -> tuple[QueryTerm, ...]:

@@ -1,7 +1,8 @@
 """Ranked search: a quick pass over every file, then a careful one over the best."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import DocMask, Docs
 from acdc_mcp.index.documents import FileKind
+from acdc_mcp.index.postings import Mark
+from acdc_mcp.index.roles import Role
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search import scoring
 from acdc_mcp.search.accents import pattern_for
@@ -17,19 +20,22 @@ from acdc_mcp.search.exact.grep import search_exact
 from acdc_mcp.search.exact.scanning import matching_files
 from acdc_mcp.search.ranked import signals
 from acdc_mcp.search.ranked.candidates import Candidates
+from acdc_mcp.search.ranked.messages import emitters, prose_words
 from acdc_mcp.search.ranked.passages import best_excerpts
+from acdc_mcp.search.ranked.pins import Pin, package_frames
 from acdc_mcp.search.ranked.query import Query, parse_query, roles_asked_for
-from acdc_mcp.search.ranked.spelling import respell
+from acdc_mcp.search.ranked.spelling import lacking_words, respell
 from acdc_mcp.search.ranked.verbatim import holding_verbatim
 from acdc_mcp.search.results import Excerpt, Hit, Page, Results
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm, Scores, TermMatches
-from acdc_mcp.search.weights import FACTORS, WEIGHTS, role_factors
+from acdc_mcp.search.weights import FACTORS, REPORTS, WEIGHTS, role_factors
 
 _CANDIDATES = 50
 """It does not depend on the page, so that paging skips and repeats nothing."""
 _LEAST = 1e-6
 """What a file scores without any term, so that roles still order such files."""
+_NO_PINS: Mapping[int, Pin] = {}
 _LEADING_HITS = 3
 _EXCERPTS_OF_A_LEADER = 3
 _QUOTES_NOTE = "Quoted text must occur as it stands. Without the quotes, its words are searched."
@@ -43,23 +49,40 @@ def search_ranked(scope: Scope, text: str, page: Page, budget: Budget) -> Result
 
 
 def _search(scope: Scope, text: str, page: Page, budget: Budget) -> Results:
-    query = parse_query(text)
+    query = parse_query(text, partial(_is_a_name, scope))
+    pins = {} if query.name or query.is_all_quoted else _pins(scope, query)
+    if pins:  # any quotes in it are the message's own
+        query = replace(query, required=())
     if query.required:
         return _search_quoted(scope, query, page, budget)
     matches, docs = _match(scope, query)
-    notes: list[str] = []
-    if not query.is_long:
-        # Punctuation, or the inside of a word, is in no term, yet files may hold it.
-        if (
-            not len(docs)
-            and (found := search_exact(scope, pattern_for(query.text), page, budget, explains=False)).total
-        ):
-            return found
-        respelled, notes = respell(scope, query, matches)
-        if notes:
-            query = parse_query(respelled)
-            matches, docs = _match(scope, query)
-    return Results(len(docs), rank(scope, query, matches, docs, page), notes)
+    if query.is_long or pins:
+        docs = np.union1d(docs, list(pins)).astype(np.intp) if not np.isin(list(pins), docs).all() else docs
+        return Results(len(docs), rank(scope, query, matches, docs, page, pins))
+    # Punctuation, or the inside of a word, is in no term, yet files may hold it.
+    if not len(docs) and (found := search_exact(scope, pattern_for(query.text), page, budget, explains=False)).total:
+        return found
+    respelled, notes = respell(scope, query, matches)
+    if notes:
+        query = parse_query(respelled, partial(_is_a_name, scope))
+        matches, docs = _match(scope, query)
+    hits = rank(scope, query, matches, docs, page)
+    return Results(len(docs), hits, notes + lacking_words(query, matches, [hit.doc for hit in hits]))
+
+
+def _pins(scope: Scope, query: Query) -> dict[int, Pin]:
+    share = REPORTS["pinned"] if prose_words(query.text) >= REPORTS["prose_words"] and query.is_long else 1
+    found = {doc: pin._replace(value=pin.value * share) for doc, pin in emitters(scope, query.text).items()}
+    for doc, frame in package_frames(scope, query.text).items():
+        found[doc] = found[doc]._replace(value=found[doc].value + frame.value) if doc in found else frame
+    return found
+
+
+def _is_a_name(scope: Scope, word: bytes, is_terse: bool) -> bool:
+    """Whether a stop word is a name here, as `once` is in Go. In a sentence, a file must be named for it too."""
+    packed = scoring.gather(scope, QueryTerm(Field.WORD, word.lower())).packed
+    is_declared = packed & int(Mark.TYPE | Mark.FUNCTION) != 0
+    return bool((is_declared & (is_terse | (packed & int(Mark.FILE_NAME) != 0))).any())
 
 
 def _search_quoted(scope: Scope, query: Query, page: Page, budget: Budget) -> Results:
@@ -77,14 +100,24 @@ def _search_quoted(scope: Scope, query: Query, page: Page, budget: Budget) -> Re
     return found if found.total else Results(0, [], [_QUOTES_NOTE])
 
 
-def rank(scope: Scope, query: Query, matches: Sequence[TermMatches], docs: Docs, page: Page) -> list[Hit]:
+def rank(
+    scope: Scope,
+    query: Query,
+    matches: Sequence[TermMatches],
+    docs: Docs,
+    page: Page,
+    pins: Mapping[int, Pin] = _NO_PINS,
+) -> list[Hit]:
     """One page of these files, best first."""
     if not len(docs):
         return []
     # A boolean query may have no words to score by. A term that occurs nowhere then ranks by role and name alone.
     matches = matches or [scoring.gather(scope, QueryTerm(Field.WORD, b" "))]
     factors = role_factors(query.roles | roles_asked_for(scope.filter_text))
-    candidates, rest = _first_pass(scope, query, matches, docs, factors, page.end)
+    if query.is_long:  # a header is source too
+        asked_for = role_factors(query.roles | roles_asked_for(scope.filter_text) | Role.HEADER)
+        factors = factors * asked_for ** (REPORTS["role_power"] - 1)
+    candidates, rest = _first_pass(scope, query, matches, docs, factors, page.end, pins)
     ranked = [(candidates, place, values) for place, values in _second_pass(candidates, factors)]
     ranked += [(rest, place, {}) for place in range(len(rest.docs))]
     return [
@@ -113,16 +146,23 @@ def _is_eligible(scope: Scope, query: Query, matches: Sequence[TermMatches]) -> 
 
 
 def _first_pass(
-    scope: Scope, query: Query, matches: Sequence[TermMatches], docs: Docs, factors: Scores, count: int
+    scope: Scope,
+    query: Query,
+    matches: Sequence[TermMatches],
+    docs: Docs,
+    factors: Scores,
+    count: int,
+    pins: Mapping[int, Pin],
 ) -> tuple[Candidates, Candidates]:
     """The files for the second pass, and after them as many as the page needs."""
     corpus = scope.corpus
     rough = (scoring.rough_scores(scope, matches).take(docs) + _LEAST) * factors.take(corpus.roles.take(docs))
-    rough *= np.where(signals.other_repo(scope, query, docs), FACTORS["other_repo"], 1)
+    rough *= signals.other_repo(scope, query, docs)
     verbatim = holding_verbatim(scope, query, matches, docs, rough)
     rough[docs.searchsorted(list(verbatim))] += rough.max() * np.array(list(verbatim.values()))
+    rough[docs.searchsorted(list(pins))] += rough.max()
     ordered = np.array(scoring.best(corpus, docs, rough, max(count, _CANDIDATES)), np.intp)
-    return Candidates(scope, query, matches, ordered[:_CANDIDATES], verbatim), Candidates(
+    return Candidates(scope, query, matches, ordered[:_CANDIDATES], verbatim, pins), Candidates(
         scope, query, matches, ordered[_CANDIDATES:]
     )
 
@@ -131,12 +171,11 @@ def _second_pass(candidates: Candidates, factors: Scores) -> list[tuple[int, dic
     """The candidates' places, best first, each with its signals, its factors and its score."""
     corpus = candidates.scope.corpus
     added = {signal.__name__: WEIGHTS[signal.__name__] * signal(candidates) for signal in signals.SIGNALS}
-    role = factors[corpus.roles[candidates.docs]]
+    role = factors[corpus.roles[candidates.docs]] * signals.no_program(candidates)
     superseded = np.where(signals.superseded(candidates), FACTORS["superseded"], 1)
-    other_repo = np.where(
-        signals.other_repo(candidates.scope, candidates.query, candidates.docs), FACTORS["other_repo"], 1
-    )
-    score = sum(added.values()) * role * superseded * other_repo
+    other_repo = signals.other_repo(candidates.scope, candidates.query, candidates.docs)
+    # A pin has weighed its file's role already.
+    score = (sum(added.values()) - added["pinned"]) * role * superseded * other_repo + added["pinned"]
     by_score = np.argsort(-score, kind="stable")
     copy = np.full(len(role), FACTORS["copy"])
     copy[by_score[np.unique(corpus.checksums[candidates.docs[by_score]], return_index=True)[1]]] = 1
@@ -158,4 +197,6 @@ def _excerpts(candidates: Candidates, place: int, most: int, context_lines: int)
     query, doc, reading = candidates.query, candidates.docs.item(place), candidates.reading(place)
     name = query.name if candidates.packed[0, place] & postings.DECLARED else b""
     phrases = (query.text,) if doc in candidates.verbatim else query.required or query.phrases
-    yield from with_enclosing(reading.document, best_excerpts(reading, name, phrases, most, context_lines))
+    pinned = [candidates.pins[doc].place] if doc in candidates.pins else []
+    excerpts = best_excerpts(reading, pinned, name, phrases, 1 if pinned else most, context_lines)
+    yield from with_enclosing(reading.document, excerpts)

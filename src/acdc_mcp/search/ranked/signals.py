@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import Docs
+from acdc_mcp.index.declarations import is_in_a_programming_language
 from acdc_mcp.index.postings import Mark
 from acdc_mcp.index.roles import Role
 from acdc_mcp.search.ranked.candidates import Candidates, Values
@@ -15,6 +16,7 @@ from acdc_mcp.search.ranked.passages import declarations_of
 from acdc_mcp.search.ranked.query import Query
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import STRENGTH_BY_MARKS, saturation
+from acdc_mcp.search.weights import FACTORS, REPORTS
 
 _MOST_READ = 12
 _VERSION_FOLDER = re.compile(r"(?:^|/)v([0-9]{1,3})/")
@@ -86,6 +88,11 @@ def verbatim(candidates: Candidates) -> Values:
     return np.array([candidates.verbatim.get(doc, 0) for doc in candidates.docs.tolist()], np.float64)
 
 
+def pinned(candidates: Candidates) -> Values:
+    """Whether the file printed the query's message, or is an installed file that its traceback goes through."""
+    return np.array([pin.value if (pin := candidates.pins.get(doc)) else 0.0 for doc in candidates.docs.tolist()])
+
+
 def opening(candidates: Candidates) -> Values:
     """How much of the query is in the first zone, where a file says what it is for."""
     return candidates.share_of_query(postings.zones(candidates.packed) & 1)
@@ -146,19 +153,33 @@ def superseded(candidates: Candidates) -> NDArray[np.bool_]:
     return np.array([0 < number < newest[parent] and b"v%d" % number not in asked for parent, number in versions])
 
 
-def other_repo(scope: Scope, query: Query, docs: Docs) -> NDArray[np.bool_]:
-    """Whether the query names a repository of the scope, and the file is in another."""
+def no_program(candidates: Candidates) -> Values:
+    """The factor for a file that a report's fault is unlikely to be in, though it has no role that says so."""
+    if not candidates.query.is_long:
+        return np.ones(len(candidates.docs))
+    is_program = [is_in_a_programming_language(path) and not path.endswith(".sh") for path in candidates.paths]
+    return np.where(is_program, 1, REPORTS["no_program"])
+
+
+def other_repo(scope: Scope, query: Query, docs: Docs) -> Values:
+    """The factor for where a file is: in another repository than the query names, or in a package that only joins in.
+
+    Many a plain word is some package's name, so naming one lifts that package and lowers nothing.
+    """
     words = set() if query.is_long else set(re.findall(r"\w+(?:[-.]\w+)*", query.text.lower()))
-    named = list(filter(scope.has_repo_named, words))
-    is_other = np.full(len(docs), bool(named))
-    for word in named:
-        is_other &= ~scope.is_in_repo_named(word, docs)
-    return is_other
+    factors = np.ones(len(docs))
+    if named := list(filter(scope.own.has_repo_named, words)):
+        factors[~np.any([scope.own.is_in_repo_named(word, docs) for word in named], axis=0)] = FACTORS["other_repo"]
+    if scope.joined is not None and scope.is_joined is not None:
+        factors[scope.is_joined.take(docs)] *= FACTORS["package"]
+        for word in filter(scope.joined.has_repo_named, words):
+            factors[scope.joined.is_in_repo_named(word, docs)] = FACTORS["named_package"]
+    return factors
 
 
 SIGNALS: tuple[Callable[[Candidates], Values], ...] = (
     *(text, opening, substance, beyond_code),
     *(declared, definition),
     *(file_name, whole_file_name, folder, mentioned_path),
-    *(verbatim, phrases),
+    *(verbatim, phrases, pinned),
 )

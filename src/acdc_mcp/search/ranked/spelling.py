@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -48,3 +49,16 @@ def respell(scope: Scope, query: Query, matches: Sequence[TermMatches]) -> tuple
             text = re.sub(rf"\b{word}\b", other, text)
             notes.append(f"{quoted(word)} occurs nowhere, so {quoted(other)} was searched in its place.")
     return text, notes
+
+
+def lacking_words(query: Query, matches: Sequence[TermMatches], shown: Sequence[int]) -> list[str]:
+    """A note on the query's words that no shown file holds in any spelling. Without it, a weak match looks strong."""
+    docs = np.array(shown, np.intp)
+    held = [each.term for each in matches if each.of(docs).any()]
+    found = {*(term.text for term in held), *(stem for term in held for stem in term.stands_for)}
+    asked = {each.term.text for each in matches if each.term.weight >= 1}
+    words = dict.fromkeys(re.findall(r"\w+", query.text))
+    lacking = [word for word in words if (asked - found).intersection(stems(word.encode()))]
+    if not shown or not lacking:
+        return []
+    return [f"None of these files holds {', '.join(map(quoted, lacking[:8]))}. They match only the other words."]

@@ -1,0 +1,185 @@
+"""From a pasted message to the lines that could have printed it.
+
+The index tells which zones of which files hold surprisingly many of the message's words. In those, the lines that hold
+its word pairs are tried as `formats`. A message that wraps another is explained part by part.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acdc_mcp.index import analysis, postings
+from acdc_mcp.index.roles import Role
+from acdc_mcp.index.term_lookup import postings_of
+from acdc_mcp.index.vocabulary import Field
+from acdc_mcp.search.ranked.formats import Explanation, explain
+from acdc_mcp.search.ranked.pins import Pin
+from acdc_mcp.search.scope import Scope
+from acdc_mcp.search.weights import MESSAGES
+
+_WORD = re.compile(rb"(?<![\w\x80-\xff])[A-Za-z\x80-\xff][\w\x80-\xff]++")
+_NOISE = re.compile(rb"\x1b\[[\d;]*m|\\(?=[\"'])")
+"""Colours, and the escapes that a JSON log adds."""
+_SIGN_OF_A_LOG = re.compile(rb"""[\d:=\[/"'`]""")
+_SIGN_OF_TROUBLE = re.compile(rb"(?i)error|exception|fail|warn|fatal|panic|cannot|could not|invalid|unable|unexpected")
+_NO_MESSAGE = re.compile(rb"\s*(?:File \"|at \S|>>>|In \[|\$ |import |from \S+ import|```|#)")
+_PROSE = re.compile(rb"[-*#>` ]{0,4}[\w`'.()]+[,:]? [\w`'.()]+ ")
+_STAMP = re.compile(
+    rb"\d:\d\d:\d\d|\b(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL)\b|^\S*(?:Error|Exception|error|panic):|^ +File "
+)
+_MOST_LINES = 6
+_MOST_WORDS = 40
+_LONGEST_LINE = 2000
+_MOST_FILES = 600
+_MOST_ZONES = 80
+_MOST_BYTES = 600_000
+_MOST_PLACES = 24
+_MOST_EMITTERS = 5
+_GAP_COST = 2.0
+
+
+@dataclass(frozen=True)
+class _Word:
+    span: tuple[int, int]
+    zones: NDArray[np.uint8]
+    """For each file."""
+    files: int
+    rarity: float
+
+
+@dataclass(frozen=True)
+class _Emitter:
+    doc: int
+    explanation: Explanation
+    worth: float
+
+
+def emitters(scope: Scope, query: str) -> dict[int, Pin]:
+    lines = [line[:_LONGEST_LINE].strip() for line in _NOISE.sub(b"", query.encode()).split(b"\n")]
+    lines = [line for line in dict.fromkeys(lines) if len(_WORD.findall(line)) > 1 and not _NO_MESSAGE.match(line)]
+    if len(lines) > _MOST_LINES:
+        lines = [line for line in reversed(lines) if _SIGN_OF_TROUBLE.search(line) or _STAMP.search(line)]
+        lines = sorted(lines, key=lambda line: not _SIGN_OF_TROUBLE.search(line))[:_MOST_LINES]
+    found = sorted((each for line in lines for each in _of_line(scope, line)), key=lambda each: -each.worth)
+    pins: dict[int, Pin] = {}
+    for each in found[:_MOST_EMITTERS]:
+        pins.setdefault(each.doc, Pin(0.5 + 0.5 * each.worth / found[0].worth, each.explanation.place))
+    return pins
+
+
+def prose_words(query: str) -> int:
+    """How many words are in lines that a person wrote. They start with a word, and hold no time stamp or level."""
+    lines = (line for line in query.encode().split(b"\n") if _PROSE.match(line) and not _STAMP.search(line))
+    return sum(len(_WORD.findall(line)) for line in lines)
+
+
+def _of_line(scope: Scope, message: bytes) -> list[_Emitter]:
+    """The best, and then those that explain other parts of the message, or the same part as well."""
+    words = _words_of(scope, message)
+    if len(words) < 2:
+        return []
+    candidates = []
+    for doc, line_start in _likely_lines(scope, message, words):
+        explanation = explain(scope.corpus.document(doc).text, line_start, message)
+        if explanation and (worth := _worth(scope, doc, explanation, message, words)):
+            candidates.append(_Emitter(doc, explanation, worth))
+    chosen: list[_Emitter] = []
+    for each in sorted(candidates, key=lambda each: (-each.worth, scope.corpus.address(each.doc))):
+        rivals = [other for other in chosen if _overlap(each.explanation, other.explanation)]
+        if all(each.worth >= MESSAGES["tie"] * other.worth for other in rivals):
+            chosen.append(each)
+    return chosen
+
+
+def _overlap(one: Explanation, other: Explanation) -> bool:
+    shared = sum(max(0, min(a[1], b[1]) - max(a[0], b[0])) for a in one.spans for b in other.spans)
+    return 2 * shared > min(one.size, other.size)
+
+
+def _worth(scope: Scope, doc: int, explanation: Explanation, message: bytes, words: Sequence[_Word]) -> float:
+    """How unlikely the match is to be chance. It is 0 for too slight a one."""
+    held = [
+        word for word in words if any(start <= word.span[0] and word.span[1] <= end for start, end in explanation.spans)
+    ]
+    size = explanation.size - 2 * explanation.missing
+    first = 0 if explanation.has_open_ends[0] else explanation.spans[0][0]
+    last = len(message) if explanation.has_open_ends[1] else explanation.spans[-1][1]
+    if _SIGN_OF_A_LOG.search(message):
+        is_telling = len(held) >= 2 and size >= MESSAGES["least_bytes"]
+    else:  # it may be a question, of which any short string is a part
+        is_telling = len(held) >= 3 and 2 * size >= len(message) and last - first >= 0.9 * len(message)
+    if not is_telling:
+        return 0
+    is_source = not scope.corpus.roles.item(doc) & ~int(Role.HEADER | Role.LEGACY | Role.VENDORED | Role.GENERATED)
+    worth = (sum(word.rarity for word in held) + size / 4) * size / explanation.size
+    worth *= 1 if is_source else MESSAGES["no_source"]
+    worth *= 1 if explanation.is_quoted else MESSAGES["unquoted"]
+    return worth * math.pow(scope.role_factors(0, np.array([doc]))[0], 0.1)
+
+
+def _words_of(scope: Scope, message: bytes) -> list[_Word]:
+    """Those that some file holds."""
+    words, known = [], dict[bytes, tuple[NDArray[np.uint8], int]]()
+    for found in list(_WORD.finditer(message))[: 2 * _MOST_WORDS]:
+        term = analysis.fold(found[0])
+        if term not in known and len(known) < _MOST_WORDS:
+            held, zones = postings_of(scope.shards, Field.WORD, term), np.zeros(len(scope.corpus), np.uint8)
+            zones[held.docs] = postings.zones(held.packed)
+            zones *= scope.mask
+            known[term] = zones, int(np.count_nonzero(zones))
+        if term in known and (files := known[term][1]):
+            words.append(_Word(found.span(), *known[term], math.log(1 + scope.size / files)))
+    return words
+
+
+def _likely_zones(scope: Scope, words: Sequence[_Word]) -> Iterator[tuple[int, int]]:
+    """Files and zones, the most surprising first. A long zone holds any word by chance, and gains less from each."""
+    rough = np.zeros(len(scope.corpus), np.float32)
+    for first, second in pairwise(words):
+        both = np.flatnonzero(first.zones & second.zones)
+        rough[both] += np.float32(math.log(1 + scope.size / max(len(both), 1)))
+    docs = np.flatnonzero(rough)
+    if len(docs) > _MOST_FILES:
+        scores = rough[docs] / (4 + np.log1p(scope.relative_lengths[docs]))
+        docs = docs[scores >= np.partition(scores, -_MOST_FILES)[-_MOST_FILES]]
+    sizes = np.sqrt(np.maximum(scope.relative_lengths[docs], 0.5)) / 2
+    # The best run of the message's words counts, so that a prefix's words add nothing by being there too.
+    run, surprise = np.zeros((2, len(docs), postings.ZONES), np.float32)
+    for word in words:
+        is_held = np.unpackbits(word.zones[docs, None], axis=1, bitorder="little").view(np.bool_)
+        gain = 0.5 - np.log(-np.expm1(-word.files / scope.size * sizes))
+        run = np.maximum(0, run + np.where(is_held, gain[:, None], -_GAP_COST))
+        surprise = np.maximum(surprise, run)
+    surprise *= scope.role_factors(0, docs)[:, None] ** 0.3
+    for place in np.argsort(-surprise.ravel(), kind="stable")[:_MOST_ZONES].tolist():
+        if surprise.flat[place]:
+            yield docs.item(place // postings.ZONES), place % postings.ZONES
+
+
+def _likely_lines(scope: Scope, message: bytes, words: Sequence[_Word]) -> list[tuple[int, int]]:
+    """Files, and where in them a line starts. A line scores for each word of the message and for each pair."""
+    needles = [(message[a.span[0] : b.span[1]], a, b) for a, b in pairwise(words) if b.span[0] - a.span[1] <= 3]
+    needles += [(message[slice(*word.span)], word, word) for word in sorted(words, key=lambda it: -it.rarity)[:6]]
+    scores: dict[tuple[int, int], float] = {}
+    bytes_left = _MOST_BYTES
+    for doc, zone in _likely_zones(scope, words):
+        shard, local = scope.corpus.locate(doc)
+        offset, text = shard.segment.zone(local, zone)
+        weight = float(scope.role_factors(0, np.array([doc]))[0]) ** 0.5
+        for needle, first, second in needles:
+            at = text.find(needle) if (first.zones.item(doc) & second.zones.item(doc)) >> zone & 1 else -1
+            for _ in range(8):
+                if at < 0:
+                    break
+                line = (doc, offset + text.rfind(b"\n", 0, at) + 1)
+                gain = first.rarity / 2 if first is second else first.rarity + second.rarity
+                scores[line] = scores.get(line, 0) + gain * weight
+                at = text.find(needle, text.find(b"\n", at))
+        if (bytes_left := bytes_left - len(text)) < 0:
+            break
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_PLACES]
