@@ -89,9 +89,8 @@ def main():
                     times.append(seconds)
                     right.append(is_shown(reply, *place))
                     if options.misses and not right[-1]:
-                        print(
-                            f"  {message}\n    wanted {place}\n    found {re.findall(r'(?m)^(?:##|[0-9]+:) .*', reply)[:2]}"
-                        )
+                        found = re.findall(r"(?m)^(?:##|[0-9]+:) .*", reply)[:2]
+                        print(f"  {message}\n    wanted {place}\n    found {found}")
                 print(f"{checkout.name}: {sum(right)} of {len(right)}")
                 outcomes += right
     print(f"First hit shows the line: {mean(outcomes):.3f} of {len(outcomes)}")

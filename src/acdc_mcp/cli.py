@@ -14,7 +14,7 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.redaction import redact
 from acdc_mcp.settings import parse_duration
-from acdc_mcp.terminal.setting_flags import given_settings, with_settings
+from acdc_mcp.terminal.setting_flags import given_flags, given_settings, with_settings
 from acdc_mcp.terminal.tool_commands import TOOL_COMMANDS, tool_command
 
 
@@ -90,6 +90,39 @@ def prune(older_than: str, dry_run: bool) -> int:
     except ValueError as error:
         raise UsageError(f"--older-than: {quoted(older_than)} {error}. Example: --older-than=7d") from None
     return commands.prune(given_settings(), seconds, dry_run=dry_run)
+
+
+@with_settings
+@_cli.command("host-settings")
+@click.argument("host")
+def host_settings(host: str) -> int:
+    """Print the block to paste into an MCP host's settings.
+
+    HOST is claude-code, claude-desktop, codex, cursor, vscode or gemini-cli. It writes nothing, and prints no token.
+    """
+    from acdc_mcp.terminal.host_settings import host_block
+
+    block, remarks = host_block(host, given_settings(), given_flags())
+    click.echo("\n".join(remarks), err=True)
+    click.echo(block)
+    return 0
+
+
+@with_settings
+@_cli.command()
+@click.argument("name")
+@click.option("--repos", default="*", metavar="GLOBS", help="Whole names, with commas; * matches / too. Default: all.")
+def token(name: str, repos: str) -> int:
+    """Print a new token for --http, and add its hash to --http-tokens.
+
+    It is printed this once. Deleting its line from that file revokes it at once.
+    """
+    from acdc_mcp.tokens import TokenFile
+
+    if (path := given_settings().http_tokens) is None:
+        raise UsageError("Give the file for its hash. Example: acdc-mcp token ana --http-tokens /etc/acdc-mcp/tokens")
+    click.echo(TokenFile(path).add(name, repos))
+    return 0
 
 
 @_cli.command()

@@ -6,12 +6,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
 import durationpy
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import printable, quoted
+from acdc_mcp.redaction import keep_secret, redact
 
 VARIABLE_PREFIX = "ACDC_MCP_"
 NO_REPOSITORIES = (
@@ -36,6 +38,11 @@ class Settings:
     workspace: tuple[Path, ...] = ()
     workspace_dependencies: bool = True
     include: frozenset[str] = frozenset()
+    zoekt_urls: tuple[str, ...] = field(default=(), repr=False)
+    http: tuple[str, int] | None = None
+    http_tokens: Path | None = None
+    http_workers: int = 1
+    http_hosts: tuple[str, ...] = ()
 
 
 def parse_urls(text: str) -> tuple[str, ...]:
@@ -86,6 +93,40 @@ def parse_include(text: str) -> frozenset[str]:
     if not words <= {"forks", "archived"}:
         raise ValueError("is not forks, archived or both")
     return words
+
+
+def parse_servers(text: str) -> tuple[str, ...]:
+    """A bare `host:6070` is taken as http, and a pasted page of a server as the server."""
+    urls = [each if "://" in each else f"http://{each}" for each in parse_urls(text)]
+    for parts in map(urlsplit, urls):
+        keep_secret(unquote(parts.password or ""))
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("is not a list of http or https addresses")
+    return tuple(dict.fromkeys(re.sub(r"(?:/api)?(?:/search|/list)?/*(?:[?#].*)?$", "", each) for each in urls))
+
+
+def parse_address(text: str) -> tuple[str, int] | None:
+    match = re.fullmatch(r"(?:http://)?(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+)):([0-9]{1,5})(?:/|/mcp)?", text)
+    if text and not (match and int(match[3]) < 1 << 16):
+        raise ValueError("is not HOST:PORT")
+    return (match[1] or match[2], int(match[3])) if match else None
+
+
+def parse_file(text: str) -> Path | None:
+    return Path(os.path.expanduser(text)).absolute() if text else None
+
+
+def parse_workers(text: str) -> int:
+    if not (re.fullmatch("[0-9]{1,2}", text) and 1 <= int(text) <= 64):
+        raise ValueError("is not a number from 1 to 64")
+    return int(text)
+
+
+def parse_hosts(text: str) -> tuple[str, ...]:
+    hosts = [re.sub(r"^https?://|/.*", "", each) for each in re.findall(r"[^\s,;\"']+", text.lower())]
+    if not all(re.fullmatch(r"(?:[\w.-]+|\[[0-9a-f:.]+\])(?::[0-9]+)?", each) for each in hosts):
+        raise ValueError("is not a list of host names. Each must be given whole")
+    return tuple(hosts)
 
 
 def parse_switch(text: str) -> bool:
@@ -162,6 +203,11 @@ OPTIONS = (
     Option("--git-repos-update-interval", parse_duration, "30m", "1h30m", "Time between pulls, at least 1s"),
     Option("--git-repos-max-file-size", _size_between(1, 100 * _MB), "512KB", "2MB", "Larger files are not indexed"),
     Option("--git-repos-timeout", parse_duration, "60s", "2m", "How long a transfer may make no progress"),
+    Option("--zoekt-urls", parse_servers, "", "http://zoekt-1:6070", "Comma-separated Zoekt servers to search too"),
+    Option("--http", parse_address, "", "127.0.0.1:8700", "Serve streamable HTTP at /mcp in place of stdio"),
+    Option("--http-tokens", parse_file, "", "/etc/acdc-mcp/tokens", "The file of token hashes that --http needs"),
+    Option("--http-workers", parse_workers, "1", "4", "Processes that answer calls over HTTP"),
+    Option("--http-hosts", parse_hosts, "", "code.example.com", "Names that the Host header may have"),
     Option("--max-reply-size", _size_between(500, 100 * _MB), "10000", "20000", "Bytes in one tool reply"),
     Option("--log-level", parse_level, "info", "debug", "Least level of the logs on stderr"),
 )
@@ -181,7 +227,9 @@ def load_settings(flags: Mapping[str, str | None], environment: Mapping[str, str
             values[option.field] = option.parse(text)
         except (ValueError, OSError) as error:
             reason = f"is unusable: {error.strerror}" if isinstance(error, OSError) else error
-            raise UsageError(f"{source}: {quoted(text, 200)} {reason}. Example: {source}={option.example}") from None
+            raise UsageError(
+                f"{source}: {quoted(redact(text), 200)} {reason}. Example: {source}={option.example}"
+            ) from None
     settings = Settings(**values)
     if settings.cache_dir.resolve() == settings.index_dir.resolve():
         raise UsageError(

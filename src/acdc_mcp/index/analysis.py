@@ -5,12 +5,13 @@ word whole and case-folded (`getuserids`), and also the *stems* of its parts (`g
 """
 
 import re
-import threading
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-import snowballstemmer
+
+from acdc_mcp.index.stemmer import stem_all
 
 _WORD_BYTE = rb"[0-9A-Za-z_\x80-\xff]"
 _TO_SPACES = bytes(byte if re.fullmatch(_WORD_BYTE, bytes([byte])) else 0x20 for byte in range(256))
@@ -25,14 +26,17 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U
 _TEXT_RUN = re.compile(f"([{_UNSPACED}]+)|[^\\W_{_UNSPACED}]+")
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LONG_LETTER_RUN = re.compile(rb"[a-z]{3,}")
-_stemmer = snowballstemmer.stemmer("english")
-_stemmer.maxCacheSize = 0  # PyStemmer's own cache costs more than it saves
-_stemmer_lock = threading.Lock()
+_LONGEST_REMEMBERED = 16
 
 
 def words(text: bytes) -> list[bytes]:
     """The words of UTF-8 text, in order and as spelled."""
-    return text.translate(_TO_SPACES).split()
+    return spaced(text).split()
+
+
+def spaced(text: bytes) -> bytes:
+    """The text with a space for each byte that is in no word."""
+    return text.translate(_TO_SPACES)
 
 
 def stemming_load(text: bytes) -> int:
@@ -69,6 +73,11 @@ def fold(word: bytes) -> bytes:
     return word if text == text.casefold() else text.translate(_SIMPLE_FOLDS).encode()
 
 
+def has_odd_case(text: bytes) -> bool:
+    """Whether it holds the Kelvin sign or the long s, the only characters outside ASCII that fold into it."""
+    return not text.isascii() and ("\u212a".encode() in text or "\u017f".encode() in text)
+
+
 def fold_all(spellings: list[bytes]) -> list[bytes]:
     joined = b" ".join(spellings)
     folded = joined.lower().split()
@@ -83,8 +92,7 @@ def parts(word: bytes) -> list[bytes]:
 
 @lru_cache(maxsize=20_000)
 def _stem(word: bytes) -> bytes:
-    with _stemmer_lock:  # a stemmer keeps its word in itself
-        return str.encode(_stemmer.stemWord(word.decode()))
+    return stem_all([word])[0]
 
 
 def stems_of_part(part: bytes) -> list[bytes]:
@@ -120,3 +128,22 @@ def stems(word: bytes) -> list[bytes]:
     if word.startswith(b"0x") and word.isalnum():  # most of the distinct words in many a repository
         return []
     return [stem for part in parts(word) for stem in stems_of_part(part)]
+
+
+_remembered_stems = lru_cache(maxsize=100_000)(stems)
+"""A worker meets most short pieces again in its next segment. Long ones are data, and would fill its memory."""
+
+
+def stems_of_each(pieces: list[bytes]) -> list[Sequence[bytes]]:
+    """The same as `stems`, for many pieces without underscores. Most are numbers, or letters of one case."""
+    found: list[Sequence[bytes]] = [()] * len(pieces)
+    plain = []
+    for place, piece in enumerate(pieces):
+        if piece.isalpha() and (piece.islower() or piece.isupper() or piece.istitle()):
+            if len(piece) <= _LONGEST_STEM:
+                plain.append(place)
+        elif not (piece.startswith(b"0x") and piece.isalnum()):
+            found[place] = _remembered_stems(piece) if len(piece) <= _LONGEST_REMEMBERED else stems(piece)
+    for place, stem in zip(plain, stem_all([pieces[place].lower() for place in plain]), strict=True):
+        found[place] = (stem,)
+    return found

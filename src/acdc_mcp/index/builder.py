@@ -18,7 +18,7 @@ from acdc_mcp.index.declarations import declared_names
 from acdc_mcp.index.documents import Document
 from acdc_mcp.index.folder import RULES
 from acdc_mcp.index.inversion import Inverter
-from acdc_mcp.index.postings import MAX_DOCS, ZONES, Mark, zone_start
+from acdc_mcp.index.postings import MAX_DOCS, Mark
 from acdc_mcp.index.roles import roles_of
 from acdc_mcp.index.segment import DOC_ROW, Segment
 
@@ -59,6 +59,7 @@ class _SegmentBuilder:
         self._size = 0
         self._checksum = 0
         self._stemming_load = 0
+        self._has_odd_case = False
         self._paths = bytearray(b"\n")
         self._rows: list[tuple[int, ...]] = []
         self._inverter = Inverter()
@@ -82,36 +83,30 @@ class _SegmentBuilder:
 
     def _add(self, document: Document) -> None:
         path, text, start = document.path, document.text, self._size
-        length = self._invert(len(self._rows), document)
+        self._invert(len(self._rows), document)
         self._stemming_load += analysis.stemming_load(text)
+        self._has_odd_case |= analysis.has_odd_case(text)
         self._write(text)
         roles = roles_of(path, text)
         self._rows.append(
-            (document.size, start, self._size, len(self._paths), length, zlib.crc32(text), roles, document.kind)
+            (document.size, start, self._size, len(self._paths), 0, zlib.crc32(text), roles, document.kind)
         )
         self._paths += path.encode() + b"\n"
 
-    def _invert(self, doc: int, document: Document) -> int:
-        """Hands a file's words to the inverter, and counts those of its text."""
-        text = document.text
+    def _invert(self, doc: int, document: Document) -> None:
         folder, _, name = document.path.encode().rpartition(b"/")
-        self._inverter.add_marked(doc, Mark.FOLDER, analysis.words(folder))
-        self._inverter.add_marked(doc, Mark.FILE_NAME, analysis.words(name.rpartition(b".")[0] or name))
-        for mark, names in declared_names(document.typed_path, text):
-            self._inverter.add_marked(doc, mark, names)
-        length = start = 0
-        for zone in range(ZONES):
-            end = zone_start(text, 0, len(text), zone + 1)
-            if start < end:
-                words = analysis.words(text[start:end])
-                self._inverter.add_text(doc, zone, words)
-                length, start = length + len(words), end
-        return length
+        self._inverter.add_marked(doc, Mark.FOLDER, folder)
+        self._inverter.add_marked(doc, Mark.FILE_NAME, name.rpartition(b".")[0] or name)
+        for mark, names in declared_names(document.typed_path, document.text):
+            self._inverter.add_marked(doc, mark, b" ".join(names))
+        self._inverter.add_text(doc, document.text)
 
     def _finish(self, record: SegmentRecord) -> None:
         """Ends the file, and enters its measures in the record."""
         spans = {"text": (0, self._size)}
-        tables = [("paths", bytes(self._paths)), ("docs", np.array(self._rows, DOC_ROW).tobytes())]
+        rows = np.array(self._rows, DOC_ROW)
+        rows["length"] = self._inverter.words_by_doc()[: len(rows)]
+        tables = [("paths", bytes(self._paths)), ("docs", rows.tobytes()), ("odd_case", bytes([self._has_odd_case]))]
         for name, data in chain(tables, self._inverter.sections()):
             self._write(bytes(-self._size % 8))
             spans[name] = (self._size, self._size + len(data))

@@ -1,7 +1,7 @@
 """The files of many repositories under one numbering, so that statistics and scores compare across them."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, compress, pairwise
@@ -39,6 +39,7 @@ class Corpus:
         self.names = list(snapshots)
         self.max_file_size = max_file_size
         self.bundles = bundles
+        self.is_unread: DocMask | None = None
         self.loose: list[Segment] = []
         """The segments that are in no bundle."""
         first_docs: dict[str, int] = {}
@@ -74,6 +75,10 @@ class Corpus:
         self._has_pointer_size = (LFS_POINTER_SIZES.start <= rows["size"]) & (rows["size"] < LFS_POINTER_SIZES.stop)
         self.is_searchable: DocMask = self.is_listed & (self.kinds <= FileKind.NOT_UTF8)
 
+    def defer(self, is_unread: DocMask, read: Callable[[Name, str], Document]) -> None:
+        """These files' text is elsewhere, and is fetched if they are shown. An exact search takes them to match."""
+        self.is_unread, self._read = is_unread, read
+
     def __len__(self) -> int:
         return len(self.is_listed)
 
@@ -106,6 +111,8 @@ class Corpus:
     def document(self, doc: int) -> Document:
         shard, local = self.locate(doc)
         document = shard.segment.document(local)
+        if self.is_unread is not None and self.is_unread[doc]:
+            return self._read(self.name_of(doc), document.path)
         if self.kinds[doc] == FileKind.TOO_LARGE:
             return Document(document.path, document.size, FileKind.TOO_LARGE)
         return document

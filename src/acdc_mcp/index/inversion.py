@@ -1,64 +1,90 @@
 """Turns the words of many files into sorted postings, with numpy doing the work that is per occurrence.
 
-Python touches an occurrence once, to number its spelling. Folding, splitting and stemming happen once for each
-distinct spelling. The arrays named `entries` hold a term's number in their high 32 bits and a posting in the low 32,
-so one sort orders them by term and then by file.
+Text is taken a megabyte at a time, so that the arrays stay in the processor's cache. Folding, splitting and stemming
+happen at the end, once for each distinct spelling. The arrays named `entries` hold a term's number in their high 32
+bits and a posting in the low 32, so one sort orders them by term and then by file.
 """
 
-from array import array
-from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import count
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from acdc_mcp.index import analysis
-from acdc_mcp.index.postings import DOC_SHIFT, FREQUENCY_SHIFT, MAX_FREQUENCY, ZONE_SHIFT, Packed, frequencies
+from acdc_mcp.index.numbering import Numbering, Numbers
+from acdc_mcp.index.postings import (
+    DOC_SHIFT,
+    FREQUENCY_SHIFT,
+    MAX_DOCS,
+    MAX_FREQUENCY,
+    ZONE_SHIFT,
+    ZONES,
+    Packed,
+    frequencies,
+    zone_start,
+)
 from acdc_mcp.index.vocabulary import Field, vocabulary_sections
 
 Entries = NDArray[np.uint64]
-Numbers = NDArray[np.uint32]
 
-_END = b"."
-"""Follows the pieces of each spelling. It is in no word, and has no stems."""
-_remembered_stems = lru_cache(maxsize=100_000)(analysis.stems)
-"""A worker meets most short pieces again in its next segment. Long ones are data, and would fill its memory."""
-_LONGEST_REMEMBERED = 16
+_BATCH_BYTES = 1 << 20
+_BATCH_SPELLINGS = 40_000
 
 
 class Inverter:
     def __init__(self) -> None:
-        self._spellings: defaultdict[bytes, int] = defaultdict(count().__next__)
-        self._spelling_by_occurrence = array("I")
-        self._run_lengths: list[int] = []
+        self._spellings = Numbering()
+        self._entries: list[Entries] = []
+        self._words_by_doc = np.zeros(MAX_DOCS, np.uint32)
+        self.occurrences = 0
+        # The batch is made of runs of text. All words of a run get the same posting.
+        self._batch = bytearray()
+        self._run_starts: list[int] = []
         self._posting_by_run: list[int] = []
 
     @property
-    def occurrences(self) -> int:
-        return len(self._spelling_by_occurrence)
-
-    @property
     def spellings(self) -> int:
+        """Like `occurrences`, this lags by up to a batch."""
         return len(self._spellings)
 
-    def add_text(self, doc: int, zone: int, words: list[bytes]) -> None:
-        self._add(words, doc << DOC_SHIFT | 1 << FREQUENCY_SHIFT | 1 << zone + ZONE_SHIFT)
+    def add_marked(self, doc: int, mark: int, words: bytes) -> None:
+        self._run_starts.append(len(self._batch))
+        self._posting_by_run.append(doc << DOC_SHIFT | int(mark))
+        self._batch += words + b" "
 
-    def add_marked(self, doc: int, mark: int, words: list[bytes]) -> None:
-        self._add(words, doc << DOC_SHIFT | int(mark))
+    def add_text(self, doc: int, text: bytes) -> None:
+        for zone in range(ZONES):
+            if (start := zone_start(text, 0, len(text), zone)) == len(text):
+                break
+            self._run_starts.append(len(self._batch) + start)
+            self._posting_by_run.append(doc << DOC_SHIFT | 1 << FREQUENCY_SHIFT | 1 << zone + ZONE_SHIFT)
+        self._batch += text
+        if len(self._batch) >= _BATCH_BYTES:
+            self._invert_batch()
 
-    def _add(self, words: list[bytes], posting: int) -> None:
-        self._spelling_by_occurrence.fromlist(list(map(self._spellings.__getitem__, words)))
-        self._run_lengths.append(len(words))
-        self._posting_by_run.append(posting)
+    def _invert_batch(self) -> None:
+        spellings, starts = self._spellings.of_text(analysis.spaced(bytes(self._batch)))
+        run_edges = starts.searchsorted([*self._run_starts, len(self._batch)])
+        words_by_run = (run_edges[1:] - run_edges[:-1]).astype(np.uint32)
+        posting_by_run = np.array(self._posting_by_run, np.uint32)
+        np.add.at(self._words_by_doc, posting_by_run >> DOC_SHIFT, words_by_run * frequencies(posting_by_run))
+        self._entries.append(_entries(*_merge(_entries(spellings, posting_by_run.repeat(words_by_run)))))
+        self.occurrences += len(spellings)
+        self._batch, self._run_starts, self._posting_by_run = bytearray(), [], []
+
+    def words_by_doc(self) -> Numbers:
+        """How many words each file's text has."""
+        self._invert_batch()
+        return self._words_by_doc
 
     def sections(self) -> Iterator[tuple[str, bytes]]:
         """The sections of both fields. This empties the inverter, to keep the peak of memory low."""
-        spellings = list(self._spellings)
-        self._spellings.clear()
-        spelling_by_posting, postings = _merge(self._take_entries())
+        if self._batch:
+            self._invert_batch()
+        spellings = self._spellings.take_words()
+        postings, spelling_by_posting = np.concatenate(self._entries).view("<u4").reshape(-1, 2).T
+        self._entries.clear()
 
         words, word_by_spelling = _number_in_order(analysis.fold_all(spellings))
         yield from _field_sections(Field.WORD, words, _entries(word_by_spelling[spelling_by_posting], postings))
@@ -68,11 +94,6 @@ class Inverter:
         del spellings
         positions, repeats = _expand(spelling_by_posting, stem_counts)
         yield from _field_sections(Field.STEM, stems, _entries(stem_numbers[positions], postings.repeat(repeats)))
-
-    def _take_entries(self) -> Entries:
-        spellings, self._spelling_by_occurrence = self._spelling_by_occurrence, array("I")
-        postings = np.array(self._posting_by_run, np.uint32).repeat(self._run_lengths)
-        return _entries(np.frombuffer(spellings, np.uint32), postings)
 
 
 def _entries(terms: Numbers, postings: Packed) -> Entries:
@@ -115,25 +136,30 @@ def _expand(owners: Numbers, counts: NDArray[np.int32]) -> tuple[NDArray[np.int3
 
 def _stem_all(spellings: list[bytes]) -> tuple[list[bytes], Numbers, NDArray[np.int32]]:
     """The sorted stems; the stem numbers of all spellings in one flat list; how many each spelling has."""
-    pieces: defaultdict[bytes, int] = defaultdict(count(1).__next__, {_END: 0})
-    piece_numbers = array("I")
-    for at in range(0, len(spellings), 5000):
-        joined = (b" %s " % _END).join([*spellings[at : at + 5000], b""])
-        piece_numbers.fromlist(list(map(pieces.__getitem__, joined.replace(b"_", b" ").split())))
-    distinct: defaultdict[bytes, int] = defaultdict(count().__next__)
-    unsorted_numbers, counts = array("I"), array("i")
-    for piece in pieces:
-        found = _remembered_stems(piece) if len(piece) <= _LONGEST_REMEMBERED else analysis.stems(piece)
-        unsorted_numbers.extend(map(distinct.__getitem__, found))
-        counts.append(len(found))
-    unsorted = list(distinct)
-    del pieces, distinct
-    stems, places = _number_in_order(unsorted)
-    stem_numbers = places[np.frombuffer(unsorted_numbers, np.uint32)]
-    owners = np.frombuffer(piece_numbers, np.uint32)
-    positions, repeats = _expand(owners, np.frombuffer(counts, np.int32))
-    ends = np.cumsum(repeats, dtype=np.int32)[owners == 0]
-    return stems, stem_numbers[positions], np.diff(ends, prepend=np.int32(0))
+    pieces, piece_numbers, piece_counts = _split_all(spellings)
+    stems_by_piece = analysis.stems_of_each(pieces)
+    del pieces
+    distinct = Numbering()
+    unsorted_numbers = distinct.of_words(list(chain.from_iterable(stems_by_piece)))
+    stem_counts = np.fromiter(map(len, stems_by_piece), np.int32, len(stems_by_piece))
+    del stems_by_piece
+    stems, places = _number_in_order(distinct.take_words())
+    positions, repeats = _expand(piece_numbers, stem_counts)
+    stems_before_piece = np.append(np.int32(0), np.cumsum(repeats, dtype=np.int32))
+    stems_before_spelling = stems_before_piece[np.append(0, np.cumsum(piece_counts))]
+    return stems, places[unsorted_numbers][positions], np.diff(stems_before_spelling)
+
+
+def _split_all(spellings: list[bytes]) -> tuple[list[bytes], Numbers, NDArray[np.intp]]:
+    """The distinct pieces between underscores; those of all spellings in one flat list; how many each spelling has."""
+    pieces = Numbering()
+    numbers, counts = [np.zeros(0, np.uint32)], [np.zeros(0, np.intp)]
+    for at in range(0, len(spellings), _BATCH_SPELLINGS):
+        lines = b"\n".join([b"", *spellings[at : at + _BATCH_SPELLINGS], b""]).replace(b"_", b" ")
+        its_numbers, starts = pieces.of_text(lines)
+        numbers.append(its_numbers)
+        counts.append(np.diff(starts.searchsorted(np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n")))))
+    return pieces.take_words(), np.concatenate(numbers), np.concatenate(counts)
 
 
 def _field_sections(field: Field, terms: list[bytes], entries: Entries) -> Iterator[tuple[str, bytes]]:

@@ -10,17 +10,19 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 
 from acdc_mcp.budget import Budget
+from acdc_mcp.callers import OWNER, Caller
 from acdc_mcp.errors import UsageError
-from acdc_mcp.library.callers import OWNER, Caller
+from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.library.catalog import Catalog, Library
 from acdc_mcp.library.entries import Entry, State
 from acdc_mcp.library.selection import Fetch, Selection, Selector
 from acdc_mcp.names import ON_DISK, Kind, Name
 from acdc_mcp.printable import plural
-from acdc_mcp.search.scope import Scope
+from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.settings import NO_REPOSITORIES
 from acdc_mcp.sources.failures import SyncError, as_sync_error
 from acdc_mcp.sources.git.urls import Remote
+from acdc_mcp.zoekt.needs import Need
 
 if TYPE_CHECKING:
     from acdc_mcp.library.timeline import Timeline
@@ -79,11 +81,13 @@ class Call:
         self._waited = 0.0
         self._fetched: dict[tuple[Name, str], Name] = {}
         self._catalog: Catalog | None = None
+        self._corpus: Corpus | None = None
+        """Set if files from Zoekt have joined the catalog's."""
 
-    def scope(self, repo: str, extension: str = "", path: str = "") -> Scope:
-        """The files that pass these filters."""
+    def scope(self, repo: str, extension: str = "", path: str = "", need: Need | None = None) -> Scope:
+        """The files that pass these filters. Of a repository on Zoekt, only those that are needed."""
         catalog, selection = self._select(lambda selector: selector.several(repo))
-        return catalog.scope(selection.names, extension, path, selection.joined)
+        return self._scope_of(catalog, selection, extension, path, need)
 
     def one(self, repo: str) -> tuple[Entry, Scope]:
         """The one source that `repo` names, which has a snapshot, and all of its files."""
@@ -93,10 +97,10 @@ class Call:
             raise UsageError(entry.note)
         return entry, catalog.scope(selection.names)
 
-    def narrowest(self, repo: str, path: str = "") -> Scope:
+    def narrowest(self, repo: str, path: str = "", need: Need | None = None) -> Scope:
         """The files of the one source that `repo` names, or else of the several that it could mean."""
         catalog, selection = self._select(lambda selector: selector.narrowest(repo))
-        scope = catalog.scope(selection.names, "", path, selection.joined)
+        scope = self._scope_of(catalog, selection, "", path, need)
         if not scope.has_index:
             raise UsageError(" ".join(self.budget.omissions))
         return scope
@@ -104,8 +108,8 @@ class Call:
     @contextmanager
     def open(self, doc: int) -> Iterator[IO[bytes]]:
         """A file of the corpus that was last selected from, read from its source."""
-        catalog = self.catalog()
-        source, path = catalog.entries[catalog.corpus.name_of(doc)].source, catalog.corpus.address(doc)[1]
+        corpus = self._corpus or self.catalog().corpus
+        source, path = self.catalog().entries[corpus.name_of(doc)].source, corpus.address(doc)[1]
         if source is None:
             raise UsageError(f"{path} is too large for the index, and cannot be read from here.")
         try:
@@ -122,12 +126,16 @@ class Call:
         own = tuple(scope.names_among(scope.own.is_selected))
         default, bases = Selector(self.catalog().entries).several(""), {name.base for name in own}
         others = tuple(name for name in default.names if name.base not in bases)
-        return self.catalog().scope((*own, *others), joined=tuple(name for name in default.joined if name not in own))
+        joined = tuple(name for name in default.joined if name not in own)
+        if scope.corpus is not self.catalog().corpus:
+            return select(scope.corpus, (*own, *others), joined=joined)
+        return self.catalog().scope((*own, *others), joined=joined)
 
-    def preview(self, repo: str, extension: str = "", path: str = "") -> Scope:
-        """As `scope`, but it neither waits nor adds notes."""
+    def selects_something(self, repo: str, extension: str = "", path: str = "") -> bool:
+        """It adds no notes. What is on Zoekt is taken to pass any filter."""
         selection = Selector(self.catalog().entries, self._fetch).several(repo)
-        return self.catalog().scope(selection.names, extension, path, selection.joined)
+        is_remote = any(self.catalog().entries[name].on_zoekt for name in selection.names)
+        return is_remote or self.catalog().scope(selection.names, extension, path, selection.joined).size > 0
 
     def matching(self, repo: str) -> list[Entry]:
         """What `repo` selects, or every entry if it is empty. It neither waits for anything nor fetches it."""
@@ -159,8 +167,9 @@ class Call:
                 return WorkspaceTimeline(entry, entry.origin, versions, self)
         if entry.state is not State.READY and entry.name.kind is Kind.WORKSPACE:
             raise UsageError(entry.note)
+        reason = "is on a Zoekt server, which has" if entry.on_zoekt else "is an installed package, which has"
         raise UsageError(
-            f"{entry.name} has no history or other versions here. Add its repository's URL to --git-repos-urls."
+            f"{entry.name} {reason} no history or other versions. Add its repository's URL to --git-repos-urls."
         )
 
     def catalog(self) -> Catalog:
@@ -203,8 +212,21 @@ class Call:
                 self.budget.extend(time.monotonic() - started)
         return not message
 
+    def _scope_of(self, catalog: Catalog, selection: Selection, extension: str, path: str, need: Need | None) -> Scope:
+        fleet = self._library.fleet
+        remote = [name for name in selection.names if catalog.entries[name].on_zoekt] if fleet and need else []
+        if not (fleet and need and remote):
+            return catalog.scope(selection.names, extension, path, selection.joined)
+        from acdc_mcp.library.fleet_scope import FleetScope
+
+        joining = FleetScope(fleet, self.budget, extension, path)
+        scope = joining.build(catalog.corpus, selection.names, selection.joined, remote, need)
+        self.has_unsearched |= not scope.has_index
+        self._corpus = scope.corpus
+        return scope
+
     def _look(self) -> Catalog:
-        self._catalog = self._library.current()
+        self._catalog = self._library.current(self.caller)
         return self._catalog
 
     def _fetch(self, entry: Entry, ref: str) -> Name:
@@ -263,7 +285,7 @@ class Call:
         return f"Indexing {pending[0]}" + (f" and {len(pending) - 1} more" if pending[1:] else "")
 
     def _note_trouble(self, entries: Sequence[Entry]) -> None:
-        troubled = [entry for entry in entries if entry.state is not State.READY]
+        troubled = [entry for entry in entries if entry.state is not State.READY and not entry.on_zoekt]
         self.has_unsearched |= any(entry.snapshot is None for entry in troubled)
         for state in (State.FAILED, State.INDEXING, State.STALE):
             group = [entry for entry in troubled if entry.state is state]
@@ -286,5 +308,12 @@ def _some(entries: Sequence[Entry], most: int) -> str:
 
 def _report(entry: Entry, listed: int, indexed: int) -> Report:
     commit = entry.snapshot.revision if entry.snapshot and entry.name.kind not in ON_DISK else ""
-    facts = (entry.branch, commit, indexed, listed - indexed, entry.last_check, entry.error, entry.cure)
+    facts = (
+        entry.branch,
+        commit,
+        *(entry.on_zoekt or (indexed, listed - indexed)),
+        entry.last_check,
+        entry.error,
+        entry.cure,
+    )
     return Report(str(entry.name), entry.state, *facts, entry.name.kind)

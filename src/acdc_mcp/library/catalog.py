@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from operator import is_
+from typing import TYPE_CHECKING
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
+from acdc_mcp.callers import OWNER, Caller
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.library.bundler import Bundler
@@ -21,7 +23,12 @@ from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.settings import Settings
 from acdc_mcp.sync.repository_list import RepositoryList
 
+if TYPE_CHECKING:
+    from acdc_mcp.library.fleet import Fleet
+
 _REMEMBERED_SCOPES = 8
+_REMEMBERED_VIEWS = 32
+_FEW_SOURCES = 40
 
 
 class Catalog:
@@ -30,6 +37,8 @@ class Catalog:
     def __init__(self, listings: Sequence[Listing], join: Callable[[dict[Name, Snapshot]], Corpus]) -> None:
         self.listings = listings
         every = sorted((entry for listing in listings for entry in listing.entries), key=lambda entry: str(entry.name))
+        local = {str(entry.name).lower() for entry in every if not entry.on_zoekt}
+        every = [entry for entry in every if not (entry.on_zoekt and str(entry.name).lower() in local)]
         self.entries = {entry.name: entry for entry in every}
         self.corpus = join({entry.name: entry.snapshot for entry in every if entry.snapshot})
         self.is_indexing = any(entry.is_awaited for entry in every)
@@ -60,17 +69,51 @@ class Library:
         if portal and self.versions:
             workspaces = Workspaces(settings, portal)
             self._collections += [workspaces, Packages(settings, workspaces, portal), self.versions]
+        self.fleet: Fleet | None = None
+        if portal and settings.zoekt_urls:
+            from acdc_mcp.library import fleet
+
+            self.fleet = fleet.Fleet(settings, portal)
+            self._collections.append(self.fleet)
+        self._views: dict[tuple[str, ...], tuple[Catalog, Catalog]] = {}
+        """By a caller's globs: a whole catalog, and what such a caller sees of it."""
         self._bundler = Bundler(settings, portal)
         self._catalog = Catalog([], lambda snapshots: Corpus(snapshots, settings.max_file_size))
         self._lock = threading.Lock()
 
-    def current(self) -> Catalog:
+    def current(self, caller: Caller = OWNER) -> Catalog:
         with self._lock:
             listings, known = [each.listing() for each in self._collections], self._catalog.listings
             if len(listings) != len(known) or not all(map(is_, listings, known)) or self._bundler.is_outdated():
                 self._catalog = Catalog(listings, self._join)
             self._bundler.improve(self._catalog.corpus, is_indexing=self._catalog.is_indexing)
-            return self._catalog
+            return self._catalog if caller.sees_all else self._view(caller)
+
+    def _view(self, caller: Caller) -> Catalog:
+        """It has its own corpus, so that no count, suggestion or spelling draws on what the caller may not see."""
+        whole, view = self._views.pop(caller.globs, (None, None))
+        if view is None or whole is not self._catalog:
+            older = view.corpus if view else None
+            listings = [self._visible(listing, caller) for listing in self._catalog.listings]
+            view = Catalog(listings, partial(self._join_view, older))
+        self._views[caller.globs] = (self._catalog, view)
+        for globs in list(self._views)[:-_REMEMBERED_VIEWS]:
+            del self._views[globs]
+        return view
+
+    def _visible(self, listing: Listing, caller: Caller) -> Listing:
+        """What an unreachable Zoekt server holds is unknown, so every caller hears of it."""
+        entries = [entry for entry in listing.entries if caller.sees(entry.name)]
+        notes = [note for note in listing.notes if note.startswith("Zoekt at ")]
+        if any(caller.may_concern(note) for note in listing.notes if note not in notes):
+            notes.append("Listing a forge failed, so repositories may be missing. The server's log has the cause.")
+        return Listing(entries, notes, pending="Listing repositories" * caller.may_concern(listing.pending))
+
+    def _join_view(self, older: Corpus | None, snapshots: dict[Name, Snapshot]) -> Corpus:
+        bundles = self._catalog.corpus.bundles if len(snapshots) > _FEW_SOURCES else ()
+        if older and (older.snapshots, older.bundles) == (snapshots, bundles):
+            return older
+        return Corpus(snapshots, self.settings.max_file_size, bundles)
 
     def _join(self, snapshots: dict[Name, Snapshot]) -> Corpus:
         if snapshots == self._catalog.corpus.snapshots and not self._bundler.is_outdated():

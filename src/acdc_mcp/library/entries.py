@@ -42,6 +42,8 @@ class Entry:
     """The repositories that it stands in for, unless a call names them."""
     origin: Remote | Checkout | None = None
     """Where its other versions and its history are."""
+    on_zoekt: tuple[int, int] | None = None
+    """For a repository on a Zoekt server, how many files are indexed there, and how many skipped."""
 
     @property
     def last_check(self) -> str:

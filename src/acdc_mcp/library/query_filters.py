@@ -7,6 +7,7 @@ from acdc_mcp.library.call import Call
 from acdc_mcp.printable import quoted
 from acdc_mcp.search.inline_filters import InlineFilter, inline_filters, without
 from acdc_mcp.search.scope import Scope
+from acdc_mcp.zoekt.needs import Ranked
 
 
 def obey_filters(call: Call, query: str, repo: str, extension: str, path: str) -> tuple[str, Scope]:
@@ -22,13 +23,14 @@ def obey_filters(call: Call, query: str, repo: str, extension: str, path: str) -
         else:
             reason = f"`{each.argument}` was given too" if given[each.argument] else "it selects no file"
             call.budget.omit(f"{quoted(each.text)} was searched as words, since {reason}.")
-    return without(query, obeyed) if obeyed else query, call.scope(**arguments)
+    query = without(query, obeyed) if obeyed else query
+    return query, call.scope(arguments["repo"], arguments["extension"], arguments["path"], Ranked(query))
 
 
 def _with_filter(call: Call, arguments: dict[str, str], wanted: InlineFilter) -> dict[str, str] | None:
     for value in wanted.values:
         joined = ",".join(filter(None, [arguments[wanted.argument], value]))
         with suppress(UsageError):
-            if call.preview(**(narrower := {**arguments, wanted.argument: joined})).size:
+            if call.selects_something(**(narrower := {**arguments, wanted.argument: joined})):
                 return narrower
     return None

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 import anyio
@@ -18,9 +18,10 @@ _STEP_SECONDS = 0.1
 class Slots:
     """Calls get threads of their own, so that the protocol's threads are always free to answer a ping."""
 
-    def __init__(self, running: int = 6, admitted: int = 64) -> None:
+    def __init__(self, running: int = 6, admitted: int = 64, shared: threading.Semaphore | None = None) -> None:
+        """With `shared`, a call also needs one of the places that several callers have together."""
         self._refusal = f"Too many calls at once: {running} run at a time. Wait for the others to end, and ask again."
-        self._free = threading.Semaphore(running)
+        self._semaphores = [threading.Semaphore(running), *filter(None, [shared])]
         self._threads = anyio.CapacityLimiter(admitted)
         self._room = admitted
 
@@ -40,19 +41,21 @@ class Slots:
     @contextmanager
     def lent(self) -> Iterator[None]:
         """Lets another call use this one's slot, while this one only waits."""
-        self._free.release()
+        for each in self._semaphores:
+            each.release()
         try:
             yield
         finally:
-            self._free.acquire()
+            for each in self._semaphores:
+                each.acquire()
 
     def _in_slot(self, work: Callable[[], _Result], budget: Budget) -> _Result:
         waited = 0.0
-        while not self._free.acquire(timeout=_STEP_SECONDS):
-            waited += _STEP_SECONDS
-            if waited >= _QUEUE_SECONDS or budget.is_cancelled:
-                raise UsageError(self._refusal)
-        try:
+        with ExitStack() as held:
+            for each in self._semaphores:
+                while not each.acquire(timeout=_STEP_SECONDS):
+                    waited += _STEP_SECONDS
+                    if waited >= _QUEUE_SECONDS or budget.is_cancelled:
+                        raise UsageError(self._refusal)
+                held.callback(each.release)
             return work()
-        finally:
-            self._free.release()

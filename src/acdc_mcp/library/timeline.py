@@ -9,12 +9,12 @@ from typing import Protocol
 import anyio
 
 from acdc_mcp.budget import Budget
+from acdc_mcp.callers import Caller
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.objects import Objects, OutOfTimeError
 from acdc_mcp.history.refs import Ref, find_ref, near_refs
 from acdc_mcp.history.store import Store, reclaim
 from acdc_mcp.history.version_index import Neighbour, index_version, is_indexed, neighbours_in
-from acdc_mcp.library.callers import Caller
 from acdc_mcp.library.entries import Entry
 from acdc_mcp.library.jobs import Job, Work
 from acdc_mcp.library.versions import Versions

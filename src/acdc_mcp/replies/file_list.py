@@ -17,7 +17,7 @@ from acdc_mcp.search.files import Listed
 _HEADLINE_BYTES = 150
 _MOST_ROWS = 200
 _SKIP_REASONS = {
-    FileKind.UNREADABLE: "not readable",
+    FileKind.UNREADABLE: "not readable, or too large for Zoekt",
     FileKind.BINARY: "binary",
     FileKind.LINK: "a symbolic link",
     FileKind.SUBMODULE: "a submodule",
@@ -62,6 +62,8 @@ def entries_reply(
         facts: dict[str, Any] = {"repo": repo, "path": entry.path}
         if entry.doc is None:
             facts["files"], remark = entry.files, plural(entry.files, "file")
+        elif corpus.is_unread is not None and corpus.is_unread[entry.doc]:
+            facts["repo"], remark = str(corpus.name_of(entry.doc)), "on Zoekt"
         else:
             document = corpus.document(entry.doc)
             lines, reason = document.text.count(b"\n"), skip_reason(document)

@@ -68,7 +68,7 @@ def _facts(report: Report) -> Iterable[str]:
         elif report.commit:
             yield f"{report.branch or 'HEAD'} at {report.commit[:12]}"
         yield f"{plural(report.files_indexed, 'file')} indexed, {report.files_skipped} skipped"
-    if report.last_check or report.kind is Kind.REPOSITORY:
+    if report.last_check or (report.kind is Kind.REPOSITORY and report.state is not State.READY):
         yield f"last good check {report.last_check or 'never'}"
 
 

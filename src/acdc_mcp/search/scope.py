@@ -1,10 +1,11 @@
 """The files that one search may return."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,14 @@ _BINARY_NAME = re.compile(
 )
 
 
+class Elsewhere(NamedTuple):
+    """What another back end holds beyond the files that it gave, so that rare terms still count as rare."""
+
+    files: int
+    files_by_term: Mapping[bytes, int]
+    is_given: DocMask
+
+
 @dataclass(frozen=True, eq=False)
 class Scope:
     corpus: Corpus
@@ -35,6 +44,7 @@ class Scope:
     is_joined: DocMask | None = None
     """The files of the packages that were not asked for, and only join in. None if there are none."""
     has_only_joined: bool = False
+    elsewhere: Elsewhere | None = None
 
     @property
     def own(self) -> "Scope":

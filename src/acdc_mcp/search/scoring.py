@@ -89,7 +89,12 @@ def _within(scope: Scope, term: QueryTerm, found: Postings) -> TermMatches:
     if not is_inside.all():
         docs, packed = docs[is_inside], packed[is_inside]
     files = int(np.count_nonzero(postings.frequencies(packed)))
-    return TermMatches(term, docs, packed, files, IDF_FLOOR + math.log(1 + (scope.size - files + 0.5) / (files + 0.5)))
+    size, holding = scope.size, files
+    if scope.elsewhere:
+        given = int(np.count_nonzero(scope.elsewhere.is_given.take(docs)))
+        size += scope.elsewhere.files
+        holding = min(size, files + max(0, scope.elsewhere.files_by_term.get(term.text, 0) - given))
+    return TermMatches(term, docs, packed, files, IDF_FLOOR + math.log(1 + (size - holding + 0.5) / (holding + 0.5)))
 
 
 def saturation(packed: Packed, relative_lengths: Scores) -> Scores:

@@ -59,7 +59,7 @@ MESSAGES = {
 
 TERM_WEIGHTS = {
     "identifier": 1.0,
-    "join": 0.7,
+    "join": 0.9,
     "synonym": 0.7,
     "weak": 0.4,
     "called": 0.7,

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import socket
+import sys
 from typing import TYPE_CHECKING, NoReturn
 
 import anyio
@@ -56,18 +58,44 @@ class _Parts:
 
 
 def serve(settings: Settings) -> None:
-    anyio.run(_run, settings)
+    if settings.http:
+        from acdc_mcp.server.listeners import open_listeners
+
+        anyio.run(_run, settings, open_listeners(settings))
+    anyio.run(_run, settings, [])
 
 
-async def _run(settings: Settings) -> NoReturn:
+async def _talk_http(
+    server: Server, settings: Settings, listeners: list[socket.socket], must_stop: anyio.Event
+) -> None:
+    from acdc_mcp.server.listeners import is_worker, keep_worker
+    from acdc_mcp.server.team import serve_http
+
+    async def follow_parent() -> None:
+        await anyio.wait_readable(sys.stdin.fileno())
+        must_stop.set()
+
+    async with anyio.create_task_group() as watching:
+        if is_worker():
+            watching.start_soon(follow_parent)
+        async with anyio.create_task_group() as tasks:
+            for listener in listeners[1:]:
+                tasks.start_soon(keep_worker, listener, must_stop)
+            await serve_http(server, settings, listeners[0], must_stop)
+            must_stop.set()
+        watching.cancel_scope.cancel()
+
+
+async def _run(settings: Settings, listeners: list[socket.socket]) -> NoReturn:
     portal = BlockingPortal()
     parts = _Parts(settings, portal)
     server = Server(parts.library, settings.max_reply_size)
     is_over = anyio.Event()
+    must_stop = anyio.Event() if listeners else is_over  # over HTTP, running calls finish first
 
     async def talk() -> None:
         try:
-            await server.run_stdio_async()
+            await (_talk_http(server, settings, listeners, must_stop) if listeners else server.run_stdio_async())
         except Exception:
             logging.getLogger(__name__).warning("the connection to the client broke", exc_info=True)
         is_over.set()
@@ -76,15 +104,15 @@ async def _run(settings: Settings) -> NoReturn:
         with anyio.move_on_after(_HANDSHAKE_SECONDS):
             await server.is_in_use.wait()
         await anyio.sleep(0.01)  # lets that reply out first
-        if settings.workspace:
-            await parts.library()  # which starts to index it
+        if settings.workspace or settings.zoekt_urls or listeners:
+            await parts.library()  # which starts to index or list them
         await (await parts.updater()).run()
 
     async def watch_signals() -> None:
         if system.EXIT_SIGNALS:
             with anyio.open_signal_receiver(*system.EXIT_SIGNALS) as signals:
                 async for _ in signals:
-                    is_over.set()
+                    must_stop.set()
 
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(watch_signals)

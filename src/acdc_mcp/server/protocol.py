@@ -1,6 +1,8 @@
 """The MCP server: lists the tools, and runs each call off the event loop."""
 
 import logging
+import threading
+import time
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +12,10 @@ from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
 from acdc_mcp import __version__, tools
 from acdc_mcp.budget import Budget
+from acdc_mcp.callers import OWNER, Caller
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.slots import Slots
+from acdc_mcp.logs import get_logger
 from acdc_mcp.printable import clipped, printable, quoted
 from acdc_mcp.redaction import redact
 from acdc_mcp.tools import INSTRUCTIONS, TOOLS
@@ -19,6 +23,11 @@ from acdc_mcp.tools import INSTRUCTIONS, TOOLS
 if TYPE_CHECKING:
     from acdc_mcp.library.catalog import Library
 
+CALLER_KEY = "acdc_mcp.caller"
+"""Where in an HTTP request's scope its `Caller` is."""
+MOST_CALLS_A_TOKEN = 32
+
+_RUNNING_A_TOKEN, _RUNNING_FOR_ALL = 3, 12
 _READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
 
@@ -29,7 +38,8 @@ class Server(MCPServer[None]):
         super().__init__("acdc-mcp", instructions=INSTRUCTIONS, version=__version__, log_level=None)
         self.is_in_use = anyio.Event()
         self._library = library
-        self._slots = Slots()
+        self._slots = {OWNER.name: Slots()}
+        self._shared_slots = threading.Semaphore(_RUNNING_FOR_ALL)
         self._max_reply_size = max_reply_size
 
     async def list_tools(self) -> list[Tool]:
@@ -43,18 +53,24 @@ class Server(MCPServer[None]):
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult:
         self.is_in_use.set()
+        request = context.request_context.request if context else None
+        caller: Caller = request.scope[CALLER_KEY] if request else OWNER
+        started = time.monotonic()
         try:
             if name not in TOOLS:
                 raise UsageError(f"There is no tool {quoted(name)}. The tools are: {', '.join(TOOLS)}.")
-            text, is_error = await self._answer(TOOLS[name].check(arguments), context), False
+            text, is_error = await self._answer(TOOLS[name].check(arguments), caller, context), False
         except UsageError as error:
             text, is_error = redact(str(error)), True
         except Exception as error:
             logging.getLogger(__name__).exception("tool failed")
             text, is_error = redact(printable(f"acdc-mcp failed; its log has details. {error!r}")), True
+        if request:
+            duration_ms = round((time.monotonic() - started) * 1000, 1)
+            get_logger().info("call", token=caller.name, tool=name[:80], duration_ms=duration_ms, is_error=is_error)
         return CallToolResult(content=[TextContent(text=clipped(text, self._max_reply_size))], is_error=is_error)
 
-    async def _answer(self, asked: tools.Tool, context: Context[None, Any] | None) -> str:
+    async def _answer(self, asked: tools.Tool, caller: Caller, context: Context[None, Any] | None) -> str:
         library, budget = await self._library(), Budget()
         from acdc_mcp.library.call import WAIT_SECONDS, Call
 
@@ -62,5 +78,8 @@ class Server(MCPServer[None]):
             if context:
                 anyio.from_thread.run(context.report_progress, seconds, WAIT_SECONDS, message)
 
-        call = Call(library, budget, on_progress=report, while_waiting=self._slots.lent)
-        return await self._slots.run(lambda: asked.answer(call).text(), budget)
+        if caller.name not in self._slots:
+            self._slots[caller.name] = Slots(_RUNNING_A_TOKEN, MOST_CALLS_A_TOKEN, self._shared_slots)
+        slots = self._slots[caller.name]
+        call = Call(library, budget, on_progress=report, while_waiting=slots.lent, caller=caller)
+        return await slots.run(lambda: asked.answer(call).text(), budget)

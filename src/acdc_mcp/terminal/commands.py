@@ -116,7 +116,7 @@ def prune(settings: Settings, older_than: float, *, dry_run: bool) -> int:
 
 def _repositories(settings: Settings, *, only_usable: bool) -> RepositoryList:
     """Those that the settings name, or if they name nothing at all, those in the cache."""
-    if settings.urls or settings.workspace:
+    if settings.urls or settings.workspace or settings.zoekt_urls:
         return RepositoryList.configured(settings)
     cached = cached_repositories(settings)
     return RepositoryList(each for each in cached if not only_usable or each.has_index() or each.clone_dir.exists())

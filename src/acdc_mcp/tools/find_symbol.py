@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from acdc_mcp.tools.tool import ANY_REPO, EXTENSION, LONGEST_TEXT, PATHS, Tool, number_field, text_field
+from acdc_mcp.zoekt.needs import Names
 
 if TYPE_CHECKING:
     from acdc_mcp.library.call import Call
     from acdc_mcp.replies.reply import Reply
+    from acdc_mcp.search.navigation.symbol import Symbol
+    from acdc_mcp.search.scope import Scope
 
+_MOST_ROUNDS = 5
 _MOST_TARGET_FILES = 50
 
 
@@ -32,29 +36,48 @@ class FindSymbol(Tool):
     show: Literal["all", "definitions", "callers", "implementations"] = Field("all", description="What to list.")
 
     def answer(self, call: "Call") -> "Reply":
-        from acdc_mcp.replies.symbol_list import findings_reply, symbol_reply
+        """Zoekt gives the files that hold a name. Subtypes and supertypes lead to more names, so it is asked again."""
+        from acdc_mcp.search.navigation.lookup import parse_name
+
+        names = {parse_name(self.name).name}
+        for _ in range(_MOST_ROUNDS):
+            scope = call.scope(self.repo, self.extension, self.path, Names(tuple(sorted(names))))
+            symbol, reply = (self._definitions if self.show in ("all", "definitions") else self._users)(call, scope)
+            leads_on = self.show == "implementations" or not symbol.found.by_doc
+            more = {*symbol.name.qualifiers[-1:], *symbol.files.names_asked} - names
+            if not (scope.elsewhere and leads_on and more):
+                break
+            names |= more
+        else:
+            reply = replace(reply, notes=[*reply.notes, f"Note: On Zoekt, types are followed {_MOST_ROUNDS} steps."])
+        return reply if scope.has_index else replace(reply, headline="Nothing was searched.")
+
+    def _definitions(self, call: "Call", scope: "Scope") -> tuple["Symbol", "Reply"]:
+        from acdc_mcp.replies.symbol_list import symbol_reply
         from acdc_mcp.search.gaps import note_skipped
-        from acdc_mcp.search.navigation import symbol as navigation
-        from acdc_mcp.search.navigation.callers import find_callers, find_implementations
+        from acdc_mcp.search.navigation.symbol import look_up, suggestions, summarise_uses
         from acdc_mcp.search.results import Page
 
-        scope, page = call.scope(self.repo, self.extension, self.path), Page(self.offset, self.limit)
-        everything, notes = call.around(scope), call.budget.omissions
-        if self.show in ("all", "definitions"):
-            symbol = navigation.look_up(scope, everything, self.name, page, call.budget)
-            symbol.notes += [] if symbol.found.by_doc else navigation.suggestions(symbol)
-            uses = navigation.summarise_uses(symbol) if self.show == "all" and not self.offset else None
-            note_skipped(scope, call.budget, has_hits=bool(symbol.found.by_doc), only_code=bool(symbol.found.by_doc))
-            reply = symbol_reply(symbol, uses, page, notes, call.reply_size)
-        else:
-            symbol = navigation.look_up(scope, everything, self.name, Page(limit=_MOST_TARGET_FILES), call.budget)
-            if not symbol.found.by_doc:  # the filters are meant for the users
-                symbol = navigation.look_up(
-                    everything, everything, self.name, Page(limit=_MOST_TARGET_FILES), call.budget
-                )
-                symbol.scope = scope
-            found = (find_callers if self.show == "callers" else find_implementations)(symbol, page)
-            found.notes[:0] = [*symbol.notes, *navigation.which_definitions(symbol)]
-            note_skipped(scope, call.budget, has_hits=found.count > 0, only_code=True)
-            reply = findings_reply(self.name, found, page, notes, call.reply_size)
-        return reply if scope.has_index else replace(reply, headline="Nothing was searched.")
+        page = Page(self.offset, self.limit)
+        symbol = look_up(scope, call.around(scope), self.name, page, call.budget)
+        is_found = bool(symbol.found.by_doc)
+        symbol.notes += [] if is_found else suggestions(symbol)
+        uses = summarise_uses(symbol) if self.show == "all" and not self.offset else None
+        note_skipped(scope, call.budget, has_hits=is_found, only_code=is_found)
+        return symbol, symbol_reply(symbol, uses, page, call.budget.omissions, call.reply_size)
+
+    def _users(self, call: "Call", scope: "Scope") -> tuple["Symbol", "Reply"]:
+        from acdc_mcp.replies.symbol_list import findings_reply
+        from acdc_mcp.search.gaps import note_skipped
+        from acdc_mcp.search.navigation.callers import find_callers, find_implementations
+        from acdc_mcp.search.navigation.symbol import look_up, which_definitions
+        from acdc_mcp.search.results import Page
+
+        everything, page, many = call.around(scope), Page(self.offset, self.limit), Page(limit=_MOST_TARGET_FILES)
+        symbol = look_up(scope, everything, self.name, many, call.budget)
+        if not symbol.found.by_doc:  # then the filters are meant for the users alone
+            symbol = replace(look_up(everything, everything, self.name, many, call.budget), scope=scope)
+        found = (find_callers if self.show == "callers" else find_implementations)(symbol, page)
+        found.notes[:0] = [*symbol.notes, *which_definitions(symbol)]
+        note_skipped(scope, call.budget, has_hits=found.count > 0, only_code=True)
+        return symbol, findings_reply(self.name, found, page, call.budget.omissions, call.reply_size)

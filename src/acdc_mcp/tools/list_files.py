@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import plural
 from acdc_mcp.tools.tool import ONE_REPO, Tool, number_field, text_field
+from acdc_mcp.zoekt.needs import Paths
 
 if TYPE_CHECKING:
     from acdc_mcp.library.call import Call
@@ -26,7 +27,7 @@ class ListFiles(Tool):
         from acdc_mcp.search import files
         from acdc_mcp.search.reading import text_of
 
-        notes, scope = call.budget.omissions, call.narrowest(self.repo)
+        notes, scope = call.budget.omissions, call.narrowest(self.repo, need=Paths(self.path))
         names = scope.names_among(scope.own.is_selected)
         docs = files.files_at(scope.own, self.path) or files.files_at(scope, self.path)
         if len(docs) == 1 and (len(names) == 1 or not self.repo):
@@ -37,7 +38,7 @@ class ListFiles(Tool):
             return entries_reply(scope.corpus, str(names[0]), self.path, entries, self.offset, notes, call.reply_size)
         if not files.is_glob(self.path):
             call.one(self.repo)  # only a glob spans repositories, and this says which there are
-        elif (matching := call.narrowest(self.repo, self.path.strip())).is_selected.any():
+        elif (matching := call.narrowest(self.repo, self.path.strip(), Paths(self.path))).is_selected.any():
             if matching.joined and (count := int(matching.joined.is_selected.sum())):
                 call.budget.omit(f'It also matches {plural(count, "file")} of installed packages. Use repo="pkg:".')
             entries = files.every_entry(matching.own)

@@ -6,6 +6,7 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.names import ON_DISK
 from acdc_mcp.printable import quoted
 from acdc_mcp.tools.tool import ONE_REPO, Tool, number_field, text_field
+from acdc_mcp.zoekt.needs import Names, Paths
 
 if TYPE_CHECKING:
     from acdc_mcp.library.call import Call
@@ -28,11 +29,14 @@ class ReadFile(Tool):
     def answer(self, call: "Call") -> "Reply":
         from acdc_mcp.replies.file_list import skip_reason
         from acdc_mcp.replies.file_text import read_reply
+        from acdc_mcp.search.navigation.lookup import parse_name
         from acdc_mcp.search.reading import passage_of, text_of
 
         if not self.path and not self.symbol:
             raise UsageError("Give `path`, or `symbol`, or both.")
-        scope = call.narrowest(self.repo)
+        scope = call.narrowest(
+            self.repo, need=Paths(self.path) if self.path else Names((parse_name(self.symbol).name,))
+        )
         if not self.path and "." in self.symbol and (member := self._inherited(scope, call)):
             return member.answer(call)
         doc = self._file_at_path(scope, call) if self.path else self._file_with_symbol(scope, call)

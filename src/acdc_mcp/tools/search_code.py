@@ -8,6 +8,7 @@ from pydantic import Field
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.tools.tool import ANY_REPO, EXTENSION, PATHS, Tool, number_field, text_field
+from acdc_mcp.zoekt.needs import Boolean, Exact
 
 if TYPE_CHECKING:
     from acdc_mcp.library.call import Call
@@ -71,7 +72,10 @@ class SearchCode(Tool):
         from acdc_mcp.search.joining import own_code_first
 
         search = self._exact(call, page) if self.mode in _EXACT else self._boolean(call, page)
-        scope = call.scope(self.repo, self.extension, self.path)
+        need = (
+            Exact(self.query, self.mode == "regex", self.case_sensitive) if self.mode in _EXACT else Boolean(self.query)
+        )
+        scope = call.scope(self.repo, self.extension, self.path, need)
         return scope, own_code_first(scope, search)
 
     def _exact(self, call: "Call", page: "Page") -> Callable[["Scope"], "Results"]:

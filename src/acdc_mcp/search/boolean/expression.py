@@ -61,6 +61,11 @@ def operands(tree: Any, is_wanted: bool = True) -> Iterator[tuple[str, bool]]:
         yield from operands(child, is_wanted != isinstance(tree, query.Not))
 
 
+def operator_of(tree: Any) -> str:
+    """`AND`, `OR` or `NOT`, or nothing for an operand."""
+    return {query.Term: "", query.Or: "OR", query.Not: "NOT"}.get(type(tree), "AND")
+
+
 def unquoted(operand: str) -> str | None:
     """The text between an operand's quotes, or None if it has none."""
     if not re.fullmatch(_Quotes.expr, operand):

@@ -30,7 +30,10 @@ def search_exact(scope: Scope, pattern: Pattern, page: Page, budget: Budget, *, 
     """With `explains`, a note tells why a pattern that was likely meant otherwise found nothing."""
     omissions = len(budget.omissions)
     budget.extend(-_SECONDS_FOR_LINES)
-    docs = np.flatnonzero(matching_files(scope, pattern, budget))
+    is_match = matching_files(scope, pattern, budget)
+    docs = np.flatnonzero(
+        is_match if scope.corpus.is_unread is None else is_match | (scope.corpus.is_unread & scope.mask)
+    )
     budget.extend(_SECONDS_FOR_LINES)
     is_complete = len(budget.omissions) == omissions
     scores = role_factors(0)[scope.corpus.roles[docs]]

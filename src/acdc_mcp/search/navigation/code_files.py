@@ -130,6 +130,10 @@ class CodeFiles:
             self._matches[name] = scoring.gather(self.everything, QueryTerm(Field.WORD, analysis.fold(word)))
         return self._matches[name]
 
+    @property
+    def names_asked(self) -> list[str]:
+        return list(filter(None, self._matches))
+
     def declaring(self, name: str, marks: int = postings.DECLARED) -> Docs:
         """The files that the index marks as declaring the name."""
         matches = self.matches(name)
