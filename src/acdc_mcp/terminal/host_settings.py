@@ -51,7 +51,7 @@ def host_block(typed: str, settings: Settings, flags: Mapping[str, str]) -> tupl
         else:
             remarks.append("It names nothing to search. Run this again with --workspace or --git-repos-urls.")
     # Only what is set now is passed on, since some hosts hand an unset variable over as text.
-    tokens = {variable for each in DIALECTS.values() for variable in (*each.variables, *each.own_variables)}
+    tokens = {variable for each in DIALECTS for variable in (*each.variables, *each.own_variables)}
     wanted = (*_NETWORK, *(sorted({*tokens, "BITBUCKET_EMAIL"}) if any("*" in url for url in settings.urls) else ()))
     passed = [variable for variable in wanted if os.environ.get(variable)]
     command, *arguments = _command()
