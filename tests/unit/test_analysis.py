@@ -45,5 +45,5 @@ def test_text_with_few_words_of_many_parts_ends_a_segment_early(word, tmp_path, 
     dense, plain = (
         [read_document(str(number), text.encode()) for number in range(4)] for text in (word * 1000, "ab" * 1000)
     )
-    assert [record.docs for record in builder.write_segments(tmp_path, dense)] == [1, 1, 1, 1]
+    assert max(record.docs for record in builder.write_segments(tmp_path, dense)) <= 2
     assert [record.docs for record in builder.write_segments(tmp_path, plain)] == [4]

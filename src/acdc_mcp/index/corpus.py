@@ -37,6 +37,7 @@ class Corpus:
         """A segment that is a member of one of the bundles is read there."""
         self.snapshots = snapshots
         self.names = list(snapshots)
+        self._labels = list(map(str, self.names))
         self.max_file_size = max_file_size
         self.bundles = bundles
         self.is_unread: DocMask | None = None
@@ -100,8 +101,8 @@ class Corpus:
 
     def address(self, doc: int) -> tuple[str, str]:
         """A file's repository and path."""
-        shard, local = self.locate(doc)
-        return str(self.name_of(doc)), shard.segment.path(local)
+        shard = self.shards[bisect_right(self._shard_starts, doc) - 1]
+        return self._labels[self.name_numbers.item(doc)], shard.segment.path(doc - shard.docs.start)
 
     def files_of(self, names: Collection[Name]) -> DocMask:
         is_wanted = np.array([name in names for name in self.names], np.bool_)

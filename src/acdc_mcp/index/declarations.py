@@ -7,7 +7,7 @@ a Value. Every repetition is bounded or possessive, which keeps a scan linear.
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from acdc_mcp.index.postings import Mark
 
@@ -74,6 +74,7 @@ def _compile(source: str) -> tuple[re.Pattern[bytes], list[Mark]]:
     return pattern, [_MARK_BY_LETTER[name[0]] for name in pattern.groupindex]
 
 
+@lru_cache(maxsize=64)
 def _family(path: str) -> tuple[re.Pattern[bytes], list[Mark]] | None:
     source = _SOURCE_BY_EXTENSION.get(path.rpartition(".")[2].lower())
     return _compile(source) if source else None

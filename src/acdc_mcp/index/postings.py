@@ -56,11 +56,9 @@ def zone_start(text: bytes | mmap, start: int, end: int, zone: int) -> int:
     return text.find(b"\n", aim - 1, end) + 1 if zone else start
 
 
-_FIRST_ZONE = np.array([(bits & -bits).bit_length() - 1 for bits in range(256)])
-_ZONE_AFTER_LAST = np.array([bits.bit_length() for bits in range(256)])
-
-
-def hulls(starts: Packed, ends: Packed, zones: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """For many files at once, a range in which every line from the first of its zones to the last one starts."""
-    steps = np.maximum(_SMALLEST_ZONE, (ends - starts + (ZONES - 1)) // ZONES)
-    return starts + _FIRST_ZONE[zones] * steps, np.minimum(ends, starts + _ZONE_AFTER_LAST[zones] * steps)
+def zone_ranges(starts: Packed, ends: Packed, zones: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """For many files at once, the range in which the lines of each of these zones start."""
+    steps = np.maximum(_SMALLEST_ZONE, (ends - starts + (ZONES - 1)) // ZONES).astype(np.int64)
+    places, numbers = np.divmod(np.flatnonzero(np.unpackbits(zones, bitorder="little")), ZONES)
+    firsts = starts[places] + numbers * steps[places]
+    return firsts, np.minimum(ends[places], firsts + steps[places])

@@ -6,6 +6,7 @@ section's start and end, and then the length of that JSON as a u32.
     text     "\\n", then the text of each file
     paths    "\\n", then each file's path followed by "\\n"
     docs     a `DOC_ROW` for each file, skipped ones included
+    odd_case one byte: whether a letter outside ASCII in the text folds into ASCII. Version 0.1 writes none
     word.*   whole words: see `vocabulary`
     stem.*   stems of the words' parts
 """
@@ -24,7 +25,7 @@ from numpy.typing import NDArray
 from acdc_mcp import system
 from acdc_mcp.budget import Budget
 from acdc_mcp.index.documents import Document, FileKind
-from acdc_mcp.index.postings import ALL_ZONES, hulls, zone_start
+from acdc_mcp.index.postings import ALL_ZONES, zone_ranges, zone_start
 from acdc_mcp.index.vocabulary import Field, Vocabulary
 
 DOC_ROW = np.dtype(
@@ -43,6 +44,10 @@ DOC_ROW = np.dtype(
 
 _STEP_BITS = 20
 """Neighbouring files are scanned in one call, about a megabyte at a time so that a scan can be stopped."""
+_SMALL_GAP = 1500
+"""Reading this much costs no more than another call."""
+_STEP_BYTES, _CALL_BYTES = 1 << 16, 1 << 9
+"""A scan looks at the clock after this much text, counting each call as some."""
 
 Spans = tuple[list[int], list[int]]
 """Runs of lines in a segment: where each starts, and an offset in its last line."""
@@ -63,6 +68,7 @@ class Segment:
         directory = self._file[-4 - int.from_bytes(self._file[-4:], "little") : -4]
         sections = {name: slice(*span) for name, span in json.loads(directory).items()}
         self._paths = sections["paths"]
+        self.may_have_odd_case = "odd_case" not in sections or any(self._file[sections["odd_case"]])
         self.docs = np.frombuffer(memoryview(self._file)[sections["docs"]], DOC_ROW)
         self.vocabularies = {field: Vocabulary(self._file, sections, field) for field in Field}
         self._text_starts = self.docs["text_start"]
@@ -125,28 +131,39 @@ class Segment:
     def spans(self, zones_by_doc: NDArray[np.uint8]) -> Spans:
         """What `scan` must read to cover these zones."""
         docs = np.flatnonzero(zones_by_doc)
-        rows = self.docs[docs]
-        starts, ends = hulls(rows["text_start"], rows["text_end"], zones_by_doc[docs])
+        starts, ends = zone_ranges(self._text_starts[docs], self._text_ends[docs], zones_by_doc[docs])
         is_filled = starts < ends
         starts, ends = starts[is_filled], ends[is_filled]
+        is_same_file = np.diff(self._text_ends.searchsorted(starts, "right")) == 0
         is_cut = np.ones(len(starts) + 1, np.bool_)
-        is_cut[1:-1] = (starts[1:] != ends[:-1]) | (starts[1:] >> _STEP_BITS != starts[:-1] >> _STEP_BITS)
+        is_cut[1:-1] = (starts[1:] > ends[:-1] + _SMALL_GAP * is_same_file) | (
+            starts[1:] >> _STEP_BITS != starts[:-1] >> _STEP_BITS
+        )
         return starts[is_cut[:-1]].tolist(), (ends[is_cut[1:]] - 1).tolist()
 
-    def scan(self, spans: Spans, search: Callable[..., Any], budget: Budget) -> list[int]:
-        """The files in which a regex's `search` finds something. The text is read in place."""
+    def scan(
+        self, spans: Spans, search: Callable[[Any, int, int], tuple[int, int] | None], budget: Budget
+    ) -> list[int]:
+        """The files in which `search` finds something. The text is read in place."""
         text, text_ends = self._file, self._text_ends.data
-        docs = []
-        for start, last in zip(*spans, strict=True):
-            if budget.is_spent():
-                break
-            end = text.find(b"\n", last)
-            while start <= end and (match := search(text, start, end, budget)):
+        docs: list[int] = []
+        find, unchecked, start = text.find, _STEP_BYTES, 0
+        for first, last in zip(*spans, strict=True):
+            if start > last:  # it is in a file that has matched already
+                continue
+            start, end = max(start, first), find(b"\n", last)
+            while start <= end:
+                if unchecked >= _STEP_BYTES:
+                    if budget.is_spent():
+                        return docs
+                    unchecked = 0
+                match = search(text, start, end)
+                unchecked += (match[1] if match else end) - start + _CALL_BYTES
+                if match is None:
+                    break
                 doc = bisect_right(text_ends, match[0])
                 docs.append(doc)
                 start = text_ends[doc]
-                if start <= end and budget.is_spent():
-                    return docs
         return docs
 
     def document(self, doc: int) -> Document:

@@ -1,6 +1,6 @@
 """Looks a term or a fragment up in many segments at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,18 +27,27 @@ def postings_starting(shards: Sequence[Shard], field: Field, prefix: bytes) -> P
     return _join([(shard, shard.segment.vocabularies[field].postings_starting(prefix)) for shard in shards])
 
 
-def postings_containing(shards: Sequence[Shard], text: bytes, most: int) -> tuple[Postings, list[Shard]]:
-    """The postings of the words that hold a fragment, and the shards left out because over `most` of theirs do."""
-    fragment = Fragment.of(text)
-    runs: list[tuple[Shard, memoryview]] = []
-    left_out = []
-    for shard in shards:
-        found = shard.segment.vocabularies[Field.WORD].postings_containing(fragment, most)
-        if found is None:
-            left_out.append(shard)
-        elif found:
-            runs.append((shard, memoryview(b"".join(found)).cast("I")))
-    return _join(runs), left_out
+class FragmentLookup:
+    """Looks for the words that hold a fragment. What that will cost is known before it is done."""
+
+    def __init__(self, shards: Sequence[Shard], text: bytes) -> None:
+        fragment = Fragment.of(text)
+        self._text = text
+        self._blocks = [(shard, shard.segment.vocabularies[Field.WORD].blocks_with(fragment)) for shard in shards]
+        self.blocks = sum(blocks.bit_count() for _, blocks in self._blocks)
+        """How many blocks of words must be read."""
+
+    def postings(self, most: int, accepts: Callable[[bytes], object] | None = None) -> tuple[Postings, list[Shard]]:
+        """Those of the words, and the shards that were left out because over `most` of theirs hold the fragment."""
+        runs: list[tuple[Shard, memoryview]] = []
+        left_out = []
+        for shard, blocks in self._blocks:
+            found = shard.segment.vocabularies[Field.WORD].postings_containing(self._text, blocks, most, accepts)
+            if found is None:
+                left_out.append(shard)
+            elif found:
+                runs.append((shard, memoryview(b"".join(found)).cast("I")))
+        return _join(runs), left_out
 
 
 def _join(runs: list[tuple[Shard, memoryview]]) -> Postings:

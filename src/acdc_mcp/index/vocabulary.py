@@ -9,10 +9,11 @@ Sections, each named with the field in front:
     postings        u32: see `postings`; by term, then by file
     trigrams        words only. 4,096 rows of bits: bit B of row R is set if block B, of 256 terms, holds three
                     bytes that hash to R. A substring can only be in the blocks whose bit is set in all of its rows
+    fivegrams       the same for five bytes, which rules out far more blocks. Version 0.1 neither writes nor reads it
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from mmap import mmap
@@ -50,10 +51,11 @@ class Fragment:
 
     text: bytes
     rows: frozenset[int]
+    five_rows: frozenset[int]
 
     @classmethod
     def of(cls, text: bytes) -> "Fragment":
-        return cls(text, frozenset(_trigram_rows(text[:64]).tolist()))
+        return cls(text, *(frozenset(rows_of(text[:64]).tolist()) for rows_of in (_trigram_rows, _fivegram_rows)))
 
 
 def _fence_key(term: bytes) -> int:
@@ -66,12 +68,24 @@ def _trigram_rows(text: bytes) -> NDArray[np.uint32]:
     return (quads * np.uint32(0x3779B1 << 8)) >> np.uint32(32 - _ROW_BITS)
 
 
-def _trigram_table(blob: bytes, fence_starts: list[int]) -> bytes:
+def _fivegram_rows(text: bytes) -> NDArray[np.uint32]:
+    eights: NDArray[np.uint64] = np.ndarray(max(0, len(text) - 4), "<u8", text + bytes(3), strides=(1,))
+    return ((eights * np.uint64(0xB97F4A7C15 << 24)) >> np.uint64(64 - _ROW_BITS)).astype(np.uint32)
+
+
+def _gram_table(blob: bytes, fence_starts: list[int], rows_of: Callable[[bytes], NDArray[np.uint32]]) -> bytes:
     edges = [*fence_starts[:-1:_FENCES_A_BLOCK], fence_starts[-1]]
     has_row = np.zeros((len(edges) - 1, 1 << _ROW_BITS), np.bool_)
     for block, rows in enumerate(has_row):
-        rows[_trigram_rows(blob[edges[block] : edges[block + 1] + 1])] = True
+        rows[rows_of(blob[edges[block] : edges[block + 1] + 1])] = True
     return np.packbits(has_row.T, axis=1, bitorder="little").tobytes()
+
+
+def _set_bits(bits: int) -> Iterator[int]:
+    while bits:
+        highest = bits.bit_length() - 1
+        yield highest
+        bits ^= 1 << highest
 
 
 def vocabulary_sections(
@@ -86,7 +100,9 @@ def vocabulary_sections(
     yield f"{field}.fence_starts", fence_starts.astype("<u4").tobytes()
     yield f"{field}.posting_starts", posting_starts.astype("<u4").tobytes()
     yield f"{field}.postings", postings.astype("<u4", copy=False).tobytes()
-    yield f"{field}.trigrams", _trigram_table(blob, fence_starts.tolist()) if field is Field.WORD else b""
+    yield f"{field}.trigrams", _gram_table(blob, fence_starts.tolist(), _trigram_rows) if field is Field.WORD else b""
+    if field is Field.WORD:
+        yield f"{field}.fivegrams", _gram_table(blob, fence_starts.tolist(), _fivegram_rows)
 
 
 class Vocabulary:
@@ -105,6 +121,7 @@ class Vocabulary:
         self._posting_starts = view[sections[f"{field}.posting_starts"]].cast("I")
         self._postings = view[sections[f"{field}.postings"]].cast("I")
         self._trigrams = sections[f"{field}.trigrams"]
+        self._fivegrams = sections.get(f"{field}.fivegrams")
 
     def postings(self, term: Term) -> memoryview | None:
         first = max(bisect_left(self._fence_keys, term.key) - 1, 0)
@@ -139,41 +156,48 @@ class Vocabulary:
     def terms_ending(self, suffix: bytes) -> list[bytes]:
         """The terms that end with `suffix`, in order."""
         ending, found = suffix + b"\n", []
-        for block in sorted(self._blocks_with(Fragment.of(ending).rows)):
+        for block in sorted(_set_bits(self.blocks_with(Fragment.of(ending)))):
             terms, at = self._between_fences(block * _FENCES_A_BLOCK, (block + 1) * _FENCES_A_BLOCK), 0
             while (at := terms.find(ending, at + 1)) >= 0:
                 found.append(terms[terms.rfind(b"\n", 0, at) + 1 : at + len(suffix)])
         return found
 
-    def postings_containing(self, fragment: Fragment, most: int) -> list[memoryview] | None:
-        """The postings of every word that holds the fragment, or None if more than `most` words do."""
+    def postings_containing(
+        self, text: bytes, blocks: int, most: int, accepts: Callable[[bytes], object] | None = None
+    ) -> list[memoryview] | None:
+        """The postings of every word in these blocks that holds the text, or None if more than `most` words do."""
         found: list[memoryview] = []
-        text, starts = fragment.text, self._posting_starts
-        for block in self._blocks_with(fragment.rows):
+        starts = self._posting_starts
+        for block in _set_bits(blocks):
             fence = block * _FENCES_A_BLOCK
             terms = self._between_fences(fence, fence + _FENCES_A_BLOCK)
             number, counted, at = fence * _FENCE - 1, 0, terms.find(text)
             while at >= 0:
                 number += terms.count(b"\n", counted, at + 1)
                 counted = at + 1
-                found.append(self._postings[starts[number] : starts[number + 1]])
-                at = terms.find(text, terms.find(b"\n", counted))
+                end = terms.find(b"\n", counted)
+                if accepts is None or accepts(terms[terms.rfind(b"\n", 0, counted) + 1 : end]):
+                    found.append(self._postings[starts[number] : starts[number + 1]])
+                at = terms.find(text, end)
             if len(found) > most:
                 return None
         return found
 
-    def _blocks_with(self, rows: Iterable[int]) -> Iterator[int]:
-        width = (self._trigrams.stop - self._trigrams.start) >> _ROW_BITS
+    def blocks_with(self, fragment: Fragment) -> int:
+        """A bit for each block that may hold the fragment."""
         blocks = (1 << -(-len(self._fence_keys) // _FENCES_A_BLOCK)) - 1
+        if self._fivegrams:
+            blocks = self._with_rows(blocks, self._fivegrams, fragment.five_rows)
+        return self._with_rows(blocks, self._trigrams, fragment.rows)
+
+    def _with_rows(self, blocks: int, table: slice, rows: Iterable[int]) -> int:
+        width = (table.stop - table.start) >> _ROW_BITS
         for row in rows if width else ():
-            at = self._trigrams.start + row * width
-            blocks &= int.from_bytes(self._file[at : at + width], "little")
             if not blocks:
-                return
-        while blocks:
-            highest = blocks.bit_length() - 1
-            yield highest
-            blocks ^= 1 << highest
+                break
+            at = table.start + row * width
+            blocks &= int.from_bytes(self._file[at : at + width], "little")
+        return blocks
 
     def _between_fences(self, first: int, last: int) -> bytes:
         base, starts = self._terms.start, self._fence_starts

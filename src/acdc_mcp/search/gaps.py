@@ -3,7 +3,6 @@
 import numpy as np
 
 from acdc_mcp.budget import Budget
-from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.printable import plural
 from acdc_mcp.search.scope import Scope
@@ -19,16 +18,16 @@ def note_skipped(
     if not has_hits:
         _note_why_nothing(scope, budget)
     scope = scope.own if has_hits else scope
-    large = [doc for doc, path in scope.large_texts.items() if not only_code or _is_code(path)]
+    large = [path for path in scope.large_texts if not only_code or _is_code(path)]
     if large and not has_read_large_files:
         is_raised = scope.size_limit < scope.corpus.max_file_size
         budget.omit(
             f"{plural(len(large), 'file')} skipped as too large (over {scope.size_limit} bytes) and not searched: "
-            f'{_some(scope, large)}. search_code with mode="literal" and large_files=true reads them.'
+            f'{_some(large)}. search_code with mode="literal" and large_files=true reads them.'
             + (" The next sync applies the higher limit." if is_raised else "")
         )
-    if len(locked := scope.of_kind(FileKind.UNREADABLE)):
-        budget.omit(f"{plural(len(locked), 'file')} could not be read: {_some(scope, locked)}. Check the permissions.")
+    if locked := scope.paths_of(scope.of_kind(FileKind.UNREADABLE)):
+        budget.omit(f"{plural(len(locked), 'file')} could not be read: {_some(locked)}. Check the permissions.")
 
 
 def _note_why_nothing(scope: Scope, budget: Budget) -> None:
@@ -36,16 +35,14 @@ def _note_why_nothing(scope: Scope, budget: Budget) -> None:
         budget.omit("Every file that could match is skipped. list_files gives the reason for each.")
     elif scope.has_index and not scope.size and not scope.elsewhere:
         budget.omit("No indexed file passes the `path` and `extension` filters. list_files shows what there is.")
-    if len(pointers := np.flatnonzero(scope.is_selected & scope.corpus.is_in_lfs)):
+    if pointers := scope.paths_of(np.flatnonzero(scope.is_selected & scope.corpus.is_in_lfs)):
         count = plural(len(pointers), "file")
-        budget.omit(f"The content of {count} is in Git LFS, and was not searched: {_some(scope, pointers)}.")
+        budget.omit(f"The content of {count} is in Git LFS, and was not searched: {_some(pointers)}.")
 
 
 def _is_code(path: str) -> bool:
     return language_of(path) not in (None, *PROSE, *DATA)
 
 
-def _some(scope: Scope, docs: Docs | list[int]) -> str:
-    """The first by name, so that the note does not depend on how the index came about."""
-    paths = sorted(scope.corpus.address(doc)[1][-80:] for doc in docs[:1000])
-    return ", ".join(paths[:_MOST_NAMED]) + (" and others" if paths[_MOST_NAMED:] else "")
+def _some(paths: list[str]) -> str:
+    return ", ".join(path[-80:] for path in paths[:_MOST_NAMED]) + (" and others" if paths[_MOST_NAMED:] else "")

@@ -136,13 +136,16 @@ class Scope:
         return [doc for doc in docs if self.mask[doc]]
 
     @cached_property
-    def large_texts(self) -> dict[int, str]:
+    def large_texts(self) -> list[str]:
         """The paths of the files over the size limit. They were never read, so only a name can tell a binary one."""
-        paths = {doc: self.corpus.address(doc)[1] for doc in self.of_kind(FileKind.TOO_LARGE).tolist()}
-        return {doc: path for doc, path in paths.items() if not _BINARY_NAME.search(path)}
+        return [path for path in self.paths_of(self.of_kind(FileKind.TOO_LARGE)) if not _BINARY_NAME.search(path)]
+
+    def paths_of(self, docs: Docs) -> list[str]:
+        """Sorted, so that a note does not depend on how the index came about."""
+        return sorted(self.corpus.address(doc)[1] for doc in docs.tolist())
 
     def of_kind(self, kind: FileKind) -> Docs:
-        return np.flatnonzero(self.is_selected & (self.corpus.kinds == kind))
+        return np.flatnonzero(self.is_selected & (self.corpus.kinds == int(kind)))
 
 
 def _as_word(name: str) -> str:

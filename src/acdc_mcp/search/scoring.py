@@ -122,5 +122,9 @@ def best(corpus: Corpus, docs: Docs, scores: Scores, count: int) -> list[int]:
     if len(docs) > count:
         is_in = scores >= np.partition(scores, -count)[-count]
         docs, scores = docs[is_in], scores[is_in]
-    ranked = sorted(zip((-scores).tolist(), map(corpus.address, docs.tolist()), docs.tolist(), strict=True))
-    return [doc for _, _, doc in ranked[:count]]
+    order = np.argsort(-scores, kind="stable")
+    ranked: list[int] = docs[order].tolist()
+    is_tied = np.diff(scores[order]) == 0
+    for start, last in np.flatnonzero(np.diff(is_tied, prepend=False, append=False)).reshape(-1, 2).tolist():
+        ranked[start : last + 1] = sorted(ranked[start : last + 1], key=corpus.address)
+    return ranked[:count]

@@ -1,5 +1,6 @@
 """One task group: the MCP loop beside the updater, until the client goes or a signal comes."""
 
+import gc
 import logging
 import os
 import socket
@@ -54,6 +55,7 @@ class _Parts:
     def _load_library(self, repositories: "RepositoryList") -> "Library":
         from acdc_mcp.library.catalog import Library
 
+        gc.freeze()  # or each full collection walks all that the imports made, which takes longer than a search
         return Library(self._settings, repositories, self._portal)
 
 

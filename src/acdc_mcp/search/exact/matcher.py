@@ -4,6 +4,7 @@ A call into RE2 cannot be interrupted, and at worst it spends about ten nanoseco
 for each byte of the text. So the larger the pattern, the less text one call is given.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -47,6 +48,9 @@ class Matcher:
     longest: int | None
     """The most bytes in a match, or None if there is no limit."""
 
+    loose: "Matcher | None" = None
+    """The same without its leading `\\b`. RE2 skips quickly only to the text that a pattern starts with."""
+
     @cached_property
     def _step(self) -> int:
         return _MOST_WORK // self.cost
@@ -70,6 +74,27 @@ class Matcher:
             start = line_end + 1 if line_end >= 0 else start + self._step // 2
         span: Span = self._match(_ANYWHERE, text, start, end)[0]
         return span if span[0] >= 0 else None
+
+    def searcher(self, budget: Budget) -> Callable[[Any, int, int], Span | None]:
+        """`search`, with the least overhead, for thousands of short ranges."""
+        match, step, slowly = self._match, self._step, self.search
+
+        def search(text: Any, start: int, end: int) -> Span | None:
+            if end - start > step:
+                return slowly(text, start, end, budget)
+            span: Span = match(_ANYWHERE, text, start, end)[0]
+            return span if span[0] >= 0 else None
+
+        if self.loose is None:
+            return search
+        loosely = self.loose.searcher(budget)
+
+        def search_by_loose(text: Any, start: int, end: int) -> Span | None:
+            """Where the first loose match fails, the next ones often do too, so the rest is read strictly."""
+            span = loosely(text, start, end)
+            return span and search(text, span[0], end)
+
+        return search_by_loose
 
     def _report_cut(self, budget: Budget) -> None:
         if self.longest is None or self.longest > self._step // 2:

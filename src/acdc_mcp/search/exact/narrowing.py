@@ -1,15 +1,12 @@
 """Asks the index which zones of which files could hold a match."""
 
-from collections.abc import Callable
-from functools import cache
-
 import numpy as np
 from numpy.typing import NDArray
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.index import postings
 from acdc_mcp.index.corpus import Shard, shards_with
-from acdc_mcp.index.term_lookup import postings_containing, postings_of
+from acdc_mcp.index.term_lookup import FragmentLookup, Postings, postings_of
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search.exact import templates
 from acdc_mcp.search.exact.pattern import Pattern
@@ -23,8 +20,8 @@ _FEW_FILES = 12
 """Reading this many costs less than another look at the index."""
 _MOST_WORDS = 4000
 """In one segment. Beyond this, a fragment is so common that reading the text finds it sooner."""
-_WORDS_A_FILE = 10
-"""Collecting this many words costs as much as reading one candidate."""
+_FILES_A_BLOCK = 1.0
+"""Searching one block of words costs about as much as reading this many candidates."""
 
 
 def narrow(scope: Scope, pattern: Pattern, budget: Budget) -> tuple[Zones, list[Shard]]:
@@ -33,45 +30,64 @@ def narrow(scope: Scope, pattern: Pattern, budget: Budget) -> tuple[Zones, list[
     choices = [templates.fragments(template) for template in pattern.templates]
     if not all(choices):
         return everything, scope.shards
-    if pattern.is_part_of_a_word:
-        zones, unknown = _zones_with(scope, scope.shards, choices[0][0], _MOST_WORDS)
+    if pattern.is_within_a_word:
+        zones, unknown = _by_words_alone(scope, pattern, choices, budget)
         return zones & everything, unknown
-
-    def widened(zones: Zones) -> Zones:
-        """The words of a match across lines share a file, but maybe no zone."""
-        return (zones != 0) * np.uint8(postings.ALL_ZONES) if pattern.spans_lines else zones
-
-    @cache
-    def leading(fragment: bytes) -> Zones:
-        return widened(_zones_with(scope, scope.shards, fragment, _MOST_WORDS)[0]) & everything
-
     candidates = np.zeros_like(everything)
-    for first, *others in choices:
+    for fragments in choices:
         if not budget.is_spent():
-            candidates |= _refine(scope, leading(first), others[: _MOST_FRAGMENTS - 1], widened)
+            candidates |= _refine(scope, everything, fragments[:_MOST_FRAGMENTS], pattern.spans_lines)
     return candidates, shards_with(scope.shards, candidates)
 
 
-def _refine(scope: Scope, zones: Zones, fragments: list[bytes], widened: Callable[[Zones], Zones]) -> Zones:
-    for fragment in fragments:
-        files = int(np.count_nonzero(zones))
-        if files <= _FEW_FILES or len(fragment) < 3:
+def _by_words_alone(
+    scope: Scope, pattern: Pattern, choices: list[list[bytes]], budget: Budget
+) -> tuple[Zones, list[Shard]]:
+    """A pattern that cannot leave a word is run on the index's words, and then no text needs to be read."""
+    accepts = (lambda word: pattern.matcher.search(word, 0, len(word), budget)) if pattern.is_regex else None
+    zones = np.zeros(len(scope.corpus), np.uint8)
+    unknown = [shard for shard in scope.shards if pattern.is_regex and shard.segment.may_have_odd_case]
+    known = [shard for shard in scope.shards if not (pattern.is_regex and shard.segment.may_have_odd_case)]
+    for fragments in choices:
+        if budget.is_spent():
             break
-        shards = shards_with(scope.shards, zones)
-        most = min(_MOST_WORDS, _WORDS_A_FILE * files // len(shards))
-        zones = zones & widened(_zones_with(scope, shards, fragment, most)[0])
+        lookup = min((FragmentLookup(known, each) for each in fragments[:2]), key=lambda each: each.blocks)
+        found, too_common = _zones_of(scope, *lookup.postings(_MOST_WORDS, accepts))
+        zones |= found
+        if unknown:
+            zones |= _zones_of(scope, *FragmentLookup(unknown, fragments[0]).postings(_MOST_WORDS))[0]
+        unknown += too_common
+    return zones, list({shard.docs.start: shard for shard in unknown}.values())
+
+
+def _refine(scope: Scope, zones: Zones, fragments: list[bytes], spans_lines: bool) -> Zones:
+    """Whole words cost next to nothing, so they come first. A part of a word is looked for only where that pays."""
+    for fragment in sorted(fragments, key=lambda each: not _is_whole(each)):
+        files = int(np.count_nonzero(zones))
+        if files <= _FEW_FILES:
+            break
+        shards = scope.shards if files > len(zones) // 100 else shards_with(scope.shards, zones)
+        if _is_whole(fragment):
+            found = np.zeros_like(zones)
+            word = postings_of(shards, Field.WORD, fragment.strip())
+            found[word.docs] = postings.zones(word.packed)
+        elif (lookup := FragmentLookup(shards, fragment)).blocks * _FILES_A_BLOCK < files or files == scope.size:
+            found = _zones_of(scope, *lookup.postings(_MOST_WORDS))[0]
+        else:
+            continue
+        # The words of a match across lines share a file, but maybe no zone.
+        zones = zones * (found != 0) if spans_lines else zones & found
     return zones
 
 
-def _zones_with(scope: Scope, shards: list[Shard], fragment: bytes, most: int) -> tuple[Zones, list[Shard]]:
-    """The zones with a word that holds the fragment. Shards where it is too common count whole, and are returned."""
+def _is_whole(fragment: bytes) -> bool:
+    return fragment.startswith(b"\n") and fragment.endswith(b"\n")
+
+
+def _zones_of(scope: Scope, found: Postings, too_common: list[Shard]) -> tuple[Zones, list[Shard]]:
+    """The shards in which a fragment is too common count whole."""
     zones = np.zeros(len(scope.corpus), np.uint8)
-    if fragment.startswith(b"\n") and fragment.endswith(b"\n"):
-        found = postings_of(shards, Field.WORD, fragment.strip())
-        zones[found.docs] = postings.zones(found.packed)
-        return zones, []
-    found, unknown = postings_containing(shards, fragment, most)
     np.bitwise_or.at(zones, found.docs, postings.zones(found.packed))
-    for shard in unknown:
+    for shard in too_common:
         zones[shard.docs] = postings.ALL_ZONES
-    return zones, unknown
+    return zones, too_common

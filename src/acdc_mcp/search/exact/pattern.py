@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import re2
@@ -45,8 +45,8 @@ class Pattern:
     matcher: Matcher
     templates: frozenset[str]
     """See `templates`."""
-    is_part_of_a_word: bool = False
-    """Whether every word that holds the template is a match, so that the index alone has the answer."""
+    is_within_a_word: bool = False
+    """Whether it ignores case and matches only inside words, so that the index alone has the answer."""
 
     @property
     def spans_lines(self) -> bool:
@@ -87,8 +87,8 @@ def literal_pattern(source: str, *, case_sensitive: bool = False) -> Pattern:
     folded = text.casefold()
     cost = min(regex.programsize, 32 * (1 + folded.count(folded[:8])))
     matcher = Matcher(regex, spans_lines, cost, _LONGEST_CHARACTER * len(text))
-    is_part_of_a_word = not case_sensitive and re.fullmatch(r"\w+", text, re.ASCII) is not None
-    return Pattern(text, False, case_sensitive, matcher, frozenset([templates.of_literal(text)]), is_part_of_a_word)
+    is_within_a_word = not case_sensitive and re.fullmatch(r"\w+", text, re.ASCII) is not None
+    return Pattern(text, False, case_sensitive, matcher, frozenset([templates.of_literal(text)]), is_within_a_word)
 
 
 def regex_pattern(source: str, *, case_sensitive: bool = False) -> Pattern:
@@ -103,7 +103,11 @@ def regex_pattern(source: str, *, case_sensitive: bool = False) -> Pattern:
     by_line = "".join(anchors.get(token, token) for token in tokens)
     regex = compile_re2(by_line.encode(), case_sensitive=case_sensitive, spans_lines=spans_lines)
     matcher = Matcher(regex, spans_lines, regex.programsize, _longest_match(tokens, regex.programsize))
-    return Pattern(source, True, case_sensitive, matcher, templates.of_regex(tokens))
+    if tokens[:1] == [r"\b"] and tokens[1:2] and tokens[1].isalnum() and not spans_lines:
+        loose = compile_re2(by_line.removeprefix(r"\b").encode(), case_sensitive=case_sensitive)
+        matcher = replace(matcher, loose=replace(matcher, regex=loose))
+    is_within_a_word = not case_sensitive and all(map(syntax.stays_in_a_word, tokens))
+    return Pattern(source, True, case_sensitive, matcher, templates.of_regex(tokens), is_within_a_word)
 
 
 def word_pattern(name: str) -> Pattern:
@@ -112,6 +116,7 @@ def word_pattern(name: str) -> Pattern:
     source = before + re2.escape(name) + after
     regex = compile_re2(source.encode())
     matcher = Matcher(regex, False, regex.programsize, len(name.encode()))
+    matcher = replace(matcher, loose=replace(matcher, regex=compile_re2((re2.escape(name) + after).encode())))
     return Pattern(source, True, True, matcher, frozenset([templates.of_literal(f" {name} ")]))
 
 

@@ -36,8 +36,10 @@ def check(zones: Zones, shards: list[Shard], pattern: Pattern, budget: Budget) -
     spans = [shard.segment.spans(zones[shard.docs]) for shard in shards]
     size = sum(sum(lasts) - sum(starts) for starts, lasts in spans)
 
+    search = pattern.matcher.searcher(budget)
+
     def scan(shard: Shard, its_spans: Spans) -> list[int]:
-        return shard.segment.scan(its_spans, pattern.matcher.search, budget)
+        return shard.segment.scan(its_spans, search, budget)
 
     if size > max(_THREADED_FROM, _THREADED_SPAN * sum(len(starts) for starts, _ in spans)):
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:

@@ -14,6 +14,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _LINE_END = re.compile(r"\n|\\n|\\x0[aA]|\\x\{0*[aA]\}|\\0?12")
+_OF_A_WORD = re.compile(r"\w|\\[wdb]|\(\?:|[()|]|\[(?:[a-z]-[a-z]|[A-Z]-[A-Z]|[0-9]-[0-9]|\\[wd]|\w)+\]", re.ASCII)
 _COUNTS = re.compile(r"\\x\{|\\.|\{([0-9]{1,4})(?:,([0-9]{0,4}))?\}", re.DOTALL)
 
 
@@ -29,6 +30,10 @@ def names_a_line_end(token: str) -> bool:
     if token.startswith("[") and not token.startswith("[^"):
         return any(map(_LINE_END.fullmatch, re.findall(_CLASS_ITEM, token[1:-1], re.DOTALL)))
     return _LINE_END.fullmatch(token) is not None
+
+
+def stays_in_a_word(token: str) -> bool:
+    return bool(_OF_A_WORD.fullmatch(token) or REPEAT.fullmatch(token))
 
 
 def is_endless_repeat(token: str) -> bool:

@@ -1,7 +1,7 @@
 """Finds the lines of one file that hold a query's terms, and scores them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -35,7 +35,7 @@ class Needle:
     """Its place in the query."""
 
 
-@dataclass
+@dataclass(slots=True)
 class ScoredLine:
     start: int
     match: tuple[int, int]
@@ -116,30 +116,27 @@ def _lines_with(text: bytes, held: Sequence[Needle], zones_by_row: Sequence[int]
         original = text[start:end]
         lowered = original.lower()
         for needle in held:
-            number, counted = start, 0
-            for at in _occurrences(original, lowered, needle.text):
+            number, counted, at = start, 0, 0
+            wanted, row, share = needle.text, needle.row, needle.share
+            finder = _careful_finder(wanted) if len(wanted) < 4 or not wanted.isascii() else None
+            for _ in range(_MOST_LINES_A_NEEDLE):  # the first occurrence in each line
+                if finder is None or (len(wanted) == 3 and wanted.isascii()):
+                    at = lowered.find(wanted, at)
+                    while finder and at >= 0 and not finder.match(original, at):
+                        at = lowered.find(wanted, at + 1)
+                else:
+                    at = match.start() if (match := finder.search(original, at)) else -1
+                if at < 0:
+                    break
                 number, counted = number + lowered.count(b"\n", counted, at), at
-                if (line := found.get(number)) is None:
-                    match = (start + at, start + at + len(needle.text))
-                    line = found[number] = ScoredLine(start + lowered.rfind(b"\n", 0, at) + 1, match, [])
-                line.rows.append(needle.row)
-                line.share += needle.share
+                if line := found.get(number):
+                    line.rows.append(row)
+                    line.share += share
+                else:
+                    line_start = start + lowered.rfind(b"\n", 0, at) + 1
+                    found[number] = ScoredLine(line_start, (start + at, start + at + len(wanted)), [row], share)
+                at = lowered.find(b"\n", at)
     return found
-
-
-def _occurrences(original: bytes, lowered: bytes, needle: bytes) -> Iterator[int]:
-    """The first in each line."""
-    finder = _careful_finder(needle) if len(needle) < 4 or not needle.isascii() else None
-    at = 0
-    for _ in range(_MOST_LINES_A_NEEDLE):
-        if finder is None:
-            at = lowered.find(needle, at)
-        else:
-            at = match.start() if (match := finder.search(original, at)) else -1
-        if at < 0:
-            return
-        yield at
-        at = lowered.find(b"\n", at)
 
 
 @lru_cache(maxsize=64)

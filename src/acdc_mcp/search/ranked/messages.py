@@ -32,6 +32,7 @@ _PROSE = re.compile(rb"[-*#>` ]{0,4}[\w`'.()]+[,:]? [\w`'.()]+ ")
 _STAMP = re.compile(
     rb"\d:\d\d:\d\d|\b(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL)\b|^\S*(?:Error|Exception|error|panic):|^ +File "
 )
+_QUESTION = re.compile(rb"(?i)(?:how|where|what|why|which|who)\b")
 _MOST_LINES = 6
 _MOST_WORDS = 40
 _LONGEST_LINE = 2000
@@ -61,7 +62,7 @@ class _Emitter:
 
 def emitters(scope: Scope, query: str) -> dict[int, Pin]:
     lines = [line[:_LONGEST_LINE].strip() for line in _NOISE.sub(b"", query.encode()).split(b"\n")]
-    lines = [line for line in dict.fromkeys(lines) if len(_WORD.findall(line)) > 1 and not _NO_MESSAGE.match(line)]
+    lines = [line for line in dict.fromkeys(lines) if _may_be_a_message(line)]
     if len(lines) > _MOST_LINES:
         lines = [line for line in reversed(lines) if _SIGN_OF_TROUBLE.search(line) or _STAMP.search(line)]
         lines = sorted(lines, key=lambda line: not _SIGN_OF_TROUBLE.search(line))[:_MOST_LINES]
@@ -70,6 +71,13 @@ def emitters(scope: Scope, query: str) -> dict[int, Pin]:
     for each in found[:_MOST_EMITTERS]:
         pins.setdefault(each.doc, Pin(0.5 + 0.5 * each.worth / found[0].worth, each.explanation.place))
     return pins
+
+
+def _may_be_a_message(line: bytes) -> bool:
+    """Plain words without a value among them are found verbatim anyway."""
+    count = len(_WORD.findall(line))
+    is_likely = count > 1 if _SIGN_OF_A_LOG.search(line) else count > 3 and not _QUESTION.match(line)
+    return is_likely and not _NO_MESSAGE.match(line)
 
 
 def prose_words(query: str) -> int:

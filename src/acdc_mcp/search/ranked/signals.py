@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,9 @@ from acdc_mcp.search.weights import FACTORS, REPORTS
 
 _MOST_READ = 12
 _VERSION_FOLDER = re.compile(r"(?:^|/)v([0-9]{1,3})/")
-_NAMED_BY_FOLDER = re.compile(r"(?:^|/)([^/]+)/(?:index|mod|__init__|lib|main)\.\w+$")
+_FRONT_NAMES = ("index", "mod", "__init__", "lib", "main")
+"""Such a file goes by its folder's name."""
+_NAMED_BY_FOLDER = re.compile(r"([^/]+)/[^/]+$")
 
 
 def text(candidates: Candidates) -> Values:
@@ -53,10 +56,15 @@ def whole_file_name(candidates: Candidates) -> Values:
     asked = {each.term.text: (each.term.weight / heaviest) ** (1 / 3) for each in reversed(candidates.matches)}
     shares = []
     for path in candidates.paths:
-        name = match[1] if (match := _NAMED_BY_FOLDER.search(path)) else _bare_name(path)
-        stems = [stem for word in analysis.words(name.encode()) for stem in analysis.stems(word)]
+        match = _NAMED_BY_FOLDER.search(path) if _bare_name(path) in _FRONT_NAMES else None
+        stems = _stems_of_name(match[1] if match else _bare_name(path))
         shares.append(sum(asked.get(stem, 0) for stem in stems) / max(len(stems), 1))
     return np.array([share**3 for share in shares])
+
+
+@lru_cache(maxsize=4096)
+def _stems_of_name(name: str) -> list[bytes]:
+    return [stem for word in analysis.words(name.encode()) for stem in analysis.stems(word)]
 
 
 def folder(candidates: Candidates) -> Values:
@@ -146,7 +154,7 @@ def beyond_code(candidates: Candidates) -> Values:
 
 def superseded(candidates: Candidates) -> NDArray[np.bool_]:
     """Whether the file is in a folder such as `v1` while `v2` beside it matches too, and the query names no version."""
-    found = [_VERSION_FOLDER.search(path) for path in candidates.paths]
+    found = [_VERSION_FOLDER.search(path) if "/v" in f"/{path}" else None for path in candidates.paths]
     versions = [(match.string[: match.start()], int(match[1])) if match else ("", 0) for match in found]
     newest = dict(sorted(versions))
     asked = {each.term.text for each in candidates.matches}

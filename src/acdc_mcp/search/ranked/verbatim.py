@@ -5,9 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from acdc_mcp.index import postings
+from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import Docs
+from acdc_mcp.index.term_lookup import postings_of
+from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search import scoring
+from acdc_mcp.search.ranked.english import STOP_WORDS
 from acdc_mcp.search.ranked.query import Query
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import Scores, TermMatches
@@ -33,6 +36,10 @@ def holding_verbatim(
             held = np.zeros_like(zones)
             held[each.docs] = postings.zones(each.packed)
             zones &= held
+    for word in STOP_WORDS.intersection(analysis.words(query.text.lower().encode())):
+        found_word, held = postings_of(scope.shards, Field.WORD, word), np.zeros_like(zones)
+        held[found_word.docs] = postings.zones(found_word.packed)
+        zones &= held
     is_candidate = zones.take(docs) != 0
     # A few plain words side by side are chance, unless they start a string. Code or a sentence is not.
     words = len(query.text.split())
