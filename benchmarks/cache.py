@@ -37,6 +37,11 @@ class Cache:
         indexing = sum(each["duration_ms"] for each in records if each["event"] == "index updated") / 1000
         return indexing, time.perf_counter() - started, peak
 
+    def bytes_on_disk(self):
+        """A file that is linked twice counts once."""
+        files = (file.stat() for file in self.folder.rglob("*") if file.is_file())
+        return sum({each.st_ino: each.st_size for each in files}.values())
+
     def index_bytes(self):
         return sum(file.stat().st_size for file in self.folder.glob("indexes/*/*"))
 

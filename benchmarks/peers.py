@@ -73,6 +73,7 @@ class Zoekt:
             try:
                 for _ in range(60):
                     time.sleep(2)  # it answers before its shards are loaded
+                    self.url = f"http://127.0.0.1:{port}"
                     self.connection = http.client.HTTPConnection("127.0.0.1", port)
                     if not self.page("e")["Crashes"]:
                         break

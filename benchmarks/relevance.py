@@ -10,18 +10,21 @@ import math
 import subprocess
 import tempfile
 from collections import defaultdict
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from statistics import mean, median
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.library.call import Call
-from acdc_mcp.library.catalog import Library
+from acdc_mcp.library.catalog import open_library
 from acdc_mcp.search import weights
 from acdc_mcp.settings import load_settings
 from acdc_mcp.sync.repository_list import RepositoryList, configured_repositories
 from acdc_mcp.tools.search_code import SearchCode
 from benchmarks.client import PRODUCT, cache_flags
+from benchmarks.peers import Zoekt
 
 
 def ndcg_at_10(found, relevant):
@@ -42,7 +45,7 @@ def recall_at_5(found, relevant):
 # For each method: its filters, and its measure.
 METHODS = {
     "scoped": (lambda case: {"repo": case["name"], "path": "/" + case["root"]}, ndcg_at_10),
-    "whole": (lambda case: {"repo": case["name"]}, ndcg_at_10),
+    "whole": (lambda case: {"repo": case.get("filter", case["name"])}, ndcg_at_10),
     "unfiltered": (lambda case: {}, ndcg_at_10),
     "reports": (lambda case: {"repo": case["name"], "extension": "py"}, acc_at_5),
     "recall": (lambda case: {"repo": "=" + case["name"]}, recall_at_5),
@@ -62,22 +65,42 @@ def pin(case, clones, work):
 
 
 def load(query_file, clones, work):
-    """The cases, and a `Library` over all of their repositories."""
+    """The cases, and the settings for all of their repositories."""
     cases = [json.loads(line) for line in query_file.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
     for case in cases:
         case["name"] = str(pin(case, clones, work)).lstrip("/")
     urls = sorted({"/" + case["name"] for case in cases})
     subprocess.run([*PRODUCT, "sync", *cache_flags(work, urls)], check=True, capture_output=True)
     flags = {"urls": ",".join(urls), "cache_dir": f"{work}/clones", "index_dir": f"{work}/indexes"}
-    settings = load_settings(flags, {})
-    return cases, Library(settings, RepositoryList(configured_repositories(settings)))
+    return cases, load_settings(flags, {})
+
+
+def beside_packages(cases, settings, project):
+    """Each question leaves the other repositories and the workspace out, so that only the packages join in."""
+    for case in cases:
+        case["filter"] = ",".join(f"!={name}" for name in {each["name"] for each in cases} - {case["name"]})
+        case["filter"] += ",!workspace/"
+    return replace(settings, workspace=(project.resolve(),))
+
+
+def over_zoekt(cases, settings, work, stack):
+    """Three servers, each with a third of the repositories."""
+    servers = [Zoekt(None, work / f"fleet{number}") for number in range(3)]
+    for name, server in zip(sorted({case["name"] for case in cases}), cycle(servers)):
+        subprocess.run(["git", "-C", f"/{name}", "config", "zoekt.name", name], check=True)
+        subprocess.run(["git", "-C", f"/{name}", "repack", "-adq"], check=True)  # Zoekt cannot borrow objects
+        server.checkout = f"/{name}"
+        server.index()
+    for server in servers:
+        stack.enter_context(server.serving())
+    return replace(settings, urls=(), zoekt_urls=tuple(server.url for server in servers))
 
 
 def run(library, cases, method):
     """For each case: its score, the paths found, and the reply's size."""
     filters, measure = METHODS[method]
     for case in cases:
-        reply = SearchCode.check({"query": case["query"], **filters(case)}).answer(Call(library, Budget()))
+        reply = SearchCode.check({"query": case["query"], **filters(case)}).answer(Call(library, Budget(), math.inf))
         found = [each.hit.path if each.hit.repo == case["name"] else f"({each.hit.path})" for each in reply.hits]
         yield measure(found, case["relevant"]), found, len(reply.text().encode())
 
@@ -143,9 +166,15 @@ def main():
     parser.add_argument("--worst", type=int, default=10, help="how many of the worst queries to list")
     parser.add_argument("--ablate", action="store_true", help="also measure without each signal in turn")
     parser.add_argument("--work", type=Path, help="keep the indexes here, for the next run")
+    parser.add_argument("--beside", type=Path, metavar="PROJECT", help="let this project's packages join `whole`")
+    parser.add_argument("--zoekt", action="store_true", help="search through Zoekt servers, and not the local index")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        cases, library = load(options.queries, options.clones.resolve(), (options.work or Path(scratch)).resolve())
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        work = (options.work or Path(scratch)).resolve()
+        cases, settings = load(options.queries, options.clones.resolve(), work)
+        settings = beside_packages(cases, settings, options.beside) if options.beside else settings
+        settings = over_zoekt(cases, settings, work, stack) if options.zoekt else settings
+        library = stack.enter_context(open_library(settings, RepositoryList(configured_repositories(settings))))
         for method in options.method:
             report(library, cases, method, options.worst)
         if options.ablate:

@@ -1,7 +1,8 @@
 """Instances search without pause while upstream changes and leaders are killed: python -m benchmarks.soak
 
 Every commit writes its number into each of a fixed count of files, so a reply that mixes two commits, lacks a file or
-goes back in time gives itself away. Two instances are never killed, and their memory and descriptors are watched.
+goes back in time gives itself away. Meanwhile a workspace is edited, old versions are asked for, and a repository comes
+and goes in a listed folder. Two instances are never killed, and their memory and descriptors are watched.
 Prints one JSON object, and exits 1 if a promise was broken or the goals were not reached in time. Linux only.
 """
 
@@ -29,6 +30,7 @@ REPOSITORIES = 3
 STAMPED_FILES = 8
 RESTING_FILES = 60
 SPARED_INSTANCES = 2
+VISITOR = "visitor"
 PATIENCE = 90
 SLACK = {"memory": 16 << 20, "descriptors": 8, "disk": 4 << 20}
 """How far the last quarter's median may lie above the second quarter's."""
@@ -63,6 +65,23 @@ class Upstream:
         (self.path / f"resting{self._random.randrange(RESTING_FILES)}.txt").write_text(self._noise())
         self._git("add", "--all")
         self._git("commit", "--message=Change", *["--amend"] * (self.version > 1 and self._random.random() < 0.3))
+        self._git("tag", f"v{self.version}.0.0")
+        self.released = self.version
+
+
+class Workspace:
+    """Its one file says how often it has been edited."""
+
+    def __init__(self, path):
+        self.path = path
+        self.edits = 0
+        path.mkdir()
+        self.edit()
+
+    def edit(self):
+        (self.path.parent / "draft").write_text(f"soakedit {self.edits + 1}\n")
+        os.replace(self.path.parent / "draft", self.path / "edited.txt")
+        self.edits += 1
 
 
 def stamps(reply):
@@ -95,6 +114,10 @@ class Instance(threading.Thread):
                 self.client = None
 
     def _search(self):
+        if self.searches % 10 == 9:
+            self._read_the_workspace()
+        if self.searches % 100 == 20:
+            self._search_a_version()
         mode = ("ranked", "literal", "regex")[self.searches % 3]
         reply = self.client.call("search_code", query="soakstamp", mode=mode, limit=100, context_lines=0)
         self.searches += 1
@@ -102,9 +125,23 @@ class Instance(threading.Thread):
         is_whole = all(each == each[:1] * STAMPED_FILES for each in found.values())
         if not is_whole or any(found.get(repo, [0])[0] < version for repo, version in self.versions.items()):
             self._soak.faults.append(f"mixed, partial or older reply: {reply}")
-        elif "is stale" in reply or "failed to sync" in reply:
+        elif re.search(r"(?:repo\d|project) (?:is stale|failed to sync)", reply):
             self._soak.faults.append(f"failed sync: {reply[:600]}")
-        self.versions = {repo: each[0] for repo, each in found.items()}
+        self.versions = {repo: each[0] for repo, each in found.items() if not repo.endswith(VISITOR)}
+
+    def _read_the_workspace(self):
+        finished = self._soak.workspace.edits
+        reply = self.client.call("search_code", query="soakedit", mode="literal", repo="workspace/")
+        if int(re.search(r"soakedit (\d+)", reply)[1]) < finished:
+            self._soak.faults.append(f"an edit was missed: {reply}")
+
+    def _search_a_version(self):
+        version = max(1, self._soak.upstreams[0].released - self.searches % 7)
+        reply = self.client.call(
+            "search_code", query="soakstamp", mode="literal", context_lines=0, repo=f"repo0@{version}.0.0"
+        )
+        if list(stamps(reply).values()) != [[version] * STAMPED_FILES]:
+            self._soak.faults.append(f"the wrong version for {version}: {reply}")
 
     def children(self):
         """Only a leader has any."""
@@ -146,8 +183,11 @@ class Soak:
         self._options = options
         self._cache = folder / "cache"
         self._random = random.Random(options.seed)
-        self._upstreams = [Upstream(folder / f"repo{n}", options.seed + n) for n in range(REPOSITORIES)]
-        flags = cache_flags(self._cache, [each.path for each in self._upstreams])
+        (folder / "acme").mkdir()
+        self.upstreams = [Upstream(folder / f"acme/repo{n}", options.seed + n) for n in range(REPOSITORIES)]
+        self.workspace = Workspace(folder / "project")
+        self._visitor = Upstream(folder / VISITOR, options.seed).path
+        flags = [*cache_flags(self._cache, [folder / "acme/*"]), f"--workspace={self.workspace.path}"]
         self.command = [*PRODUCT, *flags, "--git-repos-update-interval=1s", "--max-reply-size=100000"]
         self._instances = [Instance(self) for _ in range(options.instances)]
         self._kills = Counter()
@@ -158,7 +198,10 @@ class Soak:
         for instance in self._instances:
             instance.start()
         while not (self._has_reached_goals() or self.faults or time.monotonic() - started > self._options.seconds):
-            self._random.choice(self._upstreams).commit()
+            self._random.choice(self.upstreams).commit()
+            self.workspace.edit()
+            if self._random.random() < 0.1:
+                self._move_the_visitor()
             for _ in range(8):
                 self._kill_a_leader()
             self._sample()
@@ -166,12 +209,18 @@ class Soak:
         return {
             "seconds": round(time.monotonic() - started),
             "searches": self._searches(),
-            "commits": sum(each.version for each in self._upstreams),
+            "commits": sum(each.version for each in self.upstreams),
             "kills": self._kills.total(),
             "kills_by_stage": dict(self._kills),
+            "versions_kept": len(list(self._cache.glob("clones/.versions/[!.]*/.git"))),
             "medians_by_quarter": self._trends(),
             "faults": self.faults[:10],
         }
+
+    def _move_the_visitor(self):
+        """It joins the organisation, or leaves it."""
+        link = self.upstreams[0].path.with_name(VISITOR)
+        link.unlink() if link.is_symlink() else link.symlink_to(self._visitor)
 
     def _searches(self):
         return sum(each.searches for each in self._instances)
@@ -198,12 +247,12 @@ class Soak:
         if len(spared) == SPARED_INSTANCES:
             self._samples["memory"].append(max(each.private_bytes() for each in spared))
             self._samples["descriptors"].append(max(psutil.Process(each.process.pid).num_fds() for each in spared))
-            self._samples["disk"].append(disk_use(self._cache))
+            self._samples["disk"].append(disk_use(self._cache) - sum(map(disk_use, self._cache.glob("*/.versions"))))
 
     def _finish(self):
         if not (self.faults or self._has_reached_goals()):
             self.faults.append("the goals were not reached in time")
-        last = {str(each.path).lstrip("/"): each.version for each in self._upstreams}
+        last = {str(each.path).lstrip("/"): each.version for each in self.upstreams}
         if not wait_until(lambda: all(each.versions == last for each in self._instances), PATIENCE):
             self.faults.append("the last commits did not reach every instance")
         self.is_over.set()

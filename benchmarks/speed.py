@@ -1,10 +1,11 @@
 """Speed, memory and size through the stdio interface, in one run beside the peers on PATH. Linux only.
 
-Each CHECKOUT is a clean git work tree. Neither the product nor a peer caches results. Every query is timed once, after
-an untimed pass of other queries. Exact ones are timed again beside Zoekt, when both have mapped the pages they need.
+Each CHECKOUT is a clean git work tree. Neither the product nor a peer caches results. Half of the queries are
+everyday ones, and half are rare. Each tool runs them once untimed, so that it has its pages, and then three times.
 """
 
 import argparse
+import os
 import random
 import shutil
 import sys
@@ -14,32 +15,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median, quantiles
 
-from benchmarks import peers, queries
+from benchmarks import chart, peers, queries
 from benchmarks.cache import Cache
-from benchmarks.client import Client, hit_paths
+from benchmarks.client import PRODUCT, Client, cache_flags, hit_paths
+from benchmarks.table import HEAD, MB, compare, compare_sizes, row, seconds
 from benchmarks.upstreams import Upstream, regular_files
 
 BARE = [sys.executable, "-c", "from mcp.server.mcpserver import MCPServer; MCPServer('bare').run()"]
-MB = 1e6
-SECTIONS = ("search", "start", "memory", "tenth", "split", "updates")
-
-
-def seconds(action, /, *arguments, **options):
-    started = time.perf_counter()
-    action(*arguments, **options)
-    return time.perf_counter() - started
-
-
-def row(measure, ours, other="", ratio=""):
-    print(f"| {measure} | {ours} | {other} | {ratio} |", flush=True)
-
-
-def compare(measure, ours, name, theirs):
-    def shown(value):
-        return f"{value:.1f} s" if value >= 2 else f"{value * 1000:.1f} ms"
-
-    ratio = f"{theirs / ours:.1f} times as fast" if ours < theirs else f"{ours / theirs:.2f} times as long"
-    row(measure, shown(ours), f"{name}: {shown(theirs)}", ratio)
+SECTIONS = ("search", "cold", "start", "memory", "updates")
 
 
 def ranked_times(client, texts):
@@ -47,8 +30,22 @@ def ranked_times(client, texts):
 
 
 def all_files(client, mode, query):
-    pages = client.pages("search_code", query=query, mode=mode, limit=100, context_lines=0)
+    pages = client.pages("search_code", query=query, mode=mode, output="files")
     return {path for reply in pages for _, path in hit_paths(reply)}
+
+
+def typical(search, cases, passes=3):
+    """For each case, its median time over some passes, after one that is not timed."""
+    times = [[seconds(search, case) for case in cases] for _ in range(passes + 1)]
+    return [median(each) for each in zip(*times[1:], strict=True)]
+
+
+def forget(files):
+    """Drops them from the page cache, which needs no privilege."""
+    os.sync()
+    for path in files:
+        with path.open("rb") as stream:
+            os.posix_fadvise(stream.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 class Run:
@@ -59,6 +56,8 @@ class Run:
         self.text_bytes = sum(size for _, _, size, _ in self.small)
         paths = [path for *_, path in self.small]
         self.queries, self.warm_up = queries.rare(checkout, paths), queries.rare(checkout, paths, seed=2)
+        self.everyday = queries.everyday(checkout, paths)
+        self.charted = {}
         self.peers = peers.installed(checkout, work)
         self.upstream = Upstream(work / "whole", checkout, self.files)
         self.cache = Cache(work / "cache", [self.upstream.path])
@@ -71,18 +70,13 @@ class Run:
 
     def first_index(self):
         self.indexing, whole, peak = self.cache.sync()
-        row("First sync, clone included", f"{whole:.1f} s")
         for peer in self.peers.values():
             if hasattr(peer, "index"):
-                compare("First index, clone excluded", self.indexing, peer.programs[0], seconds(peer.index))
+                compare("First sync, clone included", whole, peer.programs[0], seconds(peer.index))
+        row("The same without the clone", f"{self.indexing:.1f} s")
         row("Peak memory of an indexing worker", f"{peak / MB:.0f} MB")
-        size = self.cache.index_bytes()
-        row(
-            "Index on disk",
-            f"{size / MB:.0f} MB",
-            f"text: {self.text_bytes / MB:.0f} MB",
-            f"{size / self.text_bytes:.2f} times",
-        )
+        compare_sizes("Index on disk", self.cache.index_bytes(), "text", self.text_bytes)
+        compare_sizes("The whole cache, clone included", self.cache.bytes_on_disk(), "text", self.text_bytes)
 
     def codec(self):
         whoosh, paths = peers.PlainWhoosh(self.checkout, self.work), [path for *_, path in self.small]
@@ -95,47 +89,90 @@ class Run:
             if "Zoekt" in self.peers:
                 stack.enter_context(self.peers["Zoekt"].serving())
             self.cache.wait_for_sync()
-            self.exact_times(client, self.warm_up.exact)
-            ranked_times(client, self.warm_up.ranked)
-            client.call("find_symbol", name=self.warm_up.names[0])
-            exact = self.exact_times(client, self.queries.exact)
-            again = [self.exact_times(client, self.queries.exact, ["Zoekt"]) for _ in range(5) if "Zoekt" in exact]
-            scans = self.exact_times(client, [("regex", each) for each in queries.WITHOUT_LITERAL], ["rg"])
-            ranked, reports = (ranked_times(client, each) for each in (self.queries.ranked, self.queries.reports))
-            names = [seconds(client.call, "find_symbol", name=name) for name in self.queries.names]
-            ours = exact.pop("ours")
-            for name, times in exact.items():
-                compare(f"Literal or regex with a literal, median of {len(ours)}", median(ours), name, median(times))
-            row("The slowest of those", f"{max(ours) * 1000:.0f} ms")
-            if again:
-                mine, theirs = (median(median(each[name]) for each in again) for name in ("ours", "Zoekt"))
-                compare("The same queries again, median of 5 passes", mine, "Zoekt", theirs)
-            if "rg" in exact:
-                scan = median(exact["rg"])
-                compare(
-                    f"Regex with no literal, median of {len(scans['rg'])}",
-                    median(scans["ours"]),
-                    "rg",
-                    median(scans["rg"]),
+            scan = self.half(client, "everyday", self.everyday)
+            self.half(client, "rare", self.queries)
+            names = self.everyday.names + self.queries.names
+            pairs = [f"{a} AND ({b} OR {c}) NOT test*" for a, b, c in zip(names, names[1:], names[2:], strict=False)]
+            for measure, tool, key, texts, options in (
+                ("Ranked, 15-line reports", "search_code", "query", self.queries.reports, {}),
+                ("Boolean", "search_code", "query", pairs, {"mode": "boolean"}),
+                ("`find_symbol`", "find_symbol", "name", names, {}),
+                ("The first page of callers", "find_symbol", "name", names, {"show": "callers"}),
+                *((f"`find_symbol` of `{name}`", "find_symbol", "name", [name], {}) for name in self.extra_names),
+            ):
+                ours = typical(
+                    lambda text, it=(tool, key, options): client.call(it[0], **{it[1]: text}, **it[2]), texts, 1
                 )
-                compare(f"Ranked, median of {len(ranked)}", median(ranked), "rg", scan)
-                compare("Ranked, 95th percentile", quantiles(ranked, n=20)[-1], "rg", scan)
-                compare(f"Ranked, 15-line reports, median of {len(reports)}", median(reports), "rg", scan)
-                compare(f"`find_symbol`, median of {len(names)}", median(names), "rg", scan)
-                for name in self.extra_names:
-                    compare(f"`find_symbol` of `{name}`", seconds(client.call, "find_symbol", name=name), "rg", scan)
+                compare(measure, median(ours), "`rg`", scan)
+            ours = typical(
+                lambda text: client.call("search_code", query=text, mode="regex"), queries.WITHOUT_LITERAL, 1
+            )
+            theirs = typical(self.peers["rg"].files, queries.WITHOUT_LITERAL, 1)
+            compare("A regex with no literal", median(ours), "`rg`", median(theirs))
+            if "Zoekt" in self.peers:
+                self.over_zoekt(scan)
             self.agreement(client)
 
-    def exact_times(self, client, cases, only=None):
+    def half(self, client, title, drawn):
         """Each tool runs all queries in a row, so that one's traffic through memory does not slow the next one."""
-        searches = {name: peer.files for name, peer in self.peers.items() if only is None or name in only}
-        if "Zoekt" in searches:
-            searches["Zoekt"] = self.peers["Zoekt"].page
-        times = {name: [seconds(search, peers.as_regex(*case)) for case in cases] for name, search in searches.items()}
-        return {**times, "ours": [seconds(client.call, "search_code", query=text, mode=mode) for mode, text in cases]}
+        regexes = [peers.as_regex(*case) for case in drawn.exact]
+        theirs = {
+            f"`{name}`": typical(self.peers[name].files, regexes, 1) for name in ("rg", "csearch") if name in self.peers
+        }
+        if zoekt := self.peers.get("Zoekt"):
+            theirs |= {
+                "Zoekt, every file": typical(zoekt.files, regexes),
+                "Zoekt, first page": typical(zoekt.page, regexes),
+            }
+        exact = typical(lambda case: client.call("search_code", mode=case[0], query=case[1]), drawn.exact)
+        ranked = typical(lambda text: client.call("search_code", query=text), drawn.ranked)
+        scan = median(theirs["`rg`"])
+        compare(f"Ranked, {title}", median(ranked), "`rg`", scan)
+        compare(f"Ranked, {title}, 95th percentile", quantiles(ranked, n=20)[-1], "`rg`", scan)
+        for name, times in theirs.items():
+            compare(f"Exact, {title}", median(exact), name, median(times))
+        slowest = next((name for name in theirs if "every" in name), "`rg`")
+        compare(
+            f"Exact, {title}, 95th percentile",
+            quantiles(exact, n=20)[-1],
+            slowest,
+            quantiles(theirs[slowest], n=20)[-1],
+        )
+        bars = {"acdc-mcp, ranked": median(ranked), "acdc-mcp, exact": median(exact)}
+        self.charted[f"{title.title()} queries"] = bars | {name.strip("`"): median(it) for name, it in theirs.items()}
+        return scan
+
+    def over_zoekt(self, scan):
+        with Client(
+            [*PRODUCT, *cache_flags(self.work / "fleet", []), f"--zoekt-urls={self.peers['Zoekt'].url}"]
+        ) as client:
+            texts = self.everyday.ranked[::2] + self.queries.ranked[::2]
+            times = typical(lambda text: client.call("search_code", query=text), texts, 1)
+            compare("Ranked, through `--zoekt-urls`", median(times), "`rg`", scan)
+
+    def cold(self):
+        """A new server after the index has left the page cache, beside `rg` after the checkout has."""
+        firsts, nexts = [], []
+        for number in range(3):
+            forget(self.cache.folder.rglob("*.flat"))
+            with self.cache.serve() as client:
+                time.sleep(1)
+                texts = self.everyday.ranked[number::9]
+                first, *others = ranked_times(client, texts)
+                firsts.append(first)
+                nexts += others + [
+                    seconds(client.call, "search_code", mode=a, query=b) for a, b in self.everyday.exact[number::9]
+                ]
+        forget(self.checkout / path for *_, path in self.files)
+        scan = seconds(self.peers["rg"].files, self.everyday.names[0])
+        compare("Cold: the first search", median(firsts), "`rg`, cold", scan)
+        compare("Cold: the next nine", median(nexts), "`rg`, cold", scan)
 
     def agreement(self, client):
-        cases, known = self.queries.exact, {path for *_, path in self.small}
+        cases, known = self.queries.exact + self.everyday.exact, {path for *_, path in self.small}
+        cases = [
+            case for case in cases if int(client.call("search_code", mode=case[0], query=case[1]).split()[0]) < 2500
+        ]
         ours = [all_files(client, *case) for case in cases]
         for name, peer in self.peers.items():
             theirs = [peer.files(peers.as_regex(*case)) & known for case in cases]
@@ -182,30 +219,9 @@ class Run:
                 f"{(size - bare) / MB:.0f} MB more",
             )
 
-    def tenth(self):
-        """Runs of 100 neighbouring files, so that the part shares as many words as the whole."""
-        files = [each for number, each in enumerate(self.files) if number // 100 % 10 == 0]
-        indexing, _, _ = Cache(
-            self.work / "tenth-cache", [Upstream(self.work / "tenth", self.checkout, files).path]
-        ).sync()
-        growth = self.text_bytes / sum(size for _, _, size, _ in files if size <= peers.MAX_FILE_SIZE)
-        ratio = f"{self.indexing / indexing:.1f} times the time for {growth:.1f} times the text"
-        row("First index, all against a tenth", f"{self.indexing:.1f} s", f"a tenth: {indexing:.1f} s", ratio)
-
-    def split(self):
-        count = min(500, len(self.files))
-        groups = [self.files[len(self.files) * n // count : len(self.files) * (n + 1) // count] for n in range(count)]
-        cache = Cache(
-            self.work / "split-cache",
-            [Upstream(self.work / f"p{n}", self.checkout, each).path for n, each in enumerate(groups)],
-        )
-        row(f"First sync of {count} repositories", f"{cache.sync()[1]:.1f} s")
-        split = self.ranked_median(cache, "sh", "-c", 'ulimit -Sn 256 && exec "$@"', "sh")
-        compare(f"Ranked, split into {count}, 256 open files", split, "one repository", self.ranked_median(self.cache))
-
     def updates(self):
         chance, timings = random.Random(3), []
-        for number in range(200):
+        for number in range(50):
             self.upstream.edit(chance.sample(self.small, min(10, len(self.small))), number)
             timings.append(self.cache.sync())
         indexing, whole = median(each[0] for each in timings), median(each[1] for each in timings)
@@ -219,10 +235,10 @@ class Run:
         worn_size, worn = self.cache.index_bytes(), self.ranked_median(self.cache)
         shutil.rmtree(self.cache.folder / "indexes")
         self.cache.sync()
-        compare("Ranked, after 200 such updates", worn, "fresh", self.ranked_median(self.cache))
+        compare("Ranked, after 50 such updates", worn, "fresh", self.ranked_median(self.cache))
         size = self.cache.index_bytes()
         row(
-            "Index, after 200 such updates",
+            "Index, after 50 such updates",
             f"{worn_size / MB:.0f} MB",
             f"fresh: {size / MB:.0f} MB",
             f"{worn_size / size:.2f} times",
@@ -240,15 +256,18 @@ def main():
         help="sections after the first index; codec is slow, and runs only if named",
     )
     parser.add_argument("--names", nargs="*", default=[], help="further names to time find_symbol on")
+    parser.add_argument("--chart", type=Path, help="where to draw the everyday queries' times, as SVG")
     options = parser.parse_args()
     for checkout in options.checkouts:
         with tempfile.TemporaryDirectory() as work:
             run = Run(checkout.resolve(), Path(work), options.names)
             print(f"\n{checkout.name}: {len(run.small)} files within the size limit. Peers: {', '.join(run.peers)}.\n")
-            print("| Measure | acdc-mcp | Against | Ratio |\n|---|--:|--:|--:|")
+            print(HEAD)
             run.first_index()
             for section in options.only:
                 getattr(run, section)()
+            if options.chart:
+                options.chart.write_text(chart.draw(run.charted))
 
 
 if __name__ == "__main__":

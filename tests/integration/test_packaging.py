@@ -1,5 +1,6 @@
 """Installed outside the checkout, in each way that the docs name, the product does its main job."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -41,6 +42,7 @@ def does_its_job(cache, new_upstream, tmp_path):
         try:
             assert server.search("rotate token").paths == ["auth.go"]
             assert "(function, lines 3-3)" in server.call("find_symbol", name="RotateToken").text
+            assert "Warning" not in server.stderr
         finally:
             server.close()
 
@@ -61,3 +63,9 @@ def test_uvx(sources, does_its_job, source):
     uvx = Path(sys.executable).with_name("uvx")
     options = ["--no-config", "--no-index", "--find-links", WHEELS, "--python", sys.executable]
     does_its_job("uvx", [uvx, *options, "--from", sources[source], "acdc-mcp"])
+
+
+def test_no_platform_needs_a_compiler():
+    problems = json.loads((WHEELS / "platforms.json").read_text())
+    assert len(problems) == 10
+    assert {target: problem for target, problem in problems.items() if problem} == {}

@@ -6,11 +6,14 @@ import mmap
 import os
 import resource
 import signal
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+assert sys.platform != "win32"
 
 EXIT_SIGNALS: tuple[signal.Signals, ...] = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 START_APART: dict[str, Any] = {"start_new_session": True}

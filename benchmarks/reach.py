@@ -1,0 +1,213 @@
+"""What it costs to reach a workspace, its packages, an organisation, other versions and a team. Linux only.
+
+python -m benchmarks.reach workspace CHECKOUT     a checkout with at least 5,000 files, which is copied
+python -m benchmarks.reach packages PROJECT       a folder with `node_modules`, which is copied
+python -m benchmarks.reach organisation CHECKOUT  20,000 of its small files become 2,000 repositories
+python -m benchmarks.reach versions CHECKOUT      a large one, which is given a neighbouring release
+python -m benchmarks.reach history CHECKOUT       one with its history and tags
+python -m benchmarks.reach team CHECKOUT
+"""
+
+import argparse
+import http.client
+import itertools
+import json
+import random
+import shutil
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from acdc_mcp.sync.lock import try_lock
+from benchmarks import peers, queries
+from benchmarks.cache import Cache
+from benchmarks.client import PRODUCT, Client, cache_flags
+from benchmarks.speed import typical
+from benchmarks.table import HEAD, compare, compare_sizes, row, seconds
+from benchmarks.upstreams import Upstream, git, regular_files
+
+
+def small_paths(checkout):
+    return [path for _, _, size, path in regular_files(checkout) if size <= peers.MAX_FILE_SIZE]
+
+
+def commit_all(folder):
+    identity = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid")
+    for arguments in (("init", "-q"), ("add", "-Af"), (*identity, "commit", "-qm", "All"), ("gc", "-q")):
+        git(folder, *arguments)
+
+
+def ranked_median(client, texts):
+    return median(typical(lambda text: client.call("search_code", query=text), texts))
+
+
+def settle(client):
+    """Waits until everything is indexed, and the server has stopped working."""
+    process = psutil.Process(client.process.pid)
+    while "indexing" in client.call("list_repos") or process.children() or process.cpu_percent(1) > 20:
+        client.call("search_code", query="settle")
+        time.sleep(0.5)
+
+
+def workspace(checkout, work):
+    folder, chance = work / "project", random.Random(1)
+    paths = small_paths(checkout)
+    paths = paths[len(paths) // 2 :][:5000] if len(paths) > 10_000 else paths[:5000]
+    for path in paths:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(checkout / path, folder / path)
+    commit_all(folder)
+    texts, ours = queries.rare(folder, paths).ranked, []
+    with Client([*PRODUCT, *cache_flags(work, []), f"--workspace={folder}"]) as client:
+        settle(client)
+        for text in texts:
+            with (folder / chance.choice(paths)).open("a") as stream:
+                stream.write("edited\n")
+            ours.append(seconds(client.call, "search_code", query=text))
+    scans = [seconds(subprocess.run, ["rg", "-il", "--", text, folder], capture_output=True) for text in texts]
+    compare(f"Ranked, just after an edit, in {len(paths):,} files", median(ours), "`rg`", median(scans))
+
+
+def packages(project, work):
+    for name in ("first", "second"):
+        shutil.copytree(project, work / name, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    shutil.copytree(project / "node_modules", work / "flat", symlinks=True)
+    commit_all(work / "flat")
+    flat, flags = Cache(work / "flat-cache", [work / "flat"]), cache_flags(work / "cache", [])
+    whole = flat.sync()[1]
+    texts = queries.rare(work / "flat", small_paths(work / "flat")).ranked
+    for name in ("first", "second"):
+        started = time.perf_counter()
+        log = subprocess.run([*PRODUCT, "sync", *flags, f"--workspace={work / name}"], capture_output=True, check=True)
+        built = sum(json.loads(line).get("built", 0) for line in log.stderr.splitlines())
+        compare(
+            f"The {name} project: {built:,} packages indexed", time.perf_counter() - started, "one repository", whole
+        )
+    with Client([*PRODUCT, *flags, f"--workspace={work / 'first'}"]) as client, flat.serve() as other:
+        settle(client)
+        compare("Ranked", ranked_median(client, texts), "one repository", ranked_median(other, texts))
+
+
+def organisation(checkout, work, count=2000):
+    files = [each for each in regular_files(checkout) if each[2] < 50_000][20_000:][: 10 * count]
+    (folder := work / "acme").mkdir()
+    for number in range(count):
+        Upstream(folder / f"r{number}", checkout, files[number * 10 :][:10])
+    urls = [each.as_uri() for each in folder.iterdir()]
+    one, many = (
+        Cache(work / "one", [Upstream(work / "whole", checkout, files).path]),
+        Cache(work / "many", [folder / "*"]),
+    )
+    loop = sum(seconds(git, work, "clone", "-q", "--depth=1", url, f"loop/{n}") for n, url in enumerate(urls))
+    compare("First sync", many.sync()[1], "a loop of `git clone`, and one index", loop + one.sync()[0])
+    loop = sum(seconds(git, work, "ls-remote", url, "HEAD") for url in urls)
+    compare("A round in which nothing changed", many.sync()[1], "a loop of `git ls-remote`", loop)
+    drawn = queries.rare(checkout, [path for *_, path in files])
+    limited = ["sh", "-c", 'ulimit -n 1024 && exec "$@"', "sh", *PRODUCT, *many.flags]
+    with Client(limited) as client, one.serve() as other:
+        time.sleep(5)
+        settle(client)
+        compare("Ranked", ranked_median(client, drawn.ranked), "one repository", ranked_median(other, drawn.ranked))
+        ours, theirs = (
+            median(typical(lambda case, it=it: it.call("search_code", mode=case[0], query=case[1]), drawn.exact))
+            for it in (client, other)
+        )
+        compare("Exact", ours, "one repository", theirs)
+        process = psutil.Process(client.process.pid)
+        found, wanted = (each.call("search_code", query="e", mode="literal").split()[0] for each in (client, other))
+        row(f"Files found under a limit of 1,024 descriptors, with {process.num_fds()} open", found, wanted)
+        row("Idle", f"{process.cpu_percent(30):.1f}% of a core")
+        with try_lock(many.folder / "clones"), Client([*PRODUCT, *many.flags]) as waiting:
+            time.sleep(10)
+            row("Waiting for the lock", f"{psutil.Process(waiting.process.pid).cpu_percent(30):.1f}% of a core")
+
+
+def versions(checkout, work):
+    files = regular_files(checkout)
+    upstream = Upstream(work / "large", checkout, files)
+    git(upstream.path, "tag", "v1.0.0")
+    upstream.edit(random.Random(1).sample([each for each in files if each[2] < peers.MAX_FILE_SIZE], 500), 1)
+    cache = Cache(work / "cache", [upstream.path])
+    first, before = cache.sync()[1], cache.bytes_on_disk()
+    with cache.serve() as client:
+        cache.wait_for_sync()
+        took = seconds(client.call, "search_code", query="copyright", repo="large@1.0.0")
+    compare("A release with 500 other files: the first answer", took, "the first sync", first)
+    compare_sizes("Its added disk", cache.bytes_on_disk() - before, "the first sync", before)
+
+
+def history(checkout, work):
+    base = git(checkout, "describe", "--tags", "--abbrev=0", "HEAD~300").decode().strip()
+    changed = git(checkout, "diff", "--name-only", "--diff-filter=M", base, "HEAD").decode().split()
+    paths = random.Random(1).sample(changed, min(15, len(changed)))
+    cache = Cache(work, [checkout])
+    cache.sync()
+    with cache.serve() as client:
+        for tool, arguments, command in (
+            ("compare_versions", {"base": base}, ("diff", base, "HEAD", "--")),
+            ("search_history", {}, ("log", "-10", "--")),
+        ):
+            ours = typical(lambda path, it=(tool, arguments): client.call(it[0], path=path, **it[1]), paths)
+            theirs = typical(lambda path, command=command: git(checkout, *command, path), paths)
+            compare(f"`{tool}` for one file, once fetched", median(ours), f"`git {command[0]}`", median(theirs))
+
+
+def team(checkout, work, clients=16, duration=60):
+    cache, tokens = Cache(work / "cache", [checkout]), f"--http-tokens={work / 'tokens'}"
+    cache.sync()
+    texts = queries.rare(checkout, small_paths(checkout)).ranked
+    keys = [subprocess.check_output([*PRODUCT, "token", f"t{n}", tokens], text=True).strip() for n in range(clients)]
+
+    def load(port, key, until):
+        connection, outcomes = http.client.HTTPConnection("127.0.0.1", port), []
+        headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+        headers["Accept"] = "application/json, text/event-stream"
+        for text in itertools.takewhile(lambda _: time.monotonic() < until, itertools.cycle(texts)):
+            call = {"name": "search_code", "arguments": {"query": text}}
+            connection.request(
+                "POST", "/mcp", json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}), headers
+            )
+            outcomes.append(b" match" in connection.getresponse().read())
+        return outcomes
+
+    rates = []
+    for workers in (1, 2):
+        command = [*PRODUCT, *cache.flags, tokens, "--http=127.0.0.1:0", f"--http-workers={workers}"]
+        with (
+            (work / "log").open("wb") as log,
+            subprocess.Popen(command, stderr=log) as server,
+            ThreadPoolExecutor(clients) as pool,
+        ):
+            time.sleep(6)
+            port = json.loads((work / "log").read_text().partition("\n")[0])["port"]
+            runs = [pool.submit(load, port, key, time.monotonic() + duration) for key in keys]
+            outcomes = [each for run in runs for each in run.result()]
+            server.terminate()
+        rates.append(len(outcomes) / duration)
+        ours = f"{rates[-1]:.0f} calls a second, {outcomes.count(False)} failed"
+        row(
+            f"{clients} clients for {duration} s, `--http-workers={workers}`",
+            ours,
+            "",
+            f"{rates[-1] / rates[0]:.2f} times",
+        )
+
+
+def main():
+    sections = {each.__name__: each for each in (workspace, packages, organisation, versions, history, team)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("section", choices=sections)
+    parser.add_argument("folder", type=Path)
+    options = parser.parse_args()
+    print(HEAD)
+    with tempfile.TemporaryDirectory() as work:
+        sections[options.section](options.folder.resolve(), Path(work))
+
+
+if __name__ == "__main__":
+    main()
