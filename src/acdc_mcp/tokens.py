@@ -6,7 +6,7 @@ import re
 import secrets
 from pathlib import Path
 
-from acdc_mcp.callers import Caller
+from acdc_mcp.access import Caller
 from acdc_mcp.errors import UsageError
 from acdc_mcp.logs import get_logger
 from acdc_mcp.printable import printable, quoted

@@ -21,6 +21,8 @@ CALLS = {
     "read_file": ({"path": "auth.py"}, "2:     pass"),
     "list_files": ({}, "auth.py"),
     "list_repos": ({}, "1 file indexed"),
+    "compare_versions": ({"repo": "repo", "base": "v1"}, "rotate_token"),
+    "search_history": ({"repo": "repo", "text": "rotate_token"}, "Add rotation"),
 }
 
 
@@ -31,7 +33,9 @@ def anyio_backend():
 
 @pytest.fixture
 def remote(upstream):
-    upstream.commit({"auth.py": "def rotate_token():\n    pass\n"})
+    upstream.commit({"auth.py": ""})
+    upstream.git("tag", "v1")
+    upstream.commit({"auth.py": "def rotate_token():\n    pass\n"}, "--message=Add rotation")
     with HttpRemote(upstream.path.parent) as remote:
         yield remote
 

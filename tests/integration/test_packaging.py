@@ -9,7 +9,7 @@ import venv
 from pathlib import Path
 
 import pytest
-from support import Server, Upstream
+from support import Server, Upstream, resolve_wheels
 
 WHEELS = Path(sys.prefix, "wheels")
 pytestmark = pytest.mark.skipif(not WHEELS.exists(), reason="tox downloads the dependencies' wheels")
@@ -66,6 +66,6 @@ def test_uvx(sources, does_its_job, source):
 
 
 def test_no_platform_needs_a_compiler():
-    problems = json.loads((WHEELS / "platforms.json").read_text())
+    problems = json.loads(resolve_wheels.RESULT.read_text())
     assert len(problems) == 10
     assert {target: problem for target, problem in problems.items() if problem} == {}

@@ -134,7 +134,7 @@ def test_a_low_soft_limit_on_files_and_a_vanished_working_folder_do_no_harm(upst
     script = f"ulimit -Sn 64 && mkdir {tmp_path}/gone && cd {tmp_path}/gone && rmdir ../gone"
     server = serve(*(f"{upstream.url}#{number}" for number in range(count)), prefix=after(script))
     eventually(lambda: len(server.logs("synced")) == count or server.logs("sync failed"), every=0.3)
-    assert server.search("marker").text.startswith(f"{count} files match")
+    assert server.search("marker", mode="literal").text.startswith(f"{count} files match")
 
 
 def test_the_tools_are_listed_before_the_slow_imports(upstream, serve):

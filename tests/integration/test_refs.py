@@ -5,7 +5,7 @@ from support import eventually
 
 def test_branches_and_tags_are_served_beside_the_default_branch_and_followed_when_they_move(upstream, serve):
     def files():
-        hits = server.search("marker", limit=20).hits
+        hits = server.search("marker", mode="literal", limit=20).hits
         return {repo.removeprefix(upstream.name): path for repo, path in hits}
 
     upstream.commit({"one.py": "marker"})

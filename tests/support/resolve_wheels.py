@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
@@ -14,6 +15,7 @@ PLATFORMS = (
     *("x86_64-manylinux_2_28", "aarch64-manylinux_2_28"),
 )
 PYTHONS = ("3.11", "3.14")
+RESULT = Path(__file__).parents[2] / ".programs/platforms.json"
 
 
 def problem_on(target):
@@ -28,5 +30,9 @@ def problem_on(target):
 
 
 if __name__ == "__main__":
-    with ThreadPoolExecutor(10) as pool:
-        Path(sys.argv[1]).write_text(json.dumps(dict(pool.map(problem_on, product(PLATFORMS, PYTHONS)))))
+    # Asking takes a minute, so an answer serves for an hour, unless the dependencies change.
+    if not RESULT.exists() or RESULT.stat().st_mtime < max(time.time() - 3600, Path("pyproject.toml").stat().st_mtime):
+        with ThreadPoolExecutor(10) as pool:
+            problems = dict(pool.map(problem_on, product(PLATFORMS, PYTHONS)))
+        RESULT.parent.mkdir(exist_ok=True)
+        RESULT.write_text(json.dumps(problems))

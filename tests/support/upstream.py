@@ -25,7 +25,7 @@ class Upstream:
     def commit(self, files=None, *options):
         """Commits {path: content}, and returns the commit's id. `options` go to `git commit`.
 
-        A path is text or bytes. FileKind is text, bytes, a `Path` to link to, or None to delete.
+        A path is text or bytes. Content is text, bytes, a `Path` to link to, or None to delete.
         """
         for name, content in (files or {}).items():
             _put(self.path / os.fsdecode(name), content)

@@ -63,7 +63,7 @@ def test_no_modules_import_each_other_in_a_ring():
         ("mcp", {"server"}),
         ("whoosh", {"index", "search"}),
         ("tree_sitter", {"symbols"}),
-        ("subprocess", {"history", "sync", "sources", "system"}),
+        ("subprocess", {"history", "server", "sync", "sources", "system"}),
         ("fcntl", {"system"}),
         ("resource", {"system"}),
     ],

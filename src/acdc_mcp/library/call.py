@@ -9,8 +9,8 @@ from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
+from acdc_mcp.access import OWNER, Caller
 from acdc_mcp.budget import Budget
-from acdc_mcp.callers import OWNER, Caller
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.library.catalog import Catalog, Library

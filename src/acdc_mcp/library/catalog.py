@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
-from acdc_mcp.callers import OWNER, Caller
+from acdc_mcp.access import OWNER, Caller
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.library.bundler import Bundler

@@ -8,8 +8,8 @@ from typing import Protocol
 
 import anyio
 
+from acdc_mcp.access import Caller
 from acdc_mcp.budget import Budget
-from acdc_mcp.callers import Caller
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.objects import Objects, OutOfTimeError
 from acdc_mcp.history.refs import Ref, find_ref, near_refs

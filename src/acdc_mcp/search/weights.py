@@ -26,7 +26,7 @@ WEIGHTS = {
     "mentioned_path": 0.3,
     "opening": 0.13,
     "substance": 0.3,
-    "beyond_code": 2.0,
+    "beyond_code": 2.8,
 }
 
 FACTORS = {

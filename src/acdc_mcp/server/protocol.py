@@ -11,8 +11,8 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
 from acdc_mcp import __version__, tools
+from acdc_mcp.access import OWNER, Caller
 from acdc_mcp.budget import Budget
-from acdc_mcp.callers import OWNER, Caller
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.slots import Slots
 from acdc_mcp.logs import get_logger

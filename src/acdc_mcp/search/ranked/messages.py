@@ -69,7 +69,8 @@ def emitters(scope: Scope, query: str) -> dict[int, Pin]:
     found = sorted((each for line in lines for each in _of_line(scope, line)), key=lambda each: -each.worth)
     pins: dict[int, Pin] = {}
     for each in found[:_MOST_EMITTERS]:
-        pins.setdefault(each.doc, Pin(0.5 + 0.5 * each.worth / found[0].worth, each.explanation.place))
+        pin = pins.get(each.doc, Pin(0.5 + 0.5 * each.worth / found[0].worth, ()))
+        pins[each.doc] = pin._replace(places=(*pin.places, each.explanation.place))
     return pins
 
 

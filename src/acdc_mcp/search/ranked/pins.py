@@ -19,7 +19,7 @@ _MOST_FRAMES = 6
 class Pin(NamedTuple):
     value: float
     """From 0 to 1."""
-    place: tuple[int, int]
+    places: tuple[tuple[int, int], ...]
 
 
 def package_frames(scope: Scope, query: str) -> dict[int, Pin]:
@@ -31,7 +31,8 @@ def package_frames(scope: Scope, query: str) -> dict[int, Pin]:
         path = re.sub(r'(?:", line |:)\d+$', "", f"{start[0] if start else ''}{frame[0]}").removeprefix("file://")
         for doc in files_ending(scope, path):
             if scope.corpus.name_of(doc).kind is Kind.PACKAGE and scope.mask[doc] and doc not in pins:
-                pins[doc] = Pin(0.8 ** (1 + len(pins)), _line(scope.corpus.document(doc).text, int(frame["line"])))
+                place = _line(scope.corpus.document(doc).text, int(frame["line"]))
+                pins[doc] = Pin(0.8 ** (1 + len(pins)), (place,))
     return pins
 
 

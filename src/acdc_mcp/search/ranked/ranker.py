@@ -197,6 +197,6 @@ def _excerpts(candidates: Candidates, place: int, most: int, context_lines: int)
     query, doc, reading = candidates.query, candidates.docs.item(place), candidates.reading(place)
     name = query.name if candidates.packed[0, place] & postings.DECLARED else b""
     phrases = (query.text,) if doc in candidates.verbatim else query.required or query.phrases
-    pinned = [candidates.pins[doc].place] if doc in candidates.pins else []
-    excerpts = best_excerpts(reading, pinned, name, phrases, 1 if pinned else most, context_lines)
+    pinned = candidates.pins[doc].places if doc in candidates.pins else ()
+    excerpts = best_excerpts(reading, pinned, name, phrases, min(len(pinned) or most, most), context_lines)
     yield from with_enclosing(reading.document, excerpts)

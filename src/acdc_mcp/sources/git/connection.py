@@ -17,7 +17,7 @@ Progress = Callable[[str, int, int], None]
 _COUNTER = re.compile(rb"(Receiving objects|Resolving deltas|Updating files): +\d+% \((\d+)/(\d+)\)")
 _HELPER = """!f() { test "$1" != get || printf 'username=%s\\npassword=%s\\n' "$ACDC_USER" "$ACDC_PASSWORD"; }; f"""
 _TRACE = {"GIT_TRACE_PACKET": "1", "GIT_TRACE_BARE": "1"}
-"""`ls-remote` reports no progress, so a long list of refs on a slow line would pass for a stalled one."""
+"""Git reports no progress while it lists refs, so a long list on a slow line would pass for a stalled one."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Connection:
 
     async def run(self, clone: Path | None, *arguments: str, bare: bool = False, **variables: str) -> bytes:
         """Runs a git command that reaches the remote."""
-        variables["GIT_CEILING_DIRECTORIES"] = str(self._cwd.parent)
+        variables |= {"GIT_CEILING_DIRECTORIES": str(self._cwd.parent), **_TRACE}
         if self.remote.username or self.remote.password:
             variables |= {"ACDC_USER": self.remote.username, "ACDC_PASSWORD": self.remote.password}
             arguments = (*self._login_options(), *arguments)
@@ -98,9 +98,7 @@ class Connection:
         # Patterns filter only on this side. Without the options, a forge sends a ref for each pull request as well.
         options = ["--symref"] if "HEAD" in patterns else ["--heads", "--tags"]
         try:
-            return parse_refs(
-                await self.run(None, "ls-remote", *options, "--", self.remote.url, *patterns, bare=False, **_TRACE)
-            )
+            return parse_refs(await self.run(None, "ls-remote", *options, "--", self.remote.url, *patterns))
         except GitError as error:
             has_lone_user = self.remote.username and not self.remote.password
             # A user without a password is either a token, or the name to ask a credential helper about.
