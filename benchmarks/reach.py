@@ -37,8 +37,8 @@ def small_paths(checkout):
 
 
 def commit_all(folder):
-    identity = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid")
-    for arguments in (("init", "-q"), ("add", "-Af"), (*identity, "commit", "-qm", "All"), ("gc", "-q")):
+    settings = ("-c", "gc.auto=0", "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid")
+    for arguments in (("init", "-q"), ("add", "-Af"), (*settings, "commit", "-qm", "All"), ("gc", "-q")):
         git(folder, *arguments)
 
 

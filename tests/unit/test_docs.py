@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -46,14 +45,13 @@ def test_signals_and_their_weights():
     assert documented == weights.WEIGHTS | weights.FACTORS | weights.TERM_WEIGHTS | roles
 
 
-def test_the_hosts_settings_parse_and_name_usable_urls():
-    blocks = re.findall(r"```(json|toml)\n(.*?)```", "".join(page.read_text("utf-8") for page in PAGES), re.DOTALL)
-    assert len(blocks) == 7
-    for language, text in blocks:
-        (servers,) = (json if language == "json" else tomllib).loads(text).values()
-        repositories = configured_repositories(load_settings({}, servers["acdc"]["env"]))
-        assert repositories
-        assert not any(each.remote.problem for each in repositories)
+def test_the_one_host_block_parses_and_names_usable_urls():
+    (block,) = re.findall(r"```json\n(.*?)```", "".join(page.read_text("utf-8") for page in PAGES), re.DOTALL)
+    server = json.loads(block)["mcpServers"]["acdc"]
+    repositories = configured_repositories(load_settings({}, server["env"]))
+    assert repositories
+    assert not any(each.remote.problem for each in repositories)
+    assert "--workspace" in server["args"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -113,7 +113,7 @@ class Leader:
             commit = await refresh.run()
         except Exception as error:
             failure = explain(repository.remote, as_sync_error(error))
-            repository.record_failure(failure, holds_lock=False)
+            repository.record_failure(failure)
             is_foreseen = isinstance(error, SyncError | OSError)
             if not repository.remote.problem:
                 with suppress(OSError):

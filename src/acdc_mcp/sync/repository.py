@@ -132,13 +132,11 @@ class Repository:
         changes.count_own_change()
         self._asks_answered = self._asks_at_start
 
-    def record_failure(self, error: SyncError, *, holds_lock: bool = False) -> None:
+    def record_failure(self, error: SyncError) -> None:
         self.failures += 1
         self.failed_at, self._failure = time.time(), error
         changes.count_own_change()
         self._asks_answered = self._asks_at_start
-        if holds_lock:
-            self.share_failure()
 
     def share_failure(self) -> None:
         """Only under the sync lock."""

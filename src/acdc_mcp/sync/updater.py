@@ -66,7 +66,7 @@ class Updater:
         failure = as_sync_error(error)
         for repository in list(self._schedule.due()):
             repository.record_start()
-            repository.record_failure(failure, holds_lock=False)
+            repository.record_failure(failure)
         is_foreseen = isinstance(error, OSError)
         get_logger().error("cannot sync", error=failure.reason, cure=failure.cure, exc_info=not is_foreseen)
 

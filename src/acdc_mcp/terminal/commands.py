@@ -160,7 +160,7 @@ def _sync(
             )
         except OSError as error:
             for repository in repositories:
-                repository.record_failure(as_sync_error(error), holds_lock=False)
+                repository.record_failure(as_sync_error(error))
                 display.update(repository.name, "failed", 0, 0)
 
 
