@@ -1,4 +1,4 @@
-"""Instances search without pause while upstream changes and leaders are killed: python -m benchmarks.soak
+"""Instances search while upstream changes and leaders are killed: python -m benchmarks.soak
 
 Every commit writes its number into each of a fixed count of files, so a reply that mixes two commits, lacks a file or
 goes back in time gives itself away. Meanwhile a workspace is edited, old versions are asked for, and a repository comes
@@ -108,6 +108,7 @@ class Instance(threading.Thread):
                 with Client(self._soak.command) as self.client:
                     while not self._soak.is_over.is_set():
                         self._search()
+                        time.sleep(self._soak.pause)
             except Exception as error:
                 if self.killed is None or self.killed is not self.client:
                     self._soak.faults.append(f"failed call: {error!r}")
@@ -180,6 +181,7 @@ class Soak:
     def __init__(self, folder, options):
         self.faults = []
         self.is_over = threading.Event()
+        self.pause = options.pause
         self._options = options
         self._cache = folder / "cache"
         self._random = random.Random(options.seed)
@@ -286,6 +288,7 @@ def main():
     parser.add_argument("--kills", type=int, default=200, help="Goal.")
     parser.add_argument("--searches", type=int, default=50_000, help="Goal.")
     parser.add_argument("--seconds", type=float, default=1800, help="When to give up on the goals.")
+    parser.add_argument("--pause", type=float, default=0, help="Seconds between searches. It leaves time for restarts.")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="acdc-soak-") as folder:

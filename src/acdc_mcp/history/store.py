@@ -129,11 +129,6 @@ class Holds:
                 del self._held[oldest]
                 usage.let_go(self._settings, oldest)
 
-    def drop(self, folder: Path) -> None:
-        with self._lock:
-            self._held.pop(folder, None)
-            usage.let_go(self._settings, folder)
-
 
 def reclaim(settings: Settings) -> None:
     """Deletes what has not been used for long, and then the least recently used beyond `MOST_KEPT`."""

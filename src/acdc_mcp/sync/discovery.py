@@ -12,6 +12,8 @@ from acdc_mcp.sync.rosters import Roster, RosterFile
 _FIRST_BACK_OFF = 5
 _LONGEST_BACK_OFF = 600
 _LONGEST_RATE_LIMIT = 24 * 3600
+_PAUSE_EACH = 0.03
+"""Seconds for each repository, so that a large local folder is listed less often."""
 
 
 class Discovery:
@@ -73,7 +75,8 @@ class Discovery:
             back_off = min(_FIRST_BACK_OFF * 2.0 ** min(self._failures - 1, 20), _LONGEST_BACK_OFF, self._interval)
             has_waited_as_told = bool(self.roster.wait_until) and self._failures <= 1
             return has_waited_as_told or not 0 <= now - self._failed_at < back_off
-        is_recent = -60 < now - self.roster.listed_at < self._interval  # a clock may have been set back
+        interval = min(self._settings.update_interval, max(self._interval, len(self.roster.found) * _PAUSE_EACH))
+        is_recent = -60 < now - self.roster.listed_at < interval  # a clock may have been set back
         return not is_recent and (self._settings.auto_update or not self.has_tried)
 
     async def _list(self, found: dict[str, Found]) -> Roster:

@@ -18,8 +18,8 @@ _CLOCK_SLACK = 60
 """A check that seems to lie further ahead than this shows that the clock was set back."""
 
 # How often the disk is looked at, in seconds. Each pause grows with the list, so that its cost does not.
-_SURVEY_EVERY, _SURVEY_PAUSE_EACH = 3.0, 0.04
-_WATCH_EVERY, _WATCH_PAUSE_EACH = 1.0, 0.002
+_SURVEY_EVERY, _SURVEY_PAUSE_EACH = 3.0, 0.06
+_WATCH_EVERY, _WATCH_PAUSE_EACH = 1.0, 0.006
 _CLAIMS_PAUSE_EACH = 0.002
 
 
