@@ -22,7 +22,7 @@ CALLS = {
     "list_files": ({}, "auth.py"),
     "list_repos": ({}, "1 file indexed"),
     "compare_versions": ({"repo": "repo", "base": "v1"}, "rotate_token"),
-    "search_history": ({"repo": "repo", "text": "rotate_token"}, "Add rotation"),
+    "search_history": ({"repo": "repo", "text": "rotate_token"}, "added to auth.py"),
 }
 
 
@@ -35,7 +35,7 @@ def anyio_backend():
 def remote(upstream):
     upstream.commit({"auth.py": ""})
     upstream.git("tag", "v1")
-    upstream.commit({"auth.py": "def rotate_token():\n    pass\n"}, "--message=Add rotation")
+    upstream.commit({"auth.py": "def rotate_token():\n    pass\n"})
     with HttpRemote(upstream.path.parent) as remote:
         yield remote
 
