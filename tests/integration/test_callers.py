@@ -49,6 +49,9 @@ func Open() Store { return nil }
 """,
     "src/shape.rs": "pub trait Shape {\n    fn area(&self) -> f64;\n}\n",
     "java/com/acme/Handler.java": "package com.acme;\npublic interface Handler<T> {\n  void handle(T t);\n}\n",
+    "src/side.rs": "pub enum Side {\n    Port,\n}\n",
+    "modes.h": "enum mode { MODE_IDLE };\nstruct driver {\n\tint match_table;\n};\n",
+    "net.cc": "namespace net {\nint dial(int port) { return port; }\n}\n",
     "api.proto": "service Shop {\n  rpc GetOrder(Request) returns (Order);\n}\n",
     "a.c": "static int helper(void) { return 1; }\nint shared(int);\nint shared(int x)\n{\n\treturn helper();\n}\n",
 }
@@ -127,6 +130,9 @@ class Leaf extends Base {
   };
 }
 """,
+    "src/boat.rs": "use acme_lib::side::Side::*;\nfn turn() { steer(Port); }\n",
+    "run.c": "static struct driver own = {\n\t.match_table = MODE_IDLE,\n};\n",
+    "link.h": "class Link {\n public:\n  int open() { return net::dial(80); }\n};\n",
     "client.js": "stub.getOrder(request);\n",
 }
 
@@ -157,6 +163,10 @@ def places(reply):
         ("store.Open", "disk.go:7"),
         ("helper", "a.c:5"),
         ("shared", "notes.c:4"),
+        ("MODE_IDLE", "run.c:2"),
+        ("match_table", "run.c:2"),
+        ("net::dial", "link.h:3"),
+        ("Side::Port", "src/boat.rs:2"),
         ("GetOrder", "client.js:1"),
     ],
 )
@@ -204,3 +214,15 @@ def test_an_inherited_member_is_found_in_the_order_of_the_language(server):
     assert "Smart → Timed" in reply.text
     assert "8:     def close" in server.call("read_file", symbol="Smart.close").text
     assert places(server.call("find_symbol", name="Cached.Close", show="definitions")) == {"disk.go:8"}
+
+
+def test_pages_of_a_name_with_many_callers_skip_and_repeat_none(cache, upstream):
+    users = {f"u{n}.c": f"int f{n}(void)\n{{\n\treturn shared({n});\n}}\n" for n in range(260)}
+    upstream.commit({"shared.c": "int shared(int x)\n{\n\treturn x;\n}\n", **users})
+    server = cache.serve(upstream)
+    first = server.call("find_symbol", name="shared", show="callers").text
+    assert "has at least 30 calls" in first
+    assert "were not read yet" in first
+    pages = [server.call("find_symbol", name="shared", show="callers", limit=20, offset=20 * n) for n in range(13)]
+    assert set().union(*map(places, pages)) == {f"{path}:3" for path in users}
+    assert "has 260 calls in 260 files" in pages[-1].text

@@ -4,7 +4,9 @@ from textwrap import dedent
 
 import pytest
 
-from acdc_mcp.symbols import definitions_named, language_of, outline
+from acdc_mcp.symbols import definitions_around, definitions_named, language_of, outline
+from acdc_mcp.symbols.languages import DATA, SCHEMAS
+from acdc_mcp.symbols.mentions import may_define
 
 FILES = {
     "a.py": (
@@ -815,6 +817,22 @@ def test_definitions_named_agrees_with_the_outline(path):
     for name in {"local", "absent", "", *(definition.name for definition in everything)}:
         expected = tuple(definition for definition in everything if definition.name == name)
         assert definitions_named(path, source(path), name).definitions == expected
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_definitions_around_agrees_with_the_outline(path):
+    text = source(path)
+    everything, lines = outline(path, text).definitions, text.split(b"\n")
+    for each in (it for it in everything if it.name.encode() in lines[it.line - 1]):
+        at = sum(len(line) + 1 for line in lines[: each.line - 1]) + lines[each.line - 1].find(each.name.encode())
+        assert each in definitions_around(path, text, [at]).definitions
+
+
+@pytest.mark.parametrize("path", [path for path in FILES if language_of(path) not in (*DATA, *SCHEMAS)])
+def test_no_definition_is_ruled_out_before_parsing(path):
+    found = outline(path, source(path))
+    names = {each.name for each in found.definitions if each.name.isidentifier() and each.name != "Companion"}
+    assert {name for name in names if not may_define(found.language, source(path), name)} == set()
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,15 @@ A language is one entry in `languages.py` and one file in `queries/`; its gramma
 
 from acdc_mcp.symbols.definitions import Definition, Outline
 from acdc_mcp.symbols.languages import language_of
-from acdc_mcp.symbols.outlines import definitions_named, outline
+from acdc_mcp.symbols.outlines import definitions_around, definitions_named, outline
 from acdc_mcp.symbols.qualified_name import QualifiedName
 
-__all__ = ["Definition", "Outline", "QualifiedName", "definitions_named", "language_of", "outline"]
+__all__ = [
+    "Definition",
+    "Outline",
+    "QualifiedName",
+    "definitions_around",
+    "definitions_named",
+    "language_of",
+    "outline",
+]

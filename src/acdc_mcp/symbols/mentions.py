@@ -33,8 +33,8 @@ _ARGUMENTS = rb"\((?:[^()]++|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))*+\
 _SCRIPT_METHOD = re.compile(rb"\??%s%s(?:[ \t]*+\{|:)" % (_GENERICS, _ARGUMENTS))
 _DECLARING = re.compile(
     rb"(?:\b(?:def|defp|defmacrop?|defguard|defdelegate|fn|func|fun|function\*?|class|interface|trait|object|module"
-    rb"|defmodule|protocol|record|typealias|macro_rules!|message|service|rpc|define|spec)[ \t]++(?:<[^<>]*+> )?"
-    rb"(?:[\w.]++[.:])?|^func \([^()]*+\) |^[ \t]*+(?:pub\S* |export |declare )*+(?:type|enum) )\Z"
+    rb"|defmodule|namespace|protocol|record|typealias|macro_rules!|message|service|rpc|define|spec)[ \t]++(?:<[^<>]*+> )?"
+    rb"(?:\w++[.:])*+|^func \([^()]*+\) |^[ \t]*+(?:pub\S* |export |declare )*+(?:type|enum) )\Z"
 )
 _TYPE_BEFORE = re.compile(rb"(?:(?P<word>\w++)|\w(?:<.*>|\[\])\??)(?:[ \t]++[*&]*+|[*&]++[ \t]++)(?:\w++::)*+~?\Z")
 _NO_TYPES = frozenset(b"return new else throw await yield case do in is as not and or goto sizeof co_return".split())
@@ -47,6 +47,7 @@ _NO_LITERAL = re.compile(
     rb"(?:\b(?:impl|for|struct|enum|union|trait|dyn|match|if|in)|->|[)\]]) ?[*&]?(?:\w++(?:\.|::))*+\Z"
 )
 
+_AFTER_A_NAMED_TAG = re.compile(rb"[*&),]|\w++ ?[=;,\[)]")
 _NEVER_DEFINES = re.compile(
     rb"(?:[=!+/%|?\[~^<]|(?<![-*])-|&&|\b(?:return|if|new|await|throw|in|from|extends|implements|is|not|and|or|while"
     rb"|raise|assert|yield|else))\s*+[*&]?\Z"
@@ -122,6 +123,8 @@ def may_define(language: str, text: bytes, name: str) -> bool:
 def _may_define_at(language: str, text: bytes, start: int, end: int) -> bool:
     before = text[max(text.rfind(b"\n", 0, start) + 1, start - _REACH) : start]
     bare, after = before.strip(), text[end : end + 40].lstrip(b" \t")
+    if language in ("c", "cpp") and _is_use_in_c(bare, after):
+        return False
     is_bound = after.startswith((b"=", b":")) and not after.startswith((b"==", b"::"))
     if is_bound or _DECLARING.search(before):
         return True
@@ -132,7 +135,16 @@ def _may_define_at(language: str, text: bytes, start: int, end: int) -> bool:
     if bare.endswith((b"(", b",")) and bare.count(b"(") > bare.count(b")"):
         return bare.startswith((b"const (", b"var ("))
     is_statement = language in ("c", "python", "rust", "php") and not bare and before and after.startswith(b"(")
-    return not is_statement or text[start : start + 1].isupper()
+    return not is_statement or (text[start : start + 1].isupper() and not text[start:end].isupper())
+
+
+def _is_use_in_c(before: bytes, after: bytes) -> bool:
+    """A member that is reached, an object that is reached into, a tag that is only named, or a directive's word."""
+    if before.startswith(b"#"):
+        return not before.endswith(b"define")
+    is_tag = before.endswith((b"struct", b"union", b"enum")) and _AFTER_A_NAMED_TAG.match(after)
+    is_member = before.endswith((b".", b"->")) and not before.endswith(b"...")
+    return bool(is_tag or is_member or after.startswith((b"->", b".")))
 
 
 def chain_before(language: str, code: bytes, start: int) -> tuple[str, ...]:

@@ -38,7 +38,12 @@ def definitions_named(path: str, text: bytes, name: str) -> Outline | None:
     return _outline(path, text, name)
 
 
-def _outline(path: str, text: bytes, name: str | None) -> Outline | None:
+def definitions_around(path: str, text: bytes, offsets: Sequence[int]) -> Outline | None:
+    """At least those definitions of `outline` that enclose one of the offsets, found with less work."""
+    return _outline(path, text, None, offsets)
+
+
+def _outline(path: str, text: bytes, name: str | None, offsets: Sequence[int] = ()) -> Outline | None:
     language = language_for(path, text)
     if language is None:
         return None
@@ -55,7 +60,10 @@ def _outline(path: str, text: bytes, name: str | None) -> Outline | None:
         found = tuple(each for each in headings(language.name, text, time_limit) if name in (None, each.name))
     else:
         is_schema = language.name in SCHEMAS
-        marks = schema_marks(language.name, text, time_limit) if is_schema else _marks(language, text, word, time_limit)
+        if is_schema:
+            marks = schema_marks(language.name, text, time_limit)
+        else:
+            marks = _marks(language, text, word, time_limit, offsets)
         found = tuple(nest(list(marks), Source(text, language.comment, is_schema=is_schema), name, time_limit))
     return Outline(language.name, found, whole and time_limit.complete)
 
@@ -66,8 +74,10 @@ def _word_to_find(name: str | None) -> bytes:
     return word[0].encode() if word else b""
 
 
-def _marks(language: Language, text: bytes, word: bytes, time_limit: TimeLimit) -> Iterator[Mark]:
-    """With a `word`, the marks of the definitions around it, and perhaps others. Without, all."""
+def _marks(
+    language: Language, text: bytes, word: bytes, time_limit: TimeLimit, offsets: Sequence[int]
+) -> Iterator[Mark]:
+    """With a `word` or `offsets`, the marks of the definitions around them, and perhaps others. Without, all."""
     grammar = grammar_of(language)
     if language.misread:
         text = hide_groups(re.compile(language.misread), text)
@@ -76,27 +86,27 @@ def _marks(language: Language, text: bytes, word: bytes, time_limit: TimeLimit) 
             yield from _parsed_marks(grammar, script[1], script.start(1), word, time_limit)
         return
     if language.name == "javascript":
-        marks = list(_parsed_marks(grammar, text, 0, word, time_limit))
+        marks = list(_parsed_marks(grammar, text, 0, word, time_limit, offsets))
         if not time_limit.complete and not time_limit.past(STOP_READING / 3):
             time_limit.complete = True
-            marks = list(_marks(FLOW, text, word, time_limit))
+            marks = list(_marks(FLOW, text, word, time_limit, offsets))
         yield from marks
         return
     if not language.preprocessor:
-        yield from _parsed_marks(grammar, text, 0, word, time_limit)
+        yield from _parsed_marks(grammar, text, 0, word, time_limit, offsets)
         return
     code, macros = hide_directives(text, time_limit, word)
     yield from macros
     if language.preprocessor == "conditionals":
-        yield from _parsed_marks(grammar, bytes(code), 0, word, time_limit)
+        yield from _parsed_marks(grammar, bytes(code), 0, word, time_limit, offsets)
         return
     cuts, functions = hide_bodies(code, time_limit)
     yield from functions
+    # A macro's depth depends on the piece around it, where its name is hidden.
+    places = [macro.name_at for macro in macros] if word else offsets
     for start, end in pairwise([0, *(cuts if language.flat else ()), len(code)]):
-        # A macro's depth depends on the piece around it, where its name is hidden.
-        needed = code.find(word, start, end) >= 0 or (macros and text.find(word, start, end) >= 0)
-        if needed and not time_limit.past(STOP_READING):
-            inside = [macro.name_at - start for macro in macros if start <= macro.start < end] if word else []
+        inside = [at - start for at in places if start <= at < end]
+        if (inside or (not offsets and code.find(word, start, end) >= 0)) and not time_limit.past(STOP_READING):
             yield from _parsed_marks(grammar, hide_annotations(bytes(code[start:end])), start, word, time_limit, inside)
 
 
@@ -110,12 +120,12 @@ def _parsed_marks(
     level: int = 0,
 ) -> Iterator[Mark]:
     """Parses `text`, which lies at `offset` in the file. `also_at` are more places whose surroundings are wanted."""
-    places = sorted([*_occurrences(word, text), *also_at]) if word else []
+    places = sorted([*(_occurrences(word, text) if word else ()), *also_at])
     if (word and not places) or (root := parse(grammar, text, time_limit)) is None:
         return
     time_limit.complete &= not root.has_error
     matches = (
-        list(matches_around(grammar, root, time_limit, places)) if word else all_matches(grammar, root, time_limit)
+        list(matches_around(grammar, root, time_limit, places)) if places else all_matches(grammar, root, time_limit)
     )
     yield from marks_of(matches, grammar, text, offset, root.has_error, time_limit)
     for start, end in item_spans(matches) if level < _MAX_ITEM_LEVELS else ():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import cache
 
 from acdc_mcp.index.postings import Mark
 from acdc_mcp.names import Kind
@@ -30,6 +31,7 @@ class Binder:
         self._files = files
         self._modules = modules
         self._targets = targets
+        self._words_of = cache(_words_of)
         self._known: dict[tuple[int, Chain], Verdict] = {}
         self._followed: dict[tuple[int, Chain], Verdict | None] = {}
 
@@ -133,7 +135,7 @@ class Binder:
         """The other languages name a package or namespace, whose parts are mostly in the definition's path."""
         imported = next((each for each in file.imports if each.local == chain[0] and each.module), None)
         full = (*imported.module.split("."), imported.name, *chain[1:]) if imported else chain
-        words = _words_of(target)
+        words = self._words_of(target)
         if len(full) > 1:
             return _of_qualifiers(file, full[:-1], words, target)
         if file.doc == target.file.doc:

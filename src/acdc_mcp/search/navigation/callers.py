@@ -72,7 +72,7 @@ def _hit(file: CodeFile, excerpts: Iterator[Excerpt]) -> Hit:
 
 def _calls(file: CodeFile, places: Sequence[Place], has_doubt: bool) -> Iterator[Excerpt]:
     """The surest first. Of the lines in one definition, only the first names it."""
-    outline = symbols.outline(file.document.typed_path, file.text)
+    outline = symbols.definitions_around(file.document.typed_path, file.text, [each.at for each in places])
     definitions = outline.definitions if outline else ()
     by_line = {file.line_number(each.at): each for each in sorted(places, key=lambda each: (each.verdict, -each.at))}
     previous, rows = None, []

@@ -19,6 +19,7 @@ from acdc_mcp.symbols import Definition
 from acdc_mcp.symbols.blanking import only_code
 from acdc_mcp.symbols.definitions import CODE_KINDS, TYPE_KINDS
 from acdc_mcp.symbols.imports import Import, imports_in, package_in
+from acdc_mcp.symbols.languages import language_for
 from acdc_mcp.symbols.mentions import occurrences
 from acdc_mcp.symbols.supertypes import Head, heads_in
 
@@ -33,7 +34,8 @@ class CodeFile:
         self.document = corpus.document(doc)
         self.path, self.text = self.document.path, self.document.text
         self.folder = self.path.rpartition("/")[0]
-        self.language = symbols.language_of(self.document.typed_path) or ""
+        language = language_for(self.document.typed_path, self.text)
+        self.language = language.name if language else ""
         self._definitions: dict[str, Sequence[Definition]] = {}
         self._declaring: dict[str, list[tuple[Mark, bytes]]] = {}
 
@@ -94,6 +96,8 @@ class Target(NamedTuple):
     @property
     def is_member(self) -> bool:
         """Whether it is reached through a type or an object, and not through a module."""
+        if self.file.language in ("c", "cpp") and self.definition.kind == "constant":  # an enumerator stands alone
+            return False
         return bool(self.owner) and self.definition.kind in _MEMBER_KINDS and self.owner not in ("M", "_M")
 
     @property

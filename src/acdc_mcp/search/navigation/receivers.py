@@ -10,6 +10,7 @@ from acdc_mcp.search.navigation.binding import Chain, Verdict
 from acdc_mcp.search.navigation.code_files import CodeFile, CodeFiles, Target, folded
 from acdc_mcp.search.navigation.modules import Modules
 from acdc_mcp.search.navigation.relatives import relatives_of
+from acdc_mcp.symbols.imports import EVERYTHING
 from acdc_mcp.symbols.languages import SCRIPTS
 from acdc_mcp.symbols.mentions import EXPRESSION, LITERAL, occurrences
 from acdc_mcp.symbols.supertypes import enclosing_head
@@ -48,6 +49,8 @@ class Receivers:
             is_key = file.code[at + len(chain[0]) :][:1] in (b":", b"=") or any(
                 it.file.doc == file.doc for it in self._targets
             )
+            if file.language == "rust" and self._imports_it(file):
+                return Verdict.LIKELY
             if file.language in _NEEDS_A_RECEIVER:
                 return Verdict.UNKNOWN if is_key and not self._targets[0].is_callable else Verdict.NAMESAKE
             return self._of_self(file, at)
@@ -59,6 +62,11 @@ class Receivers:
             return Verdict.NAMESAKE
         verdict = None if receiver == EXPRESSION else self._of_receiver(file, at, chain[:-1])
         return self._by_resemblance(file, receiver) if verdict is None else verdict
+
+    def _imports_it(self, file: CodeFile) -> bool:
+        """As `use Ordering::*` does with a variant."""
+        owned = (each for each in file.imports if each.module.rpartition(".")[2] in self._owners)
+        return any(each.local in (self._name, EVERYTHING) for each in owned)
 
     def _of_self(self, file: CodeFile, at: int, *, is_super: bool = False) -> Verdict:
         head = enclosing_head(file.heads, file.code, at)

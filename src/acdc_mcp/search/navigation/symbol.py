@@ -63,7 +63,7 @@ class Symbol:
         return [each for each in every if each.definition.kind not in ("constructor", "key", "heading")] or every
 
     def use_finder(self) -> UseFinder:
-        return UseFinder(self.files, self.modules, self.scope.own, self.name.name, self.targets)
+        return UseFinder(self.files, self.modules, self.scope.own, self.name.name, self.targets, self.found.holders)
 
     def hits(self, page: Page) -> list[Hit]:
         return [_hit(self.files[doc], each) for doc, each in list(self.found.by_doc.items())[page.offset : page.end]]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from acdc_mcp import symbols
+from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.roles import Role
 from acdc_mcp.search import scoring
 from acdc_mcp.search.exact.pattern import word_pattern
@@ -28,6 +29,7 @@ _FRONT = re.compile(r"(?:^|/)(?:__init__|index|mod|lib)\.\w+$")
 _MOST_FRONTS = 30
 _MOST_IN_A_FILE = 2000
 _MOST_CANDIDATES = 20_000
+_ENOUGH_FILES, _MOST_COUNTED_FILES = 30, 200
 _NOT_CODE = int(Role.DOC | Role.DATA | Role.HISTORY)
 
 
@@ -57,7 +59,10 @@ class LeftOut:
 class UseFinder:
     """Reads the files that hold a name, the likeliest first, a batch at a time."""
 
-    def __init__(self, files: CodeFiles, modules: Modules, scope: Scope, name: str, targets: Sequence[Target]) -> None:
+    def __init__(
+        self, files: CodeFiles, modules: Modules, scope: Scope, name: str, targets: Sequence[Target], holders: Docs
+    ) -> None:
+        """`holders` are the files with the name, of this scope or a wider one."""
         self.left_out = LeftOut()
         self._files = files
         self._scope = scope
@@ -66,13 +71,17 @@ class UseFinder:
         self._crosses = not targets or not self._languages.isdisjoint((*SCHEMAS, *DATA, *PROSE))
         self._names = {name, *(spelling for each in targets for spelling in _generated_names(each))}
         self._defining = {(each.file.doc, each.definition.line) for each in targets}
+        self._defining_docs = {doc for doc, _ in self._defining}
+        self._has_types = any(each.is_type for each in targets)
+        self._has_callables = any(each.is_callable for each in targets)
+        self._first_owner = next((each.owner for each in targets if each.owner), "").encode()
         tops, members = [it for it in targets if not it.is_member], [it for it in targets if it.is_member]
         self._binder = Binder(files, modules, tops) if tops else None
         self._receivers = Receivers(files, modules, members) if members else None
         self._queued: set[int] = set()
         self._waiting: deque[int] = deque()
         for word in (*sorted(self._names), *filter(None, map(default_export_word, tops))):
-            self._enqueue(word)
+            self._enqueue(word, holders[scope.mask[holders]] if word == name else None)
         # Another name for it must be known before the files that use that name are read.
         fronts = [doc for doc in self._waiting if _FRONT.search(files.path(doc))][:_MOST_FRONTS]
         for file in [*(each.file for each in tops), *map(files.__getitem__, fronts)] if tops else ():
@@ -83,17 +92,26 @@ class UseFinder:
         return len(self._waiting)
 
     def next_batch(self, most_bytes: int) -> list[FileUses]:
-        found = []
+        """It ends early if it has the best hits for some pages, and too many files are left to count them all."""
+        found, likely = [], 0
         while self._waiting and most_bytes > 0 and not self._files.budget.is_spent():
+            if likely >= _ENOUGH_FILES and self.unread > _MOST_COUNTED_FILES:
+                break
             file = self._files[self._waiting.popleft()]
             most_bytes -= len(file.text)
             if places := self._places(file):
                 found.append(FileUses(file.doc, places))
+                likely += any(self._is_telling(each) for each in places)
         return found
 
-    def _enqueue(self, word: str) -> None:
+    def _is_telling(self, place: Place) -> bool:
+        is_wanted = place.use is Use.CALL if self._has_callables else place.use is not Use.IMPORT
+        return is_wanted and (place.verdict >= Verdict.LIKELY or not self._targets)
+
+    def _enqueue(self, word: str, docs: Docs | None = None) -> None:
         corpus = self._scope.corpus
-        docs = np.flatnonzero(matching_files(self._scope, word_pattern(word), self._files.budget))
+        if docs is None:
+            docs = np.flatnonzero(matching_files(self._scope, word_pattern(word), self._files.budget))
         scores = 1 + scoring.saturation(self._files.matches(word).of(docs), self._scope.relative_lengths[docs])
         for owner in {each.owner for each in self._targets[:_MOST_OWNERS] if each.owner}:
             scores += 2 * (self._files.matches(owner).of(docs) != 0)
@@ -165,10 +183,10 @@ class UseFinder:
         if any(each.span[0] <= at < each.span[1] for each in file.imports):
             return Use.IMPORT
         use = use_at(file.language, file.code, at, end)
-        if any(doc == file.doc for doc, _ in self._defining) and (file.doc, file.line_number(at)) in self._defining:
+        if file.doc in self._defining_docs and (file.doc, file.line_number(at)) in self._defining:
             is_first = name.encode() not in file.code[file.code.rfind(b"\n", 0, at) + 1 : at]
             return Use.DECLARATION if is_first else use
-        if any(each.is_type for each in self._targets) and file.language != "go":
+        if self._has_types and file.language != "go":
             heads = (head for head in file.heads if head.at < at < head.end)
             if any(chain[-1] == name for head in heads for chain in head.supertypes):
                 return Use.SUBTYPE
@@ -176,8 +194,7 @@ class UseFinder:
 
     def _judge(self, file: CodeFile, at: int, name: str, use: Use) -> Verdict:
         if self._crosses or "" in (file.language, *self._languages):
-            qualifier = next((each.owner for each in self._targets if each.owner), "")
-            return Verdict.LIKELY if qualifier and qualifier.encode() in file.text else Verdict.UNKNOWN
+            return Verdict.LIKELY if self._first_owner and self._first_owner in file.text else Verdict.UNKNOWN
         if use is Use.IMPORT:
             statement = [each for each in file.imports if each.span[0] <= at < each.span[1]]
             locals_ = [each.local for each in statement if name in (each.name, each.local) and each.local != DEFAULT]
