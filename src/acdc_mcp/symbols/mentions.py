@@ -33,8 +33,8 @@ _ARGUMENTS = rb"\((?:[^()]++|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))*+\
 _SCRIPT_METHOD = re.compile(rb"\??%s%s(?:[ \t]*+\{|:)" % (_GENERICS, _ARGUMENTS))
 _DECLARING = re.compile(
     rb"(?:\b(?:def|defp|defmacrop?|defguard|defdelegate|fn|func|fun|function\*?|class|interface|trait|object|module"
-    rb"|defmodule|namespace|protocol|record|typealias|macro_rules!|message|service|rpc|define|spec)[ \t]++(?:<[^<>]*+> )?"
-    rb"(?:\w++[.:])*+|^func \([^()]*+\) |^[ \t]*+(?:pub\S* |export |declare )*+(?:type|enum) )\Z"
+    rb"|defmodule|namespace|protocol|record|typealias|macro_rules!|message|service|rpc|define|spec)[ \t]++"
+    rb"(?:<[^<>]*+> )?(?:\w++[.:])*+|^func \([^()]*+\) |^[ \t]*+(?:pub\S* |export |declare )*+(?:type|enum) )\Z"
 )
 _TYPE_BEFORE = re.compile(rb"(?:(?P<word>\w++)|\w(?:<.*>|\[\])\??)(?:[ \t]++[*&]*+|[*&]++[ \t]++)(?:\w++::)*+~?\Z")
 _NO_TYPES = frozenset(b"return new else throw await yield case do in is as not and or goto sizeof co_return".split())
