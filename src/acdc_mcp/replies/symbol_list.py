@@ -68,6 +68,7 @@ def _left_out(left_out: LeftOut) -> list[str]:
         (left_out.in_text, f"{left_out.in_text} in comments or strings"),
         (left_out.generated, plural(left_out.generated, "generated file")),
         (left_out.other_languages, f"{plural(left_out.other_languages, 'file')} of docs or other languages"),
+        (left_out.in_packages, f'{plural(left_out.in_packages, "file")} of packages (repo="pkg:")'),
     )
     return [text for count, text in parts if count]
 

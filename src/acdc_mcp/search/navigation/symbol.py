@@ -63,7 +63,11 @@ class Symbol:
         return [each for each in every if each.definition.kind not in ("constructor", "key", "heading")] or every
 
     def use_finder(self) -> UseFinder:
-        return UseFinder(self.files, self.modules, self.scope.own, self.name.name, self.targets, self.found.holders)
+        own, holders = self.scope.own, self.found.holders
+        finder = UseFinder(self.files, self.modules, own, self.name.name, self.targets, holders)
+        joined = holders[self.scope.mask[holders] & ~own.mask[holders]]
+        finder.left_out.in_packages = len(set(joined.tolist()) - self.found.by_doc.keys())
+        return finder
 
     def hits(self, page: Page) -> list[Hit]:
         return [_hit(self.files[doc], each) for doc, each in list(self.found.by_doc.items())[page.offset : page.end]]

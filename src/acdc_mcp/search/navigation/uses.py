@@ -53,7 +53,8 @@ class LeftOut:
     namesakes: int = 0
     other_languages: int = 0
     generated: int = 0
-    """The last two count files."""
+    in_packages: int = 0
+    """The last three count files. Of packages, only those that do not define the name."""
 
 
 class UseFinder:
