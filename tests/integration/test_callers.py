@@ -133,6 +133,8 @@ class Leaf extends Base {
     "src/boat.rs": "use acme_lib::side::Side::*;\nfn turn() { steer(Port); }\n",
     "run.c": "static struct driver own = {\n\t.match_table = MODE_IDLE,\n};\n",
     "link.h": "class Link {\n public:\n  int open() { return net::dial(80); }\n};\n",
+    "conf.go": 'package app\n\nimport "example.com/go-vault/v2"\n\nfunc stop() { vault.Close() }\n',
+    "open.go": 'package app\n\nimport "example.com/lib/store"\n\nvar kept = store.Open()\n',
     "client.js": "stub.getOrder(request);\n",
 }
 
@@ -160,13 +162,14 @@ def places(reply):
         ("Till.total", "till/cash.py:9 main.py:12 main.py:20"),
         ("pad", "ui.ts:4"),
         ("boot", "ui.ts:4"),
-        ("store.Open", "disk.go:7"),
+        ("store.Open", "disk.go:7 open.go:5"),
         ("helper", "a.c:5"),
         ("shared", "notes.c:4"),
         ("MODE_IDLE", "run.c:2"),
         ("match_table", "run.c:2"),
         ("net::dial", "link.h:3"),
         ("Side::Port", "src/boat.rs:2"),
+        ("Store.Close", ""),
         ("GetOrder", "client.js:1"),
     ],
 )

@@ -202,7 +202,7 @@ def test_own_code_comes_first_and_leads_into_the_package(app, run, open_project)
     assert reply.hits == [("workspace/app", "shop.py")]
     assert "Also in 1 file of installed packages: pkg:pypi/till-kit@1.0.0 (1)" in reply.text
     assert Reply(ask(library, "find_symbol", name="open_drawer"), False).hits[0] == in_package
-    app.commit({"till.py": "def marker():\n    pass\n"})
+    (app.path / "own.py").write_text("def marker():\n    pass\n")
     assert '1 file of packages (repo="pkg:")' in ask(library, "find_symbol", name="marker")
     assert "marker 1.0.0" in ask(library, "read_file", path=str(file))
     assert "marker 1.0.0" in ask(library, "read_file", path="/srv/env/lib/python3.13/site-packages/till/cash.py")

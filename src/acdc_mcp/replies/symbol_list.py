@@ -20,7 +20,8 @@ _MOST_REPOS = 8
 
 
 def symbol_reply(symbol: Symbol, uses: UseSummary | None, page: Page, notes: Sequence[str], reply_size: int) -> Reply:
-    body = _uses_text(uses, reply_size // 3) if uses else ""
+    homes = {str(symbol.files[doc].source) for doc in symbol.found.by_doc}
+    body = _uses_text(uses, homes, reply_size // 3) if uses else ""
     total, unparsed = len(symbol.found.by_doc), symbol.found.unparsed
     results = Results(total + unparsed, symbol.hits(page), symbol.notes)
     reply = search_reply(results, page, notes, reply_size - size(body) - _HEADLINE_BYTES)
@@ -73,7 +74,8 @@ def _left_out(left_out: LeftOut) -> list[str]:
     return [text for count, text in parts if count]
 
 
-def _uses_text(uses: UseSummary, room: int) -> str:
+def _uses_text(uses: UseSummary, homes: set[str], room: int) -> str:
+    """`homes` are the repositories that define the name. If all is in one, it is not named again."""
     total = uses.files_by_repo.total()
     head = f"Used in {plural(total, 'file')}: {', '.join(_counts(uses.counts))}." if total else "No uses."
     if uses.unread:
@@ -85,7 +87,8 @@ def _uses_text(uses: UseSummary, room: int) -> str:
     rows = [head]
     sampled = dict.fromkeys(each.repo for each in uses.samples)
     for repo in sampled:
-        rows.append(f"{repo} ({plural(uses.files_by_repo[repo], 'file')})")
+        if not homes == set(uses.files_by_repo) == {repo}:
+            rows.append(f"{repo} ({plural(uses.files_by_repo[repo], 'file')})")
         lines = ((each.path, each.line) for each in uses.samples if each.repo == repo)
         rows += [f"  {path}:{line.number}: {window(line, _USE_WIDTH).text.strip()}" for path, line in lines]
     if others := [f"{repo} ({count})" for repo, count in uses.files_by_repo.most_common() if repo not in sampled]:

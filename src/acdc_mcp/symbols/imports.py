@@ -43,7 +43,7 @@ _OWN_DEFAULT = re.compile(
     r"(?:(?P<declares>(?:async\s++|abstract\s++)?(?:function\*?|class))\s++)?(?P<name>[\w$]++)(?(declares)|(?=;|\n))"
 )
 _GO = re.compile(r"^import\s*+(?:\([^()]*+\)|[^\n]*+)", re.MULTILINE)
-_GO_ITEM = re.compile(r"(?:(?!import\b)([\w.]++)[ \t]++)?([\"`][^\"`\n]*+[\"`])")
+_GO_ITEM = re.compile(r"(?:(?<!\w)(?!import\b)([\w.]++)[ \t]++)?([\"`][^\"`\n]*+[\"`])")
 _DOTTED = re.compile(
     r"^[ \t]*+(?:pub(?:\([\w ]*+\))? ++|global ++)?(?P<word>import|using|use|alias)[ \t]++"
     r"(?:(?:static|function|const|namespace) ++)?(?:(?P<alias>\w++) ?= ?)?"

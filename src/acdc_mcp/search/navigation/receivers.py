@@ -105,7 +105,7 @@ class Receivers:
             verdicts = (self._by_binding(each.file, len(each.file.text), word, is_field=True) for each in self._targets)
             return Verdict.LIKELY if Verdict.SURE in verdicts else None
         if file.language == "go":
-            is_package = any((each.local or each.module.rpartition("/")[2]) == word for each in file.imports)
+            is_package = any((each.local or _go_package_name(each.module)) == word for each in file.imports)
             return Verdict.NAMESAKE if is_package else None
         if any(each.local == word and not each.name for each in file.imports) and file.language != "javascript":
             return Verdict.NAMESAKE  # a module. With `require`, that may be any object
@@ -212,6 +212,11 @@ class Receivers:
         yield from self._owners
         for each in self._targets:
             yield from (each.file.source.short, folded(each.file.source.short))
+
+
+def _go_package_name(module: str) -> str:
+    """By custom, `yaml` for each of `a/yaml`, `a/yaml.v3`, `a/yaml/v3` and `a/go-yaml`."""
+    return re.sub(r"[./]v\d+$", "", module).rpartition("/")[2].removeprefix("go-")
 
 
 def _result_in(line: str, word: str) -> str:

@@ -23,7 +23,7 @@ from acdc_mcp.symbols import Definition, QualifiedName
 from acdc_mcp.symbols.mentions import Use
 
 _BYTES_FOR_A_SUMMARY = 500_000
-_MOST_SAMPLES = 5
+_FEWEST_SAMPLES, _MOST_SAMPLES = 3, 5
 _MOST_BARE = 8
 _SAMPLE_ORDER = (Use.CALL, Use.SUBTYPE, Use.OTHER, Use.IMPORT)
 
@@ -117,7 +117,7 @@ def summarise_uses(symbol: Symbol) -> UseSummary:
         ranked.append((_best_place(each).verdict < Verdict.LIKELY, files_by_repo[repo], len(ranked), each))
         files_by_repo[repo] += 1
     samples = []
-    for *_, each in sorted(ranked)[:_MOST_SAMPLES]:
+    for *_, each in sorted(ranked)[: min(max(_FEWEST_SAMPLES, len(files_by_repo)), _MOST_SAMPLES)]:
         file, place = symbol.files[each.doc], _best_place(each)
         ((line,),) = excerpts_at(file.text, [(place.at, place.at + place.length)], 0)
         samples.append(Sample(str(file.source), file.path, line))
