@@ -20,7 +20,7 @@ _FEW_FILES = 12
 """Reading this many costs less than another look at the index."""
 _MOST_WORDS = 4000
 """In one segment. Beyond this, a fragment is so common that reading the text finds it sooner."""
-_FILES_A_BLOCK = 1.0
+_FILES_A_BLOCK = 2
 """Searching one block of words costs about as much as reading this many candidates."""
 
 
