@@ -28,7 +28,7 @@ class Cache:
                 time.sleep(0.1)
                 with suppress(psutil.Error, OSError, TypeError):
                     for child in run.children():
-                        if "acdc_mcp.sync.worker" in child.cmdline():
+                        if "acdc_mcp.workers.main" in child.cmdline():
                             status = Path(f"/proc/{child.pid}/status").read_text()
                             peak = max(peak, int(re.search(r"VmHWM:\s*(\d+)", status)[1]) << 10)
             log.seek(0)

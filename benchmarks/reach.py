@@ -23,7 +23,7 @@ from statistics import median
 
 import psutil
 
-from acdc_mcp.sync.lock import try_lock
+from acdc_mcp.sync.locking.lock import try_lock
 from benchmarks import peers, queries
 from benchmarks.cache import Cache
 from benchmarks.client import PRODUCT, Client, cache_flags

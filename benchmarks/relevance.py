@@ -17,8 +17,8 @@ from pathlib import Path
 from statistics import mean, median
 
 from acdc_mcp.budget import Budget
-from acdc_mcp.library.call import Call
 from acdc_mcp.library.catalog import open_library
+from acdc_mcp.library.request import Request
 from acdc_mcp.search import weights
 from acdc_mcp.settings import load_settings
 from acdc_mcp.sync.repository_list import RepositoryList, configured_repositories
@@ -100,7 +100,7 @@ def run(library, cases, method):
     """For each case: its score, the paths found, and the reply's size."""
     filters, measure = METHODS[method]
     for case in cases:
-        reply = SearchCode.check({"query": case["query"], **filters(case)}).answer(Call(library, Budget(), math.inf))
+        reply = SearchCode.check({"query": case["query"], **filters(case)}).answer(Request(library, Budget(), math.inf))
         found = [each.hit.path if each.hit.repo == case["name"] else f"({each.hit.path})" for each in reply.hits]
         yield measure(found, case["relevant"]), found, len(reply.text().encode())
 

@@ -166,7 +166,7 @@ def stage_of(children):
     for child in children:
         with suppress(psutil.Error):
             words.update(child.cmdline())
-    stages = ("gc", "clone", "pull", "fetch", "cat-file", "ls-tree", "diff", "ls-remote", "acdc_mcp.sync.worker")
+    stages = ("gc", "clone", "pull", "fetch", "cat-file", "ls-tree", "diff", "ls-remote", "acdc_mcp.workers.main")
     return next((stage.rpartition(".")[2] for stage in stages if stage in words), "other")
 
 

@@ -8,7 +8,7 @@ from acdc_mcp.names import Name
 
 
 @dataclass(frozen=True)
-class Caller:
+class Principal:
     name: str = ""
     globs: tuple[str, ...] = ("*",)
     """Each matches whole names. Only `*` is special, and it matches `/` too."""
@@ -34,5 +34,5 @@ class Caller:
         return re.compile("|".join(choices))
 
 
-OWNER = Caller()
+OWNER = Principal()
 """The user who started this process."""

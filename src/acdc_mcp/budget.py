@@ -2,6 +2,8 @@
 
 import time
 
+from acdc_mcp.notes import Note, OutOfTime
+
 SEARCH_SECONDS = 20
 
 
@@ -13,7 +15,7 @@ class Budget:
 
     def __init__(self, seconds: float = SEARCH_SECONDS) -> None:
         self.is_cancelled = False
-        self.omissions: list[str] = []
+        self.omissions: list[Note | str] = []
         self._end = time.monotonic() + seconds
 
     def cancel(self) -> None:
@@ -27,10 +29,9 @@ class Budget:
         """Ask only where True makes you skip work, since the reply will then call itself partial."""
         if not self.is_cancelled and time.monotonic() < self._end:
             return False
-        self.omit(f"The search stopped after {SEARCH_SECONDS} seconds, so these results are partial. Add a filter.")
+        self.omit(OutOfTime(SEARCH_SECONDS))
         return True
 
-    def omit(self, note: str) -> None:
-        """The note says what was left out, and how to get it."""
+    def omit(self, note: Note | str) -> None:
         if note not in self.omissions:
             self.omissions.append(note)

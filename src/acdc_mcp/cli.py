@@ -172,6 +172,8 @@ def main() -> None:
         command = error.ctx.command_path if error.ctx else "acdc-mcp"
         _fail(f"{' '.join(error.format_message().split())} See {command} --help.")
     except (UsageError, OSError) as error:
-        _fail(str(error))
+        from acdc_mcp.replies.notes import word_error
+
+        _fail(word_error(error))
     except click.Abort:
         sys.exit(130)

@@ -1,5 +1,13 @@
-"""The error that crosses from a call to its front."""
+"""The error that crosses from a request to its front."""
+
+from collections.abc import Iterable
+
+from acdc_mcp.notes import Note
 
 
 class UsageError(Exception):
-    """The caller asked for something wrong. The message says how to put it right."""
+    """The request asked for something wrong. The message says how to put it right, and the notes what was left out."""
+
+    def __init__(self, message: str = "", notes: Iterable[Note | str] = ()) -> None:
+        super().__init__(message)
+        self.notes = tuple(notes)

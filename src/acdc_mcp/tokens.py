@@ -6,7 +6,7 @@ import re
 import secrets
 from pathlib import Path
 
-from acdc_mcp.access import Caller
+from acdc_mcp.access import Principal
 from acdc_mcp.errors import UsageError
 from acdc_mcp.logs import get_logger
 from acdc_mcp.printable import printable, quoted
@@ -31,20 +31,20 @@ class TokenFile:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._content = b""
-        self._callers: dict[str, Caller] = {}
+        self._callers: dict[str, Principal] = {}
 
-    def callers(self) -> dict[str, Caller]:
+    def callers(self) -> dict[str, Principal]:
         """By hash. The file is read each time, so that deleting a line revokes its token at once."""
         if (content := self._path.read_bytes()) != self._content:
             self._content, self._callers = content, {}
             for number, line in enumerate(map(str.strip, content.decode("utf-8-sig", "replace").splitlines()), 1):
                 if found := _LINE.fullmatch(line):
-                    self._callers[found[2]] = Caller(found[1], _globs(found[3]), _FETCHES_A_TOKEN)
+                    self._callers[found[2]] = Principal(found[1], _globs(found[3]), _FETCHES_A_TOKEN)
                 elif line and not line.startswith("#"):
                     get_logger().warning("a line of the tokens' file is malformed, and grants nothing", line=number)
         return self._callers
 
-    def caller_with(self, token: str) -> Caller | None:
+    def caller_with(self, token: str) -> Principal | None:
         try:
             return self.callers().get(_hash(token))
         except OSError as error:

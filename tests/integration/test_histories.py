@@ -15,10 +15,10 @@ from support.text import noise
 
 from acdc_mcp.settings import load_settings
 from acdc_mcp.sync.leader import Leader
-from acdc_mcp.sync.pool import WorkerPool
+from acdc_mcp.sync.locking.lease import Lease
 from acdc_mcp.sync.prune import disk_use
 from acdc_mcp.sync.repository_list import configured_repositories
-from acdc_mcp.sync.tenure import Tenure
+from acdc_mcp.workers.pool import WorkerPool
 
 pytestmark = pytest.mark.anyio
 WORDS = ["alpha", "beta", "gamma", "getUserID", "rotate_token", "größe", "用户"]
@@ -52,7 +52,7 @@ class Instance:
         self._library = open_library(settings)
 
     async def sync(self):
-        tenure = Tenure(self._settings.cache_dir)
+        tenure = Lease(self._settings.cache_dir)
         assert tenure.try_take()
         try:
             await Leader(self._settings, tenure, self._workers, lambda *progress: None).run([self._repository])

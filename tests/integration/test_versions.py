@@ -12,7 +12,7 @@ from support.remotes import HttpRemote
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.history import store
-from acdc_mcp.library.call import Call
+from acdc_mcp.library.request import Request
 from acdc_mcp.settings import load_settings
 from acdc_mcp.tools import TOOLS
 
@@ -182,7 +182,7 @@ def test_random_histories_agree_with_git(upstream, cache, seed):
     with running_library(load_settings({"max_reply_size": "1MB"}, cache.variables(upstream))) as library:
 
         def facts(tool, **arguments):
-            return TOOLS[tool].check(arguments).answer(Call(library, Budget(), 60)).facts
+            return TOOLS[tool].check(arguments).answer(Request(library, Budget(), 60)).facts
 
         for _ in range(4):
             base, head = chance.sample(commits, 2)

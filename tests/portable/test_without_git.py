@@ -21,15 +21,15 @@ from acdc_mcp.sources.failures import StalledError
 from acdc_mcp.sources.git.urls import parse_remote
 from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.scratch import discard, is_held
-from acdc_mcp.sync import pool
 from acdc_mcp.sync.indexing import IndexRequest, update_index
-from acdc_mcp.sync.lock import try_lock
+from acdc_mcp.sync.locking.lock import try_lock
 from acdc_mcp.sync.status import STATUS_FILE, Status, read_status, write_status
+from acdc_mcp.workers import pool
 
 LIMIT = 1 << 19
 HOLD_THE_LOCK = """
 import pathlib, sys
-from acdc_mcp.sync.lock import try_lock
+from acdc_mcp.sync.locking.lock import try_lock
 with try_lock(pathlib.Path(sys.argv[1])) as is_held:
     print(is_held, flush=True)
     sys.stdin.read()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from acdc_mcp.settings import OPTIONS
 from acdc_mcp.sources.git.urls import parse_remote
-from acdc_mcp.sync.lock import try_lock
+from acdc_mcp.sync.locking.lock import try_lock
 from support.server import Server
 from support.upstream import Upstream
 from support.waiting import PATIENCE

@@ -2,7 +2,7 @@
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.library import catalog
-from acdc_mcp.library.call import Call
+from acdc_mcp.library.request import Request
 from acdc_mcp.sync.repository_list import RepositoryList
 from acdc_mcp.tools import TOOLS
 
@@ -18,7 +18,7 @@ def running_library(settings):
 
 
 def new_call(library, patience=0):
-    return Call(library, Budget(), patience)
+    return Request(library, Budget(), patience)
 
 
 def ask(library, tool, /, patience=0, **arguments):

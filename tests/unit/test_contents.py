@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from acdc_mcp.index.contents import read_manifest, write_manifest
 from acdc_mcp.index.folder import DamagedIndexError
+from acdc_mcp.index.table_of_contents import read_manifest, write_manifest
 
 
 def test_a_table_of_contents_cannot_call_a_function(tmp_path):

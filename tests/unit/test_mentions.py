@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from support.fuzz import seeded
 
 from acdc_mcp.search.ranked.formats import explain
-from acdc_mcp.symbols import go_types
-from acdc_mcp.symbols.blanking import only_code
-from acdc_mcp.symbols.imports import imports_in
-from acdc_mcp.symbols.languages import LANGUAGES
-from acdc_mcp.symbols.mentions import chain_before, may_define, occurrences, use_at
-from acdc_mcp.symbols.supertypes import heads_in
+from acdc_mcp.syntax import go_types
+from acdc_mcp.syntax.blanking import only_code
+from acdc_mcp.syntax.imports import imports_in
+from acdc_mcp.syntax.languages import LANGUAGES
+from acdc_mcp.syntax.mentions import chain_before, may_define, occurrences, use_at
+from acdc_mcp.syntax.supertypes import heads_in
 
 PIECES = "name class impl for import from as use type func struct interface export extends new require é . , ; : :: = *"
 TEXTS = st.lists(st.sampled_from([*PIECES.split(), *"()[]{}<>\"'`\\%$#\n\t", " ", " ", " "]), max_size=40).map("".join)

@@ -4,9 +4,9 @@ from textwrap import dedent
 
 import pytest
 
-from acdc_mcp.symbols import definitions_around, definitions_named, language_of, outline
-from acdc_mcp.symbols.languages import DATA, SCHEMAS
-from acdc_mcp.symbols.mentions import may_define
+from acdc_mcp.syntax import definitions_around, definitions_named, language_of, outline
+from acdc_mcp.syntax.languages import DATA, SCHEMAS
+from acdc_mcp.syntax.mentions import may_define
 
 FILES = {
     "a.py": (

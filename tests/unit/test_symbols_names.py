@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from acdc_mcp.symbols import Definition, QualifiedName
+from acdc_mcp.syntax import Definition, QualifiedName
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz import fuzz
 
-from acdc_mcp import symbols
+from acdc_mcp import syntax
 from acdc_mcp.history.comparisons import Change, Comparison, Contents
 from acdc_mcp.index.documents import Document
 from acdc_mcp.index.roles import Role, roles_of
-from acdc_mcp.symbols import Definition
+from acdc_mcp.syntax import Definition
 
 What = Literal["removed", "moved out", "new signature", "added", "moved in", "changed inside"]
 
@@ -91,7 +91,7 @@ def reading_order(change: Change) -> tuple[int, bool, str]:
     roles = roles_of(change.path, b"")
     roles &= ~Role.HEADER if change.path.endswith(".h") else roles  # in C, the headers are the API
     rank = max((rank for rank, role in enumerate(_LATER_ROLES, 1) if roles & role), default=0)
-    has_parser = symbols.language_of(change.path) is not None and not change.path.startswith(".")
+    has_parser = syntax.language_of(change.path) is not None and not change.path.startswith(".")
     return rank or (0 if has_parser else _LATER_ROLES.index(Role.DATA) + 1), not has_parser, change.path
 
 
@@ -126,7 +126,7 @@ def summarise(change: Change, contents: Contents) -> FileSummary:
     old, new = contents.old.document, contents.new.document
     if not (contents.old.is_text and contents.new.is_text) or old.text == new.text:
         return FileSummary(change, contents)
-    outlines = [symbols.outline(each.typed_path, each.text) if each.text else None for each in (old, new)]
+    outlines = [syntax.outline(each.typed_path, each.text) if each.text else None for each in (old, new)]
     if any(each.text and outline is None for each, outline in zip((old, new), outlines, strict=True)):
         return FileSummary(change, contents)
     olds, news = (
@@ -219,7 +219,7 @@ class ApiChanges:
         """Under True, the changes whose added lines hold each word. Under False, the same for removed lines."""
         found: dict[bool, dict[bytes, list[Change]]] = {True: defaultdict(list), False: defaultdict(list)}
         changes = sorted(self._comparison.changes, key=reading_order)
-        changes = [each for each in changes if symbols.language_of(each.path)]
+        changes = [each for each in changes if syntax.language_of(each.path)]
         size = 0
         for change, contents in zip(changes, self._comparison.read(changes), strict=True):
             size += sum(len(each.document.text) for each in contents)

@@ -16,7 +16,7 @@ from acdc_mcp.sources.failures import GitError, SyncError
 from acdc_mcp.sources.git.command import git_command, git_environment, run_git
 from acdc_mcp.sources.git.connection import Connection
 from acdc_mcp.sources.scratch import discard, scratch_folder
-from acdc_mcp.sync.lock import wait_for_lock
+from acdc_mcp.sync.locking.lock import wait_for_lock
 from acdc_mcp.system import disk
 
 _FETCH = ("fetch", "--no-tags", "--progress", "--no-write-fetch-head")

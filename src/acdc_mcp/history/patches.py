@@ -11,7 +11,7 @@ from acdc_mcp.history.comparisons import Change, Comparison, Contents
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.index.documents import Document
 from acdc_mcp.printable import quoted
-from acdc_mcp.symbols import Definition
+from acdc_mcp.syntax import Definition
 
 Finder = Callable[[Document], Sequence[Definition]]
 """Gives the definitions of one name in a file."""

@@ -44,8 +44,8 @@ def refs_in(listing: Mapping[str, str]) -> list[Ref]:
         if full_name.startswith(folder)
     ]
     tags = {ref.name: ref.commit for ref in refs if ref.kind == "tag"}
-    twins = {ref.name for ref in refs if tags.get(ref.name, ref.commit) != ref.commit}
-    return [ref._replace(name=printable(ref.full_name)) if ref.name in twins else ref for ref in refs]
+    duplicates = {ref.name for ref in refs if tags.get(ref.name, ref.commit) != ref.commit}
+    return [ref._replace(name=printable(ref.full_name)) if ref.name in duplicates else ref for ref in refs]
 
 
 def split_version(name: str) -> tuple[str, str]:

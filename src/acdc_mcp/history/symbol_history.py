@@ -10,7 +10,7 @@ from acdc_mcp.history.objects import LARGEST_BLOB, Objects, can_name
 from acdc_mcp.history.patches import Finder, pieces_in
 from acdc_mcp.index.documents import read_document
 from acdc_mcp.printable import quoted
-from acdc_mcp.symbols import QualifiedName
+from acdc_mcp.syntax import QualifiedName
 
 _MOST_MOVES = 10
 _MOST_FILES_OF_A_MOVE = 2000

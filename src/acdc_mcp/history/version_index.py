@@ -12,14 +12,14 @@ import anyio
 from acdc_mcp.budget import Budget
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.store import Store, share
-from acdc_mcp.index.contents import Manifest, contents_name, read_manifest
 from acdc_mcp.index.folder import RULES, DamagedIndexError, latest_generation
+from acdc_mcp.index.table_of_contents import Manifest, contents_name, read_manifest
 from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.git.commit import Commit
 from acdc_mcp.sources.git.connection import Progress
 from acdc_mcp.sync.indexing import IndexRequest, update_index
-from acdc_mcp.sync.lock import wait_for_lock
-from acdc_mcp.sync.pool import WorkerPool
+from acdc_mcp.sync.locking.lock import wait_for_lock
+from acdc_mcp.workers.pool import WorkerPool
 
 _MOST_NEIGHBOURS = 6
 _LOCAL_PATIENCE = 1800

@@ -21,8 +21,8 @@ from acdc_mcp.sources.scratch import discard
 from acdc_mcp.sources.segments import Segments
 from acdc_mcp.sync import usage
 from acdc_mcp.sync.indexing import IndexRequest, update_index
-from acdc_mcp.sync.lock import wait_for_lock
-from acdc_mcp.sync.pool import WorkerPool
+from acdc_mcp.sync.locking.lock import wait_for_lock
+from acdc_mcp.workers.pool import WorkerPool
 
 _SMALL_BYTES = 4 << 20
 _MOST_LOOSE = 40

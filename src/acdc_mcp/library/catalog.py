@@ -9,22 +9,22 @@ from typing import TYPE_CHECKING
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
-from acdc_mcp.access import OWNER, Caller
+from acdc_mcp.access import OWNER, Principal
+from acdc_mcp.history.versions import Versions
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.library.bundler import Bundler
-from acdc_mcp.library.entries import Collection, Listing
-from acdc_mcp.library.packages import Packages
-from acdc_mcp.library.repositories import Repositories
-from acdc_mcp.library.versions import Versions
-from acdc_mcp.library.workspaces import Workspaces
+from acdc_mcp.library.collections.packages import Packages
+from acdc_mcp.library.collections.repositories import Repositories
+from acdc_mcp.library.collections.workspaces import Workspaces
 from acdc_mcp.names import Name
 from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.settings import Settings
+from acdc_mcp.sources.entries import Collection, Listing
 from acdc_mcp.sync.repository_list import RepositoryList
 
 if TYPE_CHECKING:
-    from acdc_mcp.library.fleet import Fleet
+    from acdc_mcp.zoekt.fleet import Fleet
 
 _REMEMBERED_SCOPES = 8
 _REMEMBERED_VIEWS = 32
@@ -71,7 +71,7 @@ class Library:
             self._collections += [workspaces, Packages(settings, workspaces, portal), self.versions]
         self.fleet: Fleet | None = None
         if portal and settings.zoekt_urls:
-            from acdc_mcp.library import fleet
+            from acdc_mcp.zoekt import fleet
 
             self.fleet = fleet.Fleet(settings, portal)
             self._collections.append(self.fleet)
@@ -81,33 +81,33 @@ class Library:
         self._catalog = Catalog([], lambda snapshots: Corpus(snapshots, settings.max_file_size))
         self._lock = threading.Lock()
 
-    def current(self, caller: Caller = OWNER) -> Catalog:
+    def current(self, principal: Principal = OWNER) -> Catalog:
         with self._lock:
             listings, known = [each.listing() for each in self._collections], self._catalog.listings
             if len(listings) != len(known) or not all(map(is_, listings, known)) or self._bundler.is_outdated():
                 self._catalog = Catalog(listings, self._join)
             self._bundler.improve(self._catalog.corpus, is_indexing=self._catalog.is_indexing)
-            return self._catalog if caller.sees_all else self._view(caller)
+            return self._catalog if principal.sees_all else self._view(principal)
 
-    def _view(self, caller: Caller) -> Catalog:
+    def _view(self, principal: Principal) -> Catalog:
         """It has its own corpus, so that no count, suggestion or spelling draws on what the caller may not see."""
-        whole, view = self._views.pop(caller.globs, (None, None))
+        whole, view = self._views.pop(principal.globs, (None, None))
         if view is None or whole is not self._catalog:
             older = view.corpus if view else None
-            listings = [self._visible(listing, caller) for listing in self._catalog.listings]
+            listings = [self._visible(listing, principal) for listing in self._catalog.listings]
             view = Catalog(listings, partial(self._join_view, older))
-        self._views[caller.globs] = (self._catalog, view)
+        self._views[principal.globs] = (self._catalog, view)
         for globs in list(self._views)[:-_REMEMBERED_VIEWS]:
             del self._views[globs]
         return view
 
-    def _visible(self, listing: Listing, caller: Caller) -> Listing:
+    def _visible(self, listing: Listing, principal: Principal) -> Listing:
         """What an unreachable Zoekt server holds is unknown, so every caller hears of it."""
-        entries = [entry for entry in listing.entries if caller.sees(entry.name)]
+        entries = [entry for entry in listing.entries if principal.sees(entry.name)]
         notes = [note for note in listing.notes if note.startswith("Zoekt at ")]
-        if any(caller.may_concern(note) for note in listing.notes if note not in notes):
+        if any(principal.may_concern(note) for note in listing.notes if note not in notes):
             notes.append("Listing a forge failed, so repositories may be missing. The server's log has the cause.")
-        return Listing(entries, notes, pending="Listing repositories" * caller.may_concern(listing.pending))
+        return Listing(entries, notes, pending="Listing repositories" * principal.may_concern(listing.pending))
 
     def _join_view(self, older: Corpus | None, snapshots: dict[Name, Snapshot]) -> Corpus:
         bundles = self._catalog.corpus.bundles if len(snapshots) > _FEW_SOURCES else ()

@@ -5,19 +5,19 @@ from acdc_mcp.history.refs import version_order
 from acdc_mcp.index.folder import DamagedIndexError
 from acdc_mcp.index.generation import open_generation
 from acdc_mcp.index.snapshot import Snapshot
-from acdc_mcp.library.call import Call
+from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind, Name
+from acdc_mcp.packages.store import cached_versions
 from acdc_mcp.printable import quoted
-from acdc_mcp.sync.package_store import cached_versions
 
 
 class PackageVersions:
-    def __init__(self, call: Call, package: Name) -> None:
+    def __init__(self, request: Request, package: Name) -> None:
         self._base = package.base
-        self._cached = cached_versions(call.settings.index_dir / ".packages", package)
+        self._cached = cached_versions(request.settings.index_dir / ".packages", package)
         self.installed = {
             name.version: entry.snapshot
-            for name, entry in call.catalog().entries.items()
+            for name, entry in request.catalog().entries.items()
             if name.kind is Kind.PACKAGE and name.base == package.base and entry.snapshot
         }
         every = {*self._cached, *self.installed}

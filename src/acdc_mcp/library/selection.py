@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from rapidfuzz import fuzz, process
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.library.entries import Entry
 from acdc_mcp.names import OWN_CODE, Kind, Name
 from acdc_mcp.printable import quoted
+from acdc_mcp.sources.entries import Entry
 
 _MOST_LISTED = 30
 _MOST_ITEMS = 64

@@ -9,6 +9,7 @@ from acdc_mcp.history.api_changes import Difference, FileSummary
 from acdc_mcp.history.comparisons import Change, Contents
 from acdc_mcp.history.patches import Patch
 from acdc_mcp.index.documents import FileKind
+from acdc_mcp.notes import Note
 from acdc_mcp.printable import clipped, plural, printable
 from acdc_mcp.replies.layout import fit_notes, fitting, paging, size
 from acdc_mcp.replies.reply import Reply, page_facts
@@ -34,7 +35,7 @@ def changes_reply(
     changes: Sequence[Change],
     summaries: Iterable[FileSummary],
     offset: int,
-    notes: Sequence[str],
+    notes: Sequence[Note | str],
     reply_size: int,
 ) -> Reply:
     """`summaries` start at `offset`, and `span` names the two versions."""
@@ -61,7 +62,7 @@ def diff_reply(
     patches: Sequence[Patch],
     summary: FileSummary | None,
     offset: int,
-    notes: Sequence[str],
+    notes: Sequence[Note | str],
     reply_size: int,
 ) -> Reply:
     """`offset` counts the lines of the diff. The summary stands above the first page."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from acdc_mcp.history.commits import LogEntry
+from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural, printable
 from acdc_mcp.replies.layout import fit_notes, fitting, size
 from acdc_mcp.replies.reply import Reply
@@ -18,7 +19,7 @@ def commits_reply(
     tags: Mapping[str, str] | None,
     offset: int,
     has_more: bool,
-    notes: Sequence[str],
+    notes: Sequence[Note | str],
     reply_size: int,
 ) -> Reply:
     """`entries` start at `offset`. `tags` is None if they could not be worked out."""

@@ -5,10 +5,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from acdc_mcp import symbols
+from acdc_mcp import syntax
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.declarations import declaring_lines
 from acdc_mcp.index.documents import Document, FileKind
+from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural, printable
 from acdc_mcp.replies.layout import fit_notes, fitting, paging, size
 from acdc_mcp.replies.reply import Reply, page_facts
@@ -40,7 +41,7 @@ def skip_reason(document: Document) -> str:
 
 
 def _page(
-    count: str, key: str, rows: Iterable[_Row], offset: int, total: int, notes: Sequence[str], reply_size: int
+    count: str, key: str, rows: Iterable[_Row], offset: int, total: int, notes: Sequence[Note | str], reply_size: int
 ) -> Reply:
     """`rows` start at `offset`, and `key` is their name in the facts."""
     shown_notes, taken = fit_notes(notes, reply_size), list(islice(rows, _MOST_ROWS))
@@ -54,7 +55,13 @@ def _page(
 
 
 def entries_reply(
-    corpus: Corpus, repo: str, path: str, entries: Sequence[Listed], offset: int, notes: Sequence[str], reply_size: int
+    corpus: Corpus,
+    repo: str,
+    path: str,
+    entries: Sequence[Listed],
+    offset: int,
+    notes: Sequence[Note | str],
+    reply_size: int,
 ) -> Reply:
     """`repo` is that of the folders among the entries. Files know their own."""
 
@@ -77,11 +84,11 @@ def entries_reply(
 
 
 def outline_reply(
-    repo: str, document: Document, line_count: int, offset: int, notes: Sequence[str], reply_size: int
+    repo: str, document: Document, line_count: int, offset: int, notes: Sequence[Note | str], reply_size: int
 ) -> Reply:
     if reason := skip_reason(document):
         return Reply(f"{document.path} is skipped: {reason}.", facts={"skipped": reason}, is_empty=True)
-    title, outline = f"{repo}: {document.path}", symbols.outline(document.typed_path, document.text)
+    title, outline = f"{repo}: {document.path}", syntax.outline(document.typed_path, document.text)
     if outline and (outline.definitions or outline.complete):
         rows = [_definition_row(title, each) for each in outline.definitions]
         is_whole = outline.complete and line_count == document.text.count(b"\n")
@@ -98,7 +105,7 @@ def outline_reply(
     return replace(reply, body=reply.body or f"## {title}")
 
 
-def _definition_row(title: str, definition: symbols.Definition) -> _Row:
+def _definition_row(title: str, definition: syntax.Definition) -> _Row:
     keys = ("name", "kind", "container", "signature", "line", "first_line", "last_line")
     text = f"{definition.first_line}-{definition.last_line} {'  ' * min(definition.depth, 8)}{definition.signature}"
     return _Row(title, printable(text), {key: getattr(definition, key) for key in keys})

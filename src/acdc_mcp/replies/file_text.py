@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.names import Kind, Name
+from acdc_mcp.notes import Note
 from acdc_mcp.printable import clipped, printable
 from acdc_mcp.replies.layout import NOT_UTF8, fit_notes, size
 from acdc_mcp.replies.reply import Reply
@@ -14,7 +15,7 @@ _SYMBOL_WINDOW = 1500
 """Characters shown of a longer line that defines the symbol, as in a minified file."""
 
 
-def read_reply(repo: Name, commit: str, passage: Passage, notes: Sequence[str], reply_size: int) -> Reply:
+def read_reply(repo: Name, commit: str, passage: Passage, notes: Sequence[Note | str], reply_size: int) -> Reply:
     text, document, wanted = passage.text, passage.text.document, passage.numbers
     is_utf8 = document.kind is not FileKind.NOT_UTF8
     shown_notes = fit_notes(notes if is_utf8 else [*notes, NOT_UTF8], reply_size)

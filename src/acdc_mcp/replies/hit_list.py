@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from acdc_mcp.notes import Note
 from acdc_mcp.replies.layout import ShownHit, fit_notes, fitting, lay_out, paging, size
 from acdc_mcp.replies.reply import Reply, page_facts
 from acdc_mcp.search.results import Page, Results
@@ -10,7 +11,7 @@ from acdc_mcp.search.results import Page, Results
 _HEADLINE_BYTES = 100
 
 
-def search_reply(results: Results, page: Page, notes: Sequence[str], reply_size: int) -> Reply:
+def search_reply(results: Results, page: Page, notes: Sequence[Note | str], reply_size: int) -> Reply:
     shown_notes, note_count = fit_notes([*notes, *results.notes], reply_size), len(notes)
     layout = lay_out(results.hits, reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes)))
     reply = _reply(results, page, shown_notes + [f"Note: {note}" for note in layout.notes], layout.hits)
@@ -22,7 +23,7 @@ def search_reply(results: Results, page: Page, notes: Sequence[str], reply_size:
     return reply
 
 
-def files_reply(results: Results, page: Page, notes: Sequence[str], reply_size: int) -> Reply:
+def files_reply(results: Results, page: Page, notes: Sequence[Note | str], reply_size: int) -> Reply:
     """Only the hits' headers."""
     shown_notes = fit_notes([*notes, *results.notes], reply_size)
     hits = [ShownHit(replace(hit, is_utf8=True)) for hit in results.hits]

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from acdc_mcp.notes import Note
 from acdc_mcp.printable import clipped, printable
+from acdc_mcp.replies.notes import word
 from acdc_mcp.search.results import Excerpt, Hit, Line
 
 NOT_UTF8 = "This file is not UTF-8: \ufffd stands for bytes that could not be read."
@@ -30,8 +32,9 @@ def paging(offset: int, shown: int, total: int) -> str:
     return f"; showing {offset + 1}-{offset + shown}.{more}"
 
 
-def fit_notes(notes: Sequence[str], reply_size: int) -> list[str]:
+def fit_notes(given: Sequence[Note | str], reply_size: int) -> list[str]:
     """Notes get at most half of a reply."""
+    notes = [word(note) for note in given]
     if sum(size(note) + 6 for note in notes) <= reply_size // 2:
         return [f"Note: {note}" for note in notes]
     return [clipped(f"Note: {note}", reply_size // 2 // len(notes) - 1) for note in notes]

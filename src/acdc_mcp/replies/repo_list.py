@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
-from acdc_mcp.library.call import Report
-from acdc_mcp.library.entries import State
+from acdc_mcp.library.request import Report
 from acdc_mcp.names import Kind
+from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural
 from acdc_mcp.replies.layout import fit_notes, fitting, paging, size
 from acdc_mcp.replies.reply import Reply, page_facts
+from acdc_mcp.sources.entries import State
 
 ONLY_COMMITS = "Only commits are indexed: a local repository's uncommitted edits are not, unless it is a --workspace."
 _HEADLINE_BYTES = 250
@@ -20,7 +21,7 @@ _TROUBLE_FIRST = (State.FAILED, State.STALE, State.INDEXING, State.READY)
 
 
 def repos_reply(
-    reports: Sequence[Report], is_filtered: bool, offset: int, notes: Sequence[str], reply_size: int
+    reports: Sequence[Report], is_filtered: bool, offset: int, notes: Sequence[Note | str], reply_size: int
 ) -> Reply:
     """Without a filter, packages are only counted, unless they have failed."""
     packages = [] if is_filtered else [each for each in reports if each.kind is Kind.PACKAGE]
@@ -73,7 +74,7 @@ def _facts(report: Report) -> Iterable[str]:
 
 
 def versions_reply(
-    name: str, rows: Sequence[tuple[str, str, str]], offset: int, notes: Sequence[str], reply_size: int
+    name: str, rows: Sequence[tuple[str, str, str]], offset: int, notes: Sequence[Note | str], reply_size: int
 ) -> Reply:
     """Each row is a version's name, its kind and its commit, if it has one."""
     shown_notes = fit_notes(notes, reply_size)

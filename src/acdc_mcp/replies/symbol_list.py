@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
+from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural, quoted
 from acdc_mcp.replies.hit_list import search_reply
 from acdc_mcp.replies.layout import fitting, paging, size, window
@@ -12,14 +13,16 @@ from acdc_mcp.search.navigation.callers import Findings
 from acdc_mcp.search.navigation.symbol import Symbol, UseSummary
 from acdc_mcp.search.navigation.uses import LeftOut
 from acdc_mcp.search.results import Page, Results
-from acdc_mcp.symbols.mentions import Use
+from acdc_mcp.syntax.mentions import Use
 
 _HEADLINE_BYTES = 150
 _USE_WIDTH = 110
 _MOST_REPOS = 8
 
 
-def symbol_reply(symbol: Symbol, uses: UseSummary | None, page: Page, notes: Sequence[str], reply_size: int) -> Reply:
+def symbol_reply(
+    symbol: Symbol, uses: UseSummary | None, page: Page, notes: Sequence[Note | str], reply_size: int
+) -> Reply:
     homes = {str(symbol.files[doc].source) for doc in symbol.found.by_doc}
     body = _uses_text(uses, homes, reply_size // 3) if uses else ""
     total, unparsed = len(symbol.found.by_doc), symbol.found.unparsed
@@ -37,7 +40,7 @@ def symbol_reply(symbol: Symbol, uses: UseSummary | None, page: Page, notes: Seq
     return replace(reply, headline=headline, body=body, facts=facts)
 
 
-def findings_reply(name: str, found: Findings, page: Page, notes: Sequence[str], reply_size: int) -> Reply:
+def findings_reply(name: str, found: Findings, page: Page, notes: Sequence[Note | str], reply_size: int) -> Reply:
     remarks = list(found.notes)
     if apart := [*_counts(found.others), *_left_out(found.left_out)]:
         remarks.append(f'Not shown: {", ".join(apart)}. search_code with mode="literal" shows every line.')

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from acdc_mcp.symbols.languages import LANGUAGES
+from acdc_mcp.syntax.languages import LANGUAGES
 
 _LONGEST_QUERY = 200
 _FILTER = re.compile(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz, process
 
-from acdc_mcp import symbols
+from acdc_mcp import syntax
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index.documents import Document, FileKind
@@ -70,7 +70,7 @@ def passage_of(repo: Name, text: Text, start_line: int, end_line: int, symbol: s
     return Passage(text, numbers, columns)
 
 
-def _column(line: str, definition: symbols.Definition) -> int:
+def _column(line: str, definition: syntax.Definition) -> int:
     """A minified line may use the name long before it defines it, so the signature is looked for first."""
     name = re.escape(definition.name)
     signature = r"\s*".join(map(re.escape, definition.signature[:60].rstrip("…").split()))
@@ -80,11 +80,11 @@ def _column(line: str, definition: symbols.Definition) -> int:
     return 0
 
 
-def _definitions(repo: Name, document: Document, symbol: str, budget: Budget) -> list[symbols.Definition]:
-    name = symbols.QualifiedName.parse(symbol)
+def _definitions(repo: Name, document: Document, symbol: str, budget: Budget) -> list[syntax.Definition]:
+    name = syntax.QualifiedName.parse(symbol)
     if name.name and " " not in symbol and (found := definitions_in(repo, document, name)):
         return found
-    outline = symbols.outline(document.typed_path, document.text)
+    outline = syntax.outline(document.typed_path, document.text)
     every = outline.definitions if outline else ()
     title = symbol.lstrip("# ").casefold()
     if headings := [each for each in every if each.kind == "heading" and each.name.casefold() == title]:
@@ -97,4 +97,4 @@ def _definitions(repo: Name, document: Document, symbol: str, budget: Budget) ->
     if outline and not outline.complete:
         advice = f"Parts of it were not parsed, and search_code shows every line with the name. {advice}"
     reason = f"{document.path} has no definition of {quoted(symbol)}. {advice}find_symbol looks in every file."
-    raise UsageError(" ".join([reason, *budget.omissions]))
+    raise UsageError(reason, budget.omissions)

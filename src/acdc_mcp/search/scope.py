@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from acdc_mcp.index.corpus import Corpus, DocMask, Docs, Shard, shards_with
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.names import Name
+from acdc_mcp.search.duplicates import Duplicates
 from acdc_mcp.search.filters import PathRule, extension_endings, path_rules
-from acdc_mcp.search.twins import Twins
 from acdc_mcp.search.weights import role_factors
 
 _BINARY_NAME = re.compile(
@@ -67,13 +67,13 @@ class Scope:
         return self.is_selected & self.corpus.is_searchable
 
     @cached_property
-    def twins(self) -> Twins:
-        return Twins(self.corpus, self.mask)
+    def duplicates(self) -> Duplicates:
+        return Duplicates(self.corpus, self.mask)
 
     @cached_property
-    def without_twins(self) -> "Scope":
+    def without_duplicates(self) -> "Scope":
         """With one of each file that several versions hold."""
-        return replace(self, is_selected=self.is_selected & ~self.twins.is_repeat)
+        return replace(self, is_selected=self.is_selected & ~self.duplicates.is_repeat)
 
     @cached_property
     def size(self) -> int:

@@ -11,20 +11,21 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
 from acdc_mcp import __version__, tools
-from acdc_mcp.access import OWNER, Caller
+from acdc_mcp.access import OWNER, Principal
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
-from acdc_mcp.library.slots import Slots
+from acdc_mcp.library.limiter import Limiter
 from acdc_mcp.logs import get_logger
 from acdc_mcp.printable import clipped, printable, quoted
 from acdc_mcp.redaction import redact
+from acdc_mcp.replies.notes import word_error
 from acdc_mcp.tools import INSTRUCTIONS, TOOLS
 
 if TYPE_CHECKING:
     from acdc_mcp.library.catalog import Library
 
-CALLER_KEY = "acdc_mcp.caller"
-"""Where in an HTTP request's scope its `Caller` is."""
+PRINCIPAL_KEY = "acdc_mcp.principal"
+"""Where in an HTTP request's scope its `Principal` is."""
 MOST_CALLS_A_TOKEN = 32
 
 _RUNNING_A_TOKEN, _RUNNING_FOR_ALL = 3, 12
@@ -38,7 +39,7 @@ class Server(MCPServer[None]):
         super().__init__("acdc-mcp", instructions=INSTRUCTIONS, version=__version__, log_level=None)
         self.is_in_use = anyio.Event()
         self._library = library
-        self._slots = {OWNER.name: Slots()}
+        self._slots = {OWNER.name: Limiter()}
         self._shared_slots = threading.Semaphore(_RUNNING_FOR_ALL)
         self._max_reply_size = max_reply_size
 
@@ -54,32 +55,32 @@ class Server(MCPServer[None]):
     ) -> CallToolResult:
         self.is_in_use.set()
         request = context.request_context.request if context else None
-        caller: Caller = request.scope[CALLER_KEY] if request else OWNER
+        principal: Principal = request.scope[PRINCIPAL_KEY] if request else OWNER
         started = time.monotonic()
         try:
             if name not in TOOLS:
                 raise UsageError(f"There is no tool {quoted(name)}. The tools are: {', '.join(TOOLS)}.")
-            text, is_error = await self._answer(TOOLS[name].check(arguments), caller, context), False
+            text, is_error = await self._answer(TOOLS[name].check(arguments), principal, context), False
         except UsageError as error:
-            text, is_error = redact(str(error)), True
+            text, is_error = redact(word_error(error)), True
         except Exception as error:
             logging.getLogger(__name__).exception("tool failed")
             text, is_error = redact(printable(f"acdc-mcp failed; its log has details. {error!r}")), True
         if request:
             duration_ms = round((time.monotonic() - started) * 1000, 1)
-            get_logger().info("call", token=caller.name, tool=name[:80], duration_ms=duration_ms, is_error=is_error)
+            get_logger().info("call", token=principal.name, tool=name[:80], duration_ms=duration_ms, is_error=is_error)
         return CallToolResult(content=[TextContent(text=clipped(text, self._max_reply_size))], is_error=is_error)
 
-    async def _answer(self, asked: tools.Tool, caller: Caller, context: Context[None, Any] | None) -> str:
+    async def _answer(self, asked: tools.Tool, principal: Principal, context: Context[None, Any] | None) -> str:
         library, budget = await self._library(), Budget()
-        from acdc_mcp.library.call import WAIT_SECONDS, Call
+        from acdc_mcp.library.request import WAIT_SECONDS, Request
 
         def report(seconds: int, message: str) -> None:
             if context:
                 anyio.from_thread.run(context.report_progress, seconds, WAIT_SECONDS, message)
 
-        if caller.name not in self._slots:
-            self._slots[caller.name] = Slots(_RUNNING_A_TOKEN, MOST_CALLS_A_TOKEN, self._shared_slots)
-        slots = self._slots[caller.name]
-        call = Call(library, budget, on_progress=report, while_waiting=slots.lent, caller=caller)
-        return await slots.run(lambda: asked.answer(call).text(), budget)
+        if principal.name not in self._slots:
+            self._slots[principal.name] = Limiter(_RUNNING_A_TOKEN, MOST_CALLS_A_TOKEN, self._shared_slots)
+        slots = self._slots[principal.name]
+        request = Request(library, budget, on_progress=report, while_waiting=slots.lent, principal=principal)
+        return await slots.run(lambda: asked.answer(request).text(), budget)

@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from acdc_mcp.server.protocol import CALLER_KEY, MOST_CALLS_A_TOKEN, Server
+from acdc_mcp.server.protocol import MOST_CALLS_A_TOKEN, PRINCIPAL_KEY, Server
 from acdc_mcp.settings import Settings
 from acdc_mcp.tokens import TokenFile
 
@@ -37,7 +37,7 @@ class _Gate:
             return await self._app(scope, receive, send)
         if refusal := await self._own_answer(Request(scope)):
             return await refusal(scope, receive, send)
-        name = scope[CALLER_KEY].name
+        name = scope[PRINCIPAL_KEY].name
         self._open[name] += 1
         try:
             with anyio.move_on_after(_LONGEST_REQUEST):  # a client may never finish its body
@@ -53,14 +53,14 @@ class _Gate:
         if refusal := await self._security.validate_request(request):
             return _error(refusal.status_code, "The Host or Origin header is not among the server's --http-hosts.")
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        caller = self._tokens.caller_with(token.strip()) if scheme.lower() == "bearer" else None
-        if caller is None:
+        principal = self._tokens.caller_with(token.strip()) if scheme.lower() == "bearer" else None
+        if principal is None:
             return _error(401, "Send a valid token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"})
         if request.method != "POST":
             return _error(405, "This server keeps no sessions or streams, and takes only POST.", {"Allow": "POST"})
-        if self._open[caller.name] >= MOST_CALLS_A_TOKEN:
+        if self._open[principal.name] >= MOST_CALLS_A_TOKEN:
             return _error(429, f"A token may have {MOST_CALLS_A_TOKEN} requests open at once.", {"Retry-After": "1"})
-        request.scope[CALLER_KEY] = caller
+        request.scope[PRINCIPAL_KEY] = principal
         return None
 
 

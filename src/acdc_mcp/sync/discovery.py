@@ -7,7 +7,7 @@ from acdc_mcp.logs import get_logger
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import SyncError, as_sync_error
 from acdc_mcp.sources.forges.finder import Finder, Found, RateLimitError
-from acdc_mcp.sync.rosters import Roster, RosterFile
+from acdc_mcp.sync.cached_listings import CachedListing, RosterFile
 
 _FIRST_BACK_OFF = 5
 _LONGEST_BACK_OFF = 600
@@ -26,11 +26,11 @@ class Discovery:
         self._interval = min(settings.update_interval, finder.longest_interval)
         self._failures = 0
         self._failed_at = 0.0
-        self._written: Roster | None = None
+        self._written: CachedListing | None = None
         self._file = RosterFile(settings.index_dir, finder.identity)
-        self.roster = self._file.read_if_changed() or Roster()
+        self.roster = self._file.read_if_changed() or CachedListing()
         if (found := finder.look_now()) is not None:
-            self.roster = Roster(tuple(found), time.time())
+            self.roster = CachedListing(tuple(found), time.time())
 
     async def tend(self) -> None:
         """Takes up what another instance has listed, and lists if that is due. Never raises."""
@@ -45,7 +45,9 @@ class Discovery:
         found: dict[str, Found] = {}
         try:
             if self._file.switch_to(await self.finder.log_in()):
-                self.roster = Roster(self.roster.found)  # it serves until these credentials have a list of their own
+                self.roster = CachedListing(
+                    self.roster.found
+                )  # it serves until these credentials have a list of their own
         except Exception as error:
             self.roster = self._after_failure(error, found)
         else:
@@ -79,7 +81,7 @@ class Discovery:
         is_recent = -60 < now - self.roster.listed_at < interval  # a clock may have been set back
         return not is_recent and (self._settings.auto_update or not self.has_tried)
 
-    async def _list(self, found: dict[str, Found]) -> Roster:
+    async def _list(self, found: dict[str, Found]) -> CachedListing:
         started, known = time.time(), {each.path for each in self.roster.found}
         try:
             await self.finder.find(found, known)
@@ -89,9 +91,9 @@ class Discovery:
         if found.keys() != known or self.roster.error or not self.has_tried:
             duration_ms = round((time.time() - started) * 1000)
             get_logger(entry=self.finder.label).info("listed", repositories=len(found), duration_ms=duration_ms)
-        return Roster(tuple(found.values()), started, self.finder.caveat())
+        return CachedListing(tuple(found.values()), started, self.finder.caveat())
 
-    def _after_failure(self, error: Exception, found: dict[str, Found]) -> Roster:
+    def _after_failure(self, error: Exception, found: dict[str, Found]) -> CachedListing:
         """What a partial listing found is added, and nothing is removed."""
         failure = as_sync_error(error)
         self._failures += 1

@@ -13,7 +13,7 @@ import anyio
 from acdc_mcp.sources.failures import StalledError
 from acdc_mcp.sources.git.connection import Progress
 from acdc_mcp.sources.source import Source
-from acdc_mcp.sync.pool import WorkerPool
+from acdc_mcp.workers.pool import WorkerPool
 
 _STEPS = "acdc_mcp.sync.index_steps"
 _LONG_BUILD_BYTES = 2 << 20

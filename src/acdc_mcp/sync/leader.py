@@ -14,12 +14,12 @@ from acdc_mcp.sources.failures import SyncError, as_sync_error
 from acdc_mcp.sources.git.local import explain
 from acdc_mcp.sources.git.program import find_git
 from acdc_mcp.sources.scratch import remove_abandoned
-from acdc_mcp.sync.claims import Claims
-from acdc_mcp.sync.pool import WorkerPool
+from acdc_mcp.sync.locking.claims import Claims
+from acdc_mcp.sync.locking.lease import Lease, Place
 from acdc_mcp.sync.refresh import Refresh
 from acdc_mcp.sync.repository import Repository
-from acdc_mcp.sync.tenure import Place, Tenure
 from acdc_mcp.sync.turns import PLACES, Turns, host_of
+from acdc_mcp.workers.pool import WorkerPool
 
 Observer = Callable[[str, str, int, int], None]
 """Takes a repository's name, then what a `Progress` takes. The last stage is `done` or `failed`."""
@@ -52,9 +52,9 @@ def in_order(repositories: Iterable[Repository]) -> list[Repository]:
 
 
 class Leader:
-    def __init__(self, settings: Settings, tenure: Tenure, workers: WorkerPool, observer: Observer) -> None:
+    def __init__(self, settings: Settings, lease: Lease, workers: WorkerPool, observer: Observer) -> None:
         self._settings = settings
-        self._tenure = tenure
+        self._lease = lease
         self._workers = workers
         self._observer = observer
         self._turns = Turns()
@@ -73,7 +73,7 @@ class Leader:
                     if anyio.current_time() >= next_review:
                         next_review = anyio.current_time() + _REVIEW_EVERY
                         self._take_on(more(self._in_hand), claims)
-                        self._tenure.review()
+                        self._lease.review()
                         self._turns.review(more_will_come=bool(self._queue))
                     while self._queue and self._at_work() < _MOST_AT_WORK:
                         tasks.start_soon(self._see_to, self._queue.popleft(), claims)
@@ -106,7 +106,7 @@ class Leader:
     async def _sync(self, repository: Repository) -> None:
         """Never raises. The outcome goes to the repository's status, the log and the observer."""
         log, progress = get_logger(repo=repository.name), partial(self._observer, repository.name)
-        place = Place(self._tenure)
+        place = Place(self._lease)
         refresh = Refresh(repository, self._settings, place, self._turns, self._workers, progress)
         started = time.monotonic()
         try:
@@ -128,11 +128,11 @@ class Leader:
 
 
 async def lead(
-    settings: Settings, tenure: Tenure, due: Iterable[Repository], observer: Observer, more: More = lambda in_hand: ()
+    settings: Settings, lease: Lease, due: Iterable[Repository], observer: Observer, more: More = lambda in_hand: ()
 ) -> None:
     """Call it with the lock taken. The workers end, and then the lock is released."""
     try:
         async with WorkerPool(settings.timeout) as workers:
-            await Leader(settings, tenure, workers, observer).run(due, more)
+            await Leader(settings, lease, workers, observer).run(due, more)
     finally:
-        tenure.release()
+        lease.release()

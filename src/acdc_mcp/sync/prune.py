@@ -14,7 +14,7 @@ from acdc_mcp.settings import Settings
 from acdc_mcp.sources.git.clone import MARKER
 from acdc_mcp.sources.scratch import discard, is_held, remove_abandoned
 from acdc_mcp.sync import changes
-from acdc_mcp.sync.lock import wait_for_lock
+from acdc_mcp.sync.locking.lock import wait_for_lock
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import cached_repositories
 from acdc_mcp.sync.status import STATUS_DRAFT, STATUS_FILE

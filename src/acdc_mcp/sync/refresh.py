@@ -20,10 +20,10 @@ from acdc_mcp.sources.git.connection import Connection, Progress, Tip
 from acdc_mcp.sources.scratch import scratch_folder
 from acdc_mcp.sync import changes
 from acdc_mcp.sync.indexing import IndexRequest, Outcome, update_index
-from acdc_mcp.sync.pool import WorkerPool
+from acdc_mcp.sync.locking.lease import Place
 from acdc_mcp.sync.repository import Repository
-from acdc_mcp.sync.tenure import Place
 from acdc_mcp.sync.turns import Turns
+from acdc_mcp.workers.pool import WorkerPool
 
 _VERIFY_EVERY = 7 * 24 * 3600
 _QUICK_PULL_SECONDS = 2
@@ -170,7 +170,7 @@ class Refresh:
 
         async def watch(scope: anyio.CancelScope) -> None:
             await anyio.sleep(_QUICK_PULL_SECONDS)
-            while not self._place.tenure.is_wanted:
+            while not self._place.lease.is_wanted:
                 await anyio.sleep(0.1)
             scope.cancel()
 
@@ -250,13 +250,13 @@ class Refresh:
             log.info("index updated", commit=commit, duration_ms=duration_ms, **outcome.counts)
 
     async def _update(self, request: IndexRequest) -> Outcome:
-        times_lent = self._place.tenure.times_lent
+        times_lent = self._place.lease.times_lent
         try:
             aside = self._place.aside if self._builds_aside else nullcontext
             return await update_index(self._workers, request, self._progress, aside)
         except Exception as error:
             # An instance that had the lock meanwhile may have deleted the new segments, or replaced the clone.
-            if self._place.tenure.times_lent != times_lent:
+            if self._place.lease.times_lent != times_lent:
                 raise OvertakenError from error
             if isinstance(error, GitError):  # git only read the clone, whatever its words suggest
                 raise GitError(error.reason, cause=Cause.UNKNOWN) from None

@@ -14,9 +14,9 @@ from acdc_mcp.sources.forges.finder import Choice, Finder
 from acdc_mcp.sources.forges.pasted_page import PastedPage
 from acdc_mcp.sources.forges.url_entries import UrlEntries, read_entries
 from acdc_mcp.sources.git.urls import Remote, is_same_source
+from acdc_mcp.sync.cached_listings import CachedListing
 from acdc_mcp.sync.discovery import Discovery
 from acdc_mcp.sync.repository import Repository
-from acdc_mcp.sync.rosters import Roster
 from acdc_mcp.sync.status import STATUS_FILE, read_status
 
 _LOOK_EVERY = 0.5
@@ -140,7 +140,7 @@ class _LiveList(RepositoryList):
         return [each for each in remotes if each not in excluded], remarks
 
 
-def _note(finder: Finder, roster: Roster, choice: Choice) -> str:
+def _note(finder: Finder, roster: CachedListing, choice: Choice) -> str:
     if not roster.error:
         words = [f"{finder.label} gives no repository.", roster.caveat, choice.remark]
         return "" if choice.remotes or not roster.listed_at else " ".join(filter(None, words))

@@ -9,7 +9,7 @@ from acdc_mcp.logs import get_logger
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.git.local import RefWatch
 from acdc_mcp.sync import changes, usage
-from acdc_mcp.sync.claims import claimed
+from acdc_mcp.sync.locking.claims import claimed
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import RepositoryList
 

@@ -9,13 +9,13 @@ import anyio
 from acdc_mcp.logs import get_logger
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import STALLED, as_sync_error
-from acdc_mcp.sync.claims import claimed
 from acdc_mcp.sync.leader import Observer, lead
-from acdc_mcp.sync.lock import RETRY_SECONDS, knock
+from acdc_mcp.sync.locking.claims import claimed
+from acdc_mcp.sync.locking.lease import Lease
+from acdc_mcp.sync.locking.lock import RETRY_SECONDS, knock
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import RepositoryList
 from acdc_mcp.sync.schedule import Schedule
-from acdc_mcp.sync.tenure import Tenure
 
 _BRIEF_PATIENCE = 3
 _SILENCE_REMEMBERED = 600
@@ -48,8 +48,8 @@ class Updater:
             self._refusals = 0
             return
         self._has_started = True
-        tenure = Tenure(self._settings.cache_dir)
-        is_held = tenure.try_take()
+        lease = Lease(self._settings.cache_dir)
+        is_held = lease.try_take()
         self._refusals = 0 if is_held else self._refusals + 1
         try:
             if is_starting:
@@ -58,9 +58,9 @@ class Updater:
                 if self._refusals > 1:
                     knock(self._settings.cache_dir)
             elif due := list(self._schedule.due(afresh=True)):  # the last leader may have done some meanwhile
-                await lead(self._settings, tenure, due, lambda *progress: None, self._schedule.due)
+                await lead(self._settings, lease, due, lambda *progress: None, self._schedule.due)
         finally:
-            tenure.release()
+            lease.release()
 
     def _fail_all(self, error: Exception) -> None:
         failure = as_sync_error(error)
@@ -104,9 +104,9 @@ async def _sync_unclaimed(settings: Settings, repositories: list[Repository], ob
     free = [each for each in repositories if each.folder not in others_work]
     if not free:
         return repositories
-    tenure = Tenure(settings.cache_dir)
-    if not tenure.try_take():
+    lease = Lease(settings.cache_dir)
+    if not lease.try_take():
         knock(settings.cache_dir)
         return repositories
-    await lead(settings, tenure, free, observer)
+    await lead(settings, lease, free, observer)
     return [each for each in repositories if each.folder in others_work]

@@ -22,9 +22,9 @@ from acdc_mcp.terminal import output, status_table
 from acdc_mcp.terminal.progress import SyncDisplay
 
 if TYPE_CHECKING:
-    from acdc_mcp.library.call import Call
     from acdc_mcp.library.catalog import Library
-    from acdc_mcp.library.entries import Entry
+    from acdc_mcp.library.request import Request
+    from acdc_mcp.sources.entries import Entry
     from acdc_mcp.tools import Tool
 
 
@@ -46,11 +46,11 @@ def sync(settings: Settings) -> int:
     notes = [*listed.notes, *listed.remarks]
     if settings.workspace:
         with _library(settings, RepositoryList(())) as library:
-            call = _settled(library)
-            reports = call.reports("")
+            request = _settled(library)
+            reports = request.reports("")
         status_table.as_outcomes(reports)
         has_failed |= any(each.error for each in reports)
-        notes += call.catalog().notes
+        notes += request.catalog().notes
     flush_logs()
     status_table.print_notes(notes)
     return int(has_failed)
@@ -58,7 +58,7 @@ def sync(settings: Settings) -> int:
 
 def ask(settings: Settings, asked: "Tool", *, as_json: bool, explain: bool = False) -> int:
     """First indexes what the tool will need, however long that takes."""
-    from acdc_mcp.library.call import Call
+    from acdc_mcp.library.request import Request
 
     logging.disable()
     listed = _repositories(settings, only_usable=True)
@@ -72,12 +72,12 @@ def ask(settings: Settings, asked: "Tool", *, as_json: bool, explain: bool = Fal
         if missing := _among(listed, [each for each in selected if not each.snapshot]):
             _sync(settings, missing, has_others=any(each.snapshot for each in selected))
         with output.spinner() as show:
-            call = Call(library, Budget(), math.inf, lambda seconds, message: show(message))
-            reply = asked.answer(call)
+            request = Request(library, Budget(), math.inf, lambda seconds, message: show(message))
+            reply = asked.answer(request)
     (output.reply_as_json if as_json else output.reply_as_text)(reply, explain)
     if not reply.is_empty:
         return 0
-    return 2 if call.has_unsearched or listed.notes else 1
+    return 2 if request.has_unsearched or listed.notes else 1
 
 
 def status(settings: Settings, asked: "Tool", *, as_json: bool) -> int:
@@ -93,9 +93,9 @@ def status(settings: Settings, asked: "Tool", *, as_json: bool) -> int:
     if arguments.get("versions"):
         return ask(settings, asked.model_copy(update={"refresh": False}), as_json=as_json)
     with _library(settings, RepositoryList(listed.current)) as library:
-        call = _settled(library)
-        reports = call.reports(arguments["repo"])[arguments.get("offset", 0) :]
-    catalog, names = call.catalog(), {each.name for each in reports}
+        request = _settled(library)
+        reports = request.reports(arguments["repo"])[arguments.get("offset", 0) :]
+    catalog, names = request.catalog(), {each.name for each in reports}
     sizes = {str(name): _sizes(settings, each) for name, each in catalog.entries.items() if str(name) in names}
     in_repositories = sum(sum(sizes.get(each.name, ())) for each in listed.current)
     on_disk = {"repositories": in_repositories, **pruning.disk_use_by_kind(settings)}
@@ -134,11 +134,11 @@ def _library(settings: Settings, listed: RepositoryList) -> Iterator["Library"]:
 
 def _selected(library: "Library", repo: str) -> list["Entry"]:
     """For a version that is yet to be fetched, its repository. An unknown name is left for the tool to explain."""
-    from acdc_mcp.library.call import Call
+    from acdc_mcp.library.request import Request
 
     for text in (repo, re.sub(r"(?<=[^/,])@[^,]*", "", repo)):
         with suppress(UsageError):
-            return Call(library, Budget()).matching(text)
+            return Request(library, Budget()).matching(text)
     return []
 
 
@@ -164,9 +164,9 @@ def _sync(
                 display.update(repository.name, "failed", 0, 0)
 
 
-def _settled(library: "Library") -> "Call":
+def _settled(library: "Library") -> "Request":
     """A call that has waited until workspaces and their packages are indexed."""
-    from acdc_mcp.library.call import Call
+    from acdc_mcp.library.request import Request
 
     def pending() -> str:
         catalog = library.current()
@@ -174,9 +174,9 @@ def _settled(library: "Library") -> "Call":
         return catalog.pending or next(awaited, "")
 
     with output.spinner() as show:
-        call = Call(library, Budget(), math.inf, lambda seconds, message: show(message))
-        call.wait(pending)
-    return call
+        request = Request(library, Budget(), math.inf, lambda seconds, message: show(message))
+        request.wait(pending)
+    return request
 
 
 def _sizes(settings: Settings, entry: "Entry") -> tuple[int, int]:

@@ -14,7 +14,7 @@ from acdc_mcp.printable import plural, printable
 from acdc_mcp.terminal.output import console, print_json
 
 if TYPE_CHECKING:
-    from acdc_mcp.library.call import Report
+    from acdc_mcp.library.request import Report
 
 Sizes = Mapping[str, tuple[int, int]]
 """For each name, the bytes of its clone and of its index."""

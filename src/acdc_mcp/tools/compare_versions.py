@@ -11,8 +11,8 @@ from acdc_mcp.tools.tool import PROJECT, Tool, number_field, text_field
 if TYPE_CHECKING:
     from acdc_mcp.history.api_changes import FileSummary
     from acdc_mcp.history.comparisons import Change
-    from acdc_mcp.library.call import Call
-    from acdc_mcp.library.pairs import Pair
+    from acdc_mcp.library.compared_states import Pair
+    from acdc_mcp.library.request import Request
     from acdc_mcp.replies.reply import Reply
 
 
@@ -31,26 +31,28 @@ class CompareVersions(Tool):
     symbol: str = text_field("Only this definition, such as Session.send.")
     offset: int = number_field(0, "Files, or lines of a diff, to skip.")
 
-    def answer(self, call: "Call") -> "Reply":
+    def answer(self, request: "Request") -> "Reply":
         from acdc_mcp.history.api_changes import reading_order
-        from acdc_mcp.library.pairs import compare
-        from acdc_mcp.library.timeline import as_usage_errors
+        from acdc_mcp.history.timeline import as_usage_errors
+        from acdc_mcp.library.compared_states import compare
         from acdc_mcp.replies.change_list import changes_reply
 
-        notes, path = call.budget.omissions, self.path.strip().removeprefix("./")
+        notes, path = request.budget.omissions, self.path.strip().removeprefix("./")
         with as_usage_errors(notes):
-            pair = compare(call, self.repo, self.base.strip(), self.head.strip(), "" if self.symbol else path)
+            pair = compare(request, self.repo, self.base.strip(), self.head.strip(), "" if self.symbol else path)
             changes = sorted(_within(path, pair.comparison.changes), key=reading_order)
             if self.symbol:
-                return self._of_symbol(call, pair, changes)
+                return self._of_symbol(request, pair, changes)
             if len(changes) == 1 and _names_the_file(path, changes[0]):
-                return self._of_file(call, pair, changes[0])
+                return self._of_file(request, pair, changes[0])
             if path and not changes:
-                call.budget.omit(f"No file that changed passes `path`. {len(pair.comparison.changes)} others changed.")
-            summaries = _summaries(call, pair, changes[self.offset :])
-            return changes_reply(str(pair.name), pair.span, changes, summaries, self.offset, notes, call.reply_size)
+                request.budget.omit(
+                    f"No file that changed passes `path`. {len(pair.comparison.changes)} others changed."
+                )
+            summaries = _summaries(request, pair, changes[self.offset :])
+            return changes_reply(str(pair.name), pair.span, changes, summaries, self.offset, notes, request.reply_size)
 
-    def _of_file(self, call: "Call", pair: "Pair", change: "Change") -> "Reply":
+    def _of_file(self, request: "Request", pair: "Pair", change: "Change") -> "Reply":
         from acdc_mcp.history.api_changes import ApiChanges
         from acdc_mcp.history.patches import file_patch
         from acdc_mcp.replies.change_list import diff_reply
@@ -58,10 +60,10 @@ class CompareVersions(Tool):
         (summary,) = ApiChanges(pair.comparison).summaries([change])
         is_text = all(each.is_text for each in summary.contents)
         patches = [file_patch(pair.comparison.objects, change, summary.contents)] if is_text else []
-        headline, notes = f"1 file changed {pair.span}", call.budget.omissions
-        return diff_reply(str(pair.name), headline, patches, summary, self.offset, notes, call.reply_size)
+        headline, notes = f"1 file changed {pair.span}", request.budget.omissions
+        return diff_reply(str(pair.name), headline, patches, summary, self.offset, notes, request.reply_size)
 
-    def _of_symbol(self, call: "Call", pair: "Pair", changes: Sequence["Change"]) -> "Reply":
+    def _of_symbol(self, request: "Request", pair: "Pair", changes: Sequence["Change"]) -> "Reply":
         from acdc_mcp.history.patches import symbol_patches
         from acdc_mcp.replies.change_list import diff_reply
         from acdc_mcp.search.navigation.lookup import definitions_in, parse_name
@@ -77,7 +79,9 @@ class CompareVersions(Tool):
             headline = f"{quoted(self.symbol)} is unchanged {pair.span}"
         else:
             headline = f"No file that changed {pair.span} defines {quoted(self.symbol)}: it is unchanged, or in neither"
-        return diff_reply(str(pair.name), headline, patches, None, self.offset, call.budget.omissions, call.reply_size)
+        return diff_reply(
+            str(pair.name), headline, patches, None, self.offset, request.budget.omissions, request.reply_size
+        )
 
 
 def _paths(change: "Change") -> list[str]:
@@ -99,7 +103,7 @@ def _names_the_file(path: str, change: "Change") -> bool:
     return any(form in _paths(change) for form in unicode_forms(path.lstrip("/")))
 
 
-def _summaries(call: "Call", pair: "Pair", changes: Sequence["Change"]) -> Iterator["FileSummary"]:
+def _summaries(request: "Request", pair: "Pair", changes: Sequence["Change"]) -> Iterator["FileSummary"]:
     """As many as there is time for."""
     from acdc_mcp.history.api_changes import ApiChanges
     from acdc_mcp.history.objects import OutOfTimeError
@@ -107,5 +111,5 @@ def _summaries(call: "Call", pair: "Pair", changes: Sequence["Change"]) -> Itera
     with suppress(OutOfTimeError):
         for summary in ApiChanges(pair.comparison).summaries(changes):
             yield summary
-            if call.budget.is_spent():
+            if request.budget.is_spent():
                 return

@@ -9,7 +9,7 @@ from acdc_mcp.settings import NO_REPOSITORIES
 from acdc_mcp.tools.tool import ANY_REPO, Tool, number_field, text_field
 
 if TYPE_CHECKING:
-    from acdc_mcp.library.call import Call
+    from acdc_mcp.library.request import Request
     from acdc_mcp.replies.reply import Reply
 
 
@@ -24,33 +24,33 @@ class ListRepos(Tool):
     refresh: bool = Field(False, description="Check the selected remotes for new commits now.")
     versions: bool = Field(False, description="List one repository's tags and branches, newest first.")
 
-    def answer(self, call: "Call") -> "Reply":
+    def answer(self, request: "Request") -> "Reply":
         from acdc_mcp.replies.reply import Reply
         from acdc_mcp.replies.repo_list import repos_reply
 
         if self.versions:
-            return self._versions(call)
+            return self._versions(request)
         if self.refresh:
-            call.refresh(self.repo)
-        reports, catalog = call.reports(self.repo), call.catalog()
-        notes = [*call.budget.omissions, *catalog.notes, *catalog.remarks]
+            request.refresh(self.repo)
+        reports, catalog = request.reports(self.repo), request.catalog()
+        notes = [*request.budget.omissions, *catalog.notes, *catalog.remarks]
         if not reports and not notes:
             return Reply(NO_REPOSITORIES, is_empty=True)
-        return repos_reply(reports, bool(self.repo), self.offset, notes, call.reply_size)
+        return repos_reply(reports, bool(self.repo), self.offset, notes, request.reply_size)
 
-    def _versions(self, call: "Call") -> "Reply":
+    def _versions(self, request: "Request") -> "Reply":
         from acdc_mcp.history.refs import newest_first
+        from acdc_mcp.history.timeline import as_usage_errors
         from acdc_mcp.library.package_versions import PackageVersions
-        from acdc_mcp.library.timeline import as_usage_errors
         from acdc_mcp.replies.repo_list import versions_reply
 
-        entry, _ = call.project(self.repo)
+        entry, _ = request.project(self.repo)
         rows: list[tuple[str, str, str]]
         if entry.name.kind is Kind.PACKAGE:
-            known = PackageVersions(call, entry.name)
+            known = PackageVersions(request, entry.name)
             rows = [(each, "installed" if each in known.installed else "cached", "") for each in known.newest_first]
         else:
-            with as_usage_errors(call.budget.omissions):
-                refs = newest_first(call.timeline(entry).refs(afresh=self.refresh), entry.name.short)
+            with as_usage_errors(request.budget.omissions):
+                refs = newest_first(request.timeline(entry).refs(afresh=self.refresh), entry.name.short)
             rows = [(ref.name, ref.kind, ref.commit) for ref in refs]
-        return versions_reply(entry.name.base, rows, self.offset, call.budget.omissions, call.reply_size)
+        return versions_reply(entry.name.base, rows, self.offset, request.budget.omissions, request.reply_size)

@@ -9,7 +9,7 @@ from acdc_mcp.tools.tool import ONE_REPO, Tool, number_field, text_field
 from acdc_mcp.zoekt.needs import Names, Paths
 
 if TYPE_CHECKING:
-    from acdc_mcp.library.call import Call
+    from acdc_mcp.library.request import Request
     from acdc_mcp.replies.reply import Reply
     from acdc_mcp.search.scope import Scope
 
@@ -26,7 +26,7 @@ class ReadFile(Tool):
     end_line: int = number_field(0, "Last line. 0 reads to the end, or as far as fits.")
     symbol: str = text_field("A definition, such as send or Session.send, or a heading.")
 
-    def answer(self, call: "Call") -> "Reply":
+    def answer(self, request: "Request") -> "Reply":
         from acdc_mcp.replies.file_list import skip_reason
         from acdc_mcp.replies.file_text import read_reply
         from acdc_mcp.search.navigation.lookup import parse_name
@@ -34,54 +34,54 @@ class ReadFile(Tool):
 
         if not self.path and not self.symbol:
             raise UsageError("Give `path`, or `symbol`, or both.")
-        scope = call.narrowest(
+        scope = request.narrowest(
             self.repo, need=Paths(self.path) if self.path else Names((parse_name(self.symbol).name,))
         )
-        if not self.path and "." in self.symbol and (member := self._inherited(scope, call)):
-            return member.answer(call)
-        doc = self._file_at_path(scope, call) if self.path else self._file_with_symbol(scope, call)
+        if not self.path and "." in self.symbol and (member := self._inherited(scope, request)):
+            return member.answer(request)
+        doc = self._file_at_path(scope, request) if self.path else self._file_with_symbol(scope, request)
         name = scope.corpus.name_of(doc)
-        text = text_of(scope.corpus.document(doc), doc, self.start_line, call.open, call.budget)
+        text = text_of(scope.corpus.document(doc), doc, self.start_line, request.open, request.budget)
         if reason := skip_reason(text.document):
             raise UsageError(f"{text.document.path} is not indexed: {reason}.")
-        passage = passage_of(name, text, self.start_line, self.end_line, self.symbol, call.budget)
+        passage = passage_of(name, text, self.start_line, self.end_line, self.symbol, request.budget)
         commit = "" if name.kind in ON_DISK else scope.corpus.snapshots[name].revision
-        return read_reply(name, commit, passage, call.budget.omissions, call.reply_size)
+        return read_reply(name, commit, passage, request.budget.omissions, request.reply_size)
 
-    def _file_at_path(self, scope: "Scope", call: "Call") -> int:
+    def _file_at_path(self, scope: "Scope", request: "Request") -> int:
         from acdc_mcp.search import files
 
         docs = files.files_at(scope.own, self.path) or files.files_at(scope, self.path)
         if docs and self.repo:
-            call.one(self.repo)  # which refuses a `repo` that could mean several
+            request.one(self.repo)  # which refuses a `repo` that could mean several
         if not docs and (docs := files.files_ending(scope, self.path)):
-            call.budget.omit("No file has that whole path, so the one that ends it was read.")
+            request.budget.omit("No file has that whole path, so the one that ends it was read.")
         if docs:
             return _only(scope, docs, "`repo` must name one repository")
-        is_glob = files.is_glob(self.path) and call.scope(self.repo, path=self.path).is_selected.any()
+        is_glob = files.is_glob(self.path) and request.scope(self.repo, path=self.path).is_selected.any()
         if is_glob or files.entries_in(scope.own, self.path):
             raise UsageError("`path` is a folder or a glob, and not one file. list_files shows what it holds.")
-        raise UsageError(" ".join([str(files.not_found(scope, self.path)), *call.budget.omissions]))
+        raise UsageError(str(files.not_found(scope, self.path)), request.budget.omissions)
 
-    def _inherited(self, scope: "Scope", call: "Call") -> "ReadFile | None":
+    def _inherited(self, scope: "Scope", request: "Request") -> "ReadFile | None":
         """The same question about the definition that `Sub.member` inherits, if it has none of its own."""
         from acdc_mcp.search.navigation.symbol import look_up
         from acdc_mcp.search.results import Page
 
-        symbol = look_up(scope, call.around(scope), self.symbol, Page(), call.budget)
+        symbol = look_up(scope, request.around(scope), self.symbol, Page(), request.budget)
         for target in symbol.targets[:1] if symbol.lineage else ():
-            call.budget.omit(symbol.lineage)
+            request.budget.omit(symbol.lineage)
             place = {"repo": f"={target.file.source}", "path": target.file.path}
             return self.model_copy(update={**place, "symbol": target.definition.full_name})
         return None
 
-    def _file_with_symbol(self, scope: "Scope", call: "Call") -> int:
+    def _file_with_symbol(self, scope: "Scope", request: "Request") -> int:
         from acdc_mcp.search.navigation.lookup import definitions_of
 
-        docs = list(dict.fromkeys(doc for doc, _ in definitions_of(scope, self.symbol, call.budget)))
+        docs = list(dict.fromkeys(doc for doc, _ in definitions_of(scope, self.symbol, request.budget)))
         if not docs:
             problem = f"No definition of {quoted(self.symbol)} was found. find_symbol offers near names."
-            raise UsageError(" ".join([problem, *call.budget.omissions]))
+            raise UsageError(problem, request.budget.omissions)
         own = [doc for doc in docs if scope.own.is_selected[doc]]
         return _only(
             scope, own or docs, f"{quoted(self.symbol)} is defined in several files, so give `repo` and `path`"

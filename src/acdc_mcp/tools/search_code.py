@@ -11,7 +11,7 @@ from acdc_mcp.tools.tool import ANY_REPO, EXTENSION, PATHS, Tool, number_field, 
 from acdc_mcp.zoekt.needs import Boolean, Exact
 
 if TYPE_CHECKING:
-    from acdc_mcp.library.call import Call
+    from acdc_mcp.library.request import Request
     from acdc_mcp.replies.reply import Reply
     from acdc_mcp.search.results import Page, Results
     from acdc_mcp.search.scope import Scope
@@ -43,10 +43,10 @@ class SearchCode(Tool):
     output: Literal["lines", "files"] = Field("lines", description="files gives only paths, up to 100 by default.")
     large_files: bool = Field(False, description="For literal and regex: also read the files over the size limit.")
 
-    def answer(self, call: "Call") -> "Reply":
+    def answer(self, request: "Request") -> "Reply":
         from acdc_mcp.replies.hit_list import files_reply, search_reply
-        from acdc_mcp.search.gaps import note_skipped
         from acdc_mcp.search.results import Page
+        from acdc_mcp.search.skipped_files import note_skipped
 
         if not self.query.strip("\r\n" if self.mode in _EXACT else None):
             raise UsageError("`query` is blank. Give an identifier, some words, or a pattern.")
@@ -55,30 +55,32 @@ class SearchCode(Tool):
         is_paths_only = self.output == "files"
         limit = _FILES_A_PAGE if is_paths_only and "limit" not in self.model_fields_set else self.limit
         page = Page(self.offset, limit, self.context_lines)
-        scope, results = (self._ranked if self.mode == "ranked" else self._complete)(call, page)
-        note_skipped(scope, call.budget, has_hits=results.total > 0, has_read_large_files=self.large_files)
-        reply = (files_reply if is_paths_only else search_reply)(results, page, call.budget.omissions, call.reply_size)
+        scope, results = (self._ranked if self.mode == "ranked" else self._complete)(request, page)
+        note_skipped(scope, request.budget, has_hits=results.total > 0, has_read_large_files=self.large_files)
+        reply = (files_reply if is_paths_only else search_reply)(
+            results, page, request.budget.omissions, request.reply_size
+        )
         return reply if scope.has_index else replace(reply, headline="Nothing was searched.")
 
-    def _ranked(self, call: "Call", page: "Page") -> tuple["Scope", "Results"]:
+    def _ranked(self, request: "Request", page: "Page") -> tuple["Scope", "Results"]:
         from acdc_mcp.library.query_filters import obey_filters
         from acdc_mcp.search.ranked.ranker import search_ranked
 
-        query, scope = obey_filters(call, self.query, self.repo, self.extension, self.path)
-        return scope, search_ranked(scope, query, page, call.budget)
+        query, scope = obey_filters(request, self.query, self.repo, self.extension, self.path)
+        return scope, search_ranked(scope, query, page, request.budget)
 
-    def _complete(self, call: "Call", page: "Page") -> tuple["Scope", "Results"]:
+    def _complete(self, request: "Request", page: "Page") -> tuple["Scope", "Results"]:
         """The modes that find every matching file."""
-        from acdc_mcp.search.joining import own_code_first
+        from acdc_mcp.search.own_code_first import own_code_first
 
-        search = self._exact(call, page) if self.mode in _EXACT else self._boolean(call, page)
+        search = self._exact(request, page) if self.mode in _EXACT else self._boolean(request, page)
         need = (
             Exact(self.query, self.mode == "regex", self.case_sensitive) if self.mode in _EXACT else Boolean(self.query)
         )
-        scope = call.scope(self.repo, self.extension, self.path, need)
+        scope = request.scope(self.repo, self.extension, self.path, need)
         return scope, own_code_first(scope, search)
 
-    def _exact(self, call: "Call", page: "Page") -> Callable[["Scope"], "Results"]:
+    def _exact(self, request: "Request", page: "Page") -> Callable[["Scope"], "Results"]:
         from acdc_mcp.search.exact.grep import search_exact
         from acdc_mcp.search.exact.pattern import literal_pattern, regex_pattern
         from acdc_mcp.search.large_files import add_large_files
@@ -87,12 +89,16 @@ class SearchCode(Tool):
         pattern = make_pattern(self.query, case_sensitive=self.case_sensitive)
 
         def search(scope: "Scope") -> "Results":
-            found = search_exact(scope, pattern, page, call.budget, explains=not scope.has_only_joined)
-            return add_large_files(found, scope, pattern, page, call.open, call.budget) if self.large_files else found
+            found = search_exact(scope, pattern, page, request.budget, explains=not scope.has_only_joined)
+            return (
+                add_large_files(found, scope, pattern, page, request.open, request.budget)
+                if self.large_files
+                else found
+            )
 
         return search
 
-    def _boolean(self, call: "Call", page: "Page") -> Callable[["Scope"], "Results"]:
+    def _boolean(self, request: "Request", page: "Page") -> Callable[["Scope"], "Results"]:
         from acdc_mcp.search.boolean.searcher import search_boolean
 
-        return lambda scope: search_boolean(scope, self.query, page, call.budget)
+        return lambda scope: search_boolean(scope, self.query, page, request.budget)

@@ -13,7 +13,7 @@ from acdc_mcp.tools.tool import PROJECT, Tool, number_field, text_field
 if TYPE_CHECKING:
     from acdc_mcp.history.commits import LogEntry
     from acdc_mcp.history.objects import Objects
-    from acdc_mcp.library.call import Call
+    from acdc_mcp.library.request import Request
     from acdc_mcp.names import Name
     from acdc_mcp.replies.reply import Reply
 
@@ -37,40 +37,43 @@ class SearchHistory(Tool):
     limit: int = number_field(10, "Commits to show.", 1, 100)
     offset: int = number_field(0, "Commits to skip.")
 
-    def answer(self, call: "Call") -> "Reply":
+    def answer(self, request: "Request") -> "Reply":
         from acdc_mcp.history.commits import with_text_effects
         from acdc_mcp.history.first_tags import first_tags
         from acdc_mcp.history.objects import OutOfTimeError
-        from acdc_mcp.library.timeline import as_usage_errors
+        from acdc_mcp.history.timeline import as_usage_errors
         from acdc_mcp.replies.commit_list import MOST_EFFECTS, commits_reply
 
         if self.text and self.symbol:
             raise UsageError("Give `text` or `symbol`, and not both.")
         if "\0" in self.query + self.text + self.path:
             raise UsageError("Git cannot search for a NUL character.")
-        notes, (entry, wanted) = call.budget.omissions, call.project(self.repo)
+        notes, (entry, wanted) = request.budget.omissions, request.project(self.repo)
         found: list[LogEntry] = []
         with as_usage_errors(notes):
-            timeline = call.timeline(entry)
+            timeline = request.timeline(entry)
             start = timeline.resolve(wanted or "HEAD")
             objects = timeline.history(start)
-            call.budget.extend(-_SECONDS_FOR_TAGS)
-            with suppress(OutOfTimeError), closing(self._commits(call, entry.name, objects, start.commit)) as commits:
+            request.budget.extend(-_SECONDS_FOR_TAGS)
+            with (
+                suppress(OutOfTimeError),
+                closing(self._commits(request, entry.name, objects, start.commit)) as commits,
+            ):
                 found.extend(islice(commits, self.offset, self.offset + self.limit + 1))
-            call.budget.extend(_SECONDS_FOR_TAGS)
+            request.budget.extend(_SECONDS_FOR_TAGS)
             page, tags = found[: self.limit], None
             with suppress(OutOfTimeError):
                 page = with_text_effects(objects, page, self.text, MOST_EFFECTS) if self.text else page
                 tags = first_tags(objects, timeline.tags(), entry.name.short, [each.id for each in page])
         place = f"{entry.name.base}@{start.name}" if wanted else str(entry.name)
-        return commits_reply(place, page, tags, self.offset, len(found) > self.limit, notes, call.reply_size)
+        return commits_reply(place, page, tags, self.offset, len(found) > self.limit, notes, request.reply_size)
 
-    def _commits(self, call: "Call", name: "Name", objects: "Objects", commit: str) -> Generator["LogEntry"]:
+    def _commits(self, request: "Request", name: "Name", objects: "Objects", commit: str) -> Generator["LogEntry"]:
         from acdc_mcp.history import commits
 
         specs, options = commits.pathspecs(objects, commit, self.path), commits.message_filter(self.query)
         if self.symbol:
-            yield from self._changing_symbol(call, name, objects, commit, specs, options)
+            yield from self._changing_symbol(request, name, objects, commit, specs, options)
         elif self.text:
             yield from commits.changing_text(objects, commit, specs, options, self.text)
         else:
@@ -78,23 +81,29 @@ class SearchHistory(Tool):
             for last in commits.walk(objects, commit, specs, [*options, f"-{self.offset + self.limit + 1}"]):
                 yield last
             if last and len(specs) == 1 and (earlier := commits.earlier_path(objects, last, self.path.strip())):
-                call.budget.omit(f"Commit {last.id[:12]} moved this file here. Before that, it was path={earlier}.")
+                request.budget.omit(f"Commit {last.id[:12]} moved this file here. Before that, it was path={earlier}.")
 
     def _changing_symbol(
-        self, call: "Call", name: "Name", objects: "Objects", commit: str, specs: list[bytes], options: list[bytes]
+        self,
+        request: "Request",
+        name: "Name",
+        objects: "Objects",
+        commit: str,
+        specs: list[bytes],
+        options: list[bytes],
     ) -> Generator["LogEntry"]:
         from acdc_mcp.history.symbol_history import SymbolHistory
         from acdc_mcp.search.navigation.lookup import definitions_in, definitions_of, parse_name
 
         symbol = parse_name(self.symbol)
         history = SymbolHistory(objects, symbol, partial(definitions_in, name, name=symbol))
-        scope = call.narrowest(self.repo if "@" in self.repo else f"={name}", self.path).own
-        docs = dict.fromkeys(doc for doc, _ in definitions_of(scope, self.symbol, call.budget, _MOST_DEFINING_FILES))
+        scope = request.narrowest(self.repo if "@" in self.repo else f"={name}", self.path).own
+        docs = dict.fromkeys(doc for doc, _ in definitions_of(scope, self.symbol, request.budget, _MOST_DEFINING_FILES))
         paths = [scope.corpus.address(doc)[1] for doc in docs] or history.last_paths(commit, specs)
         if len(paths) >= _MOST_DEFINING_FILES:
-            call.budget.omit(
+            request.budget.omit(
                 f"Only {len(paths)} of the files that define it were followed. Give `path` or a qualifier."
             )
         if not paths:
-            call.budget.omit(f"No definition of {quoted(self.symbol)} was found, now or earlier. Try `text`.")
+            request.budget.omit(f"No definition of {quoted(self.symbol)} was found, now or earlier. Try `text`.")
         yield from history.commits(commit, paths, options)

@@ -9,7 +9,7 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import quoted
 
 if TYPE_CHECKING:
-    from acdc_mcp.library.call import Call
+    from acdc_mcp.library.request import Request
     from acdc_mcp.replies.reply import Reply
 
 LONGEST_TEXT = 4096
@@ -39,7 +39,7 @@ class Tool(BaseModel):
     description: ClassVar[str]
 
     @abstractmethod
-    def answer(self, call: "Call") -> "Reply":
+    def answer(self, request: "Request") -> "Reply":
         """Imports what it needs only now, so that listing the tools is quick and an unused one costs no memory."""
 
     @classmethod

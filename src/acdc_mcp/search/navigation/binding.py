@@ -9,8 +9,8 @@ from acdc_mcp.index.postings import Mark
 from acdc_mcp.names import Kind
 from acdc_mcp.search.navigation.code_files import CodeFile, CodeFiles, Target, folded
 from acdc_mcp.search.navigation.modules import Modules
-from acdc_mcp.symbols.imports import DEFAULT, EVERYTHING, Import
-from acdc_mcp.symbols.languages import SCRIPTS, family_of
+from acdc_mcp.syntax.imports import DEFAULT, EVERYTHING, Import
+from acdc_mcp.syntax.languages import SCRIPTS, family_of
 
 Chain = tuple[str, ...]
 """A name with all that leads up to it: `a.b.name`."""

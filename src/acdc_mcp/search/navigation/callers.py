@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from acdc_mcp import symbols
+from acdc_mcp import syntax
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.search.navigation.binding import Verdict
 from acdc_mcp.search.navigation.code_files import CodeFile, Target
@@ -15,8 +15,8 @@ from acdc_mcp.search.navigation.subtypes import Subtype, Subtypes, overrides_in,
 from acdc_mcp.search.navigation.symbol import Symbol
 from acdc_mcp.search.navigation.uses import FileUses, LeftOut, Place
 from acdc_mcp.search.results import Excerpt, Hit, Line, Page, excerpts_at
-from acdc_mcp.symbols.definitions import CODE_KINDS, TYPE_KINDS
-from acdc_mcp.symbols.mentions import Use
+from acdc_mcp.syntax.definitions import CODE_KINDS, TYPE_KINDS
+from acdc_mcp.syntax.mentions import Use
 
 _BATCH_BYTES = 3_000_000
 """Files are ordered within a batch, so that a later page never changes an earlier one."""
@@ -72,7 +72,7 @@ def _hit(file: CodeFile, excerpts: Iterator[Excerpt]) -> Hit:
 
 def _calls(file: CodeFile, places: Sequence[Place], has_doubt: bool) -> Iterator[Excerpt]:
     """The surest first. Of the lines in one definition, only the first names it."""
-    outline = symbols.definitions_around(file.document.typed_path, file.text, [each.at for each in places])
+    outline = syntax.definitions_around(file.document.typed_path, file.text, [each.at for each in places])
     definitions = outline.definitions if outline else ()
     by_line = {file.line_number(each.at): each for each in sorted(places, key=lambda each: (each.verdict, -each.at))}
     previous, rows = None, []

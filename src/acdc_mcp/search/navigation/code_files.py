@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from acdc_mcp import symbols
+from acdc_mcp import syntax
 from acdc_mcp.budget import Budget
 from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import Corpus, Docs
@@ -15,13 +15,13 @@ from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search import scoring
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm, TermMatches
-from acdc_mcp.symbols import Definition
-from acdc_mcp.symbols.blanking import only_code
-from acdc_mcp.symbols.definitions import CODE_KINDS, TYPE_KINDS
-from acdc_mcp.symbols.imports import Import, imports_in, package_in
-from acdc_mcp.symbols.languages import language_for
-from acdc_mcp.symbols.mentions import occurrences
-from acdc_mcp.symbols.supertypes import Head, heads_in
+from acdc_mcp.syntax import Definition
+from acdc_mcp.syntax.blanking import only_code
+from acdc_mcp.syntax.definitions import CODE_KINDS, TYPE_KINDS
+from acdc_mcp.syntax.imports import Import, imports_in, package_in
+from acdc_mcp.syntax.languages import language_for
+from acdc_mcp.syntax.mentions import occurrences
+from acdc_mcp.syntax.supertypes import Head, heads_in
 
 _MOST_KEPT_BYTES = 16 << 20
 _MEMBER_KINDS = ("method", "field", "property", "variable", "constant")
@@ -57,7 +57,7 @@ class CodeFile:
 
     def definitions_named(self, name: str) -> Sequence[Definition]:
         if name not in self._definitions:
-            outline = symbols.definitions_named(self.document.typed_path, self.text, name)
+            outline = syntax.definitions_named(self.document.typed_path, self.text, name)
             self._definitions[name] = outline.definitions if outline else ()
         return self._definitions[name]
 

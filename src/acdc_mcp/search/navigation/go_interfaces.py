@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from acdc_mcp.search.navigation.code_files import CodeFile, CodeFiles, Target
 from acdc_mcp.search.navigation.modules import Modules
 from acdc_mcp.search.navigation.subtypes import Subtype
-from acdc_mcp.symbols import go_types
-from acdc_mcp.symbols.go_types import Method
-from acdc_mcp.symbols.mentions import occurrences
-from acdc_mcp.symbols.supertypes import Head
+from acdc_mcp.syntax import go_types
+from acdc_mcp.syntax.go_types import Method
+from acdc_mcp.syntax.mentions import occurrences
+from acdc_mcp.syntax.supertypes import Head
 
 MethodSet = dict[str, tuple[Method, int]]
 """By name: each method, and its file."""

@@ -8,7 +8,7 @@ from acdc_mcp.search.navigation.lookup import definitions_in, definitions_of
 from acdc_mcp.search.navigation.modules import Modules
 from acdc_mcp.search.navigation.subtypes import as_target
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.symbols import QualifiedName
+from acdc_mcp.syntax import QualifiedName
 
 Lineage = tuple[Target, ...]
 """From a type up to one of its ancestors."""

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from acdc_mcp import symbols
+from acdc_mcp import syntax
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index import analysis, postings
@@ -23,9 +23,9 @@ from acdc_mcp.search.ranked.passages import declarations_of
 from acdc_mcp.search.results import Page, line_at
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm
-from acdc_mcp.symbols import Definition, QualifiedName
-from acdc_mcp.symbols.languages import DATA, PROSE, SCHEMAS
-from acdc_mcp.symbols.mentions import may_define
+from acdc_mcp.syntax import Definition, QualifiedName
+from acdc_mcp.syntax.languages import DATA, PROSE, SCHEMAS
+from acdc_mcp.syntax.mentions import may_define
 
 GUESSED = "word match"
 """The kind of a definition that no parser confirmed."""
@@ -50,7 +50,7 @@ def definitions_in(
     repo: Name, document: Document, name: QualifiedName, budget: Budget | None = None
 ) -> list[Definition]:
     """Where no parser can tell, a line that looks like a declaration of the name stands in."""
-    outline = symbols.definitions_named(document.typed_path, document.text, name.name)
+    outline = syntax.definitions_named(document.typed_path, document.text, name.name)
     if (
         budget
         and outline
@@ -171,7 +171,7 @@ def _parse_unmarked(scope: Scope, name: QualifiedName, docs: list[int], found: D
             )
             return
         document = scope.corpus.document(doc)
-        language = symbols.language_of(document.typed_path)
+        language = syntax.language_of(document.typed_path)
         # A heading or a key of a common word would bury the code, so those count only where no code defines it.
         if language and language not in PROSE and not (language in DATA and _has_code(found)):
             cost += len(document.text) // _SKIMMING_SPEED

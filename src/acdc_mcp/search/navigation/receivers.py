@@ -10,10 +10,10 @@ from acdc_mcp.search.navigation.binding import Chain, Verdict
 from acdc_mcp.search.navigation.code_files import CodeFile, CodeFiles, Target, folded
 from acdc_mcp.search.navigation.modules import Modules
 from acdc_mcp.search.navigation.relatives import relatives_of
-from acdc_mcp.symbols.imports import EVERYTHING
-from acdc_mcp.symbols.languages import SCRIPTS
-from acdc_mcp.symbols.mentions import EXPRESSION, LITERAL, occurrences
-from acdc_mcp.symbols.supertypes import enclosing_head
+from acdc_mcp.syntax.imports import EVERYTHING
+from acdc_mcp.syntax.languages import SCRIPTS
+from acdc_mcp.syntax.mentions import EXPRESSION, LITERAL, occurrences
+from acdc_mcp.syntax.supertypes import enclosing_head
 
 _SELF = ("self", "this", "cls", "Self", "static")
 _SUPER = ("super", "super()")

@@ -9,8 +9,8 @@ from acdc_mcp.search.navigation.go_interfaces import GoInterfaces
 from acdc_mcp.search.navigation.inheritance import ancestors
 from acdc_mcp.search.navigation.modules import Modules
 from acdc_mcp.search.navigation.subtypes import Subtype, Subtypes, owner_of
-from acdc_mcp.symbols import go_types
-from acdc_mcp.symbols.mentions import Use, occurrences, use_at
+from acdc_mcp.syntax import go_types
+from acdc_mcp.syntax.mentions import Use, occurrences, use_at
 
 _MOST_BYTES = 2_000_000
 _MOST_OWNERS = 5

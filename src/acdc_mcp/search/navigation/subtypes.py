@@ -5,14 +5,14 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from acdc_mcp import symbols
+from acdc_mcp import syntax
 from acdc_mcp.search.navigation.binding import Binder, Verdict
 from acdc_mcp.search.navigation.code_files import CodeFile, CodeFiles, Target
 from acdc_mcp.search.navigation.modules import Modules
-from acdc_mcp.symbols import Definition
-from acdc_mcp.symbols.imports import DEFAULT
-from acdc_mcp.symbols.languages import SCRIPTS, family_of
-from acdc_mcp.symbols.supertypes import ANONYMOUS, Head
+from acdc_mcp.syntax import Definition
+from acdc_mcp.syntax.imports import DEFAULT
+from acdc_mcp.syntax.languages import SCRIPTS, family_of
+from acdc_mcp.syntax.supertypes import ANONYMOUS, Head
 
 
 class Subtype(NamedTuple):
@@ -58,7 +58,7 @@ class Subtypes:
         words = [name, *filter(None, map(default_export_word, targets))]
         docs = {doc for word in words for doc in self._files.matches(word).docs.tolist()}
         for doc in sorted(docs, key=self._files.corpus.address):
-            if symbols.language_of(self._files.path(doc)) not in family or not self._may_read(doc):
+            if syntax.language_of(self._files.path(doc)) not in family or not self._may_read(doc):
                 continue
             file = self._files[doc]
             if not _may_extend(file, words):

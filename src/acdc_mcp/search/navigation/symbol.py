@@ -19,8 +19,8 @@ from acdc_mcp.search.navigation.uses import FileUses, LeftOut, Place, UseFinder
 from acdc_mcp.search.ranked.spelling import near_words
 from acdc_mcp.search.results import Hit, Line, Page, excerpts_at
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.symbols import Definition, QualifiedName
-from acdc_mcp.symbols.mentions import Use
+from acdc_mcp.syntax import Definition, QualifiedName
+from acdc_mcp.syntax.mentions import Use
 
 _BYTES_FOR_A_SUMMARY = 500_000
 _FEWEST_SAMPLES, _MOST_SAMPLES = 3, 5

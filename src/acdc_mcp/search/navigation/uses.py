@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acdc_mcp import symbols
+from acdc_mcp import syntax
 from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.roles import Role
 from acdc_mcp.search import scoring
@@ -20,9 +20,9 @@ from acdc_mcp.search.navigation.modules import Modules
 from acdc_mcp.search.navigation.receivers import Receivers
 from acdc_mcp.search.navigation.subtypes import default_export_word
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.symbols.imports import DEFAULT, EVERYTHING
-from acdc_mcp.symbols.languages import DATA, PROSE, SCHEMAS, SCRIPTS, family_of
-from acdc_mcp.symbols.mentions import Use, chain_before, occurrences, use_at
+from acdc_mcp.syntax.imports import DEFAULT, EVERYTHING
+from acdc_mcp.syntax.languages import DATA, PROSE, SCHEMAS, SCRIPTS, family_of
+from acdc_mcp.syntax.mentions import Use, chain_before, occurrences, use_at
 
 _MOST_OWNERS = 5
 _FRONT = re.compile(r"(?:^|/)(?:__init__|index|mod|lib)\.\w+$")
@@ -126,7 +126,7 @@ class UseFinder:
 
     def _enqueue_file(self, doc: int, *, is_counted: bool) -> None:
         path, roles = self._files.path(doc), self._scope.corpus.roles.item(doc)
-        language = symbols.language_of(path)
+        language = syntax.language_of(path)
         if self._crosses:
             is_wanted = language not in PROSE and (language is not None or not roles & Role.DOC)
         elif language is None:  # a script without an extension, or a language that has no parser here

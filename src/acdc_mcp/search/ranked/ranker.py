@@ -42,10 +42,10 @@ _QUOTES_NOTE = "Quoted text must occur as it stands. Without the quotes, its wor
 
 
 def search_ranked(scope: Scope, text: str, page: Page, budget: Budget) -> Results:
-    if not scope.twins.is_repeat.any():
+    if not scope.duplicates.is_repeat.any():
         return _search(scope, text, page, budget)
-    found = _search(scope.without_twins, text, page, budget)
-    return replace(found, hits=[replace(hit, also_in=scope.twins.others(hit.doc)) for hit in found.hits])
+    found = _search(scope.without_duplicates, text, page, budget)
+    return replace(found, hits=[replace(hit, also_in=scope.duplicates.others(hit.doc)) for hit in found.hits])
 
 
 def _search(scope: Scope, text: str, page: Page, budget: Budget) -> Results:

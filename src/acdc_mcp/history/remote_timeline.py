@@ -1,0 +1,197 @@
+"""The past of a listed repository. What the cache lacks is fetched from that repository's own remote."""
+
+import hashlib
+import math
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import anyio
+
+from acdc_mcp.errors import UsageError
+from acdc_mcp.history import fetching
+from acdc_mcp.history.objects import Objects
+from acdc_mcp.history.refs import Ref, find_ref, split_version
+from acdc_mcp.history.store import RefList, Store, reclaim
+from acdc_mcp.history.timeline import Timeline, Waiter, failed
+from acdc_mcp.history.version_index import Neighbour, neighbours_in
+from acdc_mcp.history.versions import Versions
+from acdc_mcp.sources.entries import Entry
+from acdc_mcp.sources.git.commit import NO_COMMIT, Commit
+from acdc_mcp.sources.git.connection import Connection, Progress
+from acdc_mcp.sources.git.urls import Remote
+from acdc_mcp.sources.scratch import make_private_folder
+
+_FRESH_SECONDS = 10
+"""How long a list of refs answers for a branch, and how long a failure to list them stands."""
+_BRIEF_SECONDS = 4
+"""How long to wait for a remote when there is an older answer to give."""
+
+
+class RemoteTimeline(Timeline):
+    def __init__(self, entry: Entry, remote: Remote, versions: Versions, call: Waiter) -> None:
+        super().__init__(entry, Store(versions.settings, remote.base), versions, call)
+        if remote.problem:
+            raise UsageError(entry.note)
+        self._remote = remote
+        self._clone, self._clone_index = entry.folders
+        self._has_listed = False
+
+    def refs(self, *, afresh: bool = False) -> list[Ref]:
+        """Asking a local remote costs next to nothing."""
+        return self._ref_list(0 if afresh or self._remote.local_path else _FRESH_SECONDS).refs
+
+    def head(self) -> Ref:
+        if self.entry.snapshot is None:
+            raise UsageError(self.entry.note)
+        if (commit := self.entry.snapshot.revision) == NO_COMMIT:
+            raise UsageError(f"{self.entry.name} has no commit yet.")
+        return Ref(self.entry.branch or "HEAD", "commit", commit)
+
+    def objects(self, *refs: Ref) -> Objects:
+        """The history serves only if it is there already, since a version is the smaller download."""
+        folders, needs_history = [], False
+        for ref in refs:
+            if self.entry.snapshot and ref.commit == self.entry.snapshot.revision:
+                folders.append(self._clone)
+            elif not self.store.has(ref.commit) and self._is_in_history(ref.commit):
+                needs_history = True
+            else:
+                folders.append(self._source(ref).clone)
+        return self._with_history(refs[0].commit, folders) if needs_history else self._objects(refs[0].commit, folders)
+
+    def history(self, ref: Ref) -> Objects:
+        has_it = self._is_in_history(ref.commit)
+        refs = self._ref_list(self.store.settings.update_interval if has_it else 0)
+        if fetching.history_digest(self.store) != refs.digest:
+            self._fetch_history(refs, ref.commit, has_it)
+        if not self._is_in_history(ref.commit):
+            title = f"Fetching the history of {self.entry.name.base}@{ref.name}"
+            self._finish(self._start(ref, title, lambda progress: self._fetch_ancestors(ref.commit, progress)))
+        objects = self._with_history(ref.commit, [self._clone, *map(self.store.version, self.store.commits())])
+        if fetching.history_digest(self.store) and objects.shallow and objects.shallow.exists():
+            self._call.budget.omit("The remote is itself a shallow clone, so its older commits were not searched.")
+        return objects
+
+    def tags(self) -> list[Ref]:
+        return self._ref_list(math.inf).refs
+
+    def _known_refs(self, wanted: str) -> list[Ref]:
+        """A release's tag is taken to stay where it was, so a fetched version answers at once, and offline."""
+        if known := self.store.ref_list():
+            with suppress(UsageError):
+                ref = find_ref(known.refs, wanted, self.entry.name.short)
+                is_release = ref and ref.kind == "tag" and split_version(ref.name)[1].count(".") > 1
+                if ref and is_release and self.store.has(ref.commit):
+                    return known.refs
+                if ref is None and not any(each.startswith(wanted) for each in self.store.commits()):
+                    return self.refs(afresh=True)
+        return self.refs()
+
+    def _ref_list(self, most_age: float) -> RefList:
+        base, known = self.entry.name.base, self.store.ref_list()
+        self._versions.holds.add(self.store.history, f"{base} (history)")
+        if known and (self._has_listed or known.age < most_age):
+            return known
+        self._has_listed = True
+        failed_at, problem = self._versions.unreachable.get(base, (-math.inf, ""))
+        if not known or time.monotonic() - failed_at > _FRESH_SECONDS:
+            problem = self._list_refs(_BRIEF_SECONDS if known else math.inf)
+        if (newest := self.store.ref_list()) is None:
+            raise UsageError(problem or f"The branches and tags of {base} could not be saved.")
+        if problem:
+            when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(newest.listed_at))
+            self._call.budget.omit(f"{problem} They are taken as they were on {when}.")
+        return newest
+
+    def _list_refs(self, most_seconds: float) -> str:
+        """Returns what went wrong, if anything did."""
+
+        async def work(progress: Progress) -> None:
+            self.store.save_ref_list(await self._connection(progress).refs("refs/heads/*", "refs/tags/*"))
+
+        base = self.entry.name.base
+        job = self._start((base, "refs"), f"Listing the branches and tags of {base}", work)
+        if not self._call.wait(job.pending, most_seconds):
+            self._versions.unreachable[base] = (time.monotonic(), problem := f"{job.title} is not finished.")
+            return problem
+        self._versions.unreachable.pop(base, None)
+        return failed(job) if job.failure else ""
+
+    def _commits_starting(self, digits: str) -> list[str]:
+        head = self.entry.snapshot.revision if self.entry.snapshot else ""
+        known = self._ref_list(math.inf)
+        at_hand = {head, *self.store.commits(), *(ref.commit for ref in known.refs)}
+        if found := sorted(each for each in at_hand if each.startswith(digits)):
+            return found
+        start = Ref.of_commit(head or known.refs[0].commit) if head or known.refs else None
+        return self.history(start).commits_starting(digits) if start else []
+
+    def _source(self, ref: Ref) -> Commit:
+        async def fetch(progress: Progress) -> None:
+            neighbours = await anyio.to_thread.run_sync(self._neighbours, ref.commit)
+            await fetching.fetch_version(self.store, self._connection(progress), ref, neighbours)
+            await anyio.to_thread.run_sync(reclaim, self.store.settings)
+
+        self._hold(ref)
+        if not self.store.has(ref.commit):
+            folder = self.store.version(ref.commit)
+            job = self._start(folder, f"Fetching {self.entry.name.base}@{ref.name}", fetch)
+            if self._call.wait(job.pending) and job.failure and "not our ref" in job.failure.reason:
+                raise UsageError(f"{self.entry.name.base} has no commit {ref.commit}.")
+            self._finish(job)
+            self._hold(ref)  # only now is there a folder to mark
+        return Commit(self.store.version(ref.commit), ref.commit)
+
+    def _neighbours(self, commit: str) -> list[Neighbour]:
+        return neighbours_in(self.store, commit, (self._clone, self._clone_index))
+
+    def _fetch_history(self, refs: RefList, commit: str, has_it: bool) -> None:
+        async def fetch(progress: Progress) -> None:
+            await fetching.fetch_history(self.store, self._connection(progress), refs, commit)
+            await anyio.to_thread.run_sync(reclaim, self.store.settings)
+
+        was_whole = has_it and bool(fetching.history_digest(self.store))
+        job = self._start(self.store.history, f"Fetching the history of {self.entry.name.base}", fetch)
+        if self._call.wait(job.pending, _BRIEF_SECONDS if was_whole else math.inf) and not job.failure:
+            return
+        problem = failed(job) if job.failure else f"{job.pending()} is not finished, and goes on."
+        if not self._is_in_history(commit):
+            raise UsageError(problem if job.failure else f"{problem} Ask again shortly.")
+        effect = "the newest tags may be missing" if was_whole else "only the newest commits were searched"
+        self._call.budget.omit(f"{problem} So {effect}. Ask again shortly.")
+
+    async def _fetch_ancestors(self, commit: str, progress: Progress) -> None:
+        await fetching.fetch_ancestors(self.store, self._connection(progress), commit)
+
+    def _fetch_blobs(self, ids: Sequence[str]) -> bool:
+        async def fetch(progress: Progress) -> None:
+            await fetching.fetch_blobs(self.store, self._connection(progress), ids)
+
+        key = (self.store.history, hashlib.sha256("".join(sorted(ids)).encode()).digest())
+        job = self._start(key, f"Fetching older files of {self.entry.name.base}", fetch)
+        if not self._call.wait(job.pending):
+            self._call.budget.omit(f"{job.title} is not finished, and goes on. Ask again for the rest.")
+            return False
+        if job.failure:
+            self._call.budget.omit(failed(job))
+        return not job.failure
+
+    def _is_in_history(self, commit: str) -> bool:
+        return fetching.history_depth(self.store) > 0 and self._objects(commit, [self.store.history]).has(commit)
+
+    def _with_history(self, commit: str, others: Sequence[Path]) -> Objects:
+        self._versions.holds.add(self.store.history, f"{self.entry.name.base} (history)")
+        objects = self._objects(commit, [self.store.history, *others])
+        return replace(objects, shallow=self.store.history / ".git/shallow", fetch=self._fetch_blobs)
+
+    def _objects(self, commit: str, repositories: Sequence[Path]) -> Objects:
+        folders = [folder for each in repositories if (folder := each / ".git/objects").is_dir()]
+        return Objects(self.store.blank(commit), folders, self._call.budget)
+
+    def _connection(self, progress: Progress) -> Connection:
+        settings = self.store.settings
+        make_private_folder(settings.cache_dir)
+        return Connection(self._remote, settings.cache_dir, settings.timeout, progress)

@@ -1,0 +1,68 @@
+"""The past of a workspace, read from its own repository. Nothing is fetched, and nothing there is written."""
+
+import os
+
+from acdc_mcp.errors import UsageError
+from acdc_mcp.history.fetching import borrow_version
+from acdc_mcp.history.objects import Objects
+from acdc_mcp.history.refs import Ref, refs_in
+from acdc_mcp.history.store import Store
+from acdc_mcp.history.timeline import Timeline, Waiter
+from acdc_mcp.history.versions import Versions
+from acdc_mcp.sources.entries import Entry
+from acdc_mcp.sources.git.commit import Commit
+from acdc_mcp.sources.git.connection import parse_refs
+from acdc_mcp.sources.workspace.checkout import Checkout
+
+
+class WorkspaceTimeline(Timeline):
+    def __init__(self, entry: Entry, checkout: Checkout, versions: Versions, call: Waiter) -> None:
+        if not checkout.is_repository:
+            raise UsageError(f"{entry.name} is in no git repository, so it has no versions and no history.")
+        inside = checkout.folder.relative_to(checkout.top).as_posix()
+        super().__init__(entry, Store(versions.settings, f"{checkout.common_dir}\0{inside}"), versions, call)
+        self._checkout = checkout
+        self._prefix = b"" if inside == "." else os.fsencode(f"{inside}/")
+        self._listing = parse_refs(checkout.list_refs())
+
+    def refs(self, *, afresh: bool = False) -> list[Ref]:
+        return refs_in({name: commit for name, commit in self._listing.items() if not name.endswith("/HEAD")})
+
+    @property
+    def has_commits(self) -> bool:
+        return "HEAD" in self._listing
+
+    def head(self) -> Ref:
+        if not self.has_commits:
+            raise UsageError(f"{self.entry.name} has no commit yet.")
+        return Ref("HEAD", "commit", self._listing["HEAD"])
+
+    def objects(self, *refs: Ref) -> Objects:
+        objects = self._objects()
+        for ref in refs:
+            if not objects.has(ref.commit):
+                raise UsageError(f"{self.entry.name} has no commit {ref.commit}. Run `git fetch` there if it is new.")
+        return objects
+
+    def history(self, ref: Ref) -> Objects:
+        if (self._checkout.common_dir / "shallow").exists():
+            self._call.budget.omit(
+                f"{self.entry.name} is a shallow clone, so its older commits were not searched. "
+                "`git fetch --unshallow` gets them."
+            )
+        return self.objects(ref)
+
+    def _objects(self) -> Objects:
+        folder = self._checkout.common_dir
+        blank = self.store.blank(next(iter(self._listing.values()), "0" * 40))
+        return Objects(blank, [folder / "objects"], self._call.budget, folder / "shallow", self._prefix)
+
+    def _commits_starting(self, digits: str) -> list[str]:
+        return self._objects().commits_starting(digits)
+
+    def _source(self, ref: Ref) -> Commit:
+        tree = self.objects(ref).tree(ref.commit)
+        if not self.store.has(ref.commit):
+            borrow_version(self.store, ref.commit, self._checkout.common_dir / "objects")
+        self._hold(ref)
+        return Commit(self.store.version(ref.commit), tree)

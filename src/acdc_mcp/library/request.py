@@ -1,0 +1,319 @@
+"""One tool call's view of the library. It blocks, so a server runs it in a thread."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import IO, TYPE_CHECKING
+
+import numpy as np
+
+from acdc_mcp.access import OWNER, Principal
+from acdc_mcp.budget import Budget
+from acdc_mcp.errors import UsageError
+from acdc_mcp.index.corpus import Corpus
+from acdc_mcp.library.catalog import Catalog, Library
+from acdc_mcp.library.selection import Fetch, Selection, Selector
+from acdc_mcp.names import ON_DISK, Kind, Name
+from acdc_mcp.printable import plural
+from acdc_mcp.search.scope import Scope, select
+from acdc_mcp.settings import NO_REPOSITORIES
+from acdc_mcp.sources.entries import Entry, State
+from acdc_mcp.sources.failures import SyncError, as_sync_error
+from acdc_mcp.sources.git.urls import Remote
+from acdc_mcp.zoekt.needs import Need
+
+if TYPE_CHECKING:
+    from acdc_mcp.history.timeline import Timeline
+
+WAIT_SECONDS = 20
+_SHORTEST_NAP, _LONGEST_NAP = 0.005, 0.25
+_MOST_NOTES_A_STATE = 3
+_MOST_AWAITED = 20
+"""While more than this many are being indexed, a call answers from what is there."""
+
+OnProgress = Callable[[int, str], None]
+"""Takes the seconds that a call has waited, and what for."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """One row of `list_repos` and of `acdc-mcp status`. The fields are released keys of `--json`."""
+
+    name: str
+    state: State
+    branch: str
+    commit: str
+    files_indexed: int
+    files_skipped: int
+    last_check: str
+    error: str
+    cure: str
+    kind: Kind
+
+
+class Request:
+    """Whatever it selects but cannot search goes into the budget's omissions.
+
+    `patience` is the seconds that it may wait in all. With `math.inf`, as for a command, it waits for packages too.
+    """
+
+    def __init__(
+        self,
+        library: Library,
+        budget: Budget,
+        patience: float = WAIT_SECONDS,
+        on_progress: OnProgress | None = None,
+        while_waiting: Callable[[], AbstractContextManager[None]] = nullcontext,
+        principal: Principal = OWNER,
+    ) -> None:
+        self.principal = principal
+        self.settings = library.settings
+        self.budget = budget
+        self.has_unsearched = False
+        """Whether something that it selected had no index."""
+        self.reply_size = library.settings.max_reply_size
+        self._library = library
+        self.patience = patience
+        self._on_progress = on_progress
+        self._while_waiting = while_waiting
+        self._waited = 0.0
+        self._fetched: dict[tuple[Name, str], Name] = {}
+        self._catalog: Catalog | None = None
+        self._corpus: Corpus | None = None
+        """Set if files from Zoekt have joined the catalog's."""
+
+    def scope(self, repo: str, extension: str = "", path: str = "", need: Need | None = None) -> Scope:
+        """The files that pass these filters. Of a repository on Zoekt, only those that are needed."""
+        catalog, selection = self._select(lambda selector: selector.several(repo))
+        return self._scope_of(catalog, selection, extension, path, need)
+
+    def one(self, repo: str) -> tuple[Entry, Scope]:
+        """The one source that `repo` names, which has a snapshot, and all of its files."""
+        catalog, selection = self._select(lambda selector: selector.one(repo))
+        entry = catalog.entries[selection.names[0]]
+        if entry.snapshot is None:
+            raise UsageError(entry.note)
+        return entry, catalog.scope(selection.names)
+
+    def narrowest(self, repo: str, path: str = "", need: Need | None = None) -> Scope:
+        """The files of the one source that `repo` names, or else of the several that it could mean."""
+        catalog, selection = self._select(lambda selector: selector.narrowest(repo))
+        scope = self._scope_of(catalog, selection, "", path, need)
+        if not scope.has_index:
+            raise UsageError(notes=self.budget.omissions)
+        return scope
+
+    @contextmanager
+    def open(self, doc: int) -> Iterator[IO[bytes]]:
+        """A file of the corpus that was last selected from, read from its source."""
+        corpus = self._corpus or self.catalog().corpus
+        source, path = self.catalog().entries[corpus.name_of(doc)].source, corpus.address(doc)[1]
+        if source is None:
+            raise UsageError(f"{path} is too large for the index, and cannot be read from here.")
+        try:
+            with source.open(path) as stream:
+                yield stream
+        except (SyncError, OSError) as error:
+            raise UsageError(f"{path} could not be read: {as_sync_error(error).reason}. Try again shortly.") from None
+
+    def around(self, scope: Scope) -> Scope:
+        """All that code in this scope may import: its own sources, whole, and then the other code and packages.
+
+        Other versions of its own sources are left out.
+        """
+        own = tuple(scope.names_among(scope.own.is_selected))
+        default, bases = Selector(self.catalog().entries).several(""), {name.base for name in own}
+        others = tuple(name for name in default.names if name.base not in bases)
+        joined = tuple(name for name in default.joined if name not in own)
+        if scope.corpus is not self.catalog().corpus:
+            return select(scope.corpus, (*own, *others), joined=joined)
+        return self.catalog().scope((*own, *others), joined=joined)
+
+    def selects_something(self, repo: str, extension: str = "", path: str = "") -> bool:
+        """It adds no notes. What is on Zoekt is taken to pass any filter."""
+        selection = Selector(self.catalog().entries, self._fetch).several(repo)
+        is_remote = any(self.catalog().entries[name].on_zoekt for name in selection.names)
+        return is_remote or self.catalog().scope(selection.names, extension, path, selection.joined).size > 0
+
+    def matching(self, repo: str) -> list[Entry]:
+        """What `repo` selects, or every entry if it is empty. It neither waits for anything nor fetches it."""
+        entries = self._look().entries
+        names = Selector(entries).several(repo).names if repo and entries else entries
+        return [entries[name] for name in names]
+
+    def project(self, repo: str) -> tuple[Entry, str]:
+        """The repository, workspace or package that `repo` names, and the ref after its `@`, which is not fetched."""
+        wanted = ""
+
+        def remember(entry: Entry, ref: str) -> Name:
+            nonlocal wanted
+            wanted = ref
+            return entry.name
+
+        catalog, selection = self._select(lambda selector: selector.project(repo), remember)
+        return catalog.entries[selection.names[0]], wanted
+
+    def timeline(self, entry: Entry) -> "Timeline":
+        """Use it within `timeline.as_usage_errors`."""
+        from acdc_mcp.history.remote_timeline import RemoteTimeline
+        from acdc_mcp.history.workspace_timeline import WorkspaceTimeline
+
+        if versions := self._library.versions:
+            if isinstance(entry.origin, Remote):
+                return RemoteTimeline(entry, entry.origin, versions, self)
+            if entry.origin:
+                return WorkspaceTimeline(entry, entry.origin, versions, self)
+        if entry.state is not State.READY and entry.name.kind is Kind.WORKSPACE:
+            raise UsageError(entry.note)
+        reason = "is on a Zoekt server, which has" if entry.on_zoekt else "is an installed package, which has"
+        raise UsageError(
+            f"{entry.name} {reason} no history or other versions. Add its repository's URL to --git-repos-urls."
+        )
+
+    def catalog(self) -> Catalog:
+        """What the call saw at its last look."""
+        return self._catalog or self._look()
+
+    def reports(self, repo: str) -> list[Report]:
+        entries, corpus = self.matching(repo), self.catalog().corpus
+        listed, indexed = (
+            dict(zip(corpus.names, np.bincount(corpus.name_numbers[mask]).tolist(), strict=False))
+            for mask in (corpus.is_listed, corpus.is_searchable)
+        )
+        return [_report(each, listed.get(each.name, 0), indexed.get(each.name, 0)) for each in entries]
+
+    def refresh(self, repo: str) -> None:
+        """Checks the selected remotes now."""
+        names = {entry.name for entry in self.matching(repo)}
+        asked = self._library.repositories.ask_for_check(names, lists_too=not repo)
+
+        def pending() -> str:
+            count = sum(each.is_check_pending for each in asked)
+            return f"Checking {plural(count, 'repository')}" if count else ""
+
+        if not self.wait(pending):
+            self.budget.omit(f"{pending()} is not finished, and goes on. Call list_repos again for the outcome.")
+
+    def wait(self, pending: Callable[[], str], most_seconds: float = math.inf) -> bool:
+        """Waits with progress until `pending` names nothing more to wait for. False if the call's patience ran out."""
+        if not (message := pending()):
+            return True
+        reported, limit = -1, min(self.patience, self._waited + most_seconds)
+        with self._while_waiting():
+            while message and self._waited < limit and not self.budget.is_cancelled:
+                started = time.monotonic()
+                if self._on_progress and int(self._waited) > reported:
+                    self._on_progress(reported := int(self._waited), message)
+                time.sleep(min(_LONGEST_NAP, _SHORTEST_NAP + self._waited / 20))
+                message = pending()
+                self._waited += time.monotonic() - started
+                self.budget.extend(time.monotonic() - started)
+        return not message
+
+    def _scope_of(self, catalog: Catalog, selection: Selection, extension: str, path: str, need: Need | None) -> Scope:
+        fleet = self._library.fleet
+        remote = [name for name in selection.names if catalog.entries[name].on_zoekt] if fleet and need else []
+        if not (fleet and need and remote):
+            return catalog.scope(selection.names, extension, path, selection.joined)
+        from acdc_mcp.zoekt.fleet_scope import FleetScope
+
+        joining = FleetScope(fleet, self.budget, extension, path)
+        scope = joining.build(catalog.corpus, selection.names, selection.joined, remote, need)
+        self.has_unsearched |= not scope.has_index
+        self._corpus = scope.corpus
+        return scope
+
+    def _look(self) -> Catalog:
+        self._catalog = self._library.current(self.principal)
+        return self._catalog
+
+    def _fetch(self, entry: Entry, ref: str) -> Name:
+        from acdc_mcp.history.timeline import as_usage_errors
+
+        if (entry.name, ref) not in self._fetched:
+            with as_usage_errors(self.budget.omissions):
+                self._fetched[entry.name, ref] = self.timeline(entry).version(ref)
+        if (name := self._fetched[entry.name, ref]) not in self._look().entries:
+            raise UsageError(f"Too many versions are in use at once, so {name} was let go. Name fewer.")
+        return name
+
+    def _select(self, choose: Callable[[Selector], Selection], fetch: Fetch | None = None) -> tuple[Catalog, Selection]:
+        fetch = fetch or self._fetch
+        selection = self._choose(choose, fetch)
+        wanted = selection.names + (selection.joined if self.patience == math.inf else ())
+        entries = self.catalog().entries
+        awaited = [name for name in wanted if entries[name].is_awaited]
+        has_nothing_else = not any(entries[name].snapshot for name in wanted)
+        is_catching_up = any(entries[name].snapshot for name in awaited)
+        if awaited and (has_nothing_else or is_catching_up or not self._library.was_waited_for.issuperset(awaited)):
+            if len(wanted) <= _MOST_AWAITED < len(entries):
+                self._library.repositories.ask_for_check(set(awaited))  # so that they jump a long queue
+            self.wait(lambda: self._still_indexing(awaited))
+            self._library.was_waited_for.update(awaited)
+            selection = self._choose(choose, fetch)
+        catalog = self.catalog()
+        self._note_trouble([catalog.entries[name] for name in selection.names + selection.joined])
+        for note in (*selection.notes, *catalog.notes):
+            self.budget.omit(note)
+        return catalog, selection
+
+    def _choose(self, choose: Callable[[Selector], Selection], fetch: Fetch) -> Selection:
+        """A name that is unknown may be among those that are still being listed."""
+        if self.catalog().pending and (self.patience == math.inf or not self.catalog().entries):
+            self.wait(lambda: self._look().pending)
+        catalog = self.catalog()
+        if not catalog.entries:
+            raise UsageError(" ".join(catalog.notes) or NO_REPOSITORIES)
+        try:
+            selection = choose(Selector(catalog.entries, fetch))
+        except UsageError as error:
+            if catalog.pending and self.wait(lambda: self._look().pending):
+                return self._choose(choose, fetch)
+            raise UsageError(str(error), [*error.notes, *catalog.notes]) from None
+        if catalog is not self.catalog() and not self.catalog().entries.keys() >= {*selection.names, *selection.joined}:
+            return self._choose(choose, fetch)  # the list has changed during a fetch
+        return selection
+
+    def _still_indexing(self, names: Sequence[Name]) -> str:
+        entries = self._look().entries
+        pending = [name for name in names if name in entries and entries[name].is_awaited]
+        has_some = any(entries[name].snapshot for name in names if name in entries)
+        if not pending or (has_some and len(pending) > _MOST_AWAITED and self.patience < math.inf):
+            return ""
+        return f"Indexing {pending[0]}" + (f" and {len(pending) - 1} more" if pending[1:] else "")
+
+    def _note_trouble(self, entries: Sequence[Entry]) -> None:
+        troubled = [entry for entry in entries if entry.state is not State.READY and not entry.on_zoekt]
+        self.has_unsearched |= any(entry.snapshot is None for entry in troubled)
+        for state in (State.FAILED, State.INDEXING, State.STALE):
+            group = [entry for entry in troubled if entry.state is state]
+            if state is State.INDEXING and len(group) > _MOST_NOTES_A_STATE:
+                self.budget.omit(
+                    f"{len(group)} of {len(entries)} sources are still being indexed and were not searched: "
+                    f"{_some(group, 3)}. Ask again shortly, or name one in `repo` to wait for it."
+                )
+                continue
+            for entry in group[:_MOST_NOTES_A_STATE]:
+                self.budget.omit(entry.note)
+            if others := group[_MOST_NOTES_A_STATE:]:
+                self.budget.omit(f"Also {state}: {_some(others, 10)}. See list_repos.")
+
+
+def _some(entries: Sequence[Entry], most: int) -> str:
+    named = ", ".join(str(entry.name) for entry in entries[:most])
+    return f"{named} and {len(entries) - most} more" if entries[most:] else named
+
+
+def _report(entry: Entry, listed: int, indexed: int) -> Report:
+    commit = entry.snapshot.revision if entry.snapshot and entry.name.kind not in ON_DISK else ""
+    facts = (
+        entry.branch,
+        commit,
+        *(entry.on_zoekt or (indexed, listed - indexed)),
+        entry.last_check,
+        entry.error,
+        entry.cure,
+    )
+    return Report(str(entry.name), entry.state, *facts, entry.name.kind)

@@ -1,0 +1,1 @@
+"""Notes on the subject of `workspace`."""

@@ -1,0 +1,177 @@
+"""Python distributions, as pip, uv and Poetry install them."""
+
+import csv
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from acdc_mcp.names import Name
+from acdc_mcp.packages.ecosystems.installed import Layout, Package
+from acdc_mcp.packages.ecosystems.python_environments import active_environments, environments_of, site_folders
+from acdc_mcp.packages.ecosystems.python_locks import LOCKS, check_lock, normalized
+from acdc_mcp.packages.ecosystems.survey import MetadataError, Survey, package_name, reached, table
+
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+MANIFESTS = (*_PROJECT_FILES, *LOCKS)
+_REINSTALL = "Install that package again, and if you use uv, with a --link-mode other than symlink"
+_INFO_FOLDERS = (".dist-info", ".egg-info")
+_HEADER = re.compile(r"^(Name|Version):[ \t]*(\S+)", re.MULTILINE)
+
+
+def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
+    """A project with no environment of its own is taken to use any of the others."""
+    reader = _Reader(survey)
+    environments: dict[Path, list[Path]] = {}
+    for project in dict.fromkeys([*survey.roots, *projects]):  # a folder of scripts has an environment, but no manifest
+        with survey.reading(project, "Check its poetry.toml, and Poetry's own settings"):
+            environments[project] = environments_of(survey, project)
+    every = [each for found in environments.values() for each in found] + active_environments(survey)
+    installed = {environment: reader.read_environment(environment) for environment in every}
+    for project, own in environments.items():
+        if (
+            own
+            or project in survey.roots
+            or survey.exists(project / "uv.lock")
+            or survey.exists(project / "poetry.lock")
+        ):
+            check_lock(survey, project, [pin for environment in own or every for pin in installed[environment]])
+        if not every and project in survey.roots and project in projects:
+            survey.lacks(
+                f"No Python environment was found for {project}",
+                "Make one there as .venv, or set VIRTUAL_ENV in the server's environment",
+            )
+
+
+class _Reader:
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._names: dict[Path, list[Name]] = {}
+
+    def read_environment(self, environment: Path) -> list[tuple[str, str]]:
+        """Adds its packages to the survey, and returns the name and version of each."""
+        names: list[Name] = []
+        with self._survey.reading(environment, "Make the environment again"):
+            if not (sites := site_folders(self._survey, environment)):
+                raise MetadataError("it has no site-packages folder of its own")
+            for site in sites:
+                if site not in self._names:
+                    self._names[site] = self._read_site(site)
+                names += self._names[site]
+        return [(name.short, name.version) for name in names]
+
+    def _read_site(self, site: Path) -> list[Name]:
+        survey = self._survey
+        names: list[Name] = []
+        files: dict[tuple[Name, str], list[str]] = {}
+        for entry in survey.names_in(site):
+            info = site / entry
+            with survey.reading(info, _REINSTALL):
+                if entry.endswith(_INFO_FOLDERS):
+                    names.append(name := self._name_in(info))
+                    direct = survey.json(info / "direct_url.json", is_watched=False) or {}
+                    if table(direct, "dir_info").get("editable"):
+                        self._add_editable(name, reached(site, _folder_of(str(direct.get("url")))))
+                    else:
+                        files[name, _origin(direct)] = self._files_of(info, name)
+                elif entry.endswith(".egg-link"):
+                    names.append(self._read_egg_link(info))
+                elif entry.endswith(".egg"):
+                    raise MetadataError("it is an egg, which only easy_install makes")
+        for (name, origin), paths in zip(files, _owned_paths(list(files.values())), strict=True):
+            if paths:
+                survey.add(Package(name, site, only=paths, origin=origin))
+        return names
+
+    def _name_in(self, info: Path) -> Name:
+        file = info / ("METADATA" if info.suffix == ".dist-info" else "PKG-INFO") if info.is_dir() else info
+        headers = (self._survey.text(file, is_watched=False) or "").partition("\n\n")[0]
+        fields = dict(reversed(_HEADER.findall(headers)))
+        return package_name("pypi", normalized(fields.get("Name", "")), fields.get("Version"))
+
+    def _files_of(self, info: Path, name: Name) -> list[str]:
+        """Paths inside `site-packages`. Scripts and data that were installed elsewhere are left out."""
+        site = info.parent
+        if (record := self._survey.text(info / "RECORD")) is not None:
+            try:
+                listed = [row[0] for row in csv.reader(record.split("\n")) if row]
+            except csv.Error:
+                raise MetadataError("its RECORD is broken") from None
+        else:
+            tops = (self._survey.text(info / "top_level.txt") or name.short.replace("-", "_")).split()
+            listed = [path for top in tops for path in (top, f"{top}.py") if os.path.lexists(site / path)]
+            if not listed:
+                raise MetadataError("it has no RECORD of its files")
+        prefix = f"{site.as_posix()}/"
+        paths = [path.replace("\\", "/").removeprefix(prefix).removeprefix("./") for path in listed]
+        return [path for path in paths if _is_source(path)]
+
+    def _read_egg_link(self, link: Path) -> Name:
+        """What `setup.py develop` leaves: the folder of the code, and on a second line the way up to the project."""
+        code, _, up = (self._survey.text(link) or "").strip().partition("\n")
+        folder = reached(link.parent, code)
+        infos = [name for name in self._survey.names_in(folder) if name.endswith(".egg-info")]
+        name = self._name_in(folder / infos[0]) if infos else package_name("pypi", normalized(link.stem), "")
+        self._add_editable(name, reached(folder, up))
+        return name
+
+    def _add_editable(self, name: Name, folder: Path) -> None:
+        survey = self._survey
+        if any(survey.is_own(folder / file) for file in _PROJECT_FILES):
+            return
+        if self._is_project(folder, name.short):
+            survey.add(Package(name, folder, Layout.CHECKOUT, origin="editable"))
+        else:
+            survey.refuses(str(name), folder)
+
+    def _is_project(self, folder: Path, name: str) -> bool:
+        """Whether the folder's own metadata gives it this name."""
+        settings = self._survey.toml(folder / "pyproject.toml")
+        if declared := table(settings, "project").get("name") or table(settings, "tool", "poetry").get("name"):
+            return normalized(str(declared)) == name
+        # A setup.py would have to be run to tell the name. Its text, or that of setup.cfg, must at least hold it.
+        return any(name in normalized(self._survey.text(folder / file) or "") for file in ("setup.py", "setup.cfg"))
+
+
+def _folder_of(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme != "file" or parts.netloc not in ("", "localhost"):
+        raise MetadataError("its direct_url.json names no folder on this machine")
+    return url2pathname(parts.path)
+
+
+def _origin(direct: Mapping[str, object]) -> str:
+    if "vcs_info" in direct:
+        return f"from commit {str(table(direct, 'vcs_info').get('commit_id'))[:12]}"
+    return "from a folder" if "dir_info" in direct else ""
+
+
+def _is_source(path: str) -> bool:
+    parts = path.split("/")
+    is_plain = ":" not in path and "\0" not in path and all(part and part[0] != "." for part in parts)
+    return is_plain and "__pycache__" not in parts and not parts[0].endswith(_INFO_FOLDERS)
+
+
+def _owned_paths(records: Sequence[Sequence[str]]) -> Iterator[tuple[str, ...]]:
+    """For each distribution, the highest folders that it shares with no other, and its files in those that it shares.
+
+    A file that a patch adds to such a folder is then found, though no RECORD lists it.
+    """
+    owners: dict[str, set[int]] = defaultdict(set)
+    for number, paths in enumerate(records):
+        for folder in {path.rpartition("/")[0] for path in paths}:
+            while folder and number not in owners[folder]:
+                owners[folder].add(number)
+                folder = folder.rpartition("/")[0]
+    for paths in records:
+        yield tuple(sorted({_highest_unshared(path, owners) for path in paths}))
+
+
+def _highest_unshared(path: str, owners: Mapping[str, set[int]]) -> str:
+    end = path.find("/")
+    while end >= 0 and len(owners[path[:end]]) > 1:
+        end = path.find("/", end + 1)
+    return path if end < 0 else path[:end]

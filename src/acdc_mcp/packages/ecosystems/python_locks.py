@@ -1,0 +1,77 @@
+"""What a Python project's lock file says must be installed. Packages that only some systems or extras need are left
+out, since their absence is no fault."""
+
+import re
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+from acdc_mcp.packages.ecosystems.survey import Survey, table, tables
+
+Pins = list[tuple[str, str]]
+"""Names and versions."""
+_PIN = re.compile(r"^([\w.-]+)(?:\[[^]\n]*\])?[ \t]*===?[ \t]*([\w.!+-]+)[ \t]*(?:$|[#\\]|--hash)", re.MULTILINE)
+
+
+def normalized(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def check_lock(survey: Survey, project: Path, installed: Collection[tuple[str, str]]) -> None:
+    present = {(name, _plain(version)) for name, version in installed}
+    for file, (read, command) in LOCKS.items():
+        if survey.exists(lock := project / file):
+            with survey.reading(lock, "Lock the project again"):
+                pins = [(normalized(name), version) for name, version in read(survey, lock)]
+                missing = [f"{name} {version}" for name, version in pins if (name, _plain(version)) not in present]
+                survey.lacks_locked(lock, missing, command)
+            return
+
+
+def _plain(version: str) -> str:
+    """`2.1.0+cpu` is what a pin of `2.1` may install."""
+    return re.sub(r"(?:\.0)+$", "", version[:128].lower().partition("+")[0])
+
+
+def _pins(packages: list[dict[str, Any]]) -> Pins:
+    return [(str(each.get("name")), str(each["version"])) for each in packages if "version" in each]
+
+
+def _uv(survey: Survey, lock: Path) -> Pins:
+    """Conditions stand on the edges between packages, so this follows those that have none from the project."""
+    packages = tables(survey.toml(lock).get("package"))
+    by_name: dict[str, list[dict[str, Any]]] = {}
+    for package in packages:
+        by_name.setdefault(str(package.get("name")), []).append(package)
+    waiting = [each for each in packages if "." in table(each, "source").values()]
+    needed: dict[int, dict[str, Any]] = {}
+    while waiting:
+        package = waiting.pop()
+        for edge in tables(package.get("dependencies")) + tables(table(package, "dev-dependencies").get("dev")):
+            targets = by_name.get(str(edge.get("name")), [])
+            if "marker" not in edge and len(targets) == 1 and id(targets[0]) not in needed:
+                needed[id(targets[0])] = targets[0]
+                waiting.append(targets[0])
+    return _pins([each for each in needed.values() if "virtual" not in table(each, "source")])
+
+
+def _poetry(survey: Survey, lock: Path) -> Pins:
+    packages = tables(survey.toml(lock).get("package"))
+    return _pins([each for each in packages if not each.get("optional") and "markers" not in each])
+
+
+def _pylock(survey: Survey, lock: Path) -> Pins:
+    return _pins([each for each in tables(survey.toml(lock).get("packages")) if "marker" not in each])
+
+
+def _requirements(survey: Survey, lock: Path) -> Pins:
+    return _PIN.findall(survey.text(lock) or "")
+
+
+LOCKS: dict[str, tuple[Callable[[Survey, Path], Pins], str]] = {
+    "uv.lock": (_uv, "uv sync"),
+    "poetry.lock": (_poetry, "poetry install"),
+    "pylock.toml": (_pylock, "uv pip sync pylock.toml"),
+    "requirements.txt": (_requirements, "pip install -r requirements.txt"),
+}
+"""A project's first one counts."""

@@ -1,0 +1,178 @@
+"""One look at the disk. It remembers what the readers saw, so it can tell cheaply when to look again."""
+
+import json
+import os
+import re
+import stat
+import time
+import tomllib
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import webencodings
+
+from acdc_mcp.names import Kind, Name
+from acdc_mcp.packages.ecosystems.installed import Gap, Layout, Package
+from acdc_mcp.printable import plural, printable
+
+MOST_METADATA_BYTES = 64 << 20
+_SECOND = 1_000_000_000
+_MOST_NAMED = 8
+_NAME = re.compile(r"@?[\w~-][\w.~+-]*(?:/[\w~-][\w.~+-]*)*", re.ASCII)
+_VERSION = re.compile(r"(?:\w[\w.!+-]*)?", re.ASCII)
+
+Stamp = tuple[int, ...]
+
+
+class MetadataError(Exception):
+    """A file is not what its package manager writes. The message never repeats the file's content."""
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    """Differs after any change to a file. Two changes in one tick of the clock may leave the same times, so a stamp
+    that is only just made says so in its last part, and differs from the one that the same file gives later."""
+    changed_at = max(status.st_mtime_ns, status.st_ctime_ns)
+    tick = _SECOND // 20 if changed_at % _SECOND else 2 * _SECOND
+    is_fresh = abs(time.time_ns() - changed_at) < tick
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino, is_fresh
+
+
+def package_name(ecosystem: str, name: object, version: object) -> Name:
+    """Both parts are safe in a path and in a reply."""
+    if not isinstance(name, str) or len(name) > 256 or not _NAME.fullmatch(name):
+        raise MetadataError("it gives no valid package name")
+    if not isinstance(version, str) or len(version) > 128 or not _VERSION.fullmatch(version):
+        raise MetadataError("it gives no valid version")
+    return Name(f"pkg:{ecosystem}/{name}", version, Kind.PACKAGE)
+
+
+def table(value: object, *keys: str) -> dict[str, Any]:
+    """The mapping under these keys of parsed JSON or TOML. It is empty where there is anything else."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def tables(value: object) -> list[dict[str, Any]]:
+    """The mappings in a list."""
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def reached(start: Path, way: str) -> Path:
+    """The real place that a path in a manifest names. On Windows, even a look at a share would log in to its host."""
+    place = start / way
+    if place.drive.startswith("\\\\") and place.drive != start.drive:
+        raise MetadataError("it names a folder on another machine")
+    return real(place)
+
+
+class Survey:
+    """The readers touch the disk only through this, and report to it."""
+
+    def __init__(self, roots: Sequence[Path], own_manifests: Collection[Path], environment: Mapping[str, str]) -> None:
+        self.roots = roots
+        """The workspaces' folders."""
+        self.environment = environment
+        self.packages: dict[Package, None] = {}
+        self.gaps: dict[Gap, None] = {}
+        self._own_manifests = own_manifests
+        self._seen: dict[str, Stamp | None] = {}
+        self._visited: set[tuple[str, Path]] = set()
+
+    def is_outdated(self) -> bool:
+        return any(_stamp(path) != stamp for path, stamp in self._seen.items())
+
+    def exists(self, path: Path) -> bool:
+        stamp = _stamp(str(path))
+        self._seen.setdefault(str(path), stamp)
+        return stamp is not None
+
+    def names_in(self, folder: Path) -> list[str]:
+        """Nothing where there is no such folder."""
+        return sorted(os.listdir(folder)) if self.exists(folder) and folder.is_dir() else []
+
+    def text(self, file: Path, *, is_watched: bool = True) -> str | None:
+        """None where there is no such file. One that is part of a package need not be watched here as well."""
+        if (is_watched or not os.path.exists(file)) and not self.exists(file):
+            return None
+        if file.is_symlink() and not any(map(real(file).is_relative_to, self.roots)):
+            raise MetadataError("it is a link that leads out of the workspace")
+        status = os.stat(file)
+        if not stat.S_ISREG(status.st_mode):  # reading a pipe or a device would never end
+            raise MetadataError("it is not a plain file")
+        if status.st_size > MOST_METADATA_BYTES:
+            raise MetadataError(f"it is over {MOST_METADATA_BYTES >> 20} MB")
+        with file.open("rb") as stream:
+            text: str = webencodings.decode(stream.read(status.st_size), "utf-8")[0]
+        return text.replace("\r\n", "\n")
+
+    def json(self, file: Path, *, is_watched: bool = True) -> dict[str, Any] | None:
+        text = self.text(file, is_watched=is_watched)
+        return None if text is None else table(json.loads(text))
+
+    def toml(self, file: Path) -> dict[str, Any]:
+        return tomllib.loads(self.text(file) or "")
+
+    def settings(self, file: Path) -> dict[str, Any]:
+        """A tool's own TOML file, which people often keep elsewhere and link to. No reply repeats what it holds."""
+        return self.toml(real(file))
+
+    def is_new(self, role: str, folder: Path) -> bool:
+        """True only the first time, which ends a ring of links."""
+        is_new = (role, folder) not in self._visited
+        self._visited.add((role, folder))
+        return is_new
+
+    def is_own(self, manifest: Path) -> bool:
+        """Whether its folder is searched already, as part of a workspace."""
+        return manifest in self._own_manifests
+
+    def add(self, package: Package) -> None:
+        if package.layout is not Layout.ZIP and real(Path.home()).is_relative_to(package.location):
+            raise MetadataError("it leads to a folder that holds your whole home folder")
+        self.packages[package] = None
+
+    def lacks(self, cause: str, cure: str, *, is_installed: bool = False) -> None:
+        self.gaps[Gap(printable(cause), printable(cure), is_installed)] = None
+
+    def lacks_locked(self, lock: Path, missing: Iterable[str], command: str) -> None:
+        if names := sorted(set(missing)):
+            more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
+            count = f"{plural(len(names), 'package')} that {'are' if names[1:] else 'is'} not installed"
+            listed = ", ".join(name[:100] for name in names[:_MOST_NAMED]) + more
+            self.lacks(f"{lock} asks for {count}: {listed}", f"Run `{command}` there")
+
+    def refuses(self, name: str, folder: Path) -> None:
+        self.lacks(
+            f"{name[:100]} was not read, because it leads to {str(folder)[:300]}, which does not hold that package",
+            "Install it again, or add that folder to --workspace if you trust it",
+            is_installed=True,
+        )
+
+    @contextmanager
+    def reading(self, path: Path, cure: str) -> Iterator[None]:
+        """Trouble with this one file or folder becomes a gap, and the survey goes on."""
+        try:
+            yield
+        except OSError as error:
+            reason = str(error.strerror)
+        except MetadataError as error:
+            reason = str(error)
+        except (ValueError, RecursionError):
+            reason = "its syntax is broken"
+        else:
+            return
+        self.lacks(f"{str(path)[:300]} cannot be read: {reason}", cure, is_installed=True)
+
+
+def _stamp(path: str) -> Stamp | None:
+    try:
+        return stamp_of(os.stat(path))
+    except OSError:
+        return None

@@ -1,0 +1,216 @@
+"""Follows the installs that a survey finds: which have an index, and which have changed since it was made."""
+
+import os
+import random
+import threading
+import time
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from acdc_mcp.index.folder import DamagedIndexError
+from acdc_mcp.index.generation import Generation, open_generation
+from acdc_mcp.packages.ecosystems.installed import Gap, Layout, Package
+from acdc_mcp.packages.ecosystems.projects import discover
+from acdc_mcp.packages.ecosystems.survey import Survey
+from acdc_mcp.packages.store import PackageStore, Stored
+from acdc_mcp.settings import Settings
+from acdc_mcp.sources.failures import SyncError
+from acdc_mcp.sources.scratch import discard
+from acdc_mcp.sync import usage
+
+_BATCH_BYTES = 2 << 20
+_PACKAGE_WEIGHT = 50_000
+"""What a package costs to index beside its text, in bytes."""
+_FIRST_RETRY, _LAST_RETRY = 5, 600
+
+Manifests = Mapping[Path, frozenset[str]]
+"""For each workspace's folder, the paths in it that mark a project."""
+
+
+@dataclass(eq=False)
+class Install:
+    package: Package
+    stamp: str = ""
+    """Of its files at the last look."""
+    size: int = 0
+    folders: tuple[str, ...] = ()
+    item: Path | None = None
+    """Its index, which goes on serving after a change until the next one is ready."""
+    is_due: bool = True
+    is_with_worker: bool = False
+    failure: SyncError | None = None
+    failures: int = 0
+    retry_at: float = 0.0
+
+
+class Installs:
+    """Its methods block, and may be called from any thread."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.store = PackageStore(settings.index_dir / ".packages", settings.max_file_size)
+        self.lock = threading.RLock()
+        self.all: dict[Package, Install] = {}
+        self.indexes: dict[Path, Generation] = {}
+        self.changes = 0
+        """Counts the changes to anything here."""
+        self._settings = settings
+        self._manifests: Manifests = {}
+        self._survey: Survey | None = None
+        self._suspects: set[Install] = set()
+        self._unswept: list[Install] = []
+
+    @property
+    def gaps(self) -> Collection[Gap]:
+        return self._survey.gaps if self._survey else ()
+
+    def is_outdated(self) -> bool:
+        return self._survey is None or self._survey.is_outdated()
+
+    def reset(self) -> None:
+        """Forgets the work that was under way when something unforeseen ended it."""
+        self._survey = None
+        for install in self.all.values():
+            install.is_with_worker = False
+
+    def survey(self, manifests: Manifests) -> None:
+        """Finds what is installed, and looks at all of it."""
+        with self.lock:
+            self._manifests = manifests
+            self._discover()
+            self._check(list(self.all.values()))
+
+    def next_to_sweep(self) -> Install | None:
+        """Each in turn, and None between two rounds."""
+        if self._unswept:
+            return self._unswept.pop()
+        self._unswept = list(self.all.values())
+        return None
+
+    def check(self, installs: Collection[Install]) -> bool:
+        """Looks at these, and at those that were changing at the last look. True if any has changed."""
+        with self.lock:
+            current = [each for each in {*installs, *self._suspects} if self.all.get(each.package) is each]
+            if has_changed := self._check(current):
+                self._discover()  # a changed file may be the one that gives its name or version
+                self._check([each for each in self.all.values() if not each.stamp])
+            return has_changed
+
+    def _discover(self) -> None:
+        self._survey = discover(self._manifests, os.environ)
+        self.all = {package: self.all.get(package) or Install(package) for package in self._survey.packages}
+        self.changes += 1
+        self._let_go_of_unused()
+
+    def _check(self, installs: Sequence[Install]) -> bool:
+        """Whether any has changed."""
+        self._suspects = {each for each in self._suspects.difference(installs) if each.package in self.all}
+        changed = [install for install in installs if self._has_changed(install)]
+        items = cache(self.store.items)
+        for install in changed:
+            install.is_due = True
+            if item := self.store.known_item(items(), install.package.name, install.stamp):
+                self._attach(install, item)
+        if changed:
+            self.changes += 1
+            self._let_go_of_unused()
+        return bool(changed)
+
+    def _has_changed(self, install: Install) -> bool:
+        try:
+            scan = self.store.scan(install.package)
+        except (SyncError, OSError):
+            # The worker meets the same trouble if it lasts, and reports it.
+            was_readable, install.stamp = install.stamp != "unreadable", "unreadable"
+            return was_readable
+        if not scan.is_settled:
+            self._suspects.add(install)
+        index = self.indexes.get(install.item) if install.item else None
+        if install.item and not (index and all(file.is_untouched() for file in index.files)):
+            self.indexes.pop(install.item, None)
+            install.item, install.stamp = None, ""
+        if scan.stamp == install.stamp:
+            return False
+        install.stamp, install.size, install.folders, install.retry_at = scan.stamp, scan.size, scan.folders, 0.0
+        return True
+
+    def due(self) -> list[Install]:
+        now = time.monotonic()
+        return [each for each in self.all.values() if each.is_due and not each.is_with_worker and each.retry_at <= now]
+
+    def take_batch(self) -> list[Install]:
+        """What has changed comes before a first index. The rest is taken at random, so that instances which start
+        together share the work."""
+        with self.lock:
+            due = self.due()
+            random.shuffle(due)
+            batch, weight = [], 0
+            for install in sorted(due, key=lambda each: each.item is None):
+                install.is_with_worker = True
+                batch.append(install)
+                weight += install.size + _PACKAGE_WEIGHT
+                if weight > _BATCH_BYTES or install.failure:  # it may be what kills a worker
+                    break
+            return batch
+
+    def record(self, batch: Sequence[Install], outcomes: Sequence[Stored | SyncError]) -> None:
+        with self.lock:
+            for install, outcome in zip(batch, outcomes, strict=True):
+                install.is_with_worker = False
+                if isinstance(outcome, SyncError):
+                    self._fail(install, outcome)
+                    continue
+                self._attach(install, outcome.item)
+                if install.stamp != outcome.stamp:  # it changed between our look and the worker's
+                    install.stamp = outcome.stamp
+                    self._suspects.add(install)
+            self.changes += 1
+            self._let_go_of_unused()
+
+    def _attach(self, install: Install, item: Path) -> None:
+        if item not in self.indexes:
+            usage.hold(self._settings, item, str(install.package.name))
+            try:
+                if (generation := open_generation(item)) is None:
+                    raise DamagedIndexError("it has no table of contents")
+            except (DamagedIndexError, OSError) as error:
+                return self._drop_damaged(install, item, error)
+            # The item was chosen under this limit, so it is what this limit would give, whichever it was built under.
+            generation.manifest.max_file_size = self.store.max_file_size
+            self.indexes[item] = generation
+        outdated, install.item = install.item, item
+        install.is_due, install.failure, install.failures = False, None, 0
+        if outdated and outdated != item and install.package.layout is Layout.CHECKOUT:
+            self._delete_if_unused(outdated)
+        return None
+
+    def _drop_damaged(self, install: Install, item: Path, error: Exception) -> None:
+        """The first time, it is built again without a word."""
+        usage.let_go(self._settings, item)
+        try:
+            if isinstance(error, DamagedIndexError):
+                discard(item)
+        except OSError as refusal:
+            error = refusal
+        if install.failures or isinstance(error, OSError):
+            self._fail(install, SyncError(f"its index cannot be opened: {error}", "Run `acdc-mcp prune`."))
+        else:
+            install.failures = 1
+
+    def _fail(self, install: Install, failure: SyncError) -> None:
+        install.retry_at = time.monotonic() + min(_FIRST_RETRY * 2 ** min(install.failures, 10), _LAST_RETRY)
+        install.failure, install.failures = failure, install.failures + 1
+
+    def _delete_if_unused(self, item: Path) -> None:
+        """Each edit of a checkout makes a new index, and they would pile up until the next `prune`."""
+        self._let_go_of_unused()
+        with suppress(OSError):
+            if usage.key_of(item) not in usage.leased(self._settings):
+                discard(item)
+
+    def _let_go_of_unused(self) -> None:
+        for item in self.indexes.keys() - {install.item for install in self.all.values()}:
+            del self.indexes[item]
+            usage.let_go(self._settings, item)

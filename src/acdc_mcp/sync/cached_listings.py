@@ -1,0 +1,129 @@
+"""The last listing of an entry, in a file that instances with the same entry and credentials share."""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import anyio
+from filelock import FileLock, Timeout
+
+from acdc_mcp.sources.forges.finder import Found
+from acdc_mcp.sources.scratch import make_private_folder
+from acdc_mcp.system import disk
+
+_FOLDER = ".lists"
+_KEPT_SECONDS = 7 * 24 * 3600
+"""How long the roster of a credential helper's earlier token stays. Some helpers make a new one every hour."""
+
+
+@dataclass(frozen=True)
+class CachedListing:
+    """Times are seconds since the epoch, and 0 for never."""
+
+    found: tuple[Found, ...] = ()
+    listed_at: float = 0.0
+    """When the last whole listing began."""
+    caveat: str = ""
+    error: str = ""
+    cure: str = ""
+    wait_until: float = 0.0
+    """The end of a rate limit. It binds every instance, while any other failure may be one instance's own."""
+
+    @property
+    def content(self) -> object:
+        """All but the times, to compare."""
+        return self.found, self.caveat, self.error, self.cure
+
+
+class RosterFile:
+    """Named by two digests: of the entry with its token, and of what a credential helper gave."""
+
+    def __init__(self, index_dir: Path, identity: str) -> None:
+        self._folder = index_dir / _FOLDER
+        self._stem = _digest(identity)
+        self._stamp: tuple[int, int, int] | None = None
+        # Asking a helper takes a process, so until that is done, its latest answer is assumed.
+        self._path = max(self._siblings(), key=_age_mark, default=self._path_for(""))
+
+    def switch_to(self, credential: str) -> bool:
+        """Whether that is another file."""
+        before, self._path = self._path, self._path_for(credential)
+        return before != self._path
+
+    def read_if_changed(self) -> CachedListing | None:
+        """A file that is missing or damaged reads as no news."""
+        with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
+            if (stamp := self._current_stamp()) != self._stamp:
+                self._stamp = stamp
+                return _parse(self._path.read_bytes())
+        return None
+
+    def write(self, roster: CachedListing) -> None:
+        """Only under the lock. If the disk will not take it, this process alone knows the list."""
+        with suppress(OSError):
+            draft = self._folder / f"{self._stem}.new"
+            with draft.open("w") as file:
+                json.dump(vars(roster), file)
+                file.flush()
+                os.fsync(file.fileno())
+            disk.replace(draft, self._path)
+            self._stamp = self._current_stamp()
+            for path in self._siblings():
+                if time.time() - _age_mark(path) > _KEPT_SECONDS:
+                    path.unlink()
+
+    @asynccontextmanager
+    async def locked(self, patience: float) -> AsyncIterator[None]:
+        """Keeps instances from listing at once. That only saves requests, so a stuck holder is not waited out."""
+        lock = FileLock(self._folder / f"{self._stem}.lock", thread_local=False)
+        with suppress(OSError), anyio.move_on_after(patience):
+            make_private_folder(self._folder)
+            while not lock.is_locked:
+                try:
+                    lock.acquire(blocking=False)
+                except Timeout:
+                    await anyio.sleep(0.2)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _path_for(self, credential: str) -> Path:
+        return self._folder / f"{self._stem}-{_digest(self._stem + credential) if credential else 'given'}.json"
+
+    def _siblings(self) -> list[Path]:
+        with suppress(OSError):
+            return list(self._folder.glob(f"{self._stem}-*.json"))
+        return []
+
+    def _current_stamp(self) -> tuple[int, int, int]:
+        file = self._path.stat()
+        return file.st_ino, file.st_mtime_ns, file.st_size
+
+
+def _age_mark(path: Path) -> float:
+    with suppress(OSError):
+        return path.stat().st_mtime
+    return 0
+
+
+def _digest(secret: str) -> str:
+    """It is slow and short, so that a file's name is of little use for guessing a password."""
+    return hashlib.pbkdf2_hmac("sha256", secret.encode(errors="backslashreplace"), b"acdc-mcp", 10_000, 8).hex()
+
+
+def _parse(data: bytes) -> CachedListing:
+    stored, blank = json.loads(data), CachedListing()
+    facts = {key: stored[key] for key in vars(blank) if key != "found"}
+    found = tuple(Found(*row) for row in stored["found"])
+    row_types = list(map(type, Found("")))
+    if any(type(facts[key]) is not type(getattr(blank, key)) for key in facts) or any(
+        list(map(type, row)) != row_types for row in found
+    ):
+        raise ValueError("a field has the wrong type")
+    return replace(blank, found=found, **facts)

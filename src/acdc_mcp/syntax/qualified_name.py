@@ -1,0 +1,84 @@
+"""Qualified names, in every language's spelling."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from acdc_mcp.syntax.definitions import Definition
+
+MAX_NAME_LENGTH = 500
+
+_SEPARATOR = re.compile(r"::|->|[.#\\/:]")
+_OPERATOR = re.compile(r"(?<![\w$])operator\b\s*(\(\)|[^\w\s(.:#][^(]*|\w[^(]*)")
+_SYMBOLIC_NAME = re.compile(r"(?:^|[.#]|::|\s)(\[\]=?|[-+*/%<>=!~&|^:?\\][-+*/%<>=!~&|^:?\\@]{0,5})$")
+_ARITY = re.compile(r"^&(?=.*/\d)|(?<=.)/\d+$")
+"""Elixir's, as in `&cast/4`."""
+_INNERMOST_BRACKETS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)")
+_GO_RECEIVER = re.compile(r"(?:^func\s*|^|(?<=\.))\((?:\w+\s+)?\*?([\w.]+)(?:\[[^\]]*\])?\)(?:\.|\s+)")
+_WORD = re.compile(r"~?[\w$](?:[\w$-]*[\w$])?[?!=]?")
+_PHP_VARIABLE = re.compile(r"\$\w+\??->|(?<=::)\$")
+_RAW_PREFIX = re.compile(r"\br#")
+"""Rust's, before a name that is a keyword."""
+_NOT_CONTAINERS = frozenset({"self", "Self", "this", "cls", "super", "crate", "prototype"})
+
+
+@dataclass(frozen=True)
+class QualifiedName:
+    qualifiers: tuple[str, ...]
+    name: str
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Reads `Session.send`, `Foo::bar`, `(*Engine).Run`, `struct page` and the like. Junk gives the name ""."""
+        text = _GO_RECEIVER.sub(r"\1.", _ARITY.sub("", text.strip()[:MAX_NAME_LENGTH]))
+        *qualifiers, name = split_name(_PHP_VARIABLE.sub("", text)) or ("",)
+        return cls(tuple(qualifier for qualifier in qualifiers if qualifier not in _NOT_CONTAINERS), name)
+
+    def matches(self, definition: Definition, path: str) -> bool:
+        """Whether the qualifiers end the container. Those left over must be among the path's parts, in order."""
+        if definition.name != self.name:
+            return False
+        container = tuple(definition.container.split(".")) if definition.container else ()
+        if self._matches_container(container, path):
+            return True
+        # Kotlin's callers write `Foo.create` for `Foo.Companion.create`, and a Lua module calls itself `M`.
+        is_unspoken = container[-1:] in (("Companion",), ("M",), ("_M",))
+        return is_unspoken and self._matches_container(container[:-1], path)
+
+    def _matches_container(self, container: tuple[str, ...], path: str) -> bool:
+        left_over = len(self.qualifiers) - len(container)
+        if left_over <= 0:
+            return container[-left_over:] == self.qualifiers
+        return self.qualifiers[left_over:] == container and _name_the_path(self.qualifiers[:left_over], path)
+
+
+def split_name(text: str) -> tuple[str, ...]:
+    """`Foo<T>::bar(int)` gives `Foo` and `bar`. Source and questions both pass through here, so that they agree."""
+    if text.isidentifier():
+        return (text,)
+    if operator := _OPERATOR.search(text):
+        spelling = " ".join(operator[1].split())
+        gap = " " if spelling[0].isalpha() else ""
+        return (*_words(text[: operator.start()].rpartition("::")[0]), f"operator{gap}{spelling}")
+    if symbolic := _SYMBOLIC_NAME.search(text):
+        return (*_words(text[: symbolic.start()]), symbolic[1])
+    return _words(text)
+
+
+def _words(text: str) -> tuple[str, ...]:
+    text, removed = _RAW_PREFIX.sub("", text), 1
+    while removed:
+        text, removed = _INNERMOST_BRACKETS.subn("", text)
+    # The last word of each part drops `struct`, `def`, `&mut` and return types.
+    parts = (_WORD.findall(part) for part in _SEPARATOR.split(text.partition("(")[0]))
+    return tuple(words[-1] for words in parts if words)
+
+
+def _name_the_path(qualifiers: tuple[str, ...], path: str) -> bool:
+    """Parts may be skipped, since `tokio::sync::Mutex` lies in `tokio/src/sync/mutex.rs`."""
+    parts = iter(re.split(r"[/.]", _fold(path.rpartition(".")[0] or path)))
+    return all(_fold(qualifier) in parts for qualifier in qualifiers)
+
+
+def _fold(text: str) -> str:
+    return text.lower().replace("-", "").replace("_", "")
