@@ -33,8 +33,8 @@ def test_settings():
 
 @pytest.mark.parametrize("tool", TOOLS)
 def test_tool_arguments(tool):
-    fields = TOOLS[tool].model_fields.items()
-    expected = [(name, "required" if field.is_required() else str(field.default).lower()) for name, field in fields]
+    fields = TOOLS[tool].arguments().items()
+    expected = [(name, "required" if field.is_required else str(field.default).lower()) for name, field in fields]
     page = "versions.md" if tool in ("compare_versions", "search_history") else "tools.md"
     assert rows(section(page, f"`{tool}`"), 2) == expected
 

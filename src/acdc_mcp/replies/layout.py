@@ -65,7 +65,7 @@ def window(line: Line, width: int) -> Line:
     matched = printable(text[first:last])
     after = printable(text[last:end]) + ("…" if end < len(text) else "")
     span = (len(before), len(before) + len(matched)) if line.match else None
-    return Line(line.number, before + matched + after, span, printable(line.label)[: 2 * width])
+    return line._replace(text=before + matched + after, match=span, label=printable(line.label)[: 2 * width])
 
 
 def line_text(line: Line) -> str:
@@ -129,7 +129,8 @@ class Layout:
 def lay_out(hits: Sequence[Hit], room: int) -> Layout:
     """Gives every hit its best excerpt, and then each in turn one more, while there is room."""
     room -= size(_CUT_NOTE) + size(_SHORTENED_NOTE) + 12
-    firsts = [next(hit.excerpts, []) for hit in hits]
+    excerpts = {id(hit): iter(hit.excerpts) for hit in hits}
+    firsts = [next(excerpts[id(hit)], []) for hit in hits]
     for shape in _SHAPES:
         shown, left = _place_firsts(hits, firsts, shape, room)
         if len(shown) == len(hits):
@@ -139,7 +140,7 @@ def lay_out(hits: Sequence[Hit], room: int) -> Layout:
     growing = [each for each in shown if each.more_from is None]
     while growing:
         for each in list(growing):
-            excerpt = next(each.hit.excerpts, None)
+            excerpt = next(excerpts[id(each.hit)], None)
             cost = each.take(excerpt, shape, left) if excerpt else None
             if cost is None:
                 each.more_from = next((line.number for line in excerpt or () if line.match), None)

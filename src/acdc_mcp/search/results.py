@@ -14,6 +14,10 @@ class Line(NamedTuple):
     """The characters that matched, or None for a line of context."""
     label: str = ""
     """For a definition: its kind, container and lines."""
+    certain: bool | None = None
+    """For a use of a name: whether it surely means the definition that was asked about."""
+    distance: int | None = None
+    """For a dependant of a change: the steps from caller to caller that lead to it."""
 
 
 Excerpt = list[Line]
@@ -25,8 +29,8 @@ class Hit:
     repo: str
     path: str
     is_utf8: bool
-    excerpts: Iterator[Excerpt]
-    """Best first. They are found on demand, since only a front knows how many fit."""
+    excerpts: Iterable[Excerpt]
+    """Best first."""
     signals: Mapping[str, float] = field(default_factory=dict)
     doc: int = -1
     also_in: tuple[str, ...] = ()

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 import anyio
@@ -20,6 +21,7 @@ from acdc_mcp.sync.repository_list import RepositoryList, cached_repositories
 from acdc_mcp.sync.updater import sync_briefly, sync_once
 from acdc_mcp.terminal import output, status_table
 from acdc_mcp.terminal.progress import SyncDisplay
+from acdc_mcp.tools.arguments.list_repos import ListRepos
 
 if TYPE_CHECKING:
     from acdc_mcp.library.catalog import Library
@@ -80,10 +82,10 @@ def ask(settings: Settings, asked: "Tool", *, as_json: bool, explain: bool = Fal
     return 2 if request.has_unsearched or listed.notes else 1
 
 
-def status(settings: Settings, asked: "Tool", *, as_json: bool) -> int:
+def status(settings: Settings, asked: ListRepos, *, as_json: bool) -> int:
     """It reaches no remote unless it is asked to refresh."""
     logging.disable()
-    arguments = asked.model_dump()
+    arguments = asdict(asked)
     listed = _repositories(settings, only_usable=False)
     if arguments.get("refresh"):
         with output.spinner("Listing repositories"):
@@ -91,7 +93,7 @@ def status(settings: Settings, asked: "Tool", *, as_json: bool) -> int:
         with _library(settings, listed) as library:
             _sync(settings, _among(listed, _selected(library, arguments["repo"])))
     if arguments.get("versions"):
-        return ask(settings, asked.model_copy(update={"refresh": False}), as_json=as_json)
+        return ask(settings, replace(asked, refresh=False), as_json=as_json)
     with _library(settings, RepositoryList(listed.current)) as library:
         request = _settled(library)
         reports = request.reports(arguments["repo"])[arguments.get("offset", 0) :]

@@ -86,13 +86,19 @@ def _explanation(signals: Mapping[str, float]) -> str:
 def reply_as_json(reply: "Reply", explain: bool) -> None:
     hits = []
     for shown in reply.hits or ():
-        lines = [{"number": n, "text": line.text, "match": bool(line.match)} for n, line in sorted(shown.lines.items())]
+        lines = [_line_facts(line) for _, line in sorted(shown.lines.items())]
         hit = shown.hit
         facts = {"repo": hit.repo, "path": hit.path, "utf8": hit.is_utf8, "lines": lines, "more_from": shown.more_from}
         facts |= {"also_in": hit.also_in} if hit.also_in else {}
         hits.append({**facts, "signals": hit.signals} if explain else facts)
     notes = [note.removeprefix("Note: ") for note in reply.notes]
     print_json({**reply.facts, "notes": notes, **({} if reply.hits is None else {"hits": hits})})
+
+
+def _line_facts(line: "Line") -> dict[str, Any]:
+    optional = {"label": line.label or None, "certain": line.certain, "distance": line.distance}
+    facts = {"number": line.number, "text": line.text, "match": bool(line.match)}
+    return facts | {key: value for key, value in optional.items() if value is not None}
 
 
 def pruned(entries: Sequence[Pruned], dry_run: bool) -> None:

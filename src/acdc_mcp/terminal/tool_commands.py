@@ -1,13 +1,13 @@
 """A command for each tool, with a flag for each field of the tool's model."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import click
 
 from acdc_mcp.terminal.setting_flags import given_settings, with_settings
-
-if TYPE_CHECKING:
-    from pydantic.fields import FieldInfo
+from acdc_mcp.tools import TOOLS
+from acdc_mcp.tools.arguments.list_repos import ListRepos
+from acdc_mcp.tools.arguments.tool import Argument
 
 
 class ToolCommand(NamedTuple):
@@ -37,8 +37,6 @@ _SETTINGS = "If the settings name nothing to search, it uses all of the cache."
 
 def tool_command(name: str) -> click.Command | None:
     """A tool's own name, which replies use, is a command too. None if the name is neither."""
-    from acdc_mcp.tools import TOOLS
-
     by_tool = {each.tool: each for each in TOOL_COMMANDS.values()}
     wanted = TOOL_COMMANDS.get(name) or by_tool.get(name) or ToolCommand(name)
     if wanted.tool not in TOOLS:
@@ -50,15 +48,15 @@ def tool_command(name: str) -> click.Command | None:
         from acdc_mcp.terminal import commands
 
         asked = tool.check(_merged(given, wanted.positional))
-        if is_status:
+        if isinstance(asked, ListRepos):
             return commands.status(given_settings(), asked, as_json=as_json)
         return commands.ask(given_settings(), asked, as_json=as_json, explain=explain)
 
     parameters: list[click.Parameter] = [
-        click.Argument([f"bare_{each}"], required=False, type=_text, metavar=_metavar(each, tool.model_fields[each]))
+        click.Argument([f"bare_{each}"], required=False, type=_text, metavar=_metavar(each, tool.arguments()[each]))
         for each in wanted.positional
     ]
-    parameters += (_flag(each, field) for each, field in tool.model_fields.items())
+    parameters += (_flag(each, field) for each, field in tool.arguments().items())
     if tool.tool == "search_code":
         parameters.append(click.Option(["--explain"], is_flag=True, help="Show what each signal gave each hit."))
     parameters.append(click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."))
@@ -75,26 +73,25 @@ def _text(typed: str) -> str:
     return click.format_filename(typed)
 
 
-def _metavar(name: str, field: "FieldInfo") -> str:
-    return name.upper() if field.is_required() else f"[{name.upper()}]"
+def _metavar(name: str, field: Argument) -> str:
+    return name.upper() if field.is_required else f"[{name.upper()}]"
 
 
-def _flag(name: str, field: "FieldInfo") -> click.Option:
+def _flag(name: str, field: Argument) -> click.Option:
     """It only collects text. The tool checks it, so that both fronts give the same answer."""
     flag = name.replace("_", "-")
-    if field.annotation is bool:
-        spelling = f"--{flag}/--no-{flag}" if field.default else f"--{flag}"
-        return click.Option([spelling, name], is_flag=True, default=field.default, help=field.description)
-    choices = [str(each) for each in get_args(field.annotation)]
+    if isinstance(field.default, bool):
+        return click.Option([f"--{flag}", name], is_flag=True, help=field.description)
+    choices = field.choices
 
     def complete(context: click.Context, option: click.Parameter, start: str) -> list[str]:
         return [each for each in (_cached_names() if name == "repo" else choices) if each.startswith(start)]
 
-    default = f" Default: {field.default}." if field.default and not field.is_required() else ""
+    default = f" Default: {field.default}." if field.default and not field.is_required else ""
     return click.Option(
         [f"--{flag}", name],
         type=_text,
-        metavar="|".join(choices) or ("N" if field.annotation is int else "TEXT"),
+        metavar="|".join(choices) or ("N" if isinstance(field.default, int) else "TEXT"),
         help=f"{field.description}{default}",
         shell_complete=complete,
     )

@@ -1,13 +1,16 @@
-"""The tools that both fronts offer. Each module describes one, and joins the library, a search and a reply for it."""
+"""The tools that both fronts offer.
 
-from acdc_mcp.tools.compare_versions import CompareVersions
-from acdc_mcp.tools.find_symbol import FindSymbol
-from acdc_mcp.tools.list_files import ListFiles
-from acdc_mcp.tools.list_repos import ListRepos
-from acdc_mcp.tools.read_file import ReadFile
-from acdc_mcp.tools.search_code import SearchCode
-from acdc_mcp.tools.search_history import SearchHistory
-from acdc_mcp.tools.tool import Tool
+`arguments/<tool>.py` describes a tool, and `<tool>.py` answers it in three steps: select, search, render.
+"""
+
+from acdc_mcp.tools.arguments.compare_versions import CompareVersions
+from acdc_mcp.tools.arguments.find_symbol import FindSymbol
+from acdc_mcp.tools.arguments.list_files import ListFiles
+from acdc_mcp.tools.arguments.list_repos import ListRepos
+from acdc_mcp.tools.arguments.read_file import ReadFile
+from acdc_mcp.tools.arguments.search_code import SearchCode
+from acdc_mcp.tools.arguments.search_history import SearchHistory
+from acdc_mcp.tools.arguments.tool import Tool
 
 __all__ = ["INSTRUCTIONS", "TOOLS", "Tool"]
 

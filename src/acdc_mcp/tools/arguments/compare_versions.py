@@ -1,0 +1,26 @@
+"""The arguments of `compare_versions`."""
+
+from dataclasses import dataclass
+
+from acdc_mcp.tools.arguments.tool import (
+    PROJECT,
+    Tool,
+    number_field,
+    text_field,
+)
+
+
+@dataclass(frozen=True)
+class CompareVersions(Tool):
+    tool = "compare_versions"
+    description = (
+        "Shows what changed between two tags, branches, commits or package versions, or in a workspace since HEAD: "
+        "the definitions that were removed, added, moved, given a new signature or changed inside. For one file or a "
+        "`symbol`, the unified diff."
+    )
+    repo: str = text_field(PROJECT)
+    base: str = text_field("The older version. Default: head's parent; a workspace's HEAD.")
+    head: str = text_field("The newer version. Default: what is indexed, or on disk.")
+    path: str = text_field("A folder, glob or file.")
+    symbol: str = text_field("Only this definition.")
+    offset: int = number_field(0, "Files, or lines of a diff, to skip.")

@@ -1,0 +1,22 @@
+"""The arguments of `list_files`."""
+
+from dataclasses import dataclass
+
+from acdc_mcp.tools.arguments.tool import (
+    ONE_REPO,
+    Tool,
+    number_field,
+    text_field,
+)
+
+
+@dataclass(frozen=True)
+class ListFiles(Tool):
+    tool = "list_files"
+    description = (
+        "Lists a folder, or the files that match a glob in all repositories. For one file, gives its outline: each "
+        "definition or heading with its lines, for far less than reading it."
+    )
+    repo: str = text_field(ONE_REPO)
+    path: str = text_field("A folder, a glob such as *.proto, or a file. Default: the top.")
+    offset: int = number_field(0, "Entries to skip.")

@@ -1,0 +1,21 @@
+"""The arguments of `list_repos`."""
+
+from dataclasses import dataclass
+
+from acdc_mcp.tools.arguments.tool import (
+    ANY_REPO,
+    Tool,
+    number_field,
+    switch_field,
+    text_field,
+)
+
+
+@dataclass(frozen=True)
+class ListRepos(Tool):
+    tool = "list_repos"
+    description = "Lists what can be searched, with each name's state, commit, and last error with its cure."
+    repo: str = text_field(ANY_REPO)
+    offset: int = number_field(0, "Rows to skip.")
+    refresh: bool = switch_field("Check the remotes for new commits now.")
+    versions: bool = switch_field("List one repository's tags and branches.")

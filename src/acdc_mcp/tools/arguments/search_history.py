@@ -1,0 +1,26 @@
+"""The arguments of `search_history`."""
+
+from dataclasses import dataclass
+
+from acdc_mcp.tools.arguments.tool import (
+    PROJECT,
+    Tool,
+    number_field,
+    text_field,
+)
+
+
+@dataclass(frozen=True)
+class SearchHistory(Tool):
+    tool = "search_history"
+    description = (
+        "Finds commits, newest first, each with the first tag that holds it: by message, path, text added or removed, "
+        "or a definition changed. To see one, pass its hash to compare_versions as `head`."
+    )
+    repo: str = text_field(f"{PROJECT} name@ref starts there.")
+    query: str = text_field("Words in the message.")
+    text: str = text_field("Exact text added or removed, as git log -S.")
+    path: str = text_field("A folder, glob or file. Speeds up `text`.")
+    symbol: str = text_field("A definition, also one that is gone.")
+    limit: int = number_field(10, "Commits to show.", 1, 100)
+    offset: int = number_field(0, "Commits to skip.")
