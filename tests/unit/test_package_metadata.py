@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from support.fuzz import seeded
 
 from acdc_mcp.packages.ecosystems.projects import discover, manifests_among
+from acdc_mcp.replies.notes import word
 
 _INFO = ".venv/lib/python3.12/site-packages/a-1.dist-info"
 SOUND = {
@@ -63,4 +64,4 @@ def test_broken_metadata_raises_nothing_and_names_nothing_unsafe(edits, tmp_path
     for package in survey.packages:
         assert re.fullmatch(r"pkg:\w+/[\w@.~+!/-]+", str(package.name))
         assert package.location.is_relative_to(tmp_path)
-    assert all(str(gap).isprintable() for gap in survey.gaps)
+    assert all(word(gap).isprintable() for gap in survey.gaps)

@@ -4,7 +4,7 @@ import os
 import random
 import threading
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -12,7 +12,8 @@ from pathlib import Path
 
 from acdc_mcp.index.folder import DamagedIndexError
 from acdc_mcp.index.generation import Generation, open_generation
-from acdc_mcp.packages.ecosystems.installed import Gap, Layout, Package
+from acdc_mcp.notes.packages import Gap
+from acdc_mcp.packages.ecosystems.installed import Layout, Package
 from acdc_mcp.packages.ecosystems.projects import discover
 from acdc_mcp.packages.ecosystems.survey import Survey
 from acdc_mcp.packages.store import PackageStore, Stored
@@ -32,18 +33,27 @@ Manifests = Mapping[Path, frozenset[str]]
 
 @dataclass(eq=False)
 class Install:
+    """It is fresh when its index was made from files with the stamp that they have now. Nothing else decides that:
+    a survey, a file event and the sweep are only occasions to take the stamp again."""
+
     package: Package
     stamp: str = ""
     """Of its files at the last look."""
+    indexed_stamp: str | None = None
+    is_settled: bool = True
+    """False while the stamp may be behind the files, so that the next look takes it again."""
     size: int = 0
     folders: tuple[str, ...] = ()
     item: Path | None = None
     """Its index, which goes on serving after a change until the next one is ready."""
-    is_due: bool = True
     is_with_worker: bool = False
     failure: SyncError | None = None
     failures: int = 0
     retry_at: float = 0.0
+
+    @property
+    def is_due(self) -> bool:
+        return self.stamp != self.indexed_stamp
 
 
 class Installs:
@@ -59,7 +69,6 @@ class Installs:
         self._settings = settings
         self._manifests: Manifests = {}
         self._survey: Survey | None = None
-        self._suspects: set[Install] = set()
         self._unswept: list[Install] = []
 
     @property
@@ -89,10 +98,10 @@ class Installs:
         self._unswept = list(self.all.values())
         return None
 
-    def check(self, installs: Collection[Install]) -> bool:
+    def check(self, installs: Set[Install]) -> bool:
         """Looks at these, and at those that were changing at the last look. True if any has changed."""
         with self.lock:
-            current = [each for each in {*installs, *self._suspects} if self.all.get(each.package) is each]
+            current = [each for each in self.all.values() if each in installs or not each.is_settled]
             if has_changed := self._check(current):
                 self._discover()  # a changed file may be the one that gives its name or version
                 self._check([each for each in self.all.values() if not each.stamp])
@@ -106,11 +115,9 @@ class Installs:
 
     def _check(self, installs: Sequence[Install]) -> bool:
         """Whether any has changed."""
-        self._suspects = {each for each in self._suspects.difference(installs) if each.package in self.all}
         changed = [install for install in installs if self._has_changed(install)]
         items = cache(self.store.items)
         for install in changed:
-            install.is_due = True
             if item := self.store.known_item(items(), install.package.name, install.stamp):
                 self._attach(install, item)
         if changed:
@@ -124,13 +131,13 @@ class Installs:
         except (SyncError, OSError):
             # The worker meets the same trouble if it lasts, and reports it.
             was_readable, install.stamp = install.stamp != "unreadable", "unreadable"
+            install.is_settled = True
             return was_readable
-        if not scan.is_settled:
-            self._suspects.add(install)
+        install.is_settled = scan.is_settled
         index = self.indexes.get(install.item) if install.item else None
         if install.item and not (index and all(file.is_untouched() for file in index.files)):
             self.indexes.pop(install.item, None)
-            install.item, install.stamp = None, ""
+            install.item, install.stamp, install.indexed_stamp = None, "", None
         if scan.stamp == install.stamp:
             return False
         install.stamp, install.size, install.folders, install.retry_at = scan.stamp, scan.size, scan.folders, 0.0
@@ -162,10 +169,9 @@ class Installs:
                 if isinstance(outcome, SyncError):
                     self._fail(install, outcome)
                     continue
-                self._attach(install, outcome.item)
                 if install.stamp != outcome.stamp:  # it changed between our look and the worker's
-                    install.stamp = outcome.stamp
-                    self._suspects.add(install)
+                    install.stamp, install.is_settled = outcome.stamp, False
+                self._attach(install, outcome.item)
             self.changes += 1
             self._let_go_of_unused()
 
@@ -181,7 +187,7 @@ class Installs:
             generation.manifest.max_file_size = self.store.max_file_size
             self.indexes[item] = generation
         outdated, install.item = install.item, item
-        install.is_due, install.failure, install.failures = False, None, 0
+        install.indexed_stamp, install.failure, install.failures = install.stamp, None, 0
         if outdated and outdated != item and install.package.layout is Layout.CHECKOUT:
             self._delete_if_unused(outdated)
         return None

@@ -1,17 +1,18 @@
 """Turns installs into entries. Equal installs are one entry, and unequal ones of one version get distinct names."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from acdc_mcp.names import Name
+from acdc_mcp.notes import Note
+from acdc_mcp.notes.packages import MoreGaps, MoreUnusualInstalls, Origin, UnusualInstall
 from acdc_mcp.packages.ecosystems.package_files import source_of
 from acdc_mcp.packages.installs import Install, Installs
 from acdc_mcp.printable import printable
 from acdc_mcp.sources.entries import Entry, Listing, State
 
 _MOST_REMARKS_A_KIND = 10
-_UNREAD = "Some installed packages cannot be read, and were not searched. list_repos names them, with the cure."
 
 
 def listing_of(installs: Installs) -> Listing:
@@ -25,15 +26,12 @@ def listing_of(installs: Installs) -> Listing:
             first = same[0]
             own_name = name if same is copies[0] else _told_apart(name, first.item)
             entries.append(_entry(own_name, same, installs))
-            if copies[1:] or first.package.origin:
-                facts = filter(None, (str(own_name), first.package.origin, f"at {first.package.location}"))
-                unusual.append(printable(", ".join(facts)))
-    gaps = sorted(installs.gaps, key=lambda gap: not gap.is_installed)
-    remarks = [
-        *_first(map(str, gaps), "problems with packages"),
-        *_first(map("Installed: {}.".format, unusual), "such"),
-    ]
-    return Listing(entries, [_UNREAD] if gaps and gaps[0].is_installed else [], remarks)
+            package = first.package
+            if copies[1:] or package.origin not in (Origin.REGISTRY, Origin.TOOLCHAIN):
+                place, detail = printable(str(package.location)), printable(package.origin_detail)
+                unusual.append(UnusualInstall(str(own_name), place, package.origin, detail))
+    remarks = [*_first(list(installs.gaps), MoreGaps), *_first(unusual, MoreUnusualInstalls)]
+    return Listing(entries, remarks=remarks)
 
 
 def _told_apart(name: Name, item: Path | None) -> Name:
@@ -41,11 +39,9 @@ def _told_apart(name: Name, item: Path | None) -> Name:
     return name._replace(version=f"{name.version}+{item.name[-6:] if item else 'new'}")
 
 
-def _first(remarks: Iterable[str], noun: str) -> Iterator[str]:
-    every = list(remarks)
-    yield from every[:_MOST_REMARKS_A_KIND]
-    if rest := every[_MOST_REMARKS_A_KIND:]:
-        yield f"There are {len(rest)} more {noun}. Give one sub-project as the workspace to see its own."
+def _first(notes: Sequence[Note], more: Callable[[int], Note]) -> list[Note]:
+    rest = notes[_MOST_REMARKS_A_KIND:]
+    return [*notes[:_MOST_REMARKS_A_KIND], more(len(rest))] if rest else list(notes)
 
 
 def _entry(name: Name, same: Sequence[Install], installs: Installs) -> Entry:

@@ -12,6 +12,7 @@ from anyio.from_thread import BlockingPortal
 
 from acdc_mcp.library.collections.workspaces import Workspaces
 from acdc_mcp.logs import get_logger
+from acdc_mcp.notes.packages import SurveyFailed
 from acdc_mcp.packages.ecosystems.projects import manifests_among
 from acdc_mcp.packages.events import touched_installs
 from acdc_mcp.packages.installs import Install, Installs, Manifests
@@ -83,7 +84,7 @@ class Packages(Collection):
             except Exception as error:
                 get_logger().warning("following the installed packages failed", exc_info=True)
                 cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
-                note = f"Installed packages may be missing or out of date: {as_sync_error(cause).reason}."
+                note = SurveyFailed(as_sync_error(cause).reason)
                 self._show(replace(self._listing, notes=[note]), self._manifests)
                 await anyio.sleep(_RETRY_SECONDS)
                 self._installs.reset()
@@ -112,7 +113,7 @@ class Packages(Collection):
         manifests = self._manifests
         if manifests is not self._surveyed or self._is_survey_outdated():
             installs.survey(manifests)
-        installs.check([self._touched.popleft() for _ in range(len(self._touched))])
+        installs.check({self._touched.popleft() for _ in range(len(self._touched))})
         self._sweep()
         self._publish(manifests)
 
@@ -127,7 +128,7 @@ class Packages(Collection):
     def _sweep(self) -> None:
         self._sweep_at = max(self._sweep_at, time.monotonic() - _TICK_SECONDS)
         while (started := time.monotonic()) > self._sweep_at and (install := self._installs.next_to_sweep()):
-            if self._installs.check([install]):
+            if self._installs.check({install}):
                 break  # that was work, and no idle look
             self._sweep_at += (time.monotonic() - started) / _IDLE_SHARE
 

@@ -1,6 +1,6 @@
 """The packages that a project has installed, found by reading what its package managers left on disk.
 
-`projects` walks the projects, and one module for each ecosystem reports `installed.Package`s to a `survey.Survey`.
+`projects` has the table of ecosystems, and one module for each reports `installed.Package`s to a `survey.Survey`.
 `package_files` then lists and reads each package. Nothing here runs a package manager, or writes.
 
 A workspace may be hostile, and so may every path that its links and manifests spell. A folder outside it is read only

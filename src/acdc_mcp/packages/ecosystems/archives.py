@@ -15,14 +15,14 @@ from acdc_mcp.printable import path_bytes, printable_path
 from acdc_mcp.sources.source import SourceFile
 
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-"""Yarn writes no others, and Python unpacks the others without a bound on memory."""
+"""Package managers write no others, and Python unpacks the others without a bound on memory."""
 
 
 @dataclass(frozen=True)
 class Archive:
     file: Path
     folder: str
-    """Where in the zip the package is."""
+    """Where in the zip the package is, with a slash at the end. Empty for all of it."""
     revision: str = ""
 
     def changes_since(self, revision: str) -> set[str] | None:
@@ -32,8 +32,9 @@ class Archive:
         found = {}
         with _opened(self.file) as archive:
             for member in archive.infolist():
-                inside = member.filename.removeprefix(f"{self.folder}/")
-                if inside != member.filename and all(part[:1] not in ("", ".") for part in inside.split("/")):
+                inside = member.filename.removeprefix(self.folder)
+                is_inside = member.filename.startswith(self.folder)
+                if is_inside and all(part[:1] not in ("", ".") for part in inside.split("/")):
                     path, skipped_as = printable_path(inside.encode()), _skipped_as(member, max_file_size)
                     found[path] = SourceFile(path, member.filename.encode(), member.file_size, skipped_as)
         return [found[path] for path in sorted(found) if among is None or path in among]
@@ -49,7 +50,7 @@ class Archive:
 
     def open(self, path: str) -> IO[bytes]:
         with _opened(self.file) as archive:  # the file stays open until the member is closed
-            return _member(archive, f"{self.folder}/{path_bytes(path).decode()}")
+            return _member(archive, self.folder + path_bytes(path).decode())
 
 
 def read_member(file: Path, name: str) -> bytes:
@@ -75,4 +76,4 @@ def _opened(file: Path) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(file) as archive:
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, OverflowError) as error:
-        raise OSError(0, "its zip file is damaged, or is not one of Yarn's") from error
+        raise OSError(0, "its zip file is damaged, or is compressed in an unusual way") from error

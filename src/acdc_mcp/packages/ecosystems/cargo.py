@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from acdc_mcp.names import Name
+from acdc_mcp.notes.packages import NoLockFile, Origin
 from acdc_mcp.packages.ecosystems.installed import Layout, Package
 from acdc_mcp.packages.ecosystems.survey import Survey, package_name, reached, real, table, tables
 
@@ -17,13 +18,13 @@ _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
     caches = _Caches(survey)
     for project in projects:
-        with survey.reading(project / "Cargo.toml", "Mend it"):
+        with survey.reading(project / "Cargo.toml"):
             _follow_paths(survey, project)
         if survey.exists(lock := project / "Cargo.lock"):
-            with survey.reading(lock, "Run `cargo generate-lockfile` there"):
+            with survey.reading(lock, "cargo generate-lockfile"):
                 _read_lock(survey, lock, caches)
         elif project in survey.roots and not any(each in projects for each in project.parents):
-            survey.lacks(f"{project} has no Cargo.lock", "Run `cargo fetch` there")
+            survey.lacks(NoLockFile(str(project), "Cargo.lock", "cargo fetch"))
 
 
 def _read_lock(survey: Survey, lock: Path, caches: "_Caches") -> None:
@@ -37,8 +38,8 @@ def _read_lock(survey: Survey, lock: Path, caches: "_Caches") -> None:
                 caches.from_git(name, commit) if commit else caches.from_registry(name, locked.get("checksum"))
             )
             if folder:
-                origin = f"from commit {commit[:12]}" if commit else ""
-                survey.add(Package(name, folder, without=("target",), origin=origin))
+                origin = Origin.GIT if commit else Origin.REGISTRY
+                survey.add(Package(name, folder, without=("target",), origin=origin, origin_detail=commit[:12]))
             else:
                 missing.append(f"{name.short} {name.version}")
     survey.lacks_locked(lock, missing, "cargo fetch")
@@ -115,7 +116,7 @@ def _follow_paths(survey: Survey, project: Path) -> None:
                 continue
             name = _name_at(survey, folder)
             if name and name.short == crate:
-                survey.add(Package(name, folder, Layout.CHECKOUT, without=("target",), origin="by path"))
+                survey.add(Package(name, folder, Layout.CHECKOUT, without=("target",), origin=Origin.FOLDER))
                 waiting.append(folder)
             else:
                 survey.refuses(f"pkg:cargo/{crate}", folder)

@@ -3,10 +3,12 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import platformdirs
 
+from acdc_mcp.notes.packages import OldGoModule, Origin
 from acdc_mcp.packages.ecosystems.go_mod import ModFile, Module, parse_mod_file, parse_vendor_list, version_order
 from acdc_mcp.packages.ecosystems.installed import Layout, Package
 from acdc_mcp.packages.ecosystems.survey import Survey, package_name, reached, real
@@ -18,13 +20,13 @@ _LISTS_ALL_SINCE = version_order("1.17")
 def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
     """The modules that a `go.work` uses are built together, with one version of each dependency."""
     for project in projects:
-        with survey.reading(file := project / "go.work", "Mend it"):
+        with survey.reading(file := project / "go.work"):
             if (text := survey.text(file)) is not None:
                 work = parse_mod_file(text)
                 members = [reached(project, folder) for folder in work.uses]
                 _read_build(survey, file, [each for each in members if survey.is_new("go", each)], work)
     for project in projects:
-        with survey.reading(file := project / "go.mod", "Mend it"):
+        with survey.reading(file := project / "go.mod"):
             if survey.exists(file) and survey.is_new("go", project):
                 _read_build(survey, file, [project], ModFile())
 
@@ -35,10 +37,7 @@ def _read_build(survey: Survey, file: Path, members: Sequence[Path], work: ModFi
         if file.name == "go.work":
             _add_folder(survey, Module(mod.module or folder.name), folder)
         if mod.requires and version_order(mod.go) < _LISTS_ALL_SINCE:
-            survey.lacks(
-                f"{folder / 'go.mod'} is for Go before 1.17, and may not list all indirect dependencies",
-                "Run `go mod tidy -go=1.17` there",
-            )
+            survey.lacks(OldGoModule(str(folder / "go.mod")))
     if (vendored := survey.text(file.parent / "vendor/modules.txt")) is not None:
         _read_vendor(survey, file.parent / "vendor", parse_vendor_list(vendored))
         return
@@ -49,7 +48,7 @@ def _read_build(survey: Survey, file: Path, members: Sequence[Path], work: ModFi
     cache, missing = _module_cache(survey), []
     for required in newest.values():
         declared_in, used = _after_replacing(required, [(file.parent, work), *mods.items()])
-        with survey.reading(file, "Mend it"):
+        with survey.reading(file):
             if not used.version:
                 _add_folder(survey, required, reached(declared_in, used.path))
             elif not _add_cached(survey, cache, required, used):
@@ -69,7 +68,7 @@ def _add_cached(survey: Survey, cache: Path, required: Module, used: Module) -> 
     folder = cache / re.sub("[A-Z]", lambda capital: f"!{capital[0].lower()}", f"{used.path}@{used.version}")
     if not (folder.is_dir() or survey.exists(folder)):
         return False
-    survey.add(Package(name, real(folder), origin=_origin(required, used)))
+    survey.add(_with_origin(Package(name, real(folder)), required, used))
     return True
 
 
@@ -78,7 +77,7 @@ def _add_folder(survey: Survey, required: Module, folder: Path) -> None:
         return
     if parse_mod_file(survey.text(folder / "go.mod") or "").module == required.path:
         name = package_name("golang", *required)
-        survey.add(Package(name, folder, Layout.CHECKOUT, without=("vendor",), origin="from a folder"))
+        survey.add(Package(name, folder, Layout.CHECKOUT, without=("vendor",), origin=Origin.FOLDER))
     else:
         survey.refuses(f"pkg:golang/{required.path}", folder)
 
@@ -94,16 +93,18 @@ def _read_vendor(survey: Survey, vendor: Path, modules: dict[Module, Module]) ->
         elif folder.is_dir() or survey.exists(folder):
             prefix = f"{required.path}/"
             inner = tuple(each.path.removeprefix(prefix) for each in modules if each.path.startswith(prefix))
-            survey.add(Package(name, folder, without=inner, origin=_origin(required, used)))
+            survey.add(_with_origin(Package(name, folder, without=inner), required, used))
         else:
             missing.append(f"{required.path} {required.version}")
     survey.lacks_locked(vendor / "modules.txt", missing, "go mod vendor")
 
 
-def _origin(required: Module, used: Module) -> str:
+def _with_origin(package: Package, required: Module, used: Module) -> Package:
     if not used.version:
-        return "from a folder"
-    return f"in place of {required.path}" if used.path != required.path else ""
+        return replace(package, origin=Origin.FOLDER)
+    if used.path != required.path:
+        return replace(package, origin=Origin.REPLACEMENT, origin_detail=required.path)
+    return package
 
 
 def _module_cache(survey: Survey) -> Path:

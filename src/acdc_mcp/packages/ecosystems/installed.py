@@ -5,6 +5,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from acdc_mcp.names import Name
+from acdc_mcp.notes.packages import Origin
 
 
 class Layout(Enum):
@@ -24,21 +25,16 @@ class Package:
     """The folder or zip file that holds it, with no link in the path."""
     layout: Layout = Layout.COPY
     only: tuple[str, ...] = ()
-    """The files and folders in `location` that are this package's, where it has not all of them."""
+    """The files and folders in `location` that are this package's, where it has not all of them.
+
+    For a zip file it is at most one folder, from which the package's paths then start.
+    """
     without: tuple[str, ...] = ()
     """Folders in `location` that are other packages'."""
-    origin: str = ""
-    """How it was installed, where its version does not tell what it holds: "from git"."""
+    origin: Origin = Origin.REGISTRY
+    origin_detail: str = ""
+    """The commit that it is from, or the module that it replaces."""
 
 
-@dataclass(frozen=True)
-class Gap:
-    """Something that a project depends on, and that cannot be searched."""
-
-    cause: str
-    cure: str
-    is_installed: bool
-    """Whether it may be there, so that a search of all installed packages is incomplete without it."""
-
-    def __str__(self) -> str:
-        return f"{self.cause}. {self.cure}."
+View = dict[str, list[Package | Path]]
+"""What code can import, by the name that it uses. A path is a workspace's own folder."""

@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.ecosystems import npm_locks, plug_n_play
 from acdc_mcp.packages.ecosystems.installed import Layout, Package
-from acdc_mcp.packages.ecosystems.survey import Survey, package_name, real, table
+from acdc_mcp.packages.ecosystems.survey import MetadataError, Survey, package_name, real, table
 
 MANIFESTS = ("package.json",)
-_REINSTALL = "Install the project's packages again"
 
 
 def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
@@ -20,7 +20,7 @@ def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
     installed = {name.removeprefix("pkg:npm/") for name in names if name.startswith("pkg:npm/")}
     for project in projects:
         if not npm_locks.check_lock(survey, project, installed) and project in survey.roots:
-            with survey.reading(project / "package.json", "Mend it"):
+            with survey.reading(project / "package.json"):
                 manifest = survey.json(project / "package.json")
                 if not installed and not survey.exists(project / "node_modules"):
                     declared = [*table(manifest, "dependencies"), *table(manifest, "devDependencies")]
@@ -37,9 +37,9 @@ def _read_tree(survey: Survey, project: Path) -> None:
         if modules.name != "node_modules" and not modules.is_relative_to(project):
             survey.refuses(str(link), modules)
             continue
-        with survey.reading(modules, _REINSTALL):
+        with survey.reading(modules):
             for alias in _aliases_in(survey, modules):
-                with survey.reading(modules / alias, _REINSTALL):
+                with survey.reading(modules / alias):
                     waiting.extend(_read_package(survey, project, modules, alias))
 
 
@@ -63,7 +63,7 @@ def _read_package(survey: Survey, project: Path, modules: Path, alias: str) -> l
         if folder != entry:
             survey.refuses(alias, folder)
         elif survey.names_in(folder):
-            survey.lacks(f"{folder} has no package.json", _REINSTALL, is_installed=True)
+            raise MetadataError("it has no package.json")
         return []
     name = package_name("npm", manifest.get("name", alias), manifest.get("version", ""))
     siblings = _siblings_of(folder)
@@ -74,7 +74,7 @@ def _read_package(survey: Survey, project: Path, modules: Path, alias: str) -> l
     if folder == entry or siblings:
         survey.add(Package(name, folder, without=("node_modules",)))
     else:
-        survey.add(Package(name, folder, Layout.CHECKOUT, without=("node_modules",), origin="linked"))
+        survey.add(Package(name, folder, Layout.CHECKOUT, without=("node_modules",), origin=Origin.FOLDER))
     nested = folder / "node_modules"
     # A nested folder that appears later comes with a change to the lock file, so its absence need not be watched.
     return [each for each in (nested, siblings) if each and each != modules and each.is_dir()]

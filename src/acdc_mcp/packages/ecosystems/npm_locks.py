@@ -22,7 +22,7 @@ def check_lock(survey: Survey, project: Path, installed: Collection[str]) -> boo
     """Whether the project has a lock file."""
     for file, (read, command) in _LOCKS.items():
         if survey.exists(lock := project / file):
-            with survey.reading(lock, f"Run `{command}` there"):
+            with survey.reading(lock, command):
                 survey.lacks_locked(lock, (each for each in read(survey, lock) if each not in installed), command)
             return True
     return False

@@ -66,7 +66,7 @@ def scan_package(package: Package, empty_git_dir: Path) -> Scan:
 def source_of(package: Package, scan: Scan | None = None) -> Folder | Archive:
     """Without a scan, it serves only to open files by their paths."""
     if package.layout is Layout.ZIP:
-        return Archive(package.location, package.only[0])
+        return Archive(package.location, f"{package.only[0]}/" if package.only else "")
     return Folder(package.location, paths=[printable_path(os.fsencode(path)) for path in scan.paths] if scan else ())
 
 

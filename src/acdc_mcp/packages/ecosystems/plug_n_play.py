@@ -4,22 +4,23 @@ import json
 import re
 from pathlib import Path
 
+from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.ecosystems.archives import read_member
 from acdc_mcp.packages.ecosystems.installed import Layout, Package
 from acdc_mcp.packages.ecosystems.survey import MetadataError, Survey, package_name, reached, table
 
 _LOCATION = re.compile(r'"packageLocation": ?"([^"\n]*)"')
 _IN_ZIP = re.compile(r"(.+\.zip)/(node_modules/(?:@[^/]+/)?[^/]+)/?")
-_REINSTALL = "Run `yarn install` there"
+_REINSTALL = "yarn install"
 
 
 def read_project(survey: Survey, project: Path) -> None:
     file = next(filter(survey.exists, (project / name for name in (".pnp.data.json", ".pnp.cjs", ".pnp.js"))), None)
     if file is None:
         return
-    with survey.reading(file, "Install with Yarn 2 or later, or with `nodeLinker: node-modules` in .yarnrc.yml"):
+    with survey.reading(file, _REINSTALL):
         if not (locations := dict.fromkeys(_LOCATION.findall(survey.text(file) or ""))):
-            raise MetadataError("it lists no packages in a form that is known")
+            raise MetadataError("it lists no packages as Yarn 2 and later do")
         for location in locations:
             # A virtual location stands for another, which is listed too.
             if "/__virtual__/" not in location and "/$$virtual/" not in location:
@@ -45,4 +46,4 @@ def _read_package(survey: Survey, project: Path, location: str) -> None:
     if "/unplugged/" in location and folder.is_relative_to(project):
         survey.add(Package(name, folder, without=("node_modules",)))
     else:
-        survey.add(Package(name, folder, Layout.CHECKOUT, origin="linked"))
+        survey.add(Package(name, folder, Layout.CHECKOUT, origin=Origin.FOLDER))

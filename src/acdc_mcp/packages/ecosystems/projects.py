@@ -1,20 +1,50 @@
-"""Finds the projects in the workspaces, and has each ecosystem's reader look at its own."""
+"""The table of ecosystems, and the walk that hands each one its projects. A new ecosystem is a module and a row."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
+from acdc_mcp.notes.packages import NoReader
 from acdc_mcp.packages.ecosystems import cargo, golang, npm, pypi
 from acdc_mcp.packages.ecosystems.survey import Survey, real
 
-_READERS = (pypi, npm, cargo, golang)
-_MANIFESTS = frozenset(name for reader in _READERS for name in reader.MANIFESTS)
+
+@dataclass(frozen=True)
+class Ecosystem:
+    name: str
+    """As in its packages' names: `pkg:<name>/...`."""
+    manifests: tuple[str, ...]
+    """The names of the files that mark a project. `*.csproj` stands for any name with that ending."""
+    extensions: str
+    """Those of the code in its packages. A search for other files is not told what is missing here."""
+    read: Callable[[Survey, Sequence[Path]], None] | None = None
+    """Takes the projects' folders, outermost first. Without it, a note says that their packages were not read."""
+
+
+ECOSYSTEMS = (
+    Ecosystem("pypi", pypi.MANIFESTS, "py pyi pyx", pypi.read_projects),
+    Ecosystem("npm", npm.MANIFESTS, "js jsx mjs cjs ts tsx mts cts vue svelte css scss", npm.read_projects),
+    Ecosystem("cargo", cargo.MANIFESTS, "rs", cargo.read_projects),
+    Ecosystem("golang", golang.MANIFESTS, "go", golang.read_projects),
+    Ecosystem("maven", ("pom.xml", "build.gradle", "build.gradle.kts"), "java kt scala groovy"),
+    Ecosystem("nuget", ("*.csproj", "*.fsproj", "*.vbproj", "packages.config"), "cs fs vb"),
+    Ecosystem("swift", ("Package.resolved", "Podfile"), "swift m h"),
+    Ecosystem("conan", ("conanfile.txt", "conanfile.py"), "c h cc cpp cxx hpp"),
+    Ecosystem("vcpkg", ("vcpkg.json",), "c h cc cpp cxx hpp"),
+    Ecosystem("sbt", ("build.sbt",), "scala java"),
+    Ecosystem("pub", ("pubspec.yaml",), "dart"),
+    Ecosystem("hex", ("mix.exs", "rebar.config"), "ex exs erl"),
+    Ecosystem("hackage", ("*.cabal",), "hs"),
+)
+_MANIFESTS = frozenset(name for ecosystem in ECOSYSTEMS for name in ecosystem.manifests if name[0] != "*")
+_ENDINGS = tuple(name[1:] for ecosystem in ECOSYSTEMS for name in ecosystem.manifests if name[0] == "*")
 _NO_PROJECTS = frozenset({"node_modules", "site-packages", "vendor", "testdata", "fixtures", "__fixtures__"})
 """A manifest under one of these belongs to an installed package, or to a test's sample."""
 
 
 def manifests_among(paths: Iterable[str]) -> frozenset[str]:
     """The paths of a workspace that mark a project."""
-    return frozenset(path for path in paths if path.rpartition("/")[2] in _MANIFESTS)
+    return frozenset(path for path in paths if path.rpartition("/")[2] in _MANIFESTS or path.endswith(_ENDINGS))
 
 
 def discover(workspaces: Mapping[Path, frozenset[str]], environment: Mapping[str, str]) -> Survey:
@@ -26,10 +56,14 @@ def discover(workspaces: Mapping[Path, frozenset[str]], environment: Mapping[str
     manifests = [manifest for manifest, folders in own.items() if _NO_PROJECTS.isdisjoint(folders)]
     for folder in (each for root in workspaces for each in (root, *_enclosing_folders(root))):
         manifests += filter(survey.exists, (folder / name for name in _MANIFESTS))
-    for reader in _READERS:
-        projects = {manifest.parent for manifest in manifests if manifest.name in reader.MANIFESTS}
-        outermost_first = sorted(projects, key=lambda project: (len(project.parts), project))
-        reader.read_projects(survey, outermost_first)
+    manifests.sort(key=lambda manifest: (len(manifest.parts), manifest))
+    for ecosystem in ECOSYSTEMS:
+        survey.ecosystem = ecosystem.name
+        found = [each for each in manifests if not {each.name, f"*{each.suffix}"}.isdisjoint(ecosystem.manifests)]
+        if ecosystem.read:
+            ecosystem.read(survey, list(dict.fromkeys(manifest.parent for manifest in found)))
+        elif found:
+            survey.lacks(NoReader(str(found[0])))
     return survey
 
 

@@ -5,11 +5,13 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from acdc_mcp.names import Name
+from acdc_mcp.notes.packages import NoEnvironment, Origin
 from acdc_mcp.packages.ecosystems.installed import Layout, Package
 from acdc_mcp.packages.ecosystems.python_environments import active_environments, environments_of, site_folders
 from acdc_mcp.packages.ecosystems.python_locks import LOCKS, check_lock, normalized
@@ -17,7 +19,6 @@ from acdc_mcp.packages.ecosystems.survey import MetadataError, Survey, package_n
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 MANIFESTS = (*_PROJECT_FILES, *LOCKS)
-_REINSTALL = "Install that package again, and if you use uv, with a --link-mode other than symlink"
 _INFO_FOLDERS = (".dist-info", ".egg-info")
 _HEADER = re.compile(r"^(Name|Version):[ \t]*(\S+)", re.MULTILINE)
 
@@ -27,7 +28,7 @@ def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
     reader = _Reader(survey)
     environments: dict[Path, list[Path]] = {}
     for project in dict.fromkeys([*survey.roots, *projects]):  # a folder of scripts has an environment, but no manifest
-        with survey.reading(project, "Check its poetry.toml, and Poetry's own settings"):
+        with survey.reading(project):
             environments[project] = environments_of(survey, project)
     every = [each for found in environments.values() for each in found] + active_environments(survey)
     installed = {environment: reader.read_environment(environment) for environment in every}
@@ -40,10 +41,7 @@ def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
         ):
             check_lock(survey, project, [pin for environment in own or every for pin in installed[environment]])
         if not every and project in survey.roots and project in projects:
-            survey.lacks(
-                f"No Python environment was found for {project}",
-                "Make one there as .venv, or set VIRTUAL_ENV in the server's environment",
-            )
+            survey.lacks(NoEnvironment(str(project), ""))
 
 
 class _Reader:
@@ -54,7 +52,7 @@ class _Reader:
     def read_environment(self, environment: Path) -> list[tuple[str, str]]:
         """Adds its packages to the survey, and returns the name and version of each."""
         names: list[Name] = []
-        with self._survey.reading(environment, "Make the environment again"):
+        with self._survey.reading(environment):
             if not (sites := site_folders(self._survey, environment)):
                 raise MetadataError("it has no site-packages folder of its own")
             for site in sites:
@@ -66,28 +64,30 @@ class _Reader:
     def _read_site(self, site: Path) -> list[Name]:
         survey = self._survey
         names: list[Name] = []
-        files: dict[tuple[Name, str], list[str]] = {}
+        files: dict[Package, list[str]] = {}
         for entry in survey.names_in(site):
             info = site / entry
-            with survey.reading(info, _REINSTALL):
+            with survey.reading(info):
                 if entry.endswith(_INFO_FOLDERS):
                     names.append(name := self._name_in(info))
                     direct = survey.json(info / "direct_url.json", is_watched=False) or {}
                     if table(direct, "dir_info").get("editable"):
                         self._add_editable(name, reached(site, _folder_of(str(direct.get("url")))))
                     else:
-                        files[name, _origin(direct)] = self._files_of(info, name)
+                        files[_copy(name, site, direct)] = self._files_of(info, name)
                 elif entry.endswith(".egg-link"):
                     names.append(self._read_egg_link(info))
                 elif entry.endswith(".egg"):
                     raise MetadataError("it is an egg, which only easy_install makes")
-        for (name, origin), paths in zip(files, _owned_paths(list(files.values())), strict=True):
+        for package, paths in zip(files, _owned_paths(list(files.values())), strict=True):
             if paths:
-                survey.add(Package(name, site, only=paths, origin=origin))
+                survey.add(replace(package, only=paths))
         return names
 
     def _name_in(self, info: Path) -> Name:
         file = info / ("METADATA" if info.suffix == ".dist-info" else "PKG-INFO") if info.is_dir() else info
+        if file.is_symlink():
+            raise MetadataError("its files are links, as uv makes them with --link-mode=symlink")
         headers = (self._survey.text(file, is_watched=False) or "").partition("\n\n")[0]
         fields = dict(reversed(_HEADER.findall(headers)))
         return package_name("pypi", normalized(fields.get("Name", "")), fields.get("Version"))
@@ -123,7 +123,7 @@ class _Reader:
         if any(survey.is_own(folder / file) for file in _PROJECT_FILES):
             return
         if self._is_project(folder, name.short):
-            survey.add(Package(name, folder, Layout.CHECKOUT, origin="editable"))
+            survey.add(Package(name, folder, Layout.CHECKOUT, origin=Origin.EDITABLE))
         else:
             survey.refuses(str(name), folder)
 
@@ -143,10 +143,11 @@ def _folder_of(url: str) -> str:
     return url2pathname(parts.path)
 
 
-def _origin(direct: Mapping[str, object]) -> str:
+def _copy(name: Name, site: Path, direct: Mapping[str, object]) -> Package:
     if "vcs_info" in direct:
-        return f"from commit {str(table(direct, 'vcs_info').get('commit_id'))[:12]}"
-    return "from a folder" if "dir_info" in direct else ""
+        commit = str(table(direct, "vcs_info").get("commit_id"))
+        return Package(name, site, origin=Origin.GIT, origin_detail=commit[:12])
+    return Package(name, site, origin=Origin.FOLDER if direct else Origin.REGISTRY)
 
 
 def _is_source(path: str) -> bool:

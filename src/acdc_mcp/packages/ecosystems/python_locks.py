@@ -21,7 +21,7 @@ def check_lock(survey: Survey, project: Path, installed: Collection[tuple[str, s
     present = {(name, _plain(version)) for name, version in installed}
     for file, (read, command) in LOCKS.items():
         if survey.exists(lock := project / file):
-            with survey.reading(lock, "Lock the project again"):
+            with survey.reading(lock, command):
                 pins = [(normalized(name), version) for name, version in read(survey, lock)]
                 missing = [f"{name} {version}" for name, version in pins if (name, _plain(version)) not in present]
                 survey.lacks_locked(lock, missing, command)

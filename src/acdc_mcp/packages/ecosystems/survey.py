@@ -8,14 +8,16 @@ import time
 import tomllib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import webencodings
 
 from acdc_mcp.names import Kind, Name
-from acdc_mcp.packages.ecosystems.installed import Gap, Layout, Package
-from acdc_mcp.printable import plural, printable
+from acdc_mcp.notes.packages import Gap, NotInstalled, Unreadable, WrongFolder
+from acdc_mcp.packages.ecosystems.installed import Layout, Package, View
+from acdc_mcp.printable import printable
 
 MOST_METADATA_BYTES = 64 << 20
 _SECOND = 1_000_000_000
@@ -79,7 +81,13 @@ class Survey:
         self.roots = roots
         """The workspaces' folders."""
         self.environment = environment
+        self.ecosystem = ""
+        """The one that is being read."""
         self.packages: dict[Package, None] = {}
+        self.direct: set[Package] = set()
+        """The packages that a project itself asks for."""
+        self.views: dict[tuple[str, Path], View] = {}
+        """For an ecosystem and a real folder, what the files below it can import. The nearest folder counts."""
         self.gaps: dict[Gap, None] = {}
         self._own_manifests = own_manifests
         self._seen: dict[str, Stamp | None] = {}
@@ -133,31 +141,33 @@ class Survey:
         """Whether its folder is searched already, as part of a workspace."""
         return manifest in self._own_manifests
 
-    def add(self, package: Package) -> None:
+    def add(self, package: Package) -> Package:
         if package.layout is not Layout.ZIP and real(Path.home()).is_relative_to(package.location):
             raise MetadataError("it leads to a folder that holds your whole home folder")
         self.packages[package] = None
+        return package
 
-    def lacks(self, cause: str, cure: str, *, is_installed: bool = False) -> None:
-        self.gaps[Gap(printable(cause), printable(cure), is_installed)] = None
+    def view(self, folder: Path, shared: View | None = None) -> View:
+        """The folder's view, to be filled. If it has none yet, it takes `shared` or a new one."""
+        return self.views.setdefault((self.ecosystem, folder), {} if shared is None else shared)
+
+    def lacks(self, gap: Gap) -> None:
+        """A gap's text comes from files that anyone may have written, so it is cut short and made printable."""
+        values = {each.name: getattr(gap, each.name) for each in fields(gap)} | {"ecosystem": self.ecosystem}
+        texts: dict[str, Any] = {name: printable(text[:300]) for name, text in values.items() if type(text) is str}
+        self.gaps[replace(gap, **texts)] = None
 
     def lacks_locked(self, lock: Path, missing: Iterable[str], command: str) -> None:
         if names := sorted(set(missing)):
-            more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
-            count = f"{plural(len(names), 'package')} that {'are' if names[1:] else 'is'} not installed"
-            listed = ", ".join(name[:100] for name in names[:_MOST_NAMED]) + more
-            self.lacks(f"{lock} asks for {count}: {listed}", f"Run `{command}` there")
+            first_names = tuple(printable(name[:100]) for name in names[:_MOST_NAMED])
+            self.lacks(NotInstalled(str(lock), first_names, len(names), command))
 
     def refuses(self, name: str, folder: Path) -> None:
-        self.lacks(
-            f"{name[:100]} was not read, because it leads to {str(folder)[:300]}, which does not hold that package",
-            "Install it again, or add that folder to --workspace if you trust it",
-            is_installed=True,
-        )
+        self.lacks(WrongFolder(str(folder), name))
 
     @contextmanager
-    def reading(self, path: Path, cure: str) -> Iterator[None]:
-        """Trouble with this one file or folder becomes a gap, and the survey goes on."""
+    def reading(self, path: Path, command: str = "") -> Iterator[None]:
+        """Trouble with this one file or folder becomes a gap, which `command` would cure, and the survey goes on."""
         try:
             yield
         except OSError as error:
@@ -168,7 +178,7 @@ class Survey:
             reason = "its syntax is broken"
         else:
             return
-        self.lacks(f"{str(path)[:300]} cannot be read: {reason}", cure, is_installed=True)
+        self.lacks(Unreadable(str(path), reason, command))
 
 
 def _stamp(path: str) -> Stamp | None:
