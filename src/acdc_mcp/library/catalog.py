@@ -104,8 +104,8 @@ class Library:
     def _visible(self, listing: Listing, principal: Principal) -> Listing:
         """What an unreachable Zoekt server holds is unknown, so every caller hears of it."""
         entries = [entry for entry in listing.entries if principal.sees(entry.name)]
-        notes = [note for note in listing.notes if note.startswith("Zoekt at ")]
-        if any(principal.may_concern(note) for note in listing.notes if note not in notes):
+        notes = [note for note in listing.notes if str(note).startswith("Zoekt at ")]
+        if any(principal.may_concern(str(note)) for note in listing.notes if note not in notes):
             notes.append("Listing a forge failed, so repositories may be missing. The server's log has the cause.")
         return Listing(entries, notes, pending="Listing repositories" * principal.may_concern(listing.pending))
 

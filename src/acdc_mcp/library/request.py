@@ -265,7 +265,7 @@ class Request:
             self.wait(lambda: self._look().pending)
         catalog = self.catalog()
         if not catalog.entries:
-            raise UsageError(" ".join(catalog.notes) or NO_REPOSITORIES)
+            raise UsageError("" if catalog.notes else NO_REPOSITORIES, catalog.notes)
         try:
             selection = choose(Selector(catalog.entries, fetch))
         except UsageError as error:

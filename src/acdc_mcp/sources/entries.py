@@ -9,6 +9,7 @@ from pathlib import Path
 
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.names import Name
+from acdc_mcp.notes import Note
 from acdc_mcp.sources.git.urls import Remote
 from acdc_mcp.sources.source import Source
 from acdc_mcp.sources.workspace.checkout import Checkout
@@ -64,9 +65,9 @@ class Entry:
 @dataclass(frozen=True)
 class Listing:
     entries: Sequence[Entry] = ()
-    notes: Sequence[str] = ()
+    notes: Sequence[Note | str] = ()
     """What may be missing from the list, and the cure. Every search says this."""
-    remarks: Sequence[str] = ()
+    remarks: Sequence[Note | str] = ()
     """What only `list_repos` needs to say."""
     pending: str = ""
     """What is being done to learn the first entries, such as "Listing github.com/acme/*"."""

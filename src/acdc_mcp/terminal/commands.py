@@ -13,6 +13,7 @@ import anyio
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.logs import configure_logs, flush_logs
+from acdc_mcp.replies.notes import word
 from acdc_mcp.settings import NO_REPOSITORIES, Settings
 from acdc_mcp.sources.failures import as_sync_error
 from acdc_mcp.sync import prune as pruning
@@ -52,7 +53,7 @@ def sync(settings: Settings) -> int:
             reports = request.reports("")
         status_table.as_outcomes(reports)
         has_failed |= any(each.error for each in reports)
-        notes += request.catalog().notes
+        notes += map(word, request.catalog().notes)
     flush_logs()
     status_table.print_notes(notes)
     return int(has_failed)
@@ -102,7 +103,7 @@ def status(settings: Settings, asked: ListRepos, *, as_json: bool) -> int:
     in_repositories = sum(sum(sizes.get(each.name, ())) for each in listed.current)
     on_disk = {"repositories": in_repositories, **pruning.disk_use_by_kind(settings)}
     unlisted = [f"{listed.pending} has not been done yet. acdc-mcp sync does it."] if listed.pending else []
-    notes = [*unlisted, *listed.notes, *catalog.notes, *listed.remarks, *catalog.remarks]
+    notes = [word(each) for each in (*unlisted, *listed.notes, *catalog.notes, *listed.remarks, *catalog.remarks)]
     if as_json:
         status_table.as_json(reports, sizes, on_disk, notes)
     else:
