@@ -4,6 +4,7 @@ from textwrap import dedent
 
 import pytest
 
+from acdc_mcp.index.declarations import declared_names
 from acdc_mcp.syntax import definitions_around, definitions_named, language_of, outline
 from acdc_mcp.syntax.languages import DATA, SCHEMAS
 from acdc_mcp.syntax.mentions import may_define
@@ -802,6 +803,44 @@ def row(definition):
     name = ".".join(filter(None, (definition.container, definition.name)))
     lines = f"{definition.first_line}:{definition.line}:{definition.last_line}"
     return f"{'  ' * definition.depth}{definition.kind} {name} {lines}"
+
+
+EXPORTS = """\
+const till = require("./till");
+var total = require("./till").total;
+const compiled = __importDefault(require("compiled"));
+const debug = require("debug")("shop");
+exports.LIMIT = exports.ringUp = void 0;
+exports.ringUp = wrap(async () => {});
+module.exports.LIMIT = 3;
+exports.debug = debug;
+exports.cart = require("./cart");
+"""
+ANNOTATED = """\
+UCLASS()
+class GAME_API AHero : public AActor
+{
+public:
+    UFUNCTION(BlueprintCallable, meta=(Category="Moves"))
+    void Jump(UPARAM(ref) int& Height);
+REFLECT(name)
+int Size() { return 1; }
+};
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "names"),
+    [
+        ("a.js", EXPORTS, {"debug", "ringUp", "LIMIT"}),
+        ("a.ts", EXPORTS, {"debug", "ringUp", "LIMIT"}),
+        ("a.lua", 'local a = require("a")\nlocal b = require "b"\nlimit = 3\n', {"limit"}),
+        ("a.cpp", ANNOTATED, {"AHero", "Jump", "Size"}),
+    ],
+)
+def test_exports_are_definitions_and_imports_and_annotations_are_none(path, text, names):
+    assert sorted(each.name for each in outline(path, text.encode()).definitions) == sorted(names)
+    assert {name.decode() for _, found in declared_names(path, text.encode()) for name in found} == names
 
 
 @pytest.mark.parametrize("path", FILES)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from acdc_mcp.index.bundle import Bundle
 from acdc_mcp.index.documents import LFS_POINTER_SIZES, Document, FileKind
+from acdc_mcp.index.notebooks import is_notebook
 from acdc_mcp.index.roles import Role
 from acdc_mcp.index.segment import DOC_ROW, Segment
 from acdc_mcp.index.snapshot import Snapshot
@@ -72,7 +73,12 @@ class Corpus:
             self.roles[self.files_of(packages)] &= ~np.uint16(Role.VENDORED)  # a package's `dist/` is its source
         self.checksums = rows["checksum"].copy()
         self.kinds = rows["kind"].astype(np.uint8)
-        self.kinds[(self.kinds <= FileKind.NOT_UTF8) & (rows["size"] > max_file_size)] = FileKind.TOO_LARGE
+        # An index may have been built under a higher limit. Of a notebook, only the text of the cells counts.
+        for doc in np.flatnonzero((self.kinds <= FileKind.NOT_UTF8) & (rows["size"] > max_file_size)).tolist():
+            shard, local = self.locate(doc)
+            text_size = rows["text_end"].item(doc) - rows["text_start"].item(doc)
+            if text_size > max_file_size or not is_notebook(shard.segment.path(local)):
+                self.kinds[doc] = FileKind.TOO_LARGE
         self._has_pointer_size = (LFS_POINTER_SIZES.start <= rows["size"]) & (rows["size"] < LFS_POINTER_SIZES.stop)
         self.is_searchable: DocMask = self.is_listed & (self.kinds <= FileKind.NOT_UTF8)
 

@@ -20,7 +20,7 @@ _MODIFIERS = (
 )
 _TYPE = (
     r"(?:class|struct|interface|enum|trait|type|typealias|union|record|protocol|object|actor|module|defmodule"
-    rf"|defprotocol|message|service) (?:\w++(?:\.|::)){{0,8}}+(?P<t1>{_NAME})"
+    rf"|defprotocol|message|service) (?:[A-Z0-9_]{1, 40}_(?:API|EXPORT) )?(?:\w++(?:\.|::)){{0,8}}+(?P<t1>{_NAME})"
 )
 _FUNCTION = (
     r"(?:def|fn|func|function\*?|fun|defp|defmacrop?|defguard|macro_rules!|sub|rpc) "
@@ -32,13 +32,21 @@ _NOT_A_STATEMENT = r"(?!(?:return|new|throw|else|await|yield|case|if|for|while|s
 _TYPED_METHOD = (
     rf"{_NOT_A_STATEMENT}(?:[\w.:<>\[\],?]++[ *&]++){{1,10}}(?:\w++(?:::|\.))*+~?(?P<f2>{_NAME})(?:<[\w, ]++>)?\("
 )
-_TOP_VALUE = rf"{_MODIFIERS}(?:const|let|var|val) (?P<v1>{_NAME})|(?P<v2>{_NAME})(?:: [^=\n]{{1,100}})? ?=(?!=)"
+_NOT_AN_IMPORT = r"""(?! ++= (?:await |_\w++\()?(?:require|import)(?:\([^()\n]{1,200}\)| ?["'][^\s]++)[\w.)]*+[;,]?$)"""
+_TOP_VALUE = (
+    rf"{_MODIFIERS}(?:const|let|var|val) (?P<v1>{_NAME}){_NOT_AN_IMPORT}"
+    rf"|(?P<v2>{_NAME}){_NOT_AN_IMPORT}(?:: [^=\n]{{1,100}})? ?=(?!=)"
+)
+# `exports.a = a` only passes on what another line declares, and compilers write `exports.a = void 0` ahead of it.
+_EXPORT = rf"(?:module\.)?exports\.(?P<v3>{_NAME}){_NOT_AN_IMPORT} = (?!(?P=v3)\b(?![.(])|(?:exports\.\w++ = )*+void 0)"
 _CONSTANT = rf"{_MODIFIERS}(?:const |val |let )?(?:[\w<>\[\]]++ )?(?P<v3>[A-Z]\w*+)(?:: [^=\n]{{1,100}})? ++= "
+# An annotation has no type before it and no body after it, as `UFUNCTION(BlueprintCallable)` on a line of its own.
+_NOT_AN_ANNOTATION = r"(?![A-Z][A-Z0-9_]++\([^\n]{0,300}\)\n\s*+\w)"
 _C_TOP_LEVEL = (
     rf"# *+define[ \t]++(?:(?P<f3>{_NAME})\(|(?P<v4>{_NAME}))"
     rf"|(?:typedef )?(?:struct|union|enum) (?P<t2>{_NAME})\s?\{{"
     rf"|(?:\}} ?|typedef (?:\w++[ \t*]++){{1,6}})(?P<t3>{_NAME});|typedef [^(\n]{{1,100}}+\(\*(?P<t4>{_NAME})"
-    rf"|(?=[A-Za-z_])(?:[\w:<>,]++[ \t*&]++){{0,10}}(?:\w++::)*+"
+    rf"|(?=[A-Za-z_]){_NOT_AN_ANNOTATION}(?:[\w:<>,]++[ \t*&]++){{0,10}}(?:\w++::)*+"
     rf"(?:(?P<f4>{_NAME}) ?\([^;{{}}]{{0,600}}+\{{|(?P<v5>{_NAME})(?:\[\w*+\])? =)"
 )
 _SCRIPT_METHOD = (
@@ -56,7 +64,7 @@ _FAMILIES = {
     "h": rf"{_C_TOP_LEVEL}| *+(?:{_CPP_CLASS}|(?<= ){_TYPED_METHOD})",
     "cc cpp cxx hh hpp hxx cu mm m": rf"{_C_TOP_LEVEL}|{_INDENT}(?:{_KEYWORDS}(?!;)|{_TYPED_METHOD})",
     "java cs dart groovy": rf"{_INDENT}(?:{_KEYWORDS}|{_TYPED_METHOD}|{_CONSTANT}|{_PROPERTY})",
-    "js jsx mjs cjs ts tsx mts cts vue svelte": rf"{_INDENT}(?:{_KEYWORDS}|{_SCRIPT_METHOD})|{_TOP_VALUE}",
+    "js jsx mjs cjs ts tsx mts cts vue svelte": rf"{_INDENT}(?:{_KEYWORDS}|{_SCRIPT_METHOD}|{_EXPORT})|{_TOP_VALUE}",
     "sh bash zsh bats": rf"{_INDENT}(?:{_FUNCTION}|(?P<f2>{_NAME}) ?\(\))|{_TOP_VALUE}",
     "py pyi pyx go rs rb php kt kts swift scala ex exs lua pl pm zig jl nim cr proto r": (
         rf"{_INDENT}{_KEYWORDS}|{_TOP_VALUE}|{_INDENT}{_CONSTANT}"

@@ -7,9 +7,13 @@ from functools import cached_property
 
 import webencodings
 
+from acdc_mcp.index import notebooks
+
 LFS_POINTER_SIZES = range(120, 150)
 _LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\noid sha256:[0-9a-f]{64}\nsize [0-9]+\n")
 _BYTES_JUDGED = 8000
+_LARGEST_NOTEBOOK_TEXT = 16 << 20
+"""Notebooks are read whatever the size limit is, and this keeps one from filling an indexing worker's memory."""
 _INTERPRETER = re.compile(
     rb"#![^\n]{0,100}?[/ ](?:(?P<sh>(?:ba|da|k|z)?sh|bats)|(?P<py>python[0-9.]*)|(?P<rb>ruby)|(?P<js>node)|(?P<php>php)"
     rb"|(?P<pl>perl))\s"
@@ -26,7 +30,6 @@ class FileKind(IntEnum):
     LINK = 4
     SUBMODULE = 5
     UNREADABLE = 6
-    """Only for files on disk, so the first release, which does not know it, never meets it."""
 
 
 @dataclass(frozen=True)
@@ -37,16 +40,23 @@ class Document:
     """Bytes in its source."""
     kind: FileKind
     text: bytes = b""
-    """Valid UTF-8 without a byte-order mark, every line ended by a bare newline."""
+    """Valid UTF-8 without a byte-order mark, every line ended by a bare newline. See `notebooks` for theirs."""
 
     @property
     def is_in_lfs(self) -> bool:
         """Whether the text is only Git LFS's pointer to the content."""
         return _LFS_POINTER.fullmatch(self.text) is not None
 
+    @property
+    def has_cells(self) -> bool:
+        """Whether the text is that of a notebook's cells."""
+        return notebooks.is_cells_text(self.path, self.text)
+
     @cached_property
     def typed_path(self) -> str:
-        """The path that tells the file's language: a script's gets the extension that its `#!` line implies."""
+        """The path that tells the file's language. A notebook, or a script with a `#!` line, gains an extension."""
+        if self.has_cells:
+            return f"{self.path}.{notebooks.code_extension(self.text)}"
         match = None if "." in self.path.rpartition("/")[2] else _INTERPRETER.match(self.text)
         return f"{self.path}.{match.lastgroup}" if match else self.path
 
@@ -56,13 +66,32 @@ def is_binary(data: bytes) -> bool:
     return "\0" in webencodings.decode(data[:_BYTES_JUDGED], "utf-8")[0]
 
 
+def is_too_large(path: str, size: int, max_file_size: int) -> bool:
+    """Whether a file need not even be read. A notebook is mostly outputs, so only reading it tells."""
+    return size > max_file_size and (size > notebooks.LARGEST_NOTEBOOK or not notebooks.is_notebook(path))
+
+
+def has_lone_returns(data: bytes) -> bool:
+    """Whether most lines end in a carriage return alone. Elsewhere one is no line end, as git and editors count."""
+    if b"\r" not in data:
+        return False
+    return data.count(b"\r") - data.count(b"\r\n") > data.count(b"\n")
+
+
 def read_document(path: str, data: bytes) -> Document:
     if is_binary(data):
         return Document(path, len(data), FileKind.BINARY)
-    text, _ = webencodings.decode(data, "utf-8")
-    is_replaced = "\ufffd" in text and text.count("\ufffd") > data.count("\ufffd".encode())
-    if text and not text.endswith("\n"):
-        text += "\n"
-    if "\r" in text:
-        text = text.replace("\r\n", "\n")
-    return Document(path, len(data), FileKind.NOT_UTF8 if is_replaced else FileKind.TEXT, text.encode())
+    decoded, _ = webencodings.decode(data, "utf-8")
+    is_replaced = "\ufffd" in decoded and decoded.count("\ufffd") > data.count("\ufffd".encode())
+    if notebooks.is_notebook(path) and (cells := notebooks.cells_text(decoded)) is not None:
+        decoded = cells
+    text = decoded.encode(errors="replace")  # JSON can spell half of a surrogate pair
+    if len(text) > _LARGEST_NOTEBOOK_TEXT and notebooks.is_notebook(path):
+        return Document(path, len(data), FileKind.TOO_LARGE)
+    if has_lone_returns(text):
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if text and not text.endswith(b"\n"):
+        text += b"\n"
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n")
+    return Document(path, len(data), FileKind.NOT_UTF8 if is_replaced else FileKind.TEXT, text)

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
-from acdc_mcp.index.documents import Document, FileKind, read_document
+from acdc_mcp.index.documents import Document, FileKind, is_too_large, read_document
 from acdc_mcp.printable import path_bytes
 from acdc_mcp.sources.source import SourceFile
 
@@ -42,7 +42,7 @@ class Folder:
                     continue
                 if is_real_folder(os.path.dirname(place)):
                     found.append(
-                        SourceFile(path, os.fsencode(place), status.st_size, _skipped_as(status, max_file_size))
+                        SourceFile(path, os.fsencode(place), status.st_size, _skipped_as(path, status, max_file_size))
                     )
         return found
 
@@ -68,14 +68,14 @@ def _holds_no_link(place: str) -> bool:
     return os.path.realpath(place) == os.path.normpath(place)
 
 
-def _skipped_as(status: os.stat_result, max_file_size: int) -> FileKind | None:
+def _skipped_as(path: str, status: os.stat_result, max_file_size: int) -> FileKind | None:
     if stat.S_ISLNK(status.st_mode):
         return FileKind.LINK
     if stat.S_ISDIR(status.st_mode):
         return FileKind.SUBMODULE
     if not stat.S_ISREG(status.st_mode):
         return FileKind.BINARY
-    return FileKind.TOO_LARGE if status.st_size > max_file_size else None
+    return FileKind.TOO_LARGE if is_too_large(path, status.st_size, max_file_size) else None
 
 
 def _open(place: bytes) -> IO[bytes]:

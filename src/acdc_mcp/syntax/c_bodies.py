@@ -41,6 +41,8 @@ _ANNOTATION = re.compile(
 _PLACED_MACROS = tuple(
     re.compile(pattern)
     for pattern in (
+        # Unreal Engine's annotations, which also stand after an enumerator and before a parameter.
+        rb"\b(U(?:CLASS|STRUCT|ENUM|INTERFACE|FUNCTION|PROPERTY|DELEGATE|META|PARAM) ?%s)" % _ARGUMENTS,
         # class EXPORT Name {
         rb"(?:class|struct) ([A-Z][A-Z0-9_]{2,99}+(?:%s)?) ++(?!final\b)\w++\s*+(?:final\s*+)?[:{]" % _ARGUMENTS,
         # void f() LOCKS_EXCLUDED(mutex);   int count GUARDED_BY(mutex);
@@ -48,6 +50,9 @@ _PLACED_MACROS = tuple(
         rb"\s((?:[A-Z]{1,20}_){0,3}GUARDED_BY%s)" % _ARGUMENTS,
         # Q_OBJECT or DECLARE_THING(x), alone on a line and with no semicolon.
         rb"\n[ \t]*+([A-Z][A-Z0-9]*+_[A-Z0-9_]++(?:%s)?)[ \t]*+(?=\n\s{0,200}+(?:\w++[\s:<*]|\Z))" % _ARGUMENTS,
+        # UFUNCTION(BlueprintCallable) void f();   REFLECT(name = "a") int a;   Q_INVOKABLE int f();
+        rb"[\n;{}][ \t]*+([A-Z][A-Z0-9_]{3,99}+%s|Q_(?:INVOKABLE|SLOT|SIGNAL))" % _ARGUMENTS
+        + rb"(?=\s{1,200}+(?!noexcept|try\b)\w++[\s:<*&]++[\w*&])",
     )
 )
 

@@ -13,6 +13,8 @@ from acdc_mcp.syntax.time_limit import STOP_LISTING, TimeLimit
 _PARTS = frozenset({"name", "declarator", "qualifier", "body", "head"})
 _STATEMENTS = frozenset({"if", "else", "for", "while", "switch", "catch", "return", "function"})
 _MAX_DECORATORS = 200
+_IMPORT = "import"
+"""Claims a name that a later pattern would take for a definition."""
 
 
 def marks_of(
@@ -24,6 +26,8 @@ def marks_of(
             return
         kind = next(capture for capture in captures if capture not in _PARTS and not capture.startswith("_"))
         node = captures[kind][0]
+        if kind == _IMPORT:
+            continue
         if kind == LOCAL:
             start, end = offset + node.start_byte, offset + node.end_byte
             yield Mark(LOCAL, (), start, start, start, start, end)

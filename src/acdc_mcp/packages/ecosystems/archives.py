@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from acdc_mcp.index.documents import Document, FileKind, read_document
+from acdc_mcp.index.documents import Document, FileKind, is_too_large, read_document
 from acdc_mcp.packages.ecosystems.survey import MOST_METADATA_BYTES
 from acdc_mcp.printable import path_bytes, printable_path
 from acdc_mcp.sources.source import SourceFile
@@ -61,7 +61,7 @@ def read_member(file: Path, name: str) -> bytes:
 def _skipped_as(member: zipfile.ZipInfo, max_file_size: int) -> FileKind | None:
     if stat.S_ISLNK(member.external_attr >> 16):
         return FileKind.LINK
-    return FileKind.TOO_LARGE if member.file_size > max_file_size else None
+    return FileKind.TOO_LARGE if is_too_large(member.filename, member.file_size, max_file_size) else None
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:

@@ -16,9 +16,10 @@ from acdc_mcp.index import analysis
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.printable import quoted
 from acdc_mcp.search import scoring
-from acdc_mcp.search.accents import pattern_for, spellings
+from acdc_mcp.search.accents import spellings
 from acdc_mcp.search.boolean.expression import unquoted
 from acdc_mcp.search.boolean.matching import AnyOf, KnownFiles
+from acdc_mcp.search.exact.pattern import literal_pattern
 from acdc_mcp.search.exact.scanning import matching_files
 from acdc_mcp.search.ranked.query import terms_of_text
 from acdc_mcp.search.scope import Scope
@@ -70,7 +71,7 @@ def _is_word(text: str) -> bool:
 
 
 def _text(scope: Scope, text: str, budget: Budget, note: str = "") -> Operand:
-    docs = np.flatnonzero(matching_files(scope, pattern_for(text), budget))
+    docs = np.flatnonzero(matching_files(scope, literal_pattern(text), budget))
     return Operand(KnownFiles(docs), terms_of_text(text), phrase=text, note=note)
 
 

@@ -25,13 +25,12 @@ def compile_re2(
     source: str | bytes,
     *,
     case_sensitive: bool = True,
-    literal: bool = False,
     spans_lines: bool = False,
     most_memory: int = _MOST_MEMORY,
 ) -> Any:
     options = re2.Options()
     options.log_errors, options.never_capture, options.never_nl = False, True, not spans_lines
-    options.case_sensitive, options.literal, options.max_mem = case_sensitive, literal, most_memory
+    options.case_sensitive, options.max_mem = case_sensitive, most_memory
     try:
         return re2.compile(source, options)
     finally:

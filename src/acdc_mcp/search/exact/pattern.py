@@ -11,6 +11,7 @@ import re2
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import printable
+from acdc_mcp.search.accents import spellings
 from acdc_mcp.search.exact import syntax, templates
 from acdc_mcp.search.exact.matcher import Matcher, Span
 from acdc_mcp.search.exact.matcher import compile_re2 as compile_re2
@@ -80,15 +81,19 @@ class Pattern:
 
 
 def literal_pattern(source: str, *, case_sensitive: bool = False) -> Pattern:
+    """An accented letter matches whether it is stored as one character or as two."""
     text = _as_indexed(source)
     spans_lines = "\n" in text
-    regex = compile_re2(text.encode(), case_sensitive=case_sensitive, literal=True, spans_lines=spans_lines)
+    forms = spellings(text.encode())
+    either = b"|".join(map(re2.escape, forms))
+    regex = compile_re2(either, case_sensitive=case_sensitive, spans_lines=spans_lines)
     # However long a literal is, RE2 follows it only from each place where its start recurs.
     folded = text.casefold()
     cost = min(regex.programsize, 32 * (1 + folded.count(folded[:8])))
-    matcher = Matcher(regex, spans_lines, cost, _LONGEST_CHARACTER * len(text))
+    matcher = Matcher(regex, spans_lines, cost, _LONGEST_CHARACTER * max(len(form.decode()) for form in forms))
     is_within_a_word = not case_sensitive and re.fullmatch(r"\w+", text, re.ASCII) is not None
-    return Pattern(text, False, case_sensitive, matcher, frozenset([templates.of_literal(text)]), is_within_a_word)
+    its_templates = frozenset(templates.of_literal(form.decode()) for form in forms)
+    return Pattern(text, False, case_sensitive, matcher, its_templates, is_within_a_word)
 
 
 def regex_pattern(source: str, *, case_sensitive: bool = False) -> Pattern:

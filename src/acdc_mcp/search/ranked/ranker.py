@@ -14,9 +14,9 @@ from acdc_mcp.index.postings import Mark
 from acdc_mcp.index.roles import Role
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search import scoring
-from acdc_mcp.search.accents import pattern_for
 from acdc_mcp.search.enclosing import with_enclosing
 from acdc_mcp.search.exact.grep import search_exact
+from acdc_mcp.search.exact.pattern import literal_pattern
 from acdc_mcp.search.exact.scanning import matching_files
 from acdc_mcp.search.ranked import signals
 from acdc_mcp.search.ranked.candidates import Candidates
@@ -60,7 +60,10 @@ def _search(scope: Scope, text: str, page: Page, budget: Budget) -> Results:
         docs = np.union1d(docs, list(pins)).astype(np.intp) if not np.isin(list(pins), docs).all() else docs
         return Results(len(docs), rank(scope, query, matches, docs, page, pins))
     # Punctuation, or the inside of a word, is in no term, yet files may hold it.
-    if not len(docs) and (found := search_exact(scope, pattern_for(query.text), page, budget, explains=False)).total:
+    if (
+        not len(docs)
+        and (found := search_exact(scope, literal_pattern(query.text), page, budget, explains=False)).total
+    ):
         return found
     respelled, notes = respell(scope, query, matches)
     if notes:
@@ -87,7 +90,7 @@ def _is_a_name(scope: Scope, word: bytes, is_terse: bool) -> bool:
 
 def _search_quoted(scope: Scope, query: Query, page: Page, budget: Budget) -> Results:
     """The quoted texts alone decide which files match. Other words only order them."""
-    first, *others = map(pattern_for, query.required)
+    first, *others = map(literal_pattern, query.required)
     holding = scope
     for pattern in others:
         holding = replace(scope, is_selected=matching_files(holding, pattern, budget))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from acdc_mcp.index.documents import Document, FileKind, read_document
+from acdc_mcp.index.documents import Document, FileKind, is_too_large, read_document
 from acdc_mcp.printable import path_bytes, printable_path
 from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.git.command import git_command, git_environment
@@ -111,8 +111,9 @@ def parse_tree(output: bytes, max_file_size: int) -> list[SourceFile]:
             size = 0 if size_text == b"-" else int(size_text)
         except ValueError:
             raise GitError(f"the clone lacks the content of {printable_path(path)}") from None
-        skipped_as = _KIND_BY_MODE.get(mode, FileKind.TOO_LARGE if size > max_file_size else None)
-        files[path] = SourceFile(printable_path(path), object_id, size, skipped_as)
+        printed = printable_path(path)
+        skipped_as = _KIND_BY_MODE.get(mode, FileKind.TOO_LARGE if is_too_large(printed, size, max_file_size) else None)
+        files[path] = SourceFile(printed, object_id, size, skipped_as)
     return list(files.values())
 
 

@@ -27,6 +27,21 @@
 (return_statement (function_expression name: (_) @name) @function)
 (parenthesized_expression (function_expression name: (_) @name) @function)
 
+; `exports.limit = 3`. But `exports.a = a` only passes a definition on, and `void 0` is a compiler's placeholder.
+((assignment_expression
+  left: (member_expression object: (_) @_object property: (property_identifier) @_property) @name
+  right: (_) @_value) @variable
+  (#any-of? @_object "exports" "module.exports")
+  (#not-eq? @_value @_property)
+  (#not-match? @_value "^(void 0|exports\\.\\w+ = [^;]*void 0|require\\([^()]*\\)[\\w.]*)$"))
+((assignment_expression left: (_) @_left right: (object (pair key: (property_identifier) @name value: (_) @_value) @variable))
+  (#eq? @_left "module.exports")
+  (#not-eq? @_value @name)
+  (#not-match? @_value "^require\\([^()]*\\)[\\w.]*$"))
+
+; `const a = require("a")` is an import.
+((variable_declarator name: (identifier) @name value: (_) @_value) @import
+  (#match? @_value "^\\(?(await |_\\w+\\()?(require|import)\\([^()]*\\)[\\w.)]*$"))
 (lexical_declaration "const" (variable_declarator name: (identifier) @name) @constant)
 (variable_declarator name: (identifier) @name) @variable
 ; `export const { a, b } = c`. Without `export`, this is how names are imported.
