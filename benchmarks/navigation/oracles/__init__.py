@@ -1,0 +1,1 @@
+"""One module a language. Its `truth(checkout)` returns what `benchmarks.navigation.truth` describes."""
