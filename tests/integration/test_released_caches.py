@@ -1,11 +1,16 @@
 """An index that a release wrote is served as it is, without its clone or its remote."""
 
+import hashlib
+import os
 import shutil
+import tarfile
 from pathlib import Path
 
 import pytest
+from support import eventually
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+TILL = "def ring_up():\n    pass\n"
 
 
 @pytest.mark.parametrize("version", ["v1"])
@@ -23,3 +28,40 @@ def test_a_released_cache_opens_whole(cache, version):
         assert server.search("obsolete").paths == []
         assert "method in Session, lines 2-3" in server.call("find_symbol", name="Session.rotateToken").text
         assert "logo.png (skipped: binary)" in server.call("list_files").text
+
+
+def make_shop(shop):
+    """The project that was the workspace when 2592b25 wrote its cache."""
+    stock = {f"stock/{number}.txt": "bread and butter\n" * 20_000 for number in range(4)}
+    manifest = '{"dependencies": {"left-pad": "1.3.0"}}\n'
+    shop.commit({".gitignore": "node_modules\n", "package.json": manifest, "till.py": TILL, **stock})
+    untracked = {
+        ".env": "TOKEN=hunter2\n",
+        "node_modules/left-pad/package.json": '{"name": "left-pad", "version": "1.3.0"}\n',
+        "node_modules/left-pad/index.js": "function leftPad(text) {}\n",
+        **{f"big{suffix}.txt": "bread and jam\n" * 35_000 for suffix in ("", 0, 1, 2)},
+    }
+    for path, text in untracked.items():
+        (shop.path / path).parent.mkdir(parents=True, exist_ok=True)
+        (shop.path / path).write_bytes(text.encode())
+
+
+def test_a_cache_with_a_workspace_a_package_and_a_version_opens_whole(cache, new_upstream):
+    make_shop(shop := new_upstream("shop"))
+    with tarfile.open(FIXTURES / "cache-2592b25.tar.gz") as archive:
+        archive.extractall(cache.folder, filter="data")
+    for path in cache.folder.rglob("*"):
+        os.utime(path)  # or the version would count as unused for years
+    # The release named a workspace's index by where its repository is.
+    (saved,) = (cache.indexes / ".workspaces").iterdir()
+    saved.rename(saved.with_name(hashlib.sha256(os.fsencode(f"{shop.path / '.git'}\0.")).hexdigest()[:20]))
+    segments = set(cache.indexes.rglob("*.flat"))
+
+    with cache.locked():
+        url, offline = "https://example.invalid/acme/app", {"GIT_CONFIG_PARAMETERS": "'url.none:.insteadOf'='https:'"}
+        server = cache.serve(url, auto_update="false", workspace=shop.path, env=offline)
+        assert server.search("ring_up", mode="literal").hits == [("workspace/shop", "till.py")]
+        assert server.search("renew_token", mode="literal").hits == [("example.invalid/acme/app", "auth.py")]
+        assert server.search("rotate_token", repo="app@v1.0").hits == [("example.invalid/acme/app@v1.0", "auth.py")]
+        eventually(lambda: server.search("leftPad", mode="literal").hits == [("pkg:npm/left-pad@1.3.0", "index.js")])
+    assert segments <= set(cache.indexes.rglob("*.flat"))
