@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from support import eventually
 
+from acdc_mcp.index.generation import open_generation
+
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 TILL = "def ring_up():\n    pass\n"
 
@@ -55,7 +57,8 @@ def test_a_cache_with_a_workspace_a_package_and_a_version_opens_whole(cache, new
     # The release named a workspace's index by where its repository is.
     (saved,) = (cache.indexes / ".workspaces").iterdir()
     saved.rename(saved.with_name(hashlib.sha256(os.fsencode(f"{shop.path / '.git'}\0.")).hexdigest()[:20]))
-    segments = set(cache.indexes.rglob("*.flat"))
+    indexes = [open_generation(file.parent).snapshot for file in sorted(cache.indexes.rglob("*.toc"))]
+    assert [sum(is_current.sum() for _, is_current in each.parts) for each in indexes] == [2, 1, 12, 1]
 
     with cache.locked():
         url, offline = "https://example.invalid/acme/app", {"GIT_CONFIG_PARAMETERS": "'url.none:.insteadOf'='https:'"}
@@ -64,4 +67,3 @@ def test_a_cache_with_a_workspace_a_package_and_a_version_opens_whole(cache, new
         assert server.search("renew_token", mode="literal").hits == [("example.invalid/acme/app", "auth.py")]
         assert server.search("rotate_token", repo="app@v1.0").hits == [("example.invalid/acme/app@v1.0", "auth.py")]
         eventually(lambda: server.search("leftPad", mode="literal").hits == [("pkg:npm/left-pad@1.3.0", "index.js")])
-    assert segments <= set(cache.indexes.rglob("*.flat"))

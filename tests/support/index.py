@@ -2,10 +2,10 @@
 
 from acdc_mcp.index import writer
 from acdc_mcp.index.builder import write_segments
+from acdc_mcp.index.contents import Manifest
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.documents import read_document
 from acdc_mcp.index.generation import open_generation
-from acdc_mcp.index.table_of_contents import Manifest
 from acdc_mcp.names import Name
 from acdc_mcp.search.scope import select
 

@@ -12,8 +12,9 @@ import anyio
 from acdc_mcp.budget import Budget
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.store import Store, share
+from acdc_mcp.index.contents import Manifest
 from acdc_mcp.index.folder import RULES, DamagedIndexError, latest_generation
-from acdc_mcp.index.table_of_contents import Manifest, contents_name, read_manifest
+from acdc_mcp.index.table_of_contents import contents_name, read_manifest
 from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.git.commit import Commit
 from acdc_mcp.sources.git.connection import Progress

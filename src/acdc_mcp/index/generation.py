@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from acdc_mcp.index.codec import SegmentRecord
+from acdc_mcp.index.contents import Manifest
 from acdc_mcp.index.folder import DamagedIndexError, latest_generation
 from acdc_mcp.index.segment import Segment
 from acdc_mcp.index.snapshot import Snapshot
-from acdc_mcp.index.table_of_contents import Manifest, read_manifest
+from acdc_mcp.index.table_of_contents import read_manifest
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,6 @@
 import io
 import os
 import pickle
-import zlib
-from collections.abc import Iterable
 from pathlib import Path
 
 from whoosh.filedb.filestore import FileStorage
@@ -13,31 +11,12 @@ from whoosh.index import TOC
 
 from acdc_mcp import system
 from acdc_mcp.index.codec import SegmentRecord, schema
+from acdc_mcp.index.contents import Manifest
 from acdc_mcp.index.folder import FORMAT, DamagedIndexError
 
 _SCHEMA = schema()
 _HEADER_BYTES = 14
 """The sizes of three number types, a byte-order mark, and the versions of the file and of Whoosh."""
-
-
-class Manifest(list[SegmentRecord]):
-    """Whoosh's list of segments, carrying what they were built from, so that both appear in one atomic step.
-
-    It is pickled: its module, name and attributes are format.
-    """
-
-    def __init__(self, records: Iterable[SegmentRecord], commit: str, max_file_size: int) -> None:
-        super().__init__(records)
-        self.commit = commit
-        """The source's revision, of whatever kind."""
-        self.max_file_size = max_file_size
-        self.seal = self.checksum()
-
-    def checksum(self) -> int:
-        records = [(each.segid, each.docs, sorted(each.deleted), each.size, each.checksum) for each in self]
-        return zlib.crc32(repr((self.commit, self.max_file_size, records)).encode())
-
-
 _ALLOWED_CLASSES: dict[tuple[str, str], type] = {
     (Manifest.__module__, "Manifest"): Manifest,
     (SegmentRecord.__module__, "SegmentRecord"): SegmentRecord,

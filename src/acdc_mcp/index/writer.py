@@ -11,12 +11,13 @@ from filelock import FileLock
 
 from acdc_mcp.index.builder import SEGMENT_BYTES
 from acdc_mcp.index.codec import SegmentRecord
+from acdc_mcp.index.contents import Manifest
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.folder import FORMAT, RULES, DamagedIndexError, OvertakenError, is_index_file, latest_generation
 from acdc_mcp.index.generation import Generation, open_generation, verify
 from acdc_mcp.index.postings import MAX_DOCS
 from acdc_mcp.index.segment import Segment
-from acdc_mcp.index.table_of_contents import Manifest, contents_name, write_manifest
+from acdc_mcp.index.table_of_contents import contents_name, write_manifest
 
 _ROW_WEIGHT = 200
 """What a file costs a segment beside its text, in bytes."""

@@ -15,9 +15,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from acdc_mcp.index.builder import write_segments
+from acdc_mcp.index.contents import Manifest
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.folder import FORMAT, RULES
-from acdc_mcp.index.table_of_contents import Manifest, write_manifest
+from acdc_mcp.index.table_of_contents import write_manifest
 from acdc_mcp.names import Name
 from acdc_mcp.packages.ecosystems.archives import Archive
 from acdc_mcp.packages.ecosystems.installed import Package

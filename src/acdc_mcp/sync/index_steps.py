@@ -10,11 +10,11 @@ from typing import Any
 from acdc_mcp.index import writer
 from acdc_mcp.index.builder import SEGMENT_BYTES, write_segments
 from acdc_mcp.index.codec import SegmentRecord
+from acdc_mcp.index.contents import Manifest
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.folder import OvertakenError, latest_generation
 from acdc_mcp.index.generation import Generation
 from acdc_mcp.index.postings import MAX_DOCS
-from acdc_mcp.index.table_of_contents import Manifest
 from acdc_mcp.sources.source import Source, SourceFile
 from acdc_mcp.sync.indexing import Batch, IndexRequest, Plan
 
