@@ -20,7 +20,7 @@ _MODIFIERS = (
 )
 _TYPE = (
     r"(?:class|struct|interface|enum|trait|type|typealias|union|record|protocol|object|actor|module|defmodule"
-    rf"|defprotocol|message|service) (?:[A-Z0-9_]{1, 40}_(?:API|EXPORT) )?(?:\w++(?:\.|::)){{0,8}}+(?P<t1>{_NAME})"
+    rf"|defprotocol|message|service) (?:[A-Z0-9_]{{1,40}}_(?:API|EXPORT) )?(?:\w++(?:\.|::)){{0,8}}+(?P<t1>{_NAME})"
 )
 _FUNCTION = (
     r"(?:def|fn|func|function\*?|fun|defp|defmacrop?|defguard|macro_rules!|sub|rpc) "
