@@ -4,7 +4,7 @@ import os
 import random
 import threading
 import time
-from collections.abc import Collection, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -12,7 +12,6 @@ from pathlib import Path
 
 from acdc_mcp.index.folder import DamagedIndexError
 from acdc_mcp.index.generation import Generation, open_generation
-from acdc_mcp.notes.packages import Gap
 from acdc_mcp.packages.ecosystems.installed import Layout, Package
 from acdc_mcp.packages.ecosystems.projects import discover
 from acdc_mcp.packages.ecosystems.survey import Survey
@@ -68,19 +67,15 @@ class Installs:
         """Counts the changes to anything here."""
         self._settings = settings
         self._manifests: Manifests = {}
-        self._survey: Survey | None = None
+        self.last_survey: Survey | None = None
         self._unswept: list[Install] = []
 
-    @property
-    def gaps(self) -> Collection[Gap]:
-        return self._survey.gaps if self._survey else ()
-
     def is_outdated(self) -> bool:
-        return self._survey is None or self._survey.is_outdated()
+        return self.last_survey is None or self.last_survey.is_outdated()
 
     def reset(self) -> None:
         """Forgets the work that was under way when something unforeseen ended it."""
-        self._survey = None
+        self.last_survey = None
         for install in self.all.values():
             install.is_with_worker = False
 
@@ -108,8 +103,10 @@ class Installs:
             return has_changed
 
     def _discover(self) -> None:
-        self._survey = discover(self._manifests, os.environ)
-        self.all = {package: self.all.get(package) or Install(package) for package in self._survey.packages}
+        self.last_survey = discover(
+            self._manifests, os.environ, with_standard_libraries=self._settings.standard_libraries
+        )
+        self.all = {package: self.all.get(package) or Install(package) for package in self.last_survey.packages}
         self.changes += 1
         self._let_go_of_unused()
 
@@ -148,19 +145,27 @@ class Installs:
         return [each for each in self.all.values() if each.is_due and not each.is_with_worker and each.retry_at <= now]
 
     def take_batch(self) -> list[Install]:
-        """What has changed comes before a first index. The rest is taken at random, so that instances which start
-        together share the work."""
+        """What has changed comes first, then direct dependencies, indirect ones and standard libraries. Among equals
+        the order is random, so that instances which start together share the work."""
         with self.lock:
             due = self.due()
             random.shuffle(due)
             batch, weight = [], 0
-            for install in sorted(due, key=lambda each: each.item is None):
+            for install in sorted(due, key=self._urgency):
+                if batch and install.package.name.is_standard_library:
+                    break  # or the others would wait for it
                 install.is_with_worker = True
                 batch.append(install)
                 weight += install.size + _PACKAGE_WEIGHT
                 if weight > _BATCH_BYTES or install.failure:  # it may be what kills a worker
                     break
             return batch
+
+    def _urgency(self, install: Install) -> tuple[bool, ...]:
+        return install.item is None, install.package.name.is_standard_library, not self.is_direct(install)
+
+    def is_direct(self, install: Install) -> bool:
+        return self.last_survey is not None and install.package in self.last_survey.direct
 
     def record(self, batch: Sequence[Install], outcomes: Sequence[Stored | SyncError]) -> None:
         with self.lock:

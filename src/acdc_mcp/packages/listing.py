@@ -1,21 +1,35 @@
 """Turns installs into entries. Equal installs are one entry, and unequal ones of one version get distinct names."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from acdc_mcp.names import Name
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.packages import MoreGaps, MoreUnusualInstalls, Origin, UnusualInstall
+from acdc_mcp.notes.packages import Gap, MoreGaps, MoreUnusualInstalls, Origin, UnusualInstall
+from acdc_mcp.packages.ecosystems.installed import Package
 from acdc_mcp.packages.ecosystems.package_files import source_of
+from acdc_mcp.packages.ecosystems.survey import Survey
 from acdc_mcp.packages.installs import Install, Installs
+from acdc_mcp.packages.visibility import Visibility
 from acdc_mcp.printable import printable
 from acdc_mcp.sources.entries import Entry, Listing, State
 
 _MOST_REMARKS_A_KIND = 10
 
 
-def listing_of(installs: Installs) -> Listing:
+_NO_SURVEY = Survey((), (), {})
+
+
+@dataclass(frozen=True)
+class PackageListing(Listing):
+    gaps: Sequence[Gap] = ()
+    visibility: Visibility = Visibility(_NO_SURVEY, {}, {})
+
+
+def listing_of(installs: Installs, workspaces: Mapping[Path, Name]) -> PackageListing:
+    survey = installs.last_survey or _NO_SURVEY
+    names: dict[Package, Name] = {}
     by_name: dict[Name, dict[Path | None, list[Install]]] = {}
     for install in installs.all.values():
         by_name.setdefault(install.package.name, {}).setdefault(install.item, []).append(install)
@@ -26,12 +40,14 @@ def listing_of(installs: Installs) -> Listing:
             first = same[0]
             own_name = name if same is copies[0] else _told_apart(name, first.item)
             entries.append(_entry(own_name, same, installs))
+            names |= {each.package: own_name for each in same}
             package = first.package
             if copies[1:] or package.origin not in (Origin.REGISTRY, Origin.TOOLCHAIN):
                 place, detail = printable(str(package.location)), printable(package.origin_detail)
                 unusual.append(UnusualInstall(str(own_name), place, package.origin, detail))
-    remarks = [*_first(list(installs.gaps), MoreGaps), *_first(unusual, MoreUnusualInstalls)]
-    return Listing(entries, remarks=remarks)
+    gaps = sorted(survey.gaps, key=lambda gap: len(Path(gap.place).parts))
+    remarks = [*_first(gaps, MoreGaps), *_first(unusual, MoreUnusualInstalls)]
+    return PackageListing(entries, remarks=remarks, gaps=gaps, visibility=Visibility(survey, names, workspaces))
 
 
 def _told_apart(name: Name, item: Path | None) -> Name:
@@ -58,7 +74,11 @@ def _entry(name: Name, same: Sequence[Install], installs: Installs) -> Entry:
     return Entry(
         name,
         State.STALE if is_due else State.READY,
-        replace(index.snapshot, roots=tuple(str(each.package.location) for each in same)),
+        replace(
+            index.snapshot,
+            roots=tuple(str(each.package.location) for each in same),
+            is_indirect=not any(map(installs.is_direct, same)),
+        ),
         is_awaited=is_due and not failure,
         error=error,
         cure=cure,

@@ -16,7 +16,7 @@ from acdc_mcp.notes.packages import SurveyFailed
 from acdc_mcp.packages.ecosystems.projects import manifests_among
 from acdc_mcp.packages.events import touched_installs
 from acdc_mcp.packages.installs import Install, Installs, Manifests
-from acdc_mcp.packages.listing import listing_of
+from acdc_mcp.packages.listing import PackageListing, listing_of
 from acdc_mcp.packages.store import Stored
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Collection, Listing
@@ -41,8 +41,8 @@ class Packages(Collection):
         self._manifests: Manifests = {}
         self._surveyed: Manifests = self._manifests
         """The manifests that the listing is of."""
-        self._listing = Listing()
-        self._pending = Listing(pending=_PENDING)
+        self._listing = PackageListing()
+        self._pending = PackageListing(pending=_PENDING)
         self._awaited: Manifests = {}
         self._listed_changes = 0
         self._has_listed = threading.Condition()
@@ -136,9 +136,10 @@ class Packages(Collection):
         with self._installs.lock:
             if self._listed_changes != self._installs.changes:
                 self._listed_changes = self._installs.changes
-                self._show(listing_of(self._installs), manifests or self._surveyed)
+                names = {workspace.root: workspace.name for workspace in self._workspaces}
+                self._show(listing_of(self._installs, names), manifests or self._surveyed)
 
-    def _show(self, listing: Listing, manifests: Manifests) -> None:
+    def _show(self, listing: PackageListing, manifests: Manifests) -> None:
         with self._has_listed:
             if listing != self._listing:
                 self._listing, self._pending = listing, replace(listing, pending=_PENDING)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 _TOKEN = re.compile(r'//.*|"((?:[^"\\]|\\.)*+)"?|`([^`]*)`?|(=>|[()]|(?:(?!//|=>)[^\s()"`])+)')
+_INDIRECT = re.compile(r'^[ \t]*(?:require[ \t]+)?"?([^\s"]+)"?[ \t]+v\S+[ \t]*//[ \t]*indirect', re.MULTILINE)
 
 
 class Module(NamedTuple):
@@ -18,20 +19,25 @@ class Module(NamedTuple):
 class ModFile:
     module: str = ""
     go: str = ""
+    toolchain: str = ""
     requires: list[Module] = field(default_factory=list)
+    indirect: set[str] = field(default_factory=set)
+    """The paths of those that only other modules need."""
     replaces: dict[Module, Module] = field(default_factory=dict)
     uses: list[str] = field(default_factory=list)
 
 
 def parse_mod_file(text: str) -> ModFile:
     """A line that is not understood is skipped, since Go keeps adding directives."""
-    file = ModFile()
+    file = ModFile(indirect=set(_INDIRECT.findall(text)))
     for directive in _directives(text):
         match directive:
             case ["module", path]:
                 file.module = path
             case ["go", version]:
                 file.go = version
+            case ["toolchain", name]:
+                file.toolchain = name.removeprefix("go")
             case ["use", folder]:
                 file.uses.append(folder)
             case ["require", path, version]:

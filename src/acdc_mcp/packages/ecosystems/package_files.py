@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.ecosystems.archives import Archive
 from acdc_mcp.packages.ecosystems.installed import Layout, Package
+from acdc_mcp.packages.ecosystems.standard_libraries import TEST_FOLDERS, is_standard_source
 from acdc_mcp.packages.ecosystems.survey import stamp_of
 from acdc_mcp.printable import printable_path
 from acdc_mcp.sources.failures import SyncError
@@ -46,6 +48,8 @@ def scan_package(package: Package, empty_git_dir: Path) -> Scan:
         found = _in_checkout(package, empty_git_dir, folders)
     else:
         found = _in_copy(package, folders)
+        if package.origin is Origin.TOOLCHAIN:
+            found = (each for each in found if is_standard_source(package, each[0]))
     stamps = []
     for path, status in found:
         stamps.append((path, stamp_of(status)))
@@ -87,8 +91,12 @@ def _in_copy(package: Package, folders: set[str]) -> _Found:
                     continue
                 if not entry.is_dir(follow_symlinks=False):
                     yield folder + name, entry.stat(follow_symlinks=False)
-                elif folder + name not in package.without:
+                elif folder + name not in package.without and not _is_standard_tests(package, name):
                     waiting.append(f"{folder}{name}/")
+
+
+def _is_standard_tests(package: Package, folder_name: str) -> bool:
+    return package.origin is Origin.TOOLCHAIN and folder_name in TEST_FOLDERS
 
 
 def _is_behind_no_link(top: str, path: str) -> bool:

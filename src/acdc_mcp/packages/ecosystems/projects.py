@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from acdc_mcp.notes.packages import NoReader
-from acdc_mcp.packages.ecosystems import cargo, golang, npm, pypi
+from acdc_mcp.packages.ecosystems import bundler, cargo, composer, golang, npm, pypi, standard_libraries
 from acdc_mcp.packages.ecosystems.survey import Survey, real
 
 
@@ -19,14 +19,24 @@ class Ecosystem:
     """Those of the code in its packages. A search for other files is not told what is missing here."""
     read: Callable[[Survey, Sequence[Path]], None] | None = None
     """Takes the projects' folders, outermost first. Without it, a note says that their packages were not read."""
+    add_standard_library: Callable[[Survey, Path], None] | None = None
+    """Takes one project. Python's depends on the environment, so its reader adds that itself."""
 
 
 ECOSYSTEMS = (
     Ecosystem("pypi", pypi.MANIFESTS, "py pyi pyx", pypi.read_projects),
     Ecosystem("npm", npm.MANIFESTS, "js jsx mjs cjs ts tsx mts cts vue svelte css scss", npm.read_projects),
-    Ecosystem("cargo", cargo.MANIFESTS, "rs", cargo.read_projects),
-    Ecosystem("golang", golang.MANIFESTS, "go", golang.read_projects),
-    Ecosystem("maven", ("pom.xml", "build.gradle", "build.gradle.kts"), "java kt scala groovy"),
+    Ecosystem("cargo", cargo.MANIFESTS, "rs", cargo.read_projects, standard_libraries.add_rust),
+    Ecosystem("golang", golang.MANIFESTS, "go", golang.read_projects, golang.add_go),
+    Ecosystem("gem", bundler.MANIFESTS, "rb erb rake", bundler.read_projects),
+    Ecosystem("composer", composer.MANIFESTS, "php", composer.read_projects),
+    Ecosystem(
+        "maven",
+        ("pom.xml", "build.gradle", "build.gradle.kts"),
+        "java kt scala groovy",
+        None,
+        standard_libraries.add_java,
+    ),
     Ecosystem("nuget", ("*.csproj", "*.fsproj", "*.vbproj", "packages.config"), "cs fs vb"),
     Ecosystem("swift", ("Package.resolved", "Podfile"), "swift m h"),
     Ecosystem("conan", ("conanfile.txt", "conanfile.py"), "c h cc cpp cxx hpp"),
@@ -47,12 +57,15 @@ def manifests_among(paths: Iterable[str]) -> frozenset[str]:
     return frozenset(path for path in paths if path.rpartition("/")[2] in _MANIFESTS or path.endswith(_ENDINGS))
 
 
-def discover(workspaces: Mapping[Path, frozenset[str]], environment: Mapping[str, str]) -> Survey:
+def discover(
+    workspaces: Mapping[Path, frozenset[str]], environment: Mapping[str, str], *, with_standard_libraries: bool = False
+) -> Survey:
     """Takes each workspace's real folder and its manifests."""
     own = {root / path: path.split("/")[:-1] for root, paths in workspaces.items() for path in paths}
     installed_too = {manifest for manifest, folders in own.items() if "node_modules" in folders}
     at_the_top = [root / name for root in workspaces for name in _MANIFESTS]
     survey = Survey(list(workspaces), (own.keys() - installed_too).union(at_the_top), environment)
+    survey.wants_standard_libraries = with_standard_libraries
     manifests = [manifest for manifest, folders in own.items() if _NO_PROJECTS.isdisjoint(folders)]
     for folder in (each for root in workspaces for each in (root, *_enclosing_folders(root))):
         manifests += filter(survey.exists, (folder / name for name in _MANIFESTS))
@@ -60,10 +73,16 @@ def discover(workspaces: Mapping[Path, frozenset[str]], environment: Mapping[str
     for ecosystem in ECOSYSTEMS:
         survey.ecosystem = ecosystem.name
         found = [each for each in manifests if not {each.name, f"*{each.suffix}"}.isdisjoint(ecosystem.manifests)]
+        projects = list(dict.fromkeys(manifest.parent for manifest in found))
         if ecosystem.read:
-            ecosystem.read(survey, list(dict.fromkeys(manifest.parent for manifest in found)))
+            ecosystem.read(survey, projects)
         elif found:
             survey.lacks(NoReader(str(found[0])))
+        if with_standard_libraries and ecosystem.add_standard_library:
+            for project in projects:
+                with survey.reading(project):
+                    ecosystem.add_standard_library(survey, project)
+    survey.finish()
     return survey
 
 

@@ -1,88 +1,116 @@
-"""Python distributions, as pip, uv and Poetry install them."""
+"""Python distributions, as they lie in an environment's `site-packages`."""
 
 import csv
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from acdc_mcp.names import Name
 from acdc_mcp.notes.packages import NoEnvironment, Origin
-from acdc_mcp.packages.ecosystems.installed import Layout, Package
-from acdc_mcp.packages.ecosystems.python_environments import active_environments, environments_of, site_folders
-from acdc_mcp.packages.ecosystems.python_locks import LOCKS, check_lock, normalized
+from acdc_mcp.packages.ecosystems.installed import Layout, Package, View
+from acdc_mcp.packages.ecosystems.python_environments import (
+    CONDA_FILES,
+    environments_of,
+    making_command,
+    shared_environments,
+)
+from acdc_mcp.packages.ecosystems.python_interpreters import add_python, site_folders
+from acdc_mcp.packages.ecosystems.python_locks import LOCKS, check_lock, declared_names, normalized
 from acdc_mcp.packages.ecosystems.survey import MetadataError, Survey, package_name, reached, table
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
-MANIFESTS = (*_PROJECT_FILES, *LOCKS)
+MANIFESTS = (*_PROJECT_FILES, *LOCKS, *CONDA_FILES, "Pipfile", "pixi.toml")
 _INFO_FOLDERS = (".dist-info", ".egg-info")
 _HEADER = re.compile(r"^(Name|Version):[ \t]*(\S+)", re.MULTILINE)
 
 
 def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
-    """A project with no environment of its own is taken to use any of the others."""
-    reader = _Reader(survey)
-    environments: dict[Path, list[Path]] = {}
+    """A project with no environment of its own uses that of the project around it, or else a shared one."""
+    own: dict[Path, list[Path]] = {}
     for project in dict.fromkeys([*survey.roots, *projects]):  # a folder of scripts has an environment, but no manifest
+        own[project] = []
         with survey.reading(project):
-            environments[project] = environments_of(survey, project)
-    every = [each for found in environments.values() for each in found] + active_environments(survey)
-    installed = {environment: reader.read_environment(environment) for environment in every}
-    for project, own in environments.items():
-        if (
-            own
-            or project in survey.roots
-            or survey.exists(project / "uv.lock")
-            or survey.exists(project / "poetry.lock")
-        ):
-            check_lock(survey, project, [pin for environment in own or every for pin in installed[environment]])
-        if not every and project in survey.roots and project in projects:
-            survey.lacks(NoEnvironment(str(project), ""))
+            own[project] = environments_of(survey, project)
+    reader = _Reader(survey)
+    for project in own:
+        with survey.reading(project):
+            environments = next(filter(None, map(own.get, (project, *project.parents))), [])
+            if not environments and (project in projects or not any(own.values())):
+                environments = shared_environments(survey, project)
+            if environments or project in projects:
+                _read_project(survey, reader, project, environments)
+
+
+def _read_project(survey: Survey, reader: "_Reader", project: Path, environments: Sequence[Path]) -> None:
+    installed = [reader.read_environment(environment) for environment in environments]
+    if survey.wants_standard_libraries:
+        add_python(survey, project, next(iter(environments), None))
+    survey.view(project, installed[0].view if installed else None)
+    required, optional = declared_names(survey, project)
+    for each in installed:
+        survey.direct.update(package for package in each.packages if package.name.short in required | optional)
+    if installed:
+        check_lock(survey, project, [pin for each in installed for pin in each.versions.items()], required)
+    elif required or not survey.toml(project / "pyproject.toml") or making_command(survey, project):
+        if not any(NoEnvironment is type(gap) and project.is_relative_to(gap.place) for gap in survey.gaps):
+            survey.lacks(NoEnvironment(str(project), making_command(survey, project)))
+
+
+@dataclass
+class _Installed:
+    """What one environment holds."""
+
+    versions: dict[str, str] = field(default_factory=dict)
+    packages: list[Package] = field(default_factory=list)
+    view: View = field(default_factory=dict)
 
 
 class _Reader:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        self._names: dict[Path, list[Name]] = {}
+        self._environments: dict[Path, _Installed] = {}
 
-    def read_environment(self, environment: Path) -> list[tuple[str, str]]:
-        """Adds its packages to the survey, and returns the name and version of each."""
-        names: list[Name] = []
-        with self._survey.reading(environment):
-            if not (sites := site_folders(self._survey, environment)):
-                raise MetadataError("it has no site-packages folder of its own")
-            for site in sites:
-                if site not in self._names:
-                    self._names[site] = self._read_site(site)
-                names += self._names[site]
-        return [(name.short, name.version) for name in names]
+    def read_environment(self, environment: Path) -> _Installed:
+        if environment not in self._environments:
+            self._environments[environment] = installed = _Installed()
+            with self._survey.reading(environment):
+                if not (sites := site_folders(self._survey, environment)):
+                    raise MetadataError("it has no site-packages folder of its own")
+                for site in sites:
+                    self._survey.view(site, installed.view)
+                    self._read_site(site, installed)
+        return self._environments[environment]
 
-    def _read_site(self, site: Path) -> list[Name]:
-        survey = self._survey
-        names: list[Name] = []
+    def _read_site(self, site: Path, installed: _Installed) -> None:
+        """A distribution in an earlier folder of the environment hides its namesake here."""
+        survey, hidden = self._survey, set(installed.versions)
         files: dict[Package, list[str]] = {}
         for entry in survey.names_in(site):
             info = site / entry
             with survey.reading(info):
-                if entry.endswith(_INFO_FOLDERS):
-                    names.append(name := self._name_in(info))
+                if entry.endswith(_INFO_FOLDERS) and (name := self._name_in(info)).short not in hidden:
+                    installed.versions[name.short] = name.version
                     direct = survey.json(info / "direct_url.json", is_watched=False) or {}
                     if table(direct, "dir_info").get("editable"):
-                        self._add_editable(name, reached(site, _folder_of(str(direct.get("url")))))
+                        self._add_editable(name, reached(site, _folder_of(str(direct.get("url")))), installed)
                     else:
-                        files[_copy(name, site, direct)] = self._files_of(info, name)
+                        # Conda's packages record the folder that they were built in.
+                        is_condas = direct and (survey.text(info / "INSTALLER") or "").startswith("conda")
+                        files[_copy(name, site, {} if is_condas else direct)] = self._files_of(info, name)
                 elif entry.endswith(".egg-link"):
-                    names.append(self._read_egg_link(info))
+                    self._read_egg_link(info, installed)
                 elif entry.endswith(".egg"):
                     raise MetadataError("it is an egg, which only easy_install makes")
         for package, paths in zip(files, _owned_paths(list(files.values())), strict=True):
             if paths:
-                survey.add(replace(package, only=paths))
-        return names
+                installed.packages.append(added := survey.add(replace(package, only=paths)))
+                for module in {re.split(r"[./]", path)[0] for path in paths}:
+                    installed.view.setdefault(module, []).append(added)
 
     def _name_in(self, info: Path) -> Name:
         file = info / ("METADATA" if info.suffix == ".dist-info" else "PKG-INFO") if info.is_dir() else info
@@ -109,23 +137,28 @@ class _Reader:
         paths = [path.replace("\\", "/").removeprefix(prefix).removeprefix("./") for path in listed]
         return [path for path in paths if _is_source(path)]
 
-    def _read_egg_link(self, link: Path) -> Name:
+    def _read_egg_link(self, link: Path, installed: _Installed) -> None:
         """What `setup.py develop` leaves: the folder of the code, and on a second line the way up to the project."""
         code, _, up = (self._survey.text(link) or "").strip().partition("\n")
         folder = reached(link.parent, code)
         infos = [name for name in self._survey.names_in(folder) if name.endswith(".egg-info")]
         name = self._name_in(folder / infos[0]) if infos else package_name("pypi", normalized(link.stem), "")
-        self._add_editable(name, reached(folder, up))
-        return name
+        installed.versions[name.short] = name.version
+        self._add_editable(name, reached(folder, up), installed)
 
-    def _add_editable(self, name: Name, folder: Path) -> None:
+    def _add_editable(self, name: Name, folder: Path, installed: _Installed) -> None:
         survey = self._survey
-        if any(survey.is_own(folder / file) for file in _PROJECT_FILES):
-            return
-        if self._is_project(folder, name.short):
-            survey.add(Package(name, folder, Layout.CHECKOUT, origin=Origin.EDITABLE))
-        else:
-            survey.refuses(str(name), folder)
+        if not any(survey.is_own(folder / file) for file in _PROJECT_FILES):
+            if not self._is_project(folder, name.short):
+                survey.refuses(str(name), folder)
+                return
+            installed.packages.append(survey.add(Package(name, folder, Layout.CHECKOUT, origin=Origin.EDITABLE)))
+            survey.view(folder, installed.view)
+        code = folder / "src" if (folder / "src").is_dir() else folder
+        for entry in code.iterdir():
+            is_module = entry.suffix == ".py" or code != folder or (entry / "__init__.py").exists()
+            if is_module and entry.stem.isidentifier():
+                installed.view.setdefault(entry.stem, []).append(code)
 
     def _is_project(self, folder: Path, name: str) -> bool:
         """Whether the folder's own metadata gives it this name."""

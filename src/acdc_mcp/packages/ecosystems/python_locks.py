@@ -6,10 +6,12 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from acdc_mcp.packages.ecosystems.survey import Survey, table, tables
+from acdc_mcp.packages.ecosystems.python_environments import making_command
+from acdc_mcp.packages.ecosystems.survey import Survey, table, tables, texts
 
 Pins = list[tuple[str, str]]
 """Names and versions."""
+_REQUIREMENT = re.compile(r"[ \t]*([A-Za-z0-9][\w.-]*)[ \t]*(?:$|[\[(<>=!~@;#])")
 _PIN = re.compile(r"^([\w.-]+)(?:\[[^]\n]*\])?[ \t]*===?[ \t]*([\w.!+-]+)[ \t]*(?:$|[#\\]|--hash)", re.MULTILINE)
 
 
@@ -17,15 +19,40 @@ def normalized(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
-def check_lock(survey: Survey, project: Path, installed: Collection[tuple[str, str]]) -> None:
+def declared_names(survey: Survey, project: Path) -> tuple[set[str], set[str]]:
+    """The packages that the project itself asks for: those that it always needs, and the others."""
+    manifest = survey.toml(project / "pyproject.toml")
+    lines = (survey.text(project / "requirements.txt") or "").split("\n")
+    poetry, pipfile = table(manifest, "tool", "poetry"), survey.toml(project / "Pipfile")
+    groups = [*table(manifest, "project", "optional-dependencies").values()]
+    groups += [*table(manifest, "dependency-groups").values(), [*table(poetry, "dependencies")]]
+    groups += [[*table(poetry, "group", name, "dependencies")] for name in table(poetry, "group")]
+    groups += [[*table(pipfile, "packages"), *table(pipfile, "dev-packages")]]
+    main = texts(table(manifest, "project").get("dependencies")) + lines
+    others = [text for group in groups for text in texts(group)]
+    return _names_in([text for text in main if ";" not in text]), _names_in(main + others)
+
+
+def _names_in(requirements: list[str]) -> set[str]:
+    return {normalized(match[1]) for text in requirements if (match := _REQUIREMENT.match(text))}
+
+
+def check_lock(survey: Survey, project: Path, installed: Collection[tuple[str, str]], required: set[str]) -> None:
+    """Where no lock file pins anything, the names that the project requires must at least be there."""
     present = {(name, _plain(version)) for name, version in installed}
+    manifest, pins = project / "pyproject.toml", []
     for file, (read, command) in LOCKS.items():
         if survey.exists(lock := project / file):
             with survey.reading(lock, command):
                 pins = [(normalized(name), version) for name, version in read(survey, lock)]
                 missing = [f"{name} {version}" for name, version in pins if (name, _plain(version)) not in present]
                 survey.lacks_locked(lock, missing, command)
-            return
+            manifest = lock
+            break
+    else:
+        command = making_command(survey, project) or "pip install ."
+    if not pins:
+        survey.lacks_locked(manifest, required - {name for name, _ in installed}, command)
 
 
 def _plain(version: str) -> str:
@@ -64,6 +91,21 @@ def _pylock(survey: Survey, lock: Path) -> Pins:
     return _pins([each for each in tables(survey.toml(lock).get("packages")) if "marker" not in each])
 
 
+def _pdm(survey: Survey, lock: Path) -> Pins:
+    packages = tables(survey.toml(lock).get("package"))
+    return _pins([each for each in packages if "marker" not in each and "default" in texts(each.get("groups"))])
+
+
+def _pipenv(survey: Survey, lock: Path) -> Pins:
+    """Its markers nearly all say no more than which versions of Python a package supports."""
+    packages = table(survey.json(lock), "default")
+    versions = {name: table(packages, name).get("version") for name in packages}
+    needed = [
+        name for name in packages if not re.search("platform|os_name|<", str(table(packages, name).get("markers")))
+    ]
+    return [(name, str(versions[name]).lstrip("=")) for name in needed if versions[name]]
+
+
 def _requirements(survey: Survey, lock: Path) -> Pins:
     return _PIN.findall(survey.text(lock) or "")
 
@@ -71,6 +113,8 @@ def _requirements(survey: Survey, lock: Path) -> Pins:
 LOCKS: dict[str, tuple[Callable[[Survey, Path], Pins], str]] = {
     "uv.lock": (_uv, "uv sync"),
     "poetry.lock": (_poetry, "poetry install"),
+    "pdm.lock": (_pdm, "pdm install"),
+    "Pipfile.lock": (_pipenv, "pipenv sync"),
     "pylock.toml": (_pylock, "uv pip sync pylock.toml"),
     "requirements.txt": (_requirements, "pip install -r requirements.txt"),
 }

@@ -15,7 +15,7 @@ from typing import Any
 import webencodings
 
 from acdc_mcp.names import Kind, Name
-from acdc_mcp.notes.packages import Gap, NotInstalled, Unreadable, WrongFolder
+from acdc_mcp.notes.packages import Gap, NoStandardLibrary, NotInstalled, Unreadable, WrongFolder
 from acdc_mcp.packages.ecosystems.installed import Layout, Package, View
 from acdc_mcp.printable import printable
 
@@ -62,6 +62,11 @@ def tables(value: object) -> list[dict[str, Any]]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
+def texts(value: object) -> list[str]:
+    """The strings in a list."""
+    return [each for each in value if isinstance(each, str)] if isinstance(value, list) else []
+
+
 def real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
@@ -88,10 +93,18 @@ class Survey:
         """The packages that a project itself asks for."""
         self.views: dict[tuple[str, Path], View] = {}
         """For an ecosystem and a real folder, what the files below it can import. The nearest folder counts."""
+        self.standard_libraries: dict[tuple[str, Path], Package] = {}
+        """With keys like those of `views`."""
+        self.wants_standard_libraries = False
         self.gaps: dict[Gap, None] = {}
         self._own_manifests = own_manifests
         self._seen: dict[str, Stamp | None] = {}
+        self._tomls: dict[Path, dict[str, Any]] = {}
         self._visited: set[tuple[str, Path]] = set()
+
+    def finish(self) -> None:
+        """Frees the parsed files, since a survey is kept for as long as it holds."""
+        self._tomls.clear()
 
     def is_outdated(self) -> bool:
         return any(_stamp(path) != stamp for path, stamp in self._seen.items())
@@ -100,6 +113,11 @@ class Survey:
         stamp = _stamp(str(path))
         self._seen.setdefault(str(path), stamp)
         return stamp is not None
+
+    def folders_named_by(self, variable: str) -> list[Path]:
+        """A relative path, or a `${variable}` that a host left unexpanded, names none."""
+        parts = map(os.path.expanduser, self.environment.get(variable, "").split(os.pathsep))
+        return [Path(part) for part in parts if os.path.isabs(part)]
 
     def names_in(self, folder: Path) -> list[str]:
         """Nothing where there is no such folder."""
@@ -125,7 +143,9 @@ class Survey:
         return None if text is None else table(json.loads(text))
 
     def toml(self, file: Path) -> dict[str, Any]:
-        return tomllib.loads(self.text(file) or "")
+        if file not in self._tomls:
+            self._tomls[file] = tomllib.loads(self.text(file) or "")
+        return self._tomls[file]
 
     def settings(self, file: Path) -> dict[str, Any]:
         """A tool's own TOML file, which people often keep elsewhere and link to. No reply repeats what it holds."""
@@ -150,6 +170,28 @@ class Survey:
     def view(self, folder: Path, shared: View | None = None) -> View:
         """The folder's view, to be filled. If it has none yet, it takes `shared` or a new one."""
         return self.views.setdefault((self.ecosystem, folder), {} if shared is None else shared)
+
+    def views_around(self, folder: Path, ecosystem: str) -> list[View]:
+        """The nearest first."""
+        return [self.views[ecosystem, each] for each in (folder, *folder.parents) if (ecosystem, each) in self.views]
+
+    def standard_library_around(self, folder: Path, ecosystem: str) -> Package | None:
+        """A package in a cache lies in no project, and gets the library of the outermost one."""
+        keys = [(ecosystem, each) for each in (folder, *folder.parents)]
+        keys += [key for key in self.standard_libraries if key[0] == ecosystem]
+        return next(filter(None, map(self.standard_libraries.get, keys)), None)
+
+    def mark_direct(self, project: Path, names: Iterable[str]) -> None:
+        """Takes the keys, in the project's view, of the packages that its manifest asks for."""
+        views = self.views_around(project, self.ecosystem)
+        for name in names:
+            targets = next((view[name] for view in views if name in view), [])
+            self.direct.update(each for each in targets if isinstance(each, Package))
+
+    def lacks_standard_library(self, gap: NoStandardLibrary) -> None:
+        """Once for each language, however many projects there are."""
+        if not any(isinstance(each, NoStandardLibrary) and each.language == gap.language for each in self.gaps):
+            self.lacks(gap)
 
     def lacks(self, gap: Gap) -> None:
         """A gap's text comes from files that anyone may have written, so it is cut short and made printable."""
