@@ -4,6 +4,7 @@ import pytest
 from support import Cache, Upstream
 
 _INHERITED = ("ACDC_MCP_", "GIT_", "SSH_", "UV_", "XDG_", "VIRTUAL_ENV")
+_INHERITED += ("CONDA_", "MAMBA_", "HATCH_", "WORKON_", "PYENV_ROOT", "GOWORK", "GEM_", "BUNDLE_")
 _INHERITED += ("GH_", "GITHUB_", "GITLAB_", "GITEA_", "FORGEJO_", "CODEBERG_", "BITBUCKET_")
 
 
@@ -22,6 +23,7 @@ def _isolation(tmp_path_factory):
             patch.delenv(name)
         _move_home(patch, tmp_path_factory.mktemp("home"))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("ACDC_MCP_STANDARD_LIBRARIES", "false")  # each takes seconds to index
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each start of the product compiles it again
         patch.setenv("no_proxy", ",".join(filter(None, ["127.0.0.1,localhost", os.environ.get("no_proxy")])))
         yield

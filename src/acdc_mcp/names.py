@@ -32,3 +32,7 @@ class Name(NamedTuple):
     def short(self) -> str:
         """What people call it: `api`."""
         return self.base.rpartition("/")[2]
+
+    @property
+    def is_standard_library(self) -> bool:
+        return self.base.startswith("pkg:std/")

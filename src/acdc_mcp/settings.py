@@ -37,6 +37,7 @@ class Settings:
     log_level: str
     workspace: tuple[Path, ...] = ()
     workspace_dependencies: bool = True
+    standard_libraries: bool = True
     include: frozenset[str] = frozenset()
     zoekt_urls: tuple[str, ...] = field(default=(), repr=False)
     http: tuple[str, int] | None = None
@@ -193,6 +194,7 @@ OPTIONS = (
     Option(
         "--workspace-dependencies", parse_switch, "true", "false", "Also search the packages that they have installed"
     ),
+    Option("--standard-libraries", parse_switch, "true", "false", "Among those, their toolchains' standard libraries"),
     Option(
         "--git-repos-urls", parse_urls, "", "https://github.com/pallets/flask,~/src/app", "Comma-separated git URLs"
     ),

@@ -63,6 +63,7 @@ class Cache:
             "ACDC_MCP_GIT_REPOS_CACHE_DIR": str(self.clones),
             "ACDC_MCP_GIT_REPOS_INDEX_DIR": str(self.indexes),
             "ACDC_MCP_GIT_REPOS_URLS": ",".join(map(_url, sources)),
+            "ACDC_MCP_STANDARD_LIBRARIES": "false",
         }
 
     def serve(self, *sources, env=None, prefix=(), popen=None, **settings):

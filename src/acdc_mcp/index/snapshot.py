@@ -21,3 +21,5 @@ class Snapshot:
     parts: tuple[Part, ...]
     roots: tuple[str, ...] = ()
     """For files on disk, the folders that their paths start from. A package may be installed in several."""
+    is_indirect: bool = False
+    """For a package, that no project of the user's asks for it by name."""

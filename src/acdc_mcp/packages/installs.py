@@ -150,7 +150,7 @@ class Installs:
         with self.lock:
             due = self.due()
             random.shuffle(due)
-            batch, weight = [], 0
+            batch, weight = list[Install](), 0
             for install in sorted(due, key=self._urgency):
                 if batch and install.package.name.is_standard_library:
                     break  # or the others would wait for it

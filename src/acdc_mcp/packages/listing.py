@@ -19,12 +19,18 @@ _MOST_REMARKS_A_KIND = 10
 
 
 _NO_SURVEY = Survey((), (), {})
+_NOTHING_VISIBLE = Visibility(_NO_SURVEY, {}, {})
 
 
 @dataclass(frozen=True)
 class PackageListing(Listing):
     gaps: Sequence[Gap] = ()
-    visibility: Visibility = Visibility(_NO_SURVEY, {}, {})
+    visibility: Visibility = _NOTHING_VISIBLE
+
+
+def packages_in(listings: Sequence[Listing]) -> PackageListing:
+    """Takes a catalog's listings."""
+    return next((each for each in listings if isinstance(each, PackageListing)), PackageListing())
 
 
 def listing_of(installs: Installs, workspaces: Mapping[Path, Name]) -> PackageListing:

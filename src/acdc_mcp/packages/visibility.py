@@ -53,7 +53,7 @@ class Visibility:
         if ecosystem != "npm":  # only Node goes on to the next folder up for a name that the nearest lacks
             views = views[:1]
         library = self._survey.standard_library_around(folder, ecosystem)
-        standard = {STANDARD_LIBRARY: (Place(self._names[library]),)} if library else {}
+        standard: Seen = {STANDARD_LIBRARY: (Place(self._names[library]),)} if library else {}
         return ChainMap(*map(self._places_in, views), standard)
 
     def _places_in(self, view: View) -> Seen:

@@ -56,9 +56,12 @@ def _read_project(survey: Survey, reader: "_Reader", project: Path, environments
         survey.direct.update(package for package in each.packages if package.name.short in required | optional)
     if installed:
         check_lock(survey, project, [pin for each in installed for pin in each.versions.items()], required)
-    elif required or not survey.toml(project / "pyproject.toml") or making_command(survey, project):
-        if not any(NoEnvironment is type(gap) and project.is_relative_to(gap.place) for gap in survey.gaps):
-            survey.lacks(NoEnvironment(str(project), making_command(survey, project)))
+        return
+    command = making_command(survey, project)
+    needs_none = survey.toml(project / "pyproject.toml") and not (required or command)
+    is_told = any(isinstance(gap, NoEnvironment) and project.is_relative_to(gap.place) for gap in survey.gaps)
+    if not (needs_none or is_told):
+        survey.lacks(NoEnvironment(str(project), command))
 
 
 @dataclass
