@@ -153,9 +153,9 @@ class _Caches:
 
 def _follow_paths(survey: Survey, project: Path, found: dict[Path, Package | Path]) -> None:
     """Adds the project, and each crate that a path leads to from it, by their folders."""
-    found[project] = project
     top = _workspace_of(survey, project)
     waiting = list(_dependencies(survey, project))
+    found[project] = project
     for start, settings in [(top, survey.toml(top / "Cargo.toml")), *_configs(survey, project)]:
         for group in (
             table(settings, "replace"),
@@ -168,7 +168,8 @@ def _follow_paths(survey: Survey, project: Path, found: dict[Path, Package | Pat
             continue
         crate = entry.get("package", key)
         if survey.is_own(folder / "Cargo.toml"):
-            found[folder] = folder
+            if _name_at(survey, folder):
+                found[folder] = folder
         elif (name := _name_at(survey, folder)) and name.short == crate:
             found[folder] = survey.add(
                 Package(name, folder, Layout.CHECKOUT, without=("target",), origin=Origin.FOLDER)
