@@ -50,6 +50,7 @@ class Corpus:
             first_docs |= {name: end + first for name, first in bundle.first_docs.items()}
             end += bundle.size
         placed = []
+        self._segments_by_name: dict[Name, list[tuple[slice, Segment]]] = {name: [] for name in self.names}
         for number, snapshot in enumerate(snapshots.values()):
             for segment, is_current in snapshot.parts:
                 # Two versions may share a segment. Only one of them can have its place in a bundle.
@@ -57,6 +58,7 @@ class Corpus:
                     self.loose.append(segment)
                     first, end = end, end + len(is_current)
                 placed.append((slice(first, first + len(is_current)), number, is_current))
+                self._segments_by_name[self.names[number]].append((placed[-1][0], segment))
         self.is_listed: DocMask = np.zeros(end, np.bool_)
         self.name_numbers = np.zeros(end, np.int32)
         """For each listed file, the place of its source in `names`."""
@@ -114,6 +116,14 @@ class Corpus:
         is_wanted = np.array([name in names for name in self.names], np.bool_)
         is_inside: DocMask = is_wanted.take(self.name_numbers) & self.is_listed
         return is_inside
+
+    def paths_in(self, name: Name) -> dict[str, int]:
+        """The files of one source that have text, with their numbers."""
+        found: dict[str, int] = {}
+        for docs, segment in self._segments_by_name.get(name, ()):
+            numbered = zip(segment.paths(), range(docs.start, docs.stop), strict=True)
+            found.update(compress(numbered, self.is_searchable[docs].tolist()))
+        return found
 
     def document(self, doc: int) -> Document:
         shard, local = self.locate(doc)

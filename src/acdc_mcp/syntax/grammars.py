@@ -4,6 +4,7 @@ import importlib
 import re
 import threading
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import tree_sitter
@@ -36,9 +37,15 @@ def grammar_of(language: Language) -> Grammar:
         return _loaded[language.name]
 
 
-def _load(language: Language) -> Grammar:
+@cache
+def parser_language(language: Language) -> tree_sitter.Language:
+    """All that parsing needs. It loads far more quickly than a query compiles."""
     module, _, function = language.grammar.partition(".")
-    syntax = tree_sitter.Language(getattr(importlib.import_module(module), function)())
+    return tree_sitter.Language(getattr(importlib.import_module(module), function)())
+
+
+def _load(language: Language) -> Grammar:
+    syntax = parser_language(language)
     files = [
         Path(__file__).with_name("queries") / f"{name}.scm" for name in (language.queries or language.name).split()
     ]

@@ -131,6 +131,10 @@ def language_of(path: str) -> str | None:
     return language.name if language else None
 
 
+def language_named(name: str) -> Language:
+    return _BY_NAME[name]
+
+
 def family_of(language: str) -> tuple[str, ...]:
     """The languages that share their names with this one."""
     return next((family for family in _FAMILIES if language in family), (language,))

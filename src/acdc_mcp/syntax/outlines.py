@@ -121,7 +121,7 @@ def _parsed_marks(
 ) -> Iterator[Mark]:
     """Parses `text`, which lies at `offset` in the file. `also_at` are more places whose surroundings are wanted."""
     places = sorted([*(_occurrences(word, text) if word else ()), *also_at])
-    if (word and not places) or (root := parse(grammar, text, time_limit)) is None:
+    if (word and not places) or (root := parse(grammar.syntax, text, time_limit)) is None:
         return
     time_limit.complete &= not root.has_error
     matches = (

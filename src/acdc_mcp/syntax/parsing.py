@@ -8,7 +8,7 @@ So the two known shapes of such text, deep brackets and endless chains of operat
 import re
 from collections.abc import Iterator
 
-from tree_sitter import Node, Parser, Point, QueryCursor
+from tree_sitter import Language, Node, Parser, Point, QueryCursor
 
 from acdc_mcp.syntax.grammars import Grammar
 from acdc_mcp.syntax.time_limit import STOP_PARSING, STOP_QUERYING, STOP_READING, TimeLimit
@@ -52,11 +52,11 @@ class _Reader:
         return self._text[offset:end]
 
 
-def parse(grammar: Grammar, text: bytes, time_limit: TimeLimit) -> Node | None:
+def parse(language: Language, text: bytes, time_limit: TimeLimit) -> Node | None:
     """The root of the tree, of a prefix's tree if time ran short, or None if it ran out."""
     read = _Reader(text, time_limit).read
     try:
-        root = Parser(grammar.syntax).parse(read, progress_callback=lambda *_: time_limit.past(STOP_PARSING)).root_node
+        root = Parser(language).parse(read, progress_callback=lambda *_: time_limit.past(STOP_PARSING)).root_node
     except ValueError:
         time_limit.complete = False
         return None

@@ -1,0 +1,24 @@
+"""What a reference means. `core` has the shared rules, and a language is one module and one row of `_RESOLVERS`."""
+
+from acdc_mcp.navigation.project import File, Project
+from acdc_mcp.navigation.resolve.core import Memory, Resolver
+from acdc_mcp.navigation.resolve.python import PythonResolver
+
+_RESOLVERS: dict[str, type[Resolver]] = {
+    "python": PythonResolver,
+}
+
+
+class Resolvers:
+    """Gives the resolver for a file that has facts."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._memory = Memory(project, self)
+        self._made: dict[type[Resolver], Resolver] = {}
+
+    def __call__(self, file: File) -> Resolver:
+        wanted = _RESOLVERS[file.language]
+        if wanted not in self._made:
+            self._made[wanted] = wanted(self._memory)
+        return self._made[wanted]

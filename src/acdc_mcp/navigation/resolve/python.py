@@ -1,0 +1,242 @@
+"""Python's rules. Nothing says where `sys.path` points, so a module is sought where tools usually put it."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from acdc_mcp.names import Kind as SourceKind
+from acdc_mcp.names import Name
+from acdc_mcp.navigation.project import File, folders_above, join
+from acdc_mcp.navigation.resolve.arguments import Fit, fit
+from acdc_mcp.navigation.resolve.core import BUILT_IN, Memory, Resolver
+from acdc_mcp.navigation.resolve.values import (
+    ANYTHING,
+    UNSURE,
+    Foreign,
+    Found,
+    Module,
+    Object,
+    Referent,
+    Symbol,
+    Values,
+    Variable,
+    is_known,
+    variables_in,
+)
+from acdc_mcp.syntax.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
+from acdc_mcp.syntax.facts.python import CLASS_METHOD
+
+_TYPING = frozenset({"typing", "typing_extensions", "collections", "collections.abc", "abc", "asyncio", "builtins"})
+"""The modules whose generic types are taken from the prelude."""
+_ROOTS = ("", "src", "lib")
+
+
+class PythonResolver(Resolver):
+    prelude_name = "python.py.stub"
+    constructor = "__init__"
+    index_method = "__getitem__"
+    call_method = "__call__"
+    hoists = True
+    modules_are_values = True
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__(memory)
+        self._top_modules: dict[tuple[Name, str, str], Values] = {}
+
+    # Modules
+
+    def module(self, file: File, name: str) -> Values:
+        dots = len(name) - len(name.lstrip("."))
+        names = name[dots:].split(".") if name[dots:] else []
+        if dots:
+            above = folders_above(file.folder)
+            found: Values = (self._package(file.source, above[dots - 1]),) if dots <= len(above) else ANYTHING
+        else:
+            key = (file.source, file.folder, names.pop(0))
+            found = self._top_modules.get(key) or self._top_modules.setdefault(key, self._top_module(file, key[2]))
+        for each in names:
+            found = tuple(self._submodule(it, each) or UNSURE if isinstance(it, Module) else it for it in found)
+        return tuple(Foreign(name) if isinstance(each, Foreign) else each for each in found)
+
+    def _package(self, source: Name, folder: str, name: str = "") -> Module:
+        return Module(name or folder, self._first(source, join(folder, "__init__")), ((source, folder),))
+
+    def _first(self, source: Name, stem: str) -> tuple[File, ...]:
+        file = self.project.file(source, f"{stem}.py") or self.project.file(source, f"{stem}.pyi")
+        return (file,) if file else ()
+
+    def _submodule(self, parent: Module, name: str) -> Module | None:
+        """Folders without `__init__.py` make one package together, unless a real one or a file has the name."""
+        full_name = f"{parent.name}.{name}".lstrip(".")
+        folders: list[tuple[Name, str]] = []
+        for source, folder in parent.folders:
+            if (package := self._package(source, join(folder, name), full_name)).files:
+                return package
+            if files := self._first(source, join(folder, name)):
+                return Module(full_name, files)
+            if parent.name or any(each.endswith(".py") for each in self._below(source, join(folder, name))):
+                folders += package.folders if join(folder, name) in self.project.folders(source) else ()
+        return Module(full_name, (), tuple(folders)) if folders else None
+
+    def _below(self, source: Name, folder: str) -> Iterator[str]:
+        if folder in self.project.folders(source):
+            yield from (path for path in self.project.paths(source) if path.startswith(f"{folder}/"))
+
+    def _top_module(self, file: File, name: str) -> Values:
+        is_standard = name in sys.stdlib_module_names
+        above = [it for it in folders_above(file.folder) if not it or not self._package(file.source, it).files]
+        near = Module("", (), tuple((file.source, join(folder, root)) for folder in above for root in _ROOTS))
+        own = None if name in _TYPING and file.source.kind is SourceKind.PACKAGE else self._submodule(near, name)
+        if own and own.files:
+            return (own,)
+        installed = Module("", (), tuple((each, "") for each in self._installed(file, name)))
+        if found := self._submodule(installed, name):
+            return (found if found.files or not own else Module(name, (), own.folders + found.folders),)
+        if is_standard:
+            return (Foreign(name),)
+        return self._elsewhere(file, name) or ((own,) if own else (Foreign(name),))
+
+    def _installed(self, file: File, name: str) -> list[Name]:
+        """The packages of the file's environment that have something of this name at their top."""
+        return [each for each in self.project.packages_for(file).values() if name in self._top_names(each)]
+
+    def _top_names(self, package: Name) -> set[str]:
+        if package not in self._tops:
+            self._tops[package] = {it.partition("/")[0].partition(".")[0] for it in self.project.paths(package)}
+        return self._tops[package]
+
+    @cached_property
+    def _tops(self) -> dict[Name, set[str]]:
+        return {}
+
+    def _elsewhere(self, file: File, name: str) -> Values:
+        """In another folder or repository. A package there is taken to be installed, and a loose file only may be."""
+        found = []
+        for each in self.project.nearest(file, self._providers(name)):
+            is_package = each.name == "__init__.py"
+            root = each.folder.rpartition("/")[0] if is_package else each.folder
+            found.append(self._package(each.source, each.folder, name) if is_package else Module(name, (each,)))
+            if not is_package and root.rpartition("/")[2] not in _ROOTS:
+                return (*found, UNSURE)
+        return tuple(found)
+
+    def _providers(self, name: str) -> Iterator[File]:
+        for each in (*self.project.ending(f"{name}/__init__.py"), *self.project.ending(f"{name}.py")):
+            root = each.folder.rpartition("/")[0] if each.name == "__init__.py" else each.folder
+            if not root or not self._package(each.source, root).files:
+                yield each
+
+    def module_member(self, module: Module, name: str, use: Use) -> Sequence[Referent]:
+        is_typing = module.name in _TYPING and any(each.source.kind is SourceKind.PACKAGE for each in module.files)
+        if is_typing and (built_in := self.in_scope(self.prelude, TOP, name, use)):
+            return built_in
+        found, submodule = super().module_member(module, name, use), self._submodule(module, name)
+        if submodule and all(self._imports_itself(each, name) for each in found):
+            return [submodule]
+        is_open = any(self._may_have_any_name(each, name) for each in module.files)
+        return found or (ANYTHING if is_open or not module.files else ())
+
+    def _imports_itself(self, referent: Referent, name: str) -> bool:
+        """A package's `from . import name` is no definition, and would only lead back to the package."""
+        if not isinstance(referent, Found):
+            return True
+        file, binding = referent.symbol.file, referent.symbol.binding
+        imported = file.facts.exprs[binding.value]
+        if binding.kind is not Kind.IMPORT or imported.op is not Op.MEMBER or imported.name != name:
+            return False
+        return any(isinstance(each, Module) and file in each.files for each in self.value(file, imported.of))
+
+    def _may_have_any_name(self, file: File, name: str) -> bool:
+        is_dynamic = b"globals()" in file.text or b"sys.modules[" in file.text
+        is_hidden = bool(file.facts.unread) and name.encode() in file.text
+        return is_dynamic or is_hidden or name.startswith("__") or "__getattr__" in file.facts.scopes[TOP].names
+
+    def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
+        if receiver.name in _TYPING and (built_in := self.in_scope(self.prelude, TOP, name, Use.TYPE)):
+            return built_in
+        module, _, last = receiver.name.rpartition(".")
+        is_standard = receiver.name.partition(".")[0] in sys.stdlib_module_names
+        # `current_user` of a package that is not installed may stand for anything, an object of ours included.
+        is_plain = not receiver.level or is_standard or not module or last[0].isupper()
+        return super().foreign_member(receiver, name) if is_plain else ANYTHING
+
+    def foreign_result(self, callee: Foreign) -> Values:
+        is_class = callee.level == 1 and callee.name.rpartition(".")[2].lstrip("_")[:1].isupper()
+        return (Foreign(callee.name, 0, callee.args),) if is_class else ANYTHING
+
+    # Classes and variables
+
+    def suits(self, binding: Binding, use: Use) -> bool:
+        """In `date: date`, the annotation does not mean the field."""
+        return use is not Use.TYPE or not (
+            binding.kind is Kind.FUNCTION or binding.has(Flag.REST) or _is_declared(binding)
+        )
+
+    def hides_inherited(self, members: Sequence[Symbol], use: Use) -> bool:
+        """`self.x = …` in a subclass sets the same attribute."""
+        return any(each.binding.kind is not Kind.VARIABLE or each.binding.type != NONE for each in members)
+
+    def own_members(self, symbol: Symbol, name: str, use: Use) -> list[Symbol]:
+        found = super().own_members(symbol, name, use)
+        return [each for each in found if each.binding.kind is not Kind.VARIABLE] or found
+
+    def missing_member(self, receiver: Object, name: str, file: File) -> Sequence[Referent]:
+        classes = [each.symbol for each in self.lineage(receiver) if isinstance(each, Object)]
+        is_dynamic = any(each.binding.has(Flag.DECORATED) or b"setattr(" in each.file.text for each in classes)
+        return ANYTHING if is_dynamic or name[:2] == "__" or self.inherited(receiver, "__getattr__", Use.CALL) else ()
+
+    def supertypes(self, symbol: Symbol) -> Values:
+        """`Generic` and its kin add no members, and must not make a missing one look built in."""
+        return tuple(each for each in super().supertypes(symbol) if not _is_marker(each))
+
+    def type_parameters(self, symbol: Symbol) -> list[Symbol]:
+        if symbol.binding.type_parameters or symbol.binding.kind is not Kind.CLASS:
+            return super().type_parameters(symbol)
+        bases = super().supertypes(symbol)
+        return variables_in(tuple(filter(_is_marker, bases))) or variables_in(bases)
+
+    def is_subtype(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
+        is_protocol = isinstance(wider, Object) and wider.symbol.binding.has(Flag.INTERFACE)
+        if isinstance(wider, Object) and is_protocol and wider.symbol.file.source != BUILT_IN:
+            return self.has_members_of(symbol, wider)
+        return super().is_subtype(symbol, wider)
+
+    def value_of(self, symbol: Symbol) -> Values:
+        """A local is what it was last assigned, where that is known. Else it is what any of its bindings declares."""
+        binding, container = symbol.binding, symbol.container
+        if binding.kind is not Kind.VARIABLE or (container and container.binding.kind is Kind.CLASS):
+            return super().value_of(symbol)
+        same = (symbol.file.facts.bindings[each] for each in symbol.scope.names.get(binding.name, ()))
+        declared = next(filter(_is_declared, (binding, *same)), None)
+        assigned = self.value(symbol.file, binding.value)
+        is_telling = all(
+            isinstance(it, Object) and it.symbol.file.source != BUILT_IN and not it.args for it in assigned
+        )
+        if declared and not (container and is_known(assigned) and is_telling):
+            return self.instance(symbol.file, declared.type)
+        return assigned
+
+    # Calls
+
+    def fit(self, function: Symbol, file: File, call: Expr) -> Fit:
+        """In `Base.method(self, 1)` the receiver is an argument."""
+        callee = file.facts.exprs[call.of]
+        is_method = self.owner(function) and not function.binding.has(Flag.STATIC | CLASS_METHOD)
+        is_named = callee.op is Op.MEMBER and callee.name == function.binding.name
+        receivers = self.value(file, callee.of) if is_method and is_named else ()
+        is_unbound = any(isinstance(each, Object | Variable) and each.level for each in receivers)
+        is_spread = bool(call.args) and file.facts.exprs[call.args[0]].op is Op.SPREAD
+        return fit(self.parameters(function), file.facts, call.args[1:] if is_unbound and not is_spread else call.args)
+
+
+def _is_declared(binding: Binding) -> bool:
+    return binding.kind is Kind.VARIABLE and binding.type != NONE
+
+
+def _is_marker(base: object) -> bool:
+    is_built_in = isinstance(base, Object) and base.symbol.file.source == BUILT_IN
+    return (
+        isinstance(base, Object)
+        and is_built_in
+        and base.symbol.binding.name in ("Generic", "Protocol", "ABC", "object")
+    )

@@ -1,0 +1,42 @@
+"""From a text to its `Facts`: see `model.py`. A language is one module here, and one row of `_READERS`."""
+
+import hashlib
+import importlib
+import importlib.metadata
+from functools import cache
+from pathlib import Path
+
+from acdc_mcp.syntax.facts.model import Facts
+from acdc_mcp.syntax.facts.python import PythonReader
+from acdc_mcp.syntax.facts.reader import Reader
+from acdc_mcp.syntax.grammars import parser_language
+from acdc_mcp.syntax.languages import Language
+from acdc_mcp.syntax.parsing import parse
+from acdc_mcp.syntax.time_limit import TimeLimit
+
+_READERS: dict[str, type[Reader]] = {
+    "python": PythonReader,
+}
+
+
+def has_facts(language: str) -> bool:
+    return language in _READERS
+
+
+def read_facts(language: Language, text: bytes) -> Facts:
+    reader, time_limit = _READERS[language.name](text), TimeLimit()
+    root = parse(parser_language(language), reader.source, time_limit)
+    if root is None:
+        return Facts("", reader.scopes, [], reader.exprs, [(0, len(text))])
+    if not time_limit.complete:
+        reader.unread.append((root.end_byte, len(text)))
+    return reader.facts(root)
+
+
+@cache
+def reader_version(language: Language) -> bytes:
+    """Changes whenever the same text could give other facts."""
+    own = {__name__, Facts.__module__, parse.__module__, *(each.__module__ for each in _READERS[language.name].__mro__)}
+    sources = [Path(importlib.import_module(name).__file__ or "").read_bytes() for name in sorted(own - {"builtins"})]
+    grammar = importlib.metadata.version(language.grammar.partition(".")[0])
+    return hashlib.sha256(b"\0".join([language.name.encode(), grammar.encode(), *sources])).digest()
