@@ -22,11 +22,11 @@ class Principal:
         """Whoever sees a repository sees all of its versions."""
         return self._pattern.fullmatch(name.base) is not None or self._pattern.fullmatch(str(name)) is not None
 
-    def may_concern(self, note: str) -> bool:
-        """Whether a note on the list of repositories is about some place that this caller's globs reach into."""
-        places = [each.partition("*")[0] for each in re.findall(r"[^\s/]+/\S*", note)]
+    def may_see_into(self, place: str) -> bool:
+        """Whether a place such as `github.com/acme/*` could hold a repository that this principal sees."""
+        place = place.partition("*")[0]
         starts = [glob.partition("*")[0] for glob in self.globs]
-        return any(place.startswith(start) or start.startswith(place) for place in places for start in starts)
+        return any(place.startswith(start) or start.startswith(place) for start in starts)
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:

@@ -1,6 +1,7 @@
 """Text for replies and terminals. The characters that could break a line or control a terminal are spelled out."""
 
 import re
+from collections.abc import Sequence
 
 # Controls, line and paragraph separators, direction overrides, and the surrogates that stand for undecodable bytes.
 _UNSAFE = r"\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff"
@@ -42,6 +43,12 @@ def plural(count: int, noun: str) -> str:
     if count == 1:
         return f"1 {noun}"
     return f"{count} {noun.removesuffix('y')}ies" if noun.endswith("ry") else f"{count} {noun}s"
+
+
+def some(items: Sequence[object], most: int) -> str:
+    """The first few, and how many more there are."""
+    named = ", ".join(map(str, items[:most]))
+    return f"{named} and {len(items) - most} more" if items[most:] else named
 
 
 def quoted(text: str, limit: int = 80) -> str:

@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from support import Cache, Upstream, eventually
+from support.programs import need
 from support.team import zoekt_server
 
 BASE = "class Store:\n    def save(self, item):\n        raise RuntimeError(f'cannot save {item} to this store')\n"
@@ -72,6 +73,25 @@ def test_every_tool_works_on_the_files_that_zoekt_gives(server):
     assert "class Store" in server.call("list_files", repo="lib", path="lib/store.py").text
     for reply in (server.call("search_history", repo="lib"), server.search("x", repo="lib@v1")):
         assert "is on a Zoekt server, which has no history" in reply.text
+
+
+def test_a_plain_folder_is_searched_and_only_the_first_of_several_branches(new_upstream, cache, tmp_path):
+    forked, shards = new_upstream("forked"), tmp_path / "zoekt"
+    forked.commit({"a.py": "marker = 1\n"})
+    forked.git("checkout", "-qb", "other")
+    forked.commit({"b.py": "marker = 2\n", "big.txt": "size word\n" * 20_000})
+    forked.git("checkout", "-q", "-")
+    forked.zoekt_branches = "HEAD,other"
+    (tmp_path / "plain").mkdir()
+    (tmp_path / "plain/c.py").write_text("marker = 3\n")
+    command = [need("zoekt-index"), "-index", shards, "-disable_ctags", tmp_path / "plain"]
+    subprocess.run(command, check=True, capture_output=True)
+    with zoekt_server(shards, forked) as (url, _):
+        server = cache.serve(zoekt_urls=url)
+        for mode in ("literal", "ranked"):
+            assert sorted(server.search("marker", mode=mode).hits) == [("fleet/forked", "a.py"), ("plain", "c.py")]
+        assert "marker = 3" in server.call("read_file", path="c.py").text
+        assert server.call("list_repos").text.count("1 file indexed, 0 skipped") == 2
 
 
 def test_a_local_copy_wins_and_shares_one_ranking(new_upstream, cache, tmp_path):

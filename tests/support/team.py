@@ -60,6 +60,7 @@ def zoekt_server(folder, *upstreams):
     for upstream in upstreams:
         upstream.git("config", "zoekt.name", getattr(upstream, "zoekt_name", f"fleet/{upstream.path.name}"))
         options = ["-index", folder, "-disable_ctags", "-submodules=false", "-file_limit=100000"]
+        options += ["-branches", getattr(upstream, "zoekt_branches", "HEAD")]
         subprocess.run([need("zoekt-git-index"), *options, upstream.path], check=True, capture_output=True)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
@@ -68,7 +69,7 @@ def zoekt_server(folder, *upstreams):
     def is_loaded():
         with suppress(httpx2.HTTPError):
             listing = httpx2.post(f"http://{address}/api/list", json={"Q": ""}).json()["List"]
-            return not listing["Crashes"] and len(listing["Repos"] or ()) == len(upstreams)
+            return not listing["Crashes"] and len(listing["Repos"] or ()) == len(list(folder.glob("*.zoekt")))
 
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:

@@ -129,6 +129,8 @@ def test_no_reply_leads_outside_the_organisation(dialect, body):
         ({"retry-after": "Thu, 01 Jan 1970 00:20:00 GMT"}, 200),
         ({"ratelimit-reset": "1030"}, 30),
         ({"retry-after": "soon"}, 60),
+        ({"x-ratelimit-remaining": "0", "x-ratelimit-reset": "4000"}, 3000),
+        ({"x-ratelimit-remaining": "4990", "x-ratelimit-reset": "4000"}, 60),
     ],
 )
 def test_waits(headers, seconds):

@@ -34,7 +34,7 @@ class RemoteTimeline(Timeline):
     def __init__(self, entry: Entry, remote: Remote, versions: Versions, call: Waiter) -> None:
         super().__init__(entry, Store(versions.settings, remote.base), versions, call)
         if remote.problem:
-            raise UsageError(entry.note)
+            raise UsageError(notes=[entry.note])
         self._remote = remote
         self._clone, self._clone_index = entry.folders
         self._has_listed = False
@@ -45,7 +45,7 @@ class RemoteTimeline(Timeline):
 
     def head(self) -> Ref:
         if self.entry.snapshot is None:
-            raise UsageError(self.entry.note)
+            raise UsageError(notes=[self.entry.note])
         if (commit := self.entry.snapshot.revision) == NO_COMMIT:
             raise UsageError(f"{self.entry.name} has no commit yet.")
         return Ref(self.entry.branch or "HEAD", "commit", commit)

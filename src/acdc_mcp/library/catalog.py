@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from operator import is_
-from typing import TYPE_CHECKING
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
@@ -18,13 +17,12 @@ from acdc_mcp.library.collections.packages import Packages
 from acdc_mcp.library.collections.repositories import Repositories
 from acdc_mcp.library.collections.workspaces import Workspaces
 from acdc_mcp.names import Name
+from acdc_mcp.notes.library import HiddenListingFailed, ListingNote, Unfinished
+from acdc_mcp.search.external import ExternalIndex
 from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Collection, Listing
 from acdc_mcp.sync.repository_list import RepositoryList
-
-if TYPE_CHECKING:
-    from acdc_mcp.zoekt.fleet import Fleet
 
 _REMEMBERED_SCOPES = 8
 _REMEMBERED_VIEWS = 32
@@ -37,14 +35,14 @@ class Catalog:
     def __init__(self, listings: Sequence[Listing], join: Callable[[dict[Name, Snapshot]], Corpus]) -> None:
         self.listings = listings
         every = sorted((entry for listing in listings for entry in listing.entries), key=lambda entry: str(entry.name))
-        local = {str(entry.name).lower() for entry in every if not entry.on_zoekt}
-        every = [entry for entry in every if not (entry.on_zoekt and str(entry.name).lower() in local)]
+        local = {str(entry.name).lower() for entry in every if not entry.external}
+        every = [entry for entry in every if not (entry.external and str(entry.name).lower() in local)]
         self.entries = {entry.name: entry for entry in every}
         self.corpus = join({entry.name: entry.snapshot for entry in every if entry.snapshot})
         self.is_indexing = any(entry.is_awaited for entry in every)
         self.pending = next((listing.pending for listing in listings if listing.pending), "")
         self.notes = [note for listing in listings for note in listing.notes]
-        self.notes += [f"{each.pending}, so what that finds was not searched." for each in listings if each.pending]
+        self.notes += [Unfinished(each.pending) for each in listings if each.pending]
         self.remarks = [remark for listing in listings for remark in listing.remarks]
         self._scopes = lru_cache(_REMEMBERED_SCOPES)(partial(select, self.corpus))
 
@@ -69,14 +67,14 @@ class Library:
         if portal and self.versions:
             workspaces = Workspaces(settings, portal)
             self._collections += [workspaces, Packages(settings, workspaces, portal), self.versions]
-        self.fleet: Fleet | None = None
+        self.external: ExternalIndex | None = None
         if portal and settings.zoekt_urls:
-            from acdc_mcp.zoekt import fleet
+            from acdc_mcp.zoekt.fleet import Fleet  # only now, since its HTTP client is slow to import
 
-            self.fleet = fleet.Fleet(settings, portal)
-            self._collections.append(self.fleet)
+            self.external = Fleet(settings, portal)
+            self._collections.append(self.external)
         self._views: dict[tuple[str, ...], tuple[Catalog, Catalog]] = {}
-        """By a caller's globs: a whole catalog, and what such a caller sees of it."""
+        """By a principal's globs: a whole catalog, and what such a principal sees of it."""
         self._bundler = Bundler(settings, portal)
         self._catalog = Catalog([], lambda snapshots: Corpus(snapshots, settings.max_file_size))
         self._lock = threading.Lock()
@@ -90,24 +88,16 @@ class Library:
             return self._catalog if principal.sees_all else self._view(principal)
 
     def _view(self, principal: Principal) -> Catalog:
-        """It has its own corpus, so that no count, suggestion or spelling draws on what the caller may not see."""
+        """It has its own corpus, so that no count, suggestion or spelling draws on what the principal may not see."""
         whole, view = self._views.pop(principal.globs, (None, None))
         if view is None or whole is not self._catalog:
             older = view.corpus if view else None
-            listings = [self._visible(listing, principal) for listing in self._catalog.listings]
+            listings = [_visible(listing, principal) for listing in self._catalog.listings]
             view = Catalog(listings, partial(self._join_view, older))
         self._views[principal.globs] = (self._catalog, view)
         for globs in list(self._views)[:-_REMEMBERED_VIEWS]:
             del self._views[globs]
         return view
-
-    def _visible(self, listing: Listing, principal: Principal) -> Listing:
-        """What an unreachable Zoekt server holds is unknown, so every caller hears of it."""
-        entries = [entry for entry in listing.entries if principal.sees(entry.name)]
-        notes = [note for note in listing.notes if str(note).startswith("Zoekt at ")]
-        if any(principal.may_concern(str(note)) for note in listing.notes if note not in notes):
-            notes.append("Listing a forge failed, so repositories may be missing. The server's log has the cause.")
-        return Listing(entries, notes, pending="Listing repositories" * principal.may_concern(listing.pending))
 
     def _join_view(self, older: Corpus | None, snapshots: dict[Name, Snapshot]) -> Corpus:
         bundles = self._catalog.corpus.bundles if len(snapshots) > _FEW_SOURCES else ()
@@ -120,6 +110,16 @@ class Library:
             return self._catalog.corpus
         bundles = self._bundler.choose([segment for each in snapshots.values() for segment, _ in each.parts])
         return Corpus(snapshots, self.settings.max_file_size, bundles)
+
+
+def _visible(listing: Listing, principal: Principal) -> Listing:
+    """What a principal may know of a listing. Notes and progress could name sources that it does not see."""
+    entries = [entry for entry in listing.entries if principal.sees(entry.name)]
+    if listing.is_public:
+        return Listing(entries, listing.notes)
+    is_missing_some = any(isinstance(it, ListingNote) and principal.may_see_into(it.place) for it in listing.notes)
+    pending = "Listing repositories" if any(map(principal.may_see_into, listing.pending_places)) else ""
+    return Listing(entries, [HiddenListingFailed()] if is_missing_some else [], pending=pending)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO, TYPE_CHECKING
 
 import numpy as np
@@ -13,16 +13,18 @@ from acdc_mcp.access import OWNER, Principal
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index.corpus import Corpus
+from acdc_mcp.index.documents import Document
 from acdc_mcp.library.catalog import Catalog, Library
 from acdc_mcp.library.selection import Fetch, Selection, Selector
 from acdc_mcp.names import ON_DISK, Kind, Name
+from acdc_mcp.notes.library import AlsoUnready, CheckUnfinished, ManyIndexing
 from acdc_mcp.printable import plural
+from acdc_mcp.search.external import ExternalQuery, Names, Paths
 from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.settings import NO_REPOSITORIES
 from acdc_mcp.sources.entries import Entry, State
 from acdc_mcp.sources.failures import SyncError, as_sync_error
 from acdc_mcp.sources.git.urls import Remote
-from acdc_mcp.zoekt.needs import Need
 
 if TYPE_CHECKING:
     from acdc_mcp.history.timeline import Timeline
@@ -82,10 +84,10 @@ class Request:
         self._fetched: dict[tuple[Name, str], Name] = {}
         self._catalog: Catalog | None = None
         self._corpus: Corpus | None = None
-        """Set if files from Zoekt have joined the catalog's."""
+        """Set if files from an external index have joined the catalog's."""
 
-    def scope(self, repo: str, extension: str = "", path: str = "", need: Need | None = None) -> Scope:
-        """The files that pass these filters. Of a repository on Zoekt, only those that are needed."""
+    def scope(self, repo: str, extension: str = "", path: str = "", need: ExternalQuery | None = None) -> Scope:
+        """The files that pass these filters. Of a repository in an external index, only those that are needed."""
         catalog, selection = self._select(lambda selector: selector.several(repo))
         return self._scope_of(catalog, selection, extension, path, need)
 
@@ -94,16 +96,24 @@ class Request:
         catalog, selection = self._select(lambda selector: selector.one(repo))
         entry = catalog.entries[selection.names[0]]
         if entry.snapshot is None:
-            raise UsageError(entry.note)
+            raise UsageError(notes=[entry.note])
         return entry, catalog.scope(selection.names)
 
-    def narrowest(self, repo: str, path: str = "", need: Need | None = None) -> Scope:
+    def narrowest(self, repo: str, path: str = "", need: ExternalQuery | None = None) -> Scope:
         """The files of the one source that `repo` names, or else of the several that it could mean."""
         catalog, selection = self._select(lambda selector: selector.narrowest(repo))
         scope = self._scope_of(catalog, selection, "", path, need)
         if not scope.has_index:
             raise UsageError(notes=self.budget.omissions)
         return scope
+
+    def external_documents(self, query: Names | Paths, repo: str = "") -> list[tuple[Name, Document]]:
+        """The files that hold a name, or are at a path, in those of the selected repositories that are not local."""
+        index, entries = self._library.external, self.catalog().entries
+        if index is None:
+            return []
+        names = [name for name in Selector(entries).several(repo).names if entries[name].external]
+        return index.documents(names, query, self.budget)
 
     @contextmanager
     def open(self, doc: int) -> Iterator[IO[bytes]]:
@@ -132,9 +142,9 @@ class Request:
         return self.catalog().scope((*own, *others), joined=joined)
 
     def selects_something(self, repo: str, extension: str = "", path: str = "") -> bool:
-        """It adds no notes. What is on Zoekt is taken to pass any filter."""
+        """It adds no notes. What an external index holds is taken to pass any filter."""
         selection = Selector(self.catalog().entries, self._fetch).several(repo)
-        is_remote = any(self.catalog().entries[name].on_zoekt for name in selection.names)
+        is_remote = any(self.catalog().entries[name].external for name in selection.names)
         return is_remote or self.catalog().scope(selection.names, extension, path, selection.joined).size > 0
 
     def matching(self, repo: str) -> list[Entry]:
@@ -166,8 +176,8 @@ class Request:
             if entry.origin:
                 return WorkspaceTimeline(entry, entry.origin, versions, self)
         if entry.state is not State.READY and entry.name.kind is Kind.WORKSPACE:
-            raise UsageError(entry.note)
-        reason = "is on a Zoekt server, which has" if entry.on_zoekt else "is an installed package, which has"
+            raise UsageError(notes=[entry.note])
+        reason = "is on a Zoekt server, which has" if entry.external else "is an installed package, which has"
         raise UsageError(
             f"{entry.name} {reason} no history or other versions. Add its repository's URL to --git-repos-urls."
         )
@@ -194,7 +204,7 @@ class Request:
             return f"Checking {plural(count, 'repository')}" if count else ""
 
         if not self.wait(pending):
-            self.budget.omit(f"{pending()} is not finished, and goes on. Call list_repos again for the outcome.")
+            self.budget.omit(CheckUnfinished(sum(each.is_check_pending for each in asked)))
 
     def wait(self, pending: Callable[[], str], most_seconds: float = math.inf) -> bool:
         """Waits with progress until `pending` names nothing more to wait for. False if the call's patience ran out."""
@@ -212,18 +222,18 @@ class Request:
                 self.budget.extend(time.monotonic() - started)
         return not message
 
-    def _scope_of(self, catalog: Catalog, selection: Selection, extension: str, path: str, need: Need | None) -> Scope:
-        fleet = self._library.fleet
-        remote = [name for name in selection.names if catalog.entries[name].on_zoekt] if fleet and need else []
-        if not (fleet and need and remote):
+    def _scope_of(
+        self, catalog: Catalog, selection: Selection, extension: str, path: str, query: ExternalQuery | None
+    ) -> Scope:
+        index = self._library.external
+        external = [name for name in selection.names if catalog.entries[name].external] if index else []
+        if not (index and query and external):
             return catalog.scope(selection.names, extension, path, selection.joined)
-        from acdc_mcp.zoekt.fleet_scope import FleetScope
-
-        joining = FleetScope(fleet, self.budget, extension, path)
-        scope = joining.build(catalog.corpus, selection.names, selection.joined, remote, need)
-        self.has_unsearched |= not scope.has_index
-        self._corpus = scope.corpus
-        return scope
+        self._corpus, statistics = index.join(catalog.corpus, external, query, extension, path, self.budget)
+        has_index = statistics.was_searched or len(selection.names) > len(external)
+        self.has_unsearched |= not has_index
+        scope = select(self._corpus, selection.names, extension, path, selection.joined)
+        return replace(scope, external=statistics, has_index=has_index)
 
     def _look(self) -> Catalog:
         self._catalog = self._library.current(self.principal)
@@ -285,25 +295,18 @@ class Request:
         return f"Indexing {pending[0]}" + (f" and {len(pending) - 1} more" if pending[1:] else "")
 
     def _note_trouble(self, entries: Sequence[Entry]) -> None:
-        troubled = [entry for entry in entries if entry.state is not State.READY and not entry.on_zoekt]
+        troubled = [entry for entry in entries if entry.state is not State.READY and not entry.external]
         self.has_unsearched |= any(entry.snapshot is None for entry in troubled)
         for state in (State.FAILED, State.INDEXING, State.STALE):
             group = [entry for entry in troubled if entry.state is state]
+            names = tuple(entry.name for entry in group)
             if state is State.INDEXING and len(group) > _MOST_NOTES_A_STATE:
-                self.budget.omit(
-                    f"{len(group)} of {len(entries)} sources are still being indexed and were not searched: "
-                    f"{_some(group, 3)}. Ask again shortly, or name one in `repo` to wait for it."
-                )
+                self.budget.omit(ManyIndexing(names, len(entries)))
                 continue
             for entry in group[:_MOST_NOTES_A_STATE]:
                 self.budget.omit(entry.note)
-            if others := group[_MOST_NOTES_A_STATE:]:
-                self.budget.omit(f"Also {state}: {_some(others, 10)}. See list_repos.")
-
-
-def _some(entries: Sequence[Entry], most: int) -> str:
-    named = ", ".join(str(entry.name) for entry in entries[:most])
-    return f"{named} and {len(entries) - most} more" if entries[most:] else named
+            if others := names[_MOST_NOTES_A_STATE:]:
+                self.budget.omit(AlsoUnready(state, others))
 
 
 def _report(entry: Entry, listed: int, indexed: int) -> Report:
@@ -311,7 +314,7 @@ def _report(entry: Entry, listed: int, indexed: int) -> Report:
     facts = (
         entry.branch,
         commit,
-        *(entry.on_zoekt or (indexed, listed - indexed)),
+        *(entry.external or (indexed, listed - indexed)),
         entry.last_check,
         entry.error,
         entry.cure,

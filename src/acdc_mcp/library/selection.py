@@ -3,11 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from urllib.parse import unquote
 
 from rapidfuzz import fuzz, process
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.names import OWN_CODE, Kind, Name
+from acdc_mcp.notes import Note
+from acdc_mcp.notes.library import LongerNamesSelected, RefReadAsPrefix
 from acdc_mcp.printable import quoted
 from acdc_mcp.sources.entries import Entry
 
@@ -23,7 +26,7 @@ class Selection:
     names: tuple[Name, ...]
     joined: tuple[Name, ...] = ()
     """The packages that join in because no name was asked for."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 def listed(names: Sequence[Name]) -> str:
@@ -35,7 +38,7 @@ class Selector:
     def __init__(self, entries: Mapping[Name, Entry], fetch: Fetch | None = None) -> None:
         self._entries = entries
         self._fetch = fetch
-        self._notes: list[str] = []
+        self._notes: list[Note] = []
 
     def several(self, repo: str) -> Selection:
         wanted, unwanted = self._split(repo)
@@ -98,8 +101,7 @@ class Selector:
             raise UsageError(f"No repository's name holds {quoted(item)}. {self._suggestions(item)}")
         if any(str(name) == item for name in found):
             if len(found) > 1:
-                others = listed([name for name in found if str(name) != item][:5])
-                self._notes.append(f'`repo` also selects longer names, such as {others}. "={item}" selects it alone.')
+                self._notes.append(LongerNamesSelected(item, tuple(name for name in found if str(name) != item)))
             return found
         return self._unhidden(found)
 
@@ -152,7 +154,7 @@ class Selector:
             pinned = [name for name in remotes if re.match(rf"{re.escape(ref)}(?!\d)", name.version)]
             if not pinned:
                 raise
-        self._notes.append(f"{quoted(ref)} could not be fetched. It was read as the start of {listed(pinned)}.")
+        self._notes.append(RefReadAsPrefix(ref, tuple(pinned)))
         return pinned
 
     def _suggestions(self, item: str) -> str:
@@ -169,7 +171,7 @@ class Selector:
 def _spellings(item: str) -> Iterable[str]:
     """As it stands, and as the name of the URL or path that it may be."""
     name = re.sub(r"^(?:\w+://)?(?:[^/@]*@(?=[^/]*[/:]))?|(?:\.git)?/*$", "", item).lstrip("/").replace("#", "@")
-    return dict.fromkeys([item, name, name.replace(":", "/")])
+    return dict.fromkeys([item, name, name.replace(":", "/"), unquote(name), unquote(name).replace(":", "/")])
 
 
 def _without_v(version: str) -> str:

@@ -24,12 +24,14 @@ _BINARY_NAME = re.compile(
 )
 
 
-class Elsewhere(NamedTuple):
-    """What another back end holds beyond the files that it gave, so that rare terms still count as rare."""
+class ExternalStatistics(NamedTuple):
+    """What an external index holds beyond the files that were fetched, so that rare terms still count as rare."""
 
     files: int
     files_by_term: Mapping[bytes, int]
-    is_given: DocMask
+    is_fetched: DocMask
+    was_searched: bool
+    """False if none of its servers answered."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,7 @@ class Scope:
     is_joined: DocMask | None = None
     """The files of the packages that were not asked for, and only join in. None if there are none."""
     has_only_joined: bool = False
-    elsewhere: Elsewhere | None = None
+    external: ExternalStatistics | None = None
 
     @property
     def own(self) -> "Scope":

@@ -90,10 +90,10 @@ def _within(scope: Scope, term: QueryTerm, found: Postings) -> TermMatches:
         docs, packed = docs[is_inside], packed[is_inside]
     files = int(np.count_nonzero(postings.frequencies(packed)))
     size, holding = scope.size, files
-    if scope.elsewhere:
-        given = int(np.count_nonzero(scope.elsewhere.is_given.take(docs)))
-        size += scope.elsewhere.files
-        holding = min(size, files + max(0, scope.elsewhere.files_by_term.get(term.text, 0) - given))
+    if scope.external:
+        given = int(np.count_nonzero(scope.external.is_fetched.take(docs)))
+        size += scope.external.files
+        holding = min(size, files + max(0, scope.external.files_by_term.get(term.text, 0) - given))
     return TermMatches(term, docs, packed, files, IDF_FLOOR + math.log(1 + (size - holding + 0.5) / (holding + 0.5)))
 
 

@@ -33,7 +33,7 @@ def note_skipped(
 def _note_why_nothing(scope: Scope, budget: Budget) -> None:
     if scope.is_selected.any() and not scope.size:
         budget.omit("Every file that could match is skipped. list_files gives the reason for each.")
-    elif scope.has_index and not scope.size and not scope.elsewhere:
+    elif scope.has_index and not scope.size and not scope.external:
         budget.omit("No indexed file passes the `path` and `extension` filters. list_files shows what there is.")
     if pointers := scope.paths_of(np.flatnonzero(scope.is_selected & scope.corpus.is_in_lfs)):
         count = plural(len(pointers), "file")

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.names import Name
 from acdc_mcp.notes import Note
+from acdc_mcp.notes.library import Unready
 from acdc_mcp.sources.git.urls import Remote
 from acdc_mcp.sources.source import Source
 from acdc_mcp.sources.workspace.checkout import Checkout
@@ -20,6 +22,11 @@ class State(StrEnum):
     INDEXING = "indexing"
     STALE = "stale"
     READY = "ready"
+
+
+class FileCounts(NamedTuple):
+    indexed: int
+    skipped: int
 
 
 @dataclass(frozen=True)
@@ -43,23 +50,17 @@ class Entry:
     """The repositories that it stands in for, unless a call names them."""
     origin: Remote | Checkout | None = None
     """Where its other versions and its history are."""
-    on_zoekt: tuple[int, int] | None = None
-    """For a repository on a Zoekt server, how many files are indexed there, and how many skipped."""
+    external: FileCounts | None = None
+    """Set for a repository in an external index, such as Zoekt's. Its snapshot is then empty."""
 
     @property
     def last_check(self) -> str:
         return f"{datetime.fromtimestamp(self.checked_at, UTC):%Y-%m-%dT%H:%M:%SZ}" if self.checked_at else ""
 
     @property
-    def note(self) -> str:
-        """What a reply says of an entry that is not ready. It tells "no match" from "not searched"."""
-        trouble = f"{self.error.rstrip('.')}. {self.cure}".rstrip()
-        if self.state is State.INDEXING:
-            return f"{self.name} is still being indexed and was not searched" + (f": {trouble}" if self.error else ".")
-        if self.state is State.FAILED:
-            return f"{self.name} failed to sync and was not searched: {trouble}"
-        since = f" (last good check {self.last_check})" if self.last_check else ""
-        return f"{self.name} is stale{since}: {trouble if self.error else 'its sync is overdue.'}"
+    def note(self) -> Unready:
+        """What a reply says of an entry that is not ready."""
+        return Unready(self.name, self.state, self.error, self.cure, self.last_check)
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,10 @@ class Listing:
     """What only `list_repos` needs to say."""
     pending: str = ""
     """What is being done to learn the first entries, such as "Listing github.com/acme/*"."""
+    pending_places: Sequence[str] = ()
+    """The entries of --git-repos-urls that are being listed."""
+    is_public: bool = False
+    """Whether its notes name no source, so that a principal who sees only some sources may read them."""
 
 
 class Collection(ABC):

@@ -1,19 +1,27 @@
 """Which repositories there are. The updater and the library share one list, and ask for it each time."""
 
 import itertools
-import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
 import anyio
 
-from acdc_mcp.printable import plural
+from acdc_mcp.notes import Note
+from acdc_mcp.notes.library import (
+    AllExcluded,
+    Excluded,
+    ListingFailed,
+    ListingLeftOut,
+    MoreListingsFailed,
+    PageUnreadable,
+)
+from acdc_mcp.printable import some
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.forges.finder import Choice, Finder
 from acdc_mcp.sources.forges.pasted_page import PastedPage
 from acdc_mcp.sources.forges.url_entries import UrlEntries, read_entries
-from acdc_mcp.sources.git.urls import Remote, is_same_source
+from acdc_mcp.sources.git.urls import Remote, is_same_source, parse_remote
 from acdc_mcp.sync.cached_listings import CachedListing
 from acdc_mcp.sync.discovery import Discovery
 from acdc_mcp.sync.repository import Repository
@@ -30,9 +38,10 @@ class RepositoryList:
         self.current: Sequence[Repository] = tuple(repositories)
         self.pending = ""
         """While a first listing is under way, says so: `Listing github.com/acme/*`."""
-        self.notes: tuple[str, ...] = ()
+        self.pending_places: tuple[str, ...] = ()
+        self.notes: tuple[Note, ...] = ()
         """For every reply: why repositories may be missing, and the cure."""
-        self.remarks: tuple[str, ...] = ()
+        self.remarks: tuple[Note, ...] = ()
         """For a list of the repositories: what is left out on purpose, or for want of a token."""
         self.on_change: Callable[[], None] = lambda: None
         """Called on the event loop, after `current` was replaced."""
@@ -114,44 +123,36 @@ class _LiveList(RepositoryList):
             self.on_change()
         awaited = self._awaited()
         told = [pair for pair in zip(self._discoveries, choices, strict=True) if pair[0] not in awaited]
-        notes = [note for each, choice in told if (note := _note(each.finder, each.roster, choice))]
+        notes = [note for each, choice in told if (note := _trouble(each.finder, each.roster, choice))]
         if len(notes) > _MOST_NOTES:
-            notes[_MOST_NOTES:] = [
-                f"{plural(len(notes) - _MOST_NOTES, 'other entry')} could not be listed. See the log."
-            ]
+            notes[_MOST_NOTES:] = [MoreListingsFailed(len(notes) - _MOST_NOTES)]
         if not (current or notes or awaited) and self._entries.exclusions:
-            notes = ["The ! entries of --git-repos-urls leave no repository to search."]
+            notes = [AllExcluded()]
         remarks = [
-            f"{each.finder.label}: {text}"
+            ListingLeftOut(each.finder.label, True, each.roster.caveat, choice.left_out)
             for each, choice in told
-            if choice.remotes and (text := f"{each.roster.caveat} {choice.remark}".strip())
+            if choice.remotes and (each.roster.caveat or choice.left_out)
         ]
         self.notes, self.remarks = tuple(notes), (*remarks, *([] if awaited else exclusion_remarks))
-        others = f" and {len(awaited) - 1} more" if awaited[1:] else ""
-        self.pending = f"Listing {awaited[0].finder.label}{others}" if awaited else ""
+        self.pending_places = tuple(each.finder.label for each in awaited)
+        self.pending = f"Listing {some(self.pending_places, 1)}" if awaited else ""
 
-    def _without_excluded(self, remotes: list[Remote]) -> tuple[list[Remote], list[str]]:
+    def _without_excluded(self, remotes: list[Remote]) -> tuple[list[Remote], list[Excluded]]:
         excluded, remarks = set(), []
         for exclusion in self._entries.exclusions:
             matched = set(filter(exclusion.matches, remotes))
             excluded |= matched
-            hint = "" if matched else " It must match a whole name, as in !github.com/acme/legacy-* or !*/legacy-*."
-            remarks.append(f"{exclusion.label} leaves out {plural(len(matched), 'repository')}.{hint}")
+            remarks.append(Excluded(exclusion.label, len(matched)))
         return [each for each in remotes if each not in excluded], remarks
 
 
-def _note(finder: Finder, roster: CachedListing, choice: Choice) -> str:
-    if not roster.error:
-        words = [f"{finder.label} gives no repository.", roster.caveat, choice.remark]
-        return "" if choice.remotes or not roster.listed_at else " ".join(filter(None, words))
+def _trouble(finder: Finder, listing: CachedListing, choice: Choice) -> Note | None:
+    if not listing.error:
+        is_empty = listing.listed_at and not choice.remotes
+        return ListingLeftOut(finder.label, False, listing.caveat, choice.left_out) if is_empty else None
     if isinstance(finder, PastedPage):  # once it is understood, its repository's own status says what is wrong
-        return "" if choice.remotes else f"{finder.label} is not searched: {roster.error.rstrip('.')}. {roster.cure}"
-    if 0 < roster.listed_at < time.time() + 60:
-        when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(roster.listed_at))
-        effect = f"repositories added since {when} may be missing"
-    else:
-        effect = "some of its repositories may be missing" if choice.remotes else "none of its repositories is searched"
-    return f"Listing {finder.label} failed, so {effect}: {roster.error.rstrip('.')}. {roster.cure}".strip()
+        return None if choice.remotes else PageUnreadable(finder.label, listing.error, listing.cure)
+    return ListingFailed(finder.label, listing.error, listing.cure, listing.listed_at, bool(choice.remotes))
 
 
 def _settle_pages(entries: UrlEntries, settings: Settings) -> UrlEntries:
@@ -180,7 +181,7 @@ def _one_for_each_name(remotes: Sequence[Remote]) -> list[Remote]:
             continue
         earlier.append(remote)
         endings = itertools.chain(["", ".git" * remote.url.endswith(".git")], (f"~{n}" for n in itertools.count(2)))
-        renamed = (replace(remote, base=remote.base + ending) for ending in endings)
+        renamed = (remote.renamed(ending) for ending in endings)
         free = next(each for each in renamed if not ((held := chosen.get(str(each.name))) and held.url))
         chosen[str(free.name)] = free
     return list(chosen.values())
@@ -197,6 +198,11 @@ def cached_repositories(settings: Settings) -> list[Repository]:
     for file in sorted(settings.index_dir.glob(f"*/{STATUS_FILE}")):
         status = read_status(file.parent)
         remote = Remote(status.name.removesuffix(f"@{status.ref}"), status.url, status.ref)
+        if (
+            "%" in status.url
+            and (parsed := replace(parse_remote(status.url), ref=status.ref)).folder == file.parent.name
+        ):
+            remote = parsed
         if status.name and remote.folder == file.parent.name and not file.parent.is_symlink():
             found.append(Repository(remote, settings))
     return found

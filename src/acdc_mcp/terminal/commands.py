@@ -46,7 +46,7 @@ def sync(settings: Settings) -> int:
     if listed.current:
         _sync(settings, listed.current, stderr=False)
     has_failed = bool(listed.notes) or any(each.failures for each in listed.current)
-    notes = [*listed.notes, *listed.remarks]
+    notes = [word(each) for each in (*listed.notes, *listed.remarks)]
     if settings.workspace:
         with _library(settings, RepositoryList(())) as library:
             request = _settled(library)

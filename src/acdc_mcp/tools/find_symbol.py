@@ -5,6 +5,7 @@ from dataclasses import replace
 from acdc_mcp.library.request import Request
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.replies.symbol_list import findings_reply, symbol_reply
+from acdc_mcp.search.external import Names
 from acdc_mcp.search.navigation.callers import find_callers, find_implementations
 from acdc_mcp.search.navigation.lookup import parse_name
 from acdc_mcp.search.navigation.symbol import Symbol, look_up, suggestions, summarise_uses, which_definitions
@@ -12,7 +13,6 @@ from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.skipped_files import note_skipped
 from acdc_mcp.tools.arguments.find_symbol import FindSymbol
-from acdc_mcp.zoekt.needs import Names
 
 _MOST_ROUNDS = 5
 _MOST_TARGET_FILES = 50
@@ -26,7 +26,7 @@ def answer(asked: FindSymbol, request: Request) -> Reply:
         symbol, reply = (_definitions if asked.show in ("all", "definitions") else _users)(asked, request, scope)
         leads_on = asked.show == "implementations" or not symbol.found.by_doc
         more = {*symbol.name.qualifiers[-1:], *symbol.files.names_asked} - names
-        if not (scope.elsewhere and leads_on and more):
+        if not (scope.external and leads_on and more):
             break
         names |= more
     else:

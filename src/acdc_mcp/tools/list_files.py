@@ -6,9 +6,9 @@ from acdc_mcp.printable import plural
 from acdc_mcp.replies.file_list import entries_reply, outline_reply
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search import files
+from acdc_mcp.search.external import Paths
 from acdc_mcp.search.reading import text_of
 from acdc_mcp.tools.arguments.list_files import ListFiles
-from acdc_mcp.zoekt.needs import Paths
 
 
 def answer(asked: ListFiles, request: Request) -> Reply:

@@ -10,13 +10,13 @@ from acdc_mcp.replies.file_list import skip_reason
 from acdc_mcp.replies.file_text import read_reply
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search import files
+from acdc_mcp.search.external import Names, Paths
 from acdc_mcp.search.navigation.lookup import definitions_of, parse_name
 from acdc_mcp.search.navigation.symbol import look_up
 from acdc_mcp.search.reading import passage_of, text_of
 from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.tools.arguments.read_file import ReadFile
-from acdc_mcp.zoekt.needs import Names, Paths
 
 
 def answer(asked: ReadFile, request: Request) -> Reply:

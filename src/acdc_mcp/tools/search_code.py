@@ -11,6 +11,7 @@ from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.boolean.searcher import search_boolean
 from acdc_mcp.search.exact.grep import search_exact
 from acdc_mcp.search.exact.pattern import literal_pattern, regex_pattern
+from acdc_mcp.search.external import Boolean, Exact
 from acdc_mcp.search.large_files import add_large_files
 from acdc_mcp.search.own_code_first import own_code_first
 from acdc_mcp.search.ranked.ranker import search_ranked
@@ -18,7 +19,6 @@ from acdc_mcp.search.results import Page, Results
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.skipped_files import note_skipped
 from acdc_mcp.tools.arguments.search_code import SearchCode
-from acdc_mcp.zoekt.needs import Boolean, Exact
 
 _EXACT = ("literal", "regex")
 _FILES_A_PAGE = 100

@@ -1,6 +1,6 @@
-"""A second back end: repositories that Zoekt web servers have indexed.
+"""Repositories that Zoekt web servers have indexed, behind the interface `search.external.ExternalIndex`.
 
-For each call, `fetcher` asks the servers through `client` for the files that a `needs.Need` could be answered from.
-`dialect` spells the questions, and `shortlist` picks the files worth ranking. They are indexed in memory beside the
-local ones, so that every search, snippet and symbol is then the same code's work.
+`fleet` implements that interface, and `servers` keeps each server's list of repositories. For one request, `gathering`
+asks all servers at once, and `fetcher` gets the files from each. `dialect` spells the queries, and `shortlist` picks
+the files that are worth ranking.
 """

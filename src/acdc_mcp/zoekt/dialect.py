@@ -9,10 +9,12 @@ from rapidfuzz.distance import Prefix
 from acdc_mcp.index import analysis
 from acdc_mcp.search.boolean.expression import operator_of, unquoted
 from acdc_mcp.search.exact import syntax
+from acdc_mcp.search.external import Exact
 from acdc_mcp.search.filters import extension_endings, path_rules
-from acdc_mcp.zoekt.client import NOT_INDEXED
-from acdc_mcp.zoekt.needs import Exact
 
+NOT_INDEXED = "NOT-INDEXED: "
+"""In place of a file that it skipped, Zoekt holds a short text that starts with this."""
+TOO_LARGE = f'type:filename case:yes content:"^{NOT_INDEXED}(?:exceeds|contains too many)"'
 ANY_FILE = 'file:"."'
 
 _WITHIN_A_LINE = {r"\s": r"[^\S\n]", r"\W": r"[^\w\n]", r"\D": r"[^\d\n]", r"\A": "^", r"\z": r"\r?$", "$": r"\r?$"}
@@ -33,15 +35,15 @@ def either(choices: Iterable[str]) -> str:
     return f"( {' or '.join(choices)} )"
 
 
-def exact(need: Exact) -> str:
+def exact(query: Exact) -> str:
     """Zoekt's regexes may cross lines, and its text keeps carriage returns."""
-    source = need.source.strip("\r\n").replace("\r\n", "\n")
-    tokens = syntax.tokens(source if need.is_regex else escaped(source).replace("\n", r"\n"))
+    source = query.source.strip("\r\n").replace("\r\n", "\n")
+    tokens = syntax.tokens(source if query.is_regex else escaped(source).replace("\n", r"\n"))
     if any(map(syntax.names_a_line_end, tokens)):
         regex = "".join(_ACROSS_LINES.get(token, token) for token in tokens)
     else:
         regex = "".join(_WITHIN_A_LINE.get(token) or _without_newline(token) for token in tokens)
-    case = "yes" if need.case_sensitive or "(?-i" in regex else "no"
+    case = "yes" if query.case_sensitive or "(?-i" in regex else "no"
     return f"( case:{case} {atom('content', regex)} ) -( case:yes {atom('content', '^' + NOT_INDEXED)} )"
 
 
@@ -55,14 +57,14 @@ def name(word: str) -> str:
 
 
 def declaration(word: str) -> str:
-    """After a keyword, or on a line that starts at the margin or ends in a brace."""
+    """Files that seem to declare it: it follows a keyword, or its line starts at the margin or ends in a brace."""
     spelled = escaped(word)
     regex = rf"{_DECLARING} (?:\(.*\) )?{spelled}\b|^\w.*\b{spelled}\(|^{spelled}\b| {spelled}\(.*\{{$"
     return f"( case:yes {atom('content', spelled)} {atom('content', regex)} )"
 
 
 def needle(part: bytes) -> str:
-    """What all forms of a word start with."""
+    """The start that a word shares with its stem. A search for it finds the word's other forms too."""
     lower, stems = part.lower(), analysis.stems_of_part(part)
     shared = Prefix.similarity(lower, stems[0]) if len(stems) == 1 else 0
     return lower[: shared or None].decode(errors="ignore")
@@ -98,8 +100,20 @@ def filters(extension: str, path: str) -> str:
     return " ".join(atoms)
 
 
+def paths(path: str) -> str:
+    """The files under the path, and those anywhere that have its last name."""
+    last = path.strip().replace("\\", "/").rstrip("/").rpartition("/")[2]
+    under = filters("", path)
+    return either([under, atom("file", f"(?:^|/){escaped(last)}$")]) if last and under else ANY_FILE
+
+
+def first_branch(branchless: Collection[str]) -> str:
+    """To Zoekt, HEAD is a repository's first branch. It matches nothing in a repository that has no branch."""
+    return either(["branch:HEAD", repositories(branchless, ())]) if branchless else "branch:HEAD"
+
+
 def repositories(wanted: Collection[str], held: Collection[str]) -> str:
-    """Names whichever are fewer: those that are wanted, or the others."""
+    """A filter for the wanted repositories. If most of those held are wanted, it excludes the others instead."""
     others = [each for each in held if each not in wanted]
     sign, names = ("-", others) if held and len(others) < len(wanted) else ("", sorted(wanted))
     return sign + atom("repo", f"^(?:{'|'.join(map(escaped, names))})$") if names else ""

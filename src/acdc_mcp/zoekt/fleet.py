@@ -1,94 +1,81 @@
-"""The repositories on the user's Zoekt servers, listed in the background."""
+"""All of the user's Zoekt servers, as one external index."""
 
-import threading
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 
-import anyio
+import numpy as np
 from anyio.from_thread import BlockingPortal
 
-from acdc_mcp.index.snapshot import Snapshot
+from acdc_mcp.budget import Budget
+from acdc_mcp.index.builder import segments_in_memory
+from acdc_mcp.index.corpus import Corpus
+from acdc_mcp.index.documents import Document
+from acdc_mcp.index.snapshot import Part, Snapshot
 from acdc_mcp.names import Name
-from acdc_mcp.printable import printable
+from acdc_mcp.notes import Note
+from acdc_mcp.notes.zoekt import ZoektFailed, ZoektLoading
+from acdc_mcp.search.external import ExternalIndex, ExternalQuery, Names, Paths
+from acdc_mcp.search.scope import ExternalStatistics
 from acdc_mcp.settings import Settings
-from acdc_mcp.sources.entries import Collection, Entry, Listing, State
-from acdc_mcp.zoekt.client import SECONDS, Client, Held, ZoektError
-
-_LIST_EVERY = 30
-_RETRY_SECONDS = 1
-LOADING = "is still loading its shards, so some of its repositories were not searched"
-
-
-@dataclass(eq=False)
-class Host:
-    client: Client
-    held: dict[Name, Held] = field(default_factory=dict)
-    problem: str = ""
-    """What went wrong when it was last listed. Until a listing works again, calls do not wait for it."""
-    is_loading: bool = False
-    is_suspect: bool = False
-    """Whether a call has failed on it since it was last listed."""
-    was_asked: threading.Event = field(default_factory=threading.Event)
-
-    def note(self, text: str) -> str:
-        return f"Zoekt at {self.client.label} {text}."
+from acdc_mcp.sources.entries import Entry, FileCounts, Listing, State
+from acdc_mcp.zoekt import dialect
+from acdc_mcp.zoekt.client import SECONDS, ZoektFile
+from acdc_mcp.zoekt.fetcher import as_document
+from acdc_mcp.zoekt.gathering import Gathering
+from acdc_mcp.zoekt.servers import ZoektServer
 
 
-class Fleet(Collection):
+class Fleet(ExternalIndex):
     def __init__(self, settings: Settings, portal: BlockingPortal) -> None:
-        self.hosts = [Host(Client(url)) for url in settings.zoekt_urls]
+        self._servers = [ZoektServer(url) for url in settings.zoekt_urls]
         self._settings = settings
         self._state: object = None
         self._listing = Listing()
-        for host in self.hosts:
-            portal.start_task_soon(self._follow, host)
-
-    def holders(self, name: Name) -> Sequence[Host]:
-        """Those that work come first."""
-        return sorted((host for host in self.hosts if name in host.held), key=lambda host: bool(host.problem))
+        for server in self._servers:
+            portal.start_task_soon(server.keep_listed, settings.update_interval)
 
     def listing(self) -> Listing:
-        for host in self.hosts:
-            host.was_asked.wait(2 * SECONDS)
-            host.was_asked.set()
-        state = [(id(host.held), host.problem, host.is_loading) for host in self.hosts]
+        for server in self._servers:
+            server.was_listed.wait(2 * SECONDS)
+            server.was_listed.set()  # so that only the first request waits for a silent server
+        state = [(id(each.repositories), each.error, each.is_loading) for each in self._servers]
         if state != self._state:
             self._state = state
-            names = dict.fromkeys(name for host in self.hosts for name in host.held)
-            unknown = [
-                host.note(f"{host.problem}, and was not searched")
-                for host in self.hosts
-                if host.problem and not host.held
-            ]
-            loading = [host.note(LOADING) for host in self.hosts if host.is_loading and not host.problem]
-            self._listing = Listing(list(map(self._entry, names)), [*unknown, *loading])
+            working_first = sorted(self._servers, key=lambda each: bool(each.error))
+            holders = {name: server for server in reversed(working_first) for name in server.repositories}
+            notes: list[Note] = [ZoektFailed(it.error) for it in self._servers if it.error and not it.repositories]
+            notes += [ZoektLoading(it.client.label) for it in self._servers if it.is_loading and not it.error]
+            self._listing = Listing([self._entry(*each) for each in holders.items()], notes, is_public=True)
         return self._listing
 
-    def _entry(self, name: Name) -> Entry:
-        """Its snapshot is empty. A call fills it with the files that it needs."""
-        host = self.holders(name)[0]
-        held = host.held[name]
+    def join(
+        self, local: Corpus, names: Sequence[Name], query: ExternalQuery, extension: str, path: str, budget: Budget
+    ) -> tuple[Corpus, ExternalStatistics]:
+        found = Gathering(self._servers, query, dialect.filters(extension, path), budget).run(names)
+        snapshots = dict(local.snapshots)
+        for name, files in found.files.items():
+            snapshots[name] = replace(snapshots[name], parts=tuple(_indexed(files)))
+        corpus = Corpus(snapshots, local.max_file_size, local.bundles)
+        unread = {name for name, files in found.files.items() if files[0].content is None}
+        corpus.defer(corpus.files_of(unread), cache(found.read))
+        others = max(0, found.files_searched - sum(map(len, found.files.values())))
+        is_fetched = corpus.files_of(found.files.keys())
+        return corpus, ExternalStatistics(others, found.files_by_term, is_fetched, bool(found.sessions))
+
+    def documents(self, names: Sequence[Name], query: Names | Paths, budget: Budget) -> list[tuple[Name, Document]]:
+        found = Gathering(self._servers, query, "", budget, needs_text=True).run(names)
+        return [(name, as_document(file)) for name, files in found.files.items() for file in files]
+
+    def _entry(self, name: Name, server: ZoektServer) -> Entry:
+        """Its snapshot is empty. A request fills it with the files that it needs."""
+        held = server.repositories[name]
         snapshot = Snapshot(held.commit, self._settings.max_file_size, ())
-        counts = (held.files - held.skipped, held.skipped)
-        error = host.note(host.problem) if host.problem else ""
-        return Entry(
-            name, State.FAILED if error else State.READY, snapshot, branch=held.branch, error=error, on_zoekt=counts
-        )
+        state, error = (State.FAILED, f"{server.error}.") if server.error else (State.READY, "")
+        counts = FileCounts(held.files - held.skipped, held.skipped)
+        return Entry(name, state, snapshot, branch=held.branch, error=error, external=counts)
 
-    async def _follow(self, host: Host) -> None:
-        while True:
-            await anyio.to_thread.run_sync(self._list, host, abandon_on_cancel=True)
-            for _ in range(int(min(_LIST_EVERY, self._settings.update_interval))):
-                await anyio.sleep(_RETRY_SECONDS)
-                if host.problem or host.is_loading or host.is_suspect:
-                    break
 
-    def _list(self, host: Host) -> None:
-        host.is_suspect = False
-        try:
-            every, host.is_loading = host.client.repositories()
-            held = {Name(printable(each.name)): each for each in every}
-            host.held, host.problem = host.held if held == host.held else held, ""
-        except ZoektError as error:
-            host.problem = str(error)
-        host.was_asked.set()
+def _indexed(files: Sequence[ZoektFile]) -> Iterator[Part]:
+    for segment in segments_in_memory(map(as_document, files)):
+        yield segment, np.ones(len(segment.docs), np.bool_)

@@ -16,7 +16,7 @@ from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search.ranked.query import Query
 from acdc_mcp.search.weights import role_factors
 from acdc_mcp.zoekt import dialect
-from acdc_mcp.zoekt.client import File
+from acdc_mcp.zoekt.client import ZoektFile
 from acdc_mcp.zoekt.session import Session
 
 _MOST_NEEDLES = 8
@@ -25,18 +25,17 @@ _MOST_RUNS = 12
 _MOST_FILES = 60
 _MOST_WITH_ROLES = 600
 _COMMON_SHARE = 0.2
-"""The share of files taken to hold a word at which Zoekt stopped counting, unless it had counted more."""
+"""If Zoekt stops counting the files that hold a word, at least this share of all files is taken to hold it."""
 
 
 class Shortlist(NamedTuple):
-    files: list[File]
+    files: list[ZoektFile]
     files_by_term: Mapping[bytes, int]
     """About how many of the server's files hold each term."""
     is_whole: bool
 
 
-def shortlist(session: Session, query: Query, size: int) -> Shortlist:
-    """`size` is the number of files in the repositories that are searched."""
+def shortlist(session: Session, query: Query) -> Shortlist:
     own = [term for term in query.terms if not term.stands_for]
     needles = {
         term.text: dialect.needle(term.spelled) if term.field is Field.STEM else term.spelled.decode() for term in own
@@ -48,13 +47,14 @@ def shortlist(session: Session, query: Query, size: int) -> Shortlist:
         answers = dict(
             zip(texts, pool.map(lambda text: session.sample(f"{required} {atoms[text]}", _SAMPLE), texts), strict=True)
         )
-        counts = {text: max(it.total, int(size * _COMMON_SHARE) * it.is_cut) for text, it in answers.items()}
-        rarity = {text: math.log(2 + size / (count + 1)) for text, count in counts.items()}
+        common = int(session.size * _COMMON_SHARE)
+        counts = {text: max(it.total, common) if it.is_cut else it.total for text, it in answers.items()}
+        rarity = {text: math.log(2 + session.size / (count + 1)) for text, count in counts.items()}
         held = sorted((text for text in texts if counts[text]), key=lambda text: (counts[text], -len(text)))
         questions = _questions(query, held, atoms)
         found = list(pool.map(lambda each: session.sample(f"{required} {each[0]}", _SAMPLE // 3), questions))
-    words_by_file: dict[File, set[str]] = {}
-    bonus: Counter[File] = Counter()
+    words_by_file: dict[ZoektFile, set[str]] = {}
+    bonus: Counter[ZoektFile] = Counter()
     for text, answer in answers.items():
         for file in answer.files:
             words_by_file.setdefault(file, set()).add(text)
@@ -63,7 +63,7 @@ def shortlist(session: Session, query: Query, size: int) -> Shortlist:
             words_by_file.setdefault(file, set()).update(words)
             bonus[file] += is_telling
 
-    def score(file: File) -> float:
+    def score(file: ZoektFile) -> float:
         folder, _, name = file.path.lower().rpartition("/")
         gains = (rarity[it] * ((it in words_by_file[file]) + 1.5 * (it in name) + 0.5 * (it in folder)) for it in texts)
         return sum(gains) * (1 + bonus[file])
@@ -76,7 +76,10 @@ def shortlist(session: Session, query: Query, size: int) -> Shortlist:
 
 
 def _questions(query: Query, held: list[str], atoms: Mapping[str, str]) -> list[tuple[str, list[str], bool]]:
-    """Each with the words that its files must hold, and whether it is a strong sign beyond that. Rarest words first."""
+    """Further queries, which find the files that hold several of the words. `held` has the rarest word first.
+
+    Each comes with the words that its files then hold, and whether a match is a strong sign in itself.
+    """
     groups = [held[:count] for count in dict.fromkeys((len(held), 3, 2)) if 1 < count <= len(held)]
     questions = [(" ".join(atoms[text] for text in group), group, False) for group in groups]
     if held:

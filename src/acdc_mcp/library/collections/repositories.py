@@ -36,8 +36,13 @@ class Repositories(Collection):
 
     def listing(self) -> Listing:
         source = self._repositories
-        about = (source.notes, source.remarks, source.pending)  # read first, since it is the last to change
-        has_changed = about != (self._listing.notes, self._listing.remarks, self._listing.pending)
+        about = (source.notes, source.remarks, source.pending, source.pending_places)  # read before `current`
+        has_changed = about != (
+            self._listing.notes,
+            self._listing.remarks,
+            self._listing.pending,
+            self._listing.pending_places,
+        )
         if source.current is not self._listed:
             self._take(source.current)
             has_changed = True
@@ -64,7 +69,7 @@ class Repositories(Collection):
         self._entries = {}
 
     def _due(self) -> list[Repository]:
-        """The first release announces nothing, but its `sync.lock` comes and goes in the folder of the clones."""
+        """The repositories to look at. An instance that changes one also changes the time of one of these folders."""
         folders = (self._settings.index_dir, self._settings.cache_dir)
         signals = (changes.own_changes(), int(time.time() // _FULL_LOOK_EVERY), *map(_changed_at, folders))
         is_quiet, self._signals = signals == self._signals, signals

@@ -56,8 +56,6 @@ class ApiClient:
                 response, body = await self._get(url)
                 items, link = read_page(body, response.links.get("next", {}).get("url"))
                 take(items)
-                if "partial-results" in response.headers.get("x-github-sso", ""):
-                    raise SyncError("single sign-on hides some repositories", "Authorise the token for it.")
                 if not link:
                     return len(seen)
                 # A server behind a proxy often calls itself by another name. Its query still says which page is next.
@@ -138,9 +136,13 @@ def read_page(body: Any, link: str | None) -> tuple[list[Any], str]:
 
 
 def seconds_to_wait(headers: Mapping[str, str], now: float) -> float:
-    """What a rate limit asks for. A minute if it does not say."""
+    """What a rate limit asks for. A minute if it does not say.
+
+    GitHub sends the time when the hour's quota is renewed with every reply. It applies only once that quota is spent.
+    """
     after = headers.get("retry-after", "")
-    reset = headers.get("x-ratelimit-reset") or headers.get("ratelimit-reset", "")
+    is_spent = headers.get("x-ratelimit-remaining") == "0"
+    reset = headers.get("x-ratelimit-reset" if is_spent else "ratelimit-reset", "")
     for read in (lambda: int(after), lambda: parsedate_to_datetime(after).timestamp() - now, lambda: int(reset) - now):
         with suppress(ValueError, OverflowError):
             return min(max(1.0, float(read())), _LONGEST_WAIT)

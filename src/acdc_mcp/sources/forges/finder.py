@@ -24,8 +24,8 @@ class Found(NamedTuple):
 
 class Choice(NamedTuple):
     remotes: Sequence[Remote]
-    remark: str = ""
-    """What was left out, and how to get it."""
+    left_out: tuple[tuple[str, int], ...] = ()
+    """How many were left out as "archived", "empty" or "forks"."""
 
 
 class RateLimitError(SyncError):

@@ -142,7 +142,7 @@ class Organisation(Finder):
     def choose(self, found: Sequence[Found]) -> Choice:
         remotes = []
         left_out: Counter[str] = Counter()
-        start = replace(self._entry, is_discovered=True)
+        start = replace(self._entry, is_discovered=True, typed_base="")
         if self._is_http and self._given.token:  # git asks a credential helper by itself
             start = replace(start, username=self._given.git_user(self.dialect), password=self._given.token)
         for each in found:
@@ -157,7 +157,7 @@ class Organisation(Finder):
             else:
                 base, url = self._name_start + each.path, f"{self._url_start}{each.path}.git"
                 remotes.append(replace(start, base=base, url=url, size=each.size, pushed_at=each.pushed_at))
-        return Choice(remotes, _remark(left_out))
+        return Choice(remotes, tuple(sorted(left_out.items())))
 
 
 def _login_in(entry: Remote) -> Login:
@@ -165,11 +165,3 @@ def _login_in(entry: Remote) -> Login:
         return Login(entry.username, entry.password, "the entry")
     is_token = len(entry.username) >= SHORTEST_TOKEN and "@" not in entry.username
     return Login("", entry.username, "the entry") if is_token else Login()
-
-
-def _remark(left_out: Counter[str]) -> str:
-    if not left_out:
-        return ""
-    counts = ", ".join(plural(n, "fork") if kind == "forks" else f"{n} {kind}" for kind, n in sorted(left_out.items()))
-    kinds = ",".join(kind for kind in ("forks", "archived") if left_out[kind])
-    return f"Left out: {counts}." + f" --git-repos-include={kinds} takes those in." * bool(kinds)

@@ -45,6 +45,8 @@ class Remote:
     """In bytes, as its forge gives it, or 0 if unknown."""
     pushed_at: float = field(default=0.0, compare=False)
     """Seconds since the epoch, or 0 if unknown. Forges miss some pushes, so this can order work but never skip it."""
+    typed_base: str = field(default="", compare=False)
+    """The base with the URL's %-escapes, if it has any. A cache's folders are named after this spelling."""
 
     @property
     def name(self) -> Name:
@@ -60,11 +62,14 @@ class Remote:
 
         That covers capitals too, which many file systems ignore.
         """
-        name = str(self.name)
+        name = str(Name(self.typed_base or self.base, self.ref))
         if _PLAIN_NAME.fullmatch(name) and len(name) <= _LONGEST_FOLDER:
             return name.replace("/", "_")
         readable = re.sub(r"[^A-Za-z0-9.@-]", "_", name)[-_LONGEST_FOLDER:].lstrip(".-")
         return f"{readable}+{hashlib.sha256(name.encode()).hexdigest()[:10]}"
+
+    def renamed(self, ending: str) -> "Remote":
+        return replace(self, base=self.base + ending, typed_base=self.typed_base and self.typed_base + ending)
 
 
 def parse_remote(text: str) -> Remote:
@@ -125,7 +130,7 @@ def _parse(text: str) -> list[Remote]:
             r":|.*@", match["path"] + ("" if match["user"] else ref)
         ):
             raise BadUrlError("it has a stray : or @")
-        return [Remote(_name(f"{match['host'].lower()}/{match['path'].lstrip('/')}"), location, ref)]
+        return [_unescaped(Remote(_name(f"{match['host'].lower()}/{match['path'].lstrip('/')}"), location, ref))]
     return [_local(location, ref)]
 
 
@@ -194,10 +199,18 @@ def _with_scheme(location: str, ref: str) -> Remote:
         raise BadUrlError("its user name or password is malformed")
     keep_secret(password)
     if scheme == "ssh" and username:
-        return Remote(name, f"ssh://{parts.username}@{authority}{parts.path}", ref)
+        return _unescaped(Remote(name, f"ssh://{parts.username}@{authority}{parts.path}", ref))
     if len(username) >= SHORTEST_TOKEN:
         keep_secret(username)
-    return Remote(name, f"{scheme}://{authority}{parts.path}", ref, username, password)
+    path = parts.path.replace(" ", "%20")  # curl refuses a space
+    return _unescaped(Remote(name, f"{scheme}://{authority}{path}", ref, username, password))
+
+
+def _unescaped(remote: Remote) -> Remote:
+    """`Big%20Shop` and `Big Shop` are one name. The escapes of % * / and @ stay, since those mean something in one."""
+    escapes = r"(?i)(?:%(?!2[5af]|40)[0-9a-f]{2})+"
+    base = printable(re.sub(escapes, lambda match: unquote(match[0], errors="surrogateescape"), remote.base))
+    return remote if base == remote.base else replace(remote, base=base, typed_base=remote.base)
 
 
 def _local(location: str, ref: str) -> Remote:
