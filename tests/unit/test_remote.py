@@ -112,6 +112,20 @@ def test_two_sources_never_share_a_name(home, urls, names):
     assert len({each.index_dir for each in repositories}) == len(repositories)
 
 
+@pytest.mark.parametrize(
+    ("urls", "name"),
+    [
+        ("https://h.io/Big%20Shop/api,https://h.io/Big Shop/api,git@h.io:Big%20Shop/api", "h.io/Big Shop/api"),
+        ("https://h.io/caf%C3%A9/%7Eana,ssh://git@h.io/caf%c3%a9/~ana,https://h.io/café/~ana", "h.io/café/~ana"),
+    ],
+)
+def test_escapes_make_no_second_name_and_move_no_cached_folder(urls, name):
+    (repository,) = configured_repositories(load_settings({"urls": urls}, {}))
+    assert repository.name == name
+    assert repository.remote.folder == Remote(urls.partition(",")[0].removeprefix("https://")).folder
+    assert {parse_remote(url).base for url in urls.split(",")} == {name}
+
+
 def test_a_bad_url_does_not_hide_a_good_one_of_the_same_name():
     (repository,) = configured_repositories(load_settings({"urls": "me:pw@host/a,https://host/a"}, {}))
     assert repository.remote.url == "https://host/a"

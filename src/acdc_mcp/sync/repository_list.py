@@ -198,10 +198,8 @@ def cached_repositories(settings: Settings) -> list[Repository]:
     for file in sorted(settings.index_dir.glob(f"*/{STATUS_FILE}")):
         status = read_status(file.parent)
         remote = Remote(status.name.removesuffix(f"@{status.ref}"), status.url, status.ref)
-        if (
-            "%" in status.url
-            and (parsed := replace(parse_remote(status.url), ref=status.ref)).folder == file.parent.name
-        ):
+        parsed = replace(parse_remote(status.url), ref=status.ref) if "%" in status.url else remote
+        if parsed.folder == file.parent.name:  # a folder is named after the URL as it was typed, escapes and all
             remote = parsed
         if status.name and remote.folder == file.parent.name and not file.parent.is_symlink():
             found.append(Repository(remote, settings))
