@@ -16,6 +16,8 @@ class Budget:
     def __init__(self, seconds: float = SEARCH_SECONDS) -> None:
         self.is_cancelled = False
         self.omissions: list[Note | str] = []
+        self.gaps: list[Note] = []
+        """What was never read and could hold an answer. It would be noise beside hits, so only a zero names it."""
         self._end = time.monotonic() + seconds
 
     def cancel(self) -> None:
@@ -31,6 +33,11 @@ class Budget:
             return False
         self.omit(OutOfTime(SEARCH_SECONDS))
         return True
+
+    def found_nothing(self) -> None:
+        """Call this before a reply says that there is no match, no definition or no such file."""
+        for gap in self.gaps:
+            self.omit(gap)
 
     def omit(self, note: Note | str) -> None:
         if note not in self.omissions:
