@@ -12,6 +12,7 @@ from acdc_mcp.index.documents import Document
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.navigation.facts_cache import FactsCache
+from acdc_mcp.packages.visibility import Place
 from acdc_mcp.search import scoring
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm, TermMatches
@@ -20,8 +21,8 @@ from acdc_mcp.syntax.facts.model import Facts
 from acdc_mcp.syntax.languages import Language, language_for, language_of
 
 NO_DOC = -1
-Packages = Callable[[Name, str], Mapping[str, Name]]
-"""For a source and a path in it, the installed packages that this file gets, by their names."""
+Packages = Callable[[Name, str, str], Mapping[str, tuple[Place, ...]]]
+"""As `Visibility.seen_from`."""
 
 
 class File:
@@ -163,8 +164,9 @@ class Project:
             self._matches[name] = scoring.gather(self.everything, QueryTerm(Field.WORD, analysis.fold(word)))
         return self._matches[name]
 
-    def packages_for(self, file: File) -> Mapping[str, Name]:
-        return self._packages(file.source, file.path)
+    def packages_for(self, file: File, ecosystem: str) -> Mapping[str, tuple[Place, ...]]:
+        """Where the code is that this file gets for each name that it may import."""
+        return self._packages(file.source, file.path, ecosystem)
 
     def nearest(self, file: File, candidates: Iterable[File]) -> list[File]:
         """Of the files that could provide a module, those in the file's own source, or else in workspaces, or any."""

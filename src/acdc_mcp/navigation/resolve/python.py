@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from acdc_mcp.names import Kind as SourceKind
 from acdc_mcp.names import Name
@@ -23,6 +22,7 @@ from acdc_mcp.navigation.resolve.values import (
     is_known,
     variables_in,
 )
+from acdc_mcp.packages.visibility import STANDARD_LIBRARY
 from acdc_mcp.syntax.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.syntax.facts.python import CLASS_METHOD
 
@@ -89,25 +89,13 @@ class PythonResolver(Resolver):
         own = None if name in _TYPING and file.source.kind is SourceKind.PACKAGE else self._submodule(near, name)
         if own and own.files:
             return (own,)
-        installed = Module("", (), tuple((each, "") for each in self._installed(file, name)))
+        places = self.project.packages_for(file, "pypi").get(STANDARD_LIBRARY if is_standard else name, ())
+        installed = Module("", (), tuple((each.source, each.folder.rstrip("/")) for each in places))
         if found := self._submodule(installed, name):
             return (found if found.files or not own else Module(name, (), own.folders + found.folders),)
         if is_standard:
             return (Foreign(name),)
         return self._elsewhere(file, name) or ((own,) if own else (Foreign(name),))
-
-    def _installed(self, file: File, name: str) -> list[Name]:
-        """The packages of the file's environment that have something of this name at their top."""
-        return [each for each in self.project.packages_for(file).values() if name in self._top_names(each)]
-
-    def _top_names(self, package: Name) -> set[str]:
-        if package not in self._tops:
-            self._tops[package] = {it.partition("/")[0].partition(".")[0] for it in self.project.paths(package)}
-        return self._tops[package]
-
-    @cached_property
-    def _tops(self) -> dict[Name, set[str]]:
-        return {}
 
     def _elsewhere(self, file: File, name: str) -> Values:
         """In another folder or repository. A package there is taken to be installed, and a loose file only may be."""
