@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from acdc_mcp.budget import Budget
+from acdc_mcp.notes import Note
 from acdc_mcp.printable import path_bytes
 from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.git.command import git_command, git_environment
@@ -21,11 +22,17 @@ from acdc_mcp.sources.git.command import git_command, git_environment
 LARGEST_BLOB = 8 << 20
 _LOOK_EVERY = 0.1
 _NO_WAY_OUT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
-_NO_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+_NO_SETTINGS = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_CONFIG_COUNT": "0",
+    "GIT_CONFIG_PARAMETERS": "",
+    "GIT_ATTR_NOSYSTEM": "1",
+}
 
 
-class OutOfTimeError(Exception):
-    """The call's budget ended git's work, and has a note that says so."""
+class StoppedError(Exception):
+    """Git's work ended early, for lack of time or of objects. The call's budget has a note that says which."""
 
 
 @dataclass(frozen=True)
@@ -41,12 +48,16 @@ class Objects:
     """For a workspace that is a subfolder of its repository, that folder with a slash after it."""
     fetch: Callable[[Sequence[str]], bool] | None = None
     """Given where blobs may be missing. It brings them, or returns False and leaves a note in the budget."""
+    why_incomplete: Note | None = None
+    """Given where objects may be missing and must not be fetched, as in a workspace that is a partial clone."""
 
     @contextmanager
     def stream(self, *arguments: str | bytes, request: Iterable[str] = (), ok: int = 0) -> Iterator[IO[bytes]]:
         """Git's output. `request` is the lines of its input, and `ok` the highest exit status that is no failure."""
         variables = {
             **_NO_SETTINGS,
+            "HOME": str(self.blank),  # git before 2.32 ignores GIT_CONFIG_GLOBAL, and reads the config in these two
+            "XDG_CONFIG_HOME": str(self.blank),
             "GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(map(_c_quoted, self.folders)),
             "GIT_SHALLOW_FILE": str(self.shallow or self.blank / "none"),
             "GIT_LITERAL_PATHSPECS": "0",
@@ -54,8 +65,14 @@ class Objects:
             "LC_ALL": "C.UTF-8",  # or a search of messages would ignore the case of ASCII letters alone
         }
         command = [*git_command(self.blank, "-c", f"core.attributesFile={os.devnull}"), *arguments]
-        with reading(command, variables, self.budget, request, ok) as output:
-            yield output
+        try:
+            with reading(command, variables, self.budget, request, ok) as output:
+                yield output
+        except GitError:
+            if self.why_incomplete is None:
+                raise
+            self.budget.omit(self.why_incomplete)
+            raise StoppedError from None
 
     def run(self, *arguments: str | bytes, request: Iterable[str] = (), ok: int = 0) -> bytes:
         with self.stream(*arguments, request=request, ok=ok) as output:
@@ -69,13 +86,35 @@ class Objects:
     def has(self, commit: str) -> bool:
         return self.kinds([commit]) == ["commit"]
 
+    def missing(self, ids: Collection[str]) -> set[str]:
+        distinct = list(set(ids))
+        return {each for each, kind in zip(distinct, self.kinds(distinct), strict=True) if kind == "missing"}
+
     def require(self, blobs: Collection[str]) -> bool:
-        """Fetches those that are missing, in one batch. Whether they are all here."""
-        if self.fetch is None:
+        """Fetches the missing blobs in one batch. Returns False, and leaves a note, if some are still missing."""
+        if not (self.fetch or self.why_incomplete) or not (missing := self.missing(blobs)):
             return True
-        ids = list(dict.fromkeys(blobs))
-        missing = [each for each, kind in zip(ids, self.kinds(ids), strict=True) if kind == "missing"]
-        return not missing or self.fetch(missing)
+        if self.why_incomplete:
+            self.budget.omit(self.why_incomplete)
+        return self.fetch is not None and self.fetch(sorted(missing))
+
+    def blob_at(self, commit: str, path: bytes) -> str:
+        """The id of the file at this path from the repository's top, or "" if there is none."""
+        words = self.run("ls-tree", "-z", commit, "--", b":(literal)" + path).split(maxsplit=3)
+        return words[2].decode() if words[1:2] == [b"blob"] else ""
+
+    def merge_base(self, one: str, other: str) -> str:
+        """Empty if the two commits share no ancestor."""
+        return self.run("merge-base", one, other, ok=1).decode().strip()
+
+    def count_commits(self, start: str, end: str) -> int:
+        """How many commits `end` has that `start` lacks."""
+        return int(self.run("rev-list", "--count", end, f"^{start}"))
+
+    def diff_folders(self, folders: Sequence[Path], *options: str) -> bytes:
+        """What `git diff` prints for an old and a new folder."""
+        plain = ("--no-index", "--no-ext-diff", "--no-textconv", "--no-color")
+        return self.run("diff", *plain, *options, "--", *map(str, folders), ok=1)
 
     def commits_starting(self, digits: str) -> list[str]:
         ids = self.run("rev-parse", f"--disambiguate={digits}").decode().split()
@@ -86,8 +125,10 @@ class Objects:
         header = self.run("cat-file", "commit", commit).partition(b"\n\n")[0]
         return [line[7:].decode() for line in header.split(b"\n") if line.startswith(b"parent ")]
 
-    def tree(self, commit: str) -> str:
-        """What git calls the top of the files at this commit."""
+    def tree(self, commit: str | None) -> str:
+        """A name by which git finds the project's top folder at this commit. With no commit, the folder is empty."""
+        if commit is None:
+            return self.empty_tree()
         if not self.prefix:
             return commit
         folder = f"{commit}:{os.fsdecode(self.prefix)}"
@@ -150,7 +191,7 @@ def reading(
             git.kill()
             sender.join()
     if is_late.is_set():
-        raise OutOfTimeError
+        raise StoppedError
     if not 0 <= git.returncode <= ok:
         raise GitError.from_output(errors)
 

@@ -81,18 +81,28 @@ def newest_first(refs: Iterable[Ref], project: str) -> list[Ref]:
 
 
 def find_ref(refs: Sequence[Ref], wanted: str, project: str) -> Ref | None:
-    """The ref of that name, or else the tag that spells that version. Raises UsageError if several do."""
+    """The ref of that name, or else the tag that spells that version, or else a remote's branch of that name.
+
+    Raises UsageError if several do.
+    """
     spellings = (wanted, f"refs/{wanted}", *(folder + wanted for folder in _FOLDERS))
     found = (
         [ref for ref in refs if ref.name == wanted or ref.full_name in spellings]
         or [ref for ref in refs if ref.kind == "branch" and f"origin/{ref.name}" == wanted]
         or _tags_of_version(refs, wanted, project)
+        or remote_branches(refs, wanted)
     )
     if len({ref.commit for ref in found}) > 1:
         more = f" and {len(found) - _MOST_NEAR} more" if found[_MOST_NEAR:] else ""
         names = ", ".join(ref.name for ref in found[:_MOST_NEAR])
         raise UsageError(f"{quoted(wanted)} is ambiguous. Name one of: {names}{more}.")
     return min(found, key=lambda ref: (ref.kind != "tag", len(ref.name)), default=None)
+
+
+def remote_branches(refs: Sequence[Ref], branch: str) -> list[Ref]:
+    """A checkout's copies of the branch on its remotes. That of `origin` stands alone, if there is one."""
+    copies = [ref for ref in refs if ref.full_name.startswith("refs/remotes/") and ref.name.partition("/")[2] == branch]
+    return [ref for ref in copies if ref.name == f"origin/{branch}"] or copies
 
 
 def _tags_of_version(refs: Sequence[Ref], wanted: str, project: str) -> list[Ref]:

@@ -18,6 +18,7 @@ from acdc_mcp.history.store import RefList, Store, reclaim
 from acdc_mcp.history.timeline import Timeline, Waiter, failed
 from acdc_mcp.history.version_index import Neighbour, neighbours_in
 from acdc_mcp.history.versions import Versions
+from acdc_mcp.notes.history import FetchIncomplete, RefsOutdated, ShallowClone
 from acdc_mcp.sources.entries import Entry
 from acdc_mcp.sources.git.commit import NO_COMMIT, Commit
 from acdc_mcp.sources.git.connection import Connection, Progress
@@ -40,7 +41,7 @@ class RemoteTimeline(Timeline):
         self._has_listed = False
 
     def refs(self, *, afresh: bool = False) -> list[Ref]:
-        """Asking a local remote costs next to nothing."""
+        """A remote on this machine is asked every time, since that costs next to nothing."""
         return self._ref_list(0 if afresh or self._remote.local_path else _FRESH_SECONDS).refs
 
     def head(self) -> Ref:
@@ -51,7 +52,7 @@ class RemoteTimeline(Timeline):
         return Ref(self.entry.branch or "HEAD", "commit", commit)
 
     def objects(self, *refs: Ref) -> Objects:
-        """The history serves only if it is there already, since a version is the smaller download."""
+        """A commit is read from the history if that is here already. Otherwise it is fetched alone, which is less."""
         folders, needs_history = [], False
         for ref in refs:
             if self.entry.snapshot and ref.commit == self.entry.snapshot.revision:
@@ -70,10 +71,12 @@ class RemoteTimeline(Timeline):
         if not self._is_in_history(ref.commit):
             title = f"Fetching the history of {self.entry.name.base}@{ref.name}"
             self._finish(self._start(ref, title, lambda progress: self._fetch_ancestors(ref.commit, progress)))
-        objects = self._with_history(ref.commit, [self._clone, *map(self.store.version, self.store.commits())])
-        if fetching.history_digest(self.store) and objects.shallow and objects.shallow.exists():
-            self._call.budget.omit("The remote is itself a shallow clone, so its older commits were not searched.")
-        return objects
+        return self._with_history(ref.commit, [self._clone, *map(self.store.version, self.store.commits())])
+
+    @property
+    def why_shallow(self) -> ShallowClone | None:
+        is_shallow = fetching.history_digest(self.store) and (self.store.history / ".git/shallow").exists()
+        return ShallowClone(self.entry.name.base, is_workspace=False) if is_shallow else None
 
     def tags(self) -> list[Ref]:
         return self._ref_list(math.inf).refs
@@ -102,8 +105,7 @@ class RemoteTimeline(Timeline):
         if (newest := self.store.ref_list()) is None:
             raise UsageError(problem or f"The branches and tags of {base} could not be saved.")
         if problem:
-            when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(newest.listed_at))
-            self._call.budget.omit(f"{problem} They are taken as they were on {when}.")
+            self._call.budget.omit(RefsOutdated(problem, newest.listed_at))
         return newest
 
     def _list_refs(self, most_seconds: float) -> str:
@@ -160,8 +162,7 @@ class RemoteTimeline(Timeline):
         problem = failed(job) if job.failure else f"{job.pending()} is not finished, and goes on."
         if not self._is_in_history(commit):
             raise UsageError(problem if job.failure else f"{problem} Ask again shortly.")
-        effect = "the newest tags may be missing" if was_whole else "only the newest commits were searched"
-        self._call.budget.omit(f"{problem} So {effect}. Ask again shortly.")
+        self._call.budget.omit(FetchIncomplete(problem, "tags" if was_whole else "commits"))
 
     async def _fetch_ancestors(self, commit: str, progress: Progress) -> None:
         await fetching.fetch_ancestors(self.store, self._connection(progress), commit)
@@ -173,10 +174,10 @@ class RemoteTimeline(Timeline):
         key = (self.store.history, hashlib.sha256("".join(sorted(ids)).encode()).digest())
         job = self._start(key, f"Fetching older files of {self.entry.name.base}", fetch)
         if not self._call.wait(job.pending):
-            self._call.budget.omit(f"{job.title} is not finished, and goes on. Ask again for the rest.")
+            self._call.budget.omit(FetchIncomplete(f"{job.title} is not finished, and goes on.", "files"))
             return False
         if job.failure:
-            self._call.budget.omit(failed(job))
+            self._call.budget.omit(FetchIncomplete(failed(job), "files"))
         return not job.failure
 
     def _is_in_history(self, commit: str) -> bool:

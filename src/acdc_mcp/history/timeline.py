@@ -1,4 +1,7 @@
-"""One call's way into the past of one repository: its refs, its other versions and its history."""
+"""The refs, other versions and history of one repository, as one call sees them.
+
+A subclass says where git's objects come from: a workspace's own `.git`, or fetches from a listed repository's remote.
+"""
 
 import re
 from abc import ABC, abstractmethod
@@ -11,7 +14,7 @@ import anyio
 from acdc_mcp.access import Principal
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
-from acdc_mcp.history.objects import Objects, OutOfTimeError
+from acdc_mcp.history.objects import Objects, StoppedError
 from acdc_mcp.history.refs import Ref, find_ref, near_refs
 from acdc_mcp.history.store import Store, reclaim
 from acdc_mcp.history.version_index import Neighbour, index_version, is_indexed, neighbours_in
@@ -57,11 +60,16 @@ class Timeline(ABC):
 
     @abstractmethod
     def objects(self, *refs: Ref) -> Objects:
-        """Enough to read the files of these commits."""
+        """Objects that hold the files of these commits."""
 
     @abstractmethod
     def history(self, ref: Ref) -> Objects:
-        """Enough to walk back from this commit."""
+        """Objects that hold this commit and its ancestors."""
+
+    @property
+    @abstractmethod
+    def why_shallow(self) -> Note | None:
+        """A note if the oldest commits cannot be had. Ask it after `history`."""
 
     @abstractmethod
     def _commits_starting(self, digits: str) -> list[str]: ...
@@ -71,11 +79,11 @@ class Timeline(ABC):
         """Puts the commit into the store."""
 
     def tags(self) -> list[Ref]:
-        """Those that the history holds."""
+        """The refs whose commits `history` holds."""
         return self.refs()
 
     def _known_refs(self, wanted: str) -> list[Ref]:
-        """Those among which to look for this name."""
+        """The refs among which to look for this name."""
         return self.refs()
 
     def _neighbours(self, commit: str) -> list[Neighbour]:
@@ -109,6 +117,20 @@ class Timeline(ABC):
     def parent(self, ref: Ref) -> Ref | None:
         parents = self.objects(ref).parents(ref.commit)
         return Ref.of_commit(parents[0]) if parents else None
+
+    def merge_base(self, base: Ref, head: Ref) -> str:
+        """The commit at which `head` left `base`, or last merged it."""
+        if base.commit == head.commit:
+            return base.commit
+        self.history(base)
+        found = self.history(head).merge_base(base.commit, head.commit)
+        if not found:
+            raise UsageError(
+                f"No commit was found that {base.name} and {head.name} share. "
+                f'base="{base.name}..{head.name}" compares them as they are.',
+                [*self._call.budget.omissions, *filter(None, [self.why_shallow])],
+            )
+        return found
 
     def _ancestor(self, ref: Ref, count: int) -> Ref:
         if count == 1:
@@ -160,10 +182,10 @@ def failed(job: Job) -> str:
 
 @contextmanager
 def as_usage_errors(omissions: Sequence[Note | str]) -> Iterator[None]:
-    """Around any use of a timeline, or of the objects that it gives."""
+    """Turns git's failures into errors for the caller. Put it around any use of a timeline or of its objects."""
     try:
         yield
-    except OutOfTimeError:
+    except StoppedError:
         raise UsageError(notes=omissions) from None
     except (SyncError, OSError) as error:
         failure = as_sync_error(error)

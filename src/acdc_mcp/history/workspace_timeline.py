@@ -3,12 +3,15 @@
 import os
 
 from acdc_mcp.errors import UsageError
+from acdc_mcp.history.diff.comparisons import Comparison
+from acdc_mcp.history.diff.uncommitted import from_commit_to_disk
 from acdc_mcp.history.fetching import borrow_version
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.refs import Ref, refs_in
 from acdc_mcp.history.store import Store
 from acdc_mcp.history.timeline import Timeline, Waiter
 from acdc_mcp.history.versions import Versions
+from acdc_mcp.notes.history import PartialClone, ShallowClone
 from acdc_mcp.sources.entries import Entry
 from acdc_mcp.sources.git.commit import Commit
 from acdc_mcp.sources.git.connection import parse_refs
@@ -21,12 +24,15 @@ class WorkspaceTimeline(Timeline):
             raise UsageError(f"{entry.name} is in no git repository, so it has no versions and no history.")
         inside = checkout.folder.relative_to(checkout.top).as_posix()
         super().__init__(entry, Store(versions.settings, f"{checkout.common_dir}\0{inside}"), versions, call)
-        self._checkout = checkout
+        self.checkout = checkout
         self._prefix = b"" if inside == "." else os.fsencode(f"{inside}/")
         self._listing = parse_refs(checkout.list_refs())
 
     def refs(self, *, afresh: bool = False) -> list[Ref]:
         return refs_in({name: commit for name, commit in self._listing.items() if not name.endswith("/HEAD")})
+
+    def _known_refs(self, wanted: str) -> list[Ref]:
+        return refs_in(self._listing) if wanted.endswith("/HEAD") else self.refs()
 
     @property
     def has_commits(self) -> bool:
@@ -45,24 +51,36 @@ class WorkspaceTimeline(Timeline):
         return objects
 
     def history(self, ref: Ref) -> Objects:
-        if (self._checkout.common_dir / "shallow").exists():
-            self._call.budget.omit(
-                f"{self.entry.name} is a shallow clone, so its older commits were not searched. "
-                "`git fetch --unshallow` gets them."
-            )
         return self.objects(ref)
 
+    @property
+    def why_shallow(self) -> ShallowClone | None:
+        is_shallow = (self.checkout.common_dir / "shallow").exists()
+        return ShallowClone(str(self.entry.name), is_workspace=True) if is_shallow else None
+
+    def compare_with_disk(self, base: Ref | None) -> Comparison:
+        """There is no base before the first commit."""
+        if self.entry.snapshot is None:
+            raise UsageError(self.entry.note)
+        objects, commit = (self.objects(base), base.commit) if base else (self._objects(), None)
+        return from_commit_to_disk(objects, commit, self._listing.get("HEAD"), self.entry.snapshot, self.checkout.top)
+
     def _objects(self) -> Objects:
-        folder = self._checkout.common_dir
+        folder = self.checkout.common_dir
         blank = self.store.blank(next(iter(self._listing.values()), "0" * 40))
-        return Objects(blank, [folder / "objects"], self._call.budget, folder / "shallow", self._prefix)
+        partial = PartialClone(str(self.entry.name)) if any(folder.glob("objects/pack/*.promisor")) else None
+        budget = self._call.budget
+        return Objects(blank, [folder / "objects"], budget, folder / "shallow", self._prefix, why_incomplete=partial)
 
     def _commits_starting(self, digits: str) -> list[str]:
         return self._objects().commits_starting(digits)
 
     def _source(self, ref: Ref) -> Commit:
-        tree = self.objects(ref).tree(ref.commit)
+        objects = self.objects(ref)
+        tree = objects.tree(ref.commit)
+        if objects.why_incomplete:
+            objects.run("rev-list", "--objects", "--no-walk", "--quiet", tree)  # which fails if a file is missing
         if not self.store.has(ref.commit):
-            borrow_version(self.store, ref.commit, self._checkout.common_dir / "objects")
+            borrow_version(self.store, ref.commit, self.checkout.common_dir / "objects")
         self._hold(ref)
         return Commit(self.store.version(ref.commit), tree)

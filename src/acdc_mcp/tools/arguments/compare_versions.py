@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from acdc_mcp.tools.arguments.tool import (
     PROJECT,
     Tool,
+    choice_field,
     number_field,
     text_field,
 )
@@ -19,8 +20,9 @@ class CompareVersions(Tool):
         "`symbol`, the unified diff."
     )
     repo: str = text_field(PROJECT)
-    base: str = text_field("The older version. Default: head's parent; a workspace's HEAD.")
+    base: str = text_field("The older version; a branch from where head left it. Default: head's parent, or HEAD.")
     head: str = text_field("The newer version. Default: what is indexed, or on disk.")
     path: str = text_field("A folder, glob or file.")
     symbol: str = text_field("Only this definition.")
+    output: str = choice_field("diff: of all files, to review them.", "definitions", "diff")
     offset: int = number_field(0, "Files, or lines of a diff, to skip.")

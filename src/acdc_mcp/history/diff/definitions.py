@@ -2,21 +2,27 @@
 
 import re
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from rapidfuzz import fuzz
 
 from acdc_mcp import syntax
-from acdc_mcp.history.comparisons import Change, Comparison, Contents
-from acdc_mcp.index.documents import Document
+from acdc_mcp.history.diff.comparisons import Change, Comparison, Contents
+from acdc_mcp.history.diff.signatures import parameter_names, signature_change
+from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.roles import Role, roles_of
+from acdc_mcp.notes.history import MovesNotTraced
 from acdc_mcp.syntax import Definition
 
-What = Literal["removed", "moved out", "new signature", "added", "moved in", "changed inside"]
+What = Literal[
+    "removed", "moved out", "new signature", "added", "moved in", "new annotations", "changed inside", "reordered"
+]
+"""What happened to a definition, from what matters most to its users to what matters least."""
 
 _LATER_ROLES = (
     Role.HEADER,
@@ -26,9 +32,7 @@ _LATER_ROLES = (
     Role.DATA,
     Role.GENERATED | Role.VENDORED,
 )
-_VALUES = ("variable", "constant", "field", "key")
 _WORD = re.compile(rb"\w+")
-_PARAMETER = re.compile(r"[(,] ?\**(\w+)\??(?=[:=,)]| [=\w*])")
 _MOST_BYTES_FOR_MOVES = 128 << 20
 _MOST_PLACES_A_NAME = 30
 _ALIKE = 60
@@ -44,8 +48,7 @@ class Piece(NamedTuple):
 
     @property
     def name(self) -> str:
-        container = self.definition.container
-        return f"{container}.{self.definition.name}" if container else self.definition.name
+        return self.definition.full_name
 
 
 @dataclass(frozen=True)
@@ -66,20 +69,26 @@ class Difference:
 
     @property
     def has_new_parameters(self) -> bool:
-        """As opposed to new types or defaults for the same ones."""
-        old, new = (_PARAMETER.findall(each.definition.signature) if each else [] for each in (self.old, self.new))
+        """Whether parameters came, went or were renamed. New types or defaults for the same ones do not count."""
+        old, new = (parameter_names(each.definition) if each else [] for each in (self.old, self.new))
         return old != new
 
     @property
     def has_new_signature(self) -> bool:
         """One that was moved may have a new signature as well."""
-        return bool(self.old and self.new and _signatures_differ(self.old, self.new))
+        if not (self.old and self.new):
+            return False
+        return signature_change(self.old.definition, self.new.definition) == "new signature"
 
 
 @dataclass(frozen=True)
 class FileSummary:
     change: Change
-    contents: Contents
+    kind: FileKind = FileKind.TEXT
+    """If either side is not text, what that side is."""
+    text_change: Literal["none", "spacing", "order", "lines"] = "lines"
+    lines_added: int = 0
+    lines_removed: int = 0
     differences: list[Difference] = field(default_factory=list)
     is_parsed: bool = False
     is_complete: bool = True
@@ -122,20 +131,51 @@ def _line(piece: Piece) -> int:
     return piece.definition.line
 
 
+def describe_text(change: Change, contents: Contents) -> FileSummary:
+    """All that can be said without parsing."""
+    if kinds := [each.document.kind for each in contents if not each.is_text]:
+        return FileSummary(change, kinds[0])
+    old, new = (each.document.text.split(b"\n")[:-1] for each in contents)
+    added, removed = (Counter(new) - Counter(old)).total(), (Counter(old) - Counter(new)).total()
+    summary = FileSummary(change, lines_added=added, lines_removed=removed)
+    if old == new:
+        return replace(summary, text_change="none")
+    if [line.rstrip() for line in old if line.strip()] == [line.rstrip() for line in new if line.strip()]:
+        return replace(summary, text_change="spacing")
+    return summary if added or removed else replace(summary, text_change="order")
+
+
 def summarise(change: Change, contents: Contents) -> FileSummary:
-    old, new = contents.old.document, contents.new.document
-    if not (contents.old.is_text and contents.new.is_text) or old.text == new.text:
-        return FileSummary(change, contents)
-    outlines = [syntax.outline(each.typed_path, each.text) if each.text else None for each in (old, new)]
-    if any(each.text and outline is None for each, outline in zip((old, new), outlines, strict=True)):
-        return FileSummary(change, contents)
+    summary, documents = describe_text(change, contents), [each.document for each in contents]
+    if summary.kind is not FileKind.TEXT or summary.text_change == "none":
+        return summary
+    outlines = [syntax.outline(each.typed_path, each.text) if each.text else None for each in documents]
+    if any(each.text and outline is None for each, outline in zip(documents, outlines, strict=True)):
+        return summary
     olds, news = (
         _own_lines(each, outline.definitions if outline else ())
-        for each, outline in zip((old, new), outlines, strict=True)
+        for each, outline in zip(documents, outlines, strict=True)
     )
-    differences = [Difference(what, *pair) for pair in pair_up(olds, news) if (what := _what_happened(*pair))]
+    pairs = pair_up(olds, news)
+    displaced = _displaced([(old, new) for old, new in pairs if old and new])
+    differences = [Difference(what, *pair) for pair in pairs if (what := _what_happened(*pair, displaced))]
     differences.sort(key=lambda each: _line(each.piece))
-    return FileSummary(change, contents, differences, True, all(each.complete for each in outlines if each))
+    is_complete = all(each.complete for each in outlines if each)
+    return replace(summary, differences=differences, is_parsed=True, is_complete=is_complete)
+
+
+def _displaced(pairs: Sequence[tuple[Piece, Piece]]) -> dict[str, set[Definition]]:
+    """By the name of their container, the definitions that changed places in it. The top of the file is ""."""
+    siblings = defaultdict(list)
+    for old, new in sorted(pairs, key=lambda pair: _line(pair[0])):
+        if new.definition.depth == old.definition.depth:
+            siblings[new.definition.container if new.definition.depth else ""].append(new.definition)
+    displaced = {}
+    for container, before in siblings.items():
+        if before != (after := sorted(before, key=lambda each: each.line)):
+            runs = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
+            displaced[container] = set(before).difference(*(before[run.a : run.a + run.size] for run in runs))
+    return displaced
 
 
 def _own_lines(document: Document, definitions: Sequence[Definition]) -> list[Piece]:
@@ -160,24 +200,18 @@ def _shortened(line: bytes) -> bytes:
     return line if len(line) < _COMPARED_BYTES else b"%s%d" % (line[:80], zlib.crc32(line))
 
 
-def _what_happened(old: Piece | None, new: Piece | None) -> What | None:
+def _what_happened(old: Piece | None, new: Piece | None, displaced: dict[str, set[Definition]]) -> What | None:
     if not (old and new):
         return "added" if new else "removed"
-    if _signatures_differ(old, new):
-        return "new signature"
-    return "changed inside" if old.text != new.text else None
+    if what := signature_change(old.definition, new.definition):
+        return what
+    if old.text != new.text or new.name in displaced:
+        return "changed inside"
+    return "reordered" if new.definition in displaced.get("", ()) else None
 
 
-def _signatures_differ(old: Piece, new: Piece) -> bool:
-    """A formatter may wrap a signature anew, and add a comma at the end of its list. A value has none."""
-    if old.definition.kind in _VALUES and new.definition.kind in _VALUES:
-        return False
-    before, after = (re.sub(r"\s+|,\s*(?=[)>\]])", "", each.definition.signature) for each in (old, new))
-    return before != after
-
-
-class ApiChanges:
-    """Parses only the files that are asked for, and those that may have traded a definition with them."""
+class DefinitionChanges:
+    """Parses only the files that are asked for, and those that one of their definitions may have moved to or from."""
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
@@ -224,10 +258,7 @@ class ApiChanges:
         for change, contents in zip(changes, self._comparison.read(changes), strict=True):
             size += sum(len(each.document.text) for each in contents)
             if size > _MOST_BYTES_FOR_MOVES:
-                self._budget.omit(
-                    "Too much changed to trace every move: a definition that is listed as removed may be in another "
-                    "file now. Ask with `symbol`, or compare closer versions."
-                )
+                self._budget.omit(MovesNotTraced())
                 break
             old, new = (set(each.document.text.split(b"\n")) for each in contents)
             for is_added, lines in ((True, new - old), (False, old - new)):
@@ -249,7 +280,7 @@ def _without_members(differences: Sequence[Difference]) -> list[Difference]:
     outer: dict[tuple[What, str], int] = {}
     for each in differences:
         fate, definition = (each.what, each.other_path), each.piece.definition
-        if each.what != "changed inside" and not each.has_new_signature:
+        if each.what in ("added", "removed", "moved in", "moved out") and not each.has_new_signature:
             container = kept[outer[fate]].piece.definition if fate in outer else None
             if container and container.depth < definition.depth and definition.last_line <= container.last_line:
                 kept[outer[fate]] = replace(kept[outer[fate]], members=kept[outer[fate]].members + 1)

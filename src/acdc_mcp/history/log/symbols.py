@@ -4,12 +4,13 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from acdc_mcp.history.api_changes import Difference, Piece, is_moved, pair_up
-from acdc_mcp.history.commits import Edit, LogEntry, changing_text, edits_of, literal, walk, with_blobs
-from acdc_mcp.history.objects import LARGEST_BLOB, Objects, can_name
-from acdc_mcp.history.patches import Finder, pieces_in
+from acdc_mcp.history.diff.definitions import Difference, Piece, is_moved, pair_up
+from acdc_mcp.history.diff.patches import Finder, pieces_in
+from acdc_mcp.history.diff.signatures import signature_change
+from acdc_mcp.history.log.commits import Edit, Effect, LogEntry, changing_text, edits_of, literal, walk, with_blobs
+from acdc_mcp.history.objects import Objects, can_name
 from acdc_mcp.index.documents import read_document
-from acdc_mcp.printable import quoted
+from acdc_mcp.notes.history import CommitTooLarge, MovesNotFollowed, VersionsNotRead
 from acdc_mcp.syntax import QualifiedName
 
 _MOST_MOVES = 10
@@ -30,7 +31,7 @@ class _Parsed:
     words: list[bytes]
 
     def also_describes(self, text: bytes) -> bool:
-        """Most commits to a file are far from any one definition, and this spares parsing them."""
+        """Whether another version of the file has the same pieces. Most have, and this spares parsing them."""
         return [text.count(word) for word in self.words] == self.mentions and all(
             each in b"\0%s\0" % text for each in self.surroundings
         )
@@ -43,6 +44,7 @@ class SymbolHistory:
         self._find = find
         self._pieces: dict[tuple[str, str], list[Piece]] = {}
         self._last_parsed: dict[str, _Parsed] = {}
+        self._unread: set[str] = set()
 
     def last_paths(self, commit: str, specs: Sequence[bytes]) -> list[str]:
         """For a name that is gone: the files that defined it before the newest commit to remove it."""
@@ -68,7 +70,7 @@ class SymbolHistory:
                         break
                 else:
                     return
-        self._objects.budget.omit(f"It was followed through {_MOST_MOVES} moves. For more, ask with path={known[-1]}.")
+        self._objects.budget.omit(MovesNotFollowed(_MOST_MOVES, known[-1]))
 
     def _with_pieces(self, entries: Iterator[LogEntry]) -> Iterator[LogEntry]:
         for batch in with_blobs(self._objects, entries):
@@ -79,25 +81,27 @@ class SymbolHistory:
                 self._read([edit for entry in some for edit in entry.edits])
                 yield from some
 
-    def _effects(self, entry: LogEntry, known: list[str]) -> list[str]:
+    def _effects(self, entry: LogEntry, known: list[str]) -> list[Effect]:
         """Adds to `known` the files that the definition is found to have come from."""
         changes = [(edit.path, each) for edit in entry.edits for each in self._differences(edit)]
         removed = [(path, each.piece) for path, each in changes if each.what == "removed"]
         elsewhere = self._removed_elsewhere(entry, known) if any(each.what == "added" for _, each in changes) else []
         effects = []
         for path, each in changes:
-            if each.what != "added":
-                effects += [f"{each.what} in {path}"] * (each.what != "removed")
-            elif source := next((one for one in (*removed, *elsewhere) if is_moved(one[1], each.piece)), None):
-                effects.append(f"moved from {source[0]} to {path}")
+            if each.what in ("changed inside", "new signature", "new annotations"):
+                effects.append(Effect(each.what, path))
+            elif each.what == "added":
+                source = next((one for one in (*removed, *elsewhere) if is_moved(one[1], each.piece)), None)
+                effects.append(Effect("moved", path, source[0]) if source else Effect("added", path))
                 removed = [one for one in removed if one != source]
-                known += [source[0]] * (source[0] not in known)
-            else:
-                effects.append(f"added to {path}")
-        return list(dict.fromkeys([*(f"removed from {path}" for path, _ in removed), *effects]))
+                if source and source[0] not in known:
+                    known.append(source[0])
+        return list(dict.fromkeys([*(Effect("removed", path) for path, _ in removed), *effects]))
 
     def _differences(self, edit: Edit) -> list[Difference]:
         """A merge counts only where it made something that none of its parents had."""
+        if self._unread.intersection(edit.blobs):
+            return []
         news = self._in(edit, edit.new)
         texts = sorted(piece.text for piece in news)
         if any(sorted(piece.text for piece in self._in(edit, old)) == texts for old in edit.olds):
@@ -107,10 +111,8 @@ class SymbolHistory:
             if not (old and new):
                 differences.append(Difference("added" if new else "removed", old, new))
             elif old.text != new.text:
-                difference = Difference("changed inside", old, new)
-                differences.append(
-                    replace(difference, what="new signature") if difference.has_new_signature else difference
-                )
+                what = signature_change(old.definition, new.definition) or "changed inside"
+                differences.append(Difference(what, old, new))
         return differences
 
     def _removed_elsewhere(self, entry: LogEntry, known: Sequence[str]) -> list[tuple[str, Piece]]:
@@ -120,7 +122,7 @@ class SymbolHistory:
         endings = {path.rpartition(".")[2] for path in known}
         edits.sort(key=lambda edit: (edit.path.rpartition(".")[2] not in endings, bool(edit.new)))
         if len(edits) > _MOST_FILES_OF_A_MOVE:
-            self._objects.budget.omit(f"Commit {entry.id[:12]} is too large to be sure that it moved nothing here.")
+            self._objects.budget.omit(CommitTooLarge(entry.id))
         edits = edits[:_MOST_FILES_OF_A_MOVE]
         if not self._objects.require([blob for edit in edits for blob in edit.blobs]):
             return []
@@ -135,10 +137,8 @@ class SymbolHistory:
         wanted = [key for key in dict.fromkeys(wanted) if key not in self._pieces]
         for (path, blob), data in zip(wanted, self._objects.blobs([blob for _, blob in wanted]), strict=True):
             if data is None:
-                self._objects.budget.omit(
-                    f"Files over {LARGEST_BLOB >> 20} MB were not read, so a change to {quoted(self._name.name)} "
-                    "in one is missed or misread. Ask with `text`."
-                )
+                self._unread.add(blob)
+                self._objects.budget.omit(VersionsNotRead(self._name.name))
             self._pieces[path, blob] = self._parse(path, data or b"")
 
     def _parse(self, path: str, data: bytes) -> list[Piece]:

@@ -6,15 +6,18 @@ import unicodedata
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from itertools import takewhile
+from typing import Literal, NamedTuple
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.objects import Objects, can_name, fields
+from acdc_mcp.notes.history import LineRange, OlderCommitsNotSearched
 from acdc_mcp.printable import path_bytes, printable_path, quoted
 from acdc_mcp.search.filters import path_items
 
-_FORMAT = "--format=%x01%H%x00%P%x00%aI%x00%an%x00%s"
+_FORMAT = "--format=%x01%H%x00%P%x00%aI%x00%an%x00%s%x00%b"
 _OPTIONS = ("-z", _FORMAT, "--encoding=UTF-8", "--no-abbrev", "--no-mailmap")
+_COMMIT_START = re.compile(rb"(?:^|\n)\x01([0-9a-f]{40,64})\Z")
 _MOST_BLOBS_A_BATCH = 2000
 _SECONDS_A_BATCH = 2
 _NO_BLOB = ("000000", "160000")
@@ -28,10 +31,20 @@ class Edit(NamedTuple):
     olds: tuple[str, ...]
     """One for each parent."""
     new: str
+    old_path: str = ""
+    """Set only where git was asked to find renames, and found one."""
 
     @property
     def blobs(self) -> list[str]:
         return [blob for blob in (*self.olds, self.new) if blob]
+
+
+class Effect(NamedTuple):
+    """What a commit did to the text or the symbol that was asked about."""
+
+    what: Literal["added", "removed", "moved", "changed", "changed inside", "new signature", "new annotations"]
+    path: str
+    old_path: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,9 +54,11 @@ class LogEntry:
     date: str
     author: str
     subject: str
+    body: str
     edits: list[Edit] = field(default_factory=list)
-    effects: Sequence[str] = ()
-    """What it did to the text or symbol that was asked about."""
+    effects: Sequence[Effect] = ()
+    blamed_lines: Sequence[LineRange] = ()
+    """Of the lines that were asked about, those that this commit was the last to change."""
 
 
 def pathspecs(objects: Objects, commit: str, path: str) -> list[bytes]:
@@ -57,15 +72,20 @@ def pathspecs(objects: Objects, commit: str, path: str) -> list[bytes]:
     for item in path_items(path):
         specs += _item_pathspecs(objects, item)
     is_only_excluding = all(b"exclude" in spec.partition(b")")[0] for spec in specs)
-    return [literal(objects, "")] * (is_only_excluding and bool(objects.prefix)) + specs
+    return [*_whole_project(objects), *specs] if is_only_excluding else specs
 
 
 def literal(objects: Objects, path: str) -> bytes:
     return b":(literal)" + objects.prefix + path_bytes(path)
 
 
+def _whole_project(objects: Objects) -> list[bytes]:
+    """A project needs a pathspec only if it is a subfolder of its repository."""
+    return [literal(objects, "")] if objects.prefix else []
+
+
 def _item_pathspecs(objects: Objects, item: str) -> list[bytes]:
-    magic = b"exclude," * item.startswith("!")
+    magic = b"exclude," if item.startswith("!") else b""
     pattern = re.sub(r"^\./", "/", item.removeprefix("!"))
     plain = pattern.strip("/")
     if not can_name(plain):
@@ -74,92 +94,96 @@ def _item_pathspecs(objects: Objects, item: str) -> list[bytes]:
     specs = [b":(%sliteral)%s" % (magic, objects.prefix + path_bytes(form)) for form in forms]
     is_anchored = "/" in pattern.rstrip("/")
     if not is_anchored or re.search(r"[*?\[]", plain):
-        glob = re.sub(rb"[*?\[\\]", rb"\\\g<0>", objects.prefix) + b"**/" * (not is_anchored) + plain.encode()
+        escaped_prefix = re.sub(rb"[*?\[\\]", rb"\\\g<0>", objects.prefix)
+        glob = escaped_prefix + (b"" if is_anchored else b"**/") + plain.encode()
         specs += [b":(%sglob)%s%s" % (magic, glob, ending) for ending in (b"", b"/**")]
     return specs
-
-
-def message_filter(query: str) -> list[bytes]:
-    """Each word or "quoted phrase" must occur, in any letter case."""
-    words = [phrase or word for phrase, word in re.findall(r'"([^"\n]+)"|(\S+)', query)]
-    return [b"--all-match", b"-i", b"-F", *(b"--grep=" + word.encode() for word in words)] if words else []
 
 
 def walk(
     objects: Objects, commit: str, specs: Sequence[bytes], options: Sequence[str | bytes] = (), *, edits: bool = False
 ) -> Generator[LogEntry]:
-    """As `git log` gives them. It needs no blob."""
-    specs = specs or [literal(objects, "")] * bool(objects.prefix)
+    """The commits as `git log` gives them. This reads no blob."""
+    specs = specs or _whole_project(objects)
     raw = ("--raw", "-c", "--no-renames") if edits else ()
-    with closing(_log(objects, *raw, *options, commit, "--", *specs)) as entries:
+    with closing(read_log(objects, *raw, *options, commit, "--", *specs)) as entries:
         for entry in entries:
-            # Where a history is cut off, git takes the last commit to have added every file.
-            if entry.parents or not (specs or edits) or not objects.parents(entry.id):
+            if not (specs or edits) or not is_cut_off(objects, entry):
                 yield entry
 
 
-def _log(objects: Objects, *arguments: str | bytes, request: Iterable[str] = ()) -> Generator[LogEntry]:
+def is_cut_off(objects: Objects, entry: LogEntry) -> bool:
+    """Whether a shallow history ends at this commit. Git then wrongly takes it to have added every file."""
+    return not entry.parents and bool(objects.parents(entry.id))
+
+
+def read_log(objects: Objects, *arguments: str | bytes, request: Iterable[str] = ()) -> Generator[LogEntry]:
+    """Runs `git log` with these arguments, and parses its output as it comes."""
     entry = None
     with objects.stream("log", *_OPTIONS, *arguments, request=request) as output:
         stream = fields(output)
         for each in stream:
-            start = each.lstrip(b"\n")
-            if start.startswith(b"\x01"):
+            # With -L, the patch of one commit runs on into the field that starts the next.
+            if start := _COMMIT_START.search(each):
                 if entry:
                     yield entry
-                parents, date, author, subject = (next(stream, b"").decode(errors="replace") for _ in range(4))
-                entry = LogEntry(start[1:].decode(), parents.split(), date, author, subject)
-            elif entry and start.startswith(b":"):
-                *facts, status = start.decode().lstrip(":").split()
-                paths = [next(stream, b"") for _ in range(1 + status.startswith("R"))]
-                modes, ids = facts[: len(facts) // 2], facts[len(facts) // 2 :]
-                *olds, new = ("" if mode in _NO_BLOB else blob for mode, blob in zip(modes, ids, strict=True))
-                entry.edits.append(Edit(printable_path(paths[-1].removeprefix(objects.prefix)), tuple(olds), new))
-    if entry:
-        yield entry
+                parents, date, author, subject, body = (next(stream, b"").decode(errors="replace") for _ in range(5))
+                entry = LogEntry(start[1].decode(), parents.split(), date, author, subject, body.strip())
+            elif entry and each.lstrip(b"\n").startswith(b":"):
+                entry.edits.append(_edit(each, stream, objects.prefix))
+        if entry:
+            yield entry
+
+
+def _edit(record: bytes, stream: Iterator[bytes], prefix: bytes) -> Edit:
+    """One file of `--raw` output: its modes, its blobs and a status, and then in `stream` its path, or two paths."""
+    *facts, status = record.decode().lstrip("\n:").split()
+    old_path = printable_path(next(stream, b"").removeprefix(prefix)) if status.startswith("R") else ""
+    path = printable_path(next(stream, b"").removeprefix(prefix))
+    modes, ids = facts[: len(facts) // 2], facts[len(facts) // 2 :]
+    *olds, new = ("" if mode in _NO_BLOB else blob for mode, blob in zip(modes, ids, strict=True))
+    return Edit(path, tuple(olds), new, old_path)
 
 
 def edits_of(objects: Objects, commit: str) -> list[Edit]:
     """All that the commit changed."""
-    inside = [literal(objects, "")] * bool(objects.prefix)
-    entries = _log(objects, "--raw", "--no-renames", "--no-walk", commit, "--", *inside)
+    entries = read_log(objects, "--raw", "--no-renames", "--no-walk", commit, "--", *_whole_project(objects))
     return [edit for entry in entries for edit in entry.edits]
 
 
 def with_blobs(objects: Objects, entries: Iterable[LogEntry]) -> Iterator[list[LogEntry]]:
-    """The commits in batches whose blobs are here. It stops at the first batch that cannot be fetched."""
+    """The commits in batches whose blobs are here. It stops at the first commit whose blobs cannot be had."""
     remaining = iter(entries)
     for first in remaining:
         batch, started = [first], time.monotonic()
-        blobs = {blob for edit in first.edits for blob in edit.blobs}
+        blobs = set(blobs_of([first]))
         for entry in remaining:
             batch.append(entry)
-            blobs.update(blob for edit in entry.edits for blob in edit.blobs)
+            blobs.update(blobs_of([entry]))
             if len(blobs) >= _MOST_BLOBS_A_BATCH or time.monotonic() - started > _SECONDS_A_BATCH:
                 break
-        if not objects.require(blobs):
-            objects.budget.omit(f"Commit {first.id[:12]} of {first.date[:10]} and those before it were not searched.")
+        missing = set() if objects.require(blobs) else objects.missing(blobs)
+        whole = list(takewhile(lambda entry: missing.isdisjoint(blobs_of([entry])), batch))  # noqa: B023
+        if whole:
+            yield whole
+        if unread := batch[len(whole) :]:
+            objects.budget.omit(OlderCommitsNotSearched(unread[0].id, unread[0].date))
             return
-        yield batch
+
+
+def blobs_of(entries: Iterable[LogEntry]) -> list[str]:
+    return [blob for entry in entries for edit in entry.edits for blob in edit.blobs]
 
 
 def changing_text(
     objects: Objects, commit: str, specs: Sequence[bytes], options: Sequence[str | bytes], text: str
 ) -> Generator[LogEntry]:
-    """Those that changed how often the text occurs in a file, as `git log -S` finds them."""
-    specs = specs or [literal(objects, "")] * bool(objects.prefix)
-    pickaxe: tuple[str | bytes, ...] = (
-        "--no-walk=unsorted",
-        "--stdin",
-        "--raw",
-        "-M",
-        b"-S" + text.encode(),
-        "--",
-        *specs,
-    )
+    """The commits that changed how often the text occurs in a file, as `git log -S` finds them."""
+    specs = specs or _whole_project(objects)
+    pickaxe = (b"--no-walk=unsorted", b"--stdin", b"--raw", b"-M", b"-S" + text.encode(), b"--", *specs)
     with closing(walk(objects, commit, specs, [*options, "--no-merges"], edits=True)) as entries:
         for batch in with_blobs(objects, entries):
-            yield from _log(objects, *pickaxe, request=[entry.id for entry in batch])
+            yield from read_log(objects, *pickaxe, request=[entry.id for entry in batch])
 
 
 def with_text_effects(objects: Objects, entries: Sequence[LogEntry], text: str, most: int) -> list[LogEntry]:
@@ -169,10 +193,10 @@ def with_text_effects(objects: Objects, entries: Sequence[LogEntry], text: str, 
         blob: data.count(text.encode()) for blob, data in zip(ids, objects.blobs(ids), strict=True) if data is not None
     }
 
-    def effect(edit: Edit) -> str:
+    def effect(edit: Edit) -> Effect:
         if edit.new not in counts or edit.olds[0] not in counts:
-            return f"changed in {edit.path}"
-        return f"{'added to' if counts[edit.new] > counts[edit.olds[0]] else 'removed from'} {edit.path}"
+            return Effect("changed", edit.path)
+        return Effect("added" if counts[edit.new] > counts[edit.olds[0]] else "removed", edit.path)
 
     return [replace(entry, effects=list(map(effect, entry.edits))) for entry in entries]
 

@@ -1,0 +1,118 @@
+"""Unified diffs, of a file or of one definition. Git makes them, so they are the ones that `git diff` shows."""
+
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from acdc_mcp.history.diff.comparisons import Change, Comparison, Contents
+from acdc_mcp.history.diff.definitions import Piece, is_moved, pair_up
+from acdc_mcp.history.objects import Objects
+from acdc_mcp.index.documents import Document
+from acdc_mcp.notes.history import VersionsNotRead
+from acdc_mcp.syntax import Definition
+
+Finder = Callable[[Document], Sequence[Definition]]
+"""Gives the definitions of one name in a file."""
+
+HUNK = re.compile(r"@@ -(\d+)(,\d+)? \+(\d+)(,\d+)? @@")
+_FILES_A_BATCH = 100
+_FILE_HEADER = re.compile(rb'(?:^|\n)diff --git [^\n]*/(\d+)"?\n(?:[^@\n][^\n]*\n)*')
+
+
+class Patch(NamedTuple):
+    change: Change
+    lines: list[str]
+    """The hunks. There are none if the two sides are the same, or are not text."""
+
+    def count_of(self, sign: str) -> int:
+        return sum(line.startswith(sign) for line in self.lines)
+
+
+def file_patches(comparison: Comparison, changes: Sequence[Change]) -> Iterator[tuple[Patch, Contents]]:
+    """The patch of each change in turn, with the contents that it was made from."""
+    remaining = zip(changes, comparison.read(changes), strict=True)
+    while batch := list(islice(remaining, _FILES_A_BATCH)):
+        texts = [_texts_to_compare(contents) for _, contents in batch]
+        for (change, contents), pair, lines in zip(batch, texts, hunks(comparison.objects, texts), strict=True):
+            has_crlf_throughout = all(b"\r\n" in text or not text for text in pair)
+            yield Patch(change, [line.removesuffix("\r") for line in lines] if has_crlf_throughout else lines), contents
+
+
+def _texts_to_compare(contents: Contents) -> tuple[bytes, bytes]:
+    """The exact bytes, where both sides have them and their lines are those that other tools show."""
+    old, new = contents
+    if not (old.is_text and new.is_text):
+        return b"", b""
+    if old.exact is not None and new.exact is not None and old.has_gits_lines and new.has_gits_lines:
+        return old.exact, new.exact
+    return old.document.text, new.document.text
+
+
+def hunks(objects: Objects, pairs: Sequence[tuple[bytes, bytes]], context: int = 3) -> list[list[str]]:
+    """For each pair of an old and a new text, the lines of its diff. One git process makes them all."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = [Path(scratch, "old"), Path(scratch, "new")]
+        for side, folder in enumerate(folders):
+            folder.mkdir()
+            for number, pair in enumerate(pairs):
+                (folder / str(number)).write_bytes(pair[side])
+        output = objects.diff_folders(folders, "--text", "--no-renames", f"--unified={context}")
+    _, *parts = _FILE_HEADER.split(output.removesuffix(b"\n"))
+    diffs = dict(zip(map(int, parts[::2]), parts[1::2], strict=True))
+    return [diffs[each].decode(errors="replace").split("\n") if each in diffs else [] for each in range(len(pairs))]
+
+
+def pieces_in(document: Document, find: Finder) -> list[Piece]:
+    """Each definition whole, with its members."""
+    definitions = find(document)
+    lines = document.text.split(b"\n") if definitions else []
+    return [Piece(each, b"\n".join([*lines[each.first_line - 1 : each.last_line], b""])) for each in definitions]
+
+
+def symbol_patches(comparison: Comparison, changes: Sequence[Change], word: str, find: Finder) -> list[Patch]:
+    """One for each definition of the name in these files, with the file's own line numbers."""
+    budget = comparison.objects.budget
+    pairs: list[tuple[Change, Piece | None, Piece | None]] = []
+    for change, contents in zip(changes, comparison.read(changes), strict=True):
+        if budget.is_spent():
+            break
+        if any(each.is_unread for each in contents):
+            budget.omit(VersionsNotRead(word))
+        elif any(word.encode() in each.document.text for each in contents):
+            olds, news = (pieces_in(each.document, find) for each in contents)
+            pairs += [(change, *pair) for pair in pair_up(olds, news)]
+    pairs = _with_moves_joined(pairs)
+    texts = [(old.text if old else b"", new.text if new else b"") for _, old, new in pairs]
+    return [
+        Patch(change, _with_line_numbers(lines, old, new))
+        for (change, old, new), lines in zip(pairs, hunks(comparison.objects, texts), strict=True)
+    ]
+
+
+def _with_moves_joined(
+    pairs: Sequence[tuple[Change, Piece | None, Piece | None]],
+) -> list[tuple[Change, Piece | None, Piece | None]]:
+    removed = [(change, old) for change, old, new in pairs if old and not new]
+    joined: list[tuple[Change, Piece | None, Piece | None]] = []
+    for change, old, new in pairs:
+        if new and not old and (source := next((each for each in removed if is_moved(each[1], new)), None)):
+            removed.remove(source)
+            joined.append((Change(source[0].old, change.new), source[1], new))
+        elif new:
+            joined.append((change if old else Change(None, change.new), old, new))
+    return [*((Change(change.old, None), old, None) for change, old in removed), *joined]
+
+
+def _with_line_numbers(lines: Sequence[str], old: Piece | None, new: Piece | None) -> list[str]:
+    """The hunks count lines from the top of each definition, and are made to count from the top of its file."""
+    old_shift, new_shift = (each.definition.first_line - 1 if each else 0 for each in (old, new))
+
+    def shifted(line: str) -> str:
+        if hunk := HUNK.match(line):
+            return f"@@ -{int(hunk[1]) + old_shift}{hunk[2] or ''} +{int(hunk[3]) + new_shift}{hunk[4] or ''} @@"
+        return line
+
+    return list(map(shifted, lines))

@@ -1,0 +1,73 @@
+"""What a reviewer reads of a comparison, as plain data: its files' definitions, or its diff."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from acdc_mcp.history.diff.comparisons import Change, Comparison, Contents
+from acdc_mcp.history.diff.definitions import DefinitionChanges, FileSummary, describe_text
+from acdc_mcp.history.diff.patches import file_patches
+from acdc_mcp.history.objects import StoppedError
+from acdc_mcp.index.roles import Role, roles_of
+
+_LINES_COUNTED_AHEAD = 50_000
+"""How far past the page's start a diff is made, to tell its length."""
+_OTHER_LOCK_FILES = re.compile(r"(?:\.lockfile|\.lock\.\w+|shrinkwrap\.\w+|Package\.resolved|go\.work\.sum)$")
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    summary: FileSummary
+    lines: Sequence[str] = ()
+    is_generated: bool = False
+    """If so, its lines are left out, and only counted in the summary."""
+
+
+@dataclass(frozen=True)
+class Diff:
+    files: Sequence[FileDiff]
+    is_whole: bool = True
+    """False if later files were not reached."""
+
+
+def summaries(comparison: Comparison, changes: Sequence[Change], room: int) -> list[FileSummary]:
+    """Those of the first changes. Parsing stops once the names alone fill `room` bytes, or when time runs out."""
+    found = []
+    with suppress(StoppedError):
+        for summary in DefinitionChanges(comparison).summaries(changes):
+            found.append(summary)
+            names = sum(len(each.piece.name) + 2 for each in summary.differences)
+            room -= len(summary.change.path) + 30 + min(names, 400)
+            if room < 0 or comparison.objects.budget.is_spent():
+                break
+    return found
+
+
+def diff_of_file(comparison: Comparison, change: Change) -> Diff:
+    (summary,) = DefinitionChanges(comparison).summaries([change])
+    ((patch, _),) = file_patches(comparison, [change])
+    return Diff([FileDiff(summary, patch.lines)])
+
+
+def diff_of_files(comparison: Comparison, changes: Sequence[Change], offset: int) -> Diff:
+    """`offset` is the first line that will be shown."""
+    files, line_count = [], 0
+    with suppress(StoppedError):
+        for patch, contents in file_patches(comparison, changes):
+            added, removed = patch.count_of("+"), patch.count_of("-")
+            summary = replace(describe_text(patch.change, contents), lines_added=added, lines_removed=removed)
+            is_generated = bool(patch.lines) and _is_generated(patch.change, contents)
+            files.append(FileDiff(summary, () if is_generated else patch.lines, is_generated))
+            line_count += len(files[-1].lines)
+            if line_count > offset + _LINES_COUNTED_AHEAD or comparison.objects.budget.is_spent():
+                break
+    return Diff(files, len(files) == len(changes))
+
+
+def _is_generated(change: Change, contents: Contents) -> bool:
+    """Both sides must be, or a change could hide itself by adding a generator's marker."""
+    documents = [content.document for file, content in zip(change, contents, strict=True) if file]
+    return all(
+        roles_of(each.path, each.text) & Role.GENERATED or _OTHER_LOCK_FILES.search(each.path) for each in documents
+    )

@@ -1,0 +1,172 @@
+"""Compares a commit with a workspace's files on disk.
+
+`git status` says which files differ from HEAD, since only git knows all that a checkout may convert or leave out. Their
+text comes from the workspace's snapshot, so what the index refuses to hold, such as an untracked key, is never read.
+"""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from acdc_mcp.budget import Budget
+from acdc_mcp.history.diff.comparisons import LINK, SUBMODULE, Change, Comparison, File, diff_trees, with_renames
+from acdc_mcp.history.objects import Objects, reading
+from acdc_mcp.index.snapshot import Snapshot
+from acdc_mcp.notes.history import FilesNotCompared
+from acdc_mcp.printable import path_bytes, printable_path
+from acdc_mcp.sources.failures import GitError
+from acdc_mcp.sources.git.command import git_command
+from acdc_mcp.sources.local_files import Folder
+
+_ABSENT = "000000"
+_LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:(\w+)\n")
+_FILTER_OFF = {"clean": "", "process": "", "required": "false"}
+
+
+class _Status(NamedTuple):
+    """One file that `git status` names."""
+
+    path: str
+    committed: File | None
+    mode: str = ""
+    """On disk. Git gives none for an untracked file."""
+    staged_blob: str = ""
+    is_as_staged: bool = False
+
+
+@dataclass(frozen=True)
+class _Repository:
+    """The workspace's own repository, or one of its submodules."""
+
+    top: Path
+    inside: bytes
+    """The workspace's folder in it, with a slash after it, or nothing."""
+    outside: bytes
+    """Its own folder in the workspace, likewise."""
+    budget: Budget
+
+    def statuses(self) -> Iterator[_Status]:
+        options = ("--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+        output = self._run("status", *options, "--", self.inside or b".", variables=self._without_filters())
+        for record in output.split(b"\0"):
+            if record.startswith(b"? "):
+                yield _Status(self._path(record[2:].rstrip(b"/")), None, SUBMODULE if record.endswith(b"/") else "")
+            elif record.startswith(b"1 "):
+                *words, name = record.split(b" ", 8)
+                _, states, _, head_mode, _, mode, head_blob, staged_blob = map(bytes.decode, words)
+                committed = None if head_mode == _ABSENT else File(self._path(name), head_blob, head_mode)
+                yield _Status(self._path(name), committed, mode, staged_blob, states[1] == ".")
+            elif record.startswith(b"u "):  # a conflict, in which HEAD's side is the second of three
+                *words, name = record.split(b" ", 10)
+                head_mode, mode, head_blob = (words[at].decode() for at in (4, 6, 8))
+                committed = None if head_mode == _ABSENT else File(self._path(name), head_blob, head_mode)
+                yield _Status(self._path(name), committed, mode)
+
+    def submodules(self) -> Iterator["_Repository"]:
+        """Those that are checked out."""
+        listing = b"\0" + self._run("ls-files", "-z", "--stage", "--", self.inside or b".")
+        for name in dict.fromkeys(re.findall(rb"\x00160000 \w+ \d\t([^\0]+)", listing)):
+            folder = self.top / os.fsdecode(name)
+            if (folder / ".git").exists() and folder.resolve() == folder:
+                yield _Repository(folder, b"", self.outside + name.removeprefix(self.inside) + b"/", self.budget)
+
+    def objects_folder(self) -> Path:
+        return self.top / os.fsdecode(self._run("rev-parse", "--git-path", "objects").rstrip(b"\r\n"))
+
+    def _without_filters(self) -> dict[str, str]:
+        """Git would run the programs that the user's config names as filters. These variables turn each one off."""
+        keys = self._run("config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=1).split(b"\0")[:-1]
+        filters = {os.fsdecode(key).rpartition(".")[0] for key in keys}
+        settings = [(f"{name}.{key}", value) for name in filters for key, value in _FILTER_OFF.items()]
+        inherited = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        variables = {"GIT_CONFIG_COUNT": str(inherited + len(settings))}
+        for number, (key, value) in enumerate(settings, inherited):
+            variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        return variables
+
+    def _path(self, name: bytes) -> str:
+        return printable_path(self.outside + name.removeprefix(self.inside))
+
+    def _run(self, *arguments: str | bytes, variables: dict[str, str] | None = None, ok: int = 0) -> bytes:
+        with reading([*git_command(self.top), *arguments], variables or {}, self.budget, ok=ok) as output:
+            return output.read()
+
+
+def from_commit_to_disk(
+    objects: Objects, base: str | None, head: str | None, snapshot: Snapshot, top: Path
+) -> Comparison:
+    """`head` is the commit that is checked out, in the repository at `top`. Both are None before the first commit.
+
+    The files in a submodule are compared with the commit that is checked out there.
+    """
+    statuses, object_folders = _statuses_within(_Repository(top, objects.prefix, b"", objects.budget))
+    objects = replace(objects, folders=[*objects.folders, *object_folders])
+    committed = diff_trees(objects, objects.tree(base), objects.tree(head)) if base != head else []
+    changes = {change.path: change for change in committed}
+    folder, doubtful = Folder(top / os.fsdecode(objects.prefix)), []
+    for status in statuses:
+        old = changes[status.path].old if status.path in changes else status.committed
+        new = None if status.mode == _ABSENT else _on_disk(status, snapshot)
+        changes[status.path] = Change(old, new)
+        if old and new and _is_changed_back(old, status, folder):
+            del changes[status.path]
+        elif old and new and status.mode == old.mode:
+            doubtful.append(Change(old, None))
+    objects.require([file.blob for change in changes.values() for file in change if file and file.needs_blob])
+    for change, (content, _) in zip(doubtful, Comparison(objects).read(doubtful), strict=True):
+        # With the filters off, git takes a touched file in Git LFS for a changed one. The pointer holds its hash.
+        pointer = _LFS_POINTER.match(content.document.text)
+        if pointer and _hash_file(folder, change.path, "sha256") == pointer[1].decode():
+            del changes[change.path]
+    return with_renames(objects, [change for change in changes.values() if change.old or change.new])
+
+
+def _is_changed_back(old: File, status: _Status, folder: Folder) -> bool:
+    """Whether the file is on disk as it is in the base, though a later commit or git's index has it otherwise."""
+    if status.is_as_staged or status.staged_blob == old.blob:
+        return status.is_as_staged and (status.staged_blob, status.mode) == (old.blob, old.mode)
+    algorithm, place = "sha256" if len(old.blob) == 64 else "sha1", folder.root / os.fsdecode(path_bytes(status.path))
+    with suppress(OSError):
+        stats = place.lstat()
+        header = b"blob %d\0" % stats.st_size
+        if place.is_symlink():
+            return (
+                old.mode == LINK and hashlib.new(algorithm, header + os.readlink(bytes(place))).hexdigest() == old.blob
+            )
+        mode = status.mode or ("100755" if stats.st_mode & 0o100 else "100644")
+        return mode == old.mode and _hash_file(folder, status.path, algorithm, header) == old.blob
+    return False
+
+
+def _statuses_within(repository: _Repository) -> tuple[list[_Status], list[Path]]:
+    """What `git status` names there and in each submodule, and where those submodules keep their objects."""
+    statuses, folders = list(repository.statuses()), []
+    for submodule in repository.submodules():
+        try:
+            inner_statuses, inner_folders = _statuses_within(submodule)
+            if inner_statuses:
+                folders += [submodule.objects_folder(), *inner_folders]
+                statuses += inner_statuses
+        except GitError:
+            repository.budget.omit(FilesNotCompared((printable_path(submodule.outside),), "broken submodule"))
+    return statuses, folders
+
+
+def _on_disk(status: _Status, snapshot: Snapshot) -> File:
+    places = (
+        (part, doc) for part, is_current in snapshot.parts for doc in part.docs_at(status.path) if is_current[doc]
+    )
+    return File(status.path, mode=status.mode, place=next(places, None))
+
+
+def _hash_file(folder: Folder, path: str, algorithm: str, header: bytes = b"") -> str:
+    digest = hashlib.new(algorithm, header)
+    with suppress(OSError), folder.open(path) as stream:
+        while chunk := stream.read(1 << 20):
+            digest.update(chunk)
+    return digest.hexdigest()
