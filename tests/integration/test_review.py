@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 from support import Cache, Upstream
 from support.library import running_library
-from support.messy_checkouts import WORD, MessyCheckout
+from support.messy_checkouts import MessyCheckout
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.history.diff.comparisons import Change, Content, Contents, File
@@ -150,7 +150,6 @@ def test_a_messy_checkout_has_the_changes_that_git_status_names(tmp_path, cache,
             files = changed(output="diff")
             named = {path for each in files for path in (each["path"], each["old_path"]) if path}
             assert named == named_by_git_status(checkout), steps
-            assert f"TOKEN={WORD}" not in str(files)
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ class WorkspaceTimeline(Timeline):
     def compare_with_disk(self, base: Ref | None) -> Comparison:
         """There is no base before the first commit."""
         if self.entry.snapshot is None:
-            raise UsageError(self.entry.note)
+            raise UsageError(notes=[self.entry.note])
         objects, commit = (self.objects(base), base.commit) if base else (self._objects(), None)
         return from_commit_to_disk(objects, commit, self._listing.get("HEAD"), self.entry.snapshot, self.checkout.top)
 

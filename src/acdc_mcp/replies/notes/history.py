@@ -1,10 +1,10 @@
 """The wording of the notes on comparisons and history."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from acdc_mcp.notes import history as notes
-from acdc_mcp.printable import plural, quoted
+from acdc_mcp.printable import plural, quoted, some
 from acdc_mcp.replies.notes.wording import word
 
 _EFFECT_OF_MISSING = {
@@ -21,12 +21,7 @@ _WHY_NOT_COMPARED = {
 def lines_named(ranges: Iterable[notes.LineRange]) -> str:
     """Such as "line 4", or "lines 4, 7-9"."""
     spans = [str(first) if first == last else f"{first}-{last}" for first, last in ranges]
-    return f"line {spans[0]}" if len(spans) == 1 and spans[0].isdigit() else f"lines {_some(spans, 8)}"
-
-
-def _some(names: Sequence[str], most: int = 3) -> str:
-    named = ", ".join(names[:most])
-    return f"{named} and {len(names) - most} more" if names[most:] else named
+    return f"line {spans[0]}" if len(spans) == 1 and spans[0].isdigit() else f"lines {some(spans, 8)}"
 
 
 @word.register
@@ -78,7 +73,7 @@ def _base_behind_remote(note: notes.BaseBehindRemote) -> str:
 
 @word.register
 def _files_not_compared(note: notes.FilesNotCompared) -> str:
-    return f"{_WHY_NOT_COMPARED[note.reason]}: {_some(note.paths)}."
+    return f"{_WHY_NOT_COMPARED[note.reason]}: {some(note.paths, 3)}."
 
 
 @word.register
@@ -145,4 +140,4 @@ def _uncommitted_lines(note: notes.UncommittedLines) -> str:
 
 @word.register
 def _commits_ignored(note: notes.CommitsIgnored) -> str:
-    return f"Left out, as .git-blame-ignore-revs asks: {_some([each[:12] for each in note.commits])}."
+    return f"Left out, as .git-blame-ignore-revs asks: {some([each[:12] for each in note.commits], 3)}."
