@@ -1,0 +1,201 @@
+"""Layouts of tools that are too slow or too large to install for each run. Each is as the real tool leaves it."""
+
+import base64
+import hashlib
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from acdc_mcp.notes import packages as notes
+from acdc_mcp.packages.ecosystems.package_files import scan_package, source_of
+from acdc_mcp.packages.ecosystems.projects import discover, manifests_among
+
+NEEDS_TILL = '[project]\nname = "app"\ndependencies = ["till"]\n'
+VENV = {"pyvenv.cfg": ""}
+CONDA = {"conda-meta/history": ""}
+
+
+def write(folder, files):
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text)
+
+
+def install(prefix, name, version):
+    site, info = prefix / "lib/python3.12/site-packages", f"{name}-{version}.dist-info"
+    metadata = {f"{info}/METADATA": f"Name: {name}\nVersion: {version}\n", f"{info}/RECORD": f"{name}/a.py,,\n"}
+    write(site, {f"{name}/a.py": "", **metadata})
+
+
+def survey_of(project, files, variables=None, **options):
+    write(project, files)
+    return discover({project: manifests_among(files)}, variables or {}, **options)
+
+
+def names(survey):
+    return sorted(str(package.name) for package in survey.packages)
+
+
+@pytest.mark.parametrize(
+    ("files", "place", "marks"),
+    [
+        ({"environment.yml": "name: shop  # ours\n"}, "~/miniforge3/envs/shop", CONDA),
+        ({"environment.yaml": 'name: "shop"\n'}, "~/far/away/shop", CONDA),
+        ({"pixi.toml": ""}, ".pixi/envs/default", CONDA),
+        ({"Pipfile": ""}, "~/.local/share/virtualenvs/api-Xb3k9_Qe", VENV | {".project": "{project}"}),
+        ({"Pipfile": "", ".venv": "chosen\n"}, "~/.virtualenvs/chosen", VENV),
+        ({"pyproject.toml": NEEDS_TILL}, "~/hatch/env/virtual/app/{hash}/app", VENV),
+        ({"hatch.toml": '[envs.default]\npath = "dev"\n', "pyproject.toml": NEEDS_TILL}, "dev", VENV),
+        ({"pyproject.toml": NEEDS_TILL, ".pdm-python": "{home}/pdm/api-3.12/bin/python"}, "~/pdm/api-3.12", VENV),
+        ({"setup.py": "", ".python-version": "shop\n"}, "~/.pyenv/versions/shop", VENV),
+        ({"setup.py": "", ".python-version": "3.12\n"}, "~/.pyenv/versions/3.12.10", {}),
+    ],
+)
+def test_a_sub_projects_python_environment_is_found(files, place, marks, home, tmp_path):
+    project = tmp_path / "api"
+    digest = base64.urlsafe_b64encode(hashlib.sha256(bytes(project)).digest()).decode()[:8]
+    environment = project / Path(place.format(hash=digest)).expanduser()
+    write(environment, {path: text.format(project=project) for path, text in marks.items()})
+    install(environment, "till", "1")
+    install(home / ".pyenv/versions/3.12.9", "till", "9")
+    write(home, {".conda/environments.txt": f"{home}/far/away/shop\n"})
+    files = {f"api/{path}": text.format(home=home) for path, text in files.items()}
+    survey = survey_of(tmp_path, files, {"HATCH_DATA_DIR": str(home / "hatch")})
+    assert (names(survey), list(survey.gaps)) == (["pkg:pypi/till@1"], [])
+
+
+def test_the_active_environment_counts_only_for_a_project_without_one(tmp_path):
+    install(tmp_path / "active", "till", "2")
+    for variable in ("VIRTUAL_ENV", "CONDA_PREFIX"):
+        survey = survey_of(tmp_path / "app", {"pyproject.toml": NEEDS_TILL}, {variable: str(tmp_path / "active")})
+        assert names(survey) == ["pkg:pypi/till@2"]
+    install(tmp_path / "app/.venv", "till", "1")
+    survey = survey_of(tmp_path / "app", {".venv/pyvenv.cfg": ""}, {"VIRTUAL_ENV": str(tmp_path / "active")})
+    assert names(survey) == ["pkg:pypi/till@1"]
+
+
+@pytest.mark.parametrize(("setting", "shared"), [("true", ["pkg:pypi/scale@5"]), ("false", [])])
+def test_system_site_packages_lie_behind_the_environments_own(setting, shared, tmp_path):
+    write(tmp_path / "base", {"lib/python3.12/os.py": ""})
+    for prefix, name, version in (("base", "till", "9"), ("base", "scale", "5"), ("app/.venv", "till", "1")):
+        install(tmp_path / prefix, name, version)
+    config = f"home = {tmp_path}/base/bin\ninclude-system-site-packages = {setting}\n"
+    assert names(survey_of(tmp_path / "app", {".venv/pyvenv.cfg": config})) == [*shared, "pkg:pypi/till@1"]
+
+
+@pytest.mark.parametrize(
+    ("files", "gap"),
+    [
+        ({"a/pyproject.toml": "[tool.hatch.envs.default]\n[tool.hatch.envs.b]\n"}, ("NoEnvironment", "a")),
+        ({"a/environment.yml": "name: shop\n"}, ("NoEnvironment", "a")),
+        ({"src/Shop.csproj": "", "src/b/Till.csproj": ""}, ("NoReader", "src/Shop.csproj")),
+        ({"pubspec.yaml": ""}, ("NoReader", "pubspec.yaml")),
+        ({"Gemfile": ""}, ("NoLockFile", ".")),
+        ({"composer.json": '{"require": {"php": "8", "acme/till": "1"}}'}, ("NotInstalled", "composer.json")),
+        ({"web/package.json": '{"dependencies": {"left": "1"}}'}, ("NotInstalled", "web/package.json")),
+        ({"node_modules/left/package.json": '{"name": "left",}'}, ("Unreadable", "node_modules/left")),
+        ({"Cargo.toml": "[package"}, ("Unreadable", "Cargo.toml")),
+    ],
+)
+def test_what_cannot_be_read_is_one_gap(files, gap, tmp_path):
+    survey = survey_of(tmp_path, files)
+    assert [(type(each).__name__, each.place) for each in survey.gaps] == [(gap[0], str(tmp_path / gap[1]))]
+
+
+def test_go_work_is_found_above_the_checkout_and_ignores_a_members_vendor_folder(tmp_path):
+    def module(name, version):
+        return f"module x.test/{name}\ngo 1.21\nrequire x.test/till {version}\n"
+
+    write(tmp_path, {"go.work": "use (\n./app\n./lib\n)\n", "lib/go.mod": module("lib", "v1.2.0")})
+    write(tmp_path, {f"cache/x.test/till@{version}/till.go": "" for version in ("v1.0.0", "v1.2.0")})
+    vendor = {"vendor/modules.txt": "# x.test/till v1.0.0\nx.test/till\n", "vendor/x.test/till/till.go": ""}
+    files, cache = {".git/HEAD": "", "go.mod": module("app", "v1.0.0"), **vendor}, {"GOMODCACHE": f"{tmp_path}/cache"}
+    assert names(survey_of(tmp_path / "app", files, cache)) == [
+        "pkg:golang/x.test/lib",
+        "pkg:golang/x.test/till@v1.2.0",
+    ]
+    (alone,) = survey_of(tmp_path / "app", files, cache | {"GOWORK": "off"}).packages
+    assert alone.location == tmp_path / "app/vendor/x.test/till"
+    (unvendored,) = survey_of(tmp_path / "app", files, cache | {"GOWORK": "off", "GOFLAGS": "-mod=mod"}).packages
+    assert unvendored.location == tmp_path / "cache/x.test/till@v1.0.0"
+
+
+def test_cargo_follows_inherited_paths_and_the_patches_in_its_settings(tmp_path):
+    def crate(name, rest=""):
+        return f'[package]\nname = "{name}"\nversion = "1.0.0"\n{rest}'
+
+    outside = {
+        "kit/Cargo.toml": '[workspace.dependencies]\nbelt = { path = "belt" }\nunused = { path = "unused" }\n',
+        "kit/scale/Cargo.toml": crate("scale", "[dependencies]\nbelt.workspace = true\n"),
+        **{f"{folder}/Cargo.toml": crate(Path(folder).name) for folder in ("kit/belt", "kit/unused", "till")},
+    }
+    write(tmp_path, outside)
+    files = {
+        "Cargo.toml": crate("app", '[dependencies]\nscale = { path = "../kit/scale" }\n'),
+        ".cargo/config.toml": '[patch.crates-io]\ntill = { path = "../till" }\n',
+    }
+    assert names(survey_of(tmp_path / "app", files)) == [
+        f"pkg:cargo/{each}@1.0.0" for each in ("belt", "scale", "till")
+    ]
+
+
+def test_each_toolchains_library_is_read_without_its_tests(home, tmp_path):
+    rust = ".rustup/toolchains/1.80.0-x86_64-unknown-linux-gnu/lib/rustlib"
+    paths = ["python/lib/python3.12/" + each for each in ("os.py", "test/a.py", "site-packages/b.py", "c.so")]
+    paths += ["go/src/" + each for each in ("runtime/a.go", "runtime/a_test.go", "cmd/b.go", "io/testdata/c.go")]
+    paths += [f"{rust}/src/rust/library/{each}" for each in ("core/src/lib.rs", "core/src/tests.rs", "test/a.rs")]
+    write(home, dict.fromkeys([*paths, "jdk/lib/modules"], ""))
+    write(home, {"go/VERSION": "go1.22.1\ntime 2024", "jdk/release": 'JAVA_VERSION="21.0.2"\n'})
+    write(home, {f"{rust}/multirust-channel-manifest.toml": '[pkg.rustc]\nversion = "1.80.0 (051478957 2024-07-21)"'})
+    with zipfile.ZipFile(home / "jdk/lib/src.zip", "w") as archive:
+        archive.writestr("java.base/java/util/List.java", "")
+    files = {
+        ".venv/pyvenv.cfg": f"home = {home}/python/bin\nversion_info = 3.12.4.final.0\n",
+        ".venv/lib/python3.12/site-packages/a.pth": "",
+        "rust-toolchain.toml": '[toolchain]\nchannel = "1.80.0"\n',
+        **dict.fromkeys(["go.mod", "Cargo.toml", "pom.xml"], ""),
+    }
+    variables = {"GOROOT": f"{home}/go", "JAVA_HOME": f"{home}/jdk"}
+    survey = survey_of(tmp_path, files, variables, with_standard_libraries=True)
+    sources = {str(each.name): source_of(each, scan_package(each, tmp_path / "git")) for each in survey.packages}
+    assert {name: [file.path for file in source.files(100)] for name, source in sources.items()} == {
+        "pkg:std/python@3.12.4": ["os.py"],
+        "pkg:std/go@1.22.1": ["runtime/a.go"],
+        "pkg:std/rust@1.80.0": ["core/src/lib.rs"],
+        "pkg:std/java@21.0.2": ["java.base/java/util/List.java"],
+    }
+
+    (home / "jdk/lib/src.zip").unlink()
+    survey = survey_of(tmp_path, files | {"rust-toolchain": "nightly\n"}, variables, with_standard_libraries=True)
+    assert [gap.language for gap in survey.gaps if isinstance(gap, notes.NoStandardLibrary)] == ["rust", "java"]
+
+
+def test_gems_come_from_the_bundle_path_git_and_a_folder(tmp_path):
+    lock = (
+        "GIT\n  remote: https://x.test/kit.git\n  revision: 0123456789abcdef\n  specs:\n    belt (2.0)\n\n"
+        "PATH\n  remote: ../scale\n  specs:\n    scale (0.1)\n\n"
+        "GEM\n  remote: https://x.test/\n  specs:\n    gone (1.0)\n    till (1.5-arm64-darwin)\n"
+        "    till (1.5-x86_64-linux)\n      gone (>= 1)\n\nDEPENDENCIES\n  belt!\n  till (~> 1)\n"
+    )
+    gems = ("gems/till-1.5-x86_64-linux/till.rb", "bundler/gems/kit-0123456789ab/belt/belt.gemspec")
+    write(tmp_path, {"scale/scale.gemspec": "", **{f"app/deps/ruby/3.3.0/{path}": "" for path in gems}})
+    files = {"Gemfile": "", "Gemfile.lock": lock, ".bundle/config": '---\nBUNDLE_PATH: "deps"\n'}
+    survey = survey_of(tmp_path / "app", files)
+    assert names(survey) == ["pkg:gem/belt@2.0", "pkg:gem/scale@0.1", "pkg:gem/till@1.5"]
+    assert {each.name.short for each in survey.direct} == {"belt", "till"}
+    assert [gap.first_names for gap in survey.gaps] == [("gone 1.0",)]
+
+
+def test_composer_reads_no_folder_that_is_not_the_package(tmp_path):
+    entries = [
+        {"name": "acme/till", "version": "dev-fix/42", "install-path": "../acme/till"},
+        {"name": "acme/all", "version": "1.0", "type": "metapackage", "install-path": None},
+        {"name": "acme/thief", "version": "1.0", "install-path": "../../../private"},
+    ]
+    write(tmp_path, {"private/key.php": ""})
+    files = {"composer.json": '{"config": {"vendor-dir": "libs"}}', "libs/acme/till/Till.php": ""}
+    survey = survey_of(tmp_path / "app", files | {"libs/composer/installed.json": json.dumps({"packages": entries})})
+    assert names(survey) == ["pkg:composer/acme/till@dev-fix-42"]
+    assert [type(gap) for gap in survey.gaps] == [notes.WrongFolder]
