@@ -1,6 +1,7 @@
 """One tool call's view of the library. It blocks, so a server runs it in a thread."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -17,9 +18,13 @@ from acdc_mcp.index.documents import Document
 from acdc_mcp.library.catalog import Catalog, Library
 from acdc_mcp.library.selection import Fetch, Selection, Selector
 from acdc_mcp.names import ON_DISK, Kind, Name
+from acdc_mcp.notes import Note
 from acdc_mcp.notes.library import AlsoUnready, CheckUnfinished, ManyIndexing
+from acdc_mcp.packages.gaps import gaps_for
+from acdc_mcp.packages.listing import packages_in
 from acdc_mcp.printable import plural
 from acdc_mcp.search.external import ExternalQuery, Names, Paths
+from acdc_mcp.search.filters import extension_endings
 from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.settings import NO_REPOSITORIES
 from acdc_mcp.sources.entries import Entry, State
@@ -89,6 +94,7 @@ class Request:
     def scope(self, repo: str, extension: str = "", path: str = "", need: ExternalQuery | None = None) -> Scope:
         """The files that pass these filters. Of a repository in an external index, only those that are needed."""
         catalog, selection = self._select(lambda selector: selector.several(repo))
+        self._expect_gaps(repo, extension)
         return self._scope_of(catalog, selection, extension, path, need)
 
     def one(self, repo: str) -> tuple[Entry, Scope]:
@@ -102,6 +108,7 @@ class Request:
     def narrowest(self, repo: str, path: str = "", need: ExternalQuery | None = None) -> Scope:
         """The files of the one source that `repo` names, or else of the several that it could mean."""
         catalog, selection = self._select(lambda selector: selector.narrowest(repo))
+        self._expect_gaps(repo)
         scope = self._scope_of(catalog, selection, "", path, need)
         if not scope.has_index:
             raise UsageError(notes=self.budget.omissions)
@@ -281,10 +288,20 @@ class Request:
         except UsageError as error:
             if catalog.pending and self.wait(lambda: self._look().pending):
                 return self._choose(choose, fetch)
-            raise UsageError(str(error), [*error.notes, *catalog.notes]) from None
+            raise UsageError(str(error), [*error.notes, *catalog.notes, *self._package_gaps()]) from None
         if catalog is not self.catalog() and not self.catalog().entries.keys() >= {*selection.names, *selection.joined}:
             return self._choose(choose, fetch)  # the list has changed during a fetch
         return selection
+
+    def _expect_gaps(self, repo: str, extension: str = "") -> None:
+        """Packages that were not read matter unless `repo` names what to search, or shuts all packages out."""
+        items = {item.strip() for item in repo.split(",")} - {""}
+        wanted = {item for item in items if not item.startswith("!")}
+        if "!pkg:" not in items and (not wanted or any(re.fullmatch(r"pkg:\w*/?", item) for item in wanted)):
+            self.budget.gaps += self._package_gaps(extension)
+
+    def _package_gaps(self, extension: str = "") -> list[Note]:
+        return gaps_for(packages_in(self.catalog().listings).gaps, extension_endings(extension))
 
     def _still_indexing(self, names: Sequence[Name]) -> str:
         entries = self._look().entries

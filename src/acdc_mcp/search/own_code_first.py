@@ -13,9 +13,10 @@ _MOST_NAMED = 6
 
 
 def own_code_first(scope: Scope, search: Callable[[Scope], Results]) -> Results:
-    """A note counts the packages' files. They are shown only if own code has none."""
+    """A note counts the packages' files. They are shown, with the standard libraries', only if own code has none."""
     own = search(scope.own)
-    if scope.joined is None or not (theirs := search(scope.joined)).total:
+    joined = (scope.without_standard_libraries if own.total else scope).joined
+    if joined is None or not (theirs := search(joined)).total:
         return own
     if not own.total:
         return replace(theirs, notes=["Own code has no match, so these are in installed packages.", *theirs.notes])

@@ -15,7 +15,7 @@ from acdc_mcp.index.documents import FileKind
 from acdc_mcp.names import Name
 from acdc_mcp.search.duplicates import Duplicates
 from acdc_mcp.search.filters import PathRule, extension_endings, path_rules
-from acdc_mcp.search.weights import role_factors
+from acdc_mcp.search.weights import FACTORS, role_factors
 
 _BINARY_NAME = re.compile(
     r"\.(?:png|jpe?g|gif|webp|ico|icns|bmp|tiff?|psd|avif|heic|mp[34]|mov|webm|wav|ogg|flac|pdf|[to]tf|woff2?|zip|t?gz"
@@ -63,6 +63,31 @@ class Scope:
         if self.is_joined is None:
             return None
         return replace(self, is_selected=self.is_selected & self.is_joined, is_joined=None, has_only_joined=True)
+
+    @cached_property
+    def without_standard_libraries(self) -> "Scope":
+        """Without those that only join in. It is this very scope if there are none."""
+        libraries = {name for name in self.corpus.names if name.is_standard_library}
+        if self.is_joined is None or not libraries:
+            return self
+        return replace(self, is_selected=self.is_selected & ~(self.is_joined & self.corpus.files_of(libraries)))
+
+    @cached_property
+    def _factors_by_source(self) -> NDArray[np.float32]:
+        names, snapshots = self.corpus.names, self.corpus.snapshots
+        factors = np.ones(len(names), np.float32)
+        factors[[snapshots[name].is_indirect for name in names]] = FACTORS["indirect"]
+        factors[[name.is_standard_library for name in names]] = FACTORS["standard_library"]
+        return factors
+
+    def dependency_factors(self, docs: Docs) -> NDArray[np.float32]:
+        """What puts direct dependencies before indirect ones, and those before standard libraries."""
+        return self._factors_by_source.take(self.corpus.name_numbers.take(docs))
+
+    def nearest(self, docs: list[int]) -> list[int]:
+        """Those that `dependency_factors` puts first."""
+        factors = self.dependency_factors(np.array(docs, np.intp))
+        return list(compress(docs, factors == factors.max(initial=0)))
 
     @cached_property
     def mask(self) -> DocMask:

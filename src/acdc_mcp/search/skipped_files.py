@@ -16,6 +16,7 @@ def note_skipped(
 ) -> None:
     """Packages that only join in are full of large bundles, so theirs count only where nothing was found."""
     if not has_hits:
+        budget.found_nothing()
         _note_why_nothing(scope, budget)
     scope = scope.own if has_hits else scope
     large = [path for path in scope.large_texts if not only_code or _is_code(path)]

@@ -36,6 +36,9 @@ FACTORS = {
     "copy": 0.5,
     "package": 0.4,
     "named_package": 0.6,
+    "indirect": 0.8,
+    "standard_library": 0.65,
+    "other_build": 0.1,
 }
 
 REPORTS = {

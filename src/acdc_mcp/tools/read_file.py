@@ -13,6 +13,7 @@ from acdc_mcp.search import files
 from acdc_mcp.search.external import Names, Paths
 from acdc_mcp.search.navigation.lookup import definitions_of, parse_name
 from acdc_mcp.search.navigation.symbol import look_up
+from acdc_mcp.search.npm_builds import in_imported_build
 from acdc_mcp.search.reading import passage_of, text_of
 from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
@@ -48,6 +49,7 @@ def _file_at_path(asked: ReadFile, scope: Scope, request: Request) -> int:
     is_glob = files.is_glob(asked.path) and request.scope(asked.repo, path=asked.path).is_selected.any()
     if is_glob or files.entries_in(scope.own, asked.path):
         raise UsageError("`path` is a folder or a glob, and not one file. list_files shows what it holds.")
+    request.budget.found_nothing()
     raise UsageError(str(files.not_found(scope, asked.path)), request.budget.omissions)
 
 
@@ -63,10 +65,12 @@ def _inherited(asked: ReadFile, scope: Scope, request: Request) -> ReadFile | No
 def _file_with_symbol(asked: ReadFile, scope: Scope, request: Request) -> int:
     docs = list(dict.fromkeys(doc for doc, _ in definitions_of(scope, asked.symbol, request.budget)))
     if not docs:
+        request.budget.found_nothing()
         problem = f"No definition of {quoted(asked.symbol)} was found. find_symbol offers near names."
         raise UsageError(problem, request.budget.omissions)
-    own = [doc for doc in docs if scope.own.is_selected[doc]]
-    return _only(scope, own or docs, f"{quoted(asked.symbol)} is defined in several files, so give `repo` and `path`")
+    own = [doc for doc in docs if scope.own.is_selected[doc]] or docs
+    nearest = scope.nearest(in_imported_build(scope.corpus, own, typed=False))
+    return _only(scope, nearest, f"{quoted(asked.symbol)} is defined in several files, so give `repo` and `path`")
 
 
 def _only(scope: Scope, docs: list[int], problem: str) -> int:

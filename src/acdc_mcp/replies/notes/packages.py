@@ -80,7 +80,7 @@ def _no_standard_library(note: notes.NoStandardLibrary) -> str:
 
 @word.register
 def _more_gaps(note: notes.MoreGaps) -> str:
-    return f"There are {note.count} more problems with packages. Give one sub-project as the workspace to see its own."
+    return f"{plural(note.count, 'more problem')} with packages. Give one sub-project as the workspace to see its own."
 
 
 @word.register

@@ -36,7 +36,7 @@ def search_exact(scope: Scope, pattern: Pattern, page: Page, budget: Budget, *, 
     )
     budget.extend(_SECONDS_FOR_LINES)
     is_complete = len(budget.omissions) == omissions
-    scores = role_factors(0)[scope.corpus.roles[docs]]
+    scores = role_factors(0)[scope.corpus.roles[docs]] * scope.dependency_factors(docs)
     if len(docs) > 1:
         # Files that use or declare the pattern's words whole come before those that only hold them inside others.
         words = {fragment.strip() for template in pattern.templates for fragment in templates.fragments(template)}

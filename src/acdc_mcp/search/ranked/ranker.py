@@ -18,6 +18,7 @@ from acdc_mcp.search.enclosing import with_enclosing
 from acdc_mcp.search.exact.grep import search_exact
 from acdc_mcp.search.exact.pattern import literal_pattern
 from acdc_mcp.search.exact.scanning import matching_files
+from acdc_mcp.search.npm_builds import builds_of_one_module
 from acdc_mcp.search.ranked import signals
 from acdc_mcp.search.ranked.candidates import Candidates
 from acdc_mcp.search.ranked.messages import emitters, prose_words
@@ -25,6 +26,7 @@ from acdc_mcp.search.ranked.passages import best_excerpts
 from acdc_mcp.search.ranked.pins import Pin, package_frames
 from acdc_mcp.search.ranked.query import Query, parse_query, roles_asked_for
 from acdc_mcp.search.ranked.spelling import lacking_words, respell
+from acdc_mcp.search.ranked.standard_libraries import needs_standard_libraries
 from acdc_mcp.search.ranked.verbatim import holding_verbatim
 from acdc_mcp.search.results import Excerpt, Hit, Page, Results
 from acdc_mcp.search.scope import Scope
@@ -42,6 +44,9 @@ _QUOTES_NOTE = "Quoted text must occur as it stands. Without the quotes, its wor
 
 
 def search_ranked(scope: Scope, text: str, page: Page, budget: Budget) -> Results:
+    rest = scope.without_standard_libraries
+    if rest is not scope and not needs_standard_libraries(rest, parse_query(text, partial(_is_a_name, rest))):
+        scope = rest
     if not scope.duplicates.is_repeat.any():
         return _search(scope, text, page, budget)
     found = _search(scope.without_duplicates, text, page, budget)
@@ -182,11 +187,23 @@ def _second_pass(candidates: Candidates, factors: Scores) -> list[tuple[int, dic
     by_score = np.argsort(-score, kind="stable")
     copy = np.full(len(role), FACTORS["copy"])
     copy[by_score[np.unique(corpus.checksums[candidates.docs[by_score]], return_index=True)[1]]] = 1
+    copy *= _build_factors(candidates, score)
     score *= copy
     columns = {**added, "role": role, "superseded": superseded, "other_repo": other_repo, "copy": copy, "score": score}
     rows = np.array(list(columns.values())).T.tolist()
     order = np.argsort(-score, kind="stable").tolist()
     return [(place, dict(zip(columns, rows[place], strict=True))) for place in order]
+
+
+def _build_factors(candidates: Candidates, scores: Scores) -> Scores:
+    """Of an npm module's builds, the imported one takes the best score among them, and the others sink."""
+    docs, factors = candidates.docs.tolist(), np.ones(len(scores))
+    unpinned = [doc for doc in docs if doc not in candidates.pins]
+    for shown, group in builds_of_one_module(candidates.scope.corpus, unpinned, typed=bool(candidates.query.name)):
+        places = list(map(docs.index, group))
+        factors[places] = FACTORS["other_build"]
+        factors[docs.index(shown)] = scores[places].max() / max(scores[docs.index(shown)], _LEAST)
+    return factors
 
 
 def _hit(candidates: Candidates, place: int, values: dict[str, float], most_excerpts: int, context_lines: int) -> Hit:

@@ -178,6 +178,7 @@ def other_repo(scope: Scope, query: Query, docs: Docs) -> Values:
     factors = np.ones(len(docs))
     if named := list(filter(scope.own.has_repo_named, words)):
         factors[~np.any([scope.own.is_in_repo_named(word, docs) for word in named], axis=0)] = FACTORS["other_repo"]
+    factors *= scope.dependency_factors(docs)
     if scope.joined is not None and scope.is_joined is not None:
         factors[scope.is_joined.take(docs)] *= FACTORS["package"]
         for word in filter(scope.joined.has_repo_named, words):

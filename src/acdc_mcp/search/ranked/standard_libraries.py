@@ -1,0 +1,34 @@
+"""When the standard libraries join a ranked search that did not ask for them.
+
+They are often far larger than the project and hold nearly every common word, so they would slow each search down
+and shift what counts as a rare term. They therefore join only where the rest cannot answer.
+"""
+
+import re
+
+from acdc_mcp.index import postings
+from acdc_mcp.index.vocabulary import Field
+from acdc_mcp.search import scoring
+from acdc_mcp.search.ranked.query import Query
+from acdc_mcp.search.scope import Scope
+from acdc_mcp.search.scoring import QueryTerm
+
+_FRAME = re.compile(
+    r"[/\\](?:python3\.\d+t?|Lib)[/\\](?!site-packages|dist-packages)|<frozen "
+    r"|/src/[\w/]{1,80}\.go:\d|[/\\]library[/\\](?:std|core|alloc)[/\\]|\bat (?:javax?|jdk|sun)\."
+)
+
+
+def needs_standard_libraries(rest: Scope, query: Query) -> bool:
+    """True for a traceback through one, a name that the rest does not declare, and a word that the rest lacks."""
+    if _FRAME.search(query.text) or query.required:
+        return True
+    if query.is_long:
+        return False
+    is_plain_word = query.text.isalpha() and query.text.islower()
+    if query.name and not is_plain_word:
+        found = scoring.gather(rest, QueryTerm(Field.WORD, query.name.lower()))
+        if not (found.packed & postings.DECLARED).any():
+            return True
+    words = [term for term in query.terms if term.field is Field.STEM and term.weight >= 1 and not term.stands_for]
+    return not words or not all(len(scoring.gather(rest, term).docs) for term in words)
