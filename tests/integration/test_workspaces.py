@@ -1,17 +1,23 @@
 """A workspace is searched as it is on disk, and is only ever read."""
 
+import json
 import os
-import random
 import shutil
+import subprocess
+import time
 from contextlib import ExitStack
 
 import pytest
-from support import Upstream
+from support import Upstream, eventually, messy_checkouts
 from support.library import ask, new_call, running_library
+from support.messy_checkouts import WORD, MessyCheckout
 from support.text import noise
 
 from acdc_mcp.errors import UsageError
+from acdc_mcp.library.collections import workspaces
 from acdc_mcp.settings import load_settings
+from acdc_mcp.sources import local_files
+from acdc_mcp.system.stamps import is_too_young
 
 
 @pytest.fixture
@@ -38,7 +44,7 @@ def open_workspace(cache):
 
 def holding(library, text="marker"):
     reply = ask(library, "search_code", patience=60, query=text, mode="literal", limit=100, context_lines=0)
-    assert "Note" not in reply
+    assert "Note" not in reply or "## " not in reply
     return {line.partition(": ")[2] for line in reply.splitlines() if line.startswith("## ")}
 
 
@@ -131,63 +137,154 @@ def test_a_folder_that_is_no_project_is_refused_with_the_cure(folder):
         load_settings({"workspace": folder}, {})
 
 
-class Worker:
-    """Does to a checkout what people do."""
+KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\n" + "marker" * 12 + "\n-----END OPENSSH PRIVATE KEY-----\n"
+SECRETS = {
+    **dict.fromkeys(["id_rsa", "keys/id_ed25519.bak", "server.pem", "TLS.KEY", "prod.env", "a.env.local"], "marker"),
+    "deploy": KEY,
+    "account.json": json.dumps({"private_key": KEY}),
+}
+NO_SECRETS = {
+    **dict.fromkeys(["env.py", "app.env.ts", "example.env", "id_rsa.pub", "id_rsa_test.go", "keys.py"], "marker"),
+    "parse.py": 'HEADER = "-----BEGIN RSA PRIVATE KEY-----"  # marker',
+}
 
-    PATHS = ("a.py", "b.py", "c", "c/d.py", "c/e/f.py", "sp ace.md", "é.py", ".env", "build/x.py")
 
-    def __init__(self, project, seed):
-        self.random, self.project = random.Random(seed), project
+def in_cache(cache, text):
+    return [file.name for file in cache.folder.rglob("*") if file.is_file() and text.encode() in file.read_bytes()]
 
-    def step(self):
-        self.random.choice([self.write] * 4 + [self.rename, self.delete, self.commit, self.reset, self.ignore])()
 
-    def _cleared(self):
-        path = self.project.path / self.random.choice(self.PATHS)
-        if (self.project.path / "c") in path.parents and (self.project.path / "c").is_file():
-            (self.project.path / "c").unlink()
-        shutil.rmtree(path, ignore_errors=True)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path
+def test_an_untracked_key_or_env_file_is_listed_as_skipped_and_never_read(open_workspace, cache, tmp_path):
+    write(tmp_path / "plain", SECRETS | NO_SECRETS)
+    library = open_workspace(tmp_path / "plain")
+    assert holding(library) == set(NO_SECRETS)
+    assert ask(library, "list_files", path="**").count("(skipped: a key or env file") == len(SECRETS)
+    for path in SECRETS:
+        with pytest.raises(UsageError, match="a key or env file"):
+            ask(library, "read_file", path=path)
+    assert in_cache(cache, "HEADER")
+    assert not in_cache(cache, "markermarker")
 
-    def write(self):
-        """Both words have one length, so that only the time tells such an edit."""
-        self._cleared().write_text(
-            self.random.choice(["marker", "absent"]) + self.random.choice(["", "", "\n" * 400_000])
-        )
 
-    def rename(self):
-        target = self._cleared()
-        if sources := [path for name in self.PATHS if (path := self.project.path / name).is_file()]:
-            self.random.choice(sources).replace(target)
+def test_a_secret_is_searched_just_while_git_tracks_it(upstream, open_workspace):
+    write(upstream.path, {".env": "marker", ".env.production": "marker", ".env.example": "marker", "deploy": KEY})
+    library = open_workspace(upstream.path)
+    assert holding(library) == {".env.example"}
+    upstream.git("add", ".env", "deploy")
+    assert holding(library) == {".env.example", ".env", "deploy"}
+    upstream.git("rm", "--cached", ".env", "deploy")
+    assert holding(library) == {".env.example"}
 
-    def delete(self):
-        self._cleared().unlink(missing_ok=True)
 
-    def commit(self):
-        self.project.git("add", "--all")
-        self.project.git("commit", "--quiet", "--allow-empty", "--message=Change")
+def test_a_key_over_the_size_limit_cannot_be_read_from_disk(cache, tmp_path):
+    write(tmp_path / "plain", {"deploy": KEY + "#" * 2000})
+    result = cache.cli("read", "deploy", workspace=tmp_path / "plain", max_file_size="1KB")
+    assert (result.returncode, "marker" in result.stdout) == (2, False)
 
-    def reset(self):
-        self.project.git("reset", "--quiet", "--hard", self.random.choice(self.project.git("rev-list", "HEAD").split()))
 
-    def ignore(self):
-        (self.project.path / ".gitignore").write_text(f".env\n{self.random.choice(['build/', 'b.py', 'c'])}\n")
+def test_an_ignore_rule_holds_however_its_folder_is_reached(upstream, open_workspace):
+    upstream.commit({".gitignore": "secrets.json\nscratch/\n/scratch/app/local.ini\n"})
+    write(upstream.path, {".git/info/exclude": "*.mine\n"})
+    ignored = ["svc/secrets.json", "scratch/app/deep/secrets.json", "scratch/app/local.ini", "scratch/app/a.mine"]
+    write(upstream.path, dict.fromkeys([*ignored, "scratch/app/b.py"], "marker"))
+    library = open_workspace(upstream.path / "svc")
+    assert holding(library) == set()
+    write(upstream.path, {"svc/main.py": "marker"})
+    assert holding(library) == {"main.py"}
+    assert holding(open_workspace(upstream.path / "scratch/app")) == {"b.py"}
 
-    def scan(self):
-        listed = self.project.git("ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
-        files = {name: path for name in listed if (path := self.project.path / name).is_file()}
-        return {name for name, path in files.items() if "marker" in path.read_text()}
+
+def test_a_linked_package_withholds_the_same_and_its_text_goes_with_its_files(project, new_upstream, cache):
+    mono = new_upstream("mono")
+    manifest = '{"name": "lib", "version": "1.0.0"}'
+    mono.commit({".gitignore": "secrets.json\n", "lib/package.json": manifest, "lib/test.pem": "marker"})
+    write(mono.path / "lib", {**SECRETS, "secrets.json": "marker", "draft.js": "marker fleeting"})
+    project.commit({"package.json": '{"dependencies": {"lib": "file:../mono/lib"}}', ".gitignore": "node_modules"})
+    (project.path / "node_modules").mkdir()
+    (project.path / "node_modules/lib").symlink_to(mono.path / "lib")
+    found = cache.cli("search", "marker", "--mode=literal", "--repo=pkg:npm", "--json", workspace=project.path)
+    assert {hit["path"] for hit in json.loads(found.stdout)["hits"]} == {"test.pem", "draft.js"}
+    assert in_cache(cache, "fleeting")
+    (mono.path / "lib/draft.js").unlink()
+    cache.cli("prune")
+    assert not in_cache(cache, "fleeting")
+
+
+def test_text_is_gone_from_the_disk_after_its_file(project, cache):
+    project.commit({"bulk.txt": noise(300_000)})
+    write(project.path, {"a.txt": "ignored later", "b.txt": "deleted later", "c.txt": "overwritten later"})
+    cache.sync(workspace=project.path)
+    assert in_cache(cache, "ignored later")
+    write(project.path, {".gitignore": "a.txt", "c.txt": "harmless"})
+    cache.sync(workspace=project.path)
+    assert not in_cache(cache, "ignored later") + in_cache(cache, "overwritten later")
+    (project.path / "b.txt").unlink()
+    assert cache.cli("prune").returncode == 0
+    assert not in_cache(cache, "deleted later")
+    assert in_cache(cache, "rotate_token")
+    shutil.rmtree(project.path)
+    cache.cli("prune")
+    assert not in_cache(cache, "rotate_token")
+
+
+def test_an_idle_server_removes_such_text_too(project, open_workspace, cache, monkeypatch):
+    monkeypatch.setattr(workspaces, "_FIRST_PURGE_SECONDS", 0.5)
+    monkeypatch.setattr(workspaces, "_PURGE_EVERY", 0.5)
+    write(project.path, {"b.txt": "marker deleted later"})
+    library = open_workspace(project.path)
+    assert holding(library) == {"auth.py", "b.txt"}
+    (project.path / "b.txt").unlink()
+    eventually(lambda: not in_cache(cache, "deleted later"))
+    assert holding(library) == {"auth.py"}
+
+
+def test_a_new_process_reads_only_what_has_changed(project, open_workspace, monkeypatch):
+    project.commit({"same.py": "marker", "edited.py": "marker"})
+    eventually(lambda: not is_too_young((project.path / "edited.py").stat(), time.time_ns() - 20_000_000))
+    assert holding(open_workspace(project.path)) == {"auth.py", "same.py", "edited.py"}
+    before = (project.path / "edited.py").stat()
+    write(project.path, {"edited.py": "absent"})
+    os.utime(project.path / "edited.py", ns=(before.st_atime_ns, before.st_mtime_ns))
+    read, read_document = set(), local_files.read_document
+    monkeypatch.setattr(local_files, "read_document", lambda path, data: read.add(path) or read_document(path, data))
+    assert holding(open_workspace(project.path)) == {"auth.py", "same.py"}
+    assert read == {"edited.py"}
+
+
+def test_a_zero_names_what_is_not_on_disk_or_is_a_clone_of_its_own(tmp_path, open_workspace):
+    project = MessyCheckout(tmp_path / "app", 0)
+    project.commit(
+        {".gitignore": "billing/\nrepos/\nnode_modules/\n", "svc/a.py": "", "far/away/b.py": "", "far/c": ""}
+    )
+    for name in ("billing", "repos/one", "node_modules/x"):
+        Upstream(project.path / name).commit({"d.py": "nowhere"})
+    project.git("submodule", "deinit", "--quiet", "--force", "lib")
+    project.git("sparse-checkout", "set", "--no-cone", "/*", "!/far")
+    reply = ask(open_workspace(project.path), "search_code", patience=60, query="nowhere", mode="literal")
+    assert "Not checked out, and not searched: far/ (2 files)" in reply
+    assert "not checked out, and were not searched: lib." in reply
+    assert f"billing, repos/one. To search one, add it to --workspace, as in {project.path}/billing." in reply
+
+
+def git_grep(project):
+    """Git skips a tracked file that is ignored when it is asked for untracked ones, so it is asked twice."""
+    found = set()
+    for inside in project.repositories():
+        for option in ("--no-untracked", "--untracked"):
+            command = ["git", "grep", "-lzI", option, WORD]
+            listing = subprocess.run(command, cwd=project.path / inside, capture_output=True, text=True).stdout
+            found |= {inside + name for name in listing.split("\0") if name and name not in messy_checkouts.SECRETS}
+    return found
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_TIMES", 1))))
-def test_after_any_change_exact_search_equals_a_plain_scan(project, cache, seed):
-    worker = Worker(project, seed)
-    settings = load_settings({"workspace": str(project.path)}, cache.variables())
-    for _ in range(5):
+def test_after_any_change_a_literal_search_equals_git_grep(tmp_path, cache, seed):
+    project = MessyCheckout(tmp_path / "app", seed)
+    settings = load_settings({"workspace": str(project.path), "workspace_dependencies": "false"}, cache.variables())
+    for number in range(5):
+        write(project.path, {"bulk.txt": noise(100_000 * number, number)})  # so that each start saves the index
         with running_library(settings) as library:
-            for _ in range(40):
-                worker.step()
-                assert holding(library) == worker.scan()
-        worker.step()
+            for _ in range(25):
+                done = project.step()
+                assert holding(library, WORD) == git_grep(project), done
+        project.step()
     assert list(cache.indexes.rglob("*.flat"))

@@ -30,6 +30,8 @@ class FileKind(IntEnum):
     LINK = 4
     SUBMODULE = 5
     UNREADABLE = 6
+    SECRET = 7
+    """A key or an env file that git does not track."""
 
 
 @dataclass(frozen=True)

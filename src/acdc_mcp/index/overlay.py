@@ -1,77 +1,93 @@
-"""A saved index, with the files that differ from it held in memory."""
+"""A saved index, with the files that differ from it held in memory.
 
-from collections.abc import Collection, Iterable
+Beside each document stands the stamp of a file that was seen to have its text. The documents that count are those
+whose stamps are on disk now, so an unchanged file is neither read nor looked up by its path.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from acdc_mcp.index.builder import segments_in_memory
 from acdc_mcp.index.documents import Document
 from acdc_mcp.index.segment import Segment
 from acdc_mcp.index.snapshot import Part, Snapshot
 
-Place = tuple[Segment, int]
+Stamps = NDArray[np.int64]
+UNKNOWN = 0
+
+Slot = tuple[Segment, int]
+"""A segment, and the number of a document in it."""
 
 
 class Overlay:
-    """Holds no file at first. Each is put in by `reuse` or by `add`."""
-
-    def __init__(self, base: Snapshot | None) -> None:
+    def __init__(self, base: Snapshot | None, known: Mapping[str, Stamps]) -> None:
+        """`known` has the stamps of some of the base's segments, by their names."""
         self.base = base
-        self._in_base: dict[str, Place] = {}
-        self._places: dict[str, Place] = {}
-        self._masks = {segment: np.zeros_like(mask) for segment, mask in (base.parts if base else ())}
-        for segment, is_current in base.parts if base else ():
-            paths = segment.paths()
-            self._in_base |= {paths[doc]: (segment, doc) for doc in np.flatnonzero(is_current).tolist()}
+        self.stamps: dict[Segment, Stamps] = {}
+        self._is_live = dict(base.parts if base else ())
+        for segment, is_live in self._is_live.items():
+            stamps = known.get(segment.name, ())
+            is_usable = len(stamps) == len(is_live)
+            self.stamps[segment] = np.where(is_live, stamps if is_usable else UNKNOWN, UNKNOWN).astype(np.int64)
 
-    def may_hold(self, path: str, size: int) -> bool:
-        """Whether `reuse` could succeed, which is told without reading the file."""
-        return any(segment.docs["size"].item(doc) == size for segment, doc in self._candidates(path))
+    def in_memory(self) -> list[Segment]:
+        return [segment for segment in self.stamps if not segment.name]
 
-    def reuse(self, document: Document) -> bool:
-        """Puts the file in if its very text is indexed already."""
-        for segment, doc in self._candidates(document.path):
+    def match(self, on_disk: Stamps) -> tuple[dict[Segment, NDArray[np.bool_]], NDArray[np.bool_]]:
+        """Which documents of each segment are on disk, and which of the files on disk have no document."""
+        order = on_disk.argsort()
+        in_order = on_disk[order]
+        is_missing = np.ones(len(on_disk), np.bool_)
+        masks = {}
+        for segment, stamps in self.stamps.items():
+            nearest = in_order[:-1].searchsorted(stamps)
+            masks[segment] = in_order[nearest] == stamps if len(on_disk) else np.zeros(len(stamps), np.bool_)
+            is_missing[order[nearest[masks[segment]]]] = False
+        return masks, is_missing
+
+    def parts(self, on_disk: Stamps) -> tuple[Part, ...]:
+        """The documents that count. A segment in memory that has none is dropped."""
+        masks, _ = self.match(on_disk)
+        for segment in self.in_memory():
+            if not masks[segment].any():
+                del self.stamps[segment]
+        return tuple((segment, mask) for segment, mask in masks.items() if mask.any())
+
+    def forget(self, doubted: Collection[int]) -> None:
+        for stamps in self.stamps.values() if doubted else ():
+            stamps[np.isin(stamps, list(doubted))] = UNKNOWN
+
+    def slots(self, paths: Collection[str]) -> dict[str, list[Slot]]:
+        """The documents that have these paths, whatever their text."""
+        hashes = np.fromiter(map(hash, paths), np.int64, len(paths))
+        found: dict[str, list[Slot]] = {path: [] for path in paths}
+        for segment in self.stamps:
+            is_wanted = np.isin(segment.path_hashes, hashes) & self._is_live.get(segment, True)
+            for doc in np.flatnonzero(is_wanted).tolist():
+                found.get(segment.path(doc), []).append((segment, doc))
+        return found
+
+    def reuse(self, document: Document, stamp: int, slots: Iterable[Slot]) -> bool:
+        """Takes the file in if one of these documents is the same."""
+        for segment, doc in slots:
             if segment.document(doc) == document:
-                self._put(document.path, (segment, doc))
+                self.stamps[segment][doc] = stamp
                 return True
         return False
 
-    def add(self, documents: Iterable[Document]) -> None:
+    def add(self, documents: Iterable[Document], stamps: Mapping[str, int]) -> None:
         for segment in segments_in_memory(documents):
-            self._masks[segment] = np.zeros(len(segment.docs), np.bool_)
-            for doc, path in enumerate(segment.paths()):
-                self._put(path, (segment, doc))
+            self.stamps[segment] = np.array([stamps[path] for path in segment.paths()], np.int64)
 
-    def remove(self, path: str) -> None:
-        if place := self._places.pop(path, None):
-            segment, doc = place
-            self._masks[segment][doc] = False
-            if not segment.name and not self._masks[segment].any():
-                del self._masks[segment]
-
-    def keep_from(self, older: "Overlay") -> set[str]:
-        """Puts in the files that both bases hold in the same segment, and returns their paths."""
-        kept = {path for path, place in older._places.items() if self._in_base.get(path) == place}
-        for path in kept:
-            self._put(path, self._in_base[path])
-        return kept
-
-    def differences(self, paths: Collection[str]) -> set[str]:
-        """What must change for the base to hold just these paths, as they are here."""
-        same = {path for path, place in self._places.items() if self._in_base.get(path) == place}
-        return {*paths, *self._in_base} - same
-
-    def in_memory(self) -> list[Segment]:
-        return [segment for segment in self._masks if not segment.name]
-
-    def parts(self) -> tuple[Part, ...]:
-        return tuple((segment, mask.copy()) for segment, mask in self._masks.items() if mask.any())
-
-    def _candidates(self, path: str) -> list[Place]:
-        return [place for place in (self._in_base.get(path), self._places.get(path)) if place]
-
-    def _put(self, path: str, place: Place) -> None:
-        if self._places.get(path) != place:
-            self.remove(path)
-            self._places[path] = place
-            self._masks[place[0]][place[1]] = True
+    def differences(self, paths: Collection[str], on_disk: Stamps) -> set[str]:
+        """The paths that must change for the base to hold just these files."""
+        masks, _ = self.match(on_disk)
+        in_base: set[str] = set()
+        same: set[str] = set()
+        for segment, is_live in self._is_live.items():
+            in_base.update(compress(segment.paths(), is_live.tolist()))
+            same.update(compress(segment.paths(), masks[segment].tolist()))
+        return in_base.union(paths) - same

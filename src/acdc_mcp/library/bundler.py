@@ -1,7 +1,6 @@
 """Keeps the number of small segments that a search must visit low, by having them bundled in the background."""
 
 import hashlib
-import time
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
@@ -21,7 +20,8 @@ from acdc_mcp.sources.scratch import discard
 from acdc_mcp.sources.segments import Segments
 from acdc_mcp.sync import usage
 from acdc_mcp.sync.indexing import IndexRequest, update_index
-from acdc_mcp.sync.locking.lock import wait_for_lock
+from acdc_mcp.sync.locking.lock import build_lock
+from acdc_mcp.workers.back_off import BackOff
 from acdc_mcp.workers.pool import WorkerPool
 
 _SMALL_BYTES = 4 << 20
@@ -30,7 +30,6 @@ _MOST_LOOSE_WHILE_INDEXING = 500
 _MOST_BUNDLES = 5
 _LEAST_USED_SHARE = 0.25
 _MOST_UNHELD = 4
-_RETRY_SECONDS = 60
 
 
 class Bundler:
@@ -41,7 +40,7 @@ class Bundler:
         self._folder = settings.index_dir / ".bundles"
         self._chosen: Sequence[Bundle] = ()
         self._job: Future[None] | None = None
-        self._retry_at = 0.0
+        self._back_off = BackOff(first=60, longest=600)
         self._has_news = True
 
     def is_outdated(self) -> bool:
@@ -65,11 +64,12 @@ class Bundler:
     def improve(self, corpus: Corpus, *, is_indexing: bool) -> None:
         """Starts on a bundle of the loose segments, if they are many. The smaller bundles join it, if those are."""
         most = _MOST_LOOSE_WHILE_INDEXING if is_indexing else _MOST_LOOSE
-        is_busy = (self._job and not self._job.done()) or self._has_news or time.monotonic() < self._retry_at
+        is_busy = (self._job and not self._job.done()) or self._has_news or not self._back_off.is_over()
         if self._portal is None or is_busy or len(corpus.loose) <= most:
             return
         kept = corpus.bundles if len(corpus.bundles) < _MOST_BUNDLES else corpus.bundles[:1]
-        every = {segment.name: segment for each in corpus.snapshots.values() for segment, _ in each.parts}
+        lasting = [each for each in corpus.snapshots.values() if not each.is_working_folder]
+        every = {segment.name: segment for each in lasting for segment, _ in each.parts}
         covered = {name for bundle in kept for name in bundle.first_docs}
         members = [segment for name, segment in every.items() if _is_small(segment) and name not in covered]
         if len(members) > most:
@@ -81,14 +81,15 @@ class Bundler:
         folder = self._folder / hashlib.sha256(f"{RULES} {source.revision}".encode()).hexdigest()[:20]
         usage.hold(self._settings, folder)
         try:
-            async with wait_for_lock(folder, lambda: None), WorkerPool() as workers:
+            async with build_lock(folder), WorkerPool() as workers:
                 request = IndexRequest(source, folder, self._settings.max_file_size)
-                outcome = await update_index(workers, request, lambda *progress: None)
+                outcome = await update_index(workers, request)
             await anyio.to_thread.run_sync(self._remove_unused)
+            self._back_off.reset()
             get_logger().info("bundled", segments=len(members), **outcome.counts)
         except Exception as error:  # a member was replaced meanwhile, or the disk is full: searches are only slower
             get_logger().info("not bundled", error=str(error))
-            self._retry_at = time.monotonic() + _RETRY_SECONDS
+            self._back_off.fail()
         usage.let_go(self._settings, folder)
         self._has_news = True
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from acdc_mcp.names import Name
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.packages import Gap, MoreGaps, MoreUnusualInstalls, Origin, UnusualInstall
-from acdc_mcp.packages.ecosystems.installed import Package
+from acdc_mcp.packages.ecosystems.installed import Layout, Package
 from acdc_mcp.packages.ecosystems.package_files import source_of
 from acdc_mcp.packages.ecosystems.survey import Survey
 from acdc_mcp.packages.installs import Install, Installs
@@ -83,6 +83,7 @@ def _entry(name: Name, same: Sequence[Install], installs: Installs) -> Entry:
         replace(
             index.snapshot,
             roots=tuple(str(each.package.location) for each in same),
+            is_working_folder=any(each.package.layout is Layout.CHECKOUT for each in same),
             is_indirect=not any(map(installs.is_direct, same)),
         ),
         is_awaited=is_due and not failure,

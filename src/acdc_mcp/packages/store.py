@@ -21,13 +21,13 @@ from acdc_mcp.index.folder import FORMAT, RULES
 from acdc_mcp.index.table_of_contents import write_manifest
 from acdc_mcp.names import Name
 from acdc_mcp.packages.ecosystems.archives import Archive
-from acdc_mcp.packages.ecosystems.installed import Package
+from acdc_mcp.packages.ecosystems.installed import Layout, Package
 from acdc_mcp.packages.ecosystems.package_files import TOO_LARGE_CURE, Scan, scan_package, source_of
 from acdc_mcp.sources.failures import SyncError, as_sync_error
 from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.scratch import scratch_folder
 from acdc_mcp.sources.source import SourceFile
-from acdc_mcp.sync.usage import USE_MARK
+from acdc_mcp.sync.usage import LINK_MARK, USE_MARK
 from acdc_mcp.system.disk import remove_tree, replace
 
 MOST_TEXT_BYTES = 1 << 30
@@ -81,6 +81,8 @@ class PackageStore:
             item = self._build(_Reading(package.name, source, files), scratch / "new")
             similar.append(item)
         assert item
+        if package.layout is Layout.CHECKOUT:
+            (item / LINK_MARK).write_bytes(os.fsencode(package.location))
         if scan.is_settled:
             with suppress(OSError):  # without it, the next start only takes longer
                 (item / self._mark(package.name, scan.stamp)).touch()

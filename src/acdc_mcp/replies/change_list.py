@@ -21,6 +21,7 @@ _NOT_TEXT = {
     FileKind.BINARY: "binary",
     FileKind.LINK: "a symbolic link",
     FileKind.SUBMODULE: "a submodule",
+    FileKind.SECRET: "a key or env file that git does not track, so not shown",
     FileKind.TOO_LARGE: "too large to compare",
     FileKind.UNREADABLE: "too large or not at hand, so not compared",
 }

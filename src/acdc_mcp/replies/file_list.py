@@ -22,6 +22,7 @@ _SKIP_REASONS = {
     FileKind.BINARY: "binary",
     FileKind.LINK: "a symbolic link",
     FileKind.SUBMODULE: "a submodule",
+    FileKind.SECRET: "a key or env file that git does not track",
 }
 
 

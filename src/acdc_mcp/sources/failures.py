@@ -4,6 +4,7 @@ import errno
 import re
 from enum import Enum, auto
 
+from acdc_mcp.logs import get_logger
 from acdc_mcp.printable import printable
 from acdc_mcp.redaction import redact
 
@@ -110,3 +111,11 @@ def as_sync_error(error: Exception) -> SyncError:
             str(error), "Make the cache and index folders writable, or choose others." if is_denied else ""
         )
     return SyncError(f"unexpected {type(error).__name__}: {error}", "This is a fault in acdc-mcp; its log has details.")
+
+
+def log_failure(event: str, error: Exception, **context: str) -> SyncError:
+    """Returns what was logged. Only a fault of our own comes with a traceback."""
+    failure = as_sync_error(error)
+    is_foreseen = isinstance(error, SyncError | OSError)
+    get_logger(**context).warning(event, error=failure.reason, cure=failure.cure, exc_info=not is_foreseen)
+    return failure

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -10,10 +10,13 @@ from typing import IO
 
 from acdc_mcp.index.documents import Document, FileKind, is_too_large, read_document
 from acdc_mcp.printable import path_bytes
+from acdc_mcp.sources.secret_files import has_secret_name, holds_private_key
 from acdc_mcp.sources.source import SourceFile
 
 _CAREFULLY = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 """A link or a pipe may take a file's place at any moment, and opening a pipe would block."""
+_KEY_BYTES = 64 << 10
+"""How much of a file over the size limit is searched for a private key."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Folder:
     """As `printable_path` spells them."""
     changes: Mapping[str, set[str]] = field(default_factory=dict, repr=False)
     """For each earlier revision that is known, the paths that differ from it."""
+    untracked: Set[str] = field(default=frozenset(), repr=False)
+    """The paths that are in somebody's working folder and not in git. Keys and env files among them yield no text."""
 
     def changes_since(self, revision: str) -> set[str] | None:
         return self.changes.get(revision)
@@ -41,21 +46,30 @@ class Folder:
                 except OSError:
                     continue
                 if is_real_folder(os.path.dirname(place)):
-                    found.append(
-                        SourceFile(path, os.fsencode(place), status.st_size, _skipped_as(path, status, max_file_size))
-                    )
+                    is_secret = path in self.untracked and has_secret_name(path)
+                    kind = FileKind.SECRET if is_secret else _skipped_as(path, status, max_file_size)
+                    found.append(SourceFile(path, os.fsencode(place), status.st_size, kind))
         return found
 
     def documents(self, files: Sequence[SourceFile]) -> Iterator[Document]:
         for file in files:
-            if file.skipped_as is not None:
-                yield Document(file.path, file.size, file.skipped_as)
-                continue
             try:
-                with _open(file.key) as stream:
-                    yield read_document(file.path, stream.read(file.size))
+                yield self._read(file)
             except OSError:
                 yield Document(file.path, file.size, FileKind.UNREADABLE)
+
+    def _read(self, file: SourceFile) -> Document:
+        is_untracked = file.path in self.untracked
+        if file.skipped_as is None:
+            with _open(file.key) as stream:
+                document = read_document(file.path, stream.read(file.size))
+            text = document.text
+        else:
+            document, text = Document(file.path, file.size, file.skipped_as), b""
+            if is_untracked and file.skipped_as is FileKind.TOO_LARGE:  # a call could still have it read from disk
+                with _open(file.key) as stream:
+                    text = stream.read(_KEY_BYTES)
+        return Document(file.path, file.size, FileKind.SECRET) if is_untracked and holds_private_key(text) else document
 
     def open(self, path: str) -> IO[bytes]:
         place = os.path.join(self.root, os.fsdecode(path_bytes(path)))

@@ -105,6 +105,13 @@ def publish(request: IndexRequest, draft: bytes, built: list[bytes]) -> None:
     writer.publish(request.index_dir, base, Manifest(records, request.source.revision, limit))
 
 
+def run_all(request: IndexRequest) -> None:
+    """Every step in this process, for so little text that starting a worker would take longer."""
+    planned = plan(request, 1)
+    if planned.draft is not None:
+        publish(request, planned.draft, [build(request, batch.packed)[0] for batch in planned.batches])
+
+
 def discard(request: IndexRequest) -> None:
     """Gives back the space of a failed update at once, which matters when it failed for lack of space."""
     writer.open_for_writing(request.index_dir, read_all=False)

@@ -69,7 +69,7 @@ class Outcome:
 async def update_index(
     workers: WorkerPool,
     request: IndexRequest,
-    progress: Progress,
+    progress: Progress = lambda stage, done, total: None,
     aside: Callable[[], AbstractAsyncContextManager[None]] = nullcontext,
 ) -> Outcome:
     """A long build runs within `aside`, since it changes nothing that a reader can see."""

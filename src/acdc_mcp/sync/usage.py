@@ -18,6 +18,8 @@ from acdc_mcp.sources.scratch import is_held, make_private_folder
 
 KINDS = ("workspaces", "bundles", "packages", "versions")
 USE_MARK = "used"
+LINK_MARK = "linked"
+"""In a package's item, the path of the working folder that it was made from."""
 _LEASES = ".leases"
 _MOST_HELD_MARKS = 32
 _RENEW_EVERY = 3600

@@ -54,6 +54,7 @@ def sync(settings: Settings) -> int:
         status_table.as_outcomes(reports)
         has_failed |= any(each.error for each in reports)
         notes += map(word, request.catalog().notes)
+    _purge(settings)
     flush_logs()
     status_table.print_notes(notes)
     return int(has_failed)
@@ -114,7 +115,18 @@ def status(settings: Settings, asked: ListRepos, *, as_json: bool) -> int:
 def prune(settings: Settings, older_than: float, *, dry_run: bool) -> int:
     display = SyncDisplay([], output.console(stderr=True))
     output.pruned(anyio.run(pruning.prune, settings, older_than, dry_run, display.say_waiting), dry_run)
+    if not dry_run:
+        configure_logs(settings.log_level)
+        _purge(settings)
+        flush_logs()
     return 0
+
+
+def _purge(settings: Settings) -> None:
+    if (settings.index_dir / ".workspaces").exists():
+        from acdc_mcp.sync.workspace_purge import purge_all
+
+        anyio.run(purge_all, settings)
 
 
 def _repositories(settings: Settings, *, only_usable: bool) -> RepositoryList:

@@ -6,27 +6,30 @@ import time
 from collections import Counter
 from collections.abc import Sequence, Set
 from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import anyio
 from anyio.from_thread import BlockingPortal
 
-from acdc_mcp.library.collections.workspace_store import SavedTree
+from acdc_mcp.index.folder import OvertakenError
 from acdc_mcp.logs import get_logger
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.printable import plural, printable, printable_path
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Collection, Entry, Listing, State
-from acdc_mcp.sources.failures import SyncError, as_sync_error
+from acdc_mcp.sources.failures import SyncError, as_sync_error, log_failure
 from acdc_mcp.sources.local_files import Folder
+from acdc_mcp.sync import usage
 from acdc_mcp.sync.indexing import IndexRequest, update_index
-from acdc_mcp.sync.locking.lock import wait_for_lock
+from acdc_mcp.sync.locking.lock import build_lock
+from acdc_mcp.sync.workspace_index import SavedTree
+from acdc_mcp.sync.workspace_purge import purge
+from acdc_mcp.workers.back_off import BackOff
 from acdc_mcp.workers.pool import WorkerPool
 
-_MOST_FILES_FOR_EACH_CALL = 20_000
-_LAG_SECONDS = 2
-"""How old the last look at a larger workspace may be."""
-_RETRY_SECONDS = 5
+_FIRST_PURGE_SECONDS, _PURGE_EVERY = 60, 1800
 _NO_PATHS: frozenset[str] = frozenset()
 
 
@@ -34,10 +37,12 @@ class Workspaces(Collection):
     def __init__(self, settings: Settings, portal: BlockingPortal) -> None:
         names = _names_of(settings.workspace)
         self.all = [Workspace(root, names[root], settings, portal) for root in settings.workspace]
+        self.asked_at: float | None = None
+        """When the call arrived, by `time.monotonic`. A look at the files that began later need not be repeated."""
         self._listing = Listing()
 
     def listing(self) -> Listing:
-        entries = [workspace.entry() for workspace in self.all]
+        entries = [workspace.entry(self.asked_at or time.monotonic()) for workspace in self.all]
         if entries != self._listing.entries:
             self._listing = Listing(entries)
         return self._listing
@@ -65,40 +70,41 @@ class Workspace:
         """Whether the first attempt to index it has ended."""
         self._settings = settings
         self._portal = portal
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._saved: SavedTree | None = None
         self._failure: SyncError | None = None
-        self._looked_at = self._failed_at = 0.0
+        self._back_off = BackOff(first=5, longest=60)
         self._saving: Future[None] = portal.start_task_soon(self._save)
+        portal.start_task_soon(self._purge_now_and_then)
 
     def paths(self) -> Set[str]:
         """Its files, as of the last look. It is the same object until one comes or goes."""
         return self._saved.tree.paths if self._saved else _NO_PATHS
 
-    def entry(self) -> Entry:
+    def entry(self, asked_at: float) -> Entry:
         if not self.is_ready:
             return Entry(self.name, State.INDEXING, is_awaited=True)
         with self._lock:
             try:
-                self._look()
+                return self._entry_of(self._look(asked_at))
             except (SyncError, OSError) as error:
-                return self._failed(as_sync_error(error))
+                failure = as_sync_error(error)
+                return Entry(self.name, State.FAILED, error=failure.reason, cure=failure.cure)
             finally:
-                self._save_if_due()
-            assert self._saved
-            return self._entry_of(self._saved)
+                is_due = self._saved is None or self._saved.tree.is_worth_saving
+                if is_due and self._saving.done() and self._back_off.is_over():
+                    self._saving = self._portal.start_task_soon(self._save)
 
-    def _look(self) -> None:
+    def _look(self, asked_at: float) -> SavedTree:
         if not self.root.is_dir():
             raise SyncError("its folder is gone", "It is searched again as soon as the folder is back.")
         if self._saved is None:
             raise self._failure or SyncError("it could not be opened")
         if not self._saved.checkout.is_current():
-            self._saved = SavedTree(self.root, self._settings)
-        elif len(self.paths()) > _MOST_FILES_FOR_EACH_CALL and time.monotonic() - self._looked_at < _LAG_SECONDS:
-            return
-        self._looked_at = time.monotonic()
-        self._saved.look()
+            self._saved = None
+            return self._load_newest()
+        self._saved.look(asked_at)
+        return self._saved
 
     def _entry_of(self, saved: SavedTree) -> Entry:
         tree, failure = saved.tree, self._failure
@@ -120,42 +126,51 @@ class Workspace:
             origin=saved.checkout,
         )
 
-    def _failed(self, failure: SyncError) -> Entry:
-        return Entry(self.name, State.FAILED, error=failure.reason, cure=failure.cure)
-
-    def _save_if_due(self) -> None:
-        is_due = self._saved is None or self._saved.tree.is_worth_saving
-        if is_due and self._saving.done() and time.monotonic() - self._failed_at > _RETRY_SECONDS:
-            self._saving = self._portal.start_task_soon(self._save)
-
     async def _save(self) -> None:
         """Never raises. The workers index what differs from the saved index, unless that is little."""
         try:
             saved = await anyio.to_thread.run_sync(self._load_newest)
+            if not self.is_ready:
+                await anyio.to_thread.run_sync(saved.save_if_quick)
             if saved.needs_saving():
                 self.is_ready = self.is_ready or not saved.tree.unindexed
-                async with wait_for_lock(saved.index_dir, lambda: None), WorkerPool() as workers:
-                    saved = await anyio.to_thread.run_sync(self._load_newest)  # the last holder may have done the work
-                    if saved.needs_saving():
-                        request = await anyio.to_thread.run_sync(self._request, saved)
-                        outcome = await update_index(workers, request, lambda *progress: None)
-                        get_logger(repo=str(self.name)).info("index updated", **outcome.counts)
-                await anyio.to_thread.run_sync(self._load_newest)
+                await self._save_by_workers(saved.index_dir)
             self._failure = None
+            self._back_off.reset()
         except Exception as error:
-            self._failure, self._failed_at = as_sync_error(error), time.monotonic()
-            is_foreseen = isinstance(error, SyncError | OSError)
-            log = get_logger(repo=str(self.name))
-            log.warning("sync failed", error=self._failure.reason, cure=self._failure.cure, exc_info=not is_foreseen)
+            self._failure = as_sync_error(error)
+            self._back_off.fail()
+            log_failure("sync failed", error, repo=str(self.name))
         self.is_ready = True
+
+    async def _save_by_workers(self, index_dir: Path) -> None:
+        async with build_lock(index_dir), WorkerPool() as workers:
+            saved = await anyio.to_thread.run_sync(self._load_newest)  # the last holder may have done the work
+            if saved.needs_saving():
+                request = await anyio.to_thread.run_sync(self._request, saved)
+                with suppress(OvertakenError):  # by an instance that took this one to be paused
+                    outcome = await update_index(workers, request)
+                    get_logger(repo=str(self.name)).info("index updated", **outcome.counts)
+                await anyio.to_thread.run_sync(self._load_newest)
+
+    async def _purge_now_and_then(self) -> None:
+        await anyio.sleep(_FIRST_PURGE_SECONDS)
+        while True:
+            if (saved := self._saved) and await purge(self._settings, [saved.index_dir]):
+                with suppress(SyncError, OSError):  # the next call reports it
+                    await anyio.to_thread.run_sync(
+                        self._load_newest
+                    )  # the disk keeps a file for as long as it is mapped
+            await anyio.sleep(_PURGE_EVERY)
 
     def _load_newest(self) -> SavedTree:
         with self._lock:
-            self._saved = self._saved or SavedTree(self.root, self._settings)
-            self._saved.load_newest()
-            return self._saved
+            saved = self._saved or SavedTree(self.root, self._settings)
+            usage.hold(self._settings, saved.index_dir)
+            self._saved = saved
+            saved.load_newest()
+            return saved
 
     def _request(self, saved: SavedTree) -> IndexRequest:
         with self._lock:
-            is_retry = self._failure is not None
-            return IndexRequest(saved.tree.source(), saved.index_dir, self._settings.max_file_size, verify=is_retry)
+            return replace(saved.request(), verify=self._failure is not None)

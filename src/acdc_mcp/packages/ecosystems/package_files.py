@@ -18,7 +18,7 @@ from acdc_mcp.packages.ecosystems.survey import stamp_of
 from acdc_mcp.printable import printable_path
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.local_files import Folder
-from acdc_mcp.sources.workspace.checkout import Checkout, finish
+from acdc_mcp.sources.workspace.checkout import Checkout
 
 MOST_FILES = 200_000
 TOO_LARGE_CURE = "To search a part of it, add that folder to --workspace."
@@ -36,16 +36,21 @@ class Scan:
     """False if a file is so new that a further change might leave its stamp the same."""
     folders: tuple[str, ...]
     """Those in which a change may be a change to the package."""
+    untracked: frozenset[str] = frozenset()
+    """In somebody's working folder, the paths that git does not track."""
 
 
 def scan_package(package: Package, empty_git_dir: Path) -> Scan:
     """Git needs `empty_git_dir`, a folder of ours, to apply the ignore files of a checkout that is no repository."""
     top = os.path.join(package.location, "")
     folders: set[str] = set()
+    untracked: list[bytes] = []
     if package.layout is Layout.ZIP:
         top, found = os.path.join(package.location.parent, ""), iter([(package.location.name, package.location.stat())])
     elif package.layout is Layout.CHECKOUT:
-        found = _in_checkout(package, empty_git_dir, folders)
+        checkout = Checkout.around(package.location) or Checkout.plain(package.location, empty_git_dir)
+        untracked = checkout.list_untracked()
+        found = _in_checkout(package, [*checkout.list_tracked(), *untracked], folders)
     else:
         found = _in_copy(package, folders)
         if package.origin is Origin.TOOLCHAIN:
@@ -61,9 +66,10 @@ def scan_package(package: Package, empty_git_dir: Path) -> Scan:
     return Scan(
         paths,
         sum(stamp[0] for _, stamp in stamps),
-        hashlib.sha256(repr((top, package.only, stamps)).encode()).hexdigest(),
+        hashlib.sha256(repr((top, package.only, stamps, untracked)).encode()).hexdigest(),
         not any(stamp[-1] for _, stamp in stamps),
         tuple(os.path.normpath(top + folder) for folder in folders),
+        frozenset(map(printable_path, untracked)),
     )
 
 
@@ -71,7 +77,10 @@ def source_of(package: Package, scan: Scan | None = None) -> Folder | Archive:
     """Without a scan, it serves only to open files by their paths."""
     if package.layout is Layout.ZIP:
         return Archive(package.location, f"{package.only[0]}/" if package.only else "")
-    return Folder(package.location, paths=[printable_path(os.fsencode(path)) for path in scan.paths] if scan else ())
+    if scan is None:
+        return Folder(package.location)
+    paths = [printable_path(os.fsencode(path)) for path in scan.paths]
+    return Folder(package.location, paths=paths, untracked=scan.untracked)
 
 
 def _in_copy(package: Package, folders: set[str]) -> _Found:
@@ -104,11 +113,9 @@ def _is_behind_no_link(top: str, path: str) -> bool:
     return "/" not in path or os.path.realpath(parent) == os.path.normpath(parent)
 
 
-def _in_checkout(package: Package, empty_git_dir: Path, folders: set[str]) -> _Found:
-    checkout = Checkout.around(package.location) or Checkout.plain(package.location, empty_git_dir)
-    listed = map(os.fsdecode, checkout.paths_in(finish(checkout.start_listing())))
+def _in_checkout(package: Package, listed: list[bytes], folders: set[str]) -> _Found:
     left_out = tuple(f"{folder}/" for folder in package.without)
-    paths = [path for path in listed if "/." not in f"/{path}" and "__pycache__/" not in path]
+    paths = [path for path in map(os.fsdecode, listed) if "/." not in f"/{path}" and "__pycache__/" not in path]
     folders.add("")
     return _still_there(os.path.join(package.location, ""), [path for path in paths if not path.startswith(left_out)])
 

@@ -1,1 +1,5 @@
-"""A project's folder as it is on disk. `checkout` says which files belong to it, and `working_tree` follows them."""
+"""A project's folder as it is on disk.
+
+`checkout` asks git which files belong to it, `scanner` stamps them, and `working_tree` indexes those that have changed.
+`gaps` names what belongs to the project and is not among those files.
+"""

@@ -1,6 +1,7 @@
 """Asks git which files of a folder belong to the project. Nothing in the folder is written, and nothing in it is run.
 
 Only commands that never read a file's content are used, since reading would run the filters in the folder's config.
+Workspaces and linked packages both get their files here, so this is the one place where ignore rules are applied.
 """
 
 import os
@@ -10,14 +11,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from pathspec import GitIgnoreSpec
+
 from acdc_mcp.sources.failures import GitError, SyncError
 from acdc_mcp.sources.git.command import git_command, git_environment
+from acdc_mcp.system.stamps import stamp_at
 
 _PATIENCE = 15
 _READ_ONLY = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _NO_PROJECT_FILES = (".*", "node_modules", "site-packages", "__pycache__")
 _MARKS_OF_INSTALLS = (b"/pyvenv.cfg", b"/CACHEDIR.TAG")
 """A folder with one of these was filled by a tool, as a Python environment or Cargo's `target` is."""
+_ANY_FILE = "\1"
+"""A name that only a rule for everything in a folder matches."""
 
 
 @dataclass(frozen=True)
@@ -31,12 +37,14 @@ class Checkout:
 
     @classmethod
     def around(cls, folder: Path) -> "Checkout | None":
-        """None if the folder is in no repository, or in one that ignores it."""
+        """None if the folder is in no repository, or in one that ignores the folder itself."""
+        checkout = cls._nearest(folder)
+        return None if checkout is None or checkout._is_ignored() else checkout
+
+    @classmethod
+    def _nearest(cls, folder: Path) -> "Checkout | None":
         top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
-        if top is None:
-            return None
-        checkout = cls(folder, top, top / ".git")
-        return checkout if top == folder or not checkout._is_ignored() else None
+        return cls(folder, top, top / ".git") if top else None
 
     @classmethod
     def plain(cls, folder: Path, empty_git_dir: Path) -> "Checkout":
@@ -48,24 +56,26 @@ class Checkout:
 
     def is_current(self) -> bool:
         """False once the folder has become a repository, or has ceased to be one."""
-        return self.git_dir.exists() and (self.is_repository or not (self.folder / ".git").exists())
+        is_top = self.is_repository and self.folder == self.top
+        return self.git_dir.exists() and is_top == (self.folder / ".git").exists()
 
     @cached_property
     def common_dir(self) -> Path:
         """What the worktrees of one repository share."""
-        return self._own_dir("--git-common-dir")
+        return self.git_dir.resolve() if self.git_dir.is_dir() else self._ask_for_dir("--git-common-dir")
 
     @cached_property
-    def _head_file(self) -> Path:
-        return self._own_dir("--git-dir") / "HEAD"
+    def _own_dir(self) -> Path:
+        """What this worktree has to itself. Git is asked only where `.git` is a file that points elsewhere."""
+        return self.git_dir if self.git_dir.is_dir() else self._ask_for_dir("--git-dir")
 
-    def _own_dir(self, option: str) -> Path:
-        return (self.folder / os.fsdecode(self._run("rev-parse", option).rstrip(b"\r\n"))).resolve()
+    def _ask_for_dir(self, option: str) -> Path:
+        return (self.folder / os.fsdecode(self.run("rev-parse", option).rstrip(b"\r\n"))).resolve()
 
     def branch(self) -> str:
         """Empty if none is checked out."""
         with suppress(OSError):
-            head = self._head_file.read_bytes().decode(errors="replace").strip()
+            head = (self._own_dir / "HEAD").read_bytes().decode(errors="replace").strip()
             if self.is_repository and head.startswith("ref: refs/heads/") and not head.endswith("/.invalid"):
                 return head.removeprefix("ref: refs/heads/")
         return ""
@@ -73,31 +83,76 @@ class Checkout:
     def origin(self) -> str:
         """The URL as configured, or nothing."""
         with suppress(GitError):
-            return self._run("config", "--get", "remote.origin.url").decode(errors="replace").strip()
+            return self.run("config", "--get", "remote.origin.url").decode(errors="replace").strip()
         return ""
 
     def list_refs(self) -> bytes:
         """`HEAD`, the branches and the tags, in the form of `ls-remote`."""
         with suppress(GitError):  # which is also how git says that there are none
-            return self._run("show-ref", "--head", "--dereference").replace(b" ", b"\t")
+            return self.run("show-ref", "--head", "--dereference").replace(b" ", b"\t")
         return b""
 
-    def _is_ignored(self) -> bool:
-        """Whether the repository has nothing here, as when it only keeps the settings in a home folder."""
-        return not finish(self.start_listing())
+    def index_stamp(self) -> int:
+        """The answer of `list_tracked` stays the same for as long as this does."""
+        return stamp_at(self._own_dir / "index")
 
-    def start_listing(self) -> "subprocess.Popen[bytes]":
-        """Git works while the caller does something else. `finish` gives the output, which `paths_in` reads."""
+    def list_tracked(self) -> list[bytes]:
+        """A submodule is one path. A file may be missing from the disk."""
+        return _split(self.run("ls-files", "-z", "--deduplicate")) if self.is_repository else []
+
+    def start_listing_untracked(self) -> "subprocess.Popen[bytes]":
+        """Git works while the caller does something else. `list_untracked` gives the result."""
         excluded = () if self.is_repository else (f"--exclude={name}" for name in _NO_PROJECT_FILES)
-        return self._start("ls-files", "-z", "--cached", "--others", "--exclude-standard", *excluded)
+        return self._start("ls-files", "-z", "--others", "--exclude-standard", *excluded)
 
-    def paths_in(self, listing: bytes) -> list[bytes]:
-        """A submodule, or another repository inside this one, is one path."""
-        paths = list(dict.fromkeys(path.rstrip(b"/") for path in listing.split(b"\0")[:-1]))
+    def list_untracked(self, git: "subprocess.Popen[bytes] | None" = None) -> list[bytes]:
+        """Those that git does not ignore. Another repository inside this one is one path."""
+        paths = [path.rstrip(b"/") for path in _split(_finish(git or self.start_listing_untracked()))]
         if self.is_repository:
             return paths
         installs = tuple(path[: path.rfind(b"/") + 1] for path in paths if path.endswith(_MARKS_OF_INSTALLS))
-        return [path for path in paths if not path.startswith(installs)]
+        paths = [path for path in paths if not path.startswith(installs)]
+        outer = self._nearest(self.folder.parent)
+        return outer._without_ignored(self.folder, paths) if outer else paths
+
+    def list_ignored_folders(self) -> list[bytes]:
+        listing = self.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        return [path for path in _split(listing) if path.endswith(b"/")]
+
+    def list_submodules(self) -> list[bytes]:
+        if not (self.is_repository and (self.top / ".gitmodules").exists()):
+            return []
+        return [line.partition(b"\t")[2] for line in _split(self.run("ls-files", "-z", "-s")) if line[:6] == b"160000"]
+
+    def list_not_checked_out(self) -> list[bytes]:
+        """The tracked files that a sparse checkout leaves off the disk."""
+        if not (self._own_dir / "info/sparse-checkout").exists():
+            return []
+        marked = (line[2:] for line in _split(self.run("ls-files", "-z", "-t")) if line.startswith(b"S"))
+        return [path for path in marked if not os.path.lexists(os.path.join(self.folder, os.fsdecode(path)))]
+
+    def _is_ignored(self) -> bool:
+        if self.folder == self.top or self.list_tracked():
+            return False
+        with suppress(GitError):  # which is how git says no
+            return bool(self.run("--no-literal-pathspecs", "check-ignore", "--no-index", "--", str(self.folder)))
+        return False
+
+    def _without_ignored(self, folder: Path, paths: list[bytes]) -> list[bytes]:
+        """Applies this repository's ignore rules to the files of a folder that it ignores as a whole.
+
+        To name such a folder sets aside the rules that ignore all of it, such as the `*` of a repository that keeps the
+        settings in a home folder. Every other rule still holds, but git never looks inside to apply them.
+        """
+        files = [(self.top, self.common_dir / "info/exclude")]
+        files += [(each, each / ".gitignore") for each in folder.parents if each.is_relative_to(self.top)]
+        for base, file in files:
+            prefix = f"{folder.relative_to(base).as_posix()}/"
+            with suppress(FileNotFoundError):
+                lines = file.read_bytes().decode("utf-8-sig", "replace").splitlines()
+                rules = GitIgnoreSpec.from_lines(line for line in lines if _is_partial_rule(line, prefix))
+                paths = [path for path in paths if not rules.match_file(prefix + os.fsdecode(path))]
+        return paths
 
     def _start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         # Naming the work tree overrides a `core.worktree` that points elsewhere.
@@ -105,11 +160,23 @@ class Checkout:
         argv, env = git_command(None, *place, *arguments), git_environment(_READ_ONLY)
         return subprocess.Popen(argv, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
-    def _run(self, *arguments: str) -> bytes:
-        return finish(self._start(*arguments))
+    def run(self, *arguments: str) -> bytes:
+        return _finish(self._start(*arguments))
 
 
-def finish(git: "subprocess.Popen[bytes]") -> bytes:
+def _is_partial_rule(line: str, prefix: str) -> bool:
+    """Whether a line of an ignore file is valid, and neither ignores nor brings back all that is under the prefix."""
+    try:
+        return GitIgnoreSpec.from_lines([line]).check_file(prefix + _ANY_FILE).include is None
+    except ValueError:
+        return False
+
+
+def _split(listing: bytes) -> list[bytes]:
+    return listing.split(b"\0")[:-1]
+
+
+def _finish(git: "subprocess.Popen[bytes]") -> bytes:
     with git:
         try:
             output, errors = git.communicate(timeout=_PATIENCE)

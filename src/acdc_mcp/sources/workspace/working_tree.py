@@ -1,20 +1,27 @@
 """Keeps a snapshot equal to the files on disk.
 
-The saved index may be of an older state, or of another worktree. It is trusted only for the files whose text it is seen
-to hold, so nothing needs to be known about how it came to be.
+The saved index may be of an older state, or of another worktree. It is trusted only for the files whose text it has
+been seen to hold, so nothing needs to be known about how it came to be.
 """
 
+import os
 import secrets
 import time
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from acdc_mcp.index.overlay import Overlay
+import numpy as np
+
+from acdc_mcp.index.documents import FileKind
+from acdc_mcp.index.overlay import UNKNOWN, Overlay, Stamps
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.source import SourceFile
-from acdc_mcp.sources.workspace.stamps import Stamp, Stamper
+from acdc_mcp.sources.workspace.gaps import Gaps
+from acdc_mcp.sources.workspace.scanner import Scan, Scanner
+from acdc_mcp.system.stamps import is_too_young
 
-_SECOND = 1_000_000_000
 _MOST_AT_ONCE = 2 << 20
 """Bytes of new text that a call indexes itself. More is left to the workers."""
 _MOST_IN_MEMORY = 32 << 20
@@ -27,71 +34,90 @@ _FILE_WEIGHT = 500
 class WorkingTree:
     """One thread at a time may use it."""
 
-    def __init__(self, root: Path, stamper: Stamper, max_file_size: int) -> None:
-        self.snapshot = Snapshot("", max_file_size, ())
-        self.stamps: dict[str, Stamp] = {}
+    def __init__(self, root: Path, scanner: Scanner, max_file_size: int) -> None:
+        self.snapshot = Snapshot("", max_file_size, (), (str(root),), is_working_folder=True, gaps=Gaps(scanner).find)
+        self.scan = Scan([], np.zeros(0, np.int64), frozenset())
         self.paths: frozenset[str] = frozenset()
         """The same object until a file comes or goes."""
-        self.unindexed: set[str] = set()
-        """The files that are missing from the snapshot until the tree is saved."""
+        self.unindexed: set[int] = set()
+        """The stamps of the files that are missing from the snapshot until the tree is saved."""
         self._root = root
-        self._stamper = stamper
+        self._scanner = scanner
         self._max_file_size = max_file_size
-        self._overlay = Overlay(None)
-        self._doubtful: set[str] = set()
-        """The files to compare again, even if their stamps stay the same."""
+        self._overlay = Overlay(None, {})
+        self._needs_matching = True
+        self._doubted: set[int] = set()
+        """The stamps of files to read again, since they might be edited and keep them."""
+
+    @property
+    def bytes_in_memory(self) -> int:
+        return sum(segment.size for segment in self._overlay.in_memory())
 
     @property
     def is_worth_saving(self) -> bool:
-        segments = self._overlay.in_memory()
-        is_heavy = len(segments) > _WORTH_SAVING_SEGMENTS or sum(each.size for each in segments) > _WORTH_SAVING_BYTES
-        return is_heavy or bool(self.unindexed)
+        has_many = len(self._overlay.in_memory()) > _WORTH_SAVING_SEGMENTS
+        return has_many or self.bytes_in_memory > _WORTH_SAVING_BYTES or bool(self.unindexed)
 
-    def rebase(self, saved: Snapshot | None) -> None:
-        """Moves to another saved index. A `look` must follow."""
-        older, self._overlay = self._overlay, Overlay(saved)
-        self._doubtful |= self.stamps.keys() - self._overlay.keep_from(older)
+    def saved_stamps(self) -> dict[str, Stamps]:
+        """For each saved segment's name, the stamps that are known to mean its documents."""
+        doubted = list(self._doubted)
+        saved = {segment.name: stamps for segment, stamps in self._overlay.stamps.items() if segment.name}
+        return {name: np.where(np.isin(stamps, doubted), UNKNOWN, stamps) for name, stamps in saved.items()}
+
+    def rebase(self, saved: Snapshot | None, stamps: Mapping[str, Stamps]) -> None:
+        """Moves to another saved index, with stamps that another process found for it. A `look` must follow."""
+        self._overlay = Overlay(saved, {**stamps, **self.saved_stamps()})
+        self._needs_matching, self.unindexed = True, set()
 
     def source(self) -> Folder:
         """The tree as of the last look, to be saved."""
-        base = self._overlay.base
-        changes = {base.revision: self._overlay.differences(self.stamps)} if base else {}
-        return Folder(self._root, secrets.token_hex(8), list(self.stamps), changes)
+        base, scan = self._overlay.base, self.scan
+        changes = {base.revision: self._overlay.differences(scan.paths, scan.stamps)} if base else {}
+        return Folder(self._root, secrets.token_hex(8), sorted(self.paths), changes, scan.untracked)
 
     def look(self) -> None:
-        now = time.time_ns()
-        stamps = self._stamper.stamps()
-        if stamps == self.stamps and not self._doubtful:
+        scan = self._scanner.scan()
+        if np.array_equal(scan.stamps, self.scan.stamps) and not (self._doubted or self._needs_matching):
             return
-        changed = self._doubtful | {path for path, stamp in stamps.items() if self.stamps.get(path) != stamp}
-        gone = self.stamps.keys() - stamps.keys()
-        if gone or len(stamps) != len(self.paths):
-            self.paths = frozenset(stamps)
-        self.stamps = stamps
-        self._doubtful = {path for path in changed & stamps.keys() if _is_too_young(stamps[path], now)}
-        self._update(changed | gone)
-        self.snapshot = Snapshot("", self._max_file_size, self._overlay.parts(), (str(self._root),))
+        self._needs_matching = True  # until this look is through
+        self._overlay.forget(self._doubted)
+        _, is_missing = self._overlay.match(scan.stamps)
+        missing = {scan.paths[number]: scan.stamps.item(number) for number in np.flatnonzero(is_missing).tolist()}
+        self.unindexed.intersection_update(missing.values())
+        self._doubted = set()
+        self._take_in({path: stamp for path, stamp in missing.items() if stamp not in self.unindexed}, scan.untracked)
+        if scan.paths != self.scan.paths:
+            self.paths = frozenset(scan.paths)
+        self.scan, self._needs_matching = scan, False
+        self.snapshot = replace(self.snapshot, parts=self._overlay.parts(scan.stamps))
 
-    def _update(self, paths: set[str]) -> None:
-        folder = Folder(self._root, paths=sorted(paths & self.stamps.keys()))
-        files = folder.files(self._max_file_size)
-        likely = [file for file in files if self._overlay.may_hold(file.path, file.size)]
-        reused = {document.path for document in folder.documents(likely) if self._overlay.reuse(document)}
-        for path in paths - reused:
-            self._overlay.remove(path)
-        self.unindexed -= paths
+    def _take_in(self, stamps: dict[str, int], untracked: frozenset[str]) -> None:
+        """A file whose text is indexed already is only compared. The others are indexed here if they are few."""
+        if not stamps:
+            return
+        started = time.time_ns()
+        folder = Folder(self._root, paths=stamps, untracked=untracked)
+        files, slots = folder.files(self._max_file_size), self._overlay.slots(stamps)
+        self._doubted = {stamps[file.path] for file in files if _may_change_unseen(file, started)}
+        same_size = [
+            file for file in files if any(each.docs["size"].item(doc) == file.size for each, doc in slots[file.path])
+        ]
+        reused = set()
+        for document in folder.documents(same_size):
+            if self._overlay.reuse(document, stamps[document.path], slots[document.path]):
+                reused.add(document.path)
+            if document.kind is FileKind.UNREADABLE:  # the cause may pass, and leave the stamp as it is
+                self._doubted.add(stamps[document.path])
         new = [file for file in files if file.path not in reused]
-        if self._has_room_for(new):
-            self._overlay.add(folder.documents(new))
+        weight = sum(_FILE_WEIGHT + (file.size if file.skipped_as is None else 0) for file in new)
+        if weight <= _MOST_AT_ONCE and self.bytes_in_memory < _MOST_IN_MEMORY:
+            self._overlay.add(folder.documents(new), stamps)
         else:
-            self.unindexed |= {file.path for file in new}
-
-    def _has_room_for(self, files: list[SourceFile]) -> bool:
-        weight = sum(_FILE_WEIGHT + (file.size if file.skipped_as is None else 0) for file in files)
-        return weight <= _MOST_AT_ONCE and sum(each.size for each in self._overlay.in_memory()) < _MOST_IN_MEMORY
+            self.unindexed.update(stamps[file.path] for file in new)
 
 
-def _is_too_young(stamp: Stamp, now: int) -> bool:
-    """A second edit within one tick of the file system's clock would leave the same stamp. Some tick every 2 s."""
-    changed_at = max(stamp[2:])
-    return now - changed_at < (2 * _SECOND if changed_at % _SECOND == 0 else _SECOND // 20)
+def _may_change_unseen(file: SourceFile, now_ns: int) -> bool:
+    try:
+        return is_too_young(os.lstat(file.key), now_ns)
+    except OSError:
+        return True

@@ -1,7 +1,6 @@
 """`sync.lock`: whoever holds it is the only writer of the cache. The file exists only meanwhile."""
 
 import os
-import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
@@ -10,8 +9,12 @@ import anyio
 from filelock import FileLock, Timeout
 
 from acdc_mcp.sources.scratch import make_private_folder
+from acdc_mcp.system.stamps import seconds_since_change, touch
+from acdc_mcp.workers.tasks import beside
 
 RETRY_SECONDS = 0.2
+PAUSED_SECONDS = 4
+"""A process that has given no sign of life for this long is taken to be paused."""
 _LOCK_FILE = "sync.lock"
 
 
@@ -37,9 +40,7 @@ def try_lock(cache_dir: Path) -> Iterator[bool]:
 
 def knock(cache_dir: Path) -> None:
     """Asks the holder to lend the lock, by changing the time of its file."""
-    with suppress(OSError):
-        now = time.time_ns()
-        os.utime(cache_dir / _LOCK_FILE, ns=(now, now))
+    touch(cache_dir / _LOCK_FILE)
 
 
 def last_knock(cache_dir: Path) -> int:
@@ -59,4 +60,25 @@ async def wait_for_lock(cache_dir: Path, on_wait: Callable[[], None]) -> AsyncIt
                 return
         knock(cache_dir)
         on_wait()
+        await anyio.sleep(RETRY_SECONDS)
+
+
+@asynccontextmanager
+async def build_lock(folder: Path) -> AsyncIterator[None]:
+    """Keeps two instances from building the same index, unless the one that began is paused.
+
+    It only saves work. If two build at once, one of them fails to publish, and the index stays whole.
+    """
+
+    async def show_life() -> None:
+        while True:
+            touch(folder / _LOCK_FILE)
+            await anyio.sleep(PAUSED_SECONDS / 8)
+
+    while True:
+        with try_lock(folder) as is_held:
+            if is_held or seconds_since_change(folder / _LOCK_FILE) > PAUSED_SECONDS:
+                async with beside(show_life):
+                    yield
+                return
         await anyio.sleep(RETRY_SECONDS)

@@ -1,0 +1,75 @@
+"""Finds the parts of a project that a search of its folder cannot see."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from acdc_mcp.notes import Note
+from acdc_mcp.notes.workspace import EmptySubmodules, IgnoredClones, NotCheckedOut
+from acdc_mcp.printable import printable_path
+from acdc_mcp.sources.failures import SyncError
+from acdc_mcp.sources.workspace.checkout import Checkout
+from acdc_mcp.sources.workspace.scanner import Scanner
+from acdc_mcp.system.stamps import stamp_at
+
+_REMEMBERED_SECONDS = 60
+_MOST_SUBFOLDERS = 200
+_FILLED_BY_TOOLS = ("node_modules", "vendor", "deps", "_deps", "build", "target")
+
+
+class Gaps:
+    """Asking git costs as much as a scan, so the answer is kept until git's index or the top folder changes."""
+
+    def __init__(self, scanner: Scanner) -> None:
+        self._scanner = scanner
+        self._remembered: tuple[object, Sequence[Note]] = (None, ())
+
+    def find(self) -> Sequence[Note]:
+        checkout = self._scanner.checkout
+        with suppress(SyncError, OSError):
+            period = time.time() // _REMEMBERED_SECONDS
+            state = (period, checkout.index_stamp(), stamp_at(checkout.folder), list(self._scanner.nested))
+            if state != self._remembered[0]:
+                self._remembered = (state, list(_gaps_in(self._scanner)))
+        return self._remembered[1]
+
+
+def _gaps_in(scanner: Scanner) -> Iterator[Note]:
+    checkout = scanner.checkout
+    folder = printable_path(os.fsencode(checkout.folder))
+    if absent := checkout.list_not_checked_out():
+        places = dict.fromkeys(_outermost_missing(checkout.folder, path) for path in absent)
+        yield NotCheckedOut(folder, len(absent), tuple(map(printable_path, places)))
+    if empty := [path for path in checkout.list_submodules() if _is_empty_folder(checkout.folder / os.fsdecode(path))]:
+        yield EmptySubmodules(folder, tuple(map(printable_path, empty)))
+    if clones := list(_ignored_clones(checkout)):
+        yield IgnoredClones(folder, tuple(printable_path(os.fsencode(each)) for each in clones))
+    for inner in scanner.nested.values():
+        yield from _gaps_in(inner)
+
+
+def _outermost_missing(top: Path, path: bytes) -> bytes:
+    end = 0
+    while (end := path.find(b"/", end) + 1) and os.path.exists(os.path.join(top, os.fsdecode(path[:end]))):
+        pass
+    return path[:end] if end else path
+
+
+def _is_empty_folder(path: Path) -> bool:
+    return path.is_dir() and not any(path.iterdir())
+
+
+def _ignored_clones(checkout: Checkout) -> Iterator[str]:
+    """An ignored folder may be a clone, or hold several. One that a tool has fetched is no part of the project."""
+    found = set()
+    for name in map(os.fsdecode, checkout.list_ignored_folders()):
+        folder = checkout.folder / name
+        with suppress(OSError):
+            inside = [] if (folder / ".git").exists() else islice(folder.iterdir(), _MOST_SUBFOLDERS)
+            found |= {each.relative_to(checkout.folder) for each in (folder, *inside) if (each / ".git").is_dir()}
+    for clone in sorted(found):
+        if not any(part.startswith(".") or part in _FILLED_BY_TOOLS for part in clone.parts):
+            yield clone.as_posix()

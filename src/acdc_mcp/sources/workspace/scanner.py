@@ -1,0 +1,120 @@
+"""Finds the files that a checkout has now, with a stamp for each. This runs for every call, and opens no file."""
+
+import os
+import stat
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, compress
+from pathlib import Path
+
+import numpy as np
+
+from acdc_mcp.index.overlay import Stamps
+from acdc_mcp.printable import printable_path
+from acdc_mcp.sources.failures import GitError
+from acdc_mcp.sources.workspace.checkout import Checkout
+from acdc_mcp.system.stamps import NO_FILE, stamp_of
+
+_FOLDER = 1
+
+
+@dataclass(frozen=True)
+class Scan:
+    paths: list[str]
+    """As `printable_path` spells them."""
+    stamps: Stamps
+    """For each path. The path itself and whether git tracks it are mixed in, so equal stamps mean the same document."""
+    untracked: frozenset[str]
+
+
+class _Files:
+    """The paths of one listing by git, with what is worth computing only once."""
+
+    def __init__(self, listed: list[bytes], top: bytes, prefix: bytes, left_out: tuple[bytes, ...], salt: int) -> None:
+        self.listed = listed
+        names = [name for name in listed if not name.startswith(left_out)] if left_out else listed
+        self.places = [top + name for name in names]
+        # No path holds two slashes in a row, so all can be spelled in one call.
+        self.paths = printable_path(prefix + (b"//" + prefix).join(names)).split("//") if names else []
+        start = zlib.crc32(prefix, salt)
+        self.path_checksums = np.array([zlib.crc32(name, start) for name in names], np.int64)
+
+    def stamp(self) -> Stamps:
+        stamps = []
+        for place in self.places:
+            try:
+                status = os.lstat(place)
+            except OSError:
+                stamps.append(NO_FILE)
+            else:
+                stamps.append(_FOLDER if stat.S_ISDIR(status.st_mode) else stamp_of(status))
+        return np.array(stamps, np.int64)
+
+
+class Scanner:
+    def __init__(self, checkout: Checkout, caches: Sequence[Path], prefix: bytes = b"") -> None:
+        """The cache's folders are left out. `prefix` is the way to a nested repository from the outermost one."""
+        self.checkout = checkout
+        self.nested: dict[str, Scanner] = {}
+        """The submodules and other repositories inside, by their paths, as of the last scan."""
+        self.prefix = prefix
+        self._caches = caches
+        self._index_stamp: int | None = None
+        self._tracked = self._untracked = self._files([], is_tracked=False)
+
+    def scan(self) -> Scan:
+        """Git looks for untracked files on one core while the known files are stamped on another."""
+        with self.checkout.start_listing_untracked() as git:
+            if (index_stamp := self.checkout.index_stamp()) != self._index_stamp:
+                if (listed := self.checkout.list_tracked()) != self._tracked.listed:
+                    self._tracked = self._files(listed, is_tracked=True)
+                self._index_stamp = index_stamp
+            tracked_stamps, untracked_stamps = self._tracked.stamp(), self._untracked.stamp()
+            if (listed := self.checkout.list_untracked(git)) != self._untracked.listed:
+                self._untracked = self._files(listed, is_tracked=False)
+                untracked_stamps = self._untracked.stamp()
+        nested: dict[str, Scanner] = {}
+        scans = []
+        for files, stamps in ((self._tracked, tracked_stamps), (self._untracked, untracked_stamps)):
+            is_file = (stamps != NO_FILE) & (stamps != _FOLDER)
+            paths = files.paths if is_file.all() else list(compress(files.paths, is_file.tolist()))
+            untracked = frozenset(() if files is self._tracked else paths)
+            scans.append(Scan(paths, (stamps ^ files.path_checksums)[is_file], untracked))
+            for number in np.flatnonzero(stamps == _FOLDER).tolist():
+                scans += self._scan_folder(files.paths[number], files.places[number], nested)
+        self.nested = nested
+        return Scan(
+            list(chain.from_iterable(each.paths for each in scans)),
+            np.concatenate([each.stamps for each in scans]),
+            frozenset().union(*(each.untracked for each in scans)),
+        )
+
+    def _files(self, listed: list[bytes], *, is_tracked: bool) -> _Files:
+        folder = self.checkout.folder
+        inner_caches = [cache.relative_to(folder) for cache in self._caches if cache.is_relative_to(folder)]
+        left_out = tuple(os.fsencode(f"{cache.as_posix()}/") for cache in inner_caches)
+        return _Files(listed, os.fsencode(os.path.join(folder, "")), self.prefix, left_out, int(is_tracked))
+
+    def _scan_folder(self, path: str, place: bytes, nested: dict[str, "Scanner"]) -> list[Scan]:
+        """The files of a submodule or another repository, if that is what this is. A worktree would repeat ours."""
+        folder = Path(os.fsdecode(place))
+        if (
+            path in nested
+            or folder == self.checkout.folder
+            or not (folder / ".git").exists()
+            or folder.resolve() != folder
+        ):
+            return []
+        try:
+            if (scanner := self.nested.get(path)) is None:
+                inner = Checkout(folder, folder, folder / ".git")
+                if self.checkout.is_repository and inner.common_dir == self.checkout.common_dir:
+                    return []
+                way = os.fsencode(f"{folder.relative_to(self.checkout.folder).as_posix()}/")
+                scanner = Scanner(inner, self._caches, self.prefix + way)
+            scan = scanner.scan()
+        except GitError:  # a broken one is listed as skipped
+            return [Scan([path], np.array([zlib.crc32(place)], np.int64), frozenset())]
+        nested[path] = scanner
+        return [scan]

@@ -1,0 +1,45 @@
+"""A file's stamp is one number that changes whenever the file does, and is had without reading the file."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+NO_FILE = 0
+_SECOND = 1_000_000_000
+
+
+def stamp_of(status: os.stat_result) -> int:
+    """It fits in 64 bits. A tuple of integers has the same hash in every process, so a stamp can be saved."""
+    return hash((status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def stamp_at(path: str | Path) -> int:
+    try:
+        return stamp_of(os.stat(path))
+    except (OSError, ValueError):
+        return NO_FILE
+
+
+def is_too_young(status: os.stat_result, now_ns: int) -> bool:
+    """Whether a second edit might leave the same stamp, by falling in the same tick of the file system's clock.
+
+    A file system that keeps only whole seconds may tick every two.
+    """
+    times = (status.st_mtime_ns, status.st_ctime_ns)
+    return any(abs(now_ns - each) < (_SECOND // 20 if each % _SECOND else 2 * _SECOND) for each in times)
+
+
+def touch(path: Path) -> None:
+    """Signals to other processes through the time of a file or folder, if it is there and may be written."""
+    with suppress(OSError):
+        now = time.time_ns()  # finer than the time that the file system would choose
+        os.utime(path, ns=(now, now))
+
+
+def seconds_since_change(path: Path) -> float:
+    """0 if it is not there."""
+    try:
+        return abs(time.time() - path.stat().st_mtime)
+    except OSError:
+        return 0
