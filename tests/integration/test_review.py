@@ -17,6 +17,7 @@ from acdc_mcp.library.request import Request
 from acdc_mcp.settings import load_settings
 from acdc_mcp.tools import TOOLS
 
+MANY = ", ".join(f"parameter_{number}" for number in range(30))
 LONG = "".join(f"value_{number} = {number}\n" for number in range(900))
 
 
@@ -170,6 +171,8 @@ def test_a_messy_checkout_has_the_changes_that_git_status_names(tmp_path, cache,
         ("a.py", "def f(a, b=1):\n pass", "def f(a: int, b: int):\n pass", {"f": "new signature"}),
         ("a.py", "def f(a, b):\n pass", "def f(a: int, *, b):\n pass", {"f": "new signature"}),
         ("a.py", "def f(a):\n pass", "async def f(a: int):\n pass", {"f": "new signature"}),
+        ("a.py", f"def f({MANY}):\n pass", f"def f({MANY}, last):\n pass", {"f": "new signature"}),
+        ("a.py", f"def f({MANY}, z):\n pass", f"def f({MANY}, z: int):\n pass", {"f": "new annotations"}),
         ("a.go", "func F(a int) {}", "func F(a string) {}", {"F": "new signature"}),
     ],
 )

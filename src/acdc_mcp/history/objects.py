@@ -6,6 +6,7 @@ the repository that they belong to: nothing there is run or written, and a missi
 
 import os
 import subprocess
+import tempfile
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -111,10 +112,18 @@ class Objects:
         """How many commits `end` has that `start` lacks."""
         return int(self.run("rev-list", "--count", end, f"^{start}"))
 
-    def diff_folders(self, folders: Sequence[Path], *options: str) -> bytes:
-        """What `git diff` prints for an old and a new folder."""
-        plain = ("--no-index", "--no-ext-diff", "--no-textconv", "--no-color")
-        return self.run("diff", *plain, *options, "--", *map(str, folders), ok=1)
+    def diff_texts(self, pairs: Iterable[tuple[bytes, bytes]], *options: str) -> bytes:
+        """What `git diff` prints for old and new texts, as files named by their number. An empty text is no file."""
+        with tempfile.TemporaryDirectory() as scratch:
+            folders = [Path(scratch, "old"), Path(scratch, "new")]
+            for folder in folders:
+                folder.mkdir()
+            for number, pair in enumerate(pairs):
+                for folder, text in zip(folders, pair, strict=True):
+                    if text:
+                        (folder / str(number)).write_bytes(text)
+            plain = ("--no-index", "--no-ext-diff", "--no-textconv", "--no-color")
+            return self.run("diff", *plain, *options, "--", *map(str, folders), ok=1)
 
     def commits_starting(self, digits: str) -> list[str]:
         ids = self.run("rev-parse", f"--disambiguate={digits}").decode().split()

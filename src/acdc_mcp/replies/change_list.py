@@ -124,8 +124,12 @@ def _with_signatures(difference: Difference) -> str:
     definition = difference.piece.definition
     members = plural(difference.members, "member") if difference.members else ""
     place = ", ".join(filter(None, [definition.container, f"line {definition.line}", members]))
-    before = f"; was: {difference.old.definition.signature}" if difference.old else ""
-    return f"{definition.signature} ({place}){before}"
+    if difference.old is None:
+        return f"{definition.signature} ({place})"
+    old = difference.old.definition
+    if old.signature == definition.signature:  # they differ only past the point where they were shortened
+        return f"{definition.whole_signature} ({place}); was: {old.whole_signature}"
+    return f"{definition.signature} ({place}); was: {old.signature}"
 
 
 def _remark(summary: FileSummary) -> str:

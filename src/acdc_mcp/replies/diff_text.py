@@ -23,11 +23,7 @@ def symbol_diff_reply(
     pair: Pair, symbol: str, patches: Sequence[Patch], offset: int, notes: Sequence[Note | str], reply_size: int
 ) -> Reply:
     moves = [f"from {old.path} to {new.path}" for (old, new), _ in patches if old and new and old.path != new.path]
-    files = [
-        FileDiff(FileSummary(each.change, lines_added=each.count_of("+"), lines_removed=each.count_of("-")), each.lines)
-        for each in patches
-        if each.lines
-    ]
+    files = [FileDiff(each.counted_in(FileSummary(each.change)), each.lines) for each in patches if each.lines]
     if files:
         headline = f"{quoted(symbol)} changed {span(pair)}"
     elif moves:

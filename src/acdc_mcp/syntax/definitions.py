@@ -26,6 +26,8 @@ class Definition:
     last_line: int
     depth: int
     """How many listed definitions enclose this one."""
+    whole_signature: str = ""
+    """For code, the signature before it was shortened for display."""
 
     @property
     def full_name(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from acdc_mcp.syntax.definitions import CODE_KINDS, LOCAL, SCOPE, TYPE_KINDS, Definition, Mark
-from acdc_mcp.syntax.source_text import Source
+from acdc_mcp.syntax.source_text import Source, shorten
 from acdc_mcp.syntax.time_limit import STOP_LISTING, TimeLimit
 
 _VALUES = frozenset({"variable", "constant", "field", "property", "prototype"})
@@ -76,13 +76,15 @@ def _full_name(mark: Mark, outer: _Enclosure) -> tuple[str, ...]:
 def _definition(mark: Mark, names: tuple[str, ...], outer: _Enclosure, source: Source) -> Definition:
     has_qualifier = len(names) > len(outer.names) + 1 and not source.is_schema
     is_method = mark.kind == "function" and (outer.kind in _TYPES or has_qualifier)
+    signature = source.signature(mark)
     return Definition(
         name=names[-1],
         kind="method" if is_method else mark.kind,
         container=".".join(names[:-1]),
-        signature=source.signature(mark),
+        signature=shorten(signature),
         line=source.line_at(mark.name_at),
         first_line=source.line_at(source.start_of_comments(mark.first)),
         last_line=source.last_line(mark),
         depth=outer.depth,
+        whole_signature=signature,
     )

@@ -63,7 +63,7 @@ class Source:
         # What leads to the body is dropped, unless it is the name itself, as in `operator=`.
         if not line.endswith(mark.names[-1]):
             line = line.removesuffix("=>").rstrip(" {:;=")
-        return shorten(line or mark.names[-1])
+        return line or mark.names[-1]
 
     def _head(self, mark: Mark) -> bytes:
         start = self._after_decorators(mark)

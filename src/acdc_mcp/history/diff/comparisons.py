@@ -1,10 +1,8 @@
 """The files that differ between two states, each of which is a commit or a snapshot."""
 
 import os
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -176,19 +174,12 @@ def _with_moves(changes: Sequence[Change], sources: Mapping[str, str]) -> list[C
 
 
 def with_renames(objects: Objects, changes: list[Change]) -> Comparison:
-    """Finds renames among files that git has no blobs for, by copying them into two folders for git to compare."""
+    """Finds renames among files that git has no blobs for, by showing it their texts."""
     if not _may_hold_moves(objects, changes):
         return Comparison(objects, changes)
     lone = [change for change in changes if not (change.old and change.new)]
-    with tempfile.TemporaryDirectory() as scratch:
-        folders = [Path(scratch, "old"), Path(scratch, "new")]
-        for folder in folders:
-            folder.mkdir()
-        for number, contents in enumerate(Comparison(objects).read(lone)):
-            for folder, content in zip(folders, contents, strict=True):
-                if content.document.text:
-                    (folder / str(number)).write_bytes(content.document.text)
-        output = objects.diff_folders(folders, "-M", "-l0", "--name-status", "--diff-filter=R", "-z").split(b"\0")
+    texts = ((old.document.text, new.document.text) for old, new in Comparison(objects).read(lone))
+    output = objects.diff_texts(texts, "-M", "-l0", "--name-status", "--diff-filter=R", "-z").split(b"\0")
     paths = [lone[int(os.path.basename(name))].path for place, name in enumerate(output[:-1]) if place % 3]
     return Comparison(objects, _with_moves(changes, dict(zip(paths[1::2], paths[::2], strict=True))))
 

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -218,12 +218,11 @@ class DefinitionChanges:
         self._budget = comparison.objects.budget
         self._differences: dict[Change, list[Difference]] = {}
 
-    def summaries(self, changes: Sequence[Change]) -> Iterator[FileSummary]:
-        for change, contents in zip(changes, self._comparison.read(changes), strict=True):
-            summary = summarise(change, contents)
-            self._differences[change] = summary.differences
-            differences = [self._as_move(change, each) or each for each in summary.differences]
-            yield replace(summary, differences=_without_members(differences))
+    def summary(self, change: Change, contents: Contents) -> FileSummary:
+        summary = summarise(change, contents)
+        self._differences[change] = summary.differences
+        differences = [self._as_move(change, each) or each for each in summary.differences]
+        return replace(summary, differences=_without_members(differences))
 
     def _as_move(self, change: Change, difference: Difference) -> Difference | None:
         if difference.what not in ("added", "removed") or len(self._comparison.changes) < 2:

@@ -1,14 +1,13 @@
 """Unified diffs, of a file or of one definition. Git makes them, so they are the ones that `git diff` shows."""
 
 import re
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from acdc_mcp.history.diff.comparisons import Change, Comparison, Contents
-from acdc_mcp.history.diff.definitions import Piece, is_moved, pair_up
+from acdc_mcp.history.diff.definitions import FileSummary, Piece, is_moved, pair_up
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.index.documents import Document
 from acdc_mcp.notes.history import VersionsNotRead
@@ -27,16 +26,18 @@ class Patch(NamedTuple):
     lines: list[str]
     """The hunks. There are none if the two sides are the same, or are not text."""
 
-    def count_of(self, sign: str) -> int:
-        return sum(line.startswith(sign) for line in self.lines)
+    def counted_in(self, summary: FileSummary) -> FileSummary:
+        """The summary with git's own counts of the lines that were added and removed."""
+        signs = [line[0] for line in self.lines]
+        return replace(summary, lines_added=signs.count("+"), lines_removed=signs.count("-"))
 
 
-def file_patches(comparison: Comparison, changes: Sequence[Change]) -> Iterator[tuple[Patch, Contents]]:
+def file_patches(objects: Objects, files: Iterable[tuple[Change, Contents]]) -> Iterator[tuple[Patch, Contents]]:
     """The patch of each change in turn, with the contents that it was made from."""
-    remaining = zip(changes, comparison.read(changes), strict=True)
+    remaining = iter(files)
     while batch := list(islice(remaining, _FILES_A_BATCH)):
         texts = [_texts_to_compare(contents) for _, contents in batch]
-        for (change, contents), pair, lines in zip(batch, texts, hunks(comparison.objects, texts), strict=True):
+        for (change, contents), pair, lines in zip(batch, texts, hunks(objects, texts), strict=True):
             has_crlf_throughout = all(b"\r\n" in text or not text for text in pair)
             yield Patch(change, [line.removesuffix("\r") for line in lines] if has_crlf_throughout else lines), contents
 
@@ -53,13 +54,9 @@ def _texts_to_compare(contents: Contents) -> tuple[bytes, bytes]:
 
 def hunks(objects: Objects, pairs: Sequence[tuple[bytes, bytes]], context: int = 3) -> list[list[str]]:
     """For each pair of an old and a new text, the lines of its diff. One git process makes them all."""
-    with tempfile.TemporaryDirectory() as scratch:
-        folders = [Path(scratch, "old"), Path(scratch, "new")]
-        for side, folder in enumerate(folders):
-            folder.mkdir()
-            for number, pair in enumerate(pairs):
-                (folder / str(number)).write_bytes(pair[side])
-        output = objects.diff_folders(folders, "--text", "--no-renames", f"--unified={context}")
+    if all(old == new for old, new in pairs):
+        return [[] for _ in pairs]
+    output = objects.diff_texts(pairs, "--text", "--no-renames", f"--unified={context}")
     _, *parts = _FILE_HEADER.split(output.removesuffix(b"\n"))
     diffs = dict(zip(map(int, parts[::2]), parts[1::2], strict=True))
     return [diffs[each].decode(errors="replace").split("\n") if each in diffs else [] for each in range(len(pairs))]

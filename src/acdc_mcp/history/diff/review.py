@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from acdc_mcp.history.diff.comparisons import Change, Comparison, Contents
 from acdc_mcp.history.diff.definitions import DefinitionChanges, FileSummary, describe_text
@@ -11,6 +11,8 @@ from acdc_mcp.history.diff.patches import file_patches
 from acdc_mcp.history.objects import StoppedError
 from acdc_mcp.index.roles import Role, roles_of
 
+_HEADER_BYTES, _MOST_BYTES_OF_NAMES = 30, 400
+"""For a low estimate of the room that a file takes in a reply."""
 _LINES_COUNTED_AHEAD = 50_000
 """How far past the page's start a diff is made, to tell its length."""
 _OTHER_LOCK_FILES = re.compile(r"(?:\.lockfile|\.lock\.\w+|shrinkwrap\.\w+|Package\.resolved|go\.work\.sum)$")
@@ -33,30 +35,29 @@ class Diff:
 
 def summaries(comparison: Comparison, changes: Sequence[Change], room: int) -> list[FileSummary]:
     """Those of the first changes. Parsing stops once the names alone fill `room` bytes, or when time runs out."""
-    found = []
+    found, definitions = [], DefinitionChanges(comparison)
     with suppress(StoppedError):
-        for summary in DefinitionChanges(comparison).summaries(changes):
-            found.append(summary)
+        for change, contents in zip(changes, comparison.read(changes), strict=True):
+            found.append(summary := definitions.summary(change, contents))
             names = sum(len(each.piece.name) + 2 for each in summary.differences)
-            room -= len(summary.change.path) + 30 + min(names, 400)
+            room -= _HEADER_BYTES + len(change.path) + min(names, _MOST_BYTES_OF_NAMES)
             if room < 0 or comparison.objects.budget.is_spent():
                 break
     return found
 
 
 def diff_of_file(comparison: Comparison, change: Change) -> Diff:
-    (summary,) = DefinitionChanges(comparison).summaries([change])
-    ((patch, _),) = file_patches(comparison, [change])
-    return Diff([FileDiff(summary, patch.lines)])
+    ((patch, contents),) = file_patches(comparison.objects, zip([change], comparison.read([change]), strict=True))
+    summary = DefinitionChanges(comparison).summary(change, contents)
+    return Diff([FileDiff(patch.counted_in(summary), patch.lines)])
 
 
 def diff_of_files(comparison: Comparison, changes: Sequence[Change], offset: int) -> Diff:
     """`offset` is the first line that will be shown."""
     files, line_count = [], 0
     with suppress(StoppedError):
-        for patch, contents in file_patches(comparison, changes):
-            added, removed = patch.count_of("+"), patch.count_of("-")
-            summary = replace(describe_text(patch.change, contents), lines_added=added, lines_removed=removed)
+        for patch, contents in file_patches(comparison.objects, zip(changes, comparison.read(changes), strict=True)):
+            summary = patch.counted_in(describe_text(patch.change, contents))
             is_generated = bool(patch.lines) and _is_generated(patch.change, contents)
             files.append(FileDiff(summary, () if is_generated else patch.lines, is_generated))
             line_count += len(files[-1].lines)

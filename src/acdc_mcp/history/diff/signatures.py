@@ -12,14 +12,15 @@ _PARAMETER = re.compile(r"[(,] ?\**(\w+)\??(?=[:=,)]| [=\w*])")
 
 def signature_change(old: Definition, new: Definition) -> Literal["new signature", "new annotations"] | None:
     """None if the signatures are the same, or if both are values, which have none."""
-    if (old.kind in _VALUES and new.kind in _VALUES) or _unformatted(old.signature) == _unformatted(new.signature):
+    before, after = (each.whole_signature or each.signature for each in (old, new))
+    if (old.kind in _VALUES and new.kind in _VALUES) or _unformatted(before) == _unformatted(after):
         return None
-    bare = _without_annotations(old.signature)
-    return "new annotations" if bare and bare == _without_annotations(new.signature) else "new signature"
+    bare = _without_annotations(before)
+    return "new annotations" if bare and bare == _without_annotations(after) else "new signature"
 
 
 def parameter_names(definition: Definition) -> list[str]:
-    return _PARAMETER.findall(definition.signature)
+    return _PARAMETER.findall(definition.whole_signature)
 
 
 def _unformatted(signature: str) -> str:

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,8 +20,9 @@ from acdc_mcp.history.objects import Objects, reading
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.notes.history import FilesNotCompared
 from acdc_mcp.printable import path_bytes, printable_path
+from acdc_mcp.search.filters import unicode_forms
 from acdc_mcp.sources.failures import GitError
-from acdc_mcp.sources.git.command import git_command
+from acdc_mcp.sources.git.program import find_git
 from acdc_mcp.sources.local_files import Folder
 
 _ABSENT = "000000"
@@ -93,7 +95,10 @@ class _Repository:
         return printable_path(self.outside + name.removeprefix(self.inside))
 
     def _run(self, *arguments: str | bytes, variables: dict[str, str] | None = None, ok: int = 0) -> bytes:
-        with reading([*git_command(self.top), *arguments], variables or {}, self.budget, ok=ok) as output:
+        """Unlike our other commands, these keep the user's config, which says how files are checked out."""
+        place = ("-C", str(self.top), f"--git-dir={self.top / '.git'}", f"--work-tree={self.top}")
+        command = [find_git().path, *place, "-c", "core.fsmonitor=false", *arguments]
+        with reading(command, variables or {}, self.budget, ok=ok) as output:
             return output.read()
 
 
@@ -158,10 +163,12 @@ def _statuses_within(repository: _Repository) -> tuple[list[_Status], list[Path]
 
 
 def _on_disk(status: _Status, snapshot: Snapshot) -> File:
-    places = (
-        (part, doc) for part, is_current in snapshot.parts for doc in part.docs_at(status.path) if is_current[doc]
-    )
-    return File(status.path, mode=status.mode, place=next(places, None))
+    """On macOS, git may spell a name's accents otherwise than the disk does."""
+    for path, (part, is_current) in product(unicode_forms(status.path), snapshot.parts):
+        for doc in part.docs_at(path):
+            if is_current[doc]:
+                return File(status.path, mode=status.mode, place=(part, doc))
+    return File(status.path, mode=status.mode)
 
 
 def _hash_file(folder: Folder, path: str, algorithm: str, header: bytes = b"") -> str:

@@ -17,7 +17,6 @@ from acdc_mcp.search.filters import path_items
 
 _FORMAT = "--format=%x01%H%x00%P%x00%aI%x00%an%x00%s%x00%b"
 _OPTIONS = ("-z", _FORMAT, "--encoding=UTF-8", "--no-abbrev", "--no-mailmap")
-_COMMIT_START = re.compile(rb"(?:^|\n)\x01([0-9a-f]{40,64})\Z")
 _MOST_BLOBS_A_BATCH = 2000
 _SECONDS_A_BATCH = 2
 _NO_BLOB = ("000000", "160000")
@@ -123,21 +122,21 @@ def read_log(objects: Objects, *arguments: str | bytes, request: Iterable[str] =
     with objects.stream("log", *_OPTIONS, *arguments, request=request) as output:
         stream = fields(output)
         for each in stream:
-            # With -L, the patch of one commit runs on into the field that starts the next.
-            if start := _COMMIT_START.search(each):
+            record = each.lstrip(b"\n")
+            if record.startswith(b"\x01"):
                 if entry:
                     yield entry
                 parents, date, author, subject, body = (next(stream, b"").decode(errors="replace") for _ in range(5))
-                entry = LogEntry(start[1].decode(), parents.split(), date, author, subject, body.strip())
-            elif entry and each.lstrip(b"\n").startswith(b":"):
-                entry.edits.append(_edit(each, stream, objects.prefix))
+                entry = LogEntry(record[1:].decode(), parents.split(), date, author, subject, body.strip())
+            elif entry and record.startswith(b":"):
+                entry.edits.append(_edit(record, stream, objects.prefix))
         if entry:
             yield entry
 
 
 def _edit(record: bytes, stream: Iterator[bytes], prefix: bytes) -> Edit:
     """One file of `--raw` output: its modes, its blobs and a status, and then in `stream` its path, or two paths."""
-    *facts, status = record.decode().lstrip("\n:").split()
+    *facts, status = record.decode().lstrip(":").split()
     old_path = printable_path(next(stream, b"").removeprefix(prefix)) if status.startswith("R") else ""
     path = printable_path(next(stream, b"").removeprefix(prefix))
     modes, ids = facts[: len(facts) // 2], facts[len(facts) // 2 :]
