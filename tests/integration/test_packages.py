@@ -10,10 +10,13 @@ from pathlib import Path
 
 import pytest
 from support import Reply, Upstream, eventually
-from support.library import ask, running_library
+from support.library import ask, new_call, running_library
 from support.programs import need
 from support.registry import Registry
 
+from acdc_mcp.errors import UsageError
+from acdc_mcp.packages.listing import packages_in
+from acdc_mcp.replies.notes import word_error
 from acdc_mcp.settings import load_settings
 
 UV = str(Path(sys.executable).with_name("uv"))
@@ -27,7 +30,7 @@ def registry():
         for version in ("1.0.0", "2.0.0"):
             text = f"marker {version}"
             registry.add_wheel("Till_Kit", version, {"till/cash.py": f"def open_drawer():\n    return '{text}'\n"})
-            registry.add_npm("left", version, {"dist/index.js": f"exports.pad = () => '{text}';\n"})
+            registry.add_npm("left", version, {"dist/index.js": f"function marker() {{ return '{text}'; }}\n"})
             registry.add_crate("till", version, {"src/lib.rs": f"// {text}\n"})
         registry.add_npm("@acme/ui", "1.2.3", {"ui.js": "// marker\n"}, {"left": "1.0.0"})
         registry.add_module("example.com/Acme/till", "v1.0.0", {"till.go": "package till // marker\n"})
@@ -79,13 +82,21 @@ def holding(library, text="marker"):
     return {f"{name}: {path}" for name, path in Reply(reply, False).hits if name.startswith("pkg:")}
 
 
+def seen(library, source, path, ecosystem):
+    """What a file can import, as {name: source and folder}."""
+    catalog = new_call(library).catalog()
+    (name,) = (name for name in catalog.entries if str(name) == source)
+    places = packages_in(catalog.listings).visibility.seen_from(name, path, ecosystem)
+    return {key: " ".join(f"{each.source} {each.folder}".strip() for each in found) for key, found in places.items()}
+
+
 def with_till(run, project, version="1.0.0"):
     run(project.path, UV, "venv", "--allow-existing")
     run(project.path, UV, "pip", "install", "--python=.venv", "--link-mode=copy", f"till-kit=={version}")
     return next(project.path.glob(".venv/lib/*/site-packages/till/cash.py"))
 
 
-@pytest.mark.parametrize("manager", ["pip", "uv", "poetry", "VIRTUAL_ENV"])
+@pytest.mark.parametrize("manager", ["pip", "uv", "poetry", "hatch", "VIRTUAL_ENV"])
 def test_python_environments(manager, app, run, open_project, registry, tmp_path, monkeypatch):
     manifest = (
         '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.11"\ndependencies = ["till-kit==1.0.0"]\n'
@@ -97,6 +108,9 @@ def test_python_environments(manager, app, run, open_project, registry, tmp_path
         run(folder, UV, "sync")
     elif manager == "poetry":
         run(folder, "poetry", "install", "--no-root")
+    elif manager == "hatch":
+        app.commit({"services/api/hatch.toml": '[envs.default]\ninstaller = "uv"\nskip-install = true\n'})
+        run(folder, "hatch", "run", UV, "pip", "install", "--link-mode=copy", "--python=python", "till-kit==1.0.0")
     else:
         environment = folder / "venv" if manager == "pip" else tmp_path / "elsewhere"
         run(folder, sys.executable, "-m", "venv", "--without-pip", environment)
@@ -104,6 +118,8 @@ def test_python_environments(manager, app, run, open_project, registry, tmp_path
         monkeypatch.setenv("VIRTUAL_ENV", "" if manager == "pip" else str(environment))
     library = open_project(app)
     assert holding(library) == {"pkg:pypi/till-kit@1.0.0: till/cash.py"}
+    assert seen(library, "workspace/app", "services/api/a/b.py", "pypi")["till"] == "pkg:pypi/till-kit@1.0.0"
+    assert ("till" in seen(library, "workspace/app", "b.py", "pypi")) == (manager == "VIRTUAL_ENV")
     assert "not installed" not in ask(library, "list_repos")
 
 
@@ -118,6 +134,10 @@ def test_node_modules_with_scopes_aliases_and_two_versions(manager, app, run, op
     library = open_project(app)
     left = {f"pkg:npm/left@{version}: dist/index.js" for version in ("1.0.0", "2.0.0")}
     assert holding(library) == {"pkg:npm/@acme/ui@1.2.3: ui.js", *left}
+    assert seen(library, "workspace/app", "src/a.js", "npm")["other-name"] == "pkg:npm/left@2.0.0"
+    assert seen(library, "pkg:npm/@acme/ui@1.2.3", "ui.js", "npm")["left"] == "pkg:npm/left@1.0.0"
+    # The direct dependency comes before the indirect one.
+    assert "marker 2.0.0" in ask(library, "read_file", symbol="marker")
     assert "marker 1.0.0" in ask(library, "read_file", repo="left@1.0.0", path="dist/index.js")
     assert "not installed" not in ask(library, "list_repos")
 
@@ -137,12 +157,15 @@ def test_cargo_crates_from_a_registry_git_and_a_path(app, run, open_project, reg
     from_git.commit(crate("belt"))
     by_path.commit(crate("scale"))
     files = crate("app") | {"src/lib.rs": ""}
-    files["Cargo.toml"] += '[dependencies]\ntill = { version = "1", registry = "own" }\n'
+    files["Cargo.toml"] += '[dependencies]\ncash-till = { package = "till", version = "1", registry = "own" }\n'
     files["Cargo.toml"] += f'belt = {{ git = "{from_git.url}" }}\nscale = {{ path = "../scale" }}\n'
     app.commit(files | {".cargo/config.toml": f'[registries.own]\nindex = "sparse+{registry.url}/cargo/"\n'})
     run(app.path, "cargo", "fetch")
     crates = ("till@1.0.0", "belt@0.3.0", "scale@0.3.0")
-    assert holding(open_project(app)) == {f"pkg:cargo/{each}: src/lib.rs" for each in crates}
+    library = open_project(app)
+    assert holding(library) == {f"pkg:cargo/{each}: src/lib.rs" for each in crates}
+    imports = dict(zip(("cash_till", "belt", "scale"), (f"pkg:cargo/{each}" for each in crates), strict=True))
+    assert seen(library, "workspace/app", "src/lib.rs", "cargo") == imports
 
 
 def test_go_modules_from_the_cache_a_replacement_and_vendor(app, run, open_project, home):
@@ -157,6 +180,8 @@ def test_go_modules_from_the_cache_a_replacement_and_vendor(app, run, open_proje
     app.commit({"go.mod": f"{module}replace example.com/Acme/till => example.com/fork/till v1.1.0\n"})
     run(app.path, "go", "mod", "tidy")
     eventually(lambda: holding(library) == {"pkg:golang/example.com/fork/till@v1.1.0: till.go"})
+    imports = {"app": "workspace/app", "example.com/Acme/till": "pkg:golang/example.com/fork/till@v1.1.0"}
+    assert seen(library, "workspace/app", "main.go", "golang") == imports
     run(app.path, "go", "mod", "vendor")
     shutil.rmtree(home / "go")
     assert holding(open_project(app)) == {"pkg:golang/example.com/fork/till@v1.1.0: till.go"}
@@ -189,6 +214,7 @@ def test_an_editable_install_shows_its_folder_without_what_that_ignores(app, run
     run(app.path, UV, "pip", "install", "--python=.venv", "--editable", other.path)
     library = open_project(app)
     assert holding(library) == {"pkg:pypi/till@3: src/till/__init__.py"}
+    assert seen(library, "workspace/app", "a.py", "pypi") == {"till": "pkg:pypi/till@3 src/"}
     assert "pkg:pypi/till@3, editable" in ask(library, "list_repos")
 
 
@@ -247,3 +273,70 @@ def test_no_link_or_record_leads_out_of_a_package(app, run, open_project, tmp_pa
     assert holding(library) == {"pkg:pypi/till-kit@1.0.0: till/cash.py"}
     assert holding(library, "stolen") == set()
     assert "left was not read" in ask(library, "list_repos")
+
+
+def write(folder, files):
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text)
+
+
+def hits(library, tool="search_code", **arguments):
+    return Reply(ask(library, tool, patience=float("inf"), **arguments), False).hits
+
+
+def test_only_a_zero_names_the_packages_that_were_not_read(app, open_project):
+    hatch = '[project]\nname = "api"\n[tool.hatch.envs.default]\ndependencies = ["till"]\n'
+    app.commit({"api/pyproject.toml": hatch, "Shop.csproj": "", "a.py": "def close_sale(): pass\n", "b.cs": "// b"})
+    write(app.path, {"node_modules/left/package.json": '{"name": "left",}'})
+    library = open_project(app)
+
+    def named(tool, **arguments):
+        try:
+            text = ask(library, tool, patience=float("inf"), **arguments)
+        except UsageError as error:
+            text = word_error(error)
+        return [each for each in ("hatch env create", "NuGet", "left cannot be read") if each in text]
+
+    every = ["hatch env create", "NuGet", "left cannot be read"]
+    assert named("find_symbol", name="open_drawer") == every
+    assert named("search_code", query="open_drawer", mode="literal") == every
+    assert named("search_code", query="open_drawer", repo="till") == every
+    assert named("read_file", path="till/cash.py") == every
+    assert named("search_code", query="open_drawer", mode="literal", extension="cs") == ["NuGet"]
+    assert named("search_code", query="open_drawer", mode="literal", repo="workspace/app") == []
+    assert named("search_code", query="close_sale") == []
+
+
+def test_a_standard_library_answers_where_the_project_cannot(app, cache, tmp_path, monkeypatch):
+    source = "package io\n\n// ReadCloser can read and close.\ntype ReadCloser interface {\n\tClose() error\n}\n"
+    write(tmp_path / "go", {"VERSION": "go1.22.1", "src/runtime/a.go": "package runtime\n", "src/io/io.go": source})
+    monkeypatch.setenv("GOROOT", str(tmp_path / "go"))
+    own = 'package main\n\nimport "io"\n\n// drain can read and close.\nfunc drain(body io.ReadCloser) {}\n'
+    app.commit({"go.mod": "module app\n\ngo 1.21\n", "main.go": own})
+    in_project, in_library = ("workspace/app", "main.go"), ("pkg:std/go@1.22.1", "io/io.go")
+    settings = load_settings({"workspace": str(app.path), "standard_libraries": "true"}, cache.variables())
+    with running_library(settings) as library:
+        assert hits(library, query="read and close") == [in_project]
+        assert hits(library, query="read and close", repo="std/go") == [in_library]
+        assert set(hits(library, query="io.ReadCloser")) == {in_project, in_library}
+        assert hits(library, query="Close() error", mode="literal") == [in_library]
+        assert hits(library, "find_symbol", name="io.ReadCloser")[0] == in_library
+        assert "Close() error" in ask(library, "read_file", path="/opt/go/src/io/io.go")
+        assert seen(library, "workspace/app", "main.go", "golang") == {"app": "workspace/app", "": in_library[0]}
+
+
+@pytest.mark.parametrize(("kind", "build"), [("module", "esm"), ("commonjs", "cjs")])
+def test_an_npm_definition_is_shown_in_the_build_that_the_project_imports(kind, build, app, open_project):
+    entries = {"types": "./dist/types/index.d.ts", "import": "./dist/esm/index.js", "require": "./dist/cjs/index.js"}
+    body = "function padLeft(text) {\n  return text;\n}\n"
+    files = {
+        "package.json": json.dumps({"name": "left", "version": "1.0.0", "exports": {".": entries}}),
+        "dist/types/pad.d.ts": "export declare function padLeft(text: string): string;\n",
+        **dict.fromkeys(["dist/esm/pad.js", "dist/cjs/pad.js", "src/pad.ts"], body),
+    }
+    app.commit({"package.json": json.dumps({"type": kind})})
+    write(app.path / "node_modules/left", files)
+    library = open_project(app)
+    assert hits(library, query="padLeft")[0] == ("pkg:npm/left@1.0.0", "dist/types/pad.d.ts")
+    assert hits(library, "read_file", symbol="padLeft") == [("pkg:npm/left@1.0.0", f"dist/{build}/pad.js")]

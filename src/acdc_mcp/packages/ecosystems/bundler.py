@@ -58,8 +58,7 @@ def _read_lock(survey: Survey, lock: Path) -> None:
             elif section.startswith("GIT"):
                 found = _from_git(survey, name, homes, fields.get("revision", "")[:12])
             else:
-                folders = (home / f"gems/{name.short}-{name.version}{ending}" for home in homes for ending in endings)
-                found = next((Package(name, real(each)) for each in folders if survey.exists(each)), None)
+                found = _from_registry(survey, name, homes, endings)
             if isinstance(found, Package):
                 survey.view(survey.add(found).location, view)
             if found:
@@ -68,6 +67,23 @@ def _read_lock(survey: Survey, lock: Path) -> None:
                 missing.append(f"{name.short} {name.version}")
     survey.mark_direct(project, re.findall(r"^  ([\w.-]+)", text.partition("\nDEPENDENCIES\n")[2], re.MULTILINE))
     survey.lacks_locked(lock, missing, _INSTALL)
+
+
+def _from_registry(survey: Survey, name: Name, homes: Sequence[Path], platforms: Sequence[str]) -> Package | None:
+    for home in homes:
+        for folder in (home / f"gems/{name.short}-{name.version}{platform}" for platform in platforms):
+            if not survey.exists(folder):
+                continue
+            if (folder / "lib").exists() or not _is_default(home, folder):
+                return Package(name, real(folder))
+            module = name.short.replace("-", "/")
+            return Package(name, real(home.parent.parent / home.name), only=(module, f"{module}.rb"))
+    return None
+
+
+def _is_default(home: Path, folder: Path) -> bool:
+    """A gem that comes with Ruby leaves its own folder empty, and has its code in Ruby's library."""
+    return (home / f"specifications/default/{folder.name}.gemspec").exists()
 
 
 def _from_folder(survey: Survey, name: Name, top: Path) -> Package | Path | None:

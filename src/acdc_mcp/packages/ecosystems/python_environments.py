@@ -19,6 +19,7 @@ _MAKERS = {
     "uv.lock": "uv sync",
     "poetry.lock": "poetry install",
     "pdm.lock": "pdm install",
+    ".pdm-python": "pdm install",
     "Pipfile": "pipenv install",
     "pixi.lock": "pixi install",
     "pixi.toml": "pixi install",

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from acdc_mcp.packages.ecosystems.python_environments import making_command
+from acdc_mcp.packages.ecosystems.python_environments import CONDA_FILES, making_command
 from acdc_mcp.packages.ecosystems.survey import Survey, table, tables, texts
 
 Pins = list[tuple[str, str]]
@@ -28,6 +28,9 @@ def declared_names(survey: Survey, project: Path) -> tuple[set[str], set[str]]:
     groups += [*table(manifest, "dependency-groups").values(), [*table(poetry, "dependencies")]]
     groups += [[*table(poetry, "group", name, "dependencies")] for name in table(poetry, "group")]
     groups += [[*table(pipfile, "packages"), *table(pipfile, "dev-packages")]]
+    for pixi in (survey.toml(project / "pixi.toml"), table(manifest, "tool", "pixi")):
+        groups += [[*table(pixi, "dependencies"), *table(pixi, "pypi-dependencies")]]
+    groups += [re.findall(r"^ *- *(.+)", survey.text(project / file) or "", re.MULTILINE) for file in CONDA_FILES]
     main = texts(table(manifest, "project").get("dependencies")) + lines
     others = [text for group in groups for text in texts(group)]
     return _names_in([text for text in main if ";" not in text]), _names_in(main + others)
