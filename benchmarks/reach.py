@@ -2,6 +2,7 @@
 
 python -m benchmarks.reach workspace CHECKOUT     a checkout with at least 5,000 files, which is copied
 python -m benchmarks.reach packages PROJECT       a folder with `node_modules`, which is copied
+python -m benchmarks.reach standard CHECKOUT      a project whose toolchain is installed, with its standard library
 python -m benchmarks.reach organisation CHECKOUT  20,000 of its small files become 2,000 repositories
 python -m benchmarks.reach versions CHECKOUT      a large one, which is given a neighbouring release
 python -m benchmarks.reach history CHECKOUT       one with its history and tags
@@ -91,6 +92,28 @@ def packages(project, work):
     with Client([*PRODUCT, *flags, f"--workspace={work / 'first'}"]) as client, flat.serve() as other:
         settle(client)
         compare("Ranked", ranked_median(client, texts), "one repository", ranked_median(other, texts))
+
+
+def standard(checkout, work):
+    """Two servers take each query in turn, so that both meet the same load."""
+    drawn = [draw(checkout, small_paths(checkout)) for draw in (queries.everyday, queries.rare)]
+    flags = [*cache_flags(work, []), f"--workspace={checkout}"]
+    without = [*flags, "--standard-libraries=false"]
+    first, added = (
+        seconds(subprocess.run, [*PRODUCT, "sync", *each], capture_output=True) for each in (without, flags)
+    )
+    compare("Indexing the standard library, once", added, "the project and its packages", first)
+    kinds = {
+        "Ranked": [("ranked", text) for each in drawn for text in each.ranked],
+        "Exact": [case for each in drawn for case in each.exact],
+    }
+    with Client([*PRODUCT, *flags]) as client, Client([*PRODUCT, *without]) as other:
+        settle(client)
+        settle(other)
+        for kind, cases in kinds.items():
+            turns = [(server, *case) for case in cases for server in (client, other)]
+            times = typical(lambda turn: turn[0].call("search_code", mode=turn[1], query=turn[2]), turns)
+            compare(f"{kind}, with the standard library", median(times[::2]), "without", median(times[1::2]))
 
 
 def organisation(checkout, work, count=2000):
@@ -199,7 +222,7 @@ def team(checkout, work, clients=16, duration=60):
 
 
 def main():
-    sections = {each.__name__: each for each in (workspace, packages, organisation, versions, history, team)}
+    sections = {each.__name__: each for each in (workspace, packages, standard, organisation, versions, history, team)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("section", choices=sections)
     parser.add_argument("folder", type=Path)

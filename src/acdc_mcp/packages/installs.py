@@ -3,10 +3,9 @@
 import os
 import random
 import threading
-import time
 from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.scratch import discard
 from acdc_mcp.sync import usage
+from acdc_mcp.workers.back_off import BackOff
 
 _BATCH_BYTES = 2 << 20
 _PACKAGE_WEIGHT = 50_000
@@ -47,8 +47,8 @@ class Install:
     """Its index, which goes on serving after a change until the next one is ready."""
     is_with_worker: bool = False
     failure: SyncError | None = None
-    failures: int = 0
-    retry_at: float = 0.0
+    back_off: BackOff = field(default_factory=lambda: BackOff(_FIRST_RETRY, _LAST_RETRY))
+    was_damaged: bool = False
 
     @property
     def is_due(self) -> bool:
@@ -137,12 +137,14 @@ class Installs:
             install.item, install.stamp, install.indexed_stamp = None, "", None
         if scan.stamp == install.stamp:
             return False
-        install.stamp, install.size, install.folders, install.retry_at = scan.stamp, scan.size, scan.folders, 0.0
+        install.stamp, install.size, install.folders = scan.stamp, scan.size, scan.folders
+        install.back_off.reset()
         return True
 
     def due(self) -> list[Install]:
-        now = time.monotonic()
-        return [each for each in self.all.values() if each.is_due and not each.is_with_worker and each.retry_at <= now]
+        return [
+            each for each in self.all.values() if each.is_due and not each.is_with_worker and each.back_off.is_over()
+        ]
 
     def take_batch(self) -> list[Install]:
         """What has changed comes first, then direct dependencies, indirect ones and standard libraries. Among equals
@@ -192,7 +194,8 @@ class Installs:
             generation.manifest.max_file_size = self.store.max_file_size
             self.indexes[item] = generation
         outdated, install.item = install.item, item
-        install.indexed_stamp, install.failure, install.failures = install.stamp, None, 0
+        install.indexed_stamp, install.failure, install.was_damaged = install.stamp, None, False
+        install.back_off.reset()
         if outdated and outdated != item and install.package.layout is Layout.CHECKOUT:
             self._delete_if_unused(outdated)
         return None
@@ -205,14 +208,14 @@ class Installs:
                 discard(item)
         except OSError as refusal:
             error = refusal
-        if install.failures or isinstance(error, OSError):
+        if install.was_damaged or isinstance(error, OSError):
             self._fail(install, SyncError(f"its index cannot be opened: {error}", "Run `acdc-mcp prune`."))
         else:
-            install.failures = 1
+            install.was_damaged = True
 
     def _fail(self, install: Install, failure: SyncError) -> None:
-        install.retry_at = time.monotonic() + min(_FIRST_RETRY * 2 ** min(install.failures, 10), _LAST_RETRY)
-        install.failure, install.failures = failure, install.failures + 1
+        install.failure = failure
+        install.back_off.fail()
 
     def _delete_if_unused(self, item: Path) -> None:
         """Each edit of a checkout makes a new index, and they would pile up until the next `prune`."""

@@ -6,6 +6,7 @@ Hidden files are never part of a package: an install from a folder may bring its
 import hashlib
 import os
 import stat
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,11 +15,11 @@ from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.ecosystems.archives import Archive
 from acdc_mcp.packages.ecosystems.installed import Layout, Package
 from acdc_mcp.packages.ecosystems.standard_libraries import TEST_FOLDERS, is_standard_source
-from acdc_mcp.packages.ecosystems.survey import stamp_of
 from acdc_mcp.printable import printable_path
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.workspace.checkout import Checkout
+from acdc_mcp.system.stamps import is_too_young, stamp_of
 
 MOST_FILES = 200_000
 TOO_LARGE_CURE = "To search a part of it, add that folder to --workspace."
@@ -55,19 +56,20 @@ def scan_package(package: Package, empty_git_dir: Path) -> Scan:
         found = _in_copy(package, folders)
         if package.origin is Origin.TOOLCHAIN:
             found = (each for each in found if is_standard_source(package, each[0]))
-    stamps = []
+    stamps, size, now = [], 0, time.time_ns()
     for path, status in found:
-        stamps.append((path, stamp_of(status)))
+        stamps.append((path, stamp_of(status), is_too_young(status, now)))
+        size += status.st_size
         if len(stamps) > MOST_FILES:
             raise SyncError(f"it has over {MOST_FILES:,} files", TOO_LARGE_CURE)
     stamps.sort()
-    paths = [path for path, _ in stamps]
+    paths = [path for path, _, _ in stamps]
     folders.update(path.rpartition("/")[0] for path in paths)
     return Scan(
         paths,
-        sum(stamp[0] for _, stamp in stamps),
+        size,
         hashlib.sha256(repr((top, package.only, stamps, untracked)).encode()).hexdigest(),
-        not any(stamp[-1] for _, stamp in stamps),
+        not any(is_young for _, _, is_young in stamps),
         tuple(os.path.normpath(top + folder) for folder in folders),
         frozenset(map(printable_path, untracked)),
     )

@@ -18,27 +18,16 @@ from acdc_mcp.names import Kind, Name
 from acdc_mcp.notes.packages import Gap, NoStandardLibrary, NotInstalled, Unreadable, WrongFolder
 from acdc_mcp.packages.ecosystems.installed import Layout, Package, View
 from acdc_mcp.printable import printable
+from acdc_mcp.system.stamps import NO_FILE, is_too_young, stamp_of
 
 MOST_METADATA_BYTES = 64 << 20
-_SECOND = 1_000_000_000
 _MOST_NAMED = 8
 _NAME = re.compile(r"@?[\w~-][\w.~+-]*(?:/[\w~-][\w.~+-]*)*", re.ASCII)
 _VERSION = re.compile(r"(?:\w[\w.!+-]*)?", re.ASCII)
 
-Stamp = tuple[int, ...]
-
 
 class MetadataError(Exception):
     """A file is not what its package manager writes. The message never repeats the file's content."""
-
-
-def stamp_of(status: os.stat_result) -> Stamp:
-    """Differs after any change to a file. Two changes in one tick of the clock may leave the same times, so a stamp
-    that is only just made says so in its last part, and differs from the one that the same file gives later."""
-    changed_at = max(status.st_mtime_ns, status.st_ctime_ns)
-    tick = _SECOND // 20 if changed_at % _SECOND else 2 * _SECOND
-    is_fresh = abs(time.time_ns() - changed_at) < tick
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino, is_fresh
 
 
 def package_name(ecosystem: str, name: object, version: object) -> Name:
@@ -98,7 +87,7 @@ class Survey:
         self.wants_standard_libraries = False
         self.gaps: dict[Gap, None] = {}
         self._own_manifests = own_manifests
-        self._seen: dict[str, Stamp | None] = {}
+        self._seen: dict[str, int] = {}
         self._tomls: dict[Path, dict[str, Any]] = {}
         self._visited: set[tuple[str, Path]] = set()
 
@@ -112,7 +101,7 @@ class Survey:
     def exists(self, path: Path) -> bool:
         stamp = _stamp(str(path))
         self._seen.setdefault(str(path), stamp)
-        return stamp is not None
+        return stamp != NO_FILE
 
     def folders_named_by(self, variable: str) -> list[Path]:
         """A relative path, or a `${variable}` that a host left unexpanded, names none."""
@@ -223,8 +212,10 @@ class Survey:
         self.lacks(Unreadable(str(path), reason, command))
 
 
-def _stamp(path: str) -> Stamp | None:
+def _stamp(path: str) -> int:
+    """A file that may still change unnoticed gets another stamp than it will have later, so it is looked at again."""
     try:
-        return stamp_of(os.stat(path))
-    except OSError:
-        return None
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return NO_FILE
+    return ~stamp_of(status) if is_too_young(status, time.time_ns()) else stamp_of(status)
