@@ -322,7 +322,7 @@ def test_a_standard_library_answers_where_the_project_cannot(app, cache, tmp_pat
         assert set(hits(library, query="io.ReadCloser")) == {in_project, in_library}
         assert hits(library, query="Close() error", mode="literal") == [in_library]
         assert hits(library, "find_symbol", name="io.ReadCloser")[0] == in_library
-        assert "Close() error" in ask(library, "read_file", path="/opt/go/src/io/io.go")
+        assert "Close() error" in ask(library, "read_file", path=str(tmp_path / "go/src/io/io.go"))
         assert seen(library, "workspace/app", "main.go", "golang") == {"app": "workspace/app", "": in_library[0]}
 
 
