@@ -1,7 +1,8 @@
 """The facts of every text that has been read, on disk, for all servers, versions and packages.
 
-A file is `facts/<two digits>/<hash>`, named by the SHA-256 of the reader's version and the text. It holds `Facts` as
-MessagePack, compressed by zlib, whose checksum tells a damaged file. It is written aside and published by a rename.
+The SHA-512 of the reader's version and the text gives a file's name, `.facts/<two digits>/<the rest>`, and its key.
+The file holds `Facts` as MessagePack, compressed by zlib, whose checksum tells a damaged one. That is masked with the
+key, so that nothing of a file that was deleted or ignored can be read here. It is published by a rename.
 Any of them may be deleted at any time.
 """
 
@@ -14,12 +15,14 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
 from acdc_mcp.syntax.facts import read_facts, reader_version
 from acdc_mcp.syntax.facts.model import Facts
 from acdc_mcp.syntax.languages import Language
 from acdc_mcp.system import disk
 
+FOLDER = ".facts"
 _MOST_BYTES = 512 << 20
 _FOLDERS = 256
 _TRIMS_EVERY = 16
@@ -28,27 +31,33 @@ _DECODER = msgspec.msgpack.Decoder(Facts)
 
 
 class FactsCache:
-    def __init__(self, cache_folder: Path) -> None:
-        self._folder = cache_folder / "facts"
+    def __init__(self, index_dir: Path) -> None:
+        self._folder = index_dir / FOLDER
 
     def has(self, language: Language, text: bytes) -> bool:
-        return os.path.exists(self._path(language, text))
+        return os.path.exists(self._path_and_key(language, text)[0])
 
     def get(self, language: Language, text: bytes) -> Facts:
-        path = self._path(language, text)
+        path, key = self._path_and_key(language, text)
         with suppress(OSError, zlib.error, msgspec.DecodeError), open(path, "rb") as file:
-            facts = _DECODER.decode(zlib.decompress(file.read()))
+            facts = _DECODER.decode(zlib.decompress(_masked(file.read(), key)))
             if os.fstat(file.fileno()).st_mtime < time.time() - _DAY:
                 os.utime(path)
             return facts
         facts = read_facts(language, text)
         with suppress(OSError):  # on a full or read-only disk they are read again next time
-            _store(Path(path), zlib.compress(msgspec.msgpack.encode(facts), 1))
+            _store(Path(path), _masked(zlib.compress(msgspec.msgpack.encode(facts), 1), key))
         return facts
 
-    def _path(self, language: Language, text: bytes) -> str:
-        key = hashlib.sha256(reader_version(language) + text).hexdigest()
-        return os.path.join(self._folder, key[:2], key[2:])
+    def _path_and_key(self, language: Language, text: bytes) -> tuple[str, bytes]:
+        digest = hashlib.sha512(reader_version(language) + text).digest()
+        return os.path.join(self._folder, digest[:1].hex(), digest[1:24].hex()), digest[32:]
+
+
+def _masked(data: bytes, key: bytes) -> bytes:
+    """Doing it twice gives the data back."""
+    mask = hashlib.shake_128(key).digest(len(data))
+    return (np.frombuffer(data, np.uint8) ^ np.frombuffer(mask, np.uint8)).tobytes()
 
 
 def _store(path: Path, data: bytes) -> None:

@@ -1,6 +1,6 @@
 """The files that one call may read: all own code, and the packages that it has installed."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.documents import Document
+from acdc_mcp.index.roles import roles_of
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.navigation.facts_cache import FactsCache
@@ -16,6 +17,7 @@ from acdc_mcp.packages.visibility import Place
 from acdc_mcp.search import scoring
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm, TermMatches
+from acdc_mcp.syntax import Definition, definitions_named
 from acdc_mcp.syntax.facts import has_facts
 from acdc_mcp.syntax.facts.model import Facts
 from acdc_mcp.syntax.languages import Language, language_for, language_of
@@ -33,6 +35,7 @@ class File:
         self.doc = doc
         """Its number in the corpus. NO_DOC if its text came from elsewhere."""
         self.folder, _, self.name = path.rpartition("/")
+        self._outlined: dict[str, Sequence[Definition]] = {}
         self._document = document
 
     def __repr__(self) -> str:
@@ -54,6 +57,11 @@ class File:
     def language(self) -> str:
         return language_of(self.document.typed_path) or ""
 
+    @cached_property
+    def roles(self) -> int:
+        """The bits of `Role`."""
+        return int(self.project.corpus.roles[self.doc] if self.doc != NO_DOC else roles_of(self.path, self.text))
+
     @property
     def has_facts(self) -> bool:
         return has_facts(self.language)
@@ -62,6 +70,13 @@ class File:
     def facts(self) -> Facts:
         assert self.grammar
         return self.project.facts_cache.get(self.grammar, self.text)
+
+    def definitions_named(self, name: str) -> Sequence[Definition]:
+        """As its outline has them."""
+        if name not in self._outlined:
+            outline = definitions_named(self.document.typed_path, self.text, name)
+            self._outlined[name] = outline.definitions if outline else ()
+        return self._outlined[name]
 
     @cached_property
     def _line_ends(self) -> Docs:
@@ -87,14 +102,20 @@ class Project:
         facts_cache: FactsCache,
         packages: Packages,
         replaced: Mapping[tuple[Name, str], Document | None] = {},
+        fetch: Callable[[str], list[tuple[Name, Document]]] | None = None,
     ) -> None:
-        """`replaced` has the files to read otherwise than the index has them, with None for those to leave out."""
+        """`replaced` has the files to read otherwise than the index has them, with None for those to leave out.
+
+        Of a source on another server, only some files are here. `fetch` gives those that hold a word.
+        """
         self.everything, self.corpus = everything, everything.corpus
         self.budget, self.facts_cache = budget, facts_cache
-        self._packages, self._replaced = packages, replaced
+        self._packages, self._replaced, self._fetch = packages, dict(replaced), fetch
+        self._partial = set(everything.names_among(everything.external.is_fetched) if everything.external else ())
         self._files: dict[tuple[Name, str], File] = {}
         self._paths: dict[Name, dict[str, int]] = {}
         self._folders: dict[Name, dict[str, list[str]]] = {}
+        self._endings: dict[str, list[File]] = {}
         self._matches: dict[str, TermMatches] = {}
 
     @cached_property
@@ -143,19 +164,41 @@ class Project:
 
     def ending(self, ending: str) -> list[File]:
         """The files of own code whose path is this, or ends with it after a slash."""
-        return self._present(self.everything.own.docs_ending(ending), lambda it: f"/{it.path}".endswith(f"/{ending}"))
+        if ending not in self._endings:
+            docs = self.everything.own.docs_ending(ending)
+            self._endings[ending] = self._present(docs, lambda it: f"/{it.path}".endswith(f"/{ending}"))
+        return self._endings[ending]
 
     def holding(self, word: str, *, declares: bool = False) -> list[File]:
         """The files anywhere that may hold the word. With `declares`, those where it looks like a declaration."""
         matches = self.matches(word)
         docs = matches.docs[matches.packed & postings.DECLARED != 0] if declares else matches.docs
-        return self._present(docs.tolist(), lambda it: word.encode() in it.text)
+        return self.with_others(docs.tolist(), word)
+
+    def with_others(self, docs: Iterable[int], word: str) -> list[File]:
+        """The index's files for a word, and the replaced ones that hold it."""
+        return self._present(docs, lambda it: word.encode() in it.text)
 
     def _present(self, docs: Iterable[int], is_wanted: Callable[[Document], bool]) -> list[File]:
-        """The index's answer, with its own answer for each replaced file."""
         found = [file for file in map(self.of_doc, docs) if (file.source, file.path) not in self._replaced]
         others = (self.file(*place) for place, it in self._replaced.items() if it and is_wanted(it))
         return [*found, *filter(None, others)]
+
+    def fetch(self, word: str) -> None:
+        """Adds the files of other servers that hold the word."""
+        for source, document in self._fetch(word) if self._fetch else ():
+            if document.path not in self.paths(source):
+                self._replaced[source, document.path], self.paths(source)[document.path] = document, NO_DOC
+                self._partial.add(source)
+                self._folders.pop(source, None)
+
+    def is_partial(self, source: Name) -> bool:
+        """Whether some of its files are on another server, so that a missing module proves nothing."""
+        return source in self._partial
+
+    def is_in(self, scope: Scope, file: File) -> bool:
+        """A file that the index does not have is taken to pass any filter, if its source is own code."""
+        return bool(scope.is_selected[file.doc]) if file.doc != NO_DOC else file.source.kind is not Kind.PACKAGE
 
     def matches(self, name: str) -> TermMatches:
         """The files that hold the name's longest word, in any letter case."""

@@ -12,8 +12,8 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.names import Name
 from acdc_mcp.printable import printable, quoted
+from acdc_mcp.search.definitions import GUESSED, definitions_in
 from acdc_mcp.search.large_files import BLOCK_BYTES, Opener, blocks_of
-from acdc_mcp.search.navigation.lookup import GUESSED, definitions_in
 
 
 @dataclass(frozen=True)

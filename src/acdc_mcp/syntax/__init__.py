@@ -2,7 +2,7 @@
 
 Start from `outline` (every definition in a file) and `definitions_named` (those of one name); both return an
 `Outline` of `Definition`s. `QualifiedName` reads a name as an agent spells it and tests definitions against it.
-`blanking`, `imports`, `mentions`, `supertypes` and `go_types` read how a text uses names, without a parser.
+`facts/` reads its scopes, bindings and references. `blanking` and `mentions` serve the languages that have no facts.
 A language is one entry in `languages.py` and one file in `queries/`; its grammar is loaded on first use.
 """
 

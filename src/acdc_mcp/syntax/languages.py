@@ -8,6 +8,8 @@ PROSE = ("markdown", "rst")
 DATA = ("yaml", "json", "toml")
 SCHEMAS = ("protobuf", "graphql", "sql")
 SCRIPTS = ("javascript", "typescript", "tsx", "vue", "svelte")
+OVERLOADING = ("cpp", "csharp", "java", "kotlin", "scala", "swift")
+"""In these, functions of one name in one class are separate definitions."""
 _FAMILIES = (SCRIPTS, ("c", "cpp"), ("java", "kotlin", "scala"))
 
 

@@ -1,6 +1,7 @@
 """Qualified names, in every language's spelling."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -19,6 +20,8 @@ _WORD = re.compile(r"~?[\w$](?:[\w$-]*[\w$])?[?!=]?")
 _PHP_VARIABLE = re.compile(r"\$\w+\??->|(?<=::)\$")
 _RAW_PREFIX = re.compile(r"\br#")
 """Rust's, before a name that is a keyword."""
+_ANNOTATION = re.compile(r"@[\w.]+(?:\([^()]*\))?")
+_TYPE_WORD = re.compile(r"\w++(?!\.\w|::)|\[\]")
 _NOT_CONTAINERS = frozenset({"self", "Self", "this", "cls", "super", "crate", "prototype"})
 
 
@@ -26,13 +29,30 @@ _NOT_CONTAINERS = frozenset({"self", "Self", "this", "cls", "super", "crate", "p
 class QualifiedName:
     qualifiers: tuple[str, ...]
     name: str
+    parameters: tuple[str, ...] | None = None
+    """What stood in the brackets of `getPet(Integer)`, which name an overload."""
 
     @classmethod
     def parse(cls, text: str) -> Self:
         """Reads `Session.send`, `Foo::bar`, `(*Engine).Run`, `struct page` and the like. Junk gives the name ""."""
         text = _GO_RECEIVER.sub(r"\1.", _ARITY.sub("", text.strip()[:MAX_NAME_LENGTH]))
         *qualifiers, name = split_name(_PHP_VARIABLE.sub("", text)) or ("",)
-        return cls(tuple(qualifier for qualifier in qualifiers if qualifier not in _NOT_CONTAINERS), name)
+        return cls(
+            tuple(qualifier for qualifier in qualifiers if qualifier not in _NOT_CONTAINERS),
+            name,
+            _parameters(text, name),
+        )
+
+    def overloads_among(self, definitions: Sequence[Definition]) -> list[Definition]:
+        """Those with these parameters. People write `send()` for any function, so that takes all if none is empty."""
+        found = [each for each in definitions if self._has_parameters(each)]
+        return found or ([] if self.parameters else list(definitions))
+
+    def _has_parameters(self, definition: Definition) -> bool:
+        declared = _parameters(definition.signature, self.name)
+        if self.parameters is None or declared is None or len(declared) != len(self.parameters):
+            return False
+        return all(_is_same_parameter(*each) for each in zip(self.parameters, declared, strict=True))
 
     def matches(self, definition: Definition, path: str) -> bool:
         """Whether the qualifiers end the container. Those left over must be among the path's parts, in order."""
@@ -50,6 +70,30 @@ class QualifiedName:
         if left_over <= 0:
             return container[-left_over:] == self.qualifiers
         return self.qualifiers[left_over:] == container and _name_the_path(self.qualifiers[:left_over], path)
+
+
+def _parameters(text: str, name: str) -> tuple[str, ...] | None:
+    """What the brackets after the name hold, without annotations' arguments."""
+    if not (opening := re.search(rf"(?<![\w@]){re.escape(name)}\s*(?:<[^()]*>)?\(", text)):
+        return None
+    found, depth = [""], 0
+    for character in _ANNOTATION.sub("", text[opening.end() :]).replace("->", " ").replace("=>", " "):
+        depth += (character in "([<") - (character in ")]>")
+        if depth < 0:
+            return tuple(filter(None, map(str.strip, found)))
+        if character == "," and not depth:
+            found.append("")
+        else:
+            found[-1] += character
+    return None
+
+
+def _is_same_parameter(asked: str, declared: str) -> bool:
+    """The type alone, the name alone or both will do, and a type with or without its package and its arguments."""
+    if "<" not in asked:
+        declared = re.sub(r"<.*>", " ", declared)
+    asked_words, declared_words = (set(_TYPE_WORD.findall(each.replace("...", "[]"))) for each in (asked, declared))
+    return asked_words <= declared_words and ("[]" in asked_words) == ("[]" in declared_words)
 
 
 def split_name(text: str) -> tuple[str, ...]:

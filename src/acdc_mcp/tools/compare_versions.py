@@ -12,7 +12,7 @@ from acdc_mcp.notes.history import NoChangeInPath
 from acdc_mcp.replies.change_list import changes_reply
 from acdc_mcp.replies.diff_text import diff_reply, symbol_diff_reply
 from acdc_mcp.replies.reply import Reply
-from acdc_mcp.search.navigation.lookup import definitions_in, parse_name
+from acdc_mcp.search.definitions import definitions_in, parse_name
 from acdc_mcp.tools.arguments.compare_versions import CompareVersions
 
 

@@ -1,55 +1,99 @@
 """The tool `find_symbol`."""
 
+import math
 from dataclasses import replace
 
 from acdc_mcp.library.request import Request
+from acdc_mcp.navigation import listing
+from acdc_mcp.navigation.callees import find_callees
+from acdc_mcp.navigation.hierarchy import find_implementations, is_type, owner_of
+from acdc_mcp.navigation.opening import resolvers_for
+from acdc_mcp.navigation.resolve import Resolvers
+from acdc_mcp.navigation.subject import Subject, look_up, look_up_at
+from acdc_mcp.navigation.suggestions import suggestions
+from acdc_mcp.navigation.uses import Limits, find_uses
+from acdc_mcp.notes import Note
+from acdc_mcp.notes.navigation import ByNameAlone, NoResolver, NothingToImplement, SeveralDefinitions
+from acdc_mcp.replies import symbol_list
 from acdc_mcp.replies.reply import Reply
-from acdc_mcp.replies.symbol_list import findings_reply, symbol_reply
+from acdc_mcp.search.definitions import parse_name
 from acdc_mcp.search.external import Names
-from acdc_mcp.search.navigation.callers import find_callers, find_implementations
-from acdc_mcp.search.navigation.lookup import parse_name
-from acdc_mcp.search.navigation.symbol import Symbol, look_up, suggestions, summarise_uses, which_definitions
 from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.skipped_files import note_skipped
 from acdc_mcp.tools.arguments.find_symbol import FindSymbol
 
-_MOST_ROUNDS = 5
 _MOST_TARGET_FILES = 50
+_MOST_NAMED = 4
+_SECONDS = 3.5
+"""A server then answers with what it has. The facts that it has read are cached, so the next call gets further."""
+_FEWEST_FILES = 30
+_SUMMARY = Limits(seconds=1, text_bytes=1_000_000, enough_files=_FEWEST_FILES)
 
 
 def answer(asked: FindSymbol, request: Request) -> Reply:
-    """Zoekt gives the files that hold a name. Subtypes and supertypes lead to more names, so it is asked again."""
-    names = {parse_name(asked.name).name}
-    for _ in range(_MOST_ROUNDS):
-        scope = request.scope(asked.repo, asked.extension, asked.path, Names(tuple(sorted(names))))
-        symbol, reply = (_definitions if asked.show in ("all", "definitions") else _users)(asked, request, scope)
-        leads_on = asked.show == "implementations" or not symbol.found.by_doc
-        more = {*symbol.name.qualifiers[-1:], *symbol.files.names_asked} - names
-        if not (scope.external and leads_on and more):
-            break
-        names |= more
-    else:
-        reply = replace(reply, notes=[*reply.notes, f"Note: On Zoekt, types are followed {_MOST_ROUNDS} steps."])
+    name = parse_name(asked.name)
+    scope = request.scope(asked.repo, asked.extension, asked.path, Names((name.name, *name.qualifiers[-1:])))
+    resolvers = resolvers_for(request, scope, asked.repo)
+    reply = (_definitions if asked.show in ("all", "definitions") else _relations)(asked, request, resolvers, scope)
     return reply if scope.has_index else replace(reply, headline="Nothing was searched.")
 
 
-def _definitions(asked: FindSymbol, request: Request, scope: Scope) -> tuple[Symbol, Reply]:
-    page = Page(asked.offset, asked.limit)
-    symbol = look_up(scope, request.around(scope), asked.name, page, request.budget)
-    is_found = bool(symbol.found.by_doc)
-    symbol.notes += [] if is_found else suggestions(symbol)
-    uses = summarise_uses(symbol) if asked.show == "all" and not asked.offset else None
-    note_skipped(scope, request.budget, has_hits=is_found, only_code=is_found)
-    return symbol, symbol_reply(symbol, uses, page, request.budget.omissions, request.reply_size)
+def _subject(asked: FindSymbol, resolvers: Resolvers, scope: Scope, page: Page) -> Subject:
+    if asked.at:
+        return look_up_at(resolvers, scope, asked.name, asked.at, page)
+    return look_up(resolvers, scope, asked.name, page)
 
 
-def _users(asked: FindSymbol, request: Request, scope: Scope) -> tuple[Symbol, Reply]:
-    everything, page, many = request.around(scope), Page(asked.offset, asked.limit), Page(limit=_MOST_TARGET_FILES)
-    symbol = look_up(scope, everything, asked.name, many, request.budget)
-    if not symbol.found.by_doc:  # then the filters are meant for the users alone
-        symbol = replace(look_up(everything, everything, asked.name, many, request.budget), scope=scope)
-    found = (find_callers if asked.show == "callers" else find_implementations)(symbol, page)
-    found.notes[:0] = [*symbol.notes, *which_definitions(symbol)]
-    note_skipped(scope, request.budget, has_hits=found.count > 0, only_code=True)
-    return symbol, findings_reply(asked.name, found, page, request.budget.omissions, request.reply_size)
+def _definitions(asked: FindSymbol, request: Request, resolvers: Resolvers, scope: Scope) -> Reply:
+    page, budget = Page(asked.offset, asked.limit), request.budget
+    subject = _subject(asked, resolvers, scope, page)
+    is_found = bool(subject.targets)
+    subject.notes += [] if is_found or asked.at else suggestions(scope, subject.name, budget)
+    has_summary = asked.show == "all" and not asked.offset
+    uses = listing.summarise(find_uses(resolvers, scope, subject, _SUMMARY)) if has_summary else None
+    note_skipped(scope, budget, has_hits=is_found, only_code=is_found)
+    found, notes = listing.list_definitions(subject, page), [*budget.omissions, *subject.notes]
+    return symbol_list.definitions_reply(asked.name, found, uses, page, notes, request.reply_size)
+
+
+def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope: Scope) -> Reply:
+    page, budget, everything = Page(asked.offset, asked.limit), request.budget, resolvers.project.everything
+    subject = _subject(asked, resolvers, scope, Page(limit=_MOST_TARGET_FILES))
+    if not subject.targets and not asked.at:  # then the filters are meant for the users alone
+        subject = _subject(asked, resolvers, everything, Page(limit=_MOST_TARGET_FILES))
+    if not asked.at:
+        subject.prefer_own_code(scope)
+    about = [*subject.notes, *_which_definitions(subject, scope, request)]
+    seconds = _SECONDS if request.patience < math.inf else math.inf
+
+    def notes(found: listing.Listing) -> list[Note | str]:
+        note_skipped(scope, budget, has_hits=found.total > 0, only_code=True)
+        return [*budget.omissions, *about]
+
+    if asked.show == "callees":
+        callees = find_callees(resolvers, [each for each in subject.in_code if each.file.has_facts])
+        found = listing.list_callees(callees, page)
+        return symbol_list.callees_reply(asked.name, found, callees, page, notes(found), request.reply_size)
+    if asked.show == "implementations":
+        if subject.targets and not any(is_type(each) or owner_of(resolvers, each) for each in subject.targets):
+            about.append(NothingToImplement())
+        found = listing.list_implementations(find_implementations(resolvers, subject, seconds), scope, page)
+        return symbol_list.implementations_reply(asked.name, found, page, notes(found), request.reply_size)
+    uses = find_uses(resolvers, scope, subject, Limits(seconds, enough_files=max(_FEWEST_FILES, page.end + 1)))
+    found = listing.list_uses(uses, subject, page, only_calls=asked.show == "callers")
+    return symbol_list.uses_reply(asked.name, found, page, notes(found), request.reply_size)
+
+
+def _which_definitions(subject: Subject, scope: Scope, request: Request) -> list[Note]:
+    """Says what the answer is about, unless that is plain."""
+    if not subject.targets:
+        return [] if subject.foreign else [ByNameAlone(), *suggestions(scope, subject.name, request.budget)]
+    notes: list[Note] = []
+    notes += [NoResolver(each.file.language) for each in subject.in_code if not each.file.has_facts][:1]
+    places = {
+        each.identity: (each.definition.full_name, each.file.path, each.definition.line) for each in subject.in_code
+    }
+    if len(places) > 1:
+        notes.append(SeveralDefinitions(tuple(places.values())[:_MOST_NAMED], len(places), subject.unparsed > 0))
+    return notes

@@ -5,14 +5,15 @@ from dataclasses import replace
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import ON_DISK
+from acdc_mcp.navigation.opening import resolvers_for
+from acdc_mcp.navigation.subject import look_up
 from acdc_mcp.printable import quoted
 from acdc_mcp.replies.file_list import skip_reason
 from acdc_mcp.replies.file_text import read_reply
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search import files
+from acdc_mcp.search.definitions import definitions_of, parse_name
 from acdc_mcp.search.external import Names, Paths
-from acdc_mcp.search.navigation.lookup import definitions_of, parse_name
-from acdc_mcp.search.navigation.symbol import look_up
 from acdc_mcp.search.npm_builds import in_imported_build
 from acdc_mcp.search.reading import passage_of, text_of
 from acdc_mcp.search.results import Page
@@ -26,7 +27,7 @@ def answer(asked: ReadFile, request: Request) -> Reply:
     scope = request.narrowest(
         asked.repo, need=Paths(asked.path) if asked.path else Names((parse_name(asked.symbol).name,))
     )
-    if not asked.path and "." in asked.symbol and (member := _inherited(asked, scope, request)):
+    if not asked.path and parse_name(asked.symbol).qualifiers and (member := _resolved(asked, scope, request)):
         return answer(member, request)
     doc = _file_at_path(asked, scope, request) if asked.path else _file_with_symbol(asked, scope, request)
     name = scope.corpus.name_of(doc)
@@ -53,13 +54,21 @@ def _file_at_path(asked: ReadFile, scope: Scope, request: Request) -> int:
     raise UsageError(str(files.not_found(scope, asked.path)), request.budget.omissions)
 
 
-def _inherited(asked: ReadFile, scope: Scope, request: Request) -> ReadFile | None:
-    """The same question about the definition that `Sub.member` inherits, if it has none of its own."""
-    symbol = look_up(scope, request.around(scope), asked.symbol, Page(), request.budget)
-    for target in symbol.targets[:1] if symbol.lineage else ():
-        request.budget.omit(symbol.lineage)
-        return replace(asked, repo=f"={target.file.source}", path=target.file.path, symbol=target.definition.full_name)
-    return None
+def _resolved(asked: ReadFile, scope: Scope, request: Request) -> ReadFile | None:
+    """The same question about the one definition that only resolution finds, such as an inherited member."""
+    subject = look_up(resolvers_for(request, scope, asked.repo), scope, asked.symbol, Page())
+    if subject.foreign and not subject.targets:
+        raise UsageError(notes=subject.notes)
+    if not subject.was_resolved or len({each.file for each in subject.targets}) > 1:
+        return None
+    file, definition = subject.targets[0].file, subject.targets[0].definition
+    if file.name.endswith((".d.ts", ".d.mts", ".d.cts")):  # its body is in another build
+        return replace(asked, repo=f"={file.source}", symbol=definition.name)
+    for note in subject.notes:
+        request.budget.omit(note)
+    parameters = "" if subject.name.parameters is None else f"({', '.join(subject.name.parameters)})"
+    symbol = "" if definition.kind == "module" and not definition.signature else definition.full_name + parameters
+    return replace(asked, repo=f"={file.source}", path=file.path, symbol=symbol)
 
 
 def _file_with_symbol(asked: ReadFile, scope: Scope, request: Request) -> int:

@@ -9,7 +9,7 @@ Its built-in containers are declared in its own syntax, in `preludes/`, and are 
 """
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -161,6 +161,16 @@ class Resolver:
     def overrides(self, member: Symbol, inherited: Symbol) -> bool:
         """Whether a subtype's member takes the place of a supertype's of the same name."""
         return not self.has_overloads or len(member.binding.parameters) == len(inherited.binding.parameters)
+
+    def identity(self, symbol: Symbol) -> Hashable:
+        """The same for the bindings of one definition: a variable's assignments, or a function's signatures."""
+        binding = symbol.binding
+        if not binding.name or (binding.kind is Kind.FUNCTION and self.has_overloads):
+            return symbol
+        return symbol.file, binding.scope, binding.name, self.owner(symbol) if binding.owner != NONE else None
+
+    def is_constructor(self, symbol: Symbol) -> bool:
+        return symbol.number in symbol.scope.names.get(self.constructor, ())
 
     # The answer
 

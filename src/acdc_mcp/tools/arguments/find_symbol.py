@@ -17,15 +17,18 @@ from acdc_mcp.tools.arguments.tool import (
 class FindSymbol(Tool):
     tool = "find_symbol"
     description = (
-        "Finds where a function, method, class, type, constant or config key is defined, with its signature and line "
-        "range, also in installed packages, and sums up who uses it. Or lists its callers, or the subtypes and "
-        "overrides that implement it, following imports. Letter case matters. Use read_file with `symbol` for the "
-        "body, and search_code when you do not know the name."
+        "Resolves a name through scopes, imports and types, which grep cannot. Gives its definition, also in installed "
+        "packages, with a summary of its uses; or its callers, references, callees or implementations. Each use is "
+        "certain (act on it) or possible (read it first); namesakes are left out. Certain only in Python, TS/JS, Go, "
+        "Java, Rust, C#, Kotlin, PHP and Ruby. read_file with `symbol` gives the body."
     )
-    name: str = text_field("Bare or qualified: send, Session.send, Foo::bar.", is_required=True)
+    name: str = text_field("send, Session.send, json.dumps, Foo::bar, Owner.getPet(Integer).", is_required=True)
+    at: str = text_field("src/cart.py:42: the name as that line means it.")
     repo: str = text_field(ANY_REPO)
     extension: str = text_field(EXTENSION)
     path: str = text_field(PATHS)
     limit: int = number_field(10, "Files to show.", 1, 100)
     offset: int = number_field(0, "Files to skip.")
-    show: str = choice_field("What to list.", "all", "definitions", "callers", "implementations")
+    show: str = choice_field(
+        "What to list.", "all", "definitions", "callers", "references", "callees", "implementations"
+    )

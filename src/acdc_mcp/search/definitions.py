@@ -15,7 +15,8 @@ from acdc_mcp.index.documents import Document
 from acdc_mcp.index.postings import Mark
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.names import Name
-from acdc_mcp.printable import plural, quoted
+from acdc_mcp.notes.navigation import PartlyParsed, UnlikelyFilesLeft
+from acdc_mcp.printable import quoted
 from acdc_mcp.search import scoring
 from acdc_mcp.search.exact.pattern import word_pattern
 from acdc_mcp.search.exact.scanning import matching_files
@@ -24,7 +25,7 @@ from acdc_mcp.search.results import Page, line_at
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm
 from acdc_mcp.syntax import Definition, QualifiedName
-from acdc_mcp.syntax.languages import DATA, PROSE, SCHEMAS
+from acdc_mcp.syntax.languages import DATA, OVERLOADING, PROSE, SCHEMAS
 from acdc_mcp.syntax.mentions import may_define
 
 GUESSED = "word match"
@@ -58,10 +59,12 @@ def definitions_in(
         and not outline.definitions
         and len(document.text) > _AFTER_A_FULL_PAGE
     ):
-        budget.omit(f"A large file that holds the name did not parse whole, and may define it: {document.path}.")
+        budget.omit(PartlyParsed(document.path))
     place = f"{repo.base}/{document.path}"  # the repository's name often stands for the package
     if outline and (outline.definitions or outline.complete):
         found = [each for each in outline.definitions if name.matches(each, place)]
+        if outline.language in OVERLOADING:
+            found = name.overloads_among(found)
         return [each for each in found if each.kind != "prototype"] or found
     if not all(qualifier.encode() in document.text for qualifier in name.qualifiers):
         return []
@@ -136,7 +139,7 @@ def _candidates(scope: Scope, name: QualifiedName, docs: Docs, users: Docs | Non
         for place in np.flatnonzero(is_marked)[:_MOST_PACKAGE_FILES].tolist():
             package, path = scope.corpus.name_of(docs[place]), scope.corpus.address(docs[place])[1]
             scores[place] += 4 * is_named(path.partition("/")[0] if "pkg:pypi/" in package.base else package.short)
-    scores *= scope.role_factors(0, docs)
+    scores *= scope.role_factors(0, docs) * scope.dependency_factors(docs)
     marked, unmarked = is_possible & is_marked, is_possible & ~is_marked
     return (
         scoring.best(scope.corpus, docs[marked], scores[marked], len(docs)),
@@ -165,10 +168,7 @@ def _parse_unmarked(scope: Scope, name: QualifiedName, docs: list[int], found: D
     cost = 0
     for done, doc in enumerate(docs):
         if cost > (_UNMARKED_BESIDE_A_FIND if found.by_doc else _MOST) or budget.is_spent():
-            budget.omit(
-                f"{plural(len(docs) - done, 'more file')} with the name did not look like defining it, and were not "
-                "parsed. To be sure of them, narrow `path`."
-            )
+            budget.omit(UnlikelyFilesLeft(len(docs) - done))
             return
         document = scope.corpus.document(doc)
         language = syntax.language_of(document.typed_path)
@@ -183,8 +183,3 @@ def _parse_unmarked(scope: Scope, name: QualifiedName, docs: list[int], found: D
 
 def _has_code(found: Definitions) -> bool:
     return any(each[0].kind != "key" for each in found.by_doc.values())
-
-
-def describe(definition: Definition) -> str:
-    container = f" in {definition.container}" if definition.container else ""
-    return f"{definition.kind}{container}, lines {definition.first_line}-{definition.last_line}"

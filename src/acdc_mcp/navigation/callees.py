@@ -1,0 +1,73 @@
+"""The definitions that a function calls."""
+
+from dataclasses import dataclass, field
+
+from acdc_mcp.names import Kind as SourceKind
+from acdc_mcp.navigation.resolve import Resolvers
+from acdc_mcp.navigation.resolve.core import BUILT_IN, Trail
+from acdc_mcp.navigation.resolve.values import Foreign, Found, Symbol
+from acdc_mcp.navigation.subject import Target, full_name, target_of
+from acdc_mcp.syntax.facts.model import NONE, Kind, Use
+
+
+@dataclass
+class Callee:
+    target: Target
+    is_certain: bool = False
+    lines: list[int] = field(default_factory=list)
+    """Where it is called."""
+
+
+@dataclass
+class Callees:
+    found: list[Callee] = field(default_factory=list)
+    """The certain ones first, and among those own code's, in the order of their first calls."""
+    foreign: list[str] = field(default_factory=list)
+    """The full names of those that are built in, or whose source is not here."""
+    unresolved: dict[str, int] = field(default_factory=dict)
+    """The names that lead nowhere known, each with its first line."""
+
+
+def find_callees(resolvers: Resolvers, targets: list[Target]) -> Callees:
+    result = Callees()
+    by_identity: dict[object, Callee] = {}
+    for target in targets:
+        file, resolver = target.file, resolvers(target.file)
+        start, end = (
+            file.span_of_line(target.definition.first_line)[0],
+            file.span_of_line(target.definition.last_line)[1],
+        )
+        calls = [(it.at, at) for at, it in enumerate(file.facts.exprs) if it.use is Use.CALL and start <= it.at <= end]
+        for at, number in sorted(calls):
+            trails = resolver.meaning(file, number)
+            ends = {_identity(resolvers, each): _callee(each) for each in trails}
+            for identity, callee in ends.items():
+                if isinstance(callee, str):
+                    result.foreign += [callee] if callee not in result.foreign else []
+                elif callee:
+                    found = by_identity.get(identity) or by_identity.setdefault(identity, Callee(target_of(callee)))
+                    found.is_certain |= len(ends) == 1 and not file.facts.is_unread(at)
+                    found.lines += [file.line_at(at)] if file.line_at(at) not in found.lines else []
+            if not trails or None in ends.values():
+                result.unresolved.setdefault(file.facts.exprs[number].name, file.line_at(at))
+    result.found = sorted(
+        by_identity.values(), key=lambda it: (not it.is_certain, it.target.file.source.kind is SourceKind.PACKAGE)
+    )
+    return result
+
+
+def _identity(resolvers: Resolvers, trail: Trail) -> object:
+    return resolvers(trail.end.symbol.file).identity(trail.end.symbol) if isinstance(trail.end, Found) else trail.end
+
+
+def _callee(trail: Trail) -> Symbol | str | None:
+    """A definition, a foreign name, or None for what is unknown or only a local that holds some function."""
+    if not isinstance(trail.end, Found):
+        return trail.end.name if isinstance(trail.end, Foreign) else None
+    symbol = trail.end.symbol
+    if symbol.file.source == BUILT_IN:
+        own = [each for each in trail.symbols if each.binding.kind is Kind.CLASS]
+        return own[-1] if own and own[-1].file.source != BUILT_IN else full_name(own[-1] if own else symbol)
+    around = symbol.file.facts.bindings_around(symbol.binding.scope)
+    is_local = bool(around) and symbol.file.facts.bindings[around[0]].kind is Kind.FUNCTION
+    return None if is_local and symbol.binding.kind is Kind.VARIABLE and symbol.binding.body == NONE else symbol

@@ -1,0 +1,125 @@
+"""What implements a type or a method: subtypes, also indirect ones, and their overrides."""
+
+import re
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from acdc_mcp import syntax
+from acdc_mcp.navigation.resolve import Resolvers
+from acdc_mcp.navigation.resolve.values import Symbol
+from acdc_mcp.navigation.subject import Subject, Target, target_of
+from acdc_mcp.navigation.uses import Limits, Mention, find_uses
+from acdc_mcp.search.scope import Scope
+from acdc_mcp.syntax.definitions import TYPE_KINDS
+from acdc_mcp.syntax.facts.model import NONE, Kind, Op, Use
+
+
+class Subtype(NamedTuple):
+    target: Target
+    """The subtype, or its override."""
+    name: str
+    through: tuple[str, ...]
+    """The types between it and the one that was asked about."""
+    is_certain: bool
+
+
+@dataclass
+class Subtypes:
+    found: list[Subtype] = field(default_factory=list)
+    namesakes: int = 0
+    unread: int = 0
+
+
+def owner_of(resolvers: Resolvers, target: Target) -> Target | None:
+    """The type of which it is a member."""
+    for symbol in target.symbols:
+        return target_of(owner) if (owner := resolvers(symbol.file).owner(symbol)) else None
+    name = target.definition.container.rpartition(".")[2]
+    owners = (each for each in target.file.definitions_named(name) if each.kind in TYPE_KINDS) if name else ()
+    return next((Target(target.file, each) for each in owners), None)
+
+
+def is_type(target: Target) -> bool:
+    is_class = any(each.binding.kind is Kind.CLASS for each in target.symbols)
+    return is_class or target.definition.kind in (*TYPE_KINDS, "type", "module")
+
+
+def find_implementations(resolvers: Resolvers, subject: Subject, seconds: float) -> Subtypes:
+    """In all own code. For what is not own code, in packages too, since own types may derive from it through theirs."""
+    result, end, scope = Subtypes(), time.monotonic() + seconds, resolvers.project.everything
+    if not all(resolvers.project.is_in(scope.own, each.file) for each in subject.targets):
+        scope = replace(scope, is_joined=None)
+    if not subject.targets:
+        result.found += _subtypes(resolvers, scope, subject, end, result)
+    for target in subject.in_code:
+        if is_type(target):
+            result.found += _subtypes(resolvers, scope, Subject.about(target), end, result)
+        elif owner := owner_of(resolvers, target):
+            for each in _subtypes(resolvers, scope, Subject.about(owner), end, result):
+                result.found += (each._replace(target=it) for it in _overrides(resolvers, each.target, target))
+    unique = {(each.target.file, each.target.definition.line): each for each in reversed(result.found)}
+    result.found = list(reversed(unique.values()))
+    return result
+
+
+def _subtypes(resolvers: Resolvers, scope: Scope, root: Subject, end: float, result: Subtypes) -> Iterator[Subtype]:
+    pending = deque[tuple[Subject, tuple[str, ...], bool]]([(root, (), True)])
+    seen = {(each.file, each.definition.line) for each in root.targets}
+    while pending:
+        subject, through, is_certain = pending.popleft()
+        if through:
+            resolvers.project.fetch(subject.name.name)
+        uses = find_uses(resolvers, scope, subject, Limits(end - time.monotonic()))
+        result.unread += uses.unread
+        direct = [(it, each.is_certain) for each in uses.mentions for it in _deriving(each)]
+        for symbol in (it for each in subject.targets for it in each.symbols):
+            direct += [(target_of(each), True) for each in resolvers(symbol.file).implied_subtypes(symbol)]
+        for target, is_sure in direct:
+            if (target.file, target.definition.line) not in seen:
+                seen.add((target.file, target.definition.line))
+                named = _implementing_type(resolvers, target)
+                yield Subtype(target, named.definition.full_name, through, is_certain and is_sure)
+                if named is target and any(each.binding.name for each in target.symbols) == target.file.has_facts:
+                    pending.append((Subject.about(target), (*through, target.definition.name), is_certain and is_sure))
+
+
+def _deriving(mention: Mention) -> Iterator[Target]:
+    """The type that has this mention among its supertypes, if there is one."""
+    file = mention.file
+    if mention.reference != NONE:
+        exprs = file.facts.exprs
+        for number, binding in enumerate(file.facts.bindings):
+            bases = (exprs[each].of if exprs[each].op is Op.INDEX else each for each in binding.supertypes)
+            if mention.reference in bases:
+                yield target_of(Symbol(file, number))
+    elif not file.has_facts and mention.use is not Use.IMPORT:
+        outline = syntax.definitions_around(file.document.typed_path, file.text, [mention.at])
+        head = re.compile(
+            rf"(?:[:<,]|\b(?:extends|with|implements|public|virtual))\s*[\w.:]*\b{re.escape(mention.name)}\b"
+        )
+        for each in outline.definitions if outline else ():
+            is_near = 0 <= file.line_at(mention.at) - each.line < 4 and each.name != mention.name
+            if is_near and each.kind in TYPE_KINDS and head.search(re.sub(r"\([^()]*\)", "", each.signature)):
+                yield Target(file, each)
+
+
+def _implementing_type(resolvers: Resolvers, target: Target) -> Target:
+    """For a block that implements an interface apart from the type, as Rust's `impl` does, that type."""
+    is_apart = any(each.binding.owner != NONE for each in target.symbols)
+    return (owner_of(resolvers, target) if is_apart else None) or target
+
+
+def _overrides(resolvers: Resolvers, subtype: Target, method: Target) -> Iterator[Target]:
+    for symbol in subtype.symbols:
+        resolver = resolvers(symbol.file)
+        name = method.symbols[0].binding.name if method.symbols else method.definition.name
+        for each in resolver.own_members(symbol, name, Use.CALL) or resolver.own_members(symbol, name, Use.READ):
+            if not method.symbols or any(resolver.overrides(each, it) for it in method.symbols):
+                yield target_of(each)
+    if not subtype.symbols:
+        for it in subtype.file.definitions_named(method.definition.name):
+            if it.container == subtype.definition.full_name:
+                yield Target(subtype.file, it)

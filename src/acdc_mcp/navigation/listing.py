@@ -1,0 +1,229 @@
+"""The answers of `find_symbol`, as plain data: lines, grouped by file, the certain ones first."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from acdc_mcp import syntax
+from acdc_mcp.index.documents import FileKind
+from acdc_mcp.index.roles import Role
+from acdc_mcp.navigation.callees import Callees
+from acdc_mcp.navigation.hierarchy import Subtypes
+from acdc_mcp.navigation.project import File
+from acdc_mcp.navigation.subject import Subject, Target, name_around
+from acdc_mcp.navigation.uses import LeftOut, Mention, Uses
+from acdc_mcp.search.results import Line, Page
+from acdc_mcp.search.scope import Scope
+from acdc_mcp.syntax import Definition
+from acdc_mcp.syntax.definitions import CODE_KINDS, TYPE_KINDS
+from acdc_mcp.syntax.facts.model import NONE, Use
+
+_MOST_LINES_OF_A_CALL = 7
+_FEWEST_SAMPLES, _MOST_SAMPLES = 3, 5
+_SAMPLE_ORDER = (Use.CALL, Use.SUPERTYPE, Use.READ, Use.WRITE, Use.TYPE, Use.IMPORT)
+
+
+class Row(NamedTuple):
+    lines: list[Line]
+    """The line with the name, and the rest of its call."""
+    within: str | None = None
+    """The definition around it: empty at the top of a file, and None if that is not known."""
+    definition: Definition | None = None
+    """What the line defines."""
+    through: tuple[str, ...] = ()
+    """For a subtype, the types in between."""
+    called_at: Sequence[int] = ()
+    """For a callee, the lines that call it."""
+
+
+class FileRows(NamedTuple):
+    repo: str
+    path: str
+    is_utf8: bool
+    rows: list[Row]
+
+
+@dataclass
+class Listing:
+    """One page. A file that has both certain and possible lines is two of its `total` entries."""
+
+    entries: list[FileRows]
+    total: int
+    files: int
+    certain: int = 0
+    possible: int = 0
+    use: Use | None = None
+    """For uses, the one kind that is listed."""
+    is_text: bool = False
+    """True if code has no use, and these are strings and templates."""
+    others: Counter[Use] = field(default_factory=Counter)
+    left_out: LeftOut = field(default_factory=LeftOut)
+    unread: int = 0
+    is_late: bool = False
+
+
+@dataclass(frozen=True)
+class UseSummary:
+    files_by_repo: Counter[str]
+    certain: Counter[Use]
+    possible: Counter[Use]
+    samples: list[FileRows]
+    is_text: bool
+    left_out: LeftOut
+    unread: int
+
+
+def file_rows(file: File, rows: list[Row]) -> FileRows:
+    return FileRows(str(file.source), file.path, file.document.kind is FileKind.TEXT, rows)
+
+
+def _paged(groups: dict[tuple[File, bool | None], list[Row]], page: Page) -> Listing:
+    counts = Counter[bool | None]()
+    for (_, is_certain), rows in groups.items():
+        counts[is_certain] += len(rows)
+    keys = sorted(groups, key=lambda key: key[1] is False)
+    entries = [file_rows(key[0], groups[key]) for key in keys[page.offset : page.end]]
+    return Listing(entries, len(keys), len({file for file, _ in keys}), counts[True], counts[False])
+
+
+def _definition_row(target: Target, is_certain: bool | None) -> Row:
+    start, end = target.file.span_of_line(target.definition.line)
+    text, name = target.file.text[start:end].decode(), target.definition.name
+    column = max(0, text.find(name))
+    line = Line(target.definition.line, text, (column, column + len(name)), certain=is_certain)
+    return Row([line], definition=target.definition)
+
+
+def list_definitions(subject: Subject, page: Page) -> Listing:
+    groups: dict[tuple[File, bool | None], list[Row]] = {}
+    first_on_line: dict[tuple[File, int], Target] = {}
+    for each in subject.targets:
+        first_on_line.setdefault((each.file, each.definition.line), each)
+    for each in first_on_line.values():
+        groups.setdefault((each.file, subject.is_certain), []).append(_definition_row(each, subject.is_certain))
+    listing = _paged(groups, page)
+    listing.unread = subject.unparsed
+    return listing
+
+
+def list_implementations(subtypes: Subtypes, scope: Scope, page: Page) -> Listing:
+    """Those outside the scope's own code are counted as being in packages."""
+    groups: dict[tuple[File, bool | None], list[Row]] = {}
+    shown = [each for each in subtypes.found if each.target.file.project.is_in(scope.own, each.target.file)]
+    for each in sorted(
+        shown, key=lambda it: (it.target.file.roles != 0, it.target.file.path, it.target.definition.line)
+    ):
+        row = _definition_row(each.target, each.is_certain)
+        row = Row([_unindented(row.lines[0])], within=each.name, through=each.through)
+        groups.setdefault((each.target.file, each.is_certain), []).append(row)
+    listing = _paged(groups, page)
+    listing.left_out = LeftOut(namesakes=subtypes.namesakes, in_packages=len(subtypes.found) - len(shown))
+    listing.unread, listing.is_late = subtypes.unread, subtypes.unread > 0
+    return listing
+
+
+def list_callees(callees: Callees, page: Page) -> Listing:
+    groups: dict[tuple[File, bool | None], list[Row]] = {}
+    for each in callees.found:
+        row = _definition_row(each.target, each.is_certain)
+        row = row._replace(lines=[_unindented(row.lines[0])], called_at=each.lines)
+        groups.setdefault((each.target.file, each.is_certain), []).append(row)
+    return _paged(groups, page)
+
+
+def list_uses(uses: Uses, subject: Subject, page: Page, *, only_calls: bool) -> Listing:
+    """What is never called, such as a constant or an interface, has its other uses listed as its callers."""
+    mentions, is_text = _telling(uses)
+    use = Use.CALL if only_calls and any(each.use is Use.CALL for each in mentions) else None
+    wanted = [it for it in mentions if (it.use is use if use else it.use is not Use.IMPORT or not only_calls)]
+    groups: dict[tuple[File, bool], list[Mention]] = {}
+    owners = {each.definition.container.rpartition(".")[2].lower() for each in subject.targets[:5]} - {""}
+    for each in sorted(one_a_line(wanted), key=lambda it: _order(it, owners)):
+        groups.setdefault((each.file, each.is_certain), []).append(each)
+    entries = [file_rows(file, rows_of(found)) for (file, _), found in list(groups.items())[page.offset : page.end]]
+    certain, possible = (sum(len(groups[key]) for key in groups if key[1] is it) for it in (True, False))
+    listed = {id(each) for each in wanted}
+    others = Counter(each.use for each in uses.mentions if id(each) not in listed)
+    counts = (len(groups), len({file for file, _ in groups}), certain, possible)
+    return Listing(entries, *counts, use, is_text, others, uses.left_out, uses.unread, uses.is_late)
+
+
+def _telling(uses: Uses) -> tuple[list[Mention], bool]:
+    """The uses in code. If there are none but imports, the strings and templates too, and then True."""
+    is_text = bool(uses.texts) and not uses.unread and all(each.use is Use.IMPORT for each in uses.mentions)
+    return [*uses.mentions, *(uses.texts if is_text else ())], is_text
+
+
+def one_a_line(mentions: Iterable[Mention]) -> list[Mention]:
+    """The surest of each line."""
+    best: dict[tuple[File, int], Mention] = {}
+    for each in mentions:
+        key = (each.file, each.file.line_at(each.at))
+        if key not in best or each.verdict > best[key].verdict:
+            best[key] = each
+    return list(best.values())
+
+
+def _order(mention: Mention, owners: set[str]) -> tuple[bool, bool, int, bool]:
+    """A receiver whose name is like the class's, as `till` is like `Till`, only moves a possible use up."""
+    before = mention.file.text[max(mention.at - 30, 0) : mention.at].decode(errors="ignore").lower().replace("_", "")
+    is_alike = mention.is_certain or any(each in before.rpartition("\n")[2] for each in owners)
+    return not mention.is_certain, bool(mention.file.roles & Role.GENERATED), -mention.verdict, not is_alike
+
+
+def rows_of(mentions: Sequence[Mention]) -> list[Row]:
+    """Of one file, in its order."""
+    file, mentions = mentions[0].file, sorted(mentions, key=lambda each: each.at)
+    unresolved = [each.at for each in mentions if each.reference == NONE]
+    outline = syntax.definitions_around(file.document.typed_path, file.text, unresolved) if unresolved else None
+    rows = []
+    for each in mentions:
+        lines, within = _lines_of(each), None
+        if each.reference != NONE:
+            within = name_around(file, file.facts.exprs[each.reference].scope)
+        elif outline:
+            around = [it for it in outline.definitions if it.first_line <= lines[0].number <= it.last_line]
+            inner = [it for it in around if it.kind in (*CODE_KINDS, *TYPE_KINDS)] or around
+            within = inner[-1].full_name if inner else ""
+        rows.append(Row(lines, within))
+    return rows
+
+
+def _lines_of(mention: Mention) -> list[Line]:
+    file, number = mention.file, mention.file.line_at(mention.at)
+    start, end = file.span_of_line(number)
+    column = len(file.text[start : mention.at].decode(errors="ignore"))
+    whole = Line(
+        number, file.text[start:end].decode(), (column, column + len(mention.name)), certain=mention.is_certain
+    )
+    lines, call = [_unindented(whole)], file.facts.exprs[mention.reference].call if mention.reference != NONE else NONE
+    last = file.line_at(file.facts.exprs[call].number - 1) if call != NONE else number
+    indent = len(whole.text) - len(lines[0].text)
+    for each in range(number + 1, min(last + 1, number + _MOST_LINES_OF_A_CALL)):
+        text = file.text[slice(*file.span_of_line(each))].decode()
+        lines.append(Line(each, text[:indent].lstrip() + text[indent:]))
+    return lines
+
+
+def _unindented(line: Line) -> Line:
+    first, last = line.match or (0, 0)
+    shift = min(first, len(line.text) - len(line.text.lstrip())) if first else 0
+    return line._replace(text=line.text[shift:], match=(first - shift, last - shift))
+
+
+def summarise(uses: Uses) -> UseSummary:
+    """Each repository gets a sample before any gets a second."""
+    mentions, is_text = _telling(uses)
+    best: dict[File, Mention] = {}
+    for each in sorted(mentions, key=lambda it: (not it.is_certain, _SAMPLE_ORDER.index(it.use))):
+        best.setdefault(each.file, each)
+    files_by_repo, ranked = Counter[str](), []
+    for place, (file, each) in enumerate(best.items()):
+        ranked.append((not each.is_certain, files_by_repo[str(file.source)], place, each))
+        files_by_repo[str(file.source)] += 1
+    chosen = sorted(ranked)[: min(max(_FEWEST_SAMPLES, len(files_by_repo)), _MOST_SAMPLES)]
+    samples = [file_rows(each.file, [Row(_lines_of(each)[:1])]) for *_, each in chosen]
+    lines = one_a_line(uses.mentions)
+    certain, possible = (Counter(each.use for each in lines if each.is_certain is it) for it in (True, False))
+    return UseSummary(files_by_repo, certain, possible, samples, is_text, uses.left_out, uses.unread)

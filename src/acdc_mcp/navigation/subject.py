@@ -1,0 +1,276 @@
+"""What a question about a name is about: the definitions that the name can mean."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from acdc_mcp.errors import UsageError
+from acdc_mcp.navigation.project import File
+from acdc_mcp.navigation.resolve import Resolvers
+from acdc_mcp.navigation.resolve.core import BUILT_IN, Trail
+from acdc_mcp.navigation.resolve.values import UNSURE, Foreign, Found, Module, Object, Symbol
+from acdc_mcp.notes import Note
+from acdc_mcp.notes.navigation import Inherited, NoSourceHere, NotResolved, OnlyGuessed
+from acdc_mcp.printable import quoted
+from acdc_mcp.search import files
+from acdc_mcp.search.definitions import GUESSED, definitions_in, find_definitions, parse_name
+from acdc_mcp.search.npm_builds import in_imported_build
+from acdc_mcp.search.results import Page
+from acdc_mcp.search.scope import Scope
+from acdc_mcp.syntax import Definition, QualifiedName
+from acdc_mcp.syntax.facts.model import NONE, Facts, Kind, Op, Use
+from acdc_mcp.syntax.languages import OVERLOADING
+from acdc_mcp.syntax.mentions import occurrences
+
+_PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?")
+_MOST_SPELLING_FILES = 20
+_KINDS = {Kind.FUNCTION: "function", Kind.CLASS: "class", Kind.TYPE_ALIAS: "type", Kind.NAMESPACE: "module"}
+
+
+@dataclass(frozen=True)
+class Target:
+    file: File
+    definition: Definition
+    resolved: Symbol | None = None
+    """Its binding, if resolution led here."""
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        """None in a language without facts."""
+        if self.resolved or not self.file.has_facts:
+            return [self.resolved] if self.resolved else []
+        start, end = self.file.span_of_line(self.definition.line)
+        on_line = [(at, it) for at, it in enumerate(self.file.facts.bindings) if start <= it.at <= end and it.name]
+        named = [(at, it) for at, it in on_line if it.name.lstrip("#$@") == self.definition.name]
+        is_parameter = {each for _, binding in on_line for each in binding.parameters}
+        return [Symbol(self.file, at) for at, _ in named if at not in is_parameter or len(named) == 1]
+
+    @property
+    def identity(self) -> object:
+        """The same for a getter and its setter, or for a function's signatures."""
+        is_overload = self.file.language in OVERLOADING
+        return self.file, self.definition.full_name, self.definition.line if is_overload else 0
+
+
+@dataclass
+class Subject:
+    name: QualifiedName
+    targets: list[Target]
+    """Likeliest first."""
+    unparsed: int = 0
+    """How many more files seem to define it."""
+    foreign: str = ""
+    """Its full name, if it is known to be defined in code that is not here."""
+    is_certain: bool | None = None
+    """For a name at a line: whether that line surely means these."""
+    was_resolved: bool = False
+    """True if imports or inheritance led to them, and not their names."""
+    notes: list[Note] = field(default_factory=list)
+
+    @classmethod
+    def about(cls, *targets: Target) -> "Subject":
+        return cls(QualifiedName((), targets[0].definition.name), list(targets))
+
+    def prefer_own_code(self, scope: Scope) -> None:
+        """A package's definition is no part of the question if own code has one."""
+        own = [each for each in self.in_code if each.file.project.is_in(scope.own, each.file)]
+        if any(each.definition.kind not in ("key", "heading") for each in own):
+            self.targets = own
+
+    @property
+    def in_code(self) -> list[Target]:
+        """A heading or a key stands aside for code."""
+        return [each for each in self.targets if each.definition.kind not in ("key", "heading")] or self.targets
+
+
+def look_up(resolvers: Resolvers, scope: Scope, text: str, page: Page) -> Subject:
+    project, name = resolvers.project, parse_name(text)
+    found = find_definitions(scope, name, page, project.budget)
+    docs = in_imported_build(scope.corpus, list(found.by_doc), typed=True)
+    targets = [Target(project.of_doc(doc), each) for doc in docs for each in found.by_doc[doc]]
+    subject = Subject(name, targets, found.unparsed)
+    if name.qualifiers and not any(it.definition.container and scope.own.is_selected[it.file.doc] for it in targets):
+        subject = _as_code_spells_it(resolvers, scope, name) or subject
+    if not (subject.targets or subject.unparsed or subject.foreign):
+        # Rust calls a macro with `!` and PHP writes a field with `$`, and both define them without.
+        if (bare := name.name.strip("$!?")) not in ("", name.name):
+            plain = look_up(resolvers, scope, ".".join([*name.qualifiers, bare]), page)
+            return plain if plain.targets else subject
+        subject = _inherited(resolvers, scope, name) or subject
+    if any(each.definition.kind == GUESSED for each in subject.targets):
+        subject.notes.append(OnlyGuessed())
+    return subject
+
+
+def _as_code_spells_it(resolvers: Resolvers, scope: Scope, name: QualifiedName) -> Subject | None:
+    """`np.array` or `http.Client`, where own code writes that and the qualifier is a module there."""
+    project, qualifier = resolvers.project, name.qualifiers[-1]
+    docs = np.intersect1d(project.matches(name.name).docs, project.matches(qualifier).docs)
+    spelled = re.compile(rb"\b%s(?:\.|::)%s\b" % (re.escape(qualifier.encode()), re.escape(name.name.encode())))
+    own = (project.of_doc(doc) for doc in docs[project.everything.own.mask[docs]].tolist())
+    spelling = (each for each in own if each.has_facts and spelled.search(each.text))
+    trails: list[Trail] = []
+    for file, _ in zip(spelling, range(_MOST_SPELLING_FILES), strict=False):
+        for number in _references(file.facts, name, 0, len(file.text), is_qualified=True):
+            receivers = resolvers(file).value(file, file.facts.exprs[number].of)
+            if any(isinstance(each, Module | Foreign) and _is_named(each, name) for each in receivers):
+                trails += resolvers(file).follow(resolvers(file).referents(file, number), Use.READ)
+    subject = _from_trails(name, trails)
+    subject.targets = [it for it in subject.targets if project.is_in(scope, it.file)]
+    return subject if subject.targets or subject.foreign else None
+
+
+def _is_named(module: Module | Foreign, name: QualifiedName) -> bool:
+    """Whether it is a module, and has the further qualifiers: the `net` of `net/http.Client`."""
+    is_module = isinstance(module, Module) or module.level > 0
+    return is_module and all(each in re.split(r"\W+", module.name) for each in name.qualifiers[:-1])
+
+
+def _inherited(resolvers: Resolvers, scope: Scope, name: QualifiedName) -> Subject | None:
+    if not name.qualifiers:
+        return None
+    owner, project = QualifiedName(name.qualifiers[:-1], name.qualifiers[-1]), resolvers.project
+    found = find_definitions(scope, owner, Page(), project.budget).by_doc
+    for symbol in (it for doc in found for each in found[doc] for it in Target(project.of_doc(doc), each).symbols):
+        resolver = resolvers(symbol.file)
+        types = resolver.concrete(resolver.worth([Found(symbol)]))
+        for type_ in (each for each in types if isinstance(each, Object)):
+            members = resolver.member(type_, name.name, Use.READ, symbol.file)
+            members = members or resolver.member(type_, name.name, Use.CALL, symbol.file)
+            subject = _from_trails(name, resolver.follow(members, Use.READ))
+            overloads = name.overloads_among([each.definition for each in subject.targets])
+            if targets := [
+                it for it in subject.targets if it.definition in overloads or it.file.language not in OVERLOADING
+            ]:
+                return Subject(
+                    name, targets, was_resolved=True, notes=[Inherited(owner.name, targets[0].definition.full_name)]
+                )
+    return None
+
+
+def look_up_at(resolvers: Resolvers, scope: Scope, text: str, at: str, page: Page) -> Subject:
+    """The name as one line means it. Where that cannot be told, all that have the name."""
+    name = parse_name(text)
+    file, line = _place(resolvers, scope, at)
+    start, end = file.span_of_line(line)
+    trails: list[Trail] = []
+    if file.has_facts:
+        facts, resolver = file.facts, resolvers(file)
+        numbers = _references(facts, name, start, end, is_qualified=True) or _references(facts, name, start, end)
+        bound = [
+            at for at, it in enumerate(facts.bindings) if start <= it.at <= end and it.name.lstrip("#$@") == name.name
+        ]
+        defined = [it for it in bound if facts.bindings[it].kind in _KINDS] or ([] if numbers else bound)
+        trails = resolver.follow([Found(Symbol(file, each)) for each in defined], Use.READ)
+        for number in numbers if not defined else ():
+            trails += resolver.meaning(file, number) or [Trail((), UNSURE)]
+    if not trails and not any(occurrences(file.text[start:end], name.name)):
+        written = file.text[start:end].decode().strip()
+        raise UsageError(f"{quoted(name.name)} is not on line {line} of {file.path}, which is {quoted(written, 160)}.")
+    subject = _from_trails(name, [_before_constructor(each, name) for each in trails])
+    if not trails and (defined_here := definitions_in(file.source, file.document, name)):
+        subject.targets = [Target(file, each) for each in defined_here if each.line == line]
+    is_open = any(each.end == UNSURE for each in trails) or (file.has_facts and file.facts.is_unread(start))
+    meanings = {_identity(resolvers, each.end) for each in trails}
+    subject.is_certain = not is_open and len(meanings) <= 1
+    if not subject.targets and (is_open or not subject.foreign):
+        subject = look_up(resolvers, resolvers.project.everything, name.name, page)
+        subject.is_certain = False
+    if subject.targets and not subject.is_certain:
+        subject.notes.append(NotResolved(file.path, line))
+    return subject
+
+
+def _before_constructor(trail: Trail, name: QualifiedName) -> Trail:
+    """`Till(…)` is asked about by the class's name, so the class is the answer, unless a constructor has that name."""
+    is_other = isinstance(trail.end, Found) and trail.end.symbol.binding.name != name.name
+    if is_other and trail.aliases and trail.aliases[-1].binding.kind is Kind.CLASS:
+        return Trail(trail.aliases[:-1], Found(trail.aliases[-1]))
+    return trail
+
+
+def _identity(resolvers: Resolvers, end: object) -> object:
+    return resolvers(end.symbol.file).identity(end.symbol) if isinstance(end, Found) else end
+
+
+def _place(resolvers: Resolvers, scope: Scope, at: str) -> tuple[File, int]:
+    if not (place := _PLACE.fullmatch(at.strip())):
+        raise UsageError(f"`at` must be a path and a line, such as src/cart.py:42, and not {quoted(at)}.")
+    everything = resolvers.project.everything
+    for each in (scope.own, everything.own, everything):
+        if docs := files.files_at(each, place[1]) or files.files_ending(each, place[1]):
+            break
+    else:
+        raise files.not_found(everything, place[1])
+    if docs[1:]:
+        sources = ", ".join(str(scope.corpus.name_of(doc)) for doc in docs[:8])
+        raise UsageError(f"Several sources have {quoted(place[1])}, so `repo` must name one of them: {sources}.")
+    file, line = resolvers.project.of_doc(docs[0]), int(place[2])
+    if not 0 < line <= file.line_count:
+        raise UsageError(f"{file.path} has no line {line} in the index: it has {file.line_count}.")
+    return file, line
+
+
+def _references(facts: Facts, name: QualifiedName, start: int, end: int, *, is_qualified: bool = False) -> list[int]:
+    """Those with the name between two places. With `is_qualified`, only those that follow its last qualifier."""
+    found = [at for at, it in enumerate(facts.exprs) if start <= it.at <= end and _ends_with(it.name, it.op, name.name)]
+    if not is_qualified:
+        return found
+    members = (each for each in found if facts.exprs[each].op is Op.MEMBER)
+    return [each for each in members if (facts.exprs[facts.exprs[each].of].name,) == name.qualifiers[-1:]]
+
+
+def _ends_with(spelled: str, op: Op, name: str) -> bool:
+    return (spelled.rpartition(".")[2] if op is Op.MODULE else spelled.lstrip("#$@")) == name
+
+
+def _from_trails(name: QualifiedName, trails: Iterable[Trail]) -> Subject:
+    subject = Subject(name, [], was_resolved=True)
+    for trail in trails:
+        if isinstance(trail.end, Found) and trail.end.symbol.file.source != BUILT_IN:
+            subject.targets.append(target_of(trail.end.symbol))
+        elif isinstance(trail.end, Module):
+            subject.targets += (_whole(each, name.name) for each in trail.end.files[:1])
+        elif isinstance(trail.end, Found | Foreign):
+            subject.foreign = trail.end.name if isinstance(trail.end, Foreign) else full_name(trail.end.symbol)
+    subject.targets = list({(it.file, it.definition.line): it for it in subject.targets}.values())
+    if subject.foreign and not subject.targets:
+        subject.notes.append(NoSourceHere(subject.foreign))
+    return subject
+
+
+def _whole(file: File, name: str) -> Target:
+    return Target(file, Definition(name, "module", "", "", 1, 1, file.line_count, 0))
+
+
+def target_of(symbol: Symbol) -> Target:
+    """With the outline's account of it. Locals and parameters are in no outline."""
+    file, binding, line = symbol.file, symbol.binding, symbol.line
+    for each in file.definitions_named(binding.name.lstrip("#$@")):
+        if each.line == line:
+            return Target(file, each, symbol)
+    container, _, name = full_name(symbol).rpartition(".")
+    last = file.line_at(file.facts.scopes[binding.body].end - 1) if binding.body != NONE else line
+    kind = _KINDS.get(binding.kind, "variable")
+    return Target(file, Definition(name or "default", kind, container, "", line, line, last, 0), symbol)
+
+
+def full_name(symbol: Symbol) -> str:
+    """Such as `Cart.pay`."""
+    return ".".join(filter(None, [name_around(symbol.file, symbol.binding.scope), *_own_names(symbol)]))
+
+
+def name_around(file: File, scope: int) -> str:
+    """The full name of the innermost definition that holds a scope. It is empty at the top."""
+    around = [Symbol(file, each) for each in reversed(file.facts.bindings_around(scope))]
+    return ".".join(name for each in around for name in _own_names(each))
+
+
+def _own_names(symbol: Symbol) -> Iterator[str]:
+    exprs, owner = symbol.file.facts.exprs, symbol.binding.owner
+    while owner > 0 and not exprs[owner].name:
+        owner = exprs[owner].of
+    yield from filter(None, [exprs[owner].name if owner > 0 else "", symbol.binding.name])

@@ -1,0 +1,31 @@
+"""What might have been meant by a name that has no definition. None of it is given as the answer."""
+
+from acdc_mcp.budget import Budget
+from acdc_mcp.index import analysis, postings
+from acdc_mcp.notes import Note
+from acdc_mcp.notes.navigation import NearNames, OtherDefinitions
+from acdc_mcp.search.definitions import find_definitions
+from acdc_mcp.search.ranked.spelling import near_words
+from acdc_mcp.search.results import Page
+from acdc_mcp.search.scope import Scope
+from acdc_mcp.syntax import QualifiedName
+
+_MOST_DEFINITIONS = 8
+_MOST_NAMES = 5
+
+
+def suggestions(scope: Scope, name: QualifiedName, budget: Budget) -> list[Note]:
+    overloads = [QualifiedName(name.qualifiers, name.name)] if name.parameters else []
+    for wider in (*overloads, *([QualifiedName((), name.name)] if name.qualifiers else ())):
+        found = find_definitions(scope, wider, Page(limit=_MOST_DEFINITIONS), budget)
+        places = [(it, scope.corpus.address(doc)[1]) for doc, each in found.by_doc.items() for it in each]
+        if places:
+            more = len(places[_MOST_DEFINITIONS:]) + found.unparsed
+            return [OtherDefinitions(name.name, tuple(places[:_MOST_DEFINITIONS]), more, wider in overloads)]
+    near: list[bytes] = []
+    for each in near_words(scope, name.name.encode(), edits=1 + len(name.name) // 5):
+        if len(near) < _MOST_NAMES and len(declaring := each.docs[each.packed & postings.DECLARED != 0]):
+            text = scope.corpus.document(min(declaring.tolist(), key=scope.corpus.address)).text
+            spellings = {word for word in analysis.words(text) if word.lower() == each.term.text} - {name.name.encode()}
+            near += sorted(spellings)[:1]
+    return [NearNames(tuple(each.decode() for each in near))] if near else []

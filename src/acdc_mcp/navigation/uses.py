@@ -1,0 +1,266 @@
+"""Every use of a definition. The word index gives the files with its name or an alias, and each place is judged."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from acdc_mcp.index.roles import Role
+from acdc_mcp.navigation import by_name
+from acdc_mcp.navigation.project import File
+from acdc_mcp.navigation.resolve import Resolvers
+from acdc_mcp.navigation.resolve.values import Symbol
+from acdc_mcp.navigation.subject import Subject
+from acdc_mcp.navigation.verdicts import Judge, Verdict
+from acdc_mcp.search import scoring
+from acdc_mcp.search.exact.pattern import word_pattern
+from acdc_mcp.search.exact.scanning import matching_files
+from acdc_mcp.search.scope import Scope
+from acdc_mcp.syntax.blanking import only_code
+from acdc_mcp.syntax.facts.model import NONE, Kind, Op, Use
+from acdc_mcp.syntax.languages import DATA, PROSE, SCHEMAS, family_of
+from acdc_mcp.syntax.mentions import occurrences
+
+_MOST_OWNERS = 5
+_MOST_COUNTED_FILES = 200
+_MOST_TEXTS = 200
+_NOT_CODE = int(Role.DOC | Role.DATA | Role.HISTORY)
+
+
+class Mention(NamedTuple):
+    file: File
+    at: int
+    name: str
+    use: Use
+    verdict: Verdict
+    reference: int = NONE
+    """Its expression, if the file's facts have one."""
+
+    @property
+    def is_certain(self) -> bool:
+        return self.verdict is Verdict.CERTAIN
+
+
+@dataclass
+class LeftOut:
+    """What holds the name, and is not a use."""
+
+    in_text: int = 0
+    namesakes: int = 0
+    other_languages: int = 0
+    in_packages: int = 0
+    """The last two count files. Of packages, only those that do not define the name."""
+
+
+@dataclass
+class Uses:
+    mentions: list[Mention] = field(default_factory=list)
+    """In the order in which the files were read, which is the likeliest first."""
+    texts: list[Mention] = field(default_factory=list)
+    """The first strings and templates that hold the name."""
+    left_out: LeftOut = field(default_factory=LeftOut)
+    unread: int = 0
+    """The files that hold the name, and were not read."""
+    is_late: bool = False
+    """Whether time is why. Else there were enough."""
+
+
+class Limits(NamedTuple):
+    seconds: float = math.inf
+    text_bytes: float = math.inf
+    enough_files: float = math.inf
+    """Where no use can be certain, order promises nothing, so a long search may stop after this many files."""
+
+
+def find_uses(resolvers: Resolvers, scope: Scope, subject: Subject, limits: Limits) -> Uses:
+    return _Search(resolvers, scope, subject).run(limits)
+
+
+class _Search:
+    def __init__(self, resolvers: Resolvers, scope: Scope, subject: Subject) -> None:
+        self._resolvers, self._project, self._scope = resolvers, resolvers.project, scope.own
+        self._uses, self._targets = Uses(), subject.in_code
+        self._symbols = [symbol for each in self._targets for symbol in each.symbols]
+        self._judge = Judge(resolvers, self._symbols, subject.foreign)
+        self._languages = {language for each in self._targets for language in family_of(each.file.language)}
+        self._crosses = not self._languages.isdisjoint((*SCHEMAS, *DATA, *PROSE))
+        self._qualifiers = () if self._targets else subject.name.qualifiers
+        self._waiting: deque[tuple[File, str]] = deque()
+        self._queued: set[tuple[File, str]] = set()
+        self._searched: set[tuple[str, str]] = set()
+        constructors = [each for each in self._symbols if resolvers(each.file).is_constructor(each)]
+        self._classes = list(filter(None, (resolvers(each.file).owner(each) for each in constructors)))
+        """Those whose names call a wanted constructor."""
+        self._names = {each.binding.name for each in self._symbols if each not in constructors}
+        self._names |= {each.binding.name for each in self._classes}
+        self._names |= {name for each in self._targets if not each.symbols for name in by_name.spellings(each)}
+        self._names = set(filter(None, self._names or [subject.name.name]))
+        self._constructor_names = {resolvers(each.file).constructor for each in constructors}
+        for name in sorted(self._names):
+            self._search(name, name, is_counted=True)
+        for symbol in (*self._symbols, *self._classes):
+            self._search_other_names(symbol)
+        if packages := scope.without_standard_libraries.joined:
+            holders = matching_files(packages, word_pattern(subject.name.name), self._project.budget)
+            defining = {each.file.doc for each in self._targets}
+            self._uses.left_out.in_packages = len(set(np.flatnonzero(holders).tolist()) - defining)
+
+    def run(self, limits: Limits) -> Uses:
+        uses, end, read_bytes = self._uses, time.monotonic() + limits.seconds, 0
+        enough = math.inf if self._symbols else limits.enough_files
+        telling: set[File] = set()
+        while self._waiting and read_bytes < limits.text_bytes:
+            if len(telling) >= enough and len(self._waiting) > _MOST_COUNTED_FILES:
+                break
+            if time.monotonic() > end or self._project.budget.is_spent():
+                uses.is_late = True
+                break
+            file, name = self._waiting.popleft()
+            read_bytes += len(file.text)
+            found = self._in_facts(file, name) if file.has_facts and not self._crosses else self._by_name(file, name)
+            uses.mentions += found
+            telling |= {file for each in found if each.use is not Use.IMPORT}
+        uses.unread = len({file for file, _ in self._waiting})
+        return uses
+
+    # Which files to read
+
+    def _search(self, word: str, name: str, *, is_counted: bool = False) -> None:
+        """Queues the files that hold the word, to be read for references of this name."""
+        if not word or (word, name) in self._searched:
+            return
+        self._searched.add((word, name))
+        project, scope = self._project, self._scope
+        if not is_counted:
+            project.fetch(word)
+        docs = np.flatnonzero(matching_files(scope, word_pattern(word.lstrip("#$@") or word), project.budget))
+        scores = 1 + scoring.saturation(project.matches(word).of(docs), scope.relative_lengths[docs])
+        for owner in {each.definition.container.rpartition(".")[2] for each in self._targets[:_MOST_OWNERS]} - {""}:
+            scores += 2 * (project.matches(owner).of(docs) != 0)
+        ranked = scoring.best(scope.corpus, docs, scores * scope.role_factors(0, docs), len(docs))
+        for file in project.with_others(ranked, word):
+            if not project.is_in(scope, file):
+                continue
+            if self._is_in_reach(file):
+                self._queue(file, name)
+            elif is_counted:
+                self._uses.left_out.other_languages += 1
+                if not file.roles & _NOT_CODE:
+                    self._note_texts(file, name, occurrences(file.text, name))
+
+    def _queue(self, file: File, name: str) -> None:
+        if (file, name) not in self._queued:
+            self._queued.add((file, name))
+            self._waiting.append((file, name))
+
+    def _is_in_reach(self, file: File) -> bool:
+        """Whether its language can name the targets."""
+        if self._crosses or not self._targets:
+            is_doc = file.language in PROSE or (not file.language and file.roles & Role.DOC)
+            return not is_doc and (self._crosses or file.language not in DATA)
+        extension = file.name.rpartition(".")[2]
+        if not file.language:
+            return any(extension == each.file.name.rpartition(".")[2] for each in self._targets)
+        return file.language in self._languages
+
+    def _search_other_names(self, symbol: Symbol) -> None:
+        for word, name in self._resolvers(symbol.file).other_names(symbol):
+            self._search(word, name)
+
+    def _follow_aliases(self, file: File, references: Collection[int], supertypes: Collection[int]) -> None:
+        """Whatever is bound to one of the references is another name to look for, and so is a subclass's."""
+        facts, resolver = file.facts, self._resolvers(file)
+        for number, binding in enumerate(facts.bindings):
+            is_alias = binding.kind is Kind.IMPORT or (binding.kind is Kind.VARIABLE and binding.type == NONE)
+            bases = {facts.exprs[it].of if facts.exprs[it].op is Op.INDEX else it for it in binding.supertypes}
+            if (is_alias and binding.value in references) or not bases.isdisjoint(supertypes):
+                symbol = Symbol(file, number)
+                self._classes += [symbol] if bases else []
+                self._queue(file, binding.name)
+                if resolver.is_exported(symbol):
+                    self._search_other_names(symbol)
+                    self._search(binding.name if binding.name != "default" else "", binding.name)
+
+    # What a file holds
+
+    def _in_facts(self, file: File, name: str) -> list[Mention]:
+        facts, is_own_name = file.facts, name in self._names
+        names = {name, *self._constructor_names, *(("cls",) if self._classes else ())}
+        numbers = [at for at, each in enumerate(facts.exprs) if each.name in names and each.at != NONE]
+        classes = Judge(self._resolvers, self._classes) if self._classes else None
+        found, leading = [], set()
+        for number in numbers:
+            expr = facts.exprs[number]
+            if expr.op is Op.MODULE or (expr.name != name and not self._is_first_time(file, number)):
+                continue
+            verdict = self._judge.verdict(file, number)
+            if classes and expr.use is not Use.CALL and verdict < Verdict.CERTAIN:
+                leading |= {number} if classes.verdict(file, number) > Verdict.POSSIBLE else set()
+            elif verdict > Verdict.POSSIBLE or (verdict and is_own_name and self._is_qualified(file)):
+                if expr.name == name or verdict is Verdict.CERTAIN or expr.name == "cls":
+                    found.append(Mention(file, expr.at, expr.name, expr.use, verdict, number))
+            else:
+                self._uses.left_out.namesakes += is_own_name and expr.name == name
+        leading |= {each.reference for each in found if each.verdict > Verdict.POSSIBLE and each.use is not Use.CALL}
+        if leading:
+            supertypes = {each for each in leading if classes and facts.exprs[each].use is Use.SUPERTYPE}
+            self._follow_aliases(file, leading, supertypes)
+        if is_own_name:
+            known = {facts.exprs[each].at for each in numbers} | {it.at for it in facts.bindings if it.name == name}
+            found += self._unknown_to_facts(file, name, [at for at in occurrences(file.text, name) if at not in known])
+        return found
+
+    def _is_first_time(self, file: File, reference: int) -> bool:
+        """A constructor's own name is looked for beside each of its classes' names."""
+        is_new = (file, str(reference)) not in self._queued
+        self._queued.add((file, str(reference)))
+        return is_new
+
+    def _is_qualified(self, file: File) -> bool:
+        """Where nothing is defined as `http.Client`, a file that never says `http` cannot mean it."""
+        return not self._qualifiers or self._qualifiers[-1].encode() in file.text
+
+    def _unknown_to_facts(self, file: File, name: str, places: Sequence[int]) -> Iterator[Mention]:
+        """Comments and strings, and whatever code the reader could not read."""
+        code = only_code(file.language, file.text) if places else b""
+        for at in places:
+            is_call = code.startswith(b"(", at + len(name.encode()))
+            is_missed = code[at] != ord(" ") and (is_call or file.facts.is_unread(at))
+            if is_missed and self._is_qualified(file) and not by_name.is_declaration(file, code, at, name):
+                yield Mention(file, at, name, Use.CALL if is_call else Use.READ, Verdict.POSSIBLE)
+        self._note_blanks(file, code, name, places)
+
+    def _by_name(self, file: File, name: str) -> list[Mention]:
+        code, places = only_code(file.language, file.text), list(occurrences(file.text, name))
+        is_quoted_name = not self._languages.isdisjoint(("sql", "graphql", *DATA))
+        found = []
+        for at in places:
+            if code[at] == ord(" "):
+                if is_quoted_name and _is_in_string(code, at):
+                    found.append(Mention(file, at, name, Use.READ, Verdict.POSSIBLE))
+            elif (use := by_name.use_at(file, code, at, name, self._targets)) is None:
+                continue
+            elif self._crosses or (self._is_qualified(file) and by_name.can_mean(file, code, at, self._targets)):
+                found.append(Mention(file, at, name, use, Verdict.POSSIBLE))
+            else:
+                self._uses.left_out.namesakes += 1
+        self._note_blanks(file, code, name, sorted(set(places) - {each.at for each in found}))
+        return found
+
+    def _note_blanks(self, file: File, code: bytes, name: str, places: Sequence[int]) -> None:
+        blanks = [at for at in places if code[at] == ord(" ")]
+        self._uses.left_out.in_text += len(blanks)
+        self._note_texts(file, name, (at for at in blanks if _is_in_string(code, at)))
+
+    def _note_texts(self, file: File, name: str, places: Iterator[int]) -> None:
+        for at, _ in zip(places, range(_MOST_TEXTS - len(self._uses.texts)), strict=False):
+            self._uses.texts.append(Mention(file, at, name, Use.READ, Verdict.POSSIBLE))
+
+
+def _is_in_string(code: bytes, at: int) -> bool:
+    """Of a blanked place. A comment is blank too, but no quote closes it on its line."""
+    return code[at : code.find(b"\n", at)].lstrip(b" ")[:1] in (b'"', b"'", b"`")

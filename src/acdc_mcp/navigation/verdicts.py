@@ -1,0 +1,96 @@
+"""Whether a reference means one of the definitions that were asked about: the words certain and possible."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+from acdc_mcp.navigation.project import File
+from acdc_mcp.navigation.resolve import Resolvers
+from acdc_mcp.navigation.resolve.core import Resolver, Trail
+from acdc_mcp.navigation.resolve.values import UNSURE, Foreign, Found, Object, Symbol, Value, Values, Variable
+from acdc_mcp.syntax.facts.model import NONE, NOTHING, Expr, Flag, Kind, Op, Use
+
+
+class Verdict(IntEnum):
+    NAMESAKE = 0
+    POSSIBLE = 1
+    """The receiver's type is unknown, or the name could not be followed."""
+    THROUGH_SUPERTYPE = 2
+    """Possible too, and the likelier."""
+    CERTAIN = 3
+
+
+class Judge:
+    def __init__(self, resolvers: Resolvers, symbols: Sequence[Symbol], foreign: str = "") -> None:
+        """With no symbols, what was asked about has no facts, or has the full name `foreign` and no source here."""
+        self._resolvers, self._foreign = resolvers, foreign
+        self._wanted = {resolvers(each.file).identity(each) for each in symbols}
+        owners = {each: resolvers(each.file).owner(each) for each in symbols}
+        self._members = {
+            each: owner for each, owner in owners.items() if owner and not resolvers(each.file).is_constructor(each)
+        }
+        self._has_others = len(self._members) < len(owners) or not symbols
+        self._has_members = bool(self._members) or not symbols
+
+    def is_reached_by(self, trail: Trail) -> bool:
+        if self._foreign and isinstance(trail.end, Foreign):
+            return trail.end.name == self._foreign
+        return any(self._resolvers(each.file).identity(each) in self._wanted for each in trail.symbols)
+
+    def verdict(self, file: File, number: int) -> Verdict:
+        resolver, expr = self._resolvers(file), file.facts.exprs[number]
+        trails = resolver.meaning(file, number)
+        others = [each for each in trails if not self.is_reached_by(each)]
+        if len(others) < len(trails):
+            is_sure = all(_is_no_rival(each, expr) for each in others) and not file.facts.is_unread(expr.at)
+            return Verdict.CERTAIN if is_sure else Verdict.THROUGH_SUPERTYPE
+        if self._members and self._may_dispatch(resolver, file, expr, trails):
+            return Verdict.THROUGH_SUPERTYPE
+        if file.facts.is_unread(expr.at):
+            return Verdict.POSSIBLE
+        # A foreign name may still be what was asked about, if that has no facts or not all files are here.
+        doubts_foreign = not (self._wanted or self._foreign) or file.project.is_partial(file.source)
+        is_open = [it for it in trails if it.end == UNSURE or (doubts_foreign and isinstance(it.end, Foreign))]
+        if (is_open or not trails) and self._could_be_spelled(resolver, expr, any(it.aliases for it in is_open)):
+            return Verdict.POSSIBLE
+        return Verdict.NAMESAKE
+
+    def _could_be_spelled(self, resolver: Resolver, expr: Expr, is_aliased: bool) -> bool:
+        if is_aliased or expr.use is Use.IMPORT:
+            return self._has_others or expr.use is not Use.IMPORT or not resolver.modules_are_values
+        if expr.op is Op.NAME:
+            return self._has_others or resolver.sees_members
+        return self._has_members or resolver.modules_are_values or expr.use is not Use.CALL
+
+    def _may_dispatch(self, resolver: Resolver, file: File, expr: Expr, trails: Sequence[Trail]) -> bool:
+        """Whether the receiver's type is one that an instance of a wanted member's class can be held as."""
+        ends = [each.end.symbol for each in trails if isinstance(each.end, Found)]
+        receivers: Values = resolver.value(file, expr.of) if expr.op is Op.MEMBER else ()
+        if expr.op is Op.NAME and resolver.sees_members and any(map(resolver.owner, ends)):
+            around = (Symbol(file, each) for each in file.facts.bindings_around(expr.scope))
+            receivers = tuple(Variable(each) for each in around if each.binding.kind is Kind.CLASS)
+        for wider in resolver.concrete(tuple(filter(_may_be_subtype, receivers))):
+            for member, owner in self._members.items() if isinstance(wider, Object | Foreign) else ():
+                rules = self._resolvers(member.file)
+                if (isinstance(wider, Object) and wider.symbol == owner) or member.binding.name != expr.name:
+                    continue
+                is_static = member.binding.has(Flag.STATIC) and not rules.modules_are_values
+                overrides = not is_static and (not ends or any(rules.overrides(member, each) for each in ends))
+                if overrides and isinstance(wider, Object | Foreign) and rules.is_subtype(owner, wider) is not False:
+                    return True
+        return False
+
+
+def _may_be_subtype(receiver: Value) -> bool:
+    """A class that is named, and `super`, are exactly what they say."""
+    if isinstance(receiver, Object):
+        return receiver.level == 0 and not receiver.is_super
+    return isinstance(receiver, Variable) or (isinstance(receiver, Foreign) and receiver.level == 0)
+
+
+def _is_no_rival(trail: Trail, expr: Expr) -> bool:
+    """The null that stands in for a failed import is none, nor is a subclass's assignment to the same attribute."""
+    if not isinstance(trail.end, Found) or trail.end.symbol.binding.kind is not Kind.VARIABLE:
+        return False
+    binding = trail.end.symbol.binding
+    is_same_attribute = expr.op is Op.MEMBER and expr.use is not Use.CALL and bool(trail.end.given)
+    return binding.type == NONE and (binding.value == NOTHING or is_same_attribute)
