@@ -178,6 +178,9 @@ def history(checkout, work):
             ours = typical(lambda path, it=(tool, arguments): client.call(it[0], path=path, **it[1]), paths)
             theirs = typical(lambda path, command=command: git(checkout, *command, path), paths)
             compare(f"`{tool}` for one file, once fetched", median(ours), f"`git {command[0]}`", median(theirs))
+        ours = typical(lambda path: client.call("search_history", path=path, lines="1"), paths)
+        theirs = typical(lambda path: git(checkout, "log", "-10", f"-L1,1:{path}"), paths)
+        compare("`search_history` for one line, once fetched", median(ours), "`git log -L`", median(theirs))
 
 
 def team(checkout, work, clients=16, duration=60):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 from support import Cache, Upstream
 from support.library import running_library
-from support.messy_checkouts import MessyCheckout
+from support.messy_checkouts import WORD, MessyCheckout
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.history.diff.comparisons import Change, Content, Contents, File
@@ -117,6 +117,9 @@ def test_what_a_checkout_converts_or_leaves_out_is_no_change(upstream, cache):
     os.utime(upstream.path / "id.c")
     with comparing(cache, upstream.path) as changed:
         assert changed() == []
+        with (upstream.path / "id.c").open("a") as file:
+            file.write("int x;\n")
+        assert [each["diff"] for each in changed(output="diff")] == [["@@ -1 +1,2 @@", " /* $Id$ */", "+int x;"]]
 
 
 def differs_from_head(checkout, inside, name):
@@ -151,6 +154,7 @@ def test_a_messy_checkout_has_the_changes_that_git_status_names(tmp_path, cache,
             files = changed(output="diff")
             named = {path for each in files for path in (each["path"], each["old_path"]) if path}
             assert named == named_by_git_status(checkout), steps
+            assert f"TOKEN={WORD}" not in str(files)
 
 
 @pytest.mark.parametrize(

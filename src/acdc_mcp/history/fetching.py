@@ -10,7 +10,7 @@ import anyio
 from acdc_mcp.budget import Budget
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.refs import Ref
-from acdc_mcp.history.store import RefList, Store, create_repository, publish, read_note, share
+from acdc_mcp.history.store import RefList, Store, create_repository, link_into, publish, read_text
 from acdc_mcp.history.version_index import Neighbour, nearest
 from acdc_mcp.sources.failures import GitError, SyncError
 from acdc_mcp.sources.git.command import git_command, git_environment, run_git
@@ -32,7 +32,10 @@ _ABANDONED_SECONDS = 600
 
 
 async def fetch_version(store: Store, connection: Connection, ref: Ref, neighbours: Sequence[Neighbour]) -> None:
-    """Only what the neighbours lack is sent, and only what the nearest of them lacks takes room."""
+    """Fetches one commit. Its neighbours are the commits in the cache, and git is sent only what they lack.
+
+    It then shares the packs of the nearest neighbour, so only the files that differ from that one take room.
+    """
     folder = store.version(ref.commit)
     async with wait_for_lock(folder, lambda: None):
         if store.has(ref.commit):
@@ -75,14 +78,14 @@ def _borrow(new: Path, objects: Objects, neighbours: Sequence[Neighbour]) -> dic
         if len(indexes) <= _MOST_BORROWED_PACKS:
             with suppress(OSError):  # a leader is compacting or replacing the clone
                 for index in indexes:
-                    share(index.with_suffix(".pack"), new / ".git/objects/pack")
-                    share(index, new / ".git/objects/pack")
+                    link_into(index.with_suffix(".pack"), new / ".git/objects/pack")
+                    link_into(index, new / ".git/objects/pack")
                 packs_of[neighbour] = {index.stem for index in indexes}
     return {each: packs for each, packs in packs_of.items() if packs and objects.has(each.commit)}
 
 
 def _set_commits(repository: Path, commits: Collection[str]) -> None:
-    """Git tells the server that it has these commits, and none of their parents."""
+    """Makes these the repository's only commits, with no parents, which is what a fetch then tells the server."""
     refs = "".join(f"{commit} refs/kept/{commit}\n" for commit in sorted(commits))
     (repository / ".git/packed-refs").write_bytes(refs.encode())
     disk.remove_file(repository / ".git/shallow")
@@ -109,7 +112,7 @@ def _keep_what_is_needed(new: Path, objects: Objects, commit: str, borrowed: dic
 
 
 def borrow_version(store: Store, commit: str, objects_folder: Path) -> None:
-    """A workspace's version reads the workspace's own objects."""
+    """Makes a version of a workspace's commit. It copies nothing, and points git at the workspace's objects."""
     with scratch_folder(store.folder) as scratch:
         create_repository(scratch, commit)
         (scratch / ".git/objects/info/alternates").write_bytes(bytes(objects_folder) + b"\n")
@@ -120,17 +123,17 @@ def borrow_version(store: Store, commit: str, objects_folder: Path) -> None:
 
 def history_depth(store: Store) -> int:
     """How deep the history has been fetched. It is 0 until some of it can be read."""
-    note = read_note(store.history / ".git/depth")
-    return int(note) if note.isdecimal() else 0
+    depth = read_text(store.history / ".git/depth")
+    return int(depth) if depth.isdecimal() else 0
 
 
 def history_digest(store: Store) -> str:
-    """That of the list of refs for which the whole history was last fetched."""
-    return read_note(store.history / ".git/whole")
+    """The digest of the list of refs for which the whole history was last fetched."""
+    return read_text(store.history / ".git/whole")
 
 
 async def fetch_history(store: Store, connection: Connection, refs: RefList, first: str) -> None:
-    """Every commit and tree, starting with those nearest to the commit `first`."""
+    """Fetches every commit and tree, starting with those nearest to the commit `first`."""
     folder = store.history
     async with wait_for_lock(folder, lambda: None):
         if history_digest(store) == refs.digest:
@@ -157,13 +160,13 @@ async def fetch_history(store: Store, connection: Connection, refs: RefList, fir
 
 
 async def fetch_ancestors(store: Store, connection: Connection, commit: str) -> None:
-    """For a commit that is on no branch or tag, such as a pull request's."""
+    """Fetches the history of a commit that is on no branch or tag, such as a pull request's."""
     async with wait_for_lock(store.history, lambda: None):
         await _fetch_trees(store, connection, commit)
 
 
 async def fetch_blobs(store: Store, connection: Connection, ids: Collection[str]) -> None:
-    """In one request. They go to git in a file of settings, since they would overflow a command line."""
+    """Fetches them in one request. Their ids go to git in a config file, since they would overflow a command line."""
     with scratch_folder(store.folder) as scratch:
         (scratch / "wanted").write_text('[remote "acdc"]\n' + "".join(f"fetch = {each}\n" for each in ids))
         settings = ("-c", f"include.path={scratch / 'wanted'}", "-c", "fetch.negotiationAlgorithm=noop")
@@ -185,7 +188,7 @@ async def _run_locally(folder: Path, *arguments: str) -> None:
 
 
 def _clear_remains(git_dir: Path) -> None:
-    """What a killed git left. Blobs are fetched without the lock, so a young pack may be somebody's."""
+    """Deletes what a killed git left. A young pack stays: a fetch of blobs takes no lock, and may be writing it."""
     for path in git_dir.rglob("*.lock"):
         disk.remove_file(path)
     for path in git_dir.glob("objects/pack/*tmp*"):

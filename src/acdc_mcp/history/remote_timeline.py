@@ -26,7 +26,7 @@ from acdc_mcp.sources.git.urls import Remote
 from acdc_mcp.sources.scratch import make_private_folder
 
 _FRESH_SECONDS = 10
-"""How long a list of refs answers for a branch, and how long a failure to list them stands."""
+"""How long a saved list of refs is trusted for a branch, and how long after a failure the remote is left alone."""
 _BRIEF_SECONDS = 4
 """How long to wait for a remote when there is an older answer to give."""
 
@@ -78,7 +78,7 @@ class RemoteTimeline(Timeline):
         is_shallow = fetching.history_digest(self.store) and (self.store.history / ".git/shallow").exists()
         return ShallowClone(self.entry.name.base, is_workspace=False) if is_shallow else None
 
-    def tags(self) -> list[Ref]:
+    def fetched_refs(self) -> list[Ref]:
         return self._ref_list(math.inf).refs
 
     def _known_refs(self, wanted: str) -> list[Ref]:
@@ -105,11 +105,11 @@ class RemoteTimeline(Timeline):
         if (newest := self.store.ref_list()) is None:
             raise UsageError(problem or f"The branches and tags of {base} could not be saved.")
         if problem:
-            self._call.budget.omit(RefsOutdated(problem, newest.listed_at))
+            self.budget.omit(RefsOutdated(problem, newest.listed_at))
         return newest
 
     def _list_refs(self, most_seconds: float) -> str:
-        """Returns what went wrong, if anything did."""
+        """Asks the remote for its refs and saves them. Returns the message of the failure, if there is one."""
 
         async def work(progress: Progress) -> None:
             self.store.save_ref_list(await self._connection(progress).refs("refs/heads/*", "refs/tags/*"))
@@ -162,7 +162,7 @@ class RemoteTimeline(Timeline):
         problem = failed(job) if job.failure else f"{job.pending()} is not finished, and goes on."
         if not self._is_in_history(commit):
             raise UsageError(problem if job.failure else f"{problem} Ask again shortly.")
-        self._call.budget.omit(FetchIncomplete(problem, "tags" if was_whole else "commits"))
+        self.budget.omit(FetchIncomplete(problem, "tags" if was_whole else "commits"))
 
     async def _fetch_ancestors(self, commit: str, progress: Progress) -> None:
         await fetching.fetch_ancestors(self.store, self._connection(progress), commit)
@@ -174,10 +174,10 @@ class RemoteTimeline(Timeline):
         key = (self.store.history, hashlib.sha256("".join(sorted(ids)).encode()).digest())
         job = self._start(key, f"Fetching older files of {self.entry.name.base}", fetch)
         if not self._call.wait(job.pending):
-            self._call.budget.omit(FetchIncomplete(f"{job.title} is not finished, and goes on.", "files"))
+            self.budget.omit(FetchIncomplete(f"{job.title} is not finished, and goes on.", "files"))
             return False
         if job.failure:
-            self._call.budget.omit(FetchIncomplete(failed(job), "files"))
+            self.budget.omit(FetchIncomplete(failed(job), "files"))
         return not job.failure
 
     def _is_in_history(self, commit: str) -> bool:
@@ -190,7 +190,7 @@ class RemoteTimeline(Timeline):
 
     def _objects(self, commit: str, repositories: Sequence[Path]) -> Objects:
         folders = [folder for each in repositories if (folder := each / ".git/objects").is_dir()]
-        return Objects(self.store.blank(commit), folders, self._call.budget)
+        return Objects(self.store.blank(commit), folders, self.budget)
 
     def _connection(self, progress: Progress) -> Connection:
         settings = self.store.settings

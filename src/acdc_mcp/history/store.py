@@ -57,7 +57,7 @@ class RefList:
 
 
 class Store:
-    """One repository's share of the cache."""
+    """The folders in which one repository's versions and history are kept."""
 
     def __init__(self, settings: Settings, identity: str) -> None:
         self.settings = settings
@@ -84,7 +84,7 @@ class Store:
         return commit_in(self.version(commit)) == commit
 
     def commits(self) -> list[str]:
-        """Those that are kept as versions, the last used first."""
+        """The commits that are kept as versions, the last used first."""
         folders = sorted(self.folder.glob(f"{self._key}-*"), key=_last_use, reverse=True)
         return [commit for folder in folders if folder != self.history and (commit := commit_in(folder))]
 
@@ -167,7 +167,7 @@ def _changed_at(path: Path) -> float:
         return 0
 
 
-def read_note(path: Path) -> str:
+def read_text(path: Path) -> str:
     """The text of a small file that may be missing."""
     try:
         return path.read_bytes().decode(errors="surrogateescape").strip()
@@ -176,8 +176,8 @@ def read_note(path: Path) -> str:
 
 
 def commit_in(version: Path) -> str:
-    """Empty if the version is not there."""
-    commit = read_note(version / ".git/shallow")
+    """The commit that a version's folder holds, or "" if the folder is not there."""
+    commit = read_text(version / ".git/shallow")
     return commit if re.fullmatch(r"[0-9a-f]{40,64}", commit) else ""
 
 
@@ -185,13 +185,13 @@ def create_repository(folder: Path, commit: str) -> None:
     """What `git init` makes, without the user's templates. The commit tells which kind of hash it is for."""
     for name in ("objects/pack", "objects/info", "refs"):
         make_private_folder(folder / ".git" / name)
-    extensions = "[extensions]\nobjectformat = sha256\n" * (len(commit) == 64)
+    extensions = "[extensions]\nobjectformat = sha256\n" if len(commit) == 64 else ""
     (folder / ".git/config").write_bytes(f"[core]\nrepositoryformatversion = 1\n{extensions}".encode())
     (folder / ".git/HEAD").write_bytes(b"ref: refs/heads/none\n")
 
 
 def publish(built: Path, folder: Path) -> None:
-    """Another process may have published the same thing first, which is as good."""
+    """Renames a finished folder into place. If another process has put the same there first, that is as good."""
     try:
         disk.replace(built, folder)
     except OSError:
@@ -199,8 +199,8 @@ def publish(built: Path, folder: Path) -> None:
             raise
 
 
-def share(file: Path, folder: Path) -> None:
-    """Gives the folder a file that never changes: as a hard link, where the file system has them."""
+def link_into(file: Path, folder: Path) -> None:
+    """Hard-links a file that never changes into the folder, or copies it where the file system has no links."""
     try:
         os.link(file, folder / file.name)
     except FileExistsError:

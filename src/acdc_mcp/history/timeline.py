@@ -49,6 +49,7 @@ class Timeline(ABC):
         self.store = store
         self._versions = versions
         self._call = call
+        self.budget = call.budget
 
     @abstractmethod
     def refs(self, *, afresh: bool = False) -> list[Ref]:
@@ -78,8 +79,8 @@ class Timeline(ABC):
     def _source(self, ref: Ref) -> Commit:
         """Puts the commit into the store."""
 
-    def tags(self) -> list[Ref]:
-        """The refs whose commits `history` holds."""
+    def fetched_refs(self) -> list[Ref]:
+        """The refs whose commits `history` holds. It never asks a remote."""
         return self.refs()
 
     def _known_refs(self, wanted: str) -> list[Ref]:
@@ -112,7 +113,7 @@ class Timeline(ABC):
         near = ", ".join(near_refs(refs, wanted, self.entry.name.short))
         advice = f"The nearest are: {near}. list_repos with versions=true shows all." if near else ""
         problem = f"{self.entry.name.base} has no tag, branch or commit {quoted(wanted)}."
-        raise UsageError(f"{problem} {advice or ''}".strip(), self._call.budget.omissions)
+        raise UsageError(f"{problem} {advice or ''}".strip(), self.budget.omissions)
 
     def parent(self, ref: Ref) -> Ref | None:
         parents = self.objects(ref).parents(ref.commit)
@@ -128,7 +129,7 @@ class Timeline(ABC):
             raise UsageError(
                 f"No commit was found that {base.name} and {head.name} share. "
                 f'base="{base.name}..{head.name}" compares them as they are.',
-                [*self._call.budget.omissions, *filter(None, [self.why_shallow])],
+                [*self.budget.omissions, *filter(None, [self.why_shallow])],
             )
         return found
 

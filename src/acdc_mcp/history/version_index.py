@@ -11,7 +11,7 @@ import anyio
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.history.objects import Objects
-from acdc_mcp.history.store import Store, share
+from acdc_mcp.history.store import Store, link_into
 from acdc_mcp.index.contents import Manifest
 from acdc_mcp.index.folder import RULES, DamagedIndexError, latest_generation
 from acdc_mcp.index.table_of_contents import contents_name, read_manifest
@@ -27,7 +27,7 @@ _LOCAL_PATIENCE = 1800
 
 
 class Neighbour(NamedTuple):
-    """The shallow clone, or another version."""
+    """A commit in the cache that a new version can share files with: the shallow clone, or another version."""
 
     commit: str
     folder: Path
@@ -43,7 +43,7 @@ def neighbours_in(store: Store, commit: str, clone: tuple[Path, Path] | None = N
 
 
 def nearest(objects: Objects, commit: str, neighbours: Sequence[Neighbour]) -> Neighbour | None:
-    """The one with the fewest files that differ, of those whose trees are among the objects."""
+    """The neighbour in which the fewest files differ from the commit. One whose trees are missing is passed over."""
     distances = {}
     for neighbour in neighbours:
         with suppress(GitError):
@@ -62,7 +62,7 @@ def is_indexed(index_dir: Path, revision: str, max_file_size: int) -> bool:
 async def index_version(
     store: Store, commit: str, source: Commit, neighbours: Sequence[Neighbour], progress: Progress
 ) -> None:
-    """Until it ends, the folder may hold a neighbour's generation. So a reader must check the revision."""
+    """Starts from a copy of a neighbour's index and updates it, so a reader must check which revision it finds."""
     index_dir = store.index(commit)
     request = IndexRequest(source, index_dir, store.settings.max_file_size, folds=False)
     async with wait_for_lock(index_dir, lambda: None), WorkerPool() as workers:
@@ -81,7 +81,7 @@ def _link_nearest(store: Store, commit: str, neighbours: Sequence[Neighbour]) ->
         with suppress(OSError, DamagedIndexError):  # it was updated or reclaimed meanwhile, so all is indexed anew
             number = latest_generation(neighbour.index_dir) or 0
             for record in read_manifest(neighbour.index_dir, number):
-                share(neighbour.index_dir / record.file_name, store.index(commit))
+                link_into(neighbour.index_dir / record.file_name, store.index(commit))
             shutil.copy(neighbour.index_dir / contents_name(number), store.index(commit))
 
 

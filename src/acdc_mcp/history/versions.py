@@ -27,7 +27,7 @@ class Versions(Collection):
         self._lock = threading.Lock()
 
     def add(self, name: Name, source: Commit, index_dir: Path) -> bool:
-        """False if its index is damaged."""
+        """Lists a version that has been indexed. Returns False if its index is damaged."""
         with self._lock:
             known = self._known.pop(name, None)
             self._known[name] = known if known and known[0] == source else (source, index_dir, IndexWatcher(index_dir))
@@ -43,7 +43,7 @@ class Versions(Collection):
         return self._listing
 
     def _entry(self, name: Name) -> Entry | None:
-        """One that has gone from the cache is fetched again when a call next names it."""
+        """None if the version has gone from the cache. It is fetched again when a call next names it."""
         source, index_dir, watcher = self._known[name]
         snapshot = watcher.look()
         if snapshot is None or snapshot.revision != source.revision:

@@ -69,8 +69,9 @@ class WorkspaceTimeline(Timeline):
         folder = self.checkout.common_dir
         blank = self.store.blank(next(iter(self._listing.values()), "0" * 40))
         partial = PartialClone(str(self.entry.name)) if any(folder.glob("objects/pack/*.promisor")) else None
-        budget = self._call.budget
-        return Objects(blank, [folder / "objects"], budget, folder / "shallow", self._prefix, why_incomplete=partial)
+        return Objects(
+            blank, [folder / "objects"], self.budget, folder / "shallow", self._prefix, why_incomplete=partial
+        )
 
     def _commits_starting(self, digits: str) -> list[str]:
         return self._objects().commits_starting(digits)

@@ -29,10 +29,9 @@ from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.settings import NO_REPOSITORIES
 from acdc_mcp.sources.entries import Entry, State
 from acdc_mcp.sources.failures import SyncError, as_sync_error
-from acdc_mcp.sources.git.urls import Remote
 
 if TYPE_CHECKING:
-    from acdc_mcp.history.timeline import Timeline
+    from acdc_mcp.history.api import Timeline
 
 WAIT_SECONDS = 20
 _SHORTEST_NAP, _LONGEST_NAP = 0.005, 0.25
@@ -173,15 +172,11 @@ class Request:
         return catalog.entries[selection.names[0]], wanted
 
     def timeline(self, entry: Entry) -> "Timeline":
-        """Use it within `timeline.as_usage_errors`."""
-        from acdc_mcp.history.remote_timeline import RemoteTimeline
-        from acdc_mcp.history.workspace_timeline import WorkspaceTimeline
+        """Use it within `history.api.as_usage_errors`."""
+        from acdc_mcp.history.api import open_timeline
 
-        if versions := self._library.versions:
-            if isinstance(entry.origin, Remote):
-                return RemoteTimeline(entry, entry.origin, versions, self)
-            if entry.origin:
-                return WorkspaceTimeline(entry, entry.origin, versions, self)
+        if (versions := self._library.versions) and (timeline := open_timeline(entry, versions, self)):
+            return timeline
         if entry.state is not State.READY and entry.name.kind is Kind.WORKSPACE:
             raise UsageError(notes=[entry.note])
         reason = "is on a Zoekt server, which has" if entry.external else "is an installed package, which has"
@@ -247,7 +242,7 @@ class Request:
         return self._catalog
 
     def _fetch(self, entry: Entry, ref: str) -> Name:
-        from acdc_mcp.history.timeline import as_usage_errors
+        from acdc_mcp.history.api import as_usage_errors
 
         if (entry.name, ref) not in self._fetched:
             with as_usage_errors(self.budget.omissions):

@@ -75,6 +75,11 @@ class MovesNotTraced(Note):
 
 
 @dataclass(frozen=True)
+class LongLinesCut(Note):
+    pass
+
+
+@dataclass(frozen=True)
 class NoChangeInPath(Note):
     others: int
 

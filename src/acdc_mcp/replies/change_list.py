@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, get_args
 
+from acdc_mcp.history.api import Pair, Side
 from acdc_mcp.history.diff.comparisons import Change
 from acdc_mcp.history.diff.definitions import Difference, FileSummary, What
 from acdc_mcp.index.documents import FileKind
-from acdc_mcp.library.compared_states import Pair, Side
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import clipped, plural, printable
 from acdc_mcp.replies.layout import fit_notes, fitting, paging, size

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from acdc_mcp.history.api import Pair
 from acdc_mcp.history.diff.comparisons import Change
 from acdc_mcp.history.diff.definitions import FileSummary
 from acdc_mcp.history.diff.patches import Patch
 from acdc_mcp.history.diff.review import Diff, FileDiff
-from acdc_mcp.library.compared_states import Pair
 from acdc_mcp.notes import Note
+from acdc_mcp.notes.history import LongLinesCut
 from acdc_mcp.printable import plural, printable, quoted
 from acdc_mcp.replies.change_list import HEADLINE_BYTES, block, count_of_files, file_facts, header, pair_facts, span
 from acdc_mcp.replies.layout import fit_notes, fitting, paging, size
 from acdc_mcp.replies.reply import Reply, page_facts
 
 _LONGEST_LINE = 500
-_CUT_NOTE = "… marks where a long line is cut; read_file shows more of it."
 
 
 def symbol_diff_reply(
@@ -55,11 +55,13 @@ def _page(pair: Pair, headline: str, diff: Diff, offset: int, notes: Sequence[No
             previous = file
             yield text
 
-    room = reply_size - HEADLINE_BYTES - size(headline) - sum(map(size, fit_notes([*notes, _CUT_NOTE], reply_size)))
+    room = (
+        reply_size - HEADLINE_BYTES - size(headline) - sum(map(size, fit_notes([*notes, LongLinesCut()], reply_size)))
+    )
     shown = fitting(texts(), room)
     page = rows[offset : offset + len(shown)]
     if any(len(line) > _LONGEST_LINE for _, line in page):
-        notes = [*notes, _CUT_NOTE]
+        notes = [*notes, LongLinesCut()]
     total = len(rows) if diff.is_whole else len(rows) + 1  # so that the last page that was made points to the next
     if any(file.lines for file in diff.files) or len(shown) < total:
         length = plural(len(rows), "line") if diff.is_whole else f"over {len(rows)} lines"

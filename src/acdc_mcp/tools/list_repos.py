@@ -1,7 +1,7 @@
 """The tool `list_repos`."""
 
+from acdc_mcp.history.api import as_usage_errors
 from acdc_mcp.history.refs import newest_first
-from acdc_mcp.history.timeline import as_usage_errors
 from acdc_mcp.library.package_versions import PackageVersions
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind

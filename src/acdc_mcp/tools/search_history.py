@@ -3,8 +3,7 @@
 from functools import partial
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.history.log.search import Question, Symbol, search_commits
-from acdc_mcp.history.timeline import as_usage_errors
+from acdc_mcp.history.api import Question, Symbol, as_usage_errors, search_commits
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Name
 from acdc_mcp.notes.history import DefiningFilesNotFollowed

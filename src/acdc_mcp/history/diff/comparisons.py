@@ -1,8 +1,9 @@
 """The files that differ between two states, each of which is a commit or a snapshot."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from acdc_mcp.search.filters import passes, path_rules, unicode_forms
 
 LINK, SUBMODULE = "120000", "160000"
 _KIND_BY_MODE = {LINK: FileKind.LINK, SUBMODULE: FileKind.SUBMODULE}
+_EXPANDED_IDENT = re.compile(rb"\$Id: [0-9a-f]{40,64} \$")
 _MOST_RENAME_PAIRS = 1000**2
 
 
@@ -104,7 +106,10 @@ class Comparison:
         """The old and the new content of each change in turn. One git process serves them all."""
         blobs = self.objects.blobs([file.blob for change in changes for file in change if file and file.needs_blob])
         for change in changes:
-            yield Contents(_content(change.path, change.old, blobs), _content(change.path, change.new, blobs))
+            old, new = _content(change.path, change.old, blobs), _content(change.path, change.new, blobs)
+            if new.exact is None and b"$Id$" in old.document.text:  # git's `ident` attribute fills this in on disk
+                new = Content(replace(new.document, text=_EXPANDED_IDENT.sub(b"$Id$", new.document.text)))
+            yield Contents(old, new)
 
 
 def _content(path: str, file: File | None, blobs: Iterator[bytes | None]) -> Content:

@@ -145,7 +145,7 @@ def _edit(record: bytes, stream: Iterator[bytes], prefix: bytes) -> Edit:
 
 
 def edits_of(objects: Objects, commit: str) -> list[Edit]:
-    """All that the commit changed."""
+    """Every file that the commit changed."""
     entries = read_log(objects, "--raw", "--no-renames", "--no-walk", commit, "--", *_whole_project(objects))
     return [edit for entry in entries for edit in entry.edits]
 

@@ -45,6 +45,8 @@ def locate(comparison: Comparison, commit: str, path: str, lines: LineRange) -> 
     if not objects.require([file.blob for file in change if file and file.needs_blob]):
         raise StoppedError
     ((old, new),) = comparison.read([change])
+    if change.old is None and not new.is_text:
+        raise UsageError(f"{change.path} is not committed, so it has no history.")
     if not (old.is_text and new.is_text and old.has_gits_lines):
         raise UsageError(
             f"Git cannot follow the lines of {change.path}: it is a notebook, too large, or not plain text. "

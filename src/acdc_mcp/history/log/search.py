@@ -82,8 +82,8 @@ def search_commits(timeline: Timeline, ref: str, question: Question) -> CommitPa
     with suppress(StoppedError):
         if question.text:
             page = commits.with_text_effects(objects, page, question.text, MOST_EFFECTS)
-        if any(each.kind == "tag" for each in timeline.tags()):
-            tags = first_tags(objects, timeline.tags(), timeline.entry.name.short, [each.id for each in page])
+        if any(each.kind == "tag" for each in timeline.fetched_refs()):
+            tags = first_tags(objects, timeline.fetched_refs(), timeline.entry.name.short, [each.id for each in page])
     place = f"{timeline.entry.name.base}@{start.name}" if ref else str(timeline.entry.name)
     return CommitPage(place, page, tags, question.offset, len(found) > question.limit, is_partial)
 

@@ -93,6 +93,11 @@ def _moves_not_traced(note: notes.MovesNotTraced) -> str:
 
 
 @word.register
+def _long_lines_cut(note: notes.LongLinesCut) -> str:
+    return "… marks where a long line is cut; read_file shows more of it."
+
+
+@word.register
 def _no_change_in_path(note: notes.NoChangeInPath) -> str:
     return f"No file that changed passes `path`. {plural(note.others, 'other')} changed."
 
