@@ -157,7 +157,7 @@ def places(reply):
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("cash.open_drawer", "main.py:11 main.py:14 main.py:18"),
+        ("cash.open_drawer", "main.py:11 main.py:14 main.py:18 api_pb2.py:2"),
         ("own.open_drawer", "own.py:4"),
         ("Till.total", "till/cash.py:9 main.py:12 main.py:20"),
         ("pad", "ui.ts:4"),
@@ -179,10 +179,11 @@ def test_callers(server, name, expected):
 
 def test_a_caller_names_its_definition_and_its_doubt_and_the_rest_is_counted(server):
     text = server.call("find_symbol", name="Till.total", show="callers").text
-    assert "(in Cart.pay)\n12: till.total()\n(in leave; may mean another definition)\n20: thing.total()" in text
+    assert "main.py\n(in Cart.pay)\n12: till.total()\n\n" in text
+    assert text.endswith("main.py\n(in leave; possible)\n20: thing.total()")
     assert "2 namesakes" in text
     text = server.call("find_symbol", name="cash.open_drawer", show="callers").text
-    assert "3 in comments or strings, 1 generated file, 1 file of docs or other languages" in text
+    assert "3 in comments or strings, 1 file of docs or other languages" in text
 
 
 def test_the_filters_of_a_question_about_users_do_not_hide_the_definition(server):
@@ -224,8 +225,8 @@ def test_pages_of_a_name_with_many_callers_skip_and_repeat_none(cache, upstream)
     upstream.commit({"shared.c": "int shared(int x)\n{\n\treturn x;\n}\n", **users})
     server = cache.serve(upstream)
     first = server.call("find_symbol", name="shared", show="callers").text
-    assert "has at least 30 calls" in first
+    assert first.startswith('The search did not finish. So far "shared" has 0 certain and 30 possible calls')
     assert "were not read yet" in first
     pages = [server.call("find_symbol", name="shared", show="callers", limit=20, offset=20 * n) for n in range(13)]
     assert set().union(*map(places, pages)) == {f"{path}:3" for path in users}
-    assert "has 260 calls in 260 files" in pages[-1].text
+    assert "has 0 certain and 260 possible calls in 260 files" in pages[-1].text
