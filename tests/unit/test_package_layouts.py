@@ -172,6 +172,13 @@ def test_each_toolchains_library_is_read_without_its_tests(home, tmp_path):
     assert [gap.language for gap in survey.gaps if isinstance(gap, notes.NoStandardLibrary)] == ["rust", "java"]
 
 
+def test_code_without_a_manifest_has_a_standard_library_too(home, tmp_path):
+    write(home, {".pyenv/version": "3.12\n", ".pyenv/versions/3.12.4/lib/python3.12/os.py": ""})
+    assert names(survey_of(tmp_path, {"a.py": ""}, with_standard_libraries=True)) == ["pkg:std/python@3.12"]
+    mostly_c = dict.fromkeys(["a.py", *(f"{number}.c" for number in range(10))], "")
+    assert names(survey_of(tmp_path, mostly_c, with_standard_libraries=True)) == []
+
+
 def test_gems_come_from_the_bundle_path_git_and_a_folder(tmp_path):
     lock = (
         "GIT\n  remote: https://x.test/kit.git\n  revision: 0123456789abcdef\n  specs:\n    belt (2.0)\n\n"

@@ -80,6 +80,7 @@ class Origin(StrEnum):
     REGISTRY = "registry"
     GIT = "git"
     FOLDER = "folder"
+    ARCHIVE = "archive"
     EDITABLE = "editable"
     REPLACEMENT = "replacement"
     TOOLCHAIN = "toolchain"

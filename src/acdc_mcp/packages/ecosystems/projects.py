@@ -1,11 +1,21 @@
 """The table of ecosystems, and the walk that hands each one its projects. A new ecosystem is a module and a row."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from acdc_mcp.notes.packages import NoReader
-from acdc_mcp.packages.ecosystems import bundler, cargo, composer, golang, npm, pypi, standard_libraries
+from acdc_mcp.packages.ecosystems import (
+    bundler,
+    cargo,
+    composer,
+    golang,
+    npm,
+    pypi,
+    python_interpreters,
+    standard_libraries,
+)
 from acdc_mcp.packages.ecosystems.survey import Survey, real
 
 
@@ -16,15 +26,15 @@ class Ecosystem:
     manifests: tuple[str, ...]
     """The names of the files that mark a project. `*.csproj` stands for any name with that ending."""
     extensions: str
-    """Those of the code in its packages. A search for other files is not told what is missing here."""
+    """Those of the code in its packages, the main one first. A search for others is not told what is missing."""
     read: Callable[[Survey, Sequence[Path]], None] | None = None
     """Takes the projects' folders, outermost first. Without it, a note says that their packages were not read."""
     add_standard_library: Callable[[Survey, Path], None] | None = None
-    """Takes one project. Python's depends on the environment, so its reader adds that itself."""
+    """Takes one project that the reader has given none."""
 
 
 ECOSYSTEMS = (
-    Ecosystem("pypi", pypi.MANIFESTS, "py pyi pyx", pypi.read_projects),
+    Ecosystem("pypi", pypi.MANIFESTS, "py pyi pyx", pypi.read_projects, python_interpreters.add_python),
     Ecosystem("npm", npm.MANIFESTS, "js jsx mjs cjs ts tsx mts cts vue svelte css scss", npm.read_projects),
     Ecosystem("cargo", cargo.MANIFESTS, "rs", cargo.read_projects, standard_libraries.add_rust),
     Ecosystem("golang", golang.MANIFESTS, "go", golang.read_projects, golang.add_go),
@@ -52,9 +62,15 @@ _NO_PROJECTS = frozenset({"node_modules", "site-packages", "vendor", "testdata",
 """A manifest under one of these belongs to an installed package, or to a test's sample."""
 
 
-def manifests_among(paths: Iterable[str]) -> frozenset[str]:
-    """The paths of a workspace that mark a project."""
-    return frozenset(path for path in paths if path.rpartition("/")[2] in _MANIFESTS or path.endswith(_ENDINGS))
+def manifests_among(paths: Collection[str]) -> frozenset[str]:
+    """The paths of a workspace that mark a project, and `*.py` or the like for a language with a tenth of its files.
+
+    Code in such a language runs on a standard library even where it has no manifest.
+    """
+    counts = Counter(path.rpartition(".")[2] for path in paths)
+    languages = [f"*.{each}" for each in ("py", "go", "rs", "java") if counts[each] > len(paths) / 10]
+    manifests = [path for path in paths if path.rpartition("/")[2] in _MANIFESTS or path.endswith(_ENDINGS)]
+    return frozenset(manifests + languages)
 
 
 def discover(
@@ -79,9 +95,11 @@ def discover(
         elif found:
             survey.lacks(NoReader(str(found[0])))
         if with_standard_libraries and ecosystem.add_standard_library:
-            for project in projects:
-                with survey.reading(project):
-                    ecosystem.add_standard_library(survey, project)
+            language = f"*.{ecosystem.extensions.split()[0]}"
+            for project in projects or [root for root in workspaces if language in workspaces[root]]:
+                if (ecosystem.name, project) not in survey.standard_libraries:
+                    with survey.reading(project):
+                        ecosystem.add_standard_library(survey, project)
     survey.finish()
     return survey
 

@@ -15,9 +15,10 @@ from acdc_mcp.notes.packages import NoEnvironment, Origin
 from acdc_mcp.packages.ecosystems.installed import Layout, Package, View
 from acdc_mcp.packages.ecosystems.python_environments import (
     CONDA_FILES,
+    active_environments,
     environments_of,
     making_command,
-    shared_environments,
+    pyenv_environments,
 )
 from acdc_mcp.packages.ecosystems.python_interpreters import add_python, site_folders
 from acdc_mcp.packages.ecosystems.python_locks import LOCKS, check_lock, declared_names, normalized
@@ -40,8 +41,10 @@ def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
     for project in own:
         with survey.reading(project):
             environments = next(filter(None, map(own.get, (project, *project.parents))), [])
-            if not environments and (project in projects or not any(own.values())):
-                environments = shared_environments(survey, project)
+            if not environments and project in projects:
+                environments = active_environments(survey) or pyenv_environments(survey, project)
+            elif not any(own.values()):
+                environments = active_environments(survey)
             if environments or project in projects:
                 _read_project(survey, reader, project, environments)
 
@@ -183,7 +186,9 @@ def _copy(name: Name, site: Path, direct: Mapping[str, object]) -> Package:
     if "vcs_info" in direct:
         commit = str(table(direct, "vcs_info").get("commit_id"))
         return Package(name, site, origin=Origin.GIT, origin_detail=commit[:12])
-    return Package(name, site, origin=Origin.FOLDER if direct else Origin.REGISTRY)
+    if "dir_info" in direct:
+        return Package(name, site, origin=Origin.FOLDER)
+    return Package(name, site, origin=Origin.ARCHIVE if direct else Origin.REGISTRY)
 
 
 def _is_source(path: str) -> bool:

@@ -36,14 +36,16 @@ def environments_of(survey: Survey, project: Path) -> list[Path]:
     return [project / "__pypackages__" / name for name in survey.names_in(project / "__pypackages__") if name[0] != "."]
 
 
-def shared_environments(survey: Survey, project: Path) -> list[Path]:
-    """What `python` would be for a project that has no environment: the active one, or else pyenv's choice there."""
+def active_environments(survey: Survey) -> list[Path]:
     active = survey.folders_named_by("VIRTUAL_ENV")
     if survey.environment.get("CONDA_DEFAULT_ENV") != "base":  # which conda activates in every shell
         active += survey.folders_named_by("CONDA_PREFIX")
-    if active or making_command(survey, project):  # such a tool reads .python-version only to choose an interpreter
-        return active[:1]
-    return _pyenv(survey, project)
+    return active[:1]
+
+
+def pyenv_environments(survey: Survey, project: Path) -> list[Path]:
+    """A tool that makes environments reads `.python-version` only to choose an interpreter."""
+    return [] if making_command(survey, project) else _pyenv(survey, project)
 
 
 def making_command(survey: Survey, project: Path) -> str:

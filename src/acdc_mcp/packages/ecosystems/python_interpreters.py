@@ -28,7 +28,7 @@ def site_folders(survey: Survey, environment: Path) -> list[Path]:
     return [folder for folder in dict.fromkeys(folders) if survey.exists(folder)]
 
 
-def add_python(survey: Survey, project: Path, environment: Path | None) -> None:
+def add_python(survey: Survey, project: Path, environment: Path | None = None) -> None:
     """Without an environment, it is the library of the `python` that would run in the project."""
     if environment and environment.parent.name != "__pypackages__":
         candidates = [(real(environment), "")]

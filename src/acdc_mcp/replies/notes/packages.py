@@ -8,6 +8,7 @@ from acdc_mcp.replies.notes.wording import word
 _ORIGINS = {
     Origin.GIT: "from commit {}",
     Origin.FOLDER: "from a folder",
+    Origin.ARCHIVE: "from a file or URL",
     Origin.EDITABLE: "editable",
     Origin.REPLACEMENT: "in place of {}",
 }
