@@ -10,6 +10,7 @@ from support.index import Index
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
+from acdc_mcp.replies.notes import word
 from acdc_mcp.search.boolean.searcher import search_boolean
 from acdc_mcp.search.results import Page
 
@@ -61,7 +62,7 @@ def holds(tree, text):
 
 
 def search(scope, text):
-    return search_boolean(scope, text, Page(limit=100), Budget())
+    return search_boolean(text, Budget(), scope, Page(limit=100))
 
 
 @seeded(40)
@@ -112,13 +113,13 @@ def test_syntax(scope, text, paths):
 def test_ranking_orders_the_files_and_snippets_show_the_wanted_terms(scope):
     hits = search(scope, "kafak~ retr* NOT sqs").hits
     assert [hit.path for hit in hits] == ["a.py", "tests/d.py"]
-    assert [line.text for line in next(hits[0].excerpts) if line.match] == ["retry(kafka)"]
+    assert [line.text for line in hits[0].excerpts[0] if line.match] == ["retry(kafka)"]
     assert [hit.path for hit in search(scope, "NOT sqs").hits] == ["a.py", "c.py", "e.md", "tests/d.py"]
 
 
 @pytest.mark.parametrize("text", ["retry or sqs", "retry -kafka", "retry || sqs"])
 def test_another_tools_operator_gets_a_note(scope, text):
-    assert "The operators are AND, OR and NOT" in search(scope, text).notes[0]
+    assert "The operators are AND, OR and NOT" in word(search(scope, text).notes[0])
 
 
 @pytest.mark.parametrize(
@@ -148,7 +149,7 @@ def test_a_malformed_query_says_what_is_wrong(scope, text, cause):
 
 def test_a_search_that_runs_out_of_time_shows_no_file_that_it_should_have_left_out(scope):
     budget = Budget(seconds=0)
-    assert not search_boolean(scope, 'NOT "retry("', Page(), budget).total
+    assert not search_boolean('NOT "retry("', budget, scope, Page()).total
     assert budget.omissions
 
 

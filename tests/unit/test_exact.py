@@ -89,7 +89,7 @@ def assert_equals_a_plain_scan(repository, pattern, source, case_sensitive):
     options.case_sensitive = case_sensitive
     search = re2.compile(source.encode(), options).search
     scanned = {path: [n for n, line in enumerate(lines, 1) if search(line)] for path, lines in files.items()}
-    results = search_exact(scope, pattern, Page(limit=100, context_lines=0), Budget())
+    results = search_exact(scope, pattern, Page(limit=100, context_lines=0, text_bytes=10**9), Budget())
     found = {hit.path: [line.number for (line,) in hit.excerpts] for hit in results.hits}
     assert found == {path: numbers for path, numbers in scanned.items() if numbers}
     assert results.total == len(found)
@@ -133,7 +133,7 @@ def test_a_search_past_its_budget_is_marked_partial(repositories):
 
 
 def lines_found(scope, pattern, budget):
-    hits = search_exact(scope, pattern, Page(limit=100, context_lines=0), budget).hits
+    hits = search_exact(scope, pattern, Page(limit=100, context_lines=0, text_bytes=10**9), budget).hits
     return {hit.path: [line.number for excerpt in hit.excerpts for line in excerpt] for hit in hits}
 
 
@@ -229,7 +229,7 @@ def test_a_large_pattern_reads_a_long_line_in_pieces(sample, pattern, paths, is_
 def test_a_zero_explains_syntax_from_elsewhere(sample, make_pattern, query, advice):
     results = search_exact(sample, make_pattern(query), Page(), Budget())
     assert results.total == 0
-    assert advice in results.notes[0]
+    assert advice in word(results.notes[0])
 
 
 @pytest.mark.parametrize("query", ["gamma", r"gamma\(\)", r"a \|\| b", r"gamma\s+delta", "std::path::Path"])

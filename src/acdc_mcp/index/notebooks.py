@@ -46,13 +46,21 @@ def cells_text(source: str) -> str | None:
         return None
 
 
-def cell_at(text: bytes, offset: int) -> int:
-    """The number of the cell that holds the line at this offset."""
-    start = text.find(b"\n", offset)
-    while (start := text.rfind(b"\n# %% ", 0, start)) >= 0:
-        if match := _CELL_START.match(text, start + 1):
-            return int(match[1])
-    return 1
+def cell_lines(text: bytes) -> list[int]:
+    """For each cell, the number of the line that starts it."""
+    return [number for number, line in enumerate(text.split(b"\n"), 1) if _CELL_START.match(line)]
+
+
+def prose_of(text: bytes) -> bytes:
+    """The notebook as Markdown, line for line. Code is an indented block there, so it holds no heading."""
+    lines, is_prose = [], False
+    for line in text.split(b"\n"):
+        if start := _CELL_START.match(line):
+            is_prose = start[2] == b"md"
+            lines.append(b"")
+        else:
+            lines.append(line[len(b"# ") :] if is_prose else b"    " + line)
+    return b"\n".join(lines)
 
 
 def code_extension(text: bytes) -> str:

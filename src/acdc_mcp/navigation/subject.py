@@ -18,6 +18,7 @@ from acdc_mcp.printable import quoted
 from acdc_mcp.search import files
 from acdc_mcp.search.definitions import GUESSED, definitions_in, find_definitions, parse_name
 from acdc_mcp.search.npm_builds import in_imported_build
+from acdc_mcp.search.paths import files_at, files_meant
 from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.syntax import Definition, QualifiedName
@@ -201,10 +202,10 @@ def _place(resolvers: Resolvers, scope: Scope, at: str) -> tuple[File, int]:
         raise UsageError(f"`at` must be a path and a line, such as src/cart.py:42, and not {quoted(at)}.")
     everything = resolvers.project.everything
     for each in (scope.own, everything.own, everything):
-        if docs := files.files_at(each, place[1]) or files.files_ending(each, place[1]):
+        if docs := files_at(each, place[1]) or files_meant(each, place[1]).docs:
             break
     else:
-        raise files.not_found(everything, place[1])
+        raise files.not_found(everything, place[1], [])
     if docs[1:]:
         sources = ", ".join(str(scope.corpus.name_of(doc)) for doc in docs[:8])
         raise UsageError(f"Several sources have {quoted(place[1])}, so `repo` must name one of them: {sources}.")

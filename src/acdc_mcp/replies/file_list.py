@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from acdc_mcp import syntax
 from acdc_mcp.index.corpus import Corpus
-from acdc_mcp.index.declarations import declaring_lines
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural, printable
 from acdc_mcp.replies.layout import fit_notes, fitting, paging, size
 from acdc_mcp.replies.reply import Reply, page_facts
 from acdc_mcp.search.files import Listed
+from acdc_mcp.search.outlining import FileOutline
 
 _HEADLINE_BYTES = 150
 _MOST_ROWS = 200
@@ -84,29 +84,28 @@ def entries_reply(
     return _page(count, "entries", map(row, entries[offset:]), offset, len(entries), notes, reply_size)
 
 
+def skipped_reply(document: Document) -> Reply:
+    reason = skip_reason(document)
+    return Reply(f"{document.path} is skipped: {reason}.", facts={"skipped": reason}, is_empty=True)
+
+
 def outline_reply(
-    repo: str, document: Document, line_count: int, offset: int, notes: Sequence[Note | str], reply_size: int
+    title: str, outline: FileOutline, line_count: int, offset: int, notes: Sequence[Note | str], reply_size: int
 ) -> Reply:
-    if reason := skip_reason(document):
-        return Reply(f"{document.path} is skipped: {reason}.", facts={"skipped": reason}, is_empty=True)
-    title, outline = f"{repo}: {document.path}", syntax.outline(document.typed_path, document.text)
-    if outline and (outline.definitions or outline.complete):
-        rows = [_definition_row(title, each) for each in outline.definitions]
-        is_whole = outline.complete and line_count == document.text.count(b"\n")
-        caveat = (
-            "" if is_whole else "Parts of this file do not parse or were not reached, so definitions may be missing."
-        )
-    else:
-        lines = ((n, printable(text[:200].rstrip())) for n, text in declaring_lines(document.typed_path, document.text))
-        rows = [_Row(title, f"{number} {text}", {"line": number, "signature": text}) for number, text in lines]
-        problem = "This file does not parse" if outline else "This language has no parser here"
-        caveat = f"{problem}, so these are word matches: lines that look like definitions."
+    rows = [_definition_row(title, each, outline.cell_of(each.line)) for each in outline.definitions]
+    for number, line in outline.guesses:
+        text = printable(line[:200].rstrip())
+        rows.append(_Row(title, f"{number} {text}", {"line": number, "signature": text}))
     count = f"{plural(line_count, 'line')}, {plural(len(rows), 'definition')}"
-    reply = _page(count, "definitions", rows[offset:], offset, len(rows), [*notes, *filter(None, [caveat])], reply_size)
+    notes = [*notes, outline.caveat] if outline.caveat else notes
+    reply = _page(count, "definitions", rows[offset:], offset, len(rows), notes, reply_size)
     return replace(reply, body=reply.body or f"## {title}")
 
 
-def _definition_row(title: str, definition: syntax.Definition) -> _Row:
+def _definition_row(title: str, definition: syntax.Definition, cell: int | None) -> _Row:
     keys = ("name", "kind", "container", "signature", "line", "first_line", "last_line")
+    facts = {key: getattr(definition, key) for key in keys}
     text = f"{definition.first_line}-{definition.last_line} {'  ' * min(definition.depth, 8)}{definition.signature}"
-    return _Row(title, printable(text), {key: getattr(definition, key) for key in keys})
+    if cell:
+        text, facts["cell"] = f"{text} (cell {cell})", cell
+    return _Row(title, printable(text), facts)

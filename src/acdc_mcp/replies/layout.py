@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import clipped, printable
 from acdc_mcp.replies.notes import word
-from acdc_mcp.search.results import Excerpt, Hit, Line
+from acdc_mcp.search.results import LINE_WIDTH, Excerpt, Hit, Line
 
 NOT_UTF8 = "This file is not UTF-8: \ufffd stands for bytes that could not be read."
-_WIDTH = 240
-_SHAPES = ((True, _WIDTH), (False, _WIDTH), (False, 80), (False, 40))
+_SHAPES = ((True, LINE_WIDTH), (False, LINE_WIDTH), (False, 80), (False, 40))
 """Whether context is kept, and how many characters of a line, from the most generous down."""
 _REMARK_BYTES = 26
 _CUT_NOTE = "… marks where a long line is cut; read_file shows more of it."
@@ -90,8 +89,11 @@ class ShownHit:
             yield f"({NOT_UTF8})"
         if others := self.hit.also_in:
             yield f"(the same file is in {', '.join(others[:3])}{f' and {len(others) - 3} more' if others[3:] else ''})"
-        previous = None
+        previous = cell = None
         for number, line in sorted(self.lines.items()):
+            if line.cell not in (None, cell):
+                yield f"(cell {line.cell})"
+                previous, cell = None, line.cell
             if line.label:
                 yield f"({line.label})"
             elif previous is not None and number > previous + 1:
@@ -113,6 +115,7 @@ class ShownHit:
                 is_cut |= len(line.text) > width
                 cut.append(shown := window(line, width))
                 cost += size(line_text(shown)) + (size(shown.label) + 2 if shown.label else 0)
+        cost += sum(size(f"(cell {cell})") for cell in {line.cell for line in cut} if cell)
         if cost + 3 > room:
             return None
         self.lines |= {line.number: line for line in cut}
@@ -143,7 +146,7 @@ def lay_out(hits: Sequence[Hit], room: int) -> Layout:
             excerpt = next(excerpts[id(each.hit)], None)
             cost = each.take(excerpt, shape, left) if excerpt else None
             if cost is None:
-                each.more_from = next((line.number for line in excerpt or () if line.match), None)
+                each.more_from = next((line.number for line in excerpt or () if line.match), each.hit.more_from)
                 growing.remove(each)
             left -= cost or 0
     is_shortened = shape != _SHAPES[0] or any(each.more_from for each in shown)

@@ -1,18 +1,23 @@
-"""Tells where a matching line stands: under which definition, heading or key path.
+"""Tells where a line stands: under which definition, heading or key path, and in which cell of a notebook.
 
-It goes by indentation and parses nothing, so it is cheap enough for every line of every hit.
+Snippets go by indentation and parse nothing, which is cheap enough for every line of every hit. That finds only the
+line that opens a definition. For its whole extent, `definition_around` asks the parser.
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import numpy as np
 
+from acdc_mcp import syntax
+from acdc_mcp.index import notebooks
 from acdc_mcp.index.declarations import declared_at
 from acdc_mcp.index.documents import Document
 from acdc_mcp.index.postings import Mark
 from acdc_mcp.search.results import Excerpt, Line, line_at
+from acdc_mcp.syntax.definitions import CODE_KINDS
 
 _LOOK_BACK = 200_000
 _DEEPEST = 200
@@ -25,8 +30,32 @@ _KEY = re.compile(rb"""(?:- ++)*+(?:"([^"\n]{1,100})"|'([^'\n]{1,100})'|([^\s#"'
 _NAMED_ITEM = re.compile(rb"""- ++(?:name|id): ++["']?([^\n"'#]{1,60})""")
 
 
+def definition_around(document: Document, line: int) -> syntax.Definition | None:
+    """The innermost one. A field or a key of a single line gives way to what holds it."""
+    outline = syntax.outline(document.typed_path, document.text)
+    around = [each for each in (outline.definitions if outline else ()) if each.first_line <= line <= each.last_line]
+    holders = [each for each in around if each.kind in CODE_KINDS or each.line < each.last_line]
+    return max(holders, key=lambda each: each.depth, default=None)
+
+
 def with_enclosing(document: Document, excerpts: Iterable[Excerpt]) -> Iterator[Excerpt]:
     """Adds to each excerpt the line that opens its definition or section. In a data file, labels it with its keys."""
+    return with_cells(document, _with_openings(document, excerpts))
+
+
+def with_cells(document: Document, excerpts: Iterable[Excerpt]) -> Iterator[Excerpt]:
+    """In a notebook, gives each line its cell's number, and drops the context that is not in a matching line's cell."""
+    if not document.has_cells:
+        yield from excerpts
+        return
+    first_lines = notebooks.cell_lines(document.text)
+    for excerpt in excerpts:
+        lines = [line._replace(cell=bisect_right(first_lines, line.number)) for line in excerpt]
+        cells = {line.cell for line in lines if line.match} or {1}
+        yield [line for line in lines if line.match or (line.cell in cells and line.number not in first_lines)]
+
+
+def _with_openings(document: Document, excerpts: Iterable[Excerpt]) -> Iterator[Excerpt]:
     text, extension = document.text, document.path.rpartition(".")[2].lower()
     line_ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
     for excerpt in excerpts:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import IO
 
 import numpy as np
@@ -12,9 +12,11 @@ import webencodings
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
-from acdc_mcp.index.documents import FileKind, is_binary
+from acdc_mcp.index.documents import FileKind, has_lone_returns, is_binary
+from acdc_mcp.index.notebooks import LARGEST_NOTEBOOK, cells_text, is_notebook
+from acdc_mcp.notes.search import LargeFileInPieces, LargeFileUnread
 from acdc_mcp.search.exact.pattern import Pattern
-from acdc_mcp.search.results import Excerpt, Hit, Line, Page, Results, excerpts_at
+from acdc_mcp.search.results import Excerpt, Hit, Line, Page, Results, excerpts_at, with_excerpts
 from acdc_mcp.search.scope import Scope
 
 Opener = Callable[[int], AbstractContextManager[IO[bytes]]]
@@ -34,26 +36,30 @@ class Block:
     """Whether it is one piece of a line that is longer than a block. The next block goes on with that line."""
 
 
-def blocks_of(open_file: Opener, doc: int, budget: Budget) -> Iterator[Block]:
+def blocks_of(open_file: Opener, doc: int, path: str, budget: Budget) -> Iterator[Block]:
     """None at all for a binary file."""
     with open_file(doc) as stream:
-        start = stream.read(_CHUNK_BYTES)
+        start = stream.read(LARGEST_NOTEBOOK if is_notebook(path) else _CHUNK_BYTES)
         if is_binary(start):
             return
         chunks, _ = webencodings.iter_decode(chain([start], iter(partial(stream.read, _CHUNK_BYTES), b"")), "utf-8")
+        if is_notebook(path) and (cells := cells_text(webencodings.decode(start, "utf-8")[0])) is not None:
+            chunks = (cells[at : at + _CHUNK_BYTES] for at in range(0, len(cells), _CHUNK_BYTES))
+        line_end = b"\r" if has_lone_returns(start) else b"\n"
         waiting, line = bytearray(), 1
         for chunk in chunks:
             if budget.is_spent():
                 return
-            waiting += chunk.encode()
+            waiting += chunk.encode(errors="replace")
             if len(waiting) >= BLOCK_BYTES:
-                end = waiting.rfind(b"\n") + 1
-                text = bytes(waiting[: end or None]).replace(b"\r\n", b"\n")
+                end = waiting.rfind(line_end) + 1
+                text = bytes(waiting[: end or None]).replace(b"\r\n", b"\n").replace(line_end, b"\n")
                 yield Block(text, line) if end else Block(text + b"\n", line, is_cut=True)
                 line += text.count(b"\n")
                 del waiting[: end or None]
         if waiting:
-            yield Block(bytes(waiting).replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n", line)
+            text = bytes(waiting).replace(b"\r\n", b"\n").replace(line_end, b"\n")
+            yield Block(text.removesuffix(b"\n") + b"\n", line)
 
 
 def add_large_files(
@@ -68,25 +74,15 @@ def add_large_files(
             if next(read(doc, 0), None):
                 docs.append(doc)
         except UsageError as error:
-            budget.omit(str(error))
+            budget.omit(LargeFileUnread(str(error)))
     on_page = docs[max(0, page.offset - found.total) : max(0, page.end - found.total)]
-    hits = [
-        Hit(*scope.corpus.address(doc), True, _read_in_turns(partial(read, doc, page.context_lines))) for doc in on_page
-    ]
+    hits = []
+    for doc in on_page:  # one at a time, so that only one block is in memory
+        excerpts = ([_shortened(line) for line in excerpt] for excerpt in read(doc, page.context_lines))
+        hits += with_excerpts([Hit(*scope.corpus.address(doc), True, [])], [excerpts], page)
     every = None if found.docs is None else np.append(found.docs, np.array(docs, np.intp))
     notes = [] if docs and not found.total else found.notes  # those explain why nothing was found
-    return replace(found, total=found.total + len(docs), hits=found.hits + hits, notes=notes, docs=every)
-
-
-def _read_in_turns(read: Callable[[], Iterator[Excerpt]]) -> Iterator[Excerpt]:
-    """A reply takes from all of its hits by turns. So that none keeps a block meanwhile, each reads a few ahead."""
-    done, step = 0, 100
-    while True:
-        ahead = [[_shortened(line) for line in excerpt] for excerpt in islice(read(), done, done + step)]
-        yield from ahead
-        if len(ahead) < step:
-            return
-        done, step = done + step, 4 * step
+    return Results(found.total + len(docs), found.hits + hits, notes, every, None if docs else found.lines)
 
 
 def _shortened(line: Line) -> Line:
@@ -100,11 +96,8 @@ def _shortened(line: Line) -> Line:
 def _excerpts(
     scope: Scope, pattern: Pattern, open_file: Opener, budget: Budget, doc: int, context_lines: int
 ) -> Iterator[Excerpt]:
-    for block in blocks_of(open_file, doc, budget):
+    for block in blocks_of(open_file, doc, scope.corpus.address(doc)[1], budget):
         if block.is_cut or (pattern.spans_lines and block.first_line > 1):
-            budget.omit(
-                f"{scope.corpus.address(doc)[1]} was searched in pieces of {BLOCK_BYTES >> 20} MB, so a match across "
-                "two pieces is missed. Search for a shorter part of it."
-            )
+            budget.omit(LargeFileInPieces(scope.corpus.address(doc)[1], BLOCK_BYTES))
         for excerpt in excerpts_at(block.text, pattern.first_in_each_line(block.text, budget), context_lines):
             yield [line._replace(number=line.number + block.first_line - 1) for line in excerpt]

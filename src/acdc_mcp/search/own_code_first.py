@@ -5,28 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from acdc_mcp.printable import plural
-from acdc_mcp.search.results import Results
+from acdc_mcp.notes.search import AlsoInPackages, OnlyInPackages
+from acdc_mcp.search.results import Page, Results
 from acdc_mcp.search.scope import Scope
 
-_MOST_NAMED = 6
+_ONLY_COUNT = Page(limit=0, text_bytes=0)
 
 
-def own_code_first(scope: Scope, search: Callable[[Scope], Results]) -> Results:
+def own_code_first(scope: Scope, page: Page, search: Callable[[Scope, Page], Results]) -> Results:
     """A note counts the packages' files. They are shown, with the standard libraries', only if own code has none."""
-    own = search(scope.own)
+    own = search(scope.own, page)
     joined = (scope.without_standard_libraries if own.total else scope).joined
-    if joined is None or not (theirs := search(joined)).total:
+    if joined is None or not (theirs := search(joined, _ONLY_COUNT if own.total else page)).total:
         return own
     if not own.total:
-        return replace(theirs, notes=["Own code has no match, so these are in installed packages.", *theirs.notes])
+        return replace(theirs, notes=[OnlyInPackages(), *theirs.notes])
     assert theirs.docs is not None
     counts = np.bincount(scope.corpus.name_numbers[theirs.docs])
     numbers = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
-    named = ", ".join(f"{scope.corpus.names[number]} ({counts[number]})" for number in numbers[:_MOST_NAMED])
-    others = f" and {len(numbers) - _MOST_NAMED} more" if numbers[_MOST_NAMED:] else ""
-    note = (
-        f"Also in {plural(theirs.total, 'file')} of installed packages: {named}{others}. "
-        'Name one in `repo`, or all with repo="pkg:".'
-    )
+    note = AlsoInPackages(tuple((str(scope.corpus.names[number]), counts.item(number)) for number in numbers))
     return replace(own, notes=[*own.notes, note])

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
@@ -10,10 +12,35 @@ from acdc_mcp import syntax
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index.documents import Document, FileKind
+from acdc_mcp.index.notebooks import cell_lines, is_notebook
 from acdc_mcp.names import Name
+from acdc_mcp.notes import search as notes
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.search.definitions import GUESSED, definitions_in
+from acdc_mcp.search.enclosing import definition_around
 from acdc_mcp.search.large_files import BLOCK_BYTES, Opener, blocks_of
+from acdc_mcp.search.outlining import outline_of
+
+_WINDOW_LINES = 10
+"""Shown on either side of a line that no definition holds."""
+_LONGEST_DEFINITION = 120
+"""Of a longer one, a reply might end before it reached the line that was asked for."""
+_LOCATION = re.compile(
+    r"(?P<path>.+?)(?::(?:line )?|#L|\(|\"?, line )(?P<first>[0-9]{1,9})(?:-L?(?P<last>[0-9]{1,9})|[:,C][0-9]+)?\)?:?"
+)
+
+
+class Location(NamedTuple):
+    """A path with lines after it, as tools and forges write them: `a.py:42:7`, `a.ts(42,7)` or `a.py#L40-L52`."""
+
+    path: str
+    first_line: int
+    last_line: int | None
+
+    @classmethod
+    def parse(cls, text: str) -> "Location | None":
+        match = _LOCATION.fullmatch(text.strip())
+        return match and cls(match["path"], int(match["first"]), int(match["last"]) if match["last"] else None)
 
 
 @dataclass(frozen=True)
@@ -39,13 +66,39 @@ def text_of(document: Document, doc: int, line: int, open_file: Opener, budget: 
     if document.kind is not FileKind.TOO_LARGE:
         return Text(document, 1, document.text.count(b"\n"))
     wanted, count = None, 0
-    for block in blocks_of(open_file, doc, budget):
+    for block in blocks_of(open_file, doc, document.path, budget):
         if wanted is None or count < line:
             wanted = block
         count = block.first_line + block.text.count(b"\n") - 1
     if wanted is None:
         return Text(replace(document, kind=FileKind.BINARY), 1, 0)
     return Text(replace(document, kind=FileKind.TEXT, text=wanted.text), wanted.first_line, count)
+
+
+def note_notebook(text: Text, budget: Budget) -> None:
+    """Says what the lines of a notebook are, since they are not those of its file."""
+    if text.document.has_cells:
+        budget.omit(notes.NotebookCells())
+    elif is_notebook(text.document.path) and text.first_line == 1 and text.document.text:
+        budget.omit(notes.BrokenNotebook(text.document.path))
+
+
+def passage_around(text: Text, line: int, budget: Budget) -> Passage:
+    """The definition that holds a line. Where there is none: its cell of a notebook, or else a window."""
+    if not 1 <= line <= text.line_count:
+        raise UsageError(f"There is no line {line}: {text.document.path} has {text.line_count} lines.")
+    shift, document = text.first_line - 1, text.document
+    window = range(max(text.first_line, line - _WINDOW_LINES), min(text.line_count, line + _WINDOW_LINES) + 1)
+    definition = definition_around(document, line - shift)
+    if definition is None:
+        starts = [*cell_lines(document.text), text.line_count + 1] if document.has_cells else []
+        cell = next((range(*edges) for edges in pairwise(starts) if line < edges[1]), window)
+        return Passage(text, cell if len(cell) <= _LONGEST_DEFINITION else window, {})
+    whole = range(definition.first_line + shift, definition.last_line + shift + 1)
+    if len(whole) <= _LONGEST_DEFINITION:
+        return Passage(text, whole, {})
+    budget.omit(notes.LongDefinition(definition.full_name, whole[0], whole[-1]))
+    return Passage(text, sorted({definition.line + shift, *(number for number in window if number in whole)}), {})
 
 
 def passage_of(repo: Name, text: Text, start_line: int, end_line: int, symbol: str, budget: Budget) -> Passage:
@@ -58,10 +111,10 @@ def passage_of(repo: Name, text: Text, start_line: int, end_line: int, symbol: s
     if not symbol:
         return Passage(text, in_range, {})
     if count > document.text.count(b"\n"):
-        budget.omit(f"Definitions were looked for only in the {BLOCK_BYTES >> 20} MB around `start_line`.")
+        budget.omit(notes.DefinitionsInOneBlock(BLOCK_BYTES))
     found, shift = _definitions(repo, document, symbol, budget), text.first_line - 1
     if any(each.kind == GUESSED for each in found):
-        budget.omit("No parser confirmed this definition: it is a word match, and its end is judged by indentation.")
+        budget.omit(notes.UnconfirmedDefinition())
     numbers = sorted({n + shift for each in found for n in range(each.first_line, each.last_line + 1)})
     if not (numbers := [number for number in numbers if number in in_range]):
         raise UsageError(f"{quoted(symbol)} is at line {found[0].line + shift}, outside the range. Omit the range.")
@@ -84,8 +137,8 @@ def _definitions(repo: Name, document: Document, symbol: str, budget: Budget) ->
     name = syntax.QualifiedName.parse(symbol)
     if name.name and " " not in symbol and (found := definitions_in(repo, document, name)):
         return found
-    outline = syntax.outline(document.typed_path, document.text)
-    every = outline.definitions if outline else ()
+    outline = outline_of(document)
+    every = outline.definitions
     title = symbol.lstrip("# ").casefold()
     if headings := [each for each in every if each.kind == "heading" and each.name.casefold() == title]:
         return headings
@@ -94,7 +147,7 @@ def _definitions(repo: Name, document: Document, symbol: str, budget: Budget) ->
     names = list(dict.fromkeys(f"{each.container}.{each.name}".lstrip(".") for each in every))
     near = [printable(each) for each, _, _ in process.extract(symbol, names, scorer=fuzz.WRatio, processor=str.lower)]
     advice = f"Near names: {', '.join(near)}. " if near else ""
-    if outline and not outline.complete:
+    if outline.caveat and syntax.language_of(document.typed_path):
         advice = f"Parts of it were not parsed, and search_code shows every line with the name. {advice}"
     reason = f"{document.path} has no definition of {quoted(symbol)}. {advice}find_symbol looks in every file."
     raise UsageError(reason, budget.omissions)

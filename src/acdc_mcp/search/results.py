@@ -1,10 +1,14 @@
 """What searches return."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from acdc_mcp.index.corpus import Docs
+from acdc_mcp.notes import Note
+
+LINE_WIDTH = 240
+"""The most characters that are shown of one line."""
 
 
 class Line(NamedTuple):
@@ -18,6 +22,8 @@ class Line(NamedTuple):
     """For a use of a name: whether it surely means the definition that was asked about."""
     distance: int | None = None
     """For a dependant of a change: the steps from caller to caller that lead to it."""
+    cell: int | None = None
+    """In a notebook: the number of its cell, from 1."""
 
 
 Excerpt = list[Line]
@@ -35,6 +41,8 @@ class Hit:
     doc: int = -1
     also_in: tuple[str, ...] = ()
     """The other versions that hold this very file."""
+    more_from: int | None = None
+    """The first matching line that is in none of the excerpts."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,10 @@ class Page:
     offset: int = 0
     limit: int = 10
     context_lines: int = 1
+    text_bytes: int = 8000
+    """The most text of lines that could be shown. With 0, hits have no excerpts."""
+    is_limit_given: bool = True
+    """If not, a search may show fewer files where the others would add little."""
 
     @property
     def end(self) -> int:
@@ -52,9 +64,35 @@ class Page:
 class Results:
     total: int
     hits: list[Hit]
-    notes: list[str] = field(default_factory=list)
+    notes: Sequence[Note | str] = field(default_factory=list)
     docs: Docs | None = None
     """Every matching file, from the searches that count them exactly."""
+    lines: int | None = None
+    """How many lines match in all, where counting them was cheap."""
+
+
+def with_excerpts(hits: Sequence[Hit], found: Sequence[Iterator[Excerpt]], page: Page) -> list[Hit]:
+    """Gives every hit its first excerpt, and then each in turn one more, until they could fill a reply."""
+    if not page.text_bytes:
+        return list(hits)
+    taken: list[list[Excerpt]] = [[] for _ in hits]
+    numbers_taken: list[set[int]] = [set() for _ in hits]
+    more_from: dict[int, int | None] = {}
+    room = page.text_bytes
+    while len(more_from) < len(hits):
+        for place in range(len(hits)):
+            if place in more_from:
+                continue
+            excerpt = next(found[place], None)
+            if excerpt is None or (room < 0 and taken[place]):
+                more_from[place] = next((line.number for line in excerpt or () if line.match), None)
+                continue
+            taken[place].append(excerpt)
+            for line in excerpt:
+                if line.number not in numbers_taken[place]:
+                    numbers_taken[place].add(line.number)
+                    room -= min(len(line.text), LINE_WIDTH) + len(f"{line.number}: \n")
+    return [replace(hit, excerpts=taken[place], more_from=more_from[place]) for place, hit in enumerate(hits)]
 
 
 def line_at(text: bytes, offset: int) -> tuple[int, int]:

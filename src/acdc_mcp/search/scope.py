@@ -19,7 +19,8 @@ from acdc_mcp.search.weights import FACTORS, role_factors
 
 _BINARY_NAME = re.compile(
     r"\.(?:png|jpe?g|gif|webp|ico|icns|bmp|tiff?|psd|avif|heic|mp[34]|mov|webm|wav|ogg|flac|pdf|[to]tf|woff2?|zip|t?gz"
-    r"|bz2|xz|zst|7z|jar|whl|exe|dll|so|dylib|a|node|wasm|class|pyc|docx|xlsx|pptx|sqlite|parquet)$",
+    r"|bz2|xz|zst|7z|jar|whl|exe|dll|so(?:\.[0-9]+)*|dylib|[ao]|lib|rlib|pdb|pyd|node|wasm|class|pyc|docx|xlsx|pptx"
+    r"|sqlite3?|parquet|npy|npz|pkl|pickle|h5|onnx|pt|safetensors|bin)$",
     re.IGNORECASE,
 )
 
@@ -41,8 +42,8 @@ class Scope:
     """Passes the filters. Skipped files are among these."""
     has_index: bool
     """Whether any of the repositories that were asked for has one."""
-    filter_text: str
-    """The `path` and `extension` arguments, which tell ranking what kind of file was asked for."""
+    filters: tuple[str, ...]
+    """The items of the `path` and `extension` arguments."""
     is_joined: DocMask | None = None
     """The files of the packages that were not asked for, and only join in. None if there are none."""
     has_only_joined: bool = False
@@ -99,7 +100,9 @@ class Scope:
 
     @cached_property
     def without_duplicates(self) -> "Scope":
-        """With one of each file that several versions hold."""
+        """With one of each file that several versions hold. It is this very scope if there are none."""
+        if not self.duplicates.is_repeat.any():
+            return self
         return replace(self, is_selected=self.is_selected & ~self.duplicates.is_repeat)
 
     @cached_property
@@ -126,6 +129,10 @@ class Scope:
         return shards_with(self.corpus.shards, self.mask)
 
     @cached_property
+    def _selected_shards(self) -> list[Shard]:
+        return shards_with(self.corpus.shards, self.is_selected)
+
+    @cached_property
     def relative_lengths(self) -> NDArray[np.float32]:
         """Each file's length over the average. Only live files count, so an updated index scores as a fresh one."""
         total = float(self.corpus.lengths[self.mask].sum(dtype=np.float64))
@@ -149,27 +156,33 @@ class Scope:
 
     def files(self) -> Iterator[tuple[str, int]]:
         """The path and number of each, skipped ones included."""
-        for shard in shards_with(self.corpus.shards, self.is_selected):
+        for shard in self._selected_shards:
             numbered = zip(shard.segment.paths(), range(shard.docs.start, shard.docs.stop), strict=True)
             yield from compress(numbered, self.is_selected[shard.docs].tolist())
 
     def docs_at(self, paths: Collection[str]) -> list[int]:
-        shards = shards_with(self.corpus.shards, self.is_selected)
+        shards = self._selected_shards
         docs = (shard.docs.start + doc for path in paths for shard in shards for doc in shard.segment.docs_at(path))
         return [doc for doc in docs if self.is_selected[doc]]
 
     def docs_ending(self, ending: str) -> list[int]:
-        docs = (shard.docs.start + doc for shard in self.shards for doc in shard.segment.docs_ending(ending))
-        return [doc for doc in docs if self.mask[doc]]
+        """The files whose paths are this, or end with it after a slash. Skipped ones are included."""
+        docs = (shard.docs.start + doc for shard in self._selected_shards for doc in shard.segment.docs_ending(ending))
+        return [doc for doc in docs if self.is_selected[doc]]
 
     @cached_property
-    def large_texts(self) -> list[str]:
-        """The paths of the files over the size limit. They were never read, so only a name can tell a binary one."""
-        return [path for path in self.paths_of(self.of_kind(FileKind.TOO_LARGE)) if not _BINARY_NAME.search(path)]
+    def large_texts(self) -> tuple[str, ...]:
+        """The paths of the files over the size limit. Those in git are never read, so names tell the binary ones."""
+        paths = self.paths_of(self.of_kind(FileKind.TOO_LARGE))
+        return tuple(path for path in paths if not _BINARY_NAME.search(path))
 
-    def paths_of(self, docs: Docs) -> list[str]:
+    @cached_property
+    def unreadable(self) -> tuple[str, ...]:
+        return self.paths_of(self.of_kind(FileKind.UNREADABLE))
+
+    def paths_of(self, docs: Docs) -> tuple[str, ...]:
         """Sorted, so that a note does not depend on how the index came about."""
-        return sorted(self.corpus.address(doc)[1] for doc in docs.tolist())
+        return tuple(sorted(self.corpus.address(doc)[1] for doc in docs.tolist()))
 
     def of_kind(self, kind: FileKind) -> Docs:
         return np.flatnonzero(self.is_selected & (self.corpus.kinds == int(kind)))
@@ -190,9 +203,9 @@ def select(
         endings, rules = extension_endings(extension), path_rules(path, exists)
         for shard in shards:
             is_selected[shard.docs] &= _passing(shard, endings, rules)
-    asked_for = " ".join([extension, *(item for item in path.split(",") if not item.strip().startswith("!"))])
+    filters = tuple(item.strip() for item in (extension, *path.split(",")) if item.strip())
     is_joined = corpus.files_of(set(joined)) if joined else None
-    return Scope(corpus, is_selected, not wanted.isdisjoint(corpus.snapshots), asked_for, is_joined)
+    return Scope(corpus, is_selected, not wanted.isdisjoint(corpus.snapshots), filters, is_joined)
 
 
 def _exists(shards: list[Shard], is_selected: DocMask, text: str) -> bool:

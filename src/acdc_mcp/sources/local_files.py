@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
-from acdc_mcp.index.documents import Document, FileKind, is_too_large, read_document
+from acdc_mcp.index.documents import Document, FileKind, is_binary, is_too_large, read_document
 from acdc_mcp.printable import path_bytes
 from acdc_mcp.sources.secret_files import has_secret_name, holds_private_key
 from acdc_mcp.sources.source import SourceFile
@@ -66,9 +66,11 @@ class Folder:
             text = document.text
         else:
             document, text = Document(file.path, file.size, file.skipped_as), b""
-            if is_untracked and file.skipped_as is FileKind.TOO_LARGE:  # a call could still have it read from disk
+            if file.skipped_as is FileKind.TOO_LARGE:  # a call could still have it read from disk
                 with _open(file.key) as stream:
                     text = stream.read(_KEY_BYTES)
+                if is_binary(text):  # it holds no answer, so no note should say that it went unsearched
+                    document = Document(file.path, file.size, FileKind.BINARY)
         return Document(file.path, file.size, FileKind.SECRET) if is_untracked and holds_private_key(text) else document
 
     def open(self, path: str) -> IO[bytes]:

@@ -90,8 +90,8 @@ class Source:
             return None
         line = self.text[start:line_start].strip()
         if line.startswith(self._comment.encode()):
-            # A shebang and Rust's `//!` describe the file.
-            return None if line.startswith((b"#!", b"//!")) else start
+            # A shebang and Rust's `//!` describe the file. `# %` starts a notebook's cell, or one of its commands.
+            return None if line.startswith((b"#!", b"//!", b"# %")) else start
         if self._comment != "//" or not line.endswith(b"*/"):
             return None
         return self._block_comment_before(line_start)

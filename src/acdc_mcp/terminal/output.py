@@ -96,7 +96,7 @@ def reply_as_json(reply: "Reply", explain: bool) -> None:
 
 
 def _line_facts(line: "Line") -> dict[str, Any]:
-    optional = {"label": line.label or None, "certain": line.certain, "distance": line.distance}
+    optional = {"label": line.label or None, "certain": line.certain, "distance": line.distance, "cell": line.cell}
     facts = {"number": line.number, "text": line.text, "match": bool(line.match)}
     return facts | {key: value for key, value in optional.items() if value is not None}
 

@@ -7,6 +7,7 @@ from acdc_mcp.library.request import Request
 from acdc_mcp.names import ON_DISK
 from acdc_mcp.navigation.opening import resolvers_for
 from acdc_mcp.navigation.subject import look_up
+from acdc_mcp.notes.search import PathEndsWithFile
 from acdc_mcp.printable import quoted
 from acdc_mcp.replies.file_list import skip_reason
 from acdc_mcp.replies.file_text import read_reply
@@ -15,7 +16,8 @@ from acdc_mcp.search import files
 from acdc_mcp.search.definitions import definitions_of, parse_name
 from acdc_mcp.search.external import Names, Paths
 from acdc_mcp.search.npm_builds import in_imported_build
-from acdc_mcp.search.reading import passage_of, text_of
+from acdc_mcp.search.paths import files_at, files_meant
+from acdc_mcp.search.reading import Location, note_notebook, passage_around, passage_of, text_of
 from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.tools.arguments.read_file import ReadFile
@@ -24,34 +26,49 @@ from acdc_mcp.tools.arguments.read_file import ReadFile
 def answer(asked: ReadFile, request: Request) -> Reply:
     if not asked.path and not asked.symbol:
         raise UsageError("Give `path`, or `symbol`, or both.")
-    scope = request.narrowest(
-        asked.repo, need=Paths(asked.path) if asked.path else Names((parse_name(asked.symbol).name,))
-    )
-    if not asked.path and parse_name(asked.symbol).qualifiers and (member := _resolved(asked, scope, request)):
+    location = Location.parse(asked.path)
+    path = location.path if location else asked.path
+    scope = request.narrowest(asked.repo, need=Paths(path) if path else Names((parse_name(asked.symbol).name,)))
+    if not path and parse_name(asked.symbol).qualifiers and (member := _resolved(asked, scope, request)):
         return answer(member, request)
-    doc = _file_at_path(asked, scope, request) if asked.path else _file_with_symbol(asked, scope, request)
+    if location and files_at(scope, asked.path):  # a file is really so named
+        location, path = None, asked.path
+    doc = _file_at_path(path, asked.repo, scope, request) if path else _file_with_symbol(asked, scope, request)
+    if location and (asked.symbol or not asked.given.isdisjoint(["start_line", "end_line"])):
+        location = None
+    first, last = (location.first_line, location.last_line) if location else (asked.start_line, asked.end_line)
     name = scope.corpus.name_of(doc)
-    text = text_of(scope.corpus.document(doc), doc, asked.start_line, request.open, request.budget)
+    text = text_of(scope.corpus.document(doc), doc, first, request.open, request.budget)
     if reason := skip_reason(text.document):
         raise UsageError(f"{text.document.path} is not indexed: {reason}.")
-    passage = passage_of(name, text, asked.start_line, asked.end_line, asked.symbol, request.budget)
+    note_notebook(text, request.budget)
+    if last is None:
+        passage = passage_around(text, first, request.budget)
+    else:
+        passage = passage_of(name, text, first, last, asked.symbol, request.budget)
     commit = "" if name.kind in ON_DISK else scope.corpus.snapshots[name].revision
     return read_reply(name, commit, passage, request.budget.omissions, request.reply_size)
 
 
-def _file_at_path(asked: ReadFile, scope: Scope, request: Request) -> int:
-    docs = files.files_at(scope.own, asked.path) or files.files_at(scope, asked.path)
-    if docs and asked.repo:
-        request.one(asked.repo)  # which refuses a `repo` that could mean several
-    if not docs and (docs := files.files_ending(scope, asked.path)):
-        request.budget.omit("No file has that whole path, so the one that ends it was read.")
-    if docs:
+def _file_at_path(path: str, repo: str, scope: Scope, request: Request) -> int:
+    if docs := files_at(scope.own, path) or files_at(scope, path):
+        if repo:
+            request.one(repo)  # which refuses a `repo` that could mean several
         return _only(scope, docs, "`repo` must name one repository")
-    is_glob = files.is_glob(asked.path) and request.scope(asked.repo, path=asked.path).is_selected.any()
-    if is_glob or files.entries_in(scope.own, asked.path):
-        raise UsageError("`path` is a folder or a glob, and not one file. list_files shows what it holds.")
+    meant, omissions = files_meant(scope, path), request.budget.omissions
+    if meant.docs:
+        request.budget.omit(PathEndsWithFile())
+        return _only(scope, meant.docs, "`repo` must name one repository")
     request.budget.found_nothing()
-    raise UsageError(str(files.not_found(scope, asked.path)), request.budget.omissions)
+    if meant.other_version:
+        raise UsageError(f"Not found: {quoted(path, 200)}.", [meant.other_version, *omissions])
+    if meant.is_installed:
+        problem = f"Not found: {quoted(path, 200)}. It is in a toolchain or a package, and none here has that file."
+        raise UsageError(f'{problem} list_repos with repo="pkg:" shows those that are indexed.', omissions)
+    is_glob = files.is_glob(path) and request.scope(repo, path=path).is_selected.any()
+    if is_glob or files.entries_in(scope.own, path):
+        raise UsageError("`path` is a folder or a glob, and not one file. list_files shows what it holds.")
+    raise files.not_found(scope, path, omissions)
 
 
 def _resolved(asked: ReadFile, scope: Scope, request: Request) -> ReadFile | None:

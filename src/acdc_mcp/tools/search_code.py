@@ -1,7 +1,7 @@
 """The tool `search_code`."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.query_filters import obey_filters
@@ -31,12 +31,12 @@ def answer(asked: SearchCode, request: Request) -> Reply:
         raise UsageError('`large_files` needs mode="literal" or mode="regex", since those files are in no index.')
     is_paths_only = asked.output == "files"
     limit = _FILES_A_PAGE if is_paths_only and "limit" not in asked.given else asked.limit
-    page = Page(asked.offset, limit, asked.context_lines)
+    text_bytes = 0 if is_paths_only else request.reply_size
+    page = Page(asked.offset, limit, asked.context_lines, text_bytes, "limit" in asked.given)
     scope, results = (_ranked if asked.mode == "ranked" else _complete)(asked, request, page)
     note_skipped(scope, request.budget, has_hits=results.total > 0, has_read_large_files=asked.large_files)
-    reply = (files_reply if is_paths_only else search_reply)(
-        results, page, request.budget.omissions, request.reply_size
-    )
+    make_reply = files_reply if is_paths_only else search_reply
+    reply = make_reply(results, page, request.budget.omissions, request.reply_size)
     return reply if scope.has_index else replace(reply, headline="Nothing was searched.")
 
 
@@ -47,27 +47,18 @@ def _ranked(asked: SearchCode, request: Request, page: Page) -> tuple[Scope, Res
 
 def _complete(asked: SearchCode, request: Request, page: Page) -> tuple[Scope, Results]:
     """The modes that find every matching file."""
-    need: Exact | Boolean
-    if asked.mode in _EXACT:
-        search, need = _exact(asked, request, page), Exact(asked.query, asked.mode == "regex", asked.case_sensitive)
-    else:
-        search, need = _boolean(asked, request, page), Boolean(asked.query)
-    scope = request.scope(asked.repo, asked.extension, asked.path, need)
-    return scope, own_code_first(scope, search)
-
-
-def _exact(asked: SearchCode, request: Request, page: Page) -> Callable[[Scope], Results]:
+    if asked.mode == "boolean":
+        scope = request.scope(asked.repo, asked.extension, asked.path, Boolean(asked.query))
+        return scope, own_code_first(scope, page, partial(search_boolean, asked.query, request.budget))
     make_pattern = literal_pattern if asked.mode == "literal" else regex_pattern
     pattern = make_pattern(asked.query, case_sensitive=asked.case_sensitive)
 
-    def search(scope: Scope) -> Results:
+    def search(scope: Scope, page: Page) -> Results:
         found = search_exact(scope, pattern, page, request.budget, explains=not scope.has_only_joined)
-        return (
-            add_large_files(found, scope, pattern, page, request.open, request.budget) if asked.large_files else found
-        )
+        if asked.large_files:
+            return add_large_files(found, scope, pattern, page, request.open, request.budget)
+        return found
 
-    return search
-
-
-def _boolean(asked: SearchCode, request: Request, page: Page) -> Callable[[Scope], Results]:
-    return lambda scope: search_boolean(scope, asked.query, page, request.budget)
+    need = Exact(asked.query, pattern.is_regex, asked.case_sensitive)
+    scope = request.scope(asked.repo, asked.extension, asked.path, need)
+    return scope, own_code_first(scope, page, search)

@@ -14,6 +14,8 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index import analysis
 from acdc_mcp.index.vocabulary import Field
+from acdc_mcp.notes import Note
+from acdc_mcp.notes.search import MatchesByParts, NotAnOperator
 from acdc_mcp.printable import quoted
 from acdc_mcp.search import scoring
 from acdc_mcp.search.accents import spellings
@@ -41,14 +43,12 @@ class Operand:
     matches: list[TermMatches] = field(default_factory=list)
     """The same, for terms that are in no vocabulary."""
     phrase: str = ""
-    note: str = ""
+    note: Note | None = None
 
 
 def read_operand(scope: Scope, typed: str, budget: Budget) -> Operand:
     typed = unicodedata.normalize("NFC", typed)
-    note = ""
-    if _NOT_AN_OPERATOR.fullmatch(typed):
-        note = f"{quoted(typed)} was searched as it stands. The operators are AND, OR and NOT, in capitals."
+    note = NotAnOperator(typed) if _NOT_AN_OPERATOR.fullmatch(typed) else None
     if (text := unquoted(typed)) is not None:
         return _text(scope, text, budget)
     if _is_word(typed):
@@ -70,12 +70,12 @@ def _is_word(text: str) -> bool:
     return analysis.words(text.encode()) == [text.encode()] and any(map(str.isalnum, text))
 
 
-def _text(scope: Scope, text: str, budget: Budget, note: str = "") -> Operand:
+def _text(scope: Scope, text: str, budget: Budget, note: Note | None = None) -> Operand:
     docs = np.flatnonzero(matching_files(scope, literal_pattern(text), budget))
     return Operand(KnownFiles(docs), terms_of_text(text), phrase=text, note=note)
 
 
-def _word(text: str, note: str = "") -> Operand:
+def _word(text: str, note: Note | None = None) -> Operand:
     """As in ranked search, a file holds a word if it holds it whole, or holds the stems of all of its parts."""
     word = text.encode()
     choices = [query.Term(Field.WORD.value, analysis.fold(each)) for each in spellings(word)]
@@ -83,7 +83,7 @@ def _word(text: str, note: str = "") -> Operand:
     if all(map(analysis.stems_of_part, parts)):
         choices.append(query.And([query.Term(Field.STEM.value, stem) for stem in dict.fromkeys(analysis.stems(word))]))
         if len(parts) > 1:
-            note = f"{text[:80]} also matches files that hold its parts apart. For the exact text, put it in quotes."
+            note = MatchesByParts(text)
     return Operand(AnyOf(choices), terms_of_text(text), note=note)
 
 

@@ -5,19 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from acdc_mcp.budget import Budget
-from acdc_mcp.index.corpus import Corpus
+from acdc_mcp.index.corpus import Corpus, Docs
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search import scoring
-from acdc_mcp.search.enclosing import with_enclosing
+from acdc_mcp.search.enclosing import with_cells, with_enclosing
 from acdc_mcp.search.exact import templates
 from acdc_mcp.search.exact.misreadings import explain
 from acdc_mcp.search.exact.pattern import Pattern
-from acdc_mcp.search.exact.scanning import matching_files
-from acdc_mcp.search.results import Excerpt, Hit, Page, Results, excerpts_at
+from acdc_mcp.search.exact.scanning import count_lines, matching_zones
+from acdc_mcp.search.results import Excerpt, Hit, Page, Results, excerpts_at, with_excerpts
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm
-from acdc_mcp.search.weights import role_factors
 
 _SCORED_WORDS = 2
 _SECONDS_FOR_LINES = 3
@@ -30,36 +29,42 @@ def search_exact(scope: Scope, pattern: Pattern, page: Page, budget: Budget, *, 
     """With `explains`, a note tells why a pattern that was likely meant otherwise found nothing."""
     omissions = len(budget.omissions)
     budget.extend(-_SECONDS_FOR_LINES)
-    is_match = matching_files(scope, pattern, budget)
-    docs = np.flatnonzero(
-        is_match if scope.corpus.is_unread is None else is_match | (scope.corpus.is_unread & scope.mask)
-    )
+    matches = matching_zones(scope, pattern, budget)
+    is_match = matches.zones != 0
+    if scope.corpus.is_unread is not None:
+        is_match |= scope.corpus.is_unread & scope.mask
+    docs = np.flatnonzero(is_match)
     budget.extend(_SECONDS_FOR_LINES)
     is_complete = len(budget.omissions) == omissions
-    scores = role_factors(0)[scope.corpus.roles[docs]] * scope.dependency_factors(docs)
+    shown = _best_first(scope, pattern, docs, page.end)[page.offset :] if page.limit else []
+    corpus = scope.corpus
+    hits = [Hit(*corpus.address(doc), corpus.kinds.item(doc) == FileKind.TEXT, [], doc=doc) for doc in shown]
+    hits = with_excerpts(hits, [_excerpts(corpus, doc, pattern, page, budget) for doc in shown], page)
+    is_all_here = is_complete and scope.external is None
+    lines = count_lines(corpus, matches, docs, pattern, budget) if is_all_here and page.limit else None
+    notes = explain(scope, pattern, len(docs)) if explains and is_complete else []
+    return Results(len(docs), hits, notes, docs, lines)
+
+
+def _best_first(scope: Scope, pattern: Pattern, docs: Docs, count: int) -> list[int]:
+    """Files that use or declare the pattern's words whole come before those that only hold them inside others."""
+    scores: scoring.Scores = scope.role_factors(0, docs) * scope.dependency_factors(docs)
     if len(docs) > 1:
-        # Files that use or declare the pattern's words whole come before those that only hold them inside others.
         words = {fragment.strip() for template in pattern.templates for fragment in templates.fragments(template)}
         longest = sorted(words, key=lambda word: (-len(word), word))[:_SCORED_WORDS]
         matches = [scoring.gather(scope, QueryTerm(Field.WORD, word, is_name=True)) for word in longest]
         scores = scores * (1 + scoring.rough_scores(scope, matches)[docs])
-    hits = []
-    for doc in scoring.best(scope.corpus, docs, scores, page.end)[page.offset :]:
-        is_utf8 = scope.corpus.kinds.item(doc) == FileKind.TEXT
-        excerpts = _excerpts(scope.corpus, doc, pattern, page, budget)
-        hits.append(Hit(*scope.corpus.address(doc), is_utf8, excerpts, doc=doc))
-    return Results(len(docs), hits, explain(scope, pattern, len(docs)) if explains and is_complete else [], docs)
+    return scoring.best(scope.corpus, docs, scores, count)
 
 
 def _excerpts(corpus: Corpus, doc: int, pattern: Pattern, page: Page, budget: Budget) -> Iterator[Excerpt]:
-    """The file is not read until the first one is asked for."""
     if budget.is_spent():
         return
     document = corpus.document(doc)
     excerpts = excerpts_at(document.text, pattern.first_in_each_line(document.text, budget), page.context_lines)
     if pattern.spans_lines:
         excerpts = _joined(excerpts)
-    yield from with_enclosing(document, excerpts) if page.context_lines else excerpts
+    yield from with_enclosing(document, excerpts) if page.context_lines else with_cells(document, excerpts)
 
 
 def _joined(excerpts: Iterator[Excerpt]) -> Iterator[Excerpt]:

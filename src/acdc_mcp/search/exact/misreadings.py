@@ -4,6 +4,7 @@ A query is never reread on the caller's behalf. Each likely meaning is tried, an
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -11,7 +12,8 @@ import numpy as np
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
-from acdc_mcp.printable import clipped, plural, printable
+from acdc_mcp.notes.search import Habit, Misreading
+from acdc_mcp.search.accents import spellings
 from acdc_mcp.search.exact import syntax
 from acdc_mcp.search.exact.pattern import Pattern, literal_pattern, regex_pattern
 from acdc_mcp.search.exact.scanning import matching_files
@@ -24,15 +26,15 @@ _LONGEST_QUERY = 2000
 
 @dataclass(frozen=True)
 class _Reading:
-    cause: str
+    habit: Habit
     source: str
     is_regex: bool
     case_sensitive: bool
     is_evident: bool = False
-    """Whether the cause is worth naming even if this reading matches nothing either."""
+    """Whether the habit is worth naming even if this reading matches nothing either."""
 
 
-def explain(scope: Scope, pattern: Pattern, total: int) -> list[str]:
+def explain(scope: Scope, pattern: Pattern, total: int) -> list[Misreading]:
     """At most one note, for a pattern that matched `total` files."""
     # Other tools' alternatives can match by chance, in a file that holds the same pattern.
     is_suspect = not total or (pattern.is_regex and re.search(r"\w\\\|\w", pattern.source))
@@ -42,11 +44,9 @@ def explain(scope: Scope, pattern: Pattern, total: int) -> list[str]:
     for reading in _readings(pattern):
         count = _count(scope, reading, budget)
         if count is not None and count > total:
-            files = ("at least " if budget.omissions else "") + plural(count, "file")
-            return [f"{reading.cause} {_how_to_ask(reading, pattern)} matches {files}."]
+            return [_note(reading, pattern, count, budget)]
         if count is not None and reading.is_evident and not total:
-            outcome = "may be what you meant" if budget.omissions else "matches nothing either"
-            evident.append(f"{reading.cause} {_how_to_ask(reading, pattern)} {outcome}.")
+            evident.append(_note(reading, pattern, 0, budget))
         if total:
             break
     return evident[:1]
@@ -64,31 +64,34 @@ def _count(scope: Scope, reading: _Reading, budget: Budget) -> int | None:
     return 0 if budget.is_spent() else int(np.count_nonzero(matching_files(scope, pattern, budget)))
 
 
-def _how_to_ask(reading: _Reading, asked: Pattern) -> str:
-    how = "The same query" if reading.source == asked.source else f"`{clipped(printable(reading.source), 200)}`"
-    if reading.is_regex != asked.is_regex:
-        how += ' with mode="regex"' if reading.is_regex else ' with mode="literal"'
-    if reading.case_sensitive != asked.case_sensitive:
-        how += " with case_sensitive=false"
-    return how
+def _note(reading: _Reading, asked: Pattern, files: int, budget: Budget) -> Misreading:
+    mode = "regex" if reading.is_regex else "literal"
+    return Misreading(
+        reading.habit,
+        query=reading.source if reading.source != asked.source else "",
+        mode=mode if reading.is_regex != asked.is_regex else "",
+        ignores_case=reading.case_sensitive != asked.case_sensitive,
+        files=files,
+        is_count_partial=bool(budget.omissions),
+    )
 
 
 def _readings(pattern: Pattern) -> Iterator[_Reading]:
     """The likeliest first."""
     source, is_regex, case_sensitive = pattern.source, pattern.is_regex, pattern.case_sensitive
-    for rewrite, is_evident, cause in _OF_A_REGEX if is_regex else ():
+    for rewrite, is_evident, habit in _OF_A_REGEX if is_regex else ():
         if (rewritten := rewrite(source)) != source:
-            yield _Reading(cause, rewritten, True, case_sensitive, is_evident)
-    for rewrite, is_evident, cause in _OF_EITHER:
+            yield _Reading(habit, rewritten, True, case_sensitive, is_evident)
+    for rewrite, is_evident, habit in _OF_EITHER:
         if (rewritten := rewrite(source)) != source:
-            yield _Reading(cause, rewritten, is_regex, case_sensitive, is_evident)
+            yield _Reading(habit, rewritten, is_regex, case_sensitive, is_evident)
     if is_regex and re.search(r"[$^*+?(\[{\\]", source):
-        yield _Reading("In a regex, `$ ^ * + ? ( [ { \\` are operators.", source, False, case_sensitive)
-    for rewrite, is_evident, cause in () if is_regex else _OF_A_LITERAL:
+        yield _Reading(Habit.LITERAL_AS_REGEX, source, False, case_sensitive)
+    for rewrite, is_evident, habit in () if is_regex else _OF_A_LITERAL:
         if rewritten := rewrite(source):
-            yield _Reading(cause, rewritten, True, case_sensitive, is_evident)
+            yield _Reading(habit, rewritten, True, case_sensitive, is_evident)
     if case_sensitive:
-        yield _Reading("Letter case differs.", source, is_regex, False)
+        yield _Reading(Habit.LETTER_CASE, source, is_regex, False)
 
 
 def _substitution(sign: str, replacement: str) -> Callable[[str], str]:
@@ -135,49 +138,44 @@ def _if_glob(source: str) -> str:
 
 
 def _if_several_lines(source: str) -> str:
-    return r"\s*\n\s*".join(_escaped(line.strip()) for line in source.split("\n") if line.strip()) * ("\n" in source)
+    lines = [_escaped(line.strip()) for line in source.split("\n") if line.strip()]
+    return r"\s*\n\s*".join(lines) if "\n" in source else ""
 
 
-_Rule = tuple[Callable[[str], str], bool, str]
-"""A rewriting, whether its cause is evident, and that cause."""
+def _in_either_spelling(source: str) -> str:
+    """Lets each accented letter outside a class be one character or two."""
+    tokens = syntax.tokens(unicodedata.normalize("NFC", source))
+    forms = (spellings(token.encode()) if len(token) == 1 else [token.encode()] for token in tokens)
+    return b"".join(b"(?:%s)" % b"|".join(each) if each[1:] else each[0] for each in forms).decode()
 
+
+_Rule = tuple[Callable[[str], str], bool, Habit]
+"""A rewriting, whether the habit is evident from the pattern alone, and that habit."""
+
+_INLINE_FILTER = r"(?:^|\s+)-?(?:lang|language|path|file|repo|ext|extension|case):[^\s:]\S*\s*"
+_COMMAND = r"""^(?:(?:git grep|e?grep|rg) +)?(?:--?[A-Za-z][\w-]* +)+(["']?)(.+)\1$"""
 _OF_A_REGEX: list[_Rule] = [
-    (
-        _by_token({r"\|": "|", **_WORD_EDGES}),
-        True,
-        r"Unlike in grep, `\|`, `\<` and `\>` are plain characters here: write `|` for or, and `\b` for a word's edge.",
-    ),
-    (_from_basic, False, "Unlike in grep, `| ( ) { } + ?` are operators here, and a backslash makes them plain."),
-    (_substitution(r"\\\\(?=[^\\])", r"\\"), False, "A doubled backslash matches a backslash."),
-    (_substitution(r"(?<!\[)\[:[a-z]{4,6}:\](?!\])", r"[\g<0>]"), True, "A named class needs two pairs of brackets."),
-    (_substitution(r"(?<!\\)\{,(?=[0-9]+\})", "{0,"), True, "A repeat needs its lower count here."),
-    (_substitution(r"^/(.+)/[gimsux]*$", r"\1"), False, "Slashes around a regex, and flags after it, are plain text."),
-    (_substitution(r"^\\v", ""), True, r"`\v` is a vertical tab here, and Vim's very magic syntax is the default."),
-    (_substitution(r"\\r(?=\$|$)", ""), True, "Lines are searched without the carriage return that ends them."),
-    (_substitution(r"\\b(?=[^\x00-\x7f])|(?<=[^\x00-\x7f])\\b", ""), True, r"`\b` knows only ASCII letters."),
-    (_as_glob, False, "`*` repeats the character before it, and any text is `.*`."),
-    (_across_lines, False, r"A match stays within one line unless the regex has `\n` in it."),
+    (_by_token({r"\|": "|", **_WORD_EDGES}), True, Habit.GREP_ESCAPES),
+    (_from_basic, False, Habit.GREP_BASIC_SYNTAX),
+    (_substitution(r"\\\\(?=[^\\])", r"\\"), False, Habit.DOUBLED_BACKSLASH),
+    (_substitution(r"(?<!\[)\[:[a-z]{4,6}:\](?!\])", r"[\g<0>]"), True, Habit.BARE_NAMED_CLASS),
+    (_substitution(r"(?<!\\)\{,(?=[0-9]+\})", "{0,"), True, Habit.OPEN_REPEAT),
+    (_substitution(r"^/(.+)/[gimsux]*$", r"\1"), False, Habit.SLASHES),
+    (_substitution(r"^\\v", ""), True, Habit.VIM_VERY_MAGIC),
+    (_substitution(r"\\r(?=\$|$)", ""), True, Habit.CARRIAGE_RETURN),
+    (_substitution(r"\\b(?=[^\x00-\x7f])|(?<=[^\x00-\x7f])\\b", ""), True, Habit.UNICODE_WORD_EDGE),
+    (_in_either_spelling, False, Habit.COMPOSED_ACCENT),
+    (_as_glob, False, Habit.GLOB_AS_REGEX),
+    (_across_lines, False, Habit.ACROSS_LINES),
 ]
 _OF_EITHER: list[_Rule] = [
-    (
-        _substitution(r"(?:^|\s+)-?(?:lang|language|path|file|repo|ext|extension|case):[^\s:]\S*\s*", ""),
-        True,
-        "An exact query has no filters such as `path:` or `lang:`. Use the arguments `path`, `extension` and `repo`.",
-    ),
-    (_substitution(r"""^r?(["'`])(.+)\1$""", r"\2"), False, "Quotes around an exact query are searched for too."),
-    (
-        _substitution(r"""^(?:(?:git grep|e?grep|rg) +)?(?:--?[A-Za-z][\w-]* +)+(["']?)(.+)\1$""", r"\2"),
-        False,
-        "A command's options are searched for as text.",
-    ),
-    (
-        _substitution(r" (?:AND|OR|NOT) .*", ""),
-        True,
-        'AND, OR and NOT are plain text here, and operators with mode="boolean".',
-    ),
+    (_substitution(_INLINE_FILTER, ""), True, Habit.INLINE_FILTER),
+    (_substitution(r"""^r?(["'`])(.+)\1$""", r"\2"), False, Habit.QUOTES),
+    (_substitution(_COMMAND, r"\2"), False, Habit.COMMAND_OPTIONS),
+    (_substitution(r" (?:AND|OR|NOT) .*", ""), True, Habit.BOOLEAN_OPERATORS),
 ]
 _OF_A_LITERAL: list[_Rule] = [
-    (_if_regex, False, "A literal has no operators or escapes."),
-    (_if_glob, False, "A literal has no wildcards."),
-    (_if_several_lines, False, "The space around the line breaks differs."),
+    (_if_regex, False, Habit.REGEX_AS_LITERAL),
+    (_if_glob, False, Habit.GLOB_AS_LITERAL),
+    (_if_several_lines, False, Habit.INDENTED_LINES),
 ]

@@ -11,6 +11,7 @@ from acdc_mcp.index import postings
 from acdc_mcp.index.declarations import declared_at
 from acdc_mcp.index.documents import Document
 from acdc_mcp.index.postings import Mark
+from acdc_mcp.search.accents import spellings
 from acdc_mcp.search.scoring import TermMatches
 
 _READ_BYTES = 24_000
@@ -141,11 +142,15 @@ def _lines_with(text: bytes, held: Sequence[Needle], zones_by_row: Sequence[int]
 
 @lru_cache(maxsize=64)
 def _careful_finder(needle: bytes) -> re.Pattern[bytes]:
-    """A short needle must start a part of a word. A non-ASCII one is tried in each letter case."""
+    """A short needle must start a part of a word. A non-ASCII one is tried in each letter case and spelling."""
     if needle.isascii():
         lower, first, rest = re.escape(needle), re.escape(needle[:1].upper()), re.escape(needle[1:])
         ending = rb"(?![a-z]{2})" if len(needle) < 3 else b""
         return re.compile(rb"(?:%s(?<![A-Za-z]%s)|%s(?i:%s))%s" % (lower, lower, first, rest, ending))
     letters = re.findall("ss|.", needle.decode())
-    forms = [{letter, letter.upper(), *("ßẞ" if letter == "ss" else "")} for letter in letters]
-    return re.compile("".join(f"(?:{'|'.join(map(re.escape, sorted(each)))})" for each in forms).encode())
+    choices = []
+    for letter in letters:
+        cases = {letter, letter.upper(), *("ßẞ" if letter == "ss" else "")}
+        forms = sorted(form for case in cases for form in spellings(case.encode()))
+        choices.append(b"(?:%s)" % b"|".join(map(re.escape, forms)))
+    return re.compile(b"".join(choices))

@@ -5,6 +5,7 @@ from itertools import islice
 
 from acdc_mcp.index.declarations import declared_at
 from acdc_mcp.index.documents import Document
+from acdc_mcp.search.accents import spellings
 from acdc_mcp.search.ranked.lines import Reading
 from acdc_mcp.search.results import Excerpt, Line, line_at, lines_before, lines_from
 
@@ -17,13 +18,13 @@ def best_excerpts(
     most: int,
     context_lines: int,
 ) -> Iterator[Excerpt]:
-    """The pinned places, the declaration of `name`, the phrases, and then the lines that score nearly best."""
+    """All pinned places. Without any: the declaration of `name`, the phrases, and the lines that score nearly best."""
     document = reading.document
     likely = (line.match for line in reading.lines if line.score >= reading.lines[0].score / 2)
     taken: set[int] = set()
-    for first, last in (*pinned, *_certain_places(document, name, phrases), *likely):
+    for first, last in pinned or (*_certain_places(document, name, phrases), *likely):
         start = line_at(document.text, first)[0]
-        if len(taken) < most and start not in taken:
+        if (pinned or len(taken) < most) and start not in taken:
             taken.add(start)
             yield _excerpt(document, first, last, context_lines)
     if not taken:  # only the path matched
@@ -45,8 +46,8 @@ def _certain_places(document: Document, name: bytes, phrases: Sequence[str]) -> 
     for at in islice(declarations_of(document, name), 1) if name else ():
         yield at, at + len(name)
     lowered = document.text.lower() if phrases else b""
-    for phrase in phrases:
-        if (at := lowered.find(wanted := phrase.encode().lower())) >= 0:
+    for wanted in (form for phrase in phrases for form in spellings(phrase.encode().lower())):
+        if (at := lowered.find(wanted)) >= 0:
             yield at, at + len(wanted)
 
 

@@ -1,42 +1,38 @@
-"""Places that a query points at directly: the line that printed its message, or a frame of its traceback."""
+"""Places that a query points at directly: the frames of its traceback, and the line that printed its message."""
 
-import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from acdc_mcp.names import Kind
-from acdc_mcp.search.files import files_ending
 from acdc_mcp.search.results import line_at
 from acdc_mcp.search.scope import Scope
 
-_FRAME = re.compile(
-    r"""(?:site-packages|dist-packages|node_modules|registry[/\\]src|pkg[/\\]mod)[/\\][^\s"':()]{1,300}+"""
-    r"""(?:", line |:)(?P<line>\d{1,7})"""
-)
-_PATH_START = re.compile(r"""[^\s"'(]{0,300}\Z""")
-_MOST_FRAMES = 6
+Span = tuple[int, int]
 
 
 class Pin(NamedTuple):
     value: float
-    """From 0 to 1."""
-    places: tuple[tuple[int, int], ...]
+    """For the `pinned` signal, from 0 to 1."""
+    places: tuple[Span, ...]
+    rank: int | None = None
+    """The file's place in the results, if no score decides it."""
 
 
-def package_frames(scope: Scope, query: str) -> dict[int, Pin]:
-    """The innermost first. Python prints that one last."""
-    found = list(_FRAME.finditer(query))
-    pins: dict[int, Pin] = {}
-    for frame in (found[::-1] if '", line ' in query else found)[:_MOST_FRAMES]:
-        start = _PATH_START.search(query, max(0, frame.start() - 300), frame.start())
-        path = re.sub(r'(?:", line |:)\d+$', "", f"{start[0] if start else ''}{frame[0]}").removeprefix("file://")
-        for doc in files_ending(scope, path):
-            if scope.corpus.name_of(doc).kind is Kind.PACKAGE and scope.mask[doc] and doc not in pins:
-                place = _line(scope.corpus.document(doc).text, int(frame["line"]))
-                pins[doc] = Pin(0.8 ** (1 + len(pins)), (place,))
+def with_frames(scope: Scope, emitters: Mapping[int, Pin], lines_by_doc: Mapping[int, list[int]]) -> dict[int, Pin]:
+    """Own code's frames come first, then its lines that printed the message, and then the frames in packages."""
+    pins = dict(emitters)
+    for doc, numbers in lines_by_doc.items():
+        text = scope.corpus.document(doc).text
+        places = tuple(_line(text, number) for number in numbers)
+        pins[doc] = Pin(1, places + (emitters[doc].places if doc in emitters else ()))
+    own = [doc for doc in (*lines_by_doc, *emitters) if scope.corpus.name_of(doc).kind is not Kind.PACKAGE]
+    for rank, doc in enumerate(dict.fromkeys([*own, *lines_by_doc])):
+        pins[doc] = pins[doc]._replace(rank=rank)
     return pins
 
 
-def _line(text: bytes, number: int) -> tuple[int, int]:
-    """The last one, if the file is shorter."""
-    rest = text[:-1].split(b"\n", max(number - 1, 0))[-1]
-    return line_at(text, len(text) - 1 - len(rest)) if text else (0, 0)
+def _line(text: bytes, number: int) -> Span:
+    """Where the line's text is, after its indentation."""
+    rest = text.split(b"\n", number - 1)[-1]
+    start, end = line_at(text, len(text) - len(rest))
+    return end - len(text[start:end].lstrip()), end

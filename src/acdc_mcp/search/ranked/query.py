@@ -61,18 +61,33 @@ class Query:
 def parse_query(text: str, is_a_name: Callable[[bytes, bool], bool]) -> Query:
     """`is_a_name` is asked about a stop word, and told whether the query is too terse to be a sentence."""
     text = unicodedata.normalize("NFC", text.strip())
-    is_long = len(text) > _LONGEST_SHORT or "\n" in text
-    name = match[1].encode() if not is_long and (match := _NAME.fullmatch(text.strip('`"'))) else b""
-    terms = _long_terms(text) if is_long else _short_terms(_words(text), name, is_a_name)
-    quotes = [phrase for phrase in _QUOTED.findall(text) if phrase.strip()]
-    if is_long:
-        phrases = [phrase.strip() for phrase in (*_MESSAGE.findall(text), *quotes) if " " in phrase.strip()]
-    else:
-        phrases = _COMPOUND.findall(text) if " " in text else []
-    paths = [path.replace("\\", "/") for path in _PATH.findall(text)]
-    roles = 0 if is_long or name else roles_asked_for(text)
-    required = () if is_long else _once(quotes)
-    return Query(text, terms, is_long, name, required, _once(phrases)[:_MOST_PHRASES], _once(paths), roles)
+    if len(text) > _LONGEST_SHORT or "\n" in text:
+        return parse_report(text)
+    name = match[1].encode() if (match := _NAME.fullmatch(text.strip('`"'))) else b""
+    return Query(
+        text,
+        _short_terms(_words(text), name, is_a_name),
+        name=name,
+        required=_once(_quotes(text)),
+        phrases=_once(_COMPOUND.findall(text))[:_MOST_PHRASES] if " " in text else (),
+        paths=_paths(text),
+        roles=0 if name else roles_asked_for(text),
+    )
+
+
+def parse_report(text: str) -> Query:
+    """For pasted text, of which only the most stressed terms count."""
+    text = unicodedata.normalize("NFC", text.strip())
+    phrases = [phrase.strip() for phrase in (*_MESSAGE.findall(text), *_quotes(text)) if " " in phrase.strip()]
+    return Query(text, _long_terms(text), is_long=True, phrases=_once(phrases)[:_MOST_PHRASES], paths=_paths(text))
+
+
+def _quotes(text: str) -> list[str]:
+    return [phrase for phrase in _QUOTED.findall(text) if phrase.strip()]
+
+
+def _paths(text: str) -> tuple[str, ...]:
+    return _once([path.replace("\\", "/") for path in _PATH.findall(text)])
 
 
 def _once(texts: list[str]) -> tuple[str, ...]:
@@ -141,7 +156,9 @@ def _doer_or_deed(word: bytes) -> list[bytes]:
         return []
     if word.rstrip(b"s").endswith(b"er"):
         return analysis.stems(base + b"ing")
-    return analysis.stems(base + base[-1:] * bool(re.fullmatch(rb"[^aeiou]+[aeiou][bdgmnpt]", word)) + b"er")
+    if re.fullmatch(rb"[^aeiou]+[aeiou][bdgmnpt]", word):  # `scan` gives `scanner`
+        base += base[-1:]
+    return analysis.stems(base + b"er")
 
 
 def distinct(terms: Iterable[QueryTerm]) -> tuple[QueryTerm, ...]:

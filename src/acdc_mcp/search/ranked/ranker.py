@@ -1,6 +1,6 @@
 """Ranked search: a quick pass over every file, then a careful one over the best."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -13,6 +13,7 @@ from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.postings import Mark
 from acdc_mcp.index.roles import Role
 from acdc_mcp.index.vocabulary import Field
+from acdc_mcp.notes.search import QuotesMustOccur
 from acdc_mcp.search import scoring
 from acdc_mcp.search.enclosing import with_enclosing
 from acdc_mcp.search.exact.grep import search_exact
@@ -23,14 +24,16 @@ from acdc_mcp.search.ranked import signals
 from acdc_mcp.search.ranked.candidates import Candidates
 from acdc_mcp.search.ranked.messages import emitters, prose_words
 from acdc_mcp.search.ranked.passages import best_excerpts
-from acdc_mcp.search.ranked.pins import Pin, package_frames
-from acdc_mcp.search.ranked.query import Query, parse_query, roles_asked_for
+from acdc_mcp.search.ranked.pins import Pin, with_frames
+from acdc_mcp.search.ranked.query import Query, parse_query, parse_report, roles_asked_for
 from acdc_mcp.search.ranked.spelling import lacking_words, respell
 from acdc_mcp.search.ranked.standard_libraries import needs_standard_libraries
 from acdc_mcp.search.ranked.verbatim import holding_verbatim
 from acdc_mcp.search.results import Excerpt, Hit, Page, Results
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm, Scores, TermMatches
+from acdc_mcp.search.tracebacks.frames import read_traceback
+from acdc_mcp.search.tracebacks.locating import locate
 from acdc_mcp.search.weights import FACTORS, REPORTS, WEIGHTS, role_factors
 
 _CANDIDATES = 50
@@ -40,30 +43,54 @@ _LEAST = 1e-6
 _NO_PINS: Mapping[int, Pin] = {}
 _LEADING_HITS = 3
 _EXCERPTS_OF_A_LEADER = 3
-_QUOTES_NOTE = "Quoted text must occur as it stands. Without the quotes, its words are searched."
+_HITS_AFTER_FRAMES = 2
+"""A traceback's frames are the answer, so by default few files follow that only hold its message's words."""
 
 
 def search_ranked(scope: Scope, text: str, page: Page, budget: Budget) -> Results:
-    rest = scope.without_standard_libraries
-    if rest is not scope and not needs_standard_libraries(rest, parse_query(text, partial(_is_a_name, rest))):
-        scope = rest
-    if not scope.duplicates.is_repeat.any():
-        return _search(scope, text, page, budget)
-    found = _search(scope.without_duplicates, text, page, budget)
-    return replace(found, hits=[replace(hit, also_in=scope.duplicates.others(hit.doc)) for hit in found.hits])
+    distinct = scope.without_duplicates
+    traceback = read_traceback(text)
+    frames = locate(distinct, traceback.frames, budget)
+    rest = distinct.without_standard_libraries
+    if frames.lines_by_doc:
+        is_rest_enough = rest.is_selected[list(frames.lines_by_doc)].all()
+        found = _search_traceback(rest if is_rest_enough else distinct, traceback.message, frames.lines_by_doc, page)
+    elif rest is distinct or needs_standard_libraries(rest, parse_query(text, partial(_is_a_name, rest))):
+        found = _search_words(distinct, text, page, budget)
+    else:
+        found = _search_words(rest, text, page, budget)
+    if distinct is not scope:
+        found = replace(found, hits=[replace(hit, also_in=scope.duplicates.others(hit.doc)) for hit in found.hits])
+    return replace(found, notes=[*frames.notes, *found.notes])
 
 
-def _search(scope: Scope, text: str, page: Page, budget: Budget) -> Results:
+def _search_traceback(scope: Scope, message: str, lines_by_doc: Mapping[int, list[int]], page: Page) -> Results:
+    """The frames' own words would raise every file with a function of the same name, so only the rest is searched."""
+    query = parse_report(message)
+    pins = with_frames(scope, {} if _is_prose(query) else emitters(scope, message), lines_by_doc)
+    if not page.is_limit_given and not page.offset and not _is_prose(query):
+        page = replace(page, limit=min(page.limit, len(pins) + _HITS_AFTER_FRAMES))
+    return _search_pinned(scope, query, pins, page)
+
+
+def _search_pinned(scope: Scope, query: Query, pins: Mapping[int, Pin], page: Page) -> Results:
+    matches = [scoring.gather(scope, term) for term in query.terms]
+    is_match = _is_eligible(scope, query, matches)
+    is_match[list(pins)] = True
+    docs = np.flatnonzero(is_match)
+    return Results(len(docs), rank(scope, query, matches, docs, page, pins))
+
+
+def _search_words(scope: Scope, text: str, page: Page, budget: Budget) -> Results:
     query = parse_query(text, partial(_is_a_name, scope))
-    pins = {} if query.name or query.is_all_quoted else _pins(scope, query)
-    if pins:  # any quotes in it are the message's own
-        query = replace(query, required=())
+    pins = {} if query.name or query.is_all_quoted else emitters(scope, query.text)
+    if pins and _is_prose(query):
+        pins = {doc: pin._replace(value=pin.value * REPORTS["pinned"]) for doc, pin in pins.items()}
+    if query.is_long or pins:  # any quotes in it are a message's own, and need not occur
+        return _search_pinned(scope, replace(query, required=()), pins, page)
     if query.required:
         return _search_quoted(scope, query, page, budget)
     matches, docs = _match(scope, query)
-    if query.is_long or pins:
-        docs = np.union1d(docs, list(pins)).astype(np.intp) if not np.isin(list(pins), docs).all() else docs
-        return Results(len(docs), rank(scope, query, matches, docs, page, pins))
     # Punctuation, or the inside of a word, is in no term, yet files may hold it.
     if (
         not len(docs)
@@ -75,15 +102,12 @@ def _search(scope: Scope, text: str, page: Page, budget: Budget) -> Results:
         query = parse_query(respelled, partial(_is_a_name, scope))
         matches, docs = _match(scope, query)
     hits = rank(scope, query, matches, docs, page)
-    return Results(len(docs), hits, notes + lacking_words(query, matches, [hit.doc for hit in hits]))
+    return Results(len(docs), hits, [*notes, *lacking_words(query, matches, [hit.doc for hit in hits])])
 
 
-def _pins(scope: Scope, query: Query) -> dict[int, Pin]:
-    share = REPORTS["pinned"] if prose_words(query.text) >= REPORTS["prose_words"] and query.is_long else 1
-    found = {doc: pin._replace(value=pin.value * share) for doc, pin in emitters(scope, query.text).items()}
-    for doc, frame in package_frames(scope, query.text).items():
-        found[doc] = found[doc]._replace(value=found[doc].value + frame.value) if doc in found else frame
-    return found
+def _is_prose(query: Query) -> bool:
+    """Whether it is a report that a person wrote. The messages that it quotes are then only hints."""
+    return query.is_long and prose_words(query.text) >= REPORTS["prose_words"]
 
 
 def _is_a_name(scope: Scope, word: bytes, is_terse: bool) -> bool:
@@ -105,7 +129,7 @@ def _search_quoted(scope: Scope, query: Query, page: Page, budget: Budget) -> Re
         docs = np.flatnonzero(matching_files(holding, first, budget))
         matches = [scoring.gather(scope, term) for term in query.terms]
         found = Results(len(docs), rank(scope, query, matches, docs, page))
-    return found if found.total else Results(0, [], [_QUOTES_NOTE])
+    return found if found.total else Results(0, [], [QuotesMustOccur()])
 
 
 def rank(
@@ -117,19 +141,19 @@ def rank(
     pins: Mapping[int, Pin] = _NO_PINS,
 ) -> list[Hit]:
     """One page of these files, best first."""
-    if not len(docs):
+    if not len(docs) or not page.limit:
         return []
     # A boolean query may have no words to score by. A term that occurs nowhere then ranks by role and name alone.
     matches = matches or [scoring.gather(scope, QueryTerm(Field.WORD, b" "))]
-    factors = role_factors(query.roles | roles_asked_for(scope.filter_text))
+    asked_for = query.roles | roles_asked_for(" ".join(item for item in scope.filters if not item.startswith("!")))
+    factors = role_factors(asked_for)
     if query.is_long:  # a header is source too
-        asked_for = role_factors(query.roles | roles_asked_for(scope.filter_text) | Role.HEADER)
-        factors = factors * asked_for ** (REPORTS["role_power"] - 1)
+        factors = factors * role_factors(asked_for | Role.HEADER) ** (REPORTS["role_power"] - 1)
     candidates, rest = _first_pass(scope, query, matches, docs, factors, page.end, pins)
     ranked = [(candidates, place, values) for place, values in _second_pass(candidates, factors)]
     ranked += [(rest, place, {}) for place in range(len(rest.docs))]
     return [
-        _hit(*entry, _EXCERPTS_OF_A_LEADER if number < _LEADING_HITS else 1, page.context_lines)
+        _hit(*entry, _EXCERPTS_OF_A_LEADER if number < _LEADING_HITS else 1, page)
         for number, entry in enumerate(ranked[page.offset : page.end], page.offset)
     ]
 
@@ -192,6 +216,8 @@ def _second_pass(candidates: Candidates, factors: Scores) -> list[tuple[int, dic
     columns = {**added, "role": role, "superseded": superseded, "other_repo": other_repo, "copy": copy, "score": score}
     rows = np.array(list(columns.values())).T.tolist()
     order = np.argsort(-score, kind="stable").tolist()
+    if ranks := {doc: pin.rank for doc, pin in candidates.pins.items() if pin.rank is not None}:
+        order.sort(key=lambda place: ranks.get(candidates.docs.item(place), len(ranks)))
     return [(place, dict(zip(columns, rows[place], strict=True))) for place in order]
 
 
@@ -206,17 +232,16 @@ def _build_factors(candidates: Candidates, scores: Scores) -> Scores:
     return factors
 
 
-def _hit(candidates: Candidates, place: int, values: dict[str, float], most_excerpts: int, context_lines: int) -> Hit:
+def _hit(candidates: Candidates, place: int, values: dict[str, float], most_excerpts: int, page: Page) -> Hit:
     corpus, doc = candidates.scope.corpus, candidates.docs.item(place)
-    excerpts = _excerpts(candidates, place, most_excerpts, context_lines)
+    excerpts = _excerpts(candidates, place, most_excerpts, page.context_lines) if page.text_bytes else []
     return Hit(*corpus.address(doc), corpus.kinds.item(doc) == FileKind.TEXT, excerpts, values, doc)
 
 
-def _excerpts(candidates: Candidates, place: int, most: int, context_lines: int) -> Iterator[Excerpt]:
-    """Nothing is read until the first excerpt is asked for."""
+def _excerpts(candidates: Candidates, place: int, most: int, context_lines: int) -> list[Excerpt]:
     query, doc, reading = candidates.query, candidates.docs.item(place), candidates.reading(place)
     name = query.name if candidates.packed[0, place] & postings.DECLARED else b""
     phrases = (query.text,) if doc in candidates.verbatim else query.required or query.phrases
     pinned = candidates.pins[doc].places if doc in candidates.pins else ()
-    excerpts = best_excerpts(reading, pinned, name, phrases, min(len(pinned) or most, most), context_lines)
-    yield from with_enclosing(reading.document, excerpts)
+    excerpts = best_excerpts(reading, pinned, name, phrases, most, context_lines)
+    return list(with_enclosing(reading.document, excerpts))

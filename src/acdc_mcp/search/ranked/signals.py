@@ -97,7 +97,7 @@ def verbatim(candidates: Candidates) -> Values:
 
 
 def pinned(candidates: Candidates) -> Values:
-    """Whether the file printed the query's message, or is an installed file that its traceback goes through."""
+    """Whether the file printed the query's message, or has a frame of its traceback."""
     return np.array([pin.value if (pin := candidates.pins.get(doc)) else 0.0 for doc in candidates.docs.tolist()])
 
 

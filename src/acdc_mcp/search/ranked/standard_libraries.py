@@ -4,8 +4,6 @@ They are often far larger than the project and hold nearly every common word, so
 and shift what counts as a rare term. They therefore join only where the rest cannot answer.
 """
 
-import re
-
 from acdc_mcp.index import postings
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search import scoring
@@ -13,15 +11,10 @@ from acdc_mcp.search.ranked.query import Query
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm
 
-_FRAME = re.compile(
-    r"[/\\](?:python3\.\d+t?|Lib)[/\\](?!site-packages|dist-packages)|<frozen "
-    r"|/src/[\w/]{1,80}\.go:\d|[/\\]library[/\\](?:std|core|alloc)[/\\]|\bat (?:javax?|jdk|sun)\."
-)
-
 
 def needs_standard_libraries(rest: Scope, query: Query) -> bool:
-    """True for a traceback through one, a name that the rest does not declare, and a word that the rest lacks."""
-    if _FRAME.search(query.text) or query.required:
+    """True for quoted text, a name that the rest does not declare, and a word that the rest lacks."""
+    if query.required:
         return True
     if query.is_long:
         return False

@@ -18,7 +18,7 @@ class ReadFile(Tool):
         "definition, with its doc comment and overloads, and no need to find the file first."
     )
     repo: str = text_field(ONE_REPO)
-    path: str = text_field("As a hit or a traceback shows it.")
+    path: str = text_field("As a hit or a traceback shows it. a.py:42 reads the definition around that line.")
     start_line: int = number_field(1, "First line.")
     end_line: int = number_field(0, "Last line. Default: as far as fits.")
     symbol: str = text_field("A definition, such as Session.send, or a heading.")
