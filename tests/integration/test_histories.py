@@ -52,12 +52,12 @@ class Instance:
         self._library = open_library(settings)
 
     async def sync(self):
-        tenure = Lease(self._settings.cache_dir)
-        assert tenure.try_take()
+        lease = Lease(self._settings.cache_dir)
+        assert lease.try_take()
         try:
-            await Leader(self._settings, tenure, self._workers, lambda *progress: None).run([self._repository])
+            await Leader(self._settings, lease, self._workers, lambda *progress: None).run([self._repository])
         finally:
-            tenure.release()
+            lease.release()
         assert not self._repository.status().error
 
     def replies(self):

@@ -9,7 +9,7 @@ import sys
 import tarfile
 
 import pytest
-from support import Cache, eventually
+from support import eventually
 
 RELEASE = "6fa0b8a"
 FILES = {"auth.py": "class Session:\n    def rotate_token(self):\n        pass\n", "logo.png": b"\0"}
@@ -82,16 +82,3 @@ def test_an_outdated_index_is_built_again_without_the_remote_and_serves_meanwhil
     assert old_segments.isdisjoint(cache.index_of(upstream).glob("*.flat"))
     assert server.search("rotate token").paths == ["auth.py"]
     assert "auth.py" in cache.cli("search", "rotate token", env=released).stdout
-
-
-@pytest.mark.parametrize(("old_interval", "new_interval"), [("1s", "1h"), ("1h", "1s")])
-def test_both_versions_see_each_commit_on_one_cache(released, upstream, tmp_path, old_interval, new_interval):
-    upstream.commit(FILES)
-    with Cache(tmp_path / "shared") as cache:
-        old = cache.serve(upstream, env=released, update_interval=old_interval)
-        new = cache.serve(upstream, update_interval=new_interval)
-        for word in ("first", "second", "third"):
-            upstream.commit({"news.py": word})
-            for server in (old, new):
-                eventually(lambda server=server, word=word: server.search(word, mode="literal").paths == ["news.py"])
-        assert not old.logs("sync failed") + new.logs("sync failed")

@@ -1,11 +1,9 @@
 """Words to terms, and paths to roles."""
 
-from importlib.metadata import version
-
 import pytest
 from snowballstemmer.english_stemmer import EnglishStemmer
 
-from acdc_mcp.index import analysis, builder, stemmer
+from acdc_mcp.index import analysis, builder
 from acdc_mcp.index.documents import read_document
 from acdc_mcp.index.roles import Role, roles_of
 
@@ -52,10 +50,9 @@ def test_text_with_few_words_of_many_parts_ends_a_segment_early(word, tmp_path, 
     assert [record.docs for record in builder.write_segments(tmp_path, plain)] == [4]
 
 
-def test_both_stemmers_give_the_stems_that_indexes_hold():
+def test_the_stemmer_gives_the_stems_that_indexes_hold_in_c_and_in_python():
     """Snowball 3.0 stems these otherwise. If this fails after an upgrade, raise `RULES`."""
     words = ["internal", "interval", "generously", "university", "emergency", "organization"]
     expected = ["internal", "interval", "generous", "universiti", "emergenc", "organiz"]
     assert [analysis.stems(word.encode())[0].decode() for word in words] == expected
     assert EnglishStemmer().stemWords(words) == expected
-    assert version("snowballstemmer") == stemmer.VERSION

@@ -18,8 +18,7 @@ def revision_of(members: Sequence[Segment]) -> str:
 class Bundle:
     def __init__(self, folder: Path, generation: Generation) -> None:
         self.folder = folder
-        self.files = generation.files
-        self.segments = [file.segment for file in generation.files]
+        self.segments = generation.segments
         self.first_docs: dict[str, int] = {}
         """For each member's name, the number of its first file, counted through all of the bundle's segments."""
         self.size = 0

@@ -13,6 +13,7 @@ section's start and end, and then the length of that JSON as a u32.
 
 import json
 import mmap
+import os
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -58,9 +59,11 @@ class Segment:
 
     @classmethod
     def open(cls, path: Path) -> "Segment":
-        return cls(system.map_file(path), path)
+        modified_ns = path.stat().st_mtime_ns
+        return cls(system.map_file(path), path, modified_ns)
 
-    def __init__(self, file: mmap.mmap | bytes, location: Path | None = None) -> None:
+    def __init__(self, file: mmap.mmap | bytes, location: Path | None = None, modified_ns: int = 0) -> None:
+        self.modified_ns = modified_ns
         self.location = location
         self.name = location.name if location else ""
         self.size = len(file)
@@ -74,6 +77,18 @@ class Segment:
         self._text_starts = self.docs["text_start"]
         self._text_ends = self.docs["text_end"]
         self._path_starts = self.docs["path_start"]
+
+    def is_untouched(self) -> bool:
+        """Whether its file is there as it was mapped. Reading a map whose file has shrunk kills the process."""
+        try:
+            status = os.stat(self.location or "")
+        except OSError:
+            return False
+        return status.st_size == self.size and status.st_mtime_ns == self.modified_ns
+
+    def is_damaged(self) -> bool:
+        """A file that was only deleted stays whole for those who have it mapped."""
+        return self.location is not None and not self.is_untouched() and self.location.exists()
 
     def path(self, doc: int) -> str:
         start = self._paths.start + self._path_starts.item(doc)

@@ -28,7 +28,7 @@ class IndexWatcher:
         except OSError:
             stamp = 0
         known = self._generation
-        if stamp != self._settled_stamp or not known or not all(file.is_untouched() for file in known.files):
+        if stamp != self._settled_stamp or not known or not all(each.is_untouched() for each in known.segments):
             self._settled_stamp = stamp if abs(time.time_ns() - stamp) > _CLOCK_GRAIN_NS else None
             self._reopen()
         return self._generation.snapshot if self._generation else None
@@ -41,5 +41,5 @@ class IndexWatcher:
             newest, self.problem = None, f"the index is damaged ({error}) and will be rebuilt"
         except OSError as error:
             newest, self.problem = None, f"the index cannot be read: {error.strerror}"
-        if not (known and newest and known.manifest.seal == newest.manifest.seal and known.files == newest.files):
+        if not (known and newest and known.manifest.seal == newest.manifest.seal and known.segments == newest.segments):
             self._generation = newest

@@ -14,10 +14,11 @@ from acdc_mcp.index.codec import SegmentRecord
 from acdc_mcp.index.contents import Manifest
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.folder import FORMAT, RULES, DamagedIndexError, OvertakenError, is_index_file, latest_generation
-from acdc_mcp.index.generation import Generation, open_generation, verify
+from acdc_mcp.index.generation import Generation, open_generation
 from acdc_mcp.index.postings import MAX_DOCS
 from acdc_mcp.index.segment import Segment
 from acdc_mcp.index.table_of_contents import contents_name, write_manifest
+from acdc_mcp.index.verification import verify
 
 _ROW_WEIGHT = 200
 """What a file costs a segment beside its text, in bytes."""
@@ -41,12 +42,12 @@ def open_for_writing(folder: Path, *, read_all: bool) -> Generation | None:
     try:
         generation = open_generation(folder)
         if generation is not None:
-            for record, file in zip(generation.manifest, generation.files, strict=True):
+            for record, segment in zip(generation.manifest, generation.segments, strict=True):
                 if read_all:
                     verify(folder, record)
-                if file.stamp[1] != record.modified_ns:
+                if segment.modified_ns != record.modified_ns:
                     # It passed its checksum on opening. Its old time spares every reader that work.
-                    os.utime(file.path, ns=(record.modified_ns, record.modified_ns))
+                    os.utime(folder / record.file_name, ns=(record.modified_ns, record.modified_ns))
     except DamagedIndexError:
         generation = None
     remove_strays(folder, generation)
@@ -75,12 +76,12 @@ def revise(generation: Generation, changed: Collection[str], new_bytes: int, *, 
     """
     edit = Edit()
     weighed = []
-    for record, file in zip(generation.manifest, generation.files, strict=True):
-        for doc, path in enumerate(file.segment.paths()):
+    for record, segment in zip(generation.manifest, generation.segments, strict=True):
+        for doc, path in enumerate(segment.paths()):
             if path in changed and not record.is_deleted(doc):
                 record.delete_document(doc)
                 edit.removed.add(path)
-        weights = file.segment.docs["text_end"] - file.segment.docs["text_start"] + _ROW_WEIGHT
+        weights = segment.docs["text_end"] - segment.docs["text_start"] + _ROW_WEIGHT
         dead = int(weights[list(record.deleted)].sum())
         weighed.append((int(weights.sum()) - dead, dead, record))
     for live, dead, record in sorted(weighed, key=lambda entry: entry[0]):

@@ -45,7 +45,7 @@ class Bundler:
 
     def is_outdated(self) -> bool:
         """Whether `choose` should be asked again, though the snapshots are the same."""
-        return self._has_news or any(file.is_damaged() for bundle in self._chosen for file in bundle.files)
+        return self._has_news or any(each.is_damaged() for bundle in self._chosen for each in bundle.segments)
 
     def choose(self, segments: Sequence[Segment]) -> Sequence[Bundle]:
         """The bundles to read these segments from."""

@@ -1,17 +1,21 @@
 """Joins the collections into one list and one corpus."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from operator import is_
 
+import anyio
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from acdc_mcp.access import OWNER, Principal
 from acdc_mcp.history.versions import Versions
 from acdc_mcp.index.corpus import Corpus
+from acdc_mcp.index.segment import Segment
 from acdc_mcp.index.snapshot import Snapshot
+from acdc_mcp.index.verification import verify_next
 from acdc_mcp.library.bundler import Bundler
 from acdc_mcp.library.collections.packages import Packages
 from acdc_mcp.library.collections.repositories import Repositories
@@ -27,6 +31,7 @@ from acdc_mcp.sync.repository_list import RepositoryList
 _REMEMBERED_SCOPES = 8
 _REMEMBERED_VIEWS = 32
 _FEW_SOURCES = 40
+_VERIFY_AFTER_SECONDS = 2
 
 
 class Catalog:
@@ -64,8 +69,12 @@ class Library:
         self.repositories = Repositories(settings, repositories)
         self._collections: list[Collection] = [self.repositories]
         self.versions = Versions(settings, portal) if portal else None
+        self.asked_at: float | None = None
+        """A command sets this to when it started, so that one look at a workspace serves all of its steps."""
+        self._workspaces: Workspaces | None = None
         if portal and self.versions:
-            workspaces = Workspaces(settings, portal)
+            portal.start_task_soon(_verify_in_background)
+            workspaces = self._workspaces = Workspaces(settings, portal)
             self._collections += [workspaces, Packages(settings, workspaces, portal), self.versions]
         self.external: ExternalIndex | None = None
         if portal and settings.zoekt_urls:
@@ -80,12 +89,25 @@ class Library:
         self._lock = threading.Lock()
 
     def current(self, principal: Principal = OWNER) -> Catalog:
+        asked_at = self.asked_at or time.monotonic()
         with self._lock:
+            if self._workspaces:
+                self._workspaces.asked_at = asked_at
             listings, known = [each.listing() for each in self._collections], self._catalog.listings
-            if len(listings) != len(known) or not all(map(is_, listings, known)) or self._bundler.is_outdated():
-                self._catalog = Catalog(listings, self._join)
+            has_changed = len(listings) != len(known) or not all(map(is_, listings, known))
+            if has_changed or self._bundler.is_outdated() or any(map(Segment.is_damaged, self._catalog.corpus.loose)):
+                self._catalog = Catalog(self._without_damage(listings), self._join)
             self._bundler.improve(self._catalog.corpus, is_indexing=self._catalog.is_indexing)
             return self._catalog if principal.sees_all else self._view(principal)
+
+    def _without_damage(self, listings: list[Listing]) -> list[Listing]:
+        """Each segment is looked at before a call reads it, since one that has shrunk would kill the process."""
+        snapshots = (entry.snapshot for listing in listings for entry in listing.entries if entry.snapshot)
+        if not any(segment.is_damaged() for snapshot in snapshots for segment, _ in snapshot.parts):
+            return listings
+        for collection in self._collections:
+            collection.recheck()
+        return [each.listing() for each in self._collections]
 
     def _view(self, principal: Principal) -> Catalog:
         """It has its own corpus, so that no count, suggestion or spelling draws on what the principal may not see."""
@@ -110,6 +132,13 @@ class Library:
             return self._catalog.corpus
         bundles = self._bundler.choose([segment for each in snapshots.values() for segment, _ in each.parts])
         return Corpus(snapshots, self.settings.max_file_size, bundles)
+
+
+async def _verify_in_background() -> None:
+    while True:
+        await anyio.sleep(_VERIFY_AFTER_SECONDS)
+        while await anyio.to_thread.run_sync(verify_next, abandon_on_cancel=True):
+            pass
 
 
 def _visible(listing: Listing, principal: Principal) -> Listing:

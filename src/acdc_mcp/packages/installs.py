@@ -11,6 +11,7 @@ from pathlib import Path
 
 from acdc_mcp.index.folder import DamagedIndexError
 from acdc_mcp.index.generation import Generation, open_generation
+from acdc_mcp.index.segment import Segment
 from acdc_mcp.packages.ecosystems.installed import Layout, Package
 from acdc_mcp.packages.ecosystems.projects import discover
 from acdc_mcp.packages.ecosystems.survey import Survey
@@ -102,6 +103,12 @@ class Installs:
                 self._check([each for each in self.all.values() if not each.stamp])
             return has_changed
 
+    def check_indexes(self) -> None:
+        """Lets go of the indexes that are damaged, so that they are built again."""
+        with self.lock:
+            damaged = {item for item, index in self.indexes.items() if any(map(Segment.is_damaged, index.segments))}
+            self._check([install for install in self.all.values() if install.item in damaged])
+
     def _discover(self) -> None:
         self.last_survey = discover(
             self._manifests, os.environ, with_standard_libraries=self._settings.standard_libraries
@@ -132,7 +139,7 @@ class Installs:
             return was_readable
         install.is_settled = scan.is_settled
         index = self.indexes.get(install.item) if install.item else None
-        if install.item and not (index and all(file.is_untouched() for file in index.files)):
+        if install.item and not (index and all(each.is_untouched() for each in index.segments)):
             self.indexes.pop(install.item, None)
             install.item, install.stamp, install.indexed_stamp = None, "", None
         if scan.stamp == install.stamp:

@@ -85,3 +85,6 @@ class Collection(ABC):
 
         It runs in a call's thread, and never twice at once.
         """
+
+    def recheck(self) -> None:  # noqa: B027
+        """A segment in its last listing is damaged. The next listing must not hold that segment."""

@@ -98,6 +98,12 @@ class StalledError(SyncError):
     """A transfer or a worker stopped moving. Trying another way would only wait as long again."""
 
 
+class PausedLeaderError(SyncError):
+    @classmethod
+    def of(cls, process: str) -> "PausedLeaderError":
+        return cls(f"process {process} holds sync.lock and is paused", "Resume that acdc-mcp, or end it.")
+
+
 class EmptyRemoteError(SyncError):
     pass
 

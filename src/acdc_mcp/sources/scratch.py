@@ -11,8 +11,8 @@ from pathlib import Path
 from acdc_mcp import system
 from acdc_mcp.system.disk import remove_tree, replace
 
-TRASH_PREFIX = ".acdc-scratch-"
-"""Any leader deletes a folder of such a name, and so does version 0.1."""
+_TRASH_PREFIX = ".acdc-scratch-"
+"""A folder of such a name is on its way out, so anybody may delete it."""
 _PREFIX = ".acdc-aside-"
 _HELD, _BEGUN = "held", "begun"
 _SETUP_SECONDS = 60
@@ -52,7 +52,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 def remove_abandoned(parent: Path) -> None:
     """Deletes what killed processes left in the folder. For the folder of the clones, only under the sync lock."""
-    for folder in _named(parent, TRASH_PREFIX):
+    for folder in _named(parent, _TRASH_PREFIX):
         remove_tree(folder)
     for folder in _named(parent, _PREFIX):
         if not _is_in_use(folder):
@@ -79,6 +79,6 @@ def _is_in_use(folder: Path) -> bool:
 def discard(folder: Path) -> None:
     """Deletes a published folder so that nobody finds half of it. This needs no free space and no free inode."""
     with suppress(FileNotFoundError):
-        trash = folder.with_name(TRASH_PREFIX + secrets.token_hex(6))
+        trash = folder.with_name(_TRASH_PREFIX + secrets.token_hex(6))
         replace(folder, trash)
         remove_tree(trash)

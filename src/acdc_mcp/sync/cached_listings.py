@@ -15,10 +15,11 @@ from filelock import FileLock, Timeout
 from acdc_mcp.sources.forges.finder import Found
 from acdc_mcp.sources.scratch import make_private_folder
 from acdc_mcp.system import disk
+from acdc_mcp.system.stamps import stamp_at
 
 _FOLDER = ".lists"
 _KEPT_SECONDS = 7 * 24 * 3600
-"""How long the roster of a credential helper's earlier token stays. Some helpers make a new one every hour."""
+"""How long the listing of a credential helper's earlier token stays. Some helpers make a new one every hour."""
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,13 @@ class CachedListing:
         return self.found, self.caveat, self.error, self.cure
 
 
-class RosterFile:
+class ListingFile:
     """Named by two digests: of the entry with its token, and of what a credential helper gave."""
 
     def __init__(self, index_dir: Path, identity: str) -> None:
         self._folder = index_dir / _FOLDER
         self._stem = _digest(identity)
-        self._stamp: tuple[int, int, int] | None = None
+        self._stamp: int | None = None
         # Asking a helper takes a process, so until that is done, its latest answer is assumed.
         self._path = max(self._siblings(), key=_age_mark, default=self._path_for(""))
 
@@ -58,21 +59,21 @@ class RosterFile:
     def read_if_changed(self) -> CachedListing | None:
         """A file that is missing or damaged reads as no news."""
         with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
-            if (stamp := self._current_stamp()) != self._stamp:
+            if (stamp := stamp_at(self._path)) != self._stamp:
                 self._stamp = stamp
                 return _parse(self._path.read_bytes())
         return None
 
-    def write(self, roster: CachedListing) -> None:
+    def write(self, listing: CachedListing) -> None:
         """Only under the lock. If the disk will not take it, this process alone knows the list."""
         with suppress(OSError):
             draft = self._folder / f"{self._stem}.new"
             with draft.open("w") as file:
-                json.dump(vars(roster), file)
+                json.dump(vars(listing), file)
                 file.flush()
                 os.fsync(file.fileno())
             disk.replace(draft, self._path)
-            self._stamp = self._current_stamp()
+            self._stamp = stamp_at(self._path)
             for path in self._siblings():
                 if time.time() - _age_mark(path) > _KEPT_SECONDS:
                     path.unlink()
@@ -100,10 +101,6 @@ class RosterFile:
         with suppress(OSError):
             return list(self._folder.glob(f"{self._stem}-*.json"))
         return []
-
-    def _current_stamp(self) -> tuple[int, int, int]:
-        file = self._path.stat()
-        return file.st_ino, file.st_mtime_ns, file.st_size
 
 
 def _age_mark(path: Path) -> float:

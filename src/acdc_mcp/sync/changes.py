@@ -1,10 +1,9 @@
 """Cheap signs that something has changed, so that nobody has to look at thousands of repositories to learn it."""
 
 import itertools
-import os
-import time
-from contextlib import suppress
 from pathlib import Path
+
+from acdc_mcp.system.stamps import touch
 
 _numbers = itertools.count(1)  # threads may share it, since `next` is one step
 _own_changes = _wake_ups = 0
@@ -12,9 +11,7 @@ _own_changes = _wake_ups = 0
 
 def announce(index_dir: Path) -> None:
     """Tells every process that an index or a status has changed, by the time of the top index folder."""
-    with suppress(OSError):
-        now = time.time_ns()  # finer than the time that the file system would choose
-        os.utime(index_dir, ns=(now, now))
+    touch(index_dir)
 
 
 def own_changes() -> int:

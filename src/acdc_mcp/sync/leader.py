@@ -1,9 +1,10 @@
 """The work of a leader: syncs repositories side by side, the most useful first, each failing alone."""
 
 import time
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 
 import anyio
@@ -15,10 +16,9 @@ from acdc_mcp.sources.git.local import explain
 from acdc_mcp.sources.git.program import find_git
 from acdc_mcp.sources.scratch import remove_abandoned
 from acdc_mcp.sync.locking.claims import Claims
-from acdc_mcp.sync.locking.lease import Lease, Place
+from acdc_mcp.sync.locking.lease import Lease
 from acdc_mcp.sync.refresh import Refresh
 from acdc_mcp.sync.repository import Repository
-from acdc_mcp.sync.turns import PLACES, Turns, host_of
 from acdc_mcp.workers.pool import WorkerPool
 
 Observer = Callable[[str, str, int, int], None]
@@ -26,29 +26,38 @@ Observer = Callable[[str, str, int, int], None]
 More = Callable[[Collection[Repository]], Iterable[Repository]]
 """Takes the repositories that a leader has in hand, and gives others that have fallen due."""
 
-_MOST_AT_WORK = PLACES + 8
+_MOST_AT_WORK = 24
 """With more, cloning would run far ahead of indexing, and the first results would come late."""
+_MOST_FOR_A_HOST = 16
+"""The rest is left for other hosts, so that one which is down delays no other."""
+_MOST_OVER_SSH = 8
+"""By default, an ssh server drops connections once ten are logging in."""
 _REVIEW_EVERY = 0.1
 _DAY = 24 * 3600
 
 
 def in_order(repositories: Iterable[Repository]) -> list[Repository]:
-    """What was asked for comes first and what has been failing last. Between, small and recently pushed ones lead.
-
-    Hosts take turns, so that one which is down delays no other.
-    """
+    """What has been failing comes last. Before that, small and recently pushed ones lead."""
     now = time.time()
 
-    def cost(repository: Repository) -> float:
+    def rank(repository: Repository) -> tuple[bool, float]:
         days_unchanged = max(0, now - repository.remote.pushed_at) / _DAY
-        return (repository.remote.size + (1 << 20)) * (days_unchanged + 30)
+        return repository.failures > 0, (repository.remote.size + (1 << 20)) * (days_unchanged + 30)
 
-    ranks, ahead = {}, Counter[str]()
-    for repository in sorted(repositories, key=cost):
-        host = host_of(repository.remote)
-        ranks[repository] = (not repository.is_check_pending, repository.failures > 0, ahead[host])
-        ahead[host] += 1
-    return sorted(ranks, key=ranks.__getitem__)
+    return sorted(repositories, key=rank)
+
+
+@dataclass(eq=False)
+class _HostQueue:
+    waiting: deque[Repository] = field(default_factory=deque)
+    at_work: int = 0
+
+    def can_start(self) -> bool:
+        if not self.waiting:
+            return False
+        is_ssh = not self.waiting[0].remote.url.startswith(("http://", "https://", "git://", "file:"))
+        most = _MOST_OVER_SSH if is_ssh else _MOST_FOR_A_HOST
+        return self.at_work < most + self.waiting[0].is_check_pending  # a call's own request gets one more place
 
 
 class Leader:
@@ -57,9 +66,8 @@ class Leader:
         self._lease = lease
         self._workers = workers
         self._observer = observer
-        self._turns = Turns()
         self._in_hand: set[Repository] = set()
-        self._queue: deque[Repository] = deque()
+        self._queues: dict[str, _HostQueue] = defaultdict(_HostQueue)
         self._has_room = anyio.Event()
 
     async def run(self, due: Iterable[Repository], more: More = lambda in_hand: ()) -> None:
@@ -74,9 +82,9 @@ class Leader:
                         next_review = anyio.current_time() + _REVIEW_EVERY
                         self._take_on(more(self._in_hand), claims)
                         self._lease.review()
-                        self._turns.review(more_will_come=bool(self._queue))
-                    while self._queue and self._at_work() < _MOST_AT_WORK:
-                        tasks.start_soon(self._see_to, self._queue.popleft(), claims)
+                    while queue := self._next_queue():
+                        queue.at_work += 1
+                        tasks.start_soon(self._see_to, queue.waiting.popleft(), queue, claims)
                     self._has_room = anyio.Event()
                     with anyio.move_on_after(next_review - anyio.current_time()):
                         await self._has_room.wait()
@@ -90,15 +98,21 @@ class Leader:
         if new := in_order(repositories):
             claims.add(new)
             self._in_hand.update(new)
-            self._queue.extend(new)
-        if asked := [each for each in self._queue if each.is_check_pending]:
-            self._queue = deque([*asked, *(each for each in self._queue if not each.is_check_pending)])
+        for repository in new:
+            is_local = repository.remote.url.startswith("file:")
+            self._queues["" if is_local else repository.remote.base.partition("/")[0]].waiting.append(repository)
+        for queue in self._queues.values():
+            queue.waiting = deque(sorted(queue.waiting, key=lambda each: not each.is_check_pending))
 
-    def _at_work(self) -> int:
-        return len(self._in_hand) - len(self._queue) - self._turns.set_aside
+    def _next_queue(self) -> _HostQueue | None:
+        """The host with the least at work, among those that have room for more."""
+        if sum(queue.at_work for queue in self._queues.values()) >= _MOST_AT_WORK:
+            return None
+        return min(filter(_HostQueue.can_start, self._queues.values()), key=lambda queue: queue.at_work, default=None)
 
-    async def _see_to(self, repository: Repository, claims: Claims) -> None:
+    async def _see_to(self, repository: Repository, queue: _HostQueue, claims: Claims) -> None:
         await self._sync(repository)
+        queue.at_work -= 1
         claims.remove(repository)
         self._in_hand.remove(repository)
         self._has_room.set()
@@ -106,8 +120,7 @@ class Leader:
     async def _sync(self, repository: Repository) -> None:
         """Never raises. The outcome goes to the repository's status, the log and the observer."""
         log, progress = get_logger(repo=repository.name), partial(self._observer, repository.name)
-        place = Place(self._lease)
-        refresh = Refresh(repository, self._settings, place, self._turns, self._workers, progress)
+        refresh = Refresh(repository, self._settings, self._lease, self._workers, progress)
         started = time.monotonic()
         try:
             commit = await refresh.run()
@@ -117,7 +130,7 @@ class Leader:
             is_foreseen = isinstance(error, SyncError | OSError)
             if not repository.remote.problem:
                 with suppress(OSError):
-                    async with place:
+                    async with self._lease.writing():
                         repository.share_failure()
             log.warning("sync failed", error=failure.reason, cure=failure.cure, exc_info=not is_foreseen)
             progress("failed", 0, 0)

@@ -8,12 +8,15 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from acdc_mcp.errors import UsageError
 from acdc_mcp.index.folder import is_index_file
 from acdc_mcp.printable import printable
 from acdc_mcp.settings import Settings
+from acdc_mcp.sources.failures import PausedLeaderError
 from acdc_mcp.sources.git.clone import MARKER
-from acdc_mcp.sources.scratch import discard, is_held, remove_abandoned
+from acdc_mcp.sources.scratch import discard, remove_abandoned
 from acdc_mcp.sync import changes
+from acdc_mcp.sync.locking.claims import Claims, paused_leader
 from acdc_mcp.sync.locking.lock import wait_for_lock
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import cached_repositories
@@ -41,7 +44,7 @@ class _Cached:
             last_use = max(path.stat().st_mtime for path in marks or self.folders if path.exists())
         except (OSError, ValueError):  # its owner has just deleted it
             return True
-        return last_use > since or key_of(self.folders[0]) in leased_keys or any(map(is_held, marks))
+        return last_use > since or key_of(self.folders[0]) in leased_keys
 
     def remove(self) -> None:
         if self.repository:
@@ -86,8 +89,16 @@ async def prune(settings: Settings, older_than: float, dry_run: bool, on_wait: C
 
 async def _lock(stack: AsyncExitStack, settings: Settings, on_wait: Callable[[], None]) -> bool:
     """False if the disk has no room for the lock file. Then nobody else holds the lock either."""
+
+    def wait() -> None:
+        if process := paused_leader(settings.index_dir):
+            paused = PausedLeaderError.of(process)
+            raise UsageError(f"Nothing was pruned: {paused.reason}. {paused.cure}")
+        on_wait()
+
     try:
-        await stack.enter_async_context(wait_for_lock(settings.cache_dir, on_wait))
+        await stack.enter_async_context(wait_for_lock(settings.cache_dir, wait))
+        stack.enter_context(Claims(settings.index_dir))  # by which others can name this process, should it be paused
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise

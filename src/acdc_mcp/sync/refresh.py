@@ -1,12 +1,12 @@
 """One sync of one repository: the steps in their order, and what is tried when a step fails.
 
-Whenever a step is not within `async with self._place`, another instance may hold the lock and sync this repository.
+Whenever a step is not within `self._lease.writing()`, another instance may hold the lock and sync this repository.
 """
 
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 
 import anyio
 
@@ -20,10 +20,10 @@ from acdc_mcp.sources.git.connection import Connection, Progress, Tip
 from acdc_mcp.sources.scratch import scratch_folder
 from acdc_mcp.sync import changes
 from acdc_mcp.sync.indexing import IndexRequest, Outcome, update_index
-from acdc_mcp.sync.locking.lease import Place
+from acdc_mcp.sync.locking.lease import Lease
 from acdc_mcp.sync.repository import Repository
-from acdc_mcp.sync.turns import Turns
 from acdc_mcp.workers.pool import WorkerPool
+from acdc_mcp.workers.tasks import beside
 
 _VERIFY_EVERY = 7 * 24 * 3600
 _QUICK_PULL_SECONDS = 2
@@ -32,19 +32,12 @@ _MOST_RESTARTS = 3
 
 class Refresh:
     def __init__(
-        self,
-        repository: Repository,
-        settings: Settings,
-        place: Place,
-        turns: Turns,
-        workers: WorkerPool,
-        progress: Progress,
+        self, repository: Repository, settings: Settings, lease: Lease, workers: WorkerPool, progress: Progress
     ) -> None:
         self.outcome = Outcome()
         self._repository = repository
         self._settings = settings
-        self._place = place
-        self._turns = turns
+        self._lease = lease
         self._workers = workers
         self._progress = progress
         self._clone = Clone(repository.clone_dir)
@@ -66,7 +59,7 @@ class Refresh:
 
     async def _attempt(self) -> str:
         repository = self._repository
-        async with self._place:
+        async with self._lease.writing():
             repository.record_start()
             self._seen_head, self._seen_generation = self._now_there()
             self._verifies = abs(time.time() - repository.status().verified_at) > _VERIFY_EVERY
@@ -75,16 +68,16 @@ class Refresh:
         try:
             if commit in (None, NO_COMMIT):
                 return await self._start_afresh()
-            tip = await self._ask()
+            tip = await self._connection.tip()
         except EmptyRemoteError:
             if not repository.remote.is_discovered:  # nobody chose it, so it is no mistake
                 raise
-            async with self._place:
+            async with self._lease.writing():
                 return await self._finish(Tip(NO_COMMIT, "HEAD", ""))
         try:
             if commit != tip.commit:
                 return await self._advance(tip)
-            async with self._place:
+            async with self._lease.writing():
                 return await self._finish(tip)
         except GitError as error:
             if not error.may_be_damage:
@@ -116,75 +109,49 @@ class Refresh:
             get_logger(repo=self._repository.name).debug("cannot index the clone", error=str(error))
         return commit
 
-    async def _ask(self) -> Tip:
-        return await self._turns.run(self._repository.remote, self._connection.tip)
-
     async def _start_afresh(self) -> str:
         repository, remote = self._repository, self._repository.remote
         # A clone that works needs no question first. The question settles how to log in, and explains most failures.
         status = repository.status()
         if remote.ref or (remote.username and not remote.password) or status.error or status.commit == NO_COMMIT:
-            await self._ask()
+            await self._connection.tip()
         with scratch_folder(self._settings.cache_dir) as scratch:
             fresh = Clone(scratch / "new")
             try:
-                tip = await self._turns.run(remote, lambda: fresh.create(self._connection))
+                tip = await fresh.create(self._connection)
             except GitError as error:
                 if error.may_be_damage:
-                    await self._ask()
+                    await self._connection.tip()
                 raise
             return await self._install(fresh, tip)
 
     async def _advance(self, tip: Tip) -> str:
         """Pulls into the clone. If that is slow and others are waiting, it pulls into a copy instead."""
-
-        async def pull() -> bool:
-            async with self._place:
-                self._check_not_overtaken()
-                self._repository.record_work()
-                self._clone.clear_remains()
+        async with self._lease.writing():
+            self._check_not_overtaken()
+            self._repository.record_work()
+            self._clone.clear_remains()
+            with anyio.CancelScope() as pull:
                 try:
-                    return await self._unless_in_the_way(lambda: self._clone.advance(self._connection, tip))
+                    async with beside(partial(self._cancel_if_in_the_way, pull)):
+                        await self._clone.advance(self._connection, tip)
                 finally:
                     self._seen_head = self._clone.stored_head()
-
-        if await self._turns.run(self._repository.remote, pull):
-            async with self._place:
+            if not pull.cancelled_caught:
                 return await self._finish(await self._with_head_of(self._clone, tip))
         with scratch_folder(self._settings.cache_dir) as scratch:
             copy = Clone(scratch / "new")
-            async with self._place:
+            async with self._lease.writing():
                 self._clone.clear_remains()
                 await self._clone.copy_to(copy)
-
-            async def pull_aside() -> None:
-                copy.clear_remains()
-                await copy.advance(self._connection, tip)
-
-            await self._turns.run(self._repository.remote, pull_aside)
+            await copy.advance(self._connection, tip)
             return await self._install(copy, await self._with_head_of(copy, tip))
 
-    async def _unless_in_the_way(self, work: Callable[[], Awaitable[None]]) -> bool:
-        """Whether the work was done."""
-        failure, is_done = None, False
-
-        async def watch(scope: anyio.CancelScope) -> None:
-            await anyio.sleep(_QUICK_PULL_SECONDS)
-            while not self._place.lease.is_wanted:
-                await anyio.sleep(0.1)
-            scope.cancel()
-
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(watch, tasks.cancel_scope)
-            try:
-                await work()
-                is_done = True
-            except Exception as error:
-                failure = error  # raised outside, where no exception group wraps it
-            tasks.cancel_scope.cancel()
-        if failure:
-            raise failure
-        return is_done
+    async def _cancel_if_in_the_way(self, pull: anyio.CancelScope) -> None:
+        await anyio.sleep(_QUICK_PULL_SECONDS)
+        while not self._lease.is_wanted:
+            await anyio.sleep(0.1)
+        pull.cancel()
 
     @staticmethod
     async def _with_head_of(clone: Clone, tip: Tip) -> Tip:
@@ -195,7 +162,7 @@ class Refresh:
         return replace(tip, commit=commit)
 
     async def _install(self, fresh: Clone, tip: Tip) -> str:
-        async with self._place:
+        async with self._lease.writing():
             self._check_not_overtaken()
             self._repository.record_work()
             fresh.take_place_of(self._clone)
@@ -250,13 +217,13 @@ class Refresh:
             log.info("index updated", commit=commit, duration_ms=duration_ms, **outcome.counts)
 
     async def _update(self, request: IndexRequest) -> Outcome:
-        times_lent = self._place.lease.times_lent
+        times_lent = self._lease.times_lent
         try:
-            aside = self._place.aside if self._builds_aside else nullcontext
+            aside = self._lease.not_writing if self._builds_aside else nullcontext
             return await update_index(self._workers, request, self._progress, aside)
         except Exception as error:
             # An instance that had the lock meanwhile may have deleted the new segments, or replaced the clone.
-            if self._place.lease.times_lent != times_lent:
+            if self._lease.times_lent != times_lent:
                 raise OvertakenError from error
             if isinstance(error, GitError):  # git only read the clone, whatever its words suggest
                 raise GitError(error.reason, cause=Cause.UNKNOWN) from None

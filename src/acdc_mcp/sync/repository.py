@@ -15,6 +15,8 @@ from acdc_mcp.sources.git.urls import Remote
 from acdc_mcp.sources.scratch import make_private_folder
 from acdc_mcp.sync import changes, usage
 from acdc_mcp.sync.status import STATUS_FILE, Status, read_status, write_status
+from acdc_mcp.system.stamps import is_too_young, stamp_of
+from acdc_mcp.workers.back_off import BackOff
 
 _TAIL_BYTES = 4096
 """A table of contents, and the part of a segment that says where its other parts are."""
@@ -30,15 +32,16 @@ class Repository:
         self.known_since = time.time()
         self.damaged_at = 0.0
         """When a reader first could not open the index. The sync that looks into it sets this back to 0."""
-        self.failures = 0
-        """This process's, in a row. They are not shared, since another instance's URL or token may work."""
-        self.failed_at = 0.0
+        self.back_off = BackOff(first=2, longest=min(600, max(1, settings.update_interval / 2)))
+        """After this process's own failures. They are not shared, since another instance's URL or token may work."""
+        self.stand_in: Repository | None = None
+        """A copy of this process's own, made while the leader that should have indexed it was paused."""
         self.has_succeeded = False
         self.has_moved = False
         """Whether a local remote's ref has changed since this process last began a check."""
         self._failure = SyncError(remote.problem) if remote.problem else None
         self._status_file = str(self.index_dir / STATUS_FILE)
-        self._stored: tuple[tuple[int, int] | None, Status] = (None, Status())
+        self._stored: tuple[int | None, Status] = (None, Status())
         self._settings = settings
         self._indexed: dict[str, Any] = {}
         """What the next write of the status is to say of the index."""
@@ -56,6 +59,10 @@ class Repository:
         """True until a check that began after the last `ask_for_check` has succeeded or failed."""
         return self._asks > self._asks_answered and not self.remote.problem
 
+    @property
+    def failures(self) -> int:
+        return self.back_off.failures
+
     def has_index(self) -> bool:
         return not self.damaged_at and latest_generation(self.index_dir) is not None
 
@@ -64,8 +71,10 @@ class Repository:
         if self.remote.problem:
             return Status(error=self.remote.problem, failed_at=time.time())
         status = self._stored_status()
-        if self._failure and self.failed_at > max(status.checked_at, status.failed_at):
-            return replace(status, failed_at=self.failed_at, error=self._failure.reason, cure=self._failure.cure)
+        if self._failure and self.back_off.failed_at > max(status.checked_at, status.failed_at):
+            return replace(
+                status, failed_at=self.back_off.failed_at, error=self._failure.reason, cure=self._failure.cure
+            )
         return status
 
     def _stored_status(self) -> Status:
@@ -74,11 +83,10 @@ class Repository:
         except OSError:
             return Status()
         stamp, status = self._stored
-        # An inode can be reused within one tick of the file system's clock, so a young file is always read.
-        if stamp != (file.st_ino, file.st_mtime_ns):
+        if stamp != stamp_of(file):
+            is_settled = not is_too_young(file, time.time_ns())
             status = read_status(self.index_dir)
-            is_settled = abs(time.time() - file.st_mtime) > 2
-            self._stored = ((file.st_ino, file.st_mtime_ns) if is_settled else None, status)
+            self._stored = (stamp_of(file) if is_settled else None, status)
         return status
 
     def record_damage(self, *, is_damaged: bool) -> None:
@@ -128,13 +136,14 @@ class Repository:
         # The index keeps the highest limit of any instance.
         limit = max(self._settings.max_file_size, before.max_file_size)
         self._store(replace(now, max_file_size=limit, is_syncing=False, failed_at=0.0, error="", cure=""))
-        self.failures, self._failure, self.has_succeeded = 0, None, True
+        self.back_off.reset()
+        self._failure, self.has_succeeded = None, True
         changes.count_own_change()
         self._asks_answered = self._asks_at_start
 
     def record_failure(self, error: SyncError) -> None:
-        self.failures += 1
-        self.failed_at, self._failure = time.time(), error
+        self.back_off.fail()
+        self._failure = error
         changes.count_own_change()
         self._asks_answered = self._asks_at_start
 

@@ -105,15 +105,15 @@ class _LiveList(RepositoryList):
         return [
             each
             for each in self._discoveries
-            if not (each.has_tried or each.roster.listed_at or (each.roster.error and self.current))
+            if not (each.has_tried or each.listing.listed_at or (each.listing.error and self.current))
         ]
 
     def _publish(self) -> None:
-        state = [(each.roster.content, bool(each.roster.listed_at), each.has_tried) for each in self._discoveries]
+        state = [(each.listing.content, bool(each.listing.listed_at), each.has_tried) for each in self._discoveries]
         before, self._shown = self._shown, state
         if state == before:
             return
-        choices = [each.finder.choose(each.roster.found) for each in self._discoveries]
+        choices = [each.finder.choose(each.listing.found) for each in self._discoveries]
         remotes = _one_for_each_name([*self._entries.remotes, *(each for choice in choices for each in choice.remotes)])
         remotes, exclusion_remarks = self._without_excluded(remotes)
         known = {each.remote: each for each in self.current}
@@ -123,15 +123,15 @@ class _LiveList(RepositoryList):
             self.on_change()
         awaited = self._awaited()
         told = [pair for pair in zip(self._discoveries, choices, strict=True) if pair[0] not in awaited]
-        notes = [note for each, choice in told if (note := _trouble(each.finder, each.roster, choice))]
+        notes = [note for each, choice in told if (note := _trouble(each.finder, each.listing, choice))]
         if len(notes) > _MOST_NOTES:
             notes[_MOST_NOTES:] = [MoreListingsFailed(len(notes) - _MOST_NOTES)]
         if not (current or notes or awaited) and self._entries.exclusions:
             notes = [AllExcluded()]
         remarks = [
-            ListingLeftOut(each.finder.label, True, each.roster.caveat, choice.left_out)
+            ListingLeftOut(each.finder.label, True, each.listing.caveat, choice.left_out)
             for each, choice in told
-            if choice.remotes and (each.roster.caveat or choice.left_out)
+            if choice.remotes and (each.listing.caveat or choice.left_out)
         ]
         self.notes, self.remarks = tuple(notes), (*remarks, *([] if awaited else exclusion_remarks))
         self.pending_places = tuple(each.finder.label for each in awaited)

@@ -13,7 +13,6 @@ from acdc_mcp.sync.locking.claims import claimed
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import RepositoryList
 
-_LONGEST_BACK_OFF = 600
 _CLOCK_SLACK = 60
 """A check that seems to lie further ahead than this shows that the clock was set back."""
 
@@ -27,14 +26,13 @@ def due_at(repository: Repository, settings: Settings, now: float) -> float:
     """On the wall clock, which runs on while a laptop sleeps. Timers do not."""
     if repository.is_check_pending or repository.has_moved:
         return 0
-    if repository.failures and repository.failed_at > repository.damaged_at:  # new damage is mended without the network
-        back_off = min(2.0 ** min(repository.failures, 20), _LONGEST_BACK_OFF, max(1, settings.update_interval / 2))
-        if 0 <= now - repository.failed_at < back_off:
-            return repository.failed_at + back_off
+    back_off = repository.back_off
+    if now < back_off.retry_at and back_off.failed_at > repository.damaged_at:  # new damage needs no network
+        return back_off.retry_at
     status = repository.status()
     checked_at = status.checked_at if status.checked_at < now + _CLOCK_SLACK else 0
     is_owed = checked_at < repository.known_since and not repository.has_succeeded  # the pull at start
-    is_unfinished = status.is_syncing or (repository.failures and repository.failed_at > checked_at)
+    is_unfinished = status.is_syncing or (back_off.failures and back_off.failed_at > checked_at)
     if is_owed or is_unfinished or status.rules < RULES or not repository.has_index():
         return 0
     if not settings.auto_update:

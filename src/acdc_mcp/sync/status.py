@@ -1,7 +1,7 @@
 """What the instances tell each other about a repository, in `status.json` beside its index.
 
 Indexes of several formats may share the file, and one's check says nothing of another's index. So each format repeats
-what concerns its index under a key of its own, such as `v1`. Version 0.1 drops those keys when it writes.
+what concerns its index under a key of its own, such as `v1`. The first release wrote no such key.
 """
 
 import json

@@ -12,10 +12,11 @@ from acdc_mcp.sources.failures import STALLED, as_sync_error
 from acdc_mcp.sync.leader import Observer, lead
 from acdc_mcp.sync.locking.claims import claimed
 from acdc_mcp.sync.locking.lease import Lease
-from acdc_mcp.sync.locking.lock import RETRY_SECONDS, knock
+from acdc_mcp.sync.locking.lock import RETRY_SECONDS, ask_for_lock
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import RepositoryList
 from acdc_mcp.sync.schedule import Schedule
+from acdc_mcp.sync.stand_ins import work_around_paused_leader
 
 _BRIEF_PATIENCE = 3
 _SILENCE_REMEMBERED = 600
@@ -56,7 +57,8 @@ class Updater:
                 get_logger().info("started", role="leader" if is_held else "searcher")
             if not is_held:
                 if self._refusals > 1:
-                    knock(self._settings.cache_dir)
+                    ask_for_lock(self._settings.cache_dir)
+                    await work_around_paused_leader(self._settings, self._schedule.due, lambda *progress: None)
             elif due := list(self._schedule.due(afresh=True)):  # the last leader may have done some meanwhile
                 await lead(self._settings, lease, due, lambda *progress: None, self._schedule.due)
         finally:
@@ -106,7 +108,7 @@ async def _sync_unclaimed(settings: Settings, repositories: list[Repository], ob
         return repositories
     lease = Lease(settings.cache_dir)
     if not lease.try_take():
-        knock(settings.cache_dir)
-        return repositories
+        ask_for_lock(settings.cache_dir)
+        return [] if await work_around_paused_leader(settings, lambda: repositories, observer) else repositories
     await lead(settings, lease, free, observer)
     return [each for each in repositories if each.folder in others_work]

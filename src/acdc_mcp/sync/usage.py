@@ -2,7 +2,7 @@
 
 A thing is a repository's index folder, or an item: `<index or cache folder>/.<kind>/<item>`. Its file `used` has the
 time. A process holds one lease file open, which lists what it uses, so a kill frees all of it and thousands of things
-cost one descriptor. The first few repositories are held by their own `used` files, which version 0.1 respects too.
+cost one descriptor.
 """
 
 import os
@@ -21,7 +21,6 @@ USE_MARK = "used"
 LINK_MARK = "linked"
 """In a package's item, the path of the working folder that it was made from."""
 _LEASES = ".leases"
-_MOST_HELD_MARKS = 32
 _RENEW_EVERY = 3600
 
 
@@ -70,7 +69,6 @@ class _Lease:
         self._descriptor: int | None = None
         self._names: dict[Path, str] = {}
         self._marked_at: dict[Path, float] = {}
-        self._held_marks: dict[Path, int] = {}
         self._listed: set[Path] = set()
         self._renewed_at = time.time()
         self._lock = threading.RLock()
@@ -80,15 +78,11 @@ class _Lease:
             self._names[folder] = name
             if abs(time.time() - self._marked_at.get(folder, 0)) < _RENEW_EVERY:
                 return
-            is_repository = key_of(folder) == folder.name
-            if is_repository:
+            if folder not in self._listed:
+                self._append(f"+{key_of(folder)}")
+                self._listed.add(folder)
+            if key_of(folder) == folder.name:  # a repository, whose folder is not published by a rename
                 make_private_folder(folder)
-            if folder not in self._listed and folder not in self._held_marks:
-                if is_repository and len(self._held_marks) < _MOST_HELD_MARKS:
-                    self._held_marks[folder] = system.hold(folder / USE_MARK)
-                else:
-                    self._append(f"+{key_of(folder)}")
-                    self._listed.add(folder)
             if name:
                 (folder / USE_MARK).write_bytes(name.encode(errors="replace"))
             (folder / USE_MARK).touch()
@@ -98,19 +92,15 @@ class _Lease:
         with self._lock, suppress(OSError):
             self._names.pop(folder, None)
             self._marked_at.pop(folder, None)
-            if folder in self._held_marks:
-                os.close(self._held_marks.pop(folder))
-            elif folder in self._listed:
+            if folder in self._listed:
                 self._listed.remove(folder)
                 self._append(f"-{key_of(folder)}")
 
     def renew(self) -> None:
         with self._lock:
-            descriptors = [*self._held_marks.values(), *([] if self._descriptor is None else [self._descriptor])]
-            if not all(os.fstat(each).st_nlink for each in descriptors):
-                for descriptor in descriptors:
-                    os.close(descriptor)
-                self._descriptor, self._held_marks, self._listed, self._marked_at = None, {}, set(), {}
+            if self._descriptor is not None and not os.fstat(self._descriptor).st_nlink:  # the cache was deleted
+                os.close(self._descriptor)
+                self._descriptor, self._listed, self._marked_at = None, set(), {}
                 self._path = self._path.with_name(secrets.token_hex(8))
             elif len(self._marked_at) == len(self._names) and abs(time.time() - self._renewed_at) < _RENEW_EVERY:
                 return

@@ -80,7 +80,7 @@ class SavedTree:
         with suppress(DamagedIndexError, OSError):  # the next save replaces it
             newest = open_generation(self.index_dir, self._generation)
         known, stored = self._generation, self._read_stamps(newest)
-        if not (known and newest and (known.number, known.files) == (newest.number, newest.files)):
+        if not (known and newest and (known.number, known.segments) == (newest.number, newest.segments)):
             self._generation = newest
             self.tree.rebase(newest.snapshot if newest else None, stored)
         self.look(math.inf)
@@ -88,7 +88,7 @@ class SavedTree:
 
     def look(self, asked_at: float) -> None:
         """Afterwards the tree has every edit that was finished at this time."""
-        if self._generation and any(file.is_damaged() for file in self._generation.files):
+        if self._generation and any(each.is_damaged() for each in self._generation.segments):
             self._generation, self._looked_at = None, 0.0
             self.tree.rebase(None, {})
         if self._looked_at <= asked_at:
@@ -109,9 +109,9 @@ class SavedTree:
 
     def _read_stamps(self, generation: Generation | None) -> dict[str, Stamps]:
         stamps = {}
-        for file in generation.files if generation else ():
+        for segment in generation.segments if generation else ():
             with suppress(OSError, ValueError):
-                stamps[file.segment.name] = np.frombuffer(self._stamps_file(file.segment.name).read_bytes(), np.int64)
+                stamps[segment.name] = np.frombuffer(self._stamps_file(segment.name).read_bytes(), np.int64)
         return stamps
 
     def _write_stamps(self, stored: dict[str, Stamps]) -> None:

@@ -45,7 +45,7 @@ async def purge_all(settings: Settings) -> None:
         with suppress(SyncError, OSError, DamagedIndexError):
             if _has_outlived_files(mark.parent, Path(os.fsdecode(mark.read_bytes()))):
                 discard(mark.parent)
-    await purge(settings, sorted((settings.index_dir / WORKSPACES).glob("[!.]*")))
+    await purge(settings, sorted((settings.index_dir / WORKSPACES).glob("[!.]*")), verify=True)
 
 
 def _has_outlived_files(item: Path, root: Path) -> bool:
@@ -63,32 +63,31 @@ def _has_text(segment: Segment) -> NDArray[np.bool_]:
     return has_text
 
 
-async def purge(settings: Settings, index_dirs: Iterable[Path]) -> bool:
+async def purge(settings: Settings, index_dirs: Iterable[Path], *, verify: bool = False) -> bool:
     """Whether every one was purged. A failure is logged."""
     is_done = True
     async with WorkerPool() as workers:
         for index_dir in filter(latest_generation, index_dirs):
             try:
                 async with build_lock(index_dir):
-                    await workers.call(f"{__name__}:purge_here", settings, index_dir)
+                    await workers.call(f"{__name__}:purge_here", settings, index_dir, verify)
             except Exception as error:
                 log_failure("purge failed", error, index=str(index_dir))
                 is_done = False
     return is_done
 
 
-def purge_here(settings: Settings, index_dir: Path) -> None:
+def purge_here(settings: Settings, index_dir: Path, verify: bool) -> None:
     """A worker's job. What any worktree still has is kept."""
     roots = recorded_roots(index_dir)
-    generation = writer.open_for_writing(index_dir, read_all=False)
+    generation = writer.open_for_writing(index_dir, read_all=verify)
     if not roots or generation is None:
         return
     trees = [tree for root in roots if (tree := _tree_at(root, settings, index_dir))]
     in_use = [(segment.name, mask) for tree in trees for segment, mask in tree.snapshot.parts]
     tracked = {path for tree in trees for path in tree.paths - tree.scan.untracked}
     edit = writer.Edit()
-    for record, file in zip(generation.manifest, generation.files, strict=True):
-        segment = file.segment
+    for record, segment in zip(generation.manifest, generation.segments, strict=True):
         is_unused = np.ones(record.docs, np.bool_)
         for name, is_used in in_use:
             if name == segment.name:

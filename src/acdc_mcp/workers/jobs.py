@@ -8,8 +8,7 @@ import anyio
 from anyio.from_thread import BlockingPortal
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.logs import get_logger
-from acdc_mcp.sources.failures import SyncError, as_sync_error
+from acdc_mcp.sources.failures import SyncError, log_failure
 from acdc_mcp.sources.git.connection import Progress
 
 Work = Callable[[Progress], Awaitable[None]]
@@ -31,9 +30,7 @@ class Job:
         try:
             await work(self._report)
         except Exception as error:
-            self.failure = as_sync_error(error)
-            is_foreseen = isinstance(error, SyncError | OSError)
-            get_logger().warning("fetch failed", job=self.title, error=self.failure.reason, exc_info=not is_foreseen)
+            self.failure = log_failure("fetch failed", error, job=self.title)
         except anyio.get_cancelled_exc_class():
             self.failure = SyncError("the server is shutting down")
             raise

@@ -63,6 +63,10 @@ class Packages(Collection):
                 self._has_listed.wait_for(lambda: self._surveyed is self._manifests, _CALL_PATIENCE)
         return self._listing if self._surveyed is self._manifests else self._pending
 
+    def recheck(self) -> None:
+        self._installs.check_indexes()
+        self._publish()
+
     def _find_projects(self) -> bool:
         """False until the user's own code has been indexed, which comes first."""
         if not all(workspace.is_ready for workspace in self._workspaces):

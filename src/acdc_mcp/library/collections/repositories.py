@@ -29,6 +29,7 @@ class Repositories(Collection):
         self._repositories = repositories
         self._listed: Sequence[Repository] | None = None
         self._watchers: dict[Repository, IndexWatcher] = {}
+        self._stand_ins: dict[Repository, IndexWatcher] = {}
         self._entries: dict[Repository, Entry] = {}
         self._in_turn: Iterator[Repository] = iter(())
         self._signals: tuple[int, ...] = ()
@@ -53,6 +54,9 @@ class Repositories(Collection):
         if has_changed:
             self._listing = Listing(list(self._entries.values()), *about)
         return self._listing
+
+    def recheck(self) -> None:
+        self._signals = ()
 
     def ask_for_check(self, names: Set[Name], *, lists_too: bool = False) -> list[Repository]:
         """Has the updater sync these before all others, and returns them."""
@@ -82,7 +86,10 @@ class Repositories(Collection):
         snapshot = None if repository.remote.problem else watcher.look()
         if had_problem or watcher.problem:
             repository.record_damage(is_damaged=bool(watcher.problem))  # which is how the updater hears of it
-        status = repository.status()
+        status, served = repository.status(), repository
+        if snapshot is None and repository.stand_in:
+            served = repository.stand_in
+            snapshot = self._stand_ins.setdefault(served, IndexWatcher(served.index_dir)).look()
         if snapshot is None:
             state = State.FAILED if status.error else State.INDEXING
         else:
@@ -90,8 +97,8 @@ class Repositories(Collection):
         # A failure from before this instance started may have come from settings that are now mended.
         is_awaited = snapshot is None and status.failed_at < repository.known_since
         error = status.error or watcher.problem
-        source = Commit(repository.clone_dir, snapshot.revision) if snapshot else None
-        folders = (repository.clone_dir, repository.index_dir)
+        source = Commit(served.clone_dir, snapshot.revision) if snapshot else None
+        folders = (served.clone_dir, served.index_dir)
         facts = (status.branch, status.checked_at, error, status.cure)
         remote = repository.remote
         return Entry(remote.name, state, snapshot, is_awaited, *facts, source, folders, origin=remote)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from acdc_mcp.sources.failures import Cause, SyncError
 from acdc_mcp.sources.git.urls import Remote
-
-_Stamp = tuple[int, int, int] | None
+from acdc_mcp.system.stamps import stamp_at
 
 
 def _text(path: Path) -> str:
@@ -39,11 +38,11 @@ class RefWatch:
         self._path = path
         self._ref = ref
         self._files: list[str] = []
-        self._stamps: list[_Stamp] = []
+        self._stamps: list[int] = []
         self._aim()
 
     def has_moved(self) -> bool:
-        if list(map(_stamp, self._files)) == self._stamps:
+        if list(map(stamp_at, self._files)) == self._stamps:
             return False
         self._aim()
         return True
@@ -62,15 +61,7 @@ class RefWatch:
             loose = [common / ref for ref in (refs if self._ref else [symbolic_head(git_dir)])]
             files = [git_dir / "HEAD", *loose, *([] if any(map(os.path.exists, loose)) else [common / "packed-refs"])]
         self._files = list(map(str, files))
-        self._stamps = list(map(_stamp, self._files))
-
-
-def _stamp(path: str) -> _Stamp:
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return None
-    return status.st_ino, status.st_mtime_ns, status.st_size
+        self._stamps = list(map(stamp_at, self._files))
 
 
 def explain(remote: Remote, failure: SyncError) -> SyncError:

@@ -6,13 +6,15 @@ A claim only saves work. Nothing goes wrong if one is missed, or if the disk has
 import os
 import secrets
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from acdc_mcp import system
 from acdc_mcp.sources.scratch import is_held, make_private_folder
+from acdc_mcp.sync.locking.lock import PAUSED_SECONDS, heartbeat
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.usage import listed
+from acdc_mcp.system.stamps import seconds_since_change
 
 _PREFIX = ".acdc-claims-"
 
@@ -21,8 +23,8 @@ class Claims:
     """A held file in the top index folder, which lasts as long as the `with` block. Enter it under the sync lock."""
 
     def __init__(self, index_dir: Path) -> None:
-        self._path = index_dir / f"{_PREFIX}{secrets.token_hex(8)}"
-        self._descriptor: int | None = None
+        self._path = index_dir / f"{_PREFIX}{secrets.token_hex(8)}.{os.getpid()}"
+        self._held = ExitStack()
 
     def __enter__(self) -> "Claims":
         with suppress(OSError):
@@ -31,12 +33,13 @@ class Claims:
                 if not is_held(path):
                     path.unlink()
         with suppress(OSError):
-            self._descriptor = system.hold(self._path)
+            self._held.callback(os.close, system.hold(self._path))
+            self._held.enter_context(heartbeat(self._path))
+            self._append("\n")
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._descriptor is not None:
-            os.close(self._descriptor)
+        self._held.close()
         with suppress(OSError):
             self._path.unlink()
 
@@ -52,13 +55,30 @@ class Claims:
 
 
 def claimed(index_dir: Path) -> set[str]:
-    """The names of the claimed repositories' folders."""
+    """The names of the repositories' folders that a leader is working on. A paused one's claims do not count."""
     names: set[str] = set()
+    for path in _held_files(index_dir):
+        with suppress(OSError):
+            if seconds_since_change(path) < PAUSED_SECONDS:
+                names |= listed(path)
+    return names
+
+
+def paused_leader(index_dir: Path) -> str:
+    """Its process id, if there is a leader and none is running. Otherwise empty."""
+    paths = _held_files(index_dir)
+    if not paths or any(seconds_since_change(path) < PAUSED_SECONDS for path in paths):
+        return ""
+    return min(paths, key=seconds_since_change).suffix.lstrip(".")
+
+
+def _held_files(index_dir: Path) -> list[Path]:
+    held = []
     for path in _files(index_dir):
         with suppress(OSError):
             if path.stat().st_size and is_held(path):  # an empty one is about to be held
-                names |= listed(path)
-    return names
+                held.append(path)
+    return held
 
 
 def _files(index_dir: Path) -> list[Path]:

@@ -1,6 +1,7 @@
 """`sync.lock`: whoever holds it is the only writer of the cache. The file exists only meanwhile."""
 
 import os
+import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
@@ -10,7 +11,6 @@ from filelock import FileLock, Timeout
 
 from acdc_mcp.sources.scratch import make_private_folder
 from acdc_mcp.system.stamps import seconds_since_change, touch
-from acdc_mcp.workers.tasks import beside
 
 RETRY_SECONDS = 0.2
 PAUSED_SECONDS = 4
@@ -38,13 +38,13 @@ def try_lock(cache_dir: Path) -> Iterator[bool]:
         lock.release()
 
 
-def knock(cache_dir: Path) -> None:
+def ask_for_lock(cache_dir: Path) -> None:
     """Asks the holder to lend the lock, by changing the time of its file."""
     touch(cache_dir / _LOCK_FILE)
 
 
-def last_knock(cache_dir: Path) -> int:
-    """0 if the file has gone with the cache. That counts as a knock, since the lock then keeps nobody out."""
+def last_asked(cache_dir: Path) -> int:
+    """0 if the file has gone with the cache. That counts as being asked, since the lock then keeps nobody out."""
     try:
         return os.stat(cache_dir / _LOCK_FILE).st_mtime_ns
     except OSError:
@@ -52,13 +52,13 @@ def last_knock(cache_dir: Path) -> int:
 
 
 @asynccontextmanager
-async def wait_for_lock(cache_dir: Path, on_wait: Callable[[], None]) -> AsyncIterator[None]:
+async def wait_for_lock(cache_dir: Path, on_wait: Callable[[], None] = lambda: None) -> AsyncIterator[None]:
     while True:
         with try_lock(cache_dir) as is_held:
             if is_held:
                 yield
                 return
-        knock(cache_dir)
+        ask_for_lock(cache_dir)
         on_wait()
         await anyio.sleep(RETRY_SECONDS)
 
@@ -69,16 +69,27 @@ async def build_lock(folder: Path) -> AsyncIterator[None]:
 
     It only saves work. If two build at once, one of them fails to publish, and the index stays whole.
     """
-
-    async def show_life() -> None:
-        while True:
-            touch(folder / _LOCK_FILE)
-            await anyio.sleep(PAUSED_SECONDS / 8)
-
     while True:
         with try_lock(folder) as is_held:
             if is_held or seconds_since_change(folder / _LOCK_FILE) > PAUSED_SECONDS:
-                async with beside(show_life):
+                with heartbeat(folder / _LOCK_FILE):
                     yield
                 return
         await anyio.sleep(RETRY_SECONDS)
+
+
+@contextmanager
+def heartbeat(path: Path) -> Iterator[None]:
+    """Keeps the file's time recent for the length of the block, by which others see that this process is not paused."""
+    is_over = threading.Event()
+
+    def beat() -> None:
+        while not is_over.wait(PAUSED_SECONDS / 8):
+            touch(path)
+
+    touch(path)
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        is_over.set()
