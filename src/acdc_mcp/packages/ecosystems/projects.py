@@ -16,6 +16,7 @@ from acdc_mcp.packages.ecosystems import (
     python_interpreters,
     standard_libraries,
 )
+from acdc_mcp.packages.ecosystems.jvm import sources as jvm
 from acdc_mcp.packages.ecosystems.survey import Survey, real
 
 
@@ -42,9 +43,9 @@ ECOSYSTEMS = (
     Ecosystem("composer", composer.MANIFESTS, "php", composer.read_projects),
     Ecosystem(
         "maven",
-        ("pom.xml", "build.gradle", "build.gradle.kts"),
+        jvm.MANIFESTS,
         "java kt scala groovy",
-        None,
+        jvm.read_projects,
         standard_libraries.add_java,
     ),
     Ecosystem("nuget", ("*.csproj", "*.fsproj", "*.vbproj", "packages.config"), "cs fs vb"),
@@ -86,6 +87,7 @@ def discover(
     for folder in (each for root in workspaces for each in (root, *_enclosing_folders(root))):
         manifests += filter(survey.exists, (folder / name for name in _MANIFESTS))
     manifests.sort(key=lambda manifest: (len(manifest.parts), manifest))
+    survey.projects = list(dict.fromkeys([*workspaces, *(manifest.parent for manifest in manifests)]))
     for ecosystem in ECOSYSTEMS:
         survey.ecosystem = ecosystem.name
         found = [each for each in manifests if not {each.name, f"*{each.suffix}"}.isdisjoint(ecosystem.manifests)]

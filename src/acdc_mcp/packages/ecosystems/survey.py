@@ -74,6 +74,8 @@ class Survey:
     def __init__(self, roots: Sequence[Path], own_manifests: Collection[Path], environment: Mapping[str, str]) -> None:
         self.roots = roots
         """The workspaces' folders."""
+        self.projects: Sequence[Path] = ()
+        """Those, and each folder that has a manifest."""
         self.environment = environment
         self.ecosystem = ""
         """The one that is being read."""
