@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 import pytest
+from acdc_mcp.search.navigation import lookup
 from hypothesis import given
 from hypothesis import strategies as st
 from support import Cache, Reply, Upstream, eventually
@@ -13,7 +14,6 @@ from support.processes import after
 
 from acdc_mcp import syntax
 from acdc_mcp.errors import UsageError
-from acdc_mcp.search.navigation import lookup
 from acdc_mcp.settings import load_settings
 
 FILLER = "filler = 1\n"

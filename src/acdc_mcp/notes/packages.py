@@ -84,6 +84,8 @@ class Origin(StrEnum):
     EDITABLE = "editable"
     REPLACEMENT = "replacement"
     TOOLCHAIN = "toolchain"
+    DOWNLOAD = "download"
+    """From a registry, because a call named this version. It is not installed."""
 
 
 @dataclass(frozen=True)

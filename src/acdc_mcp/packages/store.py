@@ -23,6 +23,7 @@ from acdc_mcp.names import Name
 from acdc_mcp.packages.ecosystems.archives import Archive
 from acdc_mcp.packages.ecosystems.installed import Layout, Package
 from acdc_mcp.packages.ecosystems.package_files import TOO_LARGE_CURE, Scan, scan_package, source_of
+from acdc_mcp.packages.provenance import save_provenance
 from acdc_mcp.sources.failures import SyncError, as_sync_error
 from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.scratch import scratch_folder
@@ -81,6 +82,7 @@ class PackageStore:
             item = self._build(_Reading(package.name, source, files), scratch / "new")
             similar.append(item)
         assert item
+        save_provenance(item, package)
         if package.layout is Layout.CHECKOUT:
             (item / LINK_MARK).write_bytes(os.fsencode(package.location))
         if scan.is_settled:

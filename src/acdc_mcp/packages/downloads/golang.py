@@ -1,0 +1,36 @@
+"""Go modules, by `go mod download`. Neither `go.mod` nor `go.sum` records where a module came from."""
+
+import json
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+
+from acdc_mcp.packages.downloads.manager import SEMANTIC_VERSION, Manager
+from acdc_mcp.packages.ecosystems.installed import Package
+
+
+class Go(Manager):
+    NAME = r"[a-z\d][a-z\d-]*(?:\.[a-z\d-]+)+(?:/[\w.~-]+)*"
+    VERSION = SEMANTIC_VERSION
+
+    def is_directed(self) -> bool:
+        return self._is_private or self._go("env", "GOPROXY") != self._go("env", "GOPROXY", GOENV="off", GOPROXY="")
+
+    def fetch(self, version: str) -> Package:
+        # The public checksum database would be told the name, if the user's GOPRIVATE has not reached this process.
+        module = json.loads(self._go("mod", "download", "-json", f"{self.name}@v{version}", GONOSUMDB="*"))
+        return self.downloaded(module["Version"], Path(module["Dir"]))
+
+    def versions(self, near: str) -> list[str]:
+        return self._go("list", "-m", "-versions", self.name, GONOSUMDB="*").split()[1:]
+
+    @cached_property
+    def _is_private(self) -> bool:
+        parts = self.name.split("/")
+        patterns = [each.strip().rstrip("/") for each in self._go("env", "GONOPROXY").split(",")]
+        return any(fnmatchcase("/".join(parts[: each.count("/") + 1]), each) for each in patterns)
+
+    def _go(self, *arguments: str, **variables: str) -> str:
+        (self.scratch / "go.mod").write_text("module scratch\n")  # so that Go looks for none above the scratch folder
+        variables |= {"GOMODCACHE": str(self.scratch / "cache"), "GOFLAGS": "-modcacherw", "GO111MODULE": "on"}
+        return self.run(["go", *arguments], variables | {"GOTOOLCHAIN": "local", "GOWORK": "off", "TMPDIR": None})

@@ -1,0 +1,36 @@
+"""What is kept beside a package's index, since it cannot be learned again once that version has been replaced."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from acdc_mcp.notes.packages import Origin
+from acdc_mcp.packages.ecosystems.installed import Package
+from acdc_mcp.packages.requirements import requirements_in
+
+_FILE = "provenance.json"
+
+
+@dataclass(frozen=True)
+class Provenance:
+    origin: Origin
+    requirements: list[str] | None
+    seen_at: float
+    """When it was last found installed, or was downloaded."""
+
+
+def save_provenance(item: Path, package: Package) -> None:
+    if package.origin is Origin.DOWNLOAD and (item / _FILE).exists():
+        return
+    with suppress(OSError):  # the index serves without it
+        (item / _FILE).write_text(json.dumps([package.origin, requirements_in(package)]))
+
+
+def provenance_of(item: Path) -> Provenance:
+    """An index may have none, and is then taken to be of an ordinary install."""
+    try:
+        origin, requirements = json.loads((item / _FILE).read_bytes())
+        return Provenance(Origin(origin), requirements, (item / _FILE).stat().st_mtime)
+    except (OSError, ValueError, TypeError):
+        return Provenance(Origin.REGISTRY, None, 0.0)
