@@ -322,7 +322,7 @@ def test_a_standard_library_answers_where_the_project_cannot(app, cache, tmp_pat
         assert set(hits(library, query="io.ReadCloser")) == {in_project, in_library}
         assert hits(library, query="Close() error", mode="literal") == [in_library]
         assert hits(library, "find_symbol", name="io.ReadCloser")[0] == in_library
-        assert "Close() error" in ask(library, "read_file", path=str(tmp_path / "go/src/io/io.go"))
+        assert "Close() error" in ask(library, "read_file", path="/usr/local/go/src/io/io.go")
         assert seen(library, "workspace/app", "main.go", "golang") == {"app": "workspace/app", "": in_library[0]}
 
 
@@ -339,4 +339,7 @@ def test_an_npm_definition_is_shown_in_the_build_that_the_project_imports(kind, 
     write(app.path / "node_modules/left", files)
     library = open_project(app)
     assert hits(library, query="padLeft")[0] == ("pkg:npm/left@1.0.0", "dist/types/pad.d.ts")
+    reply = Reply(ask(library, "find_symbol", name="padLeft"), False)
+    assert reply.hits == [("pkg:npm/left@1.0.0", "dist/types/pad.d.ts")]
+    assert f"Its body is in pkg:npm/left@1.0.0: dist/{build}/pad.js." in reply.text
     assert hits(library, "read_file", symbol="padLeft") == [("pkg:npm/left@1.0.0", f"dist/{build}/pad.js")]

@@ -14,6 +14,7 @@ from acdc_mcp.navigation.resolve.core import BUILT_IN, Trail
 from acdc_mcp.navigation.resolve.values import UNSURE, Foreign, Found, Module, Object, Symbol
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.navigation import Inherited, NoSourceHere, NotResolved, OnlyGuessed
+from acdc_mcp.notes.packages import BodyInOtherBuild
 from acdc_mcp.printable import quoted
 from acdc_mcp.search import files
 from acdc_mcp.search.definitions import GUESSED, definitions_in, find_definitions, parse_name
@@ -93,6 +94,8 @@ def look_up(resolvers: Resolvers, scope: Scope, text: str, page: Page) -> Subjec
     docs = in_imported_build(scope.corpus, list(found.by_doc), typed=True)
     targets = [Target(project.of_doc(doc), each) for doc in docs for each in found.by_doc[doc]]
     subject = Subject(name, targets, found.unparsed)
+    bodies = [doc for doc in in_imported_build(scope.corpus, list(found.by_doc), typed=False) if doc not in docs]
+    subject.notes += [BodyInOtherBuild(*scope.corpus.address(doc)) for doc in bodies[:1]]
     if name.qualifiers and not any(it.definition.container and scope.own.is_selected[it.file.doc] for it in targets):
         subject = _as_code_spells_it(resolvers, scope, name) or subject
     if not (subject.targets or subject.unparsed or subject.foreign):

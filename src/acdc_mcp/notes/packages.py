@@ -99,3 +99,11 @@ class UnusualInstall(Note):
 @dataclass(frozen=True)
 class MoreUnusualInstalls(Note):
     count: int
+
+
+@dataclass(frozen=True)
+class BodyInOtherBuild(Note):
+    """An npm package's definition is shown from its `.d.ts` files, which have no bodies."""
+
+    package: str
+    path: str

@@ -98,3 +98,8 @@ def _unusual_install(note: notes.UnusualInstall) -> str:
 @word.register
 def _more_unusual_installs(note: notes.MoreUnusualInstalls) -> str:
     return f"There are {note.count} more such installs. Give one sub-project as the workspace to see its own."
+
+
+@word.register
+def _body_in_other_build(note: notes.BodyInOtherBuild) -> str:
+    return f"Its body is in {note.package}: {note.path}. Other builds of it are not shown."
