@@ -4,7 +4,6 @@ import re
 import unicodedata
 
 import pytest
-from acdc_mcp.search.navigation import lookup
 from hypothesis import given
 from hypothesis import strategies as st
 from support import Cache, Reply, Upstream, eventually
@@ -14,6 +13,7 @@ from support.processes import after
 
 from acdc_mcp import syntax
 from acdc_mcp.errors import UsageError
+from acdc_mcp.search import definitions
 from acdc_mcp.settings import load_settings
 
 FILLER = "filler = 1\n"
@@ -150,7 +150,7 @@ def test_exact_search_equals_a_scan_of_the_whole_commit_or_says_why_not(library,
 
 @pytest.mark.parametrize("most_bytes", [0, 1_000_000])
 def test_find_symbol_equals_parsing_every_file_or_says_why_not(library, most_bytes, monkeypatch):
-    monkeypatch.setattr(lookup, "_UNMARKED_BESIDE_A_FIND", most_bytes)
+    monkeypatch.setattr(definitions, "_UNMARKED_BESIDE_A_FIND", most_bytes)
     outlines = {
         path: syntax.outline(path, text.encode()) for path, text in TEXTS.items() if not path.startswith("use/")
     }

@@ -104,7 +104,7 @@ def test_case_sensitive(server):
 
 def test_a_hit_has_its_header_and_numbered_lines(server, repos):
     assert server.search("line[27]", mode="regex", repo="awkward").text == (
-        f"1 file matches.\n\n## {repos['Awkward'].name}: context.txt\n"
+        f"1 file matches. 2 lines in all.\n\n## {repos['Awkward'].name}: context.txt\n"
         "1- line1\n2: line2\n3- line3\n--\n6- line6\n7: line7\n8- line8"
     )
 

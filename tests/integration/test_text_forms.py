@@ -44,7 +44,7 @@ def body(reply):
 
 def test_a_hit_in_a_notebook_names_its_cell(server):
     reply = server.search("takings(", mode="literal")
-    assert reply.text.startswith("1 file matches (2 lines).\n\n")
+    assert reply.text.startswith("1 file matches. 2 lines in all.\n\n")
     assert body(reply) == [
         "(cell 2)",
         "6- # %matplotlib inline",
@@ -90,4 +90,4 @@ def test_a_file_really_named_with_a_line_wins(server):
 
 
 def test_a_line_counts_once_however_often_it_matches(server):
-    assert server.search("one", mode="literal", path="a.py").text.startswith("1 file matches (2 lines).")
+    assert server.search("one", mode="literal", path="a.py").text.startswith("1 file matches. 2 lines in all.")

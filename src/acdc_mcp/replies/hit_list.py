@@ -29,9 +29,9 @@ def files_reply(results: Results, page: Page, notes: Sequence[Note | str], reply
 def _reply(results: Results, page: Page, notes: list[str], hits: list[ShownHit]) -> Reply:
     count = "1 file matches" if results.total == 1 else f"{results.total} files match"
     facts = page_facts(page.offset, len(hits), results.total)
+    headline = count + paging(page.offset, len(hits), results.total)
     if results.lines is not None:
         facts["total_lines"] = results.lines
     if results.lines:
-        count += f" ({plural(results.lines, 'line')})"
-    headline = count + paging(page.offset, len(hits), results.total)
+        headline += f" {plural(results.lines, 'line')} in all."
     return Reply(headline, notes, hits, facts=facts, is_empty=not results.total)
