@@ -2,9 +2,13 @@
 
 from acdc_mcp.navigation.project import File, Project
 from acdc_mcp.navigation.resolve.core import Memory, Resolver
+from acdc_mcp.navigation.resolve.go import GoResolver
+from acdc_mcp.navigation.resolve.java import JavaResolver
 from acdc_mcp.navigation.resolve.python import PythonResolver
 
 _RESOLVERS: dict[str, type[Resolver]] = {
+    "go": GoResolver,
+    "java": JavaResolver,
     "python": PythonResolver,
 }
 

@@ -6,6 +6,8 @@ import importlib.metadata
 from functools import cache
 from pathlib import Path
 
+from acdc_mcp.syntax.facts.go import GoReader
+from acdc_mcp.syntax.facts.java import JavaReader
 from acdc_mcp.syntax.facts.model import Facts
 from acdc_mcp.syntax.facts.python import PythonReader
 from acdc_mcp.syntax.facts.reader import Reader
@@ -15,6 +17,8 @@ from acdc_mcp.syntax.parsing import parse
 from acdc_mcp.syntax.time_limit import TimeLimit
 
 _READERS: dict[str, type[Reader]] = {
+    "go": GoReader,
+    "java": JavaReader,
     "python": PythonReader,
 }
 
