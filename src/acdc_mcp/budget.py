@@ -1,6 +1,8 @@
 """The time that one call may take, and the record of everything that its answer leaves out."""
 
 import time
+from collections.abc import Callable, Sequence
+from itertools import chain
 
 from acdc_mcp.notes import Note, OutOfTime
 
@@ -18,6 +20,8 @@ class Budget:
         self.omissions: list[Note | str] = []
         self.gaps: list[Note] = []
         """What was never read and could hold an answer. It would be noise beside hits, so only a zero names it."""
+        self.gap_finders: list[Callable[[], Sequence[Note]]] = []
+        """For the gaps that take time to find."""
         self._end = time.monotonic() + seconds
 
     def cancel(self) -> None:
@@ -36,7 +40,7 @@ class Budget:
 
     def found_nothing(self) -> None:
         """Call this before a reply says that there is no match, no definition or no such file."""
-        for gap in self.gaps:
+        for gap in chain(self.gaps, *(find() for find in self.gap_finders)):
             self.omit(gap)
 
     def omit(self, note: Note | str) -> None:

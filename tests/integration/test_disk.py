@@ -159,3 +159,24 @@ def test_prune_spares_what_is_recent_served_or_not_its_own(new_upstream, cache):
     assert cached() == [served]
     assert all(path.exists() for path in foreign)
     assert server.search("marker").paths == ["a.py"]
+
+
+def test_a_zero_names_a_folder_that_cannot_be_read(upstream, cache):
+    prefix = ["unshare", "--user"] if os.geteuid() == 0 else []  # root ignores permissions
+    if prefix and not can_unshare("--user", "true"):
+        pytest.skip("root cannot be made to obey permissions here")
+    upstream.commit({"a.py": "", "shut/b.py": "marker"})
+    (upstream.path / "shut").chmod(0)
+    reply = cache.cli("search", "marker", workspace=upstream.path, prefix=prefix).stdout
+    (upstream.path / "shut").chmod(0o700)
+    assert "that could not be read: shut/. Check the permissions." in reply
+
+
+def test_a_workspace_on_a_full_disk_names_that_cause_alone(upstream, cache):
+    if not can_unshare("-rm", "mount", "-t", "tmpfs", "tmpfs", str(cache.folder)):
+        pytest.skip("no small file system can be mounted here")
+    upstream.commit({f"{number}.txt": "marker\n" * 60_000 for number in range(6)})
+    mount = after(f"mount -t tmpfs -o size=200k tmpfs {cache.folder}")
+    reply = cache.cli("search", "marker", "--mode=literal", workspace=upstream.path, prefix=["unshare", "-rm", *mount])
+    (note,) = [line for line in (reply.stdout + reply.stderr).splitlines() if line.startswith("Note")]
+    assert "6 new or changed files not indexed yet, and not searched: [Errno 28] No space left" in note

@@ -161,6 +161,7 @@ def test_an_untracked_key_or_env_file_is_listed_as_skipped_and_never_read(open_w
     for path in SECRETS:
         with pytest.raises(UsageError, match="a key or env file"):
             ask(library, "read_file", path=path)
+    assert f"never searched: {len(SECRETS)} files here" in ask(library, "search_code", query="OPENSSH", mode="literal")
     assert in_cache(cache, "HEADER")
     assert not in_cache(cache, "markermarker")
 

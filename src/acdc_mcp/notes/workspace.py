@@ -23,3 +23,14 @@ class EmptySubmodules(Note):
 class IgnoredClones(Note):
     folder: str
     paths: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class UnreadableFolders(Note):
+    folder: str
+    paths: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SecretsWithheld(Note):
+    files: int

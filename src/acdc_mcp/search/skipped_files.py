@@ -3,8 +3,10 @@
 import numpy as np
 
 from acdc_mcp.budget import Budget
+from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.notebooks import is_notebook
 from acdc_mcp.notes import search as notes
+from acdc_mcp.notes.workspace import SecretsWithheld
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.syntax.languages import DATA, PROSE, language_of
 
@@ -29,6 +31,8 @@ def _note_why_nothing(scope: Scope, budget: Budget) -> None:
         budget.omit(notes.EveryFileSkipped())
     elif scope.filters and scope.has_index and not scope.size and not scope.external:
         budget.omit(notes.NothingPassesFilters())
+    if secrets := len(scope.of_kind(FileKind.SECRET)):
+        budget.omit(SecretsWithheld(secrets))
     if pointers := scope.paths_of(np.flatnonzero(scope.is_selected & scope.corpus.is_in_lfs)):
         budget.omit(notes.FilesInLfs(pointers))
 

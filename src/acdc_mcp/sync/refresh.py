@@ -92,7 +92,6 @@ class Refresh:
         """
         self._repository.record_work()
         self._clone.clear_remains()
-        await self._clone.shrink()
         commit = await self._clone.head()
         if commit is None:
             return None

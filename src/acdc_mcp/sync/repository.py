@@ -15,7 +15,7 @@ from acdc_mcp.sources.git.urls import Remote
 from acdc_mcp.sources.scratch import make_private_folder
 from acdc_mcp.sync import changes, usage
 from acdc_mcp.sync.status import STATUS_FILE, Status, read_status, write_status
-from acdc_mcp.system.stamps import is_too_young, stamp_of
+from acdc_mcp.system.stamps import settled_stamp_at
 from acdc_mcp.workers.back_off import BackOff
 
 _TAIL_BYTES = 4096
@@ -78,16 +78,10 @@ class Repository:
         return status
 
     def _stored_status(self) -> Status:
-        try:
-            file = os.stat(self._status_file)
-        except OSError:
-            return Status()
-        stamp, status = self._stored
-        if stamp != stamp_of(file):
-            is_settled = not is_too_young(file, time.time_ns())
-            status = read_status(self.index_dir)
-            self._stored = (stamp_of(file) if is_settled else None, status)
-        return status
+        stamp = settled_stamp_at(self._status_file)
+        if stamp is None or stamp != self._stored[0]:
+            self._stored = (stamp, read_status(self.index_dir))
+        return self._stored[1]
 
     def record_damage(self, *, is_damaged: bool) -> None:
         if is_damaged != bool(self.damaged_at):
@@ -104,7 +98,7 @@ class Repository:
 
     def _fingerprint(self) -> int:
         clone = Clone(self.clone_dir)
-        facts: list[object] = [clone.stored_head(), clone.is_sparse]
+        facts: list[object] = [clone.stored_head()]
         with suppress(OSError):
             for name in sorted(os.listdir(self.index_dir)):
                 if name.lstrip("_").startswith(f"{FORMAT}_") and not name.endswith("LOCK"):

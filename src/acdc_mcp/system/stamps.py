@@ -21,6 +21,15 @@ def stamp_at(path: str | Path) -> int:
         return NO_FILE
 
 
+def settled_stamp_at(path: str | Path) -> int | None:
+    """None while the file is too young for its stamp to be relied on."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return NO_FILE
+    return None if is_too_young(status, time.time_ns()) else stamp_of(status)
+
+
 def is_too_young(status: os.stat_result, now_ns: int) -> bool:
     """Whether a second edit might leave the same stamp, by falling in the same tick of the file system's clock.
 

@@ -99,23 +99,6 @@ class Clone:
             replace(old.path, self.path.with_name("old"))
         replace(self.path, old.path)
 
-    @property
-    def is_sparse(self) -> bool:
-        return (self._git_dir / _SPARSE_PATTERNS).exists()
-
-    async def shrink(self) -> None:
-        """Deletes the files that version 0.1 checked out. Nothing reads them, and they are half of the cache."""
-        if self.is_sparse or not (self.path / MARKER).is_file() or self.path.is_symlink():
-            return
-        with suppress(GitError, OSError):  # the clone is damaged, or the next sync tries again
-            remove_file(self._git_dir / "index")
-            for path in self.path.iterdir():
-                if path != self._git_dir:
-                    remove = remove_tree if path.is_dir() and not path.is_symlink() else remove_file
-                    await anyio.to_thread.run_sync(remove, path, abandon_on_cancel=True)
-            await self._git("config", "core.sparseCheckout", "true")
-            (self._git_dir / _SPARSE_PATTERNS).write_bytes(_NO_FILES)
-
     async def advance(self, connection: Connection, tip: Tip) -> None:
         """Tries the cheap way first."""
         url = connection.remote.url

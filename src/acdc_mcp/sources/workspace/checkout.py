@@ -5,6 +5,7 @@ Workspaces and linked packages both get their files here, so this is the one pla
 """
 
 import os
+import re
 import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from pathspec import GitIgnoreSpec
 
 from acdc_mcp.sources.failures import GitError, SyncError
 from acdc_mcp.sources.git.command import git_command, git_environment
-from acdc_mcp.system.stamps import stamp_at
+from acdc_mcp.system.stamps import settled_stamp_at
 
 _PATIENCE = 15
 _READ_ONLY = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
@@ -92,9 +93,9 @@ class Checkout:
             return self.run("show-ref", "--head", "--dereference").replace(b" ", b"\t")
         return b""
 
-    def index_stamp(self) -> int:
-        """The answer of `list_tracked` stays the same for as long as this does."""
-        return stamp_at(self._own_dir / "index")
+    def index_stamp(self) -> int | None:
+        """The answer of `list_tracked` stays the same for as long as this does, unless it is None."""
+        return settled_stamp_at(self._own_dir / "index")
 
     def list_tracked(self) -> list[bytes]:
         """A submodule is one path. A file may be missing from the disk."""
@@ -115,9 +116,12 @@ class Checkout:
         outer = self._nearest(self.folder.parent)
         return outer._without_ignored(self.folder, paths) if outer else paths
 
-    def list_ignored_folders(self) -> list[bytes]:
-        listing = self.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        return [path for path in _split(listing) if path.endswith(b"/")]
+    def list_skipped_folders(self) -> tuple[list[bytes], list[bytes]]:
+        """The outermost folders that git ignores, and those that it may not open."""
+        git = self._start("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        listing, warnings = _output_and_warnings(git)
+        unreadable = re.findall(rb"could not open directory '(.*)': ", warnings)
+        return [path for path in _split(listing) if path.endswith(b"/")], unreadable
 
     def list_submodules(self) -> list[bytes]:
         if not (self.is_repository and (self.top / ".gitmodules").exists()):
@@ -177,6 +181,10 @@ def _split(listing: bytes) -> list[bytes]:
 
 
 def _finish(git: "subprocess.Popen[bytes]") -> bytes:
+    return _output_and_warnings(git)[0]
+
+
+def _output_and_warnings(git: "subprocess.Popen[bytes]") -> tuple[bytes, bytes]:
     with git:
         try:
             output, errors = git.communicate(timeout=_PATIENCE)
@@ -187,4 +195,4 @@ def _finish(git: "subprocess.Popen[bytes]") -> bytes:
             ) from None
     if git.returncode:
         raise GitError.from_output(errors)
-    return output
+    return output, errors

@@ -66,7 +66,8 @@ class Scanner:
     def scan(self) -> Scan:
         """Git looks for untracked files on one core while the known files are stamped on another."""
         with self.checkout.start_listing_untracked() as git:
-            if (index_stamp := self.checkout.index_stamp()) != self._index_stamp:
+            index_stamp = self.checkout.index_stamp()
+            if index_stamp is None or index_stamp != self._index_stamp:
                 if (listed := self.checkout.list_tracked()) != self._tracked.listed:
                     self._tracked = self._files(listed, is_tracked=True)
                 self._index_stamp = index_stamp

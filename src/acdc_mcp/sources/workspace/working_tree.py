@@ -18,8 +18,8 @@ from acdc_mcp.index.overlay import UNKNOWN, Overlay, Stamps
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.source import SourceFile
-from acdc_mcp.sources.workspace.gaps import Gaps
 from acdc_mcp.sources.workspace.scanner import Scan, Scanner
+from acdc_mcp.sources.workspace.unsearched_parts import UnsearchedParts
 from acdc_mcp.system.stamps import is_too_young
 
 _MOST_AT_ONCE = 2 << 20
@@ -35,7 +35,8 @@ class WorkingTree:
     """One thread at a time may use it."""
 
     def __init__(self, root: Path, scanner: Scanner, max_file_size: int) -> None:
-        self.snapshot = Snapshot("", max_file_size, (), (str(root),), is_working_folder=True, gaps=Gaps(scanner).find)
+        find_gaps = UnsearchedParts(scanner).find
+        self.snapshot = Snapshot("", max_file_size, (), (str(root),), is_working_folder=True, gaps=find_gaps)
         self.scan = Scan([], np.zeros(0, np.int64), frozenset())
         self.paths: frozenset[str] = frozenset()
         """The same object until a file comes or goes."""

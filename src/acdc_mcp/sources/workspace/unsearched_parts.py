@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.workspace import EmptySubmodules, IgnoredClones, NotCheckedOut
+from acdc_mcp.notes.workspace import EmptySubmodules, IgnoredClones, NotCheckedOut, UnreadableFolders
 from acdc_mcp.printable import printable_path
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.workspace.checkout import Checkout
@@ -20,7 +20,7 @@ _MOST_SUBFOLDERS = 200
 _FILLED_BY_TOOLS = ("node_modules", "vendor", "deps", "_deps", "build", "target")
 
 
-class Gaps:
+class UnsearchedParts:
     """Asking git costs as much as a scan, so the answer is kept until git's index or the top folder changes."""
 
     def __init__(self, scanner: Scanner) -> None:
@@ -45,27 +45,29 @@ def _gaps_in(scanner: Scanner) -> Iterator[Note]:
         yield NotCheckedOut(folder, len(absent), tuple(map(printable_path, places)))
     if empty := [path for path in checkout.list_submodules() if _is_empty_folder(checkout.folder / os.fsdecode(path))]:
         yield EmptySubmodules(folder, tuple(map(printable_path, empty)))
-    if clones := list(_ignored_clones(checkout)):
+    ignored, unreadable = checkout.list_skipped_folders()
+    if unreadable:
+        yield UnreadableFolders(folder, tuple(map(printable_path, unreadable)))
+    if clones := list(_clones_among(checkout, ignored)):
         yield IgnoredClones(folder, tuple(printable_path(os.fsencode(each)) for each in clones))
     for inner in scanner.nested.values():
         yield from _gaps_in(inner)
 
 
 def _outermost_missing(top: Path, path: bytes) -> bytes:
-    end = 0
-    while (end := path.find(b"/", end) + 1) and os.path.exists(os.path.join(top, os.fsdecode(path[:end]))):
-        pass
-    return path[:end] if end else path
+    parts = path.split(b"/")
+    folders = (b"/".join(parts[:depth]) + b"/" for depth in range(1, len(parts)))
+    return next((each for each in folders if not os.path.exists(os.path.join(top, os.fsdecode(each)))), path)
 
 
 def _is_empty_folder(path: Path) -> bool:
     return path.is_dir() and not any(path.iterdir())
 
 
-def _ignored_clones(checkout: Checkout) -> Iterator[str]:
+def _clones_among(checkout: Checkout, ignored: list[bytes]) -> Iterator[str]:
     """An ignored folder may be a clone, or hold several. One that a tool has fetched is no part of the project."""
     found = set()
-    for name in map(os.fsdecode, checkout.list_ignored_folders()):
+    for name in map(os.fsdecode, ignored):
         folder = checkout.folder / name
         with suppress(OSError):
             inside = [] if (folder / ".git").exists() else islice(folder.iterdir(), _MOST_SUBFOLDERS)
