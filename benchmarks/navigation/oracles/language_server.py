@@ -11,10 +11,12 @@ class LanguageServer:
         self.checkout = checkout
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
-        self._last_id = 0
+        self._last_id, self._opened = 0, set()
         root = checkout.as_uri()
         folders = [{"uri": root, "name": checkout.name}]
-        self._request("initialize", processId=None, rootUri=root, workspaceFolders=folders, capabilities={})
+        # A client that asks for diagnostics itself is sent none, which spares checking each file that is opened.
+        able = {"textDocument": {"diagnostic": {"dynamicRegistration": True}}}
+        self._request("initialize", processId=None, rootUri=root, workspaceFolders=folders, capabilities=able)
         self._send({"method": "initialized", "params": {}})
         self._send({"method": "workspace/didChangeConfiguration", "params": {"settings": settings}})
 
@@ -26,6 +28,11 @@ class LanguageServer:
 
     def definitions(self, path, line, column):
         """(file, line) for each. Lines count from 1, and the column is in UTF-16 units."""
+        if path not in self._opened:
+            self._opened.add(path)
+            file = self.checkout / path
+            opened = {"uri": file.as_uri(), "languageId": "", "version": 1, "text": file.read_text("utf-8", "replace")}
+            self._send({"method": "textDocument/didOpen", "params": {"textDocument": opened}})
         answers = self._request(
             "textDocument/definition",
             textDocument={"uri": (self.checkout / path).as_uri()},

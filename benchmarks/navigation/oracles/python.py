@@ -10,7 +10,7 @@ from collections import defaultdict
 from benchmarks.navigation.oracles.language_server import LanguageServer
 from benchmarks.upstreams import regular_files
 
-_MOST_CALLS = 30_000
+_MOST_CALLS = 15_000
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
