@@ -11,7 +11,7 @@ class LanguageServer:
         self.checkout = checkout
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
-        self._last_id, self._opened = 0, set()
+        self._last_id = 0
         root = checkout.as_uri()
         folders = [{"uri": root, "name": checkout.name}]
         # A client that asks for diagnostics itself is sent none, which spares checking each file that is opened.
@@ -24,15 +24,16 @@ class LanguageServer:
         return self
 
     def __exit__(self, *exception):
-        self._process.communicate(timeout=60)
+        self._process.kill()
+
+    def open(self, path):
+        """Open all files before asking, since each makes the server forget what it has worked out."""
+        file = self.checkout / path
+        opened = {"uri": file.as_uri(), "languageId": "", "version": 1, "text": file.read_text("utf-8", "replace")}
+        self._send({"method": "textDocument/didOpen", "params": {"textDocument": opened}})
 
     def definitions(self, path, line, column):
         """(file, line) for each. Lines count from 1, and the column is in UTF-16 units."""
-        if path not in self._opened:
-            self._opened.add(path)
-            file = self.checkout / path
-            opened = {"uri": file.as_uri(), "languageId": "", "version": 1, "text": file.read_text("utf-8", "replace")}
-            self._send({"method": "textDocument/didOpen", "params": {"textDocument": opened}})
         answers = self._request(
             "textDocument/definition",
             textDocument={"uri": (self.checkout / path).as_uri()},

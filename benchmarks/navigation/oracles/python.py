@@ -10,7 +10,7 @@ from collections import defaultdict
 from benchmarks.navigation.oracles.language_server import LanguageServer
 from benchmarks.upstreams import regular_files
 
-_MOST_CALLS = 15_000
+_MOST_CALLS = 10_000
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -30,24 +30,29 @@ def truth(checkout):
 class _Project:
     def __init__(self, server, paths):
         self.server, self.trees, self.lines, self.classes = server, {}, {}, {}
+        self.names = set()
         for path in paths:
             text = (server.checkout / path).read_bytes()
             try:
                 self.trees[path], self.lines[path] = ast.parse(text), text.splitlines()
             except (SyntaxError, ValueError):
                 continue
-            classes = (each for each in ast.walk(self.trees[path]) if isinstance(each, ast.ClassDef))
-            self.classes |= {f"{path}:{each.lineno}": (path, each) for each in classes}
+            server.open(path)
+            for node in ast.walk(self.trees[path]):
+                if isinstance(node, ast.ClassDef):
+                    self.classes[f"{path}:{node.lineno}"] = (path, node)
+                if isinstance(node, (ast.ClassDef, ast.alias, *_FUNCTIONS)):
+                    self.names.add(getattr(node, "asname", node.name))
         self.bases = {
             at: [target for base in node.bases for target in self.targets(path, _unsubscripted(base))]
             for at, (path, node) in self.classes.items()
         }
 
     def calls(self, path):
-        """A decorator is called too."""
+        """Those that could be of something that the project defines or renames. A decorator is called too."""
         for node in ast.walk(self.trees[path]):
             for called in [node.func] if isinstance(node, ast.Call) else getattr(node, "decorator_list", ()):
-                if name := _name(called):
+                if (name := _name(called)) and name in self.names:
                     yield {"path": path, "line": called.end_lineno, "name": name, "targets": self.targets(path, called)}
 
     def targets(self, path, node):
