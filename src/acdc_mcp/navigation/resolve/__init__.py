@@ -5,11 +5,14 @@ from acdc_mcp.navigation.resolve.core import Memory, Resolver
 from acdc_mcp.navigation.resolve.go import GoResolver
 from acdc_mcp.navigation.resolve.java import JavaResolver
 from acdc_mcp.navigation.resolve.python import PythonResolver
+from acdc_mcp.navigation.resolve.typescript import TypeScriptResolver
+from acdc_mcp.syntax.languages import SCRIPTS
 
 _RESOLVERS: dict[str, type[Resolver]] = {
     "go": GoResolver,
     "java": JavaResolver,
     "python": PythonResolver,
+    **dict.fromkeys(SCRIPTS, TypeScriptResolver),
 }
 
 

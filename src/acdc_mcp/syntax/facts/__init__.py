@@ -8,9 +8,11 @@ from pathlib import Path
 
 from acdc_mcp.syntax.facts.go import GoReader
 from acdc_mcp.syntax.facts.java import JavaReader
+from acdc_mcp.syntax.facts.javascript import JavaScriptReader
 from acdc_mcp.syntax.facts.model import Facts
 from acdc_mcp.syntax.facts.python import PythonReader
 from acdc_mcp.syntax.facts.reader import Reader
+from acdc_mcp.syntax.facts.typescript import ComponentReader, TypeScriptReader
 from acdc_mcp.syntax.grammars import parser_language
 from acdc_mcp.syntax.languages import Language
 from acdc_mcp.syntax.parsing import parse
@@ -20,6 +22,11 @@ _READERS: dict[str, type[Reader]] = {
     "go": GoReader,
     "java": JavaReader,
     "python": PythonReader,
+    "javascript": JavaScriptReader,
+    "typescript": TypeScriptReader,
+    "tsx": TypeScriptReader,
+    "vue": ComponentReader,
+    "svelte": ComponentReader,
 }
 
 
