@@ -4,7 +4,6 @@ import io
 import json
 from collections import Counter
 from contextlib import redirect_stdout
-from functools import cache
 
 from acdc_mcp.cli import _cli
 from acdc_mcp.errors import UsageError
@@ -24,7 +23,6 @@ class Score:
     def __init__(self, truth, flags, shows_misses):
         self.truth, self.flags, self.shows_misses = truth, flags, shows_misses
         self.counts = Counter()
-        self._text = cache(lambda path: (truth.checkout / path).read_text("utf-8", "replace").split("\n"))
 
     def callers(self, definition):
         unjudged = self.truth.unjudged_calls(definition)
@@ -78,4 +76,4 @@ class Score:
             print(f"  {label} ({len(lines)}) {definition.name} {definition.at} | {self._quoted(path, line)}")
 
     def _quoted(self, path, line):
-        return f"{path}:{line}: {self._text(path)[line - 1].strip()[:110]}"
+        return f"{path}:{line}: {self.truth.text(path, line).strip()[:110]}"

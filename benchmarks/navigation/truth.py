@@ -13,6 +13,7 @@ after `foreign:`. A `kind` is `function`, `method`, `constructor` or `class`.
 
 import json
 import random
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,9 +37,11 @@ class Truth:
         saved = json.loads(Path(file).read_text("utf-8"))
         self.language, self.checkout, self.files = saved["language"], Path(saved["checkout"]), set(saved["files"])
         self._kinds, self._overrides, self._first_line = {}, defaultdict(set), {}
+        self._defined, self._lines = defaultdict(set), {}
         for each in saved["definitions"]:
             site = Site(each["path"], each["line"], each["name"])
             self._kinds[site] = each["kind"]
+            self._defined[site.at].add(site.name)
             self._first_line |= {f"{site.path}:{line}": site.at for line in each.get("other_lines", ())}
         for each in saved["definitions"]:
             self._overrides[f"{each['path']}:{each['line']}"].update(map(self.canonical, each.get("overrides", ())))
@@ -46,11 +49,24 @@ class Truth:
         self._calls_of, self._calls_named = defaultdict(set), defaultdict(set)
         for each in saved["calls"]:
             call = Site(each["path"], each["line"], each["name"])
-            self.targets[call].update(map(self.canonical, each["targets"]))
+            targets = {self._meant(call, self.canonical(target)) for target in each["targets"]}
+            self.targets[call] |= targets
             self._calls_named[call.name].add(call)
-            for target in each["targets"] or ["unresolved"]:
-                self._calls_of[self.canonical(target)].add(call)
-        self._defined = {each.at for each in self._kinds}
+            for target in targets or ["unresolved"]:
+                self._calls_of[target].add(call)
+
+    def _meant(self, call, target):
+        """In `def run(step): step()`, the call's target is on the line of `run`, and is not `run`."""
+        if target not in self._defined or call.name in self._defined[target]:
+            return target
+        path, _, line = target.rpartition(":")
+        is_on_line = re.search(rf"(?<![\w$]){re.escape(call.name)}(?![\w$])", self.text(path, int(line)))
+        return f"{target}:{call.name}" if is_on_line else target
+
+    def text(self, path, line):
+        if path not in self._lines:
+            self._lines[path] = (self.checkout / path).read_text("utf-8", "replace").split("\n")
+        return self._lines[path][line - 1]
 
     def canonical(self, at):
         """All the overloads that make one definition are known by one line."""
@@ -80,7 +96,9 @@ class Truth:
 
     def drawn_calls(self, count):
         """Calls of a definition in the checkout."""
-        return _drawn([call for call, targets in self.targets.items() if targets and targets <= self._defined], count)
+        return _drawn(
+            [call for call, targets in self.targets.items() if targets and targets <= self._defined.keys()], count
+        )
 
 
 def _is_foreign(target):
