@@ -3,7 +3,7 @@
 const fs = require("fs"), path = require("path"), crypto = require("crypto");
 const [compiler, checkout] = process.argv.slice(2);
 const ts = require(compiler);
-const MOST_BYTES = 4e6;
+const MOST_BYTES = 2.5e6;
 
 const paths = JSON.parse(fs.readFileSync(0, "utf8")), own = new Set(paths);
 const hash = (text) => crypto.createHash("sha1").update(text).digest("hex");
@@ -85,7 +85,7 @@ function visit(node) {
   ts.forEachChild(node, visit);
 }
 
-const byConfig = new Map();
+const byConfig = new Map(), libraries = {};
 for (const file of paths.map((it) => path.join(checkout, it))) {
   const config = ts.findConfigFile(path.dirname(file), (it) => it.startsWith(checkout) && fs.existsSync(it));
   byConfig.set(config, [...(byConfig.get(config) ?? []), file]);
@@ -93,7 +93,10 @@ for (const file of paths.map((it) => path.join(checkout, it))) {
 for (const [config, files] of byConfig) {
   const host = { ...ts.sys, onUnRecoverableConfigFileDiagnostic() {} };
   const given = config ? ts.getParsedCommandLineOfConfigFile(config, {}, host).options : { module: ts.ModuleKind.Preserve };
-  const program = ts.createProgram(files, { target: ts.ScriptTarget.ESNext, jsx: ts.JsxEmit.Preserve, ...given, allowJs: true });
+  const options = { target: ts.ScriptTarget.ESNext, jsx: ts.JsxEmit.Preserve, ...given, allowJs: true, traceResolution: false };
+  const reader = ts.createCompilerHost(options), read = reader.getSourceFile;
+  reader.getSourceFile = (file, ...more) => (file.startsWith(compiler) ? (libraries[file] ??= read(file, ...more)) : read(file, ...more));
+  const program = ts.createProgram(files, options, reader);
   checker = program.getTypeChecker();
   for (const file of files) visit(program.getSourceFile(file));
 }

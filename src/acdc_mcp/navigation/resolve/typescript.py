@@ -29,7 +29,7 @@ from acdc_mcp.navigation.resolve.values import (
 )
 from acdc_mcp.syntax.facts.javascript import ARGUMENT, ASSIGNED, EXPORT, PARAMETER, PROTOTYPE, WHOLE
 from acdc_mcp.syntax.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
-from acdc_mcp.syntax.facts.typescript import AMBIENT, BOTH, CALLED, CONSTRUCTED, GUARD, INDEXED
+from acdc_mcp.syntax.facts.typescript import AMBIENT, BOTH, CALLED, CONSTRUCTED, GUARD, INDEXED, LITERAL
 from acdc_mcp.syntax.languages import SCRIPTS
 
 _GLOBAL = re.compile(
@@ -164,6 +164,9 @@ class TypeScriptResolver(Resolver):
         """Some frameworks import own functions unasked, so a name that nothing declares may be anything."""
         if built_in := self._bound(self.prelude, self.prelude.facts.scopes[TOP].names.get(name, ()), use):
             return built_in
+        if name == "window":
+            windows = (each for each in self.global_name(file, "Window", Use.TYPE) if isinstance(each, Found))
+            return [Object(each.symbol) for each in windows] or ANYTHING
         if _GLOBAL.fullmatch(name) or (file.source == BUILT_IN and use is Use.TYPE):
             return [Foreign(name)]
         declared = [
@@ -225,6 +228,8 @@ class TypeScriptResolver(Resolver):
             return statics or (
                 [Foreign(f"Function.{name}", is_opaque=True)] if name in ("call", "apply", "bind") else ()
             )
+        if _built_in_name(receiver) == "Record" and name != INDEXED:
+            return ANYTHING if use is Use.CALL else self.part(receiver, NONE, file)
         if name == "prototype" and isinstance(receiver, Object) and receiver.level:
             return shifted((receiver,), -1)
         return super().member(receiver, name, use, file)
@@ -248,8 +253,13 @@ class TypeScriptResolver(Resolver):
     def missing_member(self, receiver: Object, name: str, file: File) -> Sequence[Referent]:
         if name in ("toString", "valueOf", "hasOwnProperty"):
             return [Foreign(f"Object.{name}", is_opaque=True)]
-        if name != INDEXED and self.inherited(receiver, INDEXED, Use.READ):
-            return self.part(receiver, NONE, file)
+        added_to = receiver.symbol.binding.name
+        if (
+            added_to != "Window"
+            and receiver.symbol in self._globals.get(added_to, ())
+            and ".d." in receiver.symbol.file.name
+        ):
+            return [Foreign(f"{added_to}.{name}", is_opaque=True)]  # it adds to an interface of the platform
         return ()
 
     def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
@@ -276,7 +286,7 @@ class TypeScriptResolver(Resolver):
         return self.has_members_of(symbol, wider) if is_shape else is_declared
 
     def given_by(self, type_: Object) -> Given:
-        if type_.symbol.file.source == BUILT_IN and type_.symbol.binding.name == "tuple":
+        if _built_in_name(type_) == "tuple":
             return ((self.type_parameters(type_.symbol)[0], union(type_.args)),)
         return super().given_by(type_)
 
@@ -291,7 +301,7 @@ class TypeScriptResolver(Resolver):
         if expr.name == BOTH:
             parts = union(self.value(file, each) for each in expr.args)
             known = tuple(each for each in parts if isinstance(each, Object | Function | Variable))
-            return parts if len(known) in (0, len(parts)) else (*known, *self.builtin("More", level=1))
+            return parts if len(known) in (0, len(parts)) else (*known, *self.builtin("More__", level=1))
         if expr.name == ARGUMENT:
             return self._expected_by(file, file.facts.exprs[expr.of], expr.args[0])
         if expr.name == PARAMETER:
@@ -309,6 +319,22 @@ class TypeScriptResolver(Resolver):
             found += [self.expected(function, parameter) for parameter, each in pairs if each == argument]
         return union(found) or ANYTHING
 
+    def accepts(self, expected: Values, actual: Values) -> bool | None:
+        """Which literal an argument is, and what a function's own parameters are, is not looked at."""
+        expected = tuple(it for each in expected for it in (self.concrete((each,)) if _has_bound(each) else (each,)))
+        if actual and all(isinstance(each, Function) for each in actual) and any(map(self.signature, expected)):
+            return True
+        for functions, others in ((expected, actual), (actual, expected)):
+            if (
+                functions
+                and others
+                and all(isinstance(it, Function) for it in functions)
+                and all(map(_built_in_name, others))
+            ):
+                return False
+        is_particular = any(_built_in_name(each) == LITERAL for each in (*expected, *actual))
+        return None if is_particular else super().accepts(expected, actual)
+
     def signature(self, type_: Value) -> Found | None:
         called = self.inherited(type_, CALLED, Use.CALL) if isinstance(type_, Object) and not type_.level else []
         return next((each for each in called if isinstance(each, Found)), None) or super().signature(type_)
@@ -321,6 +347,14 @@ class TypeScriptResolver(Resolver):
         if isinstance(callee, Variable) and not callee.level:
             return union(self.result(each, file, call) for each in self.concrete((callee,)))
         return super().result(callee, file, call)
+
+
+def _built_in_name(value: Value) -> str:
+    return value.symbol.binding.name if isinstance(value, Object) and value.symbol.file.source == BUILT_IN else ""
+
+
+def _has_bound(value: Value) -> bool:
+    return isinstance(value, Variable) and value.symbol.binding.type != NONE
 
 
 def _most_telling(referents: Sequence[Referent]) -> Sequence[Referent]:

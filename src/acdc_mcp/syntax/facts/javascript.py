@@ -7,10 +7,9 @@ scope a second time, under `EXPORT` and its outer name. An object literal is the
 import re
 from collections.abc import Iterator
 
-from msgspec.structs import replace
 from tree_sitter import Node
 
-from acdc_mcp.syntax.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Kind, Op, Scope, Use
+from acdc_mcp.syntax.facts.model import NONE, NOTHING, TOP, UNKNOWN, Binding, Flag, Kind, Op, Scope, Use
 from acdc_mcp.syntax.facts.reader import Reader, part, parts
 
 EXPORT = "export "
@@ -141,13 +140,19 @@ class JavaScriptReader(Reader):
 
     def _constructed(self, function: int) -> int:
         """What `this` is in a plain function: unknown, unless the function has a prototype and so is a constructor."""
+        name = self.bindings[function].name
+        has_prototype = name[:1].isupper() and f"{name}{PROTOTYPE}".encode() in self.source
+        return self.add(Op.THIS, number=self._class_of(function)) if has_prototype else UNKNOWN
+
+    def _class_of(self, function: int) -> int:
+        """The class that holds what is assigned to a function, or to its prototype."""
         binding = self.bindings[function]
-        if not binding.name[:1].isupper() or f"{binding.name}{PROTOTYPE}".encode() not in self.source:
-            return UNKNOWN
-        self.bindings.append(replace(binding, kind=Kind.CLASS, body=len(self.scopes)))
-        self.scopes.append(Scope(binding.scope, len(self.bindings) - 1, binding.at, binding.at, {}, []))
-        self.scopes[binding.scope].names[binding.name + PROTOTYPE] = [len(self.bindings) - 1]
-        return self.add(Op.THIS, number=len(self.bindings) - 1)
+        names = self.scopes[binding.scope].names
+        if binding.name + PROTOTYPE not in names:
+            names[binding.name + PROTOTYPE] = [len(self.bindings)]
+            self.scopes.append(Scope(binding.scope, len(self.bindings), binding.at, binding.at, {}, []))
+            self.bindings.append(Binding(binding.name, Kind.CLASS, NONE, binding.scope, body=len(self.scopes) - 1))
+        return names[binding.name + PROTOTYPE][0]
 
     def on_arrow_function(self, node: Node) -> int:
         name = node.child_by_field_name("name")
@@ -450,14 +455,17 @@ class JavaScriptReader(Reader):
         """The class or literal that gains a member by an assignment to `owner.name`, or NONE."""
         if owner == "this":
             return self.exprs[self.this].number if self.exprs[self.this].op is Op.THIS else NONE
-        for number in (self._bound(owner), self._bound(owner.removesuffix(PROTOTYPE))):
-            if number != NONE and self.bindings[number].kind is Kind.CLASS and self.bindings[number].body != NONE:
-                return number
-            if number != NONE and self.bindings[number].type == NONE and self.bindings[number].kind is Kind.VARIABLE:
-                value = self.exprs[self.bindings[number].value]
-                is_export = value.op is Op.DEFINED
-                return self._literal_of(self.bindings[value.number if is_export else number].value)
-        return NONE
+        number = self._bound(owner.removesuffix(PROTOTYPE))
+        if number == NONE or (binding := self.bindings[number]).kind is Kind.IMPORT:
+            return NONE
+        if binding.kind is Kind.FUNCTION:
+            return self._class_of(number)
+        if binding.kind is Kind.CLASS:
+            return number if binding.body != NONE else NONE
+        value = self.exprs[binding.value]
+        if value.op is Op.DEFINED:  # `const app = module.exports = {}`
+            binding = self.bindings[value.number]
+        return self._literal_of(binding.value) if binding.type == NONE else NONE
 
     def on_augmented_assignment_expression(self, node: Node) -> int:
         if self.text(part(node, "operator")) in ("??=", "||=") and part(node, "left").type == "identifier":
@@ -553,7 +561,7 @@ class JavaScriptReader(Reader):
     on_sequence_expression = on_jsx_expression = on_parenthesized_expression
 
     def on_member_expression(self, node: Node) -> int:
-        if node.end_byte - node.start_byte == len("module.exports") and self.text(node) == "module.exports":
+        if self.text(node) == "module.exports":
             return self.add(Op.MODULE)
         return self.narrow(node, self.member(self.read_field(node, "object"), part(node, "property")))
 
@@ -596,6 +604,11 @@ class JavaScriptReader(Reader):
                 return self.container("Promise", [self._module(nodes[0])])
             if self.text(function) == "require":
                 return self.imported(nodes[0], nodes[0], WHOLE)
+        if self.text(function) == "Object.create":
+            number = self.bind(node, Kind.CLASS, name="")
+            with self.inside(node, number):
+                self.bindings[number].supertypes = tuple(self.add(Op.TYPE_OF, self.read(each)) for each in nodes)
+            return self.add(Op.INSTANCE, self.defined(number))
         # With type arguments, the grammar takes `await f<T>()` for a call of `await f`.
         prefix = function.type if function.type in ("await_expression", "unary_expression") else ""
         callee = self.read(parts(function)[0] if prefix else function)

@@ -19,6 +19,8 @@ AMBIENT = "module "
 """Before a module's name, the key of `declare module "name"`. `declare global` has no name after it."""
 GUARD = Flag.OWN << 1
 """A function that returns `x is T`. Its `value` is a T."""
+LITERAL = "Literal__"
+"""The built-in type of some particular strings, numbers or booleans."""
 BOTH = "&"
 """The name of the `Op.OWN` that is the intersection of `args`."""
 
@@ -113,9 +115,6 @@ class TypeScriptReader(JavaScriptReader):
         return facts
 
     def on_index_signature(self, node: Node) -> None:
-        clause = parts(node)[0]
-        if clause.type == "mapped_type_clause":
-            self.read_children(clause)
         self.bind(node, Kind.FUNCTION, key=INDEXED, name="", type=self.read_type(node.child_by_field_name("type")))
 
     # Declarations
@@ -144,7 +143,7 @@ class TypeScriptReader(JavaScriptReader):
     def on_type_alias_declaration(self, node: Node) -> None:
         """`type A = {…}` is an interface in all but name."""
         name, value = part(node, "name"), part(node, "value")
-        is_plain = value.type == "object_type" and not _mapped_clause(value)
+        is_plain = value.type == "object_type" and not _is_table(value)
         number = self.bind(
             name, Kind.CLASS if is_plain else Kind.TYPE_ALIAS, flags=Flag.INTERFACE | self.modifiers(node)
         )
@@ -244,12 +243,11 @@ class TypeScriptReader(JavaScriptReader):
         return NOTHING if name in ("void", "never") else UNKNOWN
 
     def on_literal_type(self, node: Node) -> int:
-        value = self.read(parts(node)[0])
-        return self.exprs[value].of if value > NOTHING else value
+        return NOTHING if parts(node)[0].type in ("null", "undefined") else self.add(Op.BUILTIN, name=LITERAL)
 
     def on_template_literal_type(self, node: Node) -> int:
         self.read_children(node)
-        return self.add(Op.BUILTIN, name="String")
+        return self.add(Op.BUILTIN, name=LITERAL)
 
     on_index_type_query = on_template_literal_type
 
@@ -310,15 +308,21 @@ class TypeScriptReader(JavaScriptReader):
     on_constructor_type = on_function_type
 
     def on_object_type(self, node: Node) -> int:
-        number = self.bind(node, Kind.CLASS, name="", flags=Flag.INTERFACE)
-        keys = _mapped_clause(node)
-        with self.inside(node, number):
-            self.read_children(node)
-        if keys and keys.type == "index_type_query" and f"{self.text(parts(keys)[0])}[" in self.text(node):
-            source = self.name(parts(keys)[0])
-            self.exprs[source].use, self.exprs[source].at = Use.TYPE, NONE
-            return source
-        return self.defined(number)
+        if not _is_table(node):
+            number = self.bind(node, Kind.CLASS, name="", flags=Flag.INTERFACE)
+            with self.inside(node, number):
+                self.read_children(node)
+            return self.defined(number)
+        signature = parts(node)[0]
+        clause, item = parts(signature)[0], signature.child_by_field_name("type")
+        with self.inside(node):
+            keys = clause.child_by_field_name("type")
+            if keys:
+                self.bind(part(clause, "name"), Kind.TYPE_PARAMETER)
+            if keys and keys.type == "index_type_query":
+                source, _ = self.read_type(parts(keys)[0]), self.read_type(item)
+                return source if f"{self.text(parts(keys)[0])}[" in self.text(item) else UNKNOWN
+            return self.add(Op.BUILTIN, args=[self.read(keys), max(self.read_type(item), UNKNOWN)], name="Record")
 
 
 class ComponentReader(TypeScriptReader):
@@ -346,7 +350,6 @@ def _as_the_grammar_likes(text: bytes) -> bytes:
     return bytes(code)
 
 
-def _mapped_clause(object_type: Node) -> Node | None:
-    """`Keys` of `{[K in Keys]: …}`."""
-    clauses = (parts(each)[0] for each in parts(object_type)[:1] if each.type == "index_signature")
-    return next((each.child_by_field_name("type") for each in clauses if each.type == "mapped_type_clause"), None)
+def _is_table(object_type: Node) -> bool:
+    """`{[key: string]: T}` and `{[K in Keys]: T}`."""
+    return [each.type for each in parts(object_type)] == ["index_signature"]
