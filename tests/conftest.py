@@ -3,7 +3,7 @@ import os
 import pytest
 from support import Cache, Upstream
 
-_INHERITED = ("ACDC_MCP_", "GIT_", "SSH_", "UV_", "XDG_", "VIRTUAL_ENV")
+_INHERITED = ("ACDC_MCP_", "GIT_", "SSH_", "UV_", "XDG_", "VIRTUAL_ENV", "CLAUDE_PROJECT_DIR")
 _INHERITED += ("CONDA_", "MAMBA_", "HATCH_", "WORKON_", "PYENV_ROOT", "GOWORK", "GEM_", "BUNDLE_")
 _INHERITED += ("GH_", "GITHUB_", "GITLAB_", "GITEA_", "FORGEJO_", "CODEBERG_", "BITBUCKET_")
 
@@ -22,6 +22,7 @@ def _isolation(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith(_INHERITED)]:
             patch.delenv(name)
         _move_home(patch, tmp_path_factory.mktemp("home"))
+        patch.chdir(tmp_path_factory.mktemp("nowhere"))  # with no settings, the product searches the current checkout
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("ACDC_MCP_STANDARD_LIBRARIES", "false")  # each takes seconds to index
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each start of the product compiles it again

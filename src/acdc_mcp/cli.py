@@ -1,25 +1,32 @@
-"""The command line's grammar. It imports the rest late, so that `--help` and `--version` answer at once."""
+"""The command line's grammar. It loads the rest late, so that `--help` and `--version` answer at once."""
 
 import gc
 import io
 import os
 import re
 import sys
+from functools import partial
 from typing import NoReturn
 
 import click
+from click.shell_completion import shell_complete
 
-from acdc_mcp import __version__, system
+from acdc_mcp import __version__, lazy, system
 from acdc_mcp.errors import UsageError
+from acdc_mcp.logs import configure_logs
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.redaction import redact
-from acdc_mcp.settings import parse_duration
+from acdc_mcp.settings import OPTIONS, parse_duration
+from acdc_mcp.terminal.instructions import FOR_AGENTS
 from acdc_mcp.terminal.setting_flags import given_flags, given_settings, with_settings
 from acdc_mcp.terminal.tool_commands import TOOL_COMMANDS, tool_command
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""Imports make many objects and little garbage. At Python's default, collections add a tenth to the start."""
+
 
 class _Commands(click.Group):
-    """Builds a tool's command only when it is asked for, since the tools' models are slow to import."""
+    """Builds a tool's command only when it is asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*TOOL_COMMANDS, *self.commands]
@@ -43,38 +50,29 @@ class _Commands(click.Group):
 def _cli() -> None:
     """Code search for AI agents, across many git repositories.
 
-    With no command, serves MCP on stdio. Under each setting stands its variable, with an example. A flag beats its
-    variable.
+    With no command, serves MCP on stdio. With no settings, searches the git checkout that it is started in. Every
+    command takes the settings below. Under each stands its variable, with an example. A flag beats its variable.
 
     \b
-    Example: acdc-mcp search "how are routes registered" --git-repos-urls https://github.com/pallets/flask
+    Example: acdc-mcp search "how are routes registered"
     """
     if click.get_current_context().invoked_subcommand is None:
-        from acdc_mcp.logs import configure_logs
-
         settings = given_settings()
         configure_logs(settings.log_level)
-        gc.disable()  # importing mcp makes many objects and little garbage; collections would add a tenth to the start
-        from acdc_mcp.server.app import serve
-
-        gc.freeze()
-        gc.enable()
-        serve(settings)
+        lazy.app.serve(settings)
 
 
-with_settings(_cli)
+with_settings(_cli, shown=[option.flag for option in OPTIONS])
 
 
 @with_settings
 @_cli.command()
 def sync() -> int:
-    """Clone or pull, and index, each repository once.
+    """Bring each workspace, package and repository up to date, once.
 
     Waits for the lock. Exits 1 if a repository failed.
     """
-    from acdc_mcp.terminal import commands
-
-    return commands.sync(given_settings())
+    return lazy.commands.sync(given_settings())
 
 
 @with_settings
@@ -83,13 +81,11 @@ def sync() -> int:
 @click.option("--dry-run", is_flag=True, help="Only list what would be deleted.")
 def prune(older_than: str, dry_run: bool) -> int:
     """Delete cached repositories that no instance uses."""
-    from acdc_mcp.terminal import commands
-
     try:
         seconds = parse_duration(older_than, least=0)
     except ValueError as error:
         raise UsageError(f"--older-than: {quoted(older_than)} {error}. Example: --older-than=7d") from None
-    return commands.prune(given_settings(), seconds, dry_run=dry_run)
+    return lazy.commands.prune(given_settings(), seconds, dry_run=dry_run)
 
 
 @with_settings
@@ -100,15 +96,33 @@ def host_settings(host: str) -> int:
 
     HOST is claude-code, claude-desktop, codex, cursor, vscode or gemini-cli. It writes nothing, and prints no token.
     """
-    from acdc_mcp.terminal.host_settings import host_block
-
-    block, remarks = host_block(host, given_settings(), given_flags())
+    block, remarks = lazy.host_settings.host_block(host, given_settings(implies_project=False), given_flags())
     click.echo("\n".join(remarks), err=True)
     click.echo(block)
     return 0
 
 
 @with_settings
+@_cli.command()
+def doctor() -> int:
+    """Check git, the cache, each source and each toolchain.
+
+    Gives the cure for what is wrong. Exits 1 if something cannot work. It prints no secret.
+    """
+    return lazy.doctor.doctor(given_settings)
+
+
+@_cli.command()
+def instructions() -> int:
+    """Print a few lines for AGENTS.md or CLAUDE.md, on when to use what.
+
+    It writes nothing. Example: acdc-mcp instructions >> AGENTS.md
+    """
+    click.echo(FOR_AGENTS)
+    return 0
+
+
+@partial(with_settings, shown=["--http-tokens"])
 @_cli.command()
 @click.argument("name")
 @click.option("--repos", default="*", metavar="GLOBS", help="Whole names, with commas; * matches / too. Default: all.")
@@ -117,11 +131,9 @@ def token(name: str, repos: str) -> int:
 
     It is printed this once. Deleting its line from that file revokes it at once.
     """
-    from acdc_mcp.tokens import TokenFile
-
     if (path := given_settings().http_tokens) is None:
         raise UsageError("Give the file for its hash. Example: acdc-mcp token ana --http-tokens /etc/acdc-mcp/tokens")
-    click.echo(TokenFile(path).add(name, repos))
+    click.echo(lazy.tokens.TokenFile(path).add(name, repos))
     return 0
 
 
@@ -135,8 +147,6 @@ def completion(shell: str) -> int:
     In ~/.zshrc, after compinit:   eval "$(acdc-mcp completion zsh)"
     In ~/.config/fish/config.fish: acdc-mcp completion fish | source
     """
-    from click.shell_completion import shell_complete
-
     return shell_complete(_cli, {}, "acdc-mcp", "_ACDC_MCP_COMPLETE", f"{shell}_source")
 
 
@@ -160,6 +170,7 @@ def _drop_unexpanded_variables() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     _leave_ascii_locale()
     _drop_unexpanded_variables()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # numpy would start a thread for each core, and none would be used
@@ -172,8 +183,6 @@ def main() -> None:
         command = error.ctx.command_path if error.ctx else "acdc-mcp"
         _fail(f"{' '.join(error.format_message().split())} See {command} --help.")
     except (UsageError, OSError) as error:
-        from acdc_mcp.replies.notes import word_error
-
-        _fail(word_error(error))
+        _fail(lazy.notes.word_error(error))
     except click.Abort:
         sys.exit(130)

@@ -3,24 +3,28 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
-from urllib.request import url2pathname
 
 import durationpy
 
+from acdc_mcp import lazy
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import printable, quoted
+from acdc_mcp.project import current_project, is_too_wide
 from acdc_mcp.redaction import keep_secret, redact
 
 VARIABLE_PREFIX = "ACDC_MCP_"
 NO_REPOSITORIES = (
-    "No repositories are configured. Set ACDC_MCP_WORKSPACE (--workspace) to a project's folder, or "
+    "No repositories are configured, and this was not started in a project's git checkout. "
+    "Set ACDC_MCP_WORKSPACE (--workspace) to a project's folder, or "
     "ACDC_MCP_GIT_REPOS_URLS (--git-repos-urls) to comma-separated git URLs such as https://github.com/pallets/flask. "
     "For an agent, do so in the host's MCP settings and restart it."
 )
+CURRENT_PROJECT = "@project"
+"""As a workspace, the one that is taken with no settings, if there is one."""
 _KB, _MB = 1 << 10, 1 << 20
 
 
@@ -44,6 +48,16 @@ class Settings:
     http_tokens: Path | None = None
     http_workers: int = 1
     http_hosts: tuple[str, ...] = ()
+    is_workspace_implied: bool = False
+
+    @property
+    def names_a_source(self) -> bool:
+        return bool(self.workspace or self.urls or self.zoekt_urls)
+
+    def or_current_project(self) -> "Settings":
+        """A server for a team never takes the folder that it happens to be started in."""
+        project = None if self.names_a_source or self.http else current_project()
+        return replace(self, workspace=(project,), is_workspace_implied=True) if project else self
 
 
 def parse_urls(text: str) -> tuple[str, ...]:
@@ -71,18 +85,20 @@ def parse_folder(text: str) -> Path:
 def parse_workspaces(text: str) -> tuple[Path, ...]:
     """A folder's own name may hold a comma."""
     items = [text] if os.path.isdir(os.path.expanduser(text)) else parse_urls(text)
-    return tuple(dict.fromkeys(map(_parse_workspace, items)))
+    folders = (current_project() if item == CURRENT_PROJECT else _parse_workspace(item) for item in items)
+    return tuple(dict.fromkeys(filter(None, folders)))
 
 
 def _parse_workspace(text: str) -> Path:
     cure = "Give the full path of one project's folder"
     try:
+        is_url = text.startswith("file://")
         path = parse_folder(
-            url2pathname(text.removeprefix("file://")) if text.startswith("file://") else text
+            lazy.urllib_request.url2pathname(text.removeprefix("file://")) if is_url else text
         ).resolve()
     except ValueError as error:
         raise ValueError(f"{error}. {cure}") from None
-    if Path(os.path.expanduser("~")).resolve().is_relative_to(path) or path == path.parent:
+    if is_too_wide(path):
         raise ValueError(f"means {printable(str(path))}, which holds far more than a project. {cure}")
     if not path.is_dir():
         raise ValueError(f"names no folder: {printable(str(path))} does not exist. {cure}")
@@ -190,7 +206,7 @@ class Option:
 
 
 OPTIONS = (
-    Option("--workspace", parse_workspaces, "", "~/src/app", "Comma-separated folders, searched as they are on disk"),
+    Option("--workspace", parse_workspaces, "", "~/src/app", "Comma-separated folders, searched as on disk"),
     Option(
         "--workspace-dependencies", parse_switch, "true", "false", "Also search the packages that they have installed"
     ),

@@ -79,6 +79,13 @@ def test_a_terminal_gets_colours_unless_no_color_is_set(cache):
     assert "+ definition 1.60" in plain
 
 
+def test_a_terminal_gets_paths_that_can_be_clicked(upstream, cache, monkeypatch):
+    (upstream.path / "sub").mkdir()
+    monkeypatch.chdir(upstream.path / "sub")
+    assert "../a.py:2" in on_a_terminal(cache, "search", "bold", NO_COLOR="1").splitlines()
+    assert "../a.py:2" in on_a_terminal(cache, "read", "../a.py", "--start-line=2").splitlines()
+
+
 def test_sync_draws_bars_on_a_terminal(upstream, tmp_path):
     shown = on_a_terminal(Cache(tmp_path), "sync", f"--git-repos-urls={upstream.url}")
     assert "━" in shown
@@ -89,6 +96,7 @@ def test_sync_draws_bars_on_a_terminal(upstream, tmp_path):
 def test_help_names_each_variable_with_an_example(cli):
     text = cli("--help").stdout
     assert all(f"{option.variable}={option.example}" in text for option in OPTIONS)
+    assert "--http" not in cli("search", "--help").stdout
     assert cli("--version").stdout == f"acdc-mcp {__version__}\n"
 
 

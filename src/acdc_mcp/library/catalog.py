@@ -10,6 +10,7 @@ from operator import is_
 import anyio
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
+from acdc_mcp import lazy
 from acdc_mcp.access import OWNER, Principal
 from acdc_mcp.history.versions import Versions
 from acdc_mcp.index.corpus import Corpus
@@ -78,9 +79,7 @@ class Library:
             self._collections += [workspaces, Packages(settings, workspaces, portal), self.versions]
         self.external: ExternalIndex | None = None
         if portal and settings.zoekt_urls:
-            from acdc_mcp.zoekt.fleet import Fleet  # only now, since its HTTP client is slow to import
-
-            self.external = Fleet(settings, portal)
+            self.external = lazy.fleet.Fleet(settings, portal)
             self._collections.append(self.external)
         self._views: dict[tuple[str, ...], tuple[Catalog, Catalog]] = {}
         """By a principal's globs: a whole catalog, and what such a principal sees of it."""

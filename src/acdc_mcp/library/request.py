@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
+from acdc_mcp import lazy
 from acdc_mcp.access import OWNER, Principal
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
@@ -19,7 +20,7 @@ from acdc_mcp.library.catalog import Catalog, Library
 from acdc_mcp.library.selection import Fetch, Selection, Selector
 from acdc_mcp.names import ON_DISK, Kind, Name
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.library import AlsoUnready, CheckUnfinished, ManyIndexing
+from acdc_mcp.notes.library import AlsoUnready, CheckUnfinished, ManyIndexing, PackagesLeft
 from acdc_mcp.packages.gaps import gaps_for
 from acdc_mcp.packages.listing import packages_in
 from acdc_mcp.printable import plural
@@ -62,7 +63,8 @@ class Report:
 class Request:
     """Whatever it selects but cannot search goes into the budget's omissions.
 
-    `patience` is the seconds that it may wait in all. With `math.inf`, as for a command, it waits for packages too.
+    `patience` is the seconds that it may wait in all. A command's is `math.inf`, and then it also waits for the
+    packages that only join in, until it has waited `package_patience`.
     """
 
     def __init__(
@@ -73,12 +75,16 @@ class Request:
         on_progress: OnProgress | None = None,
         while_waiting: Callable[[], AbstractContextManager[None]] = nullcontext,
         principal: Principal = OWNER,
+        package_patience: float = math.inf,
     ) -> None:
         self.principal = principal
         self.settings = library.settings
         self.budget = budget
         self.has_unsearched = False
         """Whether something that it selected had no index."""
+        self.has_left_packages = False
+        """Whether a command went on while packages were still being indexed."""
+        self._package_patience = package_patience if patience == math.inf else 0
         self.reply_size = library.settings.max_reply_size
         self._library = library
         self.patience = patience
@@ -173,9 +179,7 @@ class Request:
 
     def timeline(self, entry: Entry) -> "Timeline":
         """Use it within `history.api.as_usage_errors`."""
-        from acdc_mcp.history.api import open_timeline
-
-        if (versions := self._library.versions) and (timeline := open_timeline(entry, versions, self)):
+        if (versions := self._library.versions) and (timeline := lazy.history.open_timeline(entry, versions, self)):
             return timeline
         if entry.state is not State.READY and entry.name.kind is Kind.WORKSPACE:
             raise UsageError(notes=[entry.note])
@@ -242,10 +246,8 @@ class Request:
         return self._catalog
 
     def _fetch(self, entry: Entry, ref: str) -> Name:
-        from acdc_mcp.history.api import as_usage_errors
-
         if (entry.name, ref) not in self._fetched:
-            with as_usage_errors(self.budget.omissions):
+            with lazy.history.as_usage_errors(self.budget.omissions):
                 self._fetched[entry.name, ref] = self.timeline(entry).version(ref)
         if (name := self._fetched[entry.name, ref]) not in self._look().entries:
             raise UsageError(f"Too many versions are in use at once, so {name} was let go. Name fewer.")
@@ -254,7 +256,7 @@ class Request:
     def _select(self, choose: Callable[[Selector], Selection], fetch: Fetch | None = None) -> tuple[Catalog, Selection]:
         fetch = fetch or self._fetch
         selection = self._choose(choose, fetch)
-        wanted = selection.names + (selection.joined if self.patience == math.inf else ())
+        wanted = selection.names + (selection.joined if self._package_patience == math.inf else ())
         entries = self.catalog().entries
         awaited = [name for name in wanted if entries[name].is_awaited]
         has_nothing_else = not any(entries[name].snapshot for name in wanted)
@@ -265,11 +267,20 @@ class Request:
             self.wait(lambda: self._still_indexing(awaited))
             self._library.was_waited_for.update(awaited)
             selection = self._choose(choose, fetch)
+        entries = self.catalog().entries
+        if 0 < self._package_patience < math.inf and any(entries[name].is_awaited for name in selection.joined):
+            self._wait_for_packages(selection.joined)
+            selection = self._choose(choose, fetch)
         catalog = self.catalog()
         self._note_trouble([catalog.entries[name] for name in selection.names + selection.joined])
         for note in (*selection.notes, *catalog.notes):
             self.budget.omit(note)
         return catalog, selection
+
+    def _wait_for_packages(self, names: Sequence[Name]) -> None:
+        if not self.wait(lambda: self._still_indexing(names), self._package_patience - self._waited):
+            self.has_left_packages = True
+            self.budget.omit(PackagesLeft())
 
     def _choose(self, choose: Callable[[Selector], Selection], fetch: Fetch) -> Selection:
         """A name that is unknown may be among those that are still being listed."""

@@ -39,6 +39,11 @@ class Unfinished(Note):
 
 
 @dataclass(frozen=True)
+class PackagesLeft(Note):
+    """A command is about to end, and with it the indexing of packages."""
+
+
+@dataclass(frozen=True)
 class CheckUnfinished(Note):
     repositories: int
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 import anyio
 from anyio.from_thread import BlockingPortal
 
-from acdc_mcp import system
+from acdc_mcp import lazy, system
 from acdc_mcp.logs import flush_logs
 from acdc_mcp.server.protocol import Server
 from acdc_mcp.settings import Settings
@@ -24,8 +24,8 @@ _HANDSHAKE_SECONDS = 0.2
 """The updater waits this long for the tools to be listed. Some hosts go on without a server that starts slowly."""
 
 
-class _Parts:
-    """Loads the slow imports when they are first needed, one after the other, off the event loop."""
+class _LateParts:
+    """The updater and the library are slow to import, so each is made when it is first needed, off the event loop."""
 
     def __init__(self, settings: Settings, portal: BlockingPortal) -> None:
         self._settings = settings
@@ -47,50 +47,42 @@ class _Parts:
         return self._library
 
     def _load_updater(self) -> "Updater":
-        from acdc_mcp.sync.repository_list import RepositoryList
-        from acdc_mcp.sync.updater import Updater
-
-        return Updater(self._settings, RepositoryList.configured(self._settings))
+        return lazy.updater.Updater(self._settings, lazy.repository_list.RepositoryList.configured(self._settings))
 
     def _load_library(self, repositories: "RepositoryList") -> "Library":
-        from acdc_mcp.library.catalog import Library
-
+        catalog = lazy.catalog
         gc.freeze()  # or each full collection walks all that the imports made, which takes longer than a search
-        return Library(self._settings, repositories, self._portal)
+        return catalog.Library(self._settings, repositories, self._portal)
 
 
 def serve(settings: Settings) -> None:
+    gc.freeze()
     if settings.http:
-        from acdc_mcp.server.listeners import open_listeners
-
-        anyio.run(_run, settings, open_listeners(settings))
+        anyio.run(_run, settings, lazy.listeners.open_listeners(settings))
     anyio.run(_run, settings, [])
 
 
 async def _talk_http(
     server: Server, settings: Settings, listeners: list[socket.socket], must_stop: anyio.Event
 ) -> None:
-    from acdc_mcp.server.listeners import is_worker, keep_worker
-    from acdc_mcp.server.team import serve_http
-
     async def follow_parent() -> None:
         await anyio.wait_readable(sys.stdin.fileno())
         must_stop.set()
 
     async with anyio.create_task_group() as watching:
-        if is_worker():
+        if lazy.listeners.is_worker():
             watching.start_soon(follow_parent)
         async with anyio.create_task_group() as tasks:
             for listener in listeners[1:]:
-                tasks.start_soon(keep_worker, listener, must_stop)
-            await serve_http(server, settings, listeners[0], must_stop)
+                tasks.start_soon(lazy.listeners.keep_worker, listener, must_stop)
+            await lazy.team.serve_http(server, settings, listeners[0], must_stop)
             must_stop.set()
         watching.cancel_scope.cancel()
 
 
 async def _run(settings: Settings, listeners: list[socket.socket]) -> NoReturn:
     portal = BlockingPortal()
-    parts = _Parts(settings, portal)
+    parts = _LateParts(settings, portal)
     server = Server(parts.library, settings.max_reply_size)
     is_over = anyio.Event()
     must_stop = anyio.Event() if listeners else is_over  # over HTTP, running calls finish first

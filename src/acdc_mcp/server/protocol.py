@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import anyio
 from mcp.server.mcpserver import Context, MCPServer
-from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
+from mcp.shared.exceptions import MCPError
+from mcp.types import INVALID_PARAMS, CallToolResult, TextContent, Tool, ToolAnnotations
 
-from acdc_mcp import __version__, tools
+from acdc_mcp import __version__, lazy, tools
 from acdc_mcp.access import OWNER, Principal
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
@@ -18,7 +19,6 @@ from acdc_mcp.library.limiter import Limiter
 from acdc_mcp.logs import get_logger
 from acdc_mcp.printable import clipped, printable, quoted
 from acdc_mcp.redaction import redact
-from acdc_mcp.replies.notes import word_error
 from acdc_mcp.tools import INSTRUCTIONS, TOOLS
 
 if TYPE_CHECKING:
@@ -33,14 +33,14 @@ _READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempo
 
 
 class Server(MCPServer[None]):
-    """Lists and calls its tools itself, since the schemas that MCPServer derives from functions reject null."""
+    """It lists and calls its tools itself. MCPServer would derive schemas that either have unions or reject null."""
 
     def __init__(self, library: Callable[[], Awaitable["Library"]], max_reply_size: int) -> None:
         super().__init__("acdc-mcp", instructions=INSTRUCTIONS, version=__version__, log_level=None)
         self.is_in_use = anyio.Event()
         self._library = library
-        self._slots = {OWNER.name: Limiter()}
-        self._shared_slots = threading.Semaphore(_RUNNING_FOR_ALL)
+        self._limiters = {OWNER.name: Limiter()}
+        self._running_for_all = threading.Semaphore(_RUNNING_FOR_ALL)
         self._max_reply_size = max_reply_size
 
     async def list_tools(self) -> list[Tool]:
@@ -54,15 +54,15 @@ class Server(MCPServer[None]):
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult:
         self.is_in_use.set()
+        if name not in TOOLS:
+            raise MCPError(INVALID_PARAMS, f"There is no tool {quoted(name)}. The tools are: {', '.join(TOOLS)}.")
         request = context.request_context.request if context else None
         principal: Principal = request.scope[PRINCIPAL_KEY] if request else OWNER
         started = time.monotonic()
         try:
-            if name not in TOOLS:
-                raise UsageError(f"There is no tool {quoted(name)}. The tools are: {', '.join(TOOLS)}.")
             text, is_error = await self._answer(TOOLS[name].check(arguments), principal, context), False
         except UsageError as error:
-            text, is_error = redact(word_error(error)), True
+            text, is_error = redact(lazy.notes.word_error(error)), True
         except Exception as error:
             logging.getLogger(__name__).exception("tool failed")
             text, is_error = redact(printable(f"acdc-mcp failed; its log has details. {error!r}")), True
@@ -73,14 +73,15 @@ class Server(MCPServer[None]):
 
     async def _answer(self, asked: tools.Tool, principal: Principal, context: Context[None, Any] | None) -> str:
         library, budget = await self._library(), Budget()
-        from acdc_mcp.library.request import WAIT_SECONDS, Request
 
         def report(seconds: int, message: str) -> None:
             if context:
-                anyio.from_thread.run(context.report_progress, seconds, WAIT_SECONDS, message)
+                anyio.from_thread.run(context.report_progress, seconds, lazy.request.WAIT_SECONDS, message)
 
-        if principal.name not in self._slots:
-            self._slots[principal.name] = Limiter(_RUNNING_A_TOKEN, MOST_CALLS_A_TOKEN, self._shared_slots)
-        slots = self._slots[principal.name]
-        request = Request(library, budget, on_progress=report, while_waiting=slots.lent, principal=principal)
-        return await slots.run(lambda: asked.answer(request).text(), budget)
+        if principal.name not in self._limiters:
+            self._limiters[principal.name] = Limiter(_RUNNING_A_TOKEN, MOST_CALLS_A_TOKEN, self._running_for_all)
+        limiter = self._limiters[principal.name]
+        request = lazy.request.Request(
+            library, budget, on_progress=report, while_waiting=limiter.lent, principal=principal
+        )
+        return await limiter.run(lambda: asked.answer(request).text(), budget)

@@ -1,70 +1,76 @@
 """Replies as text and as JSON. Nothing from a repository is ever read as markup."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import click
-from rich.console import Console
-from rich.filesize import decimal
-from rich.text import Text
 
+from acdc_mcp import lazy
 from acdc_mcp.printable import printable
-from acdc_mcp.sync.prune import Pruned
-
-if TYPE_CHECKING:
-    from acdc_mcp.replies.reply import Reply
-    from acdc_mcp.search.results import Line
+from acdc_mcp.replies.layout import ShownHit
+from acdc_mcp.replies.reply import Reply
+from acdc_mcp.search.results import Line
+from acdc_mcp.sources.entries import Entry
+from acdc_mcp.terminal.places import Places
 
 _FACTORS = ("role", "superseded", "other_repo", "copy")
-
-
-def console(*, stderr: bool = False) -> Console:
-    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
-    if not made.is_terminal:
-        made.width = 10_000  # a pipe has no edge to wrap a table at
-    return made
 
 
 @contextmanager
 def spinner(message: str = "") -> Iterator[Callable[[str], None]]:
     """Says on a terminal what is being waited for, and then wipes it. It yields the function that sets the message."""
-    errors = console(stderr=True)
-    shown = errors.status("")
+    with ExitStack() as stack:
+        shown = None
 
-    def show(text: str) -> None:
-        if text and errors.is_terminal and not errors.is_dumb_terminal:
-            shown.update(Text(printable(text)))
-            shown.start()
+        def show(text: str) -> None:
+            nonlocal shown
+            if text and sys.stderr.isatty() and not _is_dumb():
+                shown = shown or stack.enter_context(lazy.progress.console(stderr=True).status(""))
+                shown.update(lazy.progress.plain(printable(text)))
 
-    show(message)
-    try:
+        show(message)
         yield show
-    finally:
-        shown.stop()
+
+
+def _is_dumb() -> bool:
+    return os.environ.get("TERM", "").lower() in ("dumb", "unknown")
+
+
+def echo(text: str) -> None:
+    """Colours reach only a terminal that wants them. It goes through click, since rich would turn tabs into spaces."""
+    is_terminal = sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR"))
+    is_coloured = is_terminal and not os.environ.get("NO_COLOR") and not _is_dumb()
+    click.echo((text if is_coloured else click.unstyle(text)).encode())
 
 
 def print_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
-def reply_as_text(reply: "Reply", explain: bool) -> None:
-    """The tool's reply, coloured. It goes through click, since rich would turn tabs into spaces."""
-    out = console()
+def reply_as_text(reply: Reply, explain: bool, entries: Iterable[Entry]) -> None:
+    """The tool's reply. On a terminal, a file on disk is named as `path:line` from the current folder, for a click."""
+    places = Places(entries if sys.stdout.isatty() else ())
     rows = [reply.headline, *(click.style(note, fg="yellow") for note in reply.notes)]
-    for shown in reply.hits or ():
-        rows += [""] * (not reply.is_compact or shown is (reply.hits or ())[0])
-        rows.append(click.style(shown.header, fg="magenta", bold=True))
+    for number, shown in enumerate(reply.hits or ()):
+        if number == 0 or not reply.is_compact:
+            rows.append("")
+        place = places.of(shown.hit.repo, shown.hit.path, _first_match(shown))
+        rows.append(click.style(place or shown.header, fg="magenta", bold=True))
         if explain:
             rows.append(click.style(f"({_explanation(shown.hit.signals)})", fg="cyan"))
         rows += [click.style(row, dim=True) if isinstance(row, str) else _coloured(row) for row in shown.rows()]
-    text = "\n".join([*rows, "", reply.body] if reply.body else rows)
-    is_coloured = out.is_terminal and not out.no_color and not out.is_dumb_terminal
-    click.echo((text if is_coloured else click.unstyle(text)).encode())
+    echo("\n".join([*rows, "", *places.in_body(reply.body)] if reply.body else rows))
 
 
-def _coloured(line: "Line") -> str:
+def _first_match(shown: ShownHit) -> int | None:
+    return min((number for number, line in shown.lines.items() if line.match), default=shown.more_from)
+
+
+def _coloured(line: Line) -> str:
     if line.match is None:
         return click.style(f"{line.number}- ", dim=True) + line.text
     first, last = line.match
@@ -83,7 +89,7 @@ def _explanation(signals: Mapping[str, float]) -> str:
     return f"score {signals['score']:.2f} = [{' + '.join(added)}]{''.join(factors)}{pinned}"
 
 
-def reply_as_json(reply: "Reply", explain: bool) -> None:
+def reply_as_json(reply: Reply, explain: bool) -> None:
     hits = []
     for shown in reply.hits or ():
         lines = [_line_facts(line) for _, line in sorted(shown.lines.items())]
@@ -95,15 +101,7 @@ def reply_as_json(reply: "Reply", explain: bool) -> None:
     print_json({**reply.facts, "notes": notes, **({} if reply.hits is None else {"hits": hits})})
 
 
-def _line_facts(line: "Line") -> dict[str, Any]:
+def _line_facts(line: Line) -> dict[str, Any]:
     optional = {"label": line.label or None, "certain": line.certain, "distance": line.distance, "cell": line.cell}
     facts = {"number": line.number, "text": line.text, "match": bool(line.match)}
     return facts | {key: value for key, value in optional.items() if value is not None}
-
-
-def pruned(entries: Sequence[Pruned], dry_run: bool) -> None:
-    out = console()
-    for each in entries:
-        out.print(f"{'Would delete' if dry_run else 'Deleted'} {each.name} ({decimal(each.size)})")
-    total = decimal(sum(each.size for each in entries))
-    out.print(f"{'Would free' if dry_run else 'Freed'} {total}." if entries else "Nothing to prune.")

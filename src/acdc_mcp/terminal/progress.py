@@ -13,6 +13,18 @@ from acdc_mcp.sync.repository import Repository
 _MOST_LISTED = 20
 
 
+def console(*, stderr: bool = False) -> Console:
+    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    if not made.is_terminal:
+        made.width = 10_000  # a pipe has no edge to wrap a table at
+    return made
+
+
+def plain(text: str) -> Text:
+    """Nothing in it is read as markup."""
+    return Text(text)
+
+
 class _RateColumn(ProgressColumn):
     def render(self, task: Task) -> Text:
         if not task.fields["stage"]:

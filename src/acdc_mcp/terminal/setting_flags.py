@@ -1,7 +1,7 @@
 """A flag for each setting. They may stand before or after a command's name."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import click
 
@@ -16,9 +16,16 @@ def _remember(context: click.Context, flag: click.Parameter, texts: tuple[str, .
         flags[flag.name] = ",".join([flags.get(flag.name, ""), *texts]).strip(",") if is_list else texts[-1]
 
 
-def _flag(option: Option) -> click.Option:
+class _Unlisted(click.Option):
+    """Left out of a command's help. A hidden option would be left out of shell completion too."""
+
+    def get_help_record(self, ctx: click.Context) -> None:
+        return None
+
+
+def _flag(option: Option, is_shown: bool) -> click.Option:
     default = f" Default: {option.default}." if option.default else ""
-    return click.Option(
+    return (click.Option if is_shown else _Unlisted)(
         [option.flag, option.field],
         metavar="VALUE",
         multiple=True,
@@ -29,8 +36,11 @@ def _flag(option: Option) -> click.Option:
     )
 
 
-def with_settings(command: click.Command) -> click.Command:
-    command.params += map(_flag, OPTIONS)
+def with_settings(command: click.Command, shown: Collection[str] = ()) -> click.Command:
+    """The command takes every setting, and its help lists those whose flags are `shown`."""
+    command.params += (_flag(option, option.flag in shown) for option in OPTIONS)
+    if len(shown) < len(OPTIONS):
+        command.epilog = "It also takes every setting, such as --workspace and --git-repos-urls: see acdc-mcp --help."
     return command
 
 
@@ -40,5 +50,6 @@ def given_flags() -> Mapping[str, str]:
     return flags
 
 
-def given_settings() -> Settings:
-    return load_settings(given_flags(), os.environ)
+def given_settings(*, implies_project: bool = True) -> Settings:
+    settings = load_settings(given_flags(), os.environ)
+    return settings.or_current_project() if implies_project else settings

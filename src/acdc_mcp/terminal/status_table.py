@@ -1,20 +1,19 @@
-"""The output of `acdc-mcp status`: a table where it fits, and otherwise a few short lines for each row."""
+"""The output of `status`, `sync` and `prune`. That of `status` is a table where it fits, and else a few lines a row."""
 
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.filesize import decimal
 from rich.table import Column, Table
 from rich.text import Text
 
+from acdc_mcp.library.request import Report
 from acdc_mcp.printable import plural, printable
-from acdc_mcp.terminal.output import console, print_json
-
-if TYPE_CHECKING:
-    from acdc_mcp.library.request import Report
+from acdc_mcp.sync.prune import Pruned
+from acdc_mcp.terminal.output import print_json
+from acdc_mcp.terminal.progress import console
 
 Sizes = Mapping[str, tuple[int, int]]
 """For each name, the bytes of its clone and of its index."""
@@ -23,7 +22,7 @@ _STATE_STYLES = {"ready": "green", "stale": "yellow", "indexing": "cyan", "faile
 _GLUE = "\N{NO-BREAK SPACE}"
 
 
-def as_json(reports: Sequence["Report"], sizes: Sizes, on_disk: Mapping[str, int], notes: Sequence[str]) -> None:
+def as_json(reports: Sequence[Report], sizes: Sizes, on_disk: Mapping[str, int], notes: Sequence[str]) -> None:
     rows = [
         {**asdict(each), "clone_bytes": sizes[each.name][0], "index_bytes": sizes[each.name][1]} for each in reports
     ]
@@ -31,7 +30,7 @@ def as_json(reports: Sequence["Report"], sizes: Sizes, on_disk: Mapping[str, int
 
 
 def as_text(
-    reports: Sequence["Report"], sizes: Sizes, on_disk: Mapping[str, int], notes: Sequence[str], *, with_packages: bool
+    reports: Sequence[Report], sizes: Sizes, on_disk: Mapping[str, int], notes: Sequence[str], *, with_packages: bool
 ) -> None:
     out = console()
     rows = reports if with_packages else _without_ready_packages(reports)
@@ -56,7 +55,7 @@ def as_text(
     print_notes(notes)
 
 
-def as_outcomes(reports: Sequence["Report"]) -> None:
+def as_outcomes(reports: Sequence[Report]) -> None:
     """For `sync`: a line for each workspace, and one for all of their packages."""
     out = console()
     rows = _without_ready_packages(reports)
@@ -76,17 +75,17 @@ def print_notes(notes: Sequence[str]) -> None:
         out.print(_wrapped(out, f"Note: {note}"), style="yellow")
 
 
-def _without_ready_packages(reports: Sequence["Report"]) -> list["Report"]:
+def _without_ready_packages(reports: Sequence[Report]) -> list[Report]:
     return [each for each in reports if not (each.name.startswith("pkg:") and each.state == "ready")]
 
 
-def _print_trouble(out: Console, report: "Report") -> None:
+def _print_trouble(out: Console, report: Report) -> None:
     out.print(_wrapped(out, f"{report.name}: {report.error}"))
     if report.cure:
         out.print(_wrapped(out, report.cure, "  "))
 
 
-def _table(reports: Sequence["Report"], sizes: Sizes) -> Table:
+def _table(reports: Sequence[Report], sizes: Sizes) -> Table:
     numbers = (Column(title, justify="right") for title in ("Files", "Skipped", "Clone", "Index"))
     table = Table("Repository", "State", "Branch", "Commit", "Last good check", *numbers, box=None, pad_edge=False)
     for each in reports:
@@ -95,7 +94,7 @@ def _table(reports: Sequence["Report"], sizes: Sizes) -> Table:
     return table
 
 
-def _facts(report: "Report", clone_bytes: int, index_bytes: int) -> str:
+def _facts(report: Report, clone_bytes: int, index_bytes: int) -> str:
     facts = [
         " at ".join(filter(None, [report.branch, report.commit[:8]])),
         f"files: {report.files_indexed:,}",
@@ -111,3 +110,11 @@ def _wrapped(out: Console, text: str, indent: str = "") -> str:
     """Breaks only at spaces, so that a name or a URL can be copied whole."""
     lines = textwrap.wrap(printable(text), out.width - len(indent), break_long_words=False, break_on_hyphens=False)
     return "\n".join(indent + line.replace(_GLUE, " ") for line in lines)
+
+
+def pruned(entries: Sequence[Pruned], dry_run: bool) -> None:
+    out = console()
+    for each in entries:
+        out.print(f"{'Would delete' if dry_run else 'Deleted'} {each.name} ({decimal(each.size)})")
+    total = decimal(sum(each.size for each in entries))
+    out.print(f"{'Would free' if dry_run else 'Freed'} {total}." if entries else "Nothing to prune.")

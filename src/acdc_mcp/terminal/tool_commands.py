@@ -1,9 +1,10 @@
-"""A command for each tool, with a flag for each field of the tool's model."""
+"""A command for each tool, with a flag for each of the tool's arguments."""
 
 from typing import Any, NamedTuple
 
 import click
 
+from acdc_mcp import lazy
 from acdc_mcp.terminal.setting_flags import given_settings, with_settings
 from acdc_mcp.tools import TOOLS
 from acdc_mcp.tools.arguments.list_repos import ListRepos
@@ -20,19 +21,19 @@ class ToolCommand(NamedTuple):
 
 TOOL_COMMANDS = {
     "search": ToolCommand(
-        "search_code", ("query",), "Search by words, exact text or regex.", "'how are cookies signed' --repo flask"
+        "search_code", ("query",), "Search by words, exact text or regex.", "'how are cookies signed'"
     ),
     "symbol": ToolCommand("find_symbol", ("name",), "Find a name's definitions and uses.", "Session.send"),
     "read": ToolCommand("read_file", ("path",), "Read a file, or one definition.", "src/app.py --symbol create_app"),
-    "files": ToolCommand("list_files", ("path",), "List files, or outline one.", "'*.toml' --repo flask"),
+    "files": ToolCommand("list_files", ("path",), "List files, or outline one.", "'*.toml'"),
     "compare": ToolCommand(
-        "compare_versions", ("base", "head"), "Show what changed between two versions.", "3.0.0 3.1.0 --repo flask"
+        "compare_versions", ("base", "head"), "Show what changed between two versions.", "main HEAD"
     ),
-    "history": ToolCommand("search_history", ("query",), "Search commits.", "--text SECRET_KEY --repo flask"),
+    "history": ToolCommand("search_history", ("query",), "Search commits.", "--text SECRET_KEY"),
     "status": ToolCommand("list_repos", (), "Show what can be searched, with its state and disk use.", "--repo flask"),
 }
 _EXIT_STATUS = "Exits 0 if something was found, 1 if nothing was, and 2 on an error."
-_SETTINGS = "If the settings name nothing to search, it uses all of the cache."
+_SETTINGS = "With no settings, it uses the git checkout that it is run in, or outside one the cache."
 
 
 def tool_command(name: str) -> click.Command | None:
@@ -45,12 +46,10 @@ def tool_command(name: str) -> click.Command | None:
     is_status = tool.tool == "list_repos"
 
     def run(as_json: bool, explain: bool = False, **given: Any) -> int:
-        from acdc_mcp.terminal import commands
-
         asked = tool.check(_merged(given, wanted.positional))
         if isinstance(asked, ListRepos):
-            return commands.status(given_settings(), asked, as_json=as_json)
-        return commands.ask(given_settings(), asked, as_json=as_json, explain=explain)
+            return lazy.commands.status(given_settings(), asked, as_json=as_json)
+        return lazy.asking.ask(given_settings(), asked, as_json=as_json, explain=explain)
 
     parameters: list[click.Parameter] = [
         click.Argument([f"bare_{each}"], required=False, type=_text, metavar=_metavar(each, tool.arguments()[each]))
@@ -98,9 +97,7 @@ def _flag(name: str, field: Argument) -> click.Option:
 
 
 def _cached_names() -> list[str]:
-    from acdc_mcp.sync.repository_list import cached_repositories
-
-    return [each.name for each in cached_repositories(given_settings())]
+    return [each.name for each in lazy.repository_list.cached_repositories(given_settings())]
 
 
 def _merged(given: dict[str, Any], positional: tuple[str, ...]) -> dict[str, Any]:

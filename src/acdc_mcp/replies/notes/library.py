@@ -41,6 +41,11 @@ def _unfinished(note: notes.Unfinished) -> str:
 
 
 @word.register
+def _packages_left(note: notes.PackagesLeft) -> str:
+    return "Some installed packages are not indexed yet. Each command indexes more, and `acdc-mcp sync` the rest."
+
+
+@word.register
 def _check_unfinished(note: notes.CheckUnfinished) -> str:
     count = plural(note.repositories, "repository")
     return f"Checking {count} is not finished, and goes on. Call list_repos again for the outcome."

@@ -21,6 +21,8 @@ _HOOK_EVENTS = (
 @dataclass(frozen=True)
 class Program:
     path: str
+    version: str
+    """Empty if it did not say."""
     hooks_off: tuple[str, ...]
     """Settings that stop the hooks which are defined in config. From git 2.54, those ignore `core.hooksPath`."""
 
@@ -36,7 +38,7 @@ def _find(search_path: str) -> Program:
     path = find_program("git")
     if path is None:
         raise SyncError("git is not on PATH", "Install git, or add its folder to PATH in the host's MCP settings.")
-    found = re.search(r"version (\d+)\.(\d+)", _ask(path, "--version"))
+    found = re.search(r"version (\d+)\.(\d+)\S*", _ask(path, "--version"))
     version = (int(found[1]), int(found[2])) if found else OLDEST_GIT  # a broken git says why when it is used
     if version < OLDEST_GIT:
         raise SyncError(
@@ -47,7 +49,11 @@ def _find(search_path: str) -> Program:
     if version >= (2, 54):  # at first, a hook could be switched off only by its own name
         keys = _ask(path, "config", "--name-only", "--get-regexp", r"^hook\..+\.event$").splitlines()
         switches += sorted({key.removesuffix(".event") for key in keys if "=" not in key})
-    return Program(path, tuple(f"{switch}.enabled=false" for switch in switches))
+    return Program(
+        path,
+        found[0].removeprefix("version ") if found else "",
+        tuple(f"{switch}.enabled=false" for switch in switches),
+    )
 
 
 def _ask(*argv: str) -> str:

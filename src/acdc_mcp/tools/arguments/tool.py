@@ -110,6 +110,8 @@ class Tool:
 
     tool: ClassVar[str]
     description: ClassVar[str]
+    needs_packages: ClassVar[bool] = False
+    """Whether its command must wait for every package to be indexed, even if own code has an answer."""
     given: frozenset[str] = frozenset()
     """The arguments that the caller set. The others have their defaults."""
 

@@ -1,0 +1,178 @@
+"""`acdc-mcp doctor`: tries what a server needs, and gives the cure for each thing that fails."""
+
+import logging
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import anyio
+import click
+from rich.filesize import decimal
+
+from acdc_mcp.errors import UsageError
+from acdc_mcp.library.catalog import Catalog
+from acdc_mcp.names import Kind
+from acdc_mcp.notes.zoekt import ZoektLoading
+from acdc_mcp.packages.listing import packages_in
+from acdc_mcp.printable import plural, printable, some
+from acdc_mcp.redaction import redact
+from acdc_mcp.replies.notes import word
+from acdc_mcp.settings import NO_REPOSITORIES, Settings
+from acdc_mcp.sources.entries import State
+from acdc_mcp.sources.failures import EmptyRemoteError, SyncError, as_sync_error
+from acdc_mcp.sources.git.connection import Connection
+from acdc_mcp.sources.git.program import find_git
+from acdc_mcp.sync.locking.lock import try_lock
+from acdc_mcp.sync.repository import Repository
+from acdc_mcp.sync.repository_list import RepositoryList, cached_repositories
+from acdc_mcp.terminal import output, session
+
+OK, WARNING, ERROR = "ok", "warning", "error"
+_COLOURS = {OK: "green", WARNING: "yellow", ERROR: "red"}
+_LOW_SPACE = 500_000_000
+_MOST_DISCOVERED = 3
+"""Of the repositories that `*` entries found, this many are asked, and those whose last sync failed."""
+_REMOTES_AT_ONCE = 8
+
+
+class Finding(NamedTuple):
+    level: str
+    text: str
+    cure: str = ""
+
+
+def doctor(load_settings: Callable[[], Settings]) -> int:
+    logging.disable()
+    has_error = False
+    for level, text, cure in _findings(load_settings):
+        label = click.style(f"{level:8}", fg=_COLOURS[level])
+        output.echo(label + printable(redact(text)) + (f"\n{'':8}{printable(redact(cure))}" if cure else ""))
+        has_error |= level == ERROR
+    return int(has_error)
+
+
+def _findings(load_settings: Callable[[], Settings]) -> Iterator[Finding]:
+    yield _git()
+    try:
+        settings = load_settings()
+    except UsageError as error:
+        yield Finding(ERROR, str(error))
+        return
+    yield from map(_folder, (settings.cache_dir, settings.index_dir))
+    yield from _lock(settings)
+    if not settings.names_a_source:
+        yield Finding(WARNING if cached_repositories(settings) else ERROR, NO_REPOSITORIES)
+    if settings.urls:
+        yield from _repositories(settings)
+    if settings.workspace or settings.zoekt_urls:
+        with session.open_library(settings, RepositoryList(())) as library:
+            catalog = session.settled(library, with_packages=False).catalog()
+        yield from _sources(catalog)
+        yield from _toolchains(catalog)
+
+
+def _git() -> Finding:
+    try:
+        git = find_git()
+    except SyncError as error:
+        return Finding(ERROR, error.reason, error.cure)
+    if not git.version:
+        return Finding(ERROR, f"{git.path} does not say its version", "Run it in a terminal, to see why.")
+    return Finding(OK, f"git {git.version} at {git.path}")
+
+
+def _folder(folder: Path) -> Finding:
+    """One that is yet to be made is judged by the nearest folder above it."""
+    try:
+        existing = next(each for each in (folder, *folder.parents) if each.exists())
+        with tempfile.TemporaryFile(dir=existing, buffering=0) as probe:
+            probe.write(bytes(4096))
+        free = shutil.disk_usage(existing).free
+    except OSError as error:
+        cure = as_sync_error(error).cure or "Choose other folders with --git-repos-cache-dir and --git-repos-index-dir."
+        return Finding(ERROR, f"{folder} cannot be written: {error.strerror}", cure)
+    if free < _LOW_SPACE:
+        return Finding(WARNING, f"{folder} has only {decimal(free)} free", "`acdc-mcp prune` deletes what is unused.")
+    return Finding(OK, f"{folder} can be written, with {decimal(free)} free")
+
+
+def _lock(settings: Settings) -> Iterator[Finding]:
+    try:
+        if (settings.cache_dir / "sync.lock").exists():
+            with try_lock(settings.cache_dir) as is_free:
+                if not is_free:
+                    cure = "If that lasts, its process may be paused. Resume or end it."
+                    yield Finding(WARNING, "Another instance holds sync.lock, so other syncs wait", cure)
+    except OSError as error:
+        yield Finding(ERROR, f"sync.lock cannot be taken: {error.strerror}", as_sync_error(error).cure)
+
+
+def _repositories(settings: Settings) -> Iterator[Finding]:
+    listed = RepositoryList.configured(settings)
+    with output.spinner("Asking the remotes"):
+        anyio.run(listed.refresh)
+        discovered = [each for each in listed.current if each.remote.is_discovered and not each.status().error]
+        unasked = set(discovered[_MOST_DISCOVERED:])
+        found = anyio.run(_ask_all, [each for each in listed.current if each not in unasked], settings.timeout)
+    yield from (Finding(ERROR, word(note)) for note in listed.notes)
+    yield from (Finding(WARNING, word(remark)) for remark in listed.remarks)
+    yield from found
+    if unasked:
+        yield Finding(OK, f"Also listed, and not asked: {plural(len(unasked), 'repository')}")
+
+
+async def _ask_all(repositories: Sequence[Repository], timeout: float) -> list[Finding]:
+    found: dict[Repository, Finding] = {}
+    limiter = anyio.CapacityLimiter(_REMOTES_AT_ONCE)
+
+    async def ask(repository: Repository, folder: Path) -> None:
+        async with limiter:
+            found[repository] = await _ask(repository, folder, timeout)
+
+    with tempfile.TemporaryDirectory() as folder:
+        async with anyio.create_task_group() as tasks:
+            for repository in repositories:
+                tasks.start_soon(ask, repository, Path(folder))
+    return [found[repository] for repository in repositories]
+
+
+async def _ask(repository: Repository, folder: Path, timeout: float) -> Finding:
+    name, status = repository.name, repository.status()
+    if repository.remote.problem:
+        return Finding(ERROR, f"{name}: {repository.remote.problem}")
+    try:
+        tip = await Connection(repository.remote, folder, timeout, lambda *progress: None).tip()
+    except SyncError as error:
+        return Finding(WARNING if isinstance(error, EmptyRemoteError) else ERROR, f"{name}: {error.reason}", error.cure)
+    if status.error:
+        cure = f"{status.cure} If it fails only under a host, `acdc-mcp host-settings` passes your variables on."
+        return Finding(WARNING, f"{name} answers now, but its last sync failed: {status.error}", cure.strip())
+    return Finding(OK, f"{name} answers, with {tip.branch} at {tip.commit[:12]}")
+
+
+def _sources(catalog: Catalog) -> Iterator[Finding]:
+    for name, entry in catalog.entries.items():
+        if entry.state is State.FAILED or (entry.state is State.STALE and not entry.is_awaited):
+            yield Finding(WARNING if name.kind is Kind.PACKAGE else ERROR, f"{name}: {entry.error}", entry.cure)
+        elif name.kind is Kind.WORKSPACE:
+            yield Finding(OK, f"{name} is indexed")
+    if external := sum(bool(entry.external) and entry.state is State.READY for entry in catalog.entries.values()):
+        yield Finding(OK, f"Zoekt serves {plural(external, 'repository')}")
+    for listing in catalog.listings:
+        for note in listing.notes:
+            is_fatal = listing.is_public and not isinstance(note, ZoektLoading)
+            yield Finding(ERROR if is_fatal else WARNING, word(note))
+
+
+def _toolchains(catalog: Catalog) -> Iterator[Finding]:
+    packages = [name for name in catalog.entries if name.kind is Kind.PACKAGE]
+    counts = Counter(name.base.removeprefix("pkg:").partition("/")[0] for name in packages)
+    if counts.pop("std", 0):
+        yield Finding(OK, f"Toolchains: {some([name for name in packages if name.base.startswith('pkg:std/')], 10)}")
+    yield from (
+        Finding(OK, f"{ecosystem}: {plural(count, 'installed package')}") for ecosystem, count in counts.items()
+    )
+    yield from (Finding(WARNING, word(gap)) for gap in packages_in(catalog.listings).gaps)
