@@ -54,7 +54,7 @@ def _sync_missing(library: Library, listed: RepositoryList, repo: str) -> None:
     for repository in session.among(listed, selected):
         repository.mark_use()
     if missing := session.among(listed, [each for each in selected if not each.snapshot]):
-        lazy.commands.sync_repositories(library.settings, missing, has_others=any(each.snapshot for each in selected))
+        lazy.progress.sync_repositories(library.settings, missing, has_others=any(each.snapshot for each in selected))
 
 
 def _searched(library: Library) -> SearchedOnly:

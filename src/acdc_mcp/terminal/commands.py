@@ -1,7 +1,6 @@
 """The commands that look after the cache: `sync`, `status` and `prune`. Each returns its exit status."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import replace
 
 import anyio
@@ -13,13 +12,10 @@ from acdc_mcp.printable import plural
 from acdc_mcp.replies.notes import word
 from acdc_mcp.settings import NO_REPOSITORIES, Settings
 from acdc_mcp.sources.entries import Entry
-from acdc_mcp.sources.failures import as_sync_error
 from acdc_mcp.sync import prune as pruning
-from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import RepositoryList, cached_repositories
-from acdc_mcp.sync.updater import sync_briefly, sync_once
 from acdc_mcp.terminal import output, session, status_table
-from acdc_mcp.terminal.progress import SyncDisplay, console
+from acdc_mcp.terminal.progress import SyncDisplay, console, sync_repositories
 from acdc_mcp.tools.arguments.list_repos import ListRepos
 
 
@@ -97,23 +93,6 @@ def prune(settings: Settings, older_than: float, *, dry_run: bool) -> int:
 def _purge(settings: Settings) -> None:
     if (settings.index_dir / ".workspaces").exists():
         anyio.run(lazy.workspace_purge.purge_all, settings)
-
-
-def sync_repositories(
-    settings: Settings, repositories: Sequence[Repository], *, stderr: bool = True, has_others: bool = False
-) -> None:
-    """With `has_others` to answer from, a command does not wait for a silent remote or for another instance."""
-    for repository in repositories:
-        repository.mark_use()
-    with SyncDisplay(repositories, console(stderr=stderr)) as display:
-        try:
-            anyio.run(
-                sync_briefly if has_others else sync_once, settings, repositories, display.update, display.say_waiting
-            )
-        except OSError as error:
-            for repository in repositories:
-                repository.record_failure(as_sync_error(error))
-                display.update(repository.name, "failed", 0, 0)
 
 
 def _sizes(settings: Settings, entry: Entry) -> tuple[int, int]:

@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import subprocess
 import sys
 import sysconfig
 from collections.abc import Mapping
@@ -76,8 +75,7 @@ def host_block(typed: str, settings: Settings, flags: Mapping[str, str]) -> tupl
         key, entry = ("servers", {"type": "stdio", **server}) if name == "vscode" else ("mcpServers", server)
         block = json.dumps({key: {"acdc": entry}}, indent=2, ensure_ascii=False)
     words = _add_command(name, server)
-    line = subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
-    return block, [f"Add this to {host.file}." + (f" Or run:\n  {line}" if words else ""), *remarks]
+    return block, [f"Add this to {host.file}." + (f" Or run:\n  {shlex.join(words)}" if words else ""), *remarks]
 
 
 def _settings_for(host: Host, settings: Settings, flags: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:

@@ -3,12 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import anyio
 from rich.console import Console
 from rich.filesize import decimal
 from rich.progress import BarColumn, Progress, ProgressColumn, Task, TaskID, TaskProgressColumn, TextColumn
 from rich.text import Text
 
+from acdc_mcp.settings import Settings
+from acdc_mcp.sources.failures import as_sync_error
 from acdc_mcp.sync.repository import Repository
+from acdc_mcp.sync.updater import sync_briefly, sync_once
 
 _MOST_LISTED = 20
 
@@ -96,3 +100,20 @@ class SyncDisplay:
             if name not in self._bar_by_name:
                 self._bar_by_name[name] = (self._bars.add_task(name, total=total or None, stage=stage), stage)
             self._bars.update(self._bar_by_name[name][0], completed=done)
+
+
+def sync_repositories(
+    settings: Settings, repositories: Sequence[Repository], *, stderr: bool = True, has_others: bool = False
+) -> None:
+    """With `has_others` to answer from, a command does not wait for a silent remote or for another instance."""
+    for repository in repositories:
+        repository.mark_use()
+    with SyncDisplay(repositories, console(stderr=stderr)) as display:
+        try:
+            anyio.run(
+                sync_briefly if has_others else sync_once, settings, repositories, display.update, display.say_waiting
+            )
+        except OSError as error:
+            for repository in repositories:
+                repository.record_failure(as_sync_error(error))
+                display.update(repository.name, "failed", 0, 0)
