@@ -126,7 +126,7 @@ class GoResolver(Resolver):
                 Found(Symbol(file, number))
                 for file in holding
                 if any(each in file.text for each in needles)
-                and (file.facts.package == package if package else file.facts.package != "main")
+                and (file.facts.package == package if package else _is_importable(file))
                 for number in file.facts.scopes[TOP].names.get(name, ())
                 if file.facts.bindings[number].kind is not Kind.IMPORT
             ]
@@ -135,9 +135,7 @@ class GoResolver(Resolver):
         return []
 
     def module_member(self, module: Module, name: str, use: Use) -> Sequence[Referent]:
-        found = [
-            it for it in self._declared(module.files, name, "") if not it.symbol.file.facts.package.endswith("_test")
-        ]
+        found = self._declared(module.files, name, "")
         is_hidden = not found and any(name.encode() in each.text and each.facts.unread for each in module.files)
         return ANYTHING if is_hidden else found
 
@@ -203,16 +201,12 @@ class GoResolver(Resolver):
 
     def member_names(self, symbol: Symbol) -> Iterable[str]:
         keys = (key.partition(".") for file in self._methods(symbol) for key in file.facts.scopes[TOP].names)
-        return [
-            *super().member_names(symbol),
-            *(name for type_, _, name in keys if name and type_ == symbol.binding.name),
-        ]
+        methods = [name for type_, _, name in keys if name and type_ == symbol.binding.name]
+        return [*super().member_names(symbol), *methods]
 
     def lineage(self, type_: Object) -> Values:
-        return (
-            type_,
-            *(it for each in self._embedded(type_.symbol) for it in substituted((each,), self.given_by(type_))),
-        )
+        given = self.given_by(type_)
+        return (type_, *(it for each in self._embedded(type_.symbol) for it in substituted((each,), given)))
 
     def _find_embedded(self, symbol: Symbol) -> Values:
         """Level by level, since the member that is least deeply embedded wins."""
@@ -221,9 +215,8 @@ class GoResolver(Resolver):
             if len(found) > _MOST_EMBEDDED:
                 return ANYTHING
             if isinstance(each, Object) and each.symbol != symbol:
-                found += [
-                    it for it in substituted(self.supertypes(each.symbol), self.given_by(each)) if it not in found
-                ]
+                deeper = substituted(self.supertypes(each.symbol), self.given_by(each))
+                found += [it for it in deeper if it not in found]
         return tuple(found)
 
     def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None = None) -> list[Referent]:
@@ -272,9 +265,8 @@ class GoResolver(Resolver):
 
     def _required(self, interface: Symbol) -> list[Symbol]:
         types = [each.symbol for each in self.lineage(Object(interface)) if isinstance(each, Object)]
-        return [
-            it for each in types for name in self.member_names(each) for it in self.own_members(each, name, Use.CALL)
-        ]
+        names = ((each, name) for each in types for name in self.member_names(each))
+        return [it for each, name in names for it in self.own_members(each, name, Use.CALL)]
 
     def _check_method_set(self, symbol: Symbol, interface: Symbol) -> bool | None:
         verdict: bool | None = True
@@ -330,9 +322,8 @@ class GoResolver(Resolver):
             return (Foreign(f"{container.name}[]", 0),)
         if index:
             return self.read(container, "item__", file) or ANYTHING
-        return (
-            container.args[position] if isinstance(container, Object) and position < len(container.args) else ANYTHING
-        )
+        results = container.args if isinstance(container, Object) else ()
+        return results[position] if position < len(results) else ANYTHING
 
     def callees(self, callee: Value, file: File, call: Expr) -> list[Found]:
         signature = self.signature(callee)
@@ -377,6 +368,10 @@ class GoResolver(Resolver):
 
 def _is_test(file: File) -> bool:
     return file.name.endswith("_test.go")
+
+
+def _is_importable(file: File) -> bool:
+    return file.facts.package != "main" and not file.facts.package.endswith("_test")
 
 
 def _reached(folder: str, relative: str) -> str:

@@ -1,7 +1,9 @@
 """Java's names and members. A class is found by its file's name, and `java_overloads` chooses among methods."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from os.path import commonprefix
 
 from acdc_mcp.names import Name
 from acdc_mcp.navigation.project import File, join
@@ -28,10 +30,8 @@ from acdc_mcp.navigation.resolve.values import (
 from acdc_mcp.syntax.facts.java import CASE_LABEL, CONSTRUCTOR, METHOD_REFERENCE, PROTECTED, PUBLIC
 from acdc_mcp.syntax.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 
-_OF_OBJECT = frozenset(
-    {"toString", "equals", "hashCode", "getClass", "clone", "finalize", "wait", "notify", "notifyAll"}
-)
-_PRELUDE_PACKAGES = ("java.lang", "java.util", "java.io")
+_OF_OBJECT = frozenset({"toString", "equals", "hashCode", "getClass", "clone", "wait", "notify", "notifyAll"})
+_PRELUDE_PACKAGES = ("java.lang", "java.util", "java.io", "org.mockito", "org.junit")
 _OTHER_LANGUAGES = ("kt", "scala", "groovy")
 
 
@@ -78,17 +78,19 @@ class JavaResolver(Resolver):
         return found
 
     def _find_class(self, package: str, name: str) -> list[Found]:
-        if package.startswith(_PRELUDE_PACKAGES) and not self._standard:
-            return self._top_classes([self.prelude], "", name)
+        """By its path, else by its file's name, else in the prelude."""
         ending, packages = join(_folder_of(package), f"{name}.java"), self.project.everything.joined
-        files = [
-            *self.project.ending(ending),
-            *map(self.project.of_doc, packages.docs_ending(ending) if packages else ()),
-        ]
-        if found := self._top_classes(files, package, name):
+        installed = map(self.project.of_doc, packages.docs_ending(ending) if packages else ())
+        if found := self._top_classes([*self.project.ending(ending), *installed], package, name):
             return found
         clause = f"package {package};".encode() if package else b""
-        return self._top_classes([it for it in self.project.ending(f"{name}.java") if clause in it.text], package, name)
+        found = self._top_classes(
+            [it for it in self.project.ending(f"{name}.java") if clause in it.text], package, name
+        )
+        return found or self._top_classes([self.prelude] if self._is_sketched(package) else [], "", name)
+
+    def _is_sketched(self, package: str) -> bool:
+        return package.startswith(_PRELUDE_PACKAGES) and not (self._standard and package.startswith("java."))
 
     def _top_classes(self, files: Iterable[File], package: str, name: str) -> list[Found]:
         return [
@@ -104,7 +106,7 @@ class JavaResolver(Resolver):
         return (Object(symbol, level, args) if symbol else Foreign(name, level),)
 
     def _find_built_in(self, name: str) -> Symbol:
-        found = self._class_named("java.lang", name) if name not in ("Array__", "Annotation") else []
+        found = self._class_named("java.lang", name) if name != "Array__" else []
         return (found or self._top_classes([self.prelude], "", name))[0].symbol
 
     # Names
@@ -145,16 +147,13 @@ class JavaResolver(Resolver):
         for each in union(self.value(file, it) for it in facts.scopes[TOP].wildcards):
             members = self.member(each, name, use, file) if is_capital or not isinstance(each, Module) else ()
             own += [it for it in members if isinstance(it, Found)]
-            doubts += [it for it in members if not isinstance(it, Found)]
+            if isinstance(each, Module) or not is_capital or name.isupper():  # a class seldom gives a type this way
+                doubts += [it for it in members if not isinstance(it, Found)]
         if own or not is_capital:
-            is_package = use in (Use.READ, Use.TYPE) and f"{name}.".encode() in file.text
+            is_package = use is not Use.CALL and re.search(rb"%s(\s*\.\s*[a-z]\w*)*\s*\.\s*[A-Z]" % re.escape(name.encode()), file.text)
             return own or ([Module(name, (file,))] if is_package else doubts)
-        return (
-            self._in_package(file, "java.lang", name)
-            or self._beside(file, name)
-            or doubts[:1]
-            or self._unlisted(file, name)
-        )
+        found = self._in_package(file, "java.lang", name) or self._beside(file, name)
+        return found or doubts[:1] or self._unlisted(file, name)
 
     def _beside(self, file: File, name: str) -> list[Found]:
         """A class that is not public may stand in a file of another name."""
@@ -201,7 +200,7 @@ class JavaResolver(Resolver):
                 continue
             members = [Found(it, self.given_by(each)) for it in self.own_members(each.symbol, name, use)]
             found += [it for it in members if not any(self._overloads.is_same(it, below) for below in found)]
-            if members and members[0].symbol.binding.kind is not Kind.FUNCTION and use is not Use.IMPORT:
+            if members and all(it.symbol.binding.kind is not Kind.FUNCTION for it in members):
                 return list(found)
             if each.symbol.file.source == BUILT_IN and not members and name not in _OF_OBJECT:
                 doubts.append(Foreign(f"{each.symbol.binding.name}.{name}", is_opaque=True))
@@ -292,12 +291,8 @@ class JavaResolver(Resolver):
     def signature(self, type_: Value) -> Found | None:
         """The one abstract method of a functional interface."""
         method = self._single_method(type_.symbol) if isinstance(type_, Object) else None
-        if not (method and isinstance(type_, Object)):
-            return None
-        declaring = (
-            each for each in self.lineage(type_) if isinstance(each, Object) and each.symbol == method.container
-        )
-        return Found(method, self.given_by(next(declaring)))
+        declaring = self._ancestors((type_,), method.container) if method and method.container else ()
+        return next((Found(method, self.given_by(each)) for each in declaring if method), None)
 
     def _find_single_method(self, symbol: Symbol) -> Symbol | None:
         abstract = list(self._abstract_methods(symbol)) if symbol.binding.has(Flag.INTERFACE) else []
@@ -307,9 +302,8 @@ class JavaResolver(Resolver):
         seen = set(_OF_OBJECT)
         for each in (it.symbol for it in self.lineage(Object(interface)) if isinstance(it, Object)):
             names = set(self.member_names(each)) - seen
-            yield from (
-                it for name in names for it in self.own_members(each, name, Use.CALL) if it.binding.has(Flag.ABSTRACT)
-            )
+            methods = (it for name in names for it in self.own_members(each, name, Use.CALL))
+            yield from (it for it in methods if it.binding.has(Flag.ABSTRACT))
             seen |= names
 
     def own_value(self, file: File, expr: Expr) -> Values:
@@ -340,11 +334,9 @@ def _folder_of(package: str) -> str:
 
 
 def _nearness(user: File, provider: File, installed: set[Name]) -> tuple[bool, bool, int]:
-    pairs = zip(user.path.split("/"), provider.path.split("/"), strict=False)
-    shared = (
-        next((at for at, (one, other) in enumerate(pairs) if one != other), 0) if user.source == provider.source else 0
-    )
-    return user.source == provider.source, provider.source in installed, shared
+    is_beside = user.source == provider.source
+    shared = len(commonprefix([user.path.split("/"), provider.path.split("/")])) if is_beside else 0
+    return is_beside, provider.source in installed, shared
 
 
 def _is_visible(member: Symbol, user: File) -> bool:

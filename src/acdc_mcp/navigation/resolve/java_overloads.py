@@ -5,6 +5,7 @@ A verdict is True, False, or None where a type is not known. A method is dropped
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from acdc_mcp.navigation.project import File
 from acdc_mcp.navigation.resolve.core import BUILT_IN, Resolver
@@ -23,21 +24,20 @@ from acdc_mcp.navigation.resolve.values import (
 from acdc_mcp.syntax.facts.java import ANY_ARITY, FINAL, GIVES_NOTHING, GIVES_VALUE
 from acdc_mcp.syntax.facts.model import Expr, Flag, Kind
 
-PRIMITIVES = {
-    "byte": "Byte",
-    "short": "Short",
-    "char": "Character",
-    "int": "Integer",
-    "long": "Long",
-    "float": "Float",
-    "double": "Double",
-    "boolean": "Boolean",
-}
-"""With their boxes. Each number widens to those after it, except to `char`."""
+_NUMBERS = ["byte", "short", "char", "int", "long", "float", "double"]
+"""Each widens to those after it, except to `char`."""
+PRIMITIVES = {each: each.title() for each in (*_NUMBERS, "boolean")} | {"char": "Character", "int": "Integer"}
+"""With their boxes."""
 _UNBOXED = {box: primitive for primitive, box in PRIMITIVES.items()}
-_NUMBERS = list(PRIMITIVES)[:-1]
 _PHASES = ((False, False), (True, False), (True, True))
 """Whether arguments may be boxed, and whether the last parameter may take several."""
+
+
+class _Candidate(NamedTuple):
+    method: Found
+    types: list[Value]
+    verdicts: list[bool | None]
+    """For each argument, the type that it must have and whether it has."""
 
 
 class Overloads:
@@ -50,10 +50,8 @@ class Overloads:
         """A method's own type parameters count as their bounds."""
         resolver, file = self._resolver, method.symbol.file
         own = [(each, resolver.concrete((Variable(each),))[:1]) for each in resolver.type_parameters(method.symbol)]
-        given = (*method.given, *own)
-        declared = (
-            substituted(resolver.instance(file, each.type), given) for each in resolver.parameters(method.symbol)
-        )
+        types = (resolver.instance(file, each.type) for each in resolver.parameters(method.symbol))
+        declared = (substituted(each, (*method.given, *own)) for each in types)
         return [each[0] if len(each) == 1 else UNSURE for each in declared]
 
     def is_same(self, above: Found, below: Found) -> bool:
@@ -64,47 +62,34 @@ class Overloads:
         if len(first.parameters) != len(second.parameters):
             return False
         pairs = zip(self._types(above), self._types(below), strict=True)
-        return all(
-            self._erased(one) == self._erased(other) or (UNSURE in (one, other) and second.has(Flag.OVERRIDE))
-            for one, other in pairs
-        )
+        differing = [pair for pair in pairs if self._erased(pair[0]) != self._erased(pair[1])]
+        return all(UNSURE in pair and second.has(Flag.OVERRIDE) for pair in differing)
 
     def _erased(self, type_: Value) -> object:
         type_ = self._resolver.concrete((type_,))[0]
         if isinstance(type_, Object):
             return (type_.symbol, self._erased(type_.args[0][0])) if is_array(type_) else type_.symbol
-        return type_.name if isinstance(type_, Foreign) else type_
+        return type_.name.rpartition(".")[2] if isinstance(type_, Foreign) else type_  # a wildcard hides its package
 
     def boxed(self, values: Values) -> Values:
-        return tuple(
-            self._resolver.builtin(PRIMITIVES[it.name])[0] if isinstance(it, Foreign) and it.name in PRIMITIVES else it
-            for it in values
-        )
+        box = self._resolver.builtin
+        return tuple(box(PRIMITIVES[primitive_of(each)])[0] if _is_primitive(each) else each for each in values)
 
     def applicable(self, options: Sequence[Found], file: File, call: Expr, *, has_rivals: bool = False) -> list[Found]:
         """The code is taken to compile, so a last candidate is not checked, unless it has rivals that are not here."""
         count, found = len(call.args), list[Found]()
-        options = [
-            each
-            for each in options
-            if self._taking(each, count, is_spread=_is_variadic(each)) is not None
-            or each.symbol.binding.kind is not Kind.FUNCTION
-        ]
+        options = [each for each in options if _can_take(each, count)]
         if len(options) < 2 and not has_rivals:
             return list(options)
         arguments = [self._resolver.value(file, each) for each in call.args]
         for may_box, is_spread in _PHASES:
-            wanted = {
-                it: types for it in options if (types := self._taking(it, count, is_spread=is_spread)) is not None
-            }
-            verdicts = {}
-            for option, types in wanted.items():
-                verdicts[option] = [self._accepts(*pair, may_box) for pair in zip(types, arguments, strict=True)]
-            left = [each for each in wanted if False not in verdicts[each]]
-            found += [
-                it for it in left if not any(self._beats(other, it, wanted, verdicts, arguments) for other in left)
-            ]
-            if any(all(verdicts[each]) for each in left):
+            left = []
+            for option in options:
+                if (types := self._taking(option, count, is_spread=is_spread)) is not None:
+                    verdicts = [self._accepts(*pair, may_box) for pair in zip(types, arguments, strict=True)]
+                    left += [] if False in verdicts else [_Candidate(option, types, verdicts)]
+            found += [it.method for it in left if not any(self._beats(other, it, arguments) for other in left)]
+            if any(all(each.verdicts) for each in left):
                 break
         return list(dict.fromkeys(found))
 
@@ -113,51 +98,30 @@ class Overloads:
         declared = len(method.symbol.binding.parameters)
         if not is_spread:
             return self._types(method) if declared == count else None
-        if not _is_variadic(method) or count < declared - 1:
+        if not _is_variadic(method):
             return None
         *fixed, last = self._types(method)
         return fixed + [last.args[0][0] if isinstance(last, Object) else UNSURE] * (count - len(fixed))
 
-    def _beats(
-        self,
-        one: Found,
-        other: Found,
-        wanted: dict[Found, list[Value]],
-        verdicts: dict[Found, list[bool | None]],
-        arguments: list[Values],
-    ) -> bool:
-        """Whether, if the other takes the arguments, this one does too and is the more specific."""
-        differs = False
-        for ours, theirs, verdict, argument in zip(wanted[one], wanted[other], verdicts[one], arguments, strict=True):
-            if self._erased(ours) != self._erased(theirs) or ours == UNSURE:
-                is_exact = len(argument) == 1 and self._erased(argument[0]) == self._erased(ours)
-                if not (
-                    verdict
-                    and (
-                        is_exact
-                        or self._converts(ours, theirs, False)
-                        or self._is_better_lambda(ours, theirs, argument)
-                    )
-                ):
-                    return False
-                differs = True
-        return differs or (not arguments and one != other and self._is_narrower_rest(one, other))
+    def _beats(self, one: _Candidate, other: _Candidate, arguments: list[Values]) -> bool:
+        """Whether the other cannot be the most specific: where it takes the arguments, this one does too, and better."""
+        if not arguments and one != other and _is_variadic(one.method):
+            return bool(self._converts(self._types(one.method)[-1], self._types(other.method)[-1], False))
+        places = zip(one.types, other.types, one.verdicts, arguments, strict=True)
+        differing = [each for each in places if self._erased(each[0]) != self._erased(each[1]) or each[0] == UNSURE]
+        is_applicable = all(verdict for _, _, verdict, _ in differing)
+        return is_applicable and any(self._is_better(ours, theirs, it) for ours, theirs, _, it in differing)
 
-    def _is_narrower_rest(self, one: Found, other: Found) -> bool:
-        return _is_variadic(one) and bool(self._converts(self._types(one)[-1], self._types(other)[-1], False))
-
-    def _is_better_lambda(self, ours: Value, theirs: Value, argument: Values) -> bool:
-        """For `() -> f()`, an interface that takes the result wins over one that drops it."""
+    def _is_better(self, ours: Value, theirs: Value, argument: Values) -> bool:
+        if [self._erased(ours)] == [*map(self._erased, argument)] or self._converts(ours, theirs, False):
+            return True
+        # For `() -> f()`, an interface that takes the result wins over one that drops it.
         first, second = self._resolver.signature(ours), self._resolver.signature(theirs)
         if not (first and second and argument and isinstance(argument[0], Function)) or first.symbol.binding.parameters:
             return False
         result = self._resolver.returned(argument[0].options[0])
-        return (
-            self._is_void(second)
-            and not self._is_void(first)
-            and UNSURE not in result
-            and result != self._resolver.builtin("void")
-        )
+        has_result = UNSURE not in result and result != self._resolver.builtin("void")
+        return has_result and self._is_void(second) and not self._is_void(first)
 
     def _is_void(self, method: Found) -> bool:
         return method.symbol.file.facts.exprs[method.symbol.binding.type].name == "void"
@@ -175,9 +139,7 @@ class Overloads:
         if actual == wanted != UNSURE:
             return True
         is_variable, wanted = isinstance(wanted, Variable), self._resolver.concrete((wanted,))[0]
-        is_object = isinstance(wanted, Object) and (wanted.symbol,) == tuple(
-            map(self._erased, self._resolver.builtin("Object"))
-        )
+        is_object = self._erased(wanted) == self._erased(self._resolver.builtin("Object")[0])
         if UNSURE in (actual, wanted) or _is_foreign_result(actual):
             if isinstance(actual, Foreign) and actual.name == "number()" and wanted != UNSURE:
                 return _all([None if _is_primitive(wanted) or may_box else False, self._could_hold_number(wanted)])
@@ -201,11 +163,8 @@ class Overloads:
             if not is_array(wanted):
                 return wanted.symbol.binding.name in ("Serializable", "Cloneable")
             first, second = actual.args[0][0], wanted.args[0][0]
-            return (
-                first == second
-                if _is_primitive(first) or _is_primitive(second)
-                else self._converts(first, second, False)
-            )
+            has_primitives = _is_primitive(first) or _is_primitive(second)
+            return first == second if has_primitives else self._converts(first, second, False)
         lineage = self._resolver.lineage(actual) if isinstance(actual, Object) else (actual,)
         if any(self._erased(each) == self._erased(wanted) for each in lineage):
             return True
@@ -213,24 +172,15 @@ class Overloads:
             return None
         if isinstance(wanted, Object) and (wanted.symbol.binding.has(FINAL) or is_own(wanted)):
             return False
-        is_sketch = isinstance(wanted, Foreign) and any(
-            isinstance(it, Object)
-            and it.symbol.file.source == BUILT_IN
-            and not it.symbol.binding.has(FINAL)
-            and it.symbol.binding.name != "Object"
-            for it in lineage
-        )
-        return None if is_sketch or any(isinstance(each, Foreign) for each in lineage) else False
+        may_have_more = isinstance(wanted, Foreign) and any(map(_is_sketch, lineage))
+        return None if may_have_more or any(isinstance(each, Foreign) for each in lineage) else False
 
     def _takes_lambda(self, wanted: Value, lambda_: Found) -> bool | None:
         method, binding = self._resolver.signature(wanted), lambda_.symbol.binding
         if not method:
-            is_open = (
-                isinstance(wanted, Object)
-                and wanted.symbol.binding.has(Flag.INTERFACE)
-                and not all(isinstance(each, Object) for each in self._resolver.lineage(wanted))
-            )
-            return None if is_open or not (isinstance(wanted, Object) or _is_primitive(wanted)) else False
+            is_interface = isinstance(wanted, Object) and wanted.symbol.binding.has(Flag.INTERFACE)
+            lineage = self._resolver.lineage(wanted) if isinstance(wanted, Object) and is_interface else (wanted,)
+            return False if all(isinstance(each, Object) or _is_primitive(each) for each in lineage) else None
         if binding.has(ANY_ARITY):
             return None
         is_wrong_shape = binding.has(GIVES_VALUE if self._is_void(method) else GIVES_NOTHING)
@@ -253,6 +203,13 @@ def _is_primitive(value: Value) -> bool:
     return isinstance(value, Foreign) and value.name in PRIMITIVES
 
 
+def _is_sketch(type_: Value) -> bool:
+    """Whether it is a type of the prelude that may have supertypes which are not listed there."""
+    if not isinstance(type_, Object) or type_.symbol.file.source != BUILT_IN:
+        return False
+    return not type_.symbol.binding.has(FINAL) and type_.symbol.binding.name != "Object"
+
+
 def _widens(narrow: str, wide: str) -> bool:
     are_numbers = narrow in _NUMBERS and wide in _NUMBERS and wide != "char"
     return narrow == wide or (are_numbers and _NUMBERS.index(narrow) < _NUMBERS.index(wide))
@@ -265,6 +222,11 @@ def is_array(type_: Value) -> bool:
 def _is_variadic(method: Found) -> bool:
     parameters = method.symbol.binding.parameters
     return bool(parameters) and method.symbol.file.facts.bindings[parameters[-1]].has(Flag.REST)
+
+
+def _can_take(method: Found, count: int) -> bool:
+    declared = len(method.symbol.binding.parameters)
+    return count >= declared - 1 if _is_variadic(method) else count == declared
 
 
 def _all(verdicts: Iterable[bool | None]) -> bool | None:

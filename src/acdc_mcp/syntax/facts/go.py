@@ -179,10 +179,8 @@ class GoReader(Reader):
         for each in parts(node):
             names = [it for it in each.children_by_field_name("name") if it.is_named]
             if each.child_by_field_name("value"):
-                type_, values = (
-                    self.read_type(each.child_by_field_name("type")),
-                    self._values(each, "value", len(names)),
-                )
+                type_ = self.read_type(each.child_by_field_name("type"))
+                values = self._values(each, "value", len(names))
             self._declare(names, values, each, type_)
 
     def on_var_spec(self, node: Node) -> None:

@@ -32,11 +32,7 @@ _MODIFIERS: dict[str, int] = {
     **dict.fromkeys(("Data", "Value", "Getter", "Setter", "Builder", "SuperBuilder", "With"), Flag.DECORATED),
     **dict.fromkeys(("NoArgsConstructor", "AllArgsConstructor", "RequiredArgsConstructor"), Flag.DECORATED),
 }
-_IMPLIED_BASES = {
-    "enum_declaration": "Enum",
-    "record_declaration": "Record",
-    "annotation_type_declaration": "Annotation",
-}
+_IMPLIED_BASES = {"enum_declaration": "Enum", "record_declaration": "Record"}
 _TESTS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _STATEMENTS = ("method_invocation", "object_creation_expression", "assignment_expression", "update_expression")
 
@@ -145,10 +141,8 @@ class JavaReader(Reader):
         binding = self.bindings[number]
         with self.inside(node):
             binding.type_parameters = self._type_parameters(node)
-            if node.type in _IMPLIED_BASES:
-                binding.supertypes = (
-                    self.add(Op.BUILTIN, args=[self.defined(number)], name=_IMPLIED_BASES[node.type]),
-                )
+            if base := _IMPLIED_BASES.get(node.type):
+                binding.supertypes = (self.add(Op.BUILTIN, args=[self.defined(number)], name=base),)
             for clause in parts(node):
                 if clause.type in ("superclass", "super_interfaces", "extends_interfaces"):
                     types = parts(clause) if clause.type == "superclass" else parts(parts(clause)[0])
