@@ -138,6 +138,10 @@ class JavaResolver(Resolver):
 
     def _find_global(self, file: File, name: str, use: Use) -> Sequence[Referent]:
         facts, is_capital = file.facts, name[0].isupper()
+        if file == self.prelude and (
+            real := self._class_named("java.lang", name) or self._class_named("java.util", name)
+        ):
+            return real
         own = [Found(Symbol(file, each)) for each in facts.scopes[TOP].names.get(name, ())]
         if own := [each for each in own if any(self._suits(it.end, use) for it in self.follow([each], use))]:
             return own
@@ -150,7 +154,9 @@ class JavaResolver(Resolver):
             if isinstance(each, Module) or not is_capital or name.isupper():  # a class seldom gives a type this way
                 doubts += [it for it in members if not isinstance(it, Found)]
         if own or not is_capital:
-            is_package = use is not Use.CALL and re.search(rb"%s(\s*\.\s*[a-z]\w*)*\s*\.\s*[A-Z]" % re.escape(name.encode()), file.text)
+            is_package = use is not Use.CALL and re.search(
+                rb"%s(\s*\.\s*[a-z]\w*)*\s*\.\s*[A-Z]" % re.escape(name.encode()), file.text
+            )
             return own or ([Module(name, (file,))] if is_package else doubts)
         found = self._in_package(file, "java.lang", name) or self._beside(file, name)
         return found or doubts[:1] or self._unlisted(file, name)

@@ -227,7 +227,9 @@ class JavaReader(Reader):
             type_, flags = self.add(Op.BUILTIN, args=[type_], name="Array__"), flags | Flag.REST
         value = self.read_field(node, "value")
         if node.type == "enhanced_for_statement":
-            value = self.implied_call(self.implied_call(value, "iterator"), "next")
+            for method in ("iterator", "next"):
+                callee = self.add(Op.MEMBER, value, name=method)
+                self.exprs[callee].use, value = Use.CALL, self.add(Op.CALL, callee)
         since = part(node, "body").start_byte if node.type == "enhanced_for_statement" else self._since(name)
         return self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags, since=since, until=self.block_end)
 
