@@ -112,6 +112,21 @@ func (o Own) Decode(into any) error { // +decode-implementations
 
 type Same = w.Decoder
 
+type Wrapped struct{ w.Source } // +sources
+
+type half struct{}
+type Whole struct{ half } // +sources
+
+func (half) Close()                 {}
+func (Whole) Decode(into any) error { return nil } // +decode-implementations
+
+func closing(source w.Source, wrapped Wrapped, whole Whole, loose disk.Loose) {
+	source.Close() // ?half
+	wrapped.Close() // ?half
+	whole.Close() // +half
+	loose.Close()
+}
+
 func typed(source w.Source, box *w.Box[*w.Decoder], pool w.Pool, made w.Maker, held any, c chan Same) {
 	d, err := w.New()
 	d.Decode(err) // +decode @typed
@@ -227,6 +242,7 @@ def ask(server, name, show="callers", **more):
         ("wire.Decoder.Decode", "callers", "decode"),
         ("wire.Decoder.Read", "callers", "read"),
         ("wire.Decoder", "callers", "made"),
+        ("half.Close", "callers", "half"),
         ("Mode.String", "callers", "string"),
         ("odd.Hello", "callers", "named"),
         ("wire.Decoder.Limit", "references", "limit"),

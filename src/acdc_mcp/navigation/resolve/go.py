@@ -55,6 +55,7 @@ class GoResolver(Resolver):
         self._declared = cache(self._find_declared)
         self._methods = cache(self._find_methods)
         self._embedded = cache(self._find_embedded)
+        self._types_having = cache(self._find_types_having)
         self._implements = cache(self._check_method_set)
 
     # Packages
@@ -77,7 +78,7 @@ class GoResolver(Resolver):
     def _find_package(self, importer: File, path: str) -> tuple[list[tuple[Name, str]], bool]:
         """The folders that an import path can mean, and whether it can mean nothing else."""
         is_expected = False
-        for modules in self._module_roots(importer):
+        for modules in self._module_roots(importer, path):
             holding = [each for each in modules if not each[0] or f"{path}/".startswith(f"{each[0]}/")]
             places = [(source, join(top, path[len(name) :].lstrip("/"))) for name, source, top in holding]
             if found := [each for each in places if self._files(*each, False)]:
@@ -89,7 +90,7 @@ class GoResolver(Resolver):
             return alike, not alike
         return [], not is_expected
 
-    def _module_roots(self, importer: File) -> Iterator[list[tuple[str, Name, str]]]:
+    def _module_roots(self, importer: File, path: str) -> Iterator[list[tuple[str, Name, str]]]:
         """Groups of modules, in the order in which Go tries them: each module's path, source and top folder."""
         source = importer.source
         for each in (self._nearest_mod_file(importer, "go.work"), self._nearest_mod_file(importer)):
@@ -106,7 +107,8 @@ class GoResolver(Resolver):
         own = [each for each in self.project.ending("go.mod") if self._mod_file(each).module]
         for files in (self.project.nearest(importer, own), own):
             yield [(self._mod_file(each).module, each.source, each.folder) for each in files]
-        yield [(each.base.removeprefix("pkg:golang/"), each, "") for each in (source, *self.project.sources)]
+        named = ((each.base.removeprefix("pkg:golang/"), each, "") for each in (source, *self.project.sources))
+        yield [each for each in named if path.startswith(each[0]) and not self.project.file(each[1], "go.mod")]
 
     def _list_files(self, source: Name, folder: str, has_tests: bool) -> tuple[File, ...]:
         files = self.project.files_in(source, folder)
@@ -259,9 +261,19 @@ class GoResolver(Resolver):
         return next((each.has(Flag.INTERFACE) for each in lineage if each.body != NONE), False)
 
     def is_subtype(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
+        """None also where a call can reach the type through embedding: `wider` holds it, or it is a part of one."""
         if isinstance(wider, Foreign):
             return None if _STANDARD_INTERFACE.fullmatch(wider.name) else False
-        return symbol == wider.symbol or (self._is_interface(wider.symbol) and self._implements(symbol, wider.symbol))
+        if symbol == wider.symbol:
+            return True
+        if not self._is_interface(wider.symbol):
+            held = [it for it in self._embedded(wider.symbol) if isinstance(it, Foreign | Object)]
+            held = [it for it in held if isinstance(it, Foreign) or self._is_interface(it.symbol)]
+            return None if any(self.is_subtype(symbol, each) is not False for each in held) else False
+        verdict = self._implements(symbol, wider.symbol)
+        wholes = self._types_having(symbol.binding.name, symbol.file.source) if verdict is False else ()
+        embedding = (each for each in wholes if any(self._ancestors((Object(each),), symbol)))
+        return None if any(self._implements(each, wider.symbol) for each in embedding) else verdict
 
     def _required(self, interface: Symbol) -> list[Symbol]:
         types = [each.symbol for each in self.lineage(Object(interface)) if isinstance(each, Object)]
@@ -294,16 +306,21 @@ class GoResolver(Resolver):
         """The types that declare the interface's rarest method, or embed one that does, and have the others too."""
         required = self._required(symbol) if self._is_interface(symbol) else []
         names = sorted({each.binding.name for each in required}, key=lambda it: len(self.project.matches(it).docs))
-        types: dict[Symbol, None] = {}
-        pending = names[:1]
-        for name in pending:
-            for file in self.project.holding(name):
-                is_near = file.source.kind in OWN_CODE or file.source == symbol.file.source
-                if file.language == "go" and is_near and not self.project.budget.is_spent():
-                    found = [each for each in self._types_with(file, name) if each not in types]
-                    types |= dict.fromkeys(found)
-                    pending += [each.binding.name for each in found if each.binding.name not in pending]
+        types = self._types_having(names[0], symbol.file.source) if names else []
         return [each for each in types if not self._is_interface(each) and self._implements(each, symbol)]
+
+    def _find_types_having(self, first: str, source: Name) -> list[Symbol]:
+        """In own code and this source: the types with a method or embedded type of this name, and their embedders."""
+        types: dict[Symbol, None] = {}
+        names = [first] if first else []
+        for name in names:
+            for file in self.project.holding(name):
+                is_near = file.source.kind in OWN_CODE or file.source == source
+                if is_near and file.language == "go" and not self.project.budget.is_spent():
+                    found = dict.fromkeys(self._types_with(file, name))
+                    types |= found
+                    names += {each.binding.name for each in found} - {"", *names}
+        return list(types)
 
     def _types_with(self, file: File, name: str) -> Iterator[Symbol]:
         """Those that have a method of this name, or embed a type of this name."""

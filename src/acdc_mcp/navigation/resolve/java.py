@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from os.path import commonprefix
 
 from acdc_mcp.names import Name
-from acdc_mcp.navigation.project import File, join
+from acdc_mcp.navigation.project import File, folders_above, join
 from acdc_mcp.navigation.resolve.core import BUILT_IN, Memory, Resolver, Trail
 from acdc_mcp.navigation.resolve.java_overloads import PRIMITIVES, Overloads, is_array, primitive_of
 from acdc_mcp.navigation.resolve.ownership import is_outside
@@ -341,7 +340,7 @@ def _folder_of(package: str) -> str:
 
 def _nearness(user: File, provider: File, installed: set[Name]) -> tuple[bool, bool, int]:
     is_beside = user.source == provider.source
-    shared = len(commonprefix([user.path.split("/"), provider.path.split("/")])) if is_beside else 0
+    shared = len({*folders_above(user.folder)} & {*folders_above(provider.folder)}) if is_beside else 0
     return is_beside, provider.source in installed, shared
 
 

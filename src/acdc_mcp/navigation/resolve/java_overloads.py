@@ -104,7 +104,7 @@ class Overloads:
         return fixed + [last.args[0][0] if isinstance(last, Object) else UNSURE] * (count - len(fixed))
 
     def _beats(self, one: _Candidate, other: _Candidate, arguments: list[Values]) -> bool:
-        """Whether the other cannot be the most specific: where it takes the arguments, this one does too, and better."""
+        """Whether the other cannot be the most specific: if it takes the arguments, this one does so better."""
         if not arguments and one != other and _is_variadic(one.method):
             return bool(self._converts(self._types(one.method)[-1], self._types(other.method)[-1], False))
         places = zip(one.types, other.types, one.verdicts, arguments, strict=True)
