@@ -35,7 +35,7 @@ class Folder:
         return self.changes.get(revision)
 
     def files(self, max_file_size: int, among: Collection[str] | None = None) -> list[SourceFile]:
-        """Less those that have gone."""
+        """A file that has gone since it was listed, or that is behind a link, is left out."""
         is_real_folder = cache(_holds_no_link)
         found = []
         for path in self.paths:

@@ -19,7 +19,7 @@ _SETUP_SECONDS = 60
 
 
 def make_private_folder(path: Path) -> None:
-    """The cache holds private code."""
+    """Makes the folder and its parents for this account alone, since the cache holds private code."""
     if not path.is_dir():
         make_private_folder(path.parent)
         path.mkdir(mode=0o700, exist_ok=True)
@@ -67,7 +67,7 @@ def _named(parent: Path, prefix: str) -> list[Path]:
 
 
 def _is_in_use(folder: Path) -> bool:
-    """A folder is not held in the moment after it is made, and to look then could make its owner's hold fail."""
+    """A new folder counts as in use until its owner has locked it, since testing the lock could make that fail."""
     try:
         if (folder / _BEGUN).exists():
             return is_held(folder / _HELD)

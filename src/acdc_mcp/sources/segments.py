@@ -20,7 +20,7 @@ class Segments:
         return None
 
     def files(self, max_file_size: int, among: Collection[str] | None = None) -> list[SourceFile]:
-        """Deleted ones too, so that each keeps its number. They go by their keys alone."""
+        """Deleted files are included, so that every file keeps its number. Only the keys identify them."""
         found = []
         for number, segment in enumerate(map(Segment.open, self.paths)):
             sizes = (segment.docs["text_end"] - segment.docs["text_start"]).tolist()

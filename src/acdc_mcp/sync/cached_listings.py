@@ -37,7 +37,7 @@ class CachedListing:
 
     @property
     def content(self) -> object:
-        """All but the times, to compare."""
+        """Everything but the times, for telling whether two listings say the same."""
         return self.found, self.caveat, self.error, self.cure
 
 
@@ -49,15 +49,15 @@ class ListingFile:
         self._stem = _digest(identity)
         self._stamp: int | None = None
         # Asking a helper takes a process, so until that is done, its latest answer is assumed.
-        self._path = max(self._siblings(), key=_age_mark, default=self._path_for(""))
+        self._path = max(self._siblings(), key=_written_at, default=self._path_for(""))
 
     def switch_to(self, credential: str) -> bool:
-        """Whether that is another file."""
+        """Uses the file of this credential from now on. True if it is not the one used so far."""
         before, self._path = self._path, self._path_for(credential)
         return before != self._path
 
     def read_if_changed(self) -> CachedListing | None:
-        """A file that is missing or damaged reads as no news."""
+        """None if the file is unchanged, missing or damaged."""
         with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
             if (stamp := stamp_at(self._path)) != self._stamp:
                 self._stamp = stamp
@@ -75,7 +75,7 @@ class ListingFile:
             disk.replace(draft, self._path)
             self._stamp = stamp_at(self._path)
             for path in self._siblings():
-                if time.time() - _age_mark(path) > _KEPT_SECONDS:
+                if time.time() - _written_at(path) > _KEPT_SECONDS:
                     path.unlink()
 
     @asynccontextmanager
@@ -103,7 +103,7 @@ class ListingFile:
         return []
 
 
-def _age_mark(path: Path) -> float:
+def _written_at(path: Path) -> float:
     with suppress(OSError):
         return path.stat().st_mtime
     return 0

@@ -30,7 +30,7 @@ class Discovery:
         if (found := finder.look_now()) is not None:
             self.listing = CachedListing(tuple(found), time.time())
 
-    async def tend(self) -> None:
+    async def keep_up(self) -> None:
         """Takes up what another instance has listed, and lists if that is due. Never raises."""
         self.listing = self._file.read_if_changed() or self.listing
         is_forced, self.is_asked_for = self.is_asked_for, False
@@ -38,7 +38,7 @@ class Discovery:
             await self.refresh(is_forced=is_forced)
 
     async def refresh(self, *, is_forced: bool) -> None:
-        """Never raises. Not even force overrides a rate limit."""
+        """Lists the entry if that is due or forced, but never during a rate limit. It never raises."""
         asked_at = time.time()
         found: dict[str, Found] = {}
         try:
@@ -90,7 +90,7 @@ class Discovery:
         return CachedListing(tuple(found.values()), started, self.finder.caveat())
 
     def _after_failure(self, error: Exception, found: dict[str, Found]) -> CachedListing:
-        """What a partial listing found is added, and nothing is removed."""
+        """Keeps the last list, and adds what the listing found before it failed."""
         failure = log_failure("listing failed", error, entry=self.finder.label)
         self._back_off.fail()
         return replace(

@@ -70,15 +70,15 @@ async def update_index(
     workers: WorkerPool,
     request: IndexRequest,
     progress: Progress = lambda stage, done, total: None,
-    aside: Callable[[], AbstractAsyncContextManager[None]] = nullcontext,
+    while_building: Callable[[], AbstractAsyncContextManager[None]] = nullcontext,
 ) -> Outcome:
-    """A long build runs within `aside`, since it changes nothing that a reader can see."""
+    """A long build runs within `while_building`, which may lend the lock: no reader sees a build."""
     plan: Plan = await workers.call(f"{_STEPS}:plan", request, workers.size)
     if plan.draft is None:
         return Outcome(is_current=not plan.is_left_alone)
     try:
         is_long = sum(batch.text_bytes for batch in plan.batches) > _LONG_BUILD_BYTES
-        async with aside() if is_long else nullcontext():
+        async with while_building() if is_long else nullcontext():
             built, files = await _build(workers, request, plan, progress)
         await workers.call(f"{_STEPS}:publish", request, plan.draft, built)
     except StalledError:  # the next worker may hang as well

@@ -15,7 +15,8 @@ from acdc_mcp.sources.failures import SyncError, as_sync_error
 from acdc_mcp.sources.git.local import explain
 from acdc_mcp.sources.git.program import find_git
 from acdc_mcp.sources.scratch import remove_abandoned
-from acdc_mcp.sync.locking.claims import Claims
+from acdc_mcp.sync.locking.claims import open_claims
+from acdc_mcp.sync.locking.held_sets import HeldSet
 from acdc_mcp.sync.locking.lease import Lease
 from acdc_mcp.sync.refresh import Refresh
 from acdc_mcp.sync.repository import Repository
@@ -24,7 +25,7 @@ from acdc_mcp.workers.pool import WorkerPool
 Observer = Callable[[str, str, int, int], None]
 """Takes a repository's name, then what a `Progress` takes. The last stage is `done` or `failed`."""
 More = Callable[[Collection[Repository]], Iterable[Repository]]
-"""Takes the repositories that a leader has in hand, and gives others that have fallen due."""
+"""Takes the repositories that a leader has taken on, and gives others that have fallen due."""
 
 _MOST_AT_WORK = 24
 """With more, cloning would run far ahead of indexing, and the first results would come late."""
@@ -66,25 +67,26 @@ class Leader:
         self._lease = lease
         self._workers = workers
         self._observer = observer
-        self._in_hand: set[Repository] = set()
+        self._claims: HeldSet | None = None
+        self._taken_on: set[Repository] = set()
         self._queues: dict[str, _HostQueue] = defaultdict(_HostQueue)
         self._has_room = anyio.Event()
 
-    async def run(self, due: Iterable[Repository], more: More = lambda in_hand: ()) -> None:
+    async def run(self, due: Iterable[Repository], more: More = lambda taken_on: ()) -> None:
         """Call it with the lock taken. It returns when nothing is left to do."""
-        with Claims(self._settings.index_dir) as claims:
-            self._take_on(due, claims)
+        with open_claims(self._settings.index_dir) as self._claims:
+            self._take_on(due)
             await anyio.to_thread.run_sync(self._prepare, abandon_on_cancel=True)
             next_review = 0.0
             async with anyio.create_task_group() as tasks:
-                while self._in_hand:
+                while self._taken_on:
                     if anyio.current_time() >= next_review:
                         next_review = anyio.current_time() + _REVIEW_EVERY
-                        self._take_on(more(self._in_hand), claims)
+                        self._take_on(more(self._taken_on))
                         self._lease.review()
                     while queue := self._next_queue():
                         queue.at_work += 1
-                        tasks.start_soon(self._see_to, queue.waiting.popleft(), queue, claims)
+                        tasks.start_soon(self._sync_and_release, queue.waiting.popleft(), queue)
                     self._has_room = anyio.Event()
                     with anyio.move_on_after(next_review - anyio.current_time()):
                         await self._has_room.wait()
@@ -94,10 +96,11 @@ class Leader:
         with suppress(SyncError):  # each repository reports it
             find_git(afresh=True)
 
-    def _take_on(self, repositories: Iterable[Repository], claims: Claims) -> None:
-        if new := in_order(repositories):
-            claims.add(new)
-            self._in_hand.update(new)
+    def _take_on(self, repositories: Iterable[Repository]) -> None:
+        new = in_order(repositories)
+        self._taken_on.update(new)
+        if new and self._claims:
+            self._claims.add(each.folder for each in new)
         for repository in new:
             is_local = repository.remote.url.startswith("file:")
             self._queues["" if is_local else repository.remote.base.partition("/")[0]].waiting.append(repository)
@@ -110,11 +113,12 @@ class Leader:
             return None
         return min(filter(_HostQueue.can_start, self._queues.values()), key=lambda queue: queue.at_work, default=None)
 
-    async def _see_to(self, repository: Repository, queue: _HostQueue, claims: Claims) -> None:
+    async def _sync_and_release(self, repository: Repository, queue: _HostQueue) -> None:
         await self._sync(repository)
         queue.at_work -= 1
-        claims.remove(repository)
-        self._in_hand.remove(repository)
+        if self._claims:
+            self._claims.remove(repository.folder)
+        self._taken_on.remove(repository)
         self._has_room.set()
 
     async def _sync(self, repository: Repository) -> None:
@@ -141,7 +145,7 @@ class Leader:
 
 
 async def lead(
-    settings: Settings, lease: Lease, due: Iterable[Repository], observer: Observer, more: More = lambda in_hand: ()
+    settings: Settings, lease: Lease, due: Iterable[Repository], observer: Observer, more: More = lambda taken_on: ()
 ) -> None:
     """Call it with the lock taken. The workers end, and then the lock is released."""
     try:

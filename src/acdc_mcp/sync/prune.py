@@ -16,7 +16,7 @@ from acdc_mcp.sources.failures import PausedLeaderError
 from acdc_mcp.sources.git.clone import MARKER
 from acdc_mcp.sources.scratch import discard, remove_abandoned
 from acdc_mcp.sync import changes
-from acdc_mcp.sync.locking.claims import Claims, paused_leader
+from acdc_mcp.sync.locking.claims import open_claims, paused_leader
 from acdc_mcp.sync.locking.lock import wait_for_lock
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import cached_repositories
@@ -98,7 +98,9 @@ async def _lock(stack: AsyncExitStack, settings: Settings, on_wait: Callable[[],
 
     try:
         await stack.enter_async_context(wait_for_lock(settings.cache_dir, wait))
-        stack.enter_context(Claims(settings.index_dir))  # by which others can name this process, should it be paused
+        stack.enter_context(
+            open_claims(settings.index_dir)
+        )  # by which others can name this process, should it be paused
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise

@@ -42,7 +42,7 @@ class Refresh:
         self._progress = progress
         self._clone = Clone(repository.clone_dir)
         self._connection = Connection(repository.remote, settings.cache_dir, settings.timeout, progress)
-        self._builds_aside = True
+        self._may_lend_lock = True
         self._verifies = False
         self._seen_head: str | None = None
         self._seen_generation = 0
@@ -54,7 +54,7 @@ class Refresh:
         for _ in range(_MOST_RESTARTS):
             with suppress(OvertakenError):
                 return await self._attempt()
-            self._builds_aside = False
+            self._may_lend_lock = False
         return await self._attempt()
 
     async def _attempt(self) -> str:
@@ -63,7 +63,7 @@ class Refresh:
             repository.record_start()
             self._seen_head, self._seen_generation = self._now_there()
             self._verifies = abs(time.time() - repository.status().verified_at) > _VERIFY_EVERY
-            is_sound = not self._verifies and repository.is_as_last_left()
+            is_sound = not self._verifies and repository.is_unchanged_since_sync()
             commit = repository.status().commit if is_sound else await self._resume()
         try:
             if commit in (None, NO_COMMIT):
@@ -154,7 +154,7 @@ class Refresh:
 
     @staticmethod
     async def _with_head_of(clone: Clone, tip: Tip) -> Tip:
-        """The remote may have moved again since it was asked."""
+        """The tip at the commit that was really fetched, since the remote may have moved after it was asked."""
         commit = await clone.head()
         if commit is None:
             raise GitError("the clone has no commit")
@@ -172,7 +172,7 @@ class Refresh:
         """Brings the index to the commit at which the clone and the remote now are."""
         self._check_not_overtaken()
         repository = self._repository
-        if self._verifies or repository.status().commit != tip.commit or not repository.is_as_last_left():
+        if self._verifies or repository.status().commit != tip.commit or not repository.is_unchanged_since_sync():
             repository.record_work()
             await self._index(tip.commit)
             await self._clone.compact()
@@ -218,8 +218,8 @@ class Refresh:
     async def _update(self, request: IndexRequest) -> Outcome:
         times_lent = self._lease.times_lent
         try:
-            aside = self._lease.not_writing if self._builds_aside else nullcontext
-            return await update_index(self._workers, request, self._progress, aside)
+            while_building = self._lease.not_writing if self._may_lend_lock else nullcontext
+            return await update_index(self._workers, request, self._progress, while_building)
         except Exception as error:
             # An instance that had the lock meanwhile may have deleted the new segments, or replaced the clone.
             if self._lease.times_lent != times_lent:

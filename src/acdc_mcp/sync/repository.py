@@ -90,7 +90,7 @@ class Repository:
             if is_damaged:
                 changes.wake_updater()
 
-    def is_as_last_left(self) -> bool:
+    def is_unchanged_since_sync(self) -> bool:
         """Whether the clone and the index are untouched since a sync found them sound, so that git need not look."""
         status = self._stored_status()
         is_enough = status.rules >= RULES and status.max_file_size >= self._settings.max_file_size
@@ -113,7 +113,7 @@ class Repository:
         self._asks_at_start, self.has_moved = self._asks, False
 
     def record_work(self) -> None:
-        """The clone or the index is about to change."""
+        """Call this before the clone or the index changes, so that a kill midway is noticed and cleared up."""
         make_private_folder(self.index_dir)
         if not (status := self._stored_status()).is_syncing:
             with suppress(OSError):  # the disk may be full of remains that this very sync clears away

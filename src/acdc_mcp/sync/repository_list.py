@@ -74,15 +74,15 @@ class _LiveList(RepositoryList):
         self._publish()
 
     async def keep_fresh(self) -> None:
-        async def tend(discovery: Discovery) -> None:
+        async def follow(discovery: Discovery) -> None:
             while True:
-                await discovery.tend()
+                await discovery.keep_up()
                 self._publish()
                 await anyio.sleep(_LOOK_EVERY)
 
         async with anyio.create_task_group() as tasks:
             for discovery in self._discoveries:
-                tasks.start_soon(tend, discovery)
+                tasks.start_soon(follow, discovery)
 
     async def refresh(self) -> None:
         await self._refresh(self._discoveries)

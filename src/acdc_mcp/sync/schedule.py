@@ -53,12 +53,12 @@ class Schedule:
         self._wake_ups = changes.wake_ups()
         self._next_survey = self._next_watch = self._next_claims = 0.0
 
-    def due(self, in_hand: Collection[Repository] = (), *, afresh: bool = False) -> Iterator[Repository]:
+    def due(self, taken_on: Collection[Repository] = (), *, afresh: bool = False) -> Iterator[Repository]:
         """Those that no leader has taken on. `afresh` reads the claims even if they were read a moment ago."""
         self._follow_list()
-        self._take_news()
+        self._notice_changes()
         now = time.time()
-        maybe = [each for each, at in self._due_at.items() if at <= now and each not in in_hand]
+        maybe = [each for each, at in self._due_at.items() if at <= now and each not in taken_on]
         if maybe and (afresh or time.monotonic() >= self._next_claims):
             self._claimed = claimed(self._settings.index_dir)
             self._next_claims = time.monotonic() + len(self._due_at) * _CLAIMS_PAUSE_EACH
@@ -88,7 +88,7 @@ class Schedule:
         self._due_at = {each: self._due_at.get(each, 0) for each in current if not each.remote.problem}
         self._watches = {each: watch for each, watch in self._watches.items() if each in self._due_at}
 
-    def _take_news(self) -> None:
+    def _notice_changes(self) -> None:
         now = time.monotonic()
         if (wake_ups := changes.wake_ups()) != self._wake_ups:
             self._wake_ups = wake_ups

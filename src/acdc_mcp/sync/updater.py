@@ -101,7 +101,7 @@ def _was_silent(repository: Repository) -> bool:
 
 
 async def _sync_unclaimed(settings: Settings, repositories: list[Repository], observer: Observer) -> list[Repository]:
-    """Returns those that must wait."""
+    """Syncs those that no other leader is working on, if the lock is free. It returns the rest."""
     others_work = claimed(settings.index_dir)
     free = [each for each in repositories if each.folder not in others_work]
     if not free:

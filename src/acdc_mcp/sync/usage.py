@@ -1,20 +1,18 @@
 """Tells `prune` what is in use, and when each thing was last used.
 
 A thing is a repository's index folder, or an item: `<index or cache folder>/.<kind>/<item>`. Its file `used` has the
-time. A process holds one lease file open, which lists what it uses, so a kill frees all of it and thousands of things
-cost one descriptor.
+time. A process lists what it uses in one `HeldSet`, so thousands of things cost one descriptor.
 """
 
-import os
-import secrets
 import threading
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
-from acdc_mcp import system
 from acdc_mcp.settings import Settings
-from acdc_mcp.sources.scratch import is_held, make_private_folder
+from acdc_mcp.sources.scratch import make_private_folder
+from acdc_mcp.sync.locking.held_sets import HeldSet, held_sets
 
 KINDS = ("workspaces", "bundles", "packages", "versions")
 USE_MARK = "used"
@@ -29,48 +27,38 @@ def hold(settings: Settings, folder: Path, name: str = "") -> None:
 
     Any thread may call it, as often as it likes, and it never raises. The folder need not exist yet.
     """
-    _lease(settings.index_dir).hold(folder, name)
+    _holdings(settings.index_dir).hold(folder, name)
 
 
 def let_go(settings: Settings, folder: Path) -> None:
-    _lease(settings.index_dir).let_go(folder)
+    _holdings(settings.index_dir).let_go(folder)
 
 
 def renew(settings: Settings) -> None:
     """Keeps the times of all that is held recent, and holds it again if the cache was deleted."""
-    _lease(settings.index_dir).renew()
+    _holdings(settings.index_dir).renew()
 
 
 def key_of(folder: Path) -> str:
-    """How a lease names the folder. An item that has a folder in both halves of the cache is one item."""
+    """How other processes know the folder. An item that has a folder in both halves of the cache is one item."""
     is_item = folder.parent.name in (f".{kind}" for kind in KINDS)
     return f"{folder.parent.name}/{folder.name}" if is_item else folder.name
 
 
 def leased(settings: Settings) -> set[str]:
-    """The keys in the leases of living processes."""
-    keys: set[str] = set()
-    for path in (settings.index_dir / _LEASES).glob("*"):
-        with suppress(FileNotFoundError):
-            if path.stat().st_size and is_held(path):
-                keys.update(listed(path))
-    return keys
+    """The keys of all that living processes hold."""
+    return set().union(*held_sets(settings.index_dir / _LEASES).values())
 
 
-def listed(log: Path) -> set[str]:
-    """What remains of a log in which `+key` adds and `-key` removes."""
-    signs = {line[1:]: line[:1] for line in log.read_bytes().decode(errors="replace").splitlines()}
-    return {key for key, sign in signs.items() if sign == "+"}
+class _Holdings:
+    """What this process holds in one cache."""
 
-
-class _Lease:
     def __init__(self, index_dir: Path) -> None:
-        self._path = index_dir / _LEASES / secrets.token_hex(8)
-        self._descriptor: int | None = None
+        self._folder = index_dir / _LEASES
+        self._keys: HeldSet | None = None
         self._names: dict[Path, str] = {}
         self._marked_at: dict[Path, float] = {}
         self._listed: set[Path] = set()
-        self._renewed_at = time.time()
         self._lock = threading.RLock()
 
     def hold(self, folder: Path, name: str) -> None:
@@ -78,8 +66,9 @@ class _Lease:
             self._names[folder] = name
             if abs(time.time() - self._marked_at.get(folder, 0)) < _RENEW_EVERY:
                 return
+            self._keys = self._keys or HeldSet(self._folder)
             if folder not in self._listed:
-                self._append(f"+{key_of(folder)}")
+                self._keys.add([key_of(folder)])
                 self._listed.add(folder)
             if key_of(folder) == folder.name:  # a repository, whose folder is not published by a rename
                 make_private_folder(folder)
@@ -89,43 +78,22 @@ class _Lease:
             self._marked_at[folder] = time.time()
 
     def let_go(self, folder: Path) -> None:
-        with self._lock, suppress(OSError):
+        with self._lock:
             self._names.pop(folder, None)
             self._marked_at.pop(folder, None)
-            if folder in self._listed:
+            if self._keys and folder in self._listed:
                 self._listed.remove(folder)
-                self._append(f"-{key_of(folder)}")
+                self._keys.remove(key_of(folder))
 
     def renew(self) -> None:
         with self._lock:
-            if self._descriptor is not None and not os.fstat(self._descriptor).st_nlink:  # the cache was deleted
-                os.close(self._descriptor)
-                self._descriptor, self._listed, self._marked_at = None, set(), {}
-                self._path = self._path.with_name(secrets.token_hex(8))
-            elif len(self._marked_at) == len(self._names) and abs(time.time() - self._renewed_at) < _RENEW_EVERY:
-                return
-            else:
-                self._renewed_at = min(self._marked_at.values(), default=time.time())
+            if self._keys and self._keys.is_deleted:  # with the whole cache
+                self._keys.close()
+                self._keys, self._listed, self._marked_at = None, set(), {}
             for folder, name in self._names.items():
                 self.hold(folder, name)
 
-    def _append(self, line: str) -> None:
-        if self._descriptor is None:
-            make_private_folder(self._path.parent)
-            self._remove_dead_leases()
-            self._descriptor = system.hold(self._path)
-        with self._path.open("ab") as stream:
-            stream.write(f"{line}\n".encode(errors="replace"))
 
-    def _remove_dead_leases(self) -> None:
-        for path in self._path.parent.iterdir():
-            with suppress(OSError):
-                if path.stat().st_size and not is_held(path):  # an empty one is about to be held
-                    path.unlink()
-
-
-_leases: dict[Path, _Lease] = {}
-
-
-def _lease(index_dir: Path) -> _Lease:
-    return _leases.get(index_dir) or _leases.setdefault(index_dir, _Lease(index_dir))
+@cache
+def _holdings(index_dir: Path) -> _Holdings:
+    return _Holdings(index_dir)

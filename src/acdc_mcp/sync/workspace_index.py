@@ -75,7 +75,10 @@ class SavedTree:
                     self.load_newest()
 
     def load_newest(self) -> None:
-        """Only done before and after saving. Worktrees that followed each other's saves would undo them for ever."""
+        """Moves to the newest saved index, which is done only on opening and around a save or a purge.
+
+        If worktrees that differ followed each other's saves, each would keep saving its own files again.
+        """
         newest = None
         with suppress(DamagedIndexError, OSError):  # the next save replaces it
             newest = open_generation(self.index_dir, self._generation)

@@ -12,7 +12,7 @@ from typing import BinaryIO
 from acdc_mcp import system
 
 _HEARTBEAT = bytes(8)
-"""An empty message, which says that the job is getting on."""
+"""An empty message, which says that the job is making progress."""
 
 
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:

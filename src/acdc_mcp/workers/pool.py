@@ -27,7 +27,7 @@ _LONGEST_JOB = 3600
 class WorkerPool:
     """Workers start when first needed, and end with the `async with` block.
 
-    One that has not got on with its job for `patience` seconds is ended.
+    One that has made no progress with its job for `patience` seconds is ended.
     """
 
     def __init__(self, patience: float = 60) -> None:

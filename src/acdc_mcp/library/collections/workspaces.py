@@ -166,7 +166,7 @@ class Workspace:
     def _load_newest(self) -> SavedTree:
         with self._lock:
             saved = self._saved or SavedTree(self.root, self._settings)
-            usage.hold(self._settings, saved.index_dir)
+            usage.hold(self._settings, saved.index_dir, str(self.name))
             self._saved = saved
             saved.load_newest()
             return saved

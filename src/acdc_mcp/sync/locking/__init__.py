@@ -1,1 +1,1 @@
-"""Who may write to the cache: the `lock`, a leader's `lease` of it, and `claims` on single repositories."""
+"""Who may write to the cache: the `lock`, a leader's `lease` of it, and its `claims` on single repositories."""
