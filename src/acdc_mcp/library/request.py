@@ -273,6 +273,8 @@ class Request:
             selection = self._choose(choose, fetch)
         catalog = self.catalog()
         self._note_trouble([catalog.entries[name] for name in selection.names + selection.joined])
+        snapshots = (catalog.entries[name].snapshot for name in selection.names if name.kind is Kind.WORKSPACE)
+        self.budget.gap_finders += [snapshot.gaps for snapshot in snapshots if snapshot]
         for note in (*selection.notes, *catalog.notes):
             self.budget.omit(note)
         return catalog, selection
