@@ -8,6 +8,7 @@ from acdc_mcp.index import postings
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search import scoring
 from acdc_mcp.search.ranked.query import Query
+from acdc_mcp.search.ranked.spelling import respell
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm
 
@@ -24,4 +25,8 @@ def needs_standard_libraries(rest: Scope, query: Query) -> bool:
         if not (found.packed & postings.DECLARED).any():
             return True
     words = [term for term in query.terms if term.field is Field.STEM and term.weight >= 1 and not term.stands_for]
-    return not words or not all(len(scoring.gather(rest, term).docs) for term in words)
+    matches = [scoring.gather(rest, term) for term in words]
+    if matches and all(len(each.docs) for each in matches):
+        return False
+    # In a sentence, a word that the rest spells a little differently is likelier meant for it: "recovery", "recover".
+    return bool(query.name) or not respell(rest, query, matches)[1]
