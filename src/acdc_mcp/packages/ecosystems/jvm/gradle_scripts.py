@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from acdc_mcp.packages.ecosystems.jvm.poms import Dependency, Exclusions, expand
-from acdc_mcp.packages.ecosystems.jvm.repository import Artifact
+from acdc_mcp.packages.ecosystems.jvm.repository import Artifact, version_order
 from acdc_mcp.packages.ecosystems.survey import Survey, table
 
 SCRIPTS = ("build.gradle", "build.gradle.kts")
@@ -20,6 +20,7 @@ _DECLARATION = re.compile(
     re.MULTILINE,
 )
 _EXCLUSION = re.compile(r"\bexclude\b[ (]+(?:group|module)[^\n}]*")
+_ADDED_BY_BOOT = Artifact("org.junit.platform", "junit-platform-launcher", "")
 _BOOT_PLUGIN = re.compile(r"""org\.springframework\.boot["']\)?\s+version[ (]*["']([^"']+)""")
 
 
@@ -27,7 +28,8 @@ _BOOT_PLUGIN = re.compile(r"""org\.springframework\.boot["']\)?\s+version[ (]*["
 class Script:
     files: list[Path] = field(default_factory=list)
     properties: dict[str, str] = field(default_factory=dict)
-    dependencies: list[Dependency] = field(default_factory=list)
+    declared: list[tuple[str, Dependency]] = field(default_factory=list)
+    """Each with its configuration, such as `testImplementation`."""
     enforced: list[Artifact] = field(default_factory=list)
     """BOMs whose versions hold even where something asks for a higher one."""
     forced: dict[tuple[str, str], str] = field(default_factory=dict)
@@ -35,9 +37,10 @@ class Script:
     unread: set[Artifact] = field(default_factory=set)
     """Declarations that only running the script would settle. Each one's text stands as its name."""
 
-    @property
-    def versioned(self) -> set[tuple[str, str]]:
-        return {each.artifact[:2] for each in self.dependencies if each.artifact.version}
+    def on_classpath(self, *, is_runtime: bool, with_tests: bool) -> list[Dependency]:
+        other = "compileonly" if is_runtime else "runtimeonly|developmentonly"
+        left_out = other if with_tests else f"{other}|test"
+        return [each for configuration, each in self.declared if not re.search(left_out, configuration.lower())]
 
 
 def top_of(project: Path) -> Path:
@@ -70,9 +73,11 @@ def read_script(survey: Survey, project: Path) -> Script:
     boot_boms = [Artifact("org.springframework.boot", "spring-boot-dependencies", each) for each in boot[:1]]
     if re.search("dependency.?management", text, re.IGNORECASE):
         script.enforced += boot_boms
+        if any(version_order(each.version) >= version_order("3.5") for each in boot_boms):
+            script.declared.append(("testRuntimeOnly", Dependency(_ADDED_BY_BOOT)))
     for found in _DECLARATION.finditer(text):
         configuration, arguments, block = found.groups("")
-        artifacts = boot_boms if "BOM_COORDINATES" in arguments else list(_artifacts(arguments, catalog))
+        artifacts = boot_boms if "BOM_COORDINATES" in arguments else list(_artifacts(arguments, catalog, script.properties))
         if not artifacts and not re.search(r"\b(?:projects?|files|fileTree|gradle\w+)\b|^\W*(?:true|false)", arguments):
             script.unread.add(Artifact("", " ".join(f"{configuration}{arguments}".split()), ""))
         if configuration == "mavenBom" or "enforcedPlatform" in arguments:
@@ -80,10 +85,11 @@ def read_script(survey: Survey, project: Path) -> Script:
         elif configuration == "force":
             script.forced |= {each[:2]: each.version for each in artifacts}
         elif re.search(r"\bplatform\b ?\(", arguments):
-            script.dependencies += [Dependency(each, "import", "pom") for each in artifacts]
+            script.declared += [(configuration, Dependency(each, "import")) for each in artifacts]
         else:
             scope = "constraint" if found[0] in constraints else ""
-            script.dependencies += [Dependency(each, scope, exclusions=_exclusions(block)) for each in artifacts]
+            excluded = _exclusions(block)
+            script.declared += [(configuration, Dependency(each, scope, exclusions=excluded)) for each in artifacts]
     script.exclusions = _exclusions("".join(_blocks(text, r"configurations[\w.]*")))
     return script
 
@@ -117,9 +123,11 @@ def _exclusions(text: str) -> Exclusions:
     )
 
 
-def _artifacts(arguments: str, catalog: dict[str, Any]) -> Iterator[Artifact]:
+def _artifacts(arguments: str, catalog: dict[str, Any], properties: Mapping[str, str]) -> Iterator[Artifact]:
     if "group" in (named := _named(arguments)) and "name" in named:
-        yield Artifact(named["group"], named["name"], named.get("version", ""))
+        variable = re.search(r"\bversion\s*[:=]\s*([\w.]+)", arguments)
+        version = expand(f"${{{variable[1]}}}", properties) if variable else named.get("version", "")
+        yield Artifact(named["group"], named["name"], version)
         return
     yield from map(_parse, re.findall(r"""["']([\w.-]+:[^"']+)["']""", arguments))
     libraries, bundles = (

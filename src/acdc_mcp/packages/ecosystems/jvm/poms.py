@@ -66,6 +66,7 @@ class Poms:
         self.own: dict[tuple[str, str], Path] = {}
         """The POMs of the workspace's modules, by group and name."""
         self._survey, self._java = survey, java
+        self._files: dict[Artifact, Path | None] = {}
         self._trees: dict[Path, Element] = {}
         self._built: dict[tuple[Path, tuple[tuple[str, str], ...]], Pom] = {}
 
@@ -73,7 +74,9 @@ class Poms:
         self.own[_identity(self._tree(file))[:2]] = file
 
     def of(self, artifact: Artifact, overrides: Mapping[str, str] | None = None) -> Pom:
-        if file := self.repository.file(artifact, ".pom"):
+        if artifact not in self._files:
+            self._files[artifact] = self.repository.file(artifact, ".pom")
+        if file := self._files[artifact]:
             with self._survey.reading(file):
                 return self.at(file, overrides or {})
         return Pom(artifact, missing={artifact})
