@@ -87,7 +87,7 @@ def read_script(survey: Survey, project: Path) -> Script:
         elif re.search(r"\bplatform\b ?\(", arguments):
             script.declared += [(configuration, Dependency(each, "import")) for each in artifacts]
         else:
-            scope = "constraint" if found[0] in constraints else ""
+            scope = "constraint" if configuration + arguments in constraints else ""
             excluded = _exclusions(block)
             script.declared += [(configuration, Dependency(each, scope, exclusions=excluded)) for each in artifacts]
     script.exclusions = _exclusions("".join(_blocks(text, r"configurations[\w.]*")))
