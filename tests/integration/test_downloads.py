@@ -1,4 +1,4 @@
-"""Any version of an installed package can be named, and the real package managers get it from a registry on loopback."""
+"""Any version of an installed package can be named. The real package managers get it from a registry on loopback."""
 
 import json
 import os
@@ -38,10 +38,11 @@ def contents(folder):
 
 def wheel(name, version="1.0.0"):
     site = ".venv/lib/python3.11/site-packages"
+    info = f"{site}/{name}-{version}.dist-info"
     return {
         ".venv/pyvenv.cfg": "",
-        f"{site}/{name}-{version}.dist-info/METADATA": f"Name: {name}\nVersion: {version}\nRequires-Dist: old{version}\n",
-        f"{site}/{name}-{version}.dist-info/RECORD": f"{name}/cash.py,,\n",
+        f"{info}/METADATA": f"Name: {name}\nVersion: {version}\nRequires-Dist: old{version}\n",
+        f"{info}/RECORD": f"{name}/cash.py,,\n",
         f"{site}/{name}/cash.py": f"def open_drawer():\n    return 'marker {version}'\n",
     }
 
@@ -80,7 +81,9 @@ def world(tmp_path_factory):
         write(app, wheel("till") | wheel("forked") | node_module("left") | node_module("@acme/ui"))
         write(app, node_module("@types/left") | node_module("cloned") | node_module("user/repo", "shorthand"))
         site = app / ".venv/lib/python3.11/site-packages"
-        write(site, {"forked-1.0.0.dist-info/direct_url.json": '{"url": "https://x.invalid/f.whl", "archive_info": {}}'})
+        write(
+            site, {"forked-1.0.0.dist-info/direct_url.json": '{"url": "https://x.invalid/f.whl", "archive_info": {}}'}
+        )
         write(
             app,
             {
@@ -100,9 +103,11 @@ def world(tmp_path_factory):
         for name in ("bean-1.0.0.pom", "bean-1.0.0-sources.jar"):
             (jars / name).write_bytes(registry.pages[f"/maven/org/acme/bean/1.0.0/{name}"])
         # Whatever would go to a public registry goes to `outside`, as to a proxy.
-        variables = {name: outside.url for name in ("https_proxy", "HTTPS_PROXY", "npm_config_https_proxy")}
+        variables = dict.fromkeys(("https_proxy", "HTTPS_PROXY", "npm_config_https_proxy"), outside.url)
         variables |= {"HOME": str(home), "RUSTUP_HOME": TOOLCHAINS, "MAVEN_OPTS": "-XX:TieredStopAtLevel=1"}
-        variables["PATH"] = os.pathsep.join([str(app / ".venv/bin"), str(Path(sys.executable).parent), os.environ["PATH"]])
+        variables["PATH"] = os.pathsep.join(
+            [str(app / ".venv/bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
+        )
         with pytest.MonkeyPatch.context() as patch:
             for name in [each for each in os.environ if each.upper().startswith(("PIP_", "NPM_", "CARGO_", "GO"))]:
                 patch.delenv(name)
@@ -161,13 +166,21 @@ def search(w, repo):
         ("npm", "left@2.0.0", ("pkg:npm/left@2.0.0", "index.js"), "2", "2.0.0, 2.1.0"),
         ("go", "gopher@1.2.0", ("pkg:golang/example.com/Acme/gopher@v1.2.0", "a.go"), "v1.2.7", "v1.2.1, v1.3.0"),
         ("cargo", "crusty@2.0.0", ("pkg:cargo/crusty@2.0.0", "src/lib.rs"), "2.0.5", "2.0.0, 2.1.0"),
-        ("mvn", "org.acme:bean@2.0.0", ("pkg:maven/org.acme/bean@2.0.0", "org/acme/Bean.java"), "2.0.5", "2.0.0, 2.1.0"),
+        (
+            "mvn",
+            "org.acme:bean@2.0.0",
+            ("pkg:maven/org.acme/bean@2.0.0", "org/acme/Bean.java"),
+            "2.0.5",
+            "2.0.0, 2.1.0",
+        ),
     ],
 )
 def test_a_version_comes_from_the_users_registry(w, manager, repo, hit, unknown, near):
     use(w, manager)
     reply = search(w, repo)
-    assert [each for each in reply.hits if each != (hit[0], "build.rs") and each[1] != "package.json"][:1] == [hit], reply.text
+    assert [each for each in reply.hits if each != (hit[0], "build.rs") and each[1] != "package.json"][:1] == [hit], (
+        reply.text
+    )
     assert f"marker {hit[0].rpartition('@')[2].lstrip('v')}" in reply.text
     assert not [path for path in w.registry.asked if re.search("coins|right|pod", path)]
     w.registry.asked.clear()
@@ -182,7 +195,9 @@ def test_a_version_comes_from_the_users_registry(w, manager, repo, hit, unknown,
 def test_every_tool_takes_the_version(w):
     use(w, "uv")
     assert "open_drawer(key)" in w.server.call("compare_versions", repo="till@2.1.0").text
-    assert w.server.call("find_symbol", name="open_drawer", repo="till@2.1.0").hits == [("pkg:pypi/till@2.1.0", "till/cash.py")]
+    assert w.server.call("find_symbol", name="open_drawer", repo="till@2.1.0").hits == [
+        ("pkg:pypi/till@2.1.0", "till/cash.py")
+    ]
     assert "cash.py" in w.server.call("list_files", repo="till@2.1.0", path="till").text
     assert "2.1.0" in w.server.call("list_repos", repo="till", versions=True).text
 

@@ -88,7 +88,18 @@ def test_the_list_is_mavens_own_and_the_command_cures(home, registry, tmp_path, 
     set_up_maven(home, registry)
     listed = run_maven(app, "dependency:list", "dependency:sources")
     mavens = {f"{name}:{version}" for name, version in re.findall(r" x:(\w+):jar:([\d.]+):compile", listed)}
-    assert mavens == {"web:2", "db:1", "log:1", "json:2", "new:1", "pool:1.10", "deep:1", "modern:1", "unless:1", "bare:1"}
+    assert mavens == {
+        "web:2",
+        "db:1",
+        "log:1",
+        "json:2",
+        "new:1",
+        "pool:1.10",
+        "deep:1",
+        "modern:1",
+        "unless:1",
+        "bare:1",
+    }
     found, notes = read(app, files)
     assert found == sorted(mavens - {"bare:1"})
     assert [note.partition(". ")[0] for note in notes] == [
@@ -162,7 +173,9 @@ def test_gradle_prefers_its_own_metadata_and_says_what_it_cannot_read(home, regi
     files["app/build.gradle"] = "dependencies {\n  api Deps.noise\n  api project(':core')\n}"
     found, (note,) = read(tmp_path, files)
     assert found == ["json:2", "log:1"]
-    assert re.fullmatch(r"No version .* TOP: api Deps.noise. Run `gradle -I .*sources.gradle'? acdcSources` there.", note)
+    assert re.fullmatch(
+        r"No version .* TOP: api Deps.noise. Run `gradle -I .*sources.gradle'? acdcSources` there.", note
+    )
     assert read(tmp_path, files | {"app/build/acdc-mcp.lockfile": "x:noise:1=compileClasspath"}) == (
         ["json:2", "log:1", "noise:1"],
         [],

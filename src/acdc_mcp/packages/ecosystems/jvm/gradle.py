@@ -59,7 +59,7 @@ class _Graph:
         self._forced = managed | script.forced
 
     def settle(self, roots: list[Dependency], usage: str) -> list[Artifact]:
-        """A higher version may ask for other things than the one it replaces, so the walk repeats until it is stable."""
+        """A higher version may ask for other things than a lower one, so the walk repeats until it is stable."""
         versions: Versions = {}
         for _ in range(_MOST_ROUNDS):
             reached, asked = self._walk(roots, usage, versions | self._forced)
@@ -104,7 +104,11 @@ class _Graph:
             return [Dependency(each.artifact, "constraint") for each in pom.managed.values()]
         for variant in tables(table(file and self._survey.json(file, is_watched=False)).get("variants")):
             attributes = {name.removeprefix("org.gradle."): each for name, each in table(variant, "attributes").items()}
-            kind = attributes.get("category"), attributes.get("usage"), attributes.get("jvm.environment", "standard-jvm")
+            kind = (
+                attributes.get("category"),
+                attributes.get("usage"),
+                attributes.get("jvm.environment", "standard-jvm"),
+            )
             if kind == ("library", usage, "standard-jvm") and "available-at" not in variant:
                 return list(_needs_in(variant))
         return [each for each in pom.passed_on if usage == _RUNTIME or each.scope != "runtime"]

@@ -77,7 +77,9 @@ def read_script(survey: Survey, project: Path) -> Script:
             script.declared.append(("testRuntimeOnly", Dependency(_ADDED_BY_BOOT)))
     for found in _DECLARATION.finditer(text):
         configuration, arguments, block = found.groups("")
-        artifacts = boot_boms if "BOM_COORDINATES" in arguments else list(_artifacts(arguments, catalog, script.properties))
+        artifacts = (
+            boot_boms if "BOM_COORDINATES" in arguments else list(_artifacts(arguments, catalog, script.properties))
+        )
         if not artifacts and not re.search(r"\b(?:projects?|files|fileTree|gradle\w+)\b|^\W*(?:true|false)", arguments):
             script.unread.add(Artifact("", " ".join(f"{configuration}{arguments}".split()), ""))
         if configuration == "mavenBom" or "enforcedPlatform" in arguments:
