@@ -1,7 +1,7 @@
 """What it costs to reach a workspace, its packages, an organisation, other versions and a team. Linux only.
 
 python -m benchmarks.reach workspace CHECKOUT     a checkout with at least 5,000 files, which is copied
-python -m benchmarks.reach packages PROJECT       a folder with `node_modules`, which is copied
+python -m benchmarks.reach packages PROJECT       a folder with `node_modules` or a `pom.xml`, which is copied
 python -m benchmarks.reach standard CHECKOUT      a project whose toolchain is installed, with its standard library
 python -m benchmarks.reach organisation CHECKOUT  20,000 of its small files become 2,000 repositories
 python -m benchmarks.reach versions CHECKOUT      a large one, which is given a neighbouring release
@@ -13,6 +13,7 @@ import argparse
 import http.client
 import itertools
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -24,6 +25,7 @@ from statistics import median
 
 import psutil
 
+from acdc_mcp.packages.ecosystems.projects import discover
 from acdc_mcp.sync.locking.lock import try_lock
 from benchmarks import peers, queries
 from benchmarks.cache import Cache
@@ -77,9 +79,14 @@ def workspace(checkout, work):
 def packages(project, work):
     for name in ("first", "second"):
         shutil.copytree(project, work / name, symlinks=True, ignore=shutil.ignore_patterns(".git"))
-    shutil.copytree(project / "node_modules", work / "flat", symlinks=True)
+    if (project / "pom.xml").exists():
+        for package in discover({project: frozenset(["pom.xml"])}, os.environ).packages:
+            shutil.unpack_archive(package.location, work / "flat" / package.location.stem, "zip")
+    else:
+        shutil.copytree(project / "node_modules", work / "flat", symlinks=True)
     commit_all(work / "flat")
     flat, flags = Cache(work / "flat-cache", [work / "flat"]), cache_flags(work / "cache", [])
+    flags = [*flags, "--standard-libraries=false"]
     whole = flat.sync()[1]
     texts = queries.rare(work / "flat", small_paths(work / "flat")).ranked
     for name in ("first", "second"):

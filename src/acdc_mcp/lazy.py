@@ -14,6 +14,7 @@ MODULES = {
     "catalog": "acdc_mcp.library.catalog",
     "commands": "acdc_mcp.terminal.commands",
     "doctor": "acdc_mcp.terminal.doctor",
+    "download": "acdc_mcp.packages.downloads.download",
     "fleet": "acdc_mcp.zoekt.fleet",
     "history": "acdc_mcp.history.api",
     "host_settings": "acdc_mcp.terminal.host_settings",
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from acdc_mcp.history import api
     from acdc_mcp.library import catalog as catalog
     from acdc_mcp.library import request as request
+    from acdc_mcp.packages.downloads import download as download
     from acdc_mcp.replies import notes as notes
     from acdc_mcp.server import app as app
     from acdc_mcp.server import listeners as listeners

@@ -42,6 +42,7 @@ class Settings:
     workspace: tuple[Path, ...] = ()
     workspace_dependencies: bool = True
     standard_libraries: bool = True
+    package_downloads: bool = True
     include: frozenset[str] = frozenset()
     zoekt_urls: tuple[str, ...] = field(default=(), repr=False)
     http: tuple[str, int] | None = None
@@ -211,6 +212,7 @@ OPTIONS = (
         "--workspace-dependencies", parse_switch, "true", "false", "Also search the packages that they have installed"
     ),
     Option("--standard-libraries", parse_switch, "true", "false", "Among those, their toolchains' standard libraries"),
+    Option("--package-downloads", parse_switch, "true", "false", "Download a package's version when a call names it"),
     Option(
         "--git-repos-urls", parse_urls, "", "https://github.com/pallets/flask,~/src/app", "Comma-separated git URLs"
     ),

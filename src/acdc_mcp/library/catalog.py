@@ -18,6 +18,7 @@ from acdc_mcp.index.segment import Segment
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.index.verification import verify_next
 from acdc_mcp.library.bundler import Bundler
+from acdc_mcp.library.collections.other_versions import OtherVersions
 from acdc_mcp.library.collections.packages import Packages
 from acdc_mcp.library.collections.repositories import Repositories
 from acdc_mcp.library.collections.workspaces import Workspaces
@@ -73,10 +74,13 @@ class Library:
         self.asked_at: float | None = None
         """A command sets this to when it started, so that one look at a workspace serves all of its steps."""
         self._workspaces: Workspaces | None = None
+        self.other_versions: OtherVersions | None = None
         if portal and self.versions:
             portal.start_task_soon(_verify_in_background)
             workspaces = self._workspaces = Workspaces(settings, portal)
-            self._collections += [workspaces, Packages(settings, workspaces, portal), self.versions]
+            packages = Packages(settings, workspaces, portal)
+            self.other_versions = OtherVersions(settings, packages.installs, portal)
+            self._collections += [workspaces, packages, self.versions, self.other_versions]
         self.external: ExternalIndex | None = None
         if portal and settings.zoekt_urls:
             self.external = lazy.fleet.Fleet(settings, portal)

@@ -1,50 +1,97 @@
-"""The versions of a package that any project has had installed, and that are still in the cache."""
+"""One call's way to the versions of a package: those that are installed, those in the cache, and any other."""
+
+from dataclasses import dataclass
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.refs import version_order
-from acdc_mcp.index.folder import DamagedIndexError
-from acdc_mcp.index.generation import open_generation
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind, Name
+from acdc_mcp.notes.packages import Origin
+from acdc_mcp.packages.provenance import provenance_of
+from acdc_mcp.packages.requirements import requirements_by_pom, requirements_in
 from acdc_mcp.packages.store import cached_versions
 from acdc_mcp.printable import quoted
 
 
+@dataclass(frozen=True)
+class PackageVersion:
+    name: Name
+    """Its key in `request.catalog().entries`, where it has a snapshot."""
+    requirements: list[str] | None
+    """What it requires, in its ecosystem's own words. None if that is unknown."""
+
+
+@dataclass(frozen=True)
+class Upgrade:
+    old: PackageVersion
+    new: PackageVersion
+    is_made: bool
+    """Whether the new version is the installed one, and the old one the version that it replaced."""
+
+
+def upgrade_of(request: Request, wanted: str) -> Upgrade:
+    """The two sides of replacing an installed package by `wanted`, such as `werkzeug@3.0.0`. It may download."""
+    if "@" not in wanted[1:].rstrip("@"):
+        raise UsageError(f"Name a package and its new version, such as werkzeug@3.0.0, and not {quoted(wanted)}.")
+    new = request.package(wanted).name
+    versions = PackageVersions(request, new)
+    others = [each for each in versions.installed if each != new.version]
+    # Of several installs, the first is the nearest to the project. Another one does not make the upgrade a past one.
+    is_made = next(iter(versions.installed), "") == new.version or not others
+    old = versions.replaced() if is_made else others[0]
+    if old is None:
+        raise UsageError(
+            f"{new} is installed already, and the cache holds no version that was installed before it. "
+            "compare_versions with that version as `base` shows what changed."
+        )
+    return Upgrade(versions.version(old), versions.version(new.version), is_made)
+
+
 class PackageVersions:
     def __init__(self, request: Request, package: Name) -> None:
-        self._base = package.base
+        self._request, self._package = request, package
+        self._installs = request.installs_of(package)
+        self.installed = list(dict.fromkeys(each.name.version for each in self._installs))
         self._cached = cached_versions(request.settings.index_dir / ".packages", package)
-        self.installed = {
-            name.version: entry.snapshot
-            for name, entry in request.catalog().entries.items()
-            if name.kind is Kind.PACKAGE and name.base == package.base and entry.snapshot
-        }
+        self._names: dict[str, Name] = {}
+
+    @property
+    def newest_first(self) -> list[str]:
         every = {*self._cached, *self.installed}
-        self.newest_first = sorted(every, key=lambda each: (version_order(each.lstrip("v")), each), reverse=True)
+        return sorted(every, key=lambda each: (version_order(each.lstrip("v")), each), reverse=True)
 
     def resolve(self, wanted: str) -> str:
-        if found := [each for each in self.newest_first if each.lstrip("v") == wanted.lstrip("v")]:
-            return found[0]
-        raise self._missing(f"{self._base} is not in the cache at {quoted(wanted)}")
+        """The version as the package spells it. It is searchable afterwards."""
+        name = self._names.get(wanted) or self._request.one(f"={self._package.base}@{wanted}")[0].name
+        self._names[name.version] = name
+        self._cached = cached_versions(self._request.settings.index_dir / ".packages", self._package)
+        return name.version
 
     def before(self, version: str) -> str:
+        """What to compare it with: the installed version, or if it is that, the next older one in the cache."""
+        if version not in self.installed:
+            return self.installed[0]
         if older := self.newest_first[self.newest_first.index(version) + 1 :]:
             return older[0]
-        raise self._missing(f"The cache has no version of {self._base} before {version}")
+        raise UsageError(f"The cache has no version of {self._package.base} before {version}. Name one as `base`.")
+
+    def replaced(self) -> str | None:
+        """The version that was last seen installed, and is so no longer."""
+        known = {each: provenance_of(item) for each, item in self._cached.items() if each not in self.installed}
+        former = [each for each in self.newest_first if each in known and known[each].origin is not Origin.DOWNLOAD]
+        return max(former, key=lambda each: known[each].seen_at, default=None)
 
     def snapshot(self, version: str) -> Snapshot:
-        if version in self.installed:
-            return self.installed[version]
-        try:
-            if generation := open_generation(self._cached[version]):
-                return generation.snapshot
-        except DamagedIndexError:
-            pass
-        raise self._missing(f"The index of {self._base}@{version} is damaged or gone")
+        name = self._names[self.resolve(version)]
+        snapshot = self._request.catalog().entries[name].snapshot
+        assert snapshot
+        return snapshot
 
-    def _missing(self, problem: str) -> UsageError:
-        return UsageError(
-            f"{problem}. It has: {', '.join(self.newest_first[:20])}. Only versions that a workspace has had installed "
-            "are there. For any other, add the package's repository to --git-repos-urls."
-        )
+    def version(self, version: str) -> PackageVersion:
+        name = self._names[self.resolve(version)]
+        if name.base.startswith("pkg:maven/"):
+            return PackageVersion(name, requirements_by_pom(name))
+        if name.kind is Kind.PACKAGE:
+            return PackageVersion(name, next(requirements_in(each) for each in self._installs if each.name == name))
+        return PackageVersion(name, provenance_of(self._cached[name.version]).requirements)

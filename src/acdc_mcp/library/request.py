@@ -21,6 +21,7 @@ from acdc_mcp.library.selection import Fetch, Selection, Selector
 from acdc_mcp.names import ON_DISK, Kind, Name
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.library import AlsoUnready, CheckUnfinished, ManyIndexing, PackagesLeft
+from acdc_mcp.packages.ecosystems.installed import Package
 from acdc_mcp.packages.gaps import gaps_for
 from acdc_mcp.packages.listing import packages_in
 from acdc_mcp.printable import plural
@@ -177,6 +178,14 @@ class Request:
         catalog, selection = self._select(lambda selector: selector.project(repo), remember)
         return catalog.entries[selection.names[0]], wanted
 
+    def package(self, repo: str) -> Entry:
+        """The package that `repo` names, even where own code has that name too. A version of it may be downloaded."""
+        catalog, selection = self._select(lambda selector: selector.among_packages().one(repo))
+        return catalog.entries[selection.names[0]]
+
+    def installs_of(self, package: Name) -> list[Package]:
+        return self._library.other_versions.installs_of(package) if self._library.other_versions else []
+
     def timeline(self, entry: Entry) -> "Timeline":
         """Use it within `history.api.as_usage_errors`."""
         if (versions := self._library.versions) and (timeline := lazy.history.open_timeline(entry, versions, self)):
@@ -247,8 +256,11 @@ class Request:
 
     def _fetch(self, entry: Entry, ref: str) -> Name:
         if (entry.name, ref) not in self._fetched:
-            with lazy.history.as_usage_errors(self.budget.omissions):
-                self._fetched[entry.name, ref] = self.timeline(entry).version(ref)
+            if entry.name.kind is Kind.PACKAGE and (others := self._library.other_versions):
+                self._fetched[entry.name, ref] = others.get(entry.name, ref, self, is_command=self.patience == math.inf)
+            else:
+                with lazy.history.as_usage_errors(self.budget.omissions):
+                    self._fetched[entry.name, ref] = self.timeline(entry).version(ref)
         if (name := self._fetched[entry.name, ref]) not in self._look().entries:
             raise UsageError(f"Too many versions are in use at once, so {name} was let go. Name fewer.")
         return name

@@ -40,6 +40,11 @@ class Selector:
         self._fetch = fetch
         self._notes: list[Note] = []
 
+    def among_packages(self) -> "Selector":
+        return Selector(
+            {name: entry for name, entry in self._entries.items() if name.kind is Kind.PACKAGE}, self._fetch
+        )
+
     def several(self, repo: str) -> Selection:
         wanted, unwanted = self._split(repo)
         excluded = {name for item in unwanted for name in self._holding(item)}
@@ -114,6 +119,9 @@ class Selector:
         for base, ref, namesakes in self._readings(item):
             if any(name.base == item.removeprefix("=") for name in namesakes):
                 return []  # the @ is part of a folder's name
+            if exact := [name for name in namesakes if name.base.lower().partition("/")[2] == base.lower()]:
+                # `react` is not `@types/react`.
+                namesakes = [name for name in namesakes if name in exact or name.kind is not Kind.PACKAGE]
             bare = _without_v(ref)
             present = [name for name in namesakes if name.kind is not Kind.VERSION and name.version]
             there = [name for name in present if name.version == ref]
@@ -122,10 +130,8 @@ class Selector:
                 return there
             if repositories := [name for name in namesakes if name.kind in OWN_CODE]:
                 return self._fetched(repositories, base, ref)
-            raise UsageError(
-                f"{quoted(base)} is not installed at {quoted(ref)}, and is no listed repository, so that version "
-                f"cannot be fetched. There is: {listed(namesakes)}. Add the repository's URL to --git-repos-urls."
-            )
+            if self._fetch and (packages := {name.base: name for name in namesakes if name.kind is Kind.PACKAGE}):
+                return [self._fetch(self._entries[_only(list(packages.values()))], ref)]
         return []
 
     def _readings(self, item: str) -> Iterator[tuple[str, str, list[Name]]]:
@@ -171,7 +177,9 @@ class Selector:
 def _spellings(item: str) -> Iterable[str]:
     """As it stands, and as the name of the URL or path that it may be."""
     name = re.sub(r"^(?:\w+://)?(?:[^/@]*@(?=[^/]*[/:]))?|(?:\.git)?/*$", "", item).lstrip("/").replace("#", "@")
-    return dict.fromkeys([item, name, name.replace(":", "/"), unquote(name), unquote(name).replace(":", "/")])
+    return dict.fromkeys(
+        [item, name, name.replace(":", "/"), unquote(name), unquote(name).replace(":", "/"), name.replace("_", "-")]
+    )
 
 
 def _without_v(version: str) -> str:

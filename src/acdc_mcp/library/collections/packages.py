@@ -36,7 +36,7 @@ _PENDING = "Looking for installed packages"
 class Packages(Collection):
     def __init__(self, settings: Settings, workspaces: Workspaces, portal: BlockingPortal) -> None:
         self._workspaces = workspaces.all if settings.workspace_dependencies else []
-        self._installs = Installs(settings)
+        self.installs = Installs(settings)
         self._paths: list[Set[str]] = []
         self._manifests: Manifests = {}
         self._surveyed: Manifests = self._manifests
@@ -64,7 +64,7 @@ class Packages(Collection):
         return self._listing if self._surveyed is self._manifests else self._pending
 
     def recheck(self) -> None:
-        self._installs.check_indexes()
+        self.installs.check_indexes()
         self._publish()
 
     def _find_projects(self) -> bool:
@@ -91,25 +91,25 @@ class Packages(Collection):
                 note = SurveyFailed(as_sync_error(cause).reason)
                 self._show(replace(self._listing, notes=[note]), self._manifests)
                 await anyio.sleep(_RETRY_SECONDS)
-                self._installs.reset()
+                self.installs.reset()
 
     async def _follow(self) -> None:
         """Looks for changes for ever. Indexing and listening for events go on beside that."""
         listening, heard_changes = anyio.CancelScope(), 0
         async with anyio.create_task_group() as tasks:
             while True:
-                changes = self._installs.changes
+                changes = self.installs.changes
                 await anyio.to_thread.run_sync(self._look, abandon_on_cancel=True)
-                if not self._is_indexing and self._installs.due():
+                if not self._is_indexing and self.installs.due():
                     self._is_indexing = True
                     tasks.start_soon(self._index)
-                if heard_changes != changes == self._installs.changes and not self._is_indexing:
+                if heard_changes != changes == self.installs.changes and not self._is_indexing:
                     listening.cancel()  # since folders may have come and gone
                     listening, heard_changes = anyio.CancelScope(), changes
                     tasks.start_soon(self._listen, listening)
 
     def _look(self) -> None:
-        installs = self._installs
+        installs = self.installs
         self._is_wanted.wait(_TICK_SECONDS if self._surveyed else _TICK_SECONDS / 10)
         self._is_wanted.clear()
         if not self._surveyed and not self._find_projects():
@@ -125,23 +125,23 @@ class Packages(Collection):
         if time.monotonic() < self._poll_at:
             return False
         started = time.thread_time()
-        is_outdated = self._installs.is_outdated()
+        is_outdated = self.installs.is_outdated()
         self._poll_at = time.monotonic() + (time.thread_time() - started) / _IDLE_SHARE
         return is_outdated
 
     def _sweep(self) -> None:
         self._sweep_at = max(self._sweep_at, time.monotonic() - _TICK_SECONDS)
-        while (started := time.monotonic()) > self._sweep_at and (install := self._installs.next_to_sweep()):
-            if self._installs.check({install}):
+        while (started := time.monotonic()) > self._sweep_at and (install := self.installs.next_to_sweep()):
+            if self.installs.check({install}):
                 break  # that was work, and no idle look
             self._sweep_at += (time.monotonic() - started) / _IDLE_SHARE
 
     def _publish(self, manifests: Manifests | None = None) -> None:
-        with self._installs.lock:
-            if self._listed_changes != self._installs.changes:
-                self._listed_changes = self._installs.changes
+        with self.installs.lock:
+            if self._listed_changes != self.installs.changes:
+                self._listed_changes = self.installs.changes
                 names = {workspace.root: workspace.name for workspace in self._workspaces}
-                self._show(listing_of(self._installs, names), manifests or self._surveyed)
+                self._show(listing_of(self.installs, names), manifests or self._surveyed)
 
     def _show(self, listing: PackageListing, manifests: Manifests) -> None:
         with self._has_listed:
@@ -153,7 +153,7 @@ class Packages(Collection):
     async def _listen(self, scope: anyio.CancelScope) -> None:
         with scope:
             try:
-                async for installs in touched_installs(list(self._installs.all.values())):
+                async for installs in touched_installs(list(self.installs.all.values())):
                     self._touched.extend(installs)
             except (OSError, RuntimeError) as error:
                 get_logger().info("no file events, so a patched package is noticed later", error=str(error))
@@ -163,15 +163,15 @@ class Packages(Collection):
 
         async def work(workers: WorkerPool) -> None:
             nonlocal built, reused
-            while batch := await anyio.to_thread.run_sync(self._installs.take_batch):
+            while batch := await anyio.to_thread.run_sync(self.installs.take_batch):
                 outcomes = await self._store(workers, batch)
                 built += sum(isinstance(each, Stored) and each.is_new for each in outcomes)
                 reused += sum(isinstance(each, Stored) and not each.is_new for each in outcomes)
-                await anyio.to_thread.run_sync(self._installs.record, batch, outcomes)
+                await anyio.to_thread.run_sync(self.installs.record, batch, outcomes)
                 await anyio.to_thread.run_sync(self._publish)
 
         try:
-            await anyio.to_thread.run_sync(remove_abandoned, self._installs.store.folder)
+            await anyio.to_thread.run_sync(remove_abandoned, self.installs.store.folder)
             async with WorkerPool() as workers, anyio.create_task_group() as tasks:
                 for _ in range(workers.size):
                     tasks.start_soon(work, workers)
@@ -182,7 +182,7 @@ class Packages(Collection):
     async def _store(self, workers: WorkerPool, batch: list[Install]) -> list[Stored | SyncError]:
         job, packages = "acdc_mcp.packages.store:store_packages", [install.package for install in batch]
         try:
-            outcomes: list[Stored | SyncError] = await workers.call(job, self._installs.store, packages)
+            outcomes: list[Stored | SyncError] = await workers.call(job, self.installs.store, packages)
         except Exception as error:
             get_logger().warning("indexing packages failed", exc_info=True)
             return [as_sync_error(error)] * len(batch)
