@@ -11,6 +11,7 @@ from acdc_mcp.index.roles import Role
 from acdc_mcp.navigation.callees import Callees
 from acdc_mcp.navigation.hierarchy import Subtypes
 from acdc_mcp.navigation.project import File
+from acdc_mcp.navigation.resolve.core import is_function
 from acdc_mcp.navigation.subject import Subject, Target, name_around
 from acdc_mcp.navigation.uses import LeftOut, Mention, Uses
 from acdc_mcp.search.results import Line, Page
@@ -61,6 +62,8 @@ class Listing:
     left_out: LeftOut = field(default_factory=LeftOut)
     unread: int = 0
     is_late: bool = False
+    passed_at: Sequence[tuple[str, int]] = ()
+    """For a function that nothing calls by name, the paths and lines that use it otherwise."""
 
 
 @dataclass(frozen=True)
@@ -133,9 +136,11 @@ def list_callees(callees: Callees, page: Page) -> Listing:
 
 
 def list_uses(uses: Uses, subject: Subject, page: Page, *, only_calls: bool) -> Listing:
-    """What is never called, such as a constant or an interface, has its other uses listed as its callers."""
+    """What is no function and is never called, such as a constant, has its other uses listed as its callers."""
     mentions, is_text = _telling(uses)
-    use = Use.CALL if only_calls and any(each.use is Use.CALL for each in mentions) else None
+    symbols = [symbol for each in subject.in_code for symbol in each.symbols]
+    is_called = any(each.use is Use.CALL for each in mentions) or (bool(symbols) and all(map(is_function, symbols)))
+    use = Use.CALL if only_calls and is_called and not is_text else None
     wanted = [it for it in mentions if (it.use is use if use else it.use is not Use.IMPORT or not only_calls)]
     groups: dict[tuple[File, bool], list[Mention]] = {}
     owners = {each.definition.container.rpartition(".")[2].lower() for each in subject.targets[:5]} - {""}
@@ -146,7 +151,8 @@ def list_uses(uses: Uses, subject: Subject, page: Page, *, only_calls: bool) -> 
     listed = {id(each) for each in wanted}
     others = Counter(each.use for each in uses.mentions if id(each) not in listed)
     counts = (len(groups), len({file for file, _ in groups}), certain, possible)
-    return Listing(entries, *counts, use, is_text, others, uses.left_out, uses.unread, uses.is_late)
+    passed = [(it.file.path, it.file.line_at(it.at)) for it in mentions if not wanted and it.use is not Use.IMPORT]
+    return Listing(entries, *counts, use, is_text, others, uses.left_out, uses.unread, uses.is_late, passed)
 
 
 def _telling(uses: Uses) -> tuple[list[Mention], bool]:

@@ -75,8 +75,11 @@ class Judge:
                     continue
                 is_static = member.binding.has(Flag.STATIC) and not rules.modules_are_values
                 overrides = not is_static and (not ends or any(rules.overrides(member, each) for each in ends))
-                if overrides and isinstance(wider, Object | Foreign) and rules.is_subtype(owner, wider) is not False:
-                    return True
+                if overrides and isinstance(wider, Object | Foreign):
+                    is_subtype = rules.is_subtype(owner, wider)
+                    is_interface = isinstance(wider, Object) and wider.symbol.binding.has(Flag.INTERFACE)
+                    if is_subtype or (is_subtype is None and is_interface):
+                        return True
         return False
 
 

@@ -63,6 +63,8 @@ def definitions_reply(
 
 def uses_reply(name: str, found: Listing, page: Page, notes: Sequence[Note | str], reply_size: int) -> Reply:
     remarks = ["Code has no use of it. These strings and templates hold the name."] if found.is_text else []
+    if places := [f"{path}:{line}" for path, line in found.passed_at]:
+        remarks.append(f"It is used as a value, and may be called that way: {_first(places)}.")
     if apart := [*_counts(found.others), *_left_out(found.left_out, is_text=found.is_text)]:
         advice = ' show="references" lists every use.' if found.others.total() > found.others[Use.IMPORT] else ""
         remarks.append(f"Not shown: {', '.join(apart)}.{advice}")

@@ -1,6 +1,8 @@
 """Python's rules. Nothing says where `sys.path` points, so a module is sought where tools usually put it."""
 
+import builtins
 import sys
+from collections import abc
 from collections.abc import Iterator, Sequence
 
 from acdc_mcp.names import Kind as SourceKind
@@ -13,13 +15,16 @@ from acdc_mcp.navigation.resolve.values import (
     UNSURE,
     Foreign,
     Found,
+    Function,
     Module,
     Object,
     Referent,
     Symbol,
+    Value,
     Values,
     Variable,
     is_known,
+    union,
     variables_in,
 )
 from acdc_mcp.packages.visibility import STANDARD_LIBRARY
@@ -28,6 +33,11 @@ from acdc_mcp.syntax.facts.python import CLASS_METHOD
 
 _TYPING = frozenset({"typing", "typing_extensions", "collections", "collections.abc", "abc", "asyncio", "builtins"})
 """The modules whose generic types are taken from the prelude."""
+_CLOSED = {"base64", "binascii", "codecs", "csv", "datetime", "decimal", "email", "glob", "gzip", "hashlib", "hmac"}
+_CLOSED |= {"html", "http", "inspect", "io", "ipaddress", "json", "logging", "math", "mimetypes", "ntpath", "os", "re"}
+_CLOSED |= {"pathlib", "platform", "posixpath", "secrets", "shlex", "shutil", "socket", "sqlite3", "ssl", "string"}
+_CLOSED |= {"struct", "subprocess", "tarfile", "tempfile", "textwrap", "time", "traceback", "urllib", "uuid", "zipfile"}
+"""Standard modules whose functions give values of their own making, and never an object of ours."""
 _ROOTS = ("", "src", "lib")
 
 
@@ -56,7 +66,7 @@ class PythonResolver(Resolver):
             found = self._top_modules.get(key) or self._top_modules.setdefault(key, self._top_module(file, key[2]))
         for each in names:
             found = tuple(self._submodule(it, each) or UNSURE if isinstance(it, Module) else it for it in found)
-        return tuple(Foreign(name) if isinstance(each, Foreign) else each for each in found)
+        return tuple(Foreign(name, is_module=True) if isinstance(each, Foreign) else each for each in found)
 
     def _package(self, source: Name, folder: str, name: str = "") -> Module:
         return Module(name or folder, self._first(source, join(folder, "__init__")), ((source, folder),))
@@ -121,6 +131,8 @@ class PythonResolver(Resolver):
         found, submodule = super().module_member(module, name, use), self._submodule(module, name)
         if submodule and all(self._imports_itself(each, name) for each in found):
             return [submodule]
+        if not found and module.name in _CLOSED and any(each.source.is_standard_library for each in module.files):
+            return [Foreign(f"{module.name}.{name}")]
         is_open = any(self._may_have_any_name(each, name) for each in module.files)
         return found or (ANYTHING if is_open or not module.files else ())
 
@@ -139,18 +151,31 @@ class PythonResolver(Resolver):
         is_hidden = bool(file.facts.unread) and name.encode() in file.text
         return is_dynamic or is_hidden or name.startswith("__") or "__getattr__" in file.facts.scopes[TOP].names
 
+    def global_name(self, file: File, name: str, use: Use) -> Sequence[Referent]:
+        if hasattr(builtins, name) or name.startswith("__"):
+            return self.in_scope(self.prelude, TOP, name, use) or [Foreign(name, is_opaque=not name[0].isupper())]
+        return ANYTHING if self._may_have_any_name(file, name) else ()
+
     def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
         if receiver.name in _TYPING and (built_in := self.in_scope(self.prelude, TOP, name, Use.TYPE)):
             return built_in
-        module, _, last = receiver.name.rpartition(".")
-        is_standard = receiver.name.partition(".")[0] in sys.stdlib_module_names
+        top, last = receiver.name.partition(".")[0], receiver.name.rpartition(".")[2]
+        if top in _CLOSED:
+            return [Foreign(f"{receiver.name}.{name}")]
         # `current_user` of a package that is not installed may stand for anything, an object of ours included.
-        is_plain = not receiver.level or is_standard or not module or last[0].isupper()
+        is_plain = not receiver.level or receiver.is_module or top in sys.stdlib_module_names or last[0].isupper()
         return super().foreign_member(receiver, name) if is_plain else ANYTHING
 
     def foreign_result(self, callee: Foreign) -> Values:
         is_class = callee.level == 1 and callee.name.rpartition(".")[2].lstrip("_")[:1].isupper()
-        return (Foreign(callee.name, 0, callee.args),) if is_class else ANYTHING
+        return (Foreign(callee.name, 0, callee.args),) if is_class or callee.name.split(".")[0] in _CLOSED else ANYTHING
+
+    def returned(self, function: Found) -> Values:
+        values, file = super().returned(function), function.symbol.file
+        top = file.path.partition("/")[0].removesuffix(".py")
+        if file.source.is_standard_library and top in _CLOSED:
+            return tuple(Foreign(f"{top}.{function.symbol.binding.name}()", 0) if it == UNSURE else it for it in values)
+        return values
 
     # Classes and variables
 
@@ -167,6 +192,18 @@ class PythonResolver(Resolver):
     def own_members(self, symbol: Symbol, name: str, use: Use) -> list[Symbol]:
         found = super().own_members(symbol, name, use)
         return [each for each in found if each.binding.kind is not Kind.VARIABLE] or found
+
+    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None = None) -> list[Referent]:
+        """The interpreter that runs this knows all the members of the built-in types that the prelude leaves out."""
+        found = super().inherited(type_, name, use, receiver)
+        if len(found) == 1 and isinstance(found[0], Foreign) and found[0].name.count(".") == 1:
+            built_in = [
+                it.symbol for it in self.lineage(type_) if isinstance(it, Object) and it.symbol.file is self.prelude
+            ]
+            real = [getattr(builtins, it.binding.name, None) or getattr(abc, it.binding.name, None) for it in built_in]
+            is_foreign = any(isinstance(each, Foreign) for each in self.lineage(type_))
+            return found if is_foreign or any(it is None or hasattr(it, name) for it in real) else []
+        return found
 
     def missing_member(self, receiver: Object, name: str, file: File) -> Sequence[Referent]:
         classes = [each.symbol for each in self.lineage(receiver) if isinstance(each, Object)]
@@ -192,8 +229,10 @@ class PythonResolver(Resolver):
     def value_of(self, symbol: Symbol) -> Values:
         """A local is what it was last assigned, where that is known. Else it is what any of its bindings declares."""
         binding, container = symbol.binding, symbol.container
-        if binding.kind is not Kind.VARIABLE or (container and container.binding.kind is Kind.CLASS):
+        if binding.kind is not Kind.VARIABLE:
             return super().value_of(symbol)
+        if container and container.binding.kind is Kind.CLASS:
+            return union(self._through_descriptor(each, symbol.file) for each in super().value_of(symbol))
         same = (symbol.file.facts.bindings[each] for each in symbol.scope.names.get(binding.name, ()))
         declared = next(filter(_is_declared, (binding, *same)), None)
         assigned = self.value(symbol.file, binding.value)
@@ -203,6 +242,14 @@ class PythonResolver(Resolver):
         if declared and not (container and is_known(assigned) and is_telling):
             return self.instance(symbol.file, declared.type)
         return assigned
+
+    def _through_descriptor(self, value: Value, file: File) -> Values:
+        getters = self.read(value, "__get__", file) if isinstance(value, Object) and not value.level else ()
+        for each in getters:
+            if isinstance(each, Function):  # of its signatures, the last is usually that for an instance
+                signatures = [it for it in each.options if it.symbol.binding.has(Flag.SIGNATURE)] or each.options
+                return self.returned(signatures[-1])
+        return (value,)
 
     # Calls
 

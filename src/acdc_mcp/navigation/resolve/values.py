@@ -65,6 +65,7 @@ class Foreign(Struct, frozen=True):
     args: "tuple[Values, ...]" = ()
     is_opaque: bool = False
     """True for a member of which nothing is known but that it is foreign."""
+    is_module: bool = False
 
 
 class Object(Struct, frozen=True):
