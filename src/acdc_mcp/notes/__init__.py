@@ -4,14 +4,12 @@ A note is a value with no words in it. Each module here declares the notes of on
 name in `replies/notes/` words them.
 """
 
-from dataclasses import dataclass
+from acdc_mcp.records import Record
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(Record):
     pass
 
 
-@dataclass(frozen=True)
 class OutOfTime(Note):
     seconds: float

@@ -1,11 +1,8 @@
 """Notes on the dependencies of a Maven or Gradle build that cannot be searched."""
 
-from dataclasses import dataclass
-
 from acdc_mcp.notes.packages import Gap
 
 
-@dataclass(frozen=True)
 class ArtifactsGap(Gap):
     first_names: tuple[str, ...]
     count: int

@@ -1,12 +1,11 @@
 """Notes on installed packages: what could not be read, and what was installed in an unusual way."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 
 from acdc_mcp.notes import Note
 
 
-@dataclass(frozen=True)
 class Gap(Note):
     """Something that a project depends on, and that cannot be searched."""
 
@@ -16,60 +15,50 @@ class Gap(Note):
     """As in the packages' names: `pypi`. The survey fills it in."""
 
 
-@dataclass(frozen=True)
 class NotInstalled(Gap):
     first_names: tuple[str, ...]
     count: int
     command: str
 
 
-@dataclass(frozen=True)
 class Unreadable(Gap):
     reason: str
     """The error's own message."""
     command: str = ""
 
 
-@dataclass(frozen=True)
 class WrongFolder(Gap):
     """A link or a path in a manifest leads to `place`, which does not hold the package."""
 
     name: str
 
 
-@dataclass(frozen=True)
 class NoEnvironment(Gap):
     command: str
     """What the project's own tool makes one with, if it has a tool."""
 
 
-@dataclass(frozen=True)
 class NoLockFile(Gap):
     file: str
     command: str
 
 
-@dataclass(frozen=True)
 class OldGoModule(Gap):
     pass
 
 
-@dataclass(frozen=True)
 class NoReader(Gap):
     """The manifest at `place` is of a package manager whose installs are not read."""
 
 
-@dataclass(frozen=True)
 class NoStandardLibrary(Gap):
     language: str
 
 
-@dataclass(frozen=True)
 class MoreGaps(Note):
     count: int
 
 
-@dataclass(frozen=True)
 class SurveyFailed(Note):
     reason: str
 
@@ -88,7 +77,6 @@ class Origin(StrEnum):
     """From a registry, because a call named this version. It is not installed."""
 
 
-@dataclass(frozen=True)
 class UnusualInstall(Note):
     name: str
     location: str
@@ -96,12 +84,10 @@ class UnusualInstall(Note):
     origin_detail: str
 
 
-@dataclass(frozen=True)
 class MoreUnusualInstalls(Note):
     count: int
 
 
-@dataclass(frozen=True)
 class BodyInOtherBuild(Note):
     """An npm package's definition is shown from its `.d.ts` files, which have no bodies."""
 

@@ -1,12 +1,10 @@
 """Notes on searching, reading and listing files."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from acdc_mcp.notes import Note
 
 
-@dataclass(frozen=True)
 class LargeFilesSkipped(Note):
     paths: tuple[str, ...]
     size_limit: int
@@ -14,86 +12,70 @@ class LargeFilesSkipped(Note):
     """Whether the setting is higher than the limit that the index was built under."""
 
 
-@dataclass(frozen=True)
 class UnreadableFiles(Note):
     paths: tuple[str, ...]
 
 
-@dataclass(frozen=True)
 class FilesInLfs(Note):
     paths: tuple[str, ...]
 
 
-@dataclass(frozen=True)
 class EveryFileSkipped(Note):
     pass
 
 
-@dataclass(frozen=True)
 class NothingPassesFilters(Note):
     pass
 
 
-@dataclass(frozen=True)
 class LargeFileUnread(Note):
     error: str
 
 
-@dataclass(frozen=True)
 class LargeFileInPieces(Note):
     path: str
     piece_bytes: int
 
 
-@dataclass(frozen=True)
 class LargePatternInPieces(Note):
     spans_lines: bool
     longest_match: int
 
 
-@dataclass(frozen=True)
 class OnlyInPackages(Note):
     pass
 
 
-@dataclass(frozen=True)
 class AlsoInPackages(Note):
     files_by_package: tuple[tuple[str, int], ...]
     """The package with most files first."""
 
 
-@dataclass(frozen=True)
 class GlobAlsoInPackages(Note):
     files: int
 
 
-@dataclass(frozen=True)
 class QuotesMustOccur(Note):
     pass
 
 
-@dataclass(frozen=True)
 class Respelled(Note):
     typed: str
     searched: str
 
 
-@dataclass(frozen=True)
 class LackingWords(Note):
     words: tuple[str, ...]
 
 
-@dataclass(frozen=True)
 class BooleanUnfinished(Note):
     pass
 
 
-@dataclass(frozen=True)
 class NotAnOperator(Note):
     word: str
 
 
-@dataclass(frozen=True)
 class MatchesByParts(Note):
     identifier: str
 
@@ -124,7 +106,6 @@ class Habit(Enum):
     LETTER_CASE = auto()
 
 
-@dataclass(frozen=True)
 class Misreading(Note):
     """What the query may have meant. Each argument is empty if it stays as it was."""
 
@@ -137,17 +118,14 @@ class Misreading(Note):
     is_count_partial: bool
 
 
-@dataclass(frozen=True)
 class FramesNotIndexed(Note):
     paths: tuple[str, ...]
 
 
-@dataclass(frozen=True)
 class FramesLeftOut(Note):
     files: int
 
 
-@dataclass(frozen=True)
 class OtherVersionInstalled(Note):
     """A path names a version of a package that is not the one in the index."""
 
@@ -156,7 +134,6 @@ class OtherVersionInstalled(Note):
     path: str
 
 
-@dataclass(frozen=True)
 class ChangedSinceTraceback(Note):
     path: str
     function: str
@@ -165,43 +142,35 @@ class ChangedSinceTraceback(Note):
     """Where the frame's statement or function is now. It is `traced_line` if neither was found."""
 
 
-@dataclass(frozen=True)
 class PathEndsWithFile(Note):
     pass
 
 
-@dataclass(frozen=True)
 class DefinitionsInOneBlock(Note):
     block_bytes: int
 
 
-@dataclass(frozen=True)
 class UnconfirmedDefinition(Note):
     pass
 
 
-@dataclass(frozen=True)
 class LongDefinition(Note):
     name: str
     first_line: int
     last_line: int
 
 
-@dataclass(frozen=True)
 class NotebookCells(Note):
     pass
 
 
-@dataclass(frozen=True)
 class BrokenNotebook(Note):
     path: str
 
 
-@dataclass(frozen=True)
 class PartialOutline(Note):
     pass
 
 
-@dataclass(frozen=True)
 class GuessedOutline(Note):
     has_parser: bool

@@ -1,7 +1,5 @@
 """The arguments of `compare_versions`."""
 
-from dataclasses import dataclass
-
 from acdc_mcp.tools.arguments.tool import (
     PROJECT,
     Tool,
@@ -11,7 +9,6 @@ from acdc_mcp.tools.arguments.tool import (
 )
 
 
-@dataclass(frozen=True)
 class CompareVersions(Tool):
     tool = "compare_versions"
     description = (

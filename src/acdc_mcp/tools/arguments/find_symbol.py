@@ -1,7 +1,5 @@
 """The arguments of `find_symbol`."""
 
-from dataclasses import dataclass
-
 from acdc_mcp.tools.arguments.tool import (
     ANY_REPO,
     EXTENSION,
@@ -13,7 +11,6 @@ from acdc_mcp.tools.arguments.tool import (
 )
 
 
-@dataclass(frozen=True)
 class FindSymbol(Tool):
     tool = "find_symbol"
     description = (

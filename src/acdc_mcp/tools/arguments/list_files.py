@@ -1,7 +1,5 @@
 """The arguments of `list_files`."""
 
-from dataclasses import dataclass
-
 from acdc_mcp.tools.arguments.tool import (
     ONE_REPO,
     Tool,
@@ -10,7 +8,6 @@ from acdc_mcp.tools.arguments.tool import (
 )
 
 
-@dataclass(frozen=True)
 class ListFiles(Tool):
     tool = "list_files"
     description = (

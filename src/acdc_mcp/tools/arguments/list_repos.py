@@ -1,7 +1,5 @@
 """The arguments of `list_repos`."""
 
-from dataclasses import dataclass
-
 from acdc_mcp.tools.arguments.tool import (
     ANY_REPO,
     Tool,
@@ -11,7 +9,6 @@ from acdc_mcp.tools.arguments.tool import (
 )
 
 
-@dataclass(frozen=True)
 class ListRepos(Tool):
     tool = "list_repos"
     description = "Lists what can be searched, with each name's state, commit, and last error with its cure."

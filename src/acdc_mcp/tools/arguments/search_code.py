@@ -1,7 +1,5 @@
 """The arguments of `search_code`."""
 
-from dataclasses import dataclass
-
 from acdc_mcp.tools.arguments.tool import (
     ANY_REPO,
     EXTENSION,
@@ -14,7 +12,6 @@ from acdc_mcp.tools.arguments.tool import (
 )
 
 
-@dataclass(frozen=True)
 class SearchCode(Tool):
     tool = "search_code"
     description = (

@@ -1,7 +1,5 @@
 """The arguments of `search_history`."""
 
-from dataclasses import dataclass
-
 from acdc_mcp.tools.arguments.tool import (
     PROJECT,
     Tool,
@@ -10,7 +8,6 @@ from acdc_mcp.tools.arguments.tool import (
 )
 
 
-@dataclass(frozen=True)
 class SearchHistory(Tool):
     tool = "search_history"
     description = (

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import quoted
+from acdc_mcp.records import Record
 
 if TYPE_CHECKING:
     from acdc_mcp.library.request import Request
@@ -104,8 +105,7 @@ def switch_field(description: str) -> Any:
     return _declared(Argument(description, False))
 
 
-@dataclass(frozen=True)
-class Tool:
+class Tool(Record):
     """An instance holds the checked arguments of one call."""
 
     tool: ClassVar[str]
@@ -122,6 +122,7 @@ class Tool:
 
     @classmethod
     def arguments(cls) -> dict[str, Argument]:
+        cls.make_dataclass()
         return {each.name: each.metadata["argument"] for each in fields(cls) if each.metadata}
 
     @classmethod
