@@ -3,6 +3,9 @@
 All other imports stand at the top of their module. Each tool is loaded in a like way, by `Tool.answer`.
 """
 
+# The imports below exist for type checkers, which read them through this module.
+# ruff: noqa: F401
+
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -11,16 +14,24 @@ MODULES = {
     "api_client": "acdc_mcp.sources.forges.api_client",
     "app": "acdc_mcp.server.app",
     "asking": "acdc_mcp.terminal.asking",
+    "boolean": "acdc_mcp.search.boolean.searcher",
     "catalog": "acdc_mcp.library.catalog",
     "commands": "acdc_mcp.terminal.commands",
     "doctor": "acdc_mcp.terminal.doctor",
     "download": "acdc_mcp.packages.downloads.download",
+    "filelock": "filelock",
     "fleet": "acdc_mcp.zoekt.fleet",
+    "gitignore": "pathspec.patterns.gitignore.basic",
     "history": "acdc_mcp.history.api",
     "host_settings": "acdc_mcp.terminal.host_settings",
     "listeners": "acdc_mcp.server.listeners",
     "notes": "acdc_mcp.replies.notes",
+    "outlines": "acdc_mcp.syntax.outlines",
+    "pathspec": "pathspec",
     "progress": "acdc_mcp.terminal.progress",
+    "query_filters": "acdc_mcp.library.query_filters",
+    "ranker": "acdc_mcp.search.ranked.ranker",
+    "rapidfuzz": "rapidfuzz",
     "repository_list": "acdc_mcp.sync.repository_list",
     "request": "acdc_mcp.library.request",
     "team": "acdc_mcp.server.team",
@@ -31,30 +42,36 @@ MODULES = {
 }
 
 if TYPE_CHECKING:
-    import urllib.request
+    import urllib.request as urllib_request
 
-    from acdc_mcp import tokens as tokens
-    from acdc_mcp.history import api
-    from acdc_mcp.library import catalog as catalog
-    from acdc_mcp.library import request as request
-    from acdc_mcp.packages.downloads import download as download
-    from acdc_mcp.replies import notes as notes
-    from acdc_mcp.server import app as app
-    from acdc_mcp.server import listeners as listeners
-    from acdc_mcp.server import team as team
-    from acdc_mcp.sources.forges import api_client as api_client
-    from acdc_mcp.sync import repository_list as repository_list
-    from acdc_mcp.sync import updater as updater
-    from acdc_mcp.sync import workspace_purge as workspace_purge
-    from acdc_mcp.terminal import asking as asking
-    from acdc_mcp.terminal import commands as commands
-    from acdc_mcp.terminal import doctor as doctor
-    from acdc_mcp.terminal import host_settings as host_settings
-    from acdc_mcp.terminal import progress as progress
-    from acdc_mcp.zoekt import fleet as fleet
+    import filelock as filelock
+    import pathspec as pathspec
+    import pathspec.patterns.gitignore.basic as gitignore
+    import rapidfuzz as rapidfuzz
 
-    history = api
-    urllib_request = urllib.request
+    import acdc_mcp.history.api as history
+    import acdc_mcp.library.catalog as catalog
+    import acdc_mcp.library.query_filters as query_filters
+    import acdc_mcp.library.request as request
+    import acdc_mcp.packages.downloads.download as download
+    import acdc_mcp.replies.notes as notes
+    import acdc_mcp.search.boolean.searcher as boolean
+    import acdc_mcp.search.ranked.ranker as ranker
+    import acdc_mcp.server.app as app
+    import acdc_mcp.server.listeners as listeners
+    import acdc_mcp.server.team as team
+    import acdc_mcp.sources.forges.api_client as api_client
+    import acdc_mcp.sync.repository_list as repository_list
+    import acdc_mcp.sync.updater as updater
+    import acdc_mcp.sync.workspace_purge as workspace_purge
+    import acdc_mcp.syntax.outlines as outlines
+    import acdc_mcp.terminal.asking as asking
+    import acdc_mcp.terminal.commands as commands
+    import acdc_mcp.terminal.doctor as doctor
+    import acdc_mcp.terminal.host_settings as host_settings
+    import acdc_mcp.terminal.progress as progress
+    import acdc_mcp.tokens as tokens
+    import acdc_mcp.zoekt.fleet as fleet
 else:
 
     def __getattr__(name: str) -> ModuleType:

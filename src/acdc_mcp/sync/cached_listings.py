@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import anyio
-from filelock import FileLock, Timeout
 
+from acdc_mcp import lazy
 from acdc_mcp.sources.forges.finder import Found
 from acdc_mcp.sources.scratch import make_private_folder
 from acdc_mcp.system import disk
@@ -81,13 +81,13 @@ class ListingFile:
     @asynccontextmanager
     async def locked(self, patience: float) -> AsyncIterator[None]:
         """Keeps instances from listing at once. That only saves requests, so a stuck holder is not waited out."""
-        lock = FileLock(self._folder / f"{self._stem}.lock", thread_local=False)
+        lock = lazy.filelock.FileLock(self._folder / f"{self._stem}.lock", thread_local=False)
         with suppress(OSError), anyio.move_on_after(patience):
             make_private_folder(self._folder)
             while not lock.is_locked:
                 try:
                     lock.acquire(blocking=False)
-                except Timeout:
+                except lazy.filelock.Timeout:
                     await anyio.sleep(0.2)
         try:
             yield

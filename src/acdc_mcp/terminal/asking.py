@@ -2,6 +2,7 @@
 
 import logging
 import math
+import time
 from collections.abc import Sequence
 
 import anyio
@@ -28,6 +29,7 @@ _PACKAGE_SECONDS = 2
 def ask(settings: Settings, asked: Tool, *, as_json: bool, explain: bool = False) -> int:
     """First indexes what the tool will need. Returns the exit status."""
     logging.disable()
+    started = time.monotonic()
     repo: str = getattr(asked, "repo", "")
     if settings.is_workspace_implied and not repo:
         asked = with_paths_from_top(asked, settings.workspace[0])
@@ -36,6 +38,7 @@ def ask(settings: Settings, asked: Tool, *, as_json: bool, explain: bool = False
         with output.spinner(listed.pending):
             anyio.run(listed.refresh_pending)
     with session.open_library(settings, listed) as library:
+        library.asked_at = started
         if listed.current:
             _sync_missing(library, listed, repo)
         is_unaimed = not repo and (settings.is_workspace_implied or not settings.names_a_source)

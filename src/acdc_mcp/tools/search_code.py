@@ -3,18 +3,16 @@
 from dataclasses import replace
 from functools import partial
 
+from acdc_mcp import lazy
 from acdc_mcp.errors import UsageError
-from acdc_mcp.library.query_filters import obey_filters
 from acdc_mcp.library.request import Request
 from acdc_mcp.replies.hit_list import files_reply, search_reply
 from acdc_mcp.replies.reply import Reply
-from acdc_mcp.search.boolean.searcher import search_boolean
 from acdc_mcp.search.exact.grep import search_exact
 from acdc_mcp.search.exact.pattern import literal_pattern, regex_pattern
 from acdc_mcp.search.external import Boolean, Exact
 from acdc_mcp.search.large_files import add_large_files
 from acdc_mcp.search.own_code_first import own_code_first
-from acdc_mcp.search.ranked.ranker import search_ranked
 from acdc_mcp.search.results import Page, Results
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.skipped_files import note_skipped
@@ -41,15 +39,15 @@ def answer(asked: SearchCode, request: Request) -> Reply:
 
 
 def _ranked(asked: SearchCode, request: Request, page: Page) -> tuple[Scope, Results]:
-    query, scope = obey_filters(request, asked.query, asked.repo, asked.extension, asked.path)
-    return scope, search_ranked(scope, query, page, request.budget)
+    query, scope = lazy.query_filters.obey_filters(request, asked.query, asked.repo, asked.extension, asked.path)
+    return scope, lazy.ranker.search_ranked(scope, query, page, request.budget)
 
 
 def _complete(asked: SearchCode, request: Request, page: Page) -> tuple[Scope, Results]:
     """The modes that find every matching file."""
     if asked.mode == "boolean":
         scope = request.scope(asked.repo, asked.extension, asked.path, Boolean(asked.query))
-        return scope, own_code_first(scope, page, partial(search_boolean, asked.query, request.budget))
+        return scope, own_code_first(scope, page, partial(lazy.boolean.search_boolean, asked.query, request.budget))
     make_pattern = literal_pattern if asked.mode == "literal" else regex_pattern
     pattern = make_pattern(asked.query, case_sensitive=asked.case_sensitive)
 

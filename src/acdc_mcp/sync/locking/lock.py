@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 import anyio
-from filelock import FileLock, Timeout
 
+from acdc_mcp import lazy
 from acdc_mcp.sources.scratch import make_private_folder
 from acdc_mcp.system.stamps import seconds_since_change, touch
 
@@ -23,10 +23,10 @@ def try_lock(cache_dir: Path) -> Iterator[bool]:
     """Whether the lock was free. A file left by a killed holder means nothing: only the system's lock counts."""
     make_private_folder(cache_dir)
     path = cache_dir / _LOCK_FILE
-    lock = FileLock(path, thread_local=False)  # a fresh one each time, since one object is re-entrant
+    lock = lazy.filelock.FileLock(path, thread_local=False)  # a fresh one each time, since one object is re-entrant
     try:
         lock.acquire(blocking=False)
-    except Timeout:
+    except lazy.filelock.Timeout:
         yield False
         return
     try:
