@@ -2,6 +2,8 @@
 
 python -m benchmarks.reach workspace CHECKOUT     a checkout with at least 5,000 files, which is copied
 python -m benchmarks.reach packages PROJECT       a folder with `node_modules` or a `pom.xml`, which is copied
+python -m benchmarks.reach by_command CHECKOUT    a large one, which is searched where it is, by a new process each time
+python -m benchmarks.reach first_answer PROJECT   a checkout with installed packages, which is searched where it is
 python -m benchmarks.reach standard CHECKOUT      a project whose toolchain is installed, with its standard library
 python -m benchmarks.reach organisation CHECKOUT  20,000 of its small files become 2,000 repositories
 python -m benchmarks.reach versions CHECKOUT      a large one, which is given a neighbouring release
@@ -74,6 +76,29 @@ def workspace(checkout, work):
             ours.append(seconds(client.call, "search_code", query=text))
     scans = [seconds(subprocess.run, ["rg", "-il", "--", text, folder], capture_output=True) for text in texts]
     compare(f"Ranked, just after an edit, in {len(paths):,} files", median(ours), "`rg`", median(scans))
+
+
+def run_command(checkout, work, *arguments):
+    """As it is typed in the checkout, with no settings but the cache's folders."""
+    argv = [*PRODUCT, *cache_flags(work, [])[:2], *arguments]
+    return subprocess.run(argv, cwd=checkout, capture_output=True, text=True, check=True).stdout
+
+
+def by_command(checkout, work):
+    paths = small_paths(checkout)
+    run_command(checkout, work, "sync")
+    ours, scans = [], []
+    for text in queries.rare(checkout, paths).ranked:
+        ours.append(seconds(run_command, checkout, work, "search", "--mode=literal", "--", text))
+        scans.append(seconds(subprocess.run, ["rg", "-ilF", "--", text, checkout], capture_output=True))
+    compare(f"A literal search by command, in {len(paths):,} files", median(ours), "`rg`", median(scans))
+
+
+def first_answer(project, work):
+    paths = small_paths(project)
+    answer = seconds(run_command, project, work, "search", "--mode=literal", queries.rare(project, paths).ranked[0])
+    whole = answer + seconds(run_command, project, work, "sync")
+    compare(f"The first answer in a new project of {len(paths):,} files", answer, "indexing its packages too", whole)
 
 
 def packages(project, work):
@@ -232,7 +257,8 @@ def team(checkout, work, clients=16, duration=60):
 
 
 def main():
-    sections = {each.__name__: each for each in (workspace, packages, standard, organisation, versions, history, team)}
+    every = (workspace, by_command, first_answer, packages, standard, organisation, versions, history, team)
+    sections = {each.__name__: each for each in every}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("section", choices=sections)
     parser.add_argument("folder", type=Path)

@@ -62,7 +62,7 @@ def test_damaged_indexes_are_rebuilt_without_the_remote(new_upstream, cache, tmp
             damage(path)
     with cache.locked():
         server = cache.serve(*upstreams.values(), auto_update=False)
-        assert "a segment is unreadable" in server.call("list_repos").text
+        assert "a segment fails its checksum" in server.call("list_repos").text
         eventually(lambda: server.logs("started"))
     eventually(lambda: sorted(server.search("marker", limit=20).paths) == sorted(DAMAGES))
 

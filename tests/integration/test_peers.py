@@ -27,7 +27,7 @@ def test_eight_instances_on_an_empty_cache_clone_each_repository_once(new_upstre
     assert not any(server.logs("sync failed") for server in servers)
     folders = {f"127.0.0.1_{remote.server_port}_{name}" for name in ("one", "two")}
     for parent in (cache.clones, cache.indexes):
-        assert {path.name.partition("+")[0] for path in parent.iterdir()} == folders
+        assert {path.name.partition("+")[0] for path in parent.iterdir()} - {".leases"} == folders
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="it reads the process's maps")

@@ -95,7 +95,7 @@ def test_a_server_that_is_told_to_go_takes_its_children_and_frees_the_lock(upstr
 def test_a_killed_worker_costs_only_a_retry(upstream, serve):
     upstream.commit({"a.py": "marker"})
     server = serve(upstream, update_interval="2s")
-    eventually(lambda: descendants(server, "sync.worker"), every=0.005)[0].kill()
+    eventually(lambda: descendants(server, "workers.main"), every=0.005)[0].kill()
     eventually(lambda: server.search("marker").paths == ["a.py"])
 
 
