@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 
 public class Owner extends Person<Pet> {
     public Owner() { this("anon"); } // +named
-    public Owner(String name) {} // @named
+    public Owner(String name) {} // +constructor
 
     public Pet getPet(String name) { return null; }
     public Pet getPet(Integer id) { return null; } // +by-id-definition
@@ -130,7 +130,7 @@ import com.acme.pets.Owner;
 import com.vendor.Pipe;
 
 class Overloads extends Owner {
-    Overloads() { super("mine"); } // +named
+    Overloads() { super("mine"); } // +named @super
 
     void choose(Owner owner, short small, Integer boxed, Pipe pipe) {
         owner.getPet("Rex");
@@ -146,6 +146,7 @@ class Overloads extends Owner {
         pay(() -> { rest(); }); // +runnable
         pay(() -> favourite()); // +supplier
         new Owner();
+        Owner other = new Owner("other"); // +named @new
     }
 }
 """,
@@ -213,6 +214,7 @@ def ask(server, name, show="callers", **more):
         ("Size.SMALL", "references", "small"),
         ("Fed", "implementations", "fed"),
         ("Person.greet", "implementations", "overrides"),
+        ("Overloads.getPet(Integer)", "definitions", "by-id-definition"),
         ("Cat.feed", "definitions", "feed-definition"),
     ],
 )
@@ -226,7 +228,13 @@ def test_a_call_means_one_overload(server, overload):
 
 
 @pytest.mark.parametrize(
-    ("name", "at", "tag"), [("feed", "typed", "feed-definition"), ("getPet", "by-id", "by-id-definition")]
+    ("name", "at", "tag"),
+    [
+        ("feed", "typed", "feed-definition"),
+        ("getPet", "by-id", "by-id-definition"),
+        ("super", "super", "constructor"),
+        ("Owner", "new", "constructor"),
+    ],
 )
 def test_a_name_at_a_line_is_its_one_definition(server, name, at, tag):
     assert ask(server, name, "definitions", at=place(FILES, at)) == marked(FILES, tag)

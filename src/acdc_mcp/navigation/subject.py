@@ -98,9 +98,9 @@ def look_up(resolvers: Resolvers, scope: Scope, text: str, page: Page) -> Subjec
     subject.notes += [BodyInOtherBuild(*scope.corpus.address(doc)) for doc in bodies[:1]]
     if name.qualifiers and not any(it.definition.container and scope.own.is_selected[it.file.doc] for it in targets):
         subject = _as_code_spells_it(resolvers, scope, name) or subject
-    if not (subject.targets or subject.unparsed or subject.foreign):
+    if not (subject.targets or subject.foreign):
         # Rust calls a macro with `!` and PHP writes a field with `$`, and both define them without.
-        if (bare := name.name.strip("$!?")) not in ("", name.name):
+        if not subject.unparsed and (bare := name.name.strip("$!?")) not in ("", name.name):
             plain = look_up(resolvers, scope, ".".join([*name.qualifiers, bare]), page)
             return plain if plain.targets else subject
         subject = _inherited(resolvers, scope, name) or subject
@@ -142,8 +142,7 @@ def _inherited(resolvers: Resolvers, scope: Scope, name: QualifiedName) -> Subje
         resolver = resolvers(symbol.file)
         types = resolver.concrete(resolver.worth([Found(symbol)]))
         for type_ in (each for each in types if isinstance(each, Object)):
-            members = resolver.member(type_, name.name, Use.READ, symbol.file)
-            members = members or resolver.member(type_, name.name, Use.CALL, symbol.file)
+            members = [it for use in (Use.READ, Use.CALL) for it in resolver.member(type_, name.name, use, symbol.file)]
             subject = _from_trails(name, resolver.follow(members, Use.READ))
             overloads = name.overloads_among([each.definition for each in subject.targets])
             if targets := [
@@ -164,6 +163,10 @@ def look_up_at(resolvers: Resolvers, scope: Scope, text: str, at: str, page: Pag
     if file.has_facts:
         facts, resolver = file.facts, resolvers(file)
         numbers = _references(facts, name, start, end, is_qualified=True) or _references(facts, name, start, end)
+        constructing = (
+            at for at, it in enumerate(facts.exprs) if it.name == resolver.constructor and start <= it.at <= end
+        )
+        numbers = numbers or [at for at in constructing if file.text.startswith(name.name.encode(), facts.exprs[at].at)]
         bound = [
             at for at, it in enumerate(facts.bindings) if start <= it.at <= end and it.name.lstrip("#$@") == name.name
         ]
@@ -174,6 +177,10 @@ def look_up_at(resolvers: Resolvers, scope: Scope, text: str, at: str, page: Pag
     if not trails and not any(occurrences(file.text[start:end], name.name)):
         written = file.text[start:end].decode().strip()
         raise UsageError(f"{quoted(name.name)} is not on line {line} of {file.path}, which is {quoted(written, 160)}.")
+    constructed = {symbol for each in trails for symbol in each.aliases if symbol.binding.kind is Kind.CLASS}
+    trails = [
+        it for it in trails if not (isinstance(it.end, Found) and it.end.symbol in constructed)
+    ]  # `A a = new A()`
     subject = _from_trails(name, [_before_constructor(each, name) for each in trails])
     if not trails and (defined_here := definitions_in(file.source, file.document, name)):
         subject.targets = [Target(file, each) for each in defined_here if each.line == line]
