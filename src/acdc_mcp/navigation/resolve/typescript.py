@@ -335,6 +335,17 @@ class TypeScriptResolver(Resolver):
         is_particular = any(_built_in_name(each) == LITERAL for each in (*expected, *actual))
         return None if is_particular else super().accepts(expected, actual)
 
+    def unify(
+        self, pattern: Values, actual: Values, inferred: dict[Symbol, Values], file: File, depth: int = 0
+    ) -> None:
+        """A class fits `new () => T`, which is read as any function type is, and `{ new(): T }`."""
+        if actual and all(isinstance(each, Object) and each.level == 1 for each in actual):
+            objects = (each for each in pattern if isinstance(each, Object))
+            for maker in (*pattern, *(it for each in objects for it in self.read(each, CONSTRUCTED, file))):
+                if isinstance(maker, Function):
+                    super().unify(self.returned(maker.options[0]), shifted(actual, -1), inferred, file, depth + 1)
+        super().unify(pattern, actual, inferred, file, depth)
+
     def signature(self, type_: Value) -> Found | None:
         called = self.inherited(type_, CALLED, Use.CALL) if isinstance(type_, Object) and not type_.level else []
         return next((each for each in called if isinstance(each, Found)), None) or super().signature(type_)
@@ -344,6 +355,11 @@ class TypeScriptResolver(Resolver):
             return made
         if call.op is Op.NEW and isinstance(callee, Object) and not callee.level:
             return union(self.result(it, file, call) for it in self.read(callee, CONSTRUCTED, file)) or ANYTHING
+        if isinstance(callee, Function) and file.facts.exprs[call.of].name == "all" and len(call.args) == 1:
+            items = self.value(file, call.args[0]) if callee.options[0].symbol.file.source == BUILT_IN else ()
+            if len(items) == 1 and isinstance(items[0], Object) and _built_in_name(items[0]) == "tuple":
+                awaited = (union(self.read(it, "awaited__", file) or (it,) for it in each) for each in items[0].args)
+                return self.builtin("Promise", self.builtin("tuple", *awaited))  # `Promise.all` keeps the order
         if isinstance(callee, Variable) and not callee.level:
             return union(self.result(each, file, call) for each in self.concrete((callee,)))
         return super().result(callee, file, call)

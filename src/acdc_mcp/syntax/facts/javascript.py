@@ -36,7 +36,12 @@ _MODIFIERS = {"static": Flag.STATIC, "async": Flag.ASYNC, "abstract": Flag.ABSTR
 _MODIFIERS |= {"get": Flag.GETTER, "set": Flag.GETTER, "override_modifier": Flag.OVERRIDE}
 _TESTS = frozenset({"parenthesized_expression", "unary_expression", "binary_expression", "ternary_expression"})
 _REQUIRE = re.compile(rb"""require\(["'][^()]*\)[\w$.]*\Z""")
+_JSDOC = re.compile(
+    rb"@(param|returns?) \{[?!]?(?:(Array|Promise|Set)\.?<)?((?!Object|Function)[A-Z]\w+|string|number)(\[])?>?"
+    rb"(?: ?\| ?(?:null|undefined))*=?\}(?: \[?([\w$]+)(?![\w$.]))?"
+)
 _MOST_ITEMS = 8
+_LONGEST_HEAD = 200
 
 
 class JavaScriptReader(Reader):
@@ -175,6 +180,7 @@ class JavaScriptReader(Reader):
             lone = node.child_by_field_name("parameter")
             written = [lone] if lone else parts(node.child_by_field_name("parameters"))
             binding.parameters = tuple(it for each in written if (it := self.parameter(each)) != NONE)
+            self._documented(node, number)
             if body and body.type == "statement_block":
                 self.read_children(body)
             elif body:
@@ -182,6 +188,25 @@ class JavaScriptReader(Reader):
             self._wrap_result(node, number)
             self.result_type(node, number)
         self.this, self.hoisted_to = outer
+
+    def _documented(self, node: Node, number: int) -> None:
+        """Takes the plain types of the JSDoc above a function: `Till`, `?Till`, `Till[]`, `Promise<Till>`."""
+        line_start = self.source.rfind(b"\n", max(node.start_byte - _LONGEST_HEAD, 0), node.start_byte)
+        if (
+            line_start < 0
+            or b"*/" not in self.source[max(line_start - 3, 0) : line_start]
+            or b"(" in self.source[line_start : node.start_byte]
+        ):
+            return
+        function, names = self.bindings[number], self.scopes[self.scope].names
+        for tag in _JSDOC.finditer(self.source, self.source.rfind(b"/*", 0, line_start), line_start):
+            kind, wrapper, name, brackets, parameter = (each.decode() for each in tag.groups(b""))
+            type_ = self.add(Op.NAME, name=name.capitalize() if name in ("string", "number") else name)
+            self.exprs[type_].use = Use.TYPE
+            for each in filter(None, [brackets and "Array", wrapper]):
+                type_ = self.add(Op.BUILTIN, args=[type_], name=each)
+            for each in [function] if kind != "param" else [self.bindings[it] for it in names.get(parameter, ())]:
+                each.type = type_ if each.type == NONE else each.type
 
     def _wrap_result(self, node: Node, number: int) -> None:
         if any(each.type == "*" for each in node.children):
