@@ -17,6 +17,7 @@ COLUMNS = {
     "Definitions that are certain": ("answered", "asked"),
 }
 _MISSES_SHOWN = 3
+_MOST_TRIES = 6
 
 
 class Score:
@@ -54,14 +55,12 @@ class Score:
         return [f"{part / max(whole, 1):.3f} of {whole}" for part, whole in shares]
 
     def _ask(self, site, show):
-        """(path, line, is certain) for each matching line of every page. The command runs here, to save its start."""
+        """(path, line, is certain) for each matching line of every page."""
         offset = 0
         while offset is not None:
             arguments = ["--name", site.name, "--at", site.at, "--show", show, "--limit=100", f"--offset={offset}"]
             try:
-                with redirect_stdout(io.TextIOWrapper(printed := io.BytesIO(), "utf-8", write_through=True)):
-                    _cli.main(["symbol", *arguments, "--json", *self.flags], standalone_mode=False)
-                    reply = json.loads(printed.getvalue())
+                reply = self._reply(arguments)
             except UsageError as error:
                 print(f"  REFUSED {site.name} at {site.at}: {error}")
                 return
@@ -70,6 +69,17 @@ class Score:
                 matching = (each for each in hit["lines"] if each["match"])
                 yield from ((prefix + hit["path"], each["number"], each.get("certain", False)) for each in matching)
             offset = reply["next_offset"]
+
+    def _reply(self, arguments):
+        """The command runs here, to save its start. One that ran out of time gets further when it is asked again."""
+        for _ in range(_MOST_TRIES):
+            with redirect_stdout(io.TextIOWrapper(printed := io.BytesIO(), "utf-8", write_through=True)):
+                _cli.main(["symbol", *arguments, "--json", *self.flags], standalone_mode=False)
+                reply = json.loads(printed.getvalue())
+            if not reply.get("unread_files"):
+                return reply
+        print(f"  UNFINISHED {' '.join(arguments)}")
+        return reply
 
     def _show(self, label, definition, lines):
         for path, line in sorted(lines)[:_MISSES_SHOWN] if self.shows_misses else ():
