@@ -131,7 +131,12 @@ MODULES = {
     "libs/cash/package.json": json.dumps(
         {"name": "@acme/cash", "exports": {".": {"import": "./dist/esm/index.js"}, "./*": "./dist/*.js"}}
     ),
-    "libs/cash/src/index.ts": 'export * from "./round"\nexport * from "./index"\nexport { round as even } from "./round"\nexport * as all from "./round"\n',
+    "libs/cash/src/index.ts": """\
+export * from "./round"
+export * from "./index"
+export { round as even } from "./round"
+export * as all from "./round"
+""",
     "libs/cash/src/round.ts": "export function round(n: number) { return n }  // @round\n",
     "src/imports.ts": """\
 import { round, even, all } from "@acme/money"
