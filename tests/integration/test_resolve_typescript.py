@@ -116,6 +116,9 @@ const auth = useAuth()
 auth.logout()  // +logout
 const { logout: leave } = auth
 leave()  // +logout
+declare const session: { logout(): void }, wider: { logout(): void; login(): void }
+session.logout()  // ?logout
+wider.logout()
 const other = (logout: () => void) => logout()
 const page = <Pay onPaid={(till) => till.total()}>  {/* +button +total */}
 </Pay>
@@ -195,6 +198,10 @@ function documented(tray, other) {
   other.open()  // ?open
 }
 """,
+    "src/clock/index.ts": "export default function tick() {}\n",
+    "src/clock/hand.ts": 'import move from "./index"\nmove()  // +tick\n',
+    "src/wall.ts": 'import go from "./clock"\ngo()  // +tick\n',
+    "src/long.js": f'import {{ round }} from "@acme/money"\nround(1){".next()" * 10_000}  // ?round\n',
     "src/packages.ts": """\
 import * as z from "zod"
 import { pad } from "padder"
@@ -246,6 +253,7 @@ def server(tmp_path_factory):
         ("round", "round"),
         ("Drawer.open", "open"),
         ("ring", "ring"),
+        ("tick", "tick"),
     ],
 )
 def test_callers(server, name, tag):

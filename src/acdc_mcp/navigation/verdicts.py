@@ -22,7 +22,7 @@ class Verdict(IntEnum):
 class Judge:
     def __init__(self, resolvers: Resolvers, symbols: Sequence[Symbol], foreign: str = "") -> None:
         """With no symbols, what was asked about has no facts, or has the full name `foreign` and no source here."""
-        self._resolvers, self._foreign = resolvers, foreign
+        self._resolvers, self._symbols, self._foreign = resolvers, symbols, foreign
         self._wanted = {resolvers(each.file).identity(each) for each in symbols}
         owners = {each: resolvers(each.file).owner(each) for each in symbols}
         self._members = {
@@ -44,6 +44,9 @@ class Judge:
             is_sure = all(_is_no_rival(each, expr) for each in others) and not file.facts.is_unread(expr.at)
             return Verdict.CERTAIN if is_sure else Verdict.THROUGH_SUPERTYPE
         if self._members and self._may_dispatch(resolver, file, expr, trails):
+            return Verdict.THROUGH_SUPERTYPE
+        ends = (each.end.symbol for each in trails if isinstance(each.end, Found))
+        if any(self._resolvers(it.file).may_fill(it, end) for end in ends for it in self._symbols):
             return Verdict.THROUGH_SUPERTYPE
         if file.facts.is_unread(expr.at):
             return Verdict.POSSIBLE

@@ -158,6 +158,10 @@ class Resolver:
         """The types that implement an interface without naming it."""
         return ()
 
+    def may_fill(self, function: Symbol, declared: Symbol) -> bool:
+        """Whether a member that an interface declares can be this function, though no class says so."""
+        return False
+
     def overrides(self, member: Symbol, inherited: Symbol) -> bool:
         """Whether a subtype's member takes the place of a supertype's of the same name."""
         return not self.has_overloads or len(member.binding.parameters) == len(inherited.binding.parameters)

@@ -131,8 +131,7 @@ class TypeScriptResolver(Resolver):
         """An importer gives a default export any name, but it must name the file."""
         if {"default", WHOLE}.isdisjoint(self._exported_as(symbol)):
             return ()
-        words = (re.findall(r"\w+", each) for each in self._modules.entry_names(symbol.file))
-        return [(max(each, key=len), name) for each in words if each for name in ("default", WHOLE)]
+        return [(word, name) for word in self._modules.entry_names(symbol.file) for name in ("default", WHOLE)]
 
     # Names
 
@@ -248,7 +247,7 @@ class TypeScriptResolver(Resolver):
         return found
 
     def hides_inherited(self, members: Sequence[Symbol], use: Use) -> bool:
-        return not members[0].binding.has(ASSIGNED) or members[0].binding.kind is Kind.FUNCTION
+        return any(not each.binding.has(ASSIGNED) or each.binding.kind is Kind.FUNCTION for each in members)
 
     def missing_member(self, receiver: Object, name: str, file: File) -> Sequence[Referent]:
         if name in ("toString", "valueOf", "hasOwnProperty"):
@@ -282,8 +281,22 @@ class TypeScriptResolver(Resolver):
         is_declared = super().is_subtype(symbol, wider)
         if is_declared or not isinstance(wider, Object) or wider.symbol.file.source == BUILT_IN:
             return is_declared
-        is_shape = wider.symbol.binding.has(Flag.INTERFACE) or not symbol.binding.name
+        is_shape = wider.symbol.binding.has(Flag.INTERFACE) or bool(
+            wider.symbol.binding.name and not symbol.binding.name
+        )
         return self.has_members_of(symbol, wider) if is_shape else is_declared
+
+    def may_fill(self, function: Symbol, declared: Symbol) -> bool:
+        """A hook that returns `{ logout }` as some interface does so, or a class whose instance is taken apart."""
+        name, facts, interface = function.binding.name, function.file.facts, self.owner(declared)
+        if name != declared.binding.name or not interface or not interface.binding.has(Flag.INTERFACE):
+            return False
+        holders = [self.owner(function)]
+        for number, each in enumerate(facts.bindings) if not holders[0] else ():
+            if each.name == name and facts.exprs[each.value].op is Op.NAME:
+                trails = self.follow(self.referents(function.file, each.value), Use.READ)
+                holders += [self.owner(Symbol(function.file, number)) for it in trails if function in it.symbols]
+        return any(each and each != interface and self.is_subtype(each, Object(interface)) for each in holders)
 
     def given_by(self, type_: Object) -> Given:
         if _built_in_name(type_) == "tuple":

@@ -34,7 +34,6 @@ _EXITS = frozenset({"return_statement", "throw_statement", "continue_statement",
 _NAMES = frozenset({"identifier", "shorthand_property_identifier_pattern", "undefined"})
 _MODIFIERS = {"static": Flag.STATIC, "async": Flag.ASYNC, "abstract": Flag.ABSTRACT, "?": Flag.OPTIONAL}
 _MODIFIERS |= {"get": Flag.GETTER, "set": Flag.GETTER, "override_modifier": Flag.OVERRIDE}
-_TESTS = frozenset({"parenthesized_expression", "unary_expression", "binary_expression", "ternary_expression"})
 _REQUIRE = re.compile(rb"""require\(["'][^()]*\)[\w$.]*\Z""")
 _JSDOC = re.compile(
     rb"@(param|returns?) \{[?!]?(?:(Array|Promise|Set)\.?<)?((?!Object|Function)[A-Z]\w+|string|number)(\[])?>?"
@@ -52,6 +51,11 @@ class JavaScriptReader(Reader):
         self.this = UNKNOWN
         self.hoisted_to = TOP
         """The scope that `var` binds in."""
+        self._expected: set[int] = set()
+        """The bindings that have been given the type that their place asks for."""
+        self._callees: dict[int, int] = {}
+        """What each call calls, by its node."""
+        self._has_deprecations = b"@deprecated" in text
         self._tested: dict[tuple[int, bool], dict[str, int]] = {}
         """What each test shows, by its node and its outcome."""
 
@@ -110,7 +114,8 @@ class JavaScriptReader(Reader):
         """`export default value`, or `exports.name = value`. It returns the exported thing."""
         if value.type in ("identifier", "member_expression"):
             named = self.mark(self.read(value), Use.IMPORT)
-            return self.defined(self.bind(place, Kind.IMPORT, key=EXPORT + name, scope=scope, name=name, value=named))
+            shown = "default" if name == WHOLE else name
+            return self.defined(self.bind(place, Kind.IMPORT, key=EXPORT + name, scope=scope, name=shown, value=named))
         own = value.child_by_field_name("name") if name in (WHOLE, "default") else None
         return self.defined(self.declare(own or place, value, key=EXPORT + name, scope=scope))
 
@@ -125,6 +130,8 @@ class JavaScriptReader(Reader):
             flags |= _MODIFIERS.get(each.type, 0)
             if each.type == "private_property_identifier" or each.type == "accessibility_modifier":
                 flags |= Flag.PRIVATE if self.text(each).startswith(("#", "private")) else 0
+        if not self._has_deprecations:
+            return flags
         statement = node.parent if node.parent and node.parent.type == "export_statement" else node
         above = statement.prev_sibling
         return flags | (Flag.DEPRECATED if above and above.is_extra and "@deprecated" in self.text(above) else 0)
@@ -173,7 +180,10 @@ class JavaScriptReader(Reader):
         binding.flags |= self.modifiers(node)
         outer = self.this, self.hoisted_to
         with self.inside(node, number):
-            self.this, self.hoisted_to = self.this if node.type == "arrow_function" else this, self.scope
+            self.this, self.hoisted_to = (
+                self.this if node.type in ("arrow_function", "function_type") else this,
+                self.scope,
+            )
             if node.type == "function_expression" and (own := node.child_by_field_name("name")):
                 self.scopes[self.scope].names[self.text(own)] = [number]
             binding.type_parameters = self.type_parameters(node)
@@ -205,8 +215,8 @@ class JavaScriptReader(Reader):
             self.exprs[type_].use = Use.TYPE
             for each in filter(None, [brackets and "Array", wrapper]):
                 type_ = self.add(Op.BUILTIN, args=[type_], name=each)
-            for each in [function] if kind != "param" else [self.bindings[it] for it in names.get(parameter, ())]:
-                each.type = type_ if each.type == NONE else each.type
+            for typed in [function] if kind != "param" else [self.bindings[it] for it in names.get(parameter, ())]:
+                typed.type = type_ if typed.type == NONE else typed.type
 
     def _wrap_result(self, node: Node, number: int) -> None:
         if any(each.type == "*" for each in node.children):
@@ -251,8 +261,17 @@ class JavaScriptReader(Reader):
 
     def _expect_of(self, number: int, expected: int) -> None:
         binding = self.bindings[number]
-        if binding.kind is Kind.VARIABLE and binding.scope != self.scope:
+        if number in self._expected:
+            return
+        self._expected.add(number)
+        if binding.kind is Kind.VARIABLE:
             self.expect(binding.value, expected)
+        if (
+            binding.kind is Kind.FUNCTION
+            and binding.type == NONE
+            and self.exprs[binding.value].op in (Op.DEFINED, Op.INSTANCE)
+        ):
+            self.expect(binding.value, self.add(Op.CALL, expected))
         for position, each in enumerate(self.bindings[it] for it in binding.parameters):
             if each.type == NONE and each.value == UNKNOWN and not each.has(Flag.REST):
                 each.value = self.add(Op.OWN, expected, name=PARAMETER, number=position)
@@ -549,6 +568,9 @@ class JavaScriptReader(Reader):
             return self._shown_by(parts(test)[0], outcome)
         if test.type == "unary_expression" and test.children[0].type == "!":
             return self._shown_by(parts(test)[0], not outcome)
+        if outcome and test.id in self._callees and (tested := parts(part(test, "arguments"))):
+            before = self.narrowed.get(self.text(tested[0]), NOTHING)
+            return {self.text(tested[0]): self.add(Op.OWN, self._callees[test.id], [before], GUARDED)}
         return self._tested.get((test.id, outcome), {})
 
     def on_binary_expression(self, node: Node) -> int:
@@ -630,9 +652,10 @@ class JavaScriptReader(Reader):
             if self.text(function) == "require":
                 return self.imported(nodes[0], nodes[0], WHOLE)
         if self.text(function) == "Object.create":
-            number = self.bind(node, Kind.CLASS, name="")
+            number, bases = self.bind(node, Kind.CLASS, name=""), [self.read(each) for each in nodes]
             with self.inside(node, number):
-                self.bindings[number].supertypes = tuple(self.add(Op.TYPE_OF, self.read(each)) for each in nodes)
+                self.call(self.read(function), bases, node)
+            self.bindings[number].supertypes = tuple(self.add(Op.TYPE_OF, each) for each in bases)
             return self.add(Op.INSTANCE, self.defined(number))
         # With type arguments, the grammar takes `await f<T>()` for a call of `await f`.
         prefix = function.type if function.type in ("await_expression", "unary_expression") else ""
@@ -640,10 +663,7 @@ class JavaScriptReader(Reader):
         if function.type == "super":
             callee = self.member(callee, function, "constructor")
         call = self._call(callee, nodes, node, Op.CALL)
-        if nodes and nodes[0].type in ("identifier", "member_expression"):
-            before = self.narrowed.get(self.text(nodes[0]), NOTHING)
-            if node.parent and node.parent.type in _TESTS:
-                self._tested[node.id, True] = {self.text(nodes[0]): self.add(Op.OWN, callee, [before], GUARDED)}
+        self._callees[node.id] = callee
         return self.add(Op.AWAIT, call) if prefix else call
 
     def on_new_expression(self, node: Node) -> int:
