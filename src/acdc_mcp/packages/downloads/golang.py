@@ -33,4 +33,5 @@ class Go(Manager):
     def _go(self, *arguments: str, **variables: str) -> str:
         (self.scratch / "go.mod").write_text("module scratch\n")  # so that Go looks for none above the scratch folder
         variables |= {"GOMODCACHE": str(self.scratch / "cache"), "GOFLAGS": "-modcacherw", "GO111MODULE": "on"}
+        # Go ignores a go.mod at the top of its folder for temporary files.
         return self.run(["go", *arguments], variables | {"GOTOOLCHAIN": "local", "GOWORK": "off", "TMPDIR": None})

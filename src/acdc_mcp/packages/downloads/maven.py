@@ -1,5 +1,6 @@
 """Sources jars, by Maven's dependency plugin, which also leaves each POM in the local repository."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -82,7 +83,8 @@ class Maven(Manager):
 
     def _maven(self, *arguments: str) -> str:
         (self.scratch / ".mvn").mkdir(exist_ok=True)  # so that Maven loads no extension from a folder above
-        return self.run(["mvn", *arguments])
+        quick_start = f"-XX:TieredStopAtLevel=1 {os.environ.get('MAVEN_OPTS', '')}"
+        return self.run(["mvn", *arguments], {"MAVEN_OPTS": quick_start})
 
 
 def _repositories_in(xml: str) -> dict[str, str]:

@@ -11,13 +11,14 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from acdc_mcp.packages.downloads.manager import NO_REGISTRY, SEMANTIC_VERSION, Claim, Manager, RefusalError
+from acdc_mcp.packages.downloads.manager import NO_REGISTRY, SEMANTIC_VERSION, Claim, Manager
 from acdc_mcp.packages.ecosystems.installed import Package
-from acdc_mcp.packages.ecosystems.survey import table
+from acdc_mcp.packages.ecosystems.survey import real, table
 from acdc_mcp.packages.store import MOST_TEXT_BYTES
 from acdc_mcp.sources.failures import SyncError
 
 _SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "overrides", "resolutions")
+_REGISTRY_SETTING = re.compile(r"""(?m)^[ \t]*"?(@[\w.-]+:)?(?:registry"?|npmRegistryServer:)[ \t=]+["']?([^\s"']+)""")
 _ELSEWHERE = r"(?!npm:|catalog:|patch:|virtual:)(?:[\w+]+:|git@|\.|[\w.~-]*/|\S+\.tgz)"
 """The start of a requirement that no registry meets: a URL, a path, or GitHub's `user/repository`."""
 
@@ -45,26 +46,26 @@ class Npm(Manager):
                     yield Claim(NO_REGISTRY, project / file)
                 for address in re.findall(r"""(?:resolved |tarball: )["']?([^\s"'},]+)""", body):
                     yield Claim(self._registry_of(address), project / file)
-        for file in (".npmrc", ".yarnrc", ".yarnrc.yml"):
-            pattern = r"""(?m)^\s*"?(@[\w.-]+:)?(?:registry"?|npmRegistryServer:)[ \t=]+["']?([^\s"']+)"""
-            for scope, address in re.findall(pattern, self.files.text(project / file) or ""):
-                if self._key == f"{scope}registry" or not scope:
-                    yield Claim(address, project / file, is_locked=bool(scope))
+        yield from self._named_in(project / ".npmrc", project / ".yarnrc", project / ".yarnrc.yml")
+        yield from self._yarns_own
 
     def is_public(self, registry: str) -> bool:
         unset: dict[str, str | None] = {name: None for name in os.environ if name.lower().startswith(("npm_", "yarn_"))}
         for kind in ("userconfig", "globalconfig"):
             unset[f"npm_config_{kind}"] = str(self.scratch / f"no-{kind}")
+        (self.scratch / "package.json").write_text("{}")
         unset |= {"HOME": str(self.scratch), "YARN_IGNORE_PATH": "1"}
-        for program in filter(self.find, ("npm", "yarn")):  # Yarn's lock files name the same registry by another host
-            with suppress(RefusalError):
-                if self.run([program, "config", "get", "registry"], unset).strip().rstrip("/") == registry.rstrip("/"):
+        # Yarn's lock files name the same registry by another host.
+        for program in (["npm"], ["yarn", "--no-default-rc"]):
+            with suppress(SyncError):
+                if self.run([*program, "config", "get", "registry"], unset).strip("\r\n/") == registry.rstrip("/"):
                     return True
         return False
 
     def known_registries(self) -> list[str]:
         logins = [f"https:{key.rpartition(':')[0]}" for key in self._settings if key.startswith("//")]
-        return [value for key, value in self._settings.items() if key.endswith("registry")] + logins
+        named = [value for key, value in self._settings.items() if key.endswith("registry")]
+        return named + logins + [each.registry for each in self._yarns_own]
 
     def is_directed(self) -> bool:
         return "registry" in self._settings or self._key in self._settings
@@ -101,6 +102,17 @@ class Npm(Manager):
     def _settings(self) -> dict[str, str]:
         """npm lists only what somebody has set, and hides passwords."""
         return dict(re.findall(r'(?m)^([^\s;]+) = "?([^"\n]*)', self._npm("config", "list")))
+
+    @cached_property
+    def _yarns_own(self) -> list[Claim]:
+        """The registries in the user's settings for Yarn, which npm does not read."""
+        return list(self._named_in(real(Path.home() / ".yarnrc"), real(Path.home() / ".yarnrc.yml")))
+
+    def _named_in(self, *files: Path) -> Iterator[Claim]:
+        for file in files:
+            for scope, address in _REGISTRY_SETTING.findall(self.files.text(file) or ""):
+                if self._key == f"{scope}registry" or not scope:
+                    yield Claim(address, file, is_locked=bool(scope))
 
     def _registry_of(self, tarball: str) -> str:
         found = re.match(

@@ -25,7 +25,8 @@ from acdc_mcp.system.disk import remove_tree
 _OTHER_PYTHONS = ("3.14", "3.11", "3.8")
 """A wheel for another Python or system holds the same source. Nearly every release has one for some of these."""
 _PLATFORMS = [f"--platform={each}_x86_64" for each in ("manylinux2014", "manylinux_2_17", "manylinux_2_28")]
-_INDEX_OPTION = re.compile(r"^\s*(?:-i|--(?:extra-)?index-url)[ =]+(\S+)", re.MULTILINE)
+_PIP_FILES = ("*requirements*.txt", "requirements/*.txt", "pip.conf", "*/pip.conf", "*/pip.ini")
+_INDEX_OPTION = re.compile(r"^[ \t]*(?:-i|(?:--)?(?:extra-)?index-url)[ =]+(\S+)", re.MULTILINE)
 
 
 def python_manager(package: Name, files: Survey, scratch: Path, patience: float) -> Manager:
@@ -58,13 +59,10 @@ class _Python(Manager):
         tool = table(self.files.toml(project / "pyproject.toml"), "tool")
         for file, uv in (("pyproject.toml", table(tool, "uv")), ("uv.toml", self.files.toml(project / "uv.toml"))):
             yield from (Claim(url, project / file, is_locked=False) for url in _uv_indexes(uv))
-        for file, owner in (
-            ("pyproject.toml", table(tool, "poetry")),
-            ("Pipfile", self.files.toml(project / "Pipfile")),
-        ):
+        for owner in (table(tool, "poetry"), table(tool, "pdm"), self.files.toml(project / "Pipfile")):
             urls = [str(each["url"]) for each in tables(owner.get("source")) if "url" in each]
-            yield from (Claim(url, project / file, is_locked=False) for url in urls)
-        for listed in (*project.glob("*requirements*.txt"), *project.glob("requirements/*.txt")):
+            yield from (Claim(url, project, is_locked=False) for url in urls)
+        for listed in (file for pattern in _PIP_FILES for file in project.glob(pattern)):
             urls = _INDEX_OPTION.findall(self.files.text(listed) or "")
             yield from (Claim(url, listed, is_locked=False) for url in urls)
 

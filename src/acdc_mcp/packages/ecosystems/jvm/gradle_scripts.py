@@ -20,6 +20,7 @@ _DECLARATION = re.compile(
     re.MULTILINE,
 )
 _EXCLUSION = re.compile(r"\bexclude\b[ (]+(?:group|module)[^\n}]*")
+_UNFOLLOWED = re.compile(r"\b(?:apply\W+from|eachDependency|dependencySubstitution|dependencySet)\b")
 _ADDED_BY_BOOT = Artifact("org.junit.platform", "junit-platform-launcher", "")
 _BOOT_PLUGIN = re.compile(r"""org\.springframework\.boot["']\)?\s+version[ (]*["']([^"']+)""")
 
@@ -92,6 +93,8 @@ def read_script(survey: Survey, project: Path) -> Script:
             scope = "constraint" if configuration + arguments in constraints else ""
             excluded = _exclusions(block)
             script.declared += [(configuration, Dependency(each, scope, exclusions=excluded)) for each in artifacts]
+    plugins = [name for name in ("buildSrc", "build-logic") if survey.exists(top / name)]
+    script.unread |= {Artifact("", f"{each} …", "") for each in plugins + _UNFOLLOWED.findall(text)}
     script.exclusions = _exclusions("".join(_blocks(text, r"configurations[\w.]*")))
     return script
 

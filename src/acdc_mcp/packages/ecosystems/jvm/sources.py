@@ -30,6 +30,7 @@ class Build:
     command: str
     """What downloads all that it needs."""
     repository: Repository
+    is_gradle: bool = False
     modules: dict[Path, Resolution] = field(default_factory=dict)
 
 
@@ -40,8 +41,9 @@ def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
 
 
 def resolve_builds(survey: Survey, projects: Sequence[Path]) -> list[Build]:
-    samples = {project / folder for project in projects for folder in ("src", "target")}
-    projects = [project for project in projects if samples.isdisjoint(project.parents)]
+    # What lies there is a test's sample, a copy, or code of the build itself.
+    apart = {project / folder for project in projects for folder in ("src", "target", "buildSrc")}
+    projects = [project for project in projects if apart.isdisjoint(project.parents) and project.name != "buildSrc"]
     by_maven = [project for project in projects if survey.exists(project / "pom.xml")]
     builds: dict[tuple[Path, str], Build] = {}
 
@@ -68,7 +70,9 @@ def resolve_builds(survey: Survey, projects: Sequence[Path]) -> list[Build]:
         if script and (project not in by_maven or survey.exists(top / ".gradle")):
             with survey.reading(script):
                 command = f"{_program(top, 'gradlew', 'gradle')} -I {shlex.quote(str(gradle.INIT_SCRIPT))} acdcSources"
-                build = builds.setdefault((top, command), Build(top, command, poms_under("").repository))
+                build = builds.setdefault(
+                    (top, command), Build(top, command, poms_under("").repository, is_gradle=True)
+                )
                 build.modules[project] = gradle.resolve(survey, poms_under(""), project)
     return list(builds.values())
 
@@ -77,6 +81,10 @@ def _add_build(survey: Survey, build: Build) -> None:
     without_sources: set[Artifact] = set()
     for project, resolution in build.modules.items():
         without_sources |= _add(survey, build.repository, project, resolution)
+    # A Gradle module also gets what the modules that it depends on pass on, which its script does not tell.
+    shared = {name: found for project in build.modules for name, found in survey.view(project).items()}
+    for project in build.modules if build.is_gradle else ():
+        survey.view(project).update(shared | survey.view(project))
     missing = {each for resolution in build.modules.values() for each in resolution.missing}
     survey.lacks_locked(build.top, (str(each) for each in missing if each.is_settled), build.command)
     with_code = {each for each in without_sources - missing if _may_have_code(build.repository, each)}
