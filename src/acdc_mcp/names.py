@@ -9,14 +9,12 @@ class Kind(StrEnum):
     REPOSITORY = "repository"
     """Listed or discovered, also where the list pins a branch or tag."""
     VERSION = "version"
-    """Of a repository, fetched because a call named it."""
+    """Of a repository, fetched because a call named it. Or of a package, where it is not the installed one."""
     PACKAGE = "package"
 
 
 OWN_CODE = (Kind.WORKSPACE, Kind.REPOSITORY)
 """What a call covers when it names nothing."""
-ON_DISK = (Kind.WORKSPACE, Kind.PACKAGE)
-"""What has no commit."""
 
 
 class Name(NamedTuple):
@@ -32,6 +30,10 @@ class Name(NamedTuple):
     def short(self) -> str:
         """What people call it: `api`."""
         return self.base.rpartition("/")[2]
+
+    @property
+    def has_commit(self) -> bool:
+        return self.kind is not Kind.WORKSPACE and not self.base.startswith("pkg:")
 
     @property
     def is_standard_library(self) -> bool:

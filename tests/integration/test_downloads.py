@@ -23,7 +23,7 @@ from acdc_mcp.settings import load_settings
 
 TOOLCHAINS = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
 VERSIONS = ("1.0.0", "2.0.0", "2.1.0", "3.0.0", "4.0.0", "5.0.0", "6.0.0")
-SETTINGS = (".config", ".npmrc", ".cargo/config.toml")
+SETTINGS = (".config", ".npmrc", ".yarnrc", ".cargo/config.toml")
 
 
 def write(folder, files):
@@ -238,6 +238,15 @@ def test_a_locked_registry_is_the_only_one_asked(w):
     write(w.home, {".config/pip/pip.conf": f"[global]\nextra-index-url = {w.registry.url}/simple/\n"})
     write(w.app, {"uv.lock": f'[[package]]\nname = "till"\nsource = {{ registry = "{w.registry.url}/simple" }}\n'})
     assert ("pkg:pypi/till@6.0.0", "till/cash.py") in search(w, "till@6.0.0").hits
+    assert "has no wheel" in search(w, "till@0.9.0").text
+    assert w.outside.asked == []
+
+
+def test_a_registry_that_only_yarn_knows_is_not_taken_for_the_public_one(w):
+    need("npm")
+    write(w.home, {".yarnrc": f'registry "{w.registry.url}"\n'})
+    write(w.app, {"yarn.lock": f'left@^1:\n  version "1.0.0"\n  resolved "{w.registry.url}/left/-/left-1.0.0.tgz"\n'})
+    assert ("pkg:npm/left@3.0.0", "index.js") in search(w, "left@3.0.0").hits
     assert w.outside.asked == []
 
 

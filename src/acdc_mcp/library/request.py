@@ -18,7 +18,7 @@ from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.documents import Document
 from acdc_mcp.library.catalog import Catalog, Library
 from acdc_mcp.library.selection import Fetch, Selection, Selector
-from acdc_mcp.names import ON_DISK, Kind, Name
+from acdc_mcp.names import Kind, Name
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.library import AlsoUnready, CheckUnfinished, ManyIndexing, PackagesLeft
 from acdc_mcp.packages.ecosystems.installed import Package
@@ -192,10 +192,10 @@ class Request:
             return timeline
         if entry.state is not State.READY and entry.name.kind is Kind.WORKSPACE:
             raise UsageError(notes=[entry.note])
-        reason = "is on a Zoekt server, which has" if entry.external else "is an installed package, which has"
-        raise UsageError(
-            f"{entry.name} {reason} no history or other versions. Add its repository's URL to --git-repos-urls."
-        )
+        reason = "is on a Zoekt server, which has no history or other versions"
+        if not entry.external:
+            reason = "is an installed package, which has no history"
+        raise UsageError(f"{entry.name} {reason}. Add its repository's URL to --git-repos-urls.")
 
     def catalog(self) -> Catalog:
         """What the call saw at its last look."""
@@ -347,7 +347,7 @@ class Request:
 
 
 def _report(entry: Entry, listed: int, indexed: int) -> Report:
-    commit = entry.snapshot.revision if entry.snapshot and entry.name.kind not in ON_DISK else ""
+    commit = entry.snapshot.revision if entry.snapshot and entry.name.has_commit else ""
     facts = (
         entry.branch,
         commit,

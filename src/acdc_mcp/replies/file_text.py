@@ -66,4 +66,4 @@ def _window(line: str, column: int) -> str:
 
 def _origin(repo: Name, commit: str) -> str:
     places = {Kind.WORKSPACE: "as it is on disk", Kind.PACKAGE: "as installed"}
-    return places.get(repo.kind, "as released" if repo.base.startswith("pkg:") else f"at commit {commit[:12]}")
+    return places.get(repo.kind, f"at commit {commit[:12]}" if repo.has_commit else "as released")

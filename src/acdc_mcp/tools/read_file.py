@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.request import Request
-from acdc_mcp.names import ON_DISK
 from acdc_mcp.navigation.opening import resolvers_for
 from acdc_mcp.navigation.subject import look_up
 from acdc_mcp.notes.search import PathEndsWithFile
@@ -46,7 +45,7 @@ def answer(asked: ReadFile, request: Request) -> Reply:
         passage = passage_around(text, first, request.budget)
     else:
         passage = passage_of(name, text, first, last, asked.symbol, request.budget)
-    commit = "" if name.kind in ON_DISK else scope.corpus.snapshots[name].revision
+    commit = scope.corpus.snapshots[name].revision if name.has_commit else ""
     return read_reply(name, commit, passage, request.budget.omissions, request.reply_size)
 
 
