@@ -143,7 +143,7 @@ def _inherited(resolvers: Resolvers, scope: Scope, name: QualifiedName) -> Subje
         types = resolver.concrete(resolver.worth([Found(symbol)]))
         for type_ in (each for each in types if isinstance(each, Object)):
             members = [it for use in (Use.READ, Use.CALL) for it in resolver.member(type_, name.name, use, symbol.file)]
-            subject = _from_trails(name, resolver.follow(members, Use.READ))
+            subject = _from_trails(name, resolver.follow(members, Use.IMPORT))  # any kind of member can be imported
             overloads = name.overloads_among([each.definition for each in subject.targets])
             if targets := [
                 it for it in subject.targets if it.definition in overloads or it.file.language not in OVERLOADING
