@@ -37,7 +37,7 @@ async def fetch_version(store: Store, connection: Connection, ref: Ref, neighbou
     It then shares the packs of the nearest neighbour, so only the files that differ from that one take room.
     """
     folder = store.version(ref.commit)
-    async with wait_for_lock(folder, lambda: None):
+    async with wait_for_lock(folder):
         if store.has(ref.commit):
             return
         try:
@@ -135,7 +135,7 @@ def history_digest(store: Store) -> str:
 async def fetch_history(store: Store, connection: Connection, refs: RefList, first: str) -> None:
     """Fetches every commit and tree, starting with those nearest to the commit `first`."""
     folder = store.history
-    async with wait_for_lock(folder, lambda: None):
+    async with wait_for_lock(folder):
         if history_digest(store) == refs.digest:
             return
         if not history_depth(store):
@@ -161,7 +161,7 @@ async def fetch_history(store: Store, connection: Connection, refs: RefList, fir
 
 async def fetch_ancestors(store: Store, connection: Connection, commit: str) -> None:
     """Fetches the history of a commit that is on no branch or tag, such as a pull request's."""
-    async with wait_for_lock(store.history, lambda: None):
+    async with wait_for_lock(store.history):
         await _fetch_trees(store, connection, commit)
 
 

@@ -13,13 +13,13 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.store import Store, link_into
 from acdc_mcp.index.contents import Manifest
-from acdc_mcp.index.folder import RULES, DamagedIndexError, latest_generation
+from acdc_mcp.index.folder import RULES, DamagedIndexError, OvertakenError, latest_generation
 from acdc_mcp.index.table_of_contents import contents_name, read_manifest
 from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.git.commit import Commit
 from acdc_mcp.sources.git.connection import Progress
 from acdc_mcp.sync.indexing import IndexRequest, update_index
-from acdc_mcp.sync.locking.lock import wait_for_lock
+from acdc_mcp.sync.locking.lock import build_lock
 from acdc_mcp.workers.pool import WorkerPool
 
 _MOST_NEIGHBOURS = 6
@@ -65,11 +65,13 @@ async def index_version(
     """Starts from a copy of a neighbour's index and updates it, so a reader must check which revision it finds."""
     index_dir = store.index(commit)
     request = IndexRequest(source, index_dir, store.settings.max_file_size, folds=False)
-    async with wait_for_lock(index_dir, lambda: None), WorkerPool() as workers:
+    async with build_lock(index_dir), WorkerPool() as workers:
         if latest_generation(index_dir) is None:
             await anyio.to_thread.run_sync(_link_nearest, store, commit, neighbours)
         try:
             await update_index(workers, request, progress)
+        except OvertakenError:
+            return  # another instance took this one to be paused, and has built the index
         except DamagedIndexError:
             await update_index(workers, replace(request, verify=True), progress)
 
