@@ -21,7 +21,7 @@ from acdc_mcp.terminal.instructions import FOR_AGENTS
 from acdc_mcp.terminal.setting_flags import given_flags, given_settings, with_settings
 from acdc_mcp.terminal.tool_commands import TOOL_COMMANDS, tool_command
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_OBJECTS_BETWEEN_COLLECTIONS = 300_000
 """Imports make many objects and little garbage. At Python's default, collections add a tenth to the start."""
 
 

@@ -57,6 +57,7 @@ class _LateParts:
 
 def serve(settings: Settings) -> None:
     gc.freeze()
+    gc.set_threshold(700)  # Python's default, which `cli` raised for the imports
     if settings.http:
         anyio.run(_run, settings, lazy.listeners.open_listeners(settings))
     anyio.run(_run, settings, [])
