@@ -16,6 +16,7 @@ MODULES = {
     "asking": "acdc_mcp.terminal.asking",
     "boolean": "acdc_mcp.search.boolean.searcher",
     "catalog": "acdc_mcp.library.catalog",
+    "codec": "acdc_mcp.index.codec",
     "commands": "acdc_mcp.terminal.commands",
     "doctor": "acdc_mcp.terminal.doctor",
     "download": "acdc_mcp.packages.downloads.download",
@@ -24,6 +25,7 @@ MODULES = {
     "gitignore": "pathspec.patterns.gitignore.basic",
     "history": "acdc_mcp.history.api",
     "host_settings": "acdc_mcp.terminal.host_settings",
+    "jvm": "acdc_mcp.packages.ecosystems.jvm.sources",
     "listeners": "acdc_mcp.server.listeners",
     "notes": "acdc_mcp.replies.notes",
     "outlines": "acdc_mcp.syntax.outlines",
@@ -50,10 +52,12 @@ if TYPE_CHECKING:
     import rapidfuzz as rapidfuzz
 
     import acdc_mcp.history.api as history
+    import acdc_mcp.index.codec as codec
     import acdc_mcp.library.catalog as catalog
     import acdc_mcp.library.query_filters as query_filters
     import acdc_mcp.library.request as request
     import acdc_mcp.packages.downloads.download as download
+    import acdc_mcp.packages.ecosystems.jvm.sources as jvm
     import acdc_mcp.replies.notes as notes
     import acdc_mcp.search.boolean.searcher as boolean
     import acdc_mcp.search.ranked.ranker as ranker

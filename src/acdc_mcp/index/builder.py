@@ -13,7 +13,7 @@ from typing import BinaryIO
 import numpy as np
 
 from acdc_mcp.index import analysis
-from acdc_mcp.index.codec import SegmentRecord
+from acdc_mcp.index.contents import SegmentInfo
 from acdc_mcp.index.declarations import declared_names
 from acdc_mcp.index.documents import Document
 from acdc_mcp.index.folder import RULES
@@ -30,10 +30,10 @@ _MOST_LOAD = 6_000_000
 _MOST_SPELLINGS = 400_000
 
 
-def write_segments(folder: Path, documents: Iterable[Document]) -> Iterator[SegmentRecord]:
+def write_segments(folder: Path, documents: Iterable[Document]) -> Iterator[SegmentInfo]:
     remaining = iter(documents)
     for first in remaining:
-        record = SegmentRecord(secrets.token_hex(8))
+        record = SegmentInfo(secrets.token_hex(8))
         record.rules = RULES
         path = folder / record.file_name
         with path.open("xb") as stream:
@@ -49,7 +49,7 @@ def segments_in_memory(documents: Iterable[Document]) -> Iterator[Segment]:
     remaining = iter(documents)
     for first in remaining:
         stream = io.BytesIO()
-        _SegmentBuilder(stream).write(chain([first], remaining), SegmentRecord(""))
+        _SegmentBuilder(stream).write(chain([first], remaining), SegmentInfo(""))
         yield Segment(stream.getvalue())
 
 
@@ -65,7 +65,7 @@ class _SegmentBuilder:
         self._inverter = Inverter()
         self._write(b"\n")
 
-    def write(self, documents: Iterable[Document], record: SegmentRecord) -> None:
+    def write(self, documents: Iterable[Document], record: SegmentInfo) -> None:
         """Takes documents until the segment is full."""
         for document in documents:
             self._add(document)
@@ -101,7 +101,7 @@ class _SegmentBuilder:
             self._inverter.add_marked(doc, mark, b" ".join(names))
         self._inverter.add_text(doc, document.text)
 
-    def _finish(self, record: SegmentRecord) -> None:
+    def _finish(self, record: SegmentInfo) -> None:
         """Ends the file, and enters its measures in the record."""
         spans = {"text": (0, self._size)}
         rows = np.array(self._rows, DOC_ROW)

@@ -3,6 +3,7 @@
 Searches take the faster way through `corpus`, and the tests hold it to what Whoosh finds through this one.
 """
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,14 @@ from typing import Any
 import numpy as np
 from whoosh import fields, reading
 from whoosh.codec import base
+from whoosh.filedb.filestore import FileStorage
+from whoosh.index import TOC
 from whoosh.matching import ListMatcher
 
+from acdc_mcp import system
+from acdc_mcp.index.contents import Manifest, SegmentInfo
 from acdc_mcp.index.documents import FileKind
-from acdc_mcp.index.folder import FORMAT, SEGMENT_SUFFIX
+from acdc_mcp.index.folder import FORMAT
 from acdc_mcp.index.postings import DOC_SHIFT, frequencies
 from acdc_mcp.index.segment import Segment
 from acdc_mcp.index.vocabulary import Field, Term
@@ -24,24 +29,11 @@ def schema() -> fields.Schema:
     return fields.Schema(path=fields.STORED, text=fields.STORED, **searched)
 
 
-class SegmentRecord(base.Segment):
-    """A segment's entry in the table of contents. It is pickled: its module, name and attributes are format."""
+class SegmentRecord(SegmentInfo, base.Segment):
+    """A segment's entry as Whoosh needs it. It is pickled: its module and name are format."""
 
-    rules = 0
-    """The `RULES` that the segment was built with. The first release recorded none."""
-
-    def __init__(self, segid: str) -> None:
-        self.indexname = FORMAT
-        self.segid = segid
-        self.docs = 0
-        self.deleted: set[int] = set()
-        self.size = 0
-        self.checksum = 0
-        self.modified_ns = 0
-
-    @property
-    def file_name(self) -> str:
-        return f"{self.indexname}_{self.segid}{SEGMENT_SUFFIX}"
+    def __init__(self, info: SegmentInfo) -> None:
+        self.__dict__.update(info.__dict__)
 
     def codec(self) -> "FlatCodec":
         return FlatCodec()
@@ -60,6 +52,22 @@ class SegmentRecord(base.Segment):
 
     def delete_document(self, docnum: int, delete: bool = True) -> None:
         (self.deleted.add if delete else self.deleted.discard)(docnum)
+
+
+class _DurableStorage(FileStorage):
+    """Whoosh never syncs, so a power cut could leave a published table of contents empty."""
+
+    def rename_file(self, oldname: str, newname: str, safe: bool = False) -> None:
+        with Path(self.folder, oldname).open("r+b") as stream:
+            os.fsync(stream.fileno())
+        system.sync_folder(self.folder)
+        super().rename_file(oldname, newname, safe)
+        system.sync_folder(self.folder)
+
+
+def write_contents(folder: Path, generation: int, manifest: Manifest) -> None:
+    for_whoosh = Manifest(map(SegmentRecord, manifest), manifest.commit, manifest.max_file_size)
+    TOC(schema(), for_whoosh, generation).write(_DurableStorage(folder), FORMAT)
 
 
 class FlatCodec(base.Codec):

@@ -3,16 +3,36 @@
 import zlib
 from collections.abc import Iterable
 
-from acdc_mcp.index.codec import SegmentRecord
+from acdc_mcp.index.folder import FORMAT, SEGMENT_SUFFIX
 
 
-class Manifest(list[SegmentRecord]):
+class SegmentInfo:
+    """A segment's entry. It is pickled as a `codec.SegmentRecord`, so its attributes are format."""
+
+    rules = 0
+    """The `RULES` that the segment was built with. The first release recorded none."""
+
+    def __init__(self, segid: str) -> None:
+        self.indexname = FORMAT
+        self.segid = segid
+        self.docs = 0
+        self.deleted: set[int] = set()
+        self.size = 0
+        self.checksum = 0
+        self.modified_ns = 0
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.indexname}_{self.segid}{SEGMENT_SUFFIX}"
+
+
+class Manifest(list[SegmentInfo]):
     """Whoosh's list of segments, carrying what they were built from, so that both appear in one atomic step.
 
     It is pickled: its module, name and attributes are format.
     """
 
-    def __init__(self, records: Iterable[SegmentRecord], commit: str, max_file_size: int) -> None:
+    def __init__(self, records: Iterable[SegmentInfo], commit: str, max_file_size: int) -> None:
         super().__init__(records)
         self.commit = commit
         """The source's revision, of whatever kind."""

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from acdc_mcp.index.codec import SegmentRecord
-from acdc_mcp.index.contents import Manifest
+from acdc_mcp.index.contents import Manifest, SegmentInfo
 from acdc_mcp.index.folder import DamagedIndexError, latest_generation
 from acdc_mcp.index.segment import Segment
 from acdc_mcp.index.snapshot import Snapshot
@@ -47,7 +46,7 @@ def open_generation(folder: Path, previous: Generation | None = None) -> Generat
     return None
 
 
-def _map(folder: Path, record: SegmentRecord, mapped: Mapping[str, Segment]) -> Segment:
+def _map(folder: Path, record: SegmentInfo, mapped: Mapping[str, Segment]) -> Segment:
     if known := mapped.get(record.file_name):
         return known
     path = folder / record.file_name

@@ -1,38 +1,23 @@
-"""Whoosh's table of contents: the one file whose appearance publishes a generation."""
+"""Whoosh's table of contents: the one file whose appearance publishes a generation.
+
+Whoosh writes it. It is read here without Whoosh, which takes a command as long to import as numpy.
+"""
 
 import io
-import os
 import pickle
 from pathlib import Path
 
-from whoosh.filedb.filestore import FileStorage
-from whoosh.filedb.structfile import StructFile
-from whoosh.index import TOC
-
-from acdc_mcp import system
-from acdc_mcp.index.codec import SegmentRecord, schema
-from acdc_mcp.index.contents import Manifest
+from acdc_mcp import lazy
+from acdc_mcp.index.contents import Manifest, SegmentInfo
 from acdc_mcp.index.folder import FORMAT, DamagedIndexError
 
-_SCHEMA = schema()
 _HEADER_BYTES = 14
 """The sizes of three number types, a byte-order mark, and the versions of the file and of Whoosh."""
 _ALLOWED_CLASSES: dict[tuple[str, str], type] = {
     (Manifest.__module__, "Manifest"): Manifest,
-    (SegmentRecord.__module__, "SegmentRecord"): SegmentRecord,
+    ("acdc_mcp.index.codec", "SegmentRecord"): SegmentInfo,
     ("__builtin__", "set"): set,  # as pickle's protocol 2 spells it
 }
-
-
-class _DurableStorage(FileStorage):
-    """Whoosh never syncs, so a power cut could leave a published table of contents empty."""
-
-    def rename_file(self, oldname: str, newname: str, safe: bool = False) -> None:
-        with Path(self.folder, oldname).open("r+b") as stream:
-            os.fsync(stream.fileno())
-        system.sync_folder(self.folder)
-        super().rename_file(oldname, newname, safe)
-        system.sync_folder(self.folder)
 
 
 def contents_name(generation: int) -> str:
@@ -48,11 +33,17 @@ class _ManifestUnpickler(pickle.Unpickler):
         return _ALLOWED_CLASSES[module, name]
 
 
+def _varint(stream: io.BytesIO) -> int:
+    """Seven bits a byte, the lowest first. The top bit says that more follow."""
+    (byte,) = stream.read(1)
+    return byte if byte < 0x80 else byte & 0x7F | _varint(stream) << 7
+
+
 def _load(data: bytes) -> Manifest:
     """Whoosh's own reader unpickles without restriction, so its header is stepped over here."""
     stream = io.BytesIO(data)
     stream.seek(_HEADER_BYTES)
-    StructFile(stream).skip_string()  # the schema, which is always the same
+    stream.seek(_varint(stream), io.SEEK_CUR)  # the schema, which is always the same
     stream.seek(8, io.SEEK_CUR)  # the generation, and an unused number
     manifest = _ManifestUnpickler(stream).load()
     if not isinstance(manifest, Manifest):
@@ -73,4 +64,4 @@ def read_manifest(folder: Path, generation: int) -> Manifest:
 
 
 def write_manifest(folder: Path, generation: int, manifest: Manifest) -> None:
-    TOC(_SCHEMA, manifest, generation).write(_DurableStorage(folder), FORMAT)
+    lazy.codec.write_contents(folder, generation, manifest)

@@ -9,17 +9,17 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from acdc_mcp.index.codec import SegmentRecord
+from acdc_mcp.index.contents import SegmentInfo
 from acdc_mcp.index.folder import DamagedIndexError
 from acdc_mcp.system.stamps import touch
 
 _QUICK_BYTES = 32 << 20
 
 _bytes_checked_at_once = 0
-_put_off: dict[Path, SegmentRecord] = {}
+_put_off: dict[Path, SegmentInfo] = {}
 
 
-def verify(folder: Path, record: SegmentRecord) -> None:
+def verify(folder: Path, record: SegmentInfo) -> None:
     checksum = 0
     with (folder / record.file_name).open("rb") as stream:
         while chunk := stream.read(1 << 20):
@@ -31,7 +31,7 @@ def verify(folder: Path, record: SegmentRecord) -> None:
         raise DamagedIndexError("a segment fails its checksum")
 
 
-def verify_soon(folder: Path, record: SegmentRecord) -> None:
+def verify_soon(folder: Path, record: SegmentInfo) -> None:
     global _bytes_checked_at_once
     if _bytes_checked_at_once + record.size > _QUICK_BYTES:
         _put_off[folder / record.file_name] = record

@@ -10,8 +10,7 @@ import numpy as np
 
 from acdc_mcp import lazy
 from acdc_mcp.index.builder import SEGMENT_BYTES
-from acdc_mcp.index.codec import SegmentRecord
-from acdc_mcp.index.contents import Manifest
+from acdc_mcp.index.contents import Manifest, SegmentInfo
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.folder import FORMAT, RULES, DamagedIndexError, OvertakenError, is_index_file, latest_generation
 from acdc_mcp.index.generation import Generation, open_generation
@@ -30,8 +29,8 @@ _MOST_DEAD = 0.15
 class Edit:
     """What an update makes of the segments that exist."""
 
-    kept: list[SegmentRecord] = field(default_factory=list)
-    folded: list[SegmentRecord] = field(default_factory=list)
+    kept: list[SegmentInfo] = field(default_factory=list)
+    folded: list[SegmentInfo] = field(default_factory=list)
     """Their live files are written again, with the new ones."""
     removed: set[str] = field(default_factory=set)
     """The paths whose old versions were deleted."""
@@ -78,14 +77,14 @@ def revise(generation: Generation, changed: Collection[str], new_bytes: int, *, 
     weighed = []
     for record, segment in zip(generation.manifest, generation.segments, strict=True):
         for doc, path in enumerate(segment.paths()):
-            if path in changed and not record.is_deleted(doc):
-                record.delete_document(doc)
+            if path in changed and doc not in record.deleted:
+                record.deleted.add(doc)
                 edit.removed.add(path)
         weights = segment.docs["text_end"] - segment.docs["text_start"] + _ROW_WEIGHT
         dead = int(weights[list(record.deleted)].sum())
         weighed.append((int(weights.sum()) - dead, dead, record))
     for live, dead, record in sorted(weighed, key=lambda entry: entry[0]):
-        has_room = live < SEGMENT_BYTES // 4 and record.doc_count() < MAX_DOCS // 2
+        has_room = live < SEGMENT_BYTES // 4 and record.docs - len(record.deleted) < MAX_DOCS // 2
         is_small = has_room and live <= max(_ALWAYS_FOLDED, 2 * new_bytes)
         if not live or (folds and (is_small or dead > _MOST_DEAD * (live + dead))):
             edit.folded.append(record)
@@ -95,11 +94,11 @@ def revise(generation: Generation, changed: Collection[str], new_bytes: int, *, 
     return edit
 
 
-def live_documents(folder: Path, records: Sequence[SegmentRecord]) -> Iterator[Document]:
+def live_documents(folder: Path, records: Sequence[SegmentInfo]) -> Iterator[Document]:
     for record in records:
         verify(folder, record)
         segment = Segment.open(folder / record.file_name)
-        yield from (segment.document(doc) for doc in range(record.docs) if not record.is_deleted(doc))
+        yield from (segment.document(doc) for doc in range(record.docs) if doc not in record.deleted)
 
 
 def publish(folder: Path, base: int | None, manifest: Manifest) -> None:

@@ -9,8 +9,7 @@ from typing import Any
 
 from acdc_mcp.index import writer
 from acdc_mcp.index.builder import SEGMENT_BYTES, write_segments
-from acdc_mcp.index.codec import SegmentRecord
-from acdc_mcp.index.contents import Manifest
+from acdc_mcp.index.contents import Manifest, SegmentInfo
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.folder import OvertakenError, latest_generation
 from acdc_mcp.index.generation import Generation
@@ -101,7 +100,7 @@ def build(request: IndexRequest, packed: bytes) -> tuple[bytes, int]:
 
 def publish(request: IndexRequest, draft: bytes, built: list[bytes]) -> None:
     base, kept, limit = _unpack(draft)
-    records: list[SegmentRecord] = [*kept, *chain.from_iterable(map(_unpack, built))]
+    records: list[SegmentInfo] = [*kept, *chain.from_iterable(map(_unpack, built))]
     writer.publish(request.index_dir, base, Manifest(records, request.source.revision, limit))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from acdc_mcp import lazy
 from acdc_mcp.notes.packages import NoReader
 from acdc_mcp.packages.ecosystems import (
     bundler,
@@ -16,7 +17,6 @@ from acdc_mcp.packages.ecosystems import (
     python_interpreters,
     standard_libraries,
 )
-from acdc_mcp.packages.ecosystems.jvm import sources as jvm
 from acdc_mcp.packages.ecosystems.survey import Survey, real
 
 
@@ -43,9 +43,9 @@ ECOSYSTEMS = (
     Ecosystem("composer", composer.MANIFESTS, "php", composer.read_projects),
     Ecosystem(
         "maven",
-        jvm.MANIFESTS,
+        ("pom.xml", "build.gradle", "build.gradle.kts"),
         "java kt scala groovy",
-        jvm.read_projects,
+        lambda survey, projects: lazy.jvm.read_projects(survey, projects) if projects else None,
         standard_libraries.add_java,
     ),
     Ecosystem("nuget", ("*.csproj", "*.fsproj", "*.vbproj", "packages.config"), "cs fs vb"),

@@ -20,7 +20,6 @@ from acdc_mcp.packages.ecosystems.survey import Survey, package_name, real
 from acdc_mcp.printable import printable
 from acdc_mcp.system.disk import find_program
 
-MANIFESTS = ("pom.xml", *SCRIPTS)
 _MOST_NAMED = 8
 
 
