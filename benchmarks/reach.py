@@ -2,7 +2,7 @@
 
 python -m benchmarks.reach workspace CHECKOUT     a checkout with at least 5,000 files, which is copied
 python -m benchmarks.reach packages PROJECT       a folder with `node_modules` or a `pom.xml`, which is copied
-python -m benchmarks.reach by_command CHECKOUT    a large one, which is searched where it is, by a new process each time
+python -m benchmarks.reach by_command CHECKOUT    of any size, searched where it is by a new process each time
 python -m benchmarks.reach first_answer PROJECT   a checkout with installed packages, which is searched where it is
 python -m benchmarks.reach standard CHECKOUT      a project whose toolchain is installed, with its standard library
 python -m benchmarks.reach organisation CHECKOUT  20,000 of its small files become 2,000 repositories
@@ -19,6 +19,7 @@ import os
 import random
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -87,11 +88,13 @@ def run_command(checkout, work, *arguments):
 def by_command(checkout, work):
     paths = small_paths(checkout)
     run_command(checkout, work, "sync")
-    ours, scans = [], []
+    ours, scans, starts = [], [], []
     for text in queries.rare(checkout, paths).ranked:
+        starts.append(seconds(subprocess.run, [sys.executable, "-c", "import numpy"], check=True))
         ours.append(seconds(run_command, checkout, work, "search", "--mode=literal", "--", text))
         scans.append(seconds(subprocess.run, ["rg", "-ilF", "--", text, checkout], capture_output=True))
     compare(f"A literal search by command, in {len(paths):,} files", median(ours), "`rg`", median(scans))
+    compare("The same", median(ours), '`python -c "import numpy"`', median(starts))
 
 
 def first_answer(project, work):
