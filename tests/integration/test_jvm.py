@@ -180,3 +180,5 @@ def test_gradle_prefers_its_own_metadata_and_says_what_it_cannot_read(home, regi
         ["json:2", "log:1", "noise:1"],
         [],
     )
+    _, (note,) = read(tmp_path, files | {"app/build/acdc-mcp.lockfile": "x:bare:1=runtimeClasspath"})
+    assert note.startswith("The registry has no sources jar for 1 of the dependencies of TOP: x:bare:1.")

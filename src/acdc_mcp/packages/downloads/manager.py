@@ -34,7 +34,8 @@ _FIXED_VARIABLES = {"NO_COLOR": "1", "GIT_TERMINAL_PROMPT": "0", "COREPACK_ENABL
 _ENDINGS = (".exe", ".cmd") if sys.platform == "win32" else ("",)
 _OFFLINE = re.compile(
     r"connection (?:refused|reset|broken)|(?:could not|couldn't|failed to) (?:connect|resolve host)|no such host|"
-    r"ECONN|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|unreachable|timed out|dns error|name resolution|unknown ?host|offline mode",
+    r"ECONN[A-Z]+|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|unreachable|timed out|dns error|name resolution|unknown ?host|"
+    r"offline mode",
     re.IGNORECASE,
 )
 _CHATTER = re.compile(r"\[INFO\]|\[Help 1\]|A complete log|Maven|stack trace|following articles|^\[ERROR\]\W*$")
@@ -113,7 +114,7 @@ class Manager(ABC):
         if not status:
             return output
         lines = [line.strip() for line in re.sub(r"\x1b\[[\d;]*m", "", f"{output}\n{errors}").splitlines()]
-        if sign := next(filter(None, map(_OFFLINE.search, lines)), None):
+        if sign := _OFFLINE.search(" ".join(lines).replace(self.name, "")):  # a package may be called `unreachable`
             raise SyncError(f"{argv[0]} could not reach the registry: {sign[0]}", _NETWORK_CURE)
         telling = [line for line in lines if re.search("(?i)error|cause", line) and not _CHATTER.search(line)]
         raise RefusalError(f"{argv[0]} said: {' '.join(telling[:3] or lines[-3:])}", cause=Cause.UNKNOWN)

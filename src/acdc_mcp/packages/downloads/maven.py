@@ -30,8 +30,11 @@ class Maven(Manager):
         if ids == {""}:
             yield Claim(NO_REGISTRY, record)
         pom = re.sub(r"(?s)<!--.*?-->", "", self.files.text(project / "pom.xml") or "")
+        ids_of_mirrors = re.findall(r"(?s)<mirror>.*?<id>\s*([^<\s]+)", self._repository.settings)
         addresses = _repositories_in(pom) | _repositories_in(self._repository.settings)
-        yield from (Claim(addresses[each], project / "pom.xml") for each in ids if each in addresses)
+        yield from (
+            Claim(addresses[each], project / "pom.xml") for each in ids.difference(ids_of_mirrors) if each in addresses
+        )
         for name in () if ids else ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"):
             urls = _GRADLE_REPOSITORY.findall(self.files.text(project / name) or "")
             yield from (Claim(url, project / name, is_locked=False) for url in urls)

@@ -27,7 +27,7 @@ def resolve(survey: Survey, poms: Poms, project: Path) -> Resolution:
     report = project / _REPORT
     is_current = survey.exists(report) and all(each.stat().st_mtime <= report.stat().st_mtime for each in script.files)
     if (lock := survey.text(report if is_current else project / "gradle.lockfile")) is not None:
-        return Resolution({each: each[:2] in declared for each in _locked(lock)})
+        return Resolution({each: each[:2] in declared for each in _locked(lock)}, has_all_sources=is_current)
     graph = _Graph(survey, poms, script)
     found = Resolution(missing=graph.missing)
     # Gradle settles each classpath apart, so code may compile against another version than it runs with.

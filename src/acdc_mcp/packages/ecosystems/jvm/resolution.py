@@ -14,3 +14,5 @@ class Resolution:
     """The dependencies that the workspace builds, and their folders."""
     missing: set[Artifact] = field(default_factory=set)
     """Those whose own dependencies are unknown: they have not been downloaded, or their version is not settled."""
+    has_all_sources: bool = False
+    """Whether the build has downloaded every sources jar that there is."""

@@ -87,7 +87,8 @@ def _add_build(survey: Survey, build: Build) -> None:
     missing = {each for resolution in build.modules.values() for each in resolution.missing}
     survey.lacks_locked(build.top, (str(each) for each in missing if each.is_settled), build.command)
     with_code = {each for each in without_sources - missing if _may_have_code(build.repository, each)}
-    unpublished = {each for each in with_code if _was_asked_for(survey, build.repository, each)}
+    asked = {each for module in build.modules.values() if module.has_all_sources for each in module.artifacts}
+    unpublished = {each for each in with_code if each in asked or _was_asked_for(survey, build.repository, each)}
     for note, artifacts in (
         (Unsettled, {each for each in missing if not each.is_settled}),
         (NoSourcesJar, with_code - unpublished),
