@@ -128,6 +128,10 @@ class Project:
         doc = self.paths(source).get(path)
         return None if doc is None else self._file(source, path, doc)
 
+    def counterpart(self, other: File) -> File | None:
+        """This project's file at the place of another project's."""
+        return self.file(other.source, other.path)
+
     def of_doc(self, doc: int) -> File:
         return self._file(self.corpus.name_of(doc), self.corpus.address(doc)[1], doc)
 

@@ -259,10 +259,13 @@ def _whole(file: File, name: str) -> Target:
 
 def target_of(symbol: Symbol) -> Target:
     """With the outline's account of it. Locals and parameters are in no outline."""
+    named = symbol.file.definitions_named(symbol.binding.name.lstrip("#$@"))
+    return next((Target(symbol.file, each, symbol) for each in named if each.line == symbol.line), bare_target(symbol))
+
+
+def bare_target(symbol: Symbol) -> Target:
+    """With no signature, and so without parsing its file."""
     file, binding, line = symbol.file, symbol.binding, symbol.line
-    for each in file.definitions_named(binding.name.lstrip("#$@")):
-        if each.line == line:
-            return Target(file, each, symbol)
     container, _, name = full_name(symbol).rpartition(".")
     last = file.line_at(file.facts.scopes[binding.body].end - 1) if binding.body != NONE else line
     kind = _KINDS.get(binding.kind, "variable")

@@ -1,9 +1,10 @@
-"""What might have been meant by a name that has no definition. None of it is given as the answer."""
+"""Notes on what a name was taken for: which of its definitions, or what might have been meant where it has none."""
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.index import analysis, postings
+from acdc_mcp.navigation.subject import Subject
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.navigation import NearNames, OtherDefinitions
+from acdc_mcp.notes.navigation import NearNames, NoResolver, OtherDefinitions, SeveralDefinitions
 from acdc_mcp.search.definitions import find_definitions
 from acdc_mcp.search.ranked.spelling import near_words
 from acdc_mcp.search.results import Page
@@ -12,13 +13,15 @@ from acdc_mcp.syntax import QualifiedName
 
 _MOST_DEFINITIONS = 8
 _MOST_NAMES = 5
+_MOST_NAMED = 4
 
 
 def suggestions(scope: Scope, name: QualifiedName, budget: Budget) -> list[Note]:
     overloads = [QualifiedName(name.qualifiers, name.name)] if name.parameters else []
     for wider in (*overloads, *([QualifiedName((), name.name)] if name.qualifiers else ())):
         found = find_definitions(scope, wider, Page(limit=_MOST_DEFINITIONS), budget)
-        places = [(it, scope.corpus.address(doc)[1]) for doc, each in found.by_doc.items() for it in each]
+        paths = {doc: scope.corpus.address(doc)[1] for doc in found.by_doc}
+        places = [(it.kind, it.container, it.signature, paths[doc]) for doc in paths for it in found.by_doc[doc]]
         if places:
             more = len(places[_MOST_DEFINITIONS:]) + found.unparsed
             return [OtherDefinitions(name.name, tuple(places[:_MOST_DEFINITIONS]), more, wider in overloads)]
@@ -29,3 +32,12 @@ def suggestions(scope: Scope, name: QualifiedName, budget: Budget) -> list[Note]
             spellings = {word for word in analysis.words(text) if word.lower() == each.term.text} - {name.name.encode()}
             near += sorted(spellings)[:1]
     return [NearNames(tuple(each.decode() for each in near))] if near else []
+
+
+def which_definitions(subject: Subject) -> list[Note]:
+    """Says what an answer is about, unless that is plain."""
+    targets = subject.in_code
+    notes: list[Note] = [NoResolver(each.file.language) for each in targets if not each.file.has_facts]
+    places = {it.identity: (it.definition.full_name, it.file.path, it.definition.line) for it in targets}
+    several = SeveralDefinitions(tuple(places.values())[:_MOST_NAMED], len(places), subject.unparsed > 0)
+    return [*notes[:1], several] if len(places) > 1 else notes[:1]

@@ -14,9 +14,11 @@ class Verdict(IntEnum):
     NAMESAKE = 0
     POSSIBLE = 1
     """The receiver's type is unknown, or the name could not be followed."""
-    THROUGH_SUPERTYPE = 2
-    """Possible too, and the likelier."""
-    CERTAIN = 3
+    AMONG_OTHERS = 2
+    """Possible: it is one of several definitions that the line can mean."""
+    THROUGH_SUPERTYPE = 3
+    """Possible: it overrides the one that the line means."""
+    CERTAIN = 4
 
 
 class Judge:
@@ -42,7 +44,7 @@ class Judge:
         others = [each for each in trails if not self.is_reached_by(each)]
         if len(others) < len(trails):
             is_sure = all(_is_no_rival(each, expr) for each in others) and not file.facts.is_unread(expr.at)
-            return Verdict.CERTAIN if is_sure else Verdict.THROUGH_SUPERTYPE
+            return Verdict.CERTAIN if is_sure else Verdict.AMONG_OTHERS
         if self._members and self._may_dispatch(resolver, file, expr, trails):
             return Verdict.THROUGH_SUPERTYPE
         ends = (each.end.symbol for each in trails if isinstance(each.end, Found))

@@ -1,7 +1,6 @@
 """Notes on definitions and their uses."""
 
 from acdc_mcp.notes import Note
-from acdc_mcp.syntax.definitions import Definition
 
 
 class OnlyGuessed(Note):
@@ -51,7 +50,8 @@ class OtherDefinitions(Note):
     """Those found only by dropping the qualifier, or the parameters."""
 
     name: str
-    places: tuple[tuple[Definition, str], ...]
+    places: tuple[tuple[str, str, str, str], ...]
+    """Each one's kind, container, signature and path."""
     more: int
     are_overloads: bool
 

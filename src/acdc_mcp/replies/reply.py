@@ -22,10 +22,14 @@ class Reply:
     """Whether nothing was found, which a command tells by its exit status."""
     is_compact: bool = False
     """Whether the hits follow each other without an empty line."""
+    lead: str = ""
+    """What precedes the hits."""
+    exit_status: int | None = None
+    """A command's, where it is not told by `is_empty`."""
 
     def text(self) -> str:
         hits = ("\n" if self.is_compact else "\n\n").join(hit.text() for hit in self.hits or ())
-        return "\n\n".join(filter(None, ["\n".join([self.headline, *self.notes]), hits, self.body]))
+        return "\n\n".join(filter(None, ["\n".join([self.headline, *self.notes]), self.lead, hits, self.body]))
 
 
 def page_facts(offset: int, shown: int, total: int) -> dict[str, Any]:

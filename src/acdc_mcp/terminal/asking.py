@@ -49,6 +49,8 @@ def ask(settings: Settings, asked: Tool, *, as_json: bool, explain: bool = False
             output.reply_as_json(reply, explain)
         else:
             output.reply_as_text(reply, explain, request.catalog().entries.values())
+    if reply.exit_status is not None:
+        return 2 if listed.notes and not reply.exit_status else reply.exit_status
     if not reply.is_empty:
         return 0
     return 2 if request.has_unsearched or listed.notes else 1

@@ -55,6 +55,7 @@ def reply_as_text(reply: Reply, explain: bool, entries: Iterable[Entry]) -> None
     """The tool's reply. On a terminal, a file on disk is named as `path:line` from the current folder, for a click."""
     places = Places(entries if sys.stdout.isatty() else ())
     rows = [reply.headline, *(click.style(note, fg="yellow") for note in reply.notes)]
+    rows += ["", reply.lead] if reply.lead else []
     for number, shown in enumerate(reply.hits or ()):
         if number == 0 or not reply.is_compact:
             rows.append("")

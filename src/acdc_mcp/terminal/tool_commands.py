@@ -17,6 +17,7 @@ class ToolCommand(NamedTuple):
     """The arguments that need no flag, in order."""
     summary: str = ""
     example: str = ""
+    exit_status: str = "Exits 0 if something was found, 1 if nothing was, and 2 on an error."
 
 
 TOOL_COMMANDS = {
@@ -30,9 +31,15 @@ TOOL_COMMANDS = {
         "compare_versions", ("base", "head"), "Show what changed between two versions.", "main HEAD"
     ),
     "history": ToolCommand("search_history", ("query",), "Search commits.", "--text SECRET_KEY"),
+    "impact": ToolCommand(
+        "find_impact",
+        ("symbol",),
+        "Show what a change breaks, and which tests to run.",
+        "--base main",
+        "Exits 1 if a line certainly breaks, 0 if none does, and 2 on an error or an unfinished answer.",
+    ),
     "status": ToolCommand("list_repos", (), "Show what can be searched, with its state and disk use.", "--repo flask"),
 }
-_EXIT_STATUS = "Exits 0 if something was found, 1 if nothing was, and 2 on an error."
 _SETTINGS = "With no settings, it uses the git checkout that it is run in, or outside one the cache."
 
 
@@ -61,7 +68,7 @@ def tool_command(name: str) -> click.Command | None:
     parameters.append(click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."))
     paragraphs = [
         f"The tool {tool.tool}. {tool.description}",
-        _SETTINGS if is_status else f"{_SETTINGS} {_EXIT_STATUS} Put -- before text that starts with a dash.",
+        _SETTINGS if is_status else f"{_SETTINGS} {wanted.exit_status} Put -- before text that starts with a dash.",
         f"\b\nExample: acdc-mcp {name} {wanted.example}",
     ]
     return with_settings(click.Command(name, callback=run, params=parameters, help="\n\n".join(paragraphs)))

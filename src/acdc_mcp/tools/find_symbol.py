@@ -10,10 +10,10 @@ from acdc_mcp.navigation.hierarchy import find_implementations, is_type, owner_o
 from acdc_mcp.navigation.opening import resolvers_for
 from acdc_mcp.navigation.resolve import Resolvers
 from acdc_mcp.navigation.subject import Subject, look_up, look_up_at
-from acdc_mcp.navigation.suggestions import suggestions
+from acdc_mcp.navigation.suggestions import suggestions, which_definitions
 from acdc_mcp.navigation.uses import Limits, find_uses
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.navigation import ByNameAlone, NoResolver, NothingToImplement, SeveralDefinitions
+from acdc_mcp.notes.navigation import ByNameAlone, NothingToImplement
 from acdc_mcp.replies import symbol_list
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.definitions import parse_name
@@ -24,7 +24,6 @@ from acdc_mcp.search.skipped_files import note_skipped
 from acdc_mcp.tools.arguments.find_symbol import FindSymbol
 
 _MOST_TARGET_FILES = 50
-_MOST_NAMED = 4
 _SECONDS = 3.5
 """A server then answers with what it has. The facts that it has read are cached, so the next call gets further."""
 _FEWEST_FILES = 30
@@ -64,7 +63,9 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
         subject = _subject(asked, resolvers, everything, Page(limit=_MOST_TARGET_FILES))
     if not asked.at:
         subject.prefer_own_code(scope)
-    about = [*subject.notes, *_which_definitions(subject, scope, request)]
+    about = [*subject.notes, *which_definitions(subject)]
+    if not (subject.targets or subject.foreign):
+        about += [ByNameAlone(), *suggestions(scope, subject.name, budget)]
     seconds = _SECONDS if request.patience < math.inf else math.inf
 
     def notes(found: listing.Listing) -> list[Note | str]:
@@ -83,17 +84,3 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
     uses = find_uses(resolvers, scope, subject, Limits(seconds, enough_files=max(_FEWEST_FILES, page.end + 1)))
     found = listing.list_uses(uses, subject, page, only_calls=asked.show == "callers")
     return symbol_list.uses_reply(asked.name, found, page, notes(found), request.reply_size)
-
-
-def _which_definitions(subject: Subject, scope: Scope, request: Request) -> list[Note]:
-    """Says what the answer is about, unless that is plain."""
-    if not subject.targets:
-        return [] if subject.foreign else [ByNameAlone(), *suggestions(scope, subject.name, request.budget)]
-    notes: list[Note] = []
-    notes += [NoResolver(each.file.language) for each in subject.in_code if not each.file.has_facts][:1]
-    places = {
-        each.identity: (each.definition.full_name, each.file.path, each.definition.line) for each in subject.in_code
-    }
-    if len(places) > 1:
-        notes.append(SeveralDefinitions(tuple(places.values())[:_MOST_NAMED], len(places), subject.unparsed > 0))
-    return notes

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from acdc_mcp.syntax.facts.model import Binding, Facts, Flag, Op
 
+_ANY_NUMBER = Flag.REST | Flag.KEYWORD_REST
+_NOT_REQUIRED = Flag.OPTIONAL | _ANY_NUMBER
+
 
 class Fault(Enum):
     TOO_MANY = auto()
@@ -44,6 +47,12 @@ def fit(parameters: Sequence[Binding], facts: Facts, arguments: Sequence[int]) -
         elif not is_spread:
             pairs.append((free[0] if free[0].has(Flag.REST) else free.pop(0), number))
     for each in parameters if not is_spread else ():
-        if not each.has(Flag.OPTIONAL | Flag.REST | Flag.KEYWORD_REST) and all(each is not it for it, _ in pairs):
+        if not each.has(_NOT_REQUIRED) and all(each is not it for it, _ in pairs):
             faults.append((Fault.MISSING, each.name))
     return Fit(pairs, list(dict.fromkeys(faults)), is_spread)
+
+
+def takes_all(parameters: Sequence[Binding], others: Sequence[Binding]) -> bool:
+    """Whether they take as few arguments as the others do, and as many."""
+    least, others_least = (sum(not it.has(_NOT_REQUIRED) for it in each) for each in (parameters, others))
+    return least <= others_least and (len(parameters) >= len(others) or any(it.has(_ANY_NUMBER) for it in parameters))

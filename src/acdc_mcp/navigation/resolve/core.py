@@ -20,7 +20,7 @@ from msgspec.structs import replace
 from acdc_mcp.index.documents import read_document
 from acdc_mcp.names import Name
 from acdc_mcp.navigation.project import NO_DOC, File, Project
-from acdc_mcp.navigation.resolve.arguments import Fit, fit
+from acdc_mcp.navigation.resolve.arguments import Fault, Fit, fit, takes_all
 from acdc_mcp.navigation.resolve.values import (
     ANYTHING,
     UNSURE,
@@ -175,6 +175,22 @@ class Resolver:
 
     def is_constructor(self, symbol: Symbol) -> bool:
         return symbol.number in symbol.scope.names.get(self.constructor, ())
+
+    def is_typed(self, file: File) -> bool:
+        """Whether a compiler checks this file."""
+        return not self.hoists
+
+    def refuses(self, fault: Fault, file: File) -> bool:
+        """Whether a call with this fault surely fails."""
+        return True
+
+    def implied_parameters(self, symbol: Symbol) -> list[Binding] | None:
+        """What a call of a class takes where it has no constructor. None if that is not known."""
+        return None
+
+    def can_replace(self, override: Sequence[Binding], inherited: Sequence[Binding]) -> bool:
+        """Whether a method with the first parameters takes every call that fits the second."""
+        return len(override) == len(inherited) if self.has_overloads else takes_all(override, inherited)
 
     # The answer
 
@@ -574,7 +590,8 @@ class Resolver:
         return substituted(Resolver.value_of(self, function.symbol), function.given)
 
     def parameters(self, function: Symbol) -> list[Binding]:
-        return [function.file.facts.bindings[each] for each in function.binding.parameters]
+        implied = self.implied_parameters(function) if function.binding.kind is Kind.CLASS else None
+        return implied or [function.file.facts.bindings[each] for each in function.binding.parameters]
 
     def fit(self, function: Symbol, file: File, call: Expr) -> Fit:
         return fit(self.of(function.file).parameters(function), file.facts, call.args)

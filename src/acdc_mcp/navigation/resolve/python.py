@@ -29,7 +29,7 @@ from acdc_mcp.navigation.resolve.values import (
 )
 from acdc_mcp.packages.visibility import STANDARD_LIBRARY
 from acdc_mcp.syntax.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
-from acdc_mcp.syntax.facts.python import CLASS_METHOD
+from acdc_mcp.syntax.facts.python import CLASS_METHOD, HAS_FIELD_PARAMETERS
 
 _TYPING = frozenset({"typing", "typing_extensions", "collections", "collections.abc", "abc", "asyncio", "builtins"})
 """The modules whose generic types are taken from the prelude."""
@@ -253,6 +253,18 @@ class PythonResolver(Resolver):
 
     # Calls
 
+    def implied_parameters(self, symbol: Symbol) -> list[Binding] | None:
+        """A dataclass takes its fields, its ancestors' first. A plain class with no `__init__` takes nothing."""
+        lineage = self.lineage(Object(symbol)) if symbol.binding.kind is Kind.CLASS else ANYTHING
+        classes = [each.symbol for each in lineage if isinstance(each, Object)]
+        if len(classes) < len(lineage) or any(map(_builds_its_own_way, classes)):
+            return None
+        fields: dict[str, Binding] = {}
+        for each in (each for each in reversed(classes) if each.binding.has(HAS_FIELD_PARAMETERS)):
+            members = (it.binding for name in self.member_names(each) for it in self.own_members(each, name, Use.READ))
+            fields |= {it.name: it for it in members if _is_declared(it) and it.since and not it.has(Flag.STATIC)}
+        return list(fields.values())
+
     def fit(self, function: Symbol, file: File, call: Expr) -> Fit:
         """In `Base.method(self, 1)` the receiver is an argument."""
         callee = file.facts.exprs[call.of]
@@ -266,6 +278,14 @@ class PythonResolver(Resolver):
 
 def _is_declared(binding: Binding) -> bool:
     return binding.kind is Kind.VARIABLE and binding.type != NONE
+
+
+def _builds_its_own_way(class_: Symbol) -> bool:
+    binding = class_.binding
+    if class_.file.source == BUILT_IN:
+        return binding.name != "NamedTuple"
+    has_constructor = not {"__init__", "__new__"}.isdisjoint(class_.file.facts.scopes[binding.body].names)
+    return binding.has(Flag.DECORATED) or has_constructor
 
 
 def _is_marker(base: object) -> bool:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from acdc_mcp.navigation.project import File
+from acdc_mcp.navigation.resolve.arguments import Fault
 from acdc_mcp.navigation.resolve.core import BUILT_IN, Memory, Resolver, Trail
 from acdc_mcp.navigation.resolve.node_modules import NodeModules
 from acdc_mcp.navigation.resolve.values import (
@@ -126,6 +127,18 @@ class TypeScriptResolver(Resolver):
     def _exported_as(self, symbol: Symbol) -> list[str]:
         keys = (EXPORT + each for each in (symbol.binding.name, "default", WHOLE, "exports"))
         return [each.removeprefix(EXPORT) for each in keys if symbol.number in symbol.scope.names.get(each, ())]
+
+    def is_typed(self, file: File) -> bool:
+        return file.language in ("typescript", "tsx")
+
+    def refuses(self, fault: Fault, file: File) -> bool:
+        """JavaScript takes any number of arguments."""
+        return self.is_typed(file)
+
+    def can_replace(self, override: Sequence[Binding], inherited: Sequence[Binding]) -> bool:
+        """A function may ignore its last arguments."""
+        required = sum(not each.has(Flag.OPTIONAL | Flag.REST) for each in override)
+        return required <= len(inherited) or any(each.has(Flag.REST) for each in inherited)
 
     def other_names(self, symbol: Symbol) -> Iterable[tuple[str, str]]:
         """An importer gives a default export any name, but it must name the file."""

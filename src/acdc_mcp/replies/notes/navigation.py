@@ -70,8 +70,8 @@ def _several_definitions(note: SeveralDefinitions) -> str:
 def _other_definitions(note: OtherDefinitions) -> str:
     more = f"; and about {note.more} more" if note.more else ""
     if note.are_overloads:
-        return printable(f"Its overloads are: {'; '.join(each.signature for each, _ in note.places)}{more}.")
-    labels = (f"{it.kind}{f' in {it.container}' if it.container else ''} ({path})" for it, path in note.places)
+        return printable(f"Its overloads are: {'; '.join(signature for _, _, signature, _ in note.places)}{more}.")
+    labels = (f"{kind}{f' in {outer}' if outer else ''} ({path})" for kind, outer, _, path in note.places)
     return printable(f"Without its qualifier, {note.name} is defined as: {'; '.join(labels)}{more}.")
 
 

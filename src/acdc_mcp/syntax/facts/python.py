@@ -4,6 +4,7 @@
 special forms of `typing` are known by their names, so that they need no import to be followed.
 """
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node, Parser, Range
@@ -246,7 +247,9 @@ class PythonReader(Reader):
         special = self._last_name(parts(written)[0]) if written else ""
         type_ = self._type(written) if written and special not in ("TypeAlias", *_WRAPPERS) else NONE
         value = self._type(right) if right and special == "TypeAlias" else self.read(right)
-        self._target(left, value, node, type_, Flag.OPTIONAL if right else 0)
+        is_required = not right or (maker == "field" and not re.search(r"default|factory|init=", self.text(right)))
+        flags = (0 if is_required else Flag.OPTIONAL) | (Flag.STATIC if "ClassVar" in self.text(written) else 0)
+        self._target(left, value, node, type_, flags)
         if right and self.text(left) == "__all__":
             self._note_exports(right)
         return value

@@ -1,0 +1,76 @@
+"""The tool `find_impact`."""
+
+import math
+
+from acdc_mcp.budget import SEARCH_SECONDS
+from acdc_mcp.errors import UsageError
+from acdc_mcp.history.api import Pair, as_usage_errors
+from acdc_mcp.library.compared_states import compare
+from acdc_mcp.library.request import Request
+from acdc_mcp.names import Kind
+from acdc_mcp.navigation.impact.changes import ASKED, Changed, ChangeSet, FilePair, read_changes
+from acdc_mcp.navigation.impact.report import impact_of
+from acdc_mcp.navigation.opening import resolvers_for
+from acdc_mcp.navigation.subject import look_up
+from acdc_mcp.navigation.suggestions import suggestions, which_definitions
+from acdc_mcp.printable import quoted
+from acdc_mcp.replies.impact_list import impact_reply
+from acdc_mcp.replies.reply import Reply
+from acdc_mcp.search.definitions import parse_name
+from acdc_mcp.search.external import Names
+from acdc_mcp.search.results import Page
+from acdc_mcp.search.skipped_files import note_skipped
+from acdc_mcp.tools.arguments.find_impact import FindImpact
+
+_COMMAND_SECONDS = 600
+"""A command that gates a build gets this long, since an unfinished answer would fail the build."""
+_MOST_TARGET_FILES = 20
+
+
+def answer(asked: FindImpact, request: Request) -> Reply:
+    if asked.symbol and (asked.base or asked.head):
+        raise UsageError("Give `symbol` for a change that is still to be made, or `base` and `head`, and not both.")
+    seconds = SEARCH_SECONDS if request.patience < math.inf else _COMMAND_SECONDS
+    request.budget.extend(seconds - SEARCH_SECONDS)
+    what, changes = ("", _of_symbol(asked, request)) if asked.symbol else _of_diff(asked, request, seconds / 4)
+    impact = impact_of(changes, asked.depth)
+    impact.is_whole &= not request.has_unsearched
+    note_skipped(changes.after.project.everything.own, request.budget, has_hits=True, only_code=True)
+    return impact_reply(what, impact, Page(asked.offset, asked.limit), request.budget.omissions, request.reply_size)
+
+
+def _of_symbol(asked: FindImpact, request: Request) -> ChangeSet:
+    scope = request.scope(asked.repo, need=Names((parse_name(asked.symbol).name,)))
+    resolvers = resolvers_for(request, scope)
+    request.scope("")  # for its notes on the other code that could not be searched
+    subject = look_up(resolvers, scope, asked.symbol, Page(limit=_MOST_TARGET_FILES))
+    subject.prefer_own_code(scope)
+    if not subject.targets:
+        request.budget.found_nothing()
+        notes = [*subject.notes, *suggestions(scope, subject.name, request.budget), *request.budget.omissions]
+        raise UsageError(f"No definition of {quoted(asked.symbol)} was found.", notes)
+    for note in (*subject.notes, *which_definitions(subject)):
+        request.budget.omit(note)
+    files = [FilePair(each, each) for each in dict.fromkeys(each.file for each in subject.in_code)]
+    return ChangeSet(resolvers, resolvers, [Changed(ASKED, None, each) for each in subject.in_code], files)
+
+
+def _of_diff(asked: FindImpact, request: Request, seconds: float) -> tuple[str, ChangeSet]:
+    with as_usage_errors(request.budget.omissions):
+        workspaces = [each.name for each in request.matching("") if each.name.kind is Kind.WORKSPACE]
+        repo = asked.repo or (f"={workspaces[0]}" if len(workspaces) == 1 else "")
+        pair = compare(request, repo, asked.base, asked.head)
+        if pair.name.kind is Kind.PACKAGE:
+            raise UsageError("`repo` is a package. For what another version of it would break, give `upgrade`.")
+        if pair.head and not (asked.base or asked.head or pair.name.kind is Kind.VERSION):
+            raise UsageError(f"{pair.name} has no uncommitted work. Give `base`, `head` or `symbol`.")
+        request.scope("")  # for its notes on the other code that could not be searched
+        entry, scope = request.one(f"={pair.name}")
+        changes = read_changes(pair, entry.name, lambda it: resolvers_for(request, scope, replaced=it), seconds)
+    return _described(pair), changes
+
+
+def _described(pair: Pair) -> str:
+    if pair.head is None and (pair.base is None or pair.base.name == "HEAD"):
+        return "the uncommitted work"
+    return f"{pair.base.name if pair.base else 'nothing'} → {pair.head.name if pair.head else 'the files on disk'}"

@@ -1,0 +1,217 @@
+"""What a change breaks, which tests reach it, and what depends on it."""
+
+import json
+
+import pytest
+from support import Cache, Upstream
+from support.navigation import marked
+
+BEFORE = {
+    "shop/__init__.py": "from .cash import open_drawer\n",
+    "shop/cash.py": """\
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+
+def open_drawer(): ...
+
+
+def ring_up(price, tax=0):
+    return price
+
+
+def rounded(price):
+    return price
+
+
+@dataclass
+class Coin:
+    value: int
+
+
+class Till(ABC):
+    @abstractmethod
+    def total(self): ...
+
+    def close(self): ...
+""",
+    "shop/sale.py": """\
+from shop.cash import Coin, Till, ring_up, rounded
+
+
+class Basic(Till):  # +break
+    def total(self): ...  # ?break
+
+
+def sell(thing, till: Till):
+    ring_up(1, tax=2)  # +break
+    ring_up(*thing)
+    till.close()  # +break
+    thing.close()  # ?break
+    Coin(1)  # +break
+    return rounded(3)
+
+
+def day():
+    return sell(1, Basic())
+
+
+def week():
+    return day() + week()
+""",
+    "shop/mended.py": "from shop.cash import ring_up\n\nring_up(1, tax=2)\n",
+    "shop/old.py": "",
+    "shop/start.py": "import shop.old  # +break\n",
+    "tests/conftest.py": "import pytest\nfrom shop.sale import day\n\n\n@pytest.fixture\ndef sold():\n  return day()\n",
+    "tests/test_cash.py": "from shop import cash\n\n\ndef test_rounds():\n  cash.rounded(1)\n\n\ndef test_no(): ...\n",
+    "tests/test_days.py": "def test_sold(sold): ...\n\n\ndef test_other(tmp_path): ...\n",
+    "tests/test_apart.py": "def test_apart(): ...\n",
+    "settings.yaml": "a: 1\n",
+    "web/money.ts": """\
+export function format(cents: number) { return ""; }
+export const LIMIT = 3;
+export interface Sink { write(text: string): void }
+""",
+    "web/app.ts": """\
+import { format, Sink } from "./money";
+import { LIMIT } from "./money"; // +break
+class Console implements Sink { // +break
+  write(text: string) { format(1); } // +break
+}
+""",
+    "web/loose.js": 'import { format } from "./money";\nformat(1); // ?break\n',
+    "go.mod": "module example.com/shop\n",
+    "store/store.go": "package store\n\nfunc Open(path string) {}\n\nfunc Moved() {}\n",
+    "main.go": """\
+package main
+
+import "example.com/shop/store"
+
+func main() {
+	store.Open("a") // +break
+	store.Moved()
+}
+""",
+    "java/a/Pet.java": "package a;\npublic class Pet {\n  public void feed(int n) {}\n  public void walk() {}\n}\n",
+    "java/a/Dog.java": """\
+package a;
+class Dog extends Pet {
+  @Override
+  public void walk() { // +break
+    feed(1); // +break
+  }
+}
+""",
+}
+EDITS = {
+    "shop/__init__.py": [("from .cash import open_drawer", "")],
+    "shop/cash.py": [
+        ("price, tax=0", "price, rate=0"),
+        ("def rounded(price):\n    return price", "def rounded(price):\n    return round(price)"),
+        ("    value: int\n", "    value: int\n    year: int\n"),
+        ("total(self)", "total(self, day)"),
+        ("    def close(self): ...", "    @abstractmethod\n    def audit(self): ..."),
+    ],
+    "shop/mended.py": [("tax=2)\n", "rate=2)\nring_up()  # +break\n")],
+    "settings.yaml": [("1", "2")],
+    "web/money.ts": [
+        ("cents: number", "cents: number, sign: string"),
+        ("export const", "const"),
+        ("void }", "void; flush(): void }"),
+    ],
+    "store/store.go": [("path string", "path string, mode int"), ("\nfunc Moved() {}\n", "")],
+    "java/a/Pet.java": [("int n", "int n, int m"), ("  public void walk() {}\n", "")],
+}
+ADDED = {"store/moved.go": "package store\n\nfunc Moved() {}\n"}
+CUSTOMER = {"buy.py": "from shop import open_drawer  # +break\nfrom shop.cash import rounded\n\nrounded(2)\n"}
+
+
+def edited():
+    files = {path: BEFORE[path] for path in EDITS}
+    for path, edits in EDITS.items():
+        for old, new in edits:
+            assert old in files[path]
+            files[path] = files[path].replace(old, new)
+    return files | ADDED
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("impact")
+    shop, customer = Upstream(folder / "shop"), Upstream(folder / "customer")
+    shop.commit(BEFORE)
+    customer.commit(CUSTOMER)
+    for path, text in edited().items():
+        (shop.path / path).write_text(text)
+    (shop.path / "shop/old.py").unlink()
+    with Cache(folder / "cache") as cache:
+        shop.server = cache.serve(customer, workspace=shop.path)
+        shop.impact = lambda *arguments: cache.cli("impact", *arguments, urls=[customer], workspace=shop.path)
+        yield shop
+
+
+def test_the_lines_that_break_in_the_workspace_and_in_a_repository_that_imports_it(shop):
+    done = shop.impact("--json")
+    answer = json.loads(done.stdout)
+    found = {f"{each['path']}:{each['line']}": each["certain"] for each in answer["breaks"]}
+    assert found == marked(BEFORE | edited() | CUSTOMER, "break")
+    assert list(found.values()) == sorted(found.values(), reverse=True)
+    assert {"name": "ring_up", "path": "shop/cash.py", "change": "new signature"} in answer["changes"]
+    assert answer["not_analysed"] == ["settings.yaml"]
+    assert done.returncode == 1
+
+
+def test_the_reply_gives_reasons_and_names_what_it_did_not_analyse(shop):
+    text = shop.server.call("find_impact").text
+    assert "possible breaks in what was analysed" in text.partition("\n")[0]
+    assert "Not analysed, so their changes may break anything: settings.yaml." in text
+    assert "(the call does not fit ring_up: there is no parameter `tax`)\n9: ring_up(1, tax=2)" in text
+    assert "(it lacks Till.audit, which is now required)\n4: class Basic(Till)" in text
+    assert text.index("Lines that break") < text.index("Tests to run") < text.index("Other code")
+
+
+def test_tests_and_dependants_of_a_symbol(shop):
+    done = shop.impact("rounded", "--depth", "6", "--json")
+    answer = json.loads(done.stdout)
+    tests = [(each["path"], each["names"], each["distance"]) for each in answer["tests"]]
+    assert tests == [("tests/test_cash.py", ["test_rounds"], 1), ("tests/test_days.py", ["test_sold"], 4)]
+    lines = {(hit["path"], it["number"]): it["distance"] for hit in answer["hits"] for it in hit["lines"]}
+    assert lines == {
+        ("buy.py", 4): 1,
+        ("shop/sale.py", 14): 1,
+        ("shop/sale.py", 18): 2,
+        ("shop/sale.py", 22): 3,
+        ("tests/conftest.py", 7): 3,
+    }
+    assert (answer["breaks"], done.returncode) == ([], 0)
+    text = shop.server.call("find_impact", symbol="rounded").text
+    assert "(distance 2: day → sell → rounded)\n18: return sell(1, Basic())" in text
+    assert "week" not in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        ({"symbol": "roundd"}, "Near names: rounded"),
+        ({"symbol": "rounded", "base": "main"}, "and not both"),
+        ({"repo": "customer"}, "has no uncommitted work"),
+        ({"depth": 7}, "from 1 to 6"),
+    ],
+)
+def test_a_wrong_question_is_refused(shop, arguments, error):
+    reply = shop.server.call("find_impact", **arguments)
+    assert reply.is_error
+    assert error in reply.text
+
+
+def test_a_commit_of_a_listed_repository_and_a_hub(cache, upstream):
+    users = {"users.py": "from hub import f\n" + "".join(f"def g{n}(): f(1)\n" for n in range(300)) + "g0()\n"}
+    first = upstream.commit({"hub.py": "def f(a): ...\n", **users})
+    second = upstream.commit({"hub.py": "def f(a): return 1\n"})
+    upstream.commit({"hub.py": "def f(): ...\n"})
+    server = cache.serve(upstream)
+    text = server.call("find_impact", base=first, head=second).text
+    assert "0 certain and 0 possible breaks" in text
+    assert "Used too widely to follow further: f (300 uses)." in text
+    assert "distance 2" not in text
+    assert "300 certain and 0 possible breaks" in server.call("find_impact", base=second).text
