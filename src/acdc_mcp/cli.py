@@ -155,6 +155,17 @@ def _fail(message: str) -> NoReturn:
     sys.exit(2)
 
 
+def _explained(error: click.UsageError) -> str:
+    """Names what there is, which saves an agent a call for the help."""
+    context = error.ctx or click.Context(_cli, info_name="acdc-mcp")
+    message = " ".join(error.format_message().split()).removesuffix(".")
+    if context.command is _cli:
+        return f"{message}. The commands are: {', '.join(_cli.list_commands(context))}. See acdc-mcp --help."
+    flags = [each.opts[0] for each in context.command.params if each.get_help_record(context)]
+    known = f" Its flags are: {', '.join(flags)}." if flags else ""
+    return f"{message}.{known} See {context.command_path} --help."
+
+
 def _leave_ascii_locale() -> None:
     """There Python garbles every other letter in arguments, variables and file names. So it starts again in UTF-8."""
     if sys.getfilesystemencoding() == "ascii":
@@ -180,8 +191,7 @@ def main() -> None:
     try:
         sys.exit(_cli.main(prog_name="acdc-mcp", standalone_mode=False, windows_expand_args=False))
     except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else "acdc-mcp"
-        _fail(f"{' '.join(error.format_message().split())} See {command} --help.")
+        _fail(_explained(error))
     except (UsageError, OSError) as error:
         _fail(lazy.notes.word_error(error))
     except click.Abort:

@@ -88,6 +88,17 @@ def test_each_command_in_the_instructions_finds_something(shop, cache, monkeypat
     assert {each: cache.cli(*shlex.split(each)).returncode for each in commands} == dict.fromkeys(commands, 0)
 
 
+def test_a_command_names_the_packages_that_it_left_and_the_next_gets_further(upstream, cli, monkeypatch):
+    upstream.commit({"package.json": "{}", ".gitignore": "node_modules", "a.js": "marker()\n"})
+    (package := upstream.path / "node_modules/pad").mkdir(parents=True)
+    (package / "package.json").write_text('{"name": "pad", "version": "1.0.0"}')
+    (package / "index.js").write_text("function marker() {}\n")
+    monkeypatch.chdir(upstream.path)
+    first, second = (cli("search", "marker", "--mode=literal").stdout for _ in range(2))
+    assert ("were not searched: pkg:npm/pad@1.0.0" in first) != ("pkg:npm/pad@1.0.0 (1)" in first)
+    assert "pkg:npm/pad@1.0.0 (1)" in second
+
+
 def test_doctor_only_warns_of_packages_that_are_not_installed(upstream, cli, monkeypatch):
     upstream.commit({"package.json": '{"dependencies": {"left-pad": "1.0.0"}}'})
     monkeypatch.chdir(upstream.path)

@@ -91,6 +91,10 @@ class Library:
         self._catalog = Catalog([], lambda snapshots: Corpus(snapshots, settings.max_file_size))
         self._lock = threading.Lock()
 
+    @property
+    def has_indexed_a_workspace(self) -> bool:
+        return bool(self._workspaces and any(each.was_indexed for each in self._workspaces.all))
+
     def current(self, principal: Principal = OWNER) -> Catalog:
         asked_at = self.asked_at or time.monotonic()
         with self._lock:

@@ -5,10 +5,8 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import IO, TYPE_CHECKING
-
-import numpy as np
 
 from acdc_mcp import lazy
 from acdc_mcp.access import OWNER, Principal
@@ -17,14 +15,15 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.documents import Document
 from acdc_mcp.library.catalog import Catalog, Library
+from acdc_mcp.library.reports import Report, notes_on_unready, reports_of
 from acdc_mcp.library.selection import Fetch, Selection, Selector
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.library import AlsoUnready, CheckUnfinished, ManyIndexing, PackagesLeft
+from acdc_mcp.notes.library import CheckUnfinished, PackagesLeft
 from acdc_mcp.packages.ecosystems.installed import Package
 from acdc_mcp.packages.gaps import gaps_for
 from acdc_mcp.packages.listing import packages_in
-from acdc_mcp.printable import plural
+from acdc_mcp.printable import plural, some
 from acdc_mcp.search.external import ExternalQuery, Names, Paths
 from acdc_mcp.search.filters import extension_endings
 from acdc_mcp.search.scope import Scope, select
@@ -37,28 +36,11 @@ if TYPE_CHECKING:
 
 WAIT_SECONDS = 20
 _SHORTEST_NAP, _LONGEST_NAP = 0.005, 0.25
-_MOST_NOTES_A_STATE = 3
 _MOST_AWAITED = 20
 """While more than this many are being indexed, a call answers from what is there."""
 
 OnProgress = Callable[[int, str], None]
 """Takes the seconds that a call has waited, and what for."""
-
-
-@dataclass(frozen=True)
-class Report:
-    """One row of `list_repos` and of `acdc-mcp status`. The fields are released keys of `--json`."""
-
-    name: str
-    state: State
-    branch: str
-    commit: str
-    files_indexed: int
-    files_skipped: int
-    last_check: str
-    error: str
-    cure: str
-    kind: Kind
 
 
 class Request:
@@ -198,16 +180,11 @@ class Request:
         raise UsageError(f"{entry.name} {reason}. Add its repository's URL to --git-repos-urls.")
 
     def catalog(self) -> Catalog:
-        """What the call saw at its last look."""
+        """What the request saw at its last look."""
         return self._catalog or self._look()
 
     def reports(self, repo: str) -> list[Report]:
-        entries, corpus = self.matching(repo), self.catalog().corpus
-        listed, indexed = (
-            dict(zip(corpus.names, np.bincount(corpus.name_numbers[mask]).tolist(), strict=False))
-            for mask in (corpus.is_listed, corpus.is_searchable)
-        )
-        return [_report(each, listed.get(each.name, 0), indexed.get(each.name, 0)) for each in entries]
+        return list(reports_of(self.matching(repo), self.catalog().corpus))
 
     def refresh(self, repo: str) -> None:
         """Checks the selected remotes now."""
@@ -266,35 +243,55 @@ class Request:
         return name
 
     def _select(self, choose: Callable[[Selector], Selection], fetch: Fetch | None = None) -> tuple[Catalog, Selection]:
+        """Chooses the sources, waits for those whose index is on its way, and notes those that it cannot search."""
         fetch = fetch or self._fetch
         selection = self._choose(choose, fetch)
-        wanted = selection.names + (selection.joined if self._package_patience == math.inf else ())
-        entries = self.catalog().entries
-        awaited = [name for name in wanted if entries[name].is_awaited]
-        has_nothing_else = not any(entries[name].snapshot for name in wanted)
-        is_catching_up = any(entries[name].snapshot for name in awaited)
-        if awaited and (has_nothing_else or is_catching_up or not self._library.was_waited_for.issuperset(awaited)):
-            if len(wanted) <= _MOST_AWAITED < len(entries):
-                self._library.repositories.ask_for_check(set(awaited))  # so that they jump a long queue
-            self.wait(lambda: self._still_indexing(awaited))
-            self._library.was_waited_for.update(awaited)
+        if self._wait_for(selection.names + (selection.joined if self._package_patience == math.inf else ())):
             selection = self._choose(choose, fetch)
-        entries = self.catalog().entries
-        if 0 < self._package_patience < math.inf and any(entries[name].is_awaited for name in selection.joined):
-            self._wait_for_packages(selection.joined)
+        is_brief = 0 < self._package_patience < math.inf
+        if is_brief and self._awaited(selection.joined):
+            self._wait_briefly_for(selection.joined)
             selection = self._choose(choose, fetch)
         catalog = self.catalog()
-        self._note_trouble([catalog.entries[name] for name in selection.names + selection.joined])
+        entries = [catalog.entries[name] for name in selection.names + selection.joined]
+        self.has_unsearched |= any(entry.snapshot is None for entry in entries)
+        if is_brief and (left := self._awaited(selection.joined)):
+            self.has_left_packages = True
+            self.budget.omit(PackagesLeft(tuple(left)))
+            entries = [entry for entry in entries if entry.name not in left]
+        for note in (*notes_on_unready(entries), *selection.notes, *catalog.notes):
+            self.budget.omit(note)
         snapshots = (catalog.entries[name].snapshot for name in selection.names if name.kind is Kind.WORKSPACE)
         self.budget.gap_finders += [snapshot.gaps for snapshot in snapshots if snapshot]
-        for note in (*selection.notes, *catalog.notes):
-            self.budget.omit(note)
         return catalog, selection
 
-    def _wait_for_packages(self, names: Sequence[Name]) -> None:
-        if not self.wait(lambda: self._still_indexing(names), self._package_patience - self._waited):
-            self.has_left_packages = True
-            self.budget.omit(PackagesLeft())
+    def _awaited(self, names: Sequence[Name]) -> list[Name]:
+        entries = self.catalog().entries
+        return [name for name in names if name in entries and entries[name].is_awaited]
+
+    def _wait_for(self, wanted: Sequence[Name]) -> bool:
+        """Whether it has waited. While others can answer, only one call waits for a source's first index."""
+        entries, awaited = self.catalog().entries, self._awaited(wanted)
+        has_nothing_else = not any(entries[name].snapshot for name in wanted)
+        is_catching_up = any(entries[name].snapshot for name in awaited)
+        is_first = not self._library.was_waited_for.issuperset(awaited)
+        if not (awaited and (has_nothing_else or is_catching_up or is_first)):
+            return False
+        if len(wanted) <= _MOST_AWAITED < len(entries):
+            self._library.repositories.ask_for_check(set(awaited))  # so that they jump a long queue
+        self.wait(lambda: self._still_indexing(awaited))
+        self._library.was_waited_for.update(awaited)
+        return True
+
+    def _wait_briefly_for(self, packages: Sequence[Name]) -> None:
+        """Indexing ends with the command, so a large package might never be finished.
+
+        Therefore a command waits until at least one is, unless it has already had to index the workspace.
+        """
+        count = len(self._awaited(packages))
+        self.wait(lambda: self._still_indexing(packages), self._package_patience - self._waited)
+        if not (self.has_left_packages or self._library.has_indexed_a_workspace):
+            self.wait(lambda: self._still_indexing(packages) if len(self._awaited(packages)) == count else "")
 
     def _choose(self, choose: Callable[[Selector], Selection], fetch: Fetch) -> Selection:
         """A name that is unknown may be among those that are still being listed."""
@@ -324,36 +321,9 @@ class Request:
         return gaps_for(packages_in(self.catalog().listings).gaps, extension_endings(extension))
 
     def _still_indexing(self, names: Sequence[Name]) -> str:
-        entries = self._look().entries
-        pending = [name for name in names if name in entries and entries[name].is_awaited]
+        """The progress message, or nothing if there is no more reason to wait."""
+        entries, pending = self._look().entries, self._awaited(names)
         has_some = any(entries[name].snapshot for name in names if name in entries)
         if not pending or (has_some and len(pending) > _MOST_AWAITED and self.patience < math.inf):
             return ""
-        return f"Indexing {pending[0]}" + (f" and {len(pending) - 1} more" if pending[1:] else "")
-
-    def _note_trouble(self, entries: Sequence[Entry]) -> None:
-        troubled = [entry for entry in entries if entry.state is not State.READY and not entry.external]
-        self.has_unsearched |= any(entry.snapshot is None for entry in troubled)
-        for state in (State.FAILED, State.INDEXING, State.STALE):
-            group = [entry for entry in troubled if entry.state is state]
-            names = tuple(entry.name for entry in group)
-            if state is State.INDEXING and len(group) > _MOST_NOTES_A_STATE:
-                self.budget.omit(ManyIndexing(names, len(entries)))
-                continue
-            for entry in group[:_MOST_NOTES_A_STATE]:
-                self.budget.omit(entry.note)
-            if others := names[_MOST_NOTES_A_STATE:]:
-                self.budget.omit(AlsoUnready(state, others))
-
-
-def _report(entry: Entry, listed: int, indexed: int) -> Report:
-    commit = entry.snapshot.revision if entry.snapshot and entry.name.has_commit else ""
-    facts = (
-        entry.branch,
-        commit,
-        *(entry.external or (indexed, listed - indexed)),
-        entry.last_check,
-        entry.error,
-        entry.cure,
-    )
-    return Report(str(entry.name), entry.state, *facts, entry.name.kind)
+        return f"Indexing {some(pending, 1)}"

@@ -33,7 +33,9 @@ class Unfinished(Note):
 
 
 class PackagesLeft(Note):
-    """A command is about to end, and with it the indexing of packages."""
+    """A command is about to end, and with it the indexing of these packages."""
+
+    names: tuple[Name, ...]
 
 
 class CheckUnfinished(Note):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
-from acdc_mcp.library.request import Report
+from acdc_mcp.library.reports import Report
 from acdc_mcp.names import Kind
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural

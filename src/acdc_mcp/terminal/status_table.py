@@ -9,7 +9,7 @@ from rich.filesize import decimal
 from rich.table import Column, Table
 from rich.text import Text
 
-from acdc_mcp.library.request import Report
+from acdc_mcp.library.reports import Report
 from acdc_mcp.printable import plural, printable
 from acdc_mcp.sync.prune import Pruned
 from acdc_mcp.terminal.output import print_json

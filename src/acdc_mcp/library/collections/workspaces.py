@@ -66,6 +66,8 @@ class Workspace:
     def __init__(self, root: Path, name: Name, settings: Settings, portal: BlockingPortal) -> None:
         self.root = root
         self.name = name
+        self.was_indexed = False
+        """Whether this process has had to build or update its index."""
         self.is_ready = False
         """Whether the first attempt to index it has ended."""
         self._settings = settings
@@ -149,6 +151,7 @@ class Workspace:
             if saved.needs_saving():
                 request = await anyio.to_thread.run_sync(self._request, saved)
                 with suppress(OvertakenError):  # by an instance that took this one to be paused
+                    self.was_indexed = True
                     outcome = await update_index(workers, request)
                     get_logger(repo=str(self.name)).info("index updated", **outcome.counts)
                 await anyio.to_thread.run_sync(self._load_newest)

@@ -42,7 +42,10 @@ def _unfinished(note: notes.Unfinished) -> str:
 
 @word.register
 def _packages_left(note: notes.PackagesLeft) -> str:
-    return "Some installed packages are not indexed yet. Each command indexes more, and `acdc-mcp sync` the rest."
+    return (
+        f"Installed packages that are still being indexed were not searched: {some(note.names, 3)}. "
+        "Each command indexes more of them, and `acdc-mcp sync` all."
+    )
 
 
 @word.register
