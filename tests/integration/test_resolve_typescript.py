@@ -91,6 +91,16 @@ class Cache {
 }
 declare function make<T>(type: { new (): T } | string): T
 make(Till).total()  // +total
+function more(till: Till | undefined, typed: import("./till").Till) {
+  const sum = 1 + till!.total()  // +total
+  typed.total()  // +total
+  ;({ till: new Stock(), ...{ till } }).till.total()  // +total
+  for (const each of (function* () { yield till })()) each.total()  // +total
+  const grown = []
+  ;[...grown, new Stock()][0].total()  // ?total
+}
+const mixed = <B extends new () => {}>(base: B) => class extends base {}
+class Mixed extends mixed(Till) { sum() { return this.total() } }  // +total
 interface Loop extends Loop {}
 declare const loop: Loop
 loop.total()  // ?total

@@ -27,6 +27,7 @@ from acdc_mcp.navigation.resolve.values import (
     Variable,
     shifted,
     union,
+    variables_in,
 )
 from acdc_mcp.syntax.facts.javascript import ARGUMENT, ASSIGNED, EXPORT, PARAMETER, PROTOTYPE, WHOLE
 from acdc_mcp.syntax.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
@@ -65,7 +66,9 @@ class TypeScriptResolver(Resolver):
             declaring = self.project.file(source, f"{folder}{name.removeprefix('node:')}.d.ts")
             if declaring and (declared := self._ambient(declaring, name.removeprefix("node:"))):
                 return declared
-        return (Foreign(name.removeprefix("node:")),) if self._modules.is_foreign(file, name) else ANYTHING
+        if self._modules.is_foreign(file, name):
+            return (Foreign(name.removeprefix("node:")),)
+        return (*(Module(name, (each,)) for each in self._modules.guesses(file, name)), UNSURE)
 
     def _ambient(self, file: File, name: str) -> Values:
         """A file that is itself a module can only add to another."""
@@ -314,7 +317,16 @@ class TypeScriptResolver(Resolver):
     def given_by(self, type_: Object) -> Given:
         if _built_in_name(type_) == "tuple":
             return ((self.type_parameters(type_.symbol)[0], union(type_.args)),)
-        return super().given_by(type_)
+        given = super().given_by(type_)
+        for each in self.type_parameters(type_.symbol)[len(type_.args) :]:
+            given += ((each, self.instance(each.file, each.binding.value)),) if each.binding.value else ()
+        return given
+
+    def supertypes(self, symbol: Symbol) -> Values:
+        """A mixin extends its parameter, which stands for a class and so is one level above the instances."""
+        given = (it for each in symbol.binding.supertypes for it in self.value(symbol.file, each))
+        mixed = tuple(Variable(it.symbol, -1) for it in given if isinstance(it, Variable) and not it.level)
+        return mixed if mixed and len(symbol.binding.supertypes) == 1 else super().supertypes(symbol)
 
     # Values
 
@@ -364,12 +376,17 @@ class TypeScriptResolver(Resolver):
     def unify(
         self, pattern: Values, actual: Values, inferred: dict[Symbol, Values], file: File, depth: int = 0
     ) -> None:
-        """A class fits `new () => T`, which is read as any function type is, and `{ new(): T }`."""
+        """A class also fits `new () => T` and `{ new(): T }`, and an object literal fits by its members."""
         if actual and all(isinstance(each, Object) and each.level == 1 for each in actual):
             objects = (each for each in pattern if isinstance(each, Object))
             for maker in (*pattern, *(it for each in objects for it in self.read(each, CONSTRUCTED, file))):
                 if isinstance(maker, Function):
                     super().unify(self.returned(maker.options[0]), shifted(actual, -1), inferred, file, depth + 1)
+        literals = [it for it in actual if isinstance(it, Object) and not it.symbol.binding.name and depth == 0]
+        for shape in (it for it in pattern if literals and isinstance(it, Object) and not _built_in_name(it)):
+            for name in self.member_names(literals[0].symbol):
+                if variables := tuple(it for it in self.read(shape, name, file) if variables_in((it,))):
+                    self.unify(variables, self.read(literals[0], name, file), inferred, file, depth + 1)
         super().unify(pattern, actual, inferred, file, depth)
 
     def signature(self, type_: Value) -> Found | None:

@@ -19,7 +19,7 @@ PROTOTYPE = ".prototype"
 """After a constructor function's name, the key of the class that it makes."""
 
 ASSIGNED = Flag.OWN
-"""A member that is only known from `this.name = …`."""
+"""A member that gives way to an inherited one: it is only known from `this.name = …`, or stands before a spread."""
 
 # The names that `Op.OWN` has.
 ARGUMENT = "argument"
@@ -39,6 +39,7 @@ _JSDOC = re.compile(
     rb"@(param|returns?) \{[?!]?(?:(Array|Promise|Set)\.?<)?((?!Object|Function)[A-Z]\w+|string|number)(\[])?>?"
     rb"(?: ?\| ?(?:null|undefined))*=?\}(?: \[?([\w$]+)(?![\w$.]))?"
 )
+_ITEM = "iterated__"
 _MOST_ITEMS = 8
 _LONGEST_HEAD = 200
 
@@ -220,7 +221,7 @@ class JavaScriptReader(Reader):
 
     def _wrap_result(self, node: Node, number: int) -> None:
         if any(each.type == "*" for each in node.children):
-            self.returned = [self.container("Iterable", [UNKNOWN])]
+            self.returned = [self.container("Iterable", [self.either(self.returned)])]
         elif self.bindings[number].has(Flag.ASYNC):
             self.returned = [self.container("Promise", [self.add(Op.AWAIT, self.either(self.returned))])]
         elif any(each.type == "set" for each in node.children):
@@ -251,6 +252,10 @@ class JavaScriptReader(Reader):
 
     def on_return_statement(self, node: Node) -> None:
         self.returned.append(self.read(parts(node)[0]) if parts(node) else NOTHING)
+
+    def on_yield_expression(self, node: Node) -> None:
+        value = self.read(parts(node)[0]) if parts(node) else NOTHING
+        self.returned.append(self.item_of(value) if node.child_count == 3 else value)
 
     def expect(self, value: int, expected: int) -> None:
         """Gives the parameters of a function, or of those in an object literal, the types that its place asks for."""
@@ -315,6 +320,9 @@ class JavaScriptReader(Reader):
             self.read(name)
         number = self.bind(name, Kind.FUNCTION, name=self.key(name))
         self.function(node, number, self._this_of(node))
+        if self.text(name) in ("[Symbol.iterator]", "[Symbol.asyncIterator]"):
+            item = self.item_of(self.add(Op.CALL, self.defined(number)))
+            self.bind(name, Kind.VARIABLE, key=_ITEM, name="", value=item)
         return self.defined(number)
 
     def on_field_definition(self, node: Node) -> None:
@@ -335,6 +343,8 @@ class JavaScriptReader(Reader):
         with self.inside(node, number):
             for each in parts(node):
                 if each.type == "spread_element":
+                    for earlier in self.scopes[self.scope].names.values():
+                        self.flag(earlier[-1], ASSIGNED)
                     spread = self.add(Op.TYPE_OF, self.read(parts(each)[0]))
                     self.bindings[number].supertypes = (spread, *self.bindings[number].supertypes)
                 elif each.type == "shorthand_property_identifier":
@@ -387,6 +397,8 @@ class JavaScriptReader(Reader):
             self.function(written, number, this or self._constructed(number))
         elif value and is_class:
             self.class_(value, number)
+        elif value and value.type == "array" and not parts(value):
+            self.bindings[number].value = self.container("Array", [UNKNOWN])
         else:
             self.bindings[number].value = self.read(value) if value else NOTHING
         if type_ and (value or not is_function):
@@ -531,7 +543,7 @@ class JavaScriptReader(Reader):
             self.read_children(node)
 
     def item_of(self, iterable: int) -> int:
-        return self.add(Op.MEMBER, iterable, name="iterated__")
+        return self.add(Op.MEMBER, iterable, name=_ITEM)
 
     def on_for_in_statement(self, node: Node) -> None:
         right, kind = self.read_field(node, "right"), self.text(node.child_by_field_name("kind"))
@@ -610,7 +622,11 @@ class JavaScriptReader(Reader):
     def on_member_expression(self, node: Node) -> int:
         if self.text(node) == "module.exports":
             return self.add(Op.MODULE)
-        return self.narrow(node, self.member(self.read_field(node, "object"), part(node, "property")))
+        owner, name = part(node, "object"), part(node, "property")
+        of = self.read(owner)
+        if self.source.startswith(b"import(", owner.start_byte) and self.text(name) not in ("then", "catch", "finally"):
+            of = self.add(Op.AWAIT, of)  # as a type, `import("till")` is the module
+        return self.narrow(node, self.member(of, name))
 
     def on_subscript_expression(self, node: Node) -> int:
         of, index = self.read_field(node, "object"), part(node, "index")

@@ -27,8 +27,10 @@ BOTH = "&"
 _PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean", "bigint": "Number", "symbol": "Symbol"}
 _MOST_OVERLOADS = 20
 _SIGNATURES = {"call_signature": CALLED, "construct_signature": CONSTRUCTED}
-_TOO_NEW = re.compile(rb"[<,/]\s*+(in out|in|out) (?=[A-Z_$][\w$]*+(?: extends | =|[,>\r\n]))|export (type) \*")
-"""The words that the grammar does not know in `<in T, out U>` and `export type *`."""
+_MISREAD = re.compile(
+    rb"[<,/]\s*+(in out|in|out) (?=[A-Z_$][\w$]*+(?: extends | =|[,>\r\n]))|export (type) \*|(!)(?<=[\w)\]]!)[.\[(]"
+)
+"""The grammar knows neither `<in T, out U>` nor `export type *`, and takes `a + b!.c` for `(a + b)!.c`."""
 _GENERIC_SIGNATURE = re.compile(rb"(?<=[\w>\])}/])(?<!=>)[\r\n]++([ \t])[ \t]*+<\s*+[A-Z]\w*+(?: extends | =|,|>\()")
 """A line such as `<T>(a: T): T`, which needs a semicolon before it."""
 _SCRIPT = re.compile(
@@ -339,9 +341,9 @@ class ComponentReader(TypeScriptReader):
 
 
 def _as_the_grammar_likes(text: bytes) -> bytes:
-    """Rewrites, in place, what is right and what the grammar takes for an error."""
+    """Rewrites, in place, what is right and what the grammar would misread."""
     code = bytearray(text)
-    for found in _TOO_NEW.finditer(text):
+    for found in _MISREAD.finditer(text):
         start, end = found.span(found.lastindex or 0)
         code[start:end] = b" " * (end - start)
     if text.count(b";\n") + text.count(b";\r") < text.count(b"\n") / 20:
