@@ -26,7 +26,8 @@ def printable(text: str) -> str:
 
 def printable_path(path: bytes) -> str:
     """A git path as one harmless line. No two paths share a spelling, so the index stores this form alone."""
-    return _IN_PATH.sub(_spell, path.decode(errors="surrogateescape"))
+    text = path.decode(errors="surrogateescape")
+    return text if text.isprintable() and "\\" not in text else _IN_PATH.sub(_spell, text)
 
 
 def path_bytes(path: str) -> bytes:

@@ -17,6 +17,7 @@ from acdc_mcp.index.snapshot import Part, Snapshot
 
 Stamps = NDArray[np.int64]
 UNKNOWN = 0
+Masks = dict[Segment, NDArray[np.bool_]]
 
 Slot = tuple[Segment, int]
 """A segment, and the number of a document in it."""
@@ -36,7 +37,7 @@ class Overlay:
     def in_memory(self) -> list[Segment]:
         return [segment for segment in self.stamps if not segment.name]
 
-    def match(self, on_disk: Stamps) -> tuple[dict[Segment, NDArray[np.bool_]], NDArray[np.bool_]]:
+    def match(self, on_disk: Stamps) -> tuple[Masks, NDArray[np.bool_]]:
         """Which documents of each segment are on disk, and which of the files on disk have no document."""
         order = on_disk.argsort()
         in_order = on_disk[order]
@@ -48,9 +49,8 @@ class Overlay:
             is_missing[order[nearest[masks[segment]]]] = False
         return masks, is_missing
 
-    def parts(self, on_disk: Stamps) -> tuple[Part, ...]:
-        """The documents that count. A segment in memory that has none is dropped."""
-        masks, _ = self.match(on_disk)
+    def parts(self, masks: Masks) -> tuple[Part, ...]:
+        """The documents that count, given the last `match`. A segment in memory that has none is dropped."""
         for segment in self.in_memory():
             if not masks[segment].any():
                 del self.stamps[segment]

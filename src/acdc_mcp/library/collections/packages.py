@@ -71,11 +71,11 @@ class Packages(Collection):
         """False until the user's own code has been indexed, which comes first."""
         if not all(workspace.is_ready for workspace in self._workspaces):
             return False
-        paths = [workspace.paths() for workspace in self._workspaces]
-        if len(paths) != len(self._paths) or not all(map(is_, paths, self._paths)):
-            roots = [workspace.root for workspace in self._workspaces]
-            manifests: Manifests = dict(zip(roots, map(manifests_among, paths), strict=True))
-            with self._has_listed:
+        with self._has_listed:
+            paths = [workspace.paths() for workspace in self._workspaces]
+            if len(paths) != len(self._paths) or not all(map(is_, paths, self._paths)):
+                roots = [workspace.root for workspace in self._workspaces]
+                manifests: Manifests = dict(zip(roots, map(manifests_among, paths), strict=True))
                 self._paths = paths
                 self._manifests = self._manifests if manifests == self._manifests else manifests
         return True

@@ -1,6 +1,5 @@
 """The table of ecosystems, and the walk that hands each one its projects. A new ecosystem is a module and a row."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,6 +58,7 @@ ECOSYSTEMS = (
 )
 _MANIFESTS = frozenset(name for ecosystem in ECOSYSTEMS for name in ecosystem.manifests if name[0] != "*")
 _ENDINGS = tuple(name[1:] for ecosystem in ECOSYSTEMS for name in ecosystem.manifests if name[0] == "*")
+_LAST_LETTERS = frozenset(name[-4:] for name in (*_MANIFESTS, *_ENDINGS))
 _NO_PROJECTS = frozenset({"node_modules", "site-packages", "vendor", "testdata", "fixtures", "__fixtures__"})
 """A manifest under one of these belongs to an installed package, or to a test's sample."""
 
@@ -68,9 +68,10 @@ def manifests_among(paths: Collection[str]) -> frozenset[str]:
 
     Code in such a language runs on a standard library even where it has no manifest.
     """
-    counts = Counter(path.rpartition(".")[2] for path in paths)
-    languages = [f"*.{each}" for each in ("py", "go", "rs", "java") if counts[each] > len(paths) / 10]
-    manifests = [path for path in paths if path.rpartition("/")[2] in _MANIFESTS or path.endswith(_ENDINGS)]
+    lines = "\n".join([*paths, ""])
+    languages = [f"*.{each}" for each in ("py", "go", "rs", "java") if lines.count(f".{each}\n") > len(paths) / 10]
+    likely = [path for path in paths if path[-4:] in _LAST_LETTERS]  # every command runs this over all paths
+    manifests = [path for path in likely if path.rpartition("/")[2] in _MANIFESTS or path.endswith(_ENDINGS)]
     return frozenset(manifests + languages)
 
 

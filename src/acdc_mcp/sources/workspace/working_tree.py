@@ -82,15 +82,17 @@ class WorkingTree:
             return
         self._needs_matching = True  # until this look is through
         self._overlay.forget(self._doubted)
-        _, is_missing = self._overlay.match(scan.stamps)
+        masks, is_missing = self._overlay.match(scan.stamps)
         missing = {scan.paths[number]: scan.stamps.item(number) for number in np.flatnonzero(is_missing).tolist()}
         self.unindexed.intersection_update(missing.values())
         self._doubted = set()
         self._take_in({path: stamp for path, stamp in missing.items() if stamp not in self.unindexed}, scan.untracked)
+        if missing:
+            masks, _ = self._overlay.match(scan.stamps)
         if scan.paths != self.scan.paths:
             self.paths = frozenset(scan.paths)
         self.scan, self._needs_matching = scan, False
-        self.snapshot = replace(self.snapshot, parts=self._overlay.parts(scan.stamps))
+        self.snapshot = replace(self.snapshot, parts=self._overlay.parts(masks))
 
     def _take_in(self, stamps: dict[str, int], untracked: frozenset[str]) -> None:
         """A file whose text is indexed already is only compared. The others are indexed here if they are few."""
