@@ -59,7 +59,7 @@ class _SegmentBuilder:
         self._size = 0
         self._checksum = 0
         self._stemming_load = 0
-        self._has_odd_case = False
+        self._odd_case_flags = bytearray()
         self._paths = bytearray(b"\n")
         self._rows: list[tuple[int, ...]] = []
         self._inverter = Inverter()
@@ -85,7 +85,7 @@ class _SegmentBuilder:
         path, text, start = document.path, document.text, self._size
         self._invert(len(self._rows), document)
         self._stemming_load += analysis.stemming_load(text)
-        self._has_odd_case |= analysis.has_odd_case(text)
+        self._odd_case_flags.append(analysis.has_odd_case(text))
         self._write(text)
         roles = roles_of(path, text)
         self._rows.append(
@@ -106,7 +106,7 @@ class _SegmentBuilder:
         spans = {"text": (0, self._size)}
         rows = np.array(self._rows, DOC_ROW)
         rows["length"] = self._inverter.words_by_doc()[: len(rows)]
-        tables = [("paths", bytes(self._paths)), ("docs", rows.tobytes()), ("odd_case", bytes([self._has_odd_case]))]
+        tables = [("paths", bytes(self._paths)), ("docs", rows.tobytes()), ("odd_case", bytes(self._odd_case_flags))]
         for name, data in chain(tables, self._inverter.sections()):
             self._write(bytes(-self._size % 8))
             spans[name] = (self._size, self._size + len(data))

@@ -70,6 +70,8 @@ class Corpus:
         self._shard_starts = [shard.docs.start for shard in self.shards]
         rows = np.frombuffer(b"".join(shard.segment.docs.data for shard in self.shards), DOC_ROW)
         self.lengths = rows["length"].astype(np.float32)
+        self.has_odd_case = np.frombuffer(b"".join(shard.segment.odd_case_flags for shard in self.shards), np.bool_)
+        """See `analysis.has_odd_case`. It may be true of other files too."""
         self.roles = rows["roles"].copy()
         if packages := {name for name in self.names if name.kind is Kind.PACKAGE}:
             self.roles[self.files_of(packages)] &= ~np.uint16(Role.VENDORED)  # a package's `dist/` is its source
@@ -137,5 +139,4 @@ class Corpus:
 
 def shards_with(shards: Sequence[Shard], marks: NDArray[np.bool_] | NDArray[np.uint8]) -> list[Shard]:
     """The shards in which some file is marked."""
-    edges = np.flatnonzero(marks).searchsorted([(shard.docs.start, shard.docs.stop) for shard in shards])
-    return list(compress(shards, (edges[:, 0] < edges[:, 1]).tolist())) if shards else []
+    return [shard for shard in shards if np.count_nonzero(marks[shard.docs])]

@@ -16,6 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Packed = NDArray[np.uint32]
+Zones = NDArray[np.uint8]
+"""For each file, a bit for each of its zones."""
 
 DOC_SHIFT = 20
 MAX_DOCS = 1 << 12
@@ -44,7 +46,7 @@ def frequencies(postings: Packed) -> Packed:
     return counts
 
 
-def zones(postings: Packed) -> NDArray[np.uint8]:
+def zones(postings: Packed) -> Zones:
     return (postings >> ZONE_SHIFT).astype(np.uint8)
 
 
@@ -56,9 +58,10 @@ def zone_start(text: bytes | mmap, start: int, end: int, zone: int) -> int:
     return text.find(b"\n", aim - 1, end) + 1 if zone else start
 
 
-def zone_ranges(starts: Packed, ends: Packed, zones: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def zone_ranges(starts: Packed, ends: Packed, zones: Zones) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """For many files at once, the range in which the lines of each of these zones start."""
-    steps = np.maximum(_SMALLEST_ZONE, (ends - starts + (ZONES - 1)) // ZONES).astype(np.int64)
-    places, numbers = np.divmod(np.flatnonzero(np.unpackbits(zones, bitorder="little")), ZONES)
-    firsts = starts[places] + numbers * steps[places]
-    return firsts, np.minimum(ends[places], firsts + steps[places])
+    places, zone_numbers = np.divmod(np.unpackbits(zones, bitorder="little").view(np.bool_).nonzero()[0], ZONES)
+    starts, ends = starts[places], ends[places]
+    zone_sizes = np.maximum(_SMALLEST_ZONE, (ends - starts + (ZONES - 1)) // ZONES).astype(np.int64)
+    firsts = starts + zone_numbers * zone_sizes
+    return firsts, np.minimum(ends, firsts + zone_sizes)

@@ -6,7 +6,8 @@ section's start and end, and then the length of that JSON as a u32.
     text     "\\n", then the text of each file
     paths    "\\n", then each file's path followed by "\\n"
     docs     a `DOC_ROW` for each file, skipped ones included
-    odd_case one byte: whether a letter outside ASCII in the text folds into ASCII. Version 0.1 writes none
+    odd_case a byte for each file: whether it has a letter outside ASCII that folds into ASCII. Older segments have
+             one byte for all of their files, or none
     word.*   whole words: see `vocabulary`
     stem.*   stems of the words' parts
 """
@@ -71,8 +72,9 @@ class Segment:
         directory = self._file[-4 - int.from_bytes(self._file[-4:], "little") : -4]
         sections = {name: slice(*span) for name, span in json.loads(directory).items()}
         self._paths = sections["paths"]
-        self.may_have_odd_case = "odd_case" not in sections or any(self._file[sections["odd_case"]])
         self.docs = np.frombuffer(memoryview(self._file)[sections["docs"]], DOC_ROW)
+        flags = self._file[sections["odd_case"]] if "odd_case" in sections else b"\1"
+        self.odd_case_flags = flags * len(self.docs) if len(flags) == 1 else flags
         self.vocabularies = {field: Vocabulary(self._file, sections, field) for field in Field}
         self._text_starts = self.docs["text_start"]
         self._text_ends = self.docs["text_end"]
@@ -145,15 +147,17 @@ class Segment:
 
     def spans(self, zones_by_doc: NDArray[np.uint8]) -> Spans:
         """What `scan` must read to cover these zones."""
-        docs = np.flatnonzero(zones_by_doc)
+        docs = (zones_by_doc != 0).nonzero()[0]
         starts, ends = zone_ranges(self._text_starts[docs], self._text_ends[docs], zones_by_doc[docs])
         is_filled = starts < ends
         starts, ends = starts[is_filled], ends[is_filled]
-        is_same_file = np.diff(self._text_ends.searchsorted(starts, "right")) == 0
+        # Ranges join where they touch, or nearly do within one file. Each of these arrays is by pair of neighbours.
+        doc_by_range = self._text_ends.searchsorted(starts, "right")
+        allowed_gaps = np.where(doc_by_range[1:] == doc_by_range[:-1], _SMALL_GAP, 0)
+        is_apart = starts[1:] - ends[:-1] > allowed_gaps
+        is_in_next_step = starts[1:] >> _STEP_BITS != starts[:-1] >> _STEP_BITS
         is_cut = np.ones(len(starts) + 1, np.bool_)
-        is_cut[1:-1] = (starts[1:] > ends[:-1] + _SMALL_GAP * is_same_file) | (
-            starts[1:] >> _STEP_BITS != starts[:-1] >> _STEP_BITS
-        )
+        is_cut[1:-1] = is_apart | is_in_next_step
         return starts[is_cut[:-1]].tolist(), (ends[is_cut[1:]] - 1).tolist()
 
     def scan(

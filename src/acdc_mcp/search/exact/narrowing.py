@@ -1,19 +1,16 @@
 """Asks the index which zones of which files could hold a match."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.index import postings
 from acdc_mcp.index.corpus import Shard, shards_with
+from acdc_mcp.index.postings import Zones
 from acdc_mcp.index.term_lookup import FragmentLookup, Postings, postings_of
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search.exact import templates
 from acdc_mcp.search.exact.pattern import Pattern
 from acdc_mcp.search.scope import Scope
-
-Zones = NDArray[np.uint8]
-"""For each file of the corpus, a bit for each zone."""
 
 _MOST_FRAGMENTS = 6
 _FEW_FILES = 12
@@ -24,40 +21,37 @@ _FILES_A_BLOCK = 2
 """Searching one block of words costs about as much as reading this many candidates."""
 
 
-def narrow(scope: Scope, pattern: Pattern, budget: Budget) -> tuple[Zones, list[Shard]]:
-    """The candidate zones, and the shards whose candidates are yet to be checked against the text."""
-    everything = scope.mask * np.uint8(postings.ALL_ZONES)
+def narrow(scope: Scope, pattern: Pattern, budget: Budget) -> tuple[Zones, Zones]:
+    """The zones that the index alone shows to hold a match, and those whose text must be searched."""
+    everything = np.negative(scope.mask.view(np.uint8))  # 1 becomes 255, a bit for every zone
+    candidates = np.zeros_like(everything)
     choices = [templates.fragments(template) for template in pattern.templates]
     if not all(choices):
-        return everything, scope.shards
+        return candidates, everything
     if pattern.is_within_a_word:
-        zones, unknown = _by_words_alone(scope, pattern, choices, budget)
-        return zones & everything, unknown
-    candidates = np.zeros_like(everything)
+        certain, candidates = _by_words_alone(scope, pattern, choices, budget)
+        return certain & everything & ~candidates, candidates & everything
     for fragments in choices:
         if not budget.is_spent():
             candidates |= _refine(scope, everything, fragments[:_MOST_FRAGMENTS], pattern.spans_lines)
-    return candidates, shards_with(scope.shards, candidates)
+    return np.zeros_like(everything), candidates
 
 
-def _by_words_alone(
-    scope: Scope, pattern: Pattern, choices: list[list[bytes]], budget: Budget
-) -> tuple[Zones, list[Shard]]:
+def _by_words_alone(scope: Scope, pattern: Pattern, choices: list[list[bytes]], budget: Budget) -> tuple[Zones, Zones]:
     """A pattern that cannot leave a word is run on the index's words, and then no text needs to be read."""
     accepts = (lambda word: pattern.matcher.search(word, 0, len(word), budget)) if pattern.is_regex else None
-    zones = np.zeros(len(scope.corpus), np.uint8)
-    unknown = [shard for shard in scope.shards if pattern.is_regex and shard.segment.may_have_odd_case]
-    known = [shard for shard in scope.shards if not (pattern.is_regex and shard.segment.may_have_odd_case)]
+    certain, unknown = np.zeros((2, len(scope.corpus)), np.uint8)
+    if pattern.is_regex:  # folding made some of these files' letters ASCII, which changes what `\w` and `\b` match
+        unknown[scope.corpus.has_odd_case] = postings.ALL_ZONES
     for fragments in choices:
         if budget.is_spent():
             break
-        lookup = min((FragmentLookup(known, each) for each in fragments[:2]), key=lambda each: each.blocks)
-        found, too_common = _zones_of(scope, *lookup.postings(_MOST_WORDS, accepts))
-        zones |= found
-        if unknown:
-            zones |= _zones_of(scope, *FragmentLookup(unknown, fragments[0]).postings(_MOST_WORDS))[0]
-        unknown += too_common
-    return zones, list({shard.docs.start: shard for shard in unknown}.values())
+        lookup = min((FragmentLookup(scope.shards, each) for each in fragments[:2]), key=lambda each: each.blocks)
+        found, too_common = lookup.postings(_MOST_WORDS, accepts)
+        certain |= _zones_of(scope, found, [])
+        for shard in too_common:
+            unknown[shard.docs] = postings.ALL_ZONES
+    return certain, unknown
 
 
 def _refine(scope: Scope, zones: Zones, fragments: list[bytes], spans_lines: bool) -> Zones:
@@ -72,11 +66,11 @@ def _refine(scope: Scope, zones: Zones, fragments: list[bytes], spans_lines: boo
             word = postings_of(shards, Field.WORD, fragment.strip())
             found[word.docs] = postings.zones(word.packed)
         elif (lookup := FragmentLookup(shards, fragment)).blocks * _FILES_A_BLOCK < files or files == scope.size:
-            found = _zones_of(scope, *lookup.postings(_MOST_WORDS))[0]
+            found = _zones_of(scope, *lookup.postings(_MOST_WORDS))
         else:
             continue
         # The words of a match across lines share a file, but maybe no zone.
-        zones = zones * (found != 0) if spans_lines else zones & found
+        zones = np.where(found != 0, zones, 0) if spans_lines else zones & found
     return zones
 
 
@@ -84,10 +78,10 @@ def _is_whole(fragment: bytes) -> bool:
     return fragment.startswith(b"\n") and fragment.endswith(b"\n")
 
 
-def _zones_of(scope: Scope, found: Postings, too_common: list[Shard]) -> tuple[Zones, list[Shard]]:
+def _zones_of(scope: Scope, found: Postings, too_common: list[Shard]) -> Zones:
     """The shards in which a fragment is too common count whole."""
     zones = np.zeros(len(scope.corpus), np.uint8)
     np.bitwise_or.at(zones, found.docs, postings.zones(found.packed))
     for shard in too_common:
         zones[shard.docs] = postings.ALL_ZONES
-    return zones, too_common
+    return zones

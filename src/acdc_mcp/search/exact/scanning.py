@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from acdc_mcp.budget import Budget
-from acdc_mcp.index.corpus import Corpus, DocMask, Docs, Shard
-from acdc_mcp.index.postings import ALL_ZONES
+from acdc_mcp.index.corpus import Corpus, DocMask, Docs, Shard, shards_with
+from acdc_mcp.index.postings import ALL_ZONES, Zones
 from acdc_mcp.index.segment import Spans
-from acdc_mcp.search.exact.narrowing import Zones, narrow
+from acdc_mcp.search.exact.narrowing import narrow
 from acdc_mcp.search.exact.pattern import Pattern
 from acdc_mcp.search.scope import Scope
 
@@ -37,13 +37,14 @@ def matching_files(scope: Scope, pattern: Pattern, budget: Budget) -> DocMask:
 
 
 def matching_zones(scope: Scope, pattern: Pattern, budget: Budget) -> Matches:
-    zones, shards = narrow(scope, pattern, budget)
+    certain, zones = narrow(scope, pattern, budget)
+    shards = shards_with(scope.shards, zones) if zones.any() else []
     if pattern.spans_lines:
         for shard in shards:
             for doc in np.flatnonzero(zones[shard.docs]).tolist():
-                if budget.is_spent() or not any(pattern.first_in_each_line(shard.segment.document(doc).text, budget)):
-                    zones[shard.docs.start + doc] = 0
-        return Matches(zones, 0)
+                if not budget.is_spent() and any(pattern.first_in_each_line(shard.segment.document(doc).text, budget)):
+                    certain[shard.docs.start + doc] = ALL_ZONES
+        return Matches(certain, 0)
     spans = [shard.segment.spans(zones[shard.docs]) for shard in shards]
     size = sum(sum(lasts) - sum(starts) for starts, lasts in spans)
     search = pattern.matcher.searcher(budget)
@@ -57,11 +58,8 @@ def matching_zones(scope: Scope, pattern: Pattern, budget: Budget) -> Matches:
     else:
         found = list(map(scan, shards, spans))
     for shard, docs in zip(shards, found, strict=True):
-        its_zones = zones[shard.docs]
-        kept = its_zones[docs]
-        its_zones[:] = 0
-        its_zones[docs] = kept
-    return Matches(zones, size)
+        certain[shard.docs][docs] = zones[shard.docs][docs]
+    return Matches(certain, size)
 
 
 def count_lines(corpus: Corpus, matches: Matches, docs: Docs, pattern: Pattern, budget: Budget) -> int | None:
@@ -75,7 +73,7 @@ def count_lines(corpus: Corpus, matches: Matches, docs: Docs, pattern: Pattern, 
     texts = []
     for doc in docs.tolist():
         shard, local = corpus.locate(doc)
-        texts.append(shard.segment.text_in_zones(local, ALL_ZONES if pattern.spans_lines else matches.zones.item(doc)))
+        texts.append(shard.segment.text_in_zones(local, matches.zones.item(doc)))
         allowance -= len(texts[-1]) + _FILE_COST
         if allowance < 0:
             return None
