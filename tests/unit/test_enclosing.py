@@ -1,8 +1,7 @@
 import pytest
 
 from acdc_mcp.index.documents import read_document
-from acdc_mcp.search.enclosing import with_enclosing
-from acdc_mcp.search.results import excerpts_at
+from acdc_mcp.search.excerpts import excerpts_at
 
 COMPOSE = "services:\n  db:\n    image: x\n  web:\n    # limits\n    deploy:\n# off\n      HERE: 1G\n"
 POD = "spec:\n  containers:\n  - name: db\n    x: 1\n  - name: web\n    limits:\n      HERE: 1\n"
@@ -11,7 +10,7 @@ POD = "spec:\n  containers:\n  - name: db\n    x: 1\n  - name: web\n    limits:\
 def excerpt(path, text):
     document = read_document(path, text.encode())
     at = document.text.index(b"HERE")
-    return next(with_enclosing(document, excerpts_at(document.text, [(at, at + 4)], 0)))
+    return next(excerpts_at(document, [(at, at + 4)], 0, with_enclosing=True))
 
 
 @pytest.mark.parametrize(

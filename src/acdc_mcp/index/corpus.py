@@ -109,10 +109,13 @@ class Corpus:
         name: Name = self.names[self.name_numbers.item(doc)]
         return name
 
+    def path(self, doc: int) -> str:
+        shard = self.shards[bisect_right(self._shard_starts, doc) - 1]
+        return shard.segment.path(doc - shard.docs.start)
+
     def address(self, doc: int) -> tuple[str, str]:
         """A file's repository and path."""
-        shard = self.shards[bisect_right(self._shard_starts, doc) - 1]
-        return self._labels[self.name_numbers.item(doc)], shard.segment.path(doc - shard.docs.start)
+        return self._labels[self.name_numbers.item(doc)], self.path(doc)
 
     def files_of(self, names: Collection[Name]) -> DocMask:
         is_wanted = np.array([name in names for name in self.names], np.bool_)
@@ -132,7 +135,7 @@ class Corpus:
         document = shard.segment.document(local)
         if self.is_unread is not None and self.is_unread[doc]:
             return self._read(self.name_of(doc), document.path)
-        if self.kinds[doc] == FileKind.TOO_LARGE:
+        if self.kinds.item(doc) == FileKind.TOO_LARGE:
             return Document(document.path, document.size, FileKind.TOO_LARGE)
         return document
 

@@ -88,6 +88,10 @@ def _family(path: str) -> tuple[re.Pattern[bytes], list[Mark]] | None:
     return _compile(source) if source else None
 
 
+def has_declarations(path: str) -> bool:
+    return _family(path) is not None
+
+
 def is_in_a_programming_language(path: str) -> bool:
     extension = path.rpartition(".")[2].lower()
     return extension in _SOURCE_BY_EXTENSION or extension in _WITHOUT_PATTERNS.split()

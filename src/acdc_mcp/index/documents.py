@@ -49,7 +49,7 @@ class Document:
         """Whether the text is only Git LFS's pointer to the content."""
         return _LFS_POINTER.fullmatch(self.text) is not None
 
-    @property
+    @cached_property
     def has_cells(self) -> bool:
         """Whether the text is that of a notebook's cells."""
         return notebooks.is_cells_text(self.path, self.text)

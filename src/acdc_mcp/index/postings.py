@@ -50,6 +50,13 @@ def zones(postings: Packed) -> Zones:
     return (postings >> ZONE_SHIFT).astype(np.uint8)
 
 
+def zones_by_doc(docs: NDArray[np.intp], postings: Packed, files: int) -> Zones:
+    """Takes one term's postings and their files. The other files get no zone."""
+    found = np.zeros(files, np.uint8)
+    found[docs] = zones(postings)
+    return found
+
+
 def zone_start(text: bytes | mmap, start: int, end: int, zone: int) -> int:
     """Where a zone of the file at `text[start:end]` begins. Zones past the last begin at `end`."""
     aim = start + zone * max(_SMALLEST_ZONE, (end - start + ZONES - 1) // ZONES)

@@ -9,13 +9,14 @@ Sections, each named with the field in front:
     postings        u32: see `postings`; by term, then by file
     trigrams        words only. 4,096 rows of bits: bit B of row R is set if block B, of 256 terms, holds three
                     bytes that hash to R. A substring can only be in the blocks whose bit is set in all of its rows
-    fivegrams       the same for five bytes, which rules out far more blocks. Version 0.1 neither writes nor reads it
+    fivegrams       the same for five bytes, which rules out far more blocks. Older segments have none
 """
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import islice
 from mmap import mmap
 
 import numpy as np
@@ -26,6 +27,8 @@ from acdc_mcp.index.postings import Packed
 _FENCE = 16
 _FENCES_A_BLOCK = 16
 _ROW_BITS = 12
+_ENOUGH_ROWS = 10
+"""Each row rules out about half of the blocks, so a further one seldom pays for reading it."""
 
 
 class Field(StrEnum):
@@ -124,14 +127,17 @@ class Vocabulary:
         self._fivegrams = sections.get(f"{field}.fivegrams")
 
     def postings(self, term: Term) -> memoryview | None:
-        first = max(bisect_left(self._fence_keys, term.key) - 1, 0)
-        last = bisect_right(self._fence_keys, term.key, first)
-        base = self._terms.start
-        found = self._file.find(term.framed, base + self._fence_starts[first], base + self._fence_starts[last] + 1)
+        keys, starts, base = self._fence_keys, self._fence_starts, self._terms.start
+        last = bisect_left(keys, term.key)
+        fence = last - 1 if last else 0
+        if last < len(keys) and keys[last] == term.key:  # the terms of several fences may start with these bytes
+            last = bisect_right(keys, term.key, last)
+        found = self._file.find(term.framed, base + starts[fence], base + starts[last] + 1)
         if found < 0:
             return None
-        fence = bisect_right(self._fence_starts, found - base, first, last) - 1
-        number = fence * _FENCE + self._file[base + self._fence_starts[fence] : found].count(b"\n")
+        if last > fence + 1:
+            fence = bisect_right(starts, found - base, fence, last) - 1
+        number = fence * _FENCE + self._file[base + starts[fence] : found].count(b"\n")
         return self._postings[self._posting_starts[number] : self._posting_starts[number + 1]]
 
     def postings_starting(self, prefix: bytes) -> memoryview:
@@ -186,9 +192,11 @@ class Vocabulary:
     def blocks_with(self, fragment: Fragment) -> int:
         """A bit for each block that may hold the fragment."""
         blocks = (1 << -(-len(self._fence_keys) // _FENCES_A_BLOCK)) - 1
+        if self._fivegrams and len(fragment.five_rows) >= _ENOUGH_ROWS:
+            return self._with_rows(blocks, self._fivegrams, islice(fragment.five_rows, _ENOUGH_ROWS))
         if self._fivegrams:
             blocks = self._with_rows(blocks, self._fivegrams, fragment.five_rows)
-        return self._with_rows(blocks, self._trigrams, fragment.rows)
+        return self._with_rows(blocks, self._trigrams, islice(fragment.rows, _ENOUGH_ROWS))
 
     def _with_rows(self, blocks: int, table: slice, rows: Iterable[int]) -> int:
         width = (table.stop - table.start) >> _ROW_BITS

@@ -21,10 +21,11 @@ class Duplicates:
 
     def _find(self, base_by_name: NDArray[np.int64], is_inside: DocMask) -> None:
         corpus = self._corpus
-        keys = base_by_name.take(corpus.name_numbers) * is_inside
-        docs = np.flatnonzero(keys)
-        keys = keys << 32 | corpus.checksums
-        for shard in shards_with(corpus.shards, keys >> 32 != 0):
+        base_by_doc = np.where(is_inside, base_by_name.take(corpus.name_numbers), 0)
+        docs = np.flatnonzero(base_by_doc)
+        # Two files have one key if they agree in their source's base name, their text's checksum and their path.
+        keys = base_by_doc << 32 | corpus.checksums
+        for shard in shards_with(corpus.shards, base_by_doc != 0):
             keys[shard.docs] ^= shard.segment.path_hashes
         docs = docs[np.argsort(corpus.name_numbers[docs], kind="stable")]
         _, firsts, groups = np.unique(keys[docs], return_index=True, return_inverse=True)

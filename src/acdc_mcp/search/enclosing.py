@@ -1,22 +1,17 @@
-"""Tells where a line stands: under which definition, heading or key path, and in which cell of a notebook.
+"""Tells where a line stands: under which definition, heading or key path.
 
 Snippets go by indentation and parse nothing, which is cheap enough for every line of every hit. That finds only the
 line that opens a definition. For its whole extent, `definition_around` asks the parser.
 """
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-import numpy as np
-
 from acdc_mcp import syntax
-from acdc_mcp.index import notebooks
-from acdc_mcp.index.declarations import declared_at
+from acdc_mcp.index.declarations import declared_at, has_declarations
 from acdc_mcp.index.documents import Document
 from acdc_mcp.index.postings import Mark
-from acdc_mcp.search.results import Excerpt, Line, line_at
+from acdc_mcp.search.results import line_at
 from acdc_mcp.syntax.definitions import CODE_KINDS
 
 _LOOK_BACK = 200_000
@@ -38,40 +33,19 @@ def definition_around(document: Document, line: int) -> syntax.Definition | None
     return max(holders, key=lambda each: each.depth, default=None)
 
 
-def with_enclosing(document: Document, excerpts: Iterable[Excerpt]) -> Iterator[Excerpt]:
-    """Adds to each excerpt the line that opens its definition or section. In a data file, labels it with its keys."""
-    return with_cells(document, _with_openings(document, excerpts))
+def opening_line(document: Document, start: int) -> int | None:
+    """Takes the start of a line, and gives that of the line which opens its definition or its section of prose."""
+    if document.path.lower().endswith((".md", ".mdx")):
+        return _heading(document.text, start)
+    return _definition(document, start) if has_declarations(document.typed_path) else None
 
 
-def with_cells(document: Document, excerpts: Iterable[Excerpt]) -> Iterator[Excerpt]:
-    """In a notebook, gives each line its cell's number, and drops the context that is not in a matching line's cell."""
-    if not document.has_cells:
-        yield from excerpts
-        return
-    first_lines = notebooks.cell_lines(document.text)
-    for excerpt in excerpts:
-        lines = [line._replace(cell=bisect_right(first_lines, line.number)) for line in excerpt]
-        cells = {line.cell for line in lines if line.match} or {1}
-        yield [line for line in lines if line.match or (line.cell in cells and line.number not in first_lines)]
-
-
-def _with_openings(document: Document, excerpts: Iterable[Excerpt]) -> Iterator[Excerpt]:
-    text, extension = document.text, document.path.rpartition(".")[2].lower()
-    line_ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
-    for excerpt in excerpts:
-        if match := next((line for line in excerpt if line.match), None):
-            start = line_ends.item(match.number - 2) + 1 if match.number > 1 else 0
-            if extension in ("yaml", "yml", "json", "jsonc", "toml"):
-                keys = _table(text, start) if extension == "toml" else _keys_above(text, start)
-                labelled = match._replace(label=f"in {keys}") if keys else match
-                excerpt = [labelled if line is match else line for line in excerpt]
-            else:
-                opening = _heading(text, start) if extension in ("md", "mdx") else _definition(document, start)
-                if opening is not None:
-                    number = int(line_ends.searchsorted(opening)) + 1
-                    if all(line.number != number for line in excerpt):
-                        excerpt = [Line(number, text[opening : line_ends.item(number - 1)].decode()), *excerpt]
-        yield excerpt
+def key_path(document: Document, start: int) -> str:
+    """In a data file, the keys that lead to the line that starts here."""
+    path = document.path.lower()
+    if path.endswith(".toml"):
+        return _table(document.text, start)
+    return _keys_above(document.text, start) if path.endswith((".yaml", ".yml", ".json", ".jsonc")) else ""
 
 
 def _definition(document: Document, start: int) -> int | None:
@@ -105,7 +79,10 @@ def _keys_above(text: bytes, start: int) -> str:
     depth = _indent(text, start)
     # A list may stand in the same column as its key. From an item, that column is searched too, less the other items.
     is_item = text.startswith(b"- ", start + depth)
-    while (depth or is_item) and (line := _last_line_within(depth + is_item, is_item).match(text, 0, start)):
+    while depth or is_item:
+        line = _last_line_within(depth + 1 if is_item else depth, is_item).match(text, 0, start)
+        if line is None:
+            break
         start, first = line.span(1)
         if text.startswith(b"#", first):
             continue

@@ -96,7 +96,8 @@ def _rule(item: str) -> PathRule:
     """A gitignore pattern. The text is also taken as it stands, since real paths hold brackets and backslashes."""
     pattern = re.sub(r"^\.(?:/|$)", "/", item.removeprefix("!"))
     plain = pattern.strip("/")
-    pattern += "*" * pattern.endswith("/*")  # as in git, the folders that it matches count whole
+    if pattern.endswith("/*"):  # as in git, the folders that it matches count whole
+        pattern += "*"
     if not plain:
         return PathRule(item.startswith("!"), "", bool)
     try:

@@ -12,11 +12,12 @@ import webencodings
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
-from acdc_mcp.index.documents import FileKind, has_lone_returns, is_binary
+from acdc_mcp.index.documents import Document, FileKind, has_lone_returns, is_binary
 from acdc_mcp.index.notebooks import LARGEST_NOTEBOOK, cells_text, is_notebook
 from acdc_mcp.notes.search import LargeFileInPieces, LargeFileUnread
 from acdc_mcp.search.exact.pattern import Pattern
-from acdc_mcp.search.results import Excerpt, Hit, Line, Page, Results, excerpts_at, with_excerpts
+from acdc_mcp.search.excerpts import excerpts_at, with_excerpts
+from acdc_mcp.search.results import Excerpt, Hit, Line, Page, Results
 from acdc_mcp.search.scope import Scope
 
 Opener = Callable[[int], AbstractContextManager[IO[bytes]]]
@@ -96,8 +97,11 @@ def _shortened(line: Line) -> Line:
 def _excerpts(
     scope: Scope, pattern: Pattern, open_file: Opener, budget: Budget, doc: int, context_lines: int
 ) -> Iterator[Excerpt]:
-    for block in blocks_of(open_file, doc, scope.corpus.address(doc)[1], budget):
+    path = scope.corpus.address(doc)[1]
+    for block in blocks_of(open_file, doc, path, budget):
         if block.is_cut or (pattern.spans_lines and block.first_line > 1):
-            budget.omit(LargeFileInPieces(scope.corpus.address(doc)[1], BLOCK_BYTES))
-        for excerpt in excerpts_at(block.text, pattern.first_in_each_line(block.text, budget), context_lines):
+            budget.omit(LargeFileInPieces(path, BLOCK_BYTES))
+        document = Document(path, len(block.text), FileKind.TEXT, block.text)
+        matches = pattern.first_in_each_line(block.text, budget)
+        for excerpt in excerpts_at(document, matches, context_lines, with_enclosing=False):
             yield [line._replace(number=line.number + block.first_line - 1) for line in excerpt]

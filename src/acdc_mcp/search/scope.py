@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from acdc_mcp.index.corpus import Corpus, DocMask, Docs, Shard, shards_with
 from acdc_mcp.index.documents import FileKind
+from acdc_mcp.index.postings import ALL_ZONES, Zones
 from acdc_mcp.names import Name
 from acdc_mcp.search.duplicates import Duplicates
 from acdc_mcp.search.filters import PathRule, extension_endings, path_rules
@@ -83,6 +84,8 @@ class Scope:
 
     def dependency_factors(self, docs: Docs) -> NDArray[np.float32]:
         """What puts direct dependencies before indirect ones, and those before standard libraries."""
+        if self._factors_by_source.min(initial=1) == 1:
+            return np.ones(len(docs), np.float32)
         return self._factors_by_source.take(self.corpus.name_numbers.take(docs))
 
     def nearest(self, docs: list[int]) -> list[int]:
@@ -93,6 +96,10 @@ class Scope:
     @cached_property
     def mask(self) -> DocMask:
         return self.is_selected & self.corpus.is_searchable
+
+    @cached_property
+    def all_zones(self) -> Zones:
+        return np.where(self.mask, np.uint8(ALL_ZONES), np.uint8(0))
 
     @cached_property
     def duplicates(self) -> Duplicates:

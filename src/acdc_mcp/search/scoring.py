@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +25,10 @@ STRENGTH_BY_MARKS = np.select(
     [_MARKS & Mark.TYPE != 0, _MARKS & Mark.FUNCTION != 0, _MARKS & Mark.VALUE != 0], [1.0, 0.8, 0.5]
 ).astype(np.float32)
 """How much of a definition the marks show: a type most, a value least."""
+_BONUS_BY_MARKS = WEIGHTS["declared"] * STRENGTH_BY_MARKS
+_BONUS_BY_MARKS[_MARKS & Mark.FILE_NAME != 0] += WEIGHTS["file_name"]
+_BONUS_BY_MARKS[_MARKS & Mark.FOLDER != 0] += WEIGHTS["folder"]
+_NAME_BONUS_BY_MARKS = _BONUS_BY_MARKS + WEIGHTS["definition"] * STRENGTH_BY_MARKS
 
 
 @dataclass(frozen=True)
@@ -88,7 +94,7 @@ def _within(scope: Scope, term: QueryTerm, found: Postings) -> TermMatches:
     is_inside = scope.mask.take(docs)
     if not is_inside.all():
         docs, packed = docs[is_inside], packed[is_inside]
-    files = int(np.count_nonzero(postings.frequencies(packed)))
+    files = int(np.count_nonzero(postings.zones(packed)))
     size, holding = scope.size, files
     if scope.external:
         given = int(np.count_nonzero(scope.external.is_fetched.take(docs)))
@@ -105,13 +111,10 @@ def saturation(packed: Packed, relative_lengths: Scores) -> Scores:
 
 def rough_scores(scope: Scope, matches: Sequence[TermMatches]) -> Scores:
     """The signals that a posting alone can tell. It is above 0 for every file that holds a term."""
-    declared = WEIGHTS["declared"] * STRENGTH_BY_MARKS
-    in_path = WEIGHTS["file_name"] * (_MARKS & Mark.FILE_NAME != 0) + WEIGHTS["folder"] * (_MARKS & Mark.FOLDER != 0)
     scores = np.zeros(len(scope.corpus), np.float32)
     for each in matches:
-        bonus = declared + in_path + (WEIGHTS["definition"] * STRENGTH_BY_MARKS if each.term.is_name else 0)
         gains = saturation(each.packed, scope.relative_lengths.take(each.docs))
-        gains += bonus.astype(np.float32).take(each.packed & postings.ALL_MARKS)
+        gains += (_NAME_BONUS_BY_MARKS if each.term.is_name else _BONUS_BY_MARKS).take(each.packed & postings.ALL_MARKS)
         gains *= np.float32(each.importance)
         np.add.at(scores, each.docs, gains)
     return scores
@@ -123,8 +126,8 @@ def best(corpus: Corpus, docs: Docs, scores: Scores, count: int) -> list[int]:
         is_in = scores >= np.partition(scores, -count)[-count]
         docs, scores = docs[is_in], scores[is_in]
     order = np.argsort(-scores, kind="stable")
-    ranked: list[int] = docs[order].tolist()
-    is_tied = np.diff(scores[order]) == 0
-    for start, last in np.flatnonzero(np.diff(is_tied, prepend=False, append=False)).reshape(-1, 2).tolist():
-        ranked[start : last + 1] = sorted(ranked[start : last + 1], key=corpus.address)
+    ranked: list[int] = []
+    for _, group in groupby(zip(scores[order].tolist(), docs[order].tolist(), strict=True), key=itemgetter(0)):
+        tied = [doc for _, doc in group]
+        ranked += sorted(tied, key=corpus.address) if tied[1:] else tied
     return ranked[:count]

@@ -9,12 +9,12 @@ from acdc_mcp.index.corpus import Corpus, Docs
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search import scoring
-from acdc_mcp.search.enclosing import with_cells, with_enclosing
 from acdc_mcp.search.exact import templates
 from acdc_mcp.search.exact.misreadings import explain
 from acdc_mcp.search.exact.pattern import Pattern
 from acdc_mcp.search.exact.scanning import count_lines, matching_zones
-from acdc_mcp.search.results import Excerpt, Hit, Page, Results, excerpts_at, with_excerpts
+from acdc_mcp.search.excerpts import excerpts_at, with_excerpts
+from acdc_mcp.search.results import Excerpt, Hit, Page, Results
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm
 
@@ -61,10 +61,9 @@ def _excerpts(corpus: Corpus, doc: int, pattern: Pattern, page: Page, budget: Bu
     if budget.is_spent():
         return
     document = corpus.document(doc)
-    excerpts = excerpts_at(document.text, pattern.first_in_each_line(document.text, budget), page.context_lines)
-    if pattern.spans_lines:
-        excerpts = _joined(excerpts)
-    yield from with_enclosing(document, excerpts) if page.context_lines else with_cells(document, excerpts)
+    matches = pattern.first_in_each_line(document.text, budget)
+    excerpts = excerpts_at(document, matches, page.context_lines, with_enclosing=page.context_lines > 0)
+    yield from _joined(excerpts) if pattern.spans_lines else excerpts
 
 
 def _joined(excerpts: Iterator[Excerpt]) -> Iterator[Excerpt]:
@@ -76,7 +75,7 @@ def _joined(excerpts: Iterator[Excerpt]) -> Iterator[Excerpt]:
         if joined and (number > matching[-1] + 1 or len(matching) == _LINES_TOGETHER):
             yield joined
             joined = []
-        # Context before a line that follows a match would only repeat what is shown already.
-        joined += [line for line in excerpt if line.number >= number or not matching or line.number > matching[-1]]
+        # What is before a line that follows a match, its enclosing line included, is shown already.
+        joined += [line for line in excerpt if line.number >= number] if joined else excerpt
     if joined:
         yield joined

@@ -13,8 +13,7 @@ import re2
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.notes.search import LargePatternInPieces
-
-Span = tuple[int, int]
+from acdc_mcp.search.results import Span
 
 _MOST_WORK = 100_000_000
 """Instructions times bytes in one call: about a second at worst."""

@@ -23,7 +23,7 @@ _FILES_A_BLOCK = 2
 
 def narrow(scope: Scope, pattern: Pattern, budget: Budget) -> tuple[Zones, Zones]:
     """The zones that the index alone shows to hold a match, and those whose text must be searched."""
-    everything = np.negative(scope.mask.view(np.uint8))  # 1 becomes 255, a bit for every zone
+    everything = scope.all_zones
     candidates = np.zeros_like(everything)
     choices = [templates.fragments(template) for template in pattern.templates]
     if not all(choices):
@@ -62,9 +62,8 @@ def _refine(scope: Scope, zones: Zones, fragments: list[bytes], spans_lines: boo
             break
         shards = scope.shards if files > len(zones) // 100 else shards_with(scope.shards, zones)
         if _is_whole(fragment):
-            found = np.zeros_like(zones)
             word = postings_of(shards, Field.WORD, fragment.strip())
-            found[word.docs] = postings.zones(word.packed)
+            found = postings.zones_by_doc(word.docs, word.packed, len(zones))
         elif (lookup := FragmentLookup(shards, fragment)).blocks * _FILES_A_BLOCK < files or files == scope.size:
             found = _zones_of(scope, *lookup.postings(_MOST_WORDS))
         else:

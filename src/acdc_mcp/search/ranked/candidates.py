@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acdc_mcp.index.corpus import Docs
-from acdc_mcp.index.postings import Packed, zones
-from acdc_mcp.search.ranked.lines import Needle, Reading, needles_of, read
+from acdc_mcp.index.postings import Packed
 from acdc_mcp.search.ranked.pins import Pin
 from acdc_mcp.search.ranked.query import Query
 from acdc_mcp.search.scope import Scope
@@ -28,15 +27,6 @@ class Candidates:
     """The files known to hold the whole query as it was typed, each with its value for the `verbatim` signal."""
     pins: Mapping[int, Pin] = field(default_factory=dict)
 
-    def reading(self, place: int) -> Reading:
-        """The matching lines of one file."""
-        document = self.scope.corpus.document(self.docs.item(place))
-        return read(document, self._needles, zones(self.packed[:, place]).tolist())
-
-    @cached_property
-    def _needles(self) -> list[Needle]:
-        return needles_of(self.matches)
-
     @cached_property
     def packed(self) -> Packed:
         """Postings by term, then by file."""
@@ -44,34 +34,30 @@ class Candidates:
 
     @cached_property
     def paths(self) -> list[str]:
-        return [self.scope.corpus.address(doc)[1] for doc in self.docs.tolist()]
+        return list(map(self.scope.corpus.path, self.docs.tolist()))
 
     @cached_property
-    def _own_terms(self) -> list[int]:
-        return [row for row, each in enumerate(self.matches) if not each.term.stands_for]
+    def _rows(self) -> tuple[NDArray[np.intp], Values, Values]:
+        """For each of the query's own terms: the rows of its spellings, their weights, and its share of the query.
 
-    @cached_property
-    def _stand_ins(self) -> list[tuple[int, int, float]]:
-        """Another spelling's row, the place among `_own_terms` that it can take, and how well."""
-        place_by_stem = {self.matches[row].term.text: place for place, row in enumerate(self._own_terms)}
-        return [
-            (row, place_by_stem[stem], each.term.weight)
-            for row, each in enumerate(self.matches)
-            for stem in each.term.stands_for
-            if len(each.docs) and stem in place_by_stem
-        ]
-
-    @cached_property
-    def _shares(self) -> Values:
-        importance: Values = np.array([self.matches[row].importance for row in self._own_terms])
-        for row, place, _ in self._stand_ins:
-            importance[place] = importance[place] or self.matches[row].idf
-        return importance / (float(importance.sum()) or 1)
+        The first two are by spelling, then by term. A term with fewer spellings than another repeats its own.
+        """
+        own = [row for row, each in enumerate(self.matches) if not each.term.stands_for]
+        spellings = [[(row, 1.0)] for row in own]
+        importance = [self.matches[row].importance for row in own]
+        place_by_stem = {self.matches[row].term.text: place for place, row in enumerate(own)}
+        for row, each in enumerate(self.matches):
+            for stem in each.term.stands_for if len(each.docs) else ():
+                if (place := place_by_stem.get(stem)) is not None:
+                    spellings[place].append((row, each.term.weight))
+                    importance[place] = importance[place] or each.idf
+        most = max(map(len, spellings))
+        rows, weights = np.array([each + each[:1] * (most - len(each)) for each in spellings]).T
+        return rows.astype(np.intp), weights[:, :, None], np.array(importance) / (sum(importance) or 1)
 
     def share_of_query(self, by_term: NDArray[np.number | np.bool_]) -> Values:
         """Averages values that are by term over the query, rare terms counting most and other spellings filling in."""
-        own = by_term[self._own_terms].astype(np.float64)
-        for row, place, weight in self._stand_ins:
-            own[place] = np.maximum(own[place], by_term[row] * weight)
-        shares: Values = (own.T * self._shares).T.sum(axis=0)
-        return shares
+        rows, weights, shares = self._rows
+        by_own_term = (by_term[rows] * weights).max(axis=0)
+        values: Values = (by_own_term * shares[:, None]).sum(axis=0)
+        return values

@@ -48,7 +48,7 @@ def explain(text: bytes, line_start: int, message: bytes) -> Explanation | None:
         own.append(bare)
     if not own:
         return None
-    best = max(own, key=lambda each: each.size - 2 * each.missing - 4 * (not each.is_quoted))
+    best = max(own, key=lambda each: each.size - 2 * each.missing - (0 if each.is_quoted else 4))
     start, end = line_start, line_end
     for _ in range(_NEIGHBOURS):
         start, end = text.rfind(b"\n", 0, max(start - 1, 0)) + 1, max(end, text.find(b"\n", end + 1))

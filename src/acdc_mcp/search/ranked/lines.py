@@ -1,24 +1,37 @@
-"""Finds the lines of one file that hold a query's terms, and scores them."""
+"""Chooses the lines that best show why each hit of a page matches.
+
+The zones that hold most of the query are copied side by side, for all hits together. One search of that text for each
+term, and a few passes of numpy, then score every line. Only the leading lines of each hit are looked at one by one.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
+import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import Prefix
 
 from acdc_mcp.index import postings
 from acdc_mcp.index.declarations import declared_at
 from acdc_mcp.index.documents import Document
-from acdc_mcp.index.postings import Mark
+from acdc_mcp.index.postings import Mark, Packed
 from acdc_mcp.search.accents import spellings
+from acdc_mcp.search.results import Span
 from acdc_mcp.search.scoring import TermMatches
 
-_READ_BYTES = 24_000
-_MOST_NEEDLES = 8
-_MOST_LINES_A_NEEDLE = 40
+Offsets = NDArray[np.intp]
+
+_READ_BYTES = 16_000
+"""Of each file, unless its best zone alone is longer."""
+_MOST_NEEDLES = 16
 _FINALISTS = 24
 _NEIGHBOURS = 2
+_DECLARED_GAIN = 1.5
+_GAP = b"\n" * (1 + _NEIGHBOURS)
+"""Between two zones, so that the lines of one are no neighbours of the other's."""
 _BOILERPLATE = re.compile(
     rb"\s*(?:import\b|from \S+ import|#\s*include|(?:pub )?use [\w:\\{]|using [\w.]+;|package |require\b|namespace )"
     rb"|.{0,40}(?:Copyright|SPDX|Licensed|require\()"
@@ -26,131 +39,134 @@ _BOILERPLATE = re.compile(
 
 
 @dataclass(frozen=True)
-class Needle:
-    """What to look for, for one term."""
+class _Needle:
+    """What a term's spellings start with: `queri` and `query` give `quer`."""
 
     text: bytes
     share: float
     """Of the query's importance."""
     row: int
-    """Its place in the query."""
+    """Its term's place in the query."""
 
 
-@dataclass(slots=True)
-class ScoredLine:
-    start: int
-    match: tuple[int, int]
-    rows: list[int]
-    share: float = 0
-    score: float = 0
+def best_lines(
+    documents: Sequence[Document], matches: Sequence[TermMatches], packed: Packed, counts: Sequence[int]
+) -> list[list[Span]]:
+    """For each file, where the terms are in up to `counts` of its lines. `packed` has postings by term, then file."""
+    needles = _needles(matches, packed)
+    if not needles:
+        return [[] for _ in documents]
+    shares, packed = np.array([each.share for each in needles]), packed[[each.row for each in needles]]
+    pieces = list(_best_zones(documents, shares, packed))
+    texts = [documents[place].text[start:end] + _GAP for place, start, end in pieces]
+    text, piece_starts = b"".join(texts), np.cumsum([0, *map(len, texts)])
+    lowered, line_ends = text.lower(), (np.frombuffer(text, np.uint8) == ord("\n")).nonzero()[0]
+
+    # Each line gets a bit for each needle that it holds, and the match of the weightiest.
+    bits, matches_by_line = np.zeros(len(line_ends), np.uint16), np.zeros((len(line_ends), 2), np.intp)
+    for number, needle in reversed(list(enumerate(needles))):
+        offsets = _offsets(text, lowered, needle.text)[::-1]  # so that a line's first is written last
+        its_lines = line_ends.searchsorted(offsets)
+        bits[its_lines] |= 1 << number
+        matches_by_line[its_lines] = offsets[:, None] + (0, len(needle.text))
+    lines = (bits != 0).nonzero()[0]
+    near = np.bitwise_or.reduce(bits.take(lines + np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1)[:, None], mode="clip"))
+    piece_by_line = piece_starts.searchsorted(line_ends[lines], "right") - 1
+    place_by_piece, start_by_piece, _ = np.array(pieces, np.intp).reshape(-1, 3).T
+    places = place_by_piece[piece_by_line]
+    spans = matches_by_line[lines] + (start_by_piece - piece_starts[:-1])[piece_by_line, None]
+
+    # These are by line, then by needle. A needle counts only in the files that hold its term.
+    needle_bits = 1 << np.arange(len(needles))
+    is_held = (postings.zones(packed) != 0).T[places]
+    holds = (bits[lines, None] & needle_bits != 0) & is_held
+    scores = holds @ shares + ((near[:, None] & needle_bits != 0) & is_held) @ shares / 2
+    may_declare = holds & (packed & int(Mark.TYPE | Mark.FUNCTION) != 0).T[places]
+    bounds = np.where(holds.any(axis=1), scores + _DECLARED_GAIN * (may_declare @ shares), 0)
+
+    order = np.lexsort((-bounds, places))
+    firsts = places[order].searchsorted(np.arange(len(documents) + 1)).tolist()
+    chosen = []
+    for place, document in enumerate(documents):
+        finalists = order[firsts[place] : firsts[place + 1]][:_FINALISTS]
+        rows = zip(*(each[finalists].tolist() for each in (bounds, scores, spans, holds)), strict=True)
+        chosen.append(_choose(document, needles, rows, counts[place]))
+    return chosen
 
 
-@dataclass(frozen=True)
-class Reading:
-    document: Document
-    lines: list[ScoredLine]
-    """Best first."""
-
-
-def needles_of(matches: Sequence[TermMatches]) -> list[Needle]:
-    """A needle is what a term's spellings start with: `queri` and `query` give `quer`. The weightiest come first."""
+def _needles(matches: Sequence[TermMatches], packed: Packed) -> list[_Needle]:
+    """Of the terms that some of the files hold in their text. The weightiest come first."""
     total = sum(each.importance for each in matches if not each.term.stands_for) or 1
-    needles = []
-    for row, each in enumerate(matches):
-        text, spelled = each.term.text, each.term.spelled
+    by_text: dict[bytes, _Needle] = {}
+    held = np.flatnonzero(postings.zones(packed).any(axis=1)).tolist()
+    for row in sorted(held, key=lambda row: -matches[row].importance):
+        text, spelled = matches[row].term.text, matches[row].term.spelled
         text = text[: Prefix.similarity(text, spelled) or None] if spelled.isalpha() else text
-        needles.append(Needle(text, each.importance / total, row))
-    return sorted(needles, key=lambda needle: -needle.share)
+        by_text.setdefault(text, _Needle(text, matches[row].importance / total, row))
+    return list(islice(by_text.values(), _MOST_NEEDLES))
 
 
-def read(document: Document, needles: Sequence[Needle], zones_by_row: Sequence[int]) -> Reading:
-    held = list({each.text: each for each in reversed(needles) if zones_by_row[each.row]}.values())[::-1][
-        :_MOST_NEEDLES
-    ]
-    lines = _lines_with(document.text, held, zones_by_row)
-    share_by_row = {needle.row: needle.share for needle in held}
-    finalists = _score_by_neighbours(lines, share_by_row)
-    for line in finalists:
-        _adjust(line, document, held)
-    finalists.sort(key=lambda line: -line.score)
-    return Reading(document, finalists)
+def _best_zones(
+    documents: Sequence[Document], shares: NDArray[np.float64], packed: Packed
+) -> Iterator[tuple[int, int, int]]:
+    """A file's place, and the start and end of one of its zones. Those with under half of the best one's worth go."""
+    is_in_zone = np.unpackbits(postings.zones(packed)[:, :, None], axis=2, bitorder="little")
+    for place, worth in enumerate((is_in_zone.T @ shares).T.tolist()):
+        text = documents[place].text
+        ranked = sorted(range(postings.ZONES), key=lambda zone: (-worth[zone], zone == 0))  # the first has the imports
+        most = max(1, postings.ZONES * _READ_BYTES // max(len(text), 1))
+        for zone in sorted(ranked[:most]):
+            if worth[zone] > worth[ranked[0]] / 2:
+                start, end = (postings.zone_start(text, 0, len(text), each) for each in (zone, zone + 1))
+                yield place, start, end
 
 
-def _score_by_neighbours(lines: dict[int, ScoredLine], share_by_row: dict[int, float]) -> list[ScoredLine]:
-    """The lines that hold most, each gaining a little for the other terms just above and below it."""
-    best = sorted(lines.items(), key=lambda item: (-item[1].share, item[0]))[:_FINALISTS]
-    for number, line in best:
-        around: set[int] = set()
-        for near in range(number - _NEIGHBOURS, number + _NEIGHBOURS + 1):
-            if near in lines:
-                around.update(lines[near].rows)
-        line.score = line.share + sum(map(share_by_row.__getitem__, around)) / 2
-    return [line for _, line in best]
-
-
-def _adjust(line: ScoredLine, document: Document, held: Sequence[Needle]) -> None:
-    """A declaration named for the terms gains. Imports and licences lose."""
-    if _BOILERPLATE.match(document.text, line.start):
-        line.score /= 5
-    elif (declared := declared_at(document.typed_path, document.text, line.start)) and declared[0] is not Mark.VALUE:
-        name = declared[1].lower()
-        line.score += 1.5 * sum(needle.share for needle in held if needle.row in line.rows and needle.text in name)
-
-
-def _best_spans(text: bytes, held: Sequence[Needle], zones_by_row: Sequence[int]) -> list[tuple[int, int]]:
-    """All of a small file; of a large one, the zones that hold most of the query."""
-    if len(text) <= _READ_BYTES:
-        return [(0, len(text))]
-    zones = range(postings.ZONES)
-    worth = [sum(each.share for each in held if zones_by_row[each.row] >> zone & 1) for zone in zones]
-    chosen = sorted(zones, key=lambda zone: (-worth[zone], zone == 0))  # the first holds the imports
-    return [
-        (postings.zone_start(text, 0, len(text), zone), postings.zone_start(text, 0, len(text), zone + 1))
-        for zone in chosen[: max(1, postings.ZONES * _READ_BYTES // len(text))]
-    ]
-
-
-def _lines_with(text: bytes, held: Sequence[Needle], zones_by_row: Sequence[int]) -> dict[int, ScoredLine]:
-    """By a number that rises by one from line to line within a span."""
-    found: dict[int, ScoredLine] = {}
-    for start, end in _best_spans(text, held, zones_by_row):
-        original = text[start:end]
-        lowered = original.lower()
-        for needle in held:
-            number, counted, at = start, 0, 0
-            wanted, row, share = needle.text, needle.row, needle.share
-            finder = _careful_finder(wanted) if len(wanted) < 4 or not wanted.isascii() else None
-            for _ in range(_MOST_LINES_A_NEEDLE):  # the first occurrence in each line
-                if finder is None or (len(wanted) == 3 and wanted.isascii()):
-                    at = lowered.find(wanted, at)
-                    while finder and at >= 0 and not finder.match(original, at):
-                        at = lowered.find(wanted, at + 1)
-                else:
-                    at = match.start() if (match := finder.search(original, at)) else -1
-                if at < 0:
-                    break
-                number, counted = number + lowered.count(b"\n", counted, at), at
-                if line := found.get(number):
-                    line.rows.append(row)
-                    line.share += share
-                else:
-                    line_start = start + lowered.rfind(b"\n", 0, at) + 1
-                    found[number] = ScoredLine(line_start, (start + at, start + at + len(wanted)), [row], share)
-                at = lowered.find(b"\n", at)
-    return found
+def _offsets(text: bytes, lowered: bytes, needle: bytes) -> Offsets:
+    """Where a needle is, in any letter case. One of under four letters must start a part of a word."""
+    if not needle.isascii():
+        return np.array([match.start() for match in _in_any_spelling(needle).finditer(text)], np.intp)
+    between = lowered.split(needle)[:-1]
+    offsets: Offsets = (np.fromiter(map(len, between), np.intp, len(between)) + len(needle)).cumsum() - len(needle)
+    if len(needle) >= 4:
+        return offsets
+    # The subtractions wrap around, so that one comparison tests a range of bytes.
+    original, lower = np.frombuffer(text, np.uint8), np.frombuffer(lowered, np.uint8)
+    is_kept = (original[offsets] != lower[offsets]) | (lower[offsets - 1] - ord("a") >= 26)
+    if len(needle) < 3:  # and nearly end it
+        after = offsets + len(needle)
+        is_kept &= (original[after] - ord("a") >= 26) | (original[after + 1] - ord("a") >= 26)
+    kept: Offsets = offsets[is_kept]
+    return kept
 
 
 @lru_cache(maxsize=64)
-def _careful_finder(needle: bytes) -> re.Pattern[bytes]:
-    """A short needle must start a part of a word. A non-ASCII one is tried in each letter case and spelling."""
-    if needle.isascii():
-        lower, first, rest = re.escape(needle), re.escape(needle[:1].upper()), re.escape(needle[1:])
-        ending = rb"(?![a-z]{2})" if len(needle) < 3 else b""
-        return re.compile(rb"(?:%s(?<![A-Za-z]%s)|%s(?i:%s))%s" % (lower, lower, first, rest, ending))
-    letters = re.findall("ss|.", needle.decode())
+def _in_any_spelling(needle: bytes) -> re.Pattern[bytes]:
     choices = []
-    for letter in letters:
+    for letter in re.findall("ss|.", needle.decode()):
         cases = {letter, letter.upper(), *("ßẞ" if letter == "ss" else "")}
         forms = sorted(form for case in cases for form in spellings(case.encode()))
         choices.append(b"(?:%s)" % b"|".join(map(re.escape, forms)))
     return re.compile(b"".join(choices))
+
+
+def _choose(
+    document: Document, needles: list[_Needle], lines: Iterator[tuple[float, float, list[int], list[bool]]], count: int
+) -> list[Span]:
+    """A declaration named for the terms gains, and imports and licences lose.
+
+    The lines come with the most that each could then score, highest first, so the first few usually settle it.
+    """
+    text, scored = document.text, list[tuple[float, Span]]()
+    for bound, score, (first, last), holds in lines:
+        if not bound or (scored[count - 1 :] and scored[count - 1][0] >= bound - 1e-9):
+            break
+        start = text.rfind(b"\n", 0, first) + 1
+        if _BOILERPLATE.match(text, start):
+            score /= 5
+        elif bound > score and (declared := declared_at(document.typed_path, text, start)):
+            name = b"" if declared[0] is Mark.VALUE else declared[1].lower()
+            in_name = (each for each, is_held in zip(needles, holds, strict=True) if is_held and each.text in name)
+            score += _DECLARED_GAIN * sum(each.share for each in in_name)
+        scored.append((score, (first, last)))
+        scored.sort(key=lambda each: -each[0])
+    return [span for score, span in scored[:count] if score >= scored[0][0] / 2]

@@ -137,9 +137,8 @@ def _words_of(scope: Scope, message: bytes) -> list[_Word]:
     for found in list(_WORD.finditer(message))[: 2 * _MOST_WORDS]:
         term = analysis.fold(found[0])
         if term not in known and len(known) < _MOST_WORDS:
-            held, zones = postings_of(scope.shards, Field.WORD, term), np.zeros(len(scope.corpus), np.uint8)
-            zones[held.docs] = postings.zones(held.packed)
-            zones *= scope.mask
+            held = postings_of(scope.shards, Field.WORD, term)
+            zones = postings.zones_by_doc(held.docs, held.packed, len(scope.corpus)) & scope.all_zones
             known[term] = zones, int(np.count_nonzero(zones))
         if term in known and (files := known[term][1]):
             words.append(_Word(found.span(), *known[term], math.log(1 + scope.size / files)))

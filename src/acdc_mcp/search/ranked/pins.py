@@ -4,10 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from acdc_mcp.names import Kind
-from acdc_mcp.search.results import line_at
+from acdc_mcp.search.results import Span, line_at
 from acdc_mcp.search.scope import Scope
-
-Span = tuple[int, int]
 
 
 class Pin(NamedTuple):

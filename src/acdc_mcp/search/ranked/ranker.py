@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import repeat
 
 import numpy as np
 
 from acdc_mcp.budget import Budget
-from acdc_mcp.index import analysis, postings
+from acdc_mcp.index import analysis
 from acdc_mcp.index.corpus import DocMask, Docs
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.postings import Mark
@@ -15,7 +16,6 @@ from acdc_mcp.index.roles import Role
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.notes.search import QuotesMustOccur
 from acdc_mcp.search import scoring
-from acdc_mcp.search.enclosing import with_enclosing
 from acdc_mcp.search.exact.grep import search_exact
 from acdc_mcp.search.exact.pattern import literal_pattern
 from acdc_mcp.search.exact.scanning import matching_files
@@ -29,7 +29,7 @@ from acdc_mcp.search.ranked.query import Query, parse_query, parse_report, roles
 from acdc_mcp.search.ranked.spelling import lacking_words, respell
 from acdc_mcp.search.ranked.standard_libraries import needs_standard_libraries
 from acdc_mcp.search.ranked.verbatim import holding_verbatim
-from acdc_mcp.search.results import Excerpt, Hit, Page, Results
+from acdc_mcp.search.results import Hit, Page, Results
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm, Scores, TermMatches
 from acdc_mcp.search.tracebacks.frames import read_traceback
@@ -92,11 +92,10 @@ def _search_words(scope: Scope, text: str, page: Page, budget: Budget) -> Result
         return _search_quoted(scope, query, page, budget)
     matches, docs = _match(scope, query)
     # Punctuation, or the inside of a word, is in no term, yet files may hold it.
-    if (
-        not len(docs)
-        and (found := search_exact(scope, literal_pattern(query.text), page, budget, explains=False)).total
-    ):
-        return found
+    if not len(docs):
+        found = search_exact(scope, literal_pattern(query.text), page, budget, explains=False)
+        if found.total:
+            return found
     respelled, notes = respell(scope, query, matches)
     if notes:
         query = parse_query(respelled, partial(_is_a_name, scope))
@@ -149,12 +148,16 @@ def rank(
     factors = role_factors(asked_for)
     if query.is_long:  # a header is source too
         factors = factors * role_factors(asked_for | Role.HEADER) ** (REPORTS["role_power"] - 1)
-    candidates, rest = _first_pass(scope, query, matches, docs, factors, page.end, pins)
-    ranked = [(candidates, place, values) for place, values in _second_pass(candidates, factors)]
-    ranked += [(rest, place, {}) for place in range(len(rest.docs))]
+    ordered, verbatim = _first_pass(scope, query, matches, docs, factors, page.end, pins)
+    signals_by_doc = _second_pass(Candidates(scope, query, matches, ordered[:_CANDIDATES], verbatim, pins), factors)
+    shown = [*signals_by_doc, *ordered[_CANDIDATES:].tolist()][page.offset : page.end]
+    counts = [_EXCERPTS_OF_A_LEADER if rank < _LEADING_HITS else 1 for rank in range(page.offset, page.end)]
+    on_page = Candidates(scope, query, matches, np.array(shown, np.intp), verbatim, pins)
+    excerpts = best_excerpts(on_page, counts, page.context_lines) if page.text_bytes else repeat([])
+    corpus = scope.corpus
     return [
-        _hit(*entry, _EXCERPTS_OF_A_LEADER if number < _LEADING_HITS else 1, page)
-        for number, entry in enumerate(ranked[page.offset : page.end], page.offset)
+        Hit(*corpus.address(doc), corpus.kinds.item(doc) == FileKind.TEXT, its, signals_by_doc.get(doc, {}), doc)
+        for doc, its in zip(shown, excerpts, strict=False)
     ]
 
 
@@ -185,22 +188,21 @@ def _first_pass(
     factors: Scores,
     count: int,
     pins: Mapping[int, Pin],
-) -> tuple[Candidates, Candidates]:
-    """The files for the second pass, and after them as many as the page needs."""
+) -> tuple[Docs, dict[int, float]]:
+    """The files for the second pass, and after them as many as the page needs. Also those that hold the query."""
     corpus = scope.corpus
     rough = (scoring.rough_scores(scope, matches).take(docs) + _LEAST) * factors.take(corpus.roles.take(docs))
     rough *= signals.other_repo(scope, query, docs)
     verbatim = holding_verbatim(scope, query, matches, docs, rough)
-    rough[docs.searchsorted(list(verbatim))] += rough.max() * np.array(list(verbatim.values()))
-    rough[docs.searchsorted(list(pins))] += rough.max()
-    ordered = np.array(scoring.best(corpus, docs, rough, max(count, _CANDIDATES)), np.intp)
-    return Candidates(scope, query, matches, ordered[:_CANDIDATES], verbatim, pins), Candidates(
-        scope, query, matches, ordered[_CANDIDATES:]
-    )
+    if verbatim:
+        rough[docs.searchsorted(list(verbatim))] += rough.max() * np.array(list(verbatim.values()))
+    if pins:
+        rough[docs.searchsorted(list(pins))] += rough.max()
+    return np.array(scoring.best(corpus, docs, rough, max(count, _CANDIDATES)), np.intp), verbatim
 
 
-def _second_pass(candidates: Candidates, factors: Scores) -> list[tuple[int, dict[str, float]]]:
-    """The candidates' places, best first, each with its signals, its factors and its score."""
+def _second_pass(candidates: Candidates, factors: Scores) -> dict[int, dict[str, float]]:
+    """The files, best first, each with its signals, its factors and its score."""
     corpus = candidates.scope.corpus
     added = {signal.__name__: WEIGHTS[signal.__name__] * signal(candidates) for signal in signals.SIGNALS}
     role = factors[corpus.roles[candidates.docs]] * signals.no_program(candidates)
@@ -218,7 +220,7 @@ def _second_pass(candidates: Candidates, factors: Scores) -> list[tuple[int, dic
     order = np.argsort(-score, kind="stable").tolist()
     if ranks := {doc: pin.rank for doc, pin in candidates.pins.items() if pin.rank is not None}:
         order.sort(key=lambda place: ranks.get(candidates.docs.item(place), len(ranks)))
-    return [(place, dict(zip(columns, rows[place], strict=True))) for place in order]
+    return {candidates.docs.item(place): dict(zip(columns, rows[place], strict=True)) for place in order}
 
 
 def _build_factors(candidates: Candidates, scores: Scores) -> Scores:
@@ -230,18 +232,3 @@ def _build_factors(candidates: Candidates, scores: Scores) -> Scores:
         factors[places] = FACTORS["other_build"]
         factors[docs.index(shown)] = scores[places].max() / max(scores[docs.index(shown)], _LEAST)
     return factors
-
-
-def _hit(candidates: Candidates, place: int, values: dict[str, float], most_excerpts: int, page: Page) -> Hit:
-    corpus, doc = candidates.scope.corpus, candidates.docs.item(place)
-    excerpts = _excerpts(candidates, place, most_excerpts, page.context_lines) if page.text_bytes else []
-    return Hit(*corpus.address(doc), corpus.kinds.item(doc) == FileKind.TEXT, excerpts, values, doc)
-
-
-def _excerpts(candidates: Candidates, place: int, most: int, context_lines: int) -> list[Excerpt]:
-    query, doc, reading = candidates.query, candidates.docs.item(place), candidates.reading(place)
-    name = query.name if candidates.packed[0, place] & postings.DECLARED else b""
-    phrases = (query.text,) if doc in candidates.verbatim else query.required or query.phrases
-    pinned = candidates.pins[doc].places if doc in candidates.pins else ()
-    excerpts = best_excerpts(reading, pinned, name, phrases, most, context_lines)
-    return list(with_enclosing(reading.document, excerpts))

@@ -40,7 +40,7 @@ def file_name(candidates: Candidates) -> Values:
     """How much of the query is in the file's name. A term inside a name such as `urlmap.rb` counts half."""
     names = [_bare_name(path).lower().encode() for path in candidates.paths]
     terms = [each.term.text if len(each.term.text) > 2 else b"/" for each in candidates.matches]
-    is_inside = np.array([[term in name for name in names] for term in terms])
+    is_inside = np.strings.find(np.array(names), np.array(terms)[:, None]) >= 0
     return candidates.share_of_query(np.maximum(candidates.packed & Mark.FILE_NAME != 0, is_inside / 2))
 
 
@@ -75,18 +75,13 @@ def folder(candidates: Candidates) -> Values:
 def definition(candidates: Candidates) -> Values:
     """Whether the file declares the identifier that is the query, in that letter case; or those that it mentions."""
     is_name = np.array([each.term.is_name for each in candidates.matches])
-    strengths = STRENGTH_BY_MARKS[candidates.packed & postings.ALL_MARKS] * is_name[:, None]
+    strengths = np.where(is_name[:, None], STRENGTH_BY_MARKS[candidates.packed & postings.ALL_MARKS], 0)
     if not candidates.query.name:
         return candidates.share_of_query(strengths) / 2
     values: Values = strengths[0] / 2
     for place in np.flatnonzero(values)[:_MOST_READ].tolist():
-        if (
-            next(
-                declarations_of(candidates.scope.corpus.document(candidates.docs.item(place)), candidates.query.name),
-                None,
-            )
-            is not None
-        ):
+        document = candidates.scope.corpus.document(candidates.docs.item(place))
+        if next(declarations_of(document, candidates.query.name), None) is not None:
             values[place] *= 2
     return values
 
@@ -148,7 +143,7 @@ def beyond_code(candidates: Candidates) -> Values:
     roles = candidates.scope.corpus.roles[candidates.docs]
     held = candidates.share_of_query(candidates.packed != 0)
     most_in_code = held[roles & ~np.uint16(Role.HEADER) == 0].max(initial=0)
-    values: Values = (roles == Role.DOC) * np.maximum(0, held - most_in_code)
+    values: Values = np.where(roles == Role.DOC, np.maximum(0, held - most_in_code), 0)
     return values
 
 
@@ -175,10 +170,9 @@ def other_repo(scope: Scope, query: Query, docs: Docs) -> Values:
     Many a plain word is some package's name, so naming one lifts that package and lowers nothing.
     """
     words = set() if query.is_long else set(re.findall(r"\w+(?:[-.]\w+)*", query.text.lower()))
-    factors = np.ones(len(docs))
+    factors = scope.dependency_factors(docs)
     if named := list(filter(scope.own.has_repo_named, words)):
-        factors[~np.any([scope.own.is_in_repo_named(word, docs) for word in named], axis=0)] = FACTORS["other_repo"]
-    factors *= scope.dependency_factors(docs)
+        factors[~np.any([scope.own.is_in_repo_named(word, docs) for word in named], axis=0)] *= FACTORS["other_repo"]
     if scope.joined is not None and scope.is_joined is not None:
         factors[scope.is_joined.take(docs)] *= FACTORS["package"]
         for word in filter(scope.joined.has_repo_named, words):

@@ -1,12 +1,14 @@
 """Which files hold a ranked query just as it was typed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from acdc_mcp.index import analysis, postings
-from acdc_mcp.index.corpus import Docs
+from acdc_mcp.index.corpus import Docs, shards_with
+from acdc_mcp.index.postings import Zones, zones_by_doc
 from acdc_mcp.index.term_lookup import postings_of
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search import scoring
@@ -19,6 +21,7 @@ _MOST_BYTES = 4 << 20
 _MOST_FILES = 1000
 _ENOUGH = 30
 _SLIGHT = 0.01
+_SLIGHT_IN_A_STRING = 0.04
 
 
 def holding_verbatim(
@@ -30,30 +33,49 @@ def holding_verbatim(
     """
     if not query.text or "\n" in query.text or query.name == query.text.encode():
         return {}
-    zones = np.full(len(scope.corpus), postings.ALL_ZONES, np.uint8)
-    for each in matches:
-        if not each.term.stands_for:
-            held = np.zeros_like(zones)
-            held[each.docs] = postings.zones(each.packed)
-            zones &= held
-    for word in STOP_WORDS.intersection(analysis.words(query.text.lower().encode())):
-        found_word, held = postings_of(scope.shards, Field.WORD, word), np.zeros_like(zones)
-        held[found_word.docs] = postings.zones(found_word.packed)
-        zones &= held
+    zones = _zones_with_all_words(scope, query, matches)
     is_candidate = zones.take(docs) != 0
     # A few plain words side by side are chance, unless they start a string. Code or a sentence is not.
     words = len(query.text.split())
     is_telling = words > 3 or re.search(r"[^\w\s-]" if words > 1 else r"\W", query.text)
     wanted, found, bytes_left = query.text.encode().lower(), {}, _MOST_BYTES
-    for doc in scoring.best(
-        scope.corpus, docs[is_candidate], scores[is_candidate], _MOST_FILES if is_telling else _ENOUGH
-    ):
+    candidates = _best_first(scope, docs[is_candidate], scores[is_candidate])
+    for doc in islice(candidates, _MOST_FILES if is_telling else _ENOUGH):
         shard, local = scope.corpus.locate(doc)
         text = shard.segment.text_in_zones(local, zones.item(doc)).lower()
-        if wanted in text:
-            is_message = not scope.corpus.roles[doc] and (b'"' + wanted in text or b"'" + wanted in text)
-            found[doc] = 1 if is_telling or (is_message and words == 3) else _SLIGHT * (1 + 3 * is_message)
+        if (at := text.find(wanted)) >= 0:
+            found[doc] = 1.0 if is_telling else _SLIGHT
+            if not is_telling and not scope.corpus.roles.item(doc) and _starts_a_string(text, wanted, at):
+                found[doc] = 1 if words == 3 else _SLIGHT_IN_A_STRING
         bytes_left -= len(text)
         if bytes_left < 0 or len(found) == _ENOUGH:
             break
     return found
+
+
+def _zones_with_all_words(scope: Scope, query: Query, matches: Sequence[TermMatches]) -> Zones:
+    """Stop words have the longest postings, so they are looked up only while they can spare much reading."""
+    zones = np.full(len(scope.corpus), postings.ALL_ZONES, np.uint8)
+    for each in matches:
+        if not each.term.stands_for:
+            zones &= zones_by_doc(each.docs, each.packed, len(zones))
+    for word in sorted(STOP_WORDS.intersection(analysis.words(query.text.lower().encode())), key=_longest_first):
+        if np.count_nonzero(zones) <= _ENOUGH:
+            break
+        found = postings_of(shards_with(scope.shards, zones), Field.WORD, word)
+        zones &= zones_by_doc(found.docs, found.packed, len(zones))
+    return zones
+
+
+def _longest_first(word: bytes) -> tuple[int, bytes]:
+    return -len(word), word
+
+
+def _best_first(scope: Scope, docs: Docs, scores: Scores) -> Iterator[int]:
+    """The first few are usually enough, so the others are ordered only if they are asked for."""
+    yield from scoring.best(scope.corpus, docs, scores, 2 * _ENOUGH)
+    yield from scoring.best(scope.corpus, docs, scores, _MOST_FILES)[2 * _ENOUGH :]
+
+
+def _starts_a_string(text: bytes, wanted: bytes, first: int) -> bool:
+    return any(text.find(quote + wanted, max(first - 1, 0)) >= 0 for quote in (b'"', b"'"))
