@@ -120,7 +120,8 @@ class ShownHit:
             return None
         self.lines |= {line.number: line for line in cut}
         self.is_cut |= is_cut
-        return cost + 3 * (len(cut) > 1 and cut[0].number + 1 != cut[1].number)
+        has_gap = len(cut) > 1 and cut[0].number + 1 != cut[1].number
+        return cost + size("--") if has_gap else cost
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,9 @@ def lay_out(hits: Sequence[Hit], room: int) -> Layout:
                 growing.remove(each)
             left -= cost or 0
     is_shortened = shape != _SHAPES[0] or any(each.more_from for each in shown)
-    notes = [_SHORTENED_NOTE] * is_shortened + [_CUT_NOTE] * any(each.is_cut for each in shown)
+    notes = [_SHORTENED_NOTE] if is_shortened else []
+    if any(each.is_cut for each in shown):
+        notes.append(_CUT_NOTE)
     return Layout(shown, notes)
 
 

@@ -126,19 +126,21 @@ def _candidates(scope: Scope, name: QualifiedName, docs: Docs, users: Docs | Non
     if not len(docs):
         return [], []
     packed = _postings(scope, name.name, docs)
-    scores = 1 + scoring.STRENGTH_BY_MARKS[packed & postings.ALL_MARKS] + (packed & Mark.FILE_NAME != 0)
+    scores = 1 + scoring.STRENGTH_BY_MARKS[packed & postings.ALL_MARKS]
+    scores[packed & Mark.FILE_NAME != 0] += 1
     scores += scoring.saturation(packed, scope.relative_lengths[docs]) / 4
     is_possible = np.ones(len(docs), np.bool_)
     for qualifier in name.qualifiers[-1:]:
         outer = _postings(scope, qualifier, docs)
         is_possible = (outer != 0) | scope.is_in_repo_named(qualifier, docs)
-        scores += outer & postings.ALL_MARKS != 0
+        scores[outer & postings.ALL_MARKS != 0] += 1
     is_marked = packed & postings.DECLARED != 0
     if users is not None and len(users):
         is_named = cache(lambda word: bool(_postings(scope.own, word, users).any()))
         for place in np.flatnonzero(is_marked)[:_MOST_PACKAGE_FILES].tolist():
             package, path = scope.corpus.name_of(docs[place]), scope.corpus.address(docs[place])[1]
-            scores[place] += 4 * is_named(path.partition("/")[0] if "pkg:pypi/" in package.base else package.short)
+            if is_named(path.partition("/")[0] if "pkg:pypi/" in package.base else package.short):
+                scores[place] += 4
     scores *= scope.role_factors(0, docs) * scope.dependency_factors(docs)
     marked, unmarked = is_possible & is_marked, is_possible & ~is_marked
     return (

@@ -64,7 +64,8 @@ def _restructured_text(lines: list[str]) -> Iterator[_Heading]:
             stands_alone = has_overline or not (title[0].isspace() or (above.strip() and not _RULE.fullmatch(above)))
             if stands_alone and len(below.rstrip()) >= min(len(title.strip()), 4):
                 level = levels.setdefault((below[0], has_overline), len(levels) + 1)
-                yield _Heading(level, shorten(" ".join(title.split())), number - has_overline, number)
+                first_line = number - 1 if has_overline else number
+                yield _Heading(level, shorten(" ".join(title.split())), first_line, number)
 
 
 def _section_ends(found: list[_Heading], lines: list[str]) -> list[int]:

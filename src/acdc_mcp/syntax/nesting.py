@@ -39,7 +39,8 @@ def nest(marks: list[Mark], source: Source, wanted: str | None, time_limit: Time
         names = _full_name(mark, outer)
         if listed and wanted in (None, names[-1]):
             yield _definition(mark, names, outer, source)
-        stack.append(_Enclosure(mark.kind, names, mark.name_at, mark.start, mark.end, outer.depth + listed))
+        depth = outer.depth + 1 if listed else outer.depth
+        stack.append(_Enclosure(mark.kind, names, mark.name_at, mark.start, mark.end, depth))
 
 
 def _outermost_first(mark: Mark) -> tuple[int, int, bool, int]:

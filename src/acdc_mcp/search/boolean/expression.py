@@ -91,7 +91,7 @@ def _mistakes(nodes: Sequence[Any]) -> Iterator[str]:
     for place, (node, token) in enumerate(zip(nodes, tokens, strict=True)):
         before = tokens[place - 1] if place else _Token.OPEN
         after = tokens[place + 1] if place + 1 < len(tokens) else _Token.CLOSE
-        depth += (token is _Token.OPEN) - (token is _Token.CLOSE)
+        depth += {_Token.OPEN: 1, _Token.CLOSE: -1}.get(token, 0)
         if depth < 0:
             yield "a ) that closes nothing. To find a bracket, put it in quotes"
         if depth > MOST_DEPTH:
