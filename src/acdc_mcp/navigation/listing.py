@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from acdc_mcp import syntax
 from acdc_mcp.index.documents import FileKind
+from acdc_mcp.index.notebooks import cell_lines
 from acdc_mcp.index.roles import Role
 from acdc_mcp.navigation.callees import Callees
 from acdc_mcp.navigation.hierarchy import Subtypes
@@ -14,6 +15,7 @@ from acdc_mcp.navigation.project import File
 from acdc_mcp.navigation.resolve.core import is_function
 from acdc_mcp.navigation.subject import Subject, Target, name_around
 from acdc_mcp.navigation.uses import LeftOut, Mention, Uses
+from acdc_mcp.search.excerpts import in_cells
 from acdc_mcp.search.results import Line, Page
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.syntax import Definition
@@ -209,7 +211,7 @@ def _lines_of(mention: Mention) -> list[Line]:
     for each in range(number + 1, min(last + 1, number + _MOST_LINES_OF_A_CALL)):
         text = file.text[slice(*file.span_of_line(each))].decode()
         lines.append(Line(each, text[:indent].lstrip() + text[indent:]))
-    return lines
+    return in_cells(lines, cell_lines(file.text)) if file.document.has_cells else lines
 
 
 def _unindented(line: Line) -> Line:
