@@ -58,9 +58,9 @@ class JavaResolver(Resolver):
 
     def module_member(self, module: Module, name: str, use: Use) -> Sequence[Referent]:
         """A package's one file is the one that names it, since that decides which of several classes it gets."""
-        if use is Use.CALL and not name[0].isupper():  # the "package" was a variable whose declaration is not here
+        if use is Use.CALL and not name[:1].isupper():  # the "package" was a variable whose declaration is not here
             return ANYTHING
-        if not name[0].isupper():
+        if not name[:1].isupper():
             return [Module(f"{module.name}.{name}", module.files)]
         if found := self._in_package(module.files[0], module.name, name):
             return found
@@ -129,14 +129,14 @@ class JavaResolver(Resolver):
                 return found
             scope = around.parent
         found = self._global(file, name, use)
-        is_inherited = doubts and (not found or (not name[0].isupper() and isinstance(found[0], Foreign)))
+        is_inherited = doubts and (not found or (not name[:1].isupper() and isinstance(found[0], Foreign)))
         return doubts if is_inherited else found or ANYTHING
 
     def _find_members(self, class_: Symbol, name: str, use: Use, file: File) -> Sequence[Referent]:
         return self.member(Variable(class_), name, use, file)
 
     def _find_global(self, file: File, name: str, use: Use) -> Sequence[Referent]:
-        facts, is_capital = file.facts, name[0].isupper()
+        facts, is_capital = file.facts, name[:1].isupper()
         if file == self.prelude and (
             real := self._class_named("java.lang", name) or self._class_named("java.util", name)
         ):

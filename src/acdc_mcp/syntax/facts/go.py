@@ -125,6 +125,8 @@ class GoReader(Reader):
         self._function(node, self.bind(name, Kind.FUNCTION, flags=self._flags(name, node)))
 
     def on_method_declaration(self, node: Node) -> None:
+        if not parts(part(node, "receiver")):  # the parser takes `func () f()`, though Go does not
+            return self.on_function_declaration(node)
         name, receiver = part(node, "name"), parts(part(node, "receiver"))[0]
         written = part(receiver, "type")
         while written.type in ("pointer_type", "parenthesized_type"):
@@ -138,7 +140,7 @@ class GoReader(Reader):
                 self.bind(each, Kind.TYPE_ALIAS, value=self.add(Op.OWN, owner, number=position))
             if variable := receiver.child_by_field_name("name"):
                 self.bind(variable, Kind.VARIABLE, type=owner, since=_start_of_body(node))
-            self._function(node, number)
+            return self._function(node, number)
 
     def on_func_literal(self, node: Node) -> int:
         number = self.bind(node, Kind.FUNCTION, name="")

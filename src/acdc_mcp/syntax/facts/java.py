@@ -109,7 +109,7 @@ class JavaReader(Reader):
     def _type_parameters(self, node: Node) -> tuple[int, ...]:
         found = []
         for each in parts(node.child_by_field_name("type_parameters")):
-            name = next(it for it in parts(each) if it.type == "type_identifier")
+            name = next((it for it in parts(each) if it.type == "type_identifier"), each)
             bounds = [self.read(it) for it in parts(parts(each)[-1])] if parts(each)[-1].type == "type_bound" else []
             found.append(self.bind(name, Kind.TYPE_PARAMETER, type=self.either(bounds) if bounds else NONE))
         return tuple(found)
@@ -221,7 +221,7 @@ class JavaReader(Reader):
         if node.type in ("identifier", "underscore_pattern"):
             return self.bind(node, Kind.VARIABLE)
         flags, name = self._modifiers(node), _name_in(node)
-        written = node.child_by_field_name("type") or next(it for it in parts(node) if it.type != "modifiers")
+        written = node.child_by_field_name("type") or next((it for it in parts(node) if it.type != "modifiers"), None)
         type_ = self._array_of(self._declared_type(written), node)
         if node.type == "spread_parameter":
             type_, flags = self.add(Op.BUILTIN, args=[type_], name="Array__"), flags | Flag.REST
