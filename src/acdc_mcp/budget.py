@@ -17,7 +17,7 @@ class Budget:
 
     def __init__(self, seconds: float = SEARCH_SECONDS) -> None:
         self.is_cancelled = False
-        self.omissions: list[Note | str] = []
+        self.omissions: list[Note] = []
         self.gaps: list[Note] = []
         """What was never read and could hold an answer. It would be noise beside hits, so only a zero names it."""
         self.gap_finders: list[Callable[[], Sequence[Note]]] = []
@@ -43,6 +43,6 @@ class Budget:
         for gap in chain(self.gaps, *(find() for find in self.gap_finders)):
             self.omit(gap)
 
-    def omit(self, note: Note | str) -> None:
+    def omit(self, note: Note) -> None:
         if note not in self.omissions:
             self.omissions.append(note)

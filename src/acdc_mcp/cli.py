@@ -161,7 +161,9 @@ def _explained(error: click.UsageError) -> str:
     message = " ".join(error.format_message().split()).removesuffix(".")
     if context.command is _cli:
         return f"{message}. The commands are: {', '.join(_cli.list_commands(context))}. See acdc-mcp --help."
-    flags = [each.opts[0] for each in context.command.params if each.get_help_record(context)]
+    flags = [
+        each.opts[0] for each in context.command.params if each.opts[0][0] == "-" and each.get_help_record(context)
+    ]
     known = f" Its flags are: {', '.join(flags)}." if flags else ""
     return f"{message}.{known} See {context.command_path} --help."
 

@@ -8,6 +8,6 @@ from acdc_mcp.notes import Note
 class UsageError(Exception):
     """The request asked for something wrong. The message says how to put it right, and the notes what was left out."""
 
-    def __init__(self, message: str = "", notes: Iterable[Note | str] = ()) -> None:
+    def __init__(self, message: str = "", notes: Iterable[Note] = ()) -> None:
         super().__init__(message)
         self.notes = tuple(notes)

@@ -36,10 +36,12 @@ MODULES = {
     "rapidfuzz": "rapidfuzz",
     "repository_list": "acdc_mcp.sync.repository_list",
     "request": "acdc_mcp.library.request",
+    "structlog": "structlog",
     "team": "acdc_mcp.server.team",
     "tokens": "acdc_mcp.tokens",
     "updater": "acdc_mcp.sync.updater",
     "urllib_request": "urllib.request",
+    "watchfiles": "watchfiles",
     "workspace_purge": "acdc_mcp.sync.workspace_purge",
 }
 
@@ -50,6 +52,8 @@ if TYPE_CHECKING:
     import pathspec as pathspec
     import pathspec.patterns.gitignore.basic as gitignore
     import rapidfuzz as rapidfuzz
+    import structlog as structlog
+    import watchfiles as watchfiles
 
     import acdc_mcp.history.api as history
     import acdc_mcp.index.codec as codec

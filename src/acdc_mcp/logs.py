@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from acdc_mcp import lazy
 from acdc_mcp.redaction import redact
 
 _MOST_WAITING = 1000
@@ -16,8 +17,7 @@ _lines: queue.Queue[str | threading.Event] = queue.Queue(_MOST_WAITING)
 
 
 def get_logger(**context: object) -> Any:
-    import structlog  # it imports rich, which is too slow for the server's start
-
+    structlog = lazy.structlog
     return structlog.wrap_logger(
         logging.getLogger("acdc_mcp"),
         [structlog.stdlib.filter_by_level, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
@@ -56,8 +56,7 @@ class _DroppingHandler(logging.Handler):
 
 @cache
 def _formatter() -> logging.Formatter:
-    import structlog
-
+    structlog = lazy.structlog
     return structlog.stdlib.ProcessorFormatter(
         processors=[
             structlog.processors.TimeStamper(fmt="iso", utc=True),

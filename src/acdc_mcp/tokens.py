@@ -15,7 +15,7 @@ _NAME = r"[\w][\w.@+-]{0,63}"
 _LINE = re.compile(rf"({_NAME})\s+sha256:([0-9a-f]{{64}})\s+(\S.*)")
 _FETCHES_A_TOKEN = 2
 _MOST_STARS = 4
-"""In one glob. With more, matching a long name could take long."""
+"""A glob with more stars than this could take long to match against a long name."""
 
 
 def _hash(token: str) -> str:
@@ -31,22 +31,22 @@ class TokenFile:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._content = b""
-        self._callers: dict[str, Principal] = {}
+        self._principals: dict[str, Principal] = {}
 
-    def callers(self) -> dict[str, Principal]:
+    def principals(self) -> dict[str, Principal]:
         """By hash. The file is read each time, so that deleting a line revokes its token at once."""
         if (content := self._path.read_bytes()) != self._content:
-            self._content, self._callers = content, {}
+            self._content, self._principals = content, {}
             for number, line in enumerate(map(str.strip, content.decode("utf-8-sig", "replace").splitlines()), 1):
                 if found := _LINE.fullmatch(line):
-                    self._callers[found[2]] = Principal(found[1], _globs(found[3]), _FETCHES_A_TOKEN)
+                    self._principals[found[2]] = Principal(found[1], _globs(found[3]), _FETCHES_A_TOKEN)
                 elif line and not line.startswith("#"):
                     get_logger().warning("a line of the tokens' file is malformed, and grants nothing", line=number)
-        return self._callers
+        return self._principals
 
-    def caller_with(self, token: str) -> Principal | None:
+    def principal_with(self, token: str) -> Principal | None:
         try:
-            return self.callers().get(_hash(token))
+            return self.principals().get(_hash(token))
         except OSError as error:
             get_logger().error("the tokens' file cannot be read, so every call is refused", error=error.strerror)
             return None
@@ -62,9 +62,9 @@ class TokenFile:
             raise UsageError(f"--repos takes at most {_MOST_STARS} stars in one glob.")
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with open(self._path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
-            if any(each.name == name for each in self.callers().values()):
+            if any(each.name == name for each in self.principals().values()):
                 raise UsageError(f"{name} has a token already. Delete its line in {self._path}, or take another name.")
             token = f"acdc_{secrets.token_urlsafe(32)}"
-            gap = "\n" * (not self._content.endswith(b"\n") and bool(self._content))
+            gap = "\n" if self._content and not self._content.endswith(b"\n") else ""
             stream.write(f"{gap}{name} sha256:{_hash(token)} {','.join(globs)}\n".encode())
         return token

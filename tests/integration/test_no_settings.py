@@ -40,7 +40,7 @@ def test_a_command_takes_the_checkout_and_the_cache_only_by_name(shop, cli, monk
     assert paths(cli("search", "marker", "--json", "--repo=other")) == ["b.py"]
     result = cli("search", "cached", "--mode=literal")
     assert result.returncode == 1
-    assert "Note: Searched this checkout, workspace/shop." in result.stdout
+    assert "Note: Searched this checkout, workspace/shop, and its packages." in result.stdout
 
 
 @pytest.mark.parametrize(
@@ -64,6 +64,13 @@ def test_a_server_takes_the_folder_that_its_host_names(shop, serve):
     assert len(json.dumps(server.request("tools/list"))) < 10_000
     with pytest.raises(AssertionError, match=r"-32602.*There is no tool"):
         server.call("grep")
+
+
+def test_a_regex_with_no_mode_is_pointed_out(shop, serve):
+    server = serve(workspace=shop.path)
+    patterns = ["send|marker", r"def send\(", r"class\s+Session", "def.*send", "^class"]
+    others = ["send", "int | None", r"C:\src\app.py", "import java.util.*;", "Session.send()"]
+    assert [each for each in patterns + others if "looks like a regex" in server.search(each).text] == patterns
 
 
 def test_a_global_block_serves_whichever_project_is_open(shop, cli, monkeypatch, tmp_path):

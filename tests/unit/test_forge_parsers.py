@@ -14,7 +14,7 @@ from acdc_mcp.settings import load_settings
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.forges.api_client import read_page, seconds_to_wait
 from acdc_mcp.sources.forges.dialects import DIALECTS, GITEA, GITHUB, GITLAB, read_repository
-from acdc_mcp.sources.forges.finder import Found
+from acdc_mcp.sources.forges.finder import ListedRepository
 from acdc_mcp.sources.forges.logins import variables_for
 from acdc_mcp.sources.forges.url_entries import read_entries
 from acdc_mcp.sources.git.urls import parse_remote
@@ -45,7 +45,7 @@ def pieces(*words):
 )
 def test_entries(entry, api, url):
     (organisation,) = entries_of(entry).finders
-    (remote,) = organisation.choose([Found("acme/x")]).remotes
+    (remote,) = organisation.choose([ListedRepository("acme/x")]).remotes
     assert (organisation.api, remote.url, remote.name) == (api, url, parse_remote(url).name)
 
 
@@ -94,7 +94,7 @@ def test_any_entry_is_read_and_shows_no_password(start, host, rest):
     shown = [str(each.name) + each.problem for each in entries.remotes]
     shown += [each.label for each in entries.finders + entries.exclusions]
     for finder in entries.finders:
-        shown += [str(each.name) + each.url for each in finder.choose([Found("acme/x")]).remotes]
+        shown += [str(each.name) + each.url for each in finder.choose([ListedRepository("acme/x")]).remotes]
     assert all(text == printable(text) and "s3cret" not in text.lower() for text in shown)
 
 

@@ -182,7 +182,7 @@ def failed(job: Job) -> str:
 
 
 @contextmanager
-def as_usage_errors(omissions: Sequence[Note | str]) -> Iterator[None]:
+def as_usage_errors(omissions: Sequence[Note]) -> Iterator[None]:
     """Turns git's failures into errors for the caller. Put it around any use of a timeline or of its objects."""
     try:
         yield

@@ -62,7 +62,7 @@ class Bundler:
         return chosen
 
     def improve(self, corpus: Corpus, *, is_indexing: bool) -> None:
-        """Starts on a bundle of the loose segments, if they are many. The smaller bundles join it, if those are."""
+        """If many segments are in no bundle, starts to build one. If bundles are many too, it takes in the smaller."""
         most = _MOST_LOOSE_WHILE_INDEXING if is_indexing else _MOST_LOOSE
         is_busy = (self._job and not self._job.done()) or self._has_news or not self._back_off.is_over()
         if self._portal is None or is_busy or len(corpus.loose) <= most:

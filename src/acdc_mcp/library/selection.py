@@ -1,4 +1,4 @@
-"""The `repo` argument, as agents type it."""
+"""Reads the `repo` argument, as agents type it, into the names of the sources to search."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -175,7 +175,7 @@ class Selector:
 
 
 def _spellings(item: str) -> Iterable[str]:
-    """As it stands, and as the name of the URL or path that it may be."""
+    """The item as it was typed, and the repository's name that it gives if it is a URL or a path."""
     name = re.sub(r"^(?:\w+://)?(?:[^/@]*@(?=[^/]*[/:]))?|(?:\.git)?/*$", "", item).lstrip("/").replace("#", "@")
     return dict.fromkeys(
         [item, name, name.replace(":", "/"), unquote(name), unquote(name).replace(":", "/"), name.replace("_", "-")]

@@ -67,6 +67,10 @@ class FilterSearched(Note):
     overridden_by: str
 
 
+class RegexRanked(Note):
+    """A habit from grep: a pattern was given, and no mode."""
+
+
 class SearchedOnly(Note):
     """A command with no settings found nothing, and its user may not know where it looked."""
 

@@ -1,10 +1,11 @@
-"""What every tool answers with."""
+"""What every tool answers with: one value, with one rendering as text and one as data."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from acdc_mcp.replies.layout import ShownHit
+from acdc_mcp.search.results import Line
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,26 @@ class Reply:
     def text(self) -> str:
         hits = ("\n" if self.is_compact else "\n\n").join(hit.text() for hit in self.hits or ())
         return "\n\n".join(filter(None, ["\n".join([self.headline, *self.notes]), self.lead, hits, self.body]))
+
+    def data(self, *, with_signals: bool = False) -> dict[str, Any]:
+        """The same answer for `--json`."""
+        data = {**self.facts, "notes": [note.removeprefix("Note: ") for note in self.notes]}
+        if self.hits is not None:
+            data["hits"] = [_hit_data(shown, with_signals) for shown in self.hits]
+        return data
+
+
+def _hit_data(shown: ShownHit, with_signals: bool) -> dict[str, Any]:
+    hit, lines = shown.hit, [_line_data(line) for _, line in sorted(shown.lines.items())]
+    data = {"repo": hit.repo, "path": hit.path, "utf8": hit.is_utf8, "lines": lines, "more_from": shown.more_from}
+    data |= {"also_in": hit.also_in} if hit.also_in else {}
+    return {**data, "signals": hit.signals} if with_signals else data
+
+
+def _line_data(line: Line) -> dict[str, Any]:
+    optional = {"label": line.label or None, "certain": line.certain, "distance": line.distance, "cell": line.cell}
+    data = {"number": line.number, "text": line.text, "match": bool(line.match)}
+    return data | {key: value for key, value in optional.items() if value is not None}
 
 
 def page_facts(offset: int, shown: int, total: int) -> dict[str, Any]:

@@ -23,7 +23,7 @@ _TROUBLE_FIRST = (State.FAILED, State.STALE, State.INDEXING, State.READY)
 def repos_reply(
     reports: Sequence[Report], is_filtered: bool, offset: int, notes: Sequence[Note | str], reply_size: int
 ) -> Reply:
-    """Without a filter, packages are only counted, unless they have failed."""
+    """Without a filter, only the packages that have failed get a row. The others are counted."""
     packages = [] if is_filtered else [each for each in reports if each.kind is Kind.PACKAGE]
     rows = [each for each in reports if not packages or each.kind is not Kind.PACKAGE or each.state is State.FAILED]
     rows.sort(key=lambda each: (_TROUBLE_FIRST.index(each.state), list(Kind).index(each.kind)))
@@ -54,9 +54,8 @@ def _summary(reports: Sequence[Report]) -> str:
 
 def _row(report: Report, *, is_brief: bool) -> str:
     if is_brief and not report.error and report.state is not State.STALE:
-        return f"{report.name}: {report.state}" + (
-            f"; {plural(report.files_indexed, 'file')}" * bool(report.files_indexed)
-        )
+        files = f"; {plural(report.files_indexed, 'file')}" if report.files_indexed else ""
+        return f"{report.name}: {report.state}{files}"
     trouble = [f"  {label}: {text}" for label, text in (("Error", report.error), ("Cure", report.cure)) if text]
     return "\n".join([f"{report.name}: {'; '.join(_facts(report))}", *trouble])
 

@@ -52,7 +52,7 @@ def every_entry(scope: Scope) -> list[Listed]:
     return [Listed(*file) for file in sorted(scope.files(), key=lambda file: (numbers.item(file[1]), file[0]))]
 
 
-def not_found(scope: Scope, path: str, notes: Iterable[Note | str]) -> UsageError:
+def not_found(scope: Scope, path: str, notes: Iterable[Note]) -> UsageError:
     """An error that offers the paths of the same name, or else those spelled most alike."""
     paths = {inside for inside, _ in scope.own.files()}
     paths |= {inside[: inside.rfind("/") + 1] for inside in paths if "/" in inside}

@@ -67,7 +67,7 @@ class Page:
 class Results:
     total: int
     hits: list[Hit]
-    notes: Sequence[Note | str] = field(default_factory=list)
+    notes: Sequence[Note] = field(default_factory=list)
     docs: Docs | None = None
     """Every matching file, from the searches that count them exactly."""
     lines: int | None = None

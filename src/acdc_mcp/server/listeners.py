@@ -21,7 +21,7 @@ def is_worker() -> bool:
 
 
 def open_listeners(settings: Settings) -> list[socket.socket]:
-    """The first is this process's own. Settings that would not be safe are refused here."""
+    """One socket for each worker, this process's first. Settings that would not be safe are refused here."""
     if is_worker():
         return [socket.socket(fileno=int(os.environ[_INHERITED]))]
     assert settings.http
@@ -52,13 +52,13 @@ def _check(settings: Settings) -> None:
     if settings.http_tokens is None:
         raise UsageError(f"--http needs --http-tokens, since every call needs a token. {cure}")
     try:
-        TokenFile(settings.http_tokens).callers()
+        TokenFile(settings.http_tokens).principals()
     except OSError as error:
         raise UsageError(f"--http-tokens: {settings.http_tokens} cannot be read: {error.strerror}. {cure}") from None
 
 
 async def keep_worker(listener: socket.socket, must_stop: anyio.Event) -> None:
-    """Starts it again if it dies. It finishes its calls and ends when its stdin closes, as it does if we are killed."""
+    """Runs one worker, and restarts it if it dies. It ends when its stdin closes, so it cannot outlive us."""
     argv = [sys.executable, "-P", "-m", "acdc_mcp", *sys.argv[1:]]
     env = {**os.environ, _INHERITED: str(listener.fileno())}
     while not must_stop.is_set():

@@ -35,7 +35,7 @@ class _Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        if refusal := await self._own_answer(Request(scope)):
+        if refusal := await self._refusal_or_health(Request(scope)):
             return await refusal(scope, receive, send)
         name = scope[PRINCIPAL_KEY].name
         self._open[name] += 1
@@ -46,14 +46,14 @@ class _Gate:
             self._open[name] -= 1
         return None
 
-    async def _own_answer(self, request: Request) -> Response | None:
-        """None for a request that may go on. Its caller is then in its scope."""
+    async def _refusal_or_health(self, request: Request) -> Response | None:
+        """None for a request that may go on. Its principal is then in its scope."""
         if request.scope["path"] == "/healthz":
             return JSONResponse({"status": "ok"})
         if refusal := await self._security.validate_request(request):
             return _error(refusal.status_code, "The Host or Origin header is not among the server's --http-hosts.")
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        principal = self._tokens.caller_with(token.strip()) if scheme.lower() == "bearer" else None
+        principal = self._tokens.principal_with(token.strip()) if scheme.lower() == "bearer" else None
         if principal is None:
             return _error(401, "Send a valid token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"})
         if request.method != "POST":
@@ -69,7 +69,7 @@ def _error(status: int, message: str, headers: dict[str, str] | None = None) -> 
 
 
 def _security(settings: Settings) -> TransportSecuritySettings:
-    """The SDK would check nothing on an address that is not loopback."""
+    """Lists the allowed hosts, since by itself the SDK checks them only when it is bound to loopback."""
     assert settings.http
     bound = f"[{settings.http[0]}]" if ":" in settings.http[0] else settings.http[0]
     names = settings.http_hosts or (bound, *(_LOOPBACK if bound in (*_LOOPBACK, "0.0.0.0", "[::]") else ()))
@@ -81,7 +81,7 @@ def _security(settings: Settings) -> TransportSecuritySettings:
 class _Uvicorn(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """The task group watches for them."""
+        """uvicorn must not install handlers, since `app` watches for signals itself."""
         yield
 
 

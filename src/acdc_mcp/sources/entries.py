@@ -66,9 +66,9 @@ class Entry:
 @dataclass(frozen=True)
 class Listing:
     entries: Sequence[Entry] = ()
-    notes: Sequence[Note | str] = ()
+    notes: Sequence[Note] = ()
     """What may be missing from the list, and the cure. Every search says this."""
-    remarks: Sequence[Note | str] = ()
+    remarks: Sequence[Note] = ()
     """What only `list_repos` needs to say."""
     pending: str = ""
     """What is being done to learn the first entries, such as "Listing github.com/acme/*"."""

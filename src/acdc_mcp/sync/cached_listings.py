@@ -12,7 +12,7 @@ from pathlib import Path
 import anyio
 
 from acdc_mcp import lazy
-from acdc_mcp.sources.forges.finder import Found
+from acdc_mcp.sources.forges.finder import ListedRepository
 from acdc_mcp.sources.scratch import make_private_folder
 from acdc_mcp.system import disk
 from acdc_mcp.system.stamps import stamp_at
@@ -26,7 +26,7 @@ _KEPT_SECONDS = 7 * 24 * 3600
 class CachedListing:
     """Times are seconds since the epoch, and 0 for never."""
 
-    found: tuple[Found, ...] = ()
+    found: tuple[ListedRepository, ...] = ()
     listed_at: float = 0.0
     """When the last whole listing began."""
     caveat: str = ""
@@ -117,8 +117,8 @@ def _digest(secret: str) -> str:
 def _parse(data: bytes) -> CachedListing:
     stored, blank = json.loads(data), CachedListing()
     facts = {key: stored[key] for key in vars(blank) if key != "found"}
-    found = tuple(Found(*row) for row in stored["found"])
-    row_types = list(map(type, Found("")))
+    found = tuple(ListedRepository(*row) for row in stored["found"])
+    row_types = list(map(type, ListedRepository("")))
     if any(type(facts[key]) is not type(getattr(blank, key)) for key in facts) or any(
         list(map(type, row)) != row_types for row in found
     ):

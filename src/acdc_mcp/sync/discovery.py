@@ -6,7 +6,7 @@ from dataclasses import replace
 from acdc_mcp.logs import get_logger
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import log_failure
-from acdc_mcp.sources.forges.finder import Finder, Found, RateLimitError
+from acdc_mcp.sources.forges.finder import Finder, ListedRepository, RateLimitError
 from acdc_mcp.sync.cached_listings import CachedListing, ListingFile
 from acdc_mcp.workers.back_off import BackOff
 
@@ -40,7 +40,7 @@ class Discovery:
     async def refresh(self, *, is_forced: bool) -> None:
         """Lists the entry if that is due or forced, but never during a rate limit. It never raises."""
         asked_at = time.time()
-        found: dict[str, Found] = {}
+        found: dict[str, ListedRepository] = {}
         try:
             if self._file.switch_to(await self.finder.log_in()):
                 # The old list serves until these credentials have one of their own.
@@ -77,7 +77,7 @@ class Discovery:
         is_recent = -60 < now - self.listing.listed_at < interval  # a clock may have been set back
         return not is_recent and (self._settings.auto_update or not self.has_tried)
 
-    async def _list(self, found: dict[str, Found]) -> CachedListing:
+    async def _list(self, found: dict[str, ListedRepository]) -> CachedListing:
         started, known = time.time(), {each.path for each in self.listing.found}
         try:
             await self.finder.find(found, known)
@@ -89,7 +89,7 @@ class Discovery:
             get_logger(entry=self.finder.label).info("listed", repositories=len(found), duration_ms=duration_ms)
         return CachedListing(tuple(found.values()), started, self.finder.caveat())
 
-    def _after_failure(self, error: Exception, found: dict[str, Found]) -> CachedListing:
+    def _after_failure(self, error: Exception, found: dict[str, ListedRepository]) -> CachedListing:
         """Keeps the last list, and adds what the listing found before it failed."""
         failure = log_failure("listing failed", error, entry=self.finder.label)
         self._back_off.fail()

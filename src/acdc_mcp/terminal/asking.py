@@ -46,7 +46,7 @@ def ask(settings: Settings, asked: Tool, *, as_json: bool, explain: bool = False
         is_unaimed = not repo and (settings.is_workspace_implied or not settings.names_a_source)
         request, reply = _answer(library, asked, [_searched(library)] if is_unaimed else [])
         if as_json:
-            output.reply_as_json(reply, explain)
+            output.print_json(reply.data(with_signals=explain))
         else:
             output.reply_as_text(reply, explain, request.catalog().entries.values())
     if reply.exit_status is not None:

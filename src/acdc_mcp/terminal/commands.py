@@ -66,8 +66,8 @@ def status(settings: Settings, asked: ListRepos, *, as_json: bool) -> int:
     sizes = {str(name): _sizes(settings, each) for name, each in catalog.entries.items() if str(name) in names}
     in_repositories = sum(sum(sizes.get(each.name, ())) for each in listed.current)
     on_disk = {"repositories": in_repositories, **pruning.disk_use_by_kind(settings)}
-    unlisted = [f"{listed.pending} has not been done yet. acdc-mcp sync does it."] if listed.pending else []
-    notes = [word(each) for each in (*unlisted, *listed.notes, *catalog.notes, *listed.remarks, *catalog.remarks)]
+    notes = [f"{listed.pending} has not been done yet. acdc-mcp sync does it."] if listed.pending else []
+    notes += map(word, (*listed.notes, *catalog.notes, *listed.remarks, *catalog.remarks))
     if settings.is_workspace_implied and not asked.repo and (cached := cached_repositories(settings)):
         on_disk["repositories"] = sum(
             pruning.disk_use(it) for each in cached for it in (each.clone_dir, each.index_dir)

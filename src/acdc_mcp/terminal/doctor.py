@@ -38,7 +38,7 @@ _MOST_DISCOVERED = 3
 _REMOTES_AT_ONCE = 8
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     level: str
     text: str
     cure: str = ""
@@ -47,24 +47,24 @@ class Finding(NamedTuple):
 def doctor(load_settings: Callable[[], Settings]) -> int:
     logging.disable()
     has_error = False
-    for level, text, cure in _findings(load_settings):
+    for level, text, cure in _diagnoses(load_settings):
         label = click.style(f"{level:8}", fg=_COLOURS[level])
         output.echo(label + printable(redact(text)) + (f"\n{'':8}{printable(redact(cure))}" if cure else ""))
         has_error |= level == ERROR
     return int(has_error)
 
 
-def _findings(load_settings: Callable[[], Settings]) -> Iterator[Finding]:
+def _diagnoses(load_settings: Callable[[], Settings]) -> Iterator[Diagnosis]:
     yield _git()
     try:
         settings = load_settings()
     except UsageError as error:
-        yield Finding(ERROR, str(error))
+        yield Diagnosis(ERROR, str(error))
         return
     yield from map(_folder, (settings.cache_dir, settings.index_dir))
     yield from _lock(settings)
     if not settings.names_a_source:
-        yield Finding(WARNING if cached_repositories(settings) else ERROR, NO_REPOSITORIES)
+        yield Diagnosis(WARNING if cached_repositories(settings) else ERROR, NO_REPOSITORIES)
     if settings.urls:
         yield from _repositories(settings)
     if settings.workspace or settings.zoekt_urls:
@@ -74,17 +74,17 @@ def _findings(load_settings: Callable[[], Settings]) -> Iterator[Finding]:
         yield from _toolchains(catalog)
 
 
-def _git() -> Finding:
+def _git() -> Diagnosis:
     try:
         git = find_git()
     except SyncError as error:
-        return Finding(ERROR, error.reason, error.cure)
+        return Diagnosis(ERROR, error.reason, error.cure)
     if not git.version:
-        return Finding(ERROR, f"{git.path} does not say its version", "Run it in a terminal, to see why.")
-    return Finding(OK, f"git {git.version} at {git.path}")
+        return Diagnosis(ERROR, f"{git.path} does not say its version", "Run it in a terminal, to see why.")
+    return Diagnosis(OK, f"git {git.version} at {git.path}")
 
 
-def _folder(folder: Path) -> Finding:
+def _folder(folder: Path) -> Diagnosis:
     """One that is yet to be made is judged by the nearest folder above it."""
     try:
         existing = next(each for each in (folder, *folder.parents) if each.exists())
@@ -93,39 +93,39 @@ def _folder(folder: Path) -> Finding:
         free = shutil.disk_usage(existing).free
     except OSError as error:
         cure = as_sync_error(error).cure or "Choose other folders with --git-repos-cache-dir and --git-repos-index-dir."
-        return Finding(ERROR, f"{folder} cannot be written: {error.strerror}", cure)
+        return Diagnosis(ERROR, f"{folder} cannot be written: {error.strerror}", cure)
     if free < _LOW_SPACE:
-        return Finding(WARNING, f"{folder} has only {decimal(free)} free", "`acdc-mcp prune` deletes what is unused.")
-    return Finding(OK, f"{folder} can be written, with {decimal(free)} free")
+        return Diagnosis(WARNING, f"{folder} has only {decimal(free)} free", "`acdc-mcp prune` deletes what is unused.")
+    return Diagnosis(OK, f"{folder} can be written, with {decimal(free)} free")
 
 
-def _lock(settings: Settings) -> Iterator[Finding]:
+def _lock(settings: Settings) -> Iterator[Diagnosis]:
     try:
         if (settings.cache_dir / "sync.lock").exists():
             with try_lock(settings.cache_dir) as is_free:
                 if not is_free:
                     cure = "If that lasts, its process may be paused. Resume or end it."
-                    yield Finding(WARNING, "Another instance holds sync.lock, so other syncs wait", cure)
+                    yield Diagnosis(WARNING, "Another instance holds sync.lock, so other syncs wait", cure)
     except OSError as error:
-        yield Finding(ERROR, f"sync.lock cannot be taken: {error.strerror}", as_sync_error(error).cure)
+        yield Diagnosis(ERROR, f"sync.lock cannot be taken: {error.strerror}", as_sync_error(error).cure)
 
 
-def _repositories(settings: Settings) -> Iterator[Finding]:
+def _repositories(settings: Settings) -> Iterator[Diagnosis]:
     listed = RepositoryList.configured(settings)
     with output.spinner("Asking the remotes"):
         anyio.run(listed.refresh)
         discovered = [each for each in listed.current if each.remote.is_discovered and not each.status().error]
         unasked = set(discovered[_MOST_DISCOVERED:])
         found = anyio.run(_ask_all, [each for each in listed.current if each not in unasked], settings.timeout)
-    yield from (Finding(ERROR, word(note)) for note in listed.notes)
-    yield from (Finding(WARNING, word(remark)) for remark in listed.remarks)
+    yield from (Diagnosis(ERROR, word(note)) for note in listed.notes)
+    yield from (Diagnosis(WARNING, word(remark)) for remark in listed.remarks)
     yield from found
     if unasked:
-        yield Finding(OK, f"Also listed, and not asked: {plural(len(unasked), 'repository')}")
+        yield Diagnosis(OK, f"Also listed, and not asked: {plural(len(unasked), 'repository')}")
 
 
-async def _ask_all(repositories: Sequence[Repository], timeout: float) -> list[Finding]:
-    found: dict[Repository, Finding] = {}
+async def _ask_all(repositories: Sequence[Repository], timeout: float) -> list[Diagnosis]:
+    found: dict[Repository, Diagnosis] = {}
     limiter = anyio.CapacityLimiter(_REMOTES_AT_ONCE)
 
     async def ask(repository: Repository, folder: Path) -> None:
@@ -139,40 +139,43 @@ async def _ask_all(repositories: Sequence[Repository], timeout: float) -> list[F
     return [found[repository] for repository in repositories]
 
 
-async def _ask(repository: Repository, folder: Path, timeout: float) -> Finding:
+async def _ask(repository: Repository, folder: Path, timeout: float) -> Diagnosis:
     name, status = repository.name, repository.status()
     if repository.remote.problem:
-        return Finding(ERROR, f"{name}: {repository.remote.problem}")
+        return Diagnosis(ERROR, f"{name}: {repository.remote.problem}")
     try:
         tip = await Connection(repository.remote, folder, timeout, lambda *progress: None).tip()
     except SyncError as error:
-        return Finding(WARNING if isinstance(error, EmptyRemoteError) else ERROR, f"{name}: {error.reason}", error.cure)
+        return Diagnosis(
+            WARNING if isinstance(error, EmptyRemoteError) else ERROR, f"{name}: {error.reason}", error.cure
+        )
     if status.error:
         cure = f"{status.cure} If it fails only under a host, `acdc-mcp host-settings` passes your variables on."
-        return Finding(WARNING, f"{name} answers now, but its last sync failed: {status.error}", cure.strip())
-    return Finding(OK, f"{name} answers, with {tip.branch} at {tip.commit[:12]}")
+        return Diagnosis(WARNING, f"{name} answers now, but its last sync failed: {status.error}", cure.strip())
+    return Diagnosis(OK, f"{name} answers, with {tip.branch} at {tip.commit[:12]}")
 
 
-def _sources(catalog: Catalog) -> Iterator[Finding]:
+def _sources(catalog: Catalog) -> Iterator[Diagnosis]:
     for name, entry in catalog.entries.items():
         if entry.state is State.FAILED or (entry.state is State.STALE and not entry.is_awaited):
-            yield Finding(WARNING if name.kind is Kind.PACKAGE else ERROR, f"{name}: {entry.error}", entry.cure)
+            yield Diagnosis(WARNING if name.kind is Kind.PACKAGE else ERROR, f"{name}: {entry.error}", entry.cure)
         elif name.kind is Kind.WORKSPACE:
-            yield Finding(OK, f"{name} is indexed")
+            yield Diagnosis(OK, f"{name} is indexed")
+            yield from (Diagnosis(WARNING, word(gap)) for gap in (entry.snapshot.gaps() if entry.snapshot else ()))
     if external := sum(bool(entry.external) and entry.state is State.READY for entry in catalog.entries.values()):
-        yield Finding(OK, f"Zoekt serves {plural(external, 'repository')}")
+        yield Diagnosis(OK, f"Zoekt serves {plural(external, 'repository')}")
     for listing in catalog.listings:
         for note in listing.notes:
             is_fatal = listing.is_public and not isinstance(note, ZoektLoading)
-            yield Finding(ERROR if is_fatal else WARNING, word(note))
+            yield Diagnosis(ERROR if is_fatal else WARNING, word(note))
 
 
-def _toolchains(catalog: Catalog) -> Iterator[Finding]:
+def _toolchains(catalog: Catalog) -> Iterator[Diagnosis]:
     packages = [name for name in catalog.entries if name.kind is Kind.PACKAGE]
     counts = Counter(name.base.removeprefix("pkg:").partition("/")[0] for name in packages)
     if counts.pop("std", 0):
-        yield Finding(OK, f"Toolchains: {some([name for name in packages if name.base.startswith('pkg:std/')], 10)}")
+        yield Diagnosis(OK, f"Toolchains: {some([name for name in packages if name.base.startswith('pkg:std/')], 10)}")
     yield from (
-        Finding(OK, f"{ecosystem}: {plural(count, 'installed package')}") for ecosystem, count in counts.items()
+        Diagnosis(OK, f"{ecosystem}: {plural(count, 'installed package')}") for ecosystem, count in counts.items()
     )
-    yield from (Finding(WARNING, word(gap)) for gap in packages_in(catalog.listings).gaps)
+    yield from (Diagnosis(WARNING, word(gap)) for gap in packages_in(catalog.listings).gaps)

@@ -13,8 +13,9 @@ MCP tool if you have it, or else run its command anywhere in the checkout.
 | Who calls it, without namesakes | `find_symbol` | `acdc-mcp symbol Session.send --show callers` |
 | One definition's code | `read_file` | `acdc-mcp read --symbol Session.send` |
 | What a file defines | `list_files` | `acdc-mcp files src/app.py` |
+| What your edits break, and which tests to run | `find_impact` | `acdc-mcp impact` |
 | What a branch changed | `compare_versions` | `acdc-mcp compare main HEAD` |
 | Which commits changed a definition | `search_history` | `acdc-mcp history --symbol Session.send` |
 
-Paths start at the checkout's top. For exact text in own code, grep does as well; `search --mode literal` also covers
+Replies give paths from the top. For exact text in own code, grep does as well; `search --mode literal` also covers
 packages. Read the notes at the top of a reply: they say what was not searched. `--help` gives a command's flags."""

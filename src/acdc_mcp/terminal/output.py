@@ -55,7 +55,7 @@ def reply_as_text(reply: Reply, explain: bool, entries: Iterable[Entry]) -> None
     """The tool's reply. On a terminal, a file on disk is named as `path:line` from the current folder, for a click."""
     places = Places(entries if sys.stdout.isatty() else ())
     rows = [reply.headline, *(click.style(note, fg="yellow") for note in reply.notes)]
-    rows += ["", reply.lead] if reply.lead else []
+    rows += ["", *places.in_body(reply.lead)] if reply.lead else []
     for number, shown in enumerate(reply.hits or ()):
         if number == 0 or not reply.is_compact:
             rows.append("")
@@ -88,21 +88,3 @@ def _explanation(signals: Mapping[str, float]) -> str:
     factors = [f" × {name} {signals[name]:.2f}" for name in _FACTORS if signals[name] != 1]
     pinned = f" + pinned {signals['pinned']:.2f}" if signals["pinned"] else ""
     return f"score {signals['score']:.2f} = [{' + '.join(added)}]{''.join(factors)}{pinned}"
-
-
-def reply_as_json(reply: Reply, explain: bool) -> None:
-    hits = []
-    for shown in reply.hits or ():
-        lines = [_line_facts(line) for _, line in sorted(shown.lines.items())]
-        hit = shown.hit
-        facts = {"repo": hit.repo, "path": hit.path, "utf8": hit.is_utf8, "lines": lines, "more_from": shown.more_from}
-        facts |= {"also_in": hit.also_in} if hit.also_in else {}
-        hits.append({**facts, "signals": hit.signals} if explain else facts)
-    notes = [note.removeprefix("Note: ") for note in reply.notes]
-    print_json({**reply.facts, "notes": notes, **({} if reply.hits is None else {"hits": hits})})
-
-
-def _line_facts(line: Line) -> dict[str, Any]:
-    optional = {"label": line.label or None, "certain": line.certain, "distance": line.distance, "cell": line.cell}
-    facts = {"number": line.number, "text": line.text, "match": bool(line.match)}
-    return facts | {key: value for key, value in optional.items() if value is not None}

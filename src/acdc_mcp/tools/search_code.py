@@ -1,11 +1,13 @@
 """The tool `search_code`."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
 from acdc_mcp import lazy
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.request import Request
+from acdc_mcp.notes.library import RegexRanked
 from acdc_mcp.replies.hit_list import files_reply, search_reply
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.exact.grep import search_exact
@@ -20,6 +22,8 @@ from acdc_mcp.tools.arguments.search_code import SearchCode
 
 _EXACT = ("literal", "regex")
 _FILES_A_PAGE = 100
+_REGEX_SIGNS = re.compile(r"^[\w.]+(?:\\?\|[\w.]+)+$|\\[(.|]|\\[sdw][*+]|^\\b|\w\.\*\w|^\^\w")
+_LONGEST_PATTERN = 120
 
 
 def answer(asked: SearchCode, request: Request) -> Reply:
@@ -39,6 +43,8 @@ def answer(asked: SearchCode, request: Request) -> Reply:
 
 
 def _ranked(asked: SearchCode, request: Request, page: Page) -> tuple[Scope, Results]:
+    if "mode" not in asked.given and len(asked.query) < _LONGEST_PATTERN and _REGEX_SIGNS.search(asked.query):
+        request.budget.omit(RegexRanked())
     query, scope = lazy.query_filters.obey_filters(request, asked.query, asked.repo, asked.extension, asked.path)
     return scope, lazy.ranker.search_ranked(scope, query, page, request.budget)
 

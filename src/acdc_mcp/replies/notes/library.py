@@ -76,10 +76,15 @@ def _filter_searched(note: notes.FilterSearched) -> str:
 
 
 @word.register
+def _regex_ranked(note: notes.RegexRanked) -> str:
+    return 'The query looks like a regex, but its words were ranked. For every match of a pattern, set mode="regex".'
+
+
+@word.register
 def _searched_only(note: notes.SearchedOnly) -> str:
     if note.is_cache:
         return f"Searched the cache, which holds {some(note.names, 5)}. For a folder, add --workspace."
-    return f"Searched this checkout, {some(note.names, 5)}. For a cached repository, name it in --repo."
+    return f"Searched this checkout, {some(note.names, 5)}, and its packages. Only --repo reaches a cached repository."
 
 
 @word.register

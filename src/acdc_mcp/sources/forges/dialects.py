@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from acdc_mcp.sources.forges.finder import Found
+from acdc_mcp.sources.forges.finder import ListedRepository
 
 _SEGMENT = re.compile(r"(?!\.+\Z)[A-Za-z0-9_.+-]{1,255}(?<!\.git)")
 _LONGEST_PATH = 1000
@@ -105,14 +105,14 @@ def is_safe_path(path: str) -> bool:
     return len(path) <= _LONGEST_PATH and all(map(_SEGMENT.fullmatch, path.split("/")))
 
 
-def read_repository(dialect: Dialect, item: Any) -> Found | None:
+def read_repository(dialect: Dialect, item: Any) -> ListedRepository | None:
     """None if it has no usable name. The other fields only order and filter, so one that is odd counts as absent."""
     path = item.get(dialect.path_field) if isinstance(item, dict) else None
     if not isinstance(path, str) or not is_safe_path(path):
         return None
     size = item.get("size")
     has_no_code = any(item.get(key) is True for key in ("empty", "empty_repo", "disabled"))
-    return Found(
+    return ListedRepository(
         path,
         size * dialect.size_unit if isinstance(size, int) and 0 < size < 1 << 50 else 0,
         _seconds(item.get(dialect.time_field)),

@@ -1,4 +1,4 @@
-"""What every entry that needs a listing has in common."""
+"""A finder lists the repositories of one entry in --git-repos-urls, such as `github.com/acme/*`."""
 
 import fnmatch
 import math
@@ -11,7 +11,7 @@ from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.git.urls import Remote
 
 
-class Found(NamedTuple):
+class ListedRepository(NamedTuple):
     """One repository in a listing. It holds no URL: those are made from the entry, so none can lead elsewhere."""
 
     path: str
@@ -49,19 +49,19 @@ class Finder(ABC):
         """Comes before each `find`. Returns the credential that `identity` could not know, if there is one."""
         return ""
 
-    def look_now(self) -> list[Found] | None:
+    def look_now(self) -> list[ListedRepository] | None:
         """The listing, if it can be had without the network."""
         return None
 
     @abstractmethod
-    async def find(self, found: dict[str, Found], known: Collection[str]) -> None:
+    async def find(self, found: dict[str, ListedRepository], known: Collection[str]) -> None:
         """Fills `found`, by path. If it raises, `found` is partial. `known` are the paths of the last listing."""
 
     @abstractmethod
-    def choose(self, found: Sequence[Found]) -> Choice: ...
+    def choose(self, found: Sequence[ListedRepository]) -> Choice: ...
 
     def caveat(self) -> str:
-        """What the last `find` could not see."""
+        """Says why the last `find` may have missed repositories, as it does without a token."""
         return ""
 
 

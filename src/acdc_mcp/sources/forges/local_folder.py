@@ -10,7 +10,7 @@ import anyio
 
 from acdc_mcp.printable import printable
 from acdc_mcp.sources.failures import SyncError
-from acdc_mcp.sources.forges.finder import Choice, Finder, Found, wildcard
+from acdc_mcp.sources.forges.finder import Choice, Finder, ListedRepository, wildcard
 from acdc_mcp.sources.git.urls import BadUrlError, local_remote
 
 
@@ -29,23 +29,23 @@ class LocalFolder(Finder):
     def identity(self) -> str:
         return self.label
 
-    def look_now(self) -> list[Found] | None:
+    def look_now(self) -> list[ListedRepository] | None:
         with suppress(SyncError):
             return self._scan()
         return None
 
-    async def find(self, found: dict[str, Found], known: Collection[str]) -> None:
+    async def find(self, found: dict[str, ListedRepository], known: Collection[str]) -> None:
         found.update((each.path, each) for each in await anyio.to_thread.run_sync(self._scan, abandon_on_cancel=True))
 
-    def _scan(self) -> list[Found]:
+    def _scan(self) -> list[ListedRepository]:
         try:
             names = sorted(filter(self._pattern.match, os.listdir(self._folder)))
         except OSError as error:
             raise SyncError(f"cannot read the folder: {error.strerror}", "Check the path, and its disk.") from None
         times = {name: _last_commit(os.path.join(self._folder, name)) for name in names if name != ".git"}
-        return [Found(name, pushed_at=time) for name, time in times.items() if time is not None]
+        return [ListedRepository(name, pushed_at=time) for name, time in times.items() if time is not None]
 
-    def choose(self, found: Sequence[Found]) -> Choice:
+    def choose(self, found: Sequence[ListedRepository]) -> Choice:
         return Choice(
             [
                 replace(local_remote(self._folder / each.path, self._ref), is_discovered=True, pushed_at=each.pushed_at)

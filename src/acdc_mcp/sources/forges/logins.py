@@ -76,7 +76,7 @@ def variables_for(dialect: Dialect, host: str, hosts: Collection[str]) -> list[s
 async def ask_git(site: str, path: str, user: str, patience: float) -> Login:
     """What the user's credential helper holds for the site, if anything. Nothing prompts, and nothing is stored."""
     parts = urlsplit(site)
-    question = f"protocol={parts.scheme}\nhost={parts.netloc}\npath={path}\n" + f"username={user}\n" * bool(user)
+    question = f"protocol={parts.scheme}\nhost={parts.netloc}\npath={path}\n" + (f"username={user}\n" if user else "")
     # A folder that is no repository keeps the settings of the one around this process out of it.
     argv = git_command(None, f"--git-dir={os.devnull}", "credential", "fill")
     process = await children.start(argv, git_environment(), Path(os.path.abspath(os.sep)), subprocess.DEVNULL)

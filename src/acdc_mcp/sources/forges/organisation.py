@@ -13,7 +13,7 @@ from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.forges import dialects
 from acdc_mcp.sources.forges.dialects import Dialect, is_safe_path, read_repository
-from acdc_mcp.sources.forges.finder import Choice, Finder, Found, wildcard
+from acdc_mcp.sources.forges.finder import Choice, Finder, ListedRepository, wildcard
 from acdc_mcp.sources.forges.logins import Login, ask_git, variable, variables_for
 from acdc_mcp.sources.git.urls import SHORTEST_TOKEN, BadUrlError, Remote
 
@@ -75,7 +75,7 @@ class Organisation(Finder):
             self._login = Login("", user, "the entry")
         return self._login.token
 
-    async def find(self, found: dict[str, Found], known: Collection[str]) -> None:
+    async def find(self, found: dict[str, ListedRepository], known: Collection[str]) -> None:
         header = self._login.header(self.dialect) if self._login.token else ""
         async with lazy.api_client.open_api(self.api, header, self._settings.timeout) as api:
             pages = await self._read(api, found)
@@ -83,8 +83,8 @@ class Organisation(Finder):
             if pages > 1 and not found.keys() >= set(known):
                 await self._read(api, found)
 
-    async def _read(self, api: "ApiClient", found: dict[str, Found]) -> int:
-        strangers: list[Found | None] = []
+    async def _read(self, api: "ApiClient", found: dict[str, ListedRepository]) -> int:
+        strangers: list[ListedRepository | None] = []
 
         def take(items: list[Any]) -> None:
             for each in (read_repository(self.dialect, item) for item in items):
@@ -115,7 +115,7 @@ class Organisation(Finder):
                     raise SyncError(error.reason, self._cure()) from None
         return pages
 
-    def _is_ours(self, found: Found) -> bool:
+    def _is_ours(self, found: ListedRepository) -> bool:
         return found.path.lower().startswith(f"{self._owner.lower()}/")
 
     def _cure(self) -> str:
@@ -136,7 +136,7 @@ class Organisation(Finder):
             return ""
         return f"Only public repositories are listed, since no token was found. {self._how_to_log_in()}"
 
-    def choose(self, found: Sequence[Found]) -> Choice:
+    def choose(self, found: Sequence[ListedRepository]) -> Choice:
         remotes = []
         left_out: Counter[str] = Counter()
         start = replace(self._entry, is_discovered=True, typed_base="")

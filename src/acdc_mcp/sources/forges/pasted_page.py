@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import GitError
-from acdc_mcp.sources.forges.finder import Choice, Finder, Found
+from acdc_mcp.sources.forges.finder import Choice, Finder, ListedRepository
 from acdc_mcp.sources.git.connection import Connection, parse_refs, short_name
 from acdc_mcp.sources.git.urls import Remote
 
@@ -22,7 +22,7 @@ class PastedPage(Finder):
         first = self.readings[0]
         return f"{first.url} {first.ref} {first.username} {first.password}"
 
-    async def find(self, found: dict[str, Found], known: Collection[str]) -> None:
+    async def find(self, found: dict[str, ListedRepository], known: Collection[str]) -> None:
         first, last = self.readings[0], self.readings[-1]
         try:
             meant = await self._choose_among([each for each in self.readings if each.url == first.url])
@@ -30,7 +30,7 @@ class PastedPage(Finder):
             if last.url == first.url or str(first.name) in known:
                 raise
             meant = await self._choose_among(self.readings[1:])
-        found[str(meant.name)] = Found(str(meant.name))
+        found[str(meant.name)] = ListedRepository(str(meant.name))
 
     async def _choose_among(self, readings: Sequence[Remote]) -> Remote:
         """If no ref fits, the last is taken. Its sync then fails, and names the nearest refs."""
@@ -40,6 +40,6 @@ class PastedPage(Finder):
         names = {*refs, *map(short_name, refs)}
         return next((each for each in readings if each.ref in names), readings[-1])
 
-    def choose(self, found: Sequence[Found]) -> Choice:
+    def choose(self, found: Sequence[ListedRepository]) -> Choice:
         names = {each.path for each in found}
         return Choice([each for each in self.readings if str(each.name) in names][:1])

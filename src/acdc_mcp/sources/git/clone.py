@@ -56,7 +56,7 @@ class Clone:
             return None
 
     async def create(self, connection: Connection) -> Tip:
-        """Only in a scratch folder. Starting git is most of a small repository's cost, so the refs are set by hand."""
+        """Clones into a scratch folder. The refs are written by hand, since starting git is most of a clone's cost."""
         remote = connection.remote
         await anyio.to_thread.run_sync(remove_tree, self.path)
         # Under the name `origin`, the user's global settings for that remote would apply.

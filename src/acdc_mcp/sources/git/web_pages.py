@@ -12,7 +12,7 @@ _PAGE_AT_REF = re.compile(rf"(?:{_BEFORE_REF}|src|branch|tags)/(.+)")
 _MOST_SLASHES = 10
 
 
-class Page(NamedTuple):
+class WebPage(NamedTuple):
     repository: str
     """The start of the path."""
     refs: list[str]
@@ -21,7 +21,7 @@ class Page(NamedTuple):
     """If not, the whole path may yet be a repository's, on a server that is no forge."""
 
 
-def read_page_path(host: str, path: str) -> Page | None:
+def read_page_path(host: str, path: str) -> WebPage | None:
     path = re.sub(r"/+", "/", path).rstrip("/")
     if "*" in path:
         return None
@@ -35,7 +35,7 @@ def read_page_path(host: str, path: str) -> Page | None:
         return None
     at_ref = _PAGE_AT_REF.fullmatch(match[2])
     parts = unquote(at_ref[1]).split("/")[: _MOST_SLASHES + 1] if at_ref else [""]
-    return Page(match[1], ["/".join(parts[:count]) for count in range(len(parts), 0, -1)], is_certain)
+    return WebPage(match[1], ["/".join(parts[:count]) for count in range(len(parts), 0, -1)], is_certain)
 
 
 def ref_in_query(query: str) -> str:
