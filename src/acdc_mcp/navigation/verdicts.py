@@ -55,11 +55,15 @@ class Judge:
         # A foreign name may still be what was asked about, if that has no facts or not all files are here.
         doubts_foreign = not (self._wanted or self._foreign) or file.project.is_partial(file.source)
         is_open = [it for it in trails if it.end == UNSURE or (doubts_foreign and isinstance(it.end, Foreign))]
-        if (is_open or not trails) and self._could_be_spelled(resolver, expr, any(it.aliases for it in is_open)):
+        if (is_open or not trails) and self._could_be_spelled(file, expr, any(it.aliases for it in is_open)):
             return Verdict.POSSIBLE
         return Verdict.NAMESAKE
 
-    def _could_be_spelled(self, resolver: Resolver, expr: Expr, is_aliased: bool) -> bool:
+    def _could_be_spelled(self, file: File, expr: Expr, is_aliased: bool) -> bool:
+        resolver = self._resolvers(file)
+        answers = {self._resolvers(each.file).could_mean(each, file, expr) for each in self._symbols}
+        if answers and None not in answers:
+            return is_aliased or True in answers
         if is_aliased or expr.use is Use.IMPORT:
             return self._has_others or expr.use is not Use.IMPORT or not resolver.modules_are_values
         if expr.op is Op.NAME:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from acdc_mcp.syntax.facts.model import Binding, Facts, Flag, Op
+from acdc_mcp.syntax.facts.model import Binding, Expr, Facts, Flag, Op
 
 _ANY_NUMBER = Flag.REST | Flag.KEYWORD_REST
 _NOT_REQUIRED = Flag.OPTIONAL | _ANY_NUMBER
@@ -56,3 +56,9 @@ def takes_all(parameters: Sequence[Binding], others: Sequence[Binding]) -> bool:
     """Whether they take as few arguments as the others do, and as many."""
     least, others_least = (sum(not it.has(_NOT_REQUIRED) for it in each) for each in (parameters, others))
     return least <= others_least and (len(parameters) >= len(others) or any(it.has(_ANY_NUMBER) for it in parameters))
+
+
+def callee_of(facts: Facts, call: Expr) -> Expr:
+    """Without its type arguments."""
+    callee = facts.exprs[call.of]
+    return facts.exprs[callee.of] if callee.op is Op.INDEX else callee

@@ -162,6 +162,10 @@ class Resolver:
         """Whether a member that an interface declares can be this function, though no class says so."""
         return False
 
+    def could_mean(self, symbol: Symbol, file: File, expr: Expr) -> bool | None:
+        """Whether a reference that leads nowhere has a form that suits the symbol. None leaves it to the usual rule."""
+        return None
+
     def overrides(self, member: Symbol, inherited: Symbol) -> bool:
         """Whether a subtype's member takes the place of a supertype's of the same name."""
         return not self.has_overloads or len(member.binding.parameters) == len(inherited.binding.parameters)
