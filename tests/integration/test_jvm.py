@@ -86,7 +86,9 @@ def test_the_list_is_mavens_own_and_the_command_cures(home, registry, tmp_path, 
     found, notes = read(app, files)
     assert found == [] and all(note.endswith("Run `mvn dependency:sources` there.") for note in notes) and notes
     set_up_maven(home, registry)
-    listed = run_maven(app, "dependency:list", "dependency:sources")
+    listed = run_maven(
+        app, *(f"org.apache.maven.plugins:maven-dependency-plugin:{goal}" for goal in ("list", "sources"))
+    )
     mavens = {f"{name}:{version}" for name, version in re.findall(r" x:(\w+):jar:([\d.]+):compile", listed)}
     assert mavens == {
         "web:2",

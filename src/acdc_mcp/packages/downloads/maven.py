@@ -11,6 +11,8 @@ from acdc_mcp.packages.downloads.manager import NO_REGISTRY, Claim, Manager, Ref
 from acdc_mcp.packages.ecosystems.installed import Layout, Package
 from acdc_mcp.packages.ecosystems.jvm.repository import Artifact, Repository
 
+_COPY = "org.apache.maven.plugins:maven-dependency-plugin:copy"
+"""For its short name, Maven would first download every default plugin."""
 _POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>scratch</groupId><artifactId>scratch</artifactId><version>0</version><repositories>{}</repositories>
 </project>"""
@@ -82,7 +84,7 @@ class Maven(Manager):
         options = [f"-Dmaven.repo.local={self._repository.maven}", f"-DoutputDirectory={self.scratch / 'package'}"]
         if self._repository.settings:
             options.append(f"--settings={Path.home() / '.m2/settings.xml'}")
-        self._maven("-U", *options, "dependency:copy", f"-Dartifact={self.name.replace('/', ':')}:{which}")
+        self._maven("-U", *options, _COPY, f"-Dartifact={self.name.replace('/', ':')}:{which}")
 
     def _maven(self, *arguments: str) -> str:
         (self.scratch / ".mvn").mkdir(exist_ok=True)  # so that Maven loads no extension from a folder above
