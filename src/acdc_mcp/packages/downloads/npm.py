@@ -54,7 +54,7 @@ class Npm(Manager):
         for kind in ("userconfig", "globalconfig"):
             unset[f"npm_config_{kind}"] = str(self.scratch / f"no-{kind}")
         (self.scratch / "package.json").write_text("{}")
-        unset |= {"HOME": str(self.scratch), "YARN_IGNORE_PATH": "1"}
+        unset |= {"HOME": str(self.scratch), "YARN_IGNORE_PATH": "1", "npm_config_update_notifier": "false"}
         # Yarn's lock files name the same registry by another host.
         for program in (["npm"], ["yarn", "--no-default-rc"]):
             with suppress(SyncError):
