@@ -31,7 +31,7 @@ class Judge:
             each: owner for each, owner in owners.items() if owner and not resolvers(each.file).is_constructor(each)
         }
         self._has_others = len(self._members) < len(owners) or not symbols
-        self._has_members = bool(self._members) or not symbols
+        self._has_members = not symbols or any(it in self._members or resolvers(it.file).escapes(it) for it in symbols)
 
     def is_reached_by(self, trail: Trail) -> bool:
         if self._foreign and isinstance(trail.end, Foreign):
@@ -68,7 +68,7 @@ class Judge:
             return self._has_others or expr.use is not Use.IMPORT or not resolver.modules_are_values
         if expr.op is Op.NAME:
             return self._has_others or resolver.sees_members
-        return self._has_members or resolver.modules_are_values or expr.use is not Use.CALL
+        return self._has_members or expr.use is not Use.CALL
 
     def _may_dispatch(self, resolver: Resolver, file: File, expr: Expr, trails: Sequence[Trail]) -> bool:
         """Whether the receiver's type is one that an instance of a wanted member's class can be held as."""

@@ -158,6 +158,10 @@ class Resolver:
         """The types that implement an interface without naming it."""
         return ()
 
+    def escapes(self, symbol: Symbol) -> bool:
+        """Whether something that is no member could be reached as one, through a receiver of unknown type."""
+        return self.modules_are_values
+
     def may_fill(self, function: Symbol, declared: Symbol) -> bool:
         """Whether a member that an interface declares can be this function, though no class says so."""
         return False

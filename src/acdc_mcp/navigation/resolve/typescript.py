@@ -247,7 +247,12 @@ class TypeScriptResolver(Resolver):
             return ANYTHING if use is Use.CALL else self.part(receiver, NONE, file)
         if name == "prototype" and isinstance(receiver, Object) and receiver.level:
             return shifted((receiver,), -1)
-        return super().member(receiver, name, use, file)
+        found = super().member(receiver, name, use, file)
+        if isinstance(receiver, Object) and not receiver.symbol.binding.name and found and found[0] == UNSURE:
+            spread = self.lineage(receiver)[1:]
+            if all(isinstance(each, Module) for each in spread):
+                return next(filter(None, (self.member(each, name, use, file) for each in spread)), found)
+        return found
 
     def _prototypes(self, function: Function, level: int) -> Values:
         symbol = function.options[0].symbol
@@ -297,10 +302,27 @@ class TypeScriptResolver(Resolver):
         is_declared = super().is_subtype(symbol, wider)
         if is_declared or not isinstance(wider, Object) or wider.symbol.file.source == BUILT_IN:
             return is_declared
+        if symbol.binding.has(Flag.INTERFACE):
+            return is_declared  # no call runs the members of an interface
         is_shape = wider.symbol.binding.has(Flag.INTERFACE) or bool(
             wider.symbol.binding.name and not symbol.binding.name
         )
         return self.has_members_of(symbol, wider) if is_shape else is_declared
+
+    def escapes(self, symbol: Symbol) -> bool:
+        """Not if its file keeps it to itself, and only ever calls it."""
+        name = symbol.binding.name
+        is_passed = any(
+            it.op is Op.NAME and it.name == name and it.use is not Use.CALL for it in symbol.file.facts.exprs
+        )
+        is_global = symbol.binding.scope == TOP and not _IS_MODULE.search(symbol.file.text)
+        container = symbol.container
+        return (
+            is_passed
+            or is_global
+            or self.is_exported(symbol)
+            or bool(container and container.binding.kind is Kind.NAMESPACE)
+        )
 
     def may_fill(self, function: Symbol, declared: Symbol) -> bool:
         """A hook that returns `{ logout }` as some interface does so, or a class whose instance is taken apart."""

@@ -330,7 +330,10 @@ class JavaScriptReader(Reader):
         name = node.child_by_field_name("name") or part(node, "property")
         outer, self.this = self.this, self._this_of(node)
         value, type_ = node.child_by_field_name("value"), node.child_by_field_name("type")
-        self.flag(self.declare(name, value, type_, this=self.this), self.modifiers(node))
+        field = self.bindings[self.declare(name, value, type_, this=self.this)]
+        field.flags |= self.modifiers(node)
+        if self.exprs[field.value].op in (Op.NAME, Op.MEMBER):
+            field.value = self._copy_of(field.value)
         self.this = outer
 
     def on_class_static_block(self, node: Node) -> None:
@@ -444,7 +447,7 @@ class JavaScriptReader(Reader):
         elif node.type == "object_pattern":
             for each in parts(node):
                 if each.type == "rest_pattern":
-                    self._pattern(parts(each)[0], self.add(Op.EITHER, args=[value]), scope)
+                    self._pattern(parts(each)[0], self._copy_of(value), scope)
                     continue
                 key = each.child_by_field_name("key") or each.child_by_field_name("left") or each
                 taken = (
@@ -543,7 +546,11 @@ class JavaScriptReader(Reader):
             self.read_children(node)
 
     def item_of(self, iterable: int) -> int:
-        return self.add(Op.MEMBER, iterable, name=_ITEM)
+        return self._copy_of(self.add(Op.MEMBER, iterable, name=_ITEM))
+
+    def _copy_of(self, value: int) -> int:
+        """The same value, of which a variable that is set to it is not merely another name."""
+        return self.add(Op.EITHER, args=[value])
 
     def on_for_in_statement(self, node: Node) -> None:
         right, kind = self.read_field(node, "right"), self.text(node.child_by_field_name("kind"))

@@ -1,7 +1,7 @@
 """The facts of a TypeScript text: those of JavaScript, and types.
 
 Only a type's members matter here, so a type that is computed is read as what it is computed from: a conditional type
-as either branch, and a mapped type as the type that it maps.
+as either branch, and a mapped type as a table, or as the type whose members it copies.
 """
 
 import re
@@ -321,9 +321,10 @@ class TypeScriptReader(JavaScriptReader):
             keys = clause.child_by_field_name("type")
             if keys:
                 self.bind(part(clause, "name"), Kind.TYPE_PARAMETER)
-            if keys and keys.type == "index_type_query":
-                source, _ = self.read_type(parts(keys)[0]), self.read_type(item)
-                return source if f"{self.text(parts(keys)[0])}[" in self.text(item) else UNKNOWN
+            source = parts(keys)[0] if keys and keys.type == "index_type_query" else None
+            if source and self.text(item).lstrip("+-?: ") == f"{self.text(source)}[{self.text(part(clause, 'name'))}]":
+                self.read(item)
+                return self.read_type(source)
             return self.add(Op.BUILTIN, args=[self.read(keys), max(self.read_type(item), UNKNOWN)], name="Record")
 
 
