@@ -9,6 +9,8 @@ LIBRARY = {
     "wire/wire.go": """\
 package wire
 
+import "iter"
+
 type Decoder struct {
 	Limit int // +limit-definition
 	Next  *Decoder
@@ -35,7 +37,7 @@ type Maker func() *Decoder
 
 type Pool map[string]*Decoder
 
-func (p Pool) All() func(yield func(string, *Decoder) bool) { return nil }
+func (p Pool) All() iter.Seq2[string, *Decoder] { return nil }
 
 const (
 	Fast Mode = iota
@@ -55,7 +57,9 @@ func (d *Decoder) Decode(into any) error { // +decode-definition +decode-impleme
 
 func (d *Decoder) Close() { flush() } // +flush
 
-func (d *Decoder) Read(p []byte) (int, error) { return 0, nil }
+type Reading = Decoder
+
+func (d *Reading) Read(p []byte) (int, error) { return 0, nil }
 """,
     "wire/flush_unix.go": "//go:build unix\n\npackage wire\n\nfunc flush() {} // @unix\n",
     "wire/flush_windows.go": "package wire\n\nfunc flush() {}\n",
@@ -240,7 +244,7 @@ def ask(server, name, show="callers", **more):
     ("name", "show", "tag"),
     [
         ("wire.Decoder.Decode", "callers", "decode"),
-        ("wire.Decoder.Read", "callers", "read"),
+        ("Reading.Read", "callers", "read"),
         ("wire.Decoder", "callers", "made"),
         ("half.Close", "callers", "half"),
         ("Mode.String", "callers", "string"),
@@ -271,7 +275,7 @@ def test_a_function_for_each_platform_is_one_definition(server):
 
 
 def test_an_interface_is_implemented_by_whatever_has_its_methods(server):
-    assert ask(server, "wire.Source", "implementations") == marked(FILES, "sources") | {"wire/wire.go:3": True}
+    assert ask(server, "wire.Source", "implementations") == marked(FILES, "sources") | {"wire/wire.go:5": True}
 
 
 def test_a_promoted_method_is_that_of_the_embedded_type(server):

@@ -185,26 +185,33 @@ class GoResolver(Resolver):
             scope = around.parent
         return self.global_name(file, name, use)
 
-    def _find_methods(self, type_: Symbol) -> list[File]:
-        """The files that may declare methods of the type."""
+    def _find_methods(self, type_: Symbol) -> list[tuple[File, str]]:
+        """The files that may declare methods of the type, each with the receiver's spelling, which may be an alias."""
         if type_.binding.scope != TOP or not type_.binding.name or type_.binding.has(Flag.INTERFACE):
             return []
-        name = type_.binding.name.encode()
-        receiver = re.compile(rb"func\s*\([^()]*\b%s\b" % re.escape(name))
-        return [each for each in self._siblings(type_.file) if name in each.text and receiver.search(each.text)]
+        names, siblings = [type_.binding.name], self._siblings(type_.file)
+        aliasing = re.compile(rb"= %s\s" % re.escape(names[0].encode()))
+        for facts in (each.facts for each in siblings if aliasing.search(each.text)):
+            aliases = ((it.name, facts.exprs[it.value]) for it in facts.bindings if it.kind is Kind.TYPE_ALIAS)
+            names += [alias for alias, type_ in aliases if type_.op is Op.NAME and type_.name == names[0]]
+        found = []
+        for name in names:
+            receiver = re.compile(rb"func\s*\([^()]*\b%s\b" % re.escape(name.encode()))
+            found += [(each, name) for each in siblings if name.encode() in each.text and receiver.search(each.text)]
+        return found
 
     def own_members(self, symbol: Symbol, name: str, use: Use) -> list[Symbol]:
         return super().own_members(symbol, name, use) or [
             Symbol(file, number)
-            for file in self._methods(symbol)
+            for file, receiver in self._methods(symbol)
             if name.encode() in file.text and file.facts.package == symbol.file.facts.package
-            for number in file.facts.scopes[TOP].names.get(f"{symbol.binding.name}.{name}", ())
+            for number in file.facts.scopes[TOP].names.get(f"{receiver}.{name}", ())
         ]
 
     def member_names(self, symbol: Symbol) -> Iterable[str]:
-        keys = (key.partition(".") for file in self._methods(symbol) for key in file.facts.scopes[TOP].names)
-        methods = [name for type_, _, name in keys if name and type_ == symbol.binding.name]
-        return [*super().member_names(symbol), *methods]
+        yield from super().member_names(symbol)
+        for file, receiver in self._methods(symbol):
+            yield from (it.partition(".")[2] for it in file.facts.scopes[TOP].names if it.startswith(f"{receiver}."))
 
     def lineage(self, type_: Object) -> Values:
         given = self.given_by(type_)
@@ -245,6 +252,8 @@ class GoResolver(Resolver):
 
     def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
         """Only type arguments can bring a type of ours out of a foreign one."""
+        if receiver.name == "iter" and name in ("Seq", "Seq2"):
+            return self.builtin(f"{name}__", level=1)
         return [Foreign(f"{receiver.name}.{name}", receiver.level, is_opaque=bool(receiver.args))]
 
     def own_value(self, file: File, expr: Expr) -> Values:
