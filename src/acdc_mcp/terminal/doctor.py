@@ -22,10 +22,10 @@ from acdc_mcp.redaction import redact
 from acdc_mcp.replies.notes import word
 from acdc_mcp.settings import NO_REPOSITORIES, Settings
 from acdc_mcp.sources.entries import State
-from acdc_mcp.sources.failures import EmptyRemoteError, SyncError, as_sync_error
+from acdc_mcp.sources.failures import EmptyRemoteError, PausedLeaderError, SyncError, as_sync_error
 from acdc_mcp.sources.git.connection import Connection
 from acdc_mcp.sources.git.program import find_git
-from acdc_mcp.sync.locking.lock import try_lock
+from acdc_mcp.sync.locking.claims import paused_leader
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import RepositoryList, cached_repositories
 from acdc_mcp.terminal import output, session
@@ -62,7 +62,9 @@ def _diagnoses(load_settings: Callable[[], Settings]) -> Iterator[Diagnosis]:
         yield Diagnosis(ERROR, str(error))
         return
     yield from map(_folder, (settings.cache_dir, settings.index_dir))
-    yield from _lock(settings)
+    if process := paused_leader(settings.index_dir):
+        paused = PausedLeaderError.of(process)
+        yield Diagnosis(ERROR, paused.reason, paused.cure)
     if not settings.names_a_source:
         yield Diagnosis(WARNING if cached_repositories(settings) else ERROR, NO_REPOSITORIES)
     if settings.urls:
@@ -97,17 +99,6 @@ def _folder(folder: Path) -> Diagnosis:
     if free < _LOW_SPACE:
         return Diagnosis(WARNING, f"{folder} has only {decimal(free)} free", "`acdc-mcp prune` deletes what is unused.")
     return Diagnosis(OK, f"{folder} can be written, with {decimal(free)} free")
-
-
-def _lock(settings: Settings) -> Iterator[Diagnosis]:
-    try:
-        if (settings.cache_dir / "sync.lock").exists():
-            with try_lock(settings.cache_dir) as is_free:
-                if not is_free:
-                    cure = "If that lasts, its process may be paused. Resume or end it."
-                    yield Diagnosis(WARNING, "Another instance holds sync.lock, so other syncs wait", cure)
-    except OSError as error:
-        yield Diagnosis(ERROR, f"sync.lock cannot be taken: {error.strerror}", as_sync_error(error).cure)
 
 
 def _repositories(settings: Settings) -> Iterator[Diagnosis]:
