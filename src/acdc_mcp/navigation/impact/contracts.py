@@ -11,6 +11,7 @@ from acdc_mcp.navigation.resolve.core import Resolver, is_function
 from acdc_mcp.navigation.resolve.values import Found, Object, Symbol
 from acdc_mcp.navigation.subject import Subject, Target
 from acdc_mcp.syntax.facts.model import Flag, Kind, Use
+from acdc_mcp.syntax.languages import SCRIPTS
 
 
 def broken_subtypes(changes: ChangeSet, changed: Changed) -> Iterator[Break]:
@@ -27,7 +28,7 @@ def broken_subtypes(changes: ChangeSet, changed: Changed) -> Iterator[Break]:
 
 def _is_required(resolvers: Resolvers, member: Symbol) -> bool:
     owner, binding = resolvers(member.file).owner(member), member.binding
-    has_no_body = binding.kind is Kind.VARIABLE or binding.has(Flag.SIGNATURE)
+    has_no_body = binding.kind is Kind.VARIABLE or member.file.language in SCRIPTS
     is_in_interface = has_no_body and bool(owner and owner.binding.has(Flag.INTERFACE))
     is_optional = binding.has(Flag.OPTIONAL | Flag.STATIC)
     return owner is not None and not is_optional and (binding.has(Flag.ABSTRACT) or is_in_interface)

@@ -652,7 +652,8 @@ class Resolver:
             if parameter.type != NONE and (skipped == NONE or argument < skipped):
                 self.unify(self.expected(function, parameter), self.value(file, argument), inferred, file)
         own = set(self.type_parameters(function.symbol))
-        fixed = {symbol for _, values in function.given for symbol in variables_in(values)} - own
+        arguments = (values for symbol, values in function.given if symbol.binding.kind is Kind.TYPE_PARAMETER)
+        fixed = {symbol for values in arguments for symbol in variables_in(values)} - own
         return tuple(each for each in inferred.items() if each[0] not in fixed)
 
     def unify(

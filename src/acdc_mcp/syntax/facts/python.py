@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node, Parser, Range
 
-from acdc_mcp.syntax.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Kind, Op, Use
+from acdc_mcp.syntax.facts.model import NONE, NOTHING, TOP, UNKNOWN, Binding, Flag, Kind, Op, Use
 from acdc_mcp.syntax.facts.reader import Reader, part, parts
 from acdc_mcp.syntax.grammars import parser_language
 from acdc_mcp.syntax.languages import language_named
@@ -188,6 +188,7 @@ class PythonReader(Reader):
                 if owner != NONE and bound and not self.bindings[bound[0]].has(Flag.REST):
                     receiver, this = self.bindings[bound.pop(0)], self.add(Op.THIS, number=owner)
                     receiver.value = self.add(Op.TYPE_OF, this) if binding.has(CLASS_METHOD) else this
+                    self._note_self_type(node, receiver, this)
                     receiver.type, self._instances[receiver.name] = NONE, owner
                 binding.parameters = tuple(bound)
                 if node.type == "lambda":
@@ -198,6 +199,14 @@ class PythonReader(Reader):
                 if self._yielded:
                     self.returned = [self.container("Iterator", [self.either(self._yielded)])]
         self._instances, self._yielded = outer
+
+    def _note_self_type(self, function: Node, receiver: Binding, this: int) -> None:
+        """In `def copy(self: T) -> T`, `T` is another name for `Self`."""
+        written = self.exprs[max(receiver.type, UNKNOWN)]
+        written = self.exprs[written.of] if written.op is Op.TYPE_OF else written
+        if written.op is Op.NAME and written.name != self.bindings[self.exprs[this].number].name:
+            value = self.add(Op.TYPE_OF, this)
+            self.bind(function, Kind.TYPE_ALIAS, key=written.name, scope=written.scope, name="", value=value)
 
     def _warns_of_deprecation(self, body: Node) -> bool:
         """Only where every call warns: an `if` around the warning is about some argument."""
