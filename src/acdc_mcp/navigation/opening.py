@@ -6,12 +6,12 @@ from functools import partial
 from acdc_mcp.index.documents import Document
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Name
-from acdc_mcp.navigation.facts_cache import FactsCache
 from acdc_mcp.navigation.project import Packages, Project
 from acdc_mcp.navigation.resolve import Resolvers
 from acdc_mcp.packages.listing import packages_in
 from acdc_mcp.search.external import Names
 from acdc_mcp.search.scope import Scope
+from acdc_mcp.syntax.facts.cache import FactsCache
 
 
 def resolvers_for(

@@ -12,13 +12,13 @@ from acdc_mcp.index.documents import Document
 from acdc_mcp.index.roles import roles_of
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.names import Kind, Name
-from acdc_mcp.navigation.facts_cache import FactsCache
 from acdc_mcp.packages.visibility import Place
 from acdc_mcp.search import scoring
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm, TermMatches
 from acdc_mcp.syntax import Definition, definitions_named
 from acdc_mcp.syntax.facts import has_facts
+from acdc_mcp.syntax.facts.cache import FactsCache
 from acdc_mcp.syntax.facts.model import Facts
 from acdc_mcp.syntax.languages import Language, language_for, language_of
 

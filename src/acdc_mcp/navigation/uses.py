@@ -99,7 +99,9 @@ class _Search:
         self._names |= {each.binding.name for each in self._classes}
         self._names |= {name for each in self._targets if not each.symbols for name in by_name.spellings(each)}
         self._names = set(filter(None, self._names or [subject.name.name]))
-        self._constructor_names = {resolvers(each.file).constructor for each in constructors}
+        rules = [resolvers(each.file) for each in constructors]
+        self._companions = sorted({name for each in rules for name in (each.constructor, *each.own_class_names)})
+        """The other names that call a constructor, which are sought wherever its class's name is."""
         for name in sorted(self._names):
             self._search(name, name, is_counted=True)
         for symbol in (*self._symbols, *self._classes):
@@ -153,9 +155,10 @@ class _Search:
                     self._note_texts(file, name, occurrences(file.text, name))
 
     def _queue(self, file: File, name: str) -> None:
-        if (file, name) not in self._queued:
-            self._queued.add((file, name))
-            self._waiting.append((file, name))
+        for each in (name, *(self._companions if file.has_facts else ())):
+            if (file, each) not in self._queued:
+                self._queued.add((file, each))
+                self._waiting.append((file, each))
 
     def _is_in_reach(self, file: File) -> bool:
         """Whether its language can name the targets."""
@@ -189,22 +192,20 @@ class _Search:
 
     def _in_facts(self, file: File, name: str) -> list[Mention]:
         facts, is_own_name = file.facts, name in self._names
-        names = {name, *self._constructor_names, *(("cls",) if self._classes else ())}
-        numbers = [at for at, each in enumerate(facts.exprs) if each.name in names and each.at != NONE]
+        numbers = [at for at, each in enumerate(facts.exprs) if each.name == name and each.at != NONE]
         classes = Judge(self._resolvers, self._classes) if self._classes else None
         found, leading = [], set()
         for number in numbers:
             expr = facts.exprs[number]
-            if expr.op is Op.MODULE or (expr.name != name and not self._is_first_time(file, number)):
+            if expr.op is Op.MODULE:
                 continue
             verdict = self._judge.verdict(file, number)
             if classes and expr.use is not Use.CALL and verdict < Verdict.CERTAIN:
                 leading |= {number} if classes.verdict(file, number) > Verdict.POSSIBLE else set()
             elif verdict > Verdict.POSSIBLE or (verdict and is_own_name and self._is_qualified(file)):
-                if expr.name == name or verdict is Verdict.CERTAIN or expr.name == "cls":
-                    found.append(Mention(file, expr.at, expr.name, expr.use, verdict, number))
+                found.append(Mention(file, expr.at, name, expr.use, verdict, number))
             else:
-                self._uses.left_out.namesakes += is_own_name and expr.name == name
+                self._uses.left_out.namesakes += is_own_name
         leading |= {each.reference for each in found if each.verdict > Verdict.POSSIBLE and each.use is not Use.CALL}
         if leading:
             supertypes = {each for each in leading if classes and facts.exprs[each].use is Use.SUPERTYPE}
@@ -213,12 +214,6 @@ class _Search:
             known = {facts.exprs[each].at for each in numbers} | {it.at for it in facts.bindings if it.name == name}
             found += self._unknown_to_facts(file, name, [at for at in occurrences(file.text, name) if at not in known])
         return found
-
-    def _is_first_time(self, file: File, reference: int) -> bool:
-        """A constructor's own name is looked for beside each of its classes' names."""
-        is_new = (file, str(reference)) not in self._queued
-        self._queued.add((file, str(reference)))
-        return is_new
 
     def _is_qualified(self, file: File) -> bool:
         """Where nothing is defined as `http.Client`, a file that never says `http` cannot mean it."""

@@ -66,7 +66,7 @@ def disk_use(folder: Path) -> int:
 
 def disk_use_by_kind(settings: Settings) -> dict[str, int]:
     """The bytes of each kind of item that the cache holds beside repositories."""
-    sizes = {kind: sum(map(disk_use, _kind_folders(settings, kind))) for kind in KINDS}
+    sizes = {kind: sum(map(disk_use, _kind_folders(settings, kind))) for kind in (*KINDS, "facts")}
     return {kind: size for kind, size in sizes.items() if size}
 
 
@@ -84,7 +84,15 @@ async def prune(settings: Settings, older_than: float, dry_run: bool, on_wait: C
         if not dry_run:
             for folder in (settings.cache_dir, *(each for kind in KINDS for each in _kind_folders(settings, kind))):
                 remove_abandoned(folder)
+            _prune_facts(settings.index_dir / ".facts", time.time() - older_than)
     return pruned
+
+
+def _prune_facts(folder: Path, since: float) -> None:
+    for file in folder.glob("*/*"):
+        with suppress(OSError):  # a server may be trimming them too
+            if file.stat().st_mtime <= since:
+                file.unlink()
 
 
 async def _lock(stack: AsyncExitStack, settings: Settings, on_wait: Callable[[], None]) -> bool:

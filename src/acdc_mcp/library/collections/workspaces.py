@@ -13,7 +13,7 @@ from pathlib import Path
 import anyio
 from anyio.from_thread import BlockingPortal
 
-from acdc_mcp.index.folder import OvertakenError
+from acdc_mcp.index.folder import OvertakenError, latest_generation
 from acdc_mcp.logs import get_logger
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.printable import plural, printable, printable_path
@@ -30,6 +30,8 @@ from acdc_mcp.workers.back_off import BackOff
 from acdc_mcp.workers.pool import WorkerPool
 
 _FIRST_PURGE_SECONDS, _PURGE_EVERY = 60, 1800
+_FACTS_EVERY, _FEWEST_FILES_AHEAD = 15, 50
+_FILL_FACTS = "acdc_mcp.sync.workspace_facts:fill"
 _NO_PATHS: frozenset[str] = frozenset()
 
 
@@ -78,6 +80,7 @@ class Workspace:
         self._back_off = BackOff(first=5, longest=60)
         self._saving: Future[None] = portal.start_task_soon(self._save)
         portal.start_task_soon(self._purge_now_and_then)
+        portal.start_task_soon(self._read_facts_ahead)
 
     def paths(self) -> Set[str]:
         """Its files, as of the last look. It is the same object until one comes or goes."""
@@ -165,6 +168,20 @@ class Workspace:
                         self._load_newest
                     )  # the disk keeps a file for as long as it is mapped
             await anyio.sleep(_PURGE_EVERY)
+
+    async def _read_facts_ahead(self) -> None:
+        """Whenever the saved index is new, and large enough for a first call to feel the wait."""
+        done = None
+        while True:
+            await anyio.sleep(_FACTS_EVERY)
+            saved = self._saved
+            if saved and len(saved.tree.paths) > _FEWEST_FILES_AHEAD and done != latest_generation(saved.index_dir):
+                done = latest_generation(saved.index_dir)
+                try:
+                    async with WorkerPool() as workers:
+                        await workers.call(_FILL_FACTS, self._settings.index_dir, saved.index_dir)
+                except Exception as error:
+                    log_failure("reading facts failed", error, repo=str(self.name))
 
     def _load_newest(self) -> SavedTree:
         with self._lock:

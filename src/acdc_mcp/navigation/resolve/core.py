@@ -83,6 +83,8 @@ class Resolver:
     """The file in `preludes/`. The extension before `.stub` tells its language."""
     constructor = ""
     """The key under which a class holds its constructors."""
+    own_class_names: tuple[str, ...] = ()
+    """The names by which a method calls its own class's constructor."""
     index_method = ""
     """The method that `a[i]` calls."""
     call_method = ""

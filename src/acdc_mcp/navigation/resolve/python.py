@@ -44,6 +44,7 @@ _ROOTS = ("", "src", "lib")
 class PythonResolver(Resolver):
     prelude_name = "python.py.stub"
     constructor = "__init__"
+    own_class_names = ("cls",)
     index_method = "__getitem__"
     call_method = "__call__"
     hoists = True

@@ -22,7 +22,6 @@ from acdc_mcp.syntax.facts.model import Facts
 from acdc_mcp.syntax.languages import Language
 from acdc_mcp.system import disk
 
-FOLDER = ".facts"
 _MOST_BYTES = 512 << 20
 _FOLDERS = 256
 _TRIMS_EVERY = 16
@@ -32,7 +31,7 @@ _DECODER = msgspec.msgpack.Decoder(Facts)
 
 class FactsCache:
     def __init__(self, index_dir: Path) -> None:
-        self._folder = index_dir / FOLDER
+        self._folder = index_dir / ".facts"
 
     def has(self, language: Language, text: bytes) -> bool:
         return os.path.exists(self._path_and_key(language, text)[0])
