@@ -193,7 +193,7 @@ def test_tests_and_dependants_of_a_symbol(shop):
     ("arguments", "error"),
     [
         ({"symbol": "roundd"}, "Near names: rounded"),
-        ({"symbol": "rounded", "base": "main"}, "and not both"),
+        ({"symbol": "rounded", "base": "main"}, "only one of these"),
         ({"repo": "customer"}, "has no uncommitted work"),
         ({"depth": 7}, "from 1 to 6"),
     ],

@@ -14,7 +14,7 @@ from acdc_mcp.navigation.subject import Subject, Target, target_of
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.syntax.definitions import TYPE_KINDS
-from acdc_mcp.syntax.facts.model import NONE, Kind, Op, Use
+from acdc_mcp.syntax.facts.model import NONE, Facts, Kind, Op, Use
 
 
 class Subtype(NamedTuple):
@@ -86,15 +86,18 @@ def _subtypes(resolvers: Resolvers, scope: Scope, root: Subject, end: float, res
                     pending.append((Subject.about(target), (*through, target.definition.name), is_certain and is_sure))
 
 
+def deriving(facts: Facts, reference: int) -> Iterator[int]:
+    """The bindings that have this reference among their supertypes."""
+    for number, binding in enumerate(facts.bindings):
+        if reference in (facts.exprs[it].of if facts.exprs[it].op is Op.INDEX else it for it in binding.supertypes):
+            yield number
+
+
 def _deriving(mention: Mention) -> Iterator[Target]:
     """The type that has this mention among its supertypes, if there is one."""
     file = mention.file
     if mention.reference != NONE:
-        exprs = file.facts.exprs
-        for number, binding in enumerate(file.facts.bindings):
-            bases = (exprs[each].of if exprs[each].op is Op.INDEX else each for each in binding.supertypes)
-            if mention.reference in bases:
-                yield target_of(Symbol(file, number))
+        yield from (target_of(Symbol(file, each)) for each in deriving(file.facts, mention.reference))
     elif not file.has_facts and mention.use is not Use.IMPORT:
         outline = syntax.definitions_around(file.document.typed_path, file.text, [mention.at])
         head = re.compile(

@@ -1,14 +1,15 @@
 """Opens a request's code for navigation."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 
 from acdc_mcp.index.documents import Document
 from acdc_mcp.library.request import Request
-from acdc_mcp.names import Name
-from acdc_mcp.navigation.project import Packages, Project
+from acdc_mcp.names import Kind, Name
+from acdc_mcp.navigation.project import Project
 from acdc_mcp.navigation.resolve import Resolvers
 from acdc_mcp.packages.listing import packages_in
+from acdc_mcp.packages.visibility import Place
 from acdc_mcp.search.external import Names
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.syntax.facts.cache import FactsCache
@@ -19,13 +20,36 @@ def resolvers_for(
     scope: Scope,
     repo: str = "",
     replaced: Mapping[tuple[Name, str], Document | None] = {},
-    packages: Packages | None = None,
 ) -> Resolvers:
     """For the code in this scope, which `repo` selected, and all that it may import."""
-    packages = packages or packages_in(request.catalog().listings).visibility.seen_from
+    packages = packages_in(request.catalog().listings).visibility.seen_from
     fetch = partial(_external, request, repo) if scope.external else None
-    cache = FactsCache(request.settings.index_dir)
-    return Resolvers(Project(request.around(scope), request.budget, cache, packages, replaced, fetch))
+    facts = FactsCache(request.settings.index_dir)
+    return Resolvers(Project(request.around(scope), request.budget, facts, packages, replaced, fetch))
+
+
+def resolvers_with(request: Request, scope: Scope, installed: Name, version: Name) -> Resolvers:
+    """For the workspaces in this scope, as if they had this version of a package in place of the installed one."""
+    catalog, everything = request.catalog(), request.around(scope)
+    seen_from = packages_in(catalog.listings).visibility.seen_from
+
+    @cache
+    def seen_in(source: Name, folder: str, ecosystem: str) -> Mapping[str, tuple[Place, ...]]:
+        seen = seen_from(installed if source == version else source, f"{folder}/", ecosystem)
+        return {
+            key: tuple(it._replace(source=version) if it.source == installed else it for it in seen[key])
+            for key in seen
+        }
+
+    def packages(source: Name, path: str, ecosystem: str) -> Mapping[str, tuple[Place, ...]]:
+        return seen_in(source, path.rpartition("/")[0], ecosystem)
+
+    own = tuple(each for each in scope.names_among(scope.own.is_selected) if each.kind is Kind.WORKSPACE)
+    joined = everything.names_among(everything.joined.is_selected) if everything.joined else []
+    swapped = catalog.scope(own, joined=(version, *(each for each in joined if each not in (installed, version))))
+    project = Project(swapped, request.budget, FactsCache(request.settings.index_dir), packages)
+    project.versions = {version.base: version}
+    return Resolvers(project)
 
 
 def _external(request: Request, repo: str, word: str) -> list[tuple[Name, Document]]:

@@ -112,6 +112,8 @@ class Project:
         self.budget, self.facts_cache = budget, facts_cache
         self._packages, self._replaced, self._fetch = packages, dict(replaced), fetch
         self._partial = set(everything.names_among(everything.external.is_fetched) if everything.external else ())
+        self.versions: dict[str, Name] = {}
+        """For a package that another project has in another version, the version here."""
         self._files: dict[tuple[Name, str], File] = {}
         self._paths: dict[Name, dict[str, int]] = {}
         self._folders: dict[Name, dict[str, list[str]]] = {}
@@ -130,7 +132,7 @@ class Project:
 
     def counterpart(self, other: File) -> File | None:
         """This project's file at the place of another project's."""
-        return self.file(other.source, other.path)
+        return self.file(self.versions.get(other.source.base, other.source), other.path)
 
     def of_doc(self, doc: int) -> File:
         return self._file(self.corpus.name_of(doc), self.corpus.address(doc)[1], doc)

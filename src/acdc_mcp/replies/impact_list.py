@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from acdc_mcp.navigation.impact.breaks import Reason
 from acdc_mcp.navigation.impact.changes import ASKED
-from acdc_mcp.navigation.impact.report import BrokenLine, Impact, TestToRun
+from acdc_mcp.navigation.impact.meanings import Reason
+from acdc_mcp.navigation.impact.report import BrokenLine, Impact, TestToRun, UpgradeReport
 from acdc_mcp.navigation.listing import FileRows
 from acdc_mcp.navigation.resolve.arguments import Fault
 from acdc_mcp.notes import Note
@@ -15,6 +15,7 @@ from acdc_mcp.replies.reply import Reply, page_facts
 from acdc_mcp.search.results import Hit, Page
 
 _HEADLINE_BYTES = 400
+_ALL = "narrow it, or use the command with --json"
 _MOST_NAMED = 8
 _MOST_TEST_NAMES = 3
 _REASONS = {
@@ -29,6 +30,9 @@ _REASONS = {
     Reason.LACKS_METHOD: "it lacks {name}, which is now required",
     Reason.OVERRIDE_DIFFERS: "it no longer matches {name}, which it overrides",
     Reason.OVERRIDES_NOTHING: "it overrides {name}, which is gone",
+    Reason.OPTION_GONE: "{name} no longer names the option `{detail}`",
+    Reason.NEW_TYPE_PARAMETERS: "{name} takes another number of type arguments",
+    Reason.DEPRECATED: "{name} is deprecated",
 }
 _FAULTS = {
     Fault.TOO_MANY: "too many arguments",
@@ -42,8 +46,8 @@ def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note | s
     """`what` names the change. It is empty for a `symbol`, whose change is not known."""
     shown_notes = fit_notes([*notes, *_remarks(impact)], reply_size)
     room = reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes))
-    sections = _fitted(_break_rows(impact.breaks, page), room * 3 // 5, "--json lists them all")
-    sections += _fitted(_test_rows(impact.tests, page), (room - sum(map(size, sections))) // 2, "--json lists them all")
+    sections = _fitted(_break_rows("Lines that break:", [] if page.offset else impact.breaks), room * 3 // 5, _ALL)
+    sections += _fitted(_test_rows(impact.tests, page), (room - sum(map(size, sections))) // 2, _ALL)
     entries = impact.dependants[page.offset : page.end]
     layout = lay_out(list(map(_hit, entries)), room - sum(map(size, sections)))
     facts = page_facts(page.offset, len(layout.hits), len(impact.dependants))
@@ -103,17 +107,76 @@ def _fitted(rows: Iterator[str], room: int, advice: str) -> list[str]:
     return kept
 
 
-def _break_rows(breaks: Sequence[BrokenLine], page: Page) -> Iterator[str]:
-    """They are on the first page only, as the tests are."""
+def _break_rows(title: str, breaks: Sequence[BrokenLine]) -> Iterator[str]:
+    """A cure is given once, at the first line that it is for."""
     header = label = None
-    for each in breaks if not page.offset else ():
-        yield from () if header else ("Lines that break:",)
+    cures = {""}
+    yield from [title] if breaks else []
+    for each in breaks:
         if header != (each.repo, each.path, each.is_certain):
             header, label = (each.repo, each.path, each.is_certain), None
             yield f"## {each.repo}: {each.path}"
         if label != (label := f"({reason_of(each)}{'' if each.is_certain else '; possible'})"):
             yield label
         yield f"{each.line}: {clipped(printable(each.text), 160)}"
+        if (cure := _cure(each)) not in cures:
+            cures.add(cure)
+            yield f"(cure: {cure})"
+
+
+def _cure(broken: BrokenLine) -> str:
+    moved_to, message, changelog = broken.cure
+    parts = (
+        moved_to and f"the name is now defined at {moved_to}",
+        message and f'the package says "{message}"',
+        changelog,
+    )
+    return printable("; ".join(filter(None, parts)))
+
+
+def upgrade_reply(report: UpgradeReport, page: Page, notes: Sequence[Note | str], reply_size: int) -> Reply:
+    """A page holds the breaks of `limit` files."""
+    certain = sum(each.is_certain for each in report.breaks)
+    counts = (
+        f"{certain} certain and {len(report.breaks) - certain} possible breaks, {len(report.deprecated)} deprecated"
+    )
+    start = "" if report.is_whole else "The search did not finish, so this is partial. "
+    uses = f"{plural(report.uses, 'use')} in {plural(report.files, 'file')}"
+    remarks = ["Not seen: changes of behaviour, and names in compiled modules without stubs."]
+    if report.new_requirements != []:
+        changed = _first(report.new_requirements or ["they are not known"], 20)
+        remarks.append(f"What its own changed requirements break was not checked: {changed}.")
+    if report.not_analysed:
+        remarks.append(f"These name the package, and did not parse whole: {_first(report.not_analysed)}.")
+    shown_notes = fit_notes([*notes, *remarks], reply_size)
+    room = reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes))
+    files = list(dict.fromkeys((each.repo, each.path, each.is_certain) for each in report.breaks))
+    shown = [it for it in report.breaks if (it.repo, it.path, it.is_certain) in files[page.offset : page.end]]
+    others = _fitted(_break_rows("\nOther installed packages that break:", report.in_packages), room // 4, _ALL)
+    rows = _fitted(_break_rows("Lines that break:", shown), room * 4 // 5 - sum(map(size, others)), _ALL) + others
+    rows += _fitted(_break_rows("\nDeprecated:", report.deprecated), room - sum(map(size, rows)), _ALL)
+    broken_packages = f" {plural(len(report.in_packages), 'other package')} would break." if report.in_packages else ""
+    more = f" More: offset={page.end}." if files[page.end :] else ""
+    facts = {
+        "changes": [
+            {"name": it.name, "path": it.home, "change": reason_of(it)}
+            for it in {it.name: it for it in report.breaks}.values()
+        ],
+        "breaks": _break_facts(report.breaks),
+        "deprecated": _break_facts(report.deprecated),
+        "packages": _break_facts(report.in_packages),
+        "requirements": report.new_requirements,
+        "tests": [],
+        "finished": report.is_whole,
+    }
+    return Reply(
+        f"{start}{report.old} → {report.new}: {counts}, among {uses}.{broken_packages}{more}",
+        shown_notes,
+        [],
+        lead="\n".join(rows).strip(),
+        facts=facts,
+        exit_status=1 if certain or report.in_packages else 0 if report.is_whole else 2,
+    )
 
 
 def reason_of(broken: BrokenLine) -> str:
@@ -146,21 +209,18 @@ def _hit(entry: FileRows) -> Hit:
     return Hit(entry.repo, entry.path, entry.is_utf8, excerpts)
 
 
-def _facts(impact: Impact) -> dict[str, Any]:
-    breaks = [
-        {
-            "repo": it.repo,
-            "path": it.path,
-            "line": it.line,
-            "text": it.text,
-            "reason": reason_of(it),
-            "certain": it.is_certain,
-        }
-        for it in impact.breaks
+def _break_facts(breaks: Sequence[BrokenLine]) -> list[dict[str, Any]]:
+    return [
+        {"repo": it.repo, "path": it.path, "line": it.line, "text": it.text, "reason": reason_of(it)}
+        | {"certain": it.is_certain, "cure": _cure(it)}
+        for it in breaks
     ]
+
+
+def _facts(impact: Impact) -> dict[str, Any]:
     return {
         "changes": [each._asdict() for each in impact.changes],
-        "breaks": breaks,
+        "breaks": _break_facts(impact.breaks),
         "tests": [each._asdict() for each in impact.tests],
         "hubs": impact.hubs,
         "not_analysed": impact.not_analysed,

@@ -6,15 +6,17 @@ from acdc_mcp.budget import SEARCH_SECONDS
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.api import Pair, as_usage_errors
 from acdc_mcp.library.compared_states import compare
+from acdc_mcp.library.package_versions import upgrade_of
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind
 from acdc_mcp.navigation.impact.changes import ASKED, Changed, ChangeSet, FilePair, read_changes
-from acdc_mcp.navigation.impact.report import impact_of
-from acdc_mcp.navigation.opening import resolvers_for
+from acdc_mcp.navigation.impact.report import impact_of, upgrade_report
+from acdc_mcp.navigation.impact.upgrade import LANGUAGES, Upgrader, ecosystem_of
+from acdc_mcp.navigation.opening import resolvers_for, resolvers_with
 from acdc_mcp.navigation.subject import look_up
 from acdc_mcp.navigation.suggestions import suggestions, which_definitions
 from acdc_mcp.printable import quoted
-from acdc_mcp.replies.impact_list import impact_reply
+from acdc_mcp.replies.impact_list import impact_reply, upgrade_reply
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.definitions import parse_name
 from acdc_mcp.search.external import Names
@@ -28,10 +30,12 @@ _MOST_TARGET_FILES = 20
 
 
 def answer(asked: FindImpact, request: Request) -> Reply:
-    if asked.symbol and (asked.base or asked.head):
-        raise UsageError("Give `symbol` for a change that is still to be made, or `base` and `head`, and not both.")
+    if sum(map(bool, (asked.symbol, asked.base or asked.head, asked.upgrade))) > 1:
+        raise UsageError("Give only one of these: `symbol`, `upgrade`, or `base` and `head`.")
     seconds = SEARCH_SECONDS if request.patience < math.inf else _COMMAND_SECONDS
     request.budget.extend(seconds - SEARCH_SECONDS)
+    if asked.upgrade:
+        return _upgrade(asked, request)
     what, changes = ("", _of_symbol(asked, request)) if asked.symbol else _of_diff(asked, request, seconds / 4)
     impact = impact_of(changes, asked.depth)
     impact.is_whole &= not request.has_unsearched
@@ -74,3 +78,16 @@ def _described(pair: Pair) -> str:
     if pair.head is None and (pair.base is None or pair.base.name == "HEAD"):
         return "the uncommitted work"
     return f"{pair.base.name if pair.base else 'nothing'} → {pair.head.name if pair.head else 'the files on disk'}"
+
+
+def _upgrade(asked: FindImpact, request: Request) -> Reply:
+    upgrade = upgrade_of(request, asked.upgrade)
+    old, new = upgrade.old.name, upgrade.new.name
+    if ecosystem_of(old) not in LANGUAGES:
+        raise UsageError(f"Upgrades are not checked for {old.base}. compare_versions shows what changed in it.")
+    installed = new if upgrade.is_made else old
+    scope = request.scope(asked.repo)
+    before, after = (resolvers_with(request, scope, installed, each) for each in (old, new))
+    report = upgrade_report(Upgrader(before, after, old, new).run(), after.project, upgrade)
+    report.is_whole &= not request.has_unsearched
+    return upgrade_reply(report, Page(asked.offset, asked.limit), request.budget.omissions, request.reply_size)

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from acdc_mcp.navigation.hierarchy import Subtype, find_implementations, owner_of
-from acdc_mcp.navigation.impact.breaks import Break, Reason
+from acdc_mcp.navigation.hierarchy import Subtype, deriving, find_implementations, owner_of
 from acdc_mcp.navigation.impact.changes import ADDED, NEW_SIGNATURE, REMOVED, Changed, ChangeSet
+from acdc_mcp.navigation.impact.meanings import Break, Reason
+from acdc_mcp.navigation.project import File
 from acdc_mcp.navigation.resolve import Resolvers
 from acdc_mcp.navigation.resolve.core import Resolver, is_function
 from acdc_mcp.navigation.resolve.values import Found, Object, Symbol
@@ -60,28 +61,17 @@ def _subtypes(changes: ChangeSet, member: Changed) -> list[Subtype]:
 
 
 def _lacking(changes: ChangeSet, changed: Changed, method: Symbol) -> Iterator[Break]:
-    subtypes, name = _subtypes(changes, changed), method.binding.name
-    owner = changes.after(method.file).owner(method)
+    subtypes, owner = _subtypes(changes, changed), changes.after(method.file).owner(method)
     for subtype in subtypes:
         for symbol in (symbol for each in _now(changes, subtype.target) for symbol in each.symbols[:1]):
-            resolver, type_ = changes.after(symbol.file), Object(symbol)
-            members = resolver.inherited(type_, name, Use.CALL if is_function(method) else Use.READ)
-            found = [each.symbol for each in members if isinstance(each, Found)]
-            own = (it for each in resolver.member_names(symbol) for it in resolver.own_members(symbol, each, Use.CALL))
-            is_abstract = symbol.binding.has(Flag.ABSTRACT | Flag.INTERFACE) or any(
-                it.binding.has(Flag.ABSTRACT) for it in own
-            )
-            if not is_abstract and not any(
-                resolver.overrides(it, method) and not _is_required(changes.after, it) for it in found
-            ):
-                is_declared = _derives(resolver, symbol, owner)
+            resolver, name = changes.after(symbol.file), changed.target.definition.full_name
+            if not _is_abstract(resolver, symbol) and not _implements(changes.after, symbol, method):
+                is_known = all(isinstance(each, Object) for each in resolver.lineage(Object(symbol)))
                 is_base = not resolver.is_typed(symbol.file) and any(
                     symbol.binding.name in it.through for it in subtypes
                 )
-                is_certain = subtype.is_certain and is_declared and not is_base and len(found) == len(members)
-                yield Break(
-                    symbol.file, symbol.line, Reason.LACKS_METHOD, changed.target.definition.full_name, is_certain
-                )
+                is_certain = subtype.is_certain and is_known and _derives(resolver, symbol, owner) and not is_base
+                yield Break(symbol.file, symbol.line, Reason.LACKS_METHOD, name, is_certain)
 
 
 def _stale_overrides(changes: ChangeSet, changed: Changed, old: Target, new: Symbol | None) -> Iterator[Break]:
@@ -116,3 +106,37 @@ def _has_new_types(changed: Changed) -> bool:
     """The signature changed, and not in how many parameters it has."""
     counts = {len(it.binding.parameters) for each in (changed.old, changed.new) if each for it in each.symbols}
     return len(counts) == 1
+
+
+def newly_lacking(
+    before: Resolvers, old_file: File, after: Resolvers, file: File, supertype: int
+) -> Iterator[tuple[Symbol, Symbol, bool]]:
+    """For an unchanged type that names this supertype: it, a method that it now lacks, and whether that is sure."""
+    for number in deriving(file.facts, supertype):
+        symbol, had = Symbol(file, number), {it.binding.name for it in _unimplemented(before, Symbol(old_file, number))}
+        is_known = all(isinstance(each, Object) for each in after(file).lineage(Object(symbol)))
+        yield from ((symbol, it, is_known) for it in _unimplemented(after, symbol) if it.binding.name not in had)
+
+
+def _unimplemented(resolvers: Resolvers, class_: Symbol) -> Iterator[Symbol]:
+    resolver = resolvers(class_.file)
+    ancestors = resolver.lineage(Object(class_))[1:] if not _is_abstract(resolver, class_) else ()
+    for ancestor in (each.symbol for each in ancestors if isinstance(each, Object)):
+        rules = resolvers(ancestor.file)
+        for member in (
+            it for name in rules.member_names(ancestor) for it in rules.own_members(ancestor, name, Use.CALL)
+        ):
+            if _is_required(resolvers, member) and not _implements(resolvers, class_, member):
+                yield member
+
+
+def _is_abstract(resolver: Resolver, class_: Symbol) -> bool:
+    own = (it for each in resolver.member_names(class_) for it in resolver.own_members(class_, each, Use.CALL))
+    return class_.binding.has(Flag.ABSTRACT | Flag.INTERFACE) or any(each.binding.has(Flag.ABSTRACT) for each in own)
+
+
+def _implements(resolvers: Resolvers, class_: Symbol, member: Symbol) -> bool:
+    resolver = resolvers(class_.file)
+    found = resolver.inherited(Object(class_), member.binding.name, Use.CALL if is_function(member) else Use.READ)
+    symbols = (each.symbol for each in found if isinstance(each, Found))
+    return any(resolver.overrides(each, member) and not _is_required(resolvers, each) for each in symbols)

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import NamedTuple
 
-from acdc_mcp.navigation.impact.breaks import Break, Reason, broken_imports, find_breaks
+from acdc_mcp.library.package_versions import Upgrade
+from acdc_mcp.navigation.impact.breaks import broken_imports, find_breaks
 from acdc_mcp.navigation.impact.changes import Changed, ChangeSet
 from acdc_mcp.navigation.impact.contracts import broken_subtypes
+from acdc_mcp.navigation.impact.cures import Cure, cure_for
 from acdc_mcp.navigation.impact.dependants import Dependant, Walk
+from acdc_mcp.navigation.impact.meanings import Break, Reason
 from acdc_mcp.navigation.impact.tests import Tests
+from acdc_mcp.navigation.impact.upgrade import Touched, Upgraded
 from acdc_mcp.navigation.listing import FileRows, file_rows, rows_of
-from acdc_mcp.navigation.project import File
+from acdc_mcp.navigation.project import File, Project
 from acdc_mcp.navigation.resolve.arguments import Fault
 
 
@@ -30,6 +35,9 @@ class BrokenLine(NamedTuple):
     name: str
     faults: tuple[tuple[Fault, str], ...]
     detail: str
+    cure: Cure = Cure()
+    home: str = ""
+    """In an upgrade, the package's file that defined it."""
 
 
 class TestToRun(NamedTuple):
@@ -53,6 +61,56 @@ class Impact:
     run_on_import: list[str] = field(default_factory=list)
     unread_files: int = 0
     is_whole: bool = True
+
+
+@dataclass
+class UpgradeReport:
+    old: str
+    new: str
+    uses: int
+    files: int
+    breaks: list[BrokenLine]
+    deprecated: list[BrokenLine]
+    in_packages: list[BrokenLine]
+    new_requirements: list[str] | None
+    """Those of the new version that the old one does not have in those words. None if they are not known."""
+    not_analysed: list[str]
+    is_whole: bool
+
+
+def upgrade_report(found: Upgraded, after: Project, upgrade: Upgrade) -> UpgradeReport:
+    old, new = upgrade.old, upgrade.new
+    cure = cache(partial(cure_for, after, new.name))
+
+    def lines(touched: list[Touched]) -> list[BrokenLine]:
+        symbols = {(each.broken.name, each.broken.reason): each.symbol for each in touched}
+        cured = []
+        for each in broken_lines(each.broken for each in touched):
+            keywords = [name for fault, name in each.faults if fault is Fault.UNKNOWN_KEYWORD]
+            name = next(iter(keywords), each.detail or each.name)
+            is_gone = each.reason is Reason.GONE
+            symbol = symbols[each.name, each.reason]
+            cured.append(
+                each._replace(cure=cure(name, symbol, is_gone=is_gone), home=symbol.file.path if symbol else "")
+            )
+        return cured
+
+    breaks = lines(found.breaks)
+    deprecated = [it for it in lines(found.deprecated) if all(it[:3] != each[:3] for each in breaks)]
+    is_known = old.requirements is not None and new.requirements is not None
+    requirements = [it for it in new.requirements or () if it not in (old.requirements or ())] if is_known else None
+    return UpgradeReport(
+        str(old.name),
+        new.name.version,
+        found.uses,
+        len(found.files),
+        breaks,
+        deprecated,
+        lines(found.in_packages),
+        requirements,
+        [each.path for each in found.unparsed],
+        not after.budget.is_spent(),
+    )
 
 
 def impact_of(changes: ChangeSet, depth: int) -> Impact:
@@ -93,7 +151,8 @@ def _place(file: File, at: int) -> tuple[str, str, int]:
 def broken_lines(breaks: Iterable[Break]) -> list[BrokenLine]:
     """One for each line."""
     found: dict[tuple[str, str, int], BrokenLine] = {}
-    for each in sorted(breaks, key=lambda it: (not it.is_certain, it.file.roles != 0, it.file.path, it.line)):
+    names_first = sorted(breaks, key=lambda it: it.reason is Reason.MODULE_GONE)  # a name may have a cure
+    for each in sorted(names_first, key=lambda it: (not it.is_certain, it.file.roles != 0, it.file.path, it.line)):
         place = (str(each.file.source), each.file.path, each.line)
         text = each.file.text[slice(*each.file.span_of_line(each.line))].decode().strip()
         line = BrokenLine(*place, text, each.is_certain, each.reason, each.name, tuple(each.faults), each.detail)

@@ -39,6 +39,7 @@ _WRAPPERS = frozenset({"Annotated", "ClassVar", "Final", "InitVar", "NotRequired
 _SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 _OPERATORS = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "&": "__and__", "|": "__or__"}
+_CATCHES_IMPORT = re.compile(rb"except(?:\s*:|[^:]*\b(?:ImportError|ModuleNotFoundError|Exception)\b)")
 _MOST_ITEMS = 8
 
 
@@ -87,6 +88,16 @@ class PythonReader(Reader):
         for count, name in enumerate(names, 1):
             number = self.add(Op.MODULE, name=dots + ".".join(map(self.text, names[:count])))
             self.exprs[number].at, self.exprs[number].use = name.start_byte, Use.IMPORT
+
+    def on_try_statement(self, node: Node) -> None:
+        """An import whose failure is caught is optional."""
+        first, (body, *clauses) = len(self.bindings), parts(node)
+        self.read(body)
+        if any(_CATCHES_IMPORT.match(self.source, each.start_byte) for each in clauses):
+            for each in self.bindings[first:]:
+                each.flags |= Flag.OPTIONAL if each.kind is Kind.IMPORT else 0
+        for clause in clauses:
+            self.read(clause)
 
     def on_future_import_statement(self, node: Node) -> None:
         pass

@@ -8,12 +8,14 @@ class FindImpact(Tool):
     needs_packages = True
     description = (
         "What a change breaks, which tests to run, and what else depends on it, in all own code, with no build. By "
-        "default the change is the workspace's uncommitted work: call it after editing. Before editing, give `symbol`."
+        "default the change is the workspace's uncommitted work: call it after editing. Before editing, give `symbol`. "
+        "Before upgrading a package, give `upgrade`."
     )
     repo: str = text_field(PROJECT)
     symbol: str = text_field("A definition that is to change.")
     base: str = text_field("With head, as in compare_versions.")
     head: str = text_field("")
+    upgrade: str = text_field("werkzeug@3.0.0: what that version of an installed package breaks.")
     depth: int = number_field(2, "Steps from caller to caller.", 1, 6)
     limit: int = number_field(10, "Files to show.", 1, 100)
     offset: int = number_field(0, "Files to skip.")
