@@ -46,6 +46,8 @@ class WorkingTree:
         self._scanner = scanner
         self._max_file_size = max_file_size
         self._overlay = Overlay(None, {})
+        self._being_saved: tuple[str | None, dict[str, int]] = (None, {})
+        """The revision of the last `source`, and the stamps of its files."""
         self._needs_matching = True
         self._doubted: set[int] = set()
         """The stamps of files to read again, since they might be edited and keep them."""
@@ -67,14 +69,23 @@ class WorkingTree:
 
     def rebase(self, saved: Snapshot | None, stamps: Mapping[str, Stamps]) -> None:
         """Moves to another saved index, with stamps that another process found for it. A `look` must follow."""
-        self._overlay = Overlay(saved, {**stamps, **self.saved_stamps()})
+        known = {**stamps, **self.saved_stamps()}
+        revision, stamp_by_path = self._being_saved
+        if saved and saved.revision == revision:
+            # A file that still has the stamp it had before the workers read it cannot have changed meanwhile.
+            for segment, _ in saved.parts:
+                by_doc = np.array([stamp_by_path.get(path, UNKNOWN) for path in segment.paths()], np.int64)
+                known[segment.name] = np.where(segment.docs["kind"] == FileKind.UNREADABLE, UNKNOWN, by_doc)
+        self._overlay, self._being_saved = Overlay(saved, known), (None, {})
         self._needs_matching, self.unindexed = True, set()
 
     def source(self) -> Folder:
         """The tree as of the last look, to be saved."""
         base, scan = self._overlay.base, self.scan
         changes = {base.revision: self._overlay.differences(scan.paths, scan.stamps)} if base else {}
-        return Folder(self._root, secrets.token_hex(8), sorted(self.paths), changes, scan.untracked)
+        revision, files = secrets.token_hex(8), zip(scan.paths, scan.stamps.tolist(), strict=True)
+        self._being_saved = (revision, {path: stamp for path, stamp in files if stamp not in self._doubted})
+        return Folder(self._root, revision, sorted(self.paths), changes, scan.untracked)
 
     def look(self) -> None:
         scan = self._scanner.scan()
@@ -84,7 +95,7 @@ class WorkingTree:
         self._overlay.forget(self._doubted)
         masks, is_missing = self._overlay.match(scan.stamps)
         missing = {scan.paths[number]: scan.stamps.item(number) for number in np.flatnonzero(is_missing).tolist()}
-        self.unindexed.intersection_update(missing.values())
+        self.unindexed = self.unindexed.intersection(missing.values()) - self._doubted
         self._doubted = set()
         self._take_in({path: stamp for path, stamp in missing.items() if stamp not in self.unindexed}, scan.untracked)
         if missing:
