@@ -38,6 +38,7 @@ def test_a_command_takes_the_checkout_and_the_cache_only_by_name(shop, cli, monk
     monkeypatch.chdir(shop.path / "src")
     assert paths(cli("search", "marker", "--json")) == ["src/app.py"]
     assert paths(cli("search", "marker", "--json", "--repo=other")) == ["b.py"]
+    assert sorted(paths(cli("search", "marker", "--json", "--repo=other,workspace/"))) == ["b.py", "src/app.py"]
     result = cli("search", "cached", "--mode=literal")
     assert result.returncode == 1
     assert "Note: Searched this checkout, workspace/shop, and its packages." in result.stdout

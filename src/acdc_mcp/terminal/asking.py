@@ -35,7 +35,7 @@ def ask(settings: Settings, asked: Tool, *, as_json: bool, explain: bool = False
     repo: str = getattr(asked, "repo", "")
     if settings.is_workspace_implied and not repo:
         asked = with_paths_from_top(asked, settings.workspace[0])
-    listed = session.repositories(settings, repo, only_usable=True)
+    settings, listed = session.sources(settings, repo, only_usable=True)
     if listed.pending:
         with output.spinner(listed.pending):
             anyio.run(listed.refresh_pending)

@@ -51,7 +51,7 @@ def sync(settings: Settings) -> int:
 def status(settings: Settings, asked: ListRepos, *, as_json: bool) -> int:
     """It reaches no remote unless it is asked to refresh."""
     logging.disable()
-    listed = session.repositories(settings, asked.repo, only_usable=False)
+    settings, listed = session.sources(settings, asked.repo, only_usable=False)
     if asked.refresh:
         with output.spinner("Listing repositories"):
             anyio.run(listed.refresh)
