@@ -244,7 +244,7 @@ def ask(server, name, show="callers", **more):
     ("name", "show", "tag"),
     [
         ("wire.Decoder.Decode", "callers", "decode"),
-        ("Reading.Read", "callers", "read"),
+        ("wire.Decoder.Read", "callers", "read"),
         ("wire.Decoder", "callers", "made"),
         ("half.Close", "callers", "half"),
         ("Mode.String", "callers", "string"),

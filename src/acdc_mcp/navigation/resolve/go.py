@@ -270,15 +270,15 @@ class GoResolver(Resolver):
         return next((each.has(Flag.INTERFACE) for each in lineage if each.body != NONE), False)
 
     def is_subtype(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
-        """None also where a call can reach the type through embedding: `wider` holds it, or it is a part of one."""
+        """Also where a call can reach the type through embedding: `wider` holds it, or it is a part of one."""
         if isinstance(wider, Foreign):
-            return None if _STANDARD_INTERFACE.fullmatch(wider.name) else False
+            return bool(_STANDARD_INTERFACE.fullmatch(wider.name))
         if symbol == wider.symbol:
             return True
         if not self._is_interface(wider.symbol):
             held = [it for it in self._embedded(wider.symbol) if isinstance(it, Foreign | Object)]
             held = [it for it in held if isinstance(it, Foreign) or self._is_interface(it.symbol)]
-            return None if any(self.is_subtype(symbol, each) is not False for each in held) else False
+            return any(self.is_subtype(symbol, each) is not False for each in held)
         verdict = self._implements(symbol, wider.symbol)
         wholes = self._types_having(symbol.binding.name, symbol.file.source) if verdict is False else ()
         embedding = (each for each in wholes if any(self._ancestors((Object(each),), symbol)))
