@@ -55,6 +55,9 @@ public class Pet implements Fed { // +fed
 }
 """,
     "src/main/java/com/acme/pets/Fed.java": "package com.acme.pets;\n\npublic interface Fed { void feed(); }\n",
+    "src/main/java/com/acme/pets/Large.java": "package com.acme.pets;\n\npublic class Large {\n"
+    + "  // This puts it over the size limit.\n" * 15_000
+    + "  public static Pet one() { return null; } // +large\n}\n",
     "src/main/java/com/acme/farm/Pet.java": "package com.acme.farm;\n\npublic class Pet { public void feed() {} }\n",
 }
 APP = {
@@ -94,6 +97,7 @@ class Types {
         List.of(owner).stream().map(Owner::favourite).findFirst().get().feed(); // +feed
         all.forEach((name, pets) -> pets.get(0).feed()); // +feed
         Consumer<Pet> feeder = it -> it.feed(); // +feed
+        Large.one().feed(); // +feed @large
         verify(mock(Pet.class)).feed(); // +feed
     }
 
@@ -233,6 +237,7 @@ def test_a_call_means_one_overload(server, overload):
         ("feed", "typed", "feed-definition"),
         ("getPet", "by-id", "by-id-definition"),
         ("super", "super", "constructor"),
+        ("one", "large", "large"),
         ("Owner", "new", "constructor"),
     ],
 )

@@ -25,7 +25,9 @@ def resolvers_for(
     packages = packages_in(request.catalog().listings).visibility.seen_from
     fetch = partial(_external, request, repo) if scope.external else None
     facts = FactsCache(request.settings.index_dir)
-    return Resolvers(Project(request.around(scope), request.budget, facts, packages, replaced, fetch))
+    project = Project(request.around(scope), request.budget, facts, packages, replaced, fetch)
+    project.open = request.open
+    return Resolvers(project)
 
 
 def resolvers_with(request: Request, scope: Scope, installed: Name, version: Name) -> Resolvers:

@@ -1,19 +1,22 @@
 """The files that one call may read: all own code, and the packages that it has installed."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
 from acdc_mcp.budget import Budget
+from acdc_mcp.errors import UsageError
 from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import Docs
-from acdc_mcp.index.documents import Document
+from acdc_mcp.index.documents import Document, FileKind, read_document
 from acdc_mcp.index.roles import roles_of
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.packages.visibility import Place
 from acdc_mcp.search import scoring
+from acdc_mcp.search.large_files import Opener
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm, TermMatches
 from acdc_mcp.syntax import Definition, definitions_named
@@ -23,6 +26,7 @@ from acdc_mcp.syntax.facts.model import Facts
 from acdc_mcp.syntax.languages import Language, language_for, language_of
 
 NO_DOC = -1
+_LARGEST_FILE = 2 << 20
 Packages = Callable[[Name, str, str], Mapping[str, tuple[Place, ...]]]
 """As `Visibility.seen_from`."""
 
@@ -43,7 +47,7 @@ class File:
 
     @cached_property
     def document(self) -> Document:
-        return self._document or self.project.corpus.document(self.doc)
+        return self._document or self.project.document(self.doc)
 
     @property
     def text(self) -> bytes:
@@ -114,6 +118,8 @@ class Project:
         self._partial = set(everything.names_among(everything.external.is_fetched) if everything.external else ())
         self.versions: dict[str, Name] = {}
         """For a package that another project has in another version, the version here."""
+        self.open: Opener | None = None
+        """Reads a file that is too large for the index from its source."""
         self._files: dict[tuple[Name, str], File] = {}
         self._paths: dict[Name, dict[str, int]] = {}
         self._folders: dict[Name, dict[str, list[str]]] = {}
@@ -133,6 +139,14 @@ class Project:
     def counterpart(self, other: File) -> File | None:
         """This project's file at the place of another project's."""
         return self.file(self.versions.get(other.source.base, other.source), other.path)
+
+    def document(self, doc: int) -> Document:
+        """No search finds a file over the size limit. It is read all the same when an import or a path leads to it."""
+        document = self.corpus.document(doc)
+        if self.open and document.kind is FileKind.TOO_LARGE and document.size <= _LARGEST_FILE:
+            with suppress(UsageError), self.open(doc) as stream:
+                return read_document(document.path, stream.read(_LARGEST_FILE))
+        return document
 
     def of_doc(self, doc: int) -> File:
         return self._file(self.corpus.name_of(doc), self.corpus.address(doc)[1], doc)

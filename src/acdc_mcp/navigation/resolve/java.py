@@ -31,7 +31,8 @@ from acdc_mcp.syntax.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op
 
 _OF_OBJECT = frozenset({"toString", "equals", "hashCode", "getClass", "clone", "wait", "notify", "notifyAll"})
 _PRELUDE_PACKAGES = ("java.lang", "java.util", "java.io", "org.mockito", "org.junit")
-_OTHER_LANGUAGES = ("kt", "scala", "groovy")
+_EXTENSIONS = ("java", "kt", "scala", "groovy")
+"""A class with such a file is the user's, even if it cannot be read here."""
 
 
 class JavaResolver(Resolver):
@@ -64,7 +65,7 @@ class JavaResolver(Resolver):
             return [Module(f"{module.name}.{name}", module.files)]
         if found := self._in_package(module.files[0], module.name, name):
             return found
-        is_own = any(self.project.ending(f"{_folder_of(module.name)}/{name}.{each}") for each in _OTHER_LANGUAGES)
+        is_own = any(self.project.ending(f"{_folder_of(module.name)}/{name}.{each}") for each in _EXTENSIONS)
         return ANYTHING if is_own or "." not in module.name else [Foreign(f"{module.name}.{name}")]
 
     def _in_package(self, user: File, package: str, name: str) -> list[Found]:
@@ -169,7 +170,7 @@ class JavaResolver(Resolver):
 
     def _unlisted(self, file: File, name: str) -> Values:
         """What needs no import and is not in the package is in `java.lang`, or else is generated or no Java."""
-        is_own = any(self.project.ending(f"{name}.{each}") for each in _OTHER_LANGUAGES)
+        is_own = any(self.project.ending(f"{name}.{each}") for each in _EXTENSIONS)
         return () if is_own or self._standard or name.isupper() else (Foreign(f"java.lang.{name}"),)
 
     def referents(self, file: File, number: int) -> Sequence[Referent]:
