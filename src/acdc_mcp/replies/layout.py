@@ -125,26 +125,26 @@ class ShownHit:
 
 
 @dataclass(frozen=True)
-class Layout:
+class FittedHits:
     hits: list[ShownHit]
     notes: list[str]
 
 
-def lay_out(hits: Sequence[Hit], room: int) -> Layout:
+def lay_out(hits: Sequence[Hit], room: int) -> FittedHits:
     """Gives every hit its best excerpt, and then each in turn one more, while there is room."""
     room -= size(_CUT_NOTE) + size(_SHORTENED_NOTE) + 12
-    excerpts = {id(hit): iter(hit.excerpts) for hit in hits}
-    firsts = [next(excerpts[id(hit)], []) for hit in hits]
+    firsts = [hit.excerpts[0] if hit.excerpts else [] for hit in hits]
     for shape in _SHAPES:
         shown, left = _place_firsts(hits, firsts, shape, room)
         if len(shown) == len(hits):
             break
     if hits and not shown:
         shown = [ShownHit(hits[0], more_from=firsts[0][0].number if firsts[0] else None)]
-    growing = [each for each in shown if each.more_from is None]
+    growing, turn = [each for each in shown if each.more_from is None], 0
     while growing:
+        turn += 1
         for each in list(growing):
-            excerpt = next(excerpts[id(each.hit)], None)
+            excerpt = each.hit.excerpts[turn] if turn < len(each.hit.excerpts) else None
             cost = each.take(excerpt, shape, left) if excerpt else None
             if cost is None:
                 each.more_from = next((line.number for line in excerpt or () if line.match), each.hit.more_from)
@@ -154,7 +154,7 @@ def lay_out(hits: Sequence[Hit], room: int) -> Layout:
     notes = [_SHORTENED_NOTE] if is_shortened else []
     if any(each.is_cut for each in shown):
         notes.append(_CUT_NOTE)
-    return Layout(shown, notes)
+    return FittedHits(shown, notes)
 
 
 def _place_firsts(

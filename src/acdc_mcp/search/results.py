@@ -1,6 +1,6 @@
 """What searches return."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -38,7 +38,7 @@ class Hit:
     repo: str
     path: str
     is_utf8: bool
-    excerpts: Iterable[Excerpt]
+    excerpts: Sequence[Excerpt]
     """Best first."""
     signals: Mapping[str, float] = field(default_factory=dict)
     doc: int = -1

@@ -15,10 +15,10 @@ from acdc_mcp import __version__, lazy, tools
 from acdc_mcp.access import OWNER, Principal
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
-from acdc_mcp.library.limiter import Limiter
 from acdc_mcp.logs import get_logger
 from acdc_mcp.printable import clipped, printable, quoted
 from acdc_mcp.redaction import redact
+from acdc_mcp.server.limiter import Limiter
 from acdc_mcp.tools import INSTRUCTIONS, TOOLS
 
 if TYPE_CHECKING:
