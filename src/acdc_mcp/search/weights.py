@@ -18,6 +18,7 @@ WEIGHTS = {
     "declared": 0.4,
     "file_name": 0.5,
     "whole_file_name": 0.35,
+    "named_file": 0.2,
     "folder": 0.45,
     "definition": 2.0,
     "verbatim": 8.0,
@@ -31,6 +32,7 @@ WEIGHTS = {
 
 FACTORS = {
     # The sum is multiplied by each that applies, and by the file's roles.
+    "outside_main": 0.7,
     "superseded": 0.7,
     "other_repo": 0.75,
     "copy": 0.5,
@@ -64,6 +66,7 @@ TERM_WEIGHTS = {
     "identifier": 1.0,
     "join": 0.9,
     "synonym": 0.7,
+    "related": 0.45,
     "weak": 0.4,
     "called": 0.7,
     "title": 4.5,

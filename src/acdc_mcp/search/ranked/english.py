@@ -68,16 +68,32 @@ _SPELLINGS = """
 """
 
 
-def _synonyms() -> dict[bytes, list[bytes]]:
+_RELATED_WORDS = """
+    add append insert | array list | background worker | build create make new | cache memoize | callback hook listener
+    cancel abort | check validate verify | cipher crypto encrypt | clone copy | close shutdown | color colour
+    combine join merge | compare diff | compress gzip zip | concurrent parallel | config configuration option setting
+    convert transform | date time | deadline timeout | decode deserialize unmarshal | delete erase remove
+    dict dictionary map | digest hash | dir directory folder | dispatch emit send | display print render show
+    encode marshal serialize | error exception failure | escape sanitize | exclude ignore skip | execute run
+    extension plugin | fetch get load retrieve | find lookup search | helper util utility | initialize setup
+    iterate traverse visit walk | job task | begin launch start | length size | lexer scanner tokenize | limit throttle
+    lock mutex | login authenticate | monitor observe watch | order sort | persist save store | reply response
+    resolution resolve | chunk split | abort halt shutdown stop terminate | uri url | await block wait | blank empty
+"""
+
+
+def _alternatives(groups: str) -> dict[bytes, list[bytes]]:
     found: dict[bytes, list[bytes]] = {}
-    for group in map(_stems, _SPELLINGS.strip().replace("\n", "|").split("|")):
+    for group in map(_stems, groups.strip().replace("\n", "|").split("|")):
         for stem in group:
             found.setdefault(stem, []).extend(other for other in group if other != stem)
     return found
 
 
-SYNONYMS = _synonyms()
+SYNONYMS = _alternatives(_SPELLINGS)
 """For a stem, the stems of its usual short and long forms in code."""
+RELATED = _alternatives(_RELATED_WORDS)
+"""For a stem, those of the other words that programmers use for the same thing."""
 
 ROLE_BY_STEM = {
     stem: role

@@ -6,13 +6,14 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import pairwise
+from itertools import chain, pairwise
 from operator import or_
 
 from acdc_mcp.index import analysis
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search.ranked.english import (
     POSSIBLE_NAMES,
+    RELATED,
     REPORT_STOP_WORDS,
     ROLE_BY_STEM,
     STOP_WORDS,
@@ -131,7 +132,8 @@ def _short_terms(words: list[bytes], name: bytes, is_a_name: Callable[[bytes, bo
     if name:
         terms.insert(0, QueryTerm(Field.WORD, analysis.fold(name), is_name=True, spelled=analysis.fold(name)))
     stems = [term for term in terms if term.field is Field.STEM]
-    return distinct([*terms, *_joins(stems), *([] if name else _synonyms(stems))])[:_MOST_TERMS]
+    stand_ins = chain(_synonyms(stems), _related(stems))
+    return distinct([*terms, *_joins(stems), *(() if name else stand_ins)])[:_MOST_TERMS]
 
 
 def _joins(stems: list[QueryTerm]) -> Iterator[QueryTerm]:
@@ -147,6 +149,12 @@ def _synonyms(stems: list[QueryTerm]) -> Iterator[QueryTerm]:
     for term in stems:
         for other in (*SYNONYMS.get(term.text, ()), *_doer_or_deed(term.spelled)):
             yield QueryTerm(Field.STEM, other, TERM_WEIGHTS["synonym"], (term.text,), spelled=other)
+
+
+def _related(stems: list[QueryTerm]) -> Iterator[QueryTerm]:
+    for term in stems:
+        for other in RELATED.get(term.text, ()):
+            yield QueryTerm(Field.STEM, other, TERM_WEIGHTS["related"], (term.text,), spelled=other)
 
 
 def _doer_or_deed(word: bytes) -> list[bytes]:

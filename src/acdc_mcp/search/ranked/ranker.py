@@ -149,7 +149,9 @@ def rank(
     if query.is_long:  # a header is source too
         factors = factors * role_factors(asked_for | Role.HEADER) ** (REPORTS["role_power"] - 1)
     ordered, verbatim = _first_pass(scope, query, matches, docs, factors, page.end, pins)
-    signals_by_doc = _second_pass(Candidates(scope, query, matches, ordered[:_CANDIDATES], verbatim, pins), factors)
+    signals_by_doc = _second_pass(
+        Candidates(scope, query, matches, ordered[:_CANDIDATES], verbatim, pins), factors, asked_for
+    )
     shown = [*signals_by_doc, *ordered[_CANDIDATES:].tolist()][page.offset : page.end]
     counts = [_EXCERPTS_OF_A_LEADER if rank < _LEADING_HITS else 1 for rank in range(page.offset, page.end)]
     on_page = Candidates(scope, query, matches, np.array(shown, np.intp), verbatim, pins)
@@ -201,11 +203,12 @@ def _first_pass(
     return np.array(scoring.best(corpus, docs, rough, max(count, _CANDIDATES)), np.intp), verbatim
 
 
-def _second_pass(candidates: Candidates, factors: Scores) -> dict[int, dict[str, float]]:
+def _second_pass(candidates: Candidates, factors: Scores, asked_for: int) -> dict[int, dict[str, float]]:
     """The files, best first, each with its signals, its factors and its score."""
     corpus = candidates.scope.corpus
     added = {signal.__name__: WEIGHTS[signal.__name__] * signal(candidates) for signal in signals.SIGNALS}
     role = factors[corpus.roles[candidates.docs]] * signals.no_program(candidates)
+    role[signals.outside_main(candidates, asked_for)] *= FACTORS["outside_main"]
     superseded = np.where(signals.superseded(candidates), FACTORS["superseded"], 1)
     other_repo = signals.other_repo(candidates.scope, candidates.query, candidates.docs)
     # A pin has weighed its file's role already.

@@ -23,6 +23,11 @@ _MOST_READ = 12
 _VERSION_FOLDER = re.compile(r"(?:^|/)v([0-9]{1,3})/")
 _FRONT_NAMES = ("index", "mod", "__init__", "lib", "main")
 """Such a file goes by its folder's name."""
+_SOURCE_FOLDERS = ("src", "lib", "source", "sources")
+_MEMBER_FOLDERS = ("packages", "crates", "libs")
+"""These hold the members of a monorepo, of which the main one has the project's name."""
+_LEAST_MAIN_SHARE = 1 / 3
+_WELL_BEYOND_CODE = 0.2
 _NAMED_BY_FOLDER = re.compile(r"([^/]+)/[^/]+$")
 
 
@@ -65,6 +70,15 @@ def whole_file_name(candidates: Candidates) -> Values:
 @lru_cache(maxsize=4096)
 def _stems_of_name(name: str) -> list[bytes]:
     return [stem for word in analysis.words(name.encode()) for stem in analysis.stems(word)]
+
+
+def named_file(candidates: Candidates) -> Values:
+    """Whether a short query writes the file's name as code does, with a capital: `Logger`, or `RotatingFileHandler`."""
+    words = () if candidates.query.is_long else re.findall(r"\w+", candidates.query.text)
+    names = {word.lower() for word in words if not word.islower() and not candidates.scope.has_repo_named(word)}
+    if not names:
+        return np.zeros(len(candidates.docs))
+    return np.array([_bare_name(path).lower().replace("_", "") in names for path in candidates.paths], np.float64)
 
 
 def folder(candidates: Candidates) -> Values:
@@ -156,6 +170,31 @@ def superseded(candidates: Candidates) -> NDArray[np.bool_]:
     return np.array([0 < number < newest[parent] and b"v%d" % number not in asked for parent, number in versions])
 
 
+def outside_main(candidates: Candidates, asked_for: int) -> NDArray[np.bool_]:
+    """Whether the file is outside its project's main source: `src/`, `lib/`, or the folder that has the project's name.
+
+    That counts only where a good part of the matching source is inside. It spares the kinds of file that were asked
+    for, and a page of docs that holds more of the question than any source does.
+    """
+    corpus, docs = candidates.scope.corpus, candidates.docs
+    roles, sources = corpus.roles[docs], corpus.name_numbers[docs]
+    is_source = roles & ~np.uint16(Role.HEADER) == 0
+    names = (corpus.names[number].short for number in sources.tolist())
+    is_main = is_source & list(map(_is_in_main_folder, candidates.paths, names))
+    main_by_source, all_by_source = np.bincount(sources, is_main), np.bincount(sources, is_source)
+    has_main = main_by_source >= np.maximum(1, _LEAST_MAIN_SHARE * all_by_source)
+    is_spared = (roles & np.uint16(asked_for) != 0) | (beyond_code(candidates) > _WELL_BEYOND_CODE)
+    is_outside: NDArray[np.bool_] = has_main[sources] & ~is_main & ~is_spared
+    return is_outside
+
+
+def _is_in_main_folder(path: str, project: str) -> bool:
+    folders = path.lower().split("/", 2)[:-1]
+    if folders and folders[0] in _MEMBER_FOLDERS:
+        return folders[1:] == [project.lower()]
+    return bool(folders) and folders[0] in (*_SOURCE_FOLDERS, project.lower(), project.lower().replace("-", "_"))
+
+
 def no_program(candidates: Candidates) -> Values:
     """The factor for a file that a report's fault is unlikely to be in, though it has no role that says so."""
     if not candidates.query.is_long:
@@ -183,6 +222,6 @@ def other_repo(scope: Scope, query: Query, docs: Docs) -> Values:
 SIGNALS: tuple[Callable[[Candidates], Values], ...] = (
     *(text, opening, substance, beyond_code),
     *(declared, definition),
-    *(file_name, whole_file_name, folder, mentioned_path),
+    *(file_name, whole_file_name, named_file, folder, mentioned_path),
     *(verbatim, phrases, pinned),
 )
