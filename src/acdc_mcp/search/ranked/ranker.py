@@ -44,7 +44,7 @@ _NO_PINS: Mapping[int, Pin] = {}
 _LEADING_HITS = 3
 _EXCERPTS_OF_A_LEADER = 3
 _HITS_AFTER_FRAMES = 2
-"""A traceback's frames are the answer, so by default few files follow that only hold its message's words."""
+"""By default, this many files that hold a traceback's words follow its frames, if no line printed its message."""
 
 
 def search_ranked(scope: Scope, text: str, page: Page, budget: Budget) -> Results:
@@ -67,9 +67,10 @@ def search_ranked(scope: Scope, text: str, page: Page, budget: Budget) -> Result
 def _search_traceback(scope: Scope, message: str, lines_by_doc: Mapping[int, list[int]], page: Page) -> Results:
     """The frames' own words would raise every file with a function of the same name, so only the rest is searched."""
     query = parse_report(message)
-    pins = with_frames(scope, {} if _is_prose(query) else emitters(scope, message), lines_by_doc)
+    printers = {} if _is_prose(query) else emitters(scope, message)
+    pins = with_frames(scope, printers, lines_by_doc)
     if not page.is_limit_given and not page.offset and not _is_prose(query):
-        page = replace(page, limit=min(page.limit, len(pins) + _HITS_AFTER_FRAMES))
+        page = replace(page, limit=min(page.limit, len(pins) + (0 if printers else _HITS_AFTER_FRAMES)))
     return _search_pinned(scope, query, pins, page)
 
 
@@ -153,7 +154,8 @@ def rank(
         Candidates(scope, query, matches, ordered[:_CANDIDATES], verbatim, pins), factors, asked_for
     )
     shown = [*signals_by_doc, *ordered[_CANDIDATES:].tolist()][page.offset : page.end]
-    counts = [_EXCERPTS_OF_A_LEADER if rank < _LEADING_HITS else 1 for rank in range(page.offset, page.end)]
+    leaders = 0 if any(pin.rank is not None for pin in pins.values()) else _LEADING_HITS
+    counts = [_EXCERPTS_OF_A_LEADER if rank < leaders else 1 for rank in range(page.offset, page.end)]
     on_page = Candidates(scope, query, matches, np.array(shown, np.intp), verbatim, pins)
     excerpts = best_excerpts(on_page, counts, page.context_lines) if page.text_bytes else repeat([])
     corpus = scope.corpus

@@ -111,7 +111,7 @@ def _is_frame(name: str, match: re.Match[str]) -> bool:
     """`host.example:80` is no frame. Nor is the bare `server.go:212` in a log line's prefix, which many files fit."""
     path = match["path"]
     if name != "other":
-        return not path.startswith(("<", "node:"))
+        return not path.startswith(("<", "(", "[", "-", "node:"))  # code that is in no file
     is_source = "." in path and (is_in_a_programming_language(path) or language_of(path) or path.endswith(_TEMPLATES))
     starts_line = not match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()].strip()
     return bool(is_source and (starts_line or match["column"] or re.search(r"[/\\]", path)))
