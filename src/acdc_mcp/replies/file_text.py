@@ -1,10 +1,13 @@
 """The reply of `read_file`."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from acdc_mcp.index.documents import FileKind
+from acdc_mcp.index.notebooks import cell_lines
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.notes import Note
+from acdc_mcp.notes.search import NotebookCells
 from acdc_mcp.printable import clipped, printable
 from acdc_mcp.replies.layout import NOT_UTF8, fit_notes, size
 from acdc_mcp.replies.reply import Reply
@@ -18,11 +21,16 @@ _SYMBOL_WINDOW = 1500
 def read_reply(repo: Name, commit: str, passage: Passage, notes: Sequence[Note | str], reply_size: int) -> Reply:
     text, document, wanted = passage.text, passage.text.document, passage.numbers
     is_utf8 = document.kind is not FileKind.NOT_UTF8
+    cell_starts = cell_lines(document.text) if document.has_cells else []
+    if any(number in wanted for number in cell_starts):
+        notes = [*notes, NotebookCells()]
     shown_notes = fit_notes(notes if is_utf8 else [*notes, NOT_UTF8], reply_size)
     header = f"## {repo}: {document.path}"
     shown, cut = _fitting_lines(passage, reply_size - _HEADLINE_BYTES - sum(map(size, [*shown_notes, "", header])))
     next_line = wanted[len(shown)] if len(shown) < len(wanted) else None
     extent = f"Lines {min(shown)}-{max(shown)} of {text.line_count}" if shown else "The file is empty"
+    cell = bisect_right(cell_starts, min(shown, default=0))
+    extent += f", from cell {cell}" if cell else ""
     headline = f"{extent}, {_origin(repo, commit)}."
     headline += f" Line {cut} is cut; search_code shows any other part of it." if cut else ""
     headline += f" More: start_line={next_line}." if next_line else ""
@@ -34,6 +42,7 @@ def read_reply(repo: Name, commit: str, passage: Passage, notes: Sequence[Note |
     facts: dict[str, object] = {"repo": str(repo), "path": document.path, "commit": commit, "utf8": is_utf8}
     lines = [{"number": number, "text": line} for number, line in shown.items()]
     facts |= {"total_lines": text.line_count, "next_line": next_line, "cut_line": cut, "lines": lines}
+    facts |= {"cell": cell} if cell else {}
     return Reply(headline, shown_notes, body="\n".join(rows), facts=facts)
 
 

@@ -75,12 +75,10 @@ def text_of(document: Document, doc: int, line: int, open_file: Opener, budget: 
     return Text(replace(document, kind=FileKind.TEXT, text=wanted.text), wanted.first_line, count)
 
 
-def note_notebook(text: Text, budget: Budget) -> None:
-    """Says what the lines of a notebook are, since they are not those of its file."""
-    if text.document.has_cells:
-        budget.omit(notes.NotebookCells())
-    elif is_notebook(text.document.path) and text.first_line == 1 and text.document.text:
-        budget.omit(notes.BrokenNotebook(text.document.path))
+def note_broken_notebook(text: Text, budget: Budget) -> None:
+    document = text.document
+    if is_notebook(document.path) and text.first_line == 1 and not document.has_cells:
+        budget.omit(notes.BrokenNotebook(document.path))
 
 
 def passage_around(text: Text, line: int, budget: Budget) -> Passage:

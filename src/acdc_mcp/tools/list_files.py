@@ -8,7 +8,7 @@ from acdc_mcp.search import files
 from acdc_mcp.search.external import Paths
 from acdc_mcp.search.outlining import outline_of
 from acdc_mcp.search.paths import files_at
-from acdc_mcp.search.reading import note_notebook, text_of
+from acdc_mcp.search.reading import note_broken_notebook, text_of
 from acdc_mcp.tools.arguments.list_files import ListFiles
 
 
@@ -20,7 +20,7 @@ def answer(asked: ListFiles, request: Request) -> Reply:
         text = text_of(scope.corpus.document(docs[0]), docs[0], 1, request.open, request.budget)
         if skip_reason(text.document):
             return skipped_reply(text.document)
-        note_notebook(text, request.budget)
+        note_broken_notebook(text, request.budget)
         outline = outline_of(text.document, is_whole_file=text.line_count == text.document.text.count(b"\n"))
         title = ": ".join(scope.corpus.address(docs[0]))
         return outline_reply(title, outline, text.line_count, asked.offset, notes, request.reply_size)

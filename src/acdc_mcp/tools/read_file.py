@@ -16,7 +16,7 @@ from acdc_mcp.search.definitions import definitions_of, parse_name
 from acdc_mcp.search.external import Names, Paths
 from acdc_mcp.search.npm_builds import in_imported_build
 from acdc_mcp.search.paths import files_at, files_meant
-from acdc_mcp.search.reading import Location, note_notebook, passage_around, passage_of, text_of
+from acdc_mcp.search.reading import Location, note_broken_notebook, passage_around, passage_of, text_of
 from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.tools.arguments.read_file import ReadFile
@@ -40,7 +40,7 @@ def answer(asked: ReadFile, request: Request) -> Reply:
     text = text_of(scope.corpus.document(doc), doc, first, request.open, request.budget)
     if reason := skip_reason(text.document):
         raise UsageError(f"{text.document.path} is not indexed: {reason}.")
-    note_notebook(text, request.budget)
+    note_broken_notebook(text, request.budget)
     if last is None:
         passage = passage_around(text, first, request.budget)
     else:
