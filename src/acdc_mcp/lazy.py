@@ -23,6 +23,7 @@ MODULES = {
     "filelock": "filelock",
     "fleet": "acdc_mcp.zoekt.fleet",
     "gitignore": "pathspec.patterns.gitignore.basic",
+    "head_start": "acdc_mcp.sources.workspace.head_start",
     "history": "acdc_mcp.history.api",
     "host_settings": "acdc_mcp.terminal.host_settings",
     "jvm": "acdc_mcp.packages.ecosystems.jvm.sources",
@@ -69,6 +70,7 @@ if TYPE_CHECKING:
     import acdc_mcp.server.listeners as listeners
     import acdc_mcp.server.team as team
     import acdc_mcp.sources.forges.api_client as api_client
+    import acdc_mcp.sources.workspace.head_start as head_start
     import acdc_mcp.sync.repository_list as repository_list
     import acdc_mcp.sync.updater as updater
     import acdc_mcp.sync.workspace_purge as workspace_purge

@@ -17,7 +17,9 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.library.collections import workspaces
 from acdc_mcp.settings import load_settings
 from acdc_mcp.sources import local_files
-from acdc_mcp.system.stamps import is_too_young
+from acdc_mcp.sources.workspace import head_start
+from acdc_mcp.sources.workspace.checkout import Checkout
+from acdc_mcp.system.stamps import is_too_young, stamp_all
 
 
 @pytest.fixture
@@ -289,3 +291,14 @@ def test_after_any_change_a_literal_search_equals_git_grep(tmp_path, cache, seed
                 assert holding(library, WORD) == git_grep(project), done
         project.step()
     assert list(cache.indexes.rglob("*.flat"))
+
+
+def test_stamps_taken_ahead_by_another_process_are_the_same_unless_the_files_differ(project, monkeypatch):
+    monkeypatch.setattr(head_start, "_LARGE_INDEX_BYTES", 0)
+    project.commit({"é.py": "", "gone.py": "", "link": project.path / "auth.py"})
+    (project.path / "gone.py").unlink()
+    paths = Checkout.around(project.path).list_tracked()
+    head_start.begin([project.path])
+    assert head_start.take(project.path, paths) == stamp_all(os.fsencode(project.path) + b"/" + each for each in paths)
+    head_start.begin([project.path])
+    assert head_start.take(project.path, paths[::-1]) is None

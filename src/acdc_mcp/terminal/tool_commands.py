@@ -56,7 +56,9 @@ def tool_command(name: str) -> click.Command | None:
         asked = tool.check(_merged(given, wanted.positional))
         if isinstance(asked, ListRepos):
             return lazy.commands.status(given_settings(), asked, as_json=as_json)
-        return lazy.asking.ask(given_settings(), asked, as_json=as_json, explain=explain)
+        settings = given_settings()
+        lazy.head_start.begin(settings.workspace)
+        return lazy.asking.ask(settings, asked, as_json=as_json, explain=explain)
 
     parameters: list[click.Parameter] = [
         click.Argument([f"bare_{each}"], required=False, type=_text, metavar=_metavar(each, tool.arguments()[each]))

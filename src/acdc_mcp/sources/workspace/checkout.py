@@ -98,7 +98,10 @@ class Checkout:
 
     def list_tracked(self) -> list[bytes]:
         """A submodule is one path. A file may be missing from the disk."""
-        return _split(self.run("ls-files", "-z", "--deduplicate")) if self.is_repository else []
+        return _split(_finish(self.start_listing_tracked())) if self.is_repository else []
+
+    def start_listing_tracked(self) -> "subprocess.Popen[bytes]":
+        return self._start("ls-files", "-z", "--deduplicate")
 
     def start_listing_untracked(self) -> "subprocess.Popen[bytes]":
         """Git works while the caller does something else. `list_untracked` gives the result."""

@@ -1,10 +1,10 @@
 """Finds the files that a checkout has now, with a stamp for each. This runs for every call, and opens no file."""
 
 import os
-import stat
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, compress
 from pathlib import Path
 
@@ -13,10 +13,9 @@ import numpy as np
 from acdc_mcp.index.overlay import Stamps
 from acdc_mcp.printable import printable_path
 from acdc_mcp.sources.failures import GitError
+from acdc_mcp.sources.workspace import head_start
 from acdc_mcp.sources.workspace.checkout import Checkout
-from acdc_mcp.system.stamps import NO_FILE, stamp_of
-
-_FOLDER = 1
+from acdc_mcp.system.stamps import FOLDER, NO_FILE, stamp_all
 
 
 @dataclass(frozen=True)
@@ -34,22 +33,18 @@ class _Files:
     def __init__(self, listed: list[bytes], top: bytes, prefix: bytes, left_out: tuple[bytes, ...], salt: int) -> None:
         self.listed = listed
         names = [name for name in listed if not name.startswith(left_out)] if left_out else listed
-        self.places = [top + name for name in names]
+        self.names, self._top = names, top
         # No path holds two slashes in a row, so all can be spelled in one call.
         self.paths = printable_path(prefix + (b"//" + prefix).join(names)).split("//") if names else []
         start = zlib.crc32(prefix, salt)
         self.path_checksums = np.array([zlib.crc32(name, start) for name in names], np.int64)
 
+    @cached_property
+    def _places(self) -> list[bytes]:
+        return [self._top + name for name in self.names]
+
     def stamp(self) -> Stamps:
-        stamps = []
-        for place in self.places:
-            try:
-                status = os.lstat(place)
-            except OSError:
-                stamps.append(NO_FILE)
-            else:
-                stamps.append(_FOLDER if stat.S_ISDIR(status.st_mode) else stamp_of(status))
-        return np.array(stamps, np.int64)
+        return np.array(stamp_all(self._places), np.int64)
 
 
 class Scanner:
@@ -71,19 +66,21 @@ class Scanner:
                 if (listed := self.checkout.list_tracked()) != self._tracked.listed:
                     self._tracked = self._files(listed, is_tracked=True)
                 self._index_stamp = index_stamp
-            tracked_stamps, untracked_stamps = self._tracked.stamp(), self._untracked.stamp()
+            early = head_start.take(self.checkout.folder, self._tracked.names)
+            tracked_stamps = self._tracked.stamp() if early is None else np.array(early, np.int64)
+            untracked_stamps = self._untracked.stamp()
             if (listed := self.checkout.list_untracked(git)) != self._untracked.listed:
                 self._untracked = self._files(listed, is_tracked=False)
                 untracked_stamps = self._untracked.stamp()
         nested: dict[str, Scanner] = {}
         scans = []
         for files, stamps in ((self._tracked, tracked_stamps), (self._untracked, untracked_stamps)):
-            is_file = (stamps != NO_FILE) & (stamps != _FOLDER)
+            is_file = (stamps != NO_FILE) & (stamps != FOLDER)
             paths = files.paths if is_file.all() else list(compress(files.paths, is_file.tolist()))
             untracked = frozenset(() if files is self._tracked else paths)
             scans.append(Scan(paths, (stamps ^ files.path_checksums)[is_file], untracked))
-            for number in np.flatnonzero(stamps == _FOLDER).tolist():
-                scans += self._scan_folder(files.paths[number], files.places[number], nested)
+            for number in np.flatnonzero(stamps == FOLDER).tolist():
+                scans += self._scan_folder(files.paths[number], files.names[number], nested)
         self.nested = nested
         return Scan(
             list(chain.from_iterable(each.paths for each in scans)),
@@ -97,9 +94,9 @@ class Scanner:
         left_out = tuple(os.fsencode(f"{cache.as_posix()}/") for cache in inner_caches)
         return _Files(listed, os.fsencode(os.path.join(folder, "")), self.prefix, left_out, int(is_tracked))
 
-    def _scan_folder(self, path: str, place: bytes, nested: dict[str, "Scanner"]) -> list[Scan]:
+    def _scan_folder(self, path: str, name: bytes, nested: dict[str, "Scanner"]) -> list[Scan]:
         """The files of a submodule or another repository, if that is what this is. A worktree would repeat ours."""
-        folder = Path(os.fsdecode(place))
+        folder = self.checkout.folder / os.fsdecode(name)
         if (
             path in nested
             or folder == self.checkout.folder
@@ -116,6 +113,6 @@ class Scanner:
                 scanner = Scanner(inner, self._caches, self.prefix + way)
             scan = scanner.scan()
         except GitError:  # a broken one is listed as skipped
-            return [Scan([path], np.array([zlib.crc32(place)], np.int64), frozenset())]
+            return [Scan([path], np.array([zlib.crc32(self.prefix + name)], np.int64), frozenset())]
         nested[path] = scanner
         return [scan]
