@@ -53,6 +53,7 @@ class TypeScriptResolver(Resolver):
     def __init__(self, memory: Memory) -> None:
         super().__init__(memory)
         self._modules = NodeModules(self.project)
+        self._subtypes: dict[tuple[Symbol, Symbol | str], bool | None] = {}
         self._globals: dict[str, list[Symbol]] = {}
 
     # Modules
@@ -212,6 +213,12 @@ class TypeScriptResolver(Resolver):
     def referents(self, file: File, number: int) -> Sequence[Referent]:
         """Of a union, only the alternatives that have a member can be left where it is used."""
         found, expr = super().referents(file, number), file.facts.exprs[number]
+        if (
+            expr.op is Op.MEMBER
+            and file.facts.exprs[expr.of].name in ("window", "globalThis")
+            and found in ([], [UNSURE])
+        ):
+            return self.global_name(file, expr.name, expr.use) if _GLOBAL.fullmatch(expr.name) else ANYTHING
         if expr.op is not Op.MEMBER or len(found) == 1:
             return found
         if not found:
@@ -299,6 +306,12 @@ class TypeScriptResolver(Resolver):
         return super().foreign_member(receiver, name)
 
     def is_subtype(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
+        key = (symbol, wider.symbol if isinstance(wider, Object) else wider.name)
+        if key not in self._subtypes:
+            self._subtypes[key] = self._fits(symbol, wider)
+        return self._subtypes[key]
+
+    def _fits(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
         is_declared = super().is_subtype(symbol, wider)
         if is_declared or not isinstance(wider, Object) or wider.symbol.file.source == BUILT_IN:
             return is_declared
@@ -307,7 +320,14 @@ class TypeScriptResolver(Resolver):
         is_shape = wider.symbol.binding.has(Flag.INTERFACE) or bool(
             wider.symbol.binding.name and not symbol.binding.name
         )
-        return self.has_members_of(symbol, wider) if is_shape else is_declared
+        if not is_shape:
+            return is_declared
+        declaring = (each.symbol for each in self.lineage(wider) if isinstance(each, Object))
+        names = (name for each in declaring for name in self.member_names(each))
+        shares_one = any(
+            isinstance(it, Found) for name in names for it in self.inherited(Object(symbol), name, Use.READ)
+        )
+        return shares_one and self.has_members_of(symbol, wider)
 
     def escapes(self, symbol: Symbol) -> bool:
         """Not if its file keeps it to itself, and only ever calls it."""
@@ -360,7 +380,8 @@ class TypeScriptResolver(Resolver):
     def own_value(self, file: File, expr: Expr) -> Values:
         if expr.name == BOTH:
             parts = union(self.value(file, each) for each in expr.args)
-            known = tuple(each for each in parts if isinstance(each, Object | Function | Variable))
+            typed = (each for each in parts if isinstance(each, Object | Function | Variable))
+            known = tuple(each for each in typed if _built_in_name(each) != "Record")
             return parts if len(known) in (0, len(parts)) else (*known, *self.builtin("More__", level=1))
         if expr.name == ARGUMENT:
             return self._expected_by(file, file.facts.exprs[expr.of], expr.args[0])
