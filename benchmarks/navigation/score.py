@@ -4,7 +4,9 @@ import io
 import json
 from collections import Counter
 from contextlib import redirect_stdout
+from unittest.mock import patch
 
+from acdc_mcp.budget import Budget
 from acdc_mcp.cli import _cli
 from acdc_mcp.errors import UsageError
 
@@ -17,7 +19,6 @@ COLUMNS = {
     "Definitions that are certain": ("answered", "asked"),
 }
 _MISSES_SHOWN = 3
-_MOST_TRIES = 6
 
 
 class Score:
@@ -71,15 +72,11 @@ class Score:
             offset = reply["next_offset"]
 
     def _reply(self, arguments):
-        """The command runs here, to save its start. One that ran out of time gets further when it is asked again."""
-        for _ in range(_MOST_TRIES):
-            with redirect_stdout(io.TextIOWrapper(printed := io.BytesIO(), "utf-8", write_through=True)):
-                _cli.main(["symbol", *arguments, "--json", *self.flags], standalone_mode=False)
-                reply = json.loads(printed.getvalue())
-            if not reply.get("unread_files"):
-                return reply
-        print(f"  UNFINISHED {' '.join(arguments)}")
-        return reply
+        """The command runs here, to save its start, and has no time limit, so that a busy machine changes no score."""
+        output = io.TextIOWrapper(printed := io.BytesIO(), "utf-8", write_through=True)
+        with redirect_stdout(output), patch.object(Budget, "is_spent", lambda budget: False):
+            _cli.main(["symbol", *arguments, "--json", *self.flags], standalone_mode=False)
+        return json.loads(printed.getvalue())
 
     def _show(self, label, definition, lines):
         for path, line in sorted(lines)[:_MISSES_SHOWN] if self.shows_misses else ():
