@@ -31,6 +31,8 @@ MODULES = {
     "notes": "acdc_mcp.replies.notes",
     "outlines": "acdc_mcp.syntax.outlines",
     "pathspec": "pathspec",
+    "overview": "acdc_mcp.navigation.overview",
+    "overview_text": "acdc_mcp.replies.overview_text",
     "progress": "acdc_mcp.terminal.progress",
     "query_filters": "acdc_mcp.library.query_filters",
     "ranker": "acdc_mcp.search.ranked.ranker",
@@ -82,6 +84,8 @@ if TYPE_CHECKING:
     import acdc_mcp.terminal.progress as progress
     import acdc_mcp.tokens as tokens
     import acdc_mcp.zoekt.fleet as fleet
+    from acdc_mcp.navigation import overview as overview
+    from acdc_mcp.replies import overview_text as overview_text
 else:
 
     def __getattr__(name: str) -> ModuleType:

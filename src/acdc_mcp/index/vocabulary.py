@@ -22,7 +22,7 @@ from mmap import mmap
 import numpy as np
 from numpy.typing import NDArray
 
-from acdc_mcp.index.postings import Packed
+from acdc_mcp.index.postings import DOC_SHIFT, Packed
 
 _FENCE = 16
 _FENCES_A_BLOCK = 16
@@ -144,6 +144,25 @@ class Vocabulary:
         """The postings of every term that starts with `prefix`. They lie side by side."""
         first, after_last = self._rank(prefix), self._rank(prefix + b"\xff")
         return self._postings[self._posting_starts[first] : self._posting_starts[after_last]]
+
+    def commonest(self, count: int) -> dict[bytes, int]:
+        """The terms that most files hold, each with its number of files."""
+        files_by_term = np.diff(self._posting_starts)
+        numbers = np.argsort(files_by_term, kind="stable")[-count:]
+        return dict(zip(self._numbered(numbers), files_by_term[numbers].tolist(), strict=True))
+
+    def marked(self, marks: int, is_wanted: NDArray[np.bool_]) -> list[bytes]:
+        """The terms that have one of the marks in one of the wanted files."""
+        postings = np.asarray(self._postings)
+        places = np.flatnonzero(postings & marks) if is_wanted.any() else np.zeros(0, np.intp)
+        places = places[is_wanted[postings[places] >> DOC_SHIFT]]
+        return self._numbered(np.unique(np.searchsorted(self._posting_starts, places, "right") - 1))
+
+    def _numbered(self, numbers: NDArray[np.intp]) -> list[bytes]:
+        terms = self._file[self._terms]
+        newlines = np.flatnonzero(np.frombuffer(terms, np.uint8) == ord("\n"))
+        spans = zip((newlines[numbers] + 1).tolist(), newlines[numbers + 1].tolist(), strict=True)
+        return [terms[start:end] for start, end in spans]
 
     def _rank(self, text: bytes) -> int:
         """How many terms sort before this text."""

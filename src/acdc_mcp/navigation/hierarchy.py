@@ -75,14 +75,15 @@ def _subtypes(resolvers: Resolvers, scope: Scope, root: Subject, end: float, res
         uses = find_uses(resolvers, scope, subject, Limits(end - time.monotonic()))
         result.unread += uses.unread
         direct = [(it, each.is_certain) for each in uses.mentions for it in _deriving(each)]
-        for symbol in (it for each in subject.targets for it in each.symbols):
-            direct += [(target_of(each), True) for each in resolvers(symbol.file).implied_subtypes(symbol)]
-        for target, is_sure in direct:
+        symbols = (symbol for each in subject.targets for symbol in each.symbols)
+        implied = [target_of(each) for symbol in symbols for each in resolvers(symbol.file).implied_subtypes(symbol)]
+        for target, is_sure in (*direct, *((each, True) for each in implied)):
             if (target.file, target.definition.line) not in seen:
                 seen.add((target.file, target.definition.line))
                 named = _implementing_type(resolvers, target)
                 yield Subtype(target, named.definition.full_name, through, is_certain and is_sure)
-                if named is target and any(each.binding.name for each in target.symbols) == target.file.has_facts:
+                is_anonymous = any(not each.binding.name for each in target.symbols)
+                if named is target and not is_anonymous and not any(target is each for each in implied):
                     pending.append((Subject.about(target), (*through, target.definition.name), is_certain and is_sure))
 
 

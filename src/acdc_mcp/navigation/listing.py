@@ -113,9 +113,10 @@ def list_definitions(subject: Subject, page: Page) -> Listing:
 
 
 def list_implementations(subtypes: Subtypes, scope: Scope, page: Page) -> Listing:
-    """Those outside the scope's own code are counted as being in packages."""
+    """Those in packages are only counted, unless own code has none."""
     groups: dict[tuple[File, bool | None], list[Row]] = {}
     shown = [each for each in subtypes.found if each.target.file.project.is_in(scope.own, each.target.file)]
+    shown = shown or [each for each in subtypes.found if each.target.file.project.is_in(scope, each.target.file)]
     for each in sorted(
         shown, key=lambda it: (it.target.file.roles != 0, it.target.file.path, it.target.definition.line)
     ):

@@ -40,6 +40,8 @@ def definitions_reply(
     elif found.total:
         verb = "may be" if found.possible else "is certainly the one" if found.certain else "is"
         headline = f"{name} {verb} defined in {plural(found.total, 'file')}{after}"
+    elif found.is_late:
+        headline = f"The search did not finish, and has found no definition of {name} so far."
     else:
         headline = f"No definition of {name} was found."
     facts = {**reply.facts, "total": found.total}

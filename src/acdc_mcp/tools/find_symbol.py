@@ -12,8 +12,8 @@ from acdc_mcp.navigation.resolve import Resolvers
 from acdc_mcp.navigation.subject import Subject, look_up, look_up_at
 from acdc_mcp.navigation.suggestions import suggestions, which_definitions
 from acdc_mcp.navigation.uses import Limits, find_uses
-from acdc_mcp.notes import Note
-from acdc_mcp.notes.navigation import ByNameAlone, NothingToImplement
+from acdc_mcp.notes import Note, OutOfTime
+from acdc_mcp.notes.navigation import ByNameAlone, NothingToImplement, PartlyParsed, UnlikelyFilesLeft
 from acdc_mcp.replies import symbol_list
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.definitions import parse_name
@@ -53,6 +53,7 @@ def _definitions(asked: FindSymbol, request: Request, resolvers: Resolvers, scop
     uses = listing.summarise(find_uses(resolvers, scope, subject, _SUMMARY)) if has_summary else None
     note_skipped(scope, budget, has_hits=is_found, only_code=is_found)
     found, notes = listing.list_definitions(subject, page), [*budget.omissions, *subject.notes]
+    found.is_late = not is_found and any(isinstance(it, OutOfTime | UnlikelyFilesLeft | PartlyParsed) for it in notes)
     return symbol_list.definitions_reply(asked.name, found, uses, page, notes, request.reply_size)
 
 
@@ -69,6 +70,7 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
     seconds = _SECONDS if request.patience < math.inf else math.inf
 
     def notes(found: listing.Listing) -> list[Note | str]:
+        found.is_late |= any(isinstance(each, OutOfTime) for each in budget.omissions)
         note_skipped(scope, budget, has_hits=found.total > 0, only_code=True)
         return [*budget.omissions, *about]
 

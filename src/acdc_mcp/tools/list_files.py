@@ -1,6 +1,14 @@
 """The tool `list_files`."""
 
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from acdc_mcp import lazy
+from acdc_mcp.errors import UsageError
 from acdc_mcp.library.request import Request
+from acdc_mcp.names import Kind
 from acdc_mcp.notes.search import GlobAlsoInPackages
 from acdc_mcp.replies.file_list import entries_reply, outline_reply, skip_reason, skipped_reply
 from acdc_mcp.replies.reply import Reply
@@ -13,6 +21,8 @@ from acdc_mcp.tools.arguments.list_files import ListFiles
 
 
 def answer(asked: ListFiles, request: Request) -> Reply:
+    if asked.overview:
+        return _overview(asked, request)
     notes, scope = request.budget.omissions, request.narrowest(asked.repo, need=Paths(asked.path))
     names = scope.names_among(scope.own.is_selected)
     docs = files_at(scope.own, asked.path) or files_at(scope, asked.path)
@@ -36,3 +46,21 @@ def answer(asked: ListFiles, request: Request) -> Reply:
     if asked.path.strip("./"):
         raise files.not_found(scope, asked.path, notes)
     return entries_reply(scope.corpus, "", asked.path, [], 0, notes, request.reply_size)
+
+
+def _overview(asked: ListFiles, request: Request) -> Reply:
+    workspaces = [each.name for each in request.matching("") if each.name.kind is Kind.WORKSPACE]
+    entry, whole = request.one(asked.repo or (f"={workspaces[0]}" if len(workspaces) == 1 else ""))
+    if entry.external:
+        raise UsageError(f"{entry.name} is on a Zoekt server, so it has no overview. list_files shows its folders.")
+    entries = files.entries_in(whole, asked.path)
+    if not entries and asked.path.strip("./ "):
+        if files_at(whole, asked.path) or files.is_glob(asked.path):
+            raise UsageError("An overview is of a repository or a folder. For a file or a glob, leave out `overview`.")
+        raise files.not_found(whole, asked.path, request.budget.omissions)
+    folder = re.sub(r"[^/]+/?$", "", entries[0].path) if entries else ""
+    is_inside = np.zeros_like(whole.is_selected)
+    is_inside[[doc for path, doc in whole.files() if path.startswith(folder)]] = True
+    overview = lazy.overview.overview_of(request, replace(whole, is_selected=is_inside), folder)
+    title = f"{entry.name}: {folder}" if folder else str(entry.name)
+    return lazy.overview_text.overview_reply(title, overview, request.budget.omissions, request.reply_size)

@@ -4,6 +4,7 @@ from acdc_mcp.tools.arguments.tool import (
     ONE_REPO,
     Tool,
     number_field,
+    switch_field,
     text_field,
 )
 
@@ -16,4 +17,5 @@ class ListFiles(Tool):
     )
     repo: str = text_field(ONE_REPO)
     path: str = text_field("A folder, a glob such as *.proto, or a file. Default: the top.")
+    overview: bool = switch_field("A first look: languages, manifests, entry points, test command, most used code.")
     offset: int = number_field(0, "Entries to skip.")

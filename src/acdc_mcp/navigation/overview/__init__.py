@@ -1,0 +1,78 @@
+"""A repository or a folder at a glance. It states only what the files show."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from acdc_mcp.index.roles import Role
+from acdc_mcp.library.request import Request
+from acdc_mcp.navigation.opening import resolvers_for
+from acdc_mcp.navigation.overview.central import Central, most_used
+from acdc_mcp.navigation.overview.manifests import Manifest, entry_files, is_manifest, read_manifest
+from acdc_mcp.search.scope import Scope
+from acdc_mcp.syntax import language_of
+from acdc_mcp.syntax.languages import DATA, PROSE
+
+_MOST_MANIFESTS = 6
+_PROSE_LINE = re.compile(r"[A-Za-z*_\[][^<|=]*\w+ \w+ \w+")
+
+
+@dataclass(frozen=True)
+class Overview:
+    files: int
+    summary: str
+    """The README's first paragraph of prose."""
+    languages: Counter[str]
+    folders: Counter[str]
+    """The files in each. One that holds most of them is given by its subfolders."""
+    tests: int
+    manifests: list[Manifest]
+    more_manifests: int
+    entry_files: list[str]
+    definitions: list[Central]
+
+
+def overview_of(request: Request, scope: Scope, folder: str) -> Overview:
+    """`scope` is the files of one source in this folder, which is empty or ends in a slash."""
+    resolvers = resolvers_for(request, scope)
+    project, docs = resolvers.project, dict(scope.files())
+    paths = sorted(docs, key=lambda path: (path.count("/"), path))
+    roles = dict(zip(docs, scope.corpus.roles[list(docs.values())].tolist(), strict=True))
+    main = [each for each in paths if not roles[each] & ~(Role.DATA | Role.DOC) and scope.mask[docs[each]]]
+    manifests = [each for each in main if is_manifest(each) and not roles[each] & Role.DOC]
+    readmes = (each for each in paths if each.removeprefix(folder).lower().startswith("readme"))
+    extensions = Counter(each.rpartition("/")[2].rpartition(".")[2] for each in paths if "." in each.rpartition("/")[2])
+    languages = Counter[str]()
+    for extension, count in extensions.items():
+        if (language := language_of(f".{extension}")) and language not in (*DATA, *PROSE):
+            languages[language] += count
+    return Overview(
+        len(paths),
+        next((_first_paragraph(project.of_doc(docs[each]).text.decode()) for each in readmes), ""),
+        languages,
+        _folders(paths, folder),
+        sum(bool(each & Role.TEST) for each in roles.values()),
+        [read_manifest(project.of_doc(docs[each])) for each in manifests[:_MOST_MANIFESTS]],
+        len(manifests[_MOST_MANIFESTS:]),
+        entry_files(project, {each: docs[each] for each in main}),
+        most_used(resolvers, scope),
+    )
+
+
+def _first_paragraph(readme: str) -> str:
+    paragraphs = (" ".join(each.split()) for each in re.split(r"\n\s*\n|\n[-=]{3,}\n", readme[:8000]))
+    unlinked = (
+        re.sub(r"\[([^\]\[]*)\](?:\([^)]*\)|\[[^\]]*\])", r"\1", each) for each in paragraphs if "![" not in each
+    )
+    return next((each for each in unlinked if _PROSE_LINE.match(each) and len(each) > 40), "")
+
+
+def _folders(paths: list[str], folder: str) -> Counter[str]:
+    inside = [each.removeprefix(folder) for each in paths if each.startswith(folder)]
+    found = Counter(f"{folder}{each.partition('/')[0]}/" for each in inside if "/" in each and not each.startswith("."))
+    for name, count in found.most_common(1):
+        below = _folders(paths, name) if count > len(inside) / 2 or name.endswith("src/") else Counter[str]()
+        if below.total() > count / 2:
+            found = found + below
+            del found[name]
+    return found

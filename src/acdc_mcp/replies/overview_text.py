@@ -1,0 +1,59 @@
+"""The reply of `list_files` with `overview`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+from acdc_mcp.navigation.overview import Overview
+from acdc_mcp.notes import Note
+from acdc_mcp.printable import clipped, plural, printable
+from acdc_mcp.replies.layout import fit_notes, fitting, size
+from acdc_mcp.replies.reply import Reply
+
+_MOST_BYTES = 3900
+_MOST_FOLDERS, _MOST_LANGUAGES, _MOST_ENTRIES = 14, 6, 6
+
+
+def overview_reply(title: str, overview: Overview, notes: Sequence[Note | str], reply_size: int) -> Reply:
+    headline = f"{title} has {plural(overview.files, 'file')}, {overview.tests} of them for tests."
+    shown_notes = fit_notes(notes, min(reply_size, _MOST_BYTES))
+    room = min(reply_size, _MOST_BYTES) - size(headline) - sum(map(size, shown_notes))
+    definitions = [
+        {"path": it.path, "line": it.definition.line, "name": it.definition.name, "files": it.files}
+        | {"signature": it.definition.signature}
+        for it in overview.definitions
+    ]
+    facts = {**vars(overview), "manifests": list(map(asdict, overview.manifests)), "definitions": definitions}
+    return Reply(headline, shown_notes, body="\n".join(fitting(map(printable, _rows(overview)), room)), facts=facts)
+
+
+def _rows(overview: Overview) -> Iterator[str]:
+    if overview.summary:
+        yield f"README: {clipped(overview.summary, 260)}"
+    for title, counts, most in (
+        ("Languages", overview.languages, _MOST_LANGUAGES),
+        ("Folders", overview.folders, _MOST_FOLDERS),
+    ):
+        yield from [f"{title}, in files: {_counted(counts, most)}"] if counts else []
+    if overview.manifests:
+        yield "Manifests:"
+    for each in overview.manifests:
+        entries = ", ".join(each.entry_points[:3])
+        parts = (each.name, entries and f"entry points: {entries}", each.test and f"tests: {each.test}")
+        yield clipped(f"  {each.path}: {'; '.join(filter(None, parts))}".removesuffix(": "), 220)
+    if overview.more_manifests:
+        yield f"  and {overview.more_manifests} more"
+    if files := overview.entry_files:
+        more = f" and {len(files) - _MOST_ENTRIES} more" if files[_MOST_ENTRIES:] else ""
+        yield f"Programs start in: {', '.join(files[:_MOST_ENTRIES])}{more}"
+    if overview.definitions:
+        yield "Most used definitions, with how many other files hold each name:"
+    for path in dict.fromkeys(each.path for each in overview.definitions):
+        yield path
+        for it in (each for each in overview.definitions if each.path == path):
+            yield f"  {it.definition.line}: {clipped(it.definition.signature, 80)} ({it.files})"
+
+
+def _counted(counts: Counter[str], most: int) -> str:
+    more = f", and {len(counts) - most} more" if len(counts) > most else ""
+    return ", ".join(f"{name} {count}" for name, count in counts.most_common(most)) + more
