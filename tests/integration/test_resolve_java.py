@@ -58,6 +58,7 @@ public class Pet implements Fed { // +fed
     "src/main/java/com/acme/pets/Large.java": "package com.acme.pets;\n\npublic class Large {\n"
     + "  // This puts it over the size limit.\n" * 15_000
     + "  public static Pet one() { return null; } // +large\n}\n",
+    "src/main/java/com/acme/pets/Consumer.java": "package com.acme.pets;\n\npublic interface Consumer { Pet get(); }\n",
     "src/main/java/com/acme/farm/Pet.java": "package com.acme.farm;\n\npublic class Pet { public void feed() {} }\n",
 }
 APP = {
@@ -152,6 +153,19 @@ class Overloads extends Owner {
         new Owner();
         Owner other = new Owner("other"); // +named @new
     }
+}
+""",
+    "src/app/Wild.java": "package app;\n\n"
+    + "".join(f"import com.vendor.p{number}.*;\n" for number in range(20))
+    + """\
+import com.acme.pets.*;
+import com.acme.pets.Owner.*;
+import java.util.*;
+import org.junit.*;
+
+class Wild {
+    void run(Consumer mine) { mine.get().feed(); } // +feed
+    void other() { anyone().favourite().feed(); } // ?feed
 }
 """,
     "src/app/Bean.java": """\

@@ -26,11 +26,10 @@ from acdc_mcp.navigation.resolve.values import (
     substituted,
     union,
 )
-from acdc_mcp.syntax.facts.java import CASE_LABEL, CONSTRUCTOR, METHOD_REFERENCE, PROTECTED, PUBLIC
+from acdc_mcp.syntax.facts.java import CASE_LABEL, CONSTRUCTOR, METHOD_REFERENCE, PROTECTED, PUBLIC, STATIC_IMPORT
 from acdc_mcp.syntax.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 
 _OF_OBJECT = frozenset({"toString", "equals", "hashCode", "getClass", "clone", "wait", "notify", "notifyAll"})
-_PRELUDE_PACKAGES = ("java.lang", "java.util", "java.io", "org.mockito", "org.junit")
 _EXTENSIONS = ("java", "kt", "scala", "groovy")
 """A class with such a file is the user's, even if it cannot be read here."""
 
@@ -87,10 +86,7 @@ class JavaResolver(Resolver):
         found = self._top_classes(
             [it for it in self.project.ending(f"{name}.java") if clause in it.text], package, name
         )
-        return found or self._top_classes([self.prelude] if self._is_sketched(package) else [], "", name)
-
-    def _is_sketched(self, package: str) -> bool:
-        return package.startswith(_PRELUDE_PACKAGES) and not (self._standard and package.startswith("java."))
+        return found or [each for each in self._top_classes([self.prelude], "", name) if _package_of(each) == package]
 
     def _top_classes(self, files: Iterable[File], package: str, name: str) -> list[Found]:
         return [
@@ -138,18 +134,18 @@ class JavaResolver(Resolver):
 
     def _find_global(self, file: File, name: str, use: Use) -> Sequence[Referent]:
         facts, is_capital = file.facts, name[:1].isupper()
-        if file == self.prelude and (
-            real := self._class_named("java.lang", name) or self._class_named("java.util", name)
-        ):
-            return real
+        if file == self.prelude:
+            sketches = self._top_classes([file], "", name)
+            return [it for each in sketches for it in self._class_named(_package_of(each), name)] or sketches
         own = [Found(Symbol(file, each)) for each in facts.scopes[TOP].names.get(name, ())]
         if own := [each for each in own if any(self._suits(it.end, use) for it in self.follow([each], use))]:
             return own
         if is_capital and (found := self._in_package(file, facts.package, name)):
             return found
         doubts: list[Referent] = []
-        for each in union(self.value(file, it) for it in facts.scopes[TOP].wildcards):
-            members = self.member(each, name, use, file) if is_capital or not isinstance(each, Module) else ()
+        wildcards = (it for it in facts.scopes[TOP].wildcards if is_capital or facts.exprs[it].number == STATIC_IMPORT)
+        for each in (value for it in wildcards for value in self.value(file, it)):
+            members = self.member(each, name, use, file)
             own += [it for it in members if isinstance(it, Found)]
             if isinstance(each, Module) or not is_capital or name.isupper():  # a class seldom gives a type this way
                 doubts += [it for it in members if not isinstance(it, Found)]
@@ -337,6 +333,12 @@ class JavaResolver(Resolver):
 
 def _folder_of(package: str) -> str:
     return package.replace(".", "/")
+
+
+def _package_of(sketch: Found) -> str:
+    """That of a class in the prelude."""
+    clauses = re.findall(rb"// package (\S+)", sketch.symbol.file.text[: sketch.symbol.binding.at])
+    return clauses[-1].decode() if clauses else ""
 
 
 def _nearness(user: File, provider: File, installed: set[Name]) -> tuple[bool, bool, int]:

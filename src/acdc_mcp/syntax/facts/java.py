@@ -12,8 +12,8 @@ from acdc_mcp.syntax.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Kind,
 from acdc_mcp.syntax.facts.reader import Reader, part, parts
 
 CONSTRUCTOR = "<init>"
-METHOD_REFERENCE, CASE_LABEL = 1, 2
-"""As the `number` of a member: `A::b`, and `case B`, which is a plain name instead unless the switch is on an enum."""
+METHOD_REFERENCE, STATIC_IMPORT, CASE_LABEL = 1, 2, 3
+"""As a member's `number`: `A::b`, `import static a.B.*`, and `case B`, which is a plain name unless it is an enum's."""
 ANY_ARITY = Flag.OWN
 """The lambda that stands for a method reference."""
 GIVES_VALUE, GIVES_NOTHING = Flag.OWN << 1, Flag.OWN << 2
@@ -52,12 +52,12 @@ class JavaReader(Reader):
 
     def on_import_declaration(self, node: Node) -> None:
         path = parts(node)[0]
-        imported = self._imported(path)
+        imported, is_static = self._imported(path), node.children[1].type == "static"
         if parts(node)[-1].type == "asterisk":
+            self.exprs[imported].number = STATIC_IMPORT if is_static else NONE
             self.scopes[TOP].wildcards.append(imported)
         else:
-            is_static = node.children[1].type == "static"
-            self.bind(part(path, "name"), Kind.IMPORT, value=imported, flags=Flag.STATIC if is_static else 0)
+            self.bind(part(path, "name"), Kind.IMPORT, value=imported)
 
     def _imported(self, path: Node) -> int:
         if path.type == "identifier":
