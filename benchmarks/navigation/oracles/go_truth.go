@@ -43,7 +43,16 @@ var (
 	packages = map[string]*listed{}
 	info     = &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
 	ownFiles []*ast.File
+	errors   []map[string]any
 )
+
+func noteError(found error) {
+	problem := found.(types.Error)
+	if position := fileSet.PositionFor(problem.Pos, false); isOwn(position.Filename) {
+		path, line := place(problem.Pos)
+		errors = append(errors, map[string]any{"path": path, "line": line, "column": position.Column, "message": problem.Msg})
+	}
+}
 
 func isOwn(path string) bool {
 	return strings.HasPrefix(path, root) && !strings.Contains(filepath.ToSlash(path), "/vendor/")
@@ -65,7 +74,7 @@ func (from *listed) Import(path string) (*types.Package, error) {
 
 func (p *listed) check() *types.Package {
 	if p.checked == nil {
-		config := &types.Config{Importer: p, Error: func(error) {}, FakeImportC: true}
+		config := &types.Config{Importer: p, Error: noteError, FakeImportC: true}
 		record := info
 		if !isOwn(p.Dir + string(filepath.Separator)) {
 			config.IgnoreFuncBodies, record = true, nil
@@ -236,5 +245,5 @@ func main() {
 		path, line := place(object.Pos())
 		definitions = append(definitions, definition{path, line, object.Name(), kind, append([]string{}, overrides[id(object)]...)})
 	}
-	json.NewEncoder(os.Stdout).Encode(map[string]any{"files": paths, "definitions": definitions, "calls": calls})
+	json.NewEncoder(os.Stdout).Encode(map[string]any{"files": paths, "definitions": definitions, "calls": calls, "errors": errors})
 }
