@@ -16,7 +16,7 @@ from acdc_mcp.sources.failures import GitError, SyncError
 from acdc_mcp.sources.git.command import git_command, git_environment, run_git
 from acdc_mcp.sources.git.connection import Connection
 from acdc_mcp.sources.scratch import discard, scratch_folder
-from acdc_mcp.sync.locking.lock import wait_for_lock
+from acdc_mcp.sync.locking.lock import build_lock, wait_for_lock
 from acdc_mcp.system import disk
 
 _FETCH = ("fetch", "--no-tags", "--progress", "--no-write-fetch-head")
@@ -37,7 +37,7 @@ async def fetch_version(store: Store, connection: Connection, ref: Ref, neighbou
     It then shares the packs of the nearest neighbour, so only the files that differ from that one take room.
     """
     folder = store.version(ref.commit)
-    async with wait_for_lock(folder):
+    async with build_lock(folder):
         if store.has(ref.commit):
             return
         try:

@@ -5,15 +5,12 @@ import json
 import os
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import anyio
-
-from acdc_mcp import lazy
 from acdc_mcp.sources.forges.finder import ListedRepository
-from acdc_mcp.sources.scratch import make_private_folder
+from acdc_mcp.sync.locking.lock import build_lock
 from acdc_mcp.system import disk
 from acdc_mcp.system.stamps import stamp_at
 
@@ -79,20 +76,12 @@ class ListingFile:
                     path.unlink()
 
     @asynccontextmanager
-    async def locked(self, patience: float) -> AsyncIterator[None]:
-        """Keeps instances from listing at once. That only saves requests, so a stuck holder is not waited out."""
-        lock = lazy.filelock.FileLock(self._folder / f"{self._stem}.lock", thread_local=False)
-        with suppress(OSError), anyio.move_on_after(patience):
-            make_private_folder(self._folder)
-            while not lock.is_locked:
-                try:
-                    lock.acquire(blocking=False)
-                except lazy.filelock.Timeout:
-                    await anyio.sleep(0.2)
-        try:
+    async def locked(self) -> AsyncIterator[None]:
+        """Keeps instances from listing at once. That only saves requests, so a read-only cache does without."""
+        async with AsyncExitStack() as stack:
+            with suppress(OSError):
+                await stack.enter_async_context(build_lock(self._folder, f"{self._stem}.lock"))
             yield
-        finally:
-            lock.release()
 
     def _path_for(self, credential: str) -> Path:
         return self._folder / f"{self._stem}-{_digest(self._stem + credential) if credential else 'given'}.json"

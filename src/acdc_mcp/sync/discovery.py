@@ -48,7 +48,7 @@ class Discovery:
         except Exception as error:
             self.listing = self._after_failure(error, found)
         else:
-            async with self._file.locked(self._settings.timeout):
+            async with self._file.locked():
                 self.listing = self._file.read_if_changed() or self.listing
                 is_wanted = self._is_due() or (is_forced and not asked_at <= self.listing.listed_at <= time.time())
                 if is_wanted and not self._is_rate_limited():

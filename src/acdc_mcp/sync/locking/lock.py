@@ -19,10 +19,10 @@ _LOCK_FILE = "sync.lock"
 
 
 @contextmanager
-def try_lock(cache_dir: Path) -> Iterator[bool]:
+def try_lock(cache_dir: Path, name: str = _LOCK_FILE) -> Iterator[bool]:
     """Whether the lock was free. A file left by a killed holder means nothing: only the system's lock counts."""
     make_private_folder(cache_dir)
-    path = cache_dir / _LOCK_FILE
+    path = cache_dir / name
     lock = lazy.filelock.FileLock(path, thread_local=False)  # a fresh one each time, since one object is re-entrant
     try:
         lock.acquire(blocking=False)
@@ -64,15 +64,15 @@ async def wait_for_lock(cache_dir: Path, on_wait: Callable[[], None] = lambda: N
 
 
 @asynccontextmanager
-async def build_lock(folder: Path) -> AsyncIterator[None]:
-    """Keeps two instances from building the same index, unless the one that began is paused.
+async def build_lock(folder: Path, name: str = _LOCK_FILE) -> AsyncIterator[None]:
+    """Keeps two instances from doing the same work, unless the one that began is paused.
 
-    It only saves work. If two build at once, one of them fails to publish, and the index stays whole.
+    It only saves effort, so use it only for work that is built aside and published in one step.
     """
     while True:
-        with try_lock(folder) as is_held:
-            if is_held or seconds_since_change(folder / _LOCK_FILE) > PAUSED_SECONDS:
-                with heartbeat(folder / _LOCK_FILE):
+        with try_lock(folder, name) as is_held:
+            if is_held or seconds_since_change(folder / name) > PAUSED_SECONDS:
+                with heartbeat(folder / name):
                     yield
                 return
         await anyio.sleep(RETRY_SECONDS)
