@@ -14,6 +14,9 @@ from support.forges import StandIn
 from support.programs import need
 from support.remotes import HttpRemote, silent_remote
 
+from acdc_mcp.access import Principal
+from acdc_mcp.library.catalog import Library
+from acdc_mcp.notes.library import HiddenListingFailed
 from acdc_mcp.replies.notes import word
 from acdc_mcp.settings import load_settings
 from acdc_mcp.sources.forges import dialects, url_entries
@@ -215,6 +218,13 @@ def test_single_sign_on_of_other_organisations_does_not_fail_a_listing(forge, li
     )
     repositories = listed(forge.entry)
     assert (names(repositories), repositories.notes) == ("a", ())
+
+
+def test_a_token_hears_only_that_a_listing_within_its_reach_failed(forge, listed, tmp_path):
+    forge.intercept = lambda page: (500, {}, b"")
+    library = Library(load_settings({"index_dir": str(tmp_path / "indexes")}, {}), listed(forge.entry))
+    told = {glob: library.current(Principal("ana", (glob,))).notes for glob in (f"{forge.host}/acme/a", "other/*")}
+    assert told == {f"{forge.host}/acme/a": [HiddenListingFailed()], "other/*": []}
 
 
 def test_a_deletion_between_two_pages_loses_no_other_repository(forge, listed):

@@ -116,7 +116,7 @@ def test_garbage_on_stdin_is_survived_and_stderr_stays_json(upstream, serve):
     server.process.stdin.write(b'not json\n\xff\xfe\n{"jsonrpc": "2.0"}\n[]\n\n' + b"[" * 100_000 + b"\n")
     server.send("tools/call", name="search_code", arguments={"query": "\ud800"})
     server.send("no/such/method")
-    assert server.call("no_such_tool").is_error
+    assert server.call("search_code").is_error
     assert server.search("marker").paths == ["a.py"]
     (record,) = eventually(lambda: server.logs("synced"))
     assert server.close() == 0
