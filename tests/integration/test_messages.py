@@ -31,6 +31,9 @@ FILES = {
     "D.java": 'class D {\n void f() {\n  fail("Expected a name but was " + p()\n      + " at line " + n);\n  }\n}\n',
     "e.go": 'package e\n\nvar err = fmt.Errorf("open config %q: key is missing: %w", p, e)\n',
     "books.py": PROGRAM,
+    "common.py": 'raise ValueError("Data must not be a string.")\n',
+    # So many files hold each pair of those words that none of them stands out.
+    **{f"crowd/{n}.c": "/* error: data must */\n/* must not be */\n/* be a string */\n" for n in range(700)},
 }
 
 
@@ -54,6 +57,7 @@ def first_lines(reply):
     [
         ("2031-03-04T10:22:41Z ERROR [worker-3] request failed: Could not resolve host: db.example", "net/host.c:3"),
         ("Could not resolve host: db.example", "net/host.c:3"),
+        ("10:22:41 Error: Data must not be a string", "common.py:1"),
         ('\x1b[31mError\x1b[0m: queue 7 is "mail" past its limit', "a.rs:2"),
         ("option colour needs a value of type string", "b.js:2"),
         ("starting\nlistening on :80\nRuntimeError (basket 9 was already paid for):\ndone", "c.rb:1"),

@@ -81,6 +81,8 @@ def _of_literal(text: bytes, place: tuple[int, int], message: bytes, at: int) ->
     spans: list[tuple[int, int]] = []
     missing = 0
     for piece in (_ESCAPED.sub(rb"\1", each).strip() for each in raw):
+        if message.find(piece, at) < 0 and b" " in piece:  # people leave a message's full stop out
+            piece = piece.rstrip(b".!")
         if (found := message.find(piece, at)) < 0:
             missing += len(piece)
         elif len(piece) > 1 or (piece and spans):

@@ -2,6 +2,8 @@
 
 The index tells which zones of which files hold surprisingly many of the message's words. In those, the lines that hold
 its word pairs are tried as `formats`. A message that wraps another is explained part by part.
+
+Common words surprise nowhere in a large corpus. So a phrase that is still unexplained is then looked for as it stands.
 """
 
 import math
@@ -19,6 +21,7 @@ from acdc_mcp.index.term_lookup import postings_of
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search.ranked.formats import Explanation, explain
 from acdc_mcp.search.ranked.pins import Pin
+from acdc_mcp.search.results import Span
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.weights import MESSAGES
 
@@ -33,6 +36,13 @@ _STAMP = re.compile(
     rb"\d:\d\d:\d\d|\b(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL)\b|^\S*(?:Error|Exception|error|panic):|^ +File "
 )
 _QUESTION = re.compile(rb"(?i)(?:how|where|what|why|which|who)\b")
+_PHRASE = re.compile(rb"(?<![^\s\"'])(?:[A-Za-z]++ ){2,}[A-Za-z]++(?![\w=]|\.\w)")
+"""Three or more plain words, with no value among them."""
+_QUOTE = re.compile(rb"[\"'`]")
+_MOST_PHRASES = 2
+_MOST_PHRASE_BYTES = 8 << 20
+_ZONE_COST = 4000
+"""Opening a zone takes as long as searching this many bytes."""
 _MOST_LINES = 6
 _MOST_WORDS = 40
 _LONGEST_LINE = 2000
@@ -92,22 +102,36 @@ def _of_line(scope: Scope, message: bytes) -> list[_Emitter]:
     words = _words_of(scope, message)
     if len(words) < 2:
         return []
-    candidates = []
-    for doc, line_start in _likely_lines(scope, message, words):
-        explanation = explain(scope.corpus.document(doc).text, line_start, message)
-        if explanation and (worth := _worth(scope, doc, explanation, message, words)):
-            candidates.append(_Emitter(doc, explanation, worth))
+    candidates = _emitters_at(scope, _likely_lines(scope, message, words), message, words)
+    if _SIGN_OF_A_LOG.search(message):
+        explained = [each.explanation for each in candidates if not each.explanation.missing]
+        for phrase in sorted(_PHRASE.finditer(message), key=lambda each: -len(each[0]))[:_MOST_PHRASES]:
+            if not any(_overlap(each.spans, [phrase.span()]) > 0.8 * len(phrase[0]) for each in explained):
+                candidates += _emitters_at(scope, _lines_with(scope, phrase, words), message, words)
     chosen: list[_Emitter] = []
-    for each in sorted(candidates, key=lambda each: (-each.worth, scope.corpus.address(each.doc))):
-        rivals = [other for other in chosen if _overlap(each.explanation, other.explanation)]
+    for each in sorted(dict.fromkeys(candidates), key=lambda each: (-each.worth, scope.corpus.address(each.doc))):
+        rivals = [other for other in chosen if _are_rivals(each.explanation, other.explanation)]
         if all(each.worth >= MESSAGES["tie"] * other.worth for other in rivals):
             chosen.append(each)
     return chosen
 
 
-def _overlap(one: Explanation, other: Explanation) -> bool:
-    shared = sum(max(0, min(a[1], b[1]) - max(a[0], b[0])) for a in one.spans for b in other.spans)
-    return 2 * shared > min(one.size, other.size)
+def _emitters_at(scope: Scope, lines: list[tuple[int, int]], message: bytes, words: Sequence[_Word]) -> list[_Emitter]:
+    found = []
+    for doc, line_start in lines:
+        explanation = explain(scope.corpus.document(doc).text, line_start, message)
+        if explanation and (worth := _worth(scope, doc, explanation, message, words)):
+            found.append(_Emitter(doc, explanation, worth))
+    return found
+
+
+def _overlap(spans: Sequence[Span], others: Sequence[Span]) -> int:
+    return sum(max(0, min(a[1], b[1]) - max(a[0], b[0])) for a in spans for b in others)
+
+
+def _are_rivals(one: Explanation, other: Explanation) -> bool:
+    """Whether they explain mostly the same part of the message."""
+    return 2 * _overlap(one.spans, other.spans) > min(one.size, other.size)
 
 
 def _worth(scope: Scope, doc: int, explanation: Explanation, message: bytes, words: Sequence[_Word]) -> float:
@@ -191,3 +215,24 @@ def _likely_lines(scope: Scope, message: bytes, words: Sequence[_Word]) -> list[
         if (bytes_left := bytes_left - len(text)) < 0:
             break
     return sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_PLACES]
+
+
+def _lines_with(scope: Scope, phrase: re.Match[bytes], words: Sequence[_Word]) -> list[tuple[int, int]]:
+    """Files, and where in them a line starts that has the phrase after a quote. Short source files are read first."""
+    inside = [word for word in words if phrase.start() <= word.span[0] < phrase.end()]
+    if len(inside) < len(_WORD.findall(phrase[0])) or not inside:
+        return []
+    zones = np.bitwise_and.reduce([word.zones for word in inside])
+    docs = np.flatnonzero(zones)
+    costs = scope.relative_lengths[docs] / scope.role_factors(0, docs) ** 3
+    lines, bytes_left = [], _MOST_PHRASE_BYTES
+    for doc in docs[np.argsort(costs, kind="stable")].tolist():
+        shard, local = scope.corpus.locate(doc)
+        for zone in (zone for zone in range(postings.ZONES) if zones.item(doc) >> zone & 1):
+            offset, text = shard.segment.zone(local, zone)
+            bytes_left -= len(text) + _ZONE_COST
+            if (at := text.find(phrase[0])) >= 0 and _QUOTE.search(text, start := text.rfind(b"\n", 0, at) + 1, at):
+                lines.append((doc, offset + start))
+        if bytes_left < 0 or len(lines) >= 2 * _MOST_PLACES:
+            break
+    return lines
