@@ -49,7 +49,7 @@ def forget(files):
 
 
 class Run:
-    def __init__(self, checkout, work, extra_names):
+    def __init__(self, checkout, work, extra_names, is_kept=False):
         self.checkout, self.work, self.extra_names = checkout, work, extra_names
         self.files = regular_files(checkout)
         self.small = [each for each in self.files if each[2] <= peers.MAX_FILE_SIZE]
@@ -59,8 +59,19 @@ class Run:
         self.everyday = queries.everyday(checkout, paths)
         self.charted = {}
         self.peers = peers.installed(checkout, work)
-        self.upstream = Upstream(work / "whole", checkout, self.files)
-        self.cache = Cache(work / "cache", [self.upstream.path])
+        self.upstream = None if is_kept else Upstream(work / "whole", checkout, self.files)
+        self.cache = Cache(work / "cache", [checkout if is_kept else self.upstream.path])
+
+    def everyday_from_kept_indexes(self):
+        """Builds only the indexes that are missing, and then times the everyday queries alone."""
+        self.cache.sync()
+        self.peers.pop("csearch", None)
+        with self.cache.serve() as client, ExitStack() as stack:
+            if zoekt := self.peers.get("Zoekt"):
+                if not any(zoekt.folder.glob("*.zoekt")):
+                    zoekt.index()
+                stack.enter_context(zoekt.serving())
+            self.half(client, "everyday", self.everyday)
 
     def ranked_median(self, cache, *prefix):
         with cache.serve(*prefix) as client:
@@ -257,7 +268,12 @@ def main():
     )
     parser.add_argument("--names", nargs="*", default=[], help="further names to time find_symbol on")
     parser.add_argument("--chart", type=Path, help="where to draw the everyday queries' times, as SVG")
+    parser.add_argument("--kept", type=Path, help="only the everyday rows of one checkout, from indexes kept here")
     options = parser.parse_args()
+    if options.kept:
+        print(HEAD)
+        Run(options.checkouts[0].resolve(), options.kept.resolve(), [], is_kept=True).everyday_from_kept_indexes()
+        return
     for checkout in options.checkouts:
         with tempfile.TemporaryDirectory() as work:
             run = Run(checkout.resolve(), Path(work), options.names)
