@@ -41,6 +41,7 @@ async function all(tills: Till[], byName: Map<string, Till>, table: Record<strin
   new Timed().total()
   new Stock().total()
   ;(await Till.open()).next()?.next()!.total()  // +total
+  tills.reduce((kept) => { kept.total(); return kept }, new Stock())
   tills[0].total()  // +total
   tills.filter(Boolean).map((it) => it.total())  // +total
   for (const [, till] of byName) till.total()  // +total

@@ -651,7 +651,8 @@ class Resolver:
         """What the arguments make of a function's type parameters. Lambdas from the `skipped` argument on are left."""
         inferred: dict[Symbol, Values] = {}
         for parameter, argument in self.fit(function.symbol, file, call).pairs:
-            if parameter.type != NONE and (skipped == NONE or argument < skipped):
+            is_left = NONE < skipped <= argument and file.facts.exprs[argument].op is Op.DEFINED
+            if parameter.type != NONE and not is_left:
                 self.unify(self.expected(function, parameter), self.value(file, argument), inferred, file)
         own = set(self.type_parameters(function.symbol))
         arguments = (values for symbol, values in function.given if symbol.binding.kind is Kind.TYPE_PARAMETER)
