@@ -1,14 +1,14 @@
-"""Go's rules. A package is a folder, which `go.mod` files name, and an interface is implemented by its method set."""
+"""Go's names and members. Whatever has an interface's methods implements it. `go_packages` follows imports."""
 
-import posixpath
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache
 
 from acdc_mcp.names import OWN_CODE, Name
-from acdc_mcp.navigation.project import File, folders_above, join
+from acdc_mcp.navigation.project import File
 from acdc_mcp.navigation.resolve.arguments import Fit
-from acdc_mcp.navigation.resolve.core import BUILT_IN, Memory, Resolver
+from acdc_mcp.navigation.resolve.core import Memory, Resolver
+from acdc_mcp.navigation.resolve.go_packages import GoPackages
 from acdc_mcp.navigation.resolve.ownership import is_outside
 from acdc_mcp.navigation.resolve.values import (
     ANYTHING,
@@ -29,10 +29,9 @@ from acdc_mcp.navigation.resolve.values import (
     union,
     variables_in,
 )
-from acdc_mcp.packages.ecosystems.go_mod import ModFile, parse_mod_file
-from acdc_mcp.packages.visibility import STANDARD_LIBRARY
 from acdc_mcp.syntax.facts.go import LITERAL_KEY
 from acdc_mcp.syntax.facts.model import NONE, TOP, Expr, Flag, Kind, Op, Use
+from acdc_mcp.syntax.mentions import occurrences
 
 _MOST_EMBEDDED = 100
 _MAY_BE_GENERIC = re.compile(r"[\w.-]+\.\w+/|(cmp|iter|maps|slices|unique|weak)\.|.*\.(AsType|TypeAssert|OnceValue)")
@@ -42,6 +41,8 @@ _STANDARD_INTERFACE = re.compile(
     r"|context\.Context|net\.(Conn|Listener|Addr)|net/http\.(Handler|ResponseWriter|RoundTripper)|hash\.Hash\d*"
 )
 """Where their source is missing, a call through one of these may still reach a method of ours."""
+_MEMBER = rb"(^|[){;])\s*NAME\s*\(|(^|[{;])\s*\*?(\w+\.)?NAME(\[.*\])?\s*([`/;}]|$)"
+"""A line that may declare a method or embed a type. It only chooses the files to parse."""
 
 
 class GoResolver(Resolver):
@@ -49,10 +50,7 @@ class GoResolver(Resolver):
 
     def __init__(self, memory: Memory) -> None:
         super().__init__(memory)
-        self._mod_file = cache(self._read_mod_file)
-        self._imported = cache(self._find_package)
-        self._files = cache(self._list_files)
-        self._declared = cache(self._find_declared)
+        self._packages = GoPackages(self.project, self.prelude)
         self._methods = cache(self._find_methods)
         self._embedded = cache(self._find_embedded)
         self._types_having = cache(self._find_types_having)
@@ -61,94 +59,18 @@ class GoResolver(Resolver):
     # Packages
 
     def module(self, file: File, name: str) -> Values:
-        places, is_sure = self._imported(self._nearest_mod_file(file) or file, name)
-        found: list[Value] = []
-        for source, folder in places:
-            has_tests = _is_test(file) and (source, folder) == (file.source, file.folder)
-            found.append(Module(name, self._files(source, folder, has_tests)))
-        return (*found, UNSURE) if not is_sure else tuple(found) or (Foreign(name),)
-
-    def _nearest_mod_file(self, file: File, name: str = "go.mod") -> File | None:
-        found = (self.project.file(file.source, join(folder, name)) for folder in folders_above(file.folder))
-        return next(filter(None, found), None)
-
-    def _read_mod_file(self, file: File) -> ModFile:
-        return parse_mod_file(file.text.decode(errors="replace"))
-
-    def _find_package(self, importer: File, path: str) -> tuple[list[tuple[Name, str]], bool]:
-        """The folders that an import path can mean, and whether it can mean nothing else."""
-        is_expected = False
-        for modules in self._module_roots(importer, path):
-            holding = [each for each in modules if not each[0] or f"{path}/".startswith(f"{each[0]}/")]
-            places = [(source, join(top, path[len(name) :].lstrip("/"))) for name, source, top in holding]
-            if found := [each for each in places if self._files(*each, False)]:
-                return list(dict.fromkeys(found)), True
-            is_expected |= any(name and source.kind in OWN_CODE for name, source, _ in holding)
-        if importer.name != "go.mod" and importer.source.kind in OWN_CODE and "/" in path:
-            folders = self.project.folders(importer.source)
-            alike = [(importer.source, each) for each in folders if each and path.endswith(f"/{each}")]
-            return alike, not alike
-        return [], not is_expected
-
-    def _module_roots(self, importer: File, path: str) -> Iterator[list[tuple[str, Name, str]]]:
-        """Groups of modules, in the order in which Go tries them: each module's path, source and top folder."""
-        source = importer.source
-        for each in (self._nearest_mod_file(importer, "go.work"), self._nearest_mod_file(importer)):
-            if each:
-                mod = self._mod_file(each)
-                local = [(old.path, new.path) for old, new in mod.replaces.items() if not new.version]
-                local += [(mod.module, ".")] if mod.module else []
-                yield [(name, source, _reached(each.folder, folder)) for name, folder in local]
-        installed = self.project.packages_for(importer, "golang")
-        yield [(name, it.source, it.folder.rstrip("/")) for name, places in installed.items() for it in places if name]
-        yield [("", source, join(importer.folder, "vendor"))]
-        sources = (source, *(each.source for each in installed.get(STANDARD_LIBRARY, ())), *self.project.sources)
-        yield [("", each, "") for each in sources if each.base == "pkg:std/go"][:1]
-        own = [each for each in self.project.ending("go.mod") if self._mod_file(each).module]
-        for files in (self.project.nearest(importer, own), own):
-            yield [(self._mod_file(each).module, each.source, each.folder) for each in files]
-        named = ((each.base.removeprefix("pkg:golang/"), each, "") for each in (source, *self.project.sources))
-        yield [each for each in named if path.startswith(each[0]) and not self.project.file(each[1], "go.mod")]
-
-    def _list_files(self, source: Name, folder: str, has_tests: bool) -> tuple[File, ...]:
-        files = self.project.files_in(source, folder)
-        return tuple(each for each in files if each.name.endswith(".go") and (has_tests or not _is_test(each)))
-
-    def _siblings(self, file: File) -> tuple[File, ...]:
-        return (file,) if file.source == BUILT_IN else self._files(file.source, file.folder, True)
-
-    def _find_declared(self, files: tuple[File, ...], name: str, package: str) -> list[Found]:
-        """Files are parsed in the order of how much they look like declaring the name, until one does."""
-        word = name.encode()
-        holding = [each for each in files if word in each.text]
-        looks = [[b"\n%s %s" % (keyword, word) for keyword in (b"func", b"type", b"var", b"const")]]
-        looks += [] if name in self.prelude.facts.scopes[TOP].names else [[b"\n\t" + word], [word]]
-        for needles in looks:
-            found = [
-                Found(Symbol(file, number))
-                for file in holding
-                if any(each in file.text for each in needles)
-                and (file.facts.package == package if package else _is_importable(file))
-                for number in file.facts.scopes[TOP].names.get(name, ())
-                if file.facts.bindings[number].kind is not Kind.IMPORT
-            ]
-            if found:
-                return found
-        return []
+        return self._packages.imported(file, name)
 
     def module_member(self, module: Module, name: str, use: Use) -> Sequence[Referent]:
-        found = self._declared(module.files, name, "")
+        found = self._packages.declared(module.files, name, "")
         is_hidden = not found and any(name.encode() in each.text and each.facts.unread for each in module.files)
         return ANYTHING if is_hidden else found
 
     def from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Sequence[Referent]:
-        return self._of_package(file, name) or super().from_wildcards(file, scope, name, use)
-
-    def _of_package(self, file: File, name: str) -> list[Found]:
-        return self._declared(self._files(file.source, file.folder, _is_test(file)), name, file.facts.package)
+        return self._packages.beside(file, name) or super().from_wildcards(file, scope, name, use)
 
     def global_name(self, file: File, name: str, use: Use) -> Sequence[Referent]:
-        if found := self._of_package(file, name) or self.in_scope(self.prelude, TOP, name, use):
+        if found := self._packages.beside(file, name) or self.in_scope(self.prelude, TOP, name, use):
             return found
         imports = (each.value for each in file.facts.bindings if each.kind is Kind.IMPORT)
         clause = re.compile(rb"^package %s\b" % re.escape(name.encode()), re.MULTILINE)
@@ -189,15 +111,17 @@ class GoResolver(Resolver):
         """The files that may declare methods of the type, each with the receiver's spelling, which may be an alias."""
         if type_.binding.scope != TOP or not type_.binding.name or type_.binding.has(Flag.INTERFACE):
             return []
-        names, siblings = [type_.binding.name], self._siblings(type_.file)
-        aliasing = re.compile(rb"= %s\s" % re.escape(names[0].encode()))
+        names, word = [type_.binding.name], type_.binding.name.encode()
+        siblings = [each for each in self._packages.siblings(type_.file) if word in each.text]
+        aliasing = re.compile(rb"= %s\s" % re.escape(word))
         for facts in (each.facts for each in siblings if aliasing.search(each.text)):
             aliases = ((it.name, facts.exprs[it.value]) for it in facts.bindings if it.kind is Kind.TYPE_ALIAS)
             names += [alias for alias, type_ in aliases if type_.op is Op.NAME and type_.name == names[0]]
         found = []
         for name in names:
             receiver = re.compile(rb"func\s*\([^()]*\b%s\b" % re.escape(name.encode()))
-            found += [(each, name) for each in siblings if name.encode() in each.text and receiver.search(each.text)]
+            files = siblings if name == names[0] else self._packages.siblings(type_.file)
+            found += [(each, name) for each in files if receiver.search(each.text)]
         return found
 
     def own_members(self, symbol: Symbol, name: str, use: Use) -> list[Symbol]:
@@ -333,7 +257,10 @@ class GoResolver(Resolver):
 
     def _types_with(self, file: File, name: str) -> Iterator[Symbol]:
         """Those that have a method of this name, or embed a type of this name."""
-        if re.search(rb"(?m)(?:\)\s*|^\s*|[{;]\s*)[*\w.]*\b%s\s*(?:[(\[`/;}]|$)" % re.escape(name.encode()), file.text):
+        text = file.text
+        lines = (text[text.rfind(b"\n", 0, at) + 1 : text.find(b"\n", at)] for at in occurrences(text, name))
+        looks_like_member = re.compile(_MEMBER.replace(b"NAME", re.escape(name.encode())))
+        if any(map(looks_like_member.search, lines)):
             for number, binding in enumerate(file.facts.bindings):
                 embedded = (file.facts.exprs[each] for each in binding.supertypes)
                 if binding.name == name and binding.kind is Kind.FUNCTION:
@@ -390,19 +317,6 @@ class GoResolver(Resolver):
             if any(not isinstance(it, Object) or it.symbol.binding.name == "tuple" for it in values):
                 return Fit([], [], is_spread=True)
         return found
-
-
-def _is_test(file: File) -> bool:
-    return file.name.endswith("_test.go")
-
-
-def _is_importable(file: File) -> bool:
-    return file.facts.package != "main" and not file.facts.package.endswith("_test")
-
-
-def _reached(folder: str, relative: str) -> str:
-    path = posixpath.normpath(posixpath.join(folder, relative))
-    return "" if path == "." else path
 
 
 def _may_be_same(one: Values, other: Values) -> bool:

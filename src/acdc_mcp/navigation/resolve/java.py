@@ -44,6 +44,7 @@ class JavaResolver(Resolver):
         super().__init__(memory)
         self._overloads = Overloads(self)
         self._class_named = cache(self._find_class)
+        self._beside = cache(self._find_beside)
         self._global = cache(self._find_global)
         self._members = cache(self._find_members)
         self._built_in = cache(self._find_built_in)
@@ -154,15 +155,15 @@ class JavaResolver(Resolver):
                 rb"%s(\s*\.\s*[a-z]\w*)*\s*\.\s*[A-Z]" % re.escape(name.encode()), file.text
             )
             return own or ([Module(name, (file,))] if is_package else doubts)
-        found = self._in_package(file, "java.lang", name) or self._beside(file, name)
+        found = self._in_package(file, "java.lang", name) or self._beside(facts.package, name)
         return found or doubts[:1] or self._unlisted(file, name)
 
-    def _beside(self, file: File, name: str) -> list[Found]:
+    def _find_beside(self, package: str, name: str) -> list[Found]:
         """A class that is not public may stand in a file of another name."""
         heads = [f"{keyword} {name}".encode() for keyword in ("class", "interface", "enum", "record")]
-        near = (each for each in self.project.holding(name) if each.folder.endswith(_folder_of(file.facts.package)))
+        near = (each for each in self.project.holding(name, declares=True) if each.folder.endswith(_folder_of(package)))
         files = [each for each in near if each.language == "java" and any(it in each.text for it in heads)]
-        return self._top_classes(files, file.facts.package, name)
+        return self._top_classes(files, package, name)
 
     def _unlisted(self, file: File, name: str) -> Values:
         """What needs no import and is not in the package is in `java.lang`, or else is generated or no Java."""
