@@ -48,7 +48,6 @@ class TypeScriptResolver(Resolver):
     index_method = INDEXED
     call_method = CALLED
     modules_are_values = True
-    checks_arity = False
 
     def __init__(self, memory: Memory) -> None:
         super().__init__(memory)
