@@ -211,6 +211,7 @@ function documented(tray, other) {
 """,
     "src/clock/index.ts": "export default function tick() {}\n",
     "src/clock/hand.ts": 'import move from "./index"\nmove()  // +tick\n',
+    "src/dollar.ts": "export function $fetch() {}\n$fetch()  // +dollar\nfetch()\n",
     "src/wall.ts": 'import go from "./clock"\ngo()  // +tick\n',
     "src/long.js": f'import {{ round }} from "@acme/money"\nround(1){".next()" * 10_000}  // ?round\n',
     "src/packages.ts": """\
@@ -265,6 +266,7 @@ def server(tmp_path_factory):
         ("Drawer.open", "open"),
         ("ring", "ring"),
         ("tick", "tick"),
+        ("$fetch", "dollar"),
     ],
 )
 def test_callers(server, name, tag):

@@ -46,7 +46,7 @@ class Target:
             return [self.resolved] if self.resolved else []
         start, end = self.file.span_of_line(self.definition.line)
         on_line = [(at, it) for at, it in enumerate(self.file.facts.bindings) if start <= it.at <= end and it.name]
-        named = [(at, it) for at, it in on_line if it.name.lstrip("#$@") == self.definition.name]
+        named = [(at, it) for at, it in on_line if _is_spelled(it.name, self.definition.name)]
         is_parameter = {each for _, binding in on_line for each in binding.parameters}
         return [Symbol(self.file, at) for at, _ in named if at not in is_parameter or len(named) == 1]
 
@@ -168,7 +168,7 @@ def look_up_at(resolvers: Resolvers, scope: Scope, text: str, at: str, page: Pag
         )
         numbers = numbers or [at for at in constructing if file.text.startswith(name.name.encode(), facts.exprs[at].at)]
         bound = [
-            at for at, it in enumerate(facts.bindings) if start <= it.at <= end and it.name.lstrip("#$@") == name.name
+            at for at, it in enumerate(facts.bindings) if start <= it.at <= end and _is_spelled(it.name, name.name)
         ]
         defined = [it for it in bound if facts.bindings[it].kind in _KINDS] or ([] if numbers else bound)
         trails = resolver.follow([Found(Symbol(file, each)) for each in defined], Use.READ)
@@ -235,7 +235,12 @@ def _references(facts: Facts, name: QualifiedName, start: int, end: int, *, is_q
 
 
 def _ends_with(spelled: str, op: Op, name: str) -> bool:
-    return (spelled.rpartition(".")[2] if op is Op.MODULE else spelled.lstrip("#$@")) == name
+    return _is_spelled(spelled.rpartition(".")[2] if op is Op.MODULE else spelled, name)
+
+
+def _is_spelled(spelled: str, name: str) -> bool:
+    """A name is given without its sigil, but JavaScript's `$` is a letter."""
+    return name in (spelled, spelled.lstrip("#$@"))
 
 
 def _from_trails(name: QualifiedName, trails: Iterable[Trail]) -> Subject:
@@ -259,7 +264,8 @@ def _whole(file: File, name: str) -> Target:
 
 def target_of(symbol: Symbol) -> Target:
     """With the outline's account of it. Locals and parameters are in no outline."""
-    named = symbol.file.definitions_named(symbol.binding.name.lstrip("#$@"))
+    file, name = symbol.file, symbol.binding.name
+    named = file.definitions_named(name.lstrip("#$@")) or file.definitions_named(name)
     return next((Target(symbol.file, each, symbol) for each in named if each.line == symbol.line), bare_target(symbol))
 
 
