@@ -1,6 +1,7 @@
 """From a name to its definitions. The index picks the files, and only those are parsed."""
 
 import re
+import time
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -37,6 +38,8 @@ _UNMARKED_BESIDE_A_FIND = 1_000_000
 _MOST = 10_000_000
 _SKIMMING_SPEED = 40
 """How much faster than parsing a file is seen to hold no definition."""
+_SECONDS_FOR_LARGE = 0.4
+"""After this, a large file that declares no such name is passed over. One that is no real code parses very slowly."""
 _MOST_PACKAGE_FILES = 300
 
 
@@ -52,13 +55,8 @@ def definitions_in(
 ) -> list[Definition]:
     """Where no parser can tell, a line that looks like a declaration of the name stands in."""
     outline = syntax.definitions_named(document.typed_path, document.text, name.name)
-    if (
-        budget
-        and outline
-        and not outline.complete
-        and not outline.definitions
-        and len(document.text) > _AFTER_A_FULL_PAGE
-    ):
+    is_in_doubt = outline and not outline.complete and not outline.definitions
+    if budget and is_in_doubt and len(document.text) > _AFTER_A_FULL_PAGE:
         budget.omit(PartlyParsed(document.path))
     place = f"{repo.base}/{document.path}"  # the repository's name often stands for the package
     if outline and (outline.definitions or outline.complete):
@@ -167,20 +165,27 @@ def _parse_marked(
 
 def _parse_unmarked(scope: Scope, name: QualifiedName, docs: list[int], found: Definitions, budget: Budget) -> None:
     """The index's marks are a guess. So the other files are parsed too, unless they plainly only use the name."""
-    cost = 0
+    cost, left, end_for_large = 0, 0, time.thread_time() + _SECONDS_FOR_LARGE
     for done, doc in enumerate(docs):
         if cost > (_UNMARKED_BESIDE_A_FIND if found.by_doc else _MOST) or budget.is_spent():
-            budget.omit(UnlikelyFilesLeft(len(docs) - done))
-            return
+            left += len(docs) - done
+            break
         document = scope.corpus.document(doc)
         language = syntax.language_of(document.typed_path)
         # A heading or a key of a common word would bury the code, so those count only where no code defines it.
-        if language and language not in PROSE and not (language in DATA and _has_code(found)):
-            cost += len(document.text) // _SKIMMING_SPEED
-            if language in (*DATA, *SCHEMAS) or may_define(language, document.text, name.name):
-                cost += len(document.text)
-                if definitions := definitions_in(scope.corpus.name_of(doc), document, name, budget):
-                    found.by_doc[doc] = definitions
+        if not language or language in PROSE or (language in DATA and _has_code(found)):
+            continue
+        cost += len(document.text) // _SKIMMING_SPEED
+        if language not in (*DATA, *SCHEMAS) and not may_define(language, document.text, name.name):
+            continue
+        if len(document.text) > _AFTER_A_FULL_PAGE and time.thread_time() > end_for_large:
+            left += 1
+            continue
+        cost += len(document.text)
+        if definitions := definitions_in(scope.corpus.name_of(doc), document, name, budget):
+            found.by_doc[doc] = definitions
+    if left:
+        budget.omit(UnlikelyFilesLeft(left))
 
 
 def _has_code(found: Definitions) -> bool:
