@@ -35,7 +35,7 @@ MODULES = {
     "overview_text": "acdc_mcp.replies.overview_text",
     "progress": "acdc_mcp.terminal.progress",
     "query_filters": "acdc_mcp.library.query_filters",
-    "ranker": "acdc_mcp.search.ranked.ranker",
+    "ranked": "acdc_mcp.search.ranked.searcher",
     "rapidfuzz": "rapidfuzz",
     "repository_list": "acdc_mcp.sync.repository_list",
     "request": "acdc_mcp.library.request",
@@ -67,7 +67,7 @@ if TYPE_CHECKING:
     import acdc_mcp.packages.ecosystems.jvm.sources as jvm
     import acdc_mcp.replies.notes as notes
     import acdc_mcp.search.boolean.searcher as boolean
-    import acdc_mcp.search.ranked.ranker as ranker
+    import acdc_mcp.search.ranked.searcher as ranked
     import acdc_mcp.server.app as app
     import acdc_mcp.server.listeners as listeners
     import acdc_mcp.server.team as team

@@ -14,7 +14,7 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.watcher import IndexWatcher
 from acdc_mcp.names import Name
-from acdc_mcp.search.ranked.ranker import search_ranked
+from acdc_mcp.search.ranked.searcher import search_ranked
 from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import select
 from acdc_mcp.sources.failures import StalledError

@@ -45,7 +45,7 @@ def write_segments(folder: Path, documents: Iterable[Document]) -> Iterator[Segm
 
 
 def segments_in_memory(documents: Iterable[Document]) -> Iterator[Segment]:
-    """For a little text that will not be needed for long."""
+    """Indexes documents without writing a file, for a little text that will not be needed for long."""
     remaining = iter(documents)
     for first in remaining:
         stream = io.BytesIO()

@@ -20,7 +20,7 @@ class Generation:
     number: int
     manifest: Manifest
     segments: tuple[Segment, ...]
-    """In the manifest's order."""
+    """The mapped segments, in the manifest's order."""
 
     @cached_property
     def snapshot(self) -> Snapshot:

@@ -45,7 +45,7 @@ class Inverter:
 
     @property
     def spellings(self) -> int:
-        """Like `occurrences`, this lags by up to a batch."""
+        """The distinct words so far. Like `occurrences`, it leaves out the batch that is being filled."""
         return len(self._spellings)
 
     def add_marked(self, doc: int, mark: int, words: bytes) -> None:

@@ -19,7 +19,7 @@ _MASKS = {width: (np.tri(width + 1, width, -1, np.uint8) * np.uint8(0xFF)).view(
 """Row N keeps the first N bytes."""
 _MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, power, 1 << 64) for power in range(1, 9)], np.uint64)
 _FEW_WORDS = 2000
-"""Below this, the dictionary alone is quicker."""
+"""For fewer words than this, the dictionary alone is quicker than numpy."""
 
 
 class Numbering:

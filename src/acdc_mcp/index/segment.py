@@ -47,7 +47,7 @@ DOC_ROW = np.dtype(
 _STEP_BITS = 20
 """Neighbouring files are scanned in one call, about a megabyte at a time so that a scan can be stopped."""
 _SMALL_GAP = 1500
-"""Reading this much costs no more than another call."""
+"""Scanning a gap of this many bytes costs no more than another call of RE2."""
 _STEP_BYTES, _CALL_BYTES = 1 << 16, 1 << 9
 """A scan looks at the clock after this much text, counting each call as some."""
 
@@ -101,7 +101,7 @@ class Segment:
 
     @cached_property
     def path_hashes(self) -> NDArray[np.int64]:
-        """They agree within one process only."""
+        """A hash of each file's path. Python's hashes can be compared only within one process."""
         return np.fromiter(map(hash, self.paths()), np.int64, len(self.docs))
 
     def paths_hold(self, text: str) -> bool:

@@ -19,7 +19,7 @@ class Snapshot:
 
     revision: str
     max_file_size: int
-    """The limit that it was indexed under."""
+    """The size limit that it was indexed under."""
     parts: tuple[Part, ...]
     roots: tuple[str, ...] = ()
     """For files on disk, the folders that their paths start from. A package may be installed in several."""

@@ -14,6 +14,6 @@ _lock = threading.Lock()
 
 
 def stem_all(words: list[bytes]) -> list[bytes]:
-    """Takes lower-case UTF-8."""
+    """The stem of each word, which must be lower-case UTF-8."""
     with _lock:  # a stemmer keeps its word in itself
         return list(map(str.encode, _stemmer.stemWords(map(bytes.decode, words))))

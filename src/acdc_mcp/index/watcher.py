@@ -15,10 +15,10 @@ class IndexWatcher:
         self._folder = str(folder)
         self._generation: Generation | None = None
         self._stamp: int | None = None
-        """The folder's, when it was last read."""
+        """The folder's stamp when it was last read."""
 
     def look(self) -> Snapshot | None:
-        """The same object for as long as the index is the same."""
+        """The newest snapshot. It is the same object for as long as the index is the same."""
         stamp, known = settled_stamp_at(self._folder), self._generation
         is_same_folder = stamp is not None and stamp == self._stamp
         if not (is_same_folder and known and all(each.is_untouched() for each in known.segments)):

@@ -87,9 +87,9 @@ class Definitions:
     holders: Docs
     """The files that hold the name."""
     by_doc: dict[int, list[Definition]] = field(default_factory=dict)
-    """Likeliest first, in an order that does not depend on the page."""
+    """Each file's definitions. The likeliest file is first, in an order that does not depend on the page."""
     unparsed: int = 0
-    """The files that seem to have one, and were not parsed."""
+    """How many files seem to define the name, and were not parsed."""
 
 
 def definitions_of(scope: Scope, text: str, budget: Budget, most: int = 10) -> list[tuple[int, Definition]]:

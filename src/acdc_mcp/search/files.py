@@ -19,10 +19,10 @@ _MOST_NEAR = 5
 @dataclass(frozen=True)
 class Listed:
     path: str
-    """A folder's ends in a slash."""
+    """A folder's path ends in a slash."""
     doc: int | None = None
     files: int = 0
-    """For a folder, at any depth."""
+    """For a folder, how many files it holds at any depth."""
 
 
 def is_glob(path: str) -> bool:
@@ -47,7 +47,7 @@ def entries_in(scope: Scope, folder: str) -> list[Listed]:
 
 
 def every_entry(scope: Scope) -> list[Listed]:
-    """By source, and then by path."""
+    """All files of the scope, ordered by source and then by path."""
     numbers = scope.corpus.name_numbers
     return [Listed(*file) for file in sorted(scope.files(), key=lambda file: (numbers.item(file[1]), file[0]))]
 

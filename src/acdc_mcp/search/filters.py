@@ -69,7 +69,7 @@ def unicode_forms(path: str) -> list[str]:
 
 
 def _split_at_commas(text: str) -> list[str]:
-    """Not at those inside braces."""
+    """Splits a list of patterns. A comma inside braces is part of its pattern."""
     parts, depth = [""], 0
     for at, character in enumerate(text):
         if character == "{" and "}" in text[at:]:

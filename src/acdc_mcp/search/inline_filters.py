@@ -15,7 +15,7 @@ _ALIASES = {"golang": "go", "c++": "cpp", "c#": "csharp", "js": "javascript", "t
 @dataclass(frozen=True)
 class InlineFilter:
     text: str
-    """As it was typed."""
+    """The filter as it stands in the query."""
     argument: str
     """`repo`, `extension` or `path`."""
     values: tuple[str, ...]

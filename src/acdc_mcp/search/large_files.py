@@ -38,7 +38,7 @@ class Block:
 
 
 def blocks_of(open_file: Opener, doc: int, path: str, budget: Budget) -> Iterator[Block]:
-    """None at all for a binary file."""
+    """The file's text, a few megabytes at a time. A binary file gives no block."""
     with open_file(doc) as stream:
         start = stream.read(LARGEST_NOTEBOOK if is_notebook(path) else _CHUNK_BYTES)
         if is_binary(start):

@@ -148,6 +148,8 @@ def _in_package(candidate: _Candidate, folder: re.Match[str]) -> str | None:
         return "" if inside == "/" else None
     if ecosystem == "npm" and inside.lower() != f"/{name.lower()}/":  # `node` is not `@types/node`
         return None
+    if in_store := re.search(r"/\.pnpm/[^/]+?@([0-9][^/_(]*)[^/]*/node_modules/\Z", folder.string[: folder.end()]):
+        return in_store[1]
     return _version_in(inside, candidate.name.short if ecosystem == "maven" else name)
 
 

@@ -24,7 +24,7 @@ from acdc_mcp.search.outlining import outline_of
 _WINDOW_LINES = 10
 """Shown on either side of a line that no definition holds."""
 _LONGEST_DEFINITION = 120
-"""Of a longer one, a reply might end before it reached the line that was asked for."""
+"""A longer definition is not shown whole, since the reply might end before the line that was asked for."""
 _LOCATION = re.compile(
     r"(?P<path>.+?)(?::(?:line )?|#L|\(|\"?, line )(?P<first>[0-9]{1,9})(?:-L?(?P<last>[0-9]{1,9})|[:,C][0-9]+)?\)?:?"
 )
@@ -50,7 +50,7 @@ class Text:
     document: Document
     first_line: int
     line_count: int
-    """Of the whole file."""
+    """The lines of the whole file, also where only one block of it is here."""
 
 
 @dataclass(frozen=True)

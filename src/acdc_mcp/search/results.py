@@ -39,7 +39,7 @@ class Hit:
     path: str
     is_utf8: bool
     excerpts: Sequence[Excerpt]
-    """Best first."""
+    """The file's matches with their context, best first."""
     signals: Mapping[str, float] = field(default_factory=dict)
     doc: int = -1
     also_in: tuple[str, ...] = ()

@@ -40,9 +40,9 @@ class ExternalStatistics(NamedTuple):
 class Scope:
     corpus: Corpus
     is_selected: DocMask
-    """Passes the filters. Skipped files are among these."""
+    """Which files pass the filters, whether or not their text is in the index."""
     has_index: bool
-    """Whether any of the repositories that were asked for has one."""
+    """Whether any of the repositories that were asked for has an index."""
     filters: tuple[str, ...]
     """The items of the `path` and `extension` arguments."""
     is_joined: DocMask | None = None
@@ -52,7 +52,7 @@ class Scope:
 
     @property
     def own(self) -> "Scope":
-        """Without the packages that only join in."""
+        """This scope without the installed packages that are in it only because no `repo` was named."""
         return self if self.is_joined is None else self._own
 
     @cached_property
@@ -89,7 +89,7 @@ class Scope:
         return self._factors_by_source.take(self.corpus.name_numbers.take(docs))
 
     def nearest(self, docs: list[int]) -> list[int]:
-        """Those that `dependency_factors` puts first."""
+        """Of these files, those whose source is nearest to the project: see `dependency_factors`."""
         factors = self.dependency_factors(np.array(docs, np.intp))
         return list(compress(docs, factors == factors.max(initial=0)))
 
@@ -162,7 +162,7 @@ class Scope:
         return _as_word(word) in self._repos_by_word
 
     def files(self) -> Iterator[tuple[str, int]]:
-        """The path and number of each, skipped ones included."""
+        """The path and number of each selected file, skipped ones included."""
         for shard in self._selected_shards:
             numbered = zip(shard.segment.paths(), range(shard.docs.start, shard.docs.stop), strict=True)
             yield from compress(numbered, self.is_selected[shard.docs].tolist())

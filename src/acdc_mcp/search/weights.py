@@ -10,7 +10,7 @@ from acdc_mcp.index.roles import Role
 K1 = 5.0
 B = 0.75
 IDF_FLOOR = 0.7
-"""A project's own subject is in nearly all of its files, and still says something in a name."""
+"""Added to every term's rarity. A project's own subject is in nearly all files, yet still counts in a file's name."""
 
 WEIGHTS = {
     # Added up. Each signal runs from 0 to 1, and has a function of this name in `signals`.

@@ -7,7 +7,7 @@ faster and with fewer errors, and one that only calls a name need not be parsed 
 import re
 from collections.abc import Iterator
 
-from acdc_mcp.syntax.definitions import Mark
+from acdc_mcp.syntax.definitions import Extent
 from acdc_mcp.syntax.preprocessor import hide, hide_groups
 from acdc_mcp.syntax.time_limit import STOP_READING, TimeLimit
 
@@ -57,14 +57,14 @@ _PLACED_MACROS = tuple(
 )
 
 
-def hide_bodies(code: bytearray, time_limit: TimeLimit) -> tuple[list[int], list[Mark]]:
+def hide_bodies(code: bytearray, time_limit: TimeLimit) -> tuple[list[int], list[Extent]]:
     """Empties the function bodies.
 
     Returns the offsets just after top-level blocks, where the code can be cut, and the functions that a macro
     defines, as in `SYSCALL_DEFINE1(close, ...) { }`.
     """
     cuts: list[int] = []
-    marks: list[Mark] = []
+    extents: list[Extent] = []
     position = depth = 0
     while (brace := _BRACE.search(code, position)) and not time_limit.past(STOP_READING):
         opening = brace.start()
@@ -84,11 +84,11 @@ def hide_bodies(code: bytearray, time_limit: TimeLimit) -> tuple[list[int], list
         elif _is_function(head):
             position = _hide_body(code, opening)
             if not depth:
-                marks += _hide_macro_function(code, head_start, opening, position)
+                extents += _hide_macro_function(code, head_start, opening, position)
                 cuts.append(position)
         else:
             depth += 1
-    return cuts, marks
+    return cuts, extents
 
 
 def hide_annotations(piece: bytes) -> bytes:
@@ -113,9 +113,9 @@ def _hide_body(code: bytearray, opening: int) -> int:
     return len(code)
 
 
-def _hide_macro_function(code: bytearray, head_start: int, opening: int, end: int) -> Iterator[Mark]:
+def _hide_macro_function(code: bytearray, head_start: int, opening: int, end: int) -> Iterator[Extent]:
     head = bytes(code[head_start:opening])
     if macro := _MACRO_HEAD.search(head):
         start = head_start + macro.start(1)
         hide(code, start, end)
-        yield Mark("function", (macro[1].decode(),), start, start, start, opening, end)
+        yield Extent("function", (macro[1].decode(),), start, start, start, opening, end)

@@ -1,10 +1,10 @@
-"""Turns a query's matches into marks. `docs/languages.md` lists the captures that a query may use."""
+"""Turns a query's matches into extents. `docs/languages.md` lists the captures that a query may use."""
 
 from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from acdc_mcp.syntax.definitions import LOCAL, Mark
+from acdc_mcp.syntax.definitions import LOCAL, Extent
 from acdc_mcp.syntax.grammars import Grammar
 from acdc_mcp.syntax.parsing import Match
 from acdc_mcp.syntax.qualified_name import MAX_NAME_LENGTH, split_name
@@ -17,9 +17,9 @@ _IMPORT = "import"
 """Claims a name that a later pattern would take for a definition."""
 
 
-def marks_of(
+def extents_of(
     matches: Iterable[Match], grammar: Grammar, text: bytes, offset: int, has_errors: bool, time_limit: TimeLimit
-) -> Iterator[Mark]:
+) -> Iterator[Extent]:
     """`text` is what was parsed, and `offset` is where that lies in the file."""
     for pattern, captures in _first_for_each_name(matches):
         if time_limit.past(STOP_LISTING):
@@ -30,7 +30,7 @@ def marks_of(
             continue
         if kind == LOCAL:
             start, end = offset + node.start_byte, offset + node.end_byte
-            yield Mark(LOCAL, (), start, start, start, start, end)
+            yield Extent(LOCAL, (), start, start, start, start, end)
             continue
         name, kind = _name_and_kind(captures, kind)
         settings = grammar.settings[pattern]
@@ -40,7 +40,7 @@ def marks_of(
         qualifiers = [fixed] if (fixed := settings.get("qualifier")) else []
         qualifiers += [part for qualifier in captures.get("qualifier", ()) for part in _names(qualifier, text)]
         outer = _with_wrappers(node, grammar)
-        yield Mark(
+        yield Extent(
             kind=kind,
             names=(*qualifiers, *own_names),
             name_at=offset + name.end_byte - 1,

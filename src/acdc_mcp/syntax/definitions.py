@@ -1,11 +1,11 @@
-"""What the package returns, and the marks from which it is made."""
+"""What the package returns, and the extents from which it is made."""
 
 from dataclasses import dataclass
 
 SCOPE = "scope"
-"""A mark that is not listed, but whose name contains what is inside it: a Rust `impl`, a Swift `extension`."""
+"""An extent that is not listed, but whose name contains what is inside it: a Rust `impl`, a Swift `extension`."""
 LOCAL = "local"
-"""A mark that is not listed, and whose variables are locals: a lambda, an initializer block."""
+"""An extent that is not listed, and whose variables are locals: a lambda, an initializer block."""
 TYPE_KINDS = frozenset({"class", "struct", "union", "interface", "enum", "trait", "object"})
 CODE_KINDS = frozenset({"function", "method", "constructor"})
 
@@ -45,7 +45,7 @@ class Outline:
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class Extent:
     """A definition or scope in byte offsets, before its surroundings are known."""
 
     kind: str

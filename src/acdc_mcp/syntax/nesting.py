@@ -1,10 +1,10 @@
-"""Works out from the marks' ranges what contains what, and lists the definitions."""
+"""Works out from the extents' ranges what contains what, and lists the definitions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from acdc_mcp.syntax.definitions import CODE_KINDS, LOCAL, SCOPE, TYPE_KINDS, Definition, Mark
-from acdc_mcp.syntax.source_text import Source, shorten
+from acdc_mcp.syntax.definitions import CODE_KINDS, LOCAL, SCOPE, TYPE_KINDS, Definition, Extent
+from acdc_mcp.syntax.source_text import SourceText, shorten
 from acdc_mcp.syntax.time_limit import STOP_LISTING, TimeLimit
 
 _VALUES = frozenset({"variable", "constant", "field", "property", "prototype"})
@@ -24,68 +24,68 @@ class _Enclosure:
     depth: int
 
 
-def nest(marks: list[Mark], source: Source, wanted: str | None, time_limit: TimeLimit) -> Iterator[Definition]:
-    """Every definition, or only those named `wanted`. The stack holds the marks around the current one."""
+def nest(extents: list[Extent], source: SourceText, wanted: str | None, time_limit: TimeLimit) -> Iterator[Definition]:
+    """Every definition, or only those named `wanted`. The stack holds the extents around the current one."""
     stack = [_Enclosure("file", (), -1, -1, len(source.text) + 1, 0)]
-    for mark in _close_open_ends(sorted(marks, key=_outermost_first), source):
+    for extent in _close_open_ends(sorted(extents, key=_outermost_first), source):
         if time_limit.past(STOP_LISTING):
             return
-        while not _encloses(stack[-1], mark):
+        while not _encloses(stack[-1], extent):
             stack.pop()
-        outer = stack[-2] if mark.is_member and stack[-1].kind in _CODE else stack[-1]
-        if mark.kind in _VALUES and outer.kind in _CODE:
+        outer = stack[-2] if extent.is_member and stack[-1].kind in _CODE else stack[-1]
+        if extent.kind in _VALUES and outer.kind in _CODE:
             continue
-        listed = mark.kind not in (SCOPE, LOCAL)
-        names = _full_name(mark, outer)
+        listed = extent.kind not in (SCOPE, LOCAL)
+        names = _full_name(extent, outer)
         if listed and wanted in (None, names[-1]):
-            yield _definition(mark, names, outer, source)
+            yield _definition(extent, names, outer, source)
         depth = outer.depth + 1 if listed else outer.depth
-        stack.append(_Enclosure(mark.kind, names, mark.name_at, mark.start, mark.end, depth))
+        stack.append(_Enclosure(extent.kind, names, extent.name_at, extent.start, extent.end, depth))
 
 
-def _outermost_first(mark: Mark) -> tuple[int, int, bool, int]:
-    return mark.start, -mark.end, mark.kind == LOCAL, mark.name_at
+def _outermost_first(extent: Extent) -> tuple[int, int, bool, int]:
+    return extent.start, -extent.end, extent.kind == LOCAL, extent.name_at
 
 
-def _encloses(outer: _Enclosure, mark: Mark) -> bool:
+def _encloses(outer: _Enclosure, extent: Extent) -> bool:
     # `int a, b;` and `typedef struct c { ... } d;` declare neighbours, although the ranges overlap.
-    if mark.name_at < outer.name_at and (outer.kind in _VALUES or mark.kind in _TYPES):
+    if extent.name_at < outer.name_at and (outer.kind in _VALUES or extent.kind in _TYPES):
         return False
-    return mark.end <= outer.end and (mark.kind == LOCAL or (mark.start, mark.end) != (outer.start, outer.end))
+    return extent.end <= outer.end and (extent.kind == LOCAL or (extent.start, extent.end) != (outer.start, outer.end))
 
 
-def _close_open_ends(marks: list[Mark], source: Source) -> list[Mark]:
+def _close_open_ends(extents: list[Extent], source: SourceText) -> list[Extent]:
     """Stretches each `namespace A;` to the next one, or to the file's end."""
     end = len(source.text)
-    for index in reversed(range(len(marks))):
-        if marks[index].open_ended:
-            marks[index], end = replace(marks[index], end=end), marks[index].start
-    return marks
+    for index in reversed(range(len(extents))):
+        if extents[index].open_ended:
+            extents[index], end = replace(extents[index], end=end), extents[index].start
+    return extents
 
 
-def _full_name(mark: Mark, outer: _Enclosure) -> tuple[str, ...]:
+def _full_name(extent: Extent, outer: _Enclosure) -> tuple[str, ...]:
     # C's macros ignore what they stand in.
-    if mark.kind == "macro" and outer.kind not in ("module", "interface"):
-        return mark.names
-    qualifiers = mark.names[:-1]
-    if mark.names[:2] == ("module", "exports"):
+    if extent.kind == "macro" and outer.kind not in ("module", "interface"):
+        return extent.names
+    qualifiers = extent.names[:-1]
+    if extent.names[:2] == ("module", "exports"):
         qualifiers = qualifiers[2:]
-    own = (*(name for name in qualifiers if name not in _NOT_CONTAINERS), *mark.names[-1:])
+    own = (*(name for name in qualifiers if name not in _NOT_CONTAINERS), *extent.names[-1:])
     return (*outer.names, *own)[-_MAX_CONTAINERS:]
 
 
-def _definition(mark: Mark, names: tuple[str, ...], outer: _Enclosure, source: Source) -> Definition:
+def _definition(extent: Extent, names: tuple[str, ...], outer: _Enclosure, source: SourceText) -> Definition:
     has_qualifier = len(names) > len(outer.names) + 1 and not source.is_schema
-    is_method = mark.kind == "function" and (outer.kind in _TYPES or has_qualifier)
-    signature = source.signature(mark)
+    is_method = extent.kind == "function" and (outer.kind in _TYPES or has_qualifier)
+    signature = source.signature(extent)
     return Definition(
         name=names[-1],
-        kind="method" if is_method else mark.kind,
+        kind="method" if is_method else extent.kind,
         container=".".join(names[:-1]),
         signature=shorten(signature),
-        line=source.line_at(mark.name_at),
-        first_line=source.line_at(source.start_of_comments(mark.first)),
-        last_line=source.last_line(mark),
+        line=source.line_at(extent.name_at),
+        first_line=source.line_at(source.start_of_comments(extent.first)),
+        last_line=source.last_line(extent),
         depth=outer.depth,
         whole_signature=signature,
     )

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from acdc_mcp.syntax.c_bodies import hide_annotations, hide_bodies
-from acdc_mcp.syntax.captures import item_spans, marks_of
-from acdc_mcp.syntax.definitions import Mark, Outline
+from acdc_mcp.syntax.captures import extents_of, item_spans
+from acdc_mcp.syntax.definitions import Extent, Outline
 from acdc_mcp.syntax.grammars import Grammar, grammar_of
 from acdc_mcp.syntax.headings import headings
 from acdc_mcp.syntax.languages import FLOW, PROSE, SCHEMAS, Language, language_for
 from acdc_mcp.syntax.nesting import nest
 from acdc_mcp.syntax.parsing import all_matches, matches_around, parse
 from acdc_mcp.syntax.preprocessor import hide_directives, hide_groups
-from acdc_mcp.syntax.schemas import schema_marks
-from acdc_mcp.syntax.source_text import Source
+from acdc_mcp.syntax.schemas import schema_extents
+from acdc_mcp.syntax.source_text import SourceText
 from acdc_mcp.syntax.time_limit import STOP_READING, TimeLimit
 
 _MAX_BYTES = 4 << 20
@@ -61,10 +61,10 @@ def _outline(path: str, text: bytes, name: str | None, offsets: Sequence[int] = 
     else:
         is_schema = language.name in SCHEMAS
         if is_schema:
-            marks = schema_marks(language.name, text, time_limit)
+            extents = schema_extents(language.name, text, time_limit)
         else:
-            marks = _marks(language, text, word, time_limit, offsets)
-        found = tuple(nest(list(marks), Source(text, language.comment, is_schema=is_schema), name, time_limit))
+            extents = _extents(language, text, word, time_limit, offsets)
+        found = tuple(nest(list(extents), SourceText(text, language.comment, is_schema=is_schema), name, time_limit))
     return Outline(language.name, found, whole and time_limit.complete)
 
 
@@ -74,31 +74,31 @@ def _word_to_find(name: str | None) -> bytes:
     return word[0].encode() if word else b""
 
 
-def _marks(
+def _extents(
     language: Language, text: bytes, word: bytes, time_limit: TimeLimit, offsets: Sequence[int]
-) -> Iterator[Mark]:
-    """With a `word` or `offsets`, the marks of the definitions around them, and perhaps others. Without, all."""
+) -> Iterator[Extent]:
+    """With a `word` or `offsets`, the extents of the definitions around them, and perhaps others. Without, all."""
     grammar = grammar_of(language)
     if language.misread:
         text = hide_groups(re.compile(language.misread), text)
     if language.is_markup:
         for script in _SCRIPT.finditer(text):
-            yield from _parsed_marks(grammar, script[1], script.start(1), word, time_limit)
+            yield from _parsed_extents(grammar, script[1], script.start(1), word, time_limit)
         return
     if language.name == "javascript":
-        marks = list(_parsed_marks(grammar, text, 0, word, time_limit, offsets))
+        extents = list(_parsed_extents(grammar, text, 0, word, time_limit, offsets))
         if not time_limit.complete and not time_limit.past(STOP_READING / 3):
             time_limit.complete = True
-            marks = list(_marks(FLOW, text, word, time_limit, offsets))
-        yield from marks
+            extents = list(_extents(FLOW, text, word, time_limit, offsets))
+        yield from extents
         return
     if not language.preprocessor:
-        yield from _parsed_marks(grammar, text, 0, word, time_limit, offsets)
+        yield from _parsed_extents(grammar, text, 0, word, time_limit, offsets)
         return
     code, macros = hide_directives(text, time_limit, word)
     yield from macros
     if language.preprocessor == "conditionals":
-        yield from _parsed_marks(grammar, bytes(code), 0, word, time_limit, offsets)
+        yield from _parsed_extents(grammar, bytes(code), 0, word, time_limit, offsets)
         return
     cuts, functions = hide_bodies(code, time_limit)
     yield from functions
@@ -107,10 +107,12 @@ def _marks(
     for start, end in pairwise([0, *(cuts if language.flat else ()), len(code)]):
         inside = [at - start for at in places if start <= at < end]
         if (inside or (not offsets and code.find(word, start, end) >= 0)) and not time_limit.past(STOP_READING):
-            yield from _parsed_marks(grammar, hide_annotations(bytes(code[start:end])), start, word, time_limit, inside)
+            yield from _parsed_extents(
+                grammar, hide_annotations(bytes(code[start:end])), start, word, time_limit, inside
+            )
 
 
-def _parsed_marks(
+def _parsed_extents(
     grammar: Grammar,
     text: bytes,
     offset: int,
@@ -118,7 +120,7 @@ def _parsed_marks(
     time_limit: TimeLimit,
     also_at: Sequence[int] = (),
     level: int = 0,
-) -> Iterator[Mark]:
+) -> Iterator[Extent]:
     """Parses `text`, which lies at `offset` in the file. `also_at` are more places whose surroundings are wanted."""
     places = sorted([*(_occurrences(word, text) if word else ()), *also_at])
     if (word and not places) or (root := parse(grammar.syntax, text, time_limit)) is None:
@@ -127,13 +129,13 @@ def _parsed_marks(
     matches = (
         list(matches_around(grammar, root, time_limit, places)) if places else all_matches(grammar, root, time_limit)
     )
-    yield from marks_of(matches, grammar, text, offset, root.has_error, time_limit)
+    yield from extents_of(matches, grammar, text, offset, root.has_error, time_limit)
     for start, end in item_spans(matches) if level < _MAX_ITEM_LEVELS else ():
         if time_limit.past(STOP_READING):
             return
         # What a macro takes need not be valid code, so errors in it are not the file's.
         complete = time_limit.complete
-        yield from _parsed_marks(grammar, text[start:end], offset + start, word, time_limit, level=level + 1)
+        yield from _parsed_extents(grammar, text[start:end], offset + start, word, time_limit, level=level + 1)
         time_limit.complete = complete and not time_limit.past(STOP_READING)
 
 

@@ -6,7 +6,7 @@ What is hidden is overwritten with spaces, so offsets stay those of the file.
 import re
 from dataclasses import dataclass
 
-from acdc_mcp.syntax.definitions import Mark
+from acdc_mcp.syntax.definitions import Extent
 from acdc_mcp.syntax.time_limit import STOP_READING, TimeLimit
 
 # Every branch starts with a literal, which lets the regex engine skip quickly, and none can fail late.
@@ -29,10 +29,10 @@ class _Branch:
     """Whether an earlier branch of the same `#if` was kept."""
 
 
-def hide_directives(text: bytes, time_limit: TimeLimit, wanted: bytes = b"") -> tuple[bytearray, list[Mark]]:
+def hide_directives(text: bytes, time_limit: TimeLimit, wanted: bytes = b"") -> tuple[bytearray, list[Extent]]:
     """The code alone, and the macros that it defines whose names hold `wanted`."""
     code = bytearray(text)
-    macros: list[Mark] = []
+    macros: list[Extent] = []
     branches: list[_Branch] = []
     for token in _TOKEN.finditer(text):
         start, end = token.span()
@@ -48,7 +48,7 @@ def hide_directives(text: bytes, time_limit: TimeLimit, wanted: bytes = b"") -> 
             _follow_conditional(code, branches, word, token)
         elif (define := _DEFINE.match(text, start, end)) and wanted in define[1]:
             signature_end = define.end() if b"\n" in token[0] else end
-            macros.append(Mark("macro", (define[1].decode(),), define.start(1), start, start, signature_end, end))
+            macros.append(Extent("macro", (define[1].decode(),), define.start(1), start, start, signature_end, end))
     return code, macros
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from acdc_mcp.syntax.blanking import closing_brackets, only_code
-from acdc_mcp.syntax.definitions import Mark
+from acdc_mcp.syntax.definitions import Extent
 from acdc_mcp.syntax.time_limit import STOP_READING, TimeLimit
 
 _PROTOBUF = re.compile(
@@ -50,21 +50,23 @@ _SQL_END = re.compile(rb"(?s:.*?)\nend\b(?! (?:if|loop|while|case)\b);?|(?s:.*)\
 _SQL_HEAD_END = re.compile(rb"\s(?:as|begin)\s", re.IGNORECASE)
 
 
-def schema_marks(language: str, text: bytes, time_limit: TimeLimit) -> Iterator[Mark]:
+def schema_extents(language: str, text: bytes, time_limit: TimeLimit) -> Iterator[Extent]:
     read = {"protobuf": _protobuf, "graphql": _graphql, "sql": _sql}[language]
-    for mark in read(only_code(language, text)):
+    for extent in read(only_code(language, text)):
         if time_limit.past(STOP_READING):
             return
-        yield mark
+        yield extent
 
 
-def _mark(kind: str, name: bytes, name_at: int, start: int, head_end: int, end: int, first: int | None = None) -> Mark:
+def _extent(
+    kind: str, name: bytes, name_at: int, start: int, head_end: int, end: int, first: int | None = None
+) -> Extent:
     names = tuple(part.strip('"`[]') for part in name.decode(errors="replace").split("."))
     first = start if first is None else first
-    return Mark(kind, names, name_at, first, start, head_end, end, open_ended=kind == "module")
+    return Extent(kind, names, name_at, first, start, head_end, end, open_ended=kind == "module")
 
 
-def _protobuf(code: bytes) -> Iterator[Mark]:
+def _protobuf(code: bytes) -> Iterator[Extent]:
     ends = closing_brackets(code)
     for found in _PROTOBUF.finditer(code):
         if group := found.lastgroup:
@@ -75,10 +77,10 @@ def _protobuf(code: bytes) -> Iterator[Mark]:
             else:
                 kind = group
             end = ends.get(found.end(), found.end())
-            yield _mark(kind, found[group], found.start(group), found.start(), found.end(), end)
+            yield _extent(kind, found[group], found.start(group), found.start(), found.end(), end)
 
 
-def _graphql(code: bytes) -> Iterator[Mark]:
+def _graphql(code: bytes) -> Iterator[Extent]:
     ends, at = closing_brackets(code), 0
     while found := _GRAPHQL.search(code, at):
         if not found[1]:  # a query without a name
@@ -88,11 +90,11 @@ def _graphql(code: bytes) -> Iterator[Mark]:
         head_end = head.end() if head else found.end()
         at = ends.get(head_end, head_end)
         kind, first = _GRAPHQL_KINDS.get(found[1], found[1].decode()), _description(code, found.start())
-        yield _mark(kind, found[2], found.start(2), found.start(), head_end, at, first)
+        yield _extent(kind, found[2], found.start(2), found.start(), head_end, at, first)
         if found[1] in (b"type", b"interface", b"input", b"enum"):
             for member in _GRAPHQL_MEMBER.finditer(code, head_end, at):
                 kind, (start, end) = "constant" if found[1] == b"enum" else "field", member.span()
-                yield _mark(kind, member[1], start, start, end, end, _description(code, start))
+                yield _extent(kind, member[1], start, start, end, end, _description(code, start))
 
 
 def _description(code: bytes, start: int) -> int:
@@ -102,7 +104,7 @@ def _description(code: bytes, start: int) -> int:
     return floor + max(before.rfind(b'"', 0, -1), 0) if before.endswith(b'"') else start
 
 
-def _sql(code: bytes) -> Iterator[Mark]:
+def _sql(code: bytes) -> Iterator[Extent]:
     ends, following = closing_brackets(code, b"()"), _SQL.search(code)
     while found := following:
         following = _SQL.search(code, found.end())
@@ -110,20 +112,20 @@ def _sql(code: bytes) -> Iterator[Mark]:
         if not found["kind"]:
             for column in _SQL_ADDED_COLUMN.finditer(code, found.end(), end):
                 name = found["name"] + b"." + column[1]
-                yield _mark("field", name, column.start(1), column.start(), end, end)
+                yield _extent("field", name, column.start(1), column.start(), end, end)
             continue
         kind = found["kind"].decode().lower()
         opening = code.find(b"(", found.end(), end)
         has_columns = kind == "table" and opening >= 0 and not code[found.end() : opening].strip()
         body = _SQL_HEAD_END.search(code, found.end(), end)
         head_end = opening if has_columns else body.start() if body else end
-        yield _mark(
+        yield _extent(
             "procedure" if kind == "proc" else kind, found["name"], found.end() - 1, found.start(), head_end, end
         )
         for item in _SQL_ITEM.finditer(code, opening + 1, min(ends[opening], end)) if has_columns else ():
             if first := _SQL_FIRST_COLUMN.match(code, *item.span()):
                 last = item.start() + len(item[0].rstrip())
-                yield _mark("field", first[1], first.start(1), first.start(1), last, last)
+                yield _extent("field", first[1], first.start(1), first.start(1), last, last)
 
 
 def _statement_end(code: bytes, start: int, limit: int) -> int:

@@ -2,7 +2,7 @@
 
 import re
 
-from acdc_mcp.syntax.definitions import Mark
+from acdc_mcp.syntax.definitions import Extent
 
 MAX_SIGNATURE_LENGTH = 200
 
@@ -21,7 +21,7 @@ _DECORATORS = re.compile(rb"(?:\s*+(?:%s|#?\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]|(?://
 _SPACE_IN_BRACKETS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 
 
-class Source:
+class SourceText:
     def __init__(self, text: bytes, comment: str, *, is_schema: bool = False) -> None:
         self.text = text
         self.is_schema = is_schema
@@ -39,10 +39,10 @@ class Source:
         self._offset = offset
         return self._line
 
-    def last_line(self, mark: Mark) -> int:
+    def last_line(self, extent: Extent) -> int:
         """Some nodes take in the blank lines after them."""
-        start = max(mark.name_at, mark.end - _WINDOW)
-        return self.line_at(start + max(len(self.text[start : mark.end].rstrip()) - 1, 0))
+        start = max(extent.name_at, extent.end - _WINDOW)
+        return self.line_at(start + max(len(self.text[start : extent.end].rstrip()) - 1, 0))
 
     def start_of_comments(self, offset: int) -> int:
         """Where the comments directly above `offset` start, or `offset` if there are none."""
@@ -54,31 +54,31 @@ class Source:
             start = above
         return start
 
-    def signature(self, mark: Mark) -> str:
-        text = self._head(mark).decode(errors="ignore")
+    def signature(self, extent: Extent) -> str:
+        text = self._head(extent).decode(errors="ignore")
         text = _STRING_OR_COMMENT[self._comment].sub(lambda match: match[1] or " ", text)
         line = " ".join(text.split())
         if "\n" in text:
             line = _SPACE_IN_BRACKETS.sub("", line)
         # What leads to the body is dropped, unless it is the name itself, as in `operator=`.
-        if not line.endswith(mark.names[-1]):
+        if not line.endswith(extent.names[-1]):
             line = line.removesuffix("=>").rstrip(" {:;=")
-        return line or mark.names[-1]
+        return line or extent.names[-1]
 
-    def _head(self, mark: Mark) -> bytes:
-        start = self._after_decorators(mark)
-        head = self.text[start : min(mark.signature_end, start + _WINDOW)]
+    def _head(self, extent: Extent) -> bytes:
+        start = self._after_decorators(extent)
+        head = self.text[start : min(extent.signature_end, start + _WINDOW)]
         # In `typedef struct { ... } name` the body comes before the name.
-        opening = head.find(b"{", 0, mark.name_at - start)
-        closing = self.text.rfind(b"}", max(start, mark.name_at - _WINDOW), mark.name_at)
+        opening = head.find(b"{", 0, extent.name_at - start)
+        closing = self.text.rfind(b"}", max(start, extent.name_at - _WINDOW), extent.name_at)
         if 0 <= opening < closing - start:
-            return head[:opening] + b"{ ... " + self.text[closing : min(mark.signature_end, closing + _WINDOW)]
+            return head[:opening] + b"{ ... " + self.text[closing : min(extent.signature_end, closing + _WINDOW)]
         return head
 
-    def _after_decorators(self, mark: Mark) -> int:
-        decorators = _DECORATORS.match(self.text, mark.start, min(mark.name_at, mark.start + _MAX_COMMENT_BYTES))
-        start = decorators.end() if decorators else mark.start
-        return mark.start if start >= mark.name_at and self.text[mark.start] in b"#@" else start
+    def _after_decorators(self, extent: Extent) -> int:
+        decorators = _DECORATORS.match(self.text, extent.start, min(extent.name_at, extent.start + _MAX_COMMENT_BYTES))
+        start = decorators.end() if decorators else extent.start
+        return extent.start if start >= extent.name_at and self.text[extent.start] in b"#@" else start
 
     def _start_of_line(self, offset: int) -> int | None:
         newline = self.text.rfind(b"\n", max(offset - _WINDOW, 0), offset)

@@ -46,7 +46,7 @@ def _ranked(asked: SearchCode, request: Request, page: Page) -> tuple[Scope, Res
     if "mode" not in asked.given and len(asked.query) < _LONGEST_PATTERN and _REGEX_SIGNS.search(asked.query):
         request.budget.omit(RegexRanked())
     query, scope = lazy.query_filters.obey_filters(request, asked.query, asked.repo, asked.extension, asked.path)
-    return scope, lazy.ranker.search_ranked(scope, query, page, request.budget)
+    return scope, lazy.ranked.search_ranked(scope, query, page, request.budget)
 
 
 def _complete(asked: SearchCode, request: Request, page: Page) -> tuple[Scope, Results]:

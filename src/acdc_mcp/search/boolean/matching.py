@@ -22,7 +22,7 @@ def files_matching(scope: Scope, tree: Any) -> Docs:
 
 
 class _Unscored(scoring.WeightingModel):  # type: ignore[misc]
-    """Ranking orders the files afterwards."""
+    """Tells Whoosh to score nothing, since our own ranking orders the files afterwards."""
 
     def scorer(self, searcher: Any, fieldname: str, text: bytes, qf: int = 1) -> None:
         return None

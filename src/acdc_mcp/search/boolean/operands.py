@@ -37,11 +37,11 @@ _NOT_AN_OPERATOR = re.compile(r"and|or|not|And|Or|Not|&&?|\|\|?|!|[-+!]\w+")
 @dataclass(frozen=True)
 class Operand:
     query: Any
-    """For Whoosh's searcher."""
+    """The Whoosh query that finds the files which hold this operand."""
     terms: list[QueryTerm] = field(default_factory=list)
     """What ranking scores, and snippets show."""
     matches: list[TermMatches] = field(default_factory=list)
-    """The same, for terms that are in no vocabulary."""
+    """Postings to score that no single term has, such as those of all words with one prefix."""
     phrase: str = ""
     note: Note | None = None
 

@@ -77,7 +77,7 @@ def _note(reading: _Reading, asked: Pattern, files: int, budget: Budget) -> Misr
 
 
 def _readings(pattern: Pattern) -> Iterator[_Reading]:
-    """The likeliest first."""
+    """What the pattern may have been meant as, the likeliest first."""
     source, is_regex, case_sensitive = pattern.source, pattern.is_regex, pattern.case_sensitive
     for rewrite, is_evident, habit in _OF_A_REGEX if is_regex else ():
         if (rewritten := rewrite(source)) != source:

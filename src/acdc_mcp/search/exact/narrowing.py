@@ -14,9 +14,9 @@ from acdc_mcp.search.scope import Scope
 
 _MOST_FRAGMENTS = 6
 _FEW_FILES = 12
-"""Reading this many costs less than another look at the index."""
+"""Reading this many files costs less than another look at the index."""
 _MOST_WORDS = 4000
-"""In one segment. Beyond this, a fragment is so common that reading the text finds it sooner."""
+"""If more of a segment's words than this hold a fragment, reading the text finds it sooner."""
 _FILES_A_BLOCK = 2
 """Searching one block of words costs about as much as reading this many candidates."""
 
@@ -78,7 +78,7 @@ def _is_whole(fragment: bytes) -> bool:
 
 
 def _zones_of(scope: Scope, found: Postings, too_common: list[Shard]) -> Zones:
-    """The shards in which a fragment is too common count whole."""
+    """The zones that these postings name, and every zone of the shards in which the fragment was too common."""
     zones = np.zeros(len(scope.corpus), np.uint8)
     np.bitwise_or.at(zones, found.docs, postings.zones(found.packed))
     for shard in too_common:

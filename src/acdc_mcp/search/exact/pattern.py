@@ -41,12 +41,12 @@ _LONGEST_CHARACTER = 4
 @dataclass(frozen=True)
 class Pattern:
     source: str
-    """As it was asked for."""
+    """The pattern as the query has it."""
     is_regex: bool
     case_sensitive: bool
     matcher: Matcher
     templates: frozenset[str]
-    """See `templates`."""
+    """What a match tells about the words around it, which narrows the search. See the module `templates`."""
     is_within_a_word: bool = False
     """Whether it ignores case and matches only inside words, so that the index alone has the answer."""
 
@@ -127,7 +127,7 @@ def word_pattern(name: str) -> Pattern:
 
 
 def _longest_match(tokens: list[str], instructions: int) -> int | None:
-    """In bytes. Without a loop, no instruction reads more than one."""
+    """The most bytes in a match, or None if there is no limit. Without a loop, an instruction reads at most one."""
     if any(map(syntax.is_endless_repeat, tokens)):
         return None
     source = "".join(tokens)

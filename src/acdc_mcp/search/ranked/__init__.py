@@ -1,1 +1,1 @@
-"""Search by words. `ranker` reads the `query`, picks `candidates`, scores them by `signals`, and shows `passages`."""
+"""Search by words. `searcher` reads the `query`, and `ranker` scores `candidates` by `signals` and shows `passages`."""

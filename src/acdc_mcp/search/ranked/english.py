@@ -37,7 +37,7 @@ REPORT_STOP_WORDS = STOP_WORDS | set(
         incorrectly isn issue last problem recent seems traceback unexpected use using work working works wrong"""
     )
 )
-"""Words of every bug report."""
+"""The stop words of a long query. Every bug report has them, so they say nothing about its fault."""
 
 WEAK_STEMS = frozenset(
     _stems(

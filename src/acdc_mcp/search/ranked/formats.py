@@ -21,7 +21,7 @@ _NEIGHBOURS = 4
 
 
 class Explanation(NamedTuple):
-    """What some strings account for."""
+    """How much of a message one string in the source, or several joined ones, could have printed."""
 
     spans: tuple[tuple[int, int], ...]
     """The parts of the message that they spell out."""

@@ -25,7 +25,7 @@ from acdc_mcp.search.scoring import TermMatches
 Offsets = NDArray[np.intp]
 
 _READ_BYTES = 16_000
-"""Of each file, unless its best zone alone is longer."""
+"""The most that is read of one file, unless its best zone alone is longer."""
 _MOST_NEEDLES = 16
 _FINALISTS = 24
 _NEIGHBOURS = 2
@@ -44,7 +44,7 @@ class _Needle:
 
     text: bytes
     share: float
-    """Of the query's importance."""
+    """Its term's share of the importance of all the query's terms."""
     row: int
     """Its term's place in the query."""
 

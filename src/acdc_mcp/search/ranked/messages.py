@@ -58,7 +58,7 @@ _GAP_COST = 2.0
 class _Word:
     span: tuple[int, int]
     zones: NDArray[np.uint8]
-    """For each file."""
+    """For each file of the corpus, the zones that hold the word."""
     files: int
     rarity: float
 
@@ -98,7 +98,7 @@ def prose_words(query: str) -> int:
 
 
 def _of_line(scope: Scope, message: bytes) -> list[_Emitter]:
-    """The best, and then those that explain other parts of the message, or the same part as well."""
+    """The line that best explains a message, then those that explain another part of it, or the same part as well."""
     words = _words_of(scope, message)
     if len(words) < 2:
         return []
@@ -156,7 +156,7 @@ def _worth(scope: Scope, doc: int, explanation: Explanation, message: bytes, wor
 
 
 def _words_of(scope: Scope, message: bytes) -> list[_Word]:
-    """Those that some file holds."""
+    """The message's words, less those that no file holds."""
     words, known = [], dict[bytes, tuple[NDArray[np.uint8], int]]()
     for found in list(_WORD.finditer(message))[: 2 * _MOST_WORDS]:
         term = analysis.fold(found[0])

@@ -15,7 +15,7 @@ from acdc_mcp.search.ranked.lines import best_lines
 from acdc_mcp.search.results import Excerpt, Span, line_at
 
 _FILES_AT_ONCE = 10
-"""Their text is in memory together."""
+"""A long page is handled in parts, since the text of one part's files is in memory together."""
 
 
 def best_excerpts(files: Candidates, counts: Sequence[int], context_lines: int) -> Iterator[list[Excerpt]]:

@@ -22,7 +22,7 @@ from acdc_mcp.search.weights import FACTORS, REPORTS
 _MOST_READ = 12
 _VERSION_FOLDER = re.compile(r"(?:^|/)v([0-9]{1,3})/")
 _FRONT_NAMES = ("index", "mod", "__init__", "lib", "main")
-"""Such a file goes by its folder's name."""
+"""A file with one of these names is known by its folder's name."""
 _SOURCE_FOLDERS = ("src", "lib", "source", "sources")
 _MEMBER_FOLDERS = ("packages", "crates", "libs")
 """These hold the members of a monorepo, of which the main one has the project's name."""
@@ -32,7 +32,7 @@ _NAMED_BY_FOLDER = re.compile(r"([^/]+)/[^/]+$")
 
 
 def text(candidates: Candidates) -> Values:
-    """BM25."""
+    """How often the file's text has the query's terms, by BM25."""
     return candidates.share_of_query(saturation(candidates.packed, candidates.scope.relative_lengths[candidates.docs]))
 
 

@@ -10,7 +10,7 @@ from acdc_mcp.syntax.languages import language_of
 _LINE = r"(?P<line>[0-9]{1,7})\b"
 _FORMATS = {
     "python": (
-        rf"""(?P<indent>[ |]*+)File "(?P<path>[^"\n]{{1,400}})", line {_LINE}(?:, in (?P<function>\S+))?"""
+        rf"""(?P<indent>[ |]{{0,40}}+)File "(?P<path>[^"\n]{{1,400}})", line {_LINE}(?:, in (?P<function>\S+))?"""
         r"""(?:\n(?P=indent) {2}(?!File ")(?P<statement>\S[^\n]*+)(?:\n[ |]*+[~^]++$)?)?"""
     ),
     "jvm": (
@@ -51,7 +51,7 @@ _BOILERPLATE = re.compile(
 _COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 _JSON_ESCAPES = {r"\\": "\\", r"\r": "", r"\n": "\n", r"\t": "\t", r"\"": '"'}
 _ESCAPED_TRACEBACK = re.compile(r"\\n(?: +|\\t)(?:at |File |from |/)|\\n#0 |\A[^\n]{0,200}?\{\"\w++\":")
-_ROOT_CAUSE = re.compile(r"^\s*+Caused by: ", re.MULTILINE)
+_ROOT_CAUSE = re.compile(r"^[ \t]*+Caused by: ", re.MULTILINE)
 _TEMPLATES = ("html", "erb", "haml", "slim", "twig", "ejs", "jinja", "j2", "cshtml", "razor", "css", "scss")
 # The parts of a function's name that a compiler or runtime adds: for closures and generics.
 _MADE_UP = re.compile(
