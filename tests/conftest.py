@@ -1,11 +1,16 @@
 import os
 
 import pytest
-from support import Cache, Upstream
+from support import Cache, Upstream, eventually
 
 _INHERITED = ("ACDC_MCP_", "GIT_", "SSH_", "UV_", "XDG_", "VIRTUAL_ENV", "CLAUDE_PROJECT_DIR")
 _INHERITED += ("CONDA_", "MAMBA_", "HATCH_", "WORKON_", "PYENV_ROOT", "GOWORK", "GEM_", "BUNDLE_")
 _INHERITED += ("GH_", "GITHUB_", "GITLAB_", "GITEA_", "FORGEJO_", "CODEBERG_", "BITBUCKET_")
+
+
+def pytest_sessionstart():
+    if marker := os.environ.get("STILL_INSTALLING"):  # by .ci/run
+        eventually(lambda: not os.path.exists(marker), seconds=1800)
 
 
 def _move_home(patch, folder):
