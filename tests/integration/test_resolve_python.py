@@ -69,7 +69,7 @@ def borrowed():
 """,
 }
 APP = {
-    "other.py": "class Till:\n    def total(self): ...  # ?unknown\n\n\ndef open_drawer(): ...\n",
+    "other.py": "class Till:\n    def total(self): ...  # ?unknown\n    def close(self): ...\n\ndef open_drawer(): ...\n",
     "typed.py": """\
 import io
 from typing import Optional, Protocol, cast
@@ -142,6 +142,20 @@ def shadowed(ring_up):
     ring_up(1)
     return [spring() for spring in ring_up]
 """,
+    "flow.py": """\
+import other
+from till import Till
+
+
+def walk(either: "Till | other.Till", items):
+    last = other.Till()
+    for _ in items:
+        last.close()  # ?close
+        last = Till()  # +new
+    if isinstance(either, other.Till):
+        return either.close()
+    either.close()  # +close
+""",
     "api_pb2.py": "from till import ring_up\nring_up(2)  # +ring\n",
     "config.py": "class Config:\n    MAIL_PORT = 25\n\n    def avatar(self, size): ...\n",
     "mail.py": "port = app.config['MAIL_PORT']  # MAIL_PORT ?port\n",
@@ -177,8 +191,8 @@ def ask(server, name, show="callers", **more):
     [
         ("till.Till.total", "callers", "total"),
         ("Timed.total", "callers", "timed"),
-        ("Till.__init__", "callers", "new"),
-        ("Till.close", "callers", "close"),
+        ("till.Till.__init__", "callers", "new"),
+        ("till.Till.close", "callers", "close"),
         ("cash.open_drawer", "callers", "drawer"),
         ("cash.open_drawer", "references", "references"),
         ("ring_up", "callers", "ring"),

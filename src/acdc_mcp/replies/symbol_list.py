@@ -173,17 +173,13 @@ def _left_out(left_out: LeftOut, *, is_text: bool) -> list[str]:
 def _uses_text(uses: UseSummary, homes: set[str], room: int) -> str:
     """`homes` are the repositories that define the name. If all is in one, it is not named again."""
     total, both = uses.files_by_repo.total(), uses.certain + uses.possible
-    kinds = [
-        f"{word} {', '.join(_counts(it))}"
-        for word, it in (("certain", uses.certain), ("possible", uses.possible))
-        if it
-    ]
-    head = f"Used in {plural(total, 'file')}: {'; '.join(kinds)}." if total else "No uses."
+    verdicts = (("Certain", uses.certain), ("Possible", uses.possible))
+    kinds = "".join(f" {word}: {', '.join(_counts(counts))}." for word, counts in verdicts if counts)
+    head = f"Used in {plural(total, 'file')}.{kinds}" if total else "No uses so far." if uses.unread else "No uses."
     if uses.is_text:
         head = "Code has no use of it. Strings or templates hold the name."
     if uses.unread:
-        so_far = head.removesuffix(".") if total else "No uses so far"
-        head = f"{so_far}, and {plural(uses.unread, 'more file')} with the name not read."
+        head += f" {plural(uses.unread, 'more file')} with the name not read."
     if apart := _left_out(uses.left_out, is_text=uses.is_text):
         head += f" Apart: {', '.join(apart)}."
     if uses.unread or both.total() - both[Use.IMPORT] > len(uses.samples):

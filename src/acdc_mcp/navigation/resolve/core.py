@@ -466,6 +466,9 @@ class Resolver:
                 return union(self.read(each, "awaited__", file) or (each,) for each in self.value(file, expr.of))
             case Op.EITHER:
                 return union(self.value(file, each) for each in expr.args)
+            case Op.NARROWED if file.facts.exprs[expr.args[0]].op is Op.EXCEPT:
+                excluded, values = self.value(file, file.facts.exprs[expr.args[0]].of), self.value(file, expr.of)
+                return tuple(each for each in values if not self.accepts(excluded, (each,))) or values
             case Op.NARROWED:
                 return self._narrowed(self.value(file, expr.of), self.value(file, expr.args[0]))
             case Op.PASSED:

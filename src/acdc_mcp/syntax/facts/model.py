@@ -61,6 +61,8 @@ class Op(IntEnum):
     """Any of `args`."""
     NARROWED = auto()
     """`of`, which a test or a cast has shown to be `args[0]` here."""
+    EXCEPT = auto()
+    """Anything but `of`, as the argument of `NARROWED`."""
     PASSED = auto()
     """Parameter `number` of the lambda `args[0]`, which is an argument of the call `of`."""
     OWN = auto()

@@ -6,7 +6,9 @@ special forms of `typing` are known by their names, so that they need no import 
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 
+from msgspec.structs import replace
 from tree_sitter import Node, Parser, Range
 
 from acdc_mcp.syntax.facts.model import NONE, NOTHING, TOP, UNKNOWN, Binding, Flag, Kind, Op, Use
@@ -372,10 +374,30 @@ class PythonReader(Reader):
     def on_for_statement(self, node: Node) -> None:
         right, body = part(node, "right"), part(node, "body")
         item = self._item_of(self.read(right), is_async=node.children[0].type == "async")
-        with self.branch(body):
+        with self.branch(body), self._looping(body):
             self._target(part(node, "left"), item, right)
             self.read_children(body)
         self.read_field(node, "alternative")
+
+    def on_while_statement(self, node: Node) -> None:
+        condition = part(node, "condition")
+        with self._looping(node):
+            self.read(condition)
+            with self.learning(self._shown_by(condition, True)):
+                self.read_field(node, "body")
+        self.read_field(node, "alternative")
+
+    @contextmanager
+    def _looping(self, node: Node) -> Iterator[None]:
+        """What a loop assigns may be in force from its start. `node = node.next` is taken to keep its type."""
+        names, first = self.scopes[self.scope].names, len(self.bindings)
+        yield
+        for each in self.bindings[first:]:
+            earlier = [it for it in names.get(each.name, ()) if it < first] if each.scope == self.scope else []
+            statement = self.source[each.at + len(each.name) : each.since]
+            if earlier and each.kind is Kind.VARIABLE and each.name.encode() not in statement:
+                self.bindings.append(replace(each, since=node.start_byte, until=0))
+                names[each.name].insert(len(earlier), len(self.bindings) - 1)
 
     def on_with_statement(self, node: Node) -> None:
         method = "__aenter__" if node.children[0].type == "async" else "__enter__"
@@ -468,7 +490,10 @@ class PythonReader(Reader):
         if name == "cast" and len(args) == 2 and self.text(function).partition(".")[0] in ("cast", "typing", "t"):
             return self.add(Op.INSTANCE, args[0])
         if name == "isinstance" and len(args) == 2:
-            self._tested[node.id, True] = {self.text(nodes[0]): self.add(Op.INSTANCE, args[1])}
+            tested = self.add(Op.INSTANCE, args[1])
+            self._tested[node.id, True] = {self.text(nodes[0]): tested}
+            if self.text(nodes[0]) not in self.narrowed:
+                self._tested[node.id, False] = {self.text(nodes[0]): self.add(Op.EXCEPT, tested)}
         return self.add(Op.TYPE_OF, args[0]) if self.text(function) == "type" and len(args) == 1 else call
 
     def on_keyword_argument(self, node: Node) -> int:
