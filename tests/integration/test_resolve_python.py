@@ -69,7 +69,7 @@ def borrowed():
 """,
 }
 APP = {
-    "other.py": "class Till:\n    def total(self): ...  # ?unknown\n    def close(self): ...\n\ndef open_drawer(): ...\n",
+    "other.py": "class Till:\n    def total(self): ...  # ?unknown\n    def close(self): ...\ndef open_drawer(): ...\n",
     "typed.py": """\
 import io
 from typing import Optional, Protocol, cast
@@ -139,7 +139,7 @@ def leave(pool):
 
 
 def shadowed(ring_up):
-    ring_up(1)
+    ring_up(1).ring_up()  # ?ring
     return [spring() for spring in ring_up]
 """,
     "flow.py": """\
@@ -242,7 +242,7 @@ def test_a_call_is_shown_whole_and_a_passed_function_is_counted(server):
 
 
 def test_generated_code_comes_last_among_the_certain(server):
-    assert list(listed(ask(server, "ring_up"))) == ["scopes.py:14", "api_pb2.py:2", "broken.py:5"]
+    assert list(listed(ask(server, "ring_up"))) == ["scopes.py:14", "api_pb2.py:2", "scopes.py:18", "broken.py:5"]
 
 
 def test_callees(server):

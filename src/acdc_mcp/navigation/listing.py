@@ -48,7 +48,7 @@ class FileRows(NamedTuple):
 
 
 @dataclass
-class Listing:
+class Findings:
     """One page. A file that has both certain and possible lines is two of its `total` entries."""
 
     entries: list[FileRows]
@@ -83,13 +83,13 @@ def file_rows(file: File, rows: list[Row]) -> FileRows:
     return FileRows(str(file.source), file.path, file.document.kind is FileKind.TEXT, rows)
 
 
-def _paged(groups: dict[tuple[File, bool | None], list[Row]], page: Page) -> Listing:
+def _paged(groups: dict[tuple[File, bool | None], list[Row]], page: Page) -> Findings:
     counts = Counter[bool | None]()
     for (_, is_certain), rows in groups.items():
         counts[is_certain] += len(rows)
     keys = sorted(groups, key=lambda key: key[1] is False)
     entries = [file_rows(key[0], groups[key]) for key in keys[page.offset : page.end]]
-    return Listing(entries, len(keys), len({file for file, _ in keys}), counts[True], counts[False])
+    return Findings(entries, len(keys), len({file for file, _ in keys}), counts[True], counts[False])
 
 
 def _definition_row(target: Target, is_certain: bool | None) -> Row:
@@ -100,7 +100,7 @@ def _definition_row(target: Target, is_certain: bool | None) -> Row:
     return Row([line], definition=target.definition)
 
 
-def list_definitions(subject: Subject, page: Page) -> Listing:
+def list_definitions(subject: Subject, page: Page) -> Findings:
     groups: dict[tuple[File, bool | None], list[Row]] = {}
     first_on_line: dict[tuple[File, int], Target] = {}
     for each in subject.targets:
@@ -112,7 +112,7 @@ def list_definitions(subject: Subject, page: Page) -> Listing:
     return listing
 
 
-def list_implementations(subtypes: Subtypes, scope: Scope, page: Page) -> Listing:
+def list_implementations(subtypes: Subtypes, scope: Scope, page: Page) -> Findings:
     """Those in packages are only counted, unless own code has none."""
     groups: dict[tuple[File, bool | None], list[Row]] = {}
     shown = [each for each in subtypes.found if each.target.file.project.is_in(scope.own, each.target.file)]
@@ -129,7 +129,7 @@ def list_implementations(subtypes: Subtypes, scope: Scope, page: Page) -> Listin
     return listing
 
 
-def list_callees(callees: Callees, page: Page) -> Listing:
+def list_callees(callees: Callees, page: Page) -> Findings:
     groups: dict[tuple[File, bool | None], list[Row]] = {}
     for each in callees.found:
         row = _definition_row(each.target, each.is_certain)
@@ -138,7 +138,7 @@ def list_callees(callees: Callees, page: Page) -> Listing:
     return _paged(groups, page)
 
 
-def list_uses(uses: Uses, subject: Subject, page: Page, *, only_calls: bool) -> Listing:
+def list_uses(uses: Uses, subject: Subject, page: Page, *, only_calls: bool) -> Findings:
     """What is no function and is never called, such as a constant, has its other uses listed as its callers."""
     mentions, is_text = _telling(uses)
     symbols = [symbol for each in subject.in_code for symbol in each.symbols]
@@ -155,7 +155,7 @@ def list_uses(uses: Uses, subject: Subject, page: Page, *, only_calls: bool) -> 
     others = Counter(each.use for each in uses.mentions if id(each) not in listed)
     counts = (len(groups), len({file for file, _ in groups}), certain, possible)
     passed = [(it.file.path, it.file.line_at(it.at)) for it in mentions if not wanted and it.use is not Use.IMPORT]
-    return Listing(entries, *counts, use, is_text, others, uses.left_out, uses.unread, uses.is_late, passed)
+    return Findings(entries, *counts, use, is_text, others, uses.left_out, uses.unread, uses.is_late, passed)
 
 
 def _telling(uses: Uses) -> tuple[list[Mention], bool]:

@@ -7,7 +7,7 @@ from acdc_mcp.names import Name
 from acdc_mcp.packages.ecosystems.go_mod import parse_mod_file
 from acdc_mcp.packages.ecosystems.installed import Package
 from acdc_mcp.packages.ecosystems.jvm.poms import Poms
-from acdc_mcp.packages.ecosystems.jvm.repository import Artifact, Repository
+from acdc_mcp.packages.ecosystems.jvm.repository import Artifact, LocalRepository
 from acdc_mcp.packages.ecosystems.python_locks import normalized
 from acdc_mcp.packages.ecosystems.survey import MetadataError, Survey, table
 
@@ -24,7 +24,7 @@ def requirements_by_pom(name: Name) -> list[str] | None:
     """A sources jar holds no manifest, but its POM stays in the local repository."""
     files = Survey([], (), os.environ)
     _, group, artifact = name.base.split("/")
-    pom = Poms(files, Repository(files)).of(Artifact(group, artifact, name.version))
+    pom = Poms(files, LocalRepository(files)).of(Artifact(group, artifact, name.version))
     return None if pom.missing else [str(each.artifact) for each in pom.passed_on]
 
 

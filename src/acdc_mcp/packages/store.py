@@ -22,7 +22,7 @@ from acdc_mcp.index.table_of_contents import write_manifest
 from acdc_mcp.names import Name
 from acdc_mcp.packages.ecosystems.archives import Archive
 from acdc_mcp.packages.ecosystems.installed import Layout, Package
-from acdc_mcp.packages.ecosystems.package_files import TOO_LARGE_CURE, Scan, scan_package, source_of
+from acdc_mcp.packages.ecosystems.package_files import TOO_LARGE_CURE, PackageScan, scan_package, source_of
 from acdc_mcp.packages.provenance import save_provenance
 from acdc_mcp.sources.failures import SyncError, as_sync_error
 from acdc_mcp.sources.local_files import Folder
@@ -53,7 +53,7 @@ class PackageStore:
     folder: Path
     max_file_size: int
 
-    def scan(self, package: Package) -> Scan:
+    def scan(self, package: Package) -> PackageScan:
         return scan_package(package, self.folder / ".empty-git")
 
     def items(self) -> Items:

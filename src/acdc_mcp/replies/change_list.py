@@ -37,7 +37,7 @@ def changes_reply(
     changes: Sequence[Change],
     summaries: Sequence[FileSummary],
     offset: int,
-    notes: Sequence[Note | str],
+    notes: Sequence[Note],
     reply_size: int,
 ) -> Reply:
     """`summaries` start at `offset`."""

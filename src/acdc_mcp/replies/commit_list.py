@@ -19,7 +19,7 @@ _LONG_BODY, _SHORT_BODY = 1500, 240
 _TRAILER = re.compile(r"^(?:[\w-]+-by|Cc|Change-Id):.*\n?", re.IGNORECASE | re.MULTILINE)
 
 
-def commits_reply(page: CommitPage, notes: Sequence[Note | str], reply_size: int) -> Reply:
+def commits_reply(page: CommitPage, notes: Sequence[Note], reply_size: int) -> Reply:
     shown_notes = fit_notes(notes, reply_size)
     room = reply_size - _HEADLINE_BYTES - size(page.place) - sum(map(size, shown_notes))
     heads = fitting((_head(entry, page.first_tags) for entry in page.commits), room)

@@ -20,7 +20,7 @@ _LONGEST_LINE = 500
 
 
 def symbol_diff_reply(
-    pair: Pair, symbol: str, patches: Sequence[Patch], offset: int, notes: Sequence[Note | str], reply_size: int
+    pair: Pair, symbol: str, patches: Sequence[Patch], offset: int, notes: Sequence[Note], reply_size: int
 ) -> Reply:
     moves = [f"from {old.path} to {new.path}" for (old, new), _ in patches if old and new and old.path != new.path]
     files = [FileDiff(each.counted_in(FileSummary(each.change)), each.lines) for each in patches if each.lines]
@@ -36,13 +36,13 @@ def symbol_diff_reply(
 
 
 def diff_reply(
-    pair: Pair, changes: Sequence[Change], diff: Diff, offset: int, notes: Sequence[Note | str], reply_size: int
+    pair: Pair, changes: Sequence[Change], diff: Diff, offset: int, notes: Sequence[Note], reply_size: int
 ) -> Reply:
     reply = _page(pair, count_of_files(pair, changes), diff, offset, notes, reply_size)
     return replace(reply, facts={**reply.facts, "total_files": len(changes)}, is_empty=not changes)
 
 
-def _page(pair: Pair, headline: str, diff: Diff, offset: int, notes: Sequence[Note | str], reply_size: int) -> Reply:
+def _page(pair: Pair, headline: str, diff: Diff, offset: int, notes: Sequence[Note], reply_size: int) -> Reply:
     """A file with no lines to show takes one row, in which a remark says why."""
     rows = [(file, line) for file in diff.files for line in file.lines or [""]]
 

@@ -42,7 +42,7 @@ def skip_reason(document: Document) -> str:
 
 
 def _page(
-    count: str, key: str, rows: Iterable[_Row], offset: int, total: int, notes: Sequence[Note | str], reply_size: int
+    count: str, key: str, rows: Iterable[_Row], offset: int, total: int, notes: Sequence[Note], reply_size: int
 ) -> Reply:
     """`rows` start at `offset`, and `key` is their name in the facts."""
     shown_notes, taken = fit_notes(notes, reply_size), list(islice(rows, _MOST_ROWS))
@@ -61,7 +61,7 @@ def entries_reply(
     path: str,
     entries: Sequence[Listed],
     offset: int,
-    notes: Sequence[Note | str],
+    notes: Sequence[Note],
     reply_size: int,
 ) -> Reply:
     """`repo` is that of the folders among the entries. Files know their own."""
@@ -90,7 +90,7 @@ def skipped_reply(document: Document) -> Reply:
 
 
 def outline_reply(
-    title: str, outline: FileOutline, line_count: int, offset: int, notes: Sequence[Note | str], reply_size: int
+    title: str, outline: FileOutline, line_count: int, offset: int, notes: Sequence[Note], reply_size: int
 ) -> Reply:
     rows = [_definition_row(title, each, outline.cell_of(each.line)) for each in outline.definitions]
     for number, line in outline.guesses:

@@ -18,7 +18,7 @@ _SYMBOL_WINDOW = 1500
 """Characters shown of a longer line that defines the symbol, as in a minified file."""
 
 
-def read_reply(repo: Name, commit: str, passage: Passage, notes: Sequence[Note | str], reply_size: int) -> Reply:
+def read_reply(repo: Name, commit: str, passage: Passage, notes: Sequence[Note], reply_size: int) -> Reply:
     text, document, wanted = passage.text, passage.text.document, passage.numbers
     is_utf8 = document.kind is not FileKind.NOT_UTF8
     cell_starts = cell_lines(document.text) if document.has_cells else []

@@ -12,13 +12,13 @@ from acdc_mcp.search.results import Page, Results
 _HEADLINE_BYTES = 120
 
 
-def search_reply(results: Results, page: Page, notes: Sequence[Note | str], reply_size: int) -> Reply:
+def search_reply(results: Results, page: Page, notes: Sequence[Note], reply_size: int) -> Reply:
     shown_notes = fit_notes([*notes, *results.notes], reply_size)
     layout = lay_out(results.hits, reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes)))
     return _reply(results, page, shown_notes + [f"Note: {note}" for note in layout.notes], layout.hits)
 
 
-def files_reply(results: Results, page: Page, notes: Sequence[Note | str], reply_size: int) -> Reply:
+def files_reply(results: Results, page: Page, notes: Sequence[Note], reply_size: int) -> Reply:
     """Only the hits' headers."""
     shown_notes = fit_notes([*notes, *results.notes], reply_size)
     hits = [ShownHit(replace(hit, is_utf8=True)) for hit in results.hits]

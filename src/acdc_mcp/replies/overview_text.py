@@ -14,7 +14,7 @@ _MOST_BYTES = 3900
 _MOST_FOLDERS, _MOST_LANGUAGES, _MOST_ENTRIES = 14, 6, 6
 
 
-def overview_reply(title: str, overview: Overview, notes: Sequence[Note | str], reply_size: int) -> Reply:
+def overview_reply(title: str, overview: Overview, notes: Sequence[Note], reply_size: int) -> Reply:
     headline = f"{title} has {plural(overview.files, 'file')}, {overview.tests} of them for tests."
     shown_notes = fit_notes(notes, min(reply_size, _MOST_BYTES))
     room = min(reply_size, _MOST_BYTES) - size(headline) - sum(map(size, shown_notes))

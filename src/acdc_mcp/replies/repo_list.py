@@ -21,7 +21,7 @@ _TROUBLE_FIRST = (State.FAILED, State.STALE, State.INDEXING, State.READY)
 
 
 def repos_reply(
-    reports: Sequence[Report], is_filtered: bool, offset: int, notes: Sequence[Note | str], reply_size: int
+    reports: Sequence[Report], is_filtered: bool, offset: int, notes: Sequence[Note], reply_size: int
 ) -> Reply:
     """Without a filter, only the packages that have failed get a row. The others are counted."""
     packages = [] if is_filtered else [each for each in reports if each.kind is Kind.PACKAGE]
@@ -73,7 +73,7 @@ def _facts(report: Report) -> Iterable[str]:
 
 
 def versions_reply(
-    name: str, rows: Sequence[tuple[str, str, str]], offset: int, notes: Sequence[Note | str], reply_size: int
+    name: str, rows: Sequence[tuple[str, str, str]], offset: int, notes: Sequence[Note], reply_size: int
 ) -> Reply:
     """Each row is a version's name, its kind and its commit, if it has one."""
     shown_notes = fit_notes(notes, reply_size)

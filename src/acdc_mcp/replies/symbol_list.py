@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 
 from acdc_mcp.navigation.callees import Callees
-from acdc_mcp.navigation.listing import FileRows, Listing, Row, UseSummary
+from acdc_mcp.navigation.listing import FileRows, Findings, Row, UseSummary
 from acdc_mcp.navigation.uses import LeftOut
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural, printable, quoted
@@ -30,7 +30,7 @@ _USES = {
 
 
 def definitions_reply(
-    name: str, found: Listing, uses: UseSummary | None, page: Page, notes: Sequence[Note | str], reply_size: int
+    name: str, found: Findings, uses: UseSummary | None, page: Page, notes: Sequence[Note], reply_size: int
 ) -> Reply:
     body = _uses_text(uses, {each.repo for each in found.entries}, reply_size // 3) if uses else ""
     reply = _reply(found, page, notes, [], reply_size - size(body))
@@ -63,7 +63,7 @@ def definitions_reply(
     return replace(reply, headline=headline, body=body, facts=facts, is_empty=not found.total + found.unread)
 
 
-def uses_reply(name: str, found: Listing, page: Page, notes: Sequence[Note | str], reply_size: int) -> Reply:
+def uses_reply(name: str, found: Findings, page: Page, notes: Sequence[Note], reply_size: int) -> Reply:
     remarks = ["Code has no use of it. These strings and templates hold the name."] if found.is_text else []
     if places := [f"{path}:{line}" for path, line in found.passed_at]:
         remarks.append(f"It is used as a value, and may be called that way: {_first(places)}.")
@@ -74,14 +74,14 @@ def uses_reply(name: str, found: Listing, page: Page, notes: Sequence[Note | str
     return replace(reply, facts={**reply.facts, "others": {_USES[use]: it for use, it in found.others.items()}})
 
 
-def implementations_reply(name: str, found: Listing, page: Page, notes: Sequence[Note | str], reply_size: int) -> Reply:
+def implementations_reply(name: str, found: Findings, page: Page, notes: Sequence[Note], reply_size: int) -> Reply:
     outside = found.left_out.in_packages
     remark = f'{outside} more are in installed packages, or outside the filters. repo="pkg:" shows the first.'
     return _findings_reply(name, "implementation", found, page, notes, [remark] if outside else [], reply_size)
 
 
 def callees_reply(
-    name: str, found: Listing, callees: Callees, page: Page, notes: Sequence[Note | str], reply_size: int
+    name: str, found: Findings, callees: Callees, page: Page, notes: Sequence[Note], reply_size: int
 ) -> Reply:
     unresolved = [f"{each} (line {line})" for each, line in callees.unresolved.items()]
     lists = (("Built in, or with no source here", callees.foreign), ("Not resolved", unresolved))
@@ -93,7 +93,7 @@ def callees_reply(
 
 
 def _findings_reply(
-    name: str, noun: str, found: Listing, page: Page, notes: Sequence[Note | str], remarks: list[str], reply_size: int
+    name: str, noun: str, found: Findings, page: Page, notes: Sequence[Note], remarks: list[str], reply_size: int
 ) -> Reply:
     if found.unread:
         advice = "Ask again to read on, or add a filter" if found.is_late else "Later pages read on"
@@ -117,7 +117,7 @@ def _findings_reply(
     return replace(reply, headline=headline, facts={**reply.facts, **facts}, is_empty=not count)
 
 
-def _reply(found: Listing, page: Page, notes: Sequence[Note | str], remarks: Sequence[str], reply_size: int) -> Reply:
+def _reply(found: Findings, page: Page, notes: Sequence[Note], remarks: Sequence[str], reply_size: int) -> Reply:
     shown_notes = fit_notes([*notes, *remarks], reply_size)
     layout = lay_out(list(map(hit_of, found.entries)), reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes)))
     facts = page_facts(page.offset, len(layout.hits), found.total + (0 if found.is_late else found.unread))

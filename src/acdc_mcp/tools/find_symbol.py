@@ -69,7 +69,7 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
         about += [ByNameAlone(), *suggestions(scope, subject.name, budget)]
     seconds = _SECONDS if request.patience < math.inf else math.inf
 
-    def notes(found: listing.Listing) -> list[Note | str]:
+    def notes(found: listing.Findings) -> list[Note]:
         found.is_late |= any(isinstance(each, OutOfTime) for each in budget.omissions)
         note_skipped(scope, budget, has_hits=found.total > 0, only_code=True)
         return [*budget.omissions, *about]

@@ -23,7 +23,7 @@ _NO_BLOB = ("000000", "160000")
 """The modes of a file that is not there, and of a submodule."""
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     """What one commit did to one file. A blob is "" where there is no file."""
 
     path: str
@@ -54,7 +54,7 @@ class LogEntry:
     author: str
     subject: str
     body: str
-    edits: list[Edit] = field(default_factory=list)
+    edits: list[FileEdit] = field(default_factory=list)
     effects: Sequence[Effect] = ()
     blamed_lines: Sequence[LineRange] = ()
     """Of the lines that were asked about, those that this commit was the last to change."""
@@ -134,17 +134,17 @@ def read_log(objects: Objects, *arguments: str | bytes, request: Iterable[str] =
             yield entry
 
 
-def _edit(record: bytes, stream: Iterator[bytes], prefix: bytes) -> Edit:
+def _edit(record: bytes, stream: Iterator[bytes], prefix: bytes) -> FileEdit:
     """One file of `--raw` output: its modes, its blobs and a status, and then in `stream` its path, or two paths."""
     *facts, status = record.decode().lstrip(":").split()
     old_path = printable_path(next(stream, b"").removeprefix(prefix)) if status.startswith("R") else ""
     path = printable_path(next(stream, b"").removeprefix(prefix))
     modes, ids = facts[: len(facts) // 2], facts[len(facts) // 2 :]
     *olds, new = ("" if mode in _NO_BLOB else blob for mode, blob in zip(modes, ids, strict=True))
-    return Edit(path, tuple(olds), new, old_path)
+    return FileEdit(path, tuple(olds), new, old_path)
 
 
-def edits_of(objects: Objects, commit: str) -> list[Edit]:
+def edits_of(objects: Objects, commit: str) -> list[FileEdit]:
     """Every file that the commit changed."""
     entries = read_log(objects, "--raw", "--no-renames", "--no-walk", commit, "--", *_whole_project(objects))
     return [edit for entry in entries for edit in entry.edits]
@@ -192,7 +192,7 @@ def with_text_effects(objects: Objects, entries: Sequence[LogEntry], text: str, 
         blob: data.count(text.encode()) for blob, data in zip(ids, objects.blobs(ids), strict=True) if data is not None
     }
 
-    def effect(edit: Edit) -> Effect:
+    def effect(edit: FileEdit) -> Effect:
         if edit.new not in counts or edit.olds[0] not in counts:
             return Effect("changed", edit.path)
         return Effect("added" if counts[edit.new] > counts[edit.olds[0]] else "removed", edit.path)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from acdc_mcp.history.diff.definitions import Difference, Piece, is_moved, pair_up
 from acdc_mcp.history.diff.patches import Finder, pieces_in
 from acdc_mcp.history.diff.signatures import signature_change
-from acdc_mcp.history.log.commits import Edit, Effect, LogEntry, changing_text, edits_of, literal, walk, with_blobs
+from acdc_mcp.history.log.commits import Effect, FileEdit, LogEntry, changing_text, edits_of, literal, walk, with_blobs
 from acdc_mcp.history.objects import Objects, can_name
 from acdc_mcp.index.documents import read_document
 from acdc_mcp.notes.history import CommitTooLarge, MovesNotFollowed, VersionsNotRead
@@ -98,7 +98,7 @@ class SymbolHistory:
                     known.append(source[0])
         return list(dict.fromkeys([*(Effect("removed", path) for path, _ in removed), *effects]))
 
-    def _differences(self, edit: Edit) -> list[Difference]:
+    def _differences(self, edit: FileEdit) -> list[Difference]:
         """A merge counts only where it made something that none of its parents had."""
         if self._unread.intersection(edit.blobs):
             return []
@@ -129,10 +129,10 @@ class SymbolHistory:
         self._read(edits)
         return [(edit.path, each.piece) for edit in edits for each in self._differences(edit) if each.what == "removed"]
 
-    def _in(self, edit: Edit, blob: str) -> list[Piece]:
+    def _in(self, edit: FileEdit, blob: str) -> list[Piece]:
         return self._pieces.get((edit.path, blob), [])
 
-    def _read(self, edits: Sequence[Edit]) -> None:
+    def _read(self, edits: Sequence[FileEdit]) -> None:
         wanted = [(edit.path, blob) for edit in edits for blob in reversed(edit.blobs)]
         wanted = [key for key in dict.fromkeys(wanted) if key not in self._pieces]
         for (path, blob), data in zip(wanted, self._objects.blobs([blob for _, blob in wanted]), strict=True):

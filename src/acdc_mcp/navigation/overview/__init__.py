@@ -8,7 +8,7 @@ from acdc_mcp.index.roles import Role
 from acdc_mcp.library.request import Request
 from acdc_mcp.navigation.opening import resolvers_for
 from acdc_mcp.navigation.overview.central import Central, most_used
-from acdc_mcp.navigation.overview.manifests import Manifest, entry_files, is_manifest, read_manifest
+from acdc_mcp.navigation.overview.manifests import BuildFile, entry_files, is_manifest, read_manifest
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.syntax import language_of
 from acdc_mcp.syntax.languages import DATA, PROSE
@@ -26,7 +26,7 @@ class Overview:
     folders: Counter[str]
     """The files in each. One that holds most of them is given by its subfolders."""
     tests: int
-    manifests: list[Manifest]
+    manifests: list[BuildFile]
     more_manifests: int
     entry_files: list[str]
     definitions: list[Central]

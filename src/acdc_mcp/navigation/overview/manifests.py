@@ -28,7 +28,7 @@ _MOST_READ = 200
 
 
 @dataclass
-class Manifest:
+class BuildFile:
     path: str
     name: str = ""
     entry_points: list[str] = field(default_factory=list)
@@ -40,9 +40,9 @@ def is_manifest(path: str) -> bool:
     return _MANIFEST.search(path) is not None
 
 
-def read_manifest(file: File) -> Manifest:
+def read_manifest(file: File) -> BuildFile:
     """One that does not parse is only named."""
-    found = Manifest(file.path)
+    found = BuildFile(file.path)
     with suppress(ValueError, AttributeError, TypeError, RecursionError):
         if file.name.endswith(".json"):
             _read_json(found, json.loads(file.text))
@@ -57,7 +57,7 @@ def read_manifest(file: File) -> Manifest:
     return found
 
 
-def _read_json(found: Manifest, content: dict[str, Any]) -> None:
+def _read_json(found: BuildFile, content: dict[str, Any]) -> None:
     programs = content.get("bin", {})
     found.name, found.test = str(content.get("name", "")), str(content.get("scripts", {}).get("test", ""))
     found.entry_points = (
@@ -67,7 +67,7 @@ def _read_json(found: Manifest, content: dict[str, Any]) -> None:
     found.entry_points += [f"start = {it}" for it in [content.get("scripts", {}).get("start")] if it]
 
 
-def _read_toml(found: Manifest, content: dict[str, Any]) -> None:
+def _read_toml(found: BuildFile, content: dict[str, Any]) -> None:
     tools = content.get("tool", {})
     project = content.get("project") or content.get("package") or tools.get("poetry", {})
     found.name = str(project.get("name", ""))

@@ -178,6 +178,11 @@ class PythonResolver(Resolver):
             return tuple(Foreign(f"{top}.{function.symbol.binding.name}()", 0) if it == UNSURE else it for it in values)
         return values
 
+    def could_mean(self, symbol: Symbol, file: File, expr: Expr) -> bool | None:
+        """An unknown receiver may be a module, unless the member is one that strings and containers have."""
+        is_in_module = symbol.binding.scope == TOP and expr.op is Op.MEMBER
+        return True if is_in_module and not any(hasattr(it, expr.name) for it in (str, list, dict, set)) else None
+
     # Classes and variables
 
     def suits(self, binding: Binding, use: Use) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from acdc_mcp.packages.downloads.manager import NO_REGISTRY, Claim, Manager, RefusalError
 from acdc_mcp.packages.ecosystems.installed import Layout, Package
-from acdc_mcp.packages.ecosystems.jvm.repository import Artifact, Repository
+from acdc_mcp.packages.ecosystems.jvm.repository import Artifact, LocalRepository
 
 _COPY = "org.apache.maven.plugins:maven-dependency-plugin:copy"
 """For its short name, Maven would first download every default plugin."""
@@ -69,8 +69,8 @@ class Maven(Manager):
         return [version for file in lists for version in re.findall("<version>([^<]+)", self.files.text(file) or "")]
 
     @cached_property
-    def _repository(self) -> Repository:
-        return Repository(self.files)
+    def _repository(self) -> LocalRepository:
+        return LocalRepository(self.files)
 
     @property
     def _artifact(self) -> Artifact:

@@ -9,7 +9,7 @@ _TOKEN = re.compile(r'//.*|"((?:[^"\\]|\\.)*+)"?|`([^`]*)`?|(=>|[()]|(?:(?!//|=>
 _INDIRECT = re.compile(r'^[ \t]*(?:require[ \t]+)?"?([^\s"]+)"?[ \t]+v\S+[ \t]*//[ \t]*indirect', re.MULTILINE)
 
 
-class Module(NamedTuple):
+class Requirement(NamedTuple):
     path: str
     version: str = ""
     """Empty on the left of `=>` for any version, and on its right for a folder."""
@@ -20,10 +20,10 @@ class ModFile:
     module: str = ""
     go: str = ""
     toolchain: str = ""
-    requires: list[Module] = field(default_factory=list)
+    requires: list[Requirement] = field(default_factory=list)
     indirect: set[str] = field(default_factory=set)
     """The paths of those that only other modules need."""
-    replaces: dict[Module, Module] = field(default_factory=dict)
+    replaces: dict[Requirement, Requirement] = field(default_factory=dict)
     uses: list[str] = field(default_factory=list)
 
 
@@ -41,19 +41,19 @@ def parse_mod_file(text: str) -> ModFile:
             case ["use", folder]:
                 file.uses.append(folder)
             case ["require", path, version]:
-                file.requires.append(Module(path, version))
+                file.requires.append(Requirement(path, version))
             case ["replace", *words] if replacement := _replacement(words):
                 file.replaces[replacement[0]] = replacement[1]
     return file
 
 
-def parse_vendor_list(text: str) -> dict[Module, Module]:
+def parse_vendor_list(text: str) -> dict[Requirement, Requirement]:
     """The modules that have files in `vendor/`, each with what stands in for it, or else with itself."""
     modules = {}
     for heading, body in re.findall(r"^# (.*)((?:\n(?!# ).*)*)", text, re.MULTILINE):
         words = heading.split()
         if len(words) > 1 and re.search(r"^[^#\s]", body, re.MULTILINE):
-            old, new = _replacement(words) or (Module(*words[:2]), Module(*words[:2]))
+            old, new = _replacement(words) or (Requirement(*words[:2]), Requirement(*words[:2]))
             modules[old] = new
     return modules
 
@@ -65,10 +65,10 @@ def version_order(version: str) -> tuple[list[int], bool, list[tuple[int, str]]]
     return [int(number) for number in re.findall(r"[0-9]{1,18}", release)], not preview, parts
 
 
-def _replacement(words: list[str]) -> tuple[Module, Module] | None:
+def _replacement(words: list[str]) -> tuple[Requirement, Requirement] | None:
     arrow = words.index("=>") if "=>" in words else 0
     old, new = words[:arrow], words[arrow + 1 :]
-    return (Module(*old), Module(*new)) if 1 <= len(old) <= 2 and 1 <= len(new) <= 2 else None
+    return (Requirement(*old), Requirement(*new)) if 1 <= len(old) <= 2 and 1 <= len(new) <= 2 else None
 
 
 def _directives(text: str) -> Iterator[list[str]]:

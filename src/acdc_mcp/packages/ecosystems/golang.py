@@ -9,7 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from acdc_mcp.notes.packages import NoStandardLibrary, OldGoModule, Origin
-from acdc_mcp.packages.ecosystems.go_mod import ModFile, Module, parse_mod_file, parse_vendor_list, version_order
+from acdc_mcp.packages.ecosystems.go_mod import ModFile, Requirement, parse_mod_file, parse_vendor_list, version_order
 from acdc_mcp.packages.ecosystems.installed import Layout, Package, View
 from acdc_mcp.packages.ecosystems.standard_libraries import add_library, first_match, installed_at
 from acdc_mcp.packages.ecosystems.survey import Survey, package_name, reached, real
@@ -63,7 +63,7 @@ def _read_build(survey: Survey, file: Path, members: Sequence[Path]) -> None:
     for folder, mod in mods.items():
         survey.view(folder, view)
         if is_workspace:
-            _add_folder(survey, view, Module(mod.module or folder.name), folder)
+            _add_folder(survey, view, Requirement(mod.module or folder.name), folder)
         else:
             view[mod.module or folder.name] = [folder]
         if mod.requires and version_order(mod.go) < _LISTS_ALL_SINCE:
@@ -95,19 +95,19 @@ def _read_cache(survey: Survey, view: View, file: Path, work: ModFile, mods: dic
     survey.lacks_locked(file, missing, "go mod download")
 
 
-def _add(survey: Survey, view: View, required: Module, package: Package) -> None:
+def _add(survey: Survey, view: View, required: Requirement, package: Package) -> None:
     view[required.path] = [survey.add(package)]
     survey.view(package.location, view)
 
 
-def _after_replacing(required: Module, files: Sequence[tuple[Path, ModFile]]) -> tuple[Path, Module]:
+def _after_replacing(required: Requirement, files: Sequence[tuple[Path, ModFile]]) -> tuple[Path, Requirement]:
     for folder, file in files:
-        if used := file.replaces.get(required) or file.replaces.get(Module(required.path)):
+        if used := file.replaces.get(required) or file.replaces.get(Requirement(required.path)):
             return folder, used
     return files[0][0], required
 
 
-def _add_cached(survey: Survey, view: View, cache: Path, required: Module, used: Module) -> bool:
+def _add_cached(survey: Survey, view: View, cache: Path, required: Requirement, used: Requirement) -> bool:
     name = package_name("golang", *used)
     folder = cache / re.sub("[A-Z]", lambda capital: f"!{capital[0].lower()}", f"{used.path}@{used.version}")
     if not (folder.is_dir() or survey.exists(folder)):
@@ -116,7 +116,7 @@ def _add_cached(survey: Survey, view: View, cache: Path, required: Module, used:
     return True
 
 
-def _add_folder(survey: Survey, view: View, required: Module, folder: Path) -> None:
+def _add_folder(survey: Survey, view: View, required: Requirement, folder: Path) -> None:
     if survey.is_own(folder / "go.mod"):
         view[required.path] = [folder]
     elif parse_mod_file(survey.text(folder / "go.mod") or "").module == required.path:
@@ -126,7 +126,7 @@ def _add_folder(survey: Survey, view: View, required: Module, folder: Path) -> N
         survey.refuses(f"pkg:golang/{required.path}", folder)
 
 
-def _read_vendor(survey: Survey, view: View, vendor: Path, modules: dict[Module, Module]) -> None:
+def _read_vendor(survey: Survey, view: View, vendor: Path, modules: dict[Requirement, Requirement]) -> None:
     missing = []
     for required, used in modules.items():
         package_name("golang", *required)  # which proves its path harmless
@@ -143,7 +143,7 @@ def _read_vendor(survey: Survey, view: View, vendor: Path, modules: dict[Module,
     survey.lacks_locked(vendor / "modules.txt", missing, "go mod vendor")
 
 
-def _with_origin(package: Package, required: Module, used: Module) -> Package:
+def _with_origin(package: Package, required: Requirement, used: Requirement) -> Package:
     if not used.version:
         return replace(package, origin=Origin.FOLDER)
     if used.path != required.path:

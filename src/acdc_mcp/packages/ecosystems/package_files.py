@@ -29,7 +29,7 @@ _Found = Iterator[tuple[str, os.stat_result]]
 
 
 @dataclass(frozen=True)
-class Scan:
+class PackageScan:
     paths: list[str]
     size: int
     stamp: str
@@ -41,7 +41,7 @@ class Scan:
     """In somebody's working folder, the paths that git does not track."""
 
 
-def scan_package(package: Package, empty_git_dir: Path) -> Scan:
+def scan_package(package: Package, empty_git_dir: Path) -> PackageScan:
     """Git needs `empty_git_dir`, a folder of ours, to apply the ignore files of a checkout that is no repository."""
     top = os.path.join(package.location, "")
     folders: set[str] = set()
@@ -65,7 +65,7 @@ def scan_package(package: Package, empty_git_dir: Path) -> Scan:
     stamps.sort()
     paths = [path for path, _, _ in stamps]
     folders.update(path.rpartition("/")[0] for path in paths)
-    return Scan(
+    return PackageScan(
         paths,
         size,
         hashlib.sha256(repr((top, package.only, stamps, untracked)).encode()).hexdigest(),
@@ -75,7 +75,7 @@ def scan_package(package: Package, empty_git_dir: Path) -> Scan:
     )
 
 
-def source_of(package: Package, scan: Scan | None = None) -> Folder | Archive:
+def source_of(package: Package, scan: PackageScan | None = None) -> Folder | Archive:
     """Without a scan, it serves only to open files by their paths."""
     if package.layout is Layout.ZIP:
         return Archive(package.location, f"{package.only[0]}/" if package.only else "")

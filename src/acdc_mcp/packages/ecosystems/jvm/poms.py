@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from acdc_mcp.packages.ecosystems.jvm.repository import Artifact, Repository, is_within
+from acdc_mcp.packages.ecosystems.jvm.repository import Artifact, LocalRepository, is_within
 from acdc_mcp.packages.ecosystems.survey import MetadataError, Survey, reached
 
 _MOST_PARENTS = 30
@@ -60,7 +60,7 @@ class Pom:
 
 
 class Poms:
-    def __init__(self, survey: Survey, repository: Repository, java: str = "17") -> None:
+    def __init__(self, survey: Survey, repository: LocalRepository, java: str = "17") -> None:
         """`java` is the JDK's version, which switches profiles on."""
         self.repository = repository
         self.own: dict[tuple[str, str], Path] = {}

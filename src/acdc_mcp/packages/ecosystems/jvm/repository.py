@@ -54,7 +54,7 @@ def is_within(version: str, wanted: str) -> bool:
     return False
 
 
-class Repository:
+class LocalRepository:
     """Both tools' caches as one, since a released artifact is the same in each."""
 
     def __init__(self, survey: Survey, options: str = "") -> None:

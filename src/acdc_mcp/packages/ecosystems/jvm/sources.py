@@ -14,7 +14,7 @@ from acdc_mcp.packages.ecosystems.installed import Layout, Package
 from acdc_mcp.packages.ecosystems.jvm import gradle, maven
 from acdc_mcp.packages.ecosystems.jvm.gradle_scripts import SCRIPTS, top_of
 from acdc_mcp.packages.ecosystems.jvm.poms import Poms
-from acdc_mcp.packages.ecosystems.jvm.repository import Artifact, Repository
+from acdc_mcp.packages.ecosystems.jvm.repository import Artifact, LocalRepository
 from acdc_mcp.packages.ecosystems.jvm.resolution import Resolution
 from acdc_mcp.packages.ecosystems.survey import Survey, package_name, real
 from acdc_mcp.printable import printable
@@ -28,7 +28,7 @@ class Build:
     top: Path
     command: str
     """What downloads all that it needs."""
-    repository: Repository
+    repository: LocalRepository
     is_gradle: bool = False
     modules: dict[Path, Resolution] = field(default_factory=dict)
 
@@ -48,7 +48,7 @@ def resolve_builds(survey: Survey, projects: Sequence[Path]) -> list[Build]:
 
     @cache
     def poms_under(options: str) -> Poms:
-        poms = Poms(survey, Repository(survey, options), _java_version(survey))
+        poms = Poms(survey, LocalRepository(survey, options), _java_version(survey))
         for project in by_maven:
             with survey.reading(project / "pom.xml"):
                 poms.add_own(project / "pom.xml")
@@ -98,7 +98,7 @@ def _add_build(survey: Survey, build: Build) -> None:
             survey.lacks(note(str(build.top), tuple(names[:_MOST_NAMED]), len(names), build.command))
 
 
-def _add(survey: Survey, repository: Repository, project: Path, resolution: Resolution) -> set[Artifact]:
+def _add(survey: Survey, repository: LocalRepository, project: Path, resolution: Resolution) -> set[Artifact]:
     """Returns the dependencies that have no sources jar."""
     view, without_sources = survey.view(project), set()
     view |= {f"{each.group}/{each.name}": [folder] for each, folder in resolution.modules.items()}
@@ -115,7 +115,7 @@ def _add(survey: Survey, repository: Repository, project: Path, resolution: Reso
     return without_sources
 
 
-def _may_have_code(repository: Repository, artifact: Artifact) -> bool:
+def _may_have_code(repository: LocalRepository, artifact: Artifact) -> bool:
     """A starter, a BOM or a jar of web files has no classes, so nothing is missed without its sources."""
     if jar := repository.file(artifact, ".jar"):
         with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(jar) as archive:
@@ -124,7 +124,7 @@ def _may_have_code(repository: Repository, artifact: Artifact) -> bool:
     return not (pom and b"<packaging>pom<" in pom.read_bytes())
 
 
-def _was_asked_for(survey: Survey, repository: Repository, artifact: Artifact) -> bool:
+def _was_asked_for(survey: Survey, repository: LocalRepository, artifact: Artifact) -> bool:
     """Maven leaves a file for a download that it tried. Its error is empty where the registry has no such file."""
     file = repository.maven_folder(artifact) / f"{artifact.name}-{artifact.version}-sources.jar.lastUpdated"
     return bool(re.search(r"(?m)\.error=$", survey.text(file) or ""))
