@@ -48,12 +48,18 @@ function declarations(symbol, depth = 0) {
   });
 }
 
+function ancestors(owner, depth = 0) {
+  const direct = (owner.heritageClauses ?? []).flatMap((clause) => clause.types.map((it) => checker.getTypeAtLocation(it)));
+  const declared = depth < 10 ? direct.flatMap((it) => it.symbol?.declarations ?? []) : [];
+  return [...direct, ...declared.flatMap((it) => ancestors(it, depth + 1))];
+}
+
 // The members of that name in what a class or interface extends or implements, or in the type that an object literal is given.
 function overridden(node, name) {
   const owner = node.parent;
   const types = ts.isObjectLiteralExpression(owner)
     ? [checker.getContextualType(owner)].filter(Boolean)
-    : (owner.heritageClauses ?? []).flatMap((clause) => clause.types.map((it) => checker.getTypeAtLocation(it)));
+    : ancestors(owner);
   return types.flatMap((it) => (it.isUnion() ? it.types : [it]))
     .flatMap((it) => declarations(checker.getPropertyOfType(it, name))).filter((it) => it !== node).map(idOf);
 }
