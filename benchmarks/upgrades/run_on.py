@@ -37,9 +37,9 @@ class Guard(ast.NodeTransformer):
         statements = [node]
         if isinstance(node, ast.ImportFrom):
             imported.update(each.asname or each.name for each in node.names)
-            statements = [ast.copy_location(ast.ImportFrom(node.module, [each], 0), node) for each in node.names]
+            statements = [ast.copy_location(ast.ImportFrom(node.module, [each], 0), each) for each in node.names]
         guard = ast.withitem(ast.Call(ast.Name("going_on", ast.Load()), [], []))
-        return [ast.copy_location(ast.With([guard], [each]), node) for each in statements]
+        return [ast.copy_location(ast.With([guard], [each]), each) for each in statements]
 
 
 def compile_guarded(loader, text, path, **options):

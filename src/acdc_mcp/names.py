@@ -36,5 +36,10 @@ class Name(NamedTuple):
         return self.kind is not Kind.WORKSPACE and not self.base.startswith("pkg:")
 
     @property
+    def is_package(self) -> bool:
+        """Installed, or another version of one that is."""
+        return self.kind is Kind.PACKAGE or (self.kind is Kind.VERSION and self.base.startswith("pkg:"))
+
+    @property
     def is_standard_library(self) -> bool:
         return self.base.startswith("pkg:std/")

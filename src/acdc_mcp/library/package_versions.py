@@ -8,6 +8,7 @@ from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.notes.packages import Origin
+from acdc_mcp.packages.downloads.versions import without_major
 from acdc_mcp.packages.provenance import provenance_of
 from acdc_mcp.packages.requirements import requirements_by_pom, requirements_in
 from acdc_mcp.packages.store import cached_versions
@@ -34,7 +35,12 @@ def upgrade_of(request: Request, wanted: str) -> Upgrade:
     """The two sides of replacing an installed package by `wanted`, such as `werkzeug@3.0.0`. It may download."""
     if "@" not in wanted[1:].rstrip("@"):
         raise UsageError(f"Name a package and its new version, such as werkzeug@3.0.0, and not {quoted(wanted)}.")
-    new = request.package(wanted).name
+    try:
+        new = request.package(wanted).name
+    except UsageError:
+        if not (renamed := _as_installed_module(request, wanted)):
+            raise
+        new = request.package(renamed).name
     versions = PackageVersions(request, new)
     others = [each for each in versions.installed if each != new.version]
     # Of several installs, the first is the nearest to the project. Another one does not make the upgrade a past one.
@@ -46,6 +52,15 @@ def upgrade_of(request: Request, wanted: str) -> Upgrade:
             "compare_versions with that version as `base` shows what changed."
         )
     return Upgrade(versions.version(old), versions.version(new.version), is_made)
+
+
+def _as_installed_module(request: Request, wanted: str) -> str:
+    """A Go module's next major version has a new path. Here it counts as a version of the installed module."""
+    path, _, version = wanted.rpartition("@")
+    modules = [each.base for each in request.catalog().entries if each.base.startswith("pkg:golang/")]
+    others = [each for each in modules if f"/{without_major(each)}".endswith(f"/{without_major(path)}")]
+    is_installed = any(each.endswith(path) for each in others)
+    return f"={others[0]}@{version}" if others and not is_installed else ""
 
 
 class PackageVersions:

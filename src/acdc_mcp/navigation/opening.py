@@ -30,27 +30,31 @@ def resolvers_for(
     return Resolvers(project)
 
 
-def resolvers_with(request: Request, scope: Scope, installed: Name, version: Name) -> Resolvers:
-    """For the workspaces in this scope, as if they had this version of a package in place of the installed one."""
+def resolvers_with(request: Request, scope: Scope, installed: Name, version: Name, hidden: str = "") -> Resolvers:
+    """For the workspaces in this scope, as if they had this version of a package in place of the installed one.
+
+    `hidden` names another package that they are to be without.
+    """
     catalog, everything = request.catalog(), request.around(scope)
     seen_from = packages_in(catalog.listings).visibility.seen_from
 
     @cache
     def seen_in(source: Name, folder: str, ecosystem: str) -> Mapping[str, tuple[Place, ...]]:
         seen = seen_from(installed if source == version else source, f"{folder}/", ecosystem)
-        return {
-            key: tuple(it._replace(source=version) if it.source == installed else it for it in seen[key])
-            for key in seen
-        }
+        return {key: tuple(swap(it) for it in places if it.source.base != hidden) for key, places in seen.items()}
+
+    def swap(place: Place) -> Place:
+        return place._replace(source=version) if place.source == installed else place
 
     def packages(source: Name, path: str, ecosystem: str) -> Mapping[str, tuple[Place, ...]]:
         return seen_in(source, path.rpartition("/")[0], ecosystem)
 
     own = tuple(each for each in scope.names_among(scope.own.is_selected) if each.kind is Kind.WORKSPACE)
     joined = everything.names_among(everything.joined.is_selected) if everything.joined else []
-    swapped = catalog.scope(own, joined=(version, *(each for each in joined if each not in (installed, version))))
+    others = [each for each in joined if each not in (installed, version) and each.base != hidden]
+    swapped = catalog.scope(own, joined=(version, *others))
     project = Project(swapped, request.budget, FactsCache(request.settings.index_dir), packages)
-    project.versions = {version.base: version}
+    project.versions, project.open = {version.base: version, hidden: version}, request.open
     return Resolvers(project)
 
 

@@ -11,7 +11,7 @@ from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind
 from acdc_mcp.navigation.impact.changes import ASKED, Changed, ChangeSet, FilePair, read_changes
 from acdc_mcp.navigation.impact.report import impact_of, upgrade_report
-from acdc_mcp.navigation.impact.upgrade import LANGUAGES, Upgrader, ecosystem_of
+from acdc_mcp.navigation.impact.upgrade import LANGUAGES, Upgrader, ecosystem_of, types_package
 from acdc_mcp.navigation.opening import resolvers_for, resolvers_with
 from acdc_mcp.navigation.subject import look_up
 from acdc_mcp.navigation.suggestions import suggestions, which_definitions
@@ -87,7 +87,11 @@ def _upgrade(asked: FindImpact, request: Request) -> Reply:
         raise UsageError(f"Upgrades are not checked for {old.base}. compare_versions shows what changed in it.")
     installed = new if upgrade.is_made else old
     scope = request.scope(asked.repo)
-    before, after = (resolvers_with(request, scope, installed, each) for each in (old, new))
+    # The installed `@types` describe the old version. They can be compared only with types that the new one ships.
+    types = types_package(old)
+    after = resolvers_with(request, scope, installed, new, hidden=types)
+    has_types = any(each.endswith((".ts", ".mts", ".cts")) for each in after.project.paths(new))
+    before = resolvers_with(request, scope, installed, old, hidden="" if has_types else types)
     report = upgrade_report(Upgrader(before, after, old, new).run(), after.project, upgrade)
     report.is_whole &= not request.has_unsearched
     return upgrade_reply(report, Page(asked.offset, asked.limit), request.budget.omissions, request.reply_size)

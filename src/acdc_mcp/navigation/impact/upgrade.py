@@ -28,6 +28,12 @@ def ecosystem_of(package: Name) -> str:
     return package.base.removeprefix("pkg:").partition("/")[0]
 
 
+def types_package(package: Name) -> str:
+    """The name that its package of declarations would have, if it is npm's."""
+    name = package.base.removeprefix("pkg:npm/").lstrip("@").replace("/", "__")
+    return f"pkg:npm/@types/{name}" if ecosystem_of(package) == "npm" else ""
+
+
 class Touched(NamedTuple):
     """A line that the upgrade touches, with the definition that it leads to."""
 
@@ -55,7 +61,8 @@ class Upgrader:
         self._before, self._after, self._old, self._new = before, after, old, new
         self._project, self._result = before.project, Upgraded()
         self._family = family_of(LANGUAGES[ecosystem_of(old)])
-        self._is_in_old = cache(lambda name: self._holds(before, old, name))
+        self._olds = {old, *(each for each in self._project.sources if each.base == types_package(old))}
+        self._is_in_old = cache(lambda name: any(self._holds(before, each, name) for each in self._olds))
         self._is_in_new = cache(lambda name: self._holds(after, new, name))
         self._classes: set[Symbol] = set()
         """The package's types that the project's values have."""
@@ -88,7 +95,7 @@ class Upgrader:
         return bool(np.any(numbers == project.corpus.names.index(source)))
 
     def _can_use(self, file: File) -> bool:
-        is_other = file.source != self._old and file.language in self._family
+        is_other = file.source not in self._olds and file.language in self._family
         return is_other and file.has_facts and not self._project.budget.is_spent()
 
     def _import_words(self) -> set[str]:
@@ -123,7 +130,7 @@ class Upgrader:
     def _leads_in(self, trail: Trail) -> bool:
         files = (*(each.file for each in trail.symbols), *(trail.end.files if isinstance(trail.end, Module) else ()))
         folders = trail.end.folders if isinstance(trail.end, Module) else ()
-        return any(each.source == self._old for each in files) or any(source == self._old for source, _ in folders)
+        return any(each.source in self._olds for each in files) or any(source in self._olds for source, _ in folders)
 
     def _note_types(self, file: File, number: int) -> None:
         resolver = self._before(file)
@@ -137,7 +144,7 @@ class Upgrader:
         now, expr = self._after.project.counterpart(file), file.facts.exprs[number]
         assert now
         old = next(
-            (it for it in reversed([it for each in was for it in each.symbols]) if it.file.source == self._old), None
+            (it for it in reversed([it for each in was for it in each.symbols]) if it.file.source in self._olds), None
         )
         name, is_certain = full_name(old) if old else expr.name, all(map(self._leads_in, was))
         if finding := compare_meanings(self._before, file, number, self._after, now, number):
@@ -163,7 +170,7 @@ class Upgrader:
     def _changed_members(self) -> set[str]:
         """The names that are not declared alike in both versions, of the files whose types the project has."""
         changed: set[str] = set()
-        for file in {each.file for each in self._classes if each.file.source == self._old}:
+        for file in {each.file for each in self._classes if each.file.source in self._olds}:
             now = self._after.project.counterpart(file)
             if not now or now.text != file.text:
                 lost = _declared(file.facts) - (_declared(now.facts) if now else set())
@@ -172,7 +179,9 @@ class Upgrader:
 
     def _guess_at_unknown_receivers(self, files: list[File], gone: set[str]) -> None:
         """A member of who knows what, whose name the new version does not hold at all, and no other code declares."""
-        gone = {it for it in gone if all(each.source == self._old for each in self._project.holding(it, declares=True))}
+        gone = {
+            it for it in gone if all(each.source in self._olds for each in self._project.holding(it, declares=True))
+        }
         for file in files:
             for number, expr in enumerate(file.facts.exprs):
                 is_suspect = (

@@ -1,13 +1,12 @@
 """Tells the user's types from others. In a compiled language, foreign code cannot name a type of the user's."""
 
-from acdc_mcp.names import Kind
 from acdc_mcp.navigation.resolve.core import BUILT_IN
 from acdc_mcp.navigation.resolve.values import Foreign, Object, Value, Values
 
 
 def is_own(value: Value) -> bool:
     source = value.symbol.file.source if isinstance(value, Object) else BUILT_IN
-    return source != BUILT_IN and source.kind is not Kind.PACKAGE
+    return source != BUILT_IN and not source.is_package
 
 
 def is_outside(values: Values) -> bool:

@@ -1,11 +1,13 @@
 """Go modules, by `go mod download`. Neither `go.mod` nor `go.sum` records where a module came from."""
 
 import json
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
-from acdc_mcp.packages.downloads.manager import SEMANTIC_VERSION, Manager
+from acdc_mcp.packages.downloads.manager import SEMANTIC_VERSION, Manager, RefusalError
+from acdc_mcp.packages.downloads.versions import module_path
 from acdc_mcp.packages.ecosystems.installed import Package
 
 
@@ -17,8 +19,16 @@ class Go(Manager):
         return self._is_private or self._go("env", "GOPROXY") != self._go("env", "GOPROXY", GOENV="off", GOPROXY="")
 
     def fetch(self, version: str) -> Package:
+        """Another major version is another module, unless it is from before the repository had a `go.mod`."""
+        if (path := module_path(self.name, version)) != self.name:
+            with suppress(RefusalError):
+                return self._download(path, version)
+        return self._download(self.name, version)
+
+    def _download(self, path: str, version: str) -> Package:
         # The public checksum database would be told the name, if the user's GOPRIVATE has not reached this process.
-        module = json.loads(self._go("mod", "download", "-json", f"{self.name}@v{version}", GONOSUMDB="*"))
+        privacy = {"GONOSUMDB": "*", "GONOPROXY": path} if self._is_private else {"GONOSUMDB": "*"}
+        module = json.loads(self._go("mod", "download", "-json", f"{path}@v{version}", **privacy))
         return self.downloaded(module["Version"], Path(module["Dir"]))
 
     def versions(self, near: str) -> list[str]:

@@ -17,6 +17,20 @@ def same_version(name: Name, wanted: str) -> bool:
     return wanted == has or (name.base.startswith(("pkg:golang/", "pkg:cargo/")) and wanted == has.partition("+")[0])
 
 
+def without_major(module: str) -> str:
+    """What all major versions of a Go module have in common."""
+    return re.sub(r"\.v\d+$" if "gopkg.in/" in module else r"/v\d+$", "", module)
+
+
+def module_path(module: str, version: str) -> str:
+    """The path by which Go imports this version of a module."""
+    major = version.removeprefix("v").partition(".")[0]
+    if module.startswith("gopkg.in/"):
+        return f"{without_major(module)}.v{major}"
+    has_suffix = major not in ("0", "1") and not version.endswith("+incompatible")
+    return f"{without_major(module)}/v{major}" if has_suffix else without_major(module)
+
+
 def nearest(wanted: str, versions: Iterable[str]) -> list[str]:
     ordered = sorted(set(versions), key=lambda each: version_order(each.removeprefix("v")))
     place = sum(version_order(each.removeprefix("v")) < version_order(wanted) for each in ordered)
