@@ -18,6 +18,7 @@ _PARAMETER = {"python": "seeded: int", "typescript": "seeded: symbol", "go": "se
 _METHOD = {"typescript": "seeded{}(): void;", "go": "Seeded{}();", "java": "void seeded{}();"}
 _FOLLOW_ON = re.compile(r"^TS(70\d\d|18046|2578)\b|(declared|imported.*) and not used")
 _NOT_IMPLEMENTED = re.compile(r"does.not.(implement|override)|implements|does not satisfy|impossible type")
+_GO_MISMATCH = re.compile(r"(?P<type>\w+)(\[\S*\])? does not implement \S+ \(.*?method (?P<method>\w+)")
 _IMPORT = re.compile(
     r"unknown import symbol|^TS(2305|2724|2614|2459|2460)\b|import\.static|cant.resolve.*kindname.static"
 )
@@ -93,7 +94,7 @@ def seed(clone, language, paths, count):
             lines = range(function.line + 1, function.body.end_point[0] + 2)
             unjudged |= {f"{function.path}:{line}" for line in lines}
     edited, tree = {function.name: function for function, _ in drawn}, cache(partial(parse, clone))
-    types = _declared_types(clone, paths)
+    declared = _go_declarations(clone, paths)
     real = {}
     for path, line, column, message in ERRORS[language](clone, paths):
         if f"{path}:{line}" in unjudged or _FOLLOW_ON.search(message):
@@ -101,12 +102,13 @@ def seed(clone, language, paths, count):
         node = tree(path).named_descendant_for_point_range((line - 1, column - 1), (line - 1, column - 1))
         places = [f"{path}:{each}" for each in (*_lines_of_names(node, edited), line)]
         words = [each.removesuffix("Seeded") for each in re.findall(r"\w+", message)]
+        key = places[0]
         if _NOT_IMPLEMENTED.search(message):
             places += [edited[each].place for each in words if each in edited]
-            places += [
-                place for each in re.findall(r"(\w+)(?:\[.*\])? does not impl", message) for place in types[each]
-            ]
-        real.setdefault(places[0], {"places": [], "message": message})["places"] += places
+        if match := _GO_MISMATCH.search(message):  # it is one break, however often the type is converted
+            key = match[0]
+            places += declared[match["type"], ""] + declared[match["type"], match["method"]]
+        real.setdefault(key, {"places": [], "message": message})["places"] += places
         if _IMPORT.search(message):
             for use in descendants(tree(path)):
                 if use.type == "identifier" and use.text.decode() in set(words) & set(edited):
@@ -115,12 +117,15 @@ def seed(clone, language, paths, count):
     return {"paths": paths, "real": list(real.values()), "unjudged": sorted(unjudged)}
 
 
-def _declared_types(clone, paths):
+def _go_declarations(clone, paths):
+    """The places of each (type, ""), and of each (type, method)."""
     found = defaultdict(list)
     for path in paths:
         for line, text in enumerate((clone / path).read_text("utf-8", "replace").split("\n"), 1):
             if match := re.match(r"\s*type (\w+)", text):
-                found[match[1]].append(f"{path}:{line}")
+                found[match[1], ""].append(f"{path}:{line}")
+            elif match := re.match(r"func \((?:\w+ )?\*?(\w+).*?\) (\w+)", text):
+                found[match[1], match[2]].append(f"{path}:{line}")
     return found
 
 

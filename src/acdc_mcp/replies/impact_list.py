@@ -1,6 +1,7 @@
 """The reply of `find_impact`: the lines that break, the tests to run, and the other code that depends on the change."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from acdc_mcp.navigation.impact.changes import ASKED
@@ -16,6 +17,7 @@ from acdc_mcp.search.results import Hit, Page
 
 _HEADLINE_BYTES = 400
 _ALL = "narrow it, or use the command with --json"
+_CUT_BYTES = 70
 _MOST_NAMED = 8
 _MOST_TEST_NAMES = 3
 _REASONS = {
@@ -46,18 +48,21 @@ def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note | s
     """`what` names the change. It is empty for a `symbol`, whose change is not known."""
     shown_notes = fit_notes([*notes, *_remarks(impact)], reply_size)
     room = reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes))
-    sections = _fitted(_break_rows("Lines that break:", [] if page.offset else impact.breaks), room * 3 // 5, _ALL)
+    sections, break_files, shown_files = _page_of_breaks(impact.breaks, page, room * 3 // 5)
     sections += _fitted(_test_rows(impact.tests, page), (room - sum(map(size, sections))) // 2, _ALL)
-    entries = impact.dependants[page.offset : page.end]
+    # Where the breaks need pages, both lists move on by the same number of files, so that one offset serves them.
+    step = shown_files if page.offset + shown_files < break_files else page.limit
+    entries = impact.dependants[page.offset : page.offset + step]
     layout = lay_out(list(map(_hit, entries)), room - sum(map(size, sections)))
-    facts = page_facts(page.offset, len(layout.hits), len(impact.dependants))
+    step = len(layout.hits) if len(layout.hits) < len(entries) else step
+    facts = page_facts(page.offset, step, max(break_files, len(impact.dependants)))
     if entries:
-        more = f" More: offset={facts['next_offset']}." if facts["next_offset"] else ""
-        sections.append(f"\nOther code that depends on it, nearest first.{more}")
+        sections.append("\nOther code that depends on it, nearest first:")
+    more = f" More: offset={facts['next_offset']}." if facts["next_offset"] else ""
     has_certain = any(each.is_certain for each in impact.breaks)
     return Reply(
-        _headline(what, impact),
-        shown_notes,
+        _headline(what, impact) + more,
+        [*shown_notes, *layout.notes],
         layout.hits,
         lead="\n".join(sections).strip(),
         facts=facts | _facts(impact),
@@ -65,24 +70,42 @@ def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note | s
     )
 
 
+def _page_of_breaks(breaks: Sequence[BrokenLine], page: Page, room: int) -> tuple[list[str], int, int]:
+    """Its rows, how many files there are to page through, and how many it shows. All are on the first, if they fit."""
+    title = "Lines that break:"
+    if sum(map(size, rows := list(_break_rows(title, breaks)))) < room:
+        return [] if page.offset else rows, 0, 0
+    files = [list(lines) for _, lines in groupby(breaks, lambda it: (it.repo, it.path, it.is_certain))]
+    rows, shown = [], 0
+    for lines in files[page.offset : page.end]:
+        longer = [*(rows or [title]), *list(_break_rows(title, lines))[1:]]
+        if rows and sum(map(size, longer)) > room - _CUT_BYTES:
+            break
+        rows, shown = longer, shown + 1
+    return _fitted(iter(rows), room, _ALL), len(files), shown
+
+
 def _headline(what: str, impact: Impact) -> str:
+    if what and not impact.changed_files:
+        return f"There is no change in {what}."
     certain = sum(each.is_certain for each in impact.breaks)
-    lines = sum(len(each.rows) for each in impact.dependants)
-    rest = f"{plural(len(impact.tests), 'test file')} to run, and {plural(lines, 'other line')} that depend on it."
+    lines = [row.lines[0].certain for each in impact.dependants for row in each.rows]
+    dependants = f"{lines.count(True)} certain and {lines.count(False)} possible dependent lines"
+    rest = f"{plural(len(impact.tests), 'test file')} to run; {dependants}."
     start = "" if impact.is_whole else "The search did not finish, so this is partial. "
     if not what:
-        return f"{start}{rest[0].upper()}{rest[1:]}"
-    if not impact.changed_files:
-        return f"There is no change in {what}."
+        return start + rest
     breaks = f"{certain} certain and {len(impact.breaks) - certain} possible breaks"
-    where = " in what was analysed" if impact.not_analysed or impact.unread_files else ""
-    return f"{start}{what[0].upper()}{what[1:]}: {breaks}{where}, {rest}"
+    where = " in what was analysed" if impact.not_analysed or not impact.is_whole else ""
+    return f"{start}In {printable(what)}: {breaks}{where}; {rest}"
 
 
 def _remarks(impact: Impact) -> Iterator[str]:
     if impact.unread_files:
         read = impact.changed_files - impact.unread_files
         yield f"There was time for {read} of the {impact.changed_files} changed files, source code first."
+    if impact.unchecked_definitions:
+        yield f"There was no time for the uses of {plural(impact.unchecked_definitions, 'changed definition')}."
     if impact.not_analysed:
         yield f"Not analysed, so their changes may break anything: {_first(impact.not_analysed)}."
     if impact.run_on_import:
@@ -101,7 +124,7 @@ def _first(names: Sequence[str], most: int = _MOST_NAMED) -> str:
 def _fitted(rows: Iterator[str], room: int, advice: str) -> list[str]:
     kept: list[str] = []
     for row in rows:
-        if (room := room - size(row)) < 60:
+        if (room := room - size(row)) < _CUT_BYTES:
             return [*kept, f"(more did not fit: {advice})"]
         kept.append(row)
     return kept
@@ -115,7 +138,7 @@ def _break_rows(title: str, breaks: Sequence[BrokenLine]) -> Iterator[str]:
     for each in breaks:
         if header != (each.repo, each.path, each.is_certain):
             header, label = (each.repo, each.path, each.is_certain), None
-            yield f"## {each.repo}: {each.path}"
+            yield printable(f"## {each.repo}: {each.path}")
         if label != (label := f"({reason_of(each)}{'' if each.is_certain else '; possible'})"):
             yield label
         yield f"{each.line}: {clipped(printable(each.text), 160)}"
@@ -194,7 +217,8 @@ def _test_rows(tests: Sequence[TestToRun], page: Page) -> Iterator[str]:
     has_repos = len({each.repo for each in tests}) > 1
     for each in tests[: page.limit]:
         names = f": {_first(each.names, _MOST_TEST_NAMES)}" if each.names else ""
-        yield f"{f'{each.repo}: ' if has_repos else ''}{each.path} (distance {each.distance}){clipped(names, 300)}"
+        place = printable(f"{each.repo}: {each.path}" if has_repos else each.path)
+        yield f"{place} (distance {each.distance}){clipped(names, 300)}"
     if tests[page.limit :]:
         yield f"({len(tests) - page.limit} more: raise `limit`)"
 
@@ -224,5 +248,8 @@ def _facts(impact: Impact) -> dict[str, Any]:
         "tests": [each._asdict() for each in impact.tests],
         "hubs": impact.hubs,
         "not_analysed": impact.not_analysed,
+        "run_on_import": impact.run_on_import,
+        "changed_files": impact.changed_files,
+        "unread_files": impact.unread_files,
         "finished": impact.is_whole,
     }

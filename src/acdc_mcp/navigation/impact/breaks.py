@@ -1,8 +1,16 @@
 """The lines that a change to own code breaks: each use of what changed is held against both states."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 
-from acdc_mcp.navigation.impact.changes import ADDED, NEW_SIGNATURE, REMOVED, Changed, ChangeSet
+from acdc_mcp.navigation.impact.changes import (
+    ADDED,
+    NEW_ANNOTATIONS,
+    NEW_SIGNATURE,
+    REMOVED,
+    Changed,
+    ChangeSet,
+    module_word,
+)
 from acdc_mcp.navigation.impact.meanings import (
     Break,
     Finding,
@@ -15,137 +23,161 @@ from acdc_mcp.navigation.impact.meanings import (
     type_of,
 )
 from acdc_mcp.navigation.project import File
-from acdc_mcp.navigation.resolve.values import (
-    Module,
-    Object,
-    Symbol,
-)
-from acdc_mcp.navigation.subject import Subject, Target, target_of
+from acdc_mcp.navigation.resolve.values import UNSURE, Module, Object, Symbol
+from acdc_mcp.navigation.subject import Subject, Target, name_around, target_of
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.navigation.verdicts import Judge, Verdict
 from acdc_mcp.syntax.facts.model import NONE, TOP, Kind, Op, Use
 
-_FRONTS = ("__init__", "index", "mod", "lib")
 
-
-def find_breaks(changes: ChangeSet) -> tuple[dict[Changed, list[Break]], bool]:
-    """What each changed definition breaks, and whether every use was read."""
-    found: dict[Changed, list[Break]] = {}
-    is_whole = True
-    for changed in changes.changed:
-        for suspect in _suspects(changes, changed):
-            uses = find_uses(changes.before, changes.before.project.everything, Subject.about(suspect), Limits())
-            is_whole &= not uses.unread
-            found.setdefault(changed, []).extend(_broken_uses(changes, changed, suspect, uses.mentions))
-    return found, is_whole
+def broken_uses(changes: ChangeSet, changed: Changed) -> Iterator[Break]:
+    for suspect in _suspects(changes, changed):
+        uses = find_uses(changes.before, changes.before.project.everything, Subject.about(suspect), Limits())
+        for file, at, finding in _findings(changes, changed, suspect, uses.mentions):
+            yield Break(file, file.line_at(at), finding.reason, suspect.definition.full_name, *finding[1:])
 
 
 def _suspects(changes: ChangeSet, changed: Changed) -> Iterator[Target]:
     """The old definitions whose uses may no longer work."""
     old, new = changed.old, changed.new
-    if old and (changed.change in (REMOVED, NEW_SIGNATURE) or (new and _outside_changed(changes, old, new))):
+    if old and (changed.change in (REMOVED, NEW_SIGNATURE, NEW_ANNOTATIONS) or _outside_changed(changes, old, new)):
         yield old
-    for symbol in old.symbols if old and new and changed.change == NEW_SIGNATURE else ():
-        yield from _no_longer_inherited(changes, symbol, new.symbols if new else [])
-    if changed.change in (ADDED, REMOVED) or changed.target.definition.kind in ("field", "variable", "property"):
-        yield from _class_built_from(changes, changed)
+    if old and new and old.symbols and new.symbols and changed.change == NEW_SIGNATURE:
+        yield from _no_longer_inherited(changes, old.symbols[0], new.symbols[0])
+    for symbol in changed.target.symbols[:1]:
+        # A class is called through its constructor or its fields, so its calls change with those.
+        resolver = (changes.after if new else changes.before)(symbol.file)
+        if owner := resolver.owner(symbol):
+            is_parameter = symbol.binding.kind is Kind.VARIABLE and resolver.implied_parameters(owner) is not None
+            if is_parameter or (changed.change == ADDED and resolver.is_constructor(symbol)):
+                yield from changes.formerly(target_of(owner))
 
 
-def _outside_changed(changes: ChangeSet, old: Target, new: Target) -> bool:
+def _outside_changed(changes: ChangeSet, before: Target, after: Target | None) -> bool:
     """What no signature shows: a decorator such as `@property`, or the type of a field."""
-    for before, after in zip(old.symbols[:1], new.symbols, strict=False):
-        if before.binding.flags != after.binding.flags:
-            return True
-        if NONE not in (before.binding.type, after.binding.type):
-            return type_of(changes.before, before) != type_of(changes.after, after)
-    return False
+    if not (after and after.symbols and before.symbols):
+        return False
+    old, new = before.symbols[0], after.symbols[0]
+    if old.binding.flags != new.binding.flags or len(old.binding.parameters) != len(new.binding.parameters):
+        return True
+    is_declared = NONE not in (old.binding.type, new.binding.type)
+    return is_declared and type_of(changes.before, old) != type_of(changes.after, new)
 
 
-def _no_longer_inherited(changes: ChangeSet, old: Symbol, new: Sequence[Symbol]) -> Iterator[Target]:
-    before, after = changes.before(old.file), changes.after(old.file)
-    ancestors = before.lineage(Object(old))[1:] if new and old.binding.kind is Kind.CLASS else ()
+def _no_longer_inherited(changes: ChangeSet, old: Symbol, new: Symbol) -> Iterator[Target]:
+    """The members that a class has lost with a supertype."""
+    ancestors = changes.before(old.file).lineage(Object(old))[1:] if old.binding.kind is Kind.CLASS else ()
     for ancestor in (each.symbol for each in ancestors if isinstance(each, Object) and each.symbol.file.doc >= 0):
-        for name in changes.before(ancestor.file).member_names(ancestor):
-            if not after.inherited(Object(new[0]), name, Use.READ) and not after.inherited(
-                Object(new[0]), name, Use.CALL
-            ):
-                yield from map(target_of, changes.before(ancestor.file).own_members(ancestor, name, Use.CALL)[:1])
+        rules = changes.before(ancestor.file)
+        for name in rules.member_names(ancestor):
+            if not any(changes.after(new.file).inherited(Object(new), name, use) for use in (Use.READ, Use.CALL)):
+                yield from map(target_of, rules.own_members(ancestor, name, Use.CALL)[:1])
 
 
-def _class_built_from(changes: ChangeSet, changed: Changed) -> Iterator[Target]:
-    """A class is called through its constructor or its fields, so its calls change when one of those comes or goes."""
-    old_file = next((it.old for it in changes.files if changed.target.file in it), None)
-    container = changed.target.definition.container
-    for symbol in changed.target.symbols[:1] if old_file and container else ():
-        resolver = (changes.after if changed.new else changes.before)(symbol.file)
-        owner = resolver.owner(symbol)
-        is_field = symbol.binding.kind is Kind.VARIABLE and owner and resolver.implied_parameters(owner)
-        if old_file and (is_field or (changed.change == ADDED and resolver.is_constructor(symbol))):
-            named = old_file.definitions_named(container.rpartition(".")[2])
-            yield from (Target(old_file, each) for each in named if each.full_name == container)
-
-
-def _broken_uses(changes: ChangeSet, changed: Changed, suspect: Target, mentions: list[Mention]) -> Iterator[Break]:
-    """In a changed file a use is known again by its line's text. Any other line with the name there is a new use."""
-    name, edited = suspect.definition.full_name, {each.old: each.new for each in changes.files}
-    by_text = {(it.file, it.name, line_text(it.file, it.at)): it for it in mentions if it.file in edited}
-    places = [(it, changes.now(it.file), it.reference, it.at) for it in mentions if it.file not in edited]
+def _findings(
+    changes: ChangeSet, changed: Changed, suspect: Target, mentions: list[Mention]
+) -> Iterator[tuple[File, int, Finding]]:
+    """Each with its file and place in the newer state."""
+    resolved = {(each.file, each.reference): each for each in mentions}
+    for each in mentions:
+        file = changes.now(each.file)
+        if file and each.reference == NONE:
+            reason = {REMOVED: Reason.GONE, NEW_SIGNATURE: Reason.NOT_CHECKED}.get(changed.change)
+            if reason and (at := place_now(each, file)) != NONE:
+                yield file, at, Finding(reason, False)
+        elif file and each.file not in changes.edited:
+            finding = _old_use(changes, changed, each, file, each.reference)
+            yield from [(file, each.at, finding)] if finding else []
+    names = {each.name for each in mentions} | {each.binding.name for each in suspect.symbols}
     for old, new in changes.files:
-        names = {it.name for it in by_text.values() if it.file is old} | {it.binding.name for it in suspect.symbols}
-        if new and new.has_facts and any(each.encode() in new.text for each in names):
-            for number, expr in enumerate(new.facts.exprs):
-                if expr.name in names and expr.at != NONE and expr.op is not Op.MODULE:
-                    if same := old and by_text.get((old, expr.name, line_text(new, expr.at))):
-                        places.append((same, new, number, expr.at))
-                    elif finding := _new_use(changes, changed, new, number):
-                        yield Break(new, new.line_at(expr.at), finding.reason, name, *finding[1:])
-        elif new and not new.has_facts:
-            kept = (it for it in by_text.values() if it.file is old and line_text(it.file, it.at) in new.text)
-            places += [(it, new, NONE, new.text.find(line_text(it.file, it.at))) for it in kept]
-    for mention, file, number, at in places:
-        if file and (finding := _old_use(changes, changed, mention, file, number)):
-            is_certain = finding.is_certain and mention.is_certain
-            yield Break(file, file.line_at(at), finding.reason, name, is_certain, *finding[2:])
+        if not (new and new.has_facts and any(each.encode() in new.text for each in names)) or changes.is_late():
+            continue
+        for number, old_number in _twins(old, new, names):
+            if old_number == NONE:
+                finding = _new_use(changes, changed, new, number)
+            else:
+                mention = resolved.get((old, old_number)) if old else None
+                finding = mention and _old_use(changes, changed, mention, new, number)
+            if finding:
+                yield new, new.facts.exprs[number].at, finding
+
+
+def place_now(mention: Mention, file: File) -> int:
+    """Where it stands in its file's newer state, by its line's text. NONE if that line is gone."""
+    start, end = mention.file.span_of_line(mention.file.line_at(mention.at))
+    line, shift = mention.file.text[start : end + 1], min(0, len(file.text) - len(mention.file.text))
+    for found in (file.text.find(line, max(start + shift, 0)), file.text.find(line)):
+        if found >= 0:
+            return found + mention.at - start
+    return NONE
+
+
+def _twins(old: File | None, new: File, names: Collection[str]) -> Iterator[tuple[int, int]]:
+    """Each reference of the newer file to one of the names, with the older one that it was, or else NONE.
+
+    A reference is known again by its line's text, and among equal lines by the definition around it.
+    """
+    earlier: dict[tuple[bytes, bytes], dict[str, int]] = {}
+    for number, key, within in _references(old, names) if old and old.has_facts else ():
+        earlier.setdefault(key, {})[within] = number
+    for number, key, within in _references(new, names):
+        same = earlier.get(key, {})
+        yield number, same.get(within, next(iter(same.values())) if len(same) == 1 else NONE)
+
+
+def _references(file: File, names: Collection[str]) -> Iterator[tuple[int, tuple[bytes, bytes], str]]:
+    """Each with its line and the rest of its line, and with the definition around it."""
+    for number, expr in enumerate(file.facts.exprs):
+        if expr.name in names and expr.at != NONE:
+            rest = file.text[expr.at : file.span_of_line(file.line_at(expr.at))[1]]
+            yield number, (line_text(file, expr.at), rest), name_around(file, expr.scope)
 
 
 def _old_use(changes: ChangeSet, changed: Changed, mention: Mention, file: File, number: int) -> Finding | None:
-    if NONE in (mention.reference, number):
-        reason = {REMOVED: Reason.GONE, NEW_SIGNATURE: Reason.NOT_CHECKED}.get(changed.change)
-        return Finding(reason, False) if reason else None
     if mention.verdict is not Verdict.POSSIBLE:
-        return compare_meanings(changes.before, mention.file, mention.reference, changes.after, file, number)
+        finding = compare_meanings(changes.before, mention.file, mention.reference, changes.after, file, number)
+        return finding and finding._replace(is_certain=finding.is_certain and mention.is_certain)
     # It led nowhere before either, so it is held against the definition itself.
-    if changed.change == REMOVED:
-        return Finding(Reason.GONE, False)
-    expr, old_expr = file.facts.exprs[number], mention.file.facts.exprs[mention.reference]
-    was = fits_of(changes.before, mention.file, old_expr, changed.old.symbols if changed.old else [])
-    fits = fits_of(changes.after, file, expr, changed.new.symbols if changed.new else [])
-    is_broken = was and fits and any(not it.faults for it in was.values()) and all(it.faults for it in fits.values())
-    return Finding(Reason.NO_LONGER_FITS, False, next(iter(fits.values())).faults) if is_broken else None
+    if not (changed.old and changed.new):
+        return Finding(Reason.GONE, False) if changed.old else None
+    was = fits_of(changes.before, mention.file, mention.file.facts.exprs[mention.reference], changed.old.symbols)
+    finding = misfit(changes.after, file, file.facts.exprs[number], changed.new.symbols)
+    return finding._replace(is_certain=False) if finding and any(not it.faults for it in was.values()) else None
 
 
 def _new_use(changes: ChangeSet, changed: Changed, file: File, number: int) -> Finding | None:
+    """For a line that the change has written or edited."""
     resolver, expr = changes.after(file), file.facts.exprs[number]
     trails = resolver.meaning(file, number)
-    if changed.change == REMOVED and not trails:
-        is_on_object = expr.op is Op.MEMBER and not any(isinstance(it, Module) for it in resolver.value(file, expr.of))
-        return Finding(Reason.GONE, resolver.is_typed(file) or not is_on_object)
-    symbols = changed.new.symbols if changed.new else []
-    if symbols and (verdict := Judge(changes.after, symbols).verdict(file, number)) > Verdict.POSSIBLE:
-        finding = misfit(changes.after, file, expr, symbols_of(trails))
+    if changed.new:
+        verdict = Judge(changes.after, changed.new.symbols).verdict(file, number) if changed.new.symbols else 0
+        callees = symbols_of(trails) if verdict > Verdict.POSSIBLE else changed.new.symbols
+        finding = misfit(changes.after, file, expr, callees) if verdict else None
         return finding and finding._replace(is_certain=finding.is_certain and verdict is Verdict.CERTAIN)
+    is_on_object = expr.op is Op.MEMBER and not any(isinstance(it, Module) for it in resolver.value(file, expr.of))
+    if expr.use is Use.WRITE and not resolver.is_typed(file):
+        return None
+    if not trails:
+        return Finding(Reason.GONE, resolver.is_typed(file) or not is_on_object)
+    home = changed.target.file
+    is_member = any(changes.before(home).owner(each) for each in changed.target.symbols)
+    if all(each.end == UNSURE for each in trails) and (is_member == is_on_object or resolver.sees_members):
+        is_unbound = expr.op is Op.NAME and not (file.facts.scopes[TOP].wildcards or file.facts.unread)
+        return Finding(Reason.GONE, is_unbound and not trails[0].aliases and changes.now(home) is file)
     return None
 
 
 def broken_imports(changes: ChangeSet) -> Iterator[Break]:
     """Of a file that is gone or has moved, or that no longer passes on all of another module's names."""
-    for old, new in changes.files:
-        if not (old and old.has_facts) or (new and new.path == old.path and _wildcards(new) >= _wildcards(old)):
+    project = changes.before.project
+    for old, new in changes.edited.items():
+        if not old.has_facts or changes.is_late():
             continue
-        stem = old.name.partition(".")[0]
-        for importer in changes.before.project.holding(old.folder.rpartition("/")[2] if stem in _FRONTS else stem):
+        if new and new.path == old.path and _wildcards(new) >= _wildcards(old):
+            continue
+        for importer in project.holding(module_word(old)):
             now = changes.now(importer)
-            if now and importer.has_facts and now.source.kind == importer.source.kind and now.doc >= 0:
+            if now and importer.has_facts and project.is_in(project.everything.own, importer) and not changes.is_late():
                 yield from _imports_of(changes, old, importer, now)
 
 
@@ -154,24 +186,18 @@ def _wildcards(file: File) -> set[str]:
 
 
 def _imports_of(changes: ChangeSet, module: File, importer: File, now: File) -> Iterator[Break]:
-    project, resolver = changes.before.project, changes.before(importer)
-    if not project.is_in(project.everything.own, importer):
-        return
-    numbers = {(it.name, line_text(now, it.at)): at for at, it in enumerate(now.facts.exprs) if it.at != NONE}
-    for number, expr in enumerate(importer.facts.exprs):
-        if (
-            expr.at == NONE
-            or expr.op is Op.NAME
-            or (expr.use is not Use.IMPORT and importer.facts.exprs[expr.of].op is not Op.NAME)
-        ):
-            continue
-        named = (
-            *resolver.value(importer, expr.of),
-            *(resolver.value(importer, number) if expr.use is Use.IMPORT else ()),
-        )
-        same = numbers.get((expr.name, line_text(importer, expr.at)))
-        if same is None or not any(isinstance(each, Module) and module in each.files for each in named):
-            continue
-        if finding := compare_meanings(changes.before, importer, number, changes.after, now, same):
-            name = module.path if finding.reason is Reason.MODULE_GONE else expr.name
-            yield Break(now, now.line_at(now.facts.exprs[same].at), finding.reason, name, *finding[1:])
+    """The importer's references to the module, and to its members."""
+    resolver, exprs, wanted = changes.before(importer), importer.facts.exprs, set()
+    for number, expr in enumerate(exprs):
+        is_on_name = expr.op is Op.MEMBER and exprs[expr.of].op is Op.NAME
+        if expr.at != NONE and expr.op is not Op.NAME and (expr.use is Use.IMPORT or is_on_name):
+            named = resolver.value(importer, expr.of) + (() if is_on_name else resolver.value(importer, number))
+            if any(isinstance(each, Module) and module in each.files for each in named):
+                wanted.add(number)
+    for number, old_number in _twins(importer, now, {exprs[each].name for each in wanted}) if now.has_facts else ():
+        if old_number in wanted:
+            finding = compare_meanings(changes.before, importer, old_number, changes.after, now, number)
+            if finding:
+                expr = now.facts.exprs[number]
+                name = module.path if finding.reason is Reason.MODULE_GONE else expr.name
+                yield Break(now, now.line_at(expr.at), finding.reason, name, *finding[1:])

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from acdc_mcp.history.api import Pair
@@ -18,6 +19,7 @@ from acdc_mcp.syntax.facts.model import TOP, Use
 from acdc_mcp.syntax.languages import DATA, PROSE
 
 REMOVED, NEW_SIGNATURE, ADDED, ASKED = "removed", "new signature", "added", "asked about"
+NEW_ANNOTATIONS = "new annotations"
 Opener = Callable[[Mapping[tuple[Name, str], Document | None]], Resolvers]
 
 
@@ -33,6 +35,12 @@ class Changed:
         target = self.new or self.old
         assert target
         return target
+
+
+def module_word(file: File) -> str:
+    """The word by which other files name it: its own name, or its folder's if it stands for that."""
+    stem = file.name.partition(".")[0]
+    return file.folder.rpartition("/")[2] if stem in ("__init__", "index", "mod", "lib") else stem
 
 
 class FilePair(NamedTuple):
@@ -53,29 +61,62 @@ class ChangeSet:
     """The paths in which a call changed outside any definition."""
     unread: int = 0
     """How many changed files there was no time for."""
+    total: int = 0
+
+    @cached_property
+    def edited(self) -> dict[File, File | None]:
+        """For the older state of each changed file, the newer one."""
+        return {old: new for old, new in self.files if old}
 
     def now(self, old: File) -> File | None:
         """What has become of a file."""
-        moved = next((each.new for each in self.files if each.old is old), None)
-        return moved or self.after.project.file(old.source, old.path)
+        return self.edited.get(old) or self.after.project.file(old.source, old.path)
+
+    def formerly(self, target: Target) -> list[Target]:
+        """The definitions of the older state that have this one's file and full name."""
+        old = next((each.old for each in self.files if target.file in each), None)
+        return _namesakes(old, target)
+
+    def currently(self, target: Target) -> list[Target]:
+        """The same, for the newer state."""
+        file = self.now(target.file)
+        if file and file.text == target.file.text:
+            return [Target(file, target.definition, Symbol(file, target.resolved.number) if target.resolved else None)]
+        return _namesakes(file, target)
+
+    def is_late(self) -> bool:
+        return self.after.project.budget.is_spent()
+
+
+def _namesakes(file: File | None, target: Target) -> list[Target]:
+    if file is None:
+        return []
+    named = file.definitions_named(target.definition.name)
+    return [Target(file, each) for each in named if each.full_name == target.definition.full_name]
 
 
 def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) -> ChangeSet:
     """`source` has the newer state. Source code is read first, for as long as the seconds last."""
-    changes, end = sorted(pair.comparison.changes, key=reading_order), time.monotonic() + seconds
-    read: list[tuple[Change, Contents, list[Difference] | None]] = []
+    changes, start = sorted(pair.comparison.changes, key=reading_order), time.monotonic()
+    read: list[tuple[Change, list[Difference] | None]] = []
+    replaced: dict[tuple[Name, str], Document | None] = {}
     for change, contents in zip(changes, pair.comparison.read(changes), strict=True):
-        if time.monotonic() > end:
+        if time.monotonic() > start + seconds / 3:  # their facts take twice as long again
             break
-        read.append((change, contents, _differences(change, contents)))
-    replaced: dict[tuple[Name, str], Document | None] = {(source, it.new.path): None for it, *_ in read if it.new}
-    replaced |= {(source, it.old.path): contents.old.document for it, contents, _ in read if it.old}
-    result = ChangeSet(open_with(replaced), open_with({}), unread=len(changes) - len(read))
-    for change, _, differences in read:
+        read.append((change, _differences(change, contents)))
+        if change.new:
+            replaced.setdefault((source, change.new.path), None)
+        if change.old:
+            replaced[source, change.old.path] = contents.old.document
+    result = ChangeSet(open_with(replaced), open_with({}), unread=len(changes) - len(read), total=len(changes))
+    for change, differences in read:
         old = result.before.project.file(source, change.old.path) if change.old else None
         new = result.after.project.file(source, change.new.path) if change.new else None
-        present = [each for each in (old, new) if each]
         result.files.append(FilePair(old, new))
+        if time.monotonic() > start + seconds:
+            result.unread += 1
+            continue
+        present = [each for each in (old, new) if each]
         if differences is None or not present or not all(it.has_facts and not it.facts.unread for it in present):
             result.not_analysed.append(change.path)
         if present and present[0].language not in (*PROSE, *DATA):

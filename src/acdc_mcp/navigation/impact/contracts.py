@@ -1,30 +1,41 @@
-"""The subtypes that a change to a type breaks: one that lacks a new method, or whose override no longer matches."""
+"""The subtypes that a change breaks: one that lacks a required method, or whose override no longer matches.
+
+Either side may have changed: the supertype's method, or the one that overrides it.
+"""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from acdc_mcp.navigation.hierarchy import Subtype, deriving, find_implementations, owner_of
-from acdc_mcp.navigation.impact.changes import ADDED, NEW_SIGNATURE, REMOVED, Changed, ChangeSet
-from acdc_mcp.navigation.impact.meanings import Break, Reason
+from acdc_mcp.navigation.hierarchy import deriving, find_implementations
+from acdc_mcp.navigation.impact.changes import NEW_SIGNATURE, REMOVED, Changed, ChangeSet
+from acdc_mcp.navigation.impact.meanings import Break, Reason, line_text
 from acdc_mcp.navigation.project import File
 from acdc_mcp.navigation.resolve import Resolvers
 from acdc_mcp.navigation.resolve.core import Resolver, is_function
 from acdc_mcp.navigation.resolve.values import Found, Object, Symbol
-from acdc_mcp.navigation.subject import Subject, Target
+from acdc_mcp.navigation.subject import Subject, Target, full_name, target_of
 from acdc_mcp.syntax.facts.model import Flag, Kind, Use
 from acdc_mcp.syntax.languages import SCRIPTS
 
 
 def broken_subtypes(changes: ChangeSet, changed: Changed) -> Iterator[Break]:
-    new = next(iter(changed.new.symbols), None) if changed.new else None
-    if (
-        new
-        and _is_required(changes.after, new)
-        and not (changed.old and any(_is_required(changes.before, it) for it in changed.old.symbols))
-    ):
-        yield from _lacking(changes, changed, new)
-    if changed.old and changed.change in (REMOVED, NEW_SIGNATURE) and any(map(is_function, changed.old.symbols)):
-        yield from _stale_overrides(changes, changed, changed.old, new)
+    old, new = (each.symbols[0] if each and each.symbols else None for each in (changed.old, changed.new))
+    was_required = old and _is_required(changes.before, old)
+    if new and (owner := changes.after(new.file).owner(new)) and _is_required(changes.after, new) and not was_required:
+        yield from _lacking(changes, changes.formerly(target_of(owner)), new)
+    if changed.change not in (REMOVED, NEW_SIGNATURE) or not old or not is_function(old):
+        return
+    rules = changes.before(old.file)
+    if (owner := rules.owner(old)) and not rules.is_constructor(old):
+        yield from _stale_overrides(changes, old, new)
+        for inherited in _overridden(changes.before, owner, old):
+            kept = _symbols_now(changes, target_of(inherited))
+            for wanted in (each for each in kept if _head(each) == _head(inherited)):
+                if new and not _can_override(changes.after, new, wanted):
+                    is_certain = _must_match(changes.after, new, wanted)
+                    yield Break(new.file, new.line, Reason.OVERRIDE_DIFFERS, full_name(wanted), is_certain)
+                elif not new and _is_required(changes.after, wanted):
+                    yield from _lacking(changes, [target_of(owner)], wanted)
 
 
 def _is_required(resolvers: Resolvers, member: Symbol) -> bool:
@@ -36,76 +47,87 @@ def _is_required(resolvers: Resolvers, member: Symbol) -> bool:
 
 
 def _derives(resolver: Resolver, subtype: Symbol | None, supertype: Symbol | None) -> bool:
-    """By saying so, and not only by having its methods."""
-    lineage = resolver.lineage(Object(subtype)) if subtype else ()
+    """By saying so, and not only by having its methods. Go's embedding lends methods, and demands none."""
+    lineage = resolver.lineage(Object(subtype)) if subtype and subtype.file.language != "go" else ()
     return any(isinstance(each, Object) and each.symbol == supertype for each in lineage)
 
 
-def _now(changes: ChangeSet, target: Target) -> Sequence[Target]:
-    """The same definition in the newer state."""
-    file, old = changes.now(target.file), target.definition
-    if file and file.text == target.file.text:
-        return [Target(file, old, Symbol(file, target.resolved.number) if target.resolved else None)]
-    return (
-        [Target(file, it) for it in file.definitions_named(old.name) if it.full_name == old.full_name] if file else []
-    )
+def _symbols_now(changes: ChangeSet, target: Target) -> list[Symbol]:
+    return [symbol for each in changes.currently(target) for symbol in each.symbols]
 
 
-def _subtypes(changes: ChangeSet, member: Changed) -> list[Subtype]:
-    """As they were, since a type that implements an interface only by having its methods has now stopped."""
-    old_file = next((each.old for each in changes.files if each.new is member.target.file), None)
-    owner = owner_of(changes.after, member.target)
-    named = old_file.definitions_named(owner.definition.name) if old_file and owner else ()
-    owners = [Target(old_file, it) for it in named if old_file and owner and it.full_name == owner.definition.full_name]
-    return find_implementations(changes.before, Subject.about(*owners), math.inf).found if owners else []
+def _head(function: Symbol) -> tuple[bytes, int]:
+    """Enough of its signature to tell that it has not been edited."""
+    return line_text(function.file, function.binding.at), len(function.binding.parameters)
 
 
-def _lacking(changes: ChangeSet, changed: Changed, method: Symbol) -> Iterator[Break]:
-    subtypes, owner = _subtypes(changes, changed), changes.after(method.file).owner(method)
-    for subtype in subtypes:
-        for symbol in (symbol for each in _now(changes, subtype.target) for symbol in each.symbols[:1]):
-            resolver, name = changes.after(symbol.file), changed.target.definition.full_name
-            if not _is_abstract(resolver, symbol) and not _implements(changes.after, symbol, method):
-                is_known = all(isinstance(each, Object) for each in resolver.lineage(Object(symbol)))
-                is_base = not resolver.is_typed(symbol.file) and any(
-                    symbol.binding.name in it.through for it in subtypes
-                )
-                is_certain = subtype.is_certain and is_known and _derives(resolver, symbol, owner) and not is_base
-                yield Break(symbol.file, symbol.line, Reason.LACKS_METHOD, name, is_certain)
-
-
-def _stale_overrides(changes: ChangeSet, changed: Changed, old: Target, new: Symbol | None) -> Iterator[Break]:
-    if not owner_of(changes.before, old) or any(map(changes.before(old.file).is_constructor, old.symbols)):
+def _overridden(resolvers: Resolvers, owner: Symbol, method: Symbol) -> Iterator[Symbol]:
+    """The methods whose place it takes. In Go, those of the own interfaces that its type satisfies."""
+    resolver, name, project = resolvers(owner.file), method.binding.name, resolvers.project
+    if owner.file.language != "go":
+        above = resolver.inherited(Object(owner, is_super=True), name, Use.CALL)
+        yield from (it.symbol for it in above if isinstance(it, Found) and resolver.overrides(method, it.symbol))
         return
-    for each in find_implementations(changes.before, Subject.about(old), math.inf).found:
-        overrides = [symbol for target in _now(changes, each.target) for symbol in target.symbols]
-        if not overrides:
-            continue
-        first, resolver = overrides[0], changes.after(overrides[0].file)
-        is_typed, owner = resolver.is_typed(first.file), resolver.owner(first)
-        if new is None and owner and first.binding.has(Flag.OVERRIDE):
-            above = resolver.inherited(Object(owner, is_super=True), first.binding.name, Use.CALL)
-            if not any(not isinstance(it, Found) or resolver.overrides(first, it.symbol) for it in above):
-                yield Break(first.file, first.line, Reason.OVERRIDES_NOTHING, old.definition.full_name, is_typed)
-        elif new and changed.change != ADDED:
-            wanted = changes.after(new.file).parameters(new)
-            takes_all = any(resolver.can_replace(resolver.parameters(it), wanted) for it in overrides)
-            is_bound = first.binding.has(Flag.OVERRIDE) or new.binding.has(Flag.ABSTRACT) or not resolver.has_overloads
-            is_declared = _derives(resolver, owner, resolver.owner(new))
-            is_untouched = each.target.file.text == first.file.text or _signature(each.target) in first.file.text
-            if not takes_all or (is_typed and is_untouched and _has_new_types(changed)):
-                is_certain = not takes_all and is_typed and is_bound and is_declared and each.is_certain
-                yield Break(first.file, first.line, Reason.OVERRIDE_DIFFERS, old.definition.full_name, is_certain)
+    for file in project.holding(name) if not method.binding.has(Flag.ABSTRACT) else ():
+        if file.language == "go" and project.is_in(project.everything.own, file) and b"interface" in file.text:
+            for each in (Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.name == name):
+                interface = resolver.owner(each) if resolver.overrides(method, each) else None
+                if interface and resolver.is_subtype(owner, Object(interface)):
+                    yield each
 
 
-def _signature(target: Target) -> bytes:
-    return target.file.text[slice(*target.file.span_of_line(target.definition.line))]
+def _lacking(changes: ChangeSet, roots: list[Target], method: Symbol) -> Iterator[Break]:
+    """Among these older types and their subtypes, since one that only had an interface's methods is none now."""
+    subtypes = find_implementations(changes.before, Subject.about(*roots), math.inf).found if roots else []
+    owner, bases = changes.after(method.file).owner(method), {name for each in subtypes for name in each.through}
+    for target, is_sure in [*((it, True) for it in roots), *((it.target, it.is_certain) for it in subtypes)]:
+        for class_ in _symbols_now(changes, target)[:1]:
+            resolver = changes.after(class_.file)
+            if _is_abstract(resolver, class_) or _implements(changes.after, class_, method):
+                continue
+            is_known = all(isinstance(each, Object) for each in resolver.lineage(Object(class_)))
+            is_base = not resolver.is_typed(class_.file) and class_.binding.name in bases  # it may never be made
+            is_certain = is_sure and is_known and _derives(resolver, class_, owner) and not is_base
+            yield Break(class_.file, class_.line, Reason.LACKS_METHOD, full_name(method), is_certain)
 
 
-def _has_new_types(changed: Changed) -> bool:
-    """The signature changed, and not in how many parameters it has."""
-    counts = {len(it.binding.parameters) for each in (changed.old, changed.new) if each for it in each.symbols}
-    return len(counts) == 1
+def _stale_overrides(changes: ChangeSet, old: Symbol, new: Symbol | None) -> Iterator[Break]:
+    for each in find_implementations(changes.before, Subject.about(target_of(old)), math.inf).found:
+        overloads = _symbols_now(changes, each.target)
+        unedited = [it for it in overloads if _head(it) in map(_head, each.target.symbols)]
+        for method in (unedited or overloads)[:1]:
+            resolver = changes.after(method.file)
+            is_typed, owner = resolver.is_typed(method.file), resolver.owner(method)
+            if new is None:
+                is_orphan = owner and not any(_may_override(resolver, owner, method))
+                if is_orphan and method.binding.has(Flag.OVERRIDE):
+                    yield Break(method.file, method.line, Reason.OVERRIDES_NOTHING, full_name(old), is_typed)
+            elif not any(_can_override(changes.after, it, new) for it in overloads):
+                is_certain = each.is_certain and _must_match(changes.after, method, new)
+                yield Break(method.file, method.line, Reason.OVERRIDE_DIFFERS, full_name(old), is_certain)
+            elif is_typed and unedited and len(old.binding.parameters) == len(new.binding.parameters):
+                yield Break(method.file, method.line, Reason.OVERRIDE_DIFFERS, full_name(old), False)  # types changed
+
+
+def _may_override(resolver: Resolver, owner: Symbol, method: Symbol) -> Iterator[bool]:
+    for each in resolver.inherited(Object(owner, is_super=True), method.binding.name, Use.CALL):
+        yield not isinstance(each, Found) or resolver.overrides(method, each.symbol)
+
+
+def _can_override(resolvers: Resolvers, method: Symbol, inherited: Symbol) -> bool:
+    resolver = resolvers(method.file)
+    if resolver.has_overloads or method.file.language == "go":
+        return resolver.overrides(method, inherited)
+    return resolver.can_replace(resolver.parameters(method), resolvers(inherited.file).parameters(inherited))
+
+
+def _must_match(resolvers: Resolvers, method: Symbol, inherited: Symbol) -> bool:
+    """Whether a compiler surely refuses the pair. Where there are overloads, a method may just become another."""
+    resolver = resolvers(method.file)
+    is_bound = method.binding.has(Flag.OVERRIDE) or inherited.binding.has(Flag.ABSTRACT) or not resolver.has_overloads
+    is_declared = _derives(resolver, resolver.owner(method), resolvers(inherited.file).owner(inherited))
+    is_counted = not resolver.can_replace(resolver.parameters(method), resolvers(inherited.file).parameters(inherited))
+    return resolver.is_typed(method.file) and is_bound and is_declared and is_counted
 
 
 def newly_lacking(
@@ -122,16 +144,17 @@ def _unimplemented(resolvers: Resolvers, class_: Symbol) -> Iterator[Symbol]:
     resolver = resolvers(class_.file)
     ancestors = resolver.lineage(Object(class_))[1:] if not _is_abstract(resolver, class_) else ()
     for ancestor in (each.symbol for each in ancestors if isinstance(each, Object)):
-        rules = resolvers(ancestor.file)
-        for member in (
-            it for name in rules.member_names(ancestor) for it in rules.own_members(ancestor, name, Use.CALL)
-        ):
+        for member in _members(resolvers(ancestor.file), ancestor):
             if _is_required(resolvers, member) and not _implements(resolvers, class_, member):
                 yield member
 
 
+def _members(resolver: Resolver, class_: Symbol) -> list[Symbol]:
+    return [each for name in resolver.member_names(class_) for each in resolver.own_members(class_, name, Use.CALL)]
+
+
 def _is_abstract(resolver: Resolver, class_: Symbol) -> bool:
-    own = (it for each in resolver.member_names(class_) for it in resolver.own_members(class_, each, Use.CALL))
+    own = _members(resolver, class_)
     return class_.binding.has(Flag.ABSTRACT | Flag.INTERFACE) or any(each.binding.has(Flag.ABSTRACT) for each in own)
 
 
@@ -139,4 +162,6 @@ def _implements(resolvers: Resolvers, class_: Symbol, member: Symbol) -> bool:
     resolver = resolvers(class_.file)
     found = resolver.inherited(Object(class_), member.binding.name, Use.CALL if is_function(member) else Use.READ)
     symbols = (each.symbol for each in found if isinstance(each, Found))
+    if class_.file.language == "go":  # a type also has the methods of an interface that it embeds
+        return any(resolver.overrides(each, member) for each in symbols)
     return any(resolver.overrides(each, member) and not _is_required(resolvers, each) for each in symbols)

@@ -1,13 +1,22 @@
-"""The code that depends on a change, from caller to caller, and the tests that this reaches."""
+"""The code that depends on a change, from caller to caller, and the tests that this reaches.
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+The walk first takes the steps whose uses are listed. It then goes on for the sake of tests alone, nearest first, and
+also along possible uses, each of which counts as a longer step.
+"""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import NamedTuple
 
-from acdc_mcp.index.roles import Role
+from acdc_mcp.navigation.hierarchy import find_implementations
 from acdc_mcp.navigation.impact import fixtures
-from acdc_mcp.navigation.impact.changes import Changed, ChangeSet
-from acdc_mcp.navigation.impact.tests import Tests
+from acdc_mcp.navigation.impact.breaks import place_now
+from acdc_mcp.navigation.impact.changes import ASKED, NEW_SIGNATURE, Changed, ChangeSet
+from acdc_mcp.navigation.impact.tests import Tests, is_test_code, test_around
 from acdc_mcp.navigation.resolve import Resolvers
 from acdc_mcp.navigation.resolve.values import Symbol
 from acdc_mcp.navigation.subject import Subject, Target, bare_target
@@ -17,9 +26,10 @@ from acdc_mcp.syntax.facts.model import NONE, TOP, Kind, Use
 
 HUB = 200
 """A definition with this many uses is counted, and its users' users are not sought."""
-_DEEPEST = 8
-_MOST_STEPS_FOR_TESTS = 40
 _ENOUGH_TESTS = 5
+_STEPS_FOR_TESTS = 60
+"""The changed definitions share these. One that has no test yet may take several times its share."""
+_LEAST_SHARE, _SHARES_WITHOUT_TESTS = 3, 3
 
 
 class Dependant(NamedTuple):
@@ -30,114 +40,135 @@ class Dependant(NamedTuple):
     is_certain: bool
 
 
-class _Step(NamedTuple):
+@dataclass(frozen=True)
+class _Step:
     """A definition whose uses are to be found."""
 
     target: Target
-    resolvers: Resolvers
-    chain: tuple[str, ...]
     origin: Changed
-    is_certain: bool = True
+    chain: tuple[str, ...]
+    doubt: int = 0
+    """What the possible uses on the way add to the distance of a test."""
     is_listed: bool = True
     """False where only tests are sought."""
+
+    @property
+    def distance(self) -> int:
+        """That of its uses."""
+        return len(self.chain)
 
 
 @dataclass
 class Reach:
     dependants: list[Dependant] = field(default_factory=list)
-    used: list[Changed] = field(default_factory=list)
+    used: set[Changed] = field(default_factory=set)
     """The changed definitions that something uses."""
     hubs: dict[str, int] = field(default_factory=dict)
     """The full name of each, with how many uses it has."""
-    is_whole: bool = True
 
 
 class Walk:
     def __init__(self, changes: ChangeSet, tests: Tests, depth: int) -> None:
         self._changes, self._tests, self._depth = changes, tests, depth
         self._reach = Reach()
-        self._seen: set[Hashable] = set()
-        self._steps_for_tests = 0
+        self._waiting: list[tuple[tuple[int, ...], _Step]] = []
+        self._turns = count()
+        self._steps_for_tests = Counter[Changed]()
+        self._share = max(_STEPS_FOR_TESTS // max(len(changes.changed), 1), _LEAST_SHARE)
 
     def run(self) -> Reach:
-        changes = self._changes
-        steps = [
-            _Step(it.target, changes.after if it.new else changes.before, (it.target.definition.full_name,), it)
-            for it in changes.changed
-        ]
-        self._seen |= {_key(each.target) for each in steps}
-        for distance in range(1, _DEEPEST + 1):
-            steps.sort(key=lambda it: len(it.resolvers.project.matches(it.target.definition.name).docs))
-            steps = [
-                further for each in steps if self._is_due(each, distance) for further in self._take(each, distance)
-            ]
+        for each in self._changes.changed:
+            self._queue(_Step(each.target, each, (each.target.definition.full_name,)))
+        seen: set[Hashable] = set()
+        while self._waiting and not self._changes.is_late():
+            _, step = heapq.heappop(self._waiting)
+            file, definition = step.target.file, step.target.definition
+            key = (file.source, file.path, definition.line, definition.name)
+            if key not in seen and (step.is_listed or self._wants_tests(step)):
+                seen.add(key)
+                self._take(step)
         return self._reach
 
-    def _is_due(self, step: _Step, distance: int) -> bool:
-        """Past the depth that was asked for, the walk goes on only for a change that has too few tests."""
-        if step.resolvers.project.budget.is_spent():
-            self._reach.is_whole = False
+    def _queue(self, step: _Step) -> None:
+        """Among equally near ones, a rare name comes first, since it costs less and tells more."""
+        if step.is_listed:
+            order: tuple[int, ...] = (0, step.distance, step.doubt)
+        else:
+            holders = self._changes.after.project.matches(step.target.definition.name).docs
+            order = (1, step.distance + step.doubt, len(holders))
+        heapq.heappush(self._waiting, ((*order, next(self._turns)), step))
+
+    def _wants_tests(self, step: _Step) -> bool:
+        distances = self._tests.distances_from(step.origin)
+        if sum(each < step.distance + step.doubt for each in distances) >= _ENOUGH_TESTS:
             return False
-        if distance <= self._depth and step.is_listed:
-            return True
-        is_needed = self._tests.count_for(step.origin, nearer_than=distance) < _ENOUGH_TESTS
-        self._steps_for_tests += is_needed
-        return is_needed and self._steps_for_tests <= _MOST_STEPS_FOR_TESTS
+        self._steps_for_tests[step.origin] += 1
+        return self._steps_for_tests[step.origin] <= self._share * (1 if distances else _SHARES_WITHOUT_TESTS)
 
-    def _take(self, step: _Step, distance: int) -> Iterator[_Step]:
-        project, is_listed = step.resolvers.project, step.is_listed and distance <= self._depth
-        uses = find_uses(step.resolvers, project.everything, Subject.about(step.target), Limits())
-        self._reach.is_whole &= not uses.unread
-        mentions = [it for it in uses.mentions if distance == 1 or it.verdict >= Verdict.THROUGH_SUPERTYPE]
-        mentions = [each for each in mentions if each.use is not Use.IMPORT and not _is_inside(each, step.target)]
-        if step.resolvers is self._changes.before:  # the uses that the change has taken away depend on nothing now
-            mentions = list(filter(None, map(self._as_it_is_now, mentions)))
-        if distance == 1 and mentions:
-            self._reach.used.append(step.origin)
-        if (is_hub := len(mentions) >= HUB) and is_listed:
-            self._reach.hubs[step.chain[0]] = len(mentions)
-        for each in mentions:
-            is_test = each.file.roles & Role.TEST and self._tests.add(each, distance, step.origin)
-            if is_listed and not is_test and not (is_hub and distance > 1):
-                self._reach.dependants.append(
-                    Dependant(each, distance, step.chain, step.is_certain and each.is_certain)
-                )
-            if not (is_test or is_hub) and each.reference != NONE and (symbol := _definition_around(each)):
-                is_followed = each.verdict >= Verdict.THROUGH_SUPERTYPE
-                if is_followed or not is_listed or each.file.roles & Role.TEST:
-                    yield from self._step_to(symbol, step, distance, each.is_certain, is_followed)
-        for symbol in step.target.symbols[:1] if not mentions else ():
-            # A method that only a framework or an operator calls is reached by whatever makes its class.
-            if owner := step.resolvers(symbol.file).owner(symbol):
-                yield from self._step_to(owner, step, distance, False, False)
+    def _resolvers(self, target: Target) -> Resolvers:
+        changes = self._changes
+        return changes.after if target.file.project is changes.after.project else changes.before
 
-    def _step_to(
-        self, symbol: Symbol, step: _Step, distance: int, is_certain: bool, is_listed: bool
-    ) -> Iterator[_Step]:
-        target = bare_target(symbol)
-        if _key(target) not in self._seen:
-            self._seen.add(_key(target))
-            resolvers = (
-                self._changes.after if symbol.file.project is self._changes.after.project else self._changes.before
-            )
+    def _take(self, step: _Step) -> None:
+        resolvers, mentions = self._resolvers(step.target), self._uses(step.target)
+        followed = [each for each in mentions if step.distance == 1 or each.verdict >= Verdict.THROUGH_SUPERTYPE]
+        is_hub = len(followed) >= HUB
+        if step.is_listed:
+            self._list(step, followed, is_hub)
+        for symbol in step.target.symbols[:1]:
             for file, name in fixtures.users_of(resolvers, symbol):
-                self._tests.note(file, name, distance + 1, step.origin)
-            chain = (target.definition.full_name, *step.chain)
-            yield _Step(
-                target, resolvers, chain, step.origin, step.is_certain and is_certain, step.is_listed and is_listed
-            )
+                self._tests.note(file, name, step.distance + step.doubt, step.origin)
+            # A method that only a framework, an operator or a supertype calls is reached by whatever makes its class.
+            if not any(each.is_certain for each in mentions) and (owner := resolvers(symbol.file).owner(symbol)):
+                self._queue_next(step, owner, doubt=0, is_listed=False)
+        for each in mentions if is_hub or len(mentions) < HUB else followed:
+            doubt, name = int(not each.is_certain), test_around(each)
+            if name or is_test_code(each.file):
+                self._tests.note(each.file, name, step.distance + step.doubt + doubt, step.origin)
+            if not (name or is_hub) and (user := _definition_around(each)):
+                self._queue_next(step, user, doubt, is_listed=each.verdict >= Verdict.THROUGH_SUPERTYPE)
+
+    def _queue_next(self, step: _Step, symbol: Symbol, doubt: int, is_listed: bool) -> None:
+        target = bare_target(symbol)
+        is_listed = is_listed and step.is_listed and step.distance < self._depth
+        chain = (target.definition.full_name, *step.chain)
+        self._queue(replace(step, target=target, chain=chain, doubt=step.doubt + doubt, is_listed=is_listed))
+
+    def _list(self, step: _Step, mentions: list[Mention], is_hub: bool) -> None:
+        if is_hub:
+            self._reach.hubs[step.chain[0]] = len(mentions)
+        if step.distance == 1:
+            mentions = [*mentions, *self._overrides(step.origin)]
+            self._reach.used |= {step.origin} if mentions else set()
+        for each in mentions if step.distance == 1 or not is_hub else ():
+            if not test_around(each):
+                is_certain = each.is_certain and not step.doubt
+                self._reach.dependants.append(Dependant(each, step.distance, step.chain, is_certain))
+
+    def _uses(self, target: Target) -> list[Mention]:
+        """As they stand now, since a use that the change has taken away depends on nothing."""
+        resolvers = self._resolvers(target)
+        uses = find_uses(resolvers, resolvers.project.everything, Subject.about(target), Limits())
+        found = [each for each in uses.mentions if each.use is not Use.IMPORT and not _is_inside(each, target)]
+        return found if resolvers is self._changes.after else list(filter(None, map(self._as_it_is_now, found)))
+
+    def _overrides(self, changed: Changed) -> Iterator[Mention]:
+        """They follow a method's signature, and not its body."""
+        method, after = changed.new, self._changes.after
+        if method and method.definition.kind == "method" and changed.change in (ASKED, NEW_SIGNATURE):
+            for each in find_implementations(after, Subject.about(method), math.inf).found:
+                verdict = Verdict.CERTAIN if each.is_certain else Verdict.POSSIBLE
+                for it in each.target.symbols[:1]:
+                    yield Mention(it.file, it.binding.at, it.binding.name, Use.READ, verdict)
 
     def _as_it_is_now(self, mention: Mention) -> Mention | None:
         file = self._changes.now(mention.file)
         if file is None or file.text == mention.file.text:
             return mention._replace(file=file) if file else None
-        start, end = mention.file.span_of_line(mention.file.line_at(mention.at))
-        found = file.text.find(mention.file.text[start : end + 1])
-        return mention._replace(file=file, at=found + mention.at - start, reference=NONE) if found >= 0 else None
-
-
-def _key(target: Target) -> Hashable:
-    return target.file.source, target.file.path, target.definition.line, target.definition.name
+        at = place_now(mention, file)
+        exprs = enumerate(file.facts.exprs) if file.has_facts else ()
+        reference = next((number for number, each in exprs if each.at == at), NONE)
+        return mention._replace(file=file, at=at, reference=reference) if at != NONE else None
 
 
 def _is_inside(mention: Mention, target: Target) -> bool:
@@ -146,7 +177,9 @@ def _is_inside(mention: Mention, target: Target) -> bool:
 
 
 def _definition_around(mention: Mention) -> Symbol | None:
-    """The innermost one that other code can name: no local function, and at the top, the variable that is being set."""
+    """The one that other code can name: no local function, and at the top, the variable that is being set."""
+    if mention.reference == NONE:
+        return None
     facts = mention.file.facts
     found = None
     for number in reversed(facts.bindings_around(facts.exprs[mention.reference].scope)):
@@ -154,6 +187,7 @@ def _definition_around(mention: Mention) -> Symbol | None:
         if facts.bindings[number].kind is Kind.FUNCTION:
             break
     if found is None:
-        holders: Sequence[int] = [at for at, it in enumerate(facts.bindings) if it.scope == TOP and it.at < mention.at]
-        found = next((it for it in holders[-1:] if facts.bindings[it].value >= mention.reference), None)
+        earlier = [at for at, each in enumerate(facts.bindings) if each.scope == TOP and each.at < mention.at]
+        if earlier and facts.bindings[earlier[-1]].value >= mention.reference:
+            found = earlier[-1]
     return None if found is None else Symbol(mention.file, found)

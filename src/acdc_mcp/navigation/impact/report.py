@@ -6,13 +6,13 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from acdc_mcp.library.package_versions import Upgrade
-from acdc_mcp.navigation.impact.breaks import broken_imports, find_breaks
-from acdc_mcp.navigation.impact.changes import Changed, ChangeSet
+from acdc_mcp.navigation.impact.breaks import broken_imports, broken_uses
+from acdc_mcp.navigation.impact.changes import ASKED, Changed, ChangeSet
 from acdc_mcp.navigation.impact.contracts import broken_subtypes
 from acdc_mcp.navigation.impact.cures import Cure, cure_for
 from acdc_mcp.navigation.impact.dependants import Dependant, Walk
 from acdc_mcp.navigation.impact.meanings import Break, Reason
-from acdc_mcp.navigation.impact.tests import Tests
+from acdc_mcp.navigation.impact.tests import TestFile, Tests
 from acdc_mcp.navigation.impact.upgrade import Touched, Upgraded
 from acdc_mcp.navigation.listing import FileRows, file_rows, rows_of
 from acdc_mcp.navigation.project import File, Project
@@ -60,6 +60,7 @@ class Impact:
     not_analysed: list[str] = field(default_factory=list)
     run_on_import: list[str] = field(default_factory=list)
     unread_files: int = 0
+    unchecked_definitions: int = 0
     is_whole: bool = True
 
 
@@ -114,30 +115,35 @@ def upgrade_report(found: Upgraded, after: Project, upgrade: Upgrade) -> Upgrade
 
 
 def impact_of(changes: ChangeSet, depth: int) -> Impact:
-    by_change, is_whole = find_breaks(changes)
-    for each in changes.changed:
-        if not changes.after.project.budget.is_spent():
-            by_change.setdefault(each, []).extend(broken_subtypes(changes, each))
-    breaks = broken_lines([*(it for each in by_change.values() for it in each), *broken_imports(changes)])
-    tests = Tests(changes)
+    """The breaks are sought first, so that they are the last thing that a lack of time cuts short."""
+    found, breaking, unchecked = list(broken_imports(changes)), set(), 0
+    for each in (it for it in changes.changed if it.change != ASKED):
+        if changes.is_late():
+            unchecked += 1
+        elif broken := [*broken_uses(changes, each), *broken_subtypes(changes, each)]:
+            found += broken
+            breaking.add(each)
+    breaks, tests = broken_lines(found), Tests(changes)
     reach = Walk(changes, tests, depth).run()
-    used = [each for each in changes.changed if by_change.get(each) or each in reach.used]
-    broken = {(each.repo, each.path, each.line) for each in breaks}
+    listed = {(each.repo, each.path, each.line) for each in breaks}
     return Impact(
-        list(dict.fromkeys(map(_named, used))),
-        breaks,
-        [
-            TestToRun(str(it.file.source), it.file.path, sorted(it.names, key=it.names.__getitem__), it.distance)
-            for it in tests.nearest_first()
-        ],
-        _by_file(it for it in reach.dependants if _place(it.mention.file, it.mention.at) not in broken),
-        reach.hubs,
-        len(changes.files) + changes.unread,
-        changes.not_analysed,
-        changes.run_on_import,
-        changes.unread,
-        is_whole and reach.is_whole and not changes.unread and not changes.after.project.budget.is_spent(),
+        changes=list(dict.fromkeys(_named(it) for it in changes.changed if it in breaking or it in reach.used)),
+        breaks=breaks,
+        tests=list(map(_to_run, tests.nearest_first())),
+        dependants=_by_file(it for it in reach.dependants if _place(it.mention.file, it.mention.at) not in listed),
+        hubs=reach.hubs,
+        changed_files=changes.total,
+        not_analysed=changes.not_analysed,
+        run_on_import=changes.run_on_import,
+        unread_files=changes.unread,
+        unchecked_definitions=unchecked,
+        is_whole=not changes.unread and not changes.is_late(),
     )
+
+
+def _to_run(test: TestFile) -> TestToRun:
+    names = sorted(test.names, key=lambda each: test.names[each])
+    return TestToRun(str(test.file.source), test.file.path, names, test.distance)
 
 
 def _named(changed: Changed) -> ChangedName:
@@ -152,7 +158,7 @@ def broken_lines(breaks: Iterable[Break]) -> list[BrokenLine]:
     """One for each line."""
     found: dict[tuple[str, str, int], BrokenLine] = {}
     names_first = sorted(breaks, key=lambda it: it.reason is Reason.MODULE_GONE)  # a name may have a cure
-    for each in sorted(names_first, key=lambda it: (not it.is_certain, it.file.roles != 0, it.file.path, it.line)):
+    for each in sorted(names_first, key=lambda it: (not it.is_certain, it.file.roles != 0, repr(it.file), it.line)):
         place = (str(each.file.source), each.file.path, each.line)
         text = each.file.text[slice(*each.file.span_of_line(each.line))].decode().strip()
         line = BrokenLine(*place, text, each.is_certain, each.reason, each.name, tuple(each.faults), each.detail)

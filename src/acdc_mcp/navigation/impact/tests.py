@@ -1,23 +1,25 @@
 """The tests to run after a change, nearest first."""
 
 import re
-from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cache
 
 from acdc_mcp.index.roles import Role
-from acdc_mcp.navigation.impact.changes import Changed, ChangeSet
+from acdc_mcp.names import Name
+from acdc_mcp.navigation.impact.changes import Changed, ChangeSet, module_word
 from acdc_mcp.navigation.project import File
 from acdc_mcp.navigation.resolve.values import Module, Symbol
 from acdc_mcp.navigation.subject import full_name
 from acdc_mcp.navigation.uses import Mention
 from acdc_mcp.syntax.facts.model import NONE, Kind, Op, Use
-from acdc_mcp.syntax.languages import SCRIPTS, family_of
+from acdc_mcp.syntax.languages import DATA, PROSE, SCRIPTS, family_of
 
-_TEST_WORD = re.compile(r"^tests?[_-]?|[._-](?:tests?|spec|e2e)$|(?:Tests?|IT|Spec)$")
+_TEST_WORD = re.compile(r"^[Tt]ests?[_-]?|[._-](?:tests?|spec|e2e)$|(?:Tests?|IT|Spec)$")
 _TEST_FUNCTION = re.compile(r"test|Test|Benchmark|Example|Fuzz")
-_TEST_MARK = re.compile(rb"@\w*Test\b|\[(?:Test|Fact|Theory)|#\[(?:\w+::)?test")
+_TEST_MARK = re.compile(rb"@\w*Test\b|\[(?:Test|Fact|Theory)|#\[(?:\w+::)?(?:rs)?test\b")
+_LONGEST_MARKS = 500
 _TITLED = re.compile(rb"""\b(?:it|test|specify)(?:\.\w+)*[ (]\s*(["'`])(.+?)\1""")
-_FRONTS = ("__init__", "index", "mod", "lib")
 _BY_NAME, _BY_IMPORT = 2, 3
 """The distances of a test file that is only named after a changed file, and of one that only imports it."""
 
@@ -30,77 +32,77 @@ class TestFile:
     names: dict[str, int] = field(default_factory=dict)
     """Its tests that are known to reach the change, each with its distance."""
     weight: float = 0
+    """Grows with each way in which it reaches the change, and most with the near ones."""
     is_namesake: bool = False
 
 
 class Tests:
     def __init__(self, changes: ChangeSet) -> None:
         self._changes = changes
-        self._found: dict[tuple[object, str], TestFile] = {}
+        self._found: dict[File, TestFile] = {}
         self._distances: dict[Changed, dict[File, int]] = {}
+        self._by_subject = cache(self._paths_by_subject)
 
-    def add(self, mention: Mention, distance: int, origin: Changed) -> bool:
-        """For a use in a test file. False if it stands in a helper, whose own users are then of interest."""
-        name = _test_around(mention)
-        if name is not None or is_test_file(mention.file):
-            self.note(mention.file, name or "", distance + (not mention.is_certain), origin)
-        return name is not None
-
-    def note(self, file: File, name: str, distance: int, origin: Changed | None = None) -> TestFile | None:
+    def note(self, file: File, name: str, distance: int, origin: Changed | None = None) -> None:
+        """`name` is empty where the test is not known. A helper's file is passed over."""
         now = self._changes.after.project.file(file.source, file.path)
-        if now is None or not (name or is_test_file(now)):
-            return None
-        test = self._found.setdefault((file.source, file.path), TestFile(now, distance))
-        test.distance, test.weight = min(test.distance, distance), test.weight + 4.0**-distance
+        if now is None or not (name or _is_test_file(now)):
+            return
+        test = self._found.setdefault(now, TestFile(now, distance))
+        test.distance = min(test.distance, distance)
+        test.weight += 4.0**-distance
         if name:
             test.names[name] = min(distance, test.names.get(name, distance))
         if origin:
             self._distances.setdefault(origin, {}).setdefault(now, distance)
-        return test
 
-    def count_for(self, origin: Changed, nearer_than: int) -> int:
-        return sum(each < nearer_than for each in self._distances.get(origin, {}).values())
+    def distances_from(self, origin: Changed) -> Collection[int]:
+        """One for each test file that is known to reach it."""
+        return self._distances.get(origin, {}).values()
 
     def nearest_first(self) -> list[TestFile]:
-        changes = self._changes
-        for each in changes.changed:
-            if each.new and each.new.file.roles & Role.TEST and _TEST_FUNCTION.match(each.new.definition.name):
-                self.note(each.new.file, each.new.definition.full_name, 0)
-        for old, new in changes.files:
-            if new and new.roles & Role.TEST:
+        for changed in self._changes.changed:
+            for symbol in changed.new.symbols[:1] if changed.new else ():
+                if name := _test_name(symbol):
+                    self.note(symbol.file, name, 0)
+        for old, new in self._changes.files:
+            if new and _is_test_file(new):
                 self.note(new, "", 0)
-            elif file := new or old:
-                self._add_by_file(file)
+            elif (file := new or old) and not self._changes.is_late():
+                self._add_namesakes(file)
+                self._add_importers(file)
         return sorted(self._found.values(), key=lambda it: (it.distance, not it.is_namesake, -it.weight, it.file.path))
 
-    def _add_by_file(self, changed: File) -> None:
-        project, stem = self._changes.after.project, changed.name.partition(".")[0]
-        word = changed.folder.rpartition("/")[2] if stem in _FRONTS else stem
-        family = family_of(changed.language)
-        paths = [each for each in project.paths(changed.source) if _fold(word) in _fold(each.rpartition("/")[2])]
-        named = [each for each in paths if _fold(_TEST_WORD.sub("", _stem(each))) == _fold(word)]
-        files = [file for each in named if (file := project.file(changed.source, each)) and file.language in family]
-        shared = Counter(
-            {it: len(set(it.folder.split("/")) & set(changed.folder.split("/"))) for it in files if is_test_file(it)}
-        )
-        for file, count in shared.items():
-            if count == max(shared.values()) and (test := self.note(file, "", _BY_NAME)):
-                test.is_namesake = True
-        for file in project.holding(word) if changed.has_facts else ():
-            is_own_test = project.is_in(project.everything.own, file) and is_test_file(file)
-            if (
-                is_own_test
-                and file.language in family
-                and not project.budget.is_spent()
-                and self._imports(file, changed)
-            ):
-                self.note(file, "", _BY_IMPORT)
+    def _paths_by_subject(self, source: Name) -> dict[str, list[str]]:
+        """`tests/test_price_list.py` is under "pricelist"."""
+        found: dict[str, list[str]] = {}
+        for path in self._changes.after.project.paths(source):
+            found.setdefault(_fold(_TEST_WORD.sub("", _stem(path))), []).append(path)
+        return found
 
-    def _imports(self, file: File, changed: File) -> bool:
-        exprs = file.facts.exprs if file.has_facts else []
-        numbers = (at for at, it in enumerate(exprs) if it.op is Op.MODULE or it.use is Use.IMPORT)
-        values = (it for each in numbers for it in self._changes.after(file).value(file, each))
-        return any(isinstance(each, Module) and changed in each.files for each in values)
+    def _add_namesakes(self, changed: File) -> None:
+        """Of the test files that are named after it, those whose folders are most like its own."""
+        project, folders, likeness = self._changes.after.project, set(changed.folder.split("/")), {}
+        by_subject = self._by_subject(changed.source)
+        for path in (*by_subject.get(_fold(module_word(changed)), ()), *by_subject.get(_stem(changed.path), ())):
+            file = project.file(changed.source, path)
+            if not (file and file.language in family_of(changed.language) and _is_test_file(file)):
+                continue
+            if file.folder == changed.folder or not file.name.startswith("index."):
+                likeness[file] = len(folders.intersection(file.folder.split("/")))
+        for file in (each for each in likeness if likeness[each] == max(likeness.values())):
+            self.note(file, "", _BY_NAME)
+            self._found[file].is_namesake = True
+
+    def _add_importers(self, changed: File) -> None:
+        project = self._changes.after.project
+        for file in project.holding(module_word(changed)) if changed.has_facts else ():
+            is_wanted = is_test_code(file) and file.language in family_of(changed.language) and file.has_facts
+            if is_wanted and project.is_in(project.everything.own, file) and not self._changes.is_late():
+                numbers = (at for at, it in enumerate(file.facts.exprs) if it.op is Op.MODULE or it.use is Use.IMPORT)
+                values = (it for each in numbers for it in self._changes.after(file).value(file, each))
+                if any(isinstance(each, Module) and changed in each.files for each in values):
+                    self.note(file, "", _BY_IMPORT)
 
 
 def _stem(path: str) -> str:
@@ -111,31 +113,41 @@ def _fold(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "")
 
 
-def is_test_file(file: File) -> bool:
-    """A file that a runner would run, and not a helper beside such files."""
-    is_in_test_folder = "/__tests__/" in f"/{file.path}" or (file.language in (*SCRIPTS, "rust") and _has_tests(file))
-    return bool(file.roles & Role.TEST) and (_TEST_WORD.search(_stem(file.path)) is not None or is_in_test_folder)
+def is_test_code(file: File) -> bool:
+    return bool(file.roles & Role.TEST)
 
 
-def _has_tests(file: File) -> bool:
-    return bool((_TEST_MARK if file.language == "rust" else _TITLED).search(file.text))
+def _is_test_file(file: File) -> bool:
+    """A file that a runner would run, and not a helper or data beside such files."""
+    if not is_test_code(file) or file.language in ("", *DATA, *PROSE):
+        return False
+    if _TEST_WORD.search(_stem(file.path)) or "/__tests__/" in f"/{file.path}":
+        return True
+    return bool((_TITLED if file.language in SCRIPTS else _TEST_MARK).search(file.text))
 
 
-def _test_around(mention: Mention) -> str | None:
-    """The name or title of the test in which a use stands."""
-    file = mention.file
+def test_around(mention: Mention) -> str:
+    """The name or title of the test in which a use stands, if it stands in one."""
     if mention.reference == NONE:
-        return None
-    for number in reversed(file.facts.bindings_around(file.facts.exprs[mention.reference].scope)):
-        binding = file.facts.bindings[number]
-        line = file.line_at(binding.at)
-        head = file.text[file.span_of_line(max(line - 3, 1))[0] : file.span_of_line(line)[1]]
-        if (
-            binding.kind is Kind.FUNCTION
-            and binding.name
-            and (_TEST_FUNCTION.match(binding.name) or _TEST_MARK.search(head))
-        ):
-            return full_name(Symbol(file, number))
-        if not binding.name and (titles := _TITLED.findall(file.text[file.span_of_line(line)[0] : binding.at])):
-            return str(titles[-1][1].decode())
-    return None
+        return ""
+    facts = mention.file.facts
+    around = reversed(facts.bindings_around(facts.exprs[mention.reference].scope))
+    return next(filter(None, (_test_name(Symbol(mention.file, each)) for each in around)), "")
+
+
+def _test_name(symbol: Symbol) -> str:
+    """Empty if it is no test. Outside test files, as in Rust, only a mark makes one."""
+    file, binding = symbol.file, symbol.binding
+    if binding.kind is not Kind.FUNCTION:
+        return ""
+    if not binding.name:
+        line_start = file.span_of_line(symbol.line)[0]
+        titles = _TITLED.findall(file.text[line_start : binding.at]) if is_test_code(file) else []
+        return str(titles[-1][1].decode()) if titles else ""
+    if file.language in ("python", "go", *SCRIPTS):
+        is_test = bool(_TEST_FUNCTION.match(binding.name)) and file.language not in SCRIPTS and _is_test_file(file)
+    else:
+        before = file.text[max(binding.at - _LONGEST_MARKS, 0) : binding.at]
+        marks = re.split(rb"[;{}]\s*\n", before)[-1]  # all that follows the previous member
+        is_test = bool(_TEST_MARK.search(marks)) or (binding.name.startswith("test") and _is_test_file(file))
+    return full_name(symbol) if is_test else ""
