@@ -212,6 +212,7 @@ function documented(tray, other) {
     "src/clock/index.ts": "export default function tick() {}\n",
     "src/clock/hand.ts": 'import move from "./index"\nmove()  // +tick\n',
     "src/dollar.ts": "export function $fetch() {}\n$fetch()  // +dollar\nfetch()\n",
+    "old/page.js": "new Drawer().open()  // ?open\nMath.round(1)\n",
     "src/wall.ts": 'import go from "./clock"\ngo()  // +tick\n',
     "src/long.js": f'import {{ round }} from "@acme/money"\nround(1){".next()" * 10_000}  // ?round\n',
     "src/packages.ts": """\

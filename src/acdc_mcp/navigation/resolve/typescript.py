@@ -38,6 +38,7 @@ _GLOBAL = re.compile(
     r"(?:after|before)(?:All|Each)?|describe|it|test|expect|jest|vi|(?:set|clear)(?:Timeout|Interval|Immediate)"
     r"|parse(?:Int|Float)|(?:en|de)codeURI(?:Component)?|isNaN|isFinite|alert|confirm|prompt|console|crypto|document"
     r"|history|location|(?:local|session)Storage|navigator|performance|process|require|structuredClone"
+    r"|Math|Reflect|Intl|Buffer"
 )
 _IS_MODULE = re.compile(rb"^(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
 
@@ -191,7 +192,9 @@ class TypeScriptResolver(Resolver):
         ]
         if declared:  # nothing says which scripts are loaded together
             return declared if all(".d." in each.symbol.file.name for each in declared) else [*declared, UNSURE]
-        return [Foreign(name)] if use is Use.TYPE or name[0].isupper() else ANYTHING
+        # In a module, a capital marks one of the platform's classes. A plain script may have it from any other.
+        is_platforms = use is Use.TYPE or (name[0].isupper() and _IS_MODULE.search(file.text))
+        return [Foreign(name)] if is_platforms else ANYTHING
 
     def _declared_globally(self, name: str) -> list[Symbol]:
         if name not in self._globals:
