@@ -242,7 +242,7 @@ def test_a_call_is_shown_whole_and_a_passed_function_is_counted(server):
 
 
 def test_generated_code_comes_last_among_the_certain(server):
-    assert list(listed(ask(server, "ring_up"))) == ["scopes.py:14", "api_pb2.py:2", "scopes.py:18", "broken.py:5"]
+    assert list(listed(ask(server, "ring_up"))) == ["scopes.py:14", "api_pb2.py:2", "broken.py:5", "scopes.py:18"]
 
 
 def test_callees(server):

@@ -178,10 +178,14 @@ class PythonResolver(Resolver):
             return tuple(Foreign(f"{top}.{function.symbol.binding.name}()", 0) if it == UNSURE else it for it in values)
         return values
 
-    def could_mean(self, symbol: Symbol, file: File, expr: Expr) -> bool | None:
+    def escapes(self, symbol: Symbol) -> bool:
         """An unknown receiver may be a module, unless the member is one that strings and containers have."""
-        is_in_module = symbol.binding.scope == TOP and expr.op is Op.MEMBER
-        return True if is_in_module and not any(hasattr(it, expr.name) for it in (str, list, dict, set)) else None
+        return not any(hasattr(each, symbol.binding.name) for each in (str, list, dict, set))
+
+    def could_mean(self, symbol: Symbol, file: File, expr: Expr) -> bool | None:
+        """Nothing but its own name leads to a local."""
+        container = symbol.container
+        return False if container and container.binding.kind is Kind.FUNCTION else None
 
     # Classes and variables
 
