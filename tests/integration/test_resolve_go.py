@@ -88,7 +88,7 @@ func (Loose) Close()                   {}
     "odd-folder/odd.go": "package named\n\nfunc Hello() {}\n",
 }
 APP = {
-    "go.mod": "module example.com/app\n\nreplace example.com/old => ./third/kept\n",
+    "go.mod": "module example.com/acme/app\n\nreplace example.com/old => ./third/kept\n",
     "third/kept/go.mod": "module example.com/fork\n",
     "third/kept/old.go": "package old\n\nfunc Hello() {} // +hello-definition\n",
     "typed.go": """\
@@ -184,7 +184,9 @@ import (
 
 	"example.com/lib/v2/odd-folder"
 	"example.com/lib/v2/wire"
+	"example.com/acme/unlisted"
 	"example.com/old"
+	"example.com/vendor/pipe"
 )
 
 type Client struct{ inner *http.Client } // +client
@@ -192,6 +194,8 @@ type Client struct{ inner *http.Client } // +client
 func foreign(file *os.File, reader io.Reader, all []*wire.Decoder) *Client {
 	json.NewDecoder(file).Decode(nil)
 	slices.Clone(all)[0].Decode(nil) // ?decode
+	unlisted.Open().Decode(nil) // ?decode
+	pipe.Open().Decode(nil)
 	file.Read(nil)
 	reader.Read(nil) // ?read
 	all[0].Read(nil) // +read

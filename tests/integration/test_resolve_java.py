@@ -59,6 +59,17 @@ public class Pet implements Fed { // +fed
     + "  // This puts it over the size limit.\n" * 15_000
     + "  public static Pet one() { return null; } // +large\n}\n",
     "src/main/java/com/acme/pets/Consumer.java": "package com.acme.pets;\n\npublic interface Consumer { Pet get(); }\n",
+    "src/main/java/com/acme/pets/Clinic.java": """\
+package com.acme.pets;
+
+class Clinic extends com.vendor.Base {
+    void treat(com.acme.unlisted.Ward ward) { ward.patient().feed(); } // ?feed
+    void run() {
+        treat(null); // +treat
+        treat(1, 2); // ?treat
+    }
+}
+""",
     "src/main/java/com/acme/farm/Pet.java": "package com.acme.farm;\n\npublic class Pet { public void feed() {} }\n",
 }
 APP = {
@@ -107,6 +118,7 @@ class Types {
         pipe.next().feed();
         pipe.pass(pet).feed(); // ?feed
         stream.close();
+        "text".lines().close();
         pet.close(); // +close
     }
 
@@ -224,6 +236,7 @@ def ask(server, name, show="callers", **more):
     ("name", "show", "tag"),
     [
         ("com.acme.pets.Pet.feed", "callers", "feed"),
+        ("Clinic.treat", "callers", "treat"),
         ("Pet.close", "callers", "close"),
         ("Owner.getPet(Integer)", "callers", "by-id"),
         ("Owner.getPet(Integer)", "definitions", "by-id-definition"),

@@ -178,7 +178,7 @@ class GoResolver(Resolver):
         """Only type arguments can bring a type of ours out of a foreign one."""
         if receiver.name == "iter" and name in ("Seq", "Seq2"):
             return self.builtin(f"{name}__", level=1)
-        return [Foreign(f"{receiver.name}.{name}", receiver.level, is_opaque=bool(receiver.args))]
+        return [Foreign(f"{receiver.name}.{name}", receiver.level, is_opaque=not all(map(is_outside, receiver.args)))]
 
     def own_value(self, file: File, expr: Expr) -> Values:
         """A receiver's name for one of its type's parameters."""
@@ -287,8 +287,10 @@ class GoResolver(Resolver):
         return next((each.options[0] for each in lineage if isinstance(each, Function)), None)
 
     def result(self, callee: Value, file: File, call: Expr) -> Values:
-        """A foreign function can give a type of ours only if it is generic, and is given one."""
+        """A foreign function gives a type of ours only if it is generic and is given one, or is the same owner's."""
         if isinstance(callee, Foreign) and call.op is Op.CALL:
+            if self._packages.is_kin(file, callee.name):
+                return ANYTHING
             may_be_generic = callee.level and _MAY_BE_GENERIC.match(callee.name)
             if callee.args or (may_be_generic and not all(is_outside(self.value(file, it)) for it in call.args)):
                 return ANYTHING

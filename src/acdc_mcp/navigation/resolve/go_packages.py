@@ -28,6 +28,11 @@ class GoPackages:
             found.append(Module(name, self._files(source, folder, has_tests)))
         return (*found, UNSURE) if not is_sure else tuple(found) or (Foreign(name),)
 
+    def is_kin(self, file: File, path: str) -> bool:
+        """Whether the path starts with the host and the owner that the file's own module has."""
+        mod = self._nearest_mod_file(file)
+        return mod is not None and self._mod_file(mod).module.split("/")[:2] == path.split("/")[:2]
+
     def _nearest_mod_file(self, file: File, name: str = "go.mod") -> File | None:
         found = (self.project.file(file.source, join(folder, name)) for folder in folders_above(file.folder))
         return next(filter(None, found), None)

@@ -30,6 +30,7 @@ from acdc_mcp.syntax.facts.java import CASE_LABEL, CONSTRUCTOR, METHOD_REFERENCE
 from acdc_mcp.syntax.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 
 _OF_OBJECT = frozenset({"toString", "equals", "hashCode", "getClass", "clone", "wait", "notify", "notifyAll"})
+_WHOLE_IN_PRELUDE = ("Serializable", "Cloneable", "Comparable", "Closeable", "AutoCloseable", "Runnable", "Record")
 _EXTENSIONS = ("java", "kt", "scala", "groovy")
 """A class with such a file is the user's, even if it cannot be read here."""
 
@@ -205,15 +206,16 @@ class JavaResolver(Resolver):
             found += [it for it in members if not any(self._overloads.is_same(it, below) for below in found)]
             if members and all(it.symbol.binding.kind is not Kind.FUNCTION for it in members):
                 return list(found)
-            if each.symbol.file.source == BUILT_IN and not members and name not in _OF_OBJECT:
-                doubts.append(Foreign(f"{each.symbol.binding.name}.{name}", is_opaque=True))
+            is_sketch = each.symbol.file.source == BUILT_IN and each.symbol.binding.name not in _WHOLE_IN_PRELUDE
+            if is_sketch and not members and name not in _OF_OBJECT:
+                doubts += self.foreign_member(Foreign(each.symbol.binding.name, 0, each.args), name)
             elif each.symbol.file.facts.unread and not members and name.encode() in each.symbol.file.text:
                 doubts.append(UNSURE)
         return [*found, *doubts]
 
     def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
         """Only a type argument can bring a type of ours out of a foreign one."""
-        return [Foreign(f"{receiver.name}.{name}", receiver.level, is_opaque=bool(receiver.args))]
+        return [Foreign(f"{receiver.name}.{name}", receiver.level, is_opaque=not all(map(is_outside, receiver.args)))]
 
     def concrete(self, values: Values) -> Values:
         """A type parameter has the members of its bounds, which may be other parameters, or else those of `Object`."""
@@ -243,13 +245,13 @@ class JavaResolver(Resolver):
     # Calls
 
     def meaning(self, file: File, number: int) -> list[Trail]:
-        """A method of ours that fits outweighs a foreign ancestor's, and one that does not fit gives way to it."""
+        """A method of ours that fits outweighs a foreign ancestor's, and one that does not fit may be a broken call."""
         trails, expr = super().meaning(file, number), file.facts.exprs[number]
         own = [each for each in trails if isinstance(each.end, Found)]
         if expr.use is Use.CALL and own and len(own) < len(trails) and UNSURE not in self.value(file, expr.of)[1:]:
             methods = [each.end for each in own if isinstance(each.end, Found)]
             fits = self._overloads.applicable(methods, file, file.facts.exprs[expr.call], has_rivals=True)
-            return own if fits else [each for each in trails if each not in own]
+            return own if fits else trails
         return trails
 
     def choose(self, options: Sequence[Found], file: File, call: Expr) -> list[Found]:
@@ -266,7 +268,9 @@ class JavaResolver(Resolver):
 
     def result(self, callee: Value, file: File, call: Expr) -> Values:
         if isinstance(callee, Foreign) and call.op is Op.CALL:
-            is_plain = all(is_outside(self.value(file, each)) for each in call.args)
+            # A library of the same organisation, or generated code, may well be built on the code that is here.
+            is_kin = callee.name.split(".")[:2] == file.facts.package.split(".")[:2]
+            is_plain = not is_kin and all(is_outside(self.value(file, each)) for each in call.args)
             return (Foreign(f"{callee.name}()", 0),) if is_plain and not callee.args else ANYTHING
         if not isinstance(callee, Function):
             return super().result(callee, file, call)

@@ -172,7 +172,8 @@ class Overloads:
             return None
         if isinstance(wanted, Object) and (wanted.symbol.binding.has(FINAL) or is_own(wanted)):
             return False
-        may_have_more = isinstance(wanted, Foreign) and any(map(_is_sketch, lineage))
+        is_whole = isinstance(actual, Object) and not is_own(actual) and actual.symbol.binding.has(FINAL)
+        may_have_more = isinstance(wanted, Foreign) and not is_whole and any(map(_is_sketch, lineage))
         return None if may_have_more or any(isinstance(each, Foreign) for each in lineage) else False
 
     def _takes_lambda(self, wanted: Value, lambda_: Found) -> bool | None:
