@@ -57,7 +57,7 @@ public class Pet implements Fed { // +fed
     "src/main/java/com/acme/pets/Fed.java": "package com.acme.pets;\n\npublic interface Fed { void feed(); }\n",
     "src/main/java/com/acme/pets/Large.java": "package com.acme.pets;\n\npublic class Large {\n"
     + "  // This puts it over the size limit.\n" * 15_000
-    + "  public static Pet one() { return null; } // +large\n}\n",
+    + "  public static Pet one() { return null; } // +large @one\n  Pet two = one(); // +one\n}\n",
     "src/main/java/com/acme/pets/Consumer.java": "package com.acme.pets;\n\npublic interface Consumer { Pet get(); }\n",
     "src/main/java/com/acme/pets/Clinic.java": """\
 package com.acme.pets;
@@ -109,7 +109,7 @@ class Types {
         List.of(owner).stream().map(Owner::favourite).findFirst().get().feed(); // +feed
         all.forEach((name, pets) -> pets.get(0).feed()); // +feed
         Consumer<Pet> feeder = it -> it.feed(); // +feed
-        Large.one().feed(); // +feed @large
+        Large.one().feed(); // +feed +one @large
         verify(mock(Pet.class)).feed(); // +feed
     }
 
@@ -251,6 +251,10 @@ def ask(server, name, show="callers", **more):
 )
 def test_uses(server, name, show, tag):
     assert ask(server, name, show) == marked(FILES, tag)
+
+
+def test_a_file_over_the_size_limit_is_read_for_the_uses_of_what_it_defines(server):
+    assert ask(server, "one", at=place(FILES, "one")) == marked(FILES, "one")
 
 
 @pytest.mark.parametrize("overload", ["int", "long", "object", "varargs", "runnable", "supplier"])

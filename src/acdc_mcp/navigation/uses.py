@@ -104,6 +104,9 @@ class _Search:
         """The other names that call a constructor, which are sought wherever its class's name is."""
         for name in sorted(self._names):
             self._search(name, name, is_counted=True)
+            for symbol in self._symbols:  # the word index lacks a file that is over the size limit
+                if self._project.is_in(self._scope, symbol.file):
+                    self._queue(symbol.file, name)
         for symbol in (*self._symbols, *self._classes):
             self._search_other_names(symbol)
         if packages := scope.without_standard_libraries.joined:
