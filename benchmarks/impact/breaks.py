@@ -141,7 +141,7 @@ def _lines_of_names(node, edited):
 
 
 def cells(work, truth, shows_misses):
-    command = [*PRODUCT, "impact", "--json", f"--workspace={work / 'clone'}", *cache_flags(work, [])]
+    command = [*PRODUCT, "impact", "--json", "--depth=1", f"--workspace={work / 'clone'}", *cache_flags(work, [])]
     reply = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
     paths, unjudged = set(truth["paths"]), set(truth["unjudged"])
     listed = {f"{each['path']}:{each['line']}": each for each in reply["breaks"] if each["path"] in paths}

@@ -3,6 +3,7 @@
 import random
 import re
 import subprocess
+import time
 from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import PurePath
@@ -18,7 +19,7 @@ COLUMNS = ("Functions", "Among the first three", "The peer", "Recall@5", "The pe
 def serving(work):
     with Client([*PRODUCT, f"--workspace={work / 'clone'}", *cache_flags(work, [])]) as client:
         while "being indexed" in client.call("search_code", query="test", mode="literal", limit=1):
-            pass
+            time.sleep(1)
         yield client
 
 

@@ -1,6 +1,7 @@
 """What a change breaks, which tests reach it, and what depends on it."""
 
 import json
+import re
 
 import pytest
 from support import Cache, Upstream
@@ -79,6 +80,31 @@ class Console implements Sink { // +break
   write(text: string) { format(1); } // +break
 }
 """,
+    "web/file.ts": """\
+interface Stream { open(): void; shut(): void }
+class Disk implements Stream { // +break
+  open() {} // +break
+  shut() {}
+}
+class Fast extends Disk {}
+""",
+    "shop/tax.py": "def rate(): ...\n\n\ndef due():\n    return rate() * 2  # +break\n",
+    "store/key.go": """\
+package store
+
+type Keyed interface{ Key() string }
+type Row struct{}
+type Wrapped struct{ Keyed }
+
+func (Row) Key() string { return "" } // ?break
+""",
+    "java/a/Cat.java": """\
+package a;
+abstract class Hunter { void hunt() {} }
+class Cat extends Hunter {
+  @Override void hunt() { } // +break
+}
+""",
     "web/loose.js": 'import { format } from "./money";\nformat(1); // ?break\n',
     "go.mod": "module example.com/shop\n",
     "store/store.go": "package store\n\nfunc Open(path string) {}\n\nfunc Moved() {}\n",
@@ -114,6 +140,10 @@ EDITS = {
     ],
     "shop/mended.py": [("tax=2)\n", "rate=2)\nring_up()  # +break\n")],
     "settings.yaml": [("1", "2")],
+    "shop/tax.py": [("def rate", "def levy"), ("* 2", "* 3")],
+    "web/file.ts": [("open() {}", "open(mode: number) {}"), ("  shut() {}\n", "")],
+    "store/key.go": [("(Row) Key()", "(Row) Key(n int)")],
+    "java/a/Cat.java": [("hunt() { }", "chase() { }")],
     "web/money.ts": [
         ("cents: number", "cents: number, sign: string"),
         ("export const", "const"),
@@ -189,6 +219,12 @@ def test_tests_and_dependants_of_a_symbol(shop):
     assert "week" not in text
 
 
+def test_the_overrides_of_a_method_depend_on_it_and_nothing_breaks_before_it_is_edited(shop):
+    text = shop.server.call("find_impact", symbol="Till.total").text
+    assert "(distance 1: Basic.total → Till.total)\n5: def total(self): ..." in text
+    assert "Lines that break" not in text
+
+
 @pytest.mark.parametrize(
     ("arguments", "error"),
     [
@@ -215,3 +251,15 @@ def test_a_commit_of_a_listed_repository_and_a_hub(cache, upstream):
     assert "Used too widely to follow further: f (300 uses)." in text
     assert "distance 2" not in text
     assert "300 certain and 0 possible breaks" in server.call("find_impact", base=second).text
+
+
+def test_breaks_that_do_not_fit_come_in_pages(cache, upstream):
+    users = {f"user{n:02}.py": "from hub import f\n" + "f(1234567890, 1234567890)\n" * 20 for n in range(40)}
+    first = upstream.commit({"hub.py": "def f(a, b): ...\n", **users})
+    upstream.commit({"hub.py": "def f(): ...\n"})
+    server, offset, paths = cache.serve(upstream), "0", []
+    while offset:
+        text = server.call("find_impact", base=first, offset=int(offset), limit=100).text
+        paths += re.findall(r"^## .*: (.+)", text, re.MULTILINE)
+        offset = "".join(re.findall(r"More: offset=(\d+)", text))
+    assert paths == list(users)

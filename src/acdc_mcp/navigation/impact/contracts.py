@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator
 
 from acdc_mcp.navigation.hierarchy import deriving, find_implementations
-from acdc_mcp.navigation.impact.changes import NEW_SIGNATURE, REMOVED, Changed, ChangeSet
+from acdc_mcp.navigation.impact.changes import ADDED, NEW_SIGNATURE, REMOVED, Changed, ChangeSet
 from acdc_mcp.navigation.impact.meanings import Break, Reason, line_text
 from acdc_mcp.navigation.project import File
 from acdc_mcp.navigation.resolve import Resolvers
@@ -15,7 +15,7 @@ from acdc_mcp.navigation.resolve.core import Resolver, is_function
 from acdc_mcp.navigation.resolve.values import Found, Object, Symbol
 from acdc_mcp.navigation.subject import Subject, Target, full_name, target_of
 from acdc_mcp.syntax.facts.model import Flag, Kind, Use
-from acdc_mcp.syntax.languages import SCRIPTS
+from acdc_mcp.syntax.languages import SCRIPTS, family_of
 
 
 def broken_subtypes(changes: ChangeSet, changed: Changed) -> Iterator[Break]:
@@ -23,19 +23,11 @@ def broken_subtypes(changes: ChangeSet, changed: Changed) -> Iterator[Break]:
     was_required = old and _is_required(changes.before, old)
     if new and (owner := changes.after(new.file).owner(new)) and _is_required(changes.after, new) and not was_required:
         yield from _lacking(changes, changes.formerly(target_of(owner)), new)
-    if changed.change not in (REMOVED, NEW_SIGNATURE) or not old or not is_function(old):
-        return
-    rules = changes.before(old.file)
-    if (owner := rules.owner(old)) and not rules.is_constructor(old):
+    if new and changed.change == ADDED:
+        yield from _orphaned(changes.after, new, new.binding.name)
+    if old and is_function(old) and changed.change in (REMOVED, NEW_SIGNATURE):
         yield from _stale_overrides(changes, old, new)
-        for inherited in _overridden(changes.before, owner, old):
-            kept = _symbols_now(changes, target_of(inherited))
-            for wanted in (each for each in kept if _head(each) == _head(inherited)):
-                if new and not _can_override(changes.after, new, wanted):
-                    is_certain = _must_match(changes.after, new, wanted)
-                    yield Break(new.file, new.line, Reason.OVERRIDE_DIFFERS, full_name(wanted), is_certain)
-                elif not new and _is_required(changes.after, wanted):
-                    yield from _lacking(changes, [target_of(owner)], wanted)
+        yield from _broken_promises(changes, old, new)
 
 
 def _is_required(resolvers: Resolvers, member: Symbol) -> bool:
@@ -61,57 +53,97 @@ def _head(function: Symbol) -> tuple[bytes, int]:
     return line_text(function.file, function.binding.at), len(function.binding.parameters)
 
 
-def _overridden(resolvers: Resolvers, owner: Symbol, method: Symbol) -> Iterator[Symbol]:
-    """The methods whose place it takes. In Go, those of the own interfaces that its type satisfies."""
-    resolver, name, project = resolvers(owner.file), method.binding.name, resolvers.project
-    if owner.file.language != "go":
-        above = resolver.inherited(Object(owner, is_super=True), name, Use.CALL)
-        yield from (it.symbol for it in above if isinstance(it, Found) and resolver.overrides(method, it.symbol))
+def _rival_methods(resolvers: Resolvers, method: Symbol) -> Iterator[Symbol]:
+    """The other methods of its name in own code. Reading these costs far less than listing all subtypes."""
+    resolver, name, project = resolvers(method.file), method.binding.name, resolvers.project
+    if not resolver.owner(method) or resolver.is_constructor(method):
         return
-    for file in project.holding(name) if not method.binding.has(Flag.ABSTRACT) else ():
-        if file.language == "go" and project.is_in(project.everything.own, file) and b"interface" in file.text:
-            for each in (Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.name == name):
-                interface = resolver.owner(each) if resolver.overrides(method, each) else None
-                if interface and resolver.is_subtype(owner, Object(interface)):
-                    yield each
+    for file in project.holding(name):
+        is_near = file.language in family_of(method.file.language) and project.is_in(project.everything.own, file)
+        if is_near and file.has_facts and not project.budget.is_spent():
+            named = (Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.name == name)
+            yield from (each for each in named if each != method and resolvers(file).owner(each))
+
+
+def _takes_place_of(resolvers: Resolvers, method: Symbol, inherited: Symbol) -> bool:
+    """In Go, a method does so for each interface that its type satisfies."""
+    resolver = resolvers(method.file)
+    owner, base = resolver.owner(method), resolvers(inherited.file).owner(inherited)
+    if not (owner and base and owner != base and resolver.overrides(method, inherited)):
+        return False
+    if method.file.language == "go":
+        return not method.binding.has(Flag.ABSTRACT) and bool(resolver.is_subtype(owner, Object(base)))
+    return _derives(resolver, owner, base)
+
+
+def overrides_of(resolvers: Resolvers, method: Symbol) -> list[Symbol]:
+    return [each for each in _rival_methods(resolvers, method) if _takes_place_of(resolvers, each, method)]
 
 
 def _lacking(changes: ChangeSet, roots: list[Target], method: Symbol) -> Iterator[Break]:
     """Among these older types and their subtypes, since one that only had an interface's methods is none now."""
     subtypes = find_implementations(changes.before, Subject.about(*roots), math.inf).found if roots else []
-    owner, bases = changes.after(method.file).owner(method), {name for each in subtypes for name in each.through}
+    lacking: dict[Symbol, bool] = {}
     for target, is_sure in [*((it, True) for it in roots), *((it.target, it.is_certain) for it in subtypes)]:
         for class_ in _symbols_now(changes, target)[:1]:
-            resolver = changes.after(class_.file)
-            if _is_abstract(resolver, class_) or _implements(changes.after, class_, method):
-                continue
-            is_known = all(isinstance(each, Object) for each in resolver.lineage(Object(class_)))
-            is_base = not resolver.is_typed(class_.file) and class_.binding.name in bases  # it may never be made
-            is_certain = is_sure and is_known and _derives(resolver, class_, owner) and not is_base
-            yield Break(class_.file, class_.line, Reason.LACKS_METHOD, full_name(method), is_certain)
+            if not (_is_abstract(changes.after(class_.file), class_) or _implements(changes.after, class_, method)):
+                lacking[class_] = is_sure
+    owner, bases = changes.after(method.file).owner(method), {name for each in subtypes for name in each.through}
+    for class_, is_sure in lacking.items():
+        resolver = changes.after(class_.file)
+        ancestors = resolver.lineage(Object(class_))[1:]
+        if resolver.is_typed(class_.file) and any(isinstance(it, Object) and it.symbol in lacking for it in ancestors):
+            continue  # mending the ancestor mends this
+        is_known = all(isinstance(each, Object) for each in ancestors)
+        is_base = not resolver.is_typed(class_.file) and class_.binding.name in bases  # it may never be made
+        is_certain = is_sure and is_known and _derives(resolver, class_, owner) and not is_base
+        yield Break(class_.file, class_.line, Reason.LACKS_METHOD, full_name(method), is_certain)
 
 
 def _stale_overrides(changes: ChangeSet, old: Symbol, new: Symbol | None) -> Iterator[Break]:
-    for each in find_implementations(changes.before, Subject.about(target_of(old)), math.inf).found:
-        overloads = _symbols_now(changes, each.target)
-        unedited = [it for it in overloads if _head(it) in map(_head, each.target.symbols)]
+    """The overrides of a method that is gone, or has a new signature."""
+    for override in overrides_of(changes.before, old):
+        overloads = _symbols_now(changes, target_of(override))
+        unedited = [each for each in overloads if _head(each) == _head(override)]
         for method in (unedited or overloads)[:1]:
-            resolver = changes.after(method.file)
-            is_typed, owner = resolver.is_typed(method.file), resolver.owner(method)
+            candidates = [method] if unedited and method.binding.has(Flag.OVERRIDE) else overloads
+            is_typed = changes.after(method.file).is_typed(method.file)
             if new is None:
-                is_orphan = owner and not any(_may_override(resolver, owner, method))
-                if is_orphan and method.binding.has(Flag.OVERRIDE):
-                    yield Break(method.file, method.line, Reason.OVERRIDES_NOTHING, full_name(old), is_typed)
-            elif not any(_can_override(changes.after, it, new) for it in overloads):
-                is_certain = each.is_certain and _must_match(changes.after, method, new)
-                yield Break(method.file, method.line, Reason.OVERRIDE_DIFFERS, full_name(old), is_certain)
+                yield from _orphaned(changes.after, method, full_name(old))
+            elif not any(_can_override(changes.after, each, new) for each in candidates):
+                yield _differing(changes.after, method, new)
             elif is_typed and unedited and len(old.binding.parameters) == len(new.binding.parameters):
                 yield Break(method.file, method.line, Reason.OVERRIDE_DIFFERS, full_name(old), False)  # types changed
 
 
-def _may_override(resolver: Resolver, owner: Symbol, method: Symbol) -> Iterator[bool]:
-    for each in resolver.inherited(Object(owner, is_super=True), method.binding.name, Use.CALL):
-        yield not isinstance(each, Found) or resolver.overrides(method, each.symbol)
+def _broken_promises(changes: ChangeSet, old: Symbol, new: Symbol | None) -> Iterator[Break]:
+    """For an override that is gone or has a new signature, while what it overrode has stayed as it was."""
+    owner = changes.before(old.file).owner(old)
+    for inherited in _rival_methods(changes.before, old):
+        if not (owner and _takes_place_of(changes.before, old, inherited)):
+            continue
+        for wanted in (it for it in _symbols_now(changes, target_of(inherited)) if _head(it) == _head(inherited)):
+            if new and not _can_override(changes.after, new, wanted):
+                yield _differing(changes.after, new, wanted)
+            elif not new and _is_required(changes.after, wanted):
+                yield from _lacking(changes, [target_of(owner)], wanted)
+    if new:
+        yield from _orphaned(changes.after, new, new.binding.name)
+
+
+def _orphaned(resolvers: Resolvers, method: Symbol, name: str) -> Iterator[Break]:
+    """If it says that it overrides a method, and no supertype can have one."""
+    if method.binding.has(Flag.OVERRIDE) and not _may_override(resolvers, method):
+        is_typed = resolvers(method.file).is_typed(method.file)
+        yield Break(method.file, method.line, Reason.OVERRIDES_NOTHING, name, is_typed)
+
+
+def _may_override(resolvers: Resolvers, method: Symbol) -> bool:
+    resolver = resolvers(method.file)
+    if not (owner := resolver.owner(method)):
+        return True
+    above = resolver.inherited(Object(owner, is_super=True), method.binding.name, Use.CALL)
+    return any(not isinstance(each, Found) or resolver.overrides(method, each.symbol) for each in above)
 
 
 def _can_override(resolvers: Resolvers, method: Symbol, inherited: Symbol) -> bool:
@@ -121,13 +153,14 @@ def _can_override(resolvers: Resolvers, method: Symbol, inherited: Symbol) -> bo
     return resolver.can_replace(resolver.parameters(method), resolvers(inherited.file).parameters(inherited))
 
 
-def _must_match(resolvers: Resolvers, method: Symbol, inherited: Symbol) -> bool:
-    """Whether a compiler surely refuses the pair. Where there are overloads, a method may just become another."""
-    resolver = resolvers(method.file)
+def _differing(resolvers: Resolvers, method: Symbol, inherited: Symbol) -> Break:
+    """Certain if a compiler surely refuses the pair. Where there are overloads, a method may just become another."""
+    resolver, rules = resolvers(method.file), resolvers(inherited.file)
     is_bound = method.binding.has(Flag.OVERRIDE) or inherited.binding.has(Flag.ABSTRACT) or not resolver.has_overloads
-    is_declared = _derives(resolver, resolver.owner(method), resolvers(inherited.file).owner(inherited))
-    is_counted = not resolver.can_replace(resolver.parameters(method), resolvers(inherited.file).parameters(inherited))
-    return resolver.is_typed(method.file) and is_bound and is_declared and is_counted
+    is_declared = _derives(resolver, resolver.owner(method), rules.owner(inherited))
+    has_other_count = not resolver.can_replace(resolver.parameters(method), rules.parameters(inherited))
+    is_certain = resolver.is_typed(method.file) and is_bound and is_declared and has_other_count
+    return Break(method.file, method.line, Reason.OVERRIDE_DIFFERS, full_name(inherited), is_certain)
 
 
 def newly_lacking(

@@ -5,19 +5,19 @@ also along possible uses, each of which counts as a longer step.
 """
 
 import heapq
-import math
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import NamedTuple
 
-from acdc_mcp.navigation.hierarchy import find_implementations
 from acdc_mcp.navigation.impact import fixtures
 from acdc_mcp.navigation.impact.breaks import place_now
 from acdc_mcp.navigation.impact.changes import ASKED, NEW_SIGNATURE, Changed, ChangeSet
+from acdc_mcp.navigation.impact.contracts import overrides_of
 from acdc_mcp.navigation.impact.tests import Tests, is_test_code, test_around
 from acdc_mcp.navigation.resolve import Resolvers
+from acdc_mcp.navigation.resolve.core import is_function
 from acdc_mcp.navigation.resolve.values import Symbol
 from acdc_mcp.navigation.subject import Subject, Target, bare_target
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
@@ -28,8 +28,8 @@ HUB = 200
 """A definition with this many uses is counted, and its users' users are not sought."""
 _ENOUGH_TESTS = 5
 _STEPS_FOR_TESTS = 60
-"""The changed definitions share these. One that has no test yet may take several times its share."""
-_LEAST_SHARE, _SHARES_WITHOUT_TESTS = 3, 3
+"""The changed definitions share these. One that has no test yet may take twice its share."""
+_SHARES_WITHOUT_TESTS = 2
 
 
 class Dependant(NamedTuple):
@@ -74,7 +74,7 @@ class Walk:
         self._waiting: list[tuple[tuple[int, ...], _Step]] = []
         self._turns = count()
         self._steps_for_tests = Counter[Changed]()
-        self._share = max(_STEPS_FOR_TESTS // max(len(changes.changed), 1), _LEAST_SHARE)
+        self._share = max(_STEPS_FOR_TESTS // max(len(changes.changed), 1), 3)
 
     def run(self) -> Reach:
         for each in self._changes.changed:
@@ -102,8 +102,11 @@ class Walk:
         distances = self._tests.distances_from(step.origin)
         if sum(each < step.distance + step.doubt for each in distances) >= _ENOUGH_TESTS:
             return False
-        self._steps_for_tests[step.origin] += 1
-        return self._steps_for_tests[step.origin] <= self._share * (1 if distances else _SHARES_WITHOUT_TESTS)
+        taken, shares = self._steps_for_tests, 1 if distances else _SHARES_WITHOUT_TESTS
+        if taken[step.origin] >= self._share * shares or taken.total() >= _STEPS_FOR_TESTS * shares:
+            return False
+        taken[step.origin] += 1
+        return True
 
     def _resolvers(self, target: Target) -> Resolvers:
         changes = self._changes
@@ -154,12 +157,10 @@ class Walk:
 
     def _overrides(self, changed: Changed) -> Iterator[Mention]:
         """They follow a method's signature, and not its body."""
-        method, after = changed.new, self._changes.after
-        if method and method.definition.kind == "method" and changed.change in (ASKED, NEW_SIGNATURE):
-            for each in find_implementations(after, Subject.about(method), math.inf).found:
-                verdict = Verdict.CERTAIN if each.is_certain else Verdict.POSSIBLE
-                for it in each.target.symbols[:1]:
-                    yield Mention(it.file, it.binding.at, it.binding.name, Use.READ, verdict)
+        methods = changed.new.symbols if changed.new and changed.change in (ASKED, NEW_SIGNATURE) else []
+        for method in filter(is_function, methods[:1]):
+            for each in overrides_of(self._changes.after, method):
+                yield Mention(each.file, each.binding.at, each.binding.name, Use.READ, Verdict.CERTAIN)
 
     def _as_it_is_now(self, mention: Mention) -> Mention | None:
         file = self._changes.now(mention.file)
