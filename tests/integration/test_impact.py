@@ -263,3 +263,28 @@ def test_breaks_that_do_not_fit_come_in_pages(cache, upstream):
         paths += re.findall(r"^## .*: (.+)", text, re.MULTILINE)
         offset = "".join(re.findall(r"More: offset=(\d+)", text))
     assert paths == list(users)
+
+
+def test_a_moved_file_breaks_its_users_and_its_own_ties_to_its_neighbours(cache, upstream):
+    moved = {
+        "app/cash.py": "from .tax import rate  # ?break\n",
+        "web/cash.ts": 'import { rate } from "./tax"; // ?break\nexport const due = 1;\n',
+        "store/cash.go": "package store\n\nfunc Due() int {\n\treturn rate() // +break\n}\n",
+        "java/a/Cash.java": "package a;\npublic class Cash {\n  public static int due() { return 1; }\n}\n",
+    }
+    kept = {
+        "app/__init__.py": "",
+        "app/tax.py": "import app.cash  # +break\n\nrate = 1\n",
+        "web/tax.ts": 'import { due } from "./cash"; // +break\nexport const rate = 1;\n',
+        "go.mod": "module example.com/shop\n",
+        "store/tax.go": "package store\n\nfunc rate() int {\n\treturn Due() // +break\n}\n",
+        "java/a/Tax.java": "package a;\nclass Tax {\n  int rate = Cash.due(); // +break\n}\n",
+    }
+    upstream.commit(moved | kept)
+    arrived = {path.replace("/cash", "/b/cash").replace("a/Cash", "b/Cash"): moved[path] for path in moved}
+    arrived = {path: text.replace("package a", "package b") for path, text in arrived.items()}
+    upstream.commit(dict.fromkeys(moved) | arrived)
+    answer = json.loads(cache.cli("impact", "--base=HEAD~1", "--json", workspace=upstream.path).stdout)
+    found = {f"{each['path']}:{each['line']}": each["certain"] for each in answer["breaks"]}
+    assert found == marked(arrived | kept, "break")
+    assert "the module web/cash.ts is gone" in [each["reason"] for each in answer["breaks"]]

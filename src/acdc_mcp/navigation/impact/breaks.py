@@ -9,6 +9,7 @@ from acdc_mcp.navigation.impact.changes import (
     REMOVED,
     Changed,
     ChangeSet,
+    has_left_package,
     module_word,
 )
 from acdc_mcp.navigation.impact.meanings import (
@@ -171,33 +172,51 @@ def broken_imports(changes: ChangeSet) -> Iterator[Break]:
     """Of a file that is gone or has moved, or that no longer passes on all of another module's names."""
     project = changes.before.project
     for old, new in changes.edited.items():
-        if not old.has_facts or changes.is_late():
+        if changes.is_late() or not old.has_facts:
             continue
+        if new and new.has_facts and (new.folder != old.folder or has_left_package(old, new)):
+            yield from _broken_among(changes, old, new, _outward_references(old))
         if new and new.path == old.path and _wildcards(new) >= _wildcards(old):
             continue
+        gone = "" if new and new.path == old.path else old.path
         for importer in project.holding(module_word(old)):
             now = changes.now(importer)
             if now and importer.has_facts and project.is_in(project.everything.own, importer) and not changes.is_late():
-                yield from _imports_of(changes, old, importer, now)
+                yield from _broken_among(changes, importer, now, _references_into(changes, old, importer), gone)
 
 
 def _wildcards(file: File) -> set[str]:
     return {file.facts.exprs[each].name for each in file.facts.scopes[TOP].wildcards} if file.has_facts else set()
 
 
-def _imports_of(changes: ChangeSet, module: File, importer: File, now: File) -> Iterator[Break]:
+def _outward_references(file: File) -> set[int]:
+    """Those whose meaning depends on where the file is: its imports, and in Go and Java any bare name."""
+    sees_neighbours = file.language in ("go", "java")
+    exprs = enumerate(file.facts.exprs)
+    return {number for number, it in exprs if it.use is Use.IMPORT or (sees_neighbours and it.op is Op.NAME)}
+
+
+def _references_into(changes: ChangeSet, module: File, importer: File) -> set[int]:
     """The importer's references to the module, and to its members."""
-    resolver, exprs, wanted = changes.before(importer), importer.facts.exprs, set()
+    resolver, exprs, found = changes.before(importer), importer.facts.exprs, set()
     for number, expr in enumerate(exprs):
         is_on_name = expr.op is Op.MEMBER and exprs[expr.of].op is Op.NAME
         if expr.at != NONE and expr.op is not Op.NAME and (expr.use is Use.IMPORT or is_on_name):
-            named = resolver.value(importer, expr.of) + (() if is_on_name else resolver.value(importer, number))
+            named = resolver.value(importer, expr.of)
+            named += resolver.value(importer, number) if expr.use is Use.IMPORT else ()
             if any(isinstance(each, Module) and module in each.files for each in named):
-                wanted.add(number)
-    for number, old_number in _twins(importer, now, {exprs[each].name for each in wanted}) if now.has_facts else ():
-        if old_number in wanted:
-            finding = compare_meanings(changes.before, importer, old_number, changes.after, now, number)
-            if finding:
-                expr = now.facts.exprs[number]
-                name = module.path if finding.reason is Reason.MODULE_GONE else expr.name
-                yield Break(now, now.line_at(expr.at), finding.reason, name, *finding[1:])
+                found.add(number)
+    return found
+
+
+def _broken_among(changes: ChangeSet, old: File, new: File, references: set[int], gone: str = "") -> Iterator[Break]:
+    """`gone` is the path of the module that they led into, if that is no longer there."""
+    names = {old.facts.exprs[each].name for each in references}
+    for number, old_number in _twins(old, new, names) if new.has_facts else ():
+        if old_number not in references:
+            continue
+        if finding := compare_meanings(changes.before, old, old_number, changes.after, new, number):
+            expr, reason, name = new.facts.exprs[number], finding.reason, old.facts.exprs[old_number].name
+            if gone and reason in (Reason.GONE, Reason.MODULE_GONE):
+                reason, name = Reason.MODULE_GONE, gone
+            yield Break(new, new.line_at(expr.at), reason, name, *finding[1:])

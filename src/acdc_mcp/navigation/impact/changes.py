@@ -43,6 +43,12 @@ def module_word(file: File) -> str:
     return file.folder.rpartition("/")[2] if stem in ("__init__", "index", "mod", "lib") else stem
 
 
+def has_left_package(old: File, new: File) -> bool:
+    """In Go and Java, files are not imported. The folder or the package that holds them is."""
+    has_other_folder = old.language == "go" and old.folder != new.folder
+    return old.language in ("go", "java") and (has_other_folder or old.facts.package != new.facts.package)
+
+
 class FilePair(NamedTuple):
     old: File | None
     new: File | None
@@ -149,8 +155,8 @@ def _changed(
 
 
 def _lost_names(before: Resolvers, old: File, new: File) -> Iterator[Symbol]:
-    """An import or an export that is gone. No outline has those."""
-    kept = new.facts.scopes[TOP].names
+    """An import or an export that is gone, which no outline shows, or every name of a file that left its package."""
+    kept = {} if has_left_package(old, new) else new.facts.scopes[TOP].names
     for key, numbers in old.facts.scopes[TOP].names.items():
         symbol = Symbol(old, numbers[-1])
         if key not in kept and not before(old).owner(symbol) and before(old).is_exported(symbol):

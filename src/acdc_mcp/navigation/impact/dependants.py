@@ -22,7 +22,7 @@ from acdc_mcp.navigation.resolve.values import Symbol
 from acdc_mcp.navigation.subject import Subject, Target, bare_target
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.navigation.verdicts import Verdict
-from acdc_mcp.syntax.facts.model import NONE, TOP, Kind, Use
+from acdc_mcp.syntax.facts.model import NONE, TOP, Binding, Kind, Use
 
 HUB = 200
 """A definition with this many uses is counted, and its users' users are not sought."""
@@ -178,17 +178,26 @@ def _is_inside(mention: Mention, target: Target) -> bool:
 
 
 def _definition_around(mention: Mention) -> Symbol | None:
-    """The one that other code can name: no local function, and at the top, the variable that is being set."""
+    """The one that other code can name: no local function, and outside functions, what is being declared."""
     if mention.reference == NONE:
         return None
     facts = mention.file.facts
-    found = None
+    found, scope = None, TOP
     for number in reversed(facts.bindings_around(facts.exprs[mention.reference].scope)):
-        found = number if facts.bindings[number].name else found
+        if facts.bindings[number].name:
+            found, scope = number, facts.bindings[number].body
         if facts.bindings[number].kind is Kind.FUNCTION:
             break
-    if found is None:
-        earlier = [at for at, each in enumerate(facts.bindings) if each.scope == TOP and each.at < mention.at]
-        if earlier and facts.bindings[earlier[-1]].value >= mention.reference:
-            found = earlier[-1]
+    if found is None or facts.bindings[found].kind is not Kind.FUNCTION:
+        earlier = [(it.at, at) for at, it in enumerate(facts.bindings) if it.scope == scope and it.name]
+        _, number = max((each for each in earlier if each[0] < mention.at), default=(NONE, NONE))
+        if number != NONE and _is_part_of(mention, facts.bindings[number]):
+            found = number
     return None if found is None else Symbol(mention.file, found)
+
+
+def _is_part_of(mention: Mention, binding: Binding) -> bool:
+    """Of its signature, type or value, for a binding that starts before it."""
+    if binding.body != NONE:
+        return mention.at < mention.file.facts.scopes[binding.body].end
+    return max(binding.value, binding.type) >= mention.reference

@@ -89,7 +89,8 @@ class Tests:
             if not (file and file.language in family_of(changed.language) and _is_test_file(file)):
                 continue
             if file.folder == changed.folder or not file.name.startswith("index."):
-                likeness[file] = len(folders.intersection(file.folder.split("/")))
+                own = set(file.folder.split("/"))
+                likeness[file] = (len(own & folders), -len(own - folders))
         for file in (each for each in likeness if likeness[each] == max(likeness.values())):
             self.note(file, "", _BY_NAME)
             self._found[file].is_namesake = True
