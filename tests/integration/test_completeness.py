@@ -71,7 +71,7 @@ def test_large_files_are_named_beside_the_hits_and_can_be_searched_and_read(serv
 def test_definitions_that_the_index_did_not_mark_are_found(server):
     assert server.call("find_symbol", name="StateBusy").paths == ["state.go"]
     assert server.call("find_symbol", name="twice").paths == ["first.py", "second.java"]
-    assert "and 3 more" in server.call("find_symbol", name="Other.loads").text
+    assert "and about 3 more" in server.call("find_symbol", name="Other.loads").text
 
 
 def test_paths_and_text_as_people_have_them(server):

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.fuzz import seeded
 
 from acdc_mcp.syntax import Definition, QualifiedName
 
@@ -37,9 +38,11 @@ from acdc_mcp.syntax import Definition, QualifiedName
 )
 def test_parse(text, parts):
     *qualifiers, name = parts.split(" ")
-    assert QualifiedName.parse(text) == QualifiedName(tuple(qualifiers), name)
+    parameters = {"func (e *Engine) Run(addr string)": ("addr string",), "self.send()": ()}.get(text)
+    assert QualifiedName.parse(text) == QualifiedName(tuple(qualifiers), name, parameters)
 
 
+@seeded(100)
 @given(st.text() | st.text("operator ()<>[].:#$*~\\\n"))
 def test_parse_never_raises(text):
     assert isinstance(QualifiedName.parse(text).name, str)
