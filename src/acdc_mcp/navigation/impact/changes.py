@@ -102,12 +102,12 @@ def _namesakes(file: File | None, target: Target) -> list[Target]:
 
 
 def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) -> ChangeSet:
-    """`source` has the newer state. Source code is read first, for as long as the seconds last."""
+    """`source` has the newer state. Source code comes first. The seconds are for comparing, and as many for facts."""
     changes, start = sorted(pair.comparison.changes, key=reading_order), time.monotonic()
     read: list[tuple[Change, list[Difference] | None]] = []
     replaced: dict[tuple[Name, str], Document | None] = {}
     for change, contents in zip(changes, pair.comparison.read(changes), strict=True):
-        if time.monotonic() > start + seconds / 3:  # their facts take twice as long again
+        if time.monotonic() > start + seconds:
             break
         read.append((change, _differences(change, contents)))
         if change.new:
@@ -119,7 +119,7 @@ def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) ->
         old = result.before.project.file(source, change.old.path) if change.old else None
         new = result.after.project.file(source, change.new.path) if change.new else None
         result.files.append(FilePair(old, new))
-        if time.monotonic() > start + seconds:
+        if time.monotonic() > start + 2 * seconds:
             result.unread += 1
             continue
         present = [each for each in (old, new) if each]
