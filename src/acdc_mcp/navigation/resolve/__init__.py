@@ -2,15 +2,25 @@
 
 from acdc_mcp.navigation.project import File, Project
 from acdc_mcp.navigation.resolve.core import Memory, Resolver
+from acdc_mcp.navigation.resolve.csharp import CSharpResolver
 from acdc_mcp.navigation.resolve.go import GoResolver
 from acdc_mcp.navigation.resolve.java import JavaResolver
+from acdc_mcp.navigation.resolve.kotlin import KotlinResolver
+from acdc_mcp.navigation.resolve.php import PhpResolver
 from acdc_mcp.navigation.resolve.python import PythonResolver
+from acdc_mcp.navigation.resolve.ruby import RubyResolver
+from acdc_mcp.navigation.resolve.rust import RustResolver
 from acdc_mcp.navigation.resolve.typescript import TypeScriptResolver
 from acdc_mcp.syntax.languages import SCRIPTS
 
 _RESOLVERS: dict[str, type[Resolver]] = {
     "go": GoResolver,
     "java": JavaResolver,
+    "ruby": RubyResolver,
+    "php": PhpResolver,
+    "kotlin": KotlinResolver,
+    "csharp": CSharpResolver,
+    "rust": RustResolver,
     "python": PythonResolver,
     **dict.fromkeys(SCRIPTS, TypeScriptResolver),
 }

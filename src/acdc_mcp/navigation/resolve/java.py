@@ -67,7 +67,9 @@ class JavaResolver(Resolver):
         if found := self._in_package(module.files[0], module.name, name):
             return found
         is_own = any(self.project.ending(f"{_folder_of(module.name)}/{name}.{each}") for each in _EXTENSIONS)
-        return ANYTHING if is_own or "." not in module.name else [Foreign(f"{module.name}.{name}")]
+        return (
+            ANYTHING if is_own or name.endswith("Kt") or "." not in module.name else [Foreign(f"{module.name}.{name}")]
+        )
 
     def _in_package(self, user: File, package: str, name: str) -> list[Found]:
         """Of classes with one full name, the user gets the nearest, or the one in a package that it has installed."""
@@ -88,6 +90,9 @@ class JavaResolver(Resolver):
         found = self._top_classes(
             [it for it in self.project.ending(f"{name}.java") if clause in it.text], package, name
         )
+        if not found and not package.startswith("java."):  # Kotlin's classes may stand in any file
+            kotlin = (it for it in self.project.holding(name, declares=True) if it.name.endswith(".kt"))
+            found = self._top_classes([it for it in kotlin if package.encode() in it.text], package, name)
         return found or [each for each in self._top_classes([self.prelude], "", name) if _package_of(each) == package]
 
     def _top_classes(self, files: Iterable[File], package: str, name: str) -> list[Found]:
@@ -169,6 +174,7 @@ class JavaResolver(Resolver):
     def _unlisted(self, file: File, name: str) -> Values:
         """What needs no import and is not in the package is in `java.lang`, or else is generated or no Java."""
         is_own = any(self.project.ending(f"{name}.{each}") for each in _EXTENSIONS)
+        is_own |= name.endswith("Kt")  # the class that holds a Kotlin file's functions
         return () if is_own or self._standard or name.isupper() else (Foreign(f"java.lang.{name}"),)
 
     def referents(self, file: File, number: int) -> Sequence[Referent]:

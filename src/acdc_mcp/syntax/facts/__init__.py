@@ -6,12 +6,17 @@ import importlib.metadata
 from functools import cache
 from pathlib import Path
 
+from acdc_mcp.syntax.facts.csharp import CSharpReader
 from acdc_mcp.syntax.facts.go import GoReader
 from acdc_mcp.syntax.facts.java import JavaReader
 from acdc_mcp.syntax.facts.javascript import JavaScriptReader
+from acdc_mcp.syntax.facts.kotlin import KotlinReader
 from acdc_mcp.syntax.facts.model import Facts
+from acdc_mcp.syntax.facts.php import PhpReader
 from acdc_mcp.syntax.facts.python import PythonReader
 from acdc_mcp.syntax.facts.reader import Reader
+from acdc_mcp.syntax.facts.ruby import RubyReader
+from acdc_mcp.syntax.facts.rust import RustReader
 from acdc_mcp.syntax.facts.typescript import ComponentReader, TypeScriptReader
 from acdc_mcp.syntax.grammars import parser_language
 from acdc_mcp.syntax.languages import Language
@@ -21,6 +26,11 @@ from acdc_mcp.syntax.time_limit import TimeLimit
 _READERS: dict[str, type[Reader]] = {
     "go": GoReader,
     "java": JavaReader,
+    "ruby": RubyReader,
+    "php": PhpReader,
+    "kotlin": KotlinReader,
+    "csharp": CSharpReader,
+    "rust": RustReader,
     "python": PythonReader,
     "javascript": JavaScriptReader,
     "typescript": TypeScriptReader,
