@@ -177,6 +177,8 @@ def outside_main(candidates: Candidates, asked_for: int) -> NDArray[np.bool_]:
     for, and a page of docs that holds more of the question than any source does.
     """
     corpus, docs = candidates.scope.corpus, candidates.docs
+    if candidates.query.is_long:  # a report's fault may be in any part
+        return np.zeros(len(docs), np.bool_)
     roles, sources = corpus.roles[docs], corpus.name_numbers[docs]
     is_source = roles & ~np.uint16(Role.HEADER) == 0
     names = (corpus.names[number].short for number in sources.tolist())
