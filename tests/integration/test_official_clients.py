@@ -18,6 +18,7 @@ PROTOCOLS = pytest.mark.parametrize(("mode", "is_stateless"), [("legacy", False)
 CALLS = {
     "search_code": ({"query": "rotate token"}, "1: def rotate_token():"),
     "find_symbol": ({"name": "rotate_token"}, "def rotate_token():"),
+    "find_impact": ({"symbol": "rotate_token"}, "auth.py"),
     "read_file": ({"path": "auth.py"}, "2:     pass"),
     "list_files": ({}, "auth.py"),
     "list_repos": ({}, "1 file indexed"),

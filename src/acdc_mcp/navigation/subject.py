@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.navigation.project import File
+from acdc_mcp.navigation.project import File, Project
 from acdc_mcp.navigation.resolve import Resolvers
 from acdc_mcp.navigation.resolve.core import BUILT_IN, Trail
 from acdc_mcp.navigation.resolve.values import UNSURE, Foreign, Found, Module, Object, Symbol
@@ -29,6 +30,7 @@ from acdc_mcp.syntax.mentions import occurrences
 
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?")
 _MOST_SPELLING_FILES = 20
+_MOST_SUPERTYPES = 20
 _KINDS = {Kind.FUNCTION: "function", Kind.CLASS: "class", Kind.TYPE_ALIAS: "type", Kind.NAMESPACE: "module"}
 
 
@@ -138,6 +140,8 @@ def _inherited(resolvers: Resolvers, scope: Scope, name: QualifiedName) -> Subje
         return None
     owner, project = QualifiedName(name.qualifiers[:-1], name.qualifiers[-1]), resolvers.project
     found = find_definitions(scope, owner, Page(), project.budget).by_doc
+    if found and scope.external:
+        _fetch_supertypes(project, owner.name)
     for symbol in (it for doc in found for each in found[doc] for it in Target(project.of_doc(doc), each).symbols):
         resolver = resolvers(symbol.file)
         types = resolver.concrete(resolver.worth([Found(symbol)]))
@@ -152,6 +156,18 @@ def _inherited(resolvers: Resolvers, scope: Scope, name: QualifiedName) -> Subje
                     name, targets, was_resolved=True, notes=[Inherited(owner.name, targets[0].definition.full_name)]
                 )
     return None
+
+
+def _fetch_supertypes(project: Project, name: str) -> None:
+    """Brings the files that may declare a type's supertypes from other servers, nearest first."""
+    names = [name]
+    for each in islice(names, _MOST_SUPERTYPES):  # it grows in the meantime
+        project.fetch(each)
+        files = (it for it in project.holding(each, declares=True) if it.has_facts and it.definitions_named(each))
+        for facts in (it.facts for it in files):
+            written = (facts.exprs[it] for type_ in facts.bindings if type_.name == each for it in type_.supertypes)
+            above = {(facts.exprs[it.of] if it.op is Op.INDEX else it).name for it in written}
+            names += sorted(above - {"", *names})
 
 
 def look_up_at(resolvers: Resolvers, scope: Scope, text: str, at: str, page: Page) -> Subject:
