@@ -84,6 +84,8 @@ def test_own_frames_come_first_and_innermost_first(server, name, spelling):
         ('File "/opt/app/send.py", line 2, in send', "services/mail/app/send.py:2"),
         ("at com.shop.pay.PayKt.pay(Pay.kt:4)", "app/Pay.kt:4"),
         ("at async Cart.add [as put] (file:///My%20Site/web/lib/cart.js?t=1:3:9)", "web/lib/cart.js:3"),
+        ("at Timeout._onTimeout (/srv/web/main.js:3:9)", "web/main.js:3"),
+        ("at checkout (/srv/py/main.py:7:1)", "py/main.py:7"),
         ("py/main.py:7: in checkout", "py/main.py:7"),
         ("[ERROR] /ci/jvm/com/shop/Cart.java:[5,16] cannot find symbol", "jvm/com/shop/Cart.java:5"),
         ("  --> ../rs/src/cart.rs:5:9", "rs/src/cart.rs:5"),

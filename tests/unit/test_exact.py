@@ -93,6 +93,7 @@ def assert_equals_a_plain_scan(repository, pattern, source, case_sensitive):
     found = {hit.path: [line.number for (line,) in hit.excerpts] for hit in results.hits}
     assert found == {path: numbers for path, numbers in scanned.items() if numbers}
     assert results.total == len(found)
+    assert results.lines in (None, sum(map(len, found.values())))
 
 
 @seeded(200)

@@ -59,7 +59,7 @@ _MADE_UP = re.compile(
     r"|(?:::\{\{?closure(?:#[0-9]++)?\}\}?|::h[0-9a-f]{16})++$|::<.*>$"  # Rust
     r"|(?:(?:block|rescue|ensure) (?:\([0-9]++ levels\) )?in )++"  # Ruby
 )
-_NAMELESS = re.compile(r"invoke(?:Suspend)?|apply|access|c?ctor|MoveNext|new|static|eval|exports|include|require")
+_NAMELESS = re.compile(r"invoke(?:Suspend)?|apply|access|c?ctor|MoveNext|new|static|init|eval|exports")
 """Compilers give these names to code that has none in the source."""
 
 
@@ -96,7 +96,7 @@ def read_traceback(text: str) -> Traceback:
         matches = [match for match in pattern.finditer(rest) if _is_frame(name, match)]
         for match, frame in zip(matches, _frames(name, matches), strict=True):
             # Python prints the innermost frame last. The JVM prints it first, but the root cause after the others.
-            is_reversed = name == "python" or (frame.path.endswith(".py") and not match["column"])
+            is_reversed = name == "python" or (name == "other" and frame.path.endswith(".py") and not match["column"])
             cause = sum(start < match.start() for start in causes)
             placed.append(((-cause, -match.start() if is_reversed else match.start()), frame))
             rest = rest[: match.start()] + re.sub(r"[^\n]", " ", match[0]) + rest[match.end() :]

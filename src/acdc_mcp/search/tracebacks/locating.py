@@ -140,8 +140,8 @@ def _moved_to(document: Document, lines: list[str], frame: Frame) -> int | None:
     if spans:
         same_text = [number for number in same_text if any(number in span for span in spans)]
         is_in_function = any(frame.line in span for span in spans)
-    else:  # an anonymous function may be known by a name that no outline lists, but the file then holds that name
-        is_in_function = frame.function.encode() in document.text
+    else:  # other runtimes print names that the file need not hold, such as Node's `_onTimeout` or a derived `fmt`
+        is_in_function = frame.function.encode() in document.text or not document.path.endswith((".py", ".go"))
     if is_in_file and is_in_function and (not statement or frame.line in same_text):
         return None
     places = same_text or ([] if is_in_function else [each.line for each in definitions])
