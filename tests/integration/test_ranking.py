@@ -30,6 +30,9 @@ FILES = {
     "src/parser.py": "def parse(text):\n    return text.split()\n",
     "src/runner.py": "def run(text):\n    return parse(text)\n",
     "docs/deploy.md": "# Deploying\n\nIntro.\n\n## Proxies\n\nText.\n\nBehind nginx, forward the original scheme.\n",
+    "src/files.py": "def remove_folder(): ...\n",
+    "src/ledger.py": "def post(entry): ...\n",
+    "contrib/ledger.py": "def post(entry): return entry\n",
     "api/v1/quota.py": "def quota(): return quota.limit\n",
     "api/v2/quota.py": "def quota(): return 2\n",
 }
@@ -60,6 +63,8 @@ def server(tmp_path_factory):
         pytest.param("how to run behind nginx", "docs/deploy.md", id="docs when only they answer"),
         pytest.param("thread pool", "src/threadpool.c", id="joined words"),
         pytest.param("read the configuration", "src/cfg.go", id="an abbreviation"),
+        pytest.param("delete a directory", "src/files.py", id="related words"),
+        pytest.param("post a ledger entry", "src/ledger.py", id="the main source"),
         pytest.param("quota", "api/v2/quota.py", id="the newest version"),
         pytest.param(TRACEBACK, "src/parser.py", id="the last frame of a traceback"),
     ],

@@ -183,6 +183,8 @@ def outside_main(candidates: Candidates, asked_for: int) -> NDArray[np.bool_]:
     is_source = roles & ~np.uint16(Role.HEADER) == 0
     names = (corpus.names[number].short for number in sources.tolist())
     is_main = is_source & list(map(_is_in_main_folder, candidates.paths, names))
+    if candidates.query.name and not (is_main & (candidates.packed[0] & postings.DECLARED != 0)).any():
+        return np.zeros(len(docs), np.bool_)  # a name's definition comes first wherever it is
     main_by_source, all_by_source = np.bincount(sources, is_main), np.bincount(sources, is_source)
     has_main = main_by_source >= np.maximum(1, _LEAST_MAIN_SHARE * all_by_source)
     is_spared = (roles & np.uint16(asked_for) != 0) | (beyond_code(candidates) > _WELL_BEYOND_CODE)
