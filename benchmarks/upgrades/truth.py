@@ -82,7 +82,11 @@ def rejected(case, folder, is_new):
     check = {"python": python, "typescript": typescript, "go": go, "java": java}[case.language]
     output = check(folder, case.new if is_new else case.old)
     found = re.findall(r"(?m)^(?:\./)?(\S+?)[:(](\d+)(?:[:,]\d+\)?)?: (?!warning)(.*)", output)
-    return {f"{path}:{line}": message for path, line, message in reversed(found) if path in case.files}
+    places = {}
+    for path, line, message in (each for each in found if each[0] in case.files):
+        is_annotation = case.files[path].splitlines()[int(line) - 1].strip() == "@Override"  # its method is meant
+        places.setdefault(f"{path}:{int(line) + 1 if is_annotation else line}", message)
+    return places
 
 
 def truth_of(case, folder):

@@ -4,8 +4,10 @@ import json
 
 import pytest
 from support import Cache, Upstream
+from support.maven import dependencies
 from support.navigation import marked
-from support.registry import Registry
+from support.programs import need
+from support.registry import Registry, pom_of
 
 OLD = {
     "till/__init__.py": "from .cash import Till, Base, open_drawer, ring_up, rounded, weigh\nfrom .lazy import tare\n",
@@ -87,9 +89,17 @@ def make():
     return till.ring_up(1)
 """,
     "far.py": "from app import make\n\nmake().total()\nmake().close()  # +break\n",
+    "base.py": "from till import Till, ring_up\n\n\nclass Shop(Till): ...\n",
+    "shop.py": "from base import Shop, ring_up\n\nShop(colour='red')  # +break\nring_up(1, tax=2)  # +break\n",
     ".gitignore": ".venv\n",
 }
 SITE = ".venv/lib/python3.11/site-packages"
+
+
+def write(folder, files):
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text)
 
 
 def installed(name, version, files):
@@ -105,9 +115,7 @@ def impact(tmp_path_factory):
     project = Upstream(folder / "project")
     project.commit(PROJECT)
     plugin = installed("plugin", "0.6", {"plugin.py": "from till import open_drawer\n"})
-    for path, text in (installed("till", "1.0", OLD) | plugin).items():
-        (project.path / path).parent.mkdir(parents=True, exist_ok=True)
-        (project.path / path).write_text(text)
+    write(project.path, installed("till", "1.0", OLD) | plugin)
     with Registry() as registry, Cache(folder / "cache") as cache:
         registry.add_wheel("till", "2.0", NEW, ["coins>=2"])
         registry.add_wheel("till", "1.1", OLD | {"till/more.py": ""})
@@ -134,3 +142,103 @@ def test_an_upgrade_that_breaks_nothing_says_what_it_cannot_see(impact):
     assert done.stdout.startswith("pkg:pypi/till@1.0 → 1.1: 0 certain and 0 possible breaks, 0 deprecated, among ")
     assert "Not seen: changes of behaviour" in done.stdout
     assert done.returncode == 0
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    """A registry, and a way to check a project against it as a user whose home folder is `tmp_path`."""
+    with Registry() as registry, Cache(tmp_path / "cache") as cache:
+        env = {"HOME": str(tmp_path), "npm_config_registry": registry.url, "GOPROXY": f"{registry.url}/go"}
+        env |= {"GOMODCACHE": str(tmp_path / "modules")}
+
+        def run(files, *arguments):
+            write(tmp_path / "app", files)
+            done = cache.cli(*arguments, "--json", workspace=tmp_path / "app", env=env)
+            assert done.stdout, done.stderr
+            return json.loads(done.stdout)
+
+        yield registry, run
+
+
+def verdicts(answer):
+    return {f"{each['path']}:{each['line']}": each["certain"] for each in answer["breaks"]}
+
+
+def test_types_that_move_into_an_npm_package_whose_exports_close_a_path(elsewhere):
+    need("npm")
+    registry, run = elsewhere
+    kept = "export declare function ring(price: number): void;\n"
+    exports = {".": {"types": "./dist/index.d.ts", "default": "./dist/index.js"}}
+    registry.add_npm("till", "2.0.0", {"dist/index.d.ts": kept, "dist/index.js": "", "old.d.ts": kept}, exports=exports)
+    files = {
+        ".gitignore": "node_modules\n",
+        "package.json": '{"dependencies": {"till": "1.0.0"}, "devDependencies": {"@types/till": "1.0.0"}}',
+        "node_modules/till/package.json": '{"name": "till", "version": "1.0.0"}',
+        "node_modules/till/index.js": "\n",
+        "node_modules/@types/till/package.json": '{"name": "@types/till", "version": "1.0.0"}',
+        "node_modules/@types/till/index.d.ts": kept + "export declare function weigh(): void;\n",
+        "node_modules/@types/till/old.d.ts": kept,
+        "all.ts": 'export * from "till";\n',
+        "old.ts": 'import { ring } from "till/old"; // +break\n',
+        "app.ts": 'import { ring, weigh } from "./all"; // +break\nring(1);\nweigh(); // +break\n',
+    }
+    assert verdicts(run(files, "impact", "--upgrade", "till@2.0.0")) == marked(files, "break")
+
+
+def test_the_next_major_version_of_a_go_module(elsewhere, tmp_path):
+    need("go")
+    registry, run = elsewhere
+    kept = "package till\n\ntype Till struct{}\n\nfunc (t Till) Total() {}\n\nfunc Weigh(s Scale) {}\n\n"
+    old = "func New() Till { return Till{} }\n\nfunc Open() {}\n\ntype Scale interface{ Read() }\n"
+    new = "func New() (Till, error) { return Till{}, nil }\n\ntype Scale interface {\n\tRead()\n\tTare()\n}\n"
+    write(tmp_path / "modules/example.com/till@v1.0.0", {"till.go": kept + old})
+    registry.add_module("example.com/till/v2", "v2.0.0", {"till.go": kept + new})
+    program = """\
+package app
+
+import "example.com/till"
+
+type spring struct{}
+
+func (spring) Read() {}
+
+func run() {
+	t := till.New() // ?break
+	t.Total()
+	till.Open() // +break
+	till.Weigh(spring{}) // ?break
+}
+"""
+    files = {"go.mod": "module app\n\ngo 1.21\n\nrequire example.com/till v1.0.0\n", "app.go": program}
+    answer = run(files, "impact", "--upgrade", "example.com/till/v2@v2.0.0")
+    assert verdicts(answer) == marked(files, "break")
+    assert any("must also change to example.com/till/v2." in each for each in answer["notes"])
+
+
+def test_java_just_after_the_upgrade(elsewhere, tmp_path):
+    registry, run = elsewhere
+    members = {
+        "1": "public Long total() {} public void close() {} protected void hook() {}",
+        "2": "public long total() {}",
+    }
+    for version, text in members.items():
+        source = f"package org.acme;\npublic class Till {{ {text} }}\n"
+        registry.add_jar(f"org.acme:till:{version}", {"org/acme/Till.java": source})
+    for path, content in registry.pages.items():
+        (file := tmp_path / ".m2/repository" / path.removeprefix("/maven/")).parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+    program = """\
+import org.acme.Till;
+
+class Shop extends Till {
+    @Override
+    protected void hook() { // +break
+        Long sum = total();
+        close(); // +break
+    }
+}
+"""
+    poms = [{"pom.xml": pom_of("org.acme:app:1", dependencies(f"org.acme:till:{each}"))} for each in members]
+    files = {"src/main/java/Shop.java": program}
+    run(files | poms[0], "files", "--repo", "pkg:maven")
+    assert verdicts(run(poms[1], "impact", "--upgrade", "org.acme:till@2")) == marked(files, "break")

@@ -158,7 +158,6 @@ def _cure(broken: BrokenLine) -> str:
 
 
 def upgrade_reply(report: UpgradeReport, page: Page, notes: Sequence[Note | str], reply_size: int) -> Reply:
-    """A page holds the breaks of `limit` files."""
     certain = sum(each.is_certain for each in report.breaks)
     counts = (
         f"{certain} certain and {len(report.breaks) - certain} possible breaks, {len(report.deprecated)} deprecated"
@@ -170,16 +169,21 @@ def upgrade_reply(report: UpgradeReport, page: Page, notes: Sequence[Note | str]
         changed = _first(report.new_requirements or ["they are not known"], 20)
         remarks.append(f"What its own changed requirements break was not checked: {changed}.")
     if report.not_analysed:
-        remarks.append(f"These name the package, and did not parse whole: {_first(report.not_analysed)}.")
+        remarks.append(f"These could not be read whole, so breaks may be missing: {_first(report.not_analysed)}.")
+    if report.import_path:
+        remarks.append(f"Each import must also change to {printable(report.import_path)}. Those lines are not listed.")
+    if report.stale_types:
+        remarks.append(
+            f"Only its JavaScript was compared. For its types, ask about {printable(report.stale_types)} too."
+        )
     shown_notes = fit_notes([*notes, *remarks], reply_size)
     room = reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes))
-    files = list(dict.fromkeys((each.repo, each.path, each.is_certain) for each in report.breaks))
-    shown = [it for it in report.breaks if (it.repo, it.path, it.is_certain) in files[page.offset : page.end]]
     others = _fitted(_break_rows("\nOther installed packages that break:", report.in_packages), room // 4, _ALL)
-    rows = _fitted(_break_rows("Lines that break:", shown), room * 4 // 5 - sum(map(size, others)), _ALL) + others
+    rows, files, shown = _page_of_breaks(report.breaks, page, room * 4 // 5 - sum(map(size, others)))
+    rows += others
     rows += _fitted(_break_rows("\nDeprecated:", report.deprecated), room - sum(map(size, rows)), _ALL)
     broken_packages = f" {plural(len(report.in_packages), 'other package')} would break." if report.in_packages else ""
-    more = f" More: offset={page.end}." if files[page.end :] else ""
+    more = f" More: offset={page.offset + shown}." if page.offset + shown < files else ""
     facts = {
         "changes": [
             {"name": it.name, "path": it.home, "change": reason_of(it)}
@@ -189,6 +193,8 @@ def upgrade_reply(report: UpgradeReport, page: Page, notes: Sequence[Note | str]
         "deprecated": _break_facts(report.deprecated),
         "packages": _break_facts(report.in_packages),
         "requirements": report.new_requirements,
+        "not_analysed": report.not_analysed,
+        "uses": report.uses,
         "tests": [],
         "finished": report.is_whole,
     }

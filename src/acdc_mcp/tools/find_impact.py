@@ -94,4 +94,6 @@ def _upgrade(asked: FindImpact, request: Request) -> Reply:
     before = resolvers_with(request, scope, installed, old, hidden="" if has_types else types)
     report = upgrade_report(Upgrader(before, after, old, new).run(), after.project, upgrade)
     report.is_whole &= not request.has_unsearched
+    if not has_types and any(each.base == types for each in request.catalog().entries):
+        report.stale_types = types.removeprefix("pkg:npm/")
     return upgrade_reply(report, Page(asked.offset, asked.limit), request.budget.omissions, request.reply_size)

@@ -9,6 +9,7 @@ from acdc_mcp.navigation.project import File
 from acdc_mcp.navigation.resolve import Resolvers
 from acdc_mcp.navigation.resolve.arguments import Fault, Fit
 from acdc_mcp.navigation.resolve.core import BUILT_IN, Resolver, Trail, is_function
+from acdc_mcp.navigation.resolve.java_overloads import primitive_of
 from acdc_mcp.navigation.resolve.values import (
     UNSURE,
     Foreign,
@@ -17,6 +18,7 @@ from acdc_mcp.navigation.resolve.values import (
     Module,
     Object,
     Symbol,
+    Value,
     Values,
     Variable,
 )
@@ -89,11 +91,17 @@ def compare_meanings(
     if finding := _lost_keyword(before, old, after, new, file, expr):
         return finding
     if expr.use in (Use.TYPE, Use.SUPERTYPE) and after(file).is_typed(file):
-        given = next((len(it.args) for it in file.facts.exprs[number:] if it.op is Op.INDEX and it.of == number), 0)
-        counts = [len(each[0].binding.type_parameters) for each in (old, new)]
-        is_short = 0 < given == counts[0] < counts[1] and file.language not in SCRIPTS  # there they may have defaults
-        return Finding(Reason.NEW_TYPE_PARAMETERS, False) if is_short or counts[1] < given <= counts[0] else None
+        return _new_type_parameters(file, number, old[0], new[0])
     return _new_types(before, old_file, old_expr, old, after, file, number, new)
+
+
+def _new_type_parameters(file: File, number: int, old: Symbol, new: Symbol) -> Finding | None:
+    given = next((len(it.args) for it in file.facts.exprs[number:] if it.op is Op.INDEX and it.of == number), 0)
+    had, parameters = len(old.binding.type_parameters), new.binding.type_parameters
+    required = sum(not new.file.facts.bindings[each].value for each in parameters)  # a value is a default
+    may_be_raw = given == 0 and file.language != "go" and file.language not in SCRIPTS
+    is_short = given < required and had < len(parameters) and not may_be_raw
+    return Finding(Reason.NEW_TYPE_PARAMETERS, False) if is_short or len(parameters) < given <= had else None
 
 
 def _gone(after: Resolvers, file: File, number: int, was: list[Trail], now: list[Trail]) -> Finding | None:
@@ -206,7 +214,12 @@ def symbols_of(trails: Iterable[Trail]) -> list[Symbol]:
 def _receiver_is_lost(resolver: Resolver, file: File, expr: Expr, old: Sequence[Symbol]) -> bool:
     """A member of something that has itself become unknown tells nothing more. The line that broke that is listed."""
     is_member = bool(old) and resolver.of(old[0].file).owner(old[0]) is not None
-    return is_member and expr.op is Op.MEMBER and UNSURE in resolver.value(file, expr.of)
+    receivers = resolver.value(file, expr.of) if is_member and expr.op is Op.MEMBER else ()
+    return UNSURE in receivers or any(map(_is_tuple, receivers))
+
+
+def _is_tuple(value: Value) -> bool:
+    return isinstance(value, Object) and value.symbol.file.source == BUILT_IN and value.symbol.binding.name == "tuple"
 
 
 def fits_of(resolvers: Resolvers, file: File, expr: Expr, callees: Sequence[Symbol]) -> dict[Symbol, Fit]:
@@ -262,8 +275,23 @@ def _new_types(
     is_declared = NONE not in (old[0].binding.type, new[0].binding.type)
     if resolver.is_typed(file) and is_declared and _is_value_used(file, number if expr.call == NONE else expr.call):
         is_same = {type_of(before, each) for each in old} & {type_of(after, each) for each in new}
-        return None if is_same or expr.use in (Use.IMPORT, Use.TYPE) else Finding(Reason.NEW_TYPE, False)
+        if not (is_same or expr.use in (Use.IMPORT, Use.TYPE) or _stands_in(before, old[0], after, new[0])):
+            return Finding(Reason.NEW_TYPE, False)
     return None
+
+
+def _stands_in(before: Resolvers, old: Symbol, after: Resolvers, new: Symbol) -> bool:
+    """Whether the new type can go where the old one went: it is a subtype, or only gained or lost Java's box."""
+    was, now = (
+        before(old.file).instance(old.file, old.binding.type),
+        after(new.file).instance(new.file, new.binding.type),
+    )
+    if len(was) != 1 or len(now) != 1:
+        return False
+    if old.file.language == "java" and primitive_of(was[0]):
+        return primitive_of(was[0]) == primitive_of(now[0])
+    ancestors = after(new.file).lineage(now[0]) if isinstance(now[0], Object) and old.file.language != "go" else ()
+    return any(_shape((each,)) == _shape(was) for each in ancestors)
 
 
 def _is_value_used(file: File, number: int) -> bool:

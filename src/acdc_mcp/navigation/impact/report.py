@@ -13,7 +13,8 @@ from acdc_mcp.navigation.impact.cures import Cure, cure_for
 from acdc_mcp.navigation.impact.dependants import Dependant, Walk
 from acdc_mcp.navigation.impact.meanings import Break, Reason
 from acdc_mcp.navigation.impact.tests import TestFile, Tests
-from acdc_mcp.navigation.impact.upgrade import Touched, Upgraded
+from acdc_mcp.navigation.impact.upgrade import Upgraded
+from acdc_mcp.navigation.impact.upgraded_use import Touched
 from acdc_mcp.navigation.listing import FileRows, file_rows, rows_of
 from acdc_mcp.navigation.project import File, Project
 from acdc_mcp.navigation.resolve.arguments import Fault
@@ -77,6 +78,10 @@ class UpgradeReport:
     """Those of the new version that the old one does not have in those words. None if they are not known."""
     not_analysed: list[str]
     is_whole: bool
+    import_path: str
+    """A Go module's, if it changes."""
+    stale_types: str = ""
+    """The installed `@types` package, if the new version has no types of its own to compare it with."""
 
 
 def upgrade_report(found: Upgraded, after: Project, upgrade: Upgrade) -> UpgradeReport:
@@ -89,7 +94,7 @@ def upgrade_report(found: Upgraded, after: Project, upgrade: Upgrade) -> Upgrade
         for each in broken_lines(each.broken for each in touched):
             keywords = [name for fault, name in each.faults if fault is Fault.UNKNOWN_KEYWORD]
             name = next(iter(keywords), each.detail or each.name)
-            is_gone = each.reason is Reason.GONE
+            is_gone = each.reason in (Reason.GONE, Reason.MODULE_GONE)
             symbol = symbols[each.name, each.reason]
             cured.append(
                 each._replace(cure=cure(name, symbol, is_gone=is_gone), home=symbol.file.path if symbol else "")
@@ -109,8 +114,9 @@ def upgrade_report(found: Upgraded, after: Project, upgrade: Upgrade) -> Upgrade
         deprecated,
         lines(found.in_packages),
         requirements,
-        [each.path for each in found.unparsed],
+        found.unread,
         not after.budget.is_spent(),
+        found.import_path,
     )
 
 
