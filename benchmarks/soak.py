@@ -1,8 +1,9 @@
 """Instances search while upstream changes and leaders are killed: python -m benchmarks.soak
 
 Every commit writes its number into each of a fixed count of files, so a reply that mixes two commits, lacks a file or
-goes back in time gives itself away. Meanwhile a workspace is edited, old versions are asked for, and a repository comes
-and goes in a listed folder. Two instances are never killed, and their memory and descriptors are watched.
+goes back in time gives itself away. Meanwhile a workspace is edited and asked what that breaks, old versions are asked
+for, packages are downloaded, and a repository comes and goes in a listed folder.
+Two instances are never killed, and their memory and descriptors are watched.
 Prints one JSON object, and exits 1 if a promise was broken or the goals were not reached in time. Linux only.
 """
 
@@ -17,6 +18,7 @@ import sys
 import tempfile
 import threading
 import time
+import zipfile
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -29,11 +31,18 @@ from benchmarks.client import PRODUCT, Client, cache_flags
 REPOSITORIES = 3
 STAMPED_FILES = 8
 RESTING_FILES = 60
+PACKAGE_VERSIONS = 40
 SPARED_INSTANCES = 2
 VISITOR = "visitor"
 PATIENCE = 90
 SLACK = {"memory": 16 << 20, "descriptors": 8, "disk": 4 << 20}
 """How far the last quarter's median may lie above the second quarter's."""
+
+
+def git(path, *arguments):
+    settings = ["-c", "user.name=Soak", "-c", "user.email=soak@example.invalid", "-c", "gc.auto=0"]
+    env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+    subprocess.run(["git", *settings, *arguments], cwd=path, env=env, check=True, capture_output=True)
 
 
 class Upstream:
@@ -42,18 +51,13 @@ class Upstream:
         self.version = 0
         self._random = random.Random(seed)
         path.mkdir()
-        self._git("init", "--initial-branch=main")
+        git(self.path, "init", "--initial-branch=main")
         for number in range(RESTING_FILES):
             (path / f"resting{number}.txt").write_text(self._noise())
         self.commit()
 
     def _noise(self):
         return self._random.randbytes(3000).hex(" ", 4).replace("0 ", "0\n")
-
-    def _git(self, *arguments):
-        settings = ["-c", "user.name=Soak", "-c", "user.email=soak@example.invalid", "-c", "gc.auto=0"]
-        env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
-        subprocess.run(["git", *settings, *arguments], cwd=self.path, env=env, check=True, capture_output=True)
 
     def commit(self):
         """Edits, adds and deletes files, and now and then rewrites history."""
@@ -63,25 +67,55 @@ class Upstream:
         for number in self._random.sample(range(2 * STAMPED_FILES), STAMPED_FILES):
             (self.path / f"stamped{number}.txt").write_text(f"soakstamp {self.version}\n{self._noise()}")
         (self.path / f"resting{self._random.randrange(RESTING_FILES)}.txt").write_text(self._noise())
-        self._git("add", "--all")
-        self._git("commit", "--message=Change", *["--amend"] * (self.version > 1 and self._random.random() < 0.3))
-        self._git("tag", f"v{self.version}.0.0")
+        git(self.path, "add", "--all")
+        git(self.path, "commit", "--message=Change", *["--amend"] * (self.version > 1 and self._random.random() < 0.3))
+        git(self.path, "tag", f"v{self.version}.0.0")
         self.released = self.version
 
 
 class Workspace:
-    """Its one file says how often it has been edited."""
+    """One file says how often it has been edited. Another's edit breaks one call, and so does any upgrade of `till`."""
 
     def __init__(self, path):
         self.path = path
         self.edits = 0
-        path.mkdir()
+        self.index = path.with_name("index")
+        site = ".venv/lib/python3/site-packages"
+        committed = {"cash.py": "def pay(a): ...\n", "shop.py": "import cash, till\ncash.pay(1)\ntill.ring(1)\n"}
+        installed = {f"{site}/{name}": text for name, text in _wheel_files(0, "price").items()}
+        for name, text in {**committed, **installed, ".venv/pyvenv.cfg": "", ".gitignore": ".venv\n"}.items():
+            (path / name).parent.mkdir(parents=True, exist_ok=True)
+            (path / name).write_text(text)
+        for arguments in (["init"], ["add", "--all"], ["commit", "--message=Start"]):
+            git(path, *arguments)
+        self._publish()
         self.edit()
 
+    def _publish(self):
+        (self.index / "till").mkdir(parents=True)
+        names = [f"till-{version}.0-py3-none-any.whl" for version in range(1, PACKAGE_VERSIONS + 1)]
+        for version, name in enumerate(names, 1):
+            with zipfile.ZipFile(self.index / "till" / name, "w") as wheel:
+                for inside, text in _wheel_files(version, f"price, tax{version}").items():
+                    wheel.writestr(inside, text)
+        (self.index / "till/index.html").write_text("".join(f'<a href="{each}">{each}</a>' for each in names))
+
     def edit(self):
-        (self.path.parent / "draft").write_text(f"soakedit {self.edits + 1}\n")
-        os.replace(self.path.parent / "draft", self.path / "edited.txt")
+        edited = {"cash.py": f"def pay(a, b{self.edits}): ...\n", "edited.txt": f"soakedit {self.edits + 1}\n"}
+        for name, text in edited.items():
+            (self.path.parent / "draft").write_text(text)
+            os.replace(self.path.parent / "draft", self.path / name)
         self.edits += 1
+
+
+def _wheel_files(version, parameters):
+    info = f"till-{version}.0.dist-info"
+    return {
+        "till.py": f"def ring({parameters}): ...\n",
+        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: till\nVersion: {version}.0\n",
+        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{info}/RECORD": "till.py,,\n",
+    }
 
 
 def stamps(reply):
@@ -119,6 +153,10 @@ class Instance(threading.Thread):
             self._read_the_workspace()
         if self.searches % 100 == 20:
             self._search_a_version()
+        if self.searches % 50 == 30:
+            self._expect_a_break("2: cash.pay(1)")
+        if self.searches % 200 == 60:
+            self._expect_a_break("3: till.ring(1)", upgrade=f"till@{1 + self.searches // 200 % PACKAGE_VERSIONS}.0")
         mode = ("ranked", "literal", "regex")[self.searches % 3]
         reply = self.client.call("search_code", query="soakstamp", mode=mode, limit=100, context_lines=0)
         self.searches += 1
@@ -135,6 +173,11 @@ class Instance(threading.Thread):
         reply = self.client.call("search_code", query="soakedit", mode="literal", repo="workspace/")
         if int(re.search(r"soakedit (\d+)", reply)[1]) < finished:
             self._soak.faults.append(f"an edit was missed: {reply}")
+
+    def _expect_a_break(self, line, **arguments):
+        reply = self.client.call("find_impact", **arguments)
+        if "1 certain and 0 possible breaks" not in reply or line not in reply:
+            self._soak.faults.append(f"the wrong impact for {arguments}: {reply}")
 
     def _search_a_version(self):
         version = max(1, self._soak.upstreams[0].released - self.searches % 7)
@@ -191,6 +234,8 @@ class Soak:
         self._visitor = Upstream(folder / VISITOR, options.seed).path
         flags = [*cache_flags(self._cache, [folder / "acme/*"]), f"--workspace={self.workspace.path}"]
         self.command = [*PRODUCT, *flags, "--git-repos-update-interval=1s", "--max-reply-size=100000"]
+        self.command.append("--standard-libraries=false")
+        os.environ.update(dict.fromkeys(("PIP_INDEX_URL", "UV_DEFAULT_INDEX"), self.workspace.index.as_uri()))
         self._instances = [Instance(self) for _ in range(options.instances)]
         self._kills = Counter()
         self._samples = {name: [] for name in SLACK}
