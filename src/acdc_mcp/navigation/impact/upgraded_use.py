@@ -55,7 +55,7 @@ class UpgradedUse:
             yield Touched(Break(now, line, finding.reason, name, is_certain, finding.faults, finding.detail), old)
         for option, at in lost_options(self._before, file, self._after, now, number):
             yield Touched(Break(now, now.line_at(at), Reason.OPTION_GONE, name, False, detail=option), None)
-        for member in _lacked(self._after, now, number).keys() - _lacked(self._before, file, number).keys():
+        for member in sorted(_lacked(self._after, now, number) - _lacked(self._before, file, number)):
             yield Touched(Break(now, line, Reason.LACKS_METHOD, member, False), None)
         if self.expr.use is Use.SUPERTYPE:
             for class_, method, is_known in newly_lacking(self._before, file, self._after, now, number):
@@ -95,23 +95,19 @@ def _overridden(resolvers: Resolvers, class_: Symbol, method: Symbol) -> dict[Sy
     return {it: rules.can_replace(own, rules.parameters(it)) for it in methods if rules.overrides(method, it)}
 
 
-def _lacked(resolvers: Resolvers, file: File, number: int) -> dict[str, None]:
+def _lacked(resolvers: Resolvers, file: File, number: int) -> set[str]:
     """The members that a parameter's interface requires, and that an argument of the project's own making lacks."""
-    rules, lacked = resolvers(file), {}
+    rules = resolvers(file)
     fits = fits_of(resolvers, file, file.facts.exprs[number], symbols_of(rules.meaning(file, number)))
-    for function, fit in fits.items() if len(fits) == 1 and not rules.has_overloads else ():
-        for parameter, argument in fit.pairs:
-            wanted = rules.expected(Found(function), parameter)
-            if (
-                len(wanted) != 1
-                or not isinstance(wanted[0], Object)
-                or not wanted[0].symbol.binding.has(Flag.INTERFACE)
-            ):
-                continue
-            for value in rules.value(file, argument):
-                if isinstance(value, Object) and value.symbol.file.source == file.source:
-                    for name in rules.member_names(wanted[0].symbol):
-                        members = rules.own_members(wanted[0].symbol, name, Use.READ)
-                        if not rules.inherited(value, name, Use.READ):
-                            lacked |= {full_name(it): None for it in members if not it.binding.has(Flag.OPTIONAL)}
-    return lacked
+    if len(fits) != 1 or rules.has_overloads:
+        return set()
+    ((function, fit),) = fits.items()
+    lacked: list[Symbol] = []
+    for parameter, argument in fit.pairs:
+        match rules.expected(Found(function), parameter):
+            case (Object(symbol=interface),) if interface.binding.has(Flag.INTERFACE):
+                for value in rules.value(file, argument):
+                    if isinstance(value, Object) and value.symbol.file.source == file.source:
+                        names = (it for it in rules.member_names(interface) if not rules.inherited(value, it, Use.READ))
+                        lacked += (each for name in names for each in rules.own_members(interface, name, Use.READ))
+    return {full_name(each) for each in lacked if not each.binding.has(Flag.OPTIONAL)}
