@@ -267,3 +267,17 @@ def test_damaged_facts_are_made_again(server):
         file.write_bytes([data[: len(data) // 2], b"", data[:20] + bytes(8) + data[28:]][number % 3])
     assert len(files) > 3
     assert ask(server, "till.Till.total").text == before
+
+
+def test_a_namespace_package_is_put_together_from_several_repositories(new_upstream, serve):
+    billing, app = new_upstream("billing"), new_upstream("app")
+    billing.commit({"src/acme/billing/__init__.py": "def charge(): ...\n", "corp/tax.py": "def levy(): ...\n"})
+    files = {
+        "acme/shop/__init__.py": "from acme.billing import charge\n\ncharge()  # +charge\n",
+        "main.py": "import corp.tax\nfrom other.tax import levy\n\ncorp.tax.levy()  # ?levy\nlevy()\n",
+        "more.py": "from corp.tax import levy\n\nlevy()  # +levy\n",
+    }
+    app.commit(files)
+    server = serve(billing, app)
+    for name in ("charge", "levy"):
+        assert listed(ask(server, name)) == marked(files, name)

@@ -65,8 +65,12 @@ class PythonResolver(Resolver):
         else:
             key = (file.source, file.folder, names.pop(0))
             found = self._top_modules.get(key) or self._top_modules.setdefault(key, self._top_module(file, key[2]))
-        for each in names:
+        for count, each in enumerate(names, 2):
+            is_namespace = not dots and not any(isinstance(it, Module) and it.files for it in found)
             found = tuple(self._submodule(it, each) or UNSURE if isinstance(it, Module) else it for it in found)
+            is_missing = not any(isinstance(it, Module) for it in found)
+            if is_namespace and is_missing and name.partition(".")[0] not in sys.stdlib_module_names:
+                found = self._elsewhere(file, ".".join(name.split(".")[:count])) or found
         return tuple(Foreign(name, is_module=True) if isinstance(each, Foreign) else each for each in found)
 
     def _package(self, source: Name, folder: str, name: str = "") -> Module:
@@ -110,20 +114,21 @@ class PythonResolver(Resolver):
 
     def _elsewhere(self, file: File, name: str) -> Values:
         """In another folder or repository. A package there is taken to be installed, and a loose file only may be."""
-        found = []
-        for each in self.project.nearest(file, self._providers(name)):
+        found, roots = [], dict(self._providers(name.replace(".", "/")))
+        for each in self.project.nearest(file, roots):
             is_package = each.name == "__init__.py"
-            root = each.folder.rpartition("/")[0] if is_package else each.folder
             found.append(self._package(each.source, each.folder, name) if is_package else Module(name, (each,)))
-            if not is_package and root.rpartition("/")[2] not in _ROOTS:
+            if not is_package and roots[each].rpartition("/")[2] not in _ROOTS:
                 return (*found, UNSURE)
         return tuple(found)
 
-    def _providers(self, name: str) -> Iterator[File]:
-        for each in (*self.project.ending(f"{name}/__init__.py"), *self.project.ending(f"{name}.py")):
-            root = each.folder.rpartition("/")[0] if each.name == "__init__.py" else each.folder
-            if not root or not self._package(each.source, root).files:
-                yield each
+    def _providers(self, stem: str) -> Iterator[tuple[File, str]]:
+        """Each file that could be the module, with the folder that would have to be on the path."""
+        for ending in (f"{stem}/__init__.py", f"{stem}.py"):
+            for each in self.project.ending(ending):
+                root = each.path.removesuffix(ending).rstrip("/")
+                if not root or not self._package(each.source, root).files:
+                    yield each, root
 
     def module_member(self, module: Module, name: str, use: Use) -> Sequence[Referent]:
         is_typing = module.name in _TYPING and any(each.source.kind is SourceKind.PACKAGE for each in module.files)
