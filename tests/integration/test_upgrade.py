@@ -180,6 +180,7 @@ def test_types_that_move_into_an_npm_package_whose_exports_close_a_path(elsewher
         "node_modules/@types/till/old.d.ts": kept,
         "all.ts": 'export * from "till";\n',
         "old.ts": 'import { ring } from "till/old"; // +break\n',
+        "others.ts": 'import "till/old"; // +break\nexport * from "till/old"; // +break\nimport "till";\n',
         "app.ts": 'import { ring, weigh } from "./all"; // +break\nring(1);\nweigh(); // +break\n',
     }
     assert verdicts(run(files, "impact", "--upgrade", "till@2.0.0")) == marked(files, "break")

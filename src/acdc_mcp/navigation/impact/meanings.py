@@ -110,6 +110,7 @@ def _gone(after: Resolvers, file: File, number: int, was: list[Trail], now: list
     modules = [each.end for each in was if isinstance(each.end, Module)]
     homes = [*(it.file for each in was for it in each.symbols), *(it for each in modules for it in each.files)]
     is_deleted = any(after.project.counterpart(each) is None for each in homes if each.source != BUILT_IN)
+    is_deleted = is_deleted or any(_is_closed_path(after, each) for each in now)
     aliases = [each.aliases[-1] for each in now if each.aliases]
     is_passed_on = all(it.end != UNSURE for it in now) and any(it.file is not file for it in aliases)
     if not (old or modules) or is_passed_on or (aliases and not is_deleted and all(it.end != UNSURE for it in now)):
@@ -126,6 +127,12 @@ def _gone(after: Resolvers, file: File, number: int, was: list[Trail], now: list
     )
     is_unbound = expr.op is Op.NAME and not aliases and not (file.facts.scopes[TOP].wildcards or file.facts.unread)
     return Finding(Reason.GONE if old else Reason.MODULE_GONE, not now or is_unbound or (is_deleted and not is_open))
+
+
+def _is_closed_path(after: Resolvers, trail: Trail) -> bool:
+    """Whether it leads below an upgraded npm package, to a path that its `exports` do not give."""
+    packages = tuple(f"{each.removeprefix('pkg:npm/')}/" for each in after.project.versions)
+    return isinstance(trail.end, Foreign) and trail.end.name.startswith(packages)
 
 
 def _is_tried(file: File, number: int, was: list[Trail]) -> bool:

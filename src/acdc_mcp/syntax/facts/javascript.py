@@ -73,6 +73,8 @@ class JavaScriptReader(Reader):
         if clause.type == "import_require_clause":
             source = part(clause, "source")
             self.bind(parts(clause)[0], Kind.IMPORT, value=self.imported(source, source, WHOLE))
+        elif clause.type == "string":
+            self.imported(clause, clause, WHOLE)
         for each in parts(clause) if clause.type == "import_clause" else ():
             source = part(node, "source")
             if each.type == "identifier":
@@ -103,7 +105,9 @@ class JavaScriptReader(Reader):
         elif source and "namespace_export" in words:
             name = words["namespace_export"].children[-1]
             self.bind(name, Kind.IMPORT, key=EXPORT + self.key(name), value=self._module(source))
+            self.imported(source, source, WHOLE)
         elif source:
+            self.imported(source, source, WHOLE)
             self.scopes[self.scope].wildcards.append(self._module(source))
         elif word := words.get("default") or words.get("="):
             self._export_value(word, word.type, last, self.scope)
