@@ -94,7 +94,7 @@ def _headline(what: str, impact: Impact) -> str:
     rest = f"{plural(len(impact.tests), 'test file')} to run; {dependants}."
     start = "" if impact.is_whole else "The search did not finish, so this is partial. "
     if not what:
-        return start + rest
+        return f"{start}If {clipped(_first(impact.asked_about, 2), 150)} changes: {rest}"
     breaks = f"{certain} certain and {len(impact.breaks) - certain} possible breaks"
     where = " in what was analysed" if impact.not_analysed or not impact.is_whole else ""
     return f"{start}In {printable(what)}: {breaks}{where}; {rest}"
@@ -249,6 +249,7 @@ def _break_facts(breaks: Sequence[BrokenLine]) -> list[dict[str, Any]]:
 
 def _facts(impact: Impact) -> dict[str, Any]:
     return {
+        "asked_about": impact.asked_about,
         "changes": [each._asdict() for each in impact.changes],
         "breaks": _break_facts(impact.breaks),
         "tests": [each._asdict() for each in impact.tests],

@@ -50,6 +50,8 @@ class TestToRun(NamedTuple):
 
 @dataclass
 class Impact:
+    asked_about: list[str] = field(default_factory=list)
+    """For a `symbol`, the definitions that it was taken to mean, each as `path:line`."""
     changes: list[ChangedName] = field(default_factory=list)
     breaks: list[BrokenLine] = field(default_factory=list)
     """The certain ones first."""
@@ -132,7 +134,9 @@ def impact_of(changes: ChangeSet, depth: int) -> Impact:
     breaks, tests = broken_lines(found), Tests(changes)
     reach = Walk(changes, tests, depth).run()
     listed = {(each.repo, each.path, each.line) for each in breaks}
+    asked_about = {it.target.identity: it.target for it in changes.changed if it.change == ASKED}
     return Impact(
+        asked_about=[f"{each.file.path}:{each.definition.line}" for each in asked_about.values()],
         changes=list(dict.fromkeys(_named(it) for it in changes.changed if it in breaking or it in reach.used)),
         breaks=breaks,
         tests=list(map(_to_run, tests.nearest_first())),
