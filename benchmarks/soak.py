@@ -80,7 +80,7 @@ class Workspace:
         self.path = path
         self.edits = 0
         self.index = path.with_name("index")
-        site = ".venv/lib/python3/site-packages"
+        site = ".venv/lib/python3.11/site-packages"
         committed = {"cash.py": "def pay(a): ...\n", "shop.py": "import cash, till\ncash.pay(1)\ntill.ring(1)\n"}
         installed = {f"{site}/{name}": text for name, text in _wheel_files(0, "price").items()}
         for name, text in {**committed, **installed, ".venv/pyvenv.cfg": "", ".gitignore": ".venv\n"}.items():

@@ -143,5 +143,6 @@ def test_the_tools_are_listed_before_the_slow_imports(upstream, serve):
     server.request("tools/list")
     eventually(lambda: '"synced"' in server.stderr)
     imported = [line.rpartition("|")[2].strip() for line in server.stderr.splitlines()]
-    assert {"numpy", "whoosh"}.isdisjoint(imported)
-    assert imported.index("structlog") > imported.index("acdc_mcp.server.app")
+    packages = [name.partition(".")[0] for name in imported]
+    assert {"numpy", "whoosh"}.isdisjoint(packages)
+    assert packages.index("structlog") > imported.index("acdc_mcp.server.app")

@@ -37,4 +37,6 @@ def test_an_unknown_ref_is_reported_with_near_ones_and_spoils_no_later_search(up
     assert "The nearest are: v1.2.0" in result.stdout
     assert "indexed 1 file" in result.stdout
     later = cli("search", "absent")
-    assert (later.returncode, later.stdout) == (1, "0 files match.\n")
+    count, note = later.stdout.splitlines()
+    assert (later.returncode, count) == (1, "0 files match.")
+    assert note.endswith("upstreams/repo. For a folder, add --workspace.")

@@ -39,15 +39,18 @@ def test_every_released_tool_argument_is_still_offered(released, serve):
             now = schema["properties"][name]
             assert set(before.pop("enum", [])) <= set(now.get("enum", []))
             del before["description"]
+            assert (before.pop("default", None) or None) == now.get("default")  # false and 0 go without saying
             assert before.items() <= now.items()
 
 
 @pytest.mark.parametrize("command", [[], ["sync"], ["search"], ["status"], ["prune"]])
 def test_every_released_flag_and_variable_is_still_offered(released, cli, command):
-    helps = (cli(*command, "--help", env=env).stdout for env in (released, {}))
-    old, new = (set(re.findall(r"--[a-z][-a-z]+|ACDC_MCP_\w+", text)) for text in helps)
+    helps = cli(*command, "--help", env=released).stdout, cli(*command, "--help").stdout, cli("--help").stdout
+    old, own, shared = (set(re.findall(r"--[a-z][-a-z]+|ACDC_MCP_\w+", text)) for text in helps)
     assert len(old) > 18
-    assert old <= new
+    assert old <= own | shared
+    unlisted = [f"{flag}=1" for flag in old - own if flag.startswith("--")]
+    assert cli(*command, *unlisted, "--help").returncode == 0
 
 
 def holds(new, old):

@@ -167,7 +167,7 @@ class Selector:
             (name for name in self._entries if name.kind is not Kind.VERSION), key=lambda n: n.kind not in OWN_CODE
         )
         if len(names) <= _MOST_LISTED:
-            return f"The names are: {listed(names)}."
+            return f"The names are: {listed(names)}." if names else "There is none to choose from."
         shorts = {name: name.short.lower() for name in names}
         typed = item.lower().rpartition("/")[2][:100]
         near = lazy.rapidfuzz.process.extract(typed, shorts, scorer=lazy.rapidfuzz.fuzz.ratio, limit=5)

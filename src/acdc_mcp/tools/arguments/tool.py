@@ -52,6 +52,8 @@ class Argument:
             schema["minimum"] = self.least
         if type(self.default) is int and self.most != _LARGEST_NUMBER:
             schema["maximum"] = self.most
+        if isinstance(self.default, str) and _LONGEST_TEXT < self.most < _LARGEST_NUMBER:
+            schema["maxLength"] = self.most
         return schema
 
     def read(self, value: Any) -> str | int | bool:
