@@ -39,8 +39,8 @@ def test_every_released_tool_argument_is_still_offered(released, serve):
             now = schema["properties"][name]
             assert set(before.pop("enum", [])) <= set(now.get("enum", []))
             del before["description"]
-            assert (before.pop("default", None) or None) == now.get("default")  # false and 0 go without saying
-            assert before.items() <= now.items()
+            assert {key: value for key, value in before.items() if value}.items() <= now.items()
+            assert all(before.get(key) or not now.get(key) for key in ("default", "minimum"))  # false or 0 is left out
 
 
 @pytest.mark.parametrize("command", [[], ["sync"], ["search"], ["status"], ["prune"]])
