@@ -1,5 +1,6 @@
 """How far `acdc-mcp symbol --json` agrees with a truth. Lines are compared, and summed over all that is drawn."""
 
+import gc
 import io
 import json
 from collections import Counter
@@ -76,6 +77,8 @@ class Score:
         output = io.TextIOWrapper(printed := io.BytesIO(), "utf-8", write_through=True)
         with redirect_stdout(output), patch.object(Budget, "is_spent", lambda budget: False):
             _cli.main(["symbol", *arguments, "--json", *self.flags], standalone_mode=False)
+        gc.unfreeze()  # a command expects to exit, and would keep its indexes mapped
+        gc.collect()
         return json.loads(printed.getvalue())
 
     def _show(self, label, definition, lines):
