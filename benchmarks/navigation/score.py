@@ -3,6 +3,7 @@
 import gc
 import io
 import json
+import subprocess
 from collections import Counter
 from contextlib import redirect_stdout
 from unittest.mock import patch
@@ -10,6 +11,7 @@ from unittest.mock import patch
 from acdc_mcp.budget import Budget
 from acdc_mcp.cli import _cli
 from acdc_mcp.errors import UsageError
+from benchmarks.client import PRODUCT
 
 COLUMNS = {
     "Certain calls that are real": ("certain and real", "certain"),
@@ -26,6 +28,7 @@ class Score:
     def __init__(self, truth, flags, shows_misses):
         self.truth, self.flags, self.shows_misses = truth, flags, shows_misses
         self.counts = Counter()
+        subprocess.run([*PRODUCT, "sync", *flags], capture_output=True)  # the other commands do not wait for packages
 
     def callers(self, definition):
         unjudged = self.truth.unjudged_calls(definition)

@@ -274,6 +274,7 @@ def test_a_namespace_package_is_put_together_from_several_repositories(new_upstr
     billing.commit({"src/acme/billing/__init__.py": "def charge(): ...\n", "corp/tax.py": "def levy(): ...\n"})
     files = {
         "acme/shop/__init__.py": "from acme.billing import charge\n\ncharge()  # +charge\n",
+        "acme/acme.py": "from acme.billing import charge\n\ncharge()  # +charge\n",
         "main.py": "import corp.tax\nfrom other.tax import levy\n\ncorp.tax.levy()  # ?levy\nlevy()\n",
         "more.py": "from corp.tax import levy\n\nlevy()  # +levy\n",
     }

@@ -52,7 +52,7 @@ class PythonResolver(Resolver):
 
     def __init__(self, memory: Memory) -> None:
         super().__init__(memory)
-        self._top_modules: dict[tuple[Name, str, str], Values] = {}
+        self._top_modules: dict[tuple[Name, str, str, bool], Values] = {}
 
     # Modules
 
@@ -63,8 +63,11 @@ class PythonResolver(Resolver):
             above = folders_above(file.folder)
             found: Values = (self._package(file.source, above[dots - 1]),) if dots <= len(above) else ANYTHING
         else:
-            key = (file.source, file.folder, names.pop(0))
-            found = self._top_modules.get(key) or self._top_modules.setdefault(key, self._top_module(file, key[2]))
+            top = names.pop(0)
+            key = (file.source, file.folder, top, bool(names))
+            if key not in self._top_modules:
+                self._top_modules[key] = self._top_module(file, top, has_submodules=bool(names))
+            found = self._top_modules[key]
         for count, each in enumerate(names, 2):
             is_namespace = not dots and not any(isinstance(it, Module) and it.files for it in found)
             found = tuple(self._submodule(it, each) or UNSURE if isinstance(it, Module) else it for it in found)
@@ -97,10 +100,13 @@ class PythonResolver(Resolver):
         if folder in self.project.folders(source):
             yield from (path for path in self.project.paths(source) if path.startswith(f"{folder}/"))
 
-    def _top_module(self, file: File, name: str) -> Values:
+    def _top_module(self, file: File, name: str, *, has_submodules: bool) -> Values:
         is_standard = name in sys.stdlib_module_names
         above = [it for it in folders_above(file.folder) if not it or not self._package(file.source, it).files]
-        near = Module("", (), tuple((file.source, join(folder, root)) for folder in above for root in _ROOTS))
+        roots = [join(folder, root) for folder in above for root in _ROOTS]
+        if has_submodules:  # `shop.cart` is not in `shop/shop.py`, though `shop/` may lack an `__init__.py`
+            roots = [each for each in roots if not self._first(file.source, join(each, name))]
+        near = Module("", (), tuple((file.source, each) for each in roots))
         own = None if name in _TYPING and file.source.kind is SourceKind.PACKAGE else self._submodule(near, name)
         if own and own.files:
             return (own,)
