@@ -282,3 +282,18 @@ def test_a_namespace_package_is_put_together_from_several_repositories(new_upstr
     server = serve(billing, app)
     for name in ("charge", "levy"):
         assert listed(ask(server, name)) == marked(files, name)
+
+
+def test_super_of_another_class_may_pass_over_the_parent(upstream, serve):
+    text = """\
+class Base:
+    def run(self): ...
+class Middle(Base):
+    def run(self): ...
+class Leaf(Middle):
+    def go(self):
+        super(Leaf, self).run()
+        super(Middle, self).run()  # ?run
+"""
+    upstream.commit({"a.py": text})
+    assert listed(ask(serve(upstream), "Base.run")) == marked({"a.py": text}, "run")

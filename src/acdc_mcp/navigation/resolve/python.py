@@ -116,12 +116,12 @@ class PythonResolver(Resolver):
             return (found if found.files or not own else Module(name, (), own.folders + found.folders),)
         if is_standard:
             return (Foreign(name),)
-        return self._elsewhere(file, name) or ((own,) if own else (Foreign(name),))
+        return self._elsewhere(file, name, has_submodules=has_submodules) or ((own,) if own else (Foreign(name),))
 
-    def _elsewhere(self, file: File, name: str) -> Values:
+    def _elsewhere(self, file: File, name: str, *, has_submodules: bool = False) -> Values:
         """In another folder or repository. A package there is taken to be installed, and a loose file only may be."""
         found, roots = [], dict(self._providers(name.replace(".", "/")))
-        for each in self.project.nearest(file, roots):
+        for each in self.project.nearest(file, (it for it in roots if it.name == "__init__.py" or not has_submodules)):
             is_package = each.name == "__init__.py"
             found.append(self._package(each.source, each.folder, name) if is_package else Module(name, (each,)))
             if not is_package and roots[each].rpartition("/")[2] not in _ROOTS:

@@ -486,7 +486,9 @@ class PythonReader(Reader):
         args = [readers.get((name, at), self.read)(each) for at, each in enumerate(nodes)]
         call, self._is_in_type = self.call(callee, args, node), was_in_type
         if name == "super" and function.type == "identifier" and self.enclosing(Kind.CLASS) != NONE:
-            return self.add(Op.SUPER, number=self.enclosing(Kind.CLASS))
+            owner = self.enclosing(Kind.CLASS)
+            starts_elsewhere = nodes and self.text(nodes[0]) != self.bindings[owner].name
+            return UNKNOWN if starts_elsewhere else self.add(Op.SUPER, number=owner)
         if name == "cast" and len(args) == 2 and self.text(function).partition(".")[0] in ("cast", "typing", "t"):
             return self.add(Op.INSTANCE, args[0])
         if name == "isinstance" and len(args) == 2:
