@@ -240,3 +240,16 @@ def test_implementations(server, name, tag):
 def test_a_call_that_no_longer_fits_is_a_break(server):
     breaks = json.loads(server.impact().stdout)["breaks"]
     assert {f"{each['path']}:{each['line']}": each["certain"] for each in breaks} == marked(EDITED, "break")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("Maker.java", "class Sql {}\nclass Maker {\n Sql Sql() {}\n void run() {\n  new Sql();\n  Sql();\n }\n}\n"),
+        ("Maker.cs", "class Sql {}\nclass Maker {\n Sql Sql() {}\n void Run() {\n  new Sql();\n  Sql();\n }\n}\n"),
+    ],
+)
+def test_new_means_the_class_beside_a_function_of_its_name(upstream, serve, path, text):
+    upstream.commit({path: text})
+    reply = serve(upstream).call("find_symbol", name="Sql", at=f"{path}:6", show="callers")
+    assert listed(reply) == {f"{path}:6": True}

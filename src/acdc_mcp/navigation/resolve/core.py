@@ -95,6 +95,8 @@ class Resolver:
     """Whether a bare name in a method can be a member of its class."""
     has_overloads = False
     """Whether functions of one name in one scope are separate definitions."""
+    new_takes_a_type = False
+    """Whether the name after `new` is a type's, even where a method or a field of that name is nearer."""
     modules_are_values = False
     """Whether a receiver of unknown type could be a module."""
 
@@ -257,11 +259,13 @@ class Resolver:
         if known is None:
             self.memory.referents[file, number] = ANYTHING
             expr = file.facts.exprs[number]
+            is_type = self.new_takes_a_type and expr.call != NONE and file.facts.exprs[expr.call].op is Op.NEW
+            use = Use.TYPE if is_type else expr.use
             if expr.op is Op.NAME:
-                known = self.look_up(file, expr.scope, expr.name, expr.use, max(expr.at, expr.number))
+                known = self.look_up(file, expr.scope, expr.name, use, max(expr.at, expr.number))
             elif expr.op is Op.MEMBER:
                 receivers = self.value(file, expr.of) or ANYTHING
-                known = [it for each in receivers for it in self.member(each, expr.name, expr.use, file)]
+                known = [it for each in receivers for it in self.member(each, expr.name, use, file)]
             else:
                 known = [Found(Symbol(file, expr.number))] if expr.op is Op.DEFINED else self.value(file, number)
             self.memory.referents[file, number] = known

@@ -18,6 +18,7 @@ class CSharpResolver(ExtensionResolver):
     prelude_name = "csharp.cs.stub"
     declaration = rb"\b(?:class|struct|interface|enum|record)\s+%s\b|\b%s\s*(?:<[^()]*>)?\s*\([^()]*\bthis\s"
     final_types = ("string", "int", "bool", "long", "double", "char")
+    new_takes_a_type = True
 
     def __init__(self, memory: Memory) -> None:
         super().__init__(memory)

@@ -40,6 +40,7 @@ class JavaResolver(Resolver):
     constructor = CONSTRUCTOR
     sees_members = True
     has_overloads = True
+    new_takes_a_type = True
 
     def __init__(self, memory: Memory) -> None:
         super().__init__(memory)
