@@ -288,3 +288,18 @@ def test_a_moved_file_breaks_its_users_and_its_own_ties_to_its_neighbours(cache,
     found = {f"{each['path']}:{each['line']}": each["certain"] for each in answer["breaks"]}
     assert found == marked(arrived | kept, "break")
     assert "the module web/cash.ts is gone" in [each["reason"] for each in answer["breaks"]]
+
+
+def test_a_possible_use_of_a_common_name_is_farther_than_a_chain_of_certain_ones(cache, upstream):
+    upstream.commit(
+        {
+            "store.py": "class Store:\n    def get(self): ...\n",
+            "shop.py": "import store\n\ndef load():\n    store.Store().get()\n\ndef sell():\n    load()\n",
+            "other.py": "class Other:\n    def get(self): ...\n" + "Other().get()\n" * 20,
+            "test_guess.py": "def test_guess(thing):\n    thing.get()\n",
+            "test_sale.py": "import shop\n\ndef test_sale():\n    shop.sell()\n",
+        }
+    )
+    answer = json.loads(cache.cli("impact", "Store.get", "--json", workspace=upstream.path).stdout)
+    assert [(each["path"], each["distance"]) for each in answer["tests"]] == [("test_sale.py", 3), ("test_guess.py", 4)]
+    assert answer["asked_about"] == ["store.py:2"]

@@ -30,6 +30,9 @@ _ENOUGH_TESTS = 5
 _STEPS_FOR_TESTS = 60
 """The changed definitions share these. One that has no test yet may take twice its share."""
 _SHARES_WITHOUT_TESTS = 2
+_COMMON = 10
+"""A name is common if it has this many namesakes for each certain use, as `get` has."""
+_DOUBT_IF_COMMON = 3
 
 
 class Dependant(NamedTuple):
@@ -113,7 +116,8 @@ class Walk:
         return changes.after if target.file.project is changes.after.project else changes.before
 
     def _take(self, step: _Step) -> None:
-        resolvers, mentions = self._resolvers(step.target), self._uses(step.target)
+        resolvers, (mentions, namesakes) = self._resolvers(step.target), self._uses(step.target)
+        is_common = namesakes >= _COMMON * (1 + sum(each.is_certain for each in mentions))
         followed = [each for each in mentions if step.distance == 1 or each.verdict >= Verdict.THROUGH_SUPERTYPE]
         is_hub = len(followed) >= HUB
         if step.is_listed:
@@ -125,7 +129,8 @@ class Walk:
             if not any(each.is_certain for each in mentions) and (owner := resolvers(symbol.file).owner(symbol)):
                 self._queue_next(step, owner, doubt=0, is_listed=False)
         for each in mentions if is_hub or len(mentions) < HUB else followed:
-            doubt, name = int(not each.is_certain), test_around(each)
+            doubt = _DOUBT_IF_COMMON if is_common and each.verdict is Verdict.POSSIBLE else int(not each.is_certain)
+            name = test_around(each)
             if name or is_test_code(each.file):
                 self._tests.note(each.file, name, step.distance + step.doubt + doubt, step.origin)
             if not (name or is_hub) and (user := _definition_around(each)):
@@ -148,12 +153,14 @@ class Walk:
                 is_certain = each.is_certain and not step.doubt
                 self._reach.dependants.append(Dependant(each, step.distance, step.chain, is_certain))
 
-    def _uses(self, target: Target) -> list[Mention]:
-        """As they stand now, since a use that the change has taken away depends on nothing."""
+    def _uses(self, target: Target) -> tuple[list[Mention], int]:
+        """As they stand now, since a use that the change took away depends on nothing. Then the count of namesakes."""
         resolvers = self._resolvers(target)
         uses = find_uses(resolvers, resolvers.project.everything, Subject.about(target), Limits())
         found = [each for each in uses.mentions if each.use is not Use.IMPORT and not _is_inside(each, target)]
-        return found if resolvers is self._changes.after else list(filter(None, map(self._as_it_is_now, found)))
+        if resolvers is not self._changes.after:
+            found = list(filter(None, map(self._as_it_is_now, found)))
+        return found, uses.left_out.namesakes
 
     def _overrides(self, changed: Changed) -> Iterator[Mention]:
         """They follow a method's signature, and not its body."""
