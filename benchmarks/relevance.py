@@ -21,7 +21,7 @@ from acdc_mcp.library.catalog import open_library
 from acdc_mcp.library.request import Request
 from acdc_mcp.search import weights
 from acdc_mcp.settings import load_settings
-from acdc_mcp.sync.repository_list import RepositoryList, configured_repositories
+from acdc_mcp.sync.repository_list import RepositoryList
 from acdc_mcp.tools.arguments.search_code import SearchCode
 from benchmarks.client import PRODUCT, cache_flags
 from benchmarks.peers import Zoekt
@@ -174,7 +174,9 @@ def main():
         cases, settings = load(options.queries, options.clones.resolve(), work)
         settings = beside_packages(cases, settings, options.beside) if options.beside else settings
         settings = over_zoekt(cases, settings, work, stack) if options.zoekt else settings
-        library = stack.enter_context(open_library(settings, RepositoryList(configured_repositories(settings))))
+        library = stack.enter_context(
+            open_library(settings, RepositoryList(list(RepositoryList.configured(settings).current)))
+        )
         for method in options.method:
             report(library, cases, method, options.worst)
         if options.ablate:

@@ -17,7 +17,7 @@ from acdc_mcp.settings import load_settings
 from acdc_mcp.sync.leader import Leader
 from acdc_mcp.sync.locking.lease import Lease
 from acdc_mcp.sync.prune import disk_use
-from acdc_mcp.sync.repository_list import configured_repositories
+from acdc_mcp.sync.repository_list import RepositoryList
 from acdc_mcp.workers.pool import WorkerPool
 
 pytestmark = pytest.mark.anyio
@@ -47,7 +47,7 @@ class Instance:
     def __init__(self, cache, upstream, workers):
         variables = cache.variables(upstream) | {"ACDC_MCP_MAX_REPLY_SIZE": "1MB"}
         settings = load_settings({"max_file_size": "256KB"}, variables)
-        (self._repository,) = configured_repositories(settings)
+        (self._repository,) = RepositoryList.configured(settings).current
         self._settings, self._workers = settings, workers
         self._library = open_library(settings)
 

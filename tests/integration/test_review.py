@@ -10,7 +10,7 @@ from support.library import running_library
 from support.messy_checkouts import WORD, MessyCheckout
 
 from acdc_mcp.budget import Budget
-from acdc_mcp.history.diff.comparisons import Change, Content, Contents, File
+from acdc_mcp.history.diff.comparisons import Change, Content, Contents, FileVersion
 from acdc_mcp.history.diff.definitions import summarise
 from acdc_mcp.index.documents import read_document
 from acdc_mcp.library.request import Request
@@ -182,5 +182,5 @@ def test_a_messy_checkout_has_the_changes_that_git_status_names(tmp_path, cache,
 )
 def test_what_happened_to_a_definition(path, old, new, expected):
     contents = Contents(*(Content(read_document(path, text.encode())) for text in (old, new)))
-    differences = summarise(Change(File(path), File(path)), contents).differences
+    differences = summarise(Change(FileVersion(path), FileVersion(path)), contents).differences
     assert {each.piece.name: each.what for each in differences} == expected

@@ -8,7 +8,7 @@ import pytest
 
 from acdc_mcp.search import weights
 from acdc_mcp.settings import OPTIONS, load_settings
-from acdc_mcp.sync.repository_list import configured_repositories
+from acdc_mcp.sync.repository_list import RepositoryList
 from acdc_mcp.tools import TOOLS
 
 ROOT = Path(__file__).parents[2]
@@ -48,7 +48,7 @@ def test_signals_and_their_weights():
 def test_the_one_host_block_parses_and_names_usable_urls():
     (block,) = re.findall(r"```json\n(.*?)```", "".join(page.read_text("utf-8") for page in PAGES), re.DOTALL)
     server = json.loads(block)["mcpServers"]["acdc"]
-    repositories = configured_repositories(load_settings({}, server["env"]))
+    repositories = RepositoryList.configured(load_settings({}, server["env"])).current
     assert repositories
     assert not any(each.remote.problem for each in repositories)
     assert "--workspace" in server["args"]

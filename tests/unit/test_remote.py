@@ -12,7 +12,7 @@ from acdc_mcp.printable import printable
 from acdc_mcp.redaction import redact
 from acdc_mcp.settings import load_settings, parse_urls
 from acdc_mcp.sources.git.urls import Remote, parse_remote
-from acdc_mcp.sync.repository_list import configured_repositories
+from acdc_mcp.sync.repository_list import RepositoryList
 
 fuzz = seeded(200)
 PIECES = ["https://", "ssh://", "file://", "git@", "host", ".git", "..", "[::1]", "%00", "%2F", "22", *":/@#?~-_ \\é\n"]
@@ -107,7 +107,7 @@ def test_a_drive_is_no_ssh_host(path):
 def test_two_sources_never_share_a_name(home, urls, names):
     for folder in ("x/.git", "x.git/objects", "bare.git/objects", "x@v1/.git"):
         (home / folder).mkdir(parents=True)
-    repositories = configured_repositories(load_settings({"urls": urls}, {}))
+    repositories = RepositoryList.configured(load_settings({"urls": urls}, {})).current
     assert [each.name.rpartition("/")[2] for each in repositories] == names.split()
     assert len({each.index_dir for each in repositories}) == len(repositories)
 
@@ -120,14 +120,14 @@ def test_two_sources_never_share_a_name(home, urls, names):
     ],
 )
 def test_escapes_make_no_second_name_and_move_no_cached_folder(urls, name):
-    (repository,) = configured_repositories(load_settings({"urls": urls}, {}))
+    (repository,) = RepositoryList.configured(load_settings({"urls": urls}, {})).current
     assert repository.name == name
     assert repository.remote.folder == Remote(urls.partition(",")[0].removeprefix("https://")).folder
     assert {parse_remote(url).base for url in urls.split(",")} == {name}
 
 
 def test_a_bad_url_does_not_hide_a_good_one_of_the_same_name():
-    (repository,) = configured_repositories(load_settings({"urls": "me:pw@host/a,https://host/a"}, {}))
+    (repository,) = RepositoryList.configured(load_settings({"urls": "me:pw@host/a,https://host/a"}, {})).current
     assert repository.remote.url == "https://host/a"
 
 

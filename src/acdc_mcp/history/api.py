@@ -6,7 +6,7 @@ from typing import NamedTuple
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.diff.comparisons import Comparison, between_commits, between_snapshots
-from acdc_mcp.history.log.search import Question, Symbol, search_commits
+from acdc_mcp.history.log.search import FollowedDefinition, Question, search_commits
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.refs import Ref, remote_branches
 from acdc_mcp.history.remote_timeline import RemoteTimeline
@@ -22,7 +22,16 @@ from acdc_mcp.sources.entries import Entry
 from acdc_mcp.sources.git.commit import NO_COMMIT
 from acdc_mcp.sources.git.urls import Remote
 
-__all__ = ["Pair", "Question", "Side", "Symbol", "Timeline", "as_usage_errors", "compare_refs", "compare_snapshots"]
+__all__ = [
+    "FollowedDefinition",
+    "Pair",
+    "Question",
+    "Side",
+    "Timeline",
+    "as_usage_errors",
+    "compare_refs",
+    "compare_snapshots",
+]
 __all__ += ["open_timeline", "search_commits", "split_range"]
 
 _RANGE = re.compile(r"(.*?)(\.\.\.?)(.*)")

@@ -187,11 +187,6 @@ def _one_for_each_name(remotes: Sequence[Remote]) -> list[Remote]:
     return list(chosen.values())
 
 
-def configured_repositories(settings: Settings) -> list[Repository]:
-    """One for each name, as last listed."""
-    return list(RepositoryList.configured(settings).current)
-
-
 def cached_repositories(settings: Settings) -> list[Repository]:
     """Every repository in the cache, whoever put it there. A folder whose status does not name it is not ours."""
     found = []

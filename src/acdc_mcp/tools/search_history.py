@@ -3,7 +3,7 @@
 from functools import partial
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.history.api import Question, Symbol, as_usage_errors, search_commits
+from acdc_mcp.history.api import FollowedDefinition, Question, as_usage_errors, search_commits
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Name
 from acdc_mcp.notes.history import DefiningFilesNotFollowed
@@ -25,7 +25,7 @@ def answer(asked: SearchHistory, request: Request) -> Reply:
     if asked.symbol:
         name = parse_name(asked.symbol)
         find = partial(definitions_in, entry.name, name=name)
-        symbol = Symbol(name, find, partial(_defining_paths, asked, request, entry.name))
+        symbol = FollowedDefinition(name, find, partial(_defining_paths, asked, request, entry.name))
     question = Question(
         asked.query, asked.author, asked.since, asked.path, asked.text, symbol, asked.lines, asked.offset, asked.limit
     )

@@ -23,7 +23,7 @@ _MOST_RENAME_PAIRS = 1000**2
 
 
 @dataclass(frozen=True)
-class File:
+class FileVersion:
     """One side of a change: a blob in git, or a file in a segment. One that is neither cannot be read."""
 
     path: str
@@ -37,8 +37,8 @@ class File:
 
 
 class Change(NamedTuple):
-    old: File | None
-    new: File | None
+    old: FileVersion | None
+    new: FileVersion | None
 
     @property
     def path(self) -> str:
@@ -112,7 +112,7 @@ class Comparison:
             yield Contents(old, new)
 
 
-def _content(path: str, file: File | None, blobs: Iterator[bytes | None]) -> Content:
+def _content(path: str, file: FileVersion | None, blobs: Iterator[bytes | None]) -> Content:
     if file is None:
         return Content(read_document(path, b""), b"")
     if file.mode in _KIND_BY_MODE:
@@ -147,8 +147,8 @@ def diff_trees(objects: Objects, *arguments: str | bytes) -> list[Change]:
         old_mode, new_mode, old_blob, new_blob, status = facts.decode().lstrip(":").split()
         old_path = printable_path(next(output))
         new_path = printable_path(next(output)) if status.startswith("R") else old_path
-        old = None if status == "A" else File(old_path, old_blob, old_mode)
-        changes.append(Change(old, None if status == "D" else File(new_path, new_blob, new_mode)))
+        old = None if status == "A" else FileVersion(old_path, old_blob, old_mode)
+        changes.append(Change(old, None if status == "D" else FileVersion(new_path, new_blob, new_mode)))
     return changes
 
 
@@ -189,15 +189,17 @@ def with_renames(objects: Objects, changes: list[Change]) -> Comparison:
     return Comparison(objects, _with_moves(changes, dict(zip(paths[1::2], paths[::2], strict=True))))
 
 
-def _files_in(snapshot: Snapshot) -> dict[str, File]:
-    files: dict[str, File] = {}
+def _files_in(snapshot: Snapshot) -> dict[str, FileVersion]:
+    files: dict[str, FileVersion] = {}
     for segment, is_current in snapshot.parts:
         paths = segment.paths()
-        files |= {paths[doc]: File(paths[doc], place=(segment, doc)) for doc in np.flatnonzero(is_current).tolist()}
+        files |= {
+            paths[doc]: FileVersion(paths[doc], place=(segment, doc)) for doc in np.flatnonzero(is_current).tolist()
+        }
     return files
 
 
-def _document(file: File) -> Document:
+def _document(file: FileVersion) -> Document:
     assert file.place
     return file.place[0].document(file.place[1])
 

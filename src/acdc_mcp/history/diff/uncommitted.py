@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acdc_mcp.budget import Budget
-from acdc_mcp.history.diff.comparisons import LINK, SUBMODULE, Change, Comparison, File, diff_trees, with_renames
+from acdc_mcp.history.diff.comparisons import LINK, SUBMODULE, Change, Comparison, FileVersion, diff_trees, with_renames
 from acdc_mcp.history.objects import Objects, reading
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.notes.history import FilesNotCompared
@@ -34,7 +34,7 @@ class _Status(NamedTuple):
     """One file that `git status` names."""
 
     path: str
-    committed: File | None
+    committed: FileVersion | None
     mode: str = ""
     """On disk. Git gives none for an untracked file."""
     staged_blob: str = ""
@@ -61,12 +61,12 @@ class _Repository:
             elif record.startswith(b"1 "):
                 *words, name = record.split(b" ", 8)
                 _, states, _, head_mode, _, mode, head_blob, staged_blob = map(bytes.decode, words)
-                committed = None if head_mode == _ABSENT else File(self._path(name), head_blob, head_mode)
+                committed = None if head_mode == _ABSENT else FileVersion(self._path(name), head_blob, head_mode)
                 yield _Status(self._path(name), committed, mode, staged_blob, states[1] == ".")
             elif record.startswith(b"u "):  # a conflict, in which HEAD's side is the second of three
                 *words, name = record.split(b" ", 10)
                 head_mode, mode, head_blob = (words[at].decode() for at in (4, 6, 8))
-                committed = None if head_mode == _ABSENT else File(self._path(name), head_blob, head_mode)
+                committed = None if head_mode == _ABSENT else FileVersion(self._path(name), head_blob, head_mode)
                 yield _Status(self._path(name), committed, mode)
 
     def submodules(self) -> Iterator["_Repository"]:
@@ -131,7 +131,7 @@ def from_commit_to_disk(
     return with_renames(objects, [change for change in changes.values() if change.old or change.new])
 
 
-def _is_changed_back(old: File, status: _Status, folder: Folder) -> bool:
+def _is_changed_back(old: FileVersion, status: _Status, folder: Folder) -> bool:
     """Whether the file is on disk as it is in the base, though a later commit or git's index has it otherwise."""
     if status.is_as_staged or status.staged_blob == old.blob:
         return status.is_as_staged and (status.staged_blob, status.mode) == (old.blob, old.mode)
@@ -162,13 +162,13 @@ def _statuses_within(repository: _Repository) -> tuple[list[_Status], list[Path]
     return statuses, folders
 
 
-def _on_disk(status: _Status, snapshot: Snapshot) -> File:
+def _on_disk(status: _Status, snapshot: Snapshot) -> FileVersion:
     """On macOS, git may spell a name's accents otherwise than the disk does."""
     for path, (part, is_current) in product(unicode_forms(status.path), snapshot.parts):
         for doc in part.docs_at(path):
             if is_current[doc]:
-                return File(status.path, mode=status.mode, place=(part, doc))
-    return File(status.path, mode=status.mode)
+                return FileVersion(status.path, mode=status.mode, place=(part, doc))
+    return FileVersion(status.path, mode=status.mode)
 
 
 def _hash_file(folder: Folder, path: str, algorithm: str, header: bytes = b"") -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.history.diff.comparisons import Change, Comparison, File
+from acdc_mcp.history.diff.comparisons import Change, Comparison, FileVersion
 from acdc_mcp.history.diff.patches import HUNK, hunks
 from acdc_mcp.history.log.commits import LogEntry, blobs_of, is_cut_off, literal, read_log
 from acdc_mcp.history.objects import Objects, StoppedError, can_name
@@ -75,7 +75,7 @@ def _find_file(comparison: Comparison, commit: str, path: str) -> Change:
                 break  # it is in a submodule
             return change
         if can_name(form) and (blob := objects.blob_at(commit, objects.prefix + path_bytes(form))):
-            return Change(File(form, blob), File(form, blob))
+            return Change(FileVersion(form, blob), FileVersion(form, blob))
     raise UsageError(
         f"With `lines`, `path` is one file of this repository, by its whole path: {quoted(path)} is not. "
         "A submodule has a history of its own, so add it as a workspace."

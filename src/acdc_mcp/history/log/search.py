@@ -28,7 +28,7 @@ _GAPS = (OutOfTime, FetchIncomplete, PartialClone, ShallowClone)
 
 
 @dataclass(frozen=True)
-class Symbol:
+class FollowedDefinition:
     name: QualifiedName
     find: Finder
     defining_paths: Callable[[], Sequence[str]]
@@ -44,7 +44,7 @@ class Question:
     since: str
     path: str
     text: str
-    symbol: Symbol | None
+    symbol: FollowedDefinition | None
     lines: str
     offset: int
     limit: int
