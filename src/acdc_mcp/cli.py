@@ -164,6 +164,8 @@ def _explained(error: click.UsageError) -> str:
     flags = [
         each.opts[0] for each in context.command.params if each.opts[0][0] == "-" and each.get_help_record(context)
     ]
+    if "unexpected extra argument" in message:
+        message += ". Put quotes around text of several words"
     known = f" Its flags are: {', '.join(flags)}." if flags else ""
     return f"{message}.{known} See {context.command_path} --help."
 

@@ -297,3 +297,10 @@ class Leaf(Middle):
 """
     upstream.commit({"a.py": text})
     assert listed(ask(serve(upstream), "Base.run")) == marked({"a.py": text}, "run")
+
+
+def test_a_class_is_no_folder_of_its_name_in_lower_case(upstream, serve):
+    upstream.commit({"shop/app.py": "class Shop:\n    def url(self): ...\n", "shop/helpers.py": "def url(): ...\n"})
+    server = serve(upstream)
+    assert server.call("find_symbol", name="Shop.url", show="definitions").paths == ["shop/app.py"]
+    assert server.call("find_symbol", symbol="shop.url", show="definitions").paths == ["shop/helpers.py"]

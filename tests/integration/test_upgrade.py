@@ -138,7 +138,7 @@ def test_the_lines_that_break_with_their_cures(impact):
 
 
 def test_an_upgrade_that_breaks_nothing_says_what_it_cannot_see(impact):
-    done = impact("till@1.1")
+    done = impact("till==1.1")
     assert done.stdout.startswith("pkg:pypi/till@1.0 → 1.1: 0 certain and 0 possible breaks, 0 deprecated, among ")
     assert "Not seen: changes of behaviour" in done.stdout
     assert done.returncode == 0

@@ -1,5 +1,6 @@
 """One call's way to the versions of a package: those that are installed, those in the cache, and any other."""
 
+import re
 from dataclasses import dataclass
 
 from acdc_mcp.errors import UsageError
@@ -33,6 +34,7 @@ class Upgrade:
 
 def upgrade_of(request: Request, wanted: str) -> Upgrade:
     """The two sides of replacing an installed package by `wanted`, such as `werkzeug@3.0.0`. It may download."""
+    wanted = re.sub(r"\s*==\s*|\s+(?=v?\d)", "@", wanted.strip(), count=1)
     if "@" not in wanted[1:].rstrip("@"):
         raise UsageError(f"Name a package and its new version, such as werkzeug@3.0.0, and not {quoted(wanted)}.")
     try:

@@ -108,7 +108,17 @@ def find_definitions(scope: Scope, name: QualifiedName, page: Page, budget: Budg
         found.unparsed += len(marked) if found.unparsed else _parse_marked(scope, name, marked, found, page, budget)
         if not found.unparsed and (users is None or not found.by_doc):
             _parse_unmarked(scope, name, unmarked, found, budget)
+    for qualifier in name.qualifiers[-1:]:
+        _prefer_members(scope, qualifier, found)
     return found
+
+
+def _prefer_members(scope: Scope, qualifier: str, found: Definitions) -> None:
+    """Where the class `Flask` has a `url_for`, `Flask.url_for` is not also the function in the folder `flask`."""
+    members = {doc: [it for it in each if it.container.endswith(qualifier)] for doc, each in found.by_doc.items()}
+    if any(members.values()):
+        spelled = {doc: each for doc, each in found.by_doc.items() if qualifier in scope.corpus.address(doc)[1]}
+        found.by_doc = {doc: each for doc, each in (members | spelled).items() if each}
 
 
 def _postings(scope: Scope, name: str, docs: Docs) -> postings.Packed:

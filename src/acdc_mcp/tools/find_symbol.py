@@ -52,7 +52,7 @@ def _definitions(asked: FindSymbol, request: Request, resolvers: Resolvers, scop
     has_summary = asked.show == "all" and not asked.offset
     uses = listing.summarise(find_uses(resolvers, scope, subject, _SUMMARY)) if has_summary else None
     note_skipped(scope, budget, has_hits=is_found, only_code=is_found)
-    found, notes = listing.list_definitions(subject, page), [*budget.omissions, *subject.notes]
+    found, notes = listing.list_definitions(subject, page), [*subject.notes, *budget.omissions]
     found.is_late = not is_found and any(isinstance(it, OutOfTime | UnlikelyFilesLeft | PartlyParsed) for it in notes)
     return symbol_list.definitions_reply(asked.name, found, uses, page, notes, request.reply_size)
 

@@ -137,6 +137,9 @@ class Tool(Record):
     def check(cls, given: dict[str, Any]) -> Self:
         given = {name: value for name, value in given.items() if value not in (None, "", [])}
         arguments = cls.arguments()
+        for one, other in (("symbol", "name"), ("name", "symbol")):  # the tools differ in what they call it
+            if one in given and one not in arguments and other in arguments and other not in given:
+                given[other] = given.pop(one)
         values: dict[str, Any] = {}
         problems = [
             f"{cls.tool} has no argument {quoted(name)}. It takes: {', '.join(arguments)}."
