@@ -301,3 +301,10 @@ def test_an_import_leads_into_another_repository(server):
 def test_implementations(server):
     reply = server.call("find_symbol", name="Adds", show="implementations")
     assert list(listed(reply)) == ["src/till.ts:2", "src/till.ts:10", "src/till.ts:14"]
+
+
+def test_a_static_method_is_not_the_instances_of_the_same_name(upstream, serve):
+    upstream.commit({"a.ts": "class Row {\n  save() {}\n  static save() {}\n}\nnew Row().save();\nRow.save();\n"})
+    server = serve(upstream)
+    for line, call in ((2, "a.ts:5"), (3, "a.ts:6")):
+        assert listed(server.call("find_symbol", name="save", at=f"a.ts:{line}", show="callers")) == {call: True}

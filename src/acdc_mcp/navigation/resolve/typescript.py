@@ -5,7 +5,7 @@ that an interface lacks may be there all the same.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from acdc_mcp.navigation.project import File
 from acdc_mcp.navigation.resolve.arguments import Fault
@@ -134,6 +134,10 @@ class TypeScriptResolver(Resolver):
 
     def is_typed(self, file: File) -> bool:
         return file.language in ("typescript", "tsx")
+
+    def identity(self, symbol: Symbol) -> Hashable:
+        """A class and its instances may each have a method of one name."""
+        return super().identity(symbol), symbol.binding.kind is Kind.FUNCTION and symbol.binding.has(Flag.STATIC)
 
     def refuses(self, fault: Fault, file: File) -> bool:
         """JavaScript takes any number of arguments."""
