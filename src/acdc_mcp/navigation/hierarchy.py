@@ -8,13 +8,14 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from acdc_mcp import syntax
+from acdc_mcp.navigation.conversions import conversions_at
 from acdc_mcp.navigation.resolve import Resolvers
-from acdc_mcp.navigation.resolve.values import Symbol
-from acdc_mcp.navigation.subject import Subject, Target, target_of
+from acdc_mcp.navigation.resolve.values import Object, Symbol
+from acdc_mcp.navigation.subject import Subject, Target, bare_target, target_of
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.syntax.definitions import TYPE_KINDS
-from acdc_mcp.syntax.facts.model import NONE, Facts, Kind, Op, Use
+from acdc_mcp.syntax.facts.model import NONE, Facts, Flag, Kind, Op, Use
 
 
 class Subtype(NamedTuple):
@@ -75,7 +76,10 @@ def _subtypes(resolvers: Resolvers, scope: Scope, root: Subject, end: float, res
         uses = find_uses(resolvers, scope, subject, Limits(end - time.monotonic()))
         result.unread += uses.unread
         direct = [(it, each.is_certain) for each in uses.mentions for it in _deriving(each)]
-        symbols = (symbol for each in subject.targets for symbol in each.symbols)
+        symbols = [symbol for each in subject.targets for symbol in each.symbols]
+        if any(it.file.language == "java" and resolvers(it.file).signature(Object(it)) for it in symbols):
+            given = conversions_at(resolvers, uses.mentions)
+            direct += [(bare_target(each.function), each.is_certain) for each in given if each.function]
         implied = [target_of(each) for symbol in symbols for each in resolvers(symbol.file).implied_subtypes(symbol)]
         for target, is_sure in (*direct, *((each, True) for each in implied)):
             if (target.file, target.definition.line) not in seen:
@@ -119,6 +123,8 @@ def _implementing_type(resolvers: Resolvers, target: Target) -> Target:
 def _overrides(resolvers: Resolvers, subtype: Target, method: Target) -> Iterator[Target]:
     for symbol in subtype.symbols:
         resolver = resolvers(symbol.file)
+        if symbol.binding.kind is Kind.FUNCTION and any(it.binding.has(Flag.ABSTRACT) for it in method.symbols):
+            yield subtype  # a lambda
         name = method.symbols[0].binding.name if method.symbols else method.definition.name
         for each in resolver.own_members(symbol, name, Use.CALL) or resolver.own_members(symbol, name, Use.READ):
             if not method.symbols or any(resolver.overrides(each, it) for it in method.symbols):

@@ -291,6 +291,8 @@ def bare_target(symbol: Symbol) -> Target:
     container, _, name = full_name(symbol).rpartition(".")
     last = file.line_at(file.facts.scopes[binding.body].end - 1) if binding.body != NONE else line
     kind = _KINDS.get(binding.kind, "variable")
+    if not binding.name and file.language == "java":
+        container, name = full_name(symbol), "lambda" if binding.kind is Kind.FUNCTION else "anonymous"
     return Target(file, Definition(name or "default", kind, container, "", line, line, last, 0), symbol)
 
 

@@ -27,6 +27,7 @@ _REASONS = {
     Reason.NO_LONGER_FITS: "the call does not fit {name}: {faults}",
     Reason.NEW_PARAMETER_TYPE: "the parameter `{detail}` of {name} has another type",
     Reason.NEW_TYPE: "{name} gives another type",
+    Reason.NEW_RESULT_COUNT: "{name} gives another number of results",
     Reason.NEW_KIND: "{name} became, or is no longer, async or a property",
     Reason.NOT_CHECKED: "{name} has a new signature, against which this was not checked",
     Reason.LACKS_METHOD: "it lacks {name}, which is now required",
@@ -72,7 +73,7 @@ def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note | s
 
 def _page_of_breaks(breaks: Sequence[BrokenLine], page: Page, room: int) -> tuple[list[str], int, int]:
     """Its rows, how many files there are to page through, and how many it shows. All are on the first, if they fit."""
-    title = "Lines that break:"
+    title = "Lines that break:" if any(each.is_certain for each in breaks) else "Lines that may break:"
     if sum(map(size, rows := list(_break_rows(title, breaks)))) < room:
         return [] if page.offset else rows, 0, 0
     files = [list(lines) for _, lines in groupby(breaks, lambda it: (it.repo, it.path, it.is_certain))]

@@ -1,5 +1,6 @@
 """The lines that a change to own code breaks: each use of what changed is held against both states."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from acdc_mcp.navigation.impact.changes import (
@@ -18,12 +19,15 @@ from acdc_mcp.navigation.impact.meanings import (
     Reason,
     compare_meanings,
     fits_of,
+    is_value_used,
     line_text,
     misfit,
+    result_count,
     symbols_of,
     type_of,
 )
 from acdc_mcp.navigation.project import File
+from acdc_mcp.navigation.resolve.core import is_function
 from acdc_mcp.navigation.resolve.values import UNSURE, Module, Object, Symbol
 from acdc_mcp.navigation.subject import Subject, Target, name_around, target_of
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
@@ -35,6 +39,8 @@ def broken_uses(changes: ChangeSet, changed: Changed) -> Iterator[Break]:
     for suspect in _suspects(changes, changed):
         uses = find_uses(changes.before, changes.before.project.everything, Subject.about(suspect), Limits())
         for file, at, finding in _findings(changes, changed, suspect, uses.mentions):
+            if finding.is_certain and file.facts.is_guarded(at):
+                finding = finding._replace(is_certain=False)
             yield Break(file, file.line_at(at), finding.reason, suspect.definition.full_name, *finding[1:])
 
 
@@ -137,6 +143,8 @@ def _references(file: File, names: Collection[str]) -> Iterator[tuple[int, tuple
 def _old_use(changes: ChangeSet, changed: Changed, mention: Mention, file: File, number: int) -> Finding | None:
     if mention.verdict is not Verdict.POSSIBLE:
         finding = compare_meanings(changes.before, mention.file, mention.reference, changes.after, file, number)
+        if file.language == "go" and (not finding or finding.reason is Reason.NEW_TYPE):
+            finding = _new_result_count(changes, changed, file, number) or finding
         return finding and finding._replace(is_certain=finding.is_certain and mention.is_certain)
     # It led nowhere before either, so it is held against the definition itself.
     if not (changed.old and changed.new):
@@ -144,6 +152,19 @@ def _old_use(changes: ChangeSet, changed: Changed, mention: Mention, file: File,
     was = fits_of(changes.before, mention.file, mention.file.facts.exprs[mention.reference], changed.old.symbols)
     finding = misfit(changes.after, file, file.facts.exprs[number], changed.new.symbols)
     return finding._replace(is_certain=False) if finding and any(not it.faults for it in was.values()) else None
+
+
+def _new_result_count(changes: ChangeSet, changed: Changed, file: File, number: int) -> Finding | None:
+    """Go refuses an unedited use of the results, unless they are passed on whole: `return f()`, or `g(f())`."""
+    old, new = (each.symbols[0] if each and each.symbols else None for each in (changed.old, changed.new))
+    exprs, call = file.facts.exprs, file.facts.exprs[number].call
+    if not (old and new and is_function(old) and is_function(new) and call != NONE and is_value_used(file, call)):
+        return None
+    if result_count(changes.before, old) in (0, result_count(changes.after, new)):
+        return None
+    is_returned = re.match(rb"return [^,]*$", line_text(file, exprs[number].at).partition(b"(")[0])
+    is_passed_on = is_returned or any(each.op is Op.CALL and each.args == (call,) for each in exprs[call:])
+    return Finding(Reason.NEW_RESULT_COUNT, not is_passed_on)
 
 
 def _new_use(changes: ChangeSet, changed: Changed, file: File, number: int) -> Finding | None:

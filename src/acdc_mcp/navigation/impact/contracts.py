@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from acdc_mcp.navigation.hierarchy import deriving, find_implementations
 from acdc_mcp.navigation.impact.changes import ADDED, NEW_SIGNATURE, REMOVED, Changed, ChangeSet
 from acdc_mcp.navigation.impact.meanings import Break, Reason, line_text
+from acdc_mcp.navigation.impact.misfit_values import misfit_values
 from acdc_mcp.navigation.project import File
 from acdc_mcp.navigation.resolve import Resolvers
 from acdc_mcp.navigation.resolve.core import Resolver, is_function
@@ -28,6 +29,8 @@ def broken_subtypes(changes: ChangeSet, changed: Changed) -> Iterator[Break]:
     if old and is_function(old) and changed.change in (REMOVED, NEW_SIGNATURE):
         yield from _stale_overrides(changes, old, new)
         yield from _broken_promises(changes, old, new)
+    if new and _is_required(changes.after, new) and changed.change in (ADDED, NEW_SIGNATURE):
+        yield from misfit_values(changes.after, new)
 
 
 def _is_required(resolvers: Resolvers, member: Symbol) -> bool:
@@ -127,6 +130,9 @@ def _broken_promises(changes: ChangeSet, old: Symbol, new: Symbol | None) -> Ite
                 yield _differing(changes.after, new, wanted)
             elif not new and _is_required(changes.after, wanted):
                 yield from _lacking(changes, [target_of(owner)], wanted)
+            else:
+                continue
+            yield from misfit_values(changes.after, wanted) if wanted.file.language == "go" else ()
     if new:
         yield from _orphaned(changes.after, new, new.binding.name)
 

@@ -27,6 +27,8 @@ from acdc_mcp.syntax.facts.model import NONE, TOP, Expr, Flag, Kind, Op, Use
 from acdc_mcp.syntax.languages import SCRIPTS
 
 _MOST_FORWARDS = 6
+_PLAIN_RECEIVER = re.compile(rb"\s*(?:(?:await|go|defer) )?(?:[\w.$?!#]|\([^()]*\))*")
+_STATEMENT_END = re.compile(rb"[ \t]*(?:[;\n]|//)")
 
 
 class Reason(Enum):
@@ -37,10 +39,11 @@ class Reason(Enum):
     NEW_PARAMETER_TYPE = auto()
     NEW_TYPE = auto()
     """Of a result or a field."""
+    NEW_RESULT_COUNT = auto()
     NEW_KIND = auto()
     """A method that became a property, say, or a function that became a coroutine."""
     NOT_CHECKED = auto()
-    """A mention in a language without facts, of something whose signature changed."""
+    """Its signature changed, and it is passed as a value, or mentioned in a language without facts."""
     LACKS_METHOD = auto()
     OVERRIDE_DIFFERS = auto()
     OVERRIDES_NOTHING = auto()
@@ -90,9 +93,19 @@ def compare_meanings(
         return finding
     if finding := _lost_keyword(before, old, after, new, file, expr):
         return finding
+    if expr.use is Use.READ and _takes_fewer_calls(before, old, after, new):
+        return Finding(Reason.NOT_CHECKED, False)
     if expr.use in (Use.TYPE, Use.SUPERTYPE) and after(file).is_typed(file):
         return _new_type_parameters(file, number, old[0], new[0])
     return _new_types(before, old_file, old_expr, old, after, file, number, new)
+
+
+def _takes_fewer_calls(before: Resolvers, old: Sequence[Symbol], after: Resolvers, new: Sequence[Symbol]) -> bool:
+    """Of a function that is passed as a value, and so is called somewhere that is not known."""
+    if len(old) != 1 or len(new) != 1 or not (is_function(old[0]) and is_function(new[0])):
+        return False
+    rules = after(new[0].file)
+    return not rules.can_replace(rules.parameters(new[0]), before(old[0].file).parameters(old[0]))
 
 
 def _new_type_parameters(file: File, number: int, old: Symbol, new: Symbol) -> Finding | None:
@@ -222,7 +235,16 @@ def _receiver_is_lost(resolver: Resolver, file: File, expr: Expr, old: Sequence[
     """A member of something that has itself become unknown tells nothing more. The line that broke that is listed."""
     is_member = bool(old) and resolver.of(old[0].file).owner(old[0]) is not None
     receivers = resolver.value(file, expr.of) if is_member and expr.op is Op.MEMBER else ()
-    return UNSURE in receivers or any(map(_is_tuple, receivers))
+    owner = resolver.of(old[0].file).owner(old[0]) if receivers else None
+    names = {each.name.rpartition(".")[2] for each in receivers if isinstance(each, Foreign)}
+    return UNSURE in receivers or any(map(_is_tuple, receivers)) or bool(owner and owner.binding.name in names)
+
+
+def result_count(resolvers: Resolvers, function: Symbol) -> int:
+    """Of a Go function."""
+    types = resolvers(function.file).instance(function.file, function.binding.type)
+    several = [len(each.args) for each in types if isinstance(each, Object) and _is_tuple(each)]
+    return 0 if function.binding.type == NONE else several[0] if several else 1
 
 
 def _is_tuple(value: Value) -> bool:
@@ -246,7 +268,12 @@ def misfit(resolvers: Resolvers, file: File, expr: Expr, callees: Sequence[Symbo
     callee, nearest = min(fits.items(), key=lambda each: len(each[1].faults))
     is_refused = any(resolvers(file).refuses(fault, file) for fault, _ in nearest.faults)
     is_wrapped = callee.binding.has(Flag.DECORATED) and is_function(callee)
-    return Finding(Reason.NO_LONGER_FITS, is_refused and not is_wrapped, nearest.faults)
+    # Where no compiler checks the call, overloads are only hints, and the function behind them decides.
+    is_hint = callee.binding.has(Flag.SIGNATURE) and not resolvers(file).is_typed(file)
+    behind = [each for each in callees if not each.binding.has(Flag.SIGNATURE)] if is_hint else []
+    if behind and (real := misfit(resolvers, file, expr, behind)):
+        return real
+    return Finding(Reason.NO_LONGER_FITS, is_refused and not (is_wrapped or behind), nearest.faults)
 
 
 def _new_types(
@@ -280,7 +307,7 @@ def _new_types(
     if findings and all(findings):
         return findings[0]
     is_declared = NONE not in (old[0].binding.type, new[0].binding.type)
-    if resolver.is_typed(file) and is_declared and _is_value_used(file, number if expr.call == NONE else expr.call):
+    if resolver.is_typed(file) and is_declared and is_value_used(file, number if expr.call == NONE else expr.call):
         is_same = {type_of(before, each) for each in old} & {type_of(after, each) for each in new}
         if not (is_same or expr.use in (Use.IMPORT, Use.TYPE) or _stands_in(before, old[0], after, new[0])):
             return Finding(Reason.NEW_TYPE, False)
@@ -301,14 +328,16 @@ def _stands_in(before: Resolvers, old: Symbol, after: Resolvers, new: Symbol) ->
     return any(_shape((each,)) == _shape(was) for each in ancestors)
 
 
-def _is_value_used(file: File, number: int) -> bool:
+def is_value_used(file: File, number: int) -> bool:
     """False for a call that is a whole statement."""
     expr = file.facts.exprs[number]
     if expr.op not in (Op.CALL, Op.NEW):
         return True
-    line = line_text(file, file.facts.exprs[expr.of].at) if file.facts.exprs[expr.of].at != NONE else b"="
-    lead = line.partition(b"(")[0].removeprefix(b"await ")
-    return b" " in lead or any(each.of == number for each in file.facts.exprs[number:])
+    if (at := file.facts.exprs[expr.of].at) == NONE:
+        return True
+    lead = file.text[file.span_of_line(file.line_at(at))[0] : at]
+    is_statement = _PLAIN_RECEIVER.fullmatch(lead) and _STATEMENT_END.match(file.text, expr.number)
+    return not is_statement or any(number == each.of or number in each.args for each in file.facts.exprs[number:])
 
 
 def type_of(resolvers: Resolvers, symbol: Symbol) -> Hashable:

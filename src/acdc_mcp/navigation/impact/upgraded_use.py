@@ -47,7 +47,8 @@ class UpgradedUse:
         old = symbols[-1] if symbols else None
         name = full_name(old) if old and old.binding.name else self.expr.name
         line = now.line_at(self.expr.at)
-        is_sure = all(map(self._old_files, self._was)) and not file.facts.is_unread(self.expr.at)
+        is_doubtful = file.facts.is_unread(self.expr.at) or file.facts.is_guarded(self.expr.at)
+        is_sure = all(map(self._old_files, self._was)) and not is_doubtful
         if finding := compare_meanings(self._before, file, number, self._after, now, number):
             # JavaScript takes any arguments, even where the caller is typed.
             is_refused = not (finding.faults and old and old.file.language == "javascript")

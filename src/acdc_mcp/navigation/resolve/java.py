@@ -302,6 +302,9 @@ class JavaResolver(Resolver):
                 self.unify(declared if is_whole else self.expected(function, parameter), actual, inferred, file)
         return tuple((each, self._overloads.boxed(inferred.get(each) or ANYTHING)) for each in open_)
 
+    def accepts(self, expected: Values, actual: Values) -> bool | None:
+        return self._overloads.accepts(expected[0], actual, may_box=True) if len(expected) == 1 else None
+
     def signature(self, type_: Value) -> Found | None:
         """The one abstract method of a functional interface."""
         method = self._single_method(type_.symbol) if isinstance(type_, Object) else None

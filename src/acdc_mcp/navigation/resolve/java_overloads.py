@@ -86,7 +86,7 @@ class Overloads:
             left = []
             for option in options:
                 if (types := self._taking(option, count, is_spread=is_spread)) is not None:
-                    verdicts = [self._accepts(*pair, may_box) for pair in zip(types, arguments, strict=True)]
+                    verdicts = [self.accepts(*pair, may_box) for pair in zip(types, arguments, strict=True)]
                     left += [] if False in verdicts else [_Candidate(option, types, verdicts)]
             found += [it.method for it in left if not any(self._beats(other, it, arguments) for other in left)]
             if any(all(each.verdicts) for each in left):
@@ -126,7 +126,7 @@ class Overloads:
     def _is_void(self, method: Found) -> bool:
         return method.symbol.file.facts.exprs[method.symbol.binding.type].name == "void"
 
-    def _accepts(self, wanted: Value, argument: Values, may_box: bool) -> bool | None:
+    def accepts(self, wanted: Value, argument: Values, may_box: bool) -> bool | None:
         if not argument:
             return not _is_primitive(wanted)
         if len(argument) > 1 and all(map(primitive_of, argument)):  # `a ? 1 : 2.0` is a double

@@ -187,7 +187,9 @@ class GoReader(Reader):
 
     def on_var_spec(self, node: Node) -> None:
         names, type_ = node.children_by_field_name("name"), self.read_type(node.child_by_field_name("type"))
-        self._declare(names, self._values(node, "value", len(names)), node, type_)
+        values = self._values(node, "value", len(names))
+        self.conversions += [(type_, each) for each in values if type_ != NONE]
+        self._declare(names, values, node, type_)
 
     def on_short_var_declaration(self, node: Node) -> None:
         targets = parts(node.child_by_field_name("left"))
@@ -222,6 +224,10 @@ class GoReader(Reader):
                 flags = self._flags(name, statement) if self.scope == TOP else 0
                 since = self._since(statement.end_byte)
                 self.bind(name, Kind.VARIABLE, value=value, type=type_, since=since, flags=flags)
+
+    def on_return_statement(self, node: Node) -> None:
+        values = [self.read(each) for results in parts(node) for each in parts(results)]
+        self.returned += values if len(values) == 1 else ()
 
     def on_inc_statement(self, node: Node) -> None:
         self.mark(self.read(parts(node)[0]), Use.WRITE)

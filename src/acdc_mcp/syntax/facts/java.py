@@ -366,6 +366,7 @@ class JavaReader(Reader):
     def _expecting(self, type_: int, value: int) -> int:
         """A lambda takes its parameters' types from the type that it is given."""
         if type_ != NONE and self.exprs[value].op is Op.DEFINED:
+            self.conversions.append((type_, value))
             for position, each in enumerate(self.bindings[self.exprs[value].number].parameters):
                 self.bindings[each].value = self.add(Op.OWN, type_, name="parameter", number=position)
         return value

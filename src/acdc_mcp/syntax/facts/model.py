@@ -185,9 +185,16 @@ class Facts(Struct, array_like=True, gc=False):
     exprs: list[Expr]
     unread: list[tuple[int, int]]
     """The stretches with a syntax error, or that were too deep or too long to read. Nothing in them is certain."""
+    guarded: list[tuple[int, int]] = []
+    """The stretches that run only with some versions of other code, or whose failure the text expects."""
+    conversions: list[tuple[int, int]] = []
+    """Each written type of a variable or a cast, with the value that it is given. Only Java and Go note them."""
 
     def is_unread(self, at: int) -> bool:
         return any(start <= at < end for start, end in self.unread)
+
+    def is_guarded(self, at: int) -> bool:
+        return any(start <= at < end for start, end in self.guarded)
 
     def bindings_around(self, scope: int) -> list[int]:
         """The functions, classes and namespaces that enclose a scope, innermost first."""

@@ -41,6 +41,9 @@ _WRAPPERS = frozenset({"Annotated", "ClassVar", "Final", "InitVar", "NotRequired
 _SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 _OPERATORS = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "&": "__and__", "|": "__or__"}
+_CATCHES_MISUSE = re.compile(rb"except\b[^:]{0,300}\b(?:Type|Attribute)Error\b")
+_EXPECTS_MISUSE = re.compile(rb"(?:raises|Raises\w*|suppress)\([^:]{0,300}\b(?:Type|Attribute)Error\b")
+_TESTS_VERSION = re.compile(rb"\bhasattr\(|(?i:version)(?!_info\b)")
 _CATCHES_IMPORT = re.compile(rb"except(?:\s*:|[^:]*\b(?:ImportError|ModuleNotFoundError|Exception)\b)")
 _MOST_ITEMS = 8
 
@@ -95,6 +98,8 @@ class PythonReader(Reader):
         """An import whose failure is caught is optional."""
         first, (body, *clauses) = len(self.bindings), parts(node)
         self.read(body)
+        if any(_CATCHES_MISUSE.match(self.source, each.start_byte) for each in clauses):
+            self.guarded.append((node.start_byte, node.end_byte))
         if any(_CATCHES_IMPORT.match(self.source, each.start_byte) for each in clauses):
             for each in self.bindings[first:]:
                 each.flags |= Flag.OPTIONAL if each.kind is Kind.IMPORT else 0
@@ -329,6 +334,8 @@ class PythonReader(Reader):
         for clause in (node, *node.children_by_field_name("alternative")):
             with self.learning(otherwise):
                 self.read(condition := clause.child_by_field_name("condition"))
+            if condition and _TESTS_VERSION.search(self.source, condition.start_byte, condition.end_byte):
+                self.guarded.append((condition.start_byte, node.end_byte))
             body = clause.child_by_field_name("consequence") or part(clause, "body")
             with self.branch(body, {**otherwise, **self._shown_by(condition, True)}):
                 self.read_children(body)
@@ -401,6 +408,8 @@ class PythonReader(Reader):
 
     def on_with_statement(self, node: Node) -> None:
         method = "__aenter__" if node.children[0].type == "async" else "__enter__"
+        if _EXPECTS_MISUSE.search(self.source, node.start_byte, parts(node)[0].end_byte + 1):
+            self.guarded.append((node.start_byte, node.end_byte))
         for item in parts(parts(node)[0]):
             value = part(item, "value")
             value = parts(value)[0] if value.type == "parenthesized_expression" else value

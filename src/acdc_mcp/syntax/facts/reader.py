@@ -31,6 +31,8 @@ class Reader:
         self.bindings: list[Binding] = []
         self.scopes = [Scope(NONE, NONE, 0, len(text), {}, [])]
         self.unread: list[tuple[int, int]] = []
+        self.guarded: list[tuple[int, int]] = []
+        self.conversions: list[tuple[int, int]] = []
         self.scope = TOP
         self.block_end = len(text) + 1
         """Up to here, all that runs has passed the present statement."""
@@ -44,7 +46,7 @@ class Reader:
     def facts(self, root: Node) -> Facts:
         self.read(root)
         self.unread += map(self._stretch_spoiled_by, _errors_in(root))
-        return Facts(self.package, self.scopes, self.bindings, self.exprs, self.unread)
+        return Facts(self.package, self.scopes, self.bindings, self.exprs, self.unread, self.guarded, self.conversions)
 
     def _stretch_spoiled_by(self, error: Node) -> tuple[int, int]:
         """An error may have cost its function a binding, and so may change what any name in there means."""
