@@ -308,3 +308,19 @@ def test_a_static_method_is_not_the_instances_of_the_same_name(upstream, serve):
     server = serve(upstream)
     for line, call in ((2, "a.ts:5"), (3, "a.ts:6")):
         assert listed(server.call("find_symbol", name="save", at=f"a.ts:{line}", show="callers")) == {call: True}
+
+
+def test_a_package_that_names_no_types_has_them_in_its_index(upstream, serve):
+    upstream.commit(
+        {".gitignore": "node_modules\n", "package.json": "{}", "a.ts": 'import ink from "ink";\nink.red();\n'}
+    )
+    package = {
+        "package.json": '{"name": "ink", "version": "1.0.0", "main": "source"}',
+        "source/index.js": "module.exports = make();\n",
+        "index.d.ts": "declare const ink: {\n  red(): string;\n};\nexport = ink;\n",
+    }
+    (upstream.path / "node_modules/ink/source").mkdir(parents=True)
+    for path, text in package.items():
+        (upstream.path / "node_modules/ink" / path).write_text(text)
+    reply = serve(workspace=upstream.path).call("find_symbol", name="red", at="a.ts:2", show="definitions")
+    assert listed(reply) == {"index.d.ts:2": True}
