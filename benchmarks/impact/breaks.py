@@ -10,13 +10,18 @@ from functools import cache, partial
 from benchmarks.client import PRODUCT, cache_flags
 from benchmarks.impact.compilers import ERRORS
 from benchmarks.impact.functions import apply, descendants, functions_in, is_test, line_of, parse
+from benchmarks.navigation.oracles import go as go_oracle
 
 COLUMNS = ("Certain breaks that are real", "Real breaks that are listed", "Real breaks that are certain", "Possible")
 _MOST_MENTIONS = 150
 """A name that stands more often is not edited, since its lines would outweigh all others."""
 _PARAMETER = {"python": "seeded: int", "typescript": "seeded: symbol", "go": "seeded complex64", "java": "Void seeded"}
 _METHOD = {"typescript": "seeded{}(): void;", "go": "Seeded{}();", "java": "void seeded{}();"}
-_FOLLOW_ON = re.compile(r"^TS(70\d\d|18046|2578)\b|(declared|imported.*) and not used")
+_FOLLOW_ON = re.compile(
+    r"^TS(70\d\d|18046|2578|1225)\b|(declared|imported.*) and not used|except\.never\.thrown"
+    r"|already\.defined|duplicate method|other declaration of|Overloaded implementation"
+)
+"""Errors in an edited definition itself, and those that only follow from another."""
 _NOT_IMPLEMENTED = re.compile(r"does.not.(implement|override)|implements|does not satisfy|impossible type")
 _GO_MISMATCH = re.compile(r"(?P<type>\w+)(\[\S*\])? does not implement \S+ \(.*?method (?P<method>\w+)")
 _IMPORT = re.compile(
@@ -87,14 +92,16 @@ def _new_methods(clone, language, paths, count):
 def seed(clone, language, paths, count):
     """Edits the clone. Each real break is the lines by any of which it may be shown."""
     unjudged = {f"{path}:{line}" for path, line, *_ in ERRORS[language](clone, paths)}
+    if language == "go":  # the compiler reads no file of another platform
+        paths = sorted(set(paths) & set(go_oracle.truth(clone)["files"]))
     drawn = draw_edits(clone, language, paths, count)
     apply(clone, [edit for _, edit in drawn] + _new_methods(clone, language, paths, count // 15))
     for function, (*_, text) in drawn:
-        if function.body and "eeded" not in text:  # its body now lacks the parameter
-            lines = range(function.line + 1, function.body.end_point[0] + 2)
+        if "eeded" not in text:  # its body now lacks the parameter
+            lines = range(function.line + bool(function.body), function.node.end_point[0] + 2)
             unjudged |= {f"{function.path}:{line}" for line in lines}
     edited, tree = {function.name: function for function, _ in drawn}, cache(partial(parse, clone))
-    declared = _go_declarations(clone, paths)
+    declared = _declarations(clone, paths)
     real = {}
     for path, line, column, message in ERRORS[language](clone, paths):
         if f"{path}:{line}" in unjudged or _FOLLOW_ON.search(message):
@@ -108,6 +115,8 @@ def seed(clone, language, paths, count):
         if match := _GO_MISMATCH.search(message):  # it is one break, however often the type is converted
             key = match[0]
             places += declared[match["type"], ""] + declared[match["type"], match["method"]]
+        if match := re.match(r'Cannot instantiate abstract class "(\w+)"', message):  # the class is what to mend
+            places += declared[match[1], ""]
         real.setdefault(key, {"places": [], "message": message})["places"] += places
         if _IMPORT.search(message):
             for use in descendants(tree(path)):
@@ -117,12 +126,12 @@ def seed(clone, language, paths, count):
     return {"paths": paths, "real": list(real.values()), "unjudged": sorted(unjudged)}
 
 
-def _go_declarations(clone, paths):
-    """The places of each (type, ""), and of each (type, method)."""
+def _declarations(clone, paths):
+    """The places of each (type, ""), and in Go of each (type, method)."""
     found = defaultdict(list)
     for path in paths:
         for line, text in enumerate((clone / path).read_text("utf-8", "replace").split("\n"), 1):
-            if match := re.match(r"\s*type (\w+)", text):
+            if match := re.match(r"\s*(?:type|class) (\w+)", text):
                 found[match[1], ""].append(f"{path}:{line}")
             elif match := re.match(r"func \((?:\w+ )?\*?(\w+).*?\) (\w+)", text):
                 found[match[1], match[2]].append(f"{path}:{line}")

@@ -46,13 +46,15 @@ def go(clone, paths):
 
 
 def java(clone, paths):
-    options = ["-proc:none", "-nowarn", "-Xmaxerrs", "9999", "-XDrawDiagnostics", "-J-XX:TieredStopAtLevel=1"]
+    """Its raw messages are plain to read, but name no folder. So the paths come from a second run."""
+    options = ["-proc:none", "-nowarn", "-Xmaxerrs", "9999", "-encoding", "utf-8", "-J-XX:TieredStopAtLevel=1"]
     options += ["-XDshould-stop.ifError=FLOW", "-XDshould-stop.ifNoError=FLOW", "-cp", os.environ.get("CLASSPATH", "")]
     with TemporaryDirectory() as folder:
-        printed = _output(["javac", *options, "-encoding", "utf-8", "-d", folder, *paths], clone)
-    by_name = {each.rpartition("/")[2]: each for each in paths}
-    for name, line, column, message in re.findall(r"^(\S+):(\d+):(\d+): compiler\.err\.(.*)", printed, re.M):
-        yield by_name[name], int(line), int(column), message
+        command = ["javac", *options, "-d", folder, *paths]
+        raw, plain = _output([*command, "-XDrawDiagnostics"], clone), _output(command, clone)
+    errors = re.findall(r"^\S+:(\d+):(\d+): compiler\.err\.(.*)", raw, re.M)
+    for path, (line, column, message) in zip(re.findall(r"^(\S+):\d+: error", plain, re.M), errors, strict=True):
+        yield path, int(line), int(column), message
 
 
 ERRORS = {"python": python, "typescript": typescript, "go": go, "java": java}
