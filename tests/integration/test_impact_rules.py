@@ -135,3 +135,30 @@ def test_the_lines_that_an_edit_breaks(cache, upstream, tag, path, edits):
 def test_lambdas_implement_a_java_interface(serve, upstream, name):
     upstream.commit(FILES)
     assert listed(serve(upstream).call("find_symbol", name=name, show="implementations")) == marked(FILES, "lambda")
+
+
+def test_a_line_that_can_mean_several_definitions_must_fit_each(cache, upstream):
+    files = {
+        "a.ts": "export class A {\n  copy() {}\n  size() {}\n}\nexport class B {\n  copy() {}\n  size() {}\n}\n",
+        "use.ts": 'import { A, B } from "./a";\nlet it: A | B;\nit.copy(); // ?break\nit.size(); // ?break\n',
+        "go.mod": "module example.com/shop\n",
+        "drop_unix.go": "package shop\n\nfunc drop(path string) {}\n",
+        "drop_windows.go": "package shop\n\nfunc drop(path string) {}\n",
+        "use.go": 'package shop\n\nfunc run() {\n\tdrop("a") // ?break\n}\n',
+    }
+    upstream.commit(files)
+    (upstream.path / "a.ts").write_text(files["a.ts"].replace("copy() {}\n  size()", "size(n: number)", 1))
+    (upstream.path / "drop_unix.go").write_text("package shop\n\nfunc drop() {}\n")
+    answer = json.loads(cache.cli("impact", "--json", workspace=upstream.path).stdout)
+    assert {f"{each['path']}:{each['line']}": each["certain"] for each in answer["breaks"]} == marked(files, "break")
+
+
+def test_a_command_is_reached_by_the_tests_that_name_it_in_a_string(cache, upstream):
+    files = {
+        "tool.py": "import click\n\ndef helper(): ...\n\n@click.command()\ndef add_files():\n    helper()\n",
+        "test_one.py": 'def test_one(run):\n    run(["add-files", "a"])\n',
+        "test_two.py": 'def test_two(run):\n    run(["add", "files"])\n',
+    }
+    upstream.commit(files)
+    answer = json.loads(cache.cli("impact", "helper", "--json", workspace=upstream.path).stdout)
+    assert [(each["path"], each["distance"]) for each in answer["tests"]] == [("test_one.py", 2)]

@@ -32,7 +32,7 @@ from acdc_mcp.navigation.resolve.values import UNSURE, Module, Object, Symbol
 from acdc_mcp.navigation.subject import Subject, Target, name_around, target_of
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.navigation.verdicts import Judge, Verdict
-from acdc_mcp.syntax.facts.model import NONE, TOP, Kind, Op, Use
+from acdc_mcp.syntax.facts.model import NONE, TOP, Flag, Kind, Op, Use
 
 
 def broken_uses(changes: ChangeSet, changed: Changed) -> Iterator[Break]:
@@ -145,13 +145,23 @@ def _old_use(changes: ChangeSet, changed: Changed, mention: Mention, file: File,
         finding = compare_meanings(changes.before, mention.file, mention.reference, changes.after, file, number)
         if file.language == "go" and (not finding or finding.reason is Reason.NEW_TYPE):
             finding = _new_result_count(changes, changed, file, number) or finding
-        return finding and finding._replace(is_certain=finding.is_certain and mention.is_certain)
-    # It led nowhere before either, so it is held against the definition itself.
+        if finding or not _was_one_of_several(changes, changed, mention, file, number):
+            return finding and finding._replace(is_certain=finding.is_certain and mention.is_certain)
+    # It does not lead to this definition alone, so it is held against the definition itself.
     if not (changed.old and changed.new):
         return Finding(Reason.GONE, False) if changed.old else None
     was = fits_of(changes.before, mention.file, mention.file.facts.exprs[mention.reference], changed.old.symbols)
     finding = misfit(changes.after, file, file.facts.exprs[number], changed.new.symbols)
     return finding._replace(is_certain=False) if finding and any(not it.faults for it in was.values()) else None
+
+
+def _was_one_of_several(changes: ChangeSet, changed: Changed, mention: Mention, file: File, number: int) -> bool:
+    """As for each type of a union, or each platform. Then the line must fit them all, unlike overloads."""
+    resolver = changes.before(mention.file)
+    was = set(symbols_of(resolver.meaning(mention.file, mention.reference)))
+    if len(was) < 2 or resolver.has_overloads or any(each.binding.has(Flag.SIGNATURE) for each in was):
+        return False
+    return bool(changed.new) or len(set(symbols_of(changes.after(file).meaning(file, number)))) < len(was)
 
 
 def _new_result_count(changes: ChangeSet, changed: Changed, file: File, number: int) -> Finding | None:

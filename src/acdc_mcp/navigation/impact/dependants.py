@@ -22,7 +22,7 @@ from acdc_mcp.navigation.resolve.values import Symbol
 from acdc_mcp.navigation.subject import Subject, Target, bare_target
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.navigation.verdicts import Verdict
-from acdc_mcp.syntax.facts.model import NONE, TOP, Binding, Kind, Use
+from acdc_mcp.syntax.facts.model import NONE, TOP, Binding, Flag, Kind, Use
 
 HUB = 200
 """A definition with this many uses is counted, and its users' users are not sought."""
@@ -125,6 +125,8 @@ class Walk:
         for symbol in step.target.symbols[:1]:
             for file, name in fixtures.users_of(resolvers, symbol):
                 self._tests.note(file, name, step.distance + step.doubt, step.origin)
+            if symbol.binding.has(Flag.DECORATED) and not any(each.is_certain for each in mentions):
+                self._tests.note_spelling(symbol.binding.name, step.distance + step.doubt, step.origin)
             # A method that only a framework, an operator or a supertype calls is reached by whatever makes its class.
             if not any(each.is_certain for each in mentions) and (owner := resolvers(symbol.file).owner(symbol)):
                 self._queue_next(step, owner, doubt=0, is_listed=False)

@@ -22,6 +22,8 @@ _LONGEST_MARKS = 500
 _TITLED = re.compile(rb"""\b(?:it|test|specify)(?:\.\w+)*[ (]\s*(["'`])(.+?)\1""")
 _BY_NAME, _BY_IMPORT = 2, 3
 """The distances of a test file that is only named after a changed file, and of one that only imports it."""
+_FEW_IMPORTERS = 5
+"""An import that more test files have tells little, and counts as twice as far."""
 
 
 @dataclass
@@ -96,14 +98,24 @@ class Tests:
             self._found[file].is_namesake = True
 
     def _add_importers(self, changed: File) -> None:
-        project = self._changes.after.project
+        project, importers = self._changes.after.project, []
         for file in project.holding(module_word(changed)) if changed.has_facts else ():
             is_wanted = is_test_code(file) and file.language in family_of(changed.language) and file.has_facts
             if is_wanted and project.is_in(project.everything.own, file) and not self._changes.is_late():
                 numbers = (at for at, it in enumerate(file.facts.exprs) if it.op is Op.MODULE or it.use is Use.IMPORT)
                 values = (it for each in numbers for it in self._changes.after(file).value(file, each))
                 if any(isinstance(each, Module) and changed in each.files for each in values):
-                    self.note(file, "", _BY_IMPORT)
+                    importers.append(file)
+        for file in importers:
+            self.note(file, "", _BY_IMPORT if len(importers) <= _FEW_IMPORTERS else 2 * _BY_IMPORT)
+
+    def note_spelling(self, name: str, distance: int, origin: Changed) -> None:
+        """The tests that hold a name in a string, as they do for a command or a route, which no code calls."""
+        project, words = self._changes.after.project, name.strip("_").split("_")
+        spelled = re.compile(rb"""["'`/]%s["'`/? ]""" % b"[-_]".join(re.escape(each.encode()) for each in words))
+        for file in filter(is_test_code, project.holding(max(words, key=len))):
+            for _ in spelled.findall(file.text) if project.is_in(project.everything.own, file) else ():
+                self.note(file, "", distance, origin)
 
 
 def _stem(path: str) -> str:
