@@ -34,6 +34,10 @@ def draw_edits(clone, language, paths, count):
     words = Counter(word for path in paths for word in re.findall(r"\w+", (clone / path).read_text("utf-8", "replace")))
     functions = [it for it in functions_in(clone, paths) if 2 < words[it.name] <= _MOST_MENTIONS]
     functions = [it for it in functions if not re.match(r"__|(constructor|init|main)$", it.name)]
+    if language == "python":  # Pyright holds a call against the overloads, and not against the function that runs
+        texts = "".join((clone / path).read_text("utf-8", "replace") for path in paths)
+        overloaded = set(re.findall(r"overload\s+(?:async )?def (\w+)", texts))
+        functions = [it for it in functions if it.name not in overloaded]
     drawn = {}
     for function in random.Random(1).sample(functions, len(functions)):
         make = (_rename, _add_parameter, _drop_parameter)[len(drawn) % 3]

@@ -32,6 +32,7 @@ def python(clone, paths):
 def typescript(clone, paths):
     options = {"strict": True, "noEmit": True, "skipLibCheck": True, "esModuleInterop": True, "jsx": "preserve"}
     options |= {"target": "es2022", "module": "esnext", "moduleResolution": "bundler", "useDefineForClassFields": False}
+    options |= {"allowImportingTsExtensions": True}
     settings = {"compilerOptions": options, "files": [f"{clone.name}/{each}" for each in paths]}
     (config := clone.with_name("tsconfig.json")).write_text(json.dumps(settings))
     printed = _output(["tsc", "--pretty", "false", "-p", config], clone)

@@ -162,3 +162,15 @@ def test_a_command_is_reached_by_the_tests_that_name_it_in_a_string(cache, upstr
     upstream.commit(files)
     answer = json.loads(cache.cli("impact", "helper", "--json", workspace=upstream.path).stdout)
     assert [(each["path"], each["distance"]) for each in answer["tests"]] == [("test_one.py", 2)]
+
+
+def test_an_override_of_an_unedited_override_still_compiles(cache, upstream):
+    files = {
+        "Top.java": "class Top {\n  void run() {}\n}\n",
+        "Middle.java": "class Middle extends Top {\n  @Override void run() {} // +break\n}\n",
+        "Leaf.java": "class Leaf extends Middle {\n  @Override void run() {} // ?break\n}\n",
+    }
+    upstream.commit(files)
+    (upstream.path / "Top.java").write_text("class Top {\n  void run(int times) {}\n}\n")
+    answer = json.loads(cache.cli("impact", "--json", workspace=upstream.path).stdout)
+    assert {f"{each['path']}:{each['line']}": each["certain"] for each in answer["breaks"]} == marked(files, "break")

@@ -310,7 +310,7 @@ def test_a_static_method_is_not_the_instances_of_the_same_name(upstream, serve):
         assert listed(server.call("find_symbol", name="save", at=f"a.ts:{line}", show="callers")) == {call: True}
 
 
-def test_a_package_that_names_no_types_has_them_in_its_index(upstream, serve):
+def test_a_package_that_names_no_types_has_them_in_its_index(upstream, serve, cli):
     upstream.commit(
         {".gitignore": "node_modules\n", "package.json": "{}", "a.ts": 'import ink from "ink";\nink.red();\n'}
     )
@@ -322,5 +322,6 @@ def test_a_package_that_names_no_types_has_them_in_its_index(upstream, serve):
     (upstream.path / "node_modules/ink/source").mkdir(parents=True)
     for path, text in package.items():
         (upstream.path / "node_modules/ink" / path).write_text(text)
+    cli("sync", workspace=upstream.path)
     reply = serve(workspace=upstream.path).call("find_symbol", name="red", at="a.ts:2", show="definitions")
     assert listed(reply) == {"index.d.ts:2": True}

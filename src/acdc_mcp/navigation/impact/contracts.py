@@ -165,8 +165,18 @@ def _differing(resolvers: Resolvers, method: Symbol, inherited: Symbol) -> Break
     is_bound = method.binding.has(Flag.OVERRIDE) or inherited.binding.has(Flag.ABSTRACT) or not resolver.has_overloads
     is_declared = _derives(resolver, resolver.owner(method), rules.owner(inherited))
     has_other_count = not resolver.can_replace(resolver.parameters(method), rules.parameters(inherited))
-    is_certain = resolver.is_typed(method.file) and is_bound and is_declared and has_other_count
+    is_refused = resolver.is_typed(method.file) and is_bound and is_declared and has_other_count
+    is_certain = is_refused and not _overrides_another(resolvers, method, inherited)
     return Break(method.file, method.line, Reason.OVERRIDE_DIFFERS, full_name(inherited), is_certain)
+
+
+def _overrides_another(resolvers: Resolvers, method: Symbol, inherited: Symbol) -> bool:
+    """Such as that of a class between the two. A compiler accepts it until that one is mended."""
+    resolver = resolvers(method.file)
+    owner = resolver.owner(method)
+    above = resolver.inherited(Object(owner, is_super=True), method.binding.name, Use.CALL) if owner else []
+    others = (each.symbol for each in above if isinstance(each, Found) and each.symbol != inherited)
+    return any(is_function(each) and _can_override(resolvers, method, each) for each in others)
 
 
 def newly_lacking(
