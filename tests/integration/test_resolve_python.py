@@ -304,3 +304,18 @@ def test_a_class_is_no_folder_of_its_name_in_lower_case(upstream, serve):
     server = serve(upstream)
     assert server.call("find_symbol", name="Shop.url", show="definitions").paths == ["shop/app.py"]
     assert server.call("find_symbol", symbol="shop.url", show="definitions").paths == ["shop/helpers.py"]
+
+
+def test_an_attribute_does_not_hide_the_module_of_its_name(upstream, serve):
+    text = """\
+import till
+
+class Shop:
+    def __init__(self):
+        self.till = self.make()
+    def make(self) -> till.Till | None: ...
+    def close(self):
+        self.till.total()
+"""
+    upstream.commit({"shop.py": text, "till.py": "class Till:\n    def total(self): ...\n"})
+    assert listed(ask(serve(upstream), "Till.total")) == {"shop.py:8": True}

@@ -129,7 +129,7 @@ class Walk:
                 self._tests.note_spelling(symbol.binding.name, step.distance + step.doubt, step.origin)
             # A method that only a framework, an operator or a supertype calls is reached by whatever makes its class.
             if not any(each.is_certain for each in mentions) and (owner := resolvers(symbol.file).owner(symbol)):
-                self._queue_next(step, owner, doubt=0, is_listed=False)
+                self._queue_next(step, owner, doubt=2 if mentions else 0, is_listed=False)
         for each in mentions if is_hub or len(mentions) < HUB else followed:
             doubt = _DOUBT_IF_COMMON if is_common and each.verdict is Verdict.POSSIBLE else int(not each.is_certain)
             name = test_around(each)

@@ -308,7 +308,8 @@ class PythonReader(Reader):
     def _attribute_target(self, node: Node, value: int, type_: int) -> None:
         owner = self._instances.get(self.text(part(node, "object")), NONE)
         if owner != NONE:
-            self.bind(part(node, "attribute"), Kind.VARIABLE, scope=self.bindings[owner].body, value=value, type=type_)
+            body, never = self.bindings[owner].body, len(self.source) + 1  # no bare name in the class means it
+            self.bind(part(node, "attribute"), Kind.VARIABLE, scope=body, value=value, type=type_, since=never)
         if type_ == NONE and self.exprs[value].op is Op.CALL:
             self.narrowed[self.text(node)] = value
 
