@@ -18,12 +18,14 @@ _MOST_MENTIONS = 150
 _PARAMETER = {"python": "seeded: int", "typescript": "seeded: symbol", "go": "seeded complex64", "java": "Void seeded"}
 _METHOD = {"typescript": "seeded{}(): void;", "go": "Seeded{}();", "java": "void seeded{}();"}
 _FOLLOW_ON = re.compile(
-    r"^TS(70\d\d|18046|2578|1225)\b|(declared|imported.*) and not used|except\.never\.thrown"
+    r"^TS(70\d\d|18046|2578|1225|2389|2391|2394)\b|(declared|imported.*) and not used|except\.never\.thrown"
     r"|already\.defined|duplicate method|other declaration of|Overloaded implementation"
 )
 """Errors in an edited definition itself, and those that only follow from another."""
 _NOT_IMPLEMENTED = re.compile(r"does.not.(implement|override)|implements|does not satisfy|impossible type")
-_GO_MISMATCH = re.compile(r"(?P<type>\w+)(\[\S*\])? does not implement \S+ \(.*?method (?P<method>\w+)")
+_GO_MISMATCH = re.compile(
+    r"(?P<type>\w+)(\[\S*\])? (does not (implement|satisfy) \S+ )?\((missing|wrong type for) method (?P<method>\w+)"
+)
 _IMPORT = re.compile(
     r"unknown import symbol|^TS(2305|2724|2614|2459|2460)\b|import\.static|cant.resolve.*kindname.static"
 )
@@ -34,9 +36,9 @@ def draw_edits(clone, language, paths, count):
     words = Counter(word for path in paths for word in re.findall(r"\w+", (clone / path).read_text("utf-8", "replace")))
     functions = [it for it in functions_in(clone, paths) if 2 < words[it.name] <= _MOST_MENTIONS]
     functions = [it for it in functions if not re.match(r"__|(constructor|init|main)$", it.name)]
-    if language == "python":  # Pyright holds a call against the overloads, and not against the function that runs
+    if language == "python":  # Pyright holds a call against overloads or a cache, not the function that runs
         texts = "".join((clone / path).read_text("utf-8", "replace") for path in paths)
-        overloaded = set(re.findall(r"overload\s+(?:async )?def (\w+)", texts))
+        overloaded = set(re.findall(r"@[\w.]*(?:overload|cache).*\s+(?:async )?def (\w+)", texts))
         functions = [it for it in functions if it.name not in overloaded]
     drawn = {}
     for function in random.Random(1).sample(functions, len(functions)):
@@ -98,6 +100,7 @@ def seed(clone, language, paths, count):
     unjudged = {f"{path}:{line}" for path, line, *_ in ERRORS[language](clone, paths)}
     if language == "go":  # the compiler reads no file of another platform
         paths = sorted(set(paths) & set(go_oracle.truth(clone)["files"]))
+    paths = [each for each in paths if b"@ts-nocheck" not in (clone / each).read_bytes()]
     drawn = draw_edits(clone, language, paths, count)
     apply(clone, [edit for _, edit in drawn] + _new_methods(clone, language, paths, count // 15))
     for function, (*_, text) in drawn:

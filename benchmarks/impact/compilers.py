@@ -21,6 +21,7 @@ def python(clone, paths):
         "venvPath": ".",
         "venv": ".venv",
         "enableTypeIgnoreComments": False,
+        "reportUnsupportedDunderAll": "error",
     }
     (config := clone.with_name("pyrightconfig.json")).write_text(json.dumps(settings))
     for each in json.loads(_output(["pyright", "--outputjson", "-p", config], clone))["generalDiagnostics"]:
