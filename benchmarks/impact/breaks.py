@@ -115,7 +115,7 @@ def seed(clone, language, paths, count):
             continue
         node = tree(path).named_descendant_for_point_range((line - 1, column - 1), (line - 1, column - 1))
         places = [f"{path}:{each}" for each in (*_lines_of_names(node, edited), line)]
-        words = [each.removesuffix("Seeded") for each in re.findall(r"\w+", message)]
+        words = [each.removesuffix("Seeded") for each in re.findall(r"\w+", message.partition("Did you mean")[0])]
         key = places[0]
         if _NOT_IMPLEMENTED.search(message):
             places += [edited[each].place for each in words if each in edited]

@@ -174,3 +174,12 @@ def test_an_override_of_an_unedited_override_still_compiles(cache, upstream):
     (upstream.path / "Top.java").write_text("class Top {\n  void run(int times) {}\n}\n")
     answer = json.loads(cache.cli("impact", "--json", workspace=upstream.path).stdout)
     assert {f"{each['path']}:{each['line']}": each["certain"] for each in answer["breaks"]} == marked(files, "break")
+
+
+def test_an_attribute_that_a_method_declares_is_no_field_of_a_dataclass(cache, upstream):
+    text = "import attrs\n\n@attrs.define\nclass Till:\n    cash: int\n    def open(self):\n        pass\n"
+    upstream.commit({"till.py": text, "use.py": "from till import Till\n\nTill(1)\n"})
+    for edit, lines in (("self.key: int = 1", []), ("pass\n    key: int", [3])):
+        (upstream.path / "till.py").write_text(text.replace("pass", edit))
+        answer = json.loads(cache.cli("impact", "--json", workspace=upstream.path).stdout)
+        assert [each["line"] for each in answer["breaks"]] == lines

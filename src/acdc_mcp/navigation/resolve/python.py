@@ -283,7 +283,8 @@ class PythonResolver(Resolver):
         fields: dict[str, Binding] = {}
         for each in (each for each in reversed(classes) if each.binding.has(HAS_FIELD_PARAMETERS)):
             members = (it.binding for name in self.member_names(each) for it in self.own_members(each, name, Use.READ))
-            fields |= {it.name: it for it in members if _is_declared(it) and it.since and not it.has(Flag.STATIC)}
+            in_body = (it for it in members if it.since <= each.file.facts.scopes[each.binding.body].end)
+            fields |= {it.name: it for it in in_body if _is_declared(it) and it.since and not it.has(Flag.STATIC)}
         return list(fields.values())
 
     def fit(self, function: Symbol, file: File, call: Expr) -> Fit:
