@@ -4,7 +4,7 @@ import math
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from typing import IO, TYPE_CHECKING
 
@@ -76,6 +76,8 @@ class Request:
         self._waited = 0.0
         self._fetched: dict[tuple[Name, str], Name] = {}
         self._catalog: Catalog | None = None
+        self.cleanups = ExitStack()
+        """What is to run once a tool has made its reply."""
         self._corpus: Corpus | None = None
         """Set if files from an external index have joined the catalog's."""
 

@@ -9,6 +9,9 @@ from acdc_mcp.syntax.facts.model import Use
 from acdc_mcp.syntax.mentions import is_call, may_define_at
 
 _IMPORT = re.compile(rb"[ \t]*+(?:#\s*include|import|use|using|require|alias)\s")
+_STATIC = re.compile(rb"\nstatic [^;{}=]*+\Z|\Astatic [^;{}=]*+\Z")
+_BEFORE_BRACKET = re.compile(rb"\w++\(")
+_LONGEST_HEAD = 200
 
 
 def spellings(target: Target) -> list[str]:
@@ -40,15 +43,17 @@ def use_at(file: File, code: bytes, at: int, name: str, targets: Sequence[Target
     return Use.CALL if is_call(file.language, code, at, at + len(name.encode())) else Use.READ
 
 
-def can_mean(file: File, code: bytes, at: int, targets: Sequence[Target]) -> bool:
-    """Only C has rules that are plain enough to rule a mention out."""
+def namesakes(file: File, code: bytes, places: Sequence[int], targets: Sequence[Target]) -> set[int]:
+    """The places that cannot mean a target. Only C has rules that are plain enough to rule any out."""
     if file.language != "c" or not targets:
-        return True
-    is_reached_into = code[max(at - 80, 0) : at].rstrip().endswith((b".", b"->"))
-    has_own = re.search(rb"(?m)^static [^;{}=]{0,200}\b%s\(" % re.escape(targets[0].definition.name.encode()), code)
+        return set()
+    has_own = any(
+        _STATIC.search(code, max(at - _LONGEST_HEAD, 0), at) for at in places if _BEFORE_BRACKET.match(code, at)
+    )
+    has_field = has_other = False
     for each in targets:
         is_private = each.definition.signature.startswith("static ") and each.file.name.endswith(".c")
-        is_hidden = each.file is not file and (is_private or has_own)
-        if is_reached_into == (each.definition.kind == "field") and (is_reached_into or not is_hidden):
-            return True
-    return False
+        has_field |= each.definition.kind == "field"
+        has_other |= each.definition.kind != "field" and (each.file is file or not (is_private or has_own))
+    members = {at for at in places if code[max(at - 80, 0) : at].rstrip().endswith((b".", b"->"))}
+    return {at for at in places if not (has_field if at in members else has_other)}

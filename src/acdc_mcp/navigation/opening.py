@@ -27,6 +27,7 @@ def resolvers_for(
     facts = FactsCache(request.settings.index_dir)
     project = Project(request.around(scope), request.budget, facts, packages, replaced, fetch)
     project.open = request.open
+    request.cleanups.callback(project.release)
     return Resolvers(project)
 
 
@@ -55,6 +56,7 @@ def resolvers_with(request: Request, scope: Scope, installed: Name, version: Nam
     swapped = catalog.scope(own, joined=(version, *others))
     project = Project(swapped, request.budget, FactsCache(request.settings.index_dir), packages)
     project.versions, project.open = {version.base: version, hidden: version}, request.open
+    request.cleanups.callback(project.release)
     return Resolvers(project)
 
 

@@ -11,6 +11,7 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.documents import Document, FileKind, read_document
+from acdc_mcp.index.notebooks import is_notebook
 from acdc_mcp.index.roles import roles_of
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.names import Kind, Name
@@ -59,7 +60,8 @@ class File:
 
     @cached_property
     def language(self) -> str:
-        return language_of(self.document.typed_path) or ""
+        is_told_by_text = "." not in self.name or is_notebook(self.path)
+        return language_of(self.document.typed_path if is_told_by_text else self.path) or ""
 
     @cached_property
     def roles(self) -> int:
@@ -81,6 +83,11 @@ class File:
             outline = definitions_named(self.document.typed_path, self.text, name)
             self._outlined[name] = outline.definitions if outline else ()
         return self._outlined[name]
+
+    def release(self) -> None:
+        """Lets go of what is large. It is read again if it is asked for."""
+        for name in ("document", "facts", "_line_ends"):
+            vars(self).pop(name, None)
 
     @cached_property
     def _line_ends(self) -> Docs:
@@ -125,6 +132,13 @@ class Project:
         self._folders: dict[Name, dict[str, list[str]]] = {}
         self._endings: dict[str, list[File]] = {}
         self._matches: dict[str, TermMatches] = {}
+
+    def release(self) -> None:
+        """It and its files refer to each other, so without this their memory would wait for a full collection."""
+        for file in self._files.values():
+            file.release()
+        for table in (self._files, self._paths, self._folders, self._endings, self._matches):
+            table.clear()
 
     @cached_property
     def sources(self) -> list[Name]:

@@ -128,6 +128,8 @@ class _Search:
             read_bytes += len(file.text)
             found = self._in_facts(file, name) if file.has_facts and not self._crosses else self._by_name(file, name)
             uses.mentions += found
+            if not (found or file.has_facts):
+                file.release()
             telling |= {file for each in found if each.use is not Use.IMPORT}
         uses.unread = len({file for file, _ in self._waiting})
         return uses
@@ -235,14 +237,14 @@ class _Search:
     def _by_name(self, file: File, name: str) -> list[Mention]:
         code, places = only_code(file.language, file.text), list(occurrences(file.text, name))
         is_quoted_name = not self._languages.isdisjoint(("sql", "graphql", *DATA))
-        found = []
+        found, namesakes = [], by_name.namesakes(file, code, places, self._targets)
         for at in places:
             if code[at] == ord(" "):
                 if is_quoted_name and _is_in_string(code, at):
                     found.append(Mention(file, at, name, Use.READ, Verdict.POSSIBLE))
             elif (use := by_name.use_at(file, code, at, name, self._targets)) is None:
                 continue
-            elif self._crosses or (self._is_qualified(file) and by_name.can_mean(file, code, at, self._targets)):
+            elif self._crosses or (self._is_qualified(file) and at not in namesakes):
                 found.append(Mention(file, at, name, use, Verdict.POSSIBLE))
             else:
                 self._uses.left_out.namesakes += 1

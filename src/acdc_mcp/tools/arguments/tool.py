@@ -119,7 +119,8 @@ class Tool(Record):
 
     def answer(self, request: "Request") -> "Reply":
         """Calls `answer` in `tools/<tool>.py`. It is loaded only now, so a tool that is not used costs nothing."""
-        reply: Reply = import_module(f"acdc_mcp.tools.{self.tool}").answer(self, request)
+        with request.cleanups:
+            reply: Reply = import_module(f"acdc_mcp.tools.{self.tool}").answer(self, request)
         return reply
 
     @classmethod
