@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from acdc_mcp.search import weights
-from acdc_mcp.settings import OPTIONS, load_settings
-from acdc_mcp.sync.repository_list import RepositoryList
+from acdc_mcp.settings import OPTIONS
 from acdc_mcp.tools import TOOLS
 
 ROOT = Path(__file__).parents[2]
@@ -45,13 +44,9 @@ def test_signals_and_their_weights():
     assert documented == weights.WEIGHTS | weights.FACTORS | weights.TERM_WEIGHTS | roles
 
 
-def test_the_one_host_block_parses_and_names_usable_urls():
+def test_the_one_host_block_is_only_the_command():
     (block,) = re.findall(r"```json\n(.*?)```", "".join(page.read_text("utf-8") for page in PAGES), re.DOTALL)
-    server = json.loads(block)["mcpServers"]["acdc"]
-    repositories = RepositoryList.configured(load_settings({}, server["env"])).current
-    assert repositories
-    assert not any(each.remote.problem for each in repositories)
-    assert "--workspace" in server["args"]
+    assert list(json.loads(block)["mcpServers"]["acdc"]) == ["command"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
