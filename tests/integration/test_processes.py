@@ -145,4 +145,4 @@ def test_the_tools_are_listed_before_the_slow_imports(upstream, serve):
     imported = [line.rpartition("|")[2].strip() for line in server.stderr.splitlines()]
     packages = [name.partition(".")[0] for name in imported]
     assert {"numpy", "whoosh"}.isdisjoint(packages)
-    assert packages.index("structlog") > imported.index("acdc_mcp.server.app")
+    assert packages.index("structlog") > imported.index("acdc_mcp.server.protocol")
