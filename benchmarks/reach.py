@@ -85,11 +85,15 @@ def run_command(checkout, work, *arguments):
     return subprocess.run(argv, cwd=checkout, capture_output=True, text=True, check=True).stdout
 
 
+def literals(checkout, paths):
+    return [text for mode, text in queries.rare(checkout, paths).exact if mode == "literal"]
+
+
 def by_command(checkout, work):
     paths = small_paths(checkout)
     run_command(checkout, work, "sync")
     ours, scans, starts = [], [], []
-    for text in queries.rare(checkout, paths).ranked:
+    for text in literals(checkout, paths):
         starts.append(seconds(subprocess.run, [sys.executable, "-c", "import numpy"], check=True))
         ours.append(seconds(run_command, checkout, work, "search", "--mode=literal", "--", text))
         scans.append(seconds(subprocess.run, ["rg", "-ilF", "--", text, checkout], capture_output=True))
@@ -99,7 +103,7 @@ def by_command(checkout, work):
 
 def first_answer(project, work):
     paths = small_paths(project)
-    answer = seconds(run_command, project, work, "search", "--mode=literal", queries.rare(project, paths).ranked[0])
+    answer = seconds(run_command, project, work, "search", "--mode=literal", "--", literals(project, paths)[0])
     whole = answer + seconds(run_command, project, work, "sync")
     compare(f"The first answer in a new project of {len(paths):,} files", answer, "indexing its packages too", whole)
 
