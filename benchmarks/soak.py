@@ -260,6 +260,7 @@ class Soak:
             "kills": self._kills.total(),
             "kills_by_stage": dict(self._kills),
             "versions_kept": len(list(self._cache.glob("clones/.versions/[!.]*/.git"))),
+            "bundles_kept": len(list(self._cache.glob("indexes/.bundles/[!.]*"))),
             "medians_by_quarter": self._trends(),
             "faults": self.faults[:10],
         }
@@ -294,7 +295,9 @@ class Soak:
         if len(spared) == SPARED_INSTANCES:
             self._samples["memory"].append(max(each.private_bytes() for each in spared))
             self._samples["descriptors"].append(max(psutil.Process(each.process.pid).num_fds() for each in spared))
-            self._samples["disk"].append(disk_use(self._cache) - sum(map(disk_use, self._cache.glob("*/.versions"))))
+            # Versions, and the bundles of their indexes, have limits by count, which a short run does not reach.
+            counted = [*self._cache.glob("*/.versions"), *self._cache.glob("*/.bundles")]
+            self._samples["disk"].append(disk_use(self._cache) - sum(map(disk_use, counted)))
 
     def _finish(self):
         if not (self.faults or self._has_reached_goals()):

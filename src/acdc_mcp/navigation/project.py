@@ -134,11 +134,10 @@ class Project:
         self._matches: dict[str, TermMatches] = {}
 
     def release(self) -> None:
-        """It and its files refer to each other, so without this their memory would wait for a full collection."""
+        """Ends its use. It is in cycles, so its files and the index would otherwise wait for a full collection."""
         for file in self._files.values():
             file.release()
-        for table in (self._files, self._paths, self._folders, self._endings, self._matches):
-            table.clear()
+        vars(self).clear()
 
     @cached_property
     def sources(self) -> list[Name]:

@@ -38,6 +38,8 @@ class ExternalStatistics(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scope:
+    """No cached property holds the scope itself: that cycle would keep a replaced index until a full collection."""
+
     corpus: Corpus
     is_selected: DocMask
     """Which files pass the filters, whether or not their text is in the index."""
@@ -66,12 +68,16 @@ class Scope:
             return None
         return replace(self, is_selected=self.is_selected & self.is_joined, is_joined=None, has_only_joined=True)
 
-    @cached_property
+    @property
     def without_standard_libraries(self) -> "Scope":
         """Without those that only join in. It is this very scope if there are none."""
+        return self._without_standard_libraries or self
+
+    @cached_property
+    def _without_standard_libraries(self) -> "Scope | None":
         libraries = {name for name in self.corpus.names if name.is_standard_library}
         if self.is_joined is None or not libraries:
-            return self
+            return None
         return replace(self, is_selected=self.is_selected & ~(self.is_joined & self.corpus.files_of(libraries)))
 
     @cached_property
@@ -105,11 +111,15 @@ class Scope:
     def duplicates(self) -> Duplicates:
         return Duplicates(self.corpus, self.mask)
 
-    @cached_property
+    @property
     def without_duplicates(self) -> "Scope":
         """With one of each file that several versions hold. It is this very scope if there are none."""
+        return self._without_duplicates or self
+
+    @cached_property
+    def _without_duplicates(self) -> "Scope | None":
         if not self.duplicates.is_repeat.any():
-            return self
+            return None
         return replace(self, is_selected=self.is_selected & ~self.duplicates.is_repeat)
 
     @cached_property
