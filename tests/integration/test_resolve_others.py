@@ -253,3 +253,9 @@ def test_new_means_the_class_beside_a_function_of_its_name(upstream, serve, path
     upstream.commit({path: text})
     reply = serve(upstream).call("find_symbol", name="Sql", at=f"{path}:6", show="callers")
     assert listed(reply) == {f"{path}:6": True}
+
+
+def test_a_class_whose_name_ends_in_an_accent_is_found_from_another_file(upstream, serve):
+    use = "class Use {\n void Run(Café it) { it.Pay(); }\n}\n"
+    upstream.commit({"A.cs": "class Café { public void Pay() {} }\n", "Use.cs": use})
+    assert listed(serve(upstream).call("find_symbol", name="Pay", show="callers")) == {"Use.cs:2": True}

@@ -10,6 +10,7 @@ from functools import cache
 from acdc_mcp.navigation.project import File
 from acdc_mcp.navigation.resolve.core import Memory, Resolver
 from acdc_mcp.navigation.resolve.values import ANYTHING, Foreign, Found, Object, Referent, Symbol, Values
+from acdc_mcp.search.exact.matcher import compile_re2
 from acdc_mcp.syntax.facts.common import OPEN
 from acdc_mcp.syntax.facts.model import Binding, Kind, Use
 
@@ -26,7 +27,8 @@ class NamespaceResolver(Resolver):
 
     def _find_declared(self, name: str) -> list[Symbol]:
         """The classes of this name, and what else has it outside any class or function."""
-        pattern = re.compile(self.declaration.replace(b"%s", re.escape(name.encode())))
+        spelled = self.declaration.replace(b"%s", re.escape(name.encode()))
+        pattern = compile_re2(spelled if name.isascii() else b"", spans_lines=True)  # `\b` knows only ASCII letters
         files = (it for it in self.project.holding(name) if it.language == self.language and pattern.search(it.text))
         named = (Symbol(file, at) for file in files for at, it in enumerate(file.facts.bindings) if it.name == name)
         return [each for each in named if self.has_full_name(each)]
