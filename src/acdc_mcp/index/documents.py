@@ -59,8 +59,17 @@ class Document:
         """The path that tells the file's language. A notebook, or a script with a `#!` line, gains an extension."""
         if self.has_cells:
             return f"{self.path}.{notebooks.code_extension(self.text)}"
-        match = None if "." in self.path.rpartition("/")[2] else _INTERPRETER.match(self.text)
+        match = None if _has_extension(self.path) else _INTERPRETER.match(self.text)
         return f"{self.path}.{match.lastgroup}" if match else self.path
+
+
+def is_typed_by_text(path: str) -> bool:
+    """Whether `Document.typed_path` can differ from this path, so that the text is needed."""
+    return notebooks.is_notebook(path) or not _has_extension(path)
+
+
+def _has_extension(path: str) -> bool:
+    return "." in path.rpartition("/")[2]
 
 
 def is_binary(data: bytes) -> bool:

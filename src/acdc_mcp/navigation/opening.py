@@ -25,10 +25,7 @@ def resolvers_for(
     packages = packages_in(request.catalog().listings).visibility.seen_from
     fetch = partial(_external, request, repo) if scope.external else None
     facts = FactsCache(request.settings.index_dir)
-    project = Project(request.around(scope), request.budget, facts, packages, replaced, fetch)
-    project.open = request.open
-    request.cleanups.callback(project.release)
-    return Resolvers(project)
+    return _for_this_call(request, Project(request.around(scope), request.budget, facts, packages, replaced, fetch))
 
 
 def resolvers_with(request: Request, scope: Scope, installed: Name, version: Name, hidden: str = "") -> Resolvers:
@@ -55,7 +52,12 @@ def resolvers_with(request: Request, scope: Scope, installed: Name, version: Nam
     others = [each for each in joined if each not in (installed, version) and each.base != hidden]
     swapped = catalog.scope(own, joined=(version, *others))
     project = Project(swapped, request.budget, FactsCache(request.settings.index_dir), packages)
-    project.versions, project.open = {version.base: version, hidden: version}, request.open
+    project.versions = {version.base: version, hidden: version}
+    return _for_this_call(request, project)
+
+
+def _for_this_call(request: Request, project: Project) -> Resolvers:
+    project.open = request.open
     request.cleanups.callback(project.release)
     return Resolvers(project)
 

@@ -10,8 +10,7 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import Docs
-from acdc_mcp.index.documents import Document, FileKind, read_document
-from acdc_mcp.index.notebooks import is_notebook
+from acdc_mcp.index.documents import Document, FileKind, is_typed_by_text, read_document
 from acdc_mcp.index.roles import roles_of
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.names import Kind, Name
@@ -60,8 +59,7 @@ class File:
 
     @cached_property
     def language(self) -> str:
-        is_told_by_text = "." not in self.name or is_notebook(self.path)
-        return language_of(self.document.typed_path if is_told_by_text else self.path) or ""
+        return language_of(self.document.typed_path if is_typed_by_text(self.path) else self.path) or ""
 
     @cached_property
     def roles(self) -> int:
