@@ -19,7 +19,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from acdc_mcp.syntax import QualifiedName, language_of, outline
+from acdc_mcp.syntax import QualifiedName, language_of
+from acdc_mcp.syntax.outlines import outline
 from benchmarks.cache import Cache
 from benchmarks.client import Client
 from benchmarks.upstreams import regular_files

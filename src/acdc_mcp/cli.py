@@ -11,8 +11,8 @@ from typing import NoReturn
 import click
 from click.shell_completion import shell_complete
 
-from acdc_mcp import __version__, lazy, system
-from acdc_mcp.errors import UsageError
+from acdc_mcp import __version__, system
+from acdc_mcp.errors import UsageError, word_error
 from acdc_mcp.logs import configure_logs
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.redaction import redact
@@ -57,9 +57,11 @@ def _cli() -> None:
     Example: acdc-mcp search "how are routes registered"
     """
     if click.get_current_context().invoked_subcommand is None:
+        from acdc_mcp.server.app import serve
+
         settings = given_settings()
         configure_logs(settings.log_level)
-        lazy.app.serve(settings)
+        serve(settings)
 
 
 with_settings(_cli, shown=[option.flag for option in OPTIONS])
@@ -72,7 +74,9 @@ def sync() -> int:
 
     Waits for the lock. Exits 1 if a repository failed.
     """
-    return lazy.commands.sync(given_settings())
+    from acdc_mcp.terminal import commands
+
+    return commands.sync(given_settings())
 
 
 @with_settings
@@ -85,7 +89,9 @@ def prune(older_than: str, dry_run: bool) -> int:
         seconds = parse_duration(older_than, least=0)
     except ValueError as error:
         raise UsageError(f"--older-than: {quoted(older_than)} {error}. Example: --older-than=7d") from None
-    return lazy.commands.prune(given_settings(), seconds, dry_run=dry_run)
+    from acdc_mcp.terminal import commands
+
+    return commands.prune(given_settings(), seconds, dry_run=dry_run)
 
 
 @with_settings
@@ -96,7 +102,9 @@ def host_settings(host: str) -> int:
 
     HOST is claude-code, claude-desktop, codex, cursor, vscode or gemini-cli. It writes nothing, and prints no token.
     """
-    block, remarks = lazy.host_settings.host_block(host, given_settings(implies_project=False), given_flags())
+    from acdc_mcp.terminal.host_settings import host_block
+
+    block, remarks = host_block(host, given_settings(implies_project=False), given_flags())
     click.echo("\n".join(remarks), err=True)
     click.echo(block)
     return 0
@@ -109,7 +117,9 @@ def doctor() -> int:
 
     Gives the cure for what is wrong. Exits 1 if something cannot work. It prints no secret.
     """
-    return lazy.doctor.doctor(given_settings)
+    from acdc_mcp.terminal import doctor
+
+    return doctor.doctor(given_settings)
 
 
 @_cli.command()
@@ -133,7 +143,9 @@ def token(name: str, repos: str) -> int:
     """
     if (path := given_settings().http_tokens) is None:
         raise UsageError("Give the file for its hash. Example: acdc-mcp token ana --http-tokens /etc/acdc-mcp/tokens")
-    click.echo(lazy.tokens.TokenFile(path).add(name, repos))
+    from acdc_mcp.tokens import TokenFile
+
+    click.echo(TokenFile(path).add(name, repos))
     return 0
 
 
@@ -197,6 +209,6 @@ def main() -> None:
     except click.UsageError as error:
         _fail(_explained(error))
     except (UsageError, OSError) as error:
-        _fail(lazy.notes.word_error(error))
+        _fail(word_error(error))
     except click.Abort:
         sys.exit(130)

@@ -11,3 +11,8 @@ class UsageError(Exception):
     def __init__(self, message: str = "", notes: Iterable[Note] = ()) -> None:
         super().__init__(message)
         self.notes = tuple(notes)
+
+
+def word_error(error: Exception) -> str:
+    notes = error.notes if isinstance(error, UsageError) else ()
+    return " ".join(filter(None, [str(error), *(note.sentence() for note in notes)]))

@@ -9,7 +9,6 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from acdc_mcp import lazy
 from acdc_mcp.redaction import redact
 
 _MOST_WAITING = 1000
@@ -17,7 +16,8 @@ _lines: queue.Queue[str | threading.Event] = queue.Queue(_MOST_WAITING)
 
 
 def get_logger(**context: object) -> Any:
-    structlog = lazy.structlog
+    import structlog
+
     return structlog.wrap_logger(
         logging.getLogger("acdc_mcp"),
         [structlog.stdlib.filter_by_level, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
@@ -56,7 +56,8 @@ class _DroppingHandler(logging.Handler):
 
 @cache
 def _formatter() -> logging.Formatter:
-    structlog = lazy.structlog
+    import structlog
+
     return structlog.stdlib.ProcessorFormatter(
         processors=[
             structlog.processors.TimeStamper(fmt="iso", utc=True),

@@ -10,7 +10,6 @@ from urllib.parse import unquote, urlsplit
 
 import durationpy
 
-from acdc_mcp import lazy
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.project import current_project, is_too_wide
@@ -93,10 +92,12 @@ def parse_workspaces(text: str) -> tuple[Path, ...]:
 def _parse_workspace(text: str) -> Path:
     cure = "Give the full path of one project's folder"
     try:
-        is_url = text.startswith("file://")
-        path = parse_folder(
-            lazy.urllib_request.url2pathname(text.removeprefix("file://")) if is_url else text
-        ).resolve()
+        folder = text
+        if text.startswith("file://"):
+            from urllib.request import url2pathname
+
+            folder = url2pathname(text.removeprefix("file://"))
+        path = parse_folder(folder).resolve()
     except ValueError as error:
         raise ValueError(f"{error}. {cure}") from None
     if is_too_wide(path):

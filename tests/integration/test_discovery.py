@@ -16,8 +16,8 @@ from support.remotes import HttpRemote, silent_remote
 
 from acdc_mcp.access import Principal
 from acdc_mcp.library.catalog import Library
+from acdc_mcp.notes import word
 from acdc_mcp.notes.library import HiddenListingFailed
-from acdc_mcp.replies.notes import word
 from acdc_mcp.settings import load_settings
 from acdc_mcp.sources.forges import dialects, url_entries
 from acdc_mcp.sync.repository_list import RepositoryList

@@ -10,8 +10,8 @@ from support.library import ask, running_library
 from support.maven import dependencies, dependency, managed, run_maven, set_up_maven
 from support.registry import Registry, pom_of
 
+from acdc_mcp.notes import word
 from acdc_mcp.packages.ecosystems.projects import discover
-from acdc_mcp.replies.notes import word
 from acdc_mcp.settings import load_settings
 
 IMPORT = "<type>pom</type><scope>import</scope>"

@@ -15,8 +15,8 @@ from support.programs import need
 from support.registry import Registry
 
 from acdc_mcp.errors import UsageError
+from acdc_mcp.notes import word_error
 from acdc_mcp.packages.listing import packages_in
-from acdc_mcp.replies.notes import word_error
 from acdc_mcp.settings import load_settings
 
 UV = str(Path(sys.executable).with_name("uv"))

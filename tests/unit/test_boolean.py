@@ -10,7 +10,7 @@ from support.index import Index
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
-from acdc_mcp.replies.notes import word
+from acdc_mcp.notes import word
 from acdc_mcp.search.boolean.searcher import search_boolean
 from acdc_mcp.search.results import Page
 

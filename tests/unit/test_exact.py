@@ -13,7 +13,7 @@ from support.index import Index
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
-from acdc_mcp.replies.notes import word
+from acdc_mcp.notes import word
 from acdc_mcp.search.exact import matcher
 from acdc_mcp.search.exact.grep import search_exact
 from acdc_mcp.search.exact.pattern import literal_pattern, regex_pattern

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from acdc_mcp.lazy import MODULES
-
 SOURCE = Path(__file__).parents[2] / "src/acdc_mcp"
 LAYERS = ["__main__", "cli", "terminal", "server", "tools", "replies", "navigation", "library", "zoekt", "history"]
 LAYERS += ["packages", "sync", "search", "workers", "sources", "syntax", "index", "system"]
@@ -20,14 +18,11 @@ def imported_by(file):
         elif isinstance(node, ast.ImportFrom):
             yield node.module
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
-        elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "lazy":
-            yield MODULES[node.attr]
 
 
 IMPORTS = {
     ".".join(file.relative_to(SOURCE.parent).with_suffix("").parts): set(imported_by(file))
     for file in SOURCE.rglob("*.py")
-    if file.name != "lazy.py"  # what it loads counts as an import of the module that asks for it
 }
 
 

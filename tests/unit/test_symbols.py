@@ -5,9 +5,10 @@ from textwrap import dedent
 import pytest
 
 from acdc_mcp.index.declarations import declared_names
-from acdc_mcp.syntax import definitions_around, definitions_named, language_of, outline
+from acdc_mcp.syntax import language_of
 from acdc_mcp.syntax.languages import DATA, SCHEMAS
 from acdc_mcp.syntax.mentions import may_define
+from acdc_mcp.syntax.outlines import definitions_around, definitions_named, outline
 
 FILES = {
     "a.py": (

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from acdc_mcp.syntax import definitions_named, outline
 from acdc_mcp.syntax.languages import LANGUAGES
+from acdc_mcp.syntax.outlines import definitions_named, outline
 
 PATHS = ["a" + language.extensions.split()[0] for language in LANGUAGES]
 PARSED = [path for path, each in zip(PATHS, LANGUAGES, strict=True) if each.grammar and not each.is_markup]

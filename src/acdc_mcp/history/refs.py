@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from acdc_mcp import lazy
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import printable, quoted
 
@@ -137,6 +136,8 @@ def near_refs(refs: Sequence[Ref], wanted: str, project: str) -> list[str]:
         place = sum(version_order(its_version) < version_order(version) for _, its_version in line)
         near += [name for name, _ in line[max(0, place - 2) : place + 3]]
     if len(near) < 3:
-        alike = lazy.rapidfuzz.process.extract(wanted[:200], [ref.name for ref in refs], processor=str.lower)
+        import rapidfuzz
+
+        alike = rapidfuzz.process.extract(wanted[:200], [ref.name for ref in refs], processor=str.lower)
         near += [name for name, _, _ in alike]
     return list(dict.fromkeys(near))[:_MOST_NEAR]

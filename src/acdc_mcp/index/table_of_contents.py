@@ -7,7 +7,6 @@ import io
 import pickle
 from pathlib import Path
 
-from acdc_mcp import lazy
 from acdc_mcp.index.contents import Manifest, SegmentInfo
 from acdc_mcp.index.folder import FORMAT, DamagedIndexError
 
@@ -64,4 +63,6 @@ def read_manifest(folder: Path, generation: int) -> Manifest:
 
 
 def write_manifest(folder: Path, generation: int, manifest: Manifest) -> None:
-    lazy.codec.write_contents(folder, generation, manifest)
+    from acdc_mcp.index.codec import write_contents
+
+    write_contents(folder, generation, manifest)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from acdc_mcp import lazy
 from acdc_mcp.index.builder import SEGMENT_BYTES
 from acdc_mcp.index.contents import Manifest, SegmentInfo
 from acdc_mcp.index.documents import Document, FileKind
@@ -107,7 +106,9 @@ def publish(folder: Path, base: int | None, manifest: Manifest) -> None:
     Segments may be built without the sync lock, and two caches of clones may share one index folder. Whoosh's own
     write lock and the check under it make the later of two writers fail, and leave the index whole.
     """
-    with lazy.filelock.FileLock(folder / f"{FORMAT}_WRITELOCK"):
+    import filelock
+
+    with filelock.FileLock(folder / f"{FORMAT}_WRITELOCK"):
         if latest_generation(folder) != base or not all((folder / each.file_name).exists() for each in manifest):
             raise OvertakenError
         number = 1 if base is None else base + 1
@@ -118,7 +119,9 @@ def publish(folder: Path, base: int | None, manifest: Manifest) -> None:
 def remove_strays(folder: Path, generation: Generation | None) -> None:
     """Deletes the files that the generation does not use. Without one, the newest table of contents stays, so that
     readers go on reporting the damage and generation numbers go on rising."""
-    with lazy.filelock.FileLock(folder / f"{FORMAT}_WRITELOCK"):
+    import filelock
+
+    with filelock.FileLock(folder / f"{FORMAT}_WRITELOCK"):
         number = latest_generation(folder)
         if generation is None or generation.number == number:
             records = generation.manifest if generation else []

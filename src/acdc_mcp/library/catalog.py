@@ -10,7 +10,6 @@ from operator import is_
 import anyio
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
-from acdc_mcp import lazy
 from acdc_mcp.access import OWNER, Principal
 from acdc_mcp.history.versions import Versions
 from acdc_mcp.index.corpus import Corpus
@@ -83,7 +82,9 @@ class Library:
             self._collections += [workspaces, packages, self.versions, self.other_versions]
         self.external: ExternalIndex | None = None
         if portal and settings.zoekt_urls:
-            self.external = lazy.fleet.Fleet(settings, portal)
+            from acdc_mcp.zoekt.fleet import Fleet
+
+            self.external = Fleet(settings, portal)
             self._collections.append(self.external)
         self._views: dict[tuple[str, ...], tuple[Catalog, Catalog]] = {}
         """By a principal's globs: a whole catalog, and what such a principal sees of it."""

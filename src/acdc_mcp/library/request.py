@@ -8,7 +8,6 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from dataclasses import replace
 from typing import IO, TYPE_CHECKING
 
-from acdc_mcp import lazy
 from acdc_mcp.access import OWNER, Principal
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
@@ -172,7 +171,9 @@ class Request:
 
     def timeline(self, entry: Entry) -> "Timeline":
         """Use it within `history.api.as_usage_errors`."""
-        if (versions := self._library.versions) and (timeline := lazy.history.open_timeline(entry, versions, self)):
+        from acdc_mcp.history.api import open_timeline
+
+        if (versions := self._library.versions) and (timeline := open_timeline(entry, versions, self)):
             return timeline
         if entry.state is not State.READY and entry.name.kind is Kind.WORKSPACE:
             raise UsageError(notes=[entry.note])
@@ -238,7 +239,9 @@ class Request:
             if entry.name.kind is Kind.PACKAGE and (others := self._library.other_versions):
                 self._fetched[entry.name, ref] = others.get(entry.name, ref, self, is_command=self.patience == math.inf)
             else:
-                with lazy.history.as_usage_errors(self.budget.omissions):
+                from acdc_mcp.history.api import as_usage_errors
+
+                with as_usage_errors(self.budget.omissions):
                     self._fetched[entry.name, ref] = self.timeline(entry).version(ref)
         if (name := self._fetched[entry.name, ref]) not in self._look().entries:
             raise UsageError(f"Too many versions are in use at once, so {name} was let go. Name fewer.")

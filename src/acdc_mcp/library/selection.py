@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
-from acdc_mcp import lazy
 from acdc_mcp.errors import UsageError
 from acdc_mcp.names import OWN_CODE, Kind, Name
 from acdc_mcp.notes import Note
@@ -170,7 +169,9 @@ class Selector:
             return f"The names are: {listed(names)}." if names else "There is none to choose from."
         shorts = {name: name.short.lower() for name in names}
         typed = item.lower().rpartition("/")[2][:100]
-        near = lazy.rapidfuzz.process.extract(typed, shorts, scorer=lazy.rapidfuzz.fuzz.ratio, limit=5)
+        import rapidfuzz
+
+        near = rapidfuzz.process.extract(typed, shorts, scorer=rapidfuzz.fuzz.ratio, limit=5)
         return f"The nearest of {len(names)} are: {listed([name for _, _, name in near])}. list_repos shows the others."
 
 

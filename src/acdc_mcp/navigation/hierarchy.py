@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from acdc_mcp import syntax
 from acdc_mcp.navigation.conversions import conversions_at
 from acdc_mcp.navigation.resolve import Resolvers
 from acdc_mcp.navigation.resolve.values import Object, Symbol
@@ -16,6 +15,7 @@ from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.syntax.definitions import TYPE_KINDS
 from acdc_mcp.syntax.facts.model import NONE, Facts, Flag, Kind, Op, Use
+from acdc_mcp.syntax.outlines import definitions_around
 
 
 class Subtype(NamedTuple):
@@ -104,7 +104,7 @@ def _deriving(mention: Mention) -> Iterator[Target]:
     if mention.reference != NONE:
         yield from (target_of(Symbol(file, each)) for each in deriving(file.facts, mention.reference))
     elif not file.has_facts and mention.use is not Use.IMPORT:
-        outline = syntax.definitions_around(file.document.typed_path, file.text, [mention.at])
+        outline = definitions_around(file.document.typed_path, file.text, [mention.at])
         head = re.compile(
             rf"(?:[:<,]|\b(?:extends|with|implements|public|virtual))\s*[\w.:]*\b{re.escape(mention.name)}\b"
         )

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from acdc_mcp import syntax
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.notebooks import cell_lines
 from acdc_mcp.index.roles import Role
@@ -21,6 +20,7 @@ from acdc_mcp.search.scope import Scope
 from acdc_mcp.syntax import Definition
 from acdc_mcp.syntax.definitions import CODE_KINDS, TYPE_KINDS
 from acdc_mcp.syntax.facts.model import NONE, Use
+from acdc_mcp.syntax.outlines import definitions_around
 
 _MOST_LINES_OF_A_CALL = 7
 _FEWEST_SAMPLES, _MOST_SAMPLES = 3, 5
@@ -185,7 +185,7 @@ def rows_of(mentions: Sequence[Mention]) -> list[Row]:
     """Of one file, in its order."""
     file, mentions = mentions[0].file, sorted(mentions, key=lambda each: each.at)
     unresolved = [each.at for each in mentions if each.reference == NONE]
-    outline = syntax.definitions_around(file.document.typed_path, file.text, unresolved) if unresolved else None
+    outline = definitions_around(file.document.typed_path, file.text, unresolved) if unresolved else None
     rows = []
     for each in mentions:
         lines, within = _lines_of(each), None

@@ -19,11 +19,12 @@ from acdc_mcp.search import scoring
 from acdc_mcp.search.large_files import Opener
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm, TermMatches
-from acdc_mcp.syntax import Definition, definitions_named
+from acdc_mcp.syntax import Definition
 from acdc_mcp.syntax.facts import has_facts
 from acdc_mcp.syntax.facts.cache import FactsCache
 from acdc_mcp.syntax.facts.model import Facts
 from acdc_mcp.syntax.languages import Language, language_for, language_of
+from acdc_mcp.syntax.outlines import definitions_named
 
 NO_DOC = -1
 _LARGEST_FILE = 2 << 20

@@ -1,14 +1,21 @@
 """Notes on definitions and their uses."""
 
 from acdc_mcp.notes import Note
+from acdc_mcp.printable import plural, printable
 
 
 class OnlyGuessed(Note):
     """A definition that no parser confirmed is among those shown."""
 
+    def sentence(self) -> str:
+        return 'A "word match" looks like a definition, in a file that has no parser or does not parse.'
+
 
 class PartlyParsed(Note):
     path: str
+
+    def sentence(self) -> str:
+        return f"A large file that holds the name did not parse whole, and may define it: {self.path}."
 
 
 class UnlikelyFilesLeft(Note):
@@ -16,27 +23,46 @@ class UnlikelyFilesLeft(Note):
 
     count: int
 
+    def sentence(self) -> str:
+        files = plural(self.count, "more file")
+        return f"{files} with the name did not look like defining it, and were not parsed. To be sure, narrow `path`."
+
 
 class Inherited(Note):
     type_name: str
     member: str
 
+    def sentence(self) -> str:
+        return printable(f"{self.type_name} inherits it: {self.type_name} → {self.member}.")
+
 
 class NoSourceHere(Note):
     full_name: str
+
+    def sentence(self) -> str:
+        return printable(f"It is {self.full_name}, which is built in, or whose source is not among what is searched.")
 
 
 class NotResolved(Note):
     path: str
     line: int
 
+    def sentence(self) -> str:
+        return f"What {self.path}:{self.line} means is not certain. These are the definitions that it could mean."
+
 
 class ByNameAlone(Note):
     """Uses of a name that has no definition."""
 
+    def sentence(self) -> str:
+        return "No definition was found, so these go by the name alone."
+
 
 class NoResolver(Note):
     language: str
+
+    def sentence(self) -> str:
+        return f"Names are not resolved in {self.language or 'this language'}, so nothing there is certain."
 
 
 class SeveralDefinitions(Note):
@@ -44,6 +70,11 @@ class SeveralDefinitions(Note):
     """The first ones' full names, paths and lines."""
     count: int
     may_be_more: bool
+
+    def sentence(self) -> str:
+        places = ", ".join(printable(f"{name} ({path}:{line})") for name, path, line in self.places)
+        more = " and others" if self.may_be_more or self.count > len(self.places) else ""
+        return f"These are of {plural(self.count, 'definition')}: {places}{more}. For one, qualify it or give `at`."
 
 
 class OtherDefinitions(Note):
@@ -55,10 +86,21 @@ class OtherDefinitions(Note):
     more: int
     are_overloads: bool
 
+    def sentence(self) -> str:
+        more = f"; and about {self.more} more" if self.more else ""
+        if self.are_overloads:
+            return printable(f"Its overloads are: {'; '.join(signature for _, _, signature, _ in self.places)}{more}.")
+        labels = (f"{kind}{f' in {outer}' if outer else ''} ({path})" for kind, outer, _, path in self.places)
+        return printable(f"Without its qualifier, {self.name} is defined as: {'; '.join(labels)}{more}.")
+
 
 class NearNames(Note):
     names: tuple[str, ...]
 
+    def sentence(self) -> str:
+        return f"Near names: {', '.join(self.names)}."
+
 
 class NothingToImplement(Note):
-    pass
+    def sentence(self) -> str:
+        return 'Only a type or a method has implementations. Use show="callers" or show="definitions".'

@@ -4,6 +4,14 @@ from dataclasses import field
 from enum import StrEnum
 
 from acdc_mcp.notes import Note
+from acdc_mcp.printable import plural
+
+_STANDARD_LIBRARY_CURES = {
+    "python": "Make the environment again with an interpreter that is installed",
+    "go": "Put `go` on the server's PATH, or set GOROOT",
+    "rust": "Run `rustup component add rust-src` there",
+    "java": "Install the JDK's sources (src.zip), or set JAVA_HOME to a JDK that has them",
+}
 
 
 class Gap(Note):
@@ -20,11 +28,21 @@ class NotInstalled(Gap):
     count: int
     command: str
 
+    def sentence(self) -> str:
+        more = self.count - len(self.first_names)
+        names = ", ".join(self.first_names) + (f" and {more} more" if more else "")
+        packages = f"{plural(self.count, 'package')} that {'is' if self.count == 1 else 'are'} not installed"
+        return f"{self.place} asks for {packages}: {names}. Run `{self.command}` there."
+
 
 class Unreadable(Gap):
     reason: str
     """The error's own message."""
     command: str = ""
+
+    def sentence(self) -> str:
+        cure = f"Run `{self.command}` in the project" if self.command else "Mend it, or install it again"
+        return f"{self.place} cannot be read: {self.reason}. {cure}."
 
 
 class WrongFolder(Gap):
@@ -32,35 +50,76 @@ class WrongFolder(Gap):
 
     name: str
 
+    def sentence(self) -> str:
+        return (
+            f"{self.name} was not read, because it leads to {self.place}, which does not hold that package. "
+            "Install it again, or add that folder to --workspace if you trust it."
+        )
+
 
 class NoEnvironment(Gap):
     command: str
     """What the project's own tool makes one with, if it has a tool."""
+
+    def sentence(self) -> str:
+        make = f"Run `{self.command}` there" if self.command else "Make one there as .venv"
+        return (
+            f"No Python environment was found for {self.place}, so its packages were not read. "
+            f"{make}, or set VIRTUAL_ENV in the server's environment."
+        )
 
 
 class NoLockFile(Gap):
     file: str
     command: str
 
+    def sentence(self) -> str:
+        return f"{self.place} has no {self.file}, so its packages were not read. Run `{self.command}` there."
+
 
 class OldGoModule(Gap):
-    pass
+    def sentence(self) -> str:
+        return (
+            f"{self.place} is for Go before 1.17, and may not list all indirect dependencies. "
+            "Run `go mod tidy -go=1.17` there."
+        )
 
 
 class NoReader(Gap):
     """The manifest at `place` is of a package manager whose installs are not read."""
 
+    def sentence(self) -> str:
+        cause = (
+            "NuGet packages ship no source" if self.ecosystem == "nuget" else f"{self.ecosystem} packages are not read"
+        )
+        return (
+            f"{cause}, so those of {self.place} were not searched. "
+            "To search one, add its repository to --git-repos-urls, or its folder to --workspace."
+        )
+
 
 class NoStandardLibrary(Gap):
     language: str
+
+    def sentence(self) -> str:
+        cure = _STANDARD_LIBRARY_CURES[self.language]
+        return f"The source of {self.language.title()}'s standard library was not found for {self.place}. {cure}."
 
 
 class MoreGaps(Note):
     count: int
 
+    def sentence(self) -> str:
+        return (
+            f"{plural(self.count, 'more problem')} with packages. Give one sub-project as the workspace to see its own."
+        )
+
 
 class SurveyFailed(Note):
     reason: str
+
+    def sentence(self) -> str:
+        return f"Installed packages may be missing or out of date: {self.reason}."
 
 
 class Origin(StrEnum):
@@ -83,9 +142,16 @@ class UnusualInstall(Note):
     origin: Origin
     origin_detail: str
 
+    def sentence(self) -> str:
+        origin = _ORIGINS.get(self.origin, "").format(self.origin_detail)
+        return f"Installed: {', '.join(filter(None, [self.name, origin]))}, at {self.location}."
+
 
 class MoreUnusualInstalls(Note):
     count: int
+
+    def sentence(self) -> str:
+        return f"There are {self.count} more such installs. Give one sub-project as the workspace to see its own."
 
 
 class BodyInOtherBuild(Note):
@@ -93,3 +159,15 @@ class BodyInOtherBuild(Note):
 
     package: str
     path: str
+
+    def sentence(self) -> str:
+        return f"Its body is in {self.package}: {self.path}. Other builds of it are not shown."
+
+
+_ORIGINS = {
+    Origin.GIT: "from commit {}",
+    Origin.FOLDER: "from a folder",
+    Origin.ARCHIVE: "from a file or URL",
+    Origin.EDITABLE: "editable",
+    Origin.REPLACEMENT: "in place of {}",
+}

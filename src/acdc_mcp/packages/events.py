@@ -8,7 +8,6 @@ import sys
 from collections.abc import AsyncIterator, Collection, Iterable
 from pathlib import Path
 
-from acdc_mcp import lazy
 from acdc_mcp.packages.installs import Install
 
 _TOP = re.compile(r".*?[/\\](?:node_modules|site-packages|vendor|unplugged|registry|checkouts|pkg[/\\]mod)(?=[/\\]|$)")
@@ -18,6 +17,8 @@ _STEP_MILLISECONDS = 100
 
 async def touched_installs(installs: Collection[Install]) -> AsyncIterator[Collection[Install]]:
     """The first batch is all of them, since they may have changed before the watch began."""
+    from watchfiles import awatch
+
     logging.getLogger("watchfiles").setLevel(logging.ERROR)
     by_folder: dict[str, list[Install]] = {}
     for install in installs:
@@ -27,7 +28,7 @@ async def touched_installs(installs: Collection[Install]) -> AsyncIterator[Colle
     is_by_folder = sys.platform == "linux"
     folders = _affordable(by_folder) if is_by_folder else {_top_of(each) for each in installs}
     is_first = True
-    async for events in lazy.watchfiles.awatch(
+    async for events in awatch(
         *(folder for folder in folders if folder.isprintable()),
         watch_filter=None,
         recursive=not is_by_folder,

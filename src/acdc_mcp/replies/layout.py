@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from acdc_mcp.notes import Note
+from acdc_mcp.notes import Note, word
 from acdc_mcp.printable import clipped, printable
-from acdc_mcp.replies.notes import word
 from acdc_mcp.search.results import LINE_WIDTH, Excerpt, Hit, Line
 
 NOT_UTF8 = "This file is not UTF-8: \ufffd stands for bytes that could not be read."

@@ -54,7 +54,9 @@ def definitions_in(
     repo: Name, document: Document, name: QualifiedName, budget: Budget | None = None
 ) -> list[Definition]:
     """Where no parser can tell, a line that looks like a declaration of the name stands in."""
-    outline = syntax.definitions_named(document.typed_path, document.text, name.name)
+    from acdc_mcp.syntax.outlines import definitions_named
+
+    outline = definitions_named(document.typed_path, document.text, name.name)
     is_in_doubt = outline and not outline.complete and not outline.definitions
     if budget and is_in_doubt and len(document.text) > _AFTER_A_FULL_PAGE:
         budget.omit(PartlyParsed(document.path))

@@ -27,7 +27,9 @@ _NAMED_ITEM = re.compile(rb"""- ++(?:name|id): ++["']?([^\n"'#]{1,60})""")
 
 def definition_around(document: Document, line: int) -> syntax.Definition | None:
     """The innermost one. A field or a key of a single line gives way to what holds it."""
-    outline = syntax.outline(document.typed_path, document.text)
+    from acdc_mcp.syntax import outlines
+
+    outline = outlines.outline(document.typed_path, document.text)
     around = [each for each in (outline.definitions if outline else ()) if each.first_line <= line <= each.last_line]
     holders = [each for each in around if each.kind in CODE_KINDS or each.line < each.last_line]
     return max(holders, key=lambda each: each.depth, default=None)

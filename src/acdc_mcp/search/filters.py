@@ -8,7 +8,6 @@ from itertools import islice
 
 import re2
 
-from acdc_mcp import lazy
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import quoted
 from acdc_mcp.search.exact.pattern import compile_re2
@@ -101,7 +100,9 @@ def _rule(item: str) -> PathRule:
     if not plain:
         return PathRule(item.startswith("!"), "", bool)
     try:
-        as_glob, _ = lazy.gitignore.GitIgnoreBasicPattern.pattern_to_regex(re.sub(r"^(?=[#!])", r"\\", pattern))
+        from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+        as_glob, _ = GitIgnoreBasicPattern.pattern_to_regex(re.sub(r"^(?=[#!])", r"\\", pattern))
     except ValueError:
         as_glob = None
     source = f"^{re.escape(plain)}(?:/|$)" + (f"|{as_glob}" if as_glob else "")

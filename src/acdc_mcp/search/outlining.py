@@ -25,8 +25,10 @@ class FileOutline:
 
 
 def outline_of(document: Document, *, is_whole_file: bool = True) -> FileOutline:
-    parsed = syntax.outline(document.typed_path, document.text)
-    prose = syntax.outline("prose.md", notebooks.prose_of(document.text)) if document.has_cells else None
+    from acdc_mcp.syntax import outlines
+
+    parsed = outlines.outline(document.typed_path, document.text)
+    prose = outlines.outline("prose.md", notebooks.prose_of(document.text)) if document.has_cells else None
     found = [each for outline in (parsed, prose) if outline for each in outline.definitions]
     if prose:  # nearly every line of a notebook sets a global variable, and those would bury the rest
         found = sorted((each for each in found if each.kind != "variable"), key=lambda each: each.first_line)

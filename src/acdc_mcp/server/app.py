@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 import anyio
 from anyio.from_thread import BlockingPortal
 
-from acdc_mcp import lazy, system
+from acdc_mcp import system
 from acdc_mcp.logs import flush_logs
 from acdc_mcp.server.protocol import Server
 from acdc_mcp.settings import Settings
@@ -47,36 +47,43 @@ class _LateParts:
         return self._library
 
     def _load_updater(self) -> "Updater":
-        return lazy.updater.Updater(self._settings, lazy.repository_list.RepositoryList.configured(self._settings))
+        from acdc_mcp.sync import repository_list, updater
+
+        return updater.Updater(self._settings, repository_list.RepositoryList.configured(self._settings))
 
     def _load_library(self, repositories: "RepositoryList") -> "Library":
-        catalog = lazy.catalog
+        from acdc_mcp.library.catalog import Library
+
         gc.freeze()  # or each full collection walks all that the imports made, which takes longer than a search
-        return catalog.Library(self._settings, repositories, self._portal)
+        return Library(self._settings, repositories, self._portal)
 
 
 def serve(settings: Settings) -> None:
     gc.freeze()
     gc.set_threshold(700)  # Python's default, which `cli` raised for the imports
     if settings.http:
-        anyio.run(_run, settings, lazy.listeners.open_listeners(settings))
+        from acdc_mcp.server.listeners import open_listeners
+
+        anyio.run(_run, settings, open_listeners(settings))
     anyio.run(_run, settings, [])
 
 
 async def _talk_http(
     server: Server, settings: Settings, listeners: list[socket.socket], must_stop: anyio.Event
 ) -> None:
+    from acdc_mcp.server.listeners import is_worker, keep_worker
+
     async def follow_parent() -> None:
         await anyio.wait_readable(sys.stdin.fileno())
         must_stop.set()
 
     async with anyio.create_task_group() as watching:
-        if lazy.listeners.is_worker():
+        if is_worker():
             watching.start_soon(follow_parent)
         async with anyio.create_task_group() as tasks:
             for listener in listeners[1:]:
-                tasks.start_soon(lazy.listeners.keep_worker, listener, must_stop)
-            await lazy.team.serve_http(server, settings, listeners[0], must_stop)
+                tasks.start_soon(keep_worker, listener, must_stop)
+            await serve_http(server, settings, listeners[0], must_stop)
             must_stop.set()
         watching.cancel_scope.cancel()
 

@@ -11,10 +11,10 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.shared.exceptions import MCPError
 from mcp.types import INVALID_PARAMS, CallToolResult, TextContent, Tool, ToolAnnotations
 
-from acdc_mcp import __version__, lazy, tools
+from acdc_mcp import __version__, tools
 from acdc_mcp.access import OWNER, Principal
 from acdc_mcp.budget import Budget
-from acdc_mcp.errors import UsageError
+from acdc_mcp.errors import UsageError, word_error
 from acdc_mcp.logs import get_logger
 from acdc_mcp.printable import clipped, printable, quoted
 from acdc_mcp.redaction import redact
@@ -62,7 +62,7 @@ class Server(MCPServer[None]):
         try:
             text, is_error = await self._answer(TOOLS[name].check(arguments), principal, context), False
         except UsageError as error:
-            text, is_error = redact(lazy.notes.word_error(error)), True
+            text, is_error = redact(word_error(error)), True
         except Exception as error:
             logging.getLogger(__name__).exception("tool failed")
             text, is_error = redact(printable(f"acdc-mcp failed; its log has details. {error!r}")), True
@@ -72,16 +72,18 @@ class Server(MCPServer[None]):
         return CallToolResult(content=[TextContent(text=clipped(text, self._max_reply_size))], is_error=is_error)
 
     async def _answer(self, asked: tools.Tool, principal: Principal, context: Context[None, Any] | None) -> str:
+        from acdc_mcp.library.request import Request
+
         library, budget = await self._library(), Budget()
 
         def report(seconds: int, message: str) -> None:
             if context:
-                anyio.from_thread.run(context.report_progress, seconds, lazy.request.WAIT_SECONDS, message)
+                from acdc_mcp.library.request import WAIT_SECONDS
+
+                anyio.from_thread.run(context.report_progress, seconds, WAIT_SECONDS, message)
 
         if principal.name not in self._limiters:
             self._limiters[principal.name] = Limiter(_RUNNING_A_TOKEN, MOST_CALLS_A_TOKEN, self._running_for_all)
         limiter = self._limiters[principal.name]
-        request = lazy.request.Request(
-            library, budget, on_progress=report, while_waiting=limiter.lent, principal=principal
-        )
+        request = Request(library, budget, on_progress=report, while_waiting=limiter.lent, principal=principal)
         return await limiter.run(lambda: asked.answer(request).text(), budget)

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 import anyio
 
-from acdc_mcp import lazy
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.catalog import Library
@@ -61,7 +60,9 @@ def _sync_missing(library: Library, listed: RepositoryList, repo: str) -> None:
     for repository in session.among(listed, selected):
         repository.mark_use()
     if missing := session.among(listed, [each for each in selected if not each.snapshot]):
-        lazy.progress.sync_repositories(library.settings, missing, has_others=any(each.snapshot for each in selected))
+        from acdc_mcp.terminal.progress import sync_repositories
+
+        sync_repositories(library.settings, missing, has_others=any(each.snapshot for each in selected))
 
 
 def _searched(library: Library) -> SearchedOnly:

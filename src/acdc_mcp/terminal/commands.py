@@ -5,11 +5,10 @@ from dataclasses import replace
 
 import anyio
 
-from acdc_mcp import lazy
 from acdc_mcp.errors import UsageError
 from acdc_mcp.logs import configure_logs, flush_logs
+from acdc_mcp.notes import word
 from acdc_mcp.printable import plural
-from acdc_mcp.replies.notes import word
 from acdc_mcp.settings import NO_REPOSITORIES, Settings
 from acdc_mcp.sources.entries import Entry
 from acdc_mcp.sync import prune as pruning
@@ -58,7 +57,9 @@ def status(settings: Settings, asked: ListRepos, *, as_json: bool) -> int:
         with session.open_library(settings, listed) as library:
             sync_repositories(settings, session.among(listed, session.selected(library, asked.repo)))
     if asked.versions:
-        return lazy.asking.ask(settings, replace(asked, refresh=False), as_json=as_json)
+        from acdc_mcp.terminal.asking import ask
+
+        return ask(settings, replace(asked, refresh=False), as_json=as_json)
     with session.open_library(settings, RepositoryList(listed.current)) as library:
         request = session.settled(library, with_packages=not settings.is_workspace_implied)
         reports = request.reports(asked.repo)[asked.offset :]
@@ -92,7 +93,9 @@ def prune(settings: Settings, older_than: float, *, dry_run: bool) -> int:
 
 def _purge(settings: Settings) -> None:
     if (settings.index_dir / ".workspaces").exists():
-        anyio.run(lazy.workspace_purge.purge_all, settings)
+        from acdc_mcp.sync.workspace_purge import purge_all
+
+        anyio.run(purge_all, settings)
 
 
 def _sizes(settings: Settings, entry: Entry) -> tuple[int, int]:

@@ -15,11 +15,11 @@ from rich.filesize import decimal
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.catalog import Catalog
 from acdc_mcp.names import Kind
+from acdc_mcp.notes import word
 from acdc_mcp.notes.zoekt import ZoektLoading
 from acdc_mcp.packages.listing import packages_in
 from acdc_mcp.printable import plural, printable, some
 from acdc_mcp.redaction import redact
-from acdc_mcp.replies.notes import word
 from acdc_mcp.settings import NO_REPOSITORIES, Settings
 from acdc_mcp.sources.entries import State
 from acdc_mcp.sources.failures import EmptyRemoteError, PausedLeaderError, SyncError, as_sync_error

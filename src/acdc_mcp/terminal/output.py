@@ -9,7 +9,6 @@ from typing import Any
 
 import click
 
-from acdc_mcp import lazy
 from acdc_mcp.printable import printable
 from acdc_mcp.replies.layout import ShownHit
 from acdc_mcp.replies.reply import Reply
@@ -29,8 +28,10 @@ def spinner(message: str = "") -> Iterator[Callable[[str], None]]:
         def show(text: str) -> None:
             nonlocal shown
             if text and sys.stderr.isatty() and not _is_dumb():
-                shown = shown or stack.enter_context(lazy.progress.console(stderr=True).status(""))
-                shown.update(lazy.progress.plain(printable(text)))
+                from acdc_mcp.terminal.progress import console, plain
+
+                shown = shown or stack.enter_context(console(stderr=True).status(""))
+                shown.update(plain(printable(text)))
 
         show(message)
         yield show

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import click
 
-from acdc_mcp import lazy
 from acdc_mcp.terminal.setting_flags import given_settings, with_settings
 from acdc_mcp.tools import TOOLS
 from acdc_mcp.tools.arguments.list_repos import ListRepos
@@ -55,10 +54,16 @@ def tool_command(name: str) -> click.Command | None:
     def run(as_json: bool, explain: bool = False, **given: Any) -> int:
         asked = tool.check(_merged(given, wanted.positional))
         if isinstance(asked, ListRepos):
-            return lazy.commands.status(given_settings(), asked, as_json=as_json)
+            from acdc_mcp.terminal import commands
+
+            return commands.status(given_settings(), asked, as_json=as_json)
         settings = given_settings()
-        lazy.head_start.begin(settings.workspace)
-        return lazy.asking.ask(settings, asked, as_json=as_json, explain=explain)
+        from acdc_mcp.sources.workspace.head_start import begin
+
+        begin(settings.workspace)  # git lists the files while the slow import below runs
+        from acdc_mcp.terminal.asking import ask
+
+        return ask(settings, asked, as_json=as_json, explain=explain)
 
     parameters: list[click.Parameter] = [
         click.Argument([f"bare_{each}"], required=False, type=_text, metavar=_metavar(each, tool.arguments()[each]))
@@ -106,7 +111,9 @@ def _flag(name: str, field: Argument) -> click.Option:
 
 
 def _cached_names() -> list[str]:
-    return [each.name for each in lazy.repository_list.cached_repositories(given_settings())]
+    from acdc_mcp.sync.repository_list import cached_repositories
+
+    return [each.name for each in cached_repositories(given_settings())]
 
 
 def _merged(given: dict[str, Any], positional: tuple[str, ...]) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from acdc_mcp import lazy
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind
@@ -61,6 +60,10 @@ def _overview(asked: ListFiles, request: Request) -> Reply:
     folder = re.sub(r"[^/]+/?$", "", entries[0].path) if entries else ""
     is_inside = np.zeros_like(whole.is_selected)
     is_inside[[doc for path, doc in whole.files() if path.startswith(folder)]] = True
-    overview = lazy.overview.overview_of(request, replace(whole, is_selected=is_inside), folder)
+    from acdc_mcp.navigation.overview import overview_of
+
+    overview = overview_of(request, replace(whole, is_selected=is_inside), folder)
     title = f"{entry.name}: {folder}" if folder else str(entry.name)
-    return lazy.overview_text.overview_reply(title, overview, request.budget.omissions, request.reply_size)
+    from acdc_mcp.replies.overview_text import overview_reply
+
+    return overview_reply(title, overview, request.budget.omissions, request.reply_size)

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from acdc_mcp import lazy
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.request import Request
 from acdc_mcp.notes.library import RegexRanked
@@ -43,17 +42,22 @@ def answer(asked: SearchCode, request: Request) -> Reply:
 
 
 def _ranked(asked: SearchCode, request: Request, page: Page) -> tuple[Scope, Results]:
+    from acdc_mcp.library.query_filters import obey_filters
+    from acdc_mcp.search.ranked.searcher import search_ranked
+
     if "mode" not in asked.given and len(asked.query) < _LONGEST_PATTERN and _REGEX_SIGNS.search(asked.query):
         request.budget.omit(RegexRanked())
-    query, scope = lazy.query_filters.obey_filters(request, asked.query, asked.repo, asked.extension, asked.path)
-    return scope, lazy.ranked.search_ranked(scope, query, page, request.budget)
+    query, scope = obey_filters(request, asked.query, asked.repo, asked.extension, asked.path)
+    return scope, search_ranked(scope, query, page, request.budget)
 
 
 def _complete(asked: SearchCode, request: Request, page: Page) -> tuple[Scope, Results]:
     """The modes that find every matching file."""
     if asked.mode == "boolean":
+        from acdc_mcp.search.boolean.searcher import search_boolean
+
         scope = request.scope(asked.repo, asked.extension, asked.path, Boolean(asked.query))
-        return scope, own_code_first(scope, page, partial(lazy.boolean.search_boolean, asked.query, request.budget))
+        return scope, own_code_first(scope, page, partial(search_boolean, asked.query, request.budget))
     make_pattern = literal_pattern if asked.mode == "literal" else regex_pattern
     pattern = make_pattern(asked.query, case_sensitive=asked.case_sensitive)
 

@@ -18,6 +18,7 @@ from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.roles import Role, roles_of
 from acdc_mcp.notes.history import MovesNotTraced
 from acdc_mcp.syntax import Definition
+from acdc_mcp.syntax.outlines import outline
 
 What = Literal[
     "removed", "moved out", "new signature", "added", "moved in", "new annotations", "changed inside", "reordered"
@@ -149,7 +150,7 @@ def summarise(change: Change, contents: Contents) -> FileSummary:
     summary, documents = describe_text(change, contents), [each.document for each in contents]
     if summary.kind is not FileKind.TEXT or summary.text_change == "none":
         return summary
-    outlines = [syntax.outline(each.typed_path, each.text) if each.text else None for each in documents]
+    outlines = [outline(each.typed_path, each.text) if each.text else None for each in documents]
     if any(each.text and outline is None for each, outline in zip(documents, outlines, strict=True)):
         return summary
     olds, news = (

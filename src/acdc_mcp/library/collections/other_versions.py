@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import anyio
 from anyio.from_thread import BlockingPortal
 
-from acdc_mcp import lazy
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.store import MOST_HELD
 from acdc_mcp.index.watcher import IndexWatcher
@@ -81,9 +80,9 @@ class OtherVersions(Collection):
                 f"The cache has: {known}. For any other, add the package's repository to --git-repos-urls."
             )
         command = "" if is_command else self._command(name)
-        download = lazy.download.Download(
-            installs, wanted, survey.roots, survey.projects, self._settings.timeout, command
-        )
+        from acdc_mcp.packages.downloads.download import Download
+
+        download = Download(installs, wanted, survey.roots, survey.projects, self._settings.timeout, command)
         self._finish(name, download, call)
         if found := self.cached(package, wanted):
             return found
@@ -112,7 +111,9 @@ class OtherVersions(Collection):
         return True
 
     def _obstacle(self, name: Name) -> str:
-        if name.base.partition("/")[0] not in lazy.download.MANAGERS:
+        from acdc_mcp.packages.downloads.download import MANAGERS
+
+        if name.base.partition("/")[0] not in MANAGERS:
             return "only Python, npm, Go, Cargo and Maven packages are downloaded"
         if self._settings.http:
             return "nothing is downloaded over --http"

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from acdc_mcp import lazy
 from acdc_mcp.notes.packages import NoReader
 from acdc_mcp.packages.ecosystems import (
     bundler,
@@ -33,6 +32,13 @@ class Ecosystem:
     """Takes one project that the reader has given none."""
 
 
+def _read_jvm_projects(survey: Survey, projects: Sequence[Path]) -> None:
+    if projects:
+        from acdc_mcp.packages.ecosystems.jvm.sources import read_projects
+
+        read_projects(survey, projects)
+
+
 ECOSYSTEMS = (
     Ecosystem("pypi", pypi.MANIFESTS, "py pyi pyx", pypi.read_projects, python_interpreters.add_python),
     Ecosystem("npm", npm.MANIFESTS, "js jsx mjs cjs ts tsx mts cts vue svelte css scss", npm.read_projects),
@@ -44,7 +50,7 @@ ECOSYSTEMS = (
         "maven",
         ("pom.xml", "build.gradle", "build.gradle.kts"),
         "java kt scala groovy",
-        lambda survey, projects: lazy.jvm.read_projects(survey, projects) if projects else None,
+        _read_jvm_projects,
         standard_libraries.add_java,
     ),
     Ecosystem("nuget", ("*.csproj", "*.fsproj", "*.vbproj", "packages.config"), "cs fs vb"),

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from acdc_mcp import lazy
 from acdc_mcp.names import Name
 from acdc_mcp.notes.packages import NoEnvironment, Origin
 from acdc_mcp.packages.ecosystems.installed import Layout, Package, View
@@ -179,7 +178,9 @@ def _folder_of(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme != "file" or parts.netloc not in ("", "localhost"):
         raise MetadataError("its direct_url.json names no folder on this machine")
-    return lazy.urllib_request.url2pathname(parts.path)
+    from urllib.request import url2pathname
+
+    return url2pathname(parts.path)
 
 
 def _copy(name: Name, site: Path, direct: Mapping[str, object]) -> Package:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from acdc_mcp import syntax
 from acdc_mcp.budget import Budget
 from acdc_mcp.index.documents import Document
 from acdc_mcp.names import Kind
@@ -131,10 +130,12 @@ def _lines_of(document: Document, frames: list[Frame], notes: list[Note]) -> lis
 
 def _moved_to(document: Document, lines: list[str], frame: Frame) -> int | None:
     """None if the frame fits its line. Otherwise the line of its statement or its function, or else the nearest."""
+    from acdc_mcp.syntax.outlines import definitions_named
+
     is_in_file = frame.line <= len(lines)
     statement = frame.statement.strip()
     same_text = [number for number, line in enumerate(lines, 1) if statement and line.strip() == statement]
-    outline = syntax.definitions_named(document.typed_path, document.text, frame.function) if frame.function else None
+    outline = definitions_named(document.typed_path, document.text, frame.function) if frame.function else None
     definitions = outline.definitions if outline else ()
     spans = [range(each.first_line, each.last_line + 1) for each in definitions]
     if spans:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
-from acdc_mcp import lazy
 from acdc_mcp.printable import plural
 from acdc_mcp.redaction import keep_secret
 from acdc_mcp.settings import Settings
@@ -76,14 +75,18 @@ class Organisation(Finder):
         return self._login.token
 
     async def find(self, found: dict[str, ListedRepository], known: Collection[str]) -> None:
+        from acdc_mcp.sources.forges.api_client import open_api
+
         header = self._login.header(self.dialect) if self._login.token else ""
-        async with lazy.api_client.open_api(self.api, header, self._settings.timeout) as api:
+        async with open_api(self.api, header, self._settings.timeout) as api:
             pages = await self._read(api, found)
             # A deletion between two pages moves the rest up, and one of them is then on neither page.
             if pages > 1 and not found.keys() >= set(known):
                 await self._read(api, found)
 
     async def _read(self, api: "ApiClient", found: dict[str, ListedRepository]) -> int:
+        from acdc_mcp.sources.forges.api_client import RefusedError
+
         strangers: list[ListedRepository | None] = []
 
         def take(items: list[Any]) -> None:
@@ -98,7 +101,7 @@ class Organisation(Finder):
             try:
                 pages = await api.read_all(route.format(quote(self._owner, safe="")), take)
                 break
-            except lazy.api_client.RefusedError as error:
+            except RefusedError as error:
                 refusals.append(error)
                 if error.status != 404 and (error.status, self.dialect) != (403, dialects.GITEA):
                     raise SyncError(refusals[0].reason, self._cure()) from None
@@ -110,7 +113,7 @@ class Organisation(Finder):
         if refusals and self.dialect is dialects.GITHUB and self._login.token:
             try:
                 pages += await api.read_all(dialects.GITHUB_PRIVATE_ROUTE, take)
-            except lazy.api_client.RefusedError as error:
+            except RefusedError as error:
                 if error.status != 403:  # an app's token belongs to no user
                     raise SyncError(error.reason, self._cure()) from None
         return pages

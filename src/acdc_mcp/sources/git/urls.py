@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from acdc_mcp import lazy
 from acdc_mcp.names import Name
 from acdc_mcp.printable import printable
 from acdc_mcp.redaction import keep_secret
@@ -225,8 +224,10 @@ def _local(location: str, ref: str) -> Remote:
 
 def _path_of(url_path: str) -> Path:
     """The path in what follows `file://`. On Windows, a host there is that of a network share."""
+    from urllib.request import url2pathname
+
     is_share = os.name == "nt" and not re.match(r"/|[A-Za-z]:", url_path)
-    return Path(lazy.urllib_request.url2pathname("//" * is_share + url_path))
+    return Path(url2pathname("//" * is_share + url_path))
 
 
 def _repository_at(path: Path | None) -> str | None:

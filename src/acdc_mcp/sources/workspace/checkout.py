@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from acdc_mcp import lazy
 from acdc_mcp.sources.failures import GitError, SyncError
 from acdc_mcp.sources.git.command import git_command, git_environment
 from acdc_mcp.system.stamps import settled_stamp_at
@@ -155,8 +154,10 @@ class Checkout:
         for base, file in files:
             prefix = f"{folder.relative_to(base).as_posix()}/"
             with suppress(FileNotFoundError):
+                from pathspec import GitIgnoreSpec
+
                 lines = file.read_bytes().decode("utf-8-sig", "replace").splitlines()
-                rules = lazy.pathspec.GitIgnoreSpec.from_lines(line for line in lines if _is_partial_rule(line, prefix))
+                rules = GitIgnoreSpec.from_lines(line for line in lines if _is_partial_rule(line, prefix))
                 paths = [path for path in paths if not rules.match_file(prefix + os.fsdecode(path))]
         return paths
 
@@ -172,8 +173,10 @@ class Checkout:
 
 def _is_partial_rule(line: str, prefix: str) -> bool:
     """Whether a line of an ignore file is valid, and neither ignores nor brings back all that is under the prefix."""
+    from pathspec import GitIgnoreSpec
+
     try:
-        return lazy.pathspec.GitIgnoreSpec.from_lines([line]).check_file(prefix + _ANY_FILE).include is None
+        return GitIgnoreSpec.from_lines([line]).check_file(prefix + _ANY_FILE).include is None
     except ValueError:
         return False
 

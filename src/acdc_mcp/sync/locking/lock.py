@@ -8,7 +8,6 @@ from pathlib import Path
 
 import anyio
 
-from acdc_mcp import lazy
 from acdc_mcp.sources.scratch import make_private_folder
 from acdc_mcp.system.stamps import seconds_since_change, touch
 
@@ -21,12 +20,14 @@ _LOCK_FILE = "sync.lock"
 @contextmanager
 def try_lock(cache_dir: Path, name: str = _LOCK_FILE) -> Iterator[bool]:
     """Whether the lock was free. A file left by a killed holder means nothing: only the system's lock counts."""
+    import filelock
+
     make_private_folder(cache_dir)
     path = cache_dir / name
-    lock = lazy.filelock.FileLock(path, thread_local=False)  # a fresh one each time, since one object is re-entrant
+    lock = filelock.FileLock(path, thread_local=False)  # a fresh one each time, since one object is re-entrant
     try:
         lock.acquire(blocking=False)
-    except lazy.filelock.Timeout:
+    except filelock.Timeout:
         yield False
         return
     try:
