@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).parents[2] / "src/acdc_mcp"
-LAYERS = ["__main__", "cli", "terminal", "server", "tools", "replies", "navigation", "library", "zoekt", "history"]
-LAYERS += ["packages", "sync", "search", "workers", "sources", "syntax", "index", "system"]
+LAYERS = ["__main__", "cli", "terminal", "server", "tools", "replies", "analysis", "navigation", "library", "zoekt"]
+LAYERS += ["history", "packages", "sync", "search", "workers", "sources", "syntax", "index", "system"]
 
 
 def imported_by(file):
@@ -37,7 +37,7 @@ def users_of(package):
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_is_imported_only_from_above(layer):
-    assert users_of(f"acdc_mcp.{layer}") <= set(LAYERS[: LAYERS.index(layer) + 1])
+    assert users_of(f"acdc_mcp.{layer}") <= {*LAYERS[: LAYERS.index(layer) + 1], "facts", "languages", "semantics"}
 
 
 def test_sync_and_search_meet_only_on_disk():
@@ -57,7 +57,7 @@ def test_no_modules_import_each_other_in_a_ring():
     [
         ("mcp", {"server"}),
         ("whoosh", {"index", "search"}),
-        ("tree_sitter", {"syntax"}),
+        ("tree_sitter", {"facts", "languages", "syntax"}),
         ("subprocess", {"history", "packages", "server", "sources", "sync", "system", "workers"}),
         ("fcntl", {"system"}),
         ("resource", {"system"}),

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from acdc_mcp.navigation.project import File
+from acdc_mcp.facts.model import Use
 from acdc_mcp.navigation.subject import Target
-from acdc_mcp.syntax.facts.model import Use
+from acdc_mcp.semantics.project import File
 from acdc_mcp.syntax.mentions import is_call, may_define_at
 
 _IMPORT = re.compile(rb"[ \t]*+(?:#\s*include|import|use|using|require|alias)\s")

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from acdc_mcp.facts.model import NONE, Kind, Use
+from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.names import Kind as SourceKind
-from acdc_mcp.navigation.resolve import Resolvers
-from acdc_mcp.navigation.resolve.core import BUILT_IN, Trail
-from acdc_mcp.navigation.resolve.values import Foreign, Found, Symbol
 from acdc_mcp.navigation.subject import Target, full_name, target_of
-from acdc_mcp.syntax.facts.model import NONE, Kind, Use
+from acdc_mcp.semantics.core import BUILT_IN, Trail
+from acdc_mcp.semantics.values import Foreign, Found, Symbol
 
 
 @dataclass

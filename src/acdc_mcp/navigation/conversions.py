@@ -6,12 +6,12 @@ In Java a lambda implements an interface only in this way, and in Go a compiler 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from acdc_mcp.navigation.project import File
-from acdc_mcp.navigation.resolve import Resolvers
-from acdc_mcp.navigation.resolve.values import Symbol
+from acdc_mcp.facts.model import NONE, NOTHING, Facts, Flag, Kind, Op
+from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.navigation.subject import Subject, bare_target
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
-from acdc_mcp.syntax.facts.model import NONE, NOTHING, Facts, Flag, Kind, Op
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import Symbol
 
 
 class Conversion(NamedTuple):

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from acdc_mcp.facts.model import NONE, Facts, Flag, Kind, Op, Use
+from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.navigation.conversions import conversions_at
-from acdc_mcp.navigation.resolve import Resolvers
-from acdc_mcp.navigation.resolve.values import Object, Symbol
 from acdc_mcp.navigation.subject import Subject, Target, bare_target, target_of
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.search.scope import Scope
+from acdc_mcp.semantics.values import Object, Symbol
 from acdc_mcp.syntax.definitions import TYPE_KINDS
-from acdc_mcp.syntax.facts.model import NONE, Facts, Flag, Kind, Op, Use
 from acdc_mcp.syntax.outlines import definitions_around
 
 

@@ -5,21 +5,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from acdc_mcp.facts.model import NONE, Use
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.notebooks import cell_lines
 from acdc_mcp.index.roles import Role
 from acdc_mcp.navigation.callees import Callees
 from acdc_mcp.navigation.hierarchy import Subtypes
-from acdc_mcp.navigation.project import File
-from acdc_mcp.navigation.resolve.core import is_function
 from acdc_mcp.navigation.subject import Subject, Target, name_around
 from acdc_mcp.navigation.uses import LeftOut, Mention, Uses
 from acdc_mcp.search.excerpts import in_cells
 from acdc_mcp.search.results import Line, Page
 from acdc_mcp.search.scope import Scope
+from acdc_mcp.semantics.core import is_function
+from acdc_mcp.semantics.project import File
 from acdc_mcp.syntax import Definition
 from acdc_mcp.syntax.definitions import CODE_KINDS, TYPE_KINDS
-from acdc_mcp.syntax.facts.model import NONE, Use
 from acdc_mcp.syntax.outlines import definitions_around
 
 _MOST_LINES_OF_A_CALL = 7

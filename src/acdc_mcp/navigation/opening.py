@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from functools import cache, partial
 
+from acdc_mcp.facts.cache import FactsCache
 from acdc_mcp.index.documents import Document
+from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind, Name
-from acdc_mcp.navigation.project import Project
-from acdc_mcp.navigation.resolve import Resolvers
 from acdc_mcp.packages.listing import packages_in
 from acdc_mcp.packages.visibility import Place
 from acdc_mcp.search.external import Names
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.syntax.facts.cache import FactsCache
+from acdc_mcp.semantics.project import Project
 
 
 def resolvers_for(

@@ -9,10 +9,8 @@ from itertools import islice
 import numpy as np
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.navigation.project import File, Project
-from acdc_mcp.navigation.resolve import Resolvers
-from acdc_mcp.navigation.resolve.core import BUILT_IN, Trail
-from acdc_mcp.navigation.resolve.values import UNSURE, Foreign, Found, Module, Object, Symbol
+from acdc_mcp.facts.model import NONE, Facts, Kind, Op, Use
+from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.navigation import Inherited, NoSourceHere, NotResolved, OnlyGuessed
 from acdc_mcp.notes.packages import BodyInOtherBuild
@@ -23,8 +21,10 @@ from acdc_mcp.search.npm_builds import in_imported_build
 from acdc_mcp.search.paths import files_at, files_meant
 from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
+from acdc_mcp.semantics.core import BUILT_IN, Trail
+from acdc_mcp.semantics.project import File, Project
+from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Module, Object, Symbol
 from acdc_mcp.syntax import Definition, QualifiedName
-from acdc_mcp.syntax.facts.model import NONE, Facts, Kind, Op, Use
 from acdc_mcp.syntax.languages import OVERLOADING
 from acdc_mcp.syntax.mentions import occurrences
 

@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from acdc_mcp.facts.model import NONE, Kind, Op, Use
 from acdc_mcp.index.roles import Role
+from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.navigation import by_name
-from acdc_mcp.navigation.project import File
-from acdc_mcp.navigation.resolve import Resolvers
-from acdc_mcp.navigation.resolve.values import Symbol
 from acdc_mcp.navigation.subject import Subject
 from acdc_mcp.navigation.verdicts import Judge, Verdict
 from acdc_mcp.search import scoring
 from acdc_mcp.search.exact.pattern import word_pattern
 from acdc_mcp.search.exact.scanning import matching_files
 from acdc_mcp.search.scope import Scope
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import Symbol
 from acdc_mcp.syntax.blanking import only_code
-from acdc_mcp.syntax.facts.model import NONE, Kind, Op, Use
 from acdc_mcp.syntax.languages import DATA, PROSE, SCHEMAS, family_of
 from acdc_mcp.syntax.mentions import occurrences
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from enum import IntEnum
 
-from acdc_mcp.navigation.project import File
-from acdc_mcp.navigation.resolve import Resolvers
-from acdc_mcp.navigation.resolve.core import Resolver, Trail
-from acdc_mcp.navigation.resolve.values import UNSURE, Foreign, Found, Object, Symbol, Value, Values, Variable
-from acdc_mcp.syntax.facts.model import NONE, NOTHING, Expr, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, NOTHING, Expr, Flag, Kind, Op, Use
+from acdc_mcp.languages.resolvers import Resolvers
+from acdc_mcp.semantics.core import Resolver, Trail
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Object, Symbol, Value, Values, Variable
 
 
 class Verdict(IntEnum):

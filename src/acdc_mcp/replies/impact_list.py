@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from acdc_mcp.navigation.impact.changes import ASKED
-from acdc_mcp.navigation.impact.meanings import Reason
-from acdc_mcp.navigation.impact.report import BrokenLine, Impact, TestToRun, UpgradeReport
+from acdc_mcp.analysis.changes.change_set import ASKED
+from acdc_mcp.analysis.checks.meanings import Reason
+from acdc_mcp.analysis.report import BrokenLine, Impact, TestToRun, UpgradeReport
 from acdc_mcp.navigation.listing import FileRows
-from acdc_mcp.navigation.resolve.arguments import Fault
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import clipped, plural, printable
 from acdc_mcp.replies.layout import fit_notes, lay_out, size
 from acdc_mcp.replies.reply import Reply, page_facts
 from acdc_mcp.search.results import Hit, Page
+from acdc_mcp.semantics.arguments import Fault
 
 _HEADLINE_BYTES = 400
 _ALL = "narrow it, or use the command with --json"

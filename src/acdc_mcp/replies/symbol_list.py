@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 
+from acdc_mcp.facts.model import Use
 from acdc_mcp.navigation.callees import Callees
 from acdc_mcp.navigation.listing import FileRows, Findings, Row, UseSummary
 from acdc_mcp.navigation.uses import LeftOut
@@ -12,7 +13,6 @@ from acdc_mcp.printable import plural, printable, quoted
 from acdc_mcp.replies.layout import fit_notes, fitting, lay_out, paging, size, window
 from acdc_mcp.replies.reply import Reply, page_facts
 from acdc_mcp.search.results import Excerpt, Hit, Line, Page
-from acdc_mcp.syntax.facts.model import Use
 
 _HEADLINE_BYTES = 200
 _USE_WIDTH = 110

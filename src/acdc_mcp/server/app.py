@@ -72,6 +72,7 @@ async def _talk_http(
     server: Server, settings: Settings, listeners: list[socket.socket], must_stop: anyio.Event
 ) -> None:
     from acdc_mcp.server.listeners import is_worker, keep_worker
+    from acdc_mcp.server.team import serve_http
 
     async def follow_parent() -> None:
         await anyio.wait_readable(sys.stdin.fileno())

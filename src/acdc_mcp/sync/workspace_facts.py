@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from acdc_mcp.facts.cache import FactsCache
 from acdc_mcp.index.generation import open_generation
 from acdc_mcp.index.roles import Role
-from acdc_mcp.syntax.facts import has_facts
-from acdc_mcp.syntax.facts.cache import FactsCache
+from acdc_mcp.languages.readers import has_facts
 from acdc_mcp.syntax.languages import language_for
 
 _MOST_BYTES = 100 << 20

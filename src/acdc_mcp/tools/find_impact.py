@@ -2,6 +2,9 @@
 
 import math
 
+from acdc_mcp.analysis.changes.change_set import ASKED, Changed, ChangeSet, FilePair, read_changes
+from acdc_mcp.analysis.report import impact_of, upgrade_report
+from acdc_mcp.analysis.upgrades.upgrade import LANGUAGES, Upgrader, ecosystem_of, types_package
 from acdc_mcp.budget import SEARCH_SECONDS
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.api import Pair, as_usage_errors
@@ -9,9 +12,6 @@ from acdc_mcp.library.compared_states import compare
 from acdc_mcp.library.package_versions import upgrade_of
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind
-from acdc_mcp.navigation.impact.changes import ASKED, Changed, ChangeSet, FilePair, read_changes
-from acdc_mcp.navigation.impact.report import impact_of, upgrade_report
-from acdc_mcp.navigation.impact.upgrade import LANGUAGES, Upgrader, ecosystem_of, types_package
 from acdc_mcp.navigation.opening import resolvers_for, resolvers_with
 from acdc_mcp.navigation.subject import look_up
 from acdc_mcp.navigation.suggestions import suggestions, which_definitions

@@ -3,12 +3,12 @@
 import math
 from dataclasses import replace
 
+from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.library.request import Request
 from acdc_mcp.navigation import listing
 from acdc_mcp.navigation.callees import find_callees
 from acdc_mcp.navigation.hierarchy import find_implementations, is_type, owner_of
 from acdc_mcp.navigation.opening import resolvers_for
-from acdc_mcp.navigation.resolve import Resolvers
 from acdc_mcp.navigation.subject import Subject, look_up, look_up_at
 from acdc_mcp.navigation.suggestions import suggestions, which_definitions
 from acdc_mcp.navigation.uses import Limits, find_uses

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from acdc_mcp.navigation.project import File, Project
+from acdc_mcp.semantics.project import File, Project
 
 _MANIFEST = re.compile(
     r"(?:^|/)(?:pyproject\.toml|setup\.py|tox\.ini|package\.json|deno\.json|go\.mod|Cargo\.toml|pom\.xml|Gemfile"

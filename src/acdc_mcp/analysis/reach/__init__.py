@@ -1,0 +1,1 @@
+"""The dependants of a change, and the tests that it can affect."""

@@ -1,0 +1,241 @@
+"""What another version of an installed package breaks. It starts from the project's uses, and not from the package.
+
+This module finds the references that lead into the old version. `upgraded_use.py` judges each one.
+"""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+
+from acdc_mcp.analysis.checks.meanings import Break, Reason
+from acdc_mcp.analysis.upgrades.upgraded_use import Touched, UpgradedUse
+from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Facts, Kind, Op, Use
+from acdc_mcp.index.documents import FileKind
+from acdc_mcp.languages.resolvers import Resolvers
+from acdc_mcp.names import Name
+from acdc_mcp.packages.downloads.versions import module_path, without_major
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import UNSURE, Module, Object, Symbol
+from acdc_mcp.syntax.languages import family_of, language_of
+
+LANGUAGES = {"pypi": "python", "npm": "typescript", "golang": "go", "maven": "java", "cargo": "rust"}
+_COMPILED = (".so", ".pyd", ".kt", ".scala", ".groovy")
+"""Modules and classes that a project can import, and whose names are not known here."""
+
+
+def ecosystem_of(package: Name) -> str:
+    return package.base.removeprefix("pkg:").partition("/")[0]
+
+
+def types_package(package: Name) -> str:
+    """The name that its package of declarations would have, if it is npm's."""
+    name = package.base.removeprefix("pkg:npm/").lstrip("@").replace("/", "__")
+    return f"pkg:npm/@types/{name}" if ecosystem_of(package) == "npm" else ""
+
+
+@dataclass
+class Upgraded:
+    breaks: list[Touched] = field(default_factory=list)
+    deprecated: list[Touched] = field(default_factory=list)
+    in_packages: list[Touched] = field(default_factory=list)
+    """The first certain break of each other installed package."""
+    uses: int = 0
+    files: set[File] = field(default_factory=set)
+    """The project's files that use the package."""
+    unread: list[str] = field(default_factory=list)
+    """The project's files that name it and did not parse whole, and the new version's that it needs and cannot read."""
+    import_path: str = ""
+    """A Go module's, if it changes."""
+
+
+class Upgrader:
+    def __init__(self, before: Resolvers, after: Resolvers, old: Name, new: Name) -> None:
+        """`before` gives the project `old` for the package, and `after` gives it `new`."""
+        self._before, self._after, self._old, self._new = before, after, old, new
+        self._project, self._result = before.project, Upgraded()
+        self._ecosystem, self._name = ecosystem_of(old), old.base.partition("/")[2]
+        self._family = family_of(LANGUAGES[self._ecosystem])
+        self._olds = {old, *(each for each in self._project.sources if each.base == types_package(old))}
+        self._is_in_old = cache(lambda name: any(_holds(before, each, name) for each in self._olds))
+        self._unreadable = list(self._unreadable_paths())
+        self._reached: set[File] = set()
+        """The package's files that declare what the project imports, or the types of its values."""
+        self._lineages: dict[Symbol, list[Symbol]] = {}
+        """Those types, each with its ancestors."""
+        if self._ecosystem == "golang" and module_path(self._name, new.version) != self._name:
+            self._result.import_path = module_path(self._name, new.version)
+
+    def run(self) -> Upgraded:
+        """First the files that import it. Others can only use what those hand on, so a changed name must be in them."""
+        naming = self._holding(self._import_words())
+        own = [each for each in naming if not each.source.is_package]
+        for file in own:
+            self._check(file)
+        self._result.unread += [each.path for each in own if each.facts.unread]
+        changed, checked = self._changed_names(), set(naming)
+        for file in self._holding(changed):
+            if file not in checked and not file.source.is_package:
+                self._check(file, changed)
+        self._guess_at_unknown_receivers(own, changed)
+        for file in filter(self._shares_the_package, naming):
+            self._result.in_packages += self._first_failure(file)
+        return self._result
+
+    def _holding(self, words: set[str]) -> list[File]:
+        """Outside the package, and in its language."""
+        files = {file: None for word in sorted(words) for file in self._project.holding(word)}
+        others = (each for each in files if each.source not in self._olds and not self._project.budget.is_spent())
+        return [each for each in others if each.language in self._family and each.has_facts]
+
+    def _import_words(self) -> set[str]:
+        """Each import of the package holds one of these."""
+        paths = [each for each in self._project.paths(self._old) if each.endswith((".py", ".pyi", ".java", ".kt"))]
+        if self._ecosystem == "pypi":
+            return {each.partition("/")[0].partition(".")[0].removesuffix("-stubs") for each in paths}
+        if self._ecosystem == "maven":
+            folders = {each.rpartition("/")[0] for each in paths if "/" in each and not each.startswith("META-INF")}
+            shared = posixpath.commonpath(folders).split("/") if folders else []
+            return {shared[-1]} if shared[1:] else {each.rpartition("/")[2] for each in folders}
+        name = without_major(self._name).rpartition("/")[2]
+        return {name.replace("-", "_") if self._ecosystem == "cargo" else name.rpartition("__")[2]}
+
+    def _unreadable_paths(self) -> Iterator[str]:
+        project = self._after.project
+        is_new = project.corpus.files_of({self._new})
+        for doc in np.flatnonzero(is_new).tolist():
+            path = project.corpus.address(doc)[1]
+            is_large = project.corpus.kinds[doc] == FileKind.TOO_LARGE and language_of(path) in self._family
+            if is_large or path.endswith(_COMPILED):
+                yield path
+
+    def _uses(self, file: File, is_wanted: Callable[[Expr], bool]) -> Iterator[UpgradedUse]:
+        """The wanted references that lead into the old version."""
+        for number, expr in enumerate(file.facts.exprs if not self._project.budget.is_spent() else ()):
+            if expr.at != NONE and is_wanted(expr):
+                use = UpgradedUse(self._before, self._after, self._olds, file, number)
+                if use.homes:
+                    yield use
+
+    def _check(self, file: File, changed: set[str] | None = None) -> None:
+        """Every reference that could lead into the package, or only those to the changed names."""
+        result, facts = self._result, file.facts
+        imports = [each for each in facts.bindings if each.kind is Kind.IMPORT]
+        aliases = {each.name for each in imports if changed is None or facts.exprs[each.value].name in changed}
+
+        def is_wanted(expr: Expr) -> bool:
+            if changed is None:
+                return expr.name in aliases or expr.use is Use.IMPORT or self._is_in_old(expr.name)
+            return expr.name in aliases or expr.name in changed
+
+        for use in self._uses(file, is_wanted):
+            result.uses += 1
+            result.files.add(file)
+            self._note_reach(use)
+            result.breaks += self._breaks(use)
+            result.deprecated += use.deprecation(self._new)
+
+    def _breaks(self, use: UpgradedUse) -> Iterator[Touched]:
+        """A name that may now be in a file that cannot be read is not said to be gone."""
+        stems = {_stem(each.path) for each in use.homes}
+        for each in use.breaks():
+            is_gone = each.broken.reason in (Reason.GONE, Reason.MODULE_GONE)
+            hiding = [it for it in self._unreadable if _stem(it) in stems or it.endswith(".ts")] if is_gone else []
+            self._result.unread += [it for it in hiding if it not in self._result.unread]
+            if not any(_stem(it) in stems for it in hiding):
+                yield each._replace(broken=each.broken._replace(is_certain=False)) if hiding else each
+
+    def _note_reach(self, use: UpgradedUse) -> None:
+        resolver = self._before(use.file)
+        self._reached.update(use.homes)
+        pending = list(resolver.value(use.file, use.number if use.expr.call == NONE else use.expr.call))
+        if use.expr.use is Use.SUPERTYPE:
+            pending += map(Object, use.subtypes())
+        for value in pending:
+            if isinstance(value, Object) and value.symbol not in self._lineages:
+                lineage = [each.symbol for each in resolver.lineage(value) if isinstance(each, Object)]
+                self._lineages[value.symbol] = lineage
+                self._reached.update(each.file for each in lineage if each.file.source in self._olds)
+                pending += (each for argument in value.args for each in argument)
+
+    def _changed_names(self) -> set[str]:
+        """Those that the reached files do not declare alike in both versions, and classes with changed constructors."""
+        lost: set[tuple[str, str]] = set()
+        pending = list(self._reached)
+        for file in pending:
+            resolver, now = self._before(file), self._after.project.counterpart(file)
+            if not now or now.text != file.text:
+                lost |= {each[:2] for each in _declared(file.facts) - (_declared(now.facts) if now else set())}
+            modules = (it for each in file.facts.scopes[TOP].wildcards for it in resolver.value(file, each))
+            files = (it for each in modules if isinstance(each, Module) for it in each.files)
+            pending += [each for each in files if each.source in self._olds and each not in pending]
+        names = {name for _, name in lost if name[:1] not in ("", "_")}
+        for class_, lineage in self._lineages.items():
+            if any((each.binding.name, self._before(each.file).constructor) in lost for each in lineage):
+                names.add(class_.binding.name)
+        return names
+
+    def _guess_at_unknown_receivers(self, files: list[File], changed: set[str]) -> None:
+        """A member of who knows what, whose name the new version does not hold at all, and no other code declares."""
+
+        @cache
+        def is_gone(name: str) -> bool:
+            declaring = self._project.holding(name, declares=True)
+            return not _holds(self._after, self._new, name) and all(it.source in self._olds for it in declaring)
+
+        for file in files:
+            for number, expr in enumerate(file.facts.exprs):
+                is_read = expr.op is Op.MEMBER and expr.at != NONE and expr.use is not Use.WRITE
+                is_suspect = is_read and expr.name in changed and is_gone(expr.name)
+                if is_suspect and all(each.end == UNSURE for each in self._before(file).meaning(file, number)):
+                    broken = Break(file, file.line_at(expr.at), Reason.GONE, expr.name, False)
+                    self._result.breaks.append(Touched(broken, None))
+
+    def _shares_the_package(self, file: File) -> bool:
+        """Whether it is another package's, which would get the new version too, and is not known to break yet."""
+        is_listed = any(each.broken.file.source == file.source for each in self._result.in_packages)
+        if is_listed or not file.source.is_package or file.source.is_standard_library or file.roles:
+            return False
+        if self._ecosystem == "npm":  # only a peer cannot keep a copy of its own
+            manifest = self._project.file(file.source, "package.json")
+            peer = rf'"peerDependencies"\s*:\s*{{[^}}]*"{re.escape(self._name)}"'
+            return bool(manifest and re.search(peer.encode(), manifest.text))
+        return self._ecosystem != "cargo" and not self._result.import_path  # there, two versions can stand together
+
+    def _first_failure(self, file: File) -> list[Touched]:
+        """Python fails only where it runs, so only what stands at the top counts. A compiler checks all of Go."""
+        uses = self._uses(file, lambda it: (it.scope == TOP or self._ecosystem == "golang") and self._could_fail(it))
+        return [each for use in uses for each in self._breaks(use) if each.broken.is_certain][:1]
+
+    def _could_fail(self, expr: Expr) -> bool:
+        return expr.use is Use.IMPORT or (expr.op is Op.MEMBER and self._is_in_old(expr.name))
+
+
+def _holds(resolvers: Resolvers, source: Name, name: str) -> bool:
+    project = resolvers.project
+    numbers = project.corpus.name_numbers[project.matches(name).docs]
+    return bool(np.any(numbers == project.corpus.names.index(source)))
+
+
+def _stem(path: str) -> str:
+    folder, _, name = path.rpartition("/")
+    return f"{folder}/{name.partition('.')[0]}"
+
+
+def _declared(facts: Facts) -> set[tuple[str, str, tuple[object, ...]]]:
+    """For each member and each top-level name: its owner, its name, and how it and its parameters are written."""
+
+    def shape(binding: Binding) -> tuple[object, ...]:
+        written = facts.exprs[max(binding.type, 0)]
+        return binding.name, binding.flags, written.name or facts.exprs[written.of].name
+
+    found: set[tuple[str, str, tuple[object, ...]]] = set()
+    for binding in facts.bindings:
+        outer = facts.scopes[binding.scope].binding
+        if binding.scope == TOP or (outer != NONE and facts.bindings[outer].kind in (Kind.CLASS, Kind.NAMESPACE)):
+            shapes = (shape(binding), *(shape(facts.bindings[each]) for each in binding.parameters))
+            found.add((facts.bindings[outer].name if outer != NONE else "", binding.name, shapes))
+    return found

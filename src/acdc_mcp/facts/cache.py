@@ -1,0 +1,81 @@
+"""The facts of every text that has been read, on disk, for all servers, versions and packages.
+
+The SHA-512 of the reader's version and the text gives a file's name, `.facts/<two digits>/<the rest>`, and its key.
+The file holds `Facts` as MessagePack, compressed by zlib, whose checksum tells a damaged one. That is masked with the
+key, so that nothing of a file that was deleted or ignored can be read here. It is published by a rename.
+Any of them may be deleted at any time.
+"""
+
+import hashlib
+import os
+import secrets
+import time
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from acdc_mcp.facts.model import Facts
+from acdc_mcp.languages.readers import read_facts, reader_version
+from acdc_mcp.syntax.languages import Language
+from acdc_mcp.system import disk
+
+_MOST_BYTES = 512 << 20
+_FOLDERS = 256
+_TRIMS_EVERY = 16
+_DAY = 24 * 3600
+_DECODER = msgspec.msgpack.Decoder(Facts)
+
+
+class FactsCache:
+    def __init__(self, index_dir: Path) -> None:
+        self._folder = index_dir / ".facts"
+
+    def has(self, language: Language, text: bytes) -> bool:
+        return os.path.exists(self._path_and_key(language, text)[0])
+
+    def get(self, language: Language, text: bytes) -> Facts:
+        path, key = self._path_and_key(language, text)
+        with suppress(OSError, zlib.error, msgspec.DecodeError), open(path, "rb") as file:
+            facts = _DECODER.decode(zlib.decompress(_masked(file.read(), key)))
+            if os.fstat(file.fileno()).st_mtime < time.time() - _DAY:
+                os.utime(path)
+            return facts
+        facts = read_facts(language, text)
+        with suppress(OSError):  # on a full or read-only disk they are read again next time
+            _store(Path(path), _masked(zlib.compress(msgspec.msgpack.encode(facts), 1), key))
+        return facts
+
+    def _path_and_key(self, language: Language, text: bytes) -> tuple[str, bytes]:
+        digest = hashlib.sha512(reader_version(language) + text).digest()
+        return os.path.join(self._folder, digest[:1].hex(), digest[1:24].hex()), digest[32:]
+
+
+def _masked(data: bytes, key: bytes) -> bytes:
+    """Doing it twice gives the data back."""
+    mask = hashlib.shake_128(key).digest(len(data))
+    return (np.frombuffer(data, np.uint8) ^ np.frombuffer(mask, np.uint8)).tobytes()
+
+
+def _store(path: Path, data: bytes) -> None:
+    path.parent.parent.mkdir(0o700, exist_ok=True)
+    path.parent.mkdir(0o700, exist_ok=True)
+    aside = path.with_suffix(f".{secrets.token_hex(4)}")
+    try:
+        aside.write_bytes(data)
+        disk.replace(aside, path)
+    finally:
+        aside.unlink(missing_ok=True)
+    if int(path.name[:2], 16) % _TRIMS_EVERY == 0:
+        _trim(path.parent)
+
+
+def _trim(folder: Path) -> None:
+    """Hashes fill the folders evenly, so each keeps to its own share, and drops what was used longest ago."""
+    room = _MOST_BYTES // _FOLDERS
+    for status, entry in sorted(((each.stat(), each) for each in os.scandir(folder)), key=lambda it: -it[0].st_mtime):
+        room -= status.st_size
+        if room < 0:
+            os.unlink(entry)

@@ -1,0 +1,164 @@
+"""What the readers of Rust, C#, Kotlin, PHP and Ruby share.
+
+Their blocks, declarations and calls differ mostly in what the grammars call them, so each reader lists those names.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, ClassVar
+
+from tree_sitter import Node
+
+from acdc_mcp.facts.model import NONE, UNKNOWN, Binding, Flag, Kind, Op, Use
+from acdc_mcp.facts.reader import Reader, parts
+
+CONSTRUCTOR = "<init>"
+EXTENSION = Flag.OWN << 8
+"""A function whose first parameter can be written before it, as a receiver. The lower bits are Java's."""
+OPEN = Flag.OWN << 9
+"""A class that may be declared in several parts."""
+_MODIFIERS = {each.name.lower(): each for each in (Flag.STATIC, Flag.ABSTRACT, Flag.PRIVATE, Flag.OVERRIDE, Flag.ASYNC)}
+
+
+class CommonReader(Reader):
+    # Each of these lists types of nodes, with spaces between them.
+    names = ""
+    blocks = ""
+    wrappers = ""
+    """They are worth what their last part is, as parentheses are."""
+    branches = ""
+    loops = ""
+    """Only where a variable outlives its block. Their parts may not run, or may run again."""
+    annotations = ""
+    modifiers: ClassVar[Mapping[str, int]] = {}
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls._handlers |= dict.fromkeys(cls.names.split(), cls.name)
+        cls._handlers |= dict.fromkeys(cls.blocks.split(), cls.read_block)
+        cls._handlers |= dict.fromkeys(cls.wrappers.split(), cls.read_last)
+        cls._handlers |= dict.fromkeys(f"{cls.branches} {cls.loops}".split(), cls.read_branches)
+
+    def __init__(self, text: bytes) -> None:
+        super().__init__(text)
+        self.loop_start = NONE
+        self.tested: set[str] = set()
+        """What the present function has tested for its type, and may therefore use as another than the declared."""
+
+    def read_last(self, node: Node) -> int:
+        return [UNKNOWN, *map(self.read, parts(node))][-1]
+
+    def read_block(self, node: Node) -> int:
+        with self.inside(node):
+            return self.read_last(node)
+
+    def read_branches(self, node: Node) -> None:
+        outer = self.loop_start
+        if outer == NONE and node.type in self.loops.split():
+            self.loop_start = node.start_byte
+        for each in parts(node):
+            with self.branch(each):
+                self.read(each)
+        self.loop_start = outer
+
+    def read_others(self, node: Node, *done: Node | None) -> int:
+        """Reads the parts that are left, apart from modifiers, and gives the value of the last."""
+        left = (it for it in parts(node) if it not in done and not it.type.endswith("modifiers"))
+        return [UNKNOWN, *(self.read(it) for it in left if it.type not in self.annotations.split())][-1]
+
+    def receiver(self, node: Node | None) -> int:
+        value = self.read(node)
+        return self.either([value, UNKNOWN]) if self.tested and self.text(node) in self.tested else value
+
+    def this(self, op: Op = Op.THIS) -> int:
+        owner = self.enclosing(Kind.CLASS)
+        return UNKNOWN if owner == NONE else self.add(op, number=owner)
+
+    def item_of(self, container: int) -> int:
+        """What a loop over it gives. The preludes' containers say so with a field."""
+        return self.add(Op.MEMBER, container, name="item__")
+
+    def function_type(self, node: Node, parameters: Iterable[int], result: int, flags: int = 0) -> int:
+        bound = tuple(self.bind(node, Kind.VARIABLE, name="", type=each) for each in parameters)
+        return self.defined(self.bind(node, Kind.FUNCTION, name="", parameters=bound, type=result, flags=flags))
+
+    # Declarations
+
+    def flags_of(self, node: Node) -> int:
+        """It reads the annotations too."""
+        flags = 0
+        for each in node.children:
+            if each.type.endswith("modifiers"):
+                flags |= self.flags_of(each)
+            elif each.type in self.annotations.split():
+                self.read(each)
+                flags |= (
+                    Flag.DEPRECATED if self.text(each).lstrip("#@[\\").startswith(("Deprecated", "Obsolete")) else 0
+                )
+            elif not each.is_named or each.type.endswith("modifier"):
+                flags |= self.modifiers.get(self.text(each)) or _MODIFIERS.get(self.text(each), 0)
+        return flags
+
+    @contextmanager
+    def declaring(
+        self, node: Node, name: Node | None, kind: Kind, bases: Iterable[Node] = (), flags: int = 0, **fields: Any
+    ) -> Iterator[Binding]:
+        """The body of a class or a function. Its type parameters and supertypes stand in a scope around that."""
+        number = self.bind(name or node, kind, name=self.text(name), flags=flags | self.flags_of(node), **fields)
+        binding, tested = self.bindings[number], set(self.tested)
+        with self.inside(node):
+            listed = [it for it in parts(child(node, "type_parameters", "type_parameter_list")) if _is_type(it)]
+            names = [child(each, "identifier", "type_identifier") or each for each in listed]
+            binding.type_parameters = tuple(self.bind(each, Kind.TYPE_PARAMETER) for each in names)
+            for each, own in zip(listed, names, strict=True):
+                self.constrain(own, [it for it in parts(each) if it not in (own, field(each, "default_type"))])
+            binding.supertypes = tuple(self.mark(self.read(each), Use.SUPERTYPE) for each in bases)
+            with self.inside(node, number):
+                yield binding
+        self.tested = tested
+
+    def constrain(self, name: Node, bounds: Iterable[Node]) -> None:
+        """Adds to the bounds of the type parameter that has this name, if there is one."""
+        types = [self.read_type(each) for each in bounds if not each.type.endswith("modifiers")]
+        if types and (found := self.visible(self.text(name))) and found.kind is Kind.TYPE_PARAMETER:
+            found.type = self.either(types if found.type == NONE else [found.type, *types])
+
+    def visible(self, name: str) -> Binding | None:
+        """The last binding of the name so far, in the innermost scope that has one."""
+        scope = self.scope
+        while scope != NONE and name not in self.scopes[scope].names:
+            scope = self.scopes[scope].parent
+        return None if scope == NONE else self.bindings[self.scopes[scope].names[name][-1]]
+
+    def is_in_class(self) -> bool:
+        owner = self.scopes[self.scope].binding
+        return owner != NONE and self.bindings[owner].kind is Kind.CLASS
+
+    def is_in_interface(self) -> bool:
+        return self.is_in_class() and self.bindings[self.scopes[self.scope].binding].has(Flag.INTERFACE)
+
+    def reassign(self, name: Node, since: int, value: int, scope: int = NONE) -> None:
+        """In a loop, the next round may see the value from the loop's start on."""
+        self.assign(name, since, value, scope=scope)
+        if self.loop_start != NONE:
+            self.bind(name, Kind.VARIABLE, value=value, since=self.loop_start, scope=scope)
+
+    @contextmanager
+    def in_namespace(self, node: Node, name: str) -> Iterator[None]:
+        number = self.bind(node, Kind.NAMESPACE, name="")
+        self.bindings[number].name = name  # it has no key, since other files add to it
+        with self.inside(node, number):
+            yield
+
+
+def field(node: Node, name: str) -> Node | None:
+    return node.child_by_field_name(name)
+
+
+def child(node: Node | None, *types: str) -> Node | None:
+    """The first that has one of these types."""
+    return next((each for each in node.children if each.type in types), None) if node else None
+
+
+def _is_type(parameter: Node) -> bool:
+    return parameter.type == "type_parameter"

@@ -1,0 +1,229 @@
+"""The facts of a C# text. A name with type arguments has their count as its `number`, since that tells types apart."""
+
+from tree_sitter import Node
+
+from acdc_mcp.facts.common import CONSTRUCTOR, EXTENSION, OPEN, CommonReader, child, field
+from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Flag, Kind, Op, Use
+from acdc_mcp.facts.reader import part, parts
+
+GLOBAL_USINGS = "global using"
+"""The key of the bindings that stand for them."""
+
+
+class CSharpReader(CommonReader):
+    names = "identifier"
+    blocks = "block for_statement using_statement catch_clause switch_section switch_expression_arm query_expression"
+    wrappers = """parenthesized_expression nullable_type ref_type postfix_unary_expression arrow_expression_clause
+        type_parameter_constraint alias_qualified_name"""
+    annotations = "attribute_list"
+    literals = {"string_literal": "string", "integer_literal": "int", "boolean_literal": "bool"}  # noqa: RUF012
+    modifiers = {"interface": Flag.INTERFACE, "partial": OPEN, "const": Flag.STATIC}  # noqa: RUF012
+
+    def __init__(self, text: bytes) -> None:
+        super().__init__(text)
+        self._before_question_mark = UNKNOWN
+
+    # Namespaces and types
+
+    def on_using_directive(self, node: Node) -> None:
+        alias, value = field(node, "name"), self.mark(self.read(parts(node)[-1]), Use.IMPORT)
+        if alias:
+            self.bind(alias, Kind.IMPORT, value=value)
+        else:
+            self.scopes[self.scope].wildcards.append(value)
+        if child(node, "global"):
+            self.bind(node, Kind.IMPORT, name="", key=self.text(alias) + GLOBAL_USINGS, value=value)
+
+    def on_namespace_declaration(self, node: Node) -> None:
+        with self.in_namespace(node, self.text(field(node, "name"))):
+            self.read_others(node, field(node, "name"))
+
+    def on_file_scoped_namespace_declaration(self, node: Node) -> None:
+        self.package = self.text(field(node, "name"))
+        self.read_others(node, field(node, "name"))
+
+    def on_predefined_type(self, node: Node) -> int:
+        return UNKNOWN if self.text(node) == "object" else self.add(Op.BUILTIN, name=self.text(node))
+
+    def on_array_type(self, node: Node) -> int:
+        return self.add(Op.BUILTIN, args=[self.read_type(field(node, "type"))], name="List")
+
+    def on_generic_name(self, node: Node, of: int = NONE) -> int:
+        name, listed = parts(node)
+        arguments = [self.read_type(each) for each in parts(listed)]
+        if self.text(name) in ("Func", "Action") and arguments:
+            result = arguments.pop() if self.text(name) == "Func" else UNKNOWN
+            return self.function_type(node, arguments, result)
+        base = self.name(name) if of == NONE else self.member(of, name)
+        self.exprs[base].number = len(arguments) or self.text(listed).count(",") + 1
+        return arguments[0] if self.text(name) == "Expression" and arguments else self.generic(base, arguments)
+
+    def on_member_access_expression(self, node: Node) -> int:
+        before, name = field(node, "expression") or field(node, "qualifier"), part(node, "name")
+        if before and before.type in ("this", "base"):
+            receiver = self.this(Op.THIS if before.type == "this" else Op.SUPER)
+        else:
+            receiver = self.read(before) if before else self._before_question_mark
+        if node.type == "qualified_name":
+            self.mark(receiver, Use.TYPE)
+        return self.on_generic_name(name, receiver) if name.type == "generic_name" else self.member(receiver, name)
+
+    on_qualified_name = on_member_binding_expression = on_member_access_expression
+
+    def on_conditional_access_expression(self, node: Node) -> int:
+        self._before_question_mark = self.read_field(node, "condition")
+        return self.read_others(node, field(node, "condition"))
+
+    # Declarations
+
+    def on_class_declaration(self, node: Node) -> None:
+        name, listed, primary = part(node, "name"), child(node, "base_list"), child(node, "parameter_list")
+        bases = [it if it.type != "primary_constructor_base_type" else parts(it)[0] for it in parts(listed)]
+        with self.declaring(node, name, Kind.CLASS, [it for it in bases if it.type != "argument_list"]) as binding:
+            if primary:  # only a record's parameters are members
+                scope = self.scope if "record" in node.type else self.scopes[self.scope].parent
+                parameters = self._parameters(primary, scope)
+                self.bind(name, Kind.FUNCTION, key=CONSTRUCTOR, parameters=parameters)
+            if binding.supertypes and (
+                given := child(listed, "argument_list") or child(parts(listed)[0], "argument_list")
+            ):
+                self.call(self.member(self.this(Op.SUPER), bases[0], CONSTRUCTOR), self._arguments(given), given)
+            self.read_others(node, name, listed, primary, child(node, "type_parameter_list"))
+
+    on_struct_declaration = on_interface_declaration = on_enum_declaration = on_class_declaration
+    on_record_declaration = on_record_struct_declaration = on_class_declaration
+
+    def on_type_parameter_constraints_clause(self, node: Node) -> None:
+        self.constrain(parts(node)[0], [each for each in parts(node)[1:] if field(each, "type")])
+
+    def on_method_declaration(self, node: Node) -> int:
+        name, listed, number = field(node, "name"), field(node, "parameters"), len(self.bindings)
+        result, body = field(node, "returns") or field(node, "type"), field(node, "body")
+        flags = Flag.ABSTRACT if name and self.is_in_interface() and not body else 0
+        flags |= EXTENSION if any(self.text(it) == "this" for each in parts(listed)[:1] for it in each.children) else 0
+        key = CONSTRUCTOR if node.type == "constructor_declaration" else "~" if "destructor" in node.type else ""
+        with self.declaring(node, name, Kind.FUNCTION, flags=flags, key=key) as binding:
+            binding.type, binding.parameters = self.read_type(result), self._parameters(listed, self.scope)
+            value = self.read_others(node, name, listed, result, child(node, "type_parameter_list"))
+            self.returned += [value] if body and body.type != "block" else []
+        return self.defined(number)
+
+    on_constructor_declaration = on_local_function_statement = on_lambda_expression = on_method_declaration
+    on_operator_declaration = on_conversion_operator_declaration = on_indexer_declaration = on_method_declaration
+    on_anonymous_method_expression = on_destructor_declaration = on_method_declaration
+
+    def _parameters(self, listed: Node | None, scope: int) -> tuple[int, ...]:
+        """The grammar puts the parts of a `params` parameter into the list itself."""
+        if listed and listed.type == "implicit_parameter":
+            return (self.bind(listed, Kind.VARIABLE),)
+        found = []
+        for each in (*(it for it in parts(listed) if it.type == "parameter"), listed):
+            if each and (name := field(each, "name")):
+                flags = Flag.REST if each is listed else Flag.OPTIONAL if child(each, "=") else 0
+                type_ = self.read_type(field(each, "type"))
+                found.append(self.bind(name, Kind.VARIABLE, type=type_, flags=flags | self.flags_of(each), scope=scope))
+                self.read(parts(each)[-1] if flags == Flag.OPTIONAL else None)
+        return tuple(found)
+
+    def on_constructor_initializer(self, node: Node) -> None:
+        keyword = child(node, "this", "base") or node
+        callee = self.member(self.this(Op.THIS if keyword.type == "this" else Op.SUPER), keyword, CONSTRUCTOR)
+        self.call(callee, self._arguments(child(node, "argument_list")), node)
+
+    def on_field_declaration(self, node: Node) -> None:
+        self.on_variable_declaration(child(node, "variable_declaration") or node, self.flags_of(node))
+
+    on_event_field_declaration = on_field_declaration
+
+    def on_variable_declaration(self, node: Node, flags: int = 0) -> None:
+        type_ = self._declared(node)
+        for each in (it for it in parts(node) if it.type == "variable_declarator"):
+            name, last = field(each, "name"), parts(each)[-1]
+            if last.type == "implicit_object_creation_expression":
+                value = self._create(last, self.member(max(type_, UNKNOWN), last, CONSTRUCTOR), type_)
+            else:
+                value = self.read_others(each, name)
+            if name:
+                self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags)
+
+    def _declared(self, node: Node) -> int:
+        return NONE if self.text(field(node, "type")) == "var" else self.read_type(field(node, "type"))
+
+    def on_property_declaration(self, node: Node) -> None:
+        """Also any other declaration of one name, such as a pattern's."""
+        type_, name = self._declared(node), field(node, "name")
+        if name:
+            self.bind(name, Kind.VARIABLE, type=type_, flags=self.flags_of(node))
+        with self.inside(node) if field(node, "accessors") else self.branch(node):
+            if field(node, "accessors"):
+                self.bind(node, Kind.VARIABLE, name="", key="value", type=type_)
+            self.read_others(node, name, field(node, "type"))
+
+    on_event_declaration = on_enum_member_declaration = on_catch_declaration = on_property_declaration
+    on_declaration_expression = on_declaration_pattern = on_recursive_pattern = on_property_declaration
+    on_from_clause = on_delegate_declaration = on_property_declaration
+
+    def on_tuple_pattern(self, node: Node) -> None:
+        for each in parts(node):
+            self.bind(each, Kind.VARIABLE) if each.type == "identifier" else self.read(each)
+
+    on_parenthesized_variable_designation = on_tuple_pattern
+
+    def on_foreach_statement(self, node: Node) -> None:
+        item, name = self.item_of(self.read_field(node, "right")), part(node, "left")
+        with self.inside(node):
+            if name.type == "identifier":
+                self.bind(name, Kind.VARIABLE, type=self._declared(node), value=item)
+            self.read_others(node, field(node, "type"), field(node, "right"), name if not name.children else None)
+
+    # Expressions
+
+    def _arguments(self, listed: Node | None) -> list[int]:
+        found = []
+        for each in parts(listed):
+            name = field(each, "name")
+            value = self.this() if child(each, "this") else self.read_others(each, name)
+            found.append(self.add(Op.KEYWORD, value, name=self.text(name)) if name else value)
+        return found
+
+    def on_invocation_expression(self, node: Node) -> int:
+        return self.call(self.read_field(node, "function"), self._arguments(field(node, "arguments")), node)
+
+    def on_object_creation_expression(self, node: Node) -> int:
+        type_ = self.read_type(part(node, "type"))
+        return self._create(node, type_, type_)
+
+    def _create(self, node: Node, callee: int, type_: int) -> int:
+        self.call(callee, self._arguments(child(node, "argument_list")), node, Op.NEW)
+        made = self.add(Op.INSTANCE, max(type_, UNKNOWN))
+        self.on_initializer_expression(child(node, "initializer_expression"), made)
+        return made
+
+    def on_initializer_expression(self, node: Node | None, made: int = UNKNOWN) -> None:
+        for each in parts(node):
+            if (name := field(each, "left")) and name.type == "identifier" and each.type == "assignment_expression":
+                self.mark(self.member(made, name), Use.WRITE)
+                self.read_field(each, "right")
+            else:
+                self.read(each)
+
+    def on_assignment_expression(self, node: Node) -> None:
+        self.mark(self.read_field(node, "left"), Use.WRITE)
+        self.read_field(node, "right")
+
+    def on_cast_expression(self, node: Node) -> int:
+        written = field(node, "type") or field(node, "right")
+        self.read_others(node, written)
+        return self.add(Op.INSTANCE, self.read_type(written))
+
+    on_as_expression = on_array_creation_expression = on_cast_expression
+
+    def on_element_access_expression(self, node: Node) -> int:
+        self.read_field(node, "subscript")
+        return self.add(Op.MEMBER, self.read_field(node, "expression"), name="indexed__")
+
+    def on_await_expression(self, node: Node) -> int:
+        return self.add(Op.MEMBER, self.read_last(node), name="awaited__")
+
+    def on_null_literal(self, node: Node) -> int:
+        return NOTHING

@@ -1,0 +1,110 @@
+"""C#'s namespaces, `using` directives and extension methods."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+
+from acdc_mcp.facts.common import EXTENSION
+from acdc_mcp.facts.model import TOP, Expr, Kind, Op, Use
+from acdc_mcp.languages.csharp.reader import GLOBAL_USINGS
+from acdc_mcp.semantics.arguments import Fit, callee_of, fit
+from acdc_mcp.semantics.core import Memory
+from acdc_mcp.semantics.extensions import ExtensionResolver
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referent, Symbol, Value, Values
+
+
+class CSharpResolver(ExtensionResolver):
+    language = "csharp"
+    prelude_name = "csharp/prelude.cs.stub"
+    declaration = rb"\b(?:class|struct|interface|enum|record)\s+%s\b|\b%s\s*(?:<[^()]*>)?\s*\([^()]*\bthis\s"
+    final_types = ("string", "int", "bool", "long", "double", "char")
+    new_takes_a_type = True
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__(memory)
+        self._named_by = cache(self._find_named)
+
+    def has_full_name(self, symbol: Symbol) -> bool:
+        return symbol.binding.kind is Kind.CLASS or symbol.binding.has(EXTENSION)
+
+    @cached_property
+    def _global_files(self) -> list[File]:
+        return [it for it in self.project.holding("global") if it.language == "csharp" and b"global using" in it.text]
+
+    def _global(self, file: File, alias: str = "") -> list[Symbol]:
+        """The `global using` directives of its source. Which of its projects each is for is not looked into."""
+        near = (each for each in self._global_files if each.source == file.source)
+        return [Symbol(it, each) for it in near for each in it.facts.scopes[TOP].names.get(alias + GLOBAL_USINGS, ())]
+
+    def outermost_name(self, file: File, scope: int, name: str, use: Use) -> Sequence[Referent]:
+        """Types that differ in their number of type parameters may be in different namespaces, so all are given."""
+        if aliases := self._global(file, name):
+            return [Found(each) for each in aliases]
+        around = self.namespaces_around(file, scope)
+        found = [it for each in around for it in self.in_namespace(each, name, file)]
+        bodies = (file.facts.bindings[each].body for each in file.facts.bindings_around(scope))
+        used = [(file, it) for each in (TOP, *bodies) for it in file.facts.scopes[each].wildcards]
+        used += [(each.file, each.binding.value) for each in self._global(file)]
+        is_in_using = use is Use.IMPORT or any(_root(*each) == name for each in used)
+        for each in (value for it in used if not is_in_using for value in self.value(*it)):
+            if isinstance(each, Foreign):  # it may be spelled from any namespace around
+                found += [it for one in around for it in self.in_namespace(f"{one}.{each.name}".strip("."), name, file)]
+            else:
+                found += [it for it in self.member(each, name, use, file) if isinstance(it, Found)]
+        found = list(dict.fromkeys(found))
+        sketched = self.in_scope(self.prelude, TOP, name, use)
+        return found or sketched or self.outside(name)
+
+    def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
+        """Inside `A`, the namespace `A.B` can be written as `B`."""
+        classes = (each for each in self.declared(name) if receiver.level and each.binding.kind is Kind.CLASS)
+        found = [
+            Found(it) for it in classes if self.namespace_at(it.file, it.binding.scope).endswith(f".{receiver.name}")
+        ]
+        return (
+            (receiver.level and self.in_namespace(receiver.name, name))
+            or found
+            or super().foreign_member(receiver, name)
+        )
+
+    def referents(self, file: File, number: int) -> Sequence[Referent]:
+        """Of the classes, the first that has so many type parameters."""
+        found, count = super().referents(file, number), max(file.facts.exprs[number].number, 0)
+        classes = [it for it in found if isinstance(it, Found) and it.symbol.binding.kind is Kind.CLASS]
+        if not classes or file.facts.exprs[number].op not in (Op.NAME, Op.MEMBER):
+            return found
+        classes = [each for each in classes if len(each.symbol.binding.type_parameters) == count]
+        homes = [self.namespace_at(each.symbol.file, each.symbol.binding.scope) for each in classes]
+        return [each for each, home in zip(classes, homes, strict=True) if home == homes[0]] or ANYTHING
+
+    def extensions(self, file: File, name: str) -> list[Symbol]:
+        return [each for each in self.declared(name) if each.binding.has(EXTENSION)]
+
+    def _extends(self, extension: Symbol, receiver: Value, file: File) -> bool | None:
+        """One in a namespace that the code does not name is in doubt, since a project file may bring it in."""
+        is_taken = not (isinstance(receiver, Object) and receiver.level) and super()._extends(extension, receiver, file)
+        home = self.namespace_at(extension.file, extension.binding.scope).rpartition(".")[0]
+        return is_taken and (home in self._named_by(file) or None)
+
+    def _find_named(self, file: File) -> set[str]:
+        """The namespaces that the file is in or uses, anywhere."""
+        bodies = [TOP, *(each.body for each in file.facts.bindings if each.kind is Kind.NAMESPACE)]
+        around = {it for each in bodies for it in self.namespaces_around(file, each)}
+        used = [self.value(file, it) for each in bodies for it in file.facts.scopes[each].wildcards]
+        used += [self.value(each.file, each.binding.value) for each in self._global(file)]
+        names = [it.name for each in used for it in each if isinstance(it, Foreign)]
+        return around | {f"{outer}.{name}".strip(".") for outer in around for name in names}
+
+    def fit(self, function: Symbol, file: File, call: Expr) -> Fit:
+        callee = callee_of(file.facts, call)
+        receivers: Values = (
+            self.value(file, callee.of) if function.binding.has(EXTENSION) and callee.op is Op.MEMBER else ()
+        )
+        has_receiver = receivers and not any(isinstance(each, Object) and each.level for each in receivers)
+        return fit(self.parameters(function), file.facts, (callee.of, *call.args) if has_receiver else call.args)
+
+
+def _root(file: File, number: int) -> str:
+    """The `A` of `A.B.C`."""
+    expr = file.facts.exprs[number]
+    return _root(file, expr.of) if expr.op in (Op.MEMBER, Op.INDEX) else expr.name

@@ -1,0 +1,119 @@
+"""Go's packages: the folder that an import path means, by the `go.mod` files, and which of its files declare a name."""
+
+import posixpath
+from collections.abc import Iterator
+from functools import cache
+
+from acdc_mcp.facts.model import TOP, Kind
+from acdc_mcp.names import OWN_CODE, Name
+from acdc_mcp.packages.ecosystems.go_mod import ModFile, parse_mod_file
+from acdc_mcp.packages.visibility import STANDARD_LIBRARY
+from acdc_mcp.semantics.project import File, Project, folders_above, join
+from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Module, Symbol, Value, Values
+
+
+class GoPackages:
+    def __init__(self, project: Project, prelude: File) -> None:
+        self.project, self._prelude = project, prelude
+        self._mod_file = cache(self._read_mod_file)
+        self._imported = cache(self._find_package)
+        self._files = cache(self._list_files)
+        self.declared = cache(self._find_declared)
+
+    def imported(self, file: File, name: str) -> Values:
+        places, is_sure = self._imported(self._nearest_mod_file(file) or file, name)
+        found: list[Value] = []
+        for source, folder in places:
+            has_tests = _is_test(file) and (source, folder) == (file.source, file.folder)
+            found.append(Module(name, self._files(source, folder, has_tests)))
+        return (*found, UNSURE) if not is_sure else tuple(found) or (Foreign(name),)
+
+    def is_kin(self, file: File, path: str) -> bool:
+        """Whether the path starts with the host and the owner that the file's own module has."""
+        mod = self._nearest_mod_file(file)
+        return mod is not None and self._mod_file(mod).module.split("/")[:2] == path.split("/")[:2]
+
+    def _nearest_mod_file(self, file: File, name: str = "go.mod") -> File | None:
+        found = (self.project.file(file.source, join(folder, name)) for folder in folders_above(file.folder))
+        return next(filter(None, found), None)
+
+    def _read_mod_file(self, file: File) -> ModFile:
+        return parse_mod_file(file.text.decode(errors="replace"))
+
+    def _find_package(self, importer: File, path: str) -> tuple[list[tuple[Name, str]], bool]:
+        """The folders that an import path can mean, and whether it can mean nothing else."""
+        is_expected = False
+        for modules in self._module_roots(importer, path):
+            holding = [each for each in modules if not each[0] or f"{path}/".startswith(f"{each[0]}/")]
+            places = [(source, join(top, path[len(name) :].lstrip("/"))) for name, source, top in holding]
+            if found := [each for each in places if self._files(*each, False)]:
+                return list(dict.fromkeys(found)), True
+            is_expected |= any(name and source.kind in OWN_CODE for name, source, _ in holding)
+        if importer.name != "go.mod" and importer.source.kind in OWN_CODE and "/" in path:
+            folders = self.project.folders(importer.source)
+            alike = [(importer.source, each) for each in folders if each and path.endswith(f"/{each}")]
+            return alike, not alike
+        return [], not is_expected
+
+    def _module_roots(self, importer: File, path: str) -> Iterator[list[tuple[str, Name, str]]]:
+        """Groups of modules, in the order in which Go tries them: each module's path, source and top folder."""
+        source = importer.source
+        for each in (self._nearest_mod_file(importer, "go.work"), self._nearest_mod_file(importer)):
+            if each:
+                mod = self._mod_file(each)
+                local = [(old.path, new.path) for old, new in mod.replaces.items() if not new.version]
+                local += [(mod.module, ".")] if mod.module else []
+                yield [(name, source, _reached(each.folder, folder)) for name, folder in local]
+        installed = self.project.packages_for(importer, "golang")
+        yield [(name, it.source, it.folder.rstrip("/")) for name, places in installed.items() for it in places if name]
+        yield [("", source, join(importer.folder, "vendor"))]
+        sources = (source, *(each.source for each in installed.get(STANDARD_LIBRARY, ())), *self.project.sources)
+        yield [("", each, "") for each in sources if each.base == "pkg:std/go"][:1]
+        own = [each for each in self.project.ending("go.mod") if self._mod_file(each).module]
+        for files in (self.project.nearest(importer, own), own):
+            yield [(self._mod_file(each).module, each.source, each.folder) for each in files]
+        named = ((each.base.removeprefix("pkg:golang/"), each, "") for each in (source, *self.project.sources))
+        yield [each for each in named if path.startswith(each[0]) and not self.project.file(each[1], "go.mod")]
+
+    def _list_files(self, source: Name, folder: str, has_tests: bool) -> tuple[File, ...]:
+        files = self.project.files_in(source, folder)
+        return tuple(each for each in files if each.name.endswith(".go") and (has_tests or not _is_test(each)))
+
+    def siblings(self, file: File) -> tuple[File, ...]:
+        return (file,) if file == self._prelude else self._files(file.source, file.folder, True)
+
+    def beside(self, file: File, name: str) -> list[Found]:
+        """What the file's own package declares under this name."""
+        return self.declared(self._files(file.source, file.folder, _is_test(file)), name, file.facts.package)
+
+    def _find_declared(self, files: tuple[File, ...], name: str, package: str) -> list[Found]:
+        """Files are parsed in the order of how much they look like declaring the name, until one does."""
+        word = name.encode()
+        holding = [each for each in files if word in each.text]
+        looks = [[b"\n%s %s" % (keyword, word) for keyword in (b"func", b"type", b"var", b"const")]]
+        looks += [] if name in self._prelude.facts.scopes[TOP].names else [[b"\n\t" + word], [word]]
+        for needles in looks:
+            found = [
+                Found(Symbol(file, number))
+                for file in holding
+                if any(each in file.text for each in needles)
+                and (file.facts.package == package if package else _is_importable(file))
+                for number in file.facts.scopes[TOP].names.get(name, ())
+                if file.facts.bindings[number].kind is not Kind.IMPORT
+            ]
+            if found:
+                return found
+        return []
+
+
+def _is_test(file: File) -> bool:
+    return file.name.endswith("_test.go")
+
+
+def _is_importable(file: File) -> bool:
+    return file.facts.package != "main" and not file.facts.package.endswith("_test")
+
+
+def _reached(folder: str, relative: str) -> str:
+    path = posixpath.normpath(posixpath.join(folder, relative))
+    return "" if path == "." else path

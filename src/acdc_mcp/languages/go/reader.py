@@ -1,0 +1,351 @@
+"""The facts of a Go text.
+
+A method is bound at the top under the key `Type.Method`. A type's supertypes are what it embeds, or else the type that
+it is defined as. Pointers are left out, since they do not change what a name means. Indexing, ranging and receiving
+read the fields `item__`, `key__` and `value__`, which the prelude gives to the built-in containers.
+"""
+
+import re
+
+from tree_sitter import Node
+
+from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Kind, Op, Use
+from acdc_mcp.facts.reader import Reader, part, parts
+
+LITERAL_KEY = 1
+"""The `number` of the member `a` in `T{a: 1}`, which is a plain name instead if `T` turns out to be a map."""
+_CONTAINERS = ("slice__", "map__")
+_VERSION = re.compile(r"[/.]v\d+$")
+
+
+class GoReader(Reader):
+    literals = {"interpreted_string_literal": "string", "raw_string_literal": "string", "int_literal": "int"}  # noqa: RUF012
+
+    def on_package_clause(self, node: Node) -> None:
+        self.package = self.text(parts(node)[0])
+
+    def on_import_spec(self, node: Node) -> None:
+        """A package's name is not in the text. It is guessed from the path here, and the resolver has the last word."""
+        written, alias = part(node, "path"), node.child_by_field_name("name")
+        path = self.text(written)[1:-1]
+        module = self.add(Op.MODULE, name=path)
+        if alias and alias.type == "dot":
+            self.scopes[TOP].wildcards.append(module)
+        elif not alias or alias.type != "blank_identifier":
+            guess = _VERSION.sub("", path).rpartition("/")[2].removeprefix("go-").removesuffix("-go")
+            self.bind(alias or written, Kind.IMPORT, name=self.text(alias) or guess, value=module)
+
+    # Types
+
+    def on_type_spec(self, node: Node) -> None:
+        name, written = part(node, "name"), part(node, "type")
+        kind = Kind.TYPE_ALIAS if node.type == "type_alias" else Kind.CLASS
+        number = self.bind(name, kind, since=self._since(name.start_byte), flags=self._flags(name, node))
+        binding = self.bindings[number]
+        with self.inside(node):
+            binding.type_parameters = self._type_parameters(node)
+            if kind is Kind.TYPE_ALIAS:
+                binding.value = self.read_type(written)
+            elif written.type in ("struct_type", "interface_type"):
+                self._members(written, number)
+            else:
+                binding.supertypes = (self.read_type(written),)
+
+    on_type_alias = on_type_spec
+
+    def _since(self, at: int) -> int:
+        return 0 if self.scope == TOP else at
+
+    def _flags(self, name: Node, declaration: Node) -> int:
+        flags = 0 if self.text(name)[:1].isupper() else Flag.PRIVATE
+        above = self.source[max(0, declaration.start_byte - 400) : declaration.start_byte]
+        is_deprecated = b"// Deprecated:" in above and re.search(rb"// Deprecated:.*\n(\s*//.*\n)*\s*(type )?$", above)
+        return flags | (Flag.DEPRECATED if is_deprecated else 0)
+
+    def _type_parameters(self, node: Node) -> tuple[int, ...]:
+        found = []
+        for each in parts(node.child_by_field_name("type_parameters")):
+            bound = self.read_type(each.child_by_field_name("type"))
+            found += [self.bind(name, Kind.TYPE_PARAMETER, type=bound) for name in each.children_by_field_name("name")]
+        return tuple(found)
+
+    def on_struct_type(self, node: Node) -> int:
+        number = self.bind(node, Kind.CLASS, name="")
+        self._members(node, number)
+        return self.defined(number)
+
+    on_interface_type = on_struct_type
+
+    def _members(self, node: Node, number: int) -> None:
+        binding, is_interface = self.bindings[number], node.type == "interface_type"
+        self.flag(number, Flag.INTERFACE if is_interface else 0)
+        with self.inside(node, number):
+            for each in parts(node if is_interface else parts(node)[0]):
+                if each.type == "method_elem":
+                    name = part(each, "name")
+                    self._function(each, self.bind(name, Kind.FUNCTION, flags=Flag.ABSTRACT | self._flags(name, each)))
+                    continue
+                type_ = self.read_type(each if is_interface else part(each, "type"))
+                names = each.children_by_field_name("name")
+                for name in names:
+                    self.bind(name, Kind.VARIABLE, type=type_, flags=self._flags(name, each))
+                if not names and (embedded := self.reference_in(self.mark(type_, Use.SUPERTYPE))):
+                    binding.supertypes += (type_,)
+                    if not is_interface:
+                        self.bind(each, Kind.VARIABLE, name=embedded.name, type=type_)
+
+    def on_type_elem(self, node: Node) -> int:
+        types = [self.read_type(each) for each in parts(node)]
+        return types[0] if len(types) == 1 else UNKNOWN
+
+    on_type_constraint = on_negated_type = on_pointer_type = on_parenthesized_type = on_type_elem
+
+    def on_qualified_type(self, node: Node) -> int:
+        return self.member(self.name(part(node, "package")), part(node, "name"))
+
+    def on_generic_type(self, node: Node) -> int:
+        return self.generic(self.read_type(part(node, "type")), map(self.read, parts(part(node, "type_arguments"))))
+
+    def on_slice_type(self, node: Node) -> int:
+        self.read_field(node, "length")
+        return self.add(Op.BUILTIN, args=[self.read_type(part(node, "element"))], name="slice__")
+
+    on_array_type = on_implicit_length_array_type = on_slice_type
+
+    def on_map_type(self, node: Node) -> int:
+        return self.add(Op.BUILTIN, args=[self.read_type(part(node, it)) for it in ("key", "value")], name="map__")
+
+    def on_channel_type(self, node: Node) -> int:
+        return self.add(Op.BUILTIN, args=[self.read_type(part(node, "value"))], name="chan__")
+
+    # Functions
+
+    def on_function_declaration(self, node: Node) -> None:
+        name = part(node, "name")
+        self._function(node, self.bind(name, Kind.FUNCTION, flags=self._flags(name, node)))
+
+    def on_method_declaration(self, node: Node) -> None:
+        if not parts(part(node, "receiver")):  # the parser takes `func () f()`, though Go does not
+            return self.on_function_declaration(node)
+        name, receiver = part(node, "name"), parts(part(node, "receiver"))[0]
+        written = part(receiver, "type")
+        while written.type in ("pointer_type", "parenthesized_type"):
+            written = parts(written)[0]
+        type_name = written.child_by_field_name("type") or written
+        owner = self.read_type(type_name)
+        key = f"{self.text(type_name)}.{self.text(name)}"
+        number = self.bind(name, Kind.FUNCTION, key=key, owner=owner, flags=self._flags(name, node))
+        with self.inside(node):
+            for position, each in enumerate(parts(written.child_by_field_name("type_arguments"))):
+                self.bind(each, Kind.TYPE_ALIAS, value=self.add(Op.OWN, owner, number=position))
+            if variable := receiver.child_by_field_name("name"):
+                self.bind(variable, Kind.VARIABLE, type=owner, since=_start_of_body(node))
+            return self._function(node, number)
+
+    def on_func_literal(self, node: Node) -> int:
+        number = self.bind(node, Kind.FUNCTION, name="")
+        self._function(node, number)
+        return self.defined(number)
+
+    on_function_type = on_func_literal
+
+    def _function(self, node: Node, number: int) -> None:
+        binding, result = self.bindings[number], node.child_by_field_name("result")
+        with self.inside(node, number):
+            binding.type_parameters = self._type_parameters(node)
+            binding.parameters = self._parameters(part(node, "parameters"), _start_of_body(node))
+            if result and result.type == "parameter_list":
+                types = [self.bindings[each].type for each in self._parameters(result, _start_of_body(node))]
+                binding.type = types[0] if len(types) == 1 else self.add(Op.BUILTIN, args=types, name="tuple")
+            else:
+                binding.type = self.read_type(result)
+            if body := node.child_by_field_name("body"):
+                self.read_children(body)
+
+    def _parameters(self, node: Node, since: int) -> tuple[int, ...]:
+        found = []
+        for each in parts(node):
+            type_, flags = self.read_type(part(each, "type")), 0
+            if each.type == "variadic_parameter_declaration":
+                type_, flags = self.add(Op.BUILTIN, args=[type_], name="slice__"), Flag.REST
+            names = each.children_by_field_name("name")
+            found += [self.bind(name, Kind.VARIABLE, type=type_, flags=flags, since=since) for name in names]
+            found += [] if names else [self.bind(each, Kind.VARIABLE, name="", type=type_, flags=flags)]
+        return tuple(found)
+
+    # Variables and statements
+
+    def on_const_declaration(self, node: Node) -> None:
+        """A constant without a value repeats the one above it."""
+        type_, values = NONE, [UNKNOWN]
+        for each in parts(node):
+            names = [it for it in each.children_by_field_name("name") if it.is_named]
+            if each.child_by_field_name("value"):
+                type_ = self.read_type(each.child_by_field_name("type"))
+                values = self._values(each, "value", len(names))
+            self._declare(names, values, each, type_)
+
+    def on_var_spec(self, node: Node) -> None:
+        names, type_ = node.children_by_field_name("name"), self.read_type(node.child_by_field_name("type"))
+        values = self._values(node, "value", len(names))
+        self.conversions += [(type_, each) for each in values if type_ != NONE]
+        self._declare(names, values, node, type_)
+
+    def on_short_var_declaration(self, node: Node) -> None:
+        targets = parts(node.child_by_field_name("left"))
+        if node.type == "range_clause":
+            container = self.read_field(node, "right")
+            values = [self.add(Op.MEMBER, container, name=each) for each in ("key__", "value__")]
+        else:
+            values = self._values(node, "right", len(targets))
+        if any(each.type == ":=" for each in node.children):
+            self._declare(targets, values, node)
+        else:
+            for each in targets:
+                self.mark(self.read(each), Use.WRITE)
+
+    on_assignment_statement = on_receive_statement = on_range_clause = on_short_var_declaration
+
+    def _values(self, node: Node, field: str, count: int) -> list[int]:
+        written = node.child_by_field_name(field)
+        nodes = [written] if written and written.type != "expression_list" else parts(written)
+        values = [self.read(each) for each in nodes]
+        if count > 1 and len(values) == 1 and self.exprs[values[0]].op is Op.CALL:
+            return [self.add(Op.PART, values[0], number=position) for position in range(count)]
+        return values
+
+    def _declare(self, names: list[Node], values: list[int], statement: Node, type_: int = NONE) -> None:
+        for name, value in zip(names, values + [UNKNOWN] * len(names), strict=False):
+            if self.scope != TOP and self.text(name) in self.scopes[self.scope].names:
+                self.mark(self.name(name), Use.WRITE)
+            elif self.text(name) != "_":
+                if self.exprs[value].op in (Op.NAME, Op.MEMBER):  # `a := b` is a copy, and no other name for `b`
+                    value = self.add(Op.EITHER, args=[value])
+                flags = self._flags(name, statement) if self.scope == TOP else 0
+                since = self._since(statement.end_byte)
+                self.bind(name, Kind.VARIABLE, value=value, type=type_, since=since, flags=flags)
+
+    def on_return_statement(self, node: Node) -> None:
+        values = [self.read(each) for results in parts(node) for each in parts(results)]
+        self.returned += values if len(values) == 1 else ()
+
+    def on_inc_statement(self, node: Node) -> None:
+        self.mark(self.read(parts(node)[0]), Use.WRITE)
+
+    on_dec_statement = on_inc_statement
+
+    def on_block(self, node: Node) -> None:
+        with self.inside(node):
+            self.read_children(node)
+
+    on_if_statement = on_for_statement = on_expression_switch_statement = on_block
+    on_expression_case = on_default_case = on_communication_case = on_block
+
+    def on_type_switch_statement(self, node: Node) -> None:
+        with self.inside(node):
+            self.read_field(node, "initializer")
+            value = self.add(Op.EITHER, args=[self.read_field(node, "value")])
+            for case in (each for each in parts(node) if each.type in ("type_case", "default_case")):
+                types = [self.read_type(each) for each in case.children_by_field_name("type") if each.is_named]
+                with self.inside(case):
+                    for alias in parts(node.child_by_field_name("alias")):
+                        self.bind(alias, Kind.VARIABLE, value=value, type=types[0] if len(types) == 1 else NONE)
+                    if parts(case) and parts(case)[-1].type == "statement_list":
+                        self.read(parts(case)[-1])
+
+    # Expressions
+
+    def on_identifier(self, node: Node) -> int:
+        return self.name(node)
+
+    on_type_identifier = on_identifier
+
+    def on_nil(self, node: Node) -> int:
+        return NOTHING
+
+    def on_selector_expression(self, node: Node) -> int:
+        return self.member(self.read_field(node, "operand"), part(node, "field"))
+
+    def on_call_expression(self, node: Node) -> int:
+        function = part(node, "function")
+        callee = self.read(function)
+        if types := parts(node.child_by_field_name("type_arguments")):
+            callee = self.generic(callee, map(self.read, types))
+        elif function.type == "index_expression":
+            self.exprs[callee].use = Use.TYPE  # it may be a generic function with its type argument
+        arguments = [self.read(each) for each in parts(part(node, "arguments"))]
+        call = self.call(callee, arguments, node)
+        name = self.text(function) if function.type == "identifier" and arguments else ""
+        if name in ("make", "new"):
+            return self.add(Op.INSTANCE, self.mark(arguments[0], Use.TYPE))
+        return self.add(Op.EITHER, args=arguments[:1]) if name == "append" else call
+
+    def on_type_conversion_expression(self, node: Node) -> int:
+        """The parser also takes `f[T](x)` for one."""
+        return self.call(self.read_field(node, "type"), [self.read_field(node, "operand")], node)
+
+    def on_variadic_argument(self, node: Node) -> int:
+        return self.add(Op.SPREAD, self.read(parts(node)[0]))
+
+    def on_type_assertion_expression(self, node: Node) -> int:
+        self.read_field(node, "operand")
+        return self.add(Op.INSTANCE, self.read_type(part(node, "type")))
+
+    def on_index_expression(self, node: Node) -> int:
+        return self.add(Op.INDEX, self.read_field(node, "operand"), [self.read_field(node, "index")])
+
+    def on_type_instantiation_expression(self, node: Node) -> int:
+        first, *arguments = map(self.read_type, parts(node))
+        return self.generic(first, arguments)
+
+    def on_slice_expression(self, node: Node) -> int:
+        values = [self.read(each) for each in parts(node)]
+        return values[0]
+
+    on_parenthesized_expression = on_slice_expression
+
+    def on_unary_expression(self, node: Node) -> int:
+        operand = self.read_field(node, "operand")
+        return self.add(Op.MEMBER, operand, name="item__") if node.children[0].type == "<-" else operand
+
+    def on_binary_expression(self, node: Node) -> int:
+        """Both sides have one type, unless one is an untyped constant."""
+        left, right = self.read_field(node, "left"), self.read_field(node, "right")
+        operator = part(node, "operator").type
+        if operator in ("==", "!=", "<", "<=", ">", ">=", "&&", "||"):
+            return self.literal("bool")
+        is_constant = left in self._literals.values() and operator not in ("<<", ">>")
+        return self.add(Op.EITHER, args=[right if is_constant else left])
+
+    def on_composite_literal(self, node: Node) -> int:
+        type_ = self.read_field(node, "type")
+        value = self.call(type_, (), node, Op.NEW)
+        self._elements(part(node, "body"), value, has_fields=self.exprs[type_].name not in _CONTAINERS)
+        return value
+
+    def _elements(self, body: Node, of: int, *, has_fields: bool = True) -> None:
+        for each in parts(body):
+            *keys, value = (parts(it)[0] for it in (parts(each) if each.type == "keyed_element" else [each]))
+            for key in keys:
+                if key.type == "identifier" and has_fields:
+                    self.exprs[self.mark(self.member(of, key), Use.WRITE)].number = LITERAL_KEY
+                else:
+                    self._element(key, of, "key__")
+            self._element(value, of, "item__")
+
+    def _element(self, node: Node, container: int, field: str) -> None:
+        outer, self._literal = self._literal, (container, field)
+        self.read(node)
+        self._literal = outer
+
+    _literal = (UNKNOWN, "")
+    """The literal whose element is being read, and the field that has that element's type."""
+
+    def on_literal_value(self, node: Node) -> None:
+        self._elements(node, self.add(Op.MEMBER, self._literal[0], name=self._literal[1]))
+
+
+def _start_of_body(function: Node) -> int:
+    """Parameters are in force from here on, so that in `url url.URL` the type is the package's."""
+    body = function.child_by_field_name("body")
+    return body.start_byte if body else function.end_byte + 1

@@ -1,0 +1,334 @@
+"""Go's names and members. Whatever has an interface's methods implements it. `go_packages` follows imports."""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cache
+
+from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Kind, Op, Use
+from acdc_mcp.languages.go.imports import GoPackages
+from acdc_mcp.languages.go.reader import LITERAL_KEY
+from acdc_mcp.names import OWN_CODE, Name
+from acdc_mcp.semantics.arguments import Fit
+from acdc_mcp.semantics.core import Memory, Resolver
+from acdc_mcp.semantics.ownership import is_outside
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import (
+    ANYTHING,
+    UNSURE,
+    Foreign,
+    Found,
+    Function,
+    Module,
+    Object,
+    Referent,
+    Symbol,
+    Value,
+    Values,
+    Variable,
+    is_known,
+    shifted,
+    substituted,
+    union,
+    variables_in,
+)
+from acdc_mcp.syntax.mentions import occurrences
+
+_MOST_EMBEDDED = 100
+_MAY_BE_GENERIC = re.compile(r"[\w.-]+\.\w+/|(cmp|iter|maps|slices|unique|weak)\.|.*\.(AsType|TypeAssert|OnceValue)")
+"""Whatever has a host in its path, and these of the standard library."""
+_STANDARD_INTERFACE = re.compile(
+    r"io\.(Read|Writ|Clos|Seek)\w*|io/fs\.(File|FileInfo|FS|DirEntry)|\w+(/\w+)?\.Interface|fmt\.Stringer|flag\.Value"
+    r"|context\.Context|net\.(Conn|Listener|Addr)|net/http\.(Handler|ResponseWriter|RoundTripper)|hash\.Hash\d*"
+)
+"""Where their source is missing, a call through one of these may still reach a method of ours."""
+_MEMBER = rb"(^|[){;])\s*NAME\s*\(|(^|[{;])\s*\*?(\w+\.)?NAME(\[.*\])?\s*([`/;}]|$)"
+"""A line that may declare a method or embed a type. It only chooses the files to parse."""
+
+
+class GoResolver(Resolver):
+    prelude_name = "go/prelude.go.stub"
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__(memory)
+        self._packages = GoPackages(self.project, self.prelude)
+        self._methods = cache(self._find_methods)
+        self._embedded = cache(self._find_embedded)
+        self._types_having = cache(self._find_types_having)
+        self._implements = cache(self._check_method_set)
+
+    # Packages
+
+    def module(self, file: File, name: str) -> Values:
+        return self._packages.imported(file, name)
+
+    def module_member(self, module: Module, name: str, use: Use) -> Sequence[Referent]:
+        found = self._packages.declared(module.files, name, "")
+        is_hidden = not found and any(name.encode() in each.text and each.facts.unread for each in module.files)
+        return ANYTHING if is_hidden else found
+
+    def from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Sequence[Referent]:
+        return self._packages.beside(file, name) or super().from_wildcards(file, scope, name, use)
+
+    def global_name(self, file: File, name: str, use: Use) -> Sequence[Referent]:
+        if found := self._packages.beside(file, name) or self.in_scope(self.prelude, TOP, name, use):
+            return found
+        imports = (each.value for each in file.facts.bindings if each.kind is Kind.IMPORT)
+        clause = re.compile(rb"^package %s\b" % re.escape(name.encode()), re.MULTILINE)
+        modules = (it for each in imports for it in self.value(file, each) if isinstance(it, Module))
+        return [it for it in modules if any(clause.search(each.text) for each in it.files[:3])] or ANYTHING
+
+    def is_exported(self, alias: Symbol) -> bool:
+        return alias.binding.kind is not Kind.IMPORT and super().is_exported(alias)
+
+    # Members
+
+    def identity(self, symbol: Symbol) -> Hashable:
+        """What a package declares once for each platform is one definition."""
+        file, binding = symbol.file, symbol.binding
+        if binding.scope != TOP or binding.kind is Kind.IMPORT or binding.name in ("", "init", "main"):
+            return super().identity(symbol)
+        return file.source, file.folder, file.facts.package, file.facts.exprs[max(binding.owner, 0)].name, binding.name
+
+    def referents(self, file: File, number: int) -> Sequence[Referent]:
+        found, expr = super().referents(file, number), file.facts.exprs[number]
+        if expr.op is Op.MEMBER and expr.number == LITERAL_KEY and not any(isinstance(it, Found) for it in found):
+            plain = [it for it in self.look_up(file, expr.scope, expr.name, Use.READ, expr.at) if isinstance(it, Found)]
+            is_map = all(self.read(each, "key__", file) for each in self.value(file, expr.of))
+            return plain if is_map else [*found, *(it for it in plain if it.symbol.binding.kind is Kind.VARIABLE)]
+        return found
+
+    def look_up(self, file: File, scope: int, name: str, use: Use, at: int) -> Sequence[Referent]:
+        """A struct's fields are no names in its scope: in `Config Config`, the second is the type."""
+        while scope != NONE:
+            around = file.facts.scopes[scope]
+            is_type = around.binding != NONE and file.facts.bindings[around.binding].kind is Kind.CLASS
+            if not is_type and (found := self.in_scope(file, scope, name, use, at)):
+                return found
+            scope = around.parent
+        return self.global_name(file, name, use)
+
+    def _find_methods(self, type_: Symbol) -> list[tuple[File, str]]:
+        """The files that may declare methods of the type, each with the receiver's spelling, which may be an alias."""
+        if type_.binding.scope != TOP or not type_.binding.name or type_.binding.has(Flag.INTERFACE):
+            return []
+        names, word = [type_.binding.name], type_.binding.name.encode()
+        siblings = [each for each in self._packages.siblings(type_.file) if word in each.text]
+        aliasing = re.compile(rb"= %s\s" % re.escape(word))
+        for facts in (each.facts for each in siblings if aliasing.search(each.text)):
+            aliases = ((it.name, facts.exprs[it.value]) for it in facts.bindings if it.kind is Kind.TYPE_ALIAS)
+            names += [alias for alias, type_ in aliases if type_.op is Op.NAME and type_.name == names[0]]
+        found = []
+        for name in names:
+            receiver = re.compile(rb"func\s*\([^()]*\b%s\b" % re.escape(name.encode()))
+            files = siblings if name == names[0] else self._packages.siblings(type_.file)
+            found += [(each, name) for each in files if receiver.search(each.text)]
+        return found
+
+    def own_members(self, symbol: Symbol, name: str, use: Use) -> list[Symbol]:
+        return super().own_members(symbol, name, use) or [
+            Symbol(file, number)
+            for file, receiver in self._methods(symbol)
+            if name.encode() in file.text and file.facts.package == symbol.file.facts.package
+            for number in file.facts.scopes[TOP].names.get(f"{receiver}.{name}", ())
+        ]
+
+    def member_names(self, symbol: Symbol) -> Iterable[str]:
+        yield from super().member_names(symbol)
+        for file, receiver in self._methods(symbol):
+            yield from (it.partition(".")[2] for it in file.facts.scopes[TOP].names if it.startswith(f"{receiver}."))
+
+    def lineage(self, type_: Object) -> Values:
+        given = self.given_by(type_)
+        return (type_, *(it for each in self._embedded(type_.symbol) for it in substituted((each,), given)))
+
+    def _find_embedded(self, symbol: Symbol) -> Values:
+        """Level by level, since the member that is least deeply embedded wins."""
+        found: list[Value] = list(self.supertypes(symbol))
+        for each in found:
+            if len(found) > _MOST_EMBEDDED:
+                return ANYTHING
+            if isinstance(each, Object) and each.symbol != symbol:
+                deeper = substituted(self.supertypes(each.symbol), self.given_by(each))
+                found += [it for it in deeper if it not in found]
+        return tuple(found)
+
+    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None = None) -> list[Referent]:
+        """Embedding overrides nothing, and a foreign type beside the one that has the member cannot have it too."""
+        outside: list[Referent] = []
+        for each in self.lineage(type_):
+            if isinstance(each, Object) and (members := self.own_members(each.symbol, name, use)):
+                return [Found(member, self.given_by(each)) for member in members]
+            if isinstance(each, Object) and each.symbol.file.facts.unread and name.encode() in each.symbol.file.text:
+                outside.append(UNSURE)
+            elif not isinstance(each, Object):
+                outside += self.member(each, name, use, type_.symbol.file)
+        return outside
+
+    def member(self, receiver: Value, name: str, use: Use, file: File) -> Sequence[Referent]:
+        if isinstance(receiver, Function) and name in ("key__", "value__"):  # it passes them to its `yield` parameter
+            yielded = [it for each in self._taken_by((receiver,))[:1] for it in self._taken_by(each)]
+            return union(yielded[1:2] if name == "value__" else yielded[:1]) or ANYTHING
+        return super().member(receiver, name, use, file)
+
+    def _taken_by(self, functions: Values) -> list[Values]:
+        found = [each.options[0] for each in functions if isinstance(each, Function)][:1]
+        return [self.expected(each, parameter) for each in found for parameter in self.parameters(each.symbol)]
+
+    def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
+        """Only type arguments can bring a type of ours out of a foreign one."""
+        if receiver.name == "iter" and name in ("Seq", "Seq2"):
+            return self.builtin(f"{name}__", level=1)
+        return [Foreign(f"{receiver.name}.{name}", receiver.level, is_opaque=not all(map(is_outside, receiver.args)))]
+
+    def own_value(self, file: File, expr: Expr) -> Values:
+        """A receiver's name for one of its type's parameters."""
+        types = [each.symbol for each in self.value(file, expr.of) if isinstance(each, Object)]
+        parameters = self.type_parameters(types[0]) if types else []
+        return (Variable(parameters[expr.number], 1),) if expr.number < len(parameters) else ANYTHING
+
+    # Interfaces
+
+    def _is_interface(self, symbol: Symbol) -> bool:
+        """Also where it is defined as another type that is one."""
+        lineage = (each.symbol.binding for each in self.lineage(Object(symbol)) if isinstance(each, Object))
+        return next((each.has(Flag.INTERFACE) for each in lineage if each.body != NONE), False)
+
+    def is_subtype(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
+        """Also where a call can reach the type through embedding: `wider` holds it, or it is a part of one."""
+        if isinstance(wider, Foreign):
+            return bool(_STANDARD_INTERFACE.fullmatch(wider.name))
+        if symbol == wider.symbol:
+            return True
+        if not self._is_interface(wider.symbol):
+            held = [it for it in self._embedded(wider.symbol) if isinstance(it, Foreign | Object)]
+            held = [it for it in held if isinstance(it, Foreign) or self._is_interface(it.symbol)]
+            return any(self.is_subtype(symbol, each) is not False for each in held)
+        verdict = self._implements(symbol, wider.symbol)
+        wholes = self._types_having(symbol.binding.name, symbol.file.source) if verdict is False else ()
+        embedding = (each for each in wholes if any(self._ancestors((Object(each),), symbol)))
+        return None if any(self._implements(each, wider.symbol) for each in embedding) else verdict
+
+    def _required(self, interface: Symbol) -> list[Symbol]:
+        types = [each.symbol for each in self.lineage(Object(interface)) if isinstance(each, Object)]
+        names = ((each, name) for each in types for name in self.member_names(each))
+        return [it for each, name in names for it in self.own_members(each, name, Use.CALL)]
+
+    def _check_method_set(self, symbol: Symbol, interface: Symbol) -> bool | None:
+        verdict: bool | None = True
+        for required in self._required(interface):
+            found = self.inherited(Object(symbol), required.binding.name, Use.CALL)
+            methods = [each.symbol for each in found if isinstance(each, Found)]
+            if not found or (methods and not self.overrides(methods[0], required)):
+                return False
+            verdict = verdict if methods else None
+        return verdict
+
+    def overrides(self, member: Symbol, inherited: Symbol) -> bool:
+        """Whether a method has the signature that an interface asks for."""
+        is_reachable = not member.binding.has(Flag.PRIVATE) or member.file.folder == inherited.file.folder
+        if not (inherited.binding.has(Flag.ABSTRACT) and member.binding.kind is Kind.FUNCTION and is_reachable):
+            return False
+        ours, theirs = self._signature(member), self._signature(inherited)
+        return len(ours) == len(theirs) and all(map(_may_be_same, ours, theirs))
+
+    def _signature(self, function: Symbol) -> list[Values]:
+        types = [each.type for each in (*self.parameters(function), function.binding)]
+        return [self.instance(function.file, each) if each != NONE else () for each in types]
+
+    def implied_subtypes(self, symbol: Symbol) -> Iterable[Symbol]:
+        """The types that declare the interface's rarest method, or embed one that does, and have the others too."""
+        required = self._required(symbol) if self._is_interface(symbol) else []
+        names = sorted({each.binding.name for each in required}, key=lambda it: len(self.project.matches(it).docs))
+        types = self._types_having(names[0], symbol.file.source) if names else []
+        return [each for each in types if not self._is_interface(each) and self._implements(each, symbol)]
+
+    def _find_types_having(self, first: str, source: Name) -> list[Symbol]:
+        """In own code and this source: the types with a method or embedded type of this name, and their embedders."""
+        types: dict[Symbol, None] = {}
+        names = [first] if first else []
+        for name in names:
+            for file in self.project.holding(name):
+                is_near = file.source.kind in OWN_CODE or file.source == source
+                if is_near and file.language == "go" and not self.project.budget.is_spent():
+                    found = dict.fromkeys(self._types_with(file, name))
+                    types |= found
+                    names += {each.binding.name for each in found} - {"", *names}
+        return list(types)
+
+    def _types_with(self, file: File, name: str) -> Iterator[Symbol]:
+        """Those that have a method of this name, or embed a type of this name."""
+        text = file.text
+        lines = (text[text.rfind(b"\n", 0, at) + 1 : text.find(b"\n", at)] for at in occurrences(text, name))
+        looks_like_member = re.compile(_MEMBER.replace(b"NAME", re.escape(name.encode())))
+        if any(map(looks_like_member.search, lines)):
+            for number, binding in enumerate(file.facts.bindings):
+                embedded = (file.facts.exprs[each] for each in binding.supertypes)
+                if binding.name == name and binding.kind is Kind.FUNCTION:
+                    yield from filter(None, [self.owner(Symbol(file, number))])
+                elif binding.name and any(name in (it.name, file.facts.exprs[it.of].name) for it in embedded):
+                    yield Symbol(file, number)
+
+    # Calls
+
+    def part(self, container: Value, position: int, file: File, index: Expr | None = None) -> Values:
+        if isinstance(container, Foreign) and not container.args:
+            return (Foreign(f"{container.name}[]", 0),)
+        if index:
+            return self.read(container, "item__", file) or ANYTHING
+        results = container.args if isinstance(container, Object) else ()
+        return results[position] if position < len(results) else ANYTHING
+
+    def callees(self, callee: Value, file: File, call: Expr) -> list[Found]:
+        signature = self.signature(callee)
+        return list(callee.options) if isinstance(callee, Function) else [signature] if signature else []
+
+    def signature(self, type_: Value) -> Found | None:
+        lineage = self.lineage(type_) if isinstance(type_, Object) and not type_.level else (type_,)
+        return next((each.options[0] for each in lineage if isinstance(each, Function)), None)
+
+    def result(self, callee: Value, file: File, call: Expr) -> Values:
+        """A foreign function gives a type of ours only if it is generic and is given one, or is the same owner's."""
+        if isinstance(callee, Foreign) and call.op is Op.CALL:
+            if self._packages.is_kin(file, callee.name):
+                return ANYTHING
+            may_be_generic = callee.level and _MAY_BE_GENERIC.match(callee.name)
+            if callee.args or (may_be_generic and not all(is_outside(self.value(file, it)) for it in call.args)):
+                return ANYTHING
+            return (Foreign(f"{callee.name}()", 0),)
+        if isinstance(callee, Object) and callee.level:
+            return shifted((callee,), -1)
+        return super().result(callee, file, call)
+
+    def unify(
+        self, pattern: Values, actual: Values, inferred: dict[Symbol, Values], file: File, depth: int = 0
+    ) -> None:
+        """In `func Clone[S ~[]E, E any](s S)`, what `S` is also tells what `E` is."""
+        super().unify(pattern, actual, inferred, file, depth)
+        if any(isinstance(each, Variable) for each in pattern) and variables_in(bounds := self.concrete(pattern)):
+            super().unify(bounds, actual, inferred, file, depth + 1)
+
+    def fit(self, function: Symbol, file: File, call: Expr) -> Fit:
+        """In `T.Method(t)` the receiver is an argument, and in `f(g())` each result of `g` is one."""
+        callee, arguments = file.facts.exprs[call.of], call.args
+        if callee.op is Op.MEMBER and self.owner(function):
+            is_unbound = any(isinstance(each, Object) and each.level for each in self.value(file, callee.of))
+            arguments = arguments[1:] if is_unbound else arguments
+        found = super().fit(function, file, Expr(Op.CALL, args=arguments))
+        if found.faults and len(arguments) == 1 and file.facts.exprs[arguments[0]].op is Op.CALL:
+            values = self.value(file, arguments[0])
+            if any(not isinstance(it, Object) or it.symbol.binding.name == "tuple" for it in values):
+                return Fit([], [], is_spread=True)
+        return found
+
+
+def _may_be_same(one: Values, other: Values) -> bool:
+    """Whether two declared types can be one. No type at all is the empty tuple."""
+    if len(one) != 1 or len(other) != 1 or not is_known(one + other):
+        return bool(one) == bool(other)
+    first, second = one[0], other[0]
+    if isinstance(first, Object) and isinstance(second, Object):
+        is_literal = not first.symbol.binding.name or not second.symbol.binding.name
+        return is_literal or (first.symbol == second.symbol and all(map(_may_be_same, first.args, second.args)))
+    if isinstance(first, Foreign) and isinstance(second, Foreign):
+        return first.name.rpartition(".")[2] == second.name.rpartition(".")[2]
+    return isinstance(first, Variable) or isinstance(second, Variable) or type(first) is type(second)

@@ -1,0 +1,462 @@
+"""The facts of a Java text.
+
+A package and a class that are imported by their full names are members of a `MODULE`. Primitive types and arrays are
+`BUILTIN`. What the compiler or Lombok adds to a class, such as a record's accessors, is bound where its cause stands.
+"""
+
+from collections.abc import Iterable
+
+from tree_sitter import Node
+
+from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Kind, Op, Use
+from acdc_mcp.facts.reader import Reader, part, parts
+
+CONSTRUCTOR = "<init>"
+METHOD_REFERENCE, STATIC_IMPORT, CASE_LABEL = 1, 2, 3
+"""As a member's `number`: `A::b`, `import static a.B.*`, and `case B`, which is a plain name unless it is an enum's."""
+ANY_ARITY = Flag.OWN
+"""The lambda that stands for a method reference."""
+GIVES_VALUE, GIVES_NOTHING = Flag.OWN << 1, Flag.OWN << 2
+"""A lambda whose body cannot be that of a void method, and one whose body can be nothing else."""
+FINAL, PUBLIC, PROTECTED = Flag.OWN << 3, Flag.OWN << 4, Flag.OWN << 5
+
+_MODIFIERS: dict[str, int] = {
+    "static": Flag.STATIC,
+    "abstract": Flag.ABSTRACT,
+    "private": Flag.PRIVATE,
+    "protected": PROTECTED,
+    "public": PUBLIC,
+    "final": FINAL,
+    "Override": Flag.OVERRIDE,
+    "Deprecated": Flag.DEPRECATED,
+    **dict.fromkeys(("Data", "Value", "Getter", "Setter", "Builder", "SuperBuilder", "With"), Flag.DECORATED),
+    **dict.fromkeys(("NoArgsConstructor", "AllArgsConstructor", "RequiredArgsConstructor"), Flag.DECORATED),
+}
+_IMPLIED_BASES = {"enum_declaration": "Enum", "record_declaration": "Record"}
+_TESTS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
+_STATEMENTS = ("method_invocation", "object_creation_expression", "assignment_expression", "update_expression")
+
+
+class JavaReader(Reader):
+    literals = {"true": "boolean", "false": "boolean", "character_literal": "char", "string_literal": "String"}  # noqa: RUF012
+
+    def __init__(self, text: bytes) -> None:
+        super().__init__(text)
+        self._switched = UNKNOWN
+        self._has_lombok = b"import lombok." in text
+
+    # Imports
+
+    def on_package_declaration(self, node: Node) -> None:
+        self.package = "".join(self.text(parts(node)[-1]).split())
+
+    def on_import_declaration(self, node: Node) -> None:
+        path = parts(node)[0]
+        imported, is_static = self._imported(path), node.children[1].type == "static"
+        if parts(node)[-1].type == "asterisk":
+            self.exprs[imported].number = STATIC_IMPORT if is_static else NONE
+            self.scopes[TOP].wildcards.append(imported)
+        else:
+            self.bind(part(path, "name"), Kind.IMPORT, value=imported)
+
+    def _imported(self, path: Node) -> int:
+        if path.type == "identifier":
+            return self.add(Op.MODULE, name=self.text(path))
+        return self.mark(self.member(self._imported(part(path, "scope")), part(path, "name")), Use.IMPORT)
+
+    def on_module_declaration(self, node: Node) -> None:
+        pass
+
+    # Types
+
+    def on_type_identifier(self, node: Node) -> int:
+        return self.mark(self.name(node), Use.TYPE)
+
+    def on_scoped_type_identifier(self, node: Node) -> int:
+        return self.mark(self.member(self.read(parts(node)[0]), parts(node)[-1]), Use.TYPE)
+
+    on_scoped_identifier = on_scoped_type_identifier
+
+    def on_generic_type(self, node: Node) -> int:
+        base, arguments = self.read(parts(node)[0]), [self.read(each) for each in parts(parts(node)[1])]
+        return self.generic(base, arguments) if arguments else base
+
+    def on_annotated_type(self, node: Node) -> int:
+        """`? extends T` and `? super T` both count as `T`."""
+        inner = [self.read(each) for each in parts(node) if each.type != "super"]
+        return inner[-1] if inner else UNKNOWN
+
+    on_wildcard = on_parenthesized_expression = on_annotated_type
+
+    def on_integral_type(self, node: Node) -> int:
+        return self.add(Op.BUILTIN, name=self.text(node))
+
+    on_floating_point_type = on_boolean_type = on_void_type = on_integral_type
+
+    def on_array_type(self, node: Node) -> int:
+        return self._array_of(self.read_field(node, "element"), node)
+
+    def _array_of(self, type_: int, node: Node) -> int:
+        """Once for each pair of brackets that the node has."""
+        for each in node.children_by_field_name("dimensions"):
+            for _ in range(self.text(each).count("[") if each.type == "dimensions" else 1):
+                type_ = self.add(Op.BUILTIN, args=[type_], name="Array__")
+        return type_
+
+    def _declared_type(self, written: Node | None) -> int:
+        return NONE if self.text(written) in ("var", "val") else self.read_type(written)
+
+    def _type_parameters(self, node: Node) -> tuple[int, ...]:
+        found = []
+        for each in parts(node.child_by_field_name("type_parameters")):
+            name = next((it for it in parts(each) if it.type == "type_identifier"), each)
+            bounds = [self.read(it) for it in parts(parts(each)[-1])] if parts(each)[-1].type == "type_bound" else []
+            found.append(self.bind(name, Kind.TYPE_PARAMETER, type=self.either(bounds) if bounds else NONE))
+        return tuple(found)
+
+    # Declarations
+
+    def on_annotation(self, node: Node) -> None:
+        type_ = self.read_type(part(node, "name"))
+        for each in parts(node.child_by_field_name("arguments")):
+            if each.type == "element_value_pair":
+                self.exprs[self.member(type_, part(each, "key"))].number = METHOD_REFERENCE
+            self.read(each.child_by_field_name("value") if each.type == "element_value_pair" else each)
+
+    on_marker_annotation = on_annotation
+
+    def _modifiers(self, node: Node) -> int:
+        flags, first = 0, node.children[0]
+        for each in first.children if first.type == "modifiers" else ():
+            flags |= _MODIFIERS.get(self.text(each.child_by_field_name("name")) if each.is_named else each.type, 0)
+            if each.is_named:
+                self.read(each)
+        return flags if self._has_lombok else flags & ~Flag.DECORATED
+
+    def on_class_declaration(self, node: Node) -> None:
+        flags = self._modifiers(node)
+        flags |= Flag.INTERFACE if node.type in ("interface_declaration", "annotation_type_declaration") else 0
+        flags |= FINAL if node.type in ("enum_declaration", "record_declaration") else 0
+        number = self.bind(part(node, "name"), Kind.CLASS, flags=flags)
+        binding = self.bindings[number]
+        with self.inside(node):
+            binding.type_parameters = self._type_parameters(node)
+            if base := _IMPLIED_BASES.get(node.type):
+                binding.supertypes = (self.add(Op.BUILTIN, args=[self.defined(number)], name=base),)
+            for clause in parts(node):
+                if clause.type in ("superclass", "super_interfaces", "extends_interfaces"):
+                    types = parts(clause) if clause.type == "superclass" else parts(parts(clause)[0])
+                    binding.supertypes += tuple(self.mark(self.read(each), Use.SUPERTYPE) for each in types)
+                elif clause.type == "permits":
+                    self.read(clause)
+            with self.inside(node, number):
+                self.read_children(part(node, "body"))
+                self._add_implied_members(node, number)
+
+    on_interface_declaration = on_enum_declaration = on_class_declaration
+    on_record_declaration = on_annotation_type_declaration = on_class_declaration
+
+    def _add_implied_members(self, node: Node, number: int) -> None:
+        if node.type == "enum_declaration":
+            all_of_them = self.add(Op.BUILTIN, args=[self.defined(number)], name="Array__")
+            self._add_method(node, "values", all_of_them, [])
+            self._add_method(node, "valueOf", self.defined(number), [self.add(Op.BUILTIN, name="String")])
+        elif node.type == "record_declaration":
+            components = self._parameters(part(node, "parameters"))
+            for each, written in zip(components, parts(part(node, "parameters")), strict=False):
+                self._add_method(_name_in(written), self.bindings[each].name, self.bindings[each].type, [])
+            constructors = [self.bindings[each] for each in self.scopes[self.scope].names.get(CONSTRUCTOR, ())]
+            for compact in (each for each in constructors if each.has(ANY_ARITY)):
+                compact.parameters = components
+            if constructors and all(len(each.parameters) != len(components) for each in constructors):
+                self.bind(part(node, "name"), Kind.FUNCTION, key=CONSTRUCTOR, parameters=components, flags=PUBLIC)
+
+    def _add_method(self, cause: Node, name: str, result: int, types: list[int]) -> None:
+        """Unless the class spells it out."""
+        same = (self.bindings[each] for each in self.scopes[self.scope].names.get(name, ()))
+        if not any(each.kind is Kind.FUNCTION and len(each.parameters) == len(types) for each in same):
+            parameters = tuple(self.bind(cause, Kind.VARIABLE, name="", type=each) for each in types)
+            self.bind(cause, Kind.FUNCTION, name=name, type=result, parameters=parameters, flags=PUBLIC)
+
+    def on_enum_constant(self, node: Node) -> None:
+        name, enum = part(node, "name"), self.defined(self.enclosing(Kind.CLASS))
+        self.bind(name, Kind.VARIABLE, type=enum, flags=self._modifiers(node) | Flag.STATIC | PUBLIC)
+        self.call(self.member(enum, name, CONSTRUCTOR), self._arguments(node), node)
+        if body := node.child_by_field_name("body"):
+            self._anonymous_class(body, enum)
+
+    def _anonymous_class(self, body: Node, base: int) -> int:
+        number = self.bind(body, Kind.CLASS, name="", supertypes=(base,), flags=FINAL)
+        with self.inside(body, number):
+            self.read_children(body)
+        return self.add(Op.INSTANCE, self.defined(number))
+
+    def on_method_declaration(self, node: Node) -> None:
+        flags, body, owner = self._modifiers(node), node.child_by_field_name("body"), self.scopes[self.scope].binding
+        if owner != NONE and self.bindings[owner].has(Flag.INTERFACE) and not flags & Flag.PRIVATE:
+            flags |= PUBLIC if body or node.child_by_field_name("value") else PUBLIC | Flag.ABSTRACT
+        flags |= ANY_ARITY if node.type == "compact_constructor_declaration" else 0
+        key = CONSTRUCTOR if "constructor" in node.type else ""
+        number = self.bind(part(node, "name"), Kind.FUNCTION, key=key, flags=flags)
+        binding = self.bindings[number]
+        with self.inside(node, number):
+            binding.type_parameters = self._type_parameters(node)
+            binding.type = self._array_of(self.read_type(node.child_by_field_name("type")), node)
+            binding.parameters = self._parameters(node.child_by_field_name("parameters"))
+            for each in parts(node):
+                if each.type in ("throws", "annotation", "marker_annotation"):
+                    self.read(each)
+            self.read_field(node, "value")
+            self.read(body)
+            self.returned = []
+
+    on_constructor_declaration = on_compact_constructor_declaration = on_method_declaration
+    on_annotation_type_element_declaration = on_method_declaration
+
+    def _parameters(self, node: Node | None) -> tuple[int, ...]:
+        return tuple(self._variable(each) for each in parts(node) if each.type != "receiver_parameter")
+
+    def _variable(self, node: Node) -> int:
+        """A parameter, or any other variable that is declared alone."""
+        if node.type in ("identifier", "underscore_pattern"):
+            return self.bind(node, Kind.VARIABLE)
+        flags, name = self._modifiers(node), _name_in(node)
+        written = node.child_by_field_name("type") or next((it for it in parts(node) if it.type != "modifiers"), None)
+        type_ = self._array_of(self._declared_type(written), node)
+        if node.type == "spread_parameter":
+            type_, flags = self.add(Op.BUILTIN, args=[type_], name="Array__"), flags | Flag.REST
+        value = self.read_field(node, "value")
+        if node.type == "enhanced_for_statement":
+            for method in ("iterator", "next"):
+                callee = self.add(Op.MEMBER, value, name=method)
+                self.exprs[callee].use, value = Use.CALL, self.add(Op.CALL, callee)
+        since = part(node, "body").start_byte if node.type == "enhanced_for_statement" else self._since(name)
+        return self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags, since=since, until=self.block_end)
+
+    def _since(self, name: Node) -> int:
+        owner = self.scopes[self.scope].binding
+        return 0 if owner != NONE and self.bindings[owner].kind is Kind.CLASS else name.start_byte
+
+    def on_catch_formal_parameter(self, node: Node) -> None:
+        self._variable(node)
+
+    on_type_pattern = on_record_pattern_component = on_catch_formal_parameter
+
+    def on_catch_type(self, node: Node) -> int:
+        return self.either(map(self.read, parts(node)))
+
+    def on_resource(self, node: Node) -> None:
+        (self._variable if node.child_by_field_name("name") else self.read_children)(node)
+
+    def on_field_declaration(self, node: Node) -> None:
+        flags, declared = self._modifiers(node), self._declared_type(part(node, "type"))
+        owner = self.scopes[self.scope].binding
+        for each in node.children_by_field_name("declarator"):
+            name, type_ = part(each, "name"), self._array_of(declared, each)
+            value = self._expecting(type_, self.read_field(each, "value"))
+            value = self.add(Op.EITHER, args=[value]) if type_ == NONE else UNKNOWN
+            self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags, since=self._since(name))
+            if node.type == "field_declaration" and (flags | self.bindings[owner].flags) & Flag.DECORATED:
+                suffix = self.text(name)[:1].upper() + self.text(name)[1:]
+                prefix = "is" if self.text(part(node, "type")) == "boolean" else "get"
+                for method, result, types in ((prefix + suffix, type_, []), (f"set{suffix}", UNKNOWN, [type_])):
+                    if f" {method}(".encode() not in self.source:
+                        self._add_method(name, method, result, types)
+
+    on_constant_declaration = on_local_variable_declaration = on_field_declaration
+
+    # Statements
+
+    def on_block(self, node: Node) -> None:
+        with self.inside(node):
+            self.read_children(node)
+
+    on_for_statement = on_catch_clause = on_try_with_resources_statement = on_switch_rule = on_block
+
+    def on_if_statement(self, node: Node) -> None:
+        """After `if (!(a instanceof B b)) return;`, `b` is still in force."""
+        is_negated = self.text(part(node, "condition")).count("!(") > 0
+        (self.read_children if is_negated else self.on_block)(node)
+
+    def on_enhanced_for_statement(self, node: Node) -> None:
+        with self.inside(node):
+            self._variable(node)
+            self.read_field(node, "body")
+
+    def on_switch_expression(self, node: Node) -> None:
+        outer, self._switched = self._switched, self.read_field(node, "condition")
+        self.on_block(part(node, "body"))
+        self._switched = outer
+
+    def on_switch_label(self, node: Node) -> None:
+        for each in parts(node):
+            if each.type == "identifier":
+                self.exprs[self.member(self._switched, each)].number = CASE_LABEL
+            else:
+                self.read(each)
+
+    def on_labeled_statement(self, node: Node) -> None:
+        for each in parts(node)[1:]:
+            self.read(each)
+
+    on_break_statement = on_continue_statement = on_labeled_statement
+
+    def on_return_statement(self, node: Node) -> None:
+        if parts(node):
+            function = self.enclosing(Kind.FUNCTION)
+            result = self.bindings[function].type if function != NONE else NONE
+            self.returned.append(self._expecting(result, self.read(parts(node)[0])))
+
+    # Calls and lambdas
+
+    def _arguments(self, node: Node) -> list[int]:
+        return [self.read(each) for each in parts(node.child_by_field_name("arguments"))]
+
+    def on_method_invocation(self, node: Node) -> int:
+        name, receiver = part(node, "name"), node.child_by_field_name("object")
+        callee = self.member(self._receiver(node, receiver), name) if receiver else self.name(name)
+        if types := parts(node.child_by_field_name("type_arguments")):
+            callee = self.generic(callee, map(self.read, types))
+        return self.call(callee, self._arguments(node), node)
+
+    def _receiver(self, node: Node, receiver: Node) -> int:
+        """`Face.super.m()` is a call of that interface's method."""
+        value = self.read(receiver)
+        return self.add(Op.INSTANCE, value) if parts(node)[1].type == "super" else value
+
+    def on_explicit_constructor_invocation(self, node: Node) -> None:
+        self.read_field(node, "object")
+        keyword = part(node, "constructor")
+        self.call(self.member(self.read(keyword), keyword, CONSTRUCTOR), self._arguments(node), node)
+
+    def on_object_creation_expression(self, node: Node) -> int:
+        written, first = part(node, "type"), node.children[0]
+        if first.type != "new" and written.type == "type_identifier":
+            type_ = self.member(self.read(first), written)
+        else:
+            self.read(first if first.is_named else None)
+            type_ = self.read(written)
+        made = self.call(type_, self._arguments(node), node, Op.NEW)
+        if parts(node)[-1].type == "class_body":
+            return self._anonymous_class(parts(node)[-1], self.mark(self.read(written), Use.SUPERTYPE))
+        return made
+
+    def on_lambda_expression(self, node: Node) -> int:
+        number, written, body = self.bind(node, Kind.FUNCTION, name=""), part(node, "parameters"), part(node, "body")
+        with self.inside(node, number):
+            is_single = written.type == "identifier"
+            self.bindings[number].parameters = (self._variable(written),) if is_single else self._parameters(written)
+            value = self.read(body)
+            if body.type != "block":
+                self.returned.append(value)
+                self.flag(number, 0 if body.type in _STATEMENTS else GIVES_VALUE)
+            elif self.returned:
+                self.flag(number, GIVES_VALUE)
+            elif not parts(body) or parts(body)[-1].type not in ("throw_statement", "while_statement", "for_statement"):
+                self.flag(number, GIVES_NOTHING)
+        return self.defined(number)
+
+    def on_method_reference(self, node: Node) -> int:
+        receiver, name = self.read(parts(node)[0]), node.children[-1]
+        method = self.member(receiver, name, CONSTRUCTOR if name.type == "new" else "")
+        self.exprs[method].number = METHOD_REFERENCE
+        result = self.add(Op.INSTANCE, receiver) if name.type == "new" else self.add(Op.OWN, method, name="result")
+        return self.defined(self.bind(node, Kind.FUNCTION, name="", value=result, flags=ANY_ARITY))
+
+    def _expecting(self, type_: int, value: int) -> int:
+        """A lambda takes its parameters' types from the type that it is given."""
+        if type_ != NONE and self.exprs[value].op is Op.DEFINED:
+            self.conversions.append((type_, value))
+            for position, each in enumerate(self.bindings[self.exprs[value].number].parameters):
+                self.bindings[each].value = self.add(Op.OWN, type_, name="parameter", number=position)
+        return value
+
+    # Other expressions
+
+    def on_identifier(self, node: Node) -> int:
+        return self.name(node)
+
+    def on_null_literal(self, node: Node) -> int:
+        return NOTHING
+
+    def on_decimal_integer_literal(self, node: Node) -> int:
+        return self.literal("long" if self.text(node)[-1] in "lL" else "int")
+
+    on_hex_integer_literal = on_octal_integer_literal = on_binary_integer_literal = on_decimal_integer_literal
+
+    def on_decimal_floating_point_literal(self, node: Node) -> int:
+        return self.literal("float" if self.text(node)[-1] in "fF" else "double")
+
+    def on_this(self, node: Node) -> int:
+        owner = self.enclosing(Kind.CLASS)
+        return UNKNOWN if owner == NONE else self.add(Op.THIS if node.type == "this" else Op.SUPER, number=owner)
+
+    on_super = on_this
+
+    def on_field_access(self, node: Node) -> int:
+        receiver, field = self._receiver(node, part(node, "object")), part(node, "field")
+        return self.add(Op.INSTANCE, receiver) if field.type == "this" else self.member(receiver, field)
+
+    def on_class_literal(self, node: Node) -> int:
+        return self.add(Op.INSTANCE, self.add(Op.BUILTIN, args=[self.read(parts(node)[0])], name="Class"))
+
+    def on_array_access(self, node: Node) -> int:
+        array = self.read_field(node, "array")
+        self.read_field(node, "index")
+        return self.add(Op.MEMBER, array, name="item__")
+
+    def on_array_creation_expression(self, node: Node) -> int:
+        self._read_all(each for each in parts(node) if each != part(node, "type"))
+        return self.add(Op.INSTANCE, self._array_of(self.read_field(node, "type"), node))
+
+    def _read_all(self, nodes: Iterable[Node]) -> list[int]:
+        return [self.read(each) for each in nodes]
+
+    def on_cast_expression(self, node: Node) -> int:
+        type_ = self.either(self._read_all(each for each in node.children_by_field_name("type") if each.is_named))
+        self._expecting(type_, self.read_field(node, "value"))
+        return self.add(Op.INSTANCE, type_)
+
+    def on_instanceof_expression(self, node: Node) -> int:
+        self.read_field(node, "left")
+        self.read_field(node, "pattern")
+        type_ = self.read_type(node.child_by_field_name("right"))
+        if name := node.child_by_field_name("name"):
+            self.assign(name, name.start_byte, UNKNOWN, type=type_)
+        return self.literal("boolean")
+
+    def on_assignment_expression(self, node: Node) -> int:
+        target = self.mark(self.read_field(node, "left"), Use.WRITE)
+        self._expecting(self.add(Op.TYPE_OF, target), self.read_field(node, "right"))
+        return self.add(Op.EITHER, args=[target])
+
+    def on_update_expression(self, node: Node) -> int:
+        return self.mark(self.read(parts(node)[0]), Use.WRITE)
+
+    def on_ternary_expression(self, node: Node) -> int:
+        return self.either(self._read_all(parts(node))[1:])
+
+    def on_unary_expression(self, node: Node) -> int:
+        operand = self.read_field(node, "operand")
+        return self.literal("boolean") if node.children[0].type == "!" else self.add(Op.OWN, args=[operand], name="-")
+
+    def on_binary_expression(self, node: Node) -> int:
+        """A long sum leans to the left, and is read in a loop so that it is not too deep."""
+        chain = [node]
+        while (left := part(chain[-1], "left")).type == "binary_expression":
+            chain.append(left)
+        value = self.read(left)
+        for each in reversed(chain):
+            operator, right = part(each, "operator").type, self.read_field(each, "right")
+            if operator in _TESTS:
+                value = self.literal("boolean")
+            elif operator == "+" and self._literals.get("String") in (value, right):
+                value = self.literal("String")
+            else:
+                value = self.add(Op.OWN, args=[value] if operator[0] in "<>" else [value, right], name=operator)
+        return value
+
+
+def _name_in(declaration: Node) -> Node:
+    last = parts(declaration)[-1]
+    return declaration.child_by_field_name("name") or last.child_by_field_name("name") or last

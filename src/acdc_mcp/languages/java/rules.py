@@ -1,0 +1,370 @@
+"""Java's names and members. A class is found by its file's name, and `java_overloads` chooses among methods."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+
+from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
+from acdc_mcp.languages.java.overloads import PRIMITIVES, Overloads, is_array, primitive_of
+from acdc_mcp.languages.java.reader import CASE_LABEL, CONSTRUCTOR, METHOD_REFERENCE, PROTECTED, PUBLIC, STATIC_IMPORT
+from acdc_mcp.names import Name
+from acdc_mcp.semantics.core import BUILT_IN, Memory, Resolver, Trail
+from acdc_mcp.semantics.ownership import is_outside
+from acdc_mcp.semantics.project import File, folders_above, join
+from acdc_mcp.semantics.values import (
+    ANYTHING,
+    UNSURE,
+    Foreign,
+    Found,
+    Function,
+    Given,
+    Module,
+    Object,
+    Referent,
+    Symbol,
+    Value,
+    Values,
+    Variable,
+    substituted,
+    union,
+)
+
+_OF_OBJECT = frozenset({"toString", "equals", "hashCode", "getClass", "clone", "wait", "notify", "notifyAll"})
+_WHOLE_IN_PRELUDE = ("Serializable", "Cloneable", "Comparable", "Closeable", "AutoCloseable", "Runnable", "Record")
+_EXTENSIONS = ("java", "kt", "scala", "groovy")
+"""A class with such a file is the user's, even if it cannot be read here."""
+
+
+class JavaResolver(Resolver):
+    prelude_name = "java/prelude.java.stub"
+    constructor = CONSTRUCTOR
+    sees_members = True
+    has_overloads = True
+    new_takes_a_type = True
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__(memory)
+        self._overloads = Overloads(self)
+        self._class_named = cache(self._find_class)
+        self._beside = cache(self._find_beside)
+        self._global = cache(self._find_global)
+        self._members = cache(self._find_members)
+        self._built_in = cache(self._find_built_in)
+        self._single_method = cache(self._find_single_method)
+        self._chosen: dict[tuple[File, int, int, Found], list[Found]] = {}
+        self._standard = next((each for each in self.project.sources if each.base == "pkg:std/java"), None)
+
+    # Packages and classes
+
+    def module(self, file: File, name: str) -> Values:
+        return (Module(name, (file,)),)
+
+    def module_member(self, module: Module, name: str, use: Use) -> Sequence[Referent]:
+        """A package's one file is the one that names it, since that decides which of several classes it gets."""
+        if use is Use.CALL and not name[:1].isupper():  # the "package" was a variable whose declaration is not here
+            return ANYTHING
+        if not name[:1].isupper():
+            return [Module(f"{module.name}.{name}", module.files)]
+        if found := self._in_package(module.files[0], module.name, name):
+            return found
+        is_own = any(self.project.ending(f"{_folder_of(module.name)}/{name}.{each}") for each in _EXTENSIONS)
+        return (
+            ANYTHING if is_own or name.endswith("Kt") or "." not in module.name else [Foreign(f"{module.name}.{name}")]
+        )
+
+    def _in_package(self, user: File, package: str, name: str) -> list[Found]:
+        """Of classes with one full name, the user gets the nearest, or the one in a package that it has installed."""
+        found = self._class_named(package, name)
+        if len(found) > 1:
+            installed = {it.source for places in self.project.packages_for(user, "maven").values() for it in places}
+            ranks = [_nearness(user, each.symbol.file, installed) for each in found]
+            return [each for each, rank in zip(found, ranks, strict=True) if rank == max(ranks)]
+        return found
+
+    def _find_class(self, package: str, name: str) -> list[Found]:
+        """By its path, else by its file's name, else in the prelude."""
+        ending, packages = join(_folder_of(package), f"{name}.java"), self.project.everything.joined
+        installed = map(self.project.of_doc, packages.docs_ending(ending) if packages else ())
+        if found := self._top_classes([*self.project.ending(ending), *installed], package, name):
+            return found
+        clause = f"package {package};".encode() if package else b""
+        found = self._top_classes(
+            [it for it in self.project.ending(f"{name}.java") if clause in it.text], package, name
+        )
+        if not found and not package.startswith("java."):  # Kotlin's classes may stand in any file
+            kotlin = (it for it in self.project.holding(name, declares=True) if it.name.endswith(".kt"))
+            found = self._top_classes([it for it in kotlin if package.encode() in it.text], package, name)
+        return found or [each for each in self._top_classes([self.prelude], "", name) if _package_of(each) == package]
+
+    def _top_classes(self, files: Iterable[File], package: str, name: str) -> list[Found]:
+        return [
+            Found(Symbol(file, number))
+            for file in files
+            if file.facts.package == package
+            for number in file.facts.scopes[TOP].names.get(name, ())
+            if file.facts.bindings[number].kind is Kind.CLASS
+        ]
+
+    def builtin(self, name: str, *args: Values, level: int = 0) -> Values:
+        symbol = None if name in PRIMITIVES or name == "void" else self._built_in(name)
+        return (Object(symbol, level, args) if symbol else Foreign(name, level),)
+
+    def _find_built_in(self, name: str) -> Symbol:
+        found = self._class_named("java.lang", name) if name != "Array__" else []
+        return (found or self._top_classes([self.prelude], "", name))[0].symbol
+
+    # Names
+
+    def suits(self, binding: Binding, use: Use) -> bool:
+        if binding.kind is Kind.FUNCTION:
+            return use in (Use.CALL, Use.IMPORT)
+        return binding.kind is not Kind.VARIABLE or use in (Use.READ, Use.WRITE, Use.IMPORT)
+
+    def look_up(self, file: File, scope: int, name: str, use: Use, at: int) -> Sequence[Referent]:
+        """The innermost class that has a member of the name hides all outer ones, whatever their parameters."""
+        facts, doubts = file.facts, list[Referent]()
+        while scope != TOP:
+            around = facts.scopes[scope]
+            if around.binding != NONE and facts.bindings[around.binding].kind is Kind.CLASS:
+                found = self._members(Symbol(file, around.binding), name, use, file)
+                if any(isinstance(each, Found) for each in found):
+                    return found
+                doubts += found
+            elif name in around.names and (found := self.in_scope(file, scope, name, use, at)):
+                return found
+            scope = around.parent
+        found = self._global(file, name, use)
+        is_inherited = doubts and (not found or (not name[:1].isupper() and isinstance(found[0], Foreign)))
+        return doubts if is_inherited else found or ANYTHING
+
+    def _find_members(self, class_: Symbol, name: str, use: Use, file: File) -> Sequence[Referent]:
+        return self.member(Variable(class_), name, use, file)
+
+    def _find_global(self, file: File, name: str, use: Use) -> Sequence[Referent]:
+        facts, is_capital = file.facts, name[:1].isupper()
+        if file == self.prelude:
+            sketches = self._top_classes([file], "", name)
+            return [it for each in sketches for it in self._class_named(_package_of(each), name)] or sketches
+        own = [Found(Symbol(file, each)) for each in facts.scopes[TOP].names.get(name, ())]
+        if own := [each for each in own if any(self._suits(it.end, use) for it in self.follow([each], use))]:
+            return own
+        if is_capital and (found := self._in_package(file, facts.package, name)):
+            return found
+        doubts: list[Referent] = []
+        wildcards = (it for it in facts.scopes[TOP].wildcards if is_capital or facts.exprs[it].number == STATIC_IMPORT)
+        for each in (value for it in wildcards for value in self.value(file, it)):
+            members = self.member(each, name, use, file)
+            own += [it for it in members if isinstance(it, Found)]
+            if isinstance(each, Module) or not is_capital or name.isupper():  # a class seldom gives a type this way
+                doubts += [it for it in members if not isinstance(it, Found)]
+        if own or not is_capital:
+            is_package = use is not Use.CALL and re.search(
+                rb"%s(\s*\.\s*[a-z]\w*)*\s*\.\s*[A-Z]" % re.escape(name.encode()), file.text
+            )
+            return own or ([Module(name, (file,))] if is_package else doubts)
+        found = self._in_package(file, "java.lang", name) or self._beside(facts.package, name)
+        return found or doubts[:1] or self._unlisted(file, name)
+
+    def _find_beside(self, package: str, name: str) -> list[Found]:
+        """A class that is not public may stand in a file of another name."""
+        heads = [f"{keyword} {name}".encode() for keyword in ("class", "interface", "enum", "record")]
+        near = (each for each in self.project.holding(name, declares=True) if each.folder.endswith(_folder_of(package)))
+        files = [each for each in near if each.language == "java" and any(it in each.text for it in heads)]
+        return self._top_classes(files, package, name)
+
+    def _unlisted(self, file: File, name: str) -> Values:
+        """What needs no import and is not in the package is in `java.lang`, or else is generated or no Java."""
+        is_own = any(self.project.ending(f"{name}.{each}") for each in _EXTENSIONS)
+        is_own |= name.endswith("Kt")  # the class that holds a Kotlin file's functions
+        return () if is_own or self._standard or name.isupper() else (Foreign(f"java.lang.{name}"),)
+
+    def referents(self, file: File, number: int) -> Sequence[Referent]:
+        expr = file.facts.exprs[number]
+        if expr.op is Op.MEMBER and expr.number == METHOD_REFERENCE:
+            receivers = self.value(file, expr.of) or ANYTHING
+            return [it for each in receivers for it in self.member(each, expr.name, Use.CALL, file)]
+        found = super().referents(file, number)
+        if expr.op is Op.MEMBER and expr.number == CASE_LABEL and not any(isinstance(it, Found) for it in found):
+            plain = self.look_up(file, expr.scope, expr.name, Use.READ, expr.at)
+            return plain if any(isinstance(each, Found) for each in plain) else found
+        return found
+
+    def is_exported(self, alias: Symbol) -> bool:
+        return alias.binding.kind is not Kind.IMPORT and super().is_exported(alias)
+
+    # Members
+
+    def member(self, receiver: Value, name: str, use: Use, file: File) -> Sequence[Referent]:
+        found = super().member(receiver, name, use, file)
+        visible = [each for each in found if not isinstance(each, Found) or _is_visible(each.symbol, file)]
+        return visible if visible or use is not Use.CALL else found
+
+    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None = None) -> list[Referent]:
+        """Every overload that is not overridden, and then a doubt for each ancestor that is not here in full."""
+        found: list[Found] = []
+        doubts: list[Referent] = []
+        lineage = self.lineage(type_)[1 if type_.is_super else 0 :]
+        lineage += self.builtin("Object") if name in _OF_OBJECT else ()
+        for each in lineage[:1] if name == CONSTRUCTOR else lineage:
+            if not isinstance(each, Object):
+                doubts += self.foreign_member(each, name) if isinstance(each, Foreign) else ANYTHING
+                continue
+            members = [Found(it, self.given_by(each)) for it in self.own_members(each.symbol, name, use)]
+            found += [it for it in members if not any(self._overloads.is_same(it, below) for below in found)]
+            if members and all(it.symbol.binding.kind is not Kind.FUNCTION for it in members):
+                return list(found)
+            is_sketch = each.symbol.file.source == BUILT_IN and each.symbol.binding.name not in _WHOLE_IN_PRELUDE
+            if is_sketch and not members and name not in _OF_OBJECT:
+                doubts += self.foreign_member(Foreign(each.symbol.binding.name, 0, each.args), name)
+            elif each.symbol.file.facts.unread and not members and name.encode() in each.symbol.file.text:
+                doubts.append(UNSURE)
+        return [*found, *doubts]
+
+    def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
+        """Only a type argument can bring a type of ours out of a foreign one."""
+        return [Foreign(f"{receiver.name}.{name}", receiver.level, is_opaque=not all(map(is_outside, receiver.args)))]
+
+    def concrete(self, values: Values) -> Values:
+        """A type parameter has the members of its bounds, which may be other parameters, or else those of `Object`."""
+        found: list[Value] = []
+        for each in values:
+            for _ in range(4):
+                if isinstance(each, Variable) and each.symbol.binding.kind is Kind.TYPE_PARAMETER:
+                    bound = each.symbol.binding.type
+                    *others, each = self.instance(each.symbol.file, bound) if bound != NONE else self.builtin("Object")
+                    found += others
+            found += super().concrete((each,))
+        return tuple(found)
+
+    def is_subtype(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
+        if isinstance(wider, Object) and wider.symbol == self._built_in("Object"):
+            return True
+        return super().is_subtype(symbol, wider)
+
+    def overrides(self, member: Symbol, inherited: Symbol) -> bool:
+        if member.binding.has(Flag.PRIVATE) or inherited.binding.has(Flag.PRIVATE | Flag.STATIC):
+            return False
+        owner, base = self.owner(member), self.owner(inherited)
+        lineage = self.lineage(Object(owner)) if owner else ()
+        given = [self.given_by(each) for each in lineage if isinstance(each, Object) and each.symbol == base]
+        return self._overloads.is_same(Found(inherited, given[0] if given else ()), Found(member))
+
+    # Calls
+
+    def meaning(self, file: File, number: int) -> list[Trail]:
+        """A method of ours that fits outweighs a foreign ancestor's, and one that does not fit may be a broken call."""
+        trails, expr = super().meaning(file, number), file.facts.exprs[number]
+        own = [each for each in trails if isinstance(each.end, Found)]
+        if expr.use is Use.CALL and own and len(own) < len(trails) and UNSURE not in self.value(file, expr.of)[1:]:
+            methods = [each.end for each in own if isinstance(each.end, Found)]
+            fits = self._overloads.applicable(methods, file, file.facts.exprs[expr.call], has_rivals=True)
+            return own if fits else trails
+        return trails
+
+    def choose(self, options: Sequence[Found], file: File, call: Expr) -> list[Found]:
+        key = (file, call.of, len(options), options[0])
+        if call.number == NONE:
+            return self._overloads.applicable(options, file, call) or list(options)
+        if key not in self._chosen:
+            self._chosen[key] = self._overloads.applicable(options, file, call) or list(options)
+        return self._chosen[key]
+
+    def worth(self, referents: Sequence[Referent]) -> Values:
+        found = [each for each in referents if isinstance(each, Found)]
+        return super().worth(found if found and UNSURE not in referents else referents)
+
+    def result(self, callee: Value, file: File, call: Expr) -> Values:
+        if isinstance(callee, Foreign) and call.op is Op.CALL:
+            # A library of the same organisation, or generated code, may well be built on the code that is here.
+            is_kin = callee.name.split(".")[:2] == file.facts.package.split(".")[:2]
+            is_plain = not is_kin and all(is_outside(self.value(file, each)) for each in call.args)
+            return (Foreign(f"{callee.name}()", 0),) if is_plain and not callee.args else ANYTHING
+        if not isinstance(callee, Function):
+            return super().result(callee, file, call)
+        found = []
+        for each in self.callees(callee, file, call):
+            returned, binding = self.returned(each), each.symbol.binding
+            if binding.name and self.fit(each.symbol, file, call).faults:
+                return ANYTHING
+            found.append(substituted(returned, self.infer(each, file, call)) if binding.type_parameters else returned)
+        return union(found)
+
+    def infer(self, function: Found, file: File, call: Expr, skipped: int = NONE) -> Given:
+        """What the arguments do not tell comes from where the result goes, and is unknown here."""
+        owner = self.owner(function.symbol) if self.is_constructor(function.symbol) else None
+        open_ = self.type_parameters(owner or function.symbol)
+        inferred: dict[Symbol, Values] = {}
+        for parameter, argument in self.fit(function.symbol, file, call).pairs if open_ else ():
+            if skipped == NONE or argument < skipped:
+                actual = self._overloads.boxed(self.value(file, argument))
+                is_whole = parameter.has(Flag.REST) and any(map(is_array, actual))
+                declared = self.instance(function.symbol.file, parameter.type)
+                self.unify(declared if is_whole else self.expected(function, parameter), actual, inferred, file)
+        return tuple((each, self._overloads.boxed(inferred.get(each) or ANYTHING)) for each in open_)
+
+    def accepts(self, expected: Values, actual: Values) -> bool | None:
+        return self._overloads.accepts(expected[0], actual, may_box=True) if len(expected) == 1 else None
+
+    def signature(self, type_: Value) -> Found | None:
+        """The one abstract method of a functional interface."""
+        method = self._single_method(type_.symbol) if isinstance(type_, Object) else None
+        declaring = self._ancestors((type_,), method.container) if method and method.container else ()
+        return next((Found(method, self.given_by(each)) for each in declaring if method), None)
+
+    def _find_single_method(self, symbol: Symbol) -> Symbol | None:
+        abstract = list(self._abstract_methods(symbol)) if symbol.binding.has(Flag.INTERFACE) else []
+        return abstract[0] if len({each.binding.name for each in abstract}) == 1 else None
+
+    def _abstract_methods(self, interface: Symbol) -> Iterator[Symbol]:
+        seen = set(_OF_OBJECT)
+        for each in (it.symbol for it in self.lineage(Object(interface)) if isinstance(it, Object)):
+            names = set(self.member_names(each)) - seen
+            methods = (it for name in names for it in self.own_members(each, name, Use.CALL))
+            yield from (it for it in methods if it.binding.has(Flag.ABSTRACT))
+            seen |= names
+
+    def own_value(self, file: File, expr: Expr) -> Values:
+        if expr.name == "parameter":
+            for method in filter(None, map(self.signature, self.instance(file, expr.of))):
+                for parameter in self.parameters(method.symbol)[expr.number :][:1]:
+                    return self.expected(method, parameter)
+            return ANYTHING
+        if expr.name == "result":
+            methods = [each for each in self.referents(file, expr.of) if isinstance(each, Found)]
+            results = {self.returned(each) if not each.symbol.binding.type_parameters else ANYTHING for each in methods}
+            return results.pop() if len(results) == 1 else ANYTHING
+        return self._arithmetic(expr.name, [self.value(file, each) for each in expr.args])
+
+    def _arithmetic(self, operator: str, operands: list[Values]) -> Values:
+        if operator == "+" and self.builtin("String") in operands:
+            return self.builtin("String")
+        types = {primitive_of(each) for values in operands for each in values}
+        if "double" in types and (operator != "+" or "" not in types):
+            return self.builtin("double")
+        if "" in types:
+            return (Foreign("+()" if operator in "+&|^" else "number()", 0),)
+        return self.builtin(next((each for each in ("boolean", "float", "long") if each in types), "int"))
+
+
+def _folder_of(package: str) -> str:
+    return package.replace(".", "/")
+
+
+def _package_of(sketch: Found) -> str:
+    """That of a class in the prelude."""
+    clauses = re.findall(rb"// package (\S+)", sketch.symbol.file.text[: sketch.symbol.binding.at])
+    return clauses[-1].decode() if clauses else ""
+
+
+def _nearness(user: File, provider: File, installed: set[Name]) -> tuple[bool, bool, int]:
+    is_beside = user.source == provider.source
+    shared = len({*folders_above(user.folder)} & {*folders_above(provider.folder)}) if is_beside else 0
+    return is_beside, provider.source in installed, shared
+
+
+def _is_visible(member: Symbol, user: File) -> bool:
+    binding = member.binding
+    if binding.has(Flag.PRIVATE):
+        return member.file == user
+    is_open = binding.has(PUBLIC | PROTECTED) or binding.kind is not Kind.FUNCTION or member.file.source == BUILT_IN
+    return is_open or member.file.facts.package == user.facts.package

@@ -1,0 +1,253 @@
+"""The facts of a Kotlin text. The receiver of an extension or of a lambda is a variable named `this`."""
+
+from tree_sitter import Node
+
+from acdc_mcp.facts.common import CONSTRUCTOR, EXTENSION, CommonReader, child, field
+from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Kind, Op, Use
+from acdc_mcp.facts.reader import part, parts
+from acdc_mcp.languages.java.reader import PUBLIC
+
+COMPANION = "companion object"
+"""The key of one."""
+_TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
+
+
+class KotlinReader(CommonReader):
+    blocks = "block when_expression when_entry"
+    wrappers = """parenthesized_expression nullable_type parenthesized_type type_projection unary_expression
+        annotated_lambda annotated_expression"""
+    annotations = "annotation"
+    modifiers = {"interface": Flag.INTERFACE, "vararg": Flag.REST}  # noqa: RUF012
+
+    # Imports and types
+
+    def on_package_header(self, node: Node) -> None:
+        self.package = self.text(parts(node)[0])
+
+    def on_import(self, node: Node) -> None:
+        first, *names = parts(parts(node)[0]) or parts(node)
+        value = self.add(Op.MODULE, name=self.text(first))
+        for each in names:
+            value = self.mark(self.member(value, each), Use.IMPORT)
+        if child(node, "*"):
+            self.scopes[TOP].wildcards.append(value)
+        else:
+            self.bind(child(node, "identifier") or [first, *names][-1], Kind.IMPORT, value=value)
+
+    def on_user_type(self, node: Node) -> int:
+        type_ = NONE
+        for each in parts(node):
+            if each.type == "identifier":
+                type_ = self.mark(self.name(each) if type_ == NONE else self.member(type_, each), Use.TYPE)
+            elif each.type == "type_arguments":
+                type_ = self.generic(type_, map(self.read, parts(each)))
+        return type_ if type_ != NONE and self.text(node) != "Any" else UNKNOWN
+
+    def on_function_type(self, node: Node) -> int:
+        listed = child(node, "function_type_parameters")
+        receiver = [each for each in parts(node)[:1] if each.type in _TYPES]
+        types = [
+            self.read(child(each, *_TYPES) if each.type == "parameter" else each) for each in receiver + parts(listed)
+        ]
+        return self.function_type(node, types, self.read(parts(node)[-1]), EXTENSION if receiver else 0)
+
+    def on_type_alias(self, node: Node) -> None:
+        with self.declaring(node, part(node, "type"), Kind.TYPE_ALIAS):
+            self.returned.append(self.read(parts(node)[-1]))
+
+    # Declarations
+
+    def on_class_declaration(self, node: Node) -> int:
+        name, primary, number = field(node, "name"), child(node, "primary_constructor"), len(self.bindings)
+        specifiers = [parts(each)[-1] for each in parts(child(node, "delegation_specifiers"))]
+        bases = [each if each.type in _TYPES else parts(each)[0] for each in specifiers]
+        key = COMPANION if node.type == "companion_object" else ""
+        with self.declaring(node, name, Kind.CLASS, bases, PUBLIC, key=key) as binding:
+            if key:
+                self.scopes[binding.scope].names.setdefault(self.text(name) or "Companion", []).append(number)
+            if primary and name:
+                parameters = self._parameters(child(primary, "class_parameters"))
+                self.bind(name, Kind.FUNCTION, key=CONSTRUCTOR, parameters=parameters, flags=PUBLIC)
+            for each, base in zip(specifiers, bases, strict=True):
+                if each.type == "constructor_invocation":
+                    self.call(self.member(self.this(Op.SUPER), base, CONSTRUCTOR), self._arguments(each), each)
+                elif each != base:
+                    self.read_others(each, base)
+            self.read(child(node, "class_body", "enum_class_body"))
+        return self.add(Op.INSTANCE, self.defined(number))
+
+    on_object_declaration = on_companion_object = on_object_literal = on_class_declaration
+
+    def on_enum_entry(self, node: Node) -> None:
+        name = child(node, "identifier") or node
+        self.bind(name, Kind.VARIABLE, value=self.this(), flags=Flag.STATIC)
+        with self.declaring(node, None, Kind.CLASS) as binding:
+            binding.supertypes = (self.defined(self.scopes[binding.scope].binding),)
+            self.read_others(node, name)
+
+    def on_function_declaration(self, node: Node) -> int:
+        listed, body, number = (
+            child(node, "function_value_parameters"),
+            child(node, "function_body"),
+            len(self.bindings),
+        )
+        types = [each for each in parts(node) if each.type in _TYPES]
+        receiver = types.pop(0) if types and listed and types[0].start_byte < listed.start_byte else None
+        flags = PUBLIC | (EXTENSION if receiver else 0) | (Flag.ABSTRACT if self.is_in_interface() and not body else 0)
+        keyword = child(node, "constructor")
+        name, key = (keyword, CONSTRUCTOR) if keyword else (field(node, "name"), "")
+        with self.declaring(node, name, Kind.FUNCTION, flags=flags, key=key) as binding:
+            binding.type = self.read_type(types[0] if types else None)
+            binding.parameters = (*self._receiver(receiver), *self._parameters(listed))
+            self.read_others(node, name, listed, body, receiver, *types, child(node, "type_parameters"))
+            value = self.read_last(body) if body else UNKNOWN
+            self.returned.append(value if child(body, "=") else UNKNOWN)
+        return self.defined(number)
+
+    on_secondary_constructor = on_anonymous_function = on_function_declaration
+
+    def _receiver(self, type_: Node | None) -> tuple[int, ...]:
+        return (self.bind(type_, Kind.VARIABLE, name="", key="this", type=self.read(type_)),) if type_ else ()
+
+    def _parameters(self, listed: Node | None) -> tuple[int, ...]:
+        """A function's has its modifiers before it and its default after it. A class's holds both."""
+        found: list[int] = []
+        flags = 0
+        for each in parts(listed):
+            if each.type in ("parameter", "class_parameter", "variable_declaration"):
+                is_plain = each.type == "class_parameter" and not child(each, "val", "var")
+                flags |= self.flags_of(each) | (Flag.OPTIONAL if child(each, "=") else 0)
+                found.append(
+                    self._variable(each, flags=flags, scope=self.scopes[self.scope].parent if is_plain else NONE)
+                )
+                self.read(parts(each)[-1] if child(each, "=") else None)
+                flags = 0
+            elif each.type == "parameter_modifiers":
+                flags = self.flags_of(each)
+            elif each.type == "multi_variable_declaration":
+                found.append(self.bind(each, Kind.VARIABLE, name=""))
+                self._variable(each)
+            elif found:
+                self.flag(found[-1], Flag.OPTIONAL)
+                self.read(each)
+        return tuple(found)
+
+    def _variable(self, node: Node, value: int = UNKNOWN, flags: int = 0, scope: int = NONE, since: int = 0) -> int:
+        if node.type == "multi_variable_declaration":
+            return [self._variable(each, since=since) for each in parts(node)][-1]
+        type_ = self.read_type(child(node, *_TYPES))
+        type_ = self.add(Op.BUILTIN, args=[type_], name="List") if flags & Flag.REST else type_
+        name = child(node, "identifier") or node
+        return self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags, scope=scope, since=since)
+
+    def on_property_declaration(self, node: Node) -> None:
+        """Also the subject of a `when`."""
+        declared, receiver = child(node, "variable_declaration", "multi_variable_declaration"), child(node, *_TYPES)
+        accessors = [each for each in parts(node) if each.type in ("getter", "setter", "type_parameters")]
+        with self.inside(node):
+            parameters = self._receiver(receiver)
+            value = self.read_others(node, declared, receiver, *accessors)
+            for each in accessors:
+                self.read(child(each, "function_body"))
+        if declared:
+            since = 0 if self.is_in_class() or self.scope == TOP else node.end_byte
+            flags = self.flags_of(node) | (EXTENSION if receiver else 0)
+            number = self._variable(declared, self.add(Op.EITHER, args=[value]), flags, since=since)
+            self.bindings[number].parameters = parameters
+        elif value > NOTHING:
+            self.tested.add(self.text(parts(node)[-1]) if node.parent and b"is " in (node.parent.text or b"") else "")
+
+    on_when_subject = on_property_declaration
+
+    def on_for_statement(self, node: Node) -> None:
+        declared, items, *body = (each for each in parts(node) if each.type not in ("label", "annotation"))
+        item = self.item_of(self.read(items))
+        with self.inside(node):
+            self._variable(declared, item)
+            self.read(body[-1] if body else None)
+
+    def on_catch_block(self, node: Node) -> None:
+        with self.inside(node):
+            self._variable(node)
+            self.read(child(node, "block"))
+
+    # Expressions
+
+    def on_identifier(self, node: Node) -> int:
+        return NOTHING if self.text(node) == "null" else self.name(node)
+
+    def on_string_literal(self, node: Node) -> int:
+        self.read_children(node)
+        return self.literal("String")
+
+    def on_this_expression(self, node: Node) -> int:
+        return UNKNOWN if parts(node) else self.add(Op.OWN, name="this")
+
+    def on_super_expression(self, node: Node) -> int:
+        return UNKNOWN if parts(node) else self.this(Op.SUPER)
+
+    def on_navigation_expression(self, node: Node) -> int:
+        receiver, name = self.receiver(parts(node)[0]), parts(node)[-1]
+        return UNKNOWN if self.text(name) == "class" else self.member(receiver, name)
+
+    def _arguments(self, node: Node) -> list[int]:
+        found = []
+        for each in parts(child(node, "value_arguments")):
+            value = self.read(parts(each)[-1])
+            if child(each, "="):
+                value = self.add(Op.KEYWORD, value, name=self.text(parts(each)[0]))
+            found.append(self.add(Op.SPREAD) if child(each, "spread_expression") else value)
+        return found
+
+    def on_call_expression(self, node: Node) -> int:
+        """The grammar takes `f(a) { … }` for two calls."""
+        first, trailing = parts(node)[0], child(node, "annotated_lambda")
+        inner = first if trailing and first.type == "call_expression" and len(parts(node)) == 2 else node
+        callee = self.read(parts(inner)[0])
+        if types := child(inner, "type_arguments"):
+            callee = self.generic(callee, map(self.read, parts(types)))
+        arguments = self._arguments(inner) + ([self.read(trailing)] if trailing else [])
+        call = self.call(callee, arguments, node)
+        for each in (it for it in arguments if self.exprs[it].op is Op.DEFINED):
+            for number in self.scopes[self.bindings[self.exprs[each].number].body].names.get("this", ()):
+                self.bindings[number].value = self.add(Op.OWN, call, [each], name="receiver")
+        return call
+
+    def on_infix_expression(self, node: Node) -> int:
+        left, name, right = parts(node)
+        return self.call(self.member(self.receiver(left), name), [self.read(right)], node)
+
+    def on_constructor_delegation_call(self, node: Node) -> None:
+        receiver = self.this(Op.THIS if self.text(node).startswith("this") else Op.SUPER)
+        self.call(self.member(receiver, node, CONSTRUCTOR), self._arguments(node), node)
+
+    def on_lambda_literal(self, node: Node) -> int:
+        listed, number = child(node, "lambda_parameters"), len(self.bindings)
+        with self.declaring(node, None, Kind.FUNCTION) as binding:
+            self.bind(node, Kind.VARIABLE, name="", key="this", value=NOTHING)
+            binding.parameters = self._parameters(listed) or (self.bind(node, Kind.VARIABLE, name="", key="it"),)
+            self.returned.append(self.read_others(node, listed))
+        return self.defined(number)
+
+    def on_is_expression(self, node: Node) -> int:
+        """After a test or a cast, the compiler takes the value for one of that type."""
+        self.read_field(node, "left")
+        self.tested.add(self.text(field(node, "left")))
+        type_ = self.read_field(node, "right")
+        return self.add(Op.INSTANCE, type_) if node.type == "as_expression" else UNKNOWN
+
+    on_as_expression = on_is_expression
+
+    def on_binary_expression(self, node: Node) -> int:
+        operands = [*map(self.read, parts(node))]
+        return self.either(operands) if child(node, "?:") else UNKNOWN
+
+    def on_return_expression(self, node: Node) -> int:
+        self.read_others(node, field(node, "label"))
+        return NOTHING
+
+    on_throw_expression = on_return_expression
+
+    def on_assignment(self, node: Node) -> None:
+        self.mark(self.read_field(node, "left"), Use.WRITE)
+        self.read_field(node, "right")

@@ -1,0 +1,136 @@
+"""Kotlin's names and receivers. Java's resolver finds the classes of both languages."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from acdc_mcp.facts.common import EXTENSION
+from acdc_mcp.facts.model import NONE, TOP, UNKNOWN, Expr, Flag, Kind, Op, Use
+from acdc_mcp.languages.java.rules import JavaResolver
+from acdc_mcp.languages.kotlin.reader import COMPANION
+from acdc_mcp.semantics.arguments import Fit, callee_of, fit
+from acdc_mcp.semantics.core import Resolver
+from acdc_mcp.semantics.extensions import ExtensionResolver
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import (
+    ANYTHING,
+    Foreign,
+    Found,
+    Function,
+    Module,
+    Referent,
+    Symbol,
+    Value,
+    Values,
+    substituted,
+    union,
+)
+
+
+class KotlinResolver(ExtensionResolver):
+    language = "kotlin"
+    prelude_name = "kotlin/prelude.kt.stub"
+    call_method = "invoke"
+    declaration = rb"\b(?:class|interface|object|typealias|fun|val|var)\b[^\n=({]*?\b%s\b"
+    final_types = ("String", "Int", "Boolean", "Long", "Double", "Char")
+
+    @cached_property
+    def _java(self) -> Resolver:
+        return self.of(JavaResolver(self.memory).prelude)
+
+    def has_full_name(self, symbol: Symbol) -> bool:
+        return symbol.binding.scope == TOP and symbol.binding.kind is not Kind.IMPORT
+
+    def module(self, file: File, name: str) -> Values:
+        return self._java.module(file, name)
+
+    def module_member(self, module: Module, name: str, use: Use) -> Sequence[Referent]:
+        user = module.files[0]
+        found = self.in_namespace(module.name, name, user)
+        found = [it for it in found if it.symbol.file == user or not it.symbol.binding.has(Flag.PRIVATE)]
+        if use is Use.CALL and name[0].isupper():  # a function may be named as a class is
+            return found or self._java.module_member(module, name, Use.TYPE)
+        return [it for it in found if self.suits(it.symbol.binding, use)] or self._java.module_member(module, name, use)
+
+    def _in_sight(self, file: File, name: str, use: Use) -> list[Found]:
+        """What its package has, or else what it imports with `*`."""
+        for sources in (
+            (Module(file.facts.package, (file,)),),
+            *(self.value(file, it) for it in file.facts.scopes[TOP].wildcards),
+        ):
+            if found := [
+                it for each in sources for it in Resolver.member(self, each, name, use, file) if isinstance(it, Found)
+            ]:
+                return found
+        return []
+
+    def outermost_name(self, file: File, scope: int, name: str, use: Use) -> Sequence[Referent]:
+        found = [it for it in self._in_sight(file, name, use) if not it.symbol.binding.has(EXTENSION)]
+        is_package = not name[0].isupper() and use in (Use.TYPE, Use.SUPERTYPE)
+        unknown = self.module(file, name) if is_package else self.outside(name)
+        return found or self.in_scope(self.prelude, TOP, name, use) or unknown
+
+    def outside(self, name: str) -> Values:
+        return ANYTHING if self.project.ending(f"{name}.java") else super().outside(name)
+
+    def extensions(self, file: File, name: str) -> list[Symbol]:
+        """Those that a class or a function declares count in all their file."""
+        imported = self.follow(self.in_scope(file, TOP, name, Use.IMPORT), Use.IMPORT)
+        found = [it.end.symbol for it in imported if isinstance(it.end, Found)]
+        found += [it.symbol for it in self._in_sight(file, name, Use.READ)] if self.declared(name) else []
+        found += [Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.name == name]
+        found = [each for each in dict.fromkeys(found) if each.binding.has(EXTENSION)]
+        sketched = (Symbol(self.prelude, each) for each in self.prelude.facts.scopes[TOP].names.get(name, ()))
+        return found or [each for each in sketched if each.binding.has(EXTENSION)]
+
+    def own_members(self, symbol: Symbol, name: str, use: Use) -> list[Symbol]:
+        companions = super().own_members(symbol, COMPANION, Use.READ)
+        found = super().own_members(symbol, name, use)
+        found += [it for each in companions if name != self.constructor for it in self.own_members(each, name, use)]
+        return [each for each in found if not each.binding.has(EXTENSION)]
+
+    def member(self, receiver: Value, name: str, use: Use, file: File) -> Sequence[Referent]:
+        found = super().member(receiver, name, use, file)
+        own = [it for it in found if isinstance(it, Found) and it.symbol.file != self.prelude]
+        return [it for it in found if not (own and isinstance(it, Found) and it.symbol.file == self.prelude)]
+
+    def implicit_receivers(self, file: File, scope: int) -> Values:
+        bound = file.facts.scopes[scope].names.get("this", ())
+        return union(self.value_of(Symbol(file, each)) for each in bound) or super().implicit_receivers(file, scope)
+
+    def own_value(self, file: File, expr: Expr) -> Values:
+        if expr.name == "receiver":
+            return self._lambda_receiver(file, file.facts.exprs[expr.of], expr.args[0])
+        scope = expr.scope
+        while scope != NONE and not self.implicit_receivers(file, scope):
+            scope = file.facts.scopes[scope].parent
+        return self.implicit_receivers(file, scope) if scope != NONE else ANYTHING
+
+    def _lambda_receiver(self, file: File, call: Expr, argument: int) -> Values:
+        """A function that is not here is taken to give a lambda no receiver of ours, unless it is made for that."""
+        found = []
+        for function in (it for each in self.value(file, call.of) for it in self.callees(each, file, call)):
+            pairs = self.fit(function.symbol, file, call).pairs
+            for type_ in union(self.expected(function, it) for it, given in pairs if given == argument):
+                if isinstance(type_, Function) and (signature := type_.options[0]).symbol.binding.has(EXTENSION):
+                    declared = self.expected(signature, self.parameters(signature.symbol)[0])
+                    found.append(substituted(declared, self.infer(function, file, call, argument)))
+        callee = callee_of(file.facts, call)
+        return union(found) or (ANYTHING if callee.name in ("apply", "run") and callee.op is Op.MEMBER else ())
+
+    def _passed(self, file: File, expr: Expr) -> Values:
+        has_receiver = self._lambda_receiver(file, file.facts.exprs[expr.of], expr.args[0])
+        return ANYTHING if has_receiver else super()._passed(file, expr)
+
+    def fit(self, function: Symbol, file: File, call: Expr) -> Fit:
+        """A lambda after the parentheses is for the last parameter."""
+        parameters, arguments, callee = self.parameters(function), call.args, callee_of(file.facts, call)
+        if function.binding.has(EXTENSION):
+            arguments = (callee.of if callee.op is Op.MEMBER else UNKNOWN, *arguments)
+        if not (parameters and call.args and file.facts.exprs[call.args[-1]].op is Op.DEFINED):
+            return fit(parameters, file.facts, arguments)
+        pairs, faults, is_spread = fit(parameters[:-1], file.facts, arguments[:-1])
+        return Fit([*pairs, (parameters[-1], arguments[-1])], faults, is_spread)
+
+    def foreign_result(self, callee: Foreign) -> Values:
+        is_class = callee.name.rpartition(".")[2][:1].isupper() and "." in callee.name
+        return (Foreign(callee.name, 0, callee.args),) if is_class else ANYTHING

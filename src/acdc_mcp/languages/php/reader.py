@@ -1,0 +1,212 @@
+"""The facts of a PHP text. A variable's name keeps its `$`, and a property's does not. A used trait is a supertype."""
+
+from tree_sitter import Node
+
+from acdc_mcp.facts.common import CommonReader, child, field
+from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Flag, Kind, Op, Use
+from acdc_mcp.facts.reader import part, parts
+
+
+class PhpReader(CommonReader):
+    wrappers = "parenthesized_expression optional_type clone_expression"
+    branches = """if_statement else_if_clause switch_block try_statement conditional_expression match_block"""
+    loops = "while_statement do_statement for_statement"
+    annotations = "attribute_list"
+    modifiers = {"interface": Flag.INTERFACE}  # noqa: RUF012
+
+    # Namespaces and names
+
+    def on_program(self, node: Node) -> None:
+        """A namespace without braces reaches to the next one."""
+        runs: list[list[Node]] = [[]]
+        for each in parts(node):
+            runs += [[]] if each.type == "namespace_definition" else []
+            runs[-1].append(each)
+        for each in runs[0]:
+            self.read(each)
+        for definition, *others in runs[1:]:
+            with self.in_namespace(node, self.text(field(definition, "name")).replace("\\", ".")):
+                for each in (field(definition, "body") or definition, *others):
+                    self.read(each)
+
+    def on_namespace_name(self, node: Node) -> None:
+        pass
+
+    def on_namespace_use_declaration(self, node: Node) -> None:
+        prefix = self.text(child(node, "namespace_name"))
+        for clause in (it for it in parts(field(node, "body") or node) if it.type == "namespace_use_clause"):
+            path = parts(clause)[0]
+            name = (parts(path) or [path])[-1]
+            value = self.mark(self._absolute(f"{prefix}\\{self.text(path)}", name), Use.IMPORT)
+            self.bind(field(clause, "alias") or name, Kind.IMPORT, value=value)
+
+    def _absolute(self, path: str, name: Node) -> int:
+        return self.member(self.add(Op.MODULE, name=".".join(filter(None, path.split("\\")[:-1]))), name)
+
+    def on_qualified_name(self, node: Node) -> int:
+        path, owner = self.text(node), self.enclosing(Kind.NAMESPACE)
+        first, _, rest = path.partition("\\")
+        if (imported := self.visible(first)) and imported.kind is Kind.IMPORT:
+            spelled = self.exprs[imported.value]
+            path = f"{self.exprs[spelled.of].name}\\{spelled.name}\\{rest}"
+        elif first and owner != NONE:
+            path = f"{self.bindings[owner].name}\\{rest if first == 'namespace' else path}"
+        return self._absolute(path, parts(node)[-1])
+
+    on_relative_name = on_qualified_name
+
+    def on_name(self, node: Node) -> int:
+        if self.text(node) in ("self", "static", "parent"):
+            return self.add(Op.TYPE_OF, self.this(Op.SUPER if self.text(node) == "parent" else Op.THIS))
+        return self.name(node)
+
+    on_relative_scope = on_name
+
+    def on_variable_name(self, node: Node) -> int:
+        return self.this() if self.text(node) == "$this" else self.name(node)
+
+    def on_named_type(self, node: Node) -> int:
+        return self.mark(self.read_last(node), Use.TYPE)
+
+    def on_union_type(self, node: Node) -> int:
+        return self.either(map(self.read, parts(node)))
+
+    on_type_list = on_intersection_type = on_union_type
+
+    def on_primitive_type(self, node: Node) -> int:
+        return UNKNOWN if self.text(node) in ("mixed", "object", "callable", "iterable") else NOTHING
+
+    def on_null(self, node: Node) -> int:
+        return NOTHING
+
+    # Declarations
+
+    def on_class_declaration(self, node: Node) -> int:
+        body, number = part(node, "body"), len(self.bindings)
+        clauses = [*parts(body), child(node, "base_clause"), child(node, "class_interface_clause")]
+        listing = (
+            it for it in clauses if it and it.type in ("use_declaration", "base_clause", "class_interface_clause")
+        )
+        bases = [it for each in listing for it in parts(each) if it.type != "use_list"]
+        with self.declaring(node, field(node, "name"), Kind.CLASS, bases):
+            self.read_others(body, *(each for each in parts(body) if each.type == "use_declaration"))
+        return self.defined(number)
+
+    on_interface_declaration = on_trait_declaration = on_enum_declaration = on_class_declaration
+    on_anonymous_class = on_class_declaration
+
+    def on_property_declaration(self, node: Node) -> None:
+        flags, type_ = self.flags_of(node), self.read_type(field(node, "type"))
+        for each in parts(node):
+            if each.type in ("property_element", "const_element"):
+                name = (parts(parts(each)[0]) or parts(each))[0]
+                self.bind(name, Kind.VARIABLE, type=type_, flags=flags)
+                self.read_others(each, parts(each)[0])
+        self.read(child(node, "property_hook_list"))
+
+    on_const_declaration = on_property_declaration
+
+    def on_enum_case(self, node: Node) -> None:
+        self.bind(part(node, "name"), Kind.VARIABLE, value=self.this(), flags=Flag.STATIC)
+
+    def on_function_definition(self, node: Node) -> int:
+        number, members = len(self.bindings), self.scope
+        flags = Flag.ABSTRACT if self.is_in_interface() else 0
+        outer, self.loop_start = self.loop_start, NONE
+        with self.declaring(node, field(node, "name"), Kind.FUNCTION, flags=flags) as binding:
+            binding.type = self.read_type(field(node, "return_type"))
+            for each in parts(field(node, "parameters")):
+                name, type_ = part(each, "name"), self.read_type(field(each, "type"))
+                flags = Flag.REST if child(each, "...") else Flag.OPTIONAL if field(each, "default_value") else 0
+                value = UNKNOWN if flags == Flag.REST else self.add(Op.INSTANCE, max(type_, UNKNOWN))
+                self.read_field(each, "default_value")
+                self.assign(name, 0, value)
+                bare = self.text(name).lstrip("&$")  # as a named argument spells it
+                binding.parameters += (self.bind(name, Kind.VARIABLE, name=bare, key="()", type=type_, flags=flags),)
+                if each.type == "property_promotion_parameter":
+                    self.bind(parts(name)[0], Kind.VARIABLE, type=type_, scope=members, flags=self.flags_of(each))
+            value = self.read_field(node, "body")
+            self.returned += [value if node.type == "arrow_function" else NOTHING] if field(node, "body") else []
+        self.loop_start = outer
+        return self.defined(number)
+
+    on_method_declaration = on_anonymous_function = on_arrow_function = on_function_definition
+
+    # Statements and expressions
+
+    def on_return_statement(self, node: Node) -> None:
+        self.returned.append(self.read_last(node))
+
+    def _store(self, target: Node, since: int, value: int) -> None:
+        if target.type == "variable_name":
+            self.reassign(target, since, value)
+        elif target.type in ("list_literal", "pair", "by_ref"):
+            for each in parts(target):
+                self._store(each, since, UNKNOWN)
+        else:
+            self.mark(self.read(target), Use.WRITE)
+
+    def on_assignment_expression(self, node: Node) -> int:
+        value = self.read_field(node, "right")
+        self._store(part(node, "left"), node.end_byte, value)
+        return self.add(Op.EITHER, args=[value])
+
+    on_reference_assignment_expression = on_assignment_expression
+
+    def on_foreach_statement(self, node: Node) -> None:
+        items, target = parts(node)[:2]
+        self.read(items)
+        outer, self.loop_start = self.loop_start, node.start_byte if self.loop_start == NONE else self.loop_start
+        with self.branch(node):
+            self._store(target, target.start_byte, UNKNOWN)
+            self.read_others(node, items, target)
+        self.loop_start = outer
+
+    def on_catch_clause(self, node: Node) -> None:
+        caught = self.add(Op.INSTANCE, self.read_field(node, "type"))
+        if name := field(node, "name"):
+            self.assign(name, name.start_byte, caught)
+        self.read_field(node, "body")
+
+    def on_binary_expression(self, node: Node) -> int:
+        left = self.read_field(node, "left")
+        with self.branch(node):
+            right = self.read_field(node, "right")
+        if child(node, "instanceof"):
+            self.mark(right, Use.TYPE)
+            self.tested.add(self.text(field(node, "left")))
+        return self.either([left, right]) if child(node, "??") else UNKNOWN
+
+    def _call(self, callee: int, node: Node, op: Op = Op.CALL) -> int:
+        arguments = []
+        for each in parts(child(node, "arguments")):
+            if each.type == "variadic_placeholder":  # `f(...)` only names the function
+                return callee
+            value, name = self.read_others(each, field(each, "name")), self.text(field(each, "name"))
+            value = self.add(Op.KEYWORD, value, name=name) if name else value
+            arguments.append(self.add(Op.SPREAD) if child(each, "variadic_unpacking") else value)
+        return self.call(callee, arguments, node, op)
+
+    def on_function_call_expression(self, node: Node) -> int:
+        return self._call(self.read_field(node, "function"), node)
+
+    def on_object_creation_expression(self, node: Node) -> int:
+        written = parts(node)[0]
+        type_ = self.read(written)
+        if self.text(written) in ("self", "static"):
+            self._call(self.member(type_, written, "__construct"), node)
+        else:
+            self._call(type_, written if written.type == "anonymous_class" else node, Op.NEW)
+        return UNKNOWN if written.type == "variable_name" else self.add(Op.INSTANCE, type_)
+
+    def on_member_access_expression(self, node: Node) -> int:
+        before, name = parts(node)[:2]
+        receiver, is_call = self.receiver(before), node.type.endswith("call_expression")
+        receiver = self.mark(receiver, Use.TYPE) if before.type in ("name", "qualified_name") else receiver
+        name = parts(name)[0] if node.type == "scoped_property_access_expression" else name
+        member = self.member(receiver, name) if name.type == "name" else self.add(Op.OWN, self.read(name))
+        return self._call(member, node) if is_call else member
+
+    on_nullsafe_member_access_expression = on_scoped_property_access_expression = on_member_access_expression
+    on_member_call_expression = on_nullsafe_member_call_expression = on_member_access_expression
+    on_scoped_call_expression = on_class_constant_access_expression = on_member_access_expression

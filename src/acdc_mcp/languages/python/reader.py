@@ -1,0 +1,650 @@
+"""The facts of a Python text.
+
+`self` is bound to the instance and is left out of a method's parameters, and `self.x = …` binds `x` in the class. The
+special forms of `typing` are known by their names, so that they need no import to be followed.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+from tree_sitter import Node, Parser, Range
+
+from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Binding, Flag, Kind, Op, Use
+from acdc_mcp.facts.reader import Reader, part, parts
+from acdc_mcp.syntax.grammars import parser_language
+from acdc_mcp.syntax.languages import language_named
+
+CLASS_METHOD = Flag.OWN
+HAS_FIELD_PARAMETERS = Flag.OWN << 1
+"""A class whose constructor is made from its fields."""
+FIXTURE = Flag.OWN << 2
+AUTOMATIC = Flag.OWN << 3
+"""A fixture that every test in its reach gets."""
+
+_DECORATORS: dict[str, int] = {
+    "staticmethod": Flag.STATIC,
+    "classmethod": CLASS_METHOD,
+    "abstractmethod": Flag.ABSTRACT,
+    "abstractproperty": Flag.ABSTRACT | Flag.GETTER,
+    "overload": Flag.SIGNATURE,
+    "override": Flag.OVERRIDE,
+    "deprecated": Flag.DEPRECATED,
+    "setter": Flag.SIGNATURE | Flag.GETTER,
+    "deleter": Flag.SIGNATURE | Flag.GETTER,
+    "fixture": FIXTURE | Flag.DECORATED,
+    **dict.fromkeys(("dataclass", "define", "frozen"), HAS_FIELD_PARAMETERS),
+    **dict.fromkeys(("final", "cache", "lru_cache", "contextmanager", "asynccontextmanager", "total_ordering"), 0),
+}
+_WRAPPERS = frozenset({"Annotated", "ClassVar", "Final", "InitVar", "NotRequired", "ReadOnly", "Required"})
+_SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
+_EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
+_OPERATORS = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "&": "__and__", "|": "__or__"}
+_CATCHES_MISUSE = re.compile(rb"except\b[^:]{0,300}\b(?:Type|Attribute)Error\b")
+_EXPECTS_MISUSE = re.compile(rb"(?:raises|Raises\w*|suppress)\([^:]{0,300}\b(?:Type|Attribute)Error\b")
+_TESTS_VERSION = re.compile(rb"\bhasattr\(|(?i:version)(?!_info\b)")
+_CATCHES_IMPORT = re.compile(rb"except(?:\s*:|[^:]*\b(?:ImportError|ModuleNotFoundError|Exception)\b)")
+_MOST_ITEMS = 8
+
+
+class PythonReader(Reader):
+    literals = {"integer": "int", "float": "float", "true": "bool", "false": "bool"}  # noqa: RUF012
+
+    def __init__(self, text: bytes) -> None:
+        super().__init__(text)
+        self._is_in_type = False
+        self._instances: dict[str, int] = {}
+        """The names that stand for `self` or `cls` here, with their classes."""
+        self._outer_names: dict[tuple[int, str], int] = {}
+        """What a scope declares `global` or `nonlocal`, with the scope that binds it."""
+        self._yielded: list[int] = []
+        self._tested: dict[tuple[int, bool], dict[str, int]] = {}
+        """What each test shows, by its node and its outcome."""
+
+    # Imports
+
+    def on_import_statement(self, node: Node) -> None:
+        for each in node.children_by_field_name("name"):
+            dotted = each.child_by_field_name("name") or each
+            first, *rest = parts(dotted)
+            module = self.add(Op.MODULE, name=self.text(first))
+            if alias := each.child_by_field_name("alias"):
+                module = self.add(Op.MODULE, name=self.text(dotted)) if rest else module
+            self._bind(alias or first, Kind.IMPORT, node, value=module)
+            self._note_module_path(dotted, "")
+
+    def on_import_from_statement(self, node: Node) -> None:
+        path = part(node, "module_name")
+        module = self.add(Op.MODULE, name="".join(self.text(path).split()))
+        is_relative = path.type == "relative_import"
+        self._note_module_path(
+            parts(path)[-1] if is_relative else path, self.text(parts(path)[0]) if is_relative else ""
+        )
+        if any(each.type == "wildcard_import" for each in node.named_children):
+            self.scopes[self.scope].wildcards.append(module)
+        for each in node.children_by_field_name("name"):
+            imported = self.mark(self.member(module, each.child_by_field_name("name") or each), Use.IMPORT)
+            self._bind(each.child_by_field_name("alias") or each, Kind.IMPORT, node, value=imported)
+
+    def _note_module_path(self, dotted: Node, dots: str) -> None:
+        """Each part of `a.b.c` is a reference to a module."""
+        names = parts(dotted)
+        for count, name in enumerate(names, 1):
+            number = self.add(Op.MODULE, name=dots + ".".join(map(self.text, names[:count])))
+            self.exprs[number].at, self.exprs[number].use = name.start_byte, Use.IMPORT
+
+    def on_try_statement(self, node: Node) -> None:
+        """An import whose failure is caught is optional."""
+        first, (body, *clauses) = len(self.bindings), parts(node)
+        self.read(body)
+        if any(_CATCHES_MISUSE.match(self.source, each.start_byte) for each in clauses):
+            self.guarded.append((node.start_byte, node.end_byte))
+        if any(_CATCHES_IMPORT.match(self.source, each.start_byte) for each in clauses):
+            for each in self.bindings[first:]:
+                each.flags |= Flag.OPTIONAL if each.kind is Kind.IMPORT else 0
+        for clause in clauses:
+            self.read(clause)
+
+    def on_future_import_statement(self, node: Node) -> None:
+        pass
+
+    # Definitions
+
+    def _bind(self, name: Node, kind: Kind, statement: Node, value: int = UNKNOWN, flags: int = 0) -> int:
+        scope = self._outer_names.get((self.scope, self.text(name)), self.scope)
+        until = self.block_end if scope == self.scope else 0
+        return self.bind(name, kind, scope=scope, value=value, flags=flags, since=statement.end_byte, until=until)
+
+    def on_global_statement(self, node: Node) -> None:
+        self._outer_names |= {(self.scope, self.text(name)): TOP for name in parts(node)}
+
+    def on_nonlocal_statement(self, node: Node) -> None:
+        for name in map(self.text, parts(node)):
+            scope = self.scopes[self.scope].parent
+            while scope > TOP and name not in self.scopes[scope].names:
+                scope = self.scopes[scope].parent
+            self._outer_names[self.scope, name] = max(scope, TOP)
+
+    def on_decorated_definition(self, node: Node) -> None:
+        definition, flags = part(node, "definition"), 0
+        for decorator in (parts(each)[0] for each in node.named_children if each.type == "decorator"):
+            applied = self.read(decorator)
+            if decorator.type != "call":
+                self.mark(applied, Use.CALL)
+            name = self._last_name(decorator.child_by_field_name("function") or decorator)
+            flags |= Flag.GETTER if name.lower().endswith("property") else 0
+            flags |= _DECORATORS.get(name, 0 if name.lower().endswith("property") else Flag.DECORATED)
+            flags |= AUTOMATIC if name == "fixture" and "autouse=True" in self.text(decorator) else 0
+        (self.on_class_definition if definition.type == "class_definition" else self.on_function_definition)(
+            definition, flags
+        )
+
+    def on_class_definition(self, node: Node, flags: int = 0) -> None:
+        number = self._bind(part(node, "name"), Kind.CLASS, node, flags=flags)
+        binding = self.bindings[number]
+        with self.inside(node):
+            binding.type_parameters = self._type_parameters(node.child_by_field_name("type_parameters"))
+            for each in parts(node.child_by_field_name("superclasses")):
+                if each.type == "keyword_argument":
+                    self.flag(number, Flag.DECORATED)
+                    self.read(each)
+                    continue
+                binding.supertypes += (self.mark(self._type(each), Use.SUPERTYPE),)
+                name = self._last_name(each.child_by_field_name("value") or each)
+                self.flag(number, {"Protocol": Flag.INTERFACE, "NamedTuple": HAS_FIELD_PARAMETERS}.get(name, 0))
+            with self.inside(part(node, "body"), number):
+                self.read_children(part(node, "body"))
+
+    def _type_parameters(self, node: Node | None) -> tuple[int, ...]:
+        found = []
+        for each in parts(node):
+            inner = parts(each)[0]
+            name, *bound = parts(inner) if inner.type == "constrained_type" else [inner]
+            found.append(self.bind(name, Kind.TYPE_PARAMETER, type=self._type(bound[0]) if bound else NONE))
+        return tuple(found)
+
+    def on_type_alias_statement(self, node: Node) -> None:
+        left = parts(part(node, "left"))[0]
+        name, *parameters = parts(left) if left.type == "generic_type" else [left]
+        binding = self.bindings[self.bind(name, Kind.TYPE_ALIAS)]
+        with self.inside(node):
+            binding.type_parameters = self._type_parameters(parameters[0] if parameters else None)
+            binding.value = self._type(part(node, "right"))
+
+    def on_function_definition(self, node: Node, flags: int = 0) -> None:
+        name, owner = part(node, "name"), self.scopes[self.scope].binding
+        flags |= Flag.ASYNC if node.children[0].type == "async" else 0
+        flags |= CLASS_METHOD if self.text(name) in ("__new__", "__init_subclass__", "__class_getitem__") else 0
+        number = self._bind(name, Kind.FUNCTION, node, flags=flags)
+        if flags & Flag.SIGNATURE or self._follows_signatures(self.text(name)):
+            self.bindings[number].until = 0
+        is_method = owner != NONE and self.bindings[owner].kind is Kind.CLASS and not flags & Flag.STATIC
+        self._function(node, number, owner if is_method else NONE)
+
+    def _follows_signatures(self, name: str) -> bool:
+        return any(self.bindings[each].has(Flag.SIGNATURE) for each in self.scopes[self.scope].names.get(name, ()))
+
+    def on_lambda(self, node: Node) -> int:
+        number = self.bind(node, Kind.FUNCTION, name="")
+        self._function(node, number, NONE)
+        return self.defined(number)
+
+    def _function(self, node: Node, number: int, owner: int) -> None:
+        binding, body = self.bindings[number], part(node, "body")
+        outer = self._instances, self._yielded
+        self._instances, self._yielded = dict(self._instances), []
+        with self.inside(node):  # annotations and defaults do not see the parameters
+            binding.type_parameters = self._type_parameters(node.child_by_field_name("type_parameters"))
+            parameters = list(self._parameters(node.child_by_field_name("parameters")))
+            binding.type = self._type(result) if (result := node.child_by_field_name("return_type")) else NONE
+            with self.inside(node, number):
+                self.narrowed = {}
+                bound = [self.assign(name, 0, UNKNOWN, type=type_, flags=flags) for name, type_, flags in parameters]
+                for each in bound:
+                    self._instances.pop(self.bindings[each].name, None)
+                if owner != NONE and bound and not self.bindings[bound[0]].has(Flag.REST):
+                    receiver, this = self.bindings[bound.pop(0)], self.add(Op.THIS, number=owner)
+                    receiver.value = self.add(Op.TYPE_OF, this) if binding.has(CLASS_METHOD) else this
+                    self._note_self_type(node, receiver, this)
+                    receiver.type, self._instances[receiver.name] = NONE, owner
+                binding.parameters = tuple(bound)
+                if node.type == "lambda":
+                    self.returned.append(self.read(body))
+                else:
+                    self.read_children(body)
+                    self.flag(number, Flag.DEPRECATED if self._warns_of_deprecation(body) else 0)
+                if self._yielded:
+                    self.returned = [self.container("Iterator", [self.either(self._yielded)])]
+        self._instances, self._yielded = outer
+
+    def _note_self_type(self, function: Node, receiver: Binding, this: int) -> None:
+        """In `def copy(self: T) -> T`, `T` is another name for `Self`."""
+        written = self.exprs[max(receiver.type, UNKNOWN)]
+        written = self.exprs[written.of] if written.op is Op.TYPE_OF else written
+        if written.op is Op.NAME and written.name != self.bindings[self.exprs[this].number].name:
+            value = self.add(Op.TYPE_OF, this)
+            self.bind(function, Kind.TYPE_ALIAS, key=written.name, scope=written.scope, name="", value=value)
+
+    def _warns_of_deprecation(self, body: Node) -> bool:
+        """Only where every call warns: an `if` around the warning is about some argument."""
+        if self.source.find(b"DeprecationWarning", body.start_byte, body.end_byte) < 0:
+            return False
+        texts = (self.text(each) for each in body.named_children if each.type == "expression_statement")
+        return any("DeprecationWarning" in text and text.partition("(")[0].endswith("warn") for text in texts)
+
+    def _parameters(self, node: Node | None) -> Iterator[tuple[Node, int, int]]:
+        """Each one's name, type and flags."""
+        nodes = parts(node)
+        flags = Flag.POSITIONAL_ONLY if any(each.type == "positional_separator" for each in nodes) else 0
+        for each in nodes:
+            if each.type in ("positional_separator", "keyword_separator"):
+                flags = Flag.KEYWORD_ONLY if each.type == "keyword_separator" else 0
+                continue
+            name = each.child_by_field_name("name") or (parts(each)[0] if each.type == "typed_parameter" else each)
+            type_ = self._type(written) if (written := each.child_by_field_name("type")) else NONE
+            self.read(default := each.child_by_field_name("value"))
+            if name.type == "list_splat_pattern":
+                yield parts(name)[0], self.add(Op.BUILTIN, args=[max(type_, UNKNOWN)], name="Sequence"), Flag.REST
+                flags = Flag.KEYWORD_ONLY
+            elif name.type == "dictionary_splat_pattern":
+                arguments = [self.add(Op.BUILTIN, name="str"), max(type_, UNKNOWN)]
+                yield parts(name)[0], self.add(Op.BUILTIN, args=arguments, name="dict"), Flag.KEYWORD_REST
+            else:
+                yield name, type_, flags | (Flag.OPTIONAL if default else 0)
+
+    def on_return_statement(self, node: Node) -> None:
+        self.returned.append(self.read(parts(node)[0]) if parts(node) else NOTHING)
+
+    def on_yield(self, node: Node) -> None:
+        value = self.read(parts(node)[0]) if parts(node) else NOTHING
+        self._yielded.append(self._item_of(value) if any(it.type == "from" for it in node.children) else value)
+
+    # Assignments
+
+    def on_assignment(self, node: Node) -> int:
+        left, right = part(node, "left"), node.child_by_field_name("right")
+        written = node.child_by_field_name("type")
+        maker = self._last_name(part(right, "function")) if right and right.type == "call" else ""
+        if right and left.type == "identifier" and maker == "TypeVar":
+            bounds = [it for it in parts(part(right, "arguments")) if self.text(it).startswith("bound")]
+            self.read_field(right, "function")
+            self.bind(left, Kind.TYPE_PARAMETER, type=self._type(part(bounds[0], "value")) if bounds else NONE)
+            return UNKNOWN
+        special = self._last_name(parts(written)[0]) if written else ""
+        type_ = self._type(written) if written and special not in ("TypeAlias", *_WRAPPERS) else NONE
+        value = self._type(right) if right and special == "TypeAlias" else self.read(right)
+        is_required = not right or (maker == "field" and not re.search(r"default|factory|init=", self.text(right)))
+        flags = (0 if is_required else Flag.OPTIONAL) | (Flag.STATIC if "ClassVar" in self.text(written) else 0)
+        self._target(left, value, node, type_, flags)
+        if right and self.text(left) == "__all__":
+            self._note_exports(right)
+        return value
+
+    def _note_exports(self, names: Node) -> None:
+        for each in parts(names):
+            if each.type == "string" and len(content := parts(each)) == 3:
+                self.exprs[self.mark(self.name(content[1]), Use.IMPORT)].number = len(self.source)
+
+    def _target(self, node: Node, value: int, statement: Node, type_: int = NONE, flags: int = 0) -> None:
+        if node.type == "identifier":
+            scope = self._outer_names.get((self.scope, self.text(node)), self.scope)
+            binding = self.bindings[self.assign(node, statement.end_byte, value, scope=scope, type=type_, flags=flags)]
+            if scope != self.scope:
+                binding.since, binding.until = 0, 0
+        elif node.type in _SEQUENCES:
+            is_counted = True
+            for position, each in enumerate(parts(node)):
+                is_counted &= "splat" not in each.type
+                self._target(each, self.add(Op.PART, value, number=position) if is_counted else UNKNOWN, statement)
+        elif node.type in ("parenthesized_expression", "as_pattern_target", "list_splat_pattern", "list_splat"):
+            self._target(parts(node)[0], value, statement)
+        else:
+            self.narrowed.pop(self.text(node), None)
+            self.mark(self.read(node), Use.WRITE)
+            if node.type == "attribute":
+                self._attribute_target(node, value, type_)
+
+    def _attribute_target(self, node: Node, value: int, type_: int) -> None:
+        owner = self._instances.get(self.text(part(node, "object")), NONE)
+        if owner != NONE:
+            body, never = self.bindings[owner].body, len(self.source) + 1  # no bare name in the class means it
+            self.bind(part(node, "attribute"), Kind.VARIABLE, scope=body, value=value, type=type_, since=never)
+        if type_ == NONE and self.exprs[value].op is Op.CALL:
+            self.narrowed[self.text(node)] = value
+
+    def on_augmented_assignment(self, node: Node) -> None:
+        self.mark(self.read_field(node, "left"), Use.WRITE)
+        self.read_field(node, "right")
+
+    def on_named_expression(self, node: Node) -> int:
+        value, scope = self.read_field(node, "value"), self.scope
+        while scope != TOP and self.scopes[scope].binding == NONE:  # a comprehension does not keep it
+            scope = self.scopes[scope].parent
+        self.assign(part(node, "name"), node.end_byte, value, scope=scope)
+        return value
+
+    # Flow
+
+    def on_block(self, node: Node) -> None:
+        with self.branch(node):
+            self.read_children(node)
+
+    def on_if_statement(self, node: Node) -> None:
+        otherwise: dict[str, int] = {}
+        for clause in (node, *node.children_by_field_name("alternative")):
+            with self.learning(otherwise):
+                self.read(condition := clause.child_by_field_name("condition"))
+            if condition and _TESTS_VERSION.search(self.source, condition.start_byte, condition.end_byte):
+                self.guarded.append((condition.start_byte, node.end_byte))
+            body = clause.child_by_field_name("consequence") or part(clause, "body")
+            with self.branch(body, {**otherwise, **self._shown_by(condition, True)}):
+                self.read_children(body)
+            otherwise |= self._shown_by(condition, False)
+        if not node.child_by_field_name("alternative") and parts(body) and parts(body)[-1].type in _EXITS:
+            self.narrowed |= otherwise
+
+    def on_assert_statement(self, node: Node) -> None:
+        self.read_children(node)
+        self.narrowed |= self._shown_by(parts(node)[0], True)
+
+    def _shown_by(self, test: Node | None, outcome: bool) -> dict[str, int]:
+        """What `isinstance` has shown, if the test came out so."""
+        if test is None or self.source.find(b"isinstance", test.start_byte, test.end_byte) < 0:
+            return {}
+        if test.type in ("parenthesized_expression", "not_operator"):
+            return self._shown_by(parts(test)[0], outcome == (test.type != "not_operator"))
+        if test.type == "boolean_operator" and outcome == (self.text(part(test, "operator")) == "and"):
+            return self._tested.get((part(test, "left").id, outcome), {}) | self._shown_by(part(test, "right"), outcome)
+        return self._tested.get((test.id, outcome), {})
+
+    def on_boolean_operator(self, node: Node) -> int:
+        left, right, is_and = part(node, "left"), part(node, "right"), self.text(part(node, "operator")) == "and"
+        first = self.read(left)
+        self._tested[left.id, is_and] = shown = self._shown_by(left, is_and)
+        with self.learning(shown):
+            second = self.read(right)
+        return second if is_and else self.either([first, second])
+
+    def on_conditional_expression(self, node: Node) -> int:
+        first, test, second = parts(node)
+        self.read(test)
+        with self.learning(self._shown_by(test, True)):
+            chosen = self.read(first)
+        with self.learning(self._shown_by(test, False)):
+            return self.either([chosen, self.read(second)])
+
+    def _item_of(self, iterable: int, *, is_async: bool = False) -> int:
+        if is_async:
+            return self.add(Op.AWAIT, self.implied_call(self.implied_call(iterable, "__aiter__"), "__anext__"))
+        return self.implied_call(self.implied_call(iterable, "__iter__"), "__next__")
+
+    def on_for_statement(self, node: Node) -> None:
+        right, body = part(node, "right"), part(node, "body")
+        item = self._item_of(self.read(right), is_async=node.children[0].type == "async")
+        with self.branch(body), self._looping(body):
+            self._target(part(node, "left"), item, right)
+            self.read_children(body)
+        self.read_field(node, "alternative")
+
+    def on_while_statement(self, node: Node) -> None:
+        condition = part(node, "condition")
+        with self._looping(node):
+            self.read(condition)
+            with self.learning(self._shown_by(condition, True)):
+                self.read_field(node, "body")
+        self.read_field(node, "alternative")
+
+    @contextmanager
+    def _looping(self, node: Node) -> Iterator[None]:
+        """What a loop assigns may be in force from its start. `node = node.next` is taken to keep its type."""
+        names, first = self.scopes[self.scope].names, len(self.bindings)
+        yield
+        for each in self.bindings[first:]:
+            earlier = [it for it in names.get(each.name, ()) if it < first] if each.scope == self.scope else []
+            statement = self.source[each.at + len(each.name) : each.since]
+            if earlier and each.kind is Kind.VARIABLE and each.name.encode() not in statement:
+                self.bindings.append(replace(each, since=node.start_byte, until=0))
+                names[each.name].insert(len(earlier), len(self.bindings) - 1)
+
+    def on_with_statement(self, node: Node) -> None:
+        method = "__aenter__" if node.children[0].type == "async" else "__enter__"
+        if _EXPECTS_MISUSE.search(self.source, node.start_byte, parts(node)[0].end_byte + 1):
+            self.guarded.append((node.start_byte, node.end_byte))
+        for item in parts(parts(node)[0]):
+            value = part(item, "value")
+            value = parts(value)[0] if value.type == "parenthesized_expression" else value
+            if value.type == "as_pattern":
+                self._target(part(value, "alias"), self.implied_call(self.read(parts(value)[0]), method), item)
+            else:
+                self.read(value)
+        self.read_children(part(node, "body"))
+
+    def on_except_clause(self, node: Node) -> None:
+        with self.branch(node):
+            for each in parts(node):
+                if each.type != "as_pattern":
+                    self.read(each)
+                    continue
+                caught = self.add(Op.INSTANCE, self._one_of(parts(each)[0]))
+                self._target(part(each, "alias"), caught, each)
+
+    def _one_of(self, types: Node) -> int:
+        return self.either(map(self.read, parts(types))) if types.type == "tuple" else self.read(types)
+
+    def on_match_statement(self, node: Node) -> None:
+        subject = part(node, "subject")
+        self.read(subject)
+        for clause in parts(part(node, "body")):
+            with self.branch(clause):
+                for pattern in (each for each in parts(clause) if each.type == "case_pattern"):
+                    self.narrowed[self.text(subject)] = self._pattern(pattern)
+                self.read_field(clause, "guard")
+                self.read_field(clause, "consequence")
+
+    def _pattern(self, node: Node) -> int:
+        """Binds what a `case` captures, and gives what it matches."""
+        children = parts(node)
+        if node.type == "identifier" or (node.type == "dotted_name" and len(children) == 1):
+            self.assign(node, node.end_byte, UNKNOWN)
+            return UNKNOWN
+        if node.type == "dotted_name":
+            return self._dotted(node)
+        if node.type == "as_pattern":
+            matched = self._pattern(children[0])
+            self.assign(children[-1], node.end_byte, matched)
+            return matched
+        found = [
+            self._pattern(it)
+            for it in (children[1:] if node.type in ("class_pattern", "keyword_pattern") else children)
+        ]
+        if node.type == "class_pattern":
+            return self.add(Op.INSTANCE, self._dotted(children[0]))
+        return self.either(found) if found and node.type in ("case_pattern", "union_pattern") else UNKNOWN
+
+    def _dotted(self, node: Node) -> int:
+        first, *rest = parts(node)
+        number = self.name(first)
+        for each in rest:
+            number = self.member(number, each)
+        return number
+
+    # Expressions
+
+    def on_identifier(self, node: Node) -> int:
+        if self._is_in_type and (special := self._special_type(self.text(node))) != NONE:
+            return special
+        number = self.name(node)
+        if self._is_in_type:  # an annotation may name what comes later
+            self.exprs[number].number = len(self.source)
+        return self.narrow(node, number)
+
+    def on_attribute(self, node: Node) -> int:
+        if self._is_in_type and (special := self._special_type(self._last_name(node))) != NONE:
+            return special
+        first, *_, last = parts(node)
+        return self.narrow(node, self.member(self.read(first), last))
+
+    on_member_type = on_attribute
+
+    def on_call(self, node: Node) -> int:
+        function, written = part(node, "function"), part(node, "arguments")
+        nodes = [written] if written.type == "generator_expression" else parts(written)
+        name, was_in_type, self._is_in_type = self._last_name(function), self._is_in_type, False
+        callee = self.read(function)
+        readers = {("cast", 0): self._type, ("isinstance", 1): self._one_of}
+        args = [readers.get((name, at), self.read)(each) for at, each in enumerate(nodes)]
+        call, self._is_in_type = self.call(callee, args, node), was_in_type
+        if name == "super" and function.type == "identifier" and self.enclosing(Kind.CLASS) != NONE:
+            owner = self.enclosing(Kind.CLASS)
+            starts_elsewhere = nodes and self.text(nodes[0]) != self.bindings[owner].name
+            return UNKNOWN if starts_elsewhere else self.add(Op.SUPER, number=owner)
+        if name == "cast" and len(args) == 2 and self.text(function).partition(".")[0] in ("cast", "typing", "t"):
+            return self.add(Op.INSTANCE, args[0])
+        if name == "isinstance" and len(args) == 2:
+            tested = self.add(Op.INSTANCE, args[1])
+            self._tested[node.id, True] = {self.text(nodes[0]): tested}
+            if self.text(nodes[0]) not in self.narrowed:
+                self._tested[node.id, False] = {self.text(nodes[0]): self.add(Op.EXCEPT, tested)}
+        return self.add(Op.TYPE_OF, args[0]) if self.text(function) == "type" and len(args) == 1 else call
+
+    def on_keyword_argument(self, node: Node) -> int:
+        return self.add(Op.KEYWORD, self.read_field(node, "value"), name=self.text(part(node, "name")))
+
+    def on_list_splat(self, node: Node) -> int:
+        return self.add(Op.SPREAD, self.read(parts(node)[0]), name="**" if node.type == "dictionary_splat" else "*")
+
+    on_dictionary_splat = on_list_splat
+
+    def on_await(self, node: Node) -> int:
+        return self.add(Op.AWAIT, self.read(parts(node)[0]))
+
+    def on_parenthesized_expression(self, node: Node) -> int:
+        return self.read(parts(node)[0])
+
+    on_type = on_parenthesized_expression
+
+    def on_none(self, node: Node) -> int:
+        return NOTHING
+
+    def on_binary_operator(self, node: Node) -> int:
+        left, right = self.read(parts(node)[0]), self.read(parts(node)[-1])
+        if self._is_in_type:
+            return self.either([left, right])
+        operator = self.text(node.child_by_field_name("operator"))
+        if operator == "%" and parts(node)[0].type == "string":
+            return left
+        return self.implied_call(left, _OPERATORS[operator], [right]) if operator in _OPERATORS else UNKNOWN
+
+    on_union_type = on_binary_operator
+
+    def on_string(self, node: Node) -> int:
+        children = node.named_children
+        if self._is_in_type and len(children) == 3:
+            return self._quoted_type(children[1])
+        for each in children:
+            if each.type == "interpolation":
+                self.read_children(each)
+        return self.literal("str")
+
+    def on_concatenated_string(self, node: Node) -> int:
+        self.read_children(node)
+        return self.literal("str")
+
+    def on_list(self, node: Node) -> int:
+        items = [self.read(each) for each in parts(node)]
+        if node.type in ("list", "set"):
+            return self.container(node.type, [self.either(items) if items else UNKNOWN])
+        is_counted = len(items) <= _MOST_ITEMS and not any(self.exprs[each].op is Op.SPREAD for each in items)
+        return self.container("tuple", items) if is_counted else self.container("Sequence", [self.either(items)])
+
+    on_set = on_tuple = on_expression_list = on_list
+
+    def on_dictionary(self, node: Node) -> int:
+        pairs = [self._pair(each) for each in parts(node)] or [(UNKNOWN, UNKNOWN)]
+        return self.container("dict", map(self.either, zip(*pairs, strict=True)))
+
+    def _pair(self, node: Node) -> tuple[int, int]:
+        if node.type == "pair":
+            return self.read_field(node, "key"), self.read_field(node, "value")
+        self.read(node)
+        return UNKNOWN, UNKNOWN
+
+    def on_list_comprehension(self, node: Node) -> int:
+        with self.inside(node):
+            for clause in parts(node)[1:]:
+                if clause.type == "for_in_clause":
+                    item = self._item_of(self.read_field(clause, "right"), is_async=clause.children[0].type == "async")
+                    self._target(part(clause, "left"), item, clause)
+                else:
+                    self.read_children(clause)
+                    self.narrowed |= self._shown_by(parts(clause)[0], True)
+            body = part(node, "body")
+            first = len(self.exprs)
+            items = self._pair(body) if body.type == "pair" else [self.read(body)]
+            for each in self.exprs[first:]:  # the body stands first, and runs last
+                if each.op is Op.NAME and each.scope == self.scope:
+                    each.number = node.end_byte - 1
+        kind = node.type.partition("_")[0]
+        return self.container({"generator": "Iterator", "dictionary": "dict"}.get(kind, kind), items)
+
+    on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
+
+    # Types
+
+    def _type(self, node: Node) -> int:
+        was_in_type, self._is_in_type = self._is_in_type, True
+        number = self.read_type(node)
+        self._is_in_type = was_in_type
+        return number
+
+    def _quoted_type(self, content: Node) -> int:
+        span = Range(content.start_point, content.end_point, content.start_byte, content.end_byte)
+        root = Parser(parser_language(language_named("python")), included_ranges=[span]).parse(self.source).root_node
+        statements = [] if root.has_error else parts(root)
+        is_expression = len(statements) == 1 and statements[0].type == "expression_statement"
+        return self.read_type(parts(statements[0])[0]) if is_expression else UNKNOWN
+
+    def _special_type(self, name: str) -> int:
+        if name == "Self" and self.enclosing(Kind.CLASS) != NONE:
+            return self.add(Op.TYPE_OF, self.add(Op.THIS, number=self.enclosing(Kind.CLASS)))
+        return {"Any": UNKNOWN, "NoReturn": NOTHING, "Never": NOTHING}.get(name, NONE)
+
+    def on_subscript(self, node: Node) -> int:
+        first, *written = parts(node)
+        written = parts(written[0]) if node.type == "generic_type" else written
+        name, base = self._last_name(first), self.read(first)
+        if name in ("Optional", "Union"):
+            return self.either(map(self._type, written))
+        if name in ("Type", "type") and self._is_in_type:
+            return self.add(Op.TYPE_OF, self._type(written[0]))
+        if name in _WRAPPERS or name == "Literal":
+            was_in_type, self._is_in_type = self._is_in_type, False
+            values = [self.read(each) for each in (written if name == "Literal" else written[1:])]
+            self._is_in_type = was_in_type
+            return self.add(Op.TYPE_OF, self.either(values)) if name == "Literal" else self._type(written[0])
+        if name == "Callable" and len(written) == 2:
+            return self._callable(node, *(parts(each)[0] if each.type == "type" else each for each in written))
+        if name in ("tuple", "Tuple") and self.text(written[-1]) == "...":
+            return self.add(Op.BUILTIN, args=[self._type(written[0])], name="Sequence")
+        if self._is_in_type:
+            return self.generic(self.mark(base, Use.TYPE), map(self._type, written))
+        if written[0].type == "slice":
+            self.read_children(written[0])
+            return base
+        if written[0].type == "integer" and self.text(written[0]).isdecimal() and len(self.text(written[0])) < 3:
+            return self.add(Op.INDEX, base, [self.read(written[0])], number=int(self.text(written[0])))
+        return self.add(Op.INDEX, base, map(self.read, written))
+
+    on_generic_type = on_subscript
+
+    def _callable(self, node: Node, parameters: Node, result: Node) -> int:
+        types = [self._type(each) for each in parts(parameters)] if parameters.type == "list" else []
+        bound = tuple(self.bind(node, Kind.VARIABLE, name="", type=each) for each in types)
+        return self.defined(self.bind(node, Kind.FUNCTION, name="", parameters=bound, type=self._type(result)))
+
+    def _last_name(self, node: Node) -> str:
+        """`c` of `a.b.c`."""
+        if node.type in ("attribute", "member_type"):
+            return self.text(parts(node)[-1])
+        return self.text(node) if node.type == "identifier" else ""

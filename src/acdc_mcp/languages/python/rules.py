@@ -1,0 +1,319 @@
+"""Python's rules. Nothing says where `sys.path` points, so a module is sought where tools usually put it."""
+
+import builtins
+import sys
+from collections import abc
+from collections.abc import Iterator, Sequence
+
+from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
+from acdc_mcp.languages.python.reader import CLASS_METHOD, HAS_FIELD_PARAMETERS
+from acdc_mcp.names import Kind as SourceKind
+from acdc_mcp.names import Name
+from acdc_mcp.packages.visibility import STANDARD_LIBRARY
+from acdc_mcp.semantics.arguments import Fit, fit
+from acdc_mcp.semantics.core import BUILT_IN, Memory, Resolver
+from acdc_mcp.semantics.project import File, folders_above, join
+from acdc_mcp.semantics.values import (
+    ANYTHING,
+    UNSURE,
+    Foreign,
+    Found,
+    Function,
+    Module,
+    Object,
+    Referent,
+    Symbol,
+    Value,
+    Values,
+    Variable,
+    is_known,
+    union,
+    variables_in,
+)
+
+_TYPING = frozenset({"typing", "typing_extensions", "collections", "collections.abc", "abc", "asyncio", "builtins"})
+"""The modules whose generic types are taken from the prelude."""
+_CLOSED = {"base64", "binascii", "codecs", "csv", "datetime", "decimal", "email", "glob", "gzip", "hashlib", "hmac"}
+_CLOSED |= {"html", "http", "inspect", "io", "ipaddress", "json", "logging", "math", "mimetypes", "ntpath", "os", "re"}
+_CLOSED |= {"pathlib", "platform", "posixpath", "secrets", "shlex", "shutil", "socket", "sqlite3", "ssl", "string"}
+_CLOSED |= {"struct", "subprocess", "tarfile", "tempfile", "textwrap", "time", "traceback", "urllib", "uuid", "zipfile"}
+"""Standard modules whose functions give values of their own making, and never an object of ours."""
+_ROOTS = ("", "src", "lib")
+
+
+class PythonResolver(Resolver):
+    prelude_name = "python/prelude.py.stub"
+    constructor = "__init__"
+    own_class_names = ("cls",)
+    index_method = "__getitem__"
+    call_method = "__call__"
+    hoists = True
+    modules_are_values = True
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__(memory)
+        self._top_modules: dict[tuple[Name, str, str, bool], Values] = {}
+
+    # Modules
+
+    def module(self, file: File, name: str) -> Values:
+        dots = len(name) - len(name.lstrip("."))
+        names = name[dots:].split(".") if name[dots:] else []
+        if dots:
+            above = folders_above(file.folder)
+            found: Values = (self._package(file.source, above[dots - 1]),) if dots <= len(above) else ANYTHING
+        else:
+            top = names.pop(0)
+            key = (file.source, file.folder, top, bool(names))
+            if key not in self._top_modules:
+                self._top_modules[key] = self._top_module(file, top, has_submodules=bool(names))
+            found = self._top_modules[key]
+        for count, each in enumerate(names, 2):
+            is_namespace = not dots and not any(isinstance(it, Module) and it.files for it in found)
+            found = tuple(self._submodule(it, each) or UNSURE if isinstance(it, Module) else it for it in found)
+            is_missing = not any(isinstance(it, Module) for it in found)
+            if is_namespace and is_missing and name.partition(".")[0] not in sys.stdlib_module_names:
+                found = self._elsewhere(file, ".".join(name.split(".")[:count])) or found
+        return tuple(Foreign(name, is_module=True) if isinstance(each, Foreign) else each for each in found)
+
+    def _package(self, source: Name, folder: str, name: str = "") -> Module:
+        return Module(name or folder, self._first(source, join(folder, "__init__")), ((source, folder),))
+
+    def _first(self, source: Name, stem: str) -> tuple[File, ...]:
+        file = self.project.file(source, f"{stem}.py") or self.project.file(source, f"{stem}.pyi")
+        return (file,) if file else ()
+
+    def _submodule(self, parent: Module, name: str) -> Module | None:
+        """Folders without `__init__.py` make one package together, unless a real one or a file has the name."""
+        full_name = f"{parent.name}.{name}".lstrip(".")
+        folders: list[tuple[Name, str]] = []
+        for source, folder in parent.folders:
+            if (package := self._package(source, join(folder, name), full_name)).files:
+                return package
+            if files := self._first(source, join(folder, name)):
+                return Module(full_name, files)
+            if parent.name or any(each.endswith(".py") for each in self._below(source, join(folder, name))):
+                folders += package.folders if join(folder, name) in self.project.folders(source) else ()
+        return Module(full_name, (), tuple(folders)) if folders else None
+
+    def _below(self, source: Name, folder: str) -> Iterator[str]:
+        if folder in self.project.folders(source):
+            yield from (path for path in self.project.paths(source) if path.startswith(f"{folder}/"))
+
+    def _top_module(self, file: File, name: str, *, has_submodules: bool) -> Values:
+        is_standard = name in sys.stdlib_module_names
+        above = [it for it in folders_above(file.folder) if not it or not self._package(file.source, it).files]
+        roots = [join(folder, root) for folder in above for root in _ROOTS]
+        if has_submodules:  # `shop.cart` is not in `shop/shop.py`, though `shop/` may lack an `__init__.py`
+            roots = [each for each in roots if not self._first(file.source, join(each, name))]
+        near = Module("", (), tuple((file.source, each) for each in roots))
+        own = None if name in _TYPING and file.source.kind is SourceKind.PACKAGE else self._submodule(near, name)
+        if own and own.files:
+            return (own,)
+        places = self.project.packages_for(file, "pypi").get(STANDARD_LIBRARY if is_standard else name, ())
+        installed = Module("", (), tuple((each.source, each.folder.rstrip("/")) for each in places))
+        if found := self._submodule(installed, name):
+            return (found if found.files or not own else Module(name, (), own.folders + found.folders),)
+        if is_standard:
+            return (Foreign(name),)
+        return self._elsewhere(file, name, has_submodules=has_submodules) or ((own,) if own else (Foreign(name),))
+
+    def _elsewhere(self, file: File, name: str, *, has_submodules: bool = False) -> Values:
+        """In another folder or repository. A package there is taken to be installed, and a loose file only may be."""
+        found, roots = [], dict(self._providers(name.replace(".", "/")))
+        for each in self.project.nearest(file, (it for it in roots if it.name == "__init__.py" or not has_submodules)):
+            is_package = each.name == "__init__.py"
+            found.append(self._package(each.source, each.folder, name) if is_package else Module(name, (each,)))
+            if not is_package and roots[each].rpartition("/")[2] not in _ROOTS:
+                return (*found, UNSURE)
+        return tuple(found)
+
+    def _providers(self, stem: str) -> Iterator[tuple[File, str]]:
+        """Each file that could be the module, with the folder that would have to be on the path."""
+        for ending in (f"{stem}/__init__.py", f"{stem}.py"):
+            for each in self.project.ending(ending):
+                root = each.path.removesuffix(ending).rstrip("/")
+                if not root or not self._package(each.source, root).files:
+                    yield each, root
+
+    def module_member(self, module: Module, name: str, use: Use) -> Sequence[Referent]:
+        is_typing = module.name in _TYPING and any(each.source.kind is SourceKind.PACKAGE for each in module.files)
+        if is_typing and (built_in := self.in_scope(self.prelude, TOP, name, use)):
+            return built_in
+        found, submodule = super().module_member(module, name, use), self._submodule(module, name)
+        if submodule and all(self._imports_itself(each, name) for each in found):
+            return [submodule]
+        if not found and module.name in _CLOSED and any(each.source.is_standard_library for each in module.files):
+            return [Foreign(f"{module.name}.{name}")]
+        is_open = any(self._may_have_any_name(each, name) for each in module.files)
+        return found or (ANYTHING if is_open or not module.files else ())
+
+    def _imports_itself(self, referent: Referent, name: str) -> bool:
+        """A package's `from . import name` is no definition, and would only lead back to the package."""
+        if not isinstance(referent, Found):
+            return True
+        file, binding = referent.symbol.file, referent.symbol.binding
+        imported = file.facts.exprs[binding.value]
+        if binding.kind is not Kind.IMPORT or imported.op is not Op.MEMBER or imported.name != name:
+            return False
+        return any(isinstance(each, Module) and file in each.files for each in self.value(file, imported.of))
+
+    def _may_have_any_name(self, file: File, name: str) -> bool:
+        is_dynamic = b"globals()" in file.text or b"sys.modules[" in file.text
+        is_hidden = bool(file.facts.unread) and name.encode() in file.text
+        return is_dynamic or is_hidden or name.startswith("__") or "__getattr__" in file.facts.scopes[TOP].names
+
+    def global_name(self, file: File, name: str, use: Use) -> Sequence[Referent]:
+        if hasattr(builtins, name) or name.startswith("__"):
+            return self.in_scope(self.prelude, TOP, name, use) or [Foreign(name, is_opaque=not name[0].isupper())]
+        return ANYTHING if self._may_have_any_name(file, name) else ()
+
+    def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
+        if receiver.name in _TYPING and (built_in := self.in_scope(self.prelude, TOP, name, Use.TYPE)):
+            return built_in
+        top, last = receiver.name.partition(".")[0], receiver.name.rpartition(".")[2]
+        if top in _CLOSED:
+            return [Foreign(f"{receiver.name}.{name}")]
+        # `current_user` of a package that is not installed may stand for anything, an object of ours included.
+        is_plain = not receiver.level or receiver.is_module or top in sys.stdlib_module_names or last[0].isupper()
+        return super().foreign_member(receiver, name) if is_plain else ANYTHING
+
+    def foreign_result(self, callee: Foreign) -> Values:
+        is_class = callee.level == 1 and callee.name.rpartition(".")[2].lstrip("_")[:1].isupper()
+        return (Foreign(callee.name, 0, callee.args),) if is_class or callee.name.split(".")[0] in _CLOSED else ANYTHING
+
+    def returned(self, function: Found) -> Values:
+        values, file = super().returned(function), function.symbol.file
+        top = file.path.partition("/")[0].removesuffix(".py")
+        if file.source.is_standard_library and top in _CLOSED:
+            return tuple(Foreign(f"{top}.{function.symbol.binding.name}()", 0) if it == UNSURE else it for it in values)
+        return values
+
+    def escapes(self, symbol: Symbol) -> bool:
+        """An unknown receiver may be a module, unless the member is one that strings and containers have."""
+        return not any(hasattr(each, symbol.binding.name) for each in (str, list, dict, set))
+
+    def could_mean(self, symbol: Symbol, file: File, expr: Expr) -> bool | None:
+        """Nothing but its own name leads to a local."""
+        container = symbol.container
+        return False if container and container.binding.kind is Kind.FUNCTION else None
+
+    # Classes and variables
+
+    def suits(self, binding: Binding, use: Use) -> bool:
+        """In `date: date`, the annotation does not mean the field."""
+        return use is not Use.TYPE or not (
+            binding.kind is Kind.FUNCTION or binding.has(Flag.REST) or _is_declared(binding)
+        )
+
+    def hides_inherited(self, members: Sequence[Symbol], use: Use) -> bool:
+        """`self.x = …` in a subclass sets the same attribute."""
+        return any(each.binding.kind is not Kind.VARIABLE or each.binding.type != NONE for each in members)
+
+    def own_members(self, symbol: Symbol, name: str, use: Use) -> list[Symbol]:
+        found = super().own_members(symbol, name, use)
+        return [each for each in found if each.binding.kind is not Kind.VARIABLE] or found
+
+    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None = None) -> list[Referent]:
+        """The interpreter that runs this knows all the members of the built-in types that the prelude leaves out."""
+        found = super().inherited(type_, name, use, receiver)
+        if len(found) == 1 and isinstance(found[0], Foreign) and found[0].name.count(".") == 1:
+            built_in = [
+                it.symbol for it in self.lineage(type_) if isinstance(it, Object) and it.symbol.file is self.prelude
+            ]
+            real = [getattr(builtins, it.binding.name, None) or getattr(abc, it.binding.name, None) for it in built_in]
+            is_foreign = any(isinstance(each, Foreign) for each in self.lineage(type_))
+            return found if is_foreign or any(it is None or hasattr(it, name) for it in real) else []
+        return found
+
+    def missing_member(self, receiver: Object, name: str, file: File) -> Sequence[Referent]:
+        classes = [each.symbol for each in self.lineage(receiver) if isinstance(each, Object)]
+        is_dynamic = any(each.binding.has(Flag.DECORATED) or b"setattr(" in each.file.text for each in classes)
+        return ANYTHING if is_dynamic or name[:2] == "__" or self.inherited(receiver, "__getattr__", Use.CALL) else ()
+
+    def supertypes(self, symbol: Symbol) -> Values:
+        """`Generic` and its kin add no members, and must not make a missing one look built in."""
+        return tuple(each for each in super().supertypes(symbol) if not _is_marker(each))
+
+    def type_parameters(self, symbol: Symbol) -> list[Symbol]:
+        if symbol.binding.type_parameters or symbol.binding.kind is not Kind.CLASS:
+            return super().type_parameters(symbol)
+        bases = super().supertypes(symbol)
+        return variables_in(tuple(filter(_is_marker, bases))) or variables_in(bases)
+
+    def is_subtype(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
+        is_protocol = isinstance(wider, Object) and wider.symbol.binding.has(Flag.INTERFACE)
+        if isinstance(wider, Object) and is_protocol and wider.symbol.file.source != BUILT_IN:
+            return self.has_members_of(symbol, wider)
+        return super().is_subtype(symbol, wider)
+
+    def value_of(self, symbol: Symbol) -> Values:
+        """A local is what it was last assigned, where that is known. Else it is what any of its bindings declares."""
+        binding, container = symbol.binding, symbol.container
+        if binding.kind is not Kind.VARIABLE:
+            return super().value_of(symbol)
+        if container and container.binding.kind is Kind.CLASS:
+            return union(self._through_descriptor(each, symbol.file) for each in super().value_of(symbol))
+        same = (symbol.file.facts.bindings[each] for each in symbol.scope.names.get(binding.name, ()))
+        declared = next(filter(_is_declared, (binding, *same)), None)
+        assigned = self.value(symbol.file, binding.value)
+        is_telling = all(
+            isinstance(it, Object) and it.symbol.file.source != BUILT_IN and not it.args for it in assigned
+        )
+        if declared and not (container and is_known(assigned) and is_telling):
+            return self.instance(symbol.file, declared.type)
+        return assigned
+
+    def _through_descriptor(self, value: Value, file: File) -> Values:
+        getters = self.read(value, "__get__", file) if isinstance(value, Object) and not value.level else ()
+        for each in getters:
+            if isinstance(each, Function):  # of its signatures, the last is usually that for an instance
+                signatures = [it for it in each.options if it.symbol.binding.has(Flag.SIGNATURE)] or each.options
+                return self.returned(signatures[-1])
+        return (value,)
+
+    # Calls
+
+    def implied_parameters(self, symbol: Symbol) -> list[Binding] | None:
+        """A dataclass takes its fields, its ancestors' first. A plain class with no `__init__` takes nothing."""
+        lineage = self.lineage(Object(symbol)) if symbol.binding.kind is Kind.CLASS else ANYTHING
+        classes = [each.symbol for each in lineage if isinstance(each, Object)]
+        if len(classes) < len(lineage) or any(map(_builds_its_own_way, classes)):
+            return None
+        fields: dict[str, Binding] = {}
+        for each in (each for each in reversed(classes) if each.binding.has(HAS_FIELD_PARAMETERS)):
+            members = (it.binding for name in self.member_names(each) for it in self.own_members(each, name, Use.READ))
+            in_body = (it for it in members if it.since <= each.file.facts.scopes[each.binding.body].end)
+            fields |= {it.name: it for it in in_body if _is_declared(it) and it.since and not it.has(Flag.STATIC)}
+        return list(fields.values())
+
+    def fit(self, function: Symbol, file: File, call: Expr) -> Fit:
+        """In `Base.method(self, 1)` the receiver is an argument."""
+        callee = file.facts.exprs[call.of]
+        is_method = self.owner(function) and not function.binding.has(Flag.STATIC | CLASS_METHOD)
+        is_named = callee.op is Op.MEMBER and callee.name == function.binding.name
+        receivers = self.value(file, callee.of) if is_method and is_named else ()
+        is_unbound = any(isinstance(each, Object | Variable) and each.level for each in receivers)
+        is_spread = bool(call.args) and file.facts.exprs[call.args[0]].op is Op.SPREAD
+        return fit(self.parameters(function), file.facts, call.args[1:] if is_unbound and not is_spread else call.args)
+
+
+def _is_declared(binding: Binding) -> bool:
+    return binding.kind is Kind.VARIABLE and binding.type != NONE
+
+
+def _builds_its_own_way(class_: Symbol) -> bool:
+    binding = class_.binding
+    if class_.file.source == BUILT_IN:
+        return binding.name != "NamedTuple"
+    has_constructor = not {"__init__", "__new__"}.isdisjoint(class_.file.facts.scopes[binding.body].names)
+    return binding.has(Flag.DECORATED) or has_constructor
+
+
+def _is_marker(base: object) -> bool:
+    is_built_in = isinstance(base, Object) and base.symbol.file.source == BUILT_IN
+    return (
+        isinstance(base, Object)
+        and is_built_in
+        and base.symbol.binding.name in ("Generic", "Protocol", "ABC", "object")
+    )

@@ -1,0 +1,378 @@
+"""The facts of a Rust text.
+
+An `impl` is an anonymous class whose `owner` is its type and whose supertype is its trait. References and dereferences
+are left out. A macro's arguments are parsed again as code, and are unread if they are none.
+"""
+
+import re
+from collections.abc import Iterable
+
+import tree_sitter_rust
+from tree_sitter import Language, Node, Parser
+
+from acdc_mcp.facts.common import CommonReader, child, field
+from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Binding, Flag, Kind, Op, Use
+from acdc_mcp.facts.reader import part, parts
+
+AFTER_DOT, MACRO = 1, 2
+"""As the `number` of a reference: `a.b` as against `a::b`, and `a!`."""
+FIELD, VARIANT = Flag.OWN, Flag.OWN << 1
+NAMED_AS_PARENT = Flag.OWN << 2
+"""An import such as `use anyhow::anyhow`, which does not hide the crate or module that it comes from."""
+_LONGEST_MACRO = 50_000
+_PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
+
+
+class RustReader(CommonReader):
+    blocks = "block while_expression"
+    wrappers = """parenthesized_expression reference_expression reference_type pointer_type abstract_type dynamic_type
+        unsafe_block else_clause bracketed_type higher_ranked_trait_bound"""
+    literals = {"string_literal": "str", "raw_string_literal": "str", "integer_literal": "i32"}  # noqa: RUF012
+
+    def __init__(self, text: bytes) -> None:
+        super().__init__(text)
+        self._self_type = UNKNOWN
+
+    # Paths and imports
+
+    def on_identifier(self, node: Node) -> int:
+        return self.add(Op.EITHER, args=[self._self_type]) if self.text(node) == "Self" else self.name(node)
+
+    on_self = on_identifier
+
+    def on_type_identifier(self, node: Node) -> int:
+        return self.mark(self.on_identifier(node), Use.TYPE)
+
+    def on_crate(self, node: Node) -> int:
+        return self.add(Op.OWN, name=node.type)
+
+    on_super = on_crate
+
+    def on_scoped_identifier(self, node: Node) -> int:
+        return self._path(node, NONE, Use.TYPE if node.type == "scoped_type_identifier" else Use.READ)
+
+    on_scoped_type_identifier = on_scoped_identifier
+
+    def _path(self, node: Node, prefix: int, use: Use) -> int:
+        """In a list of imports, `prefix` is what stands before the braces."""
+        if node.type.startswith("scoped_"):
+            before, node = field(node, "path"), part(node, "name")
+            if not before:
+                return self.add(Op.MODULE, name=self.text(node))
+            prefix = self._path(before, prefix, Use.TYPE)
+        if node.type == "self":
+            return self.on_crate(node) if prefix == NONE else prefix
+        return self.mark(self.read(node) if prefix == NONE else self.member(prefix, node), use)
+
+    def on_use_declaration(self, node: Node) -> None:
+        self._import(part(node, "argument"), NONE)
+
+    def _import(self, tree: Node, prefix: int) -> None:
+        if tree.type in ("scoped_use_list", "use_list"):
+            prefix = self._path(path, prefix, Use.TYPE) if (path := field(tree, "path")) else prefix
+            for each in parts(field(tree, "list") or tree):
+                self._import(each, prefix)
+        elif tree.type == "use_wildcard":
+            self.scopes[self.scope].wildcards += [self._path(it, prefix, Use.TYPE) for it in parts(tree)] or [prefix]
+        else:
+            alias = field(tree, "alias")
+            value = self._path(part(tree, "path") if alias else tree, prefix, Use.IMPORT)
+            name = self.text(alias) or self.exprs[value].name
+            flags = NAMED_AS_PARENT if name in self._names_before(value) else 0
+            self.bind(alias or field(tree, "name") or tree, Kind.IMPORT, name=name, value=value, flags=flags)
+
+    def _names_before(self, number: int) -> list[str]:
+        """For a lone name, that name."""
+        expr = self.exprs[number]
+        return [self.exprs[expr.of].name, *self._names_before(expr.of)] if expr.op is Op.MEMBER else [expr.name]
+
+    def on_extern_crate_declaration(self, node: Node) -> None:
+        name = part(node, "name")
+        self.bind(field(node, "alias") or name, Kind.IMPORT, value=self.add(Op.MODULE, name=self.text(name)))
+
+    def on_mod_item(self, node: Node) -> None:
+        """The value of one that has its own file is the path that an attribute gives, if any."""
+        number = self.bind(part(node, "name"), Kind.NAMESPACE)
+        if body := field(node, "body"):
+            with self.inside(body, number):
+                self.read_children(body)
+        elif (above := node.prev_named_sibling) and above.type == "attribute_item":
+            path = _PATH_ATTRIBUTE.search(self.text(above))
+            self.bindings[number].value = self.add(Op.MODULE, name=path[1]) if path else UNKNOWN
+
+    # Types
+
+    def on_primitive_type(self, node: Node) -> int:
+        return self.add(Op.BUILTIN, name=self.text(node))
+
+    def on_generic_type(self, node: Node) -> int:
+        base, listed = self.read(parts(node)[0]), parts(part(node, "type_arguments"))
+        arguments = [
+            self.read(field(it, "type") if it.type == "type_binding" else it) for it in _without_lifetimes(listed)
+        ]
+        return self.generic(base, arguments) if arguments else base
+
+    on_generic_function = on_generic_type_with_turbofish = on_generic_type
+
+    def on_qualified_type(self, node: Node) -> int:
+        """`<A as B>::f` is sought in the trait, and may then be any implementation."""
+        return self.read_last(node)
+
+    def on_trait_bounds(self, node: Node) -> int:
+        return self.either(map(self.read, _without_lifetimes(parts(node)))) if parts(node) else UNKNOWN
+
+    on_bounded_type = on_trait_bounds
+
+    def on_where_predicate(self, node: Node) -> None:
+        self.read_field(node, "left")
+        self.constrain(part(node, "left"), [part(node, "bounds")])
+
+    def on_array_type(self, node: Node) -> int:
+        self.read_field(node, "length")
+        return self.add(Op.BUILTIN, args=[self.read_field(node, "element")], name="Vec")
+
+    def on_tuple_type(self, node: Node) -> int:
+        return self.add(Op.BUILTIN, args=[*map(self.read, parts(node))], name="tuple")
+
+    def on_function_type(self, node: Node) -> int:
+        parameters = map(self.read, parts(field(node, "parameters")))
+        return self.function_type(node, parameters, self.read_field(node, "return_type"))
+
+    # Items
+
+    def on_struct_item(self, node: Node) -> None:
+        outer, trait = self._self_type, field(node, "trait")
+        bases = [trait] if trait else _without_lifetimes(parts(field(node, "bounds")))
+        flags = Flag.INTERFACE if node.type == "trait_item" else 0
+        with self.declaring(node, field(node, "name"), Kind.CLASS, bases, flags) as binding:
+            self._self_type = self.add(Op.TYPE_OF, self.this())
+            if node.type == "impl_item":
+                self._self_type = binding.owner = self.read_field(node, "type")
+            self.read(child(node, "where_clause"))
+            self.read_field(node, "body")
+        self._self_type = outer
+
+    on_enum_item = on_union_item = on_trait_item = on_impl_item = on_struct_item
+
+    def on_field_declaration(self, node: Node) -> None:
+        self.bind(part(node, "name"), Kind.VARIABLE, type=self.read_field(node, "type"), flags=FIELD)
+
+    def on_ordered_field_declaration_list(self, node: Node) -> None:
+        for position, each in enumerate(node.children_by_field_name("type")):
+            self.bind(each, Kind.VARIABLE, name=str(position), type=self.read(each), flags=FIELD)
+
+    def on_enum_variant(self, node: Node) -> None:
+        is_called = child(node, "ordered_field_declaration_list") is not None
+        kind, name = Kind.FUNCTION if is_called else Kind.VARIABLE, part(node, "name")
+        number = self.bind(name, kind, type=self._self_type, flags=VARIANT | Flag.STATIC)
+        with self.inside(node, number):
+            self.read_others(node, name)
+            fields = self.scopes[self.scope].names.values() if is_called else ()
+            self.bindings[number].parameters = tuple(each[0] for each in fields)
+
+    def on_type_item(self, node: Node) -> None:
+        with self.declaring(node, part(node, "name"), Kind.TYPE_ALIAS):
+            self.returned.append(self.read_field(node, "type"))
+
+    def on_associated_type(self, node: Node) -> None:
+        self.bind(part(node, "name"), Kind.TYPE_PARAMETER, type=self.read_type(field(node, "bounds")))
+
+    def on_const_item(self, node: Node) -> None:
+        self.bind(part(node, "name"), Kind.VARIABLE, type=self.read_field(node, "type"), flags=Flag.STATIC)
+        self.read_field(node, "value")
+
+    on_static_item = on_const_item
+
+    def on_function_item(self, node: Node) -> None:
+        flags = Flag.STATIC if self.is_in_class() else 0
+        flags |= Flag.ABSTRACT if self.is_in_interface() and not field(node, "body") else 0
+        if self.is_in_class() and not self.is_in_interface() and self.bindings[self.enclosing(Kind.CLASS)].supertypes:
+            flags |= Flag.OVERRIDE
+        with self.declaring(node, field(node, "name"), Kind.FUNCTION, flags=flags) as binding:
+            self.read(child(node, "where_clause"))
+            binding.type = self.read_type(field(node, "return_type"))
+            for each in parts(field(node, "parameters")):
+                self._parameter(each, binding)
+            self.returned.append(self.read_field(node, "body"))
+
+    on_function_signature_item = on_function_item
+
+    def on_closure_expression(self, node: Node) -> int:
+        number = len(self.bindings)
+        self.on_function_item(node)
+        return self.defined(number)
+
+    def _parameter(self, node: Node, function: Binding) -> None:
+        pattern = part(node, "pattern") if node.type == "parameter" else node
+        type_ = self.read_type(field(node, "type")) if node.type == "parameter" else NONE
+        if pattern.type in ("self", "self_parameter"):
+            function.flags &= ~Flag.STATIC
+            self.bind(pattern, Kind.VARIABLE, name="self", type=self._self_type if type_ == NONE else type_)
+        elif pattern.type == "identifier":
+            function.parameters += (self.bind(pattern, Kind.VARIABLE, type=type_),)
+        elif pattern.type != "attribute_item":
+            function.parameters += (self.bind(pattern, Kind.VARIABLE, name="", type=type_),)
+            self._pattern(pattern, self.defined(function.parameters[-1]), 0)
+
+    # Patterns
+
+    def _pattern(self, node: Node, value: int, since: int) -> None:
+        """A capital marks a constant or a variant, as against a new variable."""
+        inner = parts(node)
+        if node.type in ("identifier", "shorthand_field_identifier") and not self.text(node)[:1].isupper():
+            self.assign(node, since, value)
+        elif node.type in ("identifier", "scoped_identifier", "macro_invocation"):
+            self.read(node)
+        elif node.type == "struct_pattern":
+            fields = self.add(Op.OWN, self.read(inner[0]), name="fields")
+            for each in (it for it in inner if it.type == "field_pattern"):
+                name = part(each, "name")
+                self._pattern(field(each, "pattern") or name, self._after_dot(fields, name), since)
+        elif node.type in ("tuple_pattern", "tuple_struct_pattern"):
+            is_wrapper = self.text(field(node, "type")) in ("Some", "Ok")
+            fields = self.add(Op.OWN, self.read(inner[0]), name="fields") if field(node, "type") else value
+            items = [it for it in node.children if it.type not in ("(", ",", ")") and it != field(node, "type")]
+            for position, each in enumerate(it for it in items if not it.is_extra):
+                fields = UNKNOWN if each.type == "remaining_field_pattern" else fields
+                item = self.item_of(value) if is_wrapper else self.add(Op.PART, fields, number=position)
+                self._pattern(each, item, since)
+        else:
+            for each in inner:
+                if each == field(node, "condition"):
+                    self.read(each)
+                else:
+                    self._pattern(each, UNKNOWN if node.type == "slice_pattern" else value, since)
+
+    def on_let_declaration(self, node: Node) -> None:
+        value, type_ = self.read_field(node, "value"), self.read_type(field(node, "type"))
+        self.read_field(node, "alternative")
+        self._pattern(part(node, "pattern"), value if type_ == NONE else self.add(Op.INSTANCE, type_), node.end_byte)
+
+    on_let_condition = on_let_declaration
+
+    def on_for_expression(self, node: Node) -> None:
+        item, body = self.item_of(self.read_field(node, "value")), part(node, "body")
+        with self.inside(body):
+            self._pattern(part(node, "pattern"), item, 0)
+            self.read(body)
+
+    def on_if_expression(self, node: Node) -> int:
+        with self.inside(node):
+            self.read_field(node, "condition")
+            first = self.read_field(node, "consequence")
+        return self.either([first, self.read_field(node, "alternative")])
+
+    def on_match_expression(self, node: Node) -> int:
+        matched, results = self.read_field(node, "value"), []
+        for arm in (each for each in parts(field(node, "body")) if each.type == "match_arm"):
+            with self.inside(arm):
+                self._pattern(part(arm, "pattern"), matched, 0)
+                results.append(self.read_field(arm, "value"))
+        return self.either(results)
+
+    # Expressions
+
+    def on_expression_statement(self, node: Node) -> int:
+        value = self.read_last(node)
+        return NOTHING if node.children[-1].type == ";" else value
+
+    def on_return_expression(self, node: Node) -> int:
+        self.read_children(node)
+        return NOTHING
+
+    def on_lifetime(self, node: Node) -> None:
+        pass
+
+    on_label = on_visibility_modifier = on_lifetime
+
+    def on_attribute(self, node: Node) -> None:
+        arguments = field(node, "arguments")
+        self.read(self._as_code(arguments) if arguments and not self.text(node).startswith("cfg") else None)
+
+    def _after_dot(self, receiver: int, name: Node, use: Use = Use.READ) -> int:
+        number = self.mark(self.member(receiver, name), use)
+        self.exprs[number].number = AFTER_DOT
+        return number
+
+    def on_field_expression(self, node: Node) -> int:
+        receiver, name = self.read_field(node, "value"), part(node, "field")
+        if self.text(name).isdecimal():
+            return self.add(Op.PART, receiver, number=int(self.text(name)[:4]))
+        return self._after_dot(receiver, name)
+
+    def on_call_expression(self, node: Node) -> int:
+        callee, listed = self.read_field(node, "function"), parts(field(node, "arguments"))
+        return self.call(callee, [self.read(each) for each in listed if each.type != "attribute_item"], node)
+
+    def on_struct_expression(self, node: Node) -> int:
+        type_ = self.read_field(node, "name")
+        fields = self.add(Op.OWN, type_, name="fields")
+        for each in parts(field(node, "body")):
+            if name := field(each, "field") or (parts(each)[-1] if each.type.startswith("shorthand") else None):
+                self._after_dot(fields, name, Use.WRITE)
+            self.read(each)
+        return self.call(type_, [self.add(Op.SPREAD)], node, Op.NEW)
+
+    def on_assignment_expression(self, node: Node) -> None:
+        self.mark(self.read_field(node, "left"), Use.WRITE)
+        self.read_field(node, "right")
+
+    on_compound_assignment_expr = on_assignment_expression
+
+    def on_try_expression(self, node: Node) -> int:
+        return self.item_of(self.read_last(node))
+
+    def on_await_expression(self, node: Node) -> int:
+        return self.add(Op.OWN, self.read_last(node), name="await")
+
+    def on_unary_expression(self, node: Node) -> int:
+        operand = self.read_last(node)
+        return operand if node.children[0].type == "*" else UNKNOWN
+
+    def on_index_expression(self, node: Node) -> int:
+        container, _ = map(self.read, parts(node))
+        return container if child(node, "range_expression") else self.add(Op.MEMBER, container, name="indexed__")
+
+    def on_type_cast_expression(self, node: Node) -> int:
+        return self.add(Op.INSTANCE, self.read_last(node))
+
+    def on_tuple_expression(self, node: Node) -> int:
+        return self.container("tuple", [*map(self.read, parts(node))])
+
+    def on_array_expression(self, node: Node) -> int:
+        return self.container("Vec", [*map(self.read, parts(node)), UNKNOWN][:1])
+
+    # Macros
+
+    def on_macro_definition(self, node: Node) -> None:
+        name = part(node, "name")
+        self.bind(name, Kind.FUNCTION, key=f"{self.text(name)}!")
+        self.unread.append((name.end_byte, node.end_byte))
+
+    def on_macro_invocation(self, node: Node) -> int:
+        path, tokens = part(node, "macro"), parts(node)[-1]
+        name = field(path, "name") or path
+        callee = self.name(name)
+        self.exprs[callee].number = MACRO
+        self.call(callee, [self.add(Op.SPREAD)], node)
+        code = None if self.text(name).startswith(("quote", "parse_quote", "stringify")) else self._as_code(tokens)
+        if code is None:
+            self.unread.append((tokens.start_byte, tokens.end_byte))
+        elif self.text(name) == "vec":
+            return self.read(code)
+        else:
+            self.read_children(code)
+        return UNKNOWN
+
+    def _as_code(self, tokens: Node) -> Node | None:
+        """What is between the brackets, as the items of an array or else as those of a block."""
+        inner = self.source[tokens.start_byte + 1 : tokens.end_byte - 1]
+        for form in (b"[%s];", b"{%s}") if len(inner) < _LONGEST_MACRO else ():
+            tree = Parser(Language(tree_sitter_rust.language())).parse(form % inner)
+            if not tree.root_node.has_error and (root := tree.root_node_with_offset(tokens.start_byte, (0, 0))):
+                return parts(parts(root)[0])[0]
+        return None
+
+
+def _without_lifetimes(nodes: Iterable[Node]) -> list[Node]:
+    return [each for each in nodes if each.type not in ("lifetime", "removed_trait_bound")]

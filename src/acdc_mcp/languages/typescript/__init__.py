@@ -1,0 +1,1 @@
+"""TypeScript and JavaScript, also in Vue and Svelte files."""

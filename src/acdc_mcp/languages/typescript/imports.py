@@ -1,0 +1,240 @@
+"""Which file a JavaScript or TypeScript import names.
+
+In turn: a relative path; `paths` and `baseUrl` of `tsconfig.json`; `imports` of `package.json`; the importer's own
+package; an installed package or its `@types`; a package in own code. There, what a build writes stands for its source.
+"""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from acdc_mcp.names import Name
+from acdc_mcp.semantics.project import File, Project, folders_above, join
+
+_SOURCES = (".ts", ".tsx", ".mts", ".cts")
+_SCRIPTS = (".js", ".jsx", ".mjs", ".cjs")
+_DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
+_ENDING = re.compile(r"(?:\.d)?\.(?:[cm]?[jt]s|[jt]sx)$")
+_BUILT = re.compile(r"^(?:dist|build|lib|out)(?:/(?:esm?|cjs|mjs|types|src|dev|prod))*(?=/|$)")
+_LAST_CONDITIONS = ("require", "browser", "react-native", "deno", "bun", "worker", "workerd")
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=\s*+[]}])')
+_NODE = re.compile(
+    r"(?:node|bun|npm|jsr|https?):.*|assert|buffer|child_process|crypto|dns|events|fs|http[2s]?|module|net|os|path"
+    r"|perf_hooks|process|querystring|readline|stream|timers|tls|tty|url|util|vm|worker_threads|zlib"
+)
+_MOST_CONFIGS = 20
+_MOST_GUESSES = 5
+
+Table = Mapping[str, Any]
+
+
+class NodeModules:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._tables: dict[File, Table] = {}
+        self._own_packages: dict[str, list[File]] = {}
+        self._found: dict[tuple[Name, str, str], File | None] = {}
+
+    def find(self, importer: File, name: str) -> File | None:
+        key = (importer.source, importer.folder, name)
+        if key not in self._found:
+            self._found[key] = next(self._candidates(importer, name), None)
+        return self._found[key]
+
+    def is_foreign(self, importer: File, name: str) -> bool:
+        """Of a name that was not found: whether it is Node's or a dependency's, and so not some bundler's alias."""
+        package = _package_of(name)
+        if _NODE.fullmatch(package):
+            return True
+        manifests = map(self._table, self._above(importer, "package.json"))
+        kinds = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+        return any(package in _table(each, kind) for each in manifests for kind in kinds) and not self._own(package)
+
+    def guesses(self, importer: File, name: str) -> list[File]:
+        """Of a name that was not found: the files that it names if its first part is an alias for some folder."""
+        stem = _ENDING.sub("", name.partition("/")[2])
+        paths = (stem + index + ending for index in ("", "/index") for ending in (*_SOURCES[:2], *_SCRIPTS[:2]))
+        found = (file for path in paths for file in self._project.ending(path)) if stem and name[0] != "." else ()
+        return self._project.nearest(importer, found)[:_MOST_GUESSES]
+
+    def entry_names(self, file: File) -> list[str]:
+        """The words of which an import of this file holds one, if it is not renamed by a mapping."""
+        stem = _ENDING.sub("", file.name)
+        manifest = next(self._above(file, "package.json"), None)
+        package = str(self._table(manifest).get("name", "")) if manifest else ""
+        is_entry = manifest and self._in_package(manifest, "") is file
+        words = [file.folder.rpartition("/")[2], "/index"] if stem == "index" else [stem]
+        return [each for each in (*words, package if is_entry else "") if each]
+
+    def _candidates(self, importer: File, name: str) -> Iterator[File]:
+        source, package = importer.source, _package_of(name)
+        if name.startswith("."):
+            yield from self._at(source, join(importer.folder, name))
+            return
+        for config in self._configs(importer):
+            yield from self._by_config(config, name)
+        nearest = next(self._above(importer, "package.json"), None)
+        rest = name[len(package) + 1 :]
+        if nearest and name.startswith("#"):
+            yield from self._first_of(nearest, _mapped(_table(self._table(nearest), "imports"), name))
+        if nearest and self._table(nearest).get("name") == package and "exports" in self._table(nearest):
+            yield from filter(None, [self._in_package(nearest, rest)])
+        yield from self._installed(importer, package, rest)
+        for manifest in self._project.nearest(importer, self._own(package))[:1]:
+            yield from filter(None, [self._in_package(manifest, rest)])
+        if alias := re.match(r"([@~]|\$lib)/", name):  # what the usual project templates set up
+            for folder in ("src/lib",) if alias[1] == "$lib" else ("src", ""):
+                yield from self._at(source, join(nearest.folder if nearest else "", folder, name[alias.end() :]))
+
+    # Paths
+
+    def _at(self, source: Name, path: str) -> Iterator[File]:
+        """What a path means, whatever ending it is written with. Only in a package do declarations come first."""
+        path = _normal(path)
+        rest = (*_DECLARATIONS, *_SCRIPTS) if source.is_package else (*_SCRIPTS, *_DECLARATIONS)
+        stem = _ENDING.sub("", path)
+        flavour = path[-3:-2] if path.endswith((".mjs", ".cjs", ".mts", ".cts")) else ""
+        endings = [each for each in (*_SOURCES, *rest) if not flavour or each[-3] == flavour]
+        paths = [*(stem + each for each in endings), path, f"{path}.vue", *(join(path, f"index{it}") for it in endings)]
+        yield from (file for each in paths if (file := self._project.file(source, each)) and file.has_facts)
+
+    def _above(self, file: File, name: str) -> Iterator[File]:
+        return filter(None, (self._project.file(file.source, join(each, name)) for each in folders_above(file.folder)))
+
+    def _table(self, file: File) -> Table:
+        """JSON as `tsconfig.json` has it, with comments and trailing commas. A broken file sets nothing."""
+        if file not in self._tables:
+            text = _STRING_OR_COMMENT.sub(r"\1", file.text.decode("utf-8-sig", "replace"))
+            try:
+                self._tables[file] = _table({"": json.loads(_STRING_OR_LAST_COMMA.sub(r"\1", text))}, "")
+            except (ValueError, RecursionError):
+                self._tables[file] = {}
+        return self._tables[file]
+
+    # tsconfig.json
+
+    def _configs(self, importer: File) -> Iterator[File]:
+        """Those above a file, nearest first, each with its neighbours that it refers to, as `tsconfig.app.json`."""
+        for config in (*self._above(importer, "tsconfig.json"), *self._above(importer, "jsconfig.json")):
+            yield config
+            for each in _listed(self._table(config).get("references")):
+                path = _normal(join(config.folder, str(each.get("path")))) if isinstance(each, dict) else ""
+                if (file := self._project.file(config.source, path)) and file.folder == config.folder:
+                    yield file
+
+    def _option(self, config: File, option: str) -> tuple[File, Any]:
+        """A compiler option's value, after the file that sets it: this one, or one that it extends."""
+        waiting = [config]
+        for _ in range(_MOST_CONFIGS):
+            if not waiting:
+                break
+            file = waiting.pop()
+            if option in (options := _table(self._table(file), "compilerOptions")):
+                return file, options[option]
+            waiting += filter(None, (self._extended(file, str(it)) for it in _listed(self._table(file).get("extends"))))
+        return config, None
+
+    def _extended(self, config: File, name: str) -> File | None:
+        if name.startswith("."):
+            places = [(config.source, join(config.folder, name))]
+        else:
+            package = _package_of(name)
+            places = [(each.source, join(each.folder, name[len(package) + 1 :])) for each in self._own(package)]
+        paths = ((source, _normal(path + end)) for source, path in places for end in ("", ".json", "/tsconfig.json"))
+        return next(filter(None, (self._project.file(*each) for each in paths)), None)
+
+    def _by_config(self, config: File, name: str) -> Iterator[File]:
+        (based, base), (mapping, paths) = self._option(config, "baseUrl"), self._option(config, "paths")
+        folder = join(based.folder, base) if isinstance(base, str) else mapping.folder
+        for target in _mapped(paths, name) if isinstance(paths, dict) else ():
+            before, variable, after = target.partition("${configDir}/")
+            yield from self._at(config.source, join(config.folder, after) if variable else join(folder, before))
+        if isinstance(base, str):
+            yield from self._at(config.source, join(folder, name))
+
+    # Packages
+
+    def _own(self, package: str) -> list[File]:
+        """The manifests in own code that have this name."""
+        if package not in self._own_packages:
+            holding = set(self._project.matches(package).docs.tolist())
+            manifests = (each for each in self._project.ending("package.json") if each.doc in holding)
+            self._own_packages[package] = [each for each in manifests if self._table(each).get("name") == package]
+        return self._own_packages[package]
+
+    def _installed(self, importer: File, package: str, rest: str) -> Iterator[File]:
+        """Its own declarations, or those of `@types`, or its JavaScript."""
+        seen, found = self._project.packages_for(importer, "npm"), []
+        for name in (package, f"@types/{package.lstrip('@').replace('/', '__')}"):
+            for source, folder in seen.get(name, ()):
+                manifest = self._project.file(source, f"{folder}package.json")
+                found += [file] if manifest and (file := self._in_package(manifest, rest)) else []
+        yield from sorted(found, key=lambda it: it.source.is_package and it.name.endswith(_SCRIPTS))
+
+    def _in_package(self, manifest: File, rest: str) -> File | None:
+        table = self._table(manifest)
+        exports = table.get("exports")
+        if not isinstance(exports, dict) or not any(key.startswith(".") for key in exports):
+            exports = {".": exports}
+        mains = [str(table[key]) for key in ("source", "types", "typings", "module", "main") if key in table]
+        targets = [*_mapped(exports, join(".", rest)), *((rest, f"src/{rest}") if rest else (*mains, ".", "src"))]
+        if rest and manifest.source.is_package and "exports" in table:  # Node refuses every other path
+            targets = _mapped(exports, join(".", rest))
+        files = list(self._first_of(manifest, targets))
+        declarations = [each for each in files if manifest.source.is_package and each.name.endswith(_DECLARATIONS)]
+        return next(iter(declarations or files), None)
+
+    def _first_of(self, manifest: File, targets: Iterable[str]) -> Iterator[File]:
+        for target in map(_normal, targets):
+            if not manifest.source.is_package and _BUILT.match(target):
+                for path in self._sources_of(manifest, target):
+                    yield from self._at(manifest.source, join(manifest.folder, path))
+            yield from self._at(manifest.source, join(manifest.folder, target))
+
+    def _sources_of(self, manifest: File, built: str) -> Iterator[str]:
+        stem = _ENDING.sub("", built)
+        config = self._project.file(manifest.source, join(manifest.folder, "tsconfig.json"))
+        root = self._option(config, "rootDir")[1] if config else None
+        for folder in (root, "src") if isinstance(root, str) else ("src",):
+            yield join(folder, _BUILT.sub("", stem).lstrip("/"))
+
+
+def _package_of(name: str) -> str:
+    return "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
+
+
+def _normal(path: str) -> str:
+    path = posixpath.normpath(path)
+    return "" if path == "." else path
+
+
+def _table(table: Table, key: str) -> Table:
+    return value if isinstance(value := table.get(key), dict) else {}
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _mapped(patterns: Table, name: str) -> list[str]:
+    """The targets of the key that is this name, or else of the matching pattern that is longest before its `*`."""
+    if name in patterns:
+        return list(_targets(patterns[name]))
+    for key in sorted(patterns, key=lambda it: -it.find("*")):
+        before, star, after = key.partition("*")
+        if star and name.startswith(before) and name[len(before) :].endswith(after):
+            return [each.replace("*", name[len(before) : len(name) - len(after)]) for each in _targets(patterns[key])]
+    return []
+
+
+def _targets(value: object) -> Iterator[str]:
+    """Under every condition, the usual ones first."""
+    if isinstance(value, dict):
+        value = [value[key] for key in sorted(value, key=lambda it: it in _LAST_CONDITIONS or it.startswith("types@"))]
+    if isinstance(value, list):
+        yield from (target for each in value for target in _targets(each))
+    elif isinstance(value, str):
+        yield value

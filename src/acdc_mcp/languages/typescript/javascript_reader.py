@@ -1,0 +1,724 @@
+"""The facts of a JavaScript text, with JSX and CommonJS. `typescript.py` adds the types.
+
+A name is bound once for its whole scope, and is worth all that is assigned to it. What a module exports stands in its
+scope a second time, under `EXPORT` and its outer name. An object literal is the one instance of an anonymous class.
+"""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Binding, Flag, Kind, Op, Scope, Use
+from acdc_mcp.facts.reader import Reader, part, parts
+
+EXPORT = "export "
+WHOLE = "="
+"""The name of the export that `module.exports = …` sets, and that `require` gives."""
+PROTOTYPE = ".prototype"
+"""After a constructor function's name, the key of the class that it makes."""
+
+ASSIGNED = Flag.OWN
+"""A member that gives way to an inherited one: it is only known from `this.name = …`, or stands before a spread."""
+
+# The names that `Op.OWN` has.
+ARGUMENT = "argument"
+"""What the call `of` expects of its argument `args[0]`."""
+PARAMETER = "parameter"
+"""Parameter `number` of the function `of`."""
+GUARDED = "guarded"
+"""What the function `of` shows its argument to be, if it is a type guard. Else `args[0]`."""
+
+_FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function", "function_type"})
+_EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
+_NAMES = frozenset({"identifier", "shorthand_property_identifier_pattern", "undefined"})
+_MODIFIERS = {"static": Flag.STATIC, "async": Flag.ASYNC, "abstract": Flag.ABSTRACT, "?": Flag.OPTIONAL}
+_MODIFIERS |= {"get": Flag.GETTER, "set": Flag.GETTER, "override_modifier": Flag.OVERRIDE}
+_REQUIRE = re.compile(rb"""require\(["'][^()]*\)[\w$.]*\Z""")
+_JSDOC = re.compile(
+    rb"@(param|returns?) \{[?!]?(?:(Array|Promise|Set)\.?<)?((?!Object|Function)[A-Z]\w+|string|number)(\[])?>?"
+    rb"(?: ?\| ?(?:null|undefined))*=?\}(?: \[?([\w$]+)(?![\w$.]))?"
+)
+_ITEM = "iterated__"
+_MOST_ITEMS = 8
+_LONGEST_HEAD = 200
+
+
+class JavaScriptReader(Reader):
+    literals = {"string": "String", "number": "Number", "true": "Boolean", "false": "Boolean", "regex": "RegExp"}  # noqa: RUF012
+
+    def __init__(self, text: bytes) -> None:
+        super().__init__(text)
+        self.this = UNKNOWN
+        self.hoisted_to = TOP
+        """The scope that `var` binds in."""
+        self._expected: set[int] = set()
+        """The bindings that have been given the type that their place asks for."""
+        self._callees: dict[int, int] = {}
+        """What each call calls, by its node."""
+        self._has_deprecations = b"@deprecated" in text
+        self._tested: dict[tuple[int, bool], dict[str, int]] = {}
+        """What each test shows, by its node and its outcome."""
+
+    # Imports and exports
+
+    def _module(self, string: Node) -> int:
+        return self.add(Op.MODULE, name=self.text(string)[1:-1])
+
+    def imported(self, string: Node, node: Node, name: str = "") -> int:
+        return self.mark(self.member(self._module(string), node, name), Use.IMPORT)
+
+    def on_import_statement(self, node: Node) -> None:
+        clause = parts(node)[0]
+        if clause.type == "import_require_clause":
+            source = part(clause, "source")
+            self.bind(parts(clause)[0], Kind.IMPORT, value=self.imported(source, source, WHOLE))
+        elif clause.type == "string":
+            self.imported(clause, clause, WHOLE)
+        for each in parts(clause) if clause.type == "import_clause" else ():
+            source = part(node, "source")
+            if each.type == "identifier":
+                self.bind(each, Kind.IMPORT, value=self.imported(source, each, "default"))
+            elif each.type == "namespace_import":
+                self.bind(parts(each)[0], Kind.IMPORT, value=self.imported(source, source, WHOLE))
+            for specifier in parts(each) if each.type == "named_imports" else ():
+                name = part(specifier, "name")
+                self.bind(parts(specifier)[-1], Kind.IMPORT, value=self.imported(source, name, self.key(name)))
+
+    def on_export_statement(self, node: Node) -> None:
+        source, last = node.child_by_field_name("source"), parts(node)[-1]
+        words = {each.type: each for each in node.children}
+        self.decorators(node)
+        if declaration := node.child_by_field_name("declaration"):
+            first = len(self.bindings)
+            self.read(declaration)
+            for number, binding in enumerate(self.bindings[first:], first):
+                if binding.scope == self.scope and binding.name:
+                    self._export("default" if "default" in words else binding.name, number)
+        elif "export_clause" in words:
+            for each in parts(words["export_clause"]):
+                name, outer = part(each, "name"), parts(each)[-1]
+                value = (
+                    self.imported(source, name, self.key(name)) if source else self.mark(self.name(name), Use.IMPORT)
+                )
+                self.bind(outer, Kind.IMPORT, key=EXPORT + self.key(outer), value=value)
+        elif source and "namespace_export" in words:
+            name = words["namespace_export"].children[-1]
+            self.bind(name, Kind.IMPORT, key=EXPORT + self.key(name), value=self._module(source))
+            self.imported(source, source, WHOLE)
+        elif source:
+            self.imported(source, source, WHOLE)
+            self.scopes[self.scope].wildcards.append(self._module(source))
+        elif word := words.get("default") or words.get("="):
+            self._export_value(word, word.type, last, self.scope)
+
+    def _export(self, name: str, binding: int, scope: int = NONE) -> None:
+        self.scopes[self.scope if scope == NONE else scope].names.setdefault(EXPORT + name, []).append(binding)
+
+    def _export_value(self, place: Node, name: str, value: Node, scope: int) -> int:
+        """`export default value`, or `exports.name = value`. It returns the exported thing."""
+        if value.type in ("identifier", "member_expression"):
+            named = self.mark(self.read(value), Use.IMPORT)
+            shown = "default" if name == WHOLE else name
+            return self.defined(self.bind(place, Kind.IMPORT, key=EXPORT + name, scope=scope, name=shown, value=named))
+        own = value.child_by_field_name("name") if name in (WHOLE, "default") else None
+        return self.defined(self.declare(own or place, value, key=EXPORT + name, scope=scope))
+
+    # Functions
+
+    def key(self, node: Node) -> str:
+        return self.text(node)[1:-1] if node.type == "string" else self.text(node)
+
+    def modifiers(self, node: Node) -> int:
+        flags = 0
+        for each in node.children:
+            flags |= _MODIFIERS.get(each.type, 0)
+            if each.type == "private_property_identifier" or each.type == "accessibility_modifier":
+                flags |= Flag.PRIVATE if self.text(each).startswith(("#", "private")) else 0
+        if not self._has_deprecations:
+            return flags
+        statement = node.parent if node.parent and node.parent.type == "export_statement" else node
+        above = statement.prev_sibling
+        return flags | (Flag.DEPRECATED if above and above.is_extra and "@deprecated" in self.text(above) else 0)
+
+    def decorators(self, node: Node) -> None:
+        for each in node.children_by_field_name("decorator"):
+            self.read(each)
+
+    def on_decorator(self, node: Node) -> None:
+        self.mark(self.read(parts(node)[0]), Use.CALL)
+
+    def on_function_declaration(self, node: Node) -> None:
+        name = part(node, "name")
+        number = self.bind(name, Kind.FUNCTION)
+        self.function(node, number, self._constructed(number))
+
+    on_generator_function_declaration = on_function_declaration
+
+    def _constructed(self, function: int) -> int:
+        """What `this` is in a plain function: unknown, unless the function has a prototype and so is a constructor."""
+        name = self.bindings[function].name
+        has_prototype = name[:1].isupper() and f"{name}{PROTOTYPE}".encode() in self.source
+        return self.add(Op.THIS, number=self._class_of(function)) if has_prototype else UNKNOWN
+
+    def _class_of(self, function: int) -> int:
+        """The class that holds what is assigned to a function, or to its prototype."""
+        binding = self.bindings[function]
+        names = self.scopes[binding.scope].names
+        if binding.name + PROTOTYPE not in names:
+            names[binding.name + PROTOTYPE] = [len(self.bindings)]
+            self.scopes.append(Scope(binding.scope, len(self.bindings), binding.at, binding.at, {}, []))
+            self.bindings.append(Binding(binding.name, Kind.CLASS, NONE, binding.scope, body=len(self.scopes) - 1))
+        return names[binding.name + PROTOTYPE][0]
+
+    def on_arrow_function(self, node: Node) -> int:
+        name = node.child_by_field_name("name")
+        number = self.bind(name, Kind.FUNCTION, key=" ") if name else self.bind(node, Kind.FUNCTION, name="")
+        self.function(node, number, UNKNOWN)
+        return self.defined(number)
+
+    on_function_expression = on_generator_function = on_arrow_function
+
+    def function(self, node: Node, number: int, this: int) -> None:
+        """Reads the signature and body of a function that is already bound."""
+        binding, body = self.bindings[number], node.child_by_field_name("body")
+        binding.flags |= self.modifiers(node)
+        outer = self.this, self.hoisted_to
+        with self.inside(node, number):
+            self.this, self.hoisted_to = (
+                self.this if node.type in ("arrow_function", "function_type") else this,
+                self.scope,
+            )
+            if node.type == "function_expression" and (own := node.child_by_field_name("name")):
+                self.scopes[self.scope].names[self.text(own)] = [number]
+            binding.type_parameters = self.type_parameters(node)
+            lone = node.child_by_field_name("parameter")
+            written = [lone] if lone else parts(node.child_by_field_name("parameters"))
+            binding.parameters = tuple(it for each in written if (it := self.parameter(each)) != NONE)
+            self._documented(node, number)
+            if body and body.type == "statement_block":
+                self.read_children(body)
+            elif body:
+                self.returned.append(self.read(body))
+            self._wrap_result(node, number)
+            self.result_type(node, number)
+        self.this, self.hoisted_to = outer
+
+    def _documented(self, node: Node, number: int) -> None:
+        """Takes the plain types of the JSDoc above a function: `Till`, `?Till`, `Till[]`, `Promise<Till>`."""
+        line_start = self.source.rfind(b"\n", max(node.start_byte - _LONGEST_HEAD, 0), node.start_byte)
+        if (
+            line_start < 0
+            or b"*/" not in self.source[max(line_start - 3, 0) : line_start]
+            or b"(" in self.source[line_start : node.start_byte]
+        ):
+            return
+        function, names = self.bindings[number], self.scopes[self.scope].names
+        for tag in _JSDOC.finditer(self.source, self.source.rfind(b"/*", 0, line_start), line_start):
+            kind, wrapper, name, brackets, parameter = (each.decode() for each in tag.groups(b""))
+            type_ = self.add(Op.NAME, name=name.capitalize() if name in ("string", "number") else name)
+            self.exprs[type_].use = Use.TYPE
+            for each in filter(None, [brackets and "Array", wrapper]):
+                type_ = self.add(Op.BUILTIN, args=[type_], name=each)
+            for typed in [function] if kind != "param" else [self.bindings[it] for it in names.get(parameter, ())]:
+                typed.type = type_ if typed.type == NONE else typed.type
+
+    def _wrap_result(self, node: Node, number: int) -> None:
+        if any(each.type == "*" for each in node.children):
+            self.returned = [self.container("Iterable", [self.either(self.returned)])]
+        elif self.bindings[number].has(Flag.ASYNC):
+            self.returned = [self.container("Promise", [self.add(Op.AWAIT, self.either(self.returned))])]
+        elif any(each.type == "set" for each in node.children):
+            self.returned = [NOTHING]
+            self.flag(number, Flag.SIGNATURE)
+
+    def type_parameters(self, node: Node) -> tuple[int, ...]:
+        return ()
+
+    def result_type(self, node: Node, number: int) -> None:
+        pass
+
+    def parameter(self, node: Node) -> int:
+        """Nothing says which arguments JavaScript needs, so each is optional."""
+        if node.type == "assignment_pattern":
+            self.read_field(node, "right")
+            node = part(node, "left")
+        return self.bind_parameter(node, NONE, Flag.OPTIONAL)
+
+    def bind_parameter(self, pattern: Node, type_: int, flags: int) -> int:
+        if pattern.type == "rest_pattern":
+            pattern, flags = parts(pattern)[0], flags | Flag.REST
+        if pattern.type in _NAMES:
+            return self.bind(pattern, Kind.VARIABLE, type=type_, flags=flags)
+        number = self.bind(pattern, Kind.VARIABLE, name="", type=type_, flags=flags)
+        self._pattern(pattern, self.defined(number), self.scope)
+        return number
+
+    def on_return_statement(self, node: Node) -> None:
+        self.returned.append(self.read(parts(node)[0]) if parts(node) else NOTHING)
+
+    def on_yield_expression(self, node: Node) -> None:
+        value = self.read(parts(node)[0]) if parts(node) else NOTHING
+        self.returned.append(self.item_of(value) if node.child_count == 3 else value)
+
+    def expect(self, value: int, expected: int) -> None:
+        """Gives the parameters of a function, or of those in an object literal, the types that its place asks for."""
+        expr = self.exprs[value]
+        expr = self.exprs[expr.of] if expr.op is Op.INSTANCE else expr
+        if expr.op is Op.DEFINED:
+            self._expect_of(expr.number, expected)
+
+    def _expect_of(self, number: int, expected: int) -> None:
+        binding = self.bindings[number]
+        if number in self._expected:
+            return
+        self._expected.add(number)
+        if binding.kind is Kind.VARIABLE:
+            self.expect(binding.value, expected)
+        if (
+            binding.kind is Kind.FUNCTION
+            and binding.type == NONE
+            and self.exprs[binding.value].op in (Op.DEFINED, Op.INSTANCE)
+        ):
+            self.expect(binding.value, self.add(Op.CALL, expected))
+        for position, each in enumerate(self.bindings[it] for it in binding.parameters):
+            if each.type == NONE and each.value == UNKNOWN and not each.has(Flag.REST):
+                each.value = self.add(Op.OWN, expected, name=PARAMETER, number=position)
+        for name, (member, *_) in self.scopes[binding.body].names.items() if self._is_literal(number) else ():
+            if self.bindings[member].parameters or self._literal_of(self.bindings[member].value) != NONE:
+                self._expect_of(member, self.add(Op.MEMBER, expected, name=name))
+
+    # Classes and objects
+
+    def on_class_declaration(self, node: Node) -> None:
+        self.class_(node, self.bind(part(node, "name"), Kind.CLASS))
+
+    def on_class(self, node: Node) -> int:
+        name = node.child_by_field_name("name")
+        number = self.bind(name, Kind.CLASS, key=" ") if name else self.bind(node, Kind.CLASS, name="")
+        self.class_(node, number)
+        return self.defined(number)
+
+    def class_(self, node: Node, number: int) -> None:
+        binding = self.bindings[number]
+        binding.flags |= self.modifiers(node)
+        self.decorators(node)
+        with self.inside(node):
+            if node.type == "class" and (own := node.child_by_field_name("name")):
+                self.scopes[self.scope].names[self.text(own)] = [number]
+            binding.type_parameters = self.type_parameters(node)
+            binding.supertypes = tuple(self.mark(each, Use.SUPERTYPE) for each in self.supertypes(node))
+            with self.inside(part(node, "body"), number):
+                self.read_children(part(node, "body"))
+
+    def supertypes(self, node: Node) -> Iterator[int]:
+        return (self.read(parts(each)[0]) for each in parts(node) if each.type == "class_heritage")
+
+    def _this_of(self, member: Node) -> int:
+        this = self.add(Op.THIS, number=self.scopes[self.scope].binding)
+        return self.add(Op.TYPE_OF, this) if any(each.type == "static" for each in member.children) else this
+
+    def on_method_definition(self, node: Node) -> int:
+        name = part(node, "name")
+        if name.type == "computed_property_name":
+            self.read(name)
+        number = self.bind(name, Kind.FUNCTION, name=self.key(name))
+        self.function(node, number, self._this_of(node))
+        if self.text(name) in ("[Symbol.iterator]", "[Symbol.asyncIterator]"):
+            item = self.item_of(self.add(Op.CALL, self.defined(number)))
+            self.bind(name, Kind.VARIABLE, key=_ITEM, name="", value=item)
+        return self.defined(number)
+
+    def on_field_definition(self, node: Node) -> None:
+        self.decorators(node)
+        name = node.child_by_field_name("name") or part(node, "property")
+        outer, self.this = self.this, self._this_of(node)
+        value, type_ = node.child_by_field_name("value"), node.child_by_field_name("type")
+        field = self.bindings[self.declare(name, value, type_, this=self.this)]
+        field.flags |= self.modifiers(node)
+        if self.exprs[field.value].op in (Op.NAME, Op.MEMBER):
+            field.value = self._copy_of(field.value)
+        self.this = outer
+
+    def on_class_static_block(self, node: Node) -> None:
+        outer, self.this = self.this, self._this_of(node)
+        self.read_children(node)
+        self.this = outer
+
+    def on_object(self, node: Node) -> int:
+        number = self.bind(node, Kind.CLASS, name="")
+        with self.inside(node, number):
+            for each in parts(node):
+                if each.type == "spread_element":
+                    for earlier in self.scopes[self.scope].names.values():
+                        self.flag(earlier[-1], ASSIGNED)
+                    spread = self.add(Op.TYPE_OF, self.read(parts(each)[0]))
+                    self.bindings[number].supertypes = (spread, *self.bindings[number].supertypes)
+                elif each.type == "shorthand_property_identifier":
+                    self.bind(each, Kind.IMPORT, value=self.name(each))
+                elif each.type == "pair":
+                    value = part(each, "value")
+                    self.declare(part(each, "key"), value, this=self._this_of(each) if value.type in _FUNCTIONS else 0)
+                else:
+                    self.read(each)
+        return self.add(Op.INSTANCE, self.defined(number))
+
+    def _is_literal(self, number: int) -> bool:
+        return self.bindings[number].kind is Kind.CLASS and not self.bindings[number].name
+
+    def _literal_of(self, value: int) -> int:
+        """The class of the object literal that an expression is, or NONE."""
+        made = self.exprs[self.exprs[value].of]
+        is_made = self.exprs[value].op is Op.INSTANCE and made.op is Op.DEFINED
+        return made.number if is_made and self._is_literal(made.number) else NONE
+
+    def on_this(self, node: Node) -> int:
+        return self.narrow(node, self.this)
+
+    def on_super(self, node: Node) -> int:
+        this = self.exprs[self.this]
+        if this.op is Op.TYPE_OF:
+            return self.add(Op.TYPE_OF, self.add(Op.SUPER, number=self.exprs[this.of].number))
+        return self.add(Op.SUPER, number=this.number) if this.op is Op.THIS else UNKNOWN
+
+    # Variables
+
+    def declare(
+        self,
+        name: Node,
+        value: Node | None,
+        type_: Node | None = None,
+        *,
+        this: int = UNKNOWN,
+        key: str = "",
+        scope: int = NONE,
+    ) -> int:
+        """Binds a variable or a member. One that is set to a function or a class is that function or class."""
+        if name.type == "computed_property_name":
+            self.read(name)
+        written = value or (parts(type_)[0] if type_ else None)
+        is_function, is_class = bool(written and written.type in _FUNCTIONS), bool(value and value.type == "class")
+        kind = Kind.FUNCTION if is_function else Kind.CLASS if is_class else Kind.VARIABLE
+        number = self.bind(name, kind, key=key, scope=scope, name=self.key(name))
+        if written and is_function:
+            self.function(written, number, this or self._constructed(number))
+        elif value and is_class:
+            self.class_(value, number)
+        elif value and value.type == "array" and not parts(value):
+            self.bindings[number].value = self.container("Array", [UNKNOWN])
+        else:
+            self.bindings[number].value = self.read(value) if value else NOTHING
+        if type_ and (value or not is_function):
+            declared = self.read_type(type_)
+            if kind is Kind.VARIABLE:
+                self.bindings[number].type = declared
+                self.expect(self.bindings[number].value, self.add(Op.INSTANCE, declared))
+            else:
+                self._expect_of(number, self.add(Op.INSTANCE, declared))
+        return number
+
+    def on_lexical_declaration(self, node: Node) -> None:
+        scope = self.hoisted_to if node.type == "variable_declaration" else self.scope
+        for each in parts(node):
+            name, value, type_ = part(each, "name"), each.child_by_field_name("value"), each.child_by_field_name("type")
+            is_import = bool(value and not type_ and _REQUIRE.match(self.source, value.start_byte, value.end_byte))
+            if name.type in _NAMES and not is_import:
+                self.flag(self.declare(name, value, type_, scope=scope), self.modifiers(node))
+                continue
+            worth = self.read(value)
+            worth = self.add(Op.INSTANCE, self.read_type(type_)) if type_ else worth
+            self._pattern(name, worth, scope, Kind.IMPORT if is_import else Kind.VARIABLE)
+
+    on_variable_declaration = on_lexical_declaration
+
+    def _pattern(self, node: Node, value: int, scope: int, kind: Kind = Kind.VARIABLE) -> None:
+        """Binds each name of a pattern in a scope. With NONE for a scope, it assigns to what is already there."""
+        if node.type in ("assignment_pattern", "object_assignment_pattern"):
+            self.read_field(node, "right")
+            self._pattern(part(node, "left"), value, scope, kind)
+        elif node.type == "array_pattern":
+            position = 0
+            for each in node.children:
+                position += each.type == ","
+                if each.is_named and not each.is_extra:
+                    is_rest = each.type == "rest_pattern"
+                    item = (
+                        self.container("Array", [self.item_of(value)])
+                        if is_rest
+                        else self.add(Op.PART, value, number=position)
+                    )
+                    self._pattern(parts(each)[0] if is_rest else each, item, scope)
+        elif node.type == "object_pattern":
+            for each in parts(node):
+                if each.type == "rest_pattern":
+                    self._pattern(parts(each)[0], self._copy_of(value), scope)
+                    continue
+                key = each.child_by_field_name("key") or each.child_by_field_name("left") or each
+                taken = (
+                    self.read(key) if key.type == "computed_property_name" else self.member(value, key, self.key(key))
+                )
+                self._pattern(each.child_by_field_name("value") or each, taken, scope, kind)
+        elif scope != NONE:
+            self.bind(node, kind, scope=scope, value=self.mark(value, Use.IMPORT) if kind is Kind.IMPORT else value)
+        elif node.type in _NAMES:
+            self.mark(self.name(node), Use.WRITE)
+            self.narrowed.pop(self.text(node), None)
+            self._widen(self._bound(self.text(node)), value)
+        else:
+            self.mark(self.read(node), Use.WRITE)
+
+    def _bound(self, name: str) -> int:
+        """The binding of a name, if the text has come to it already. Else NONE."""
+        scope = self.scope
+        while scope != NONE:
+            around = self.scopes[scope]
+            if name in around.names and (
+                around.binding == NONE or self.bindings[around.binding].kind is not Kind.CLASS
+            ):
+                return around.names[name][-1]
+            scope = around.parent
+        return NONE
+
+    def _widen(self, number: int, value: int) -> None:
+        """`query = query.where(…)` is taken to keep its type."""
+        root = self.exprs[value]
+        while root.op in (Op.CALL, Op.MEMBER, Op.AWAIT, Op.NARROWED):
+            root = self.exprs[root.of]
+        if number != NONE and (binding := self.bindings[number]).kind is Kind.VARIABLE:
+            if binding.type != NONE:
+                self.expect(value, self.add(Op.INSTANCE, binding.type))
+            elif root.op is not Op.NAME or root.name != binding.name:
+                binding.value = self.either([binding.value, value])
+
+    def on_assignment_expression(self, node: Node) -> int:
+        left, right = part(node, "left"), part(node, "right")
+        if left.type != "member_expression":
+            value = self.read(right)
+            self._pattern(left, value, NONE)
+            return value
+        owner, name = self.text(part(left, "object")), part(left, "property")
+        if self.text(left) == "module.exports":
+            return self._export_value(name, WHOLE, right, TOP)
+        if owner in ("exports", "module.exports") and not self.text(right).endswith("void 0"):
+            return self._export_value(name, self.text(name), right, TOP)
+        holder = self._holder(owner)
+        if holder != NONE and self.text(name) not in self.scopes[self.bindings[holder].body].names:
+            this = self.add(Op.THIS, number=holder)
+            number = self.declare(name, right, this=this, scope=self.bindings[holder].body)
+            self.flag(number, ASSIGNED)
+            self.mark(self.read(left), Use.WRITE)
+            return self.defined(number)
+        written, value = self.mark(self.read(left), Use.WRITE), self.read(right)
+        self.expect(value, written)
+        if holder != NONE:
+            self._widen(self.scopes[self.bindings[holder].body].names[self.text(name)][-1], value)
+        return value
+
+    def _holder(self, owner: str) -> int:
+        """The class or literal that gains a member by an assignment to `owner.name`, or NONE."""
+        if owner == "this":
+            return self.exprs[self.this].number if self.exprs[self.this].op is Op.THIS else NONE
+        number = self._bound(owner.removesuffix(PROTOTYPE))
+        if number == NONE or (binding := self.bindings[number]).kind is Kind.IMPORT:
+            return NONE
+        if binding.kind is Kind.FUNCTION:
+            return self._class_of(number)
+        if binding.kind is Kind.CLASS:
+            return number if binding.body != NONE else NONE
+        value = self.exprs[binding.value]
+        if value.op is Op.DEFINED:  # `const app = module.exports = {}`
+            binding = self.bindings[value.number]
+        return self._literal_of(binding.value) if binding.type == NONE else NONE
+
+    def on_augmented_assignment_expression(self, node: Node) -> int:
+        if self.text(part(node, "operator")) in ("??=", "||=") and part(node, "left").type == "identifier":
+            return self.on_assignment_expression(node)
+        written = self.mark(self.read_field(node, "left"), Use.WRITE)
+        self.read_field(node, "right")
+        return written
+
+    # Statements
+
+    def on_statement_block(self, node: Node) -> None:
+        with self.inside(node):
+            self.read_children(node)
+
+    on_for_statement = on_switch_body = on_statement_block
+
+    def on_switch_case(self, node: Node) -> None:
+        with self.branch(node):
+            self.read_children(node)
+
+    def item_of(self, iterable: int) -> int:
+        return self._copy_of(self.add(Op.MEMBER, iterable, name=_ITEM))
+
+    def _copy_of(self, value: int) -> int:
+        """The same value, of which a variable that is set to it is not merely another name."""
+        return self.add(Op.EITHER, args=[value])
+
+    def on_for_in_statement(self, node: Node) -> None:
+        right, kind = self.read_field(node, "right"), self.text(node.child_by_field_name("kind"))
+        item = self.item_of(right) if self.text(part(node, "operator")) == "of" else self.literal("String")
+        with self.inside(node):
+            scope = {"": NONE, "var": self.hoisted_to}.get(kind, self.scope)
+            self._pattern(
+                part(node, "left"), self.add(Op.AWAIT, item) if node.children[1].type == "await" else item, scope
+            )
+            self.read_field(node, "body")
+
+    def on_catch_clause(self, node: Node) -> None:
+        with self.inside(node):
+            if caught := node.child_by_field_name("parameter"):
+                self._pattern(caught, UNKNOWN, self.scope)
+            self.read_field(node, "body")
+
+    def on_if_statement(self, node: Node) -> int:
+        test, body, other = part(node, "condition"), part(node, "consequence"), node.child_by_field_name("alternative")
+        self.read(test)
+        with self.learning(self._shown_by(test, True)):
+            chosen = self.read(body)
+        with self.learning(otherwise := self._shown_by(test, False)):
+            second = self.read(other)
+        if otherwise and (body.type in _EXITS or any(each.type in _EXITS for each in parts(body))):
+            self.narrowed = self.narrowed | otherwise
+        return self.either([chosen, second])
+
+    on_ternary_expression = on_if_statement
+
+    def _shown_by(self, test: Node, outcome: bool) -> dict[str, int]:
+        """What `instanceof` and type guards have shown, if the test came out so."""
+        if test.type == "parenthesized_expression":
+            return self._shown_by(parts(test)[0], outcome)
+        if test.type == "unary_expression" and test.children[0].type == "!":
+            return self._shown_by(parts(test)[0], not outcome)
+        if outcome and test.id in self._callees and (tested := parts(part(test, "arguments"))):
+            before = self.narrowed.get(self.text(tested[0]), NOTHING)
+            return {self.text(tested[0]): self.add(Op.OWN, self._callees[test.id], [before], GUARDED)}
+        return self._tested.get((test.id, outcome), {})
+
+    def on_binary_expression(self, node: Node) -> int:
+        left, right, operator = part(node, "left"), part(node, "right"), part(node, "operator").type
+        first = self.read(left)
+        if operator not in ("&&", "||", "??"):
+            second = self.read(right)
+            if operator == "instanceof":
+                self._tested[node.id, True] = {self.text(left): self.add(Op.INSTANCE, second)}
+            return self.literal("String" if operator == "+" else "Number")
+        is_and = operator == "&&"
+        with self.learning(shown := self._shown_by(left, is_and)):
+            second = self.read(right)
+        self._tested[node.id, is_and] = shown | self._shown_by(right, is_and)
+        one, other = self._shown_by(left, not is_and), self._shown_by(right, not is_and)
+        self._tested[node.id, not is_and] = {it: self.either([one[it], other[it]]) for it in one if it in other}
+        return second if is_and else self.either([first, second])
+
+    # Expressions
+
+    def on_identifier(self, node: Node) -> int:
+        if self.text(node) == "exports" and self._bound("exports") == NONE:
+            return self.add(Op.MODULE)
+        return self.narrow(node, self.name(node))
+
+    def on_null(self, node: Node) -> int:
+        return NOTHING
+
+    on_undefined = on_null
+
+    def on_parenthesized_expression(self, node: Node) -> int:
+        values = [self.read(each) for each in parts(node)]
+        return values[-1] if values else UNKNOWN
+
+    on_sequence_expression = on_jsx_expression = on_parenthesized_expression
+
+    def on_member_expression(self, node: Node) -> int:
+        if self.text(node) == "module.exports":
+            return self.add(Op.MODULE)
+        owner, name = part(node, "object"), part(node, "property")
+        of = self.read(owner)
+        if self.source.startswith(b"import(", owner.start_byte) and self.text(name) not in ("then", "catch", "finally"):
+            of = self.add(Op.AWAIT, of)  # as a type, `import("till")` is the module
+        return self.narrow(node, self.member(of, name))
+
+    def on_subscript_expression(self, node: Node) -> int:
+        of, index = self.read_field(node, "object"), part(node, "index")
+        if index.type == "string" and len(parts(index)) == 1:
+            return self.member(of, parts(index)[0])
+        self.read(index)
+        return self.add(Op.PART, of, number=self.position(index))
+
+    def position(self, index: Node) -> int:
+        text = self.text(index)
+        return int(text) if len(text) == 1 and "0" <= text <= "9" else NONE
+
+    def on_await_expression(self, node: Node) -> int:
+        return self.add(Op.AWAIT, self.read(parts(node)[0]))
+
+    def on_template_string(self, node: Node) -> int:
+        self.read_children(node)
+        return self.literal("String")
+
+    def on_spread_element(self, node: Node) -> int:
+        return self.add(Op.SPREAD, self.read(parts(node)[0]))
+
+    def on_array(self, node: Node) -> int:
+        items = [self.read(each) for each in parts(node)]
+        flat = [self.item_of(self.exprs[it].of) if self.exprs[it].op is Op.SPREAD else it for it in items]
+        is_counted = flat == items and 1 < len(items) <= _MOST_ITEMS
+        return self.container("tuple", items) if is_counted else self.container("Array", [self.either(flat)])
+
+    def with_type_arguments(self, callee: int, node: Node) -> int:
+        written = node.child_by_field_name("type_arguments")
+        return self.generic(callee, [self.read_type(each) for each in parts(written)]) if written else callee
+
+    def on_call_expression(self, node: Node) -> int:
+        function, written = part(node, "function"), part(node, "arguments")
+        nodes = parts(written) if written.type == "arguments" else [written]
+        if function.type in ("import", "identifier") and nodes and nodes[0].type == "string":
+            if function.type == "import":
+                return self.container("Promise", [self._module(nodes[0])])
+            if self.text(function) == "require":
+                return self.imported(nodes[0], nodes[0], WHOLE)
+        if self.text(function) == "Object.create":
+            number, bases = self.bind(node, Kind.CLASS, name=""), [self.read(each) for each in nodes]
+            with self.inside(node, number):
+                self.call(self.read(function), bases, node)
+            self.bindings[number].supertypes = tuple(self.add(Op.TYPE_OF, each) for each in bases)
+            return self.add(Op.INSTANCE, self.defined(number))
+        # With type arguments, the grammar takes `await f<T>()` for a call of `await f`.
+        prefix = function.type if function.type in ("await_expression", "unary_expression") else ""
+        callee = self.read(parts(function)[0] if prefix else function)
+        if function.type == "super":
+            callee = self.member(callee, function, "constructor")
+        call = self._call(callee, nodes, node, Op.CALL)
+        self._callees[node.id] = callee
+        return self.add(Op.AWAIT, call) if prefix else call
+
+    def on_new_expression(self, node: Node) -> int:
+        return self._call(
+            self.read_field(node, "constructor"), parts(node.child_by_field_name("arguments")), node, Op.NEW
+        )
+
+    def _call(self, callee: int, nodes: list[Node], node: Node, op: Op) -> int:
+        args = [self.read(each) for each in nodes]
+        call = self.call(self.with_type_arguments(callee, node), args, node, op)
+        for each, argument in zip(nodes, args, strict=True):
+            if each.type == "object":
+                self.expect(argument, self.add(Op.OWN, call, [argument], ARGUMENT))
+        return call
+
+    def on_jsx_opening_element(self, node: Node) -> None:
+        """A component's element is a call of it, whose one argument is not looked into."""
+        name, attributes = node.child_by_field_name("name"), node.children_by_field_name("attribute")
+        expected = UNKNOWN
+        if name and (name.type == "member_expression" or not self.text(name)[0].islower()):
+            call = self.call(self.with_type_arguments(self.read(name), node), [UNKNOWN], node)
+            expected = self.add(Op.OWN, call, [UNKNOWN], ARGUMENT)
+        for each in attributes:
+            key, *rest = parts(each) if each.type == "jsx_attribute" else (each, each)
+            if rest and (value := self.read(rest[0])) and expected and self.exprs[value].op is Op.DEFINED:
+                self.expect(value, self.add(Op.MEMBER, expected, name=self.text(key)))
+
+    on_jsx_self_closing_element = on_jsx_opening_element
+
+    def on_jsx_closing_element(self, node: Node) -> None:
+        pass

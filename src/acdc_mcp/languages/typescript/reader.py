@@ -1,0 +1,358 @@
+"""The facts of a TypeScript text: those of JavaScript, and types.
+
+Only a type's members matter here, so a type that is computed is read as what it is computed from: a conditional type
+as either branch, and a mapped type as a table, or as the type whose members it copies.
+"""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Facts, Flag, Kind, Op, Use
+from acdc_mcp.facts.reader import part, parts
+from acdc_mcp.languages.typescript.javascript_reader import JavaScriptReader
+
+CALLED, CONSTRUCTED, INDEXED = "()", "new()", "[]"
+"""The keys of a type's call, construct and index signatures."""
+AMBIENT = "module "
+"""Before a module's name, the key of `declare module "name"`. `declare global` has no name after it."""
+GUARD = Flag.OWN << 1
+"""A function that returns `x is T`. Its `value` is a T."""
+LITERAL = "Literal__"
+"""The built-in type of some particular strings, numbers or booleans."""
+BOTH = "&"
+"""The name of the `Op.OWN` that is the intersection of `args`."""
+
+_PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean", "bigint": "Number", "symbol": "Symbol"}
+_MOST_OVERLOADS = 20
+_SIGNATURES = {"call_signature": CALLED, "construct_signature": CONSTRUCTED}
+_MISREAD = re.compile(
+    rb"[<,/]\s*+(in out|in|out) (?=[A-Z_$][\w$]*+(?: extends | =|[,>\r\n]))|export (type) \*|(!)(?<=[\w)\]]!)[.\[(]"
+)
+"""The grammar knows neither `<in T, out U>` nor `export type *`, and takes `a + b!.c` for `(a + b)!.c`."""
+_GENERIC_SIGNATURE = re.compile(rb"(?<=[\w>\])}/])(?<!=>)[\r\n]++([ \t])[ \t]*+<\s*+[A-Z]\w*+(?: extends | =|,|>\()")
+"""A line such as `<T>(a: T): T`, which needs a semicolon before it."""
+_SCRIPT = re.compile(
+    rb"""<script(?:\s(?:[^>"']|"[^"]*+"|'[^']*+')*+)?>(.*?)(?:</script|\Z)""", re.DOTALL | re.IGNORECASE
+)
+
+
+class TypeScriptReader(JavaScriptReader):
+    def __init__(self, text: bytes) -> None:
+        super().__init__(_as_the_grammar_likes(text))
+        self._bodiless: list[tuple[list[int], int]] = []
+        """Each function without a body, after all the bindings of its name. It is an overload if it is not alone."""
+
+    # Signatures
+
+    def type_parameters(self, node: Node) -> tuple[int, ...]:
+        """One's `value` is its default."""
+        found = []
+        for each in parts(node.child_by_field_name("type_parameters")):
+            bound = self.read_type(each.child_by_field_name("constraint"))
+            found.append(
+                self.bind(part(each, "name"), Kind.TYPE_PARAMETER, type=bound, value=self.read_field(each, "value"))
+            )
+        return tuple(found)
+
+    def parameter(self, node: Node) -> int:
+        if node.type == "identifier":
+            return self.bind_parameter(node, NONE, 0)
+        self.decorators(node)
+        pattern, default = part(node, "pattern"), node.child_by_field_name("value")
+        type_, value = self.read_type(node.child_by_field_name("type")), self.read(default)
+        if pattern.type == "this":
+            self.this = self.add(Op.INSTANCE, max(type_, UNKNOWN))
+            return NONE
+        number = self.bind_parameter(
+            pattern, type_, Flag.OPTIONAL if default or node.type == "optional_parameter" else 0
+        )
+        self.bindings[number].value = value if value != NOTHING else UNKNOWN
+        if any(each.type in ("accessibility_modifier", "readonly", "override_modifier") for each in node.children):
+            members = self.scopes[self.scope].parent
+            self.bind(pattern, Kind.VARIABLE, scope=members, type=type_, value=value, flags=self.modifiers(node))
+        return number
+
+    def result_type(self, node: Node, number: int) -> None:
+        binding = self.bindings[number]
+        written = node.child_by_field_name("return_type") or node.child_by_field_name("type")
+        if written and written.type in ("type_predicate_annotation", "type_predicate"):
+            predicate = written if written.type == "type_predicate" else parts(written)[0]
+            self.returned = [self.add(Op.INSTANCE, self.read_type(part(predicate, "type")))]
+            is_first = binding.parameters and self.bindings[binding.parameters[0]].name == self.text(
+                parts(predicate)[0]
+            )
+            binding.type = self.add(Op.BUILTIN, name="Boolean")
+            binding.flags |= GUARD if is_first else 0
+        elif written:
+            binding.type = self.read_type(written)
+            for each in self.returned:
+                self.expect(each, self.add(Op.INSTANCE, binding.type))
+
+    def on_function_signature(self, node: Node) -> None:
+        self.on_function_declaration(node)
+        self._note_overloads(self.key(part(node, "name")))
+
+    def on_method_signature(self, node: Node) -> None:
+        self.on_method_definition(node)
+        self._note_overloads(self.key(part(node, "name")))
+
+    on_abstract_method_signature = on_method_signature
+
+    def on_call_signature(self, node: Node) -> None:
+        self.function(node, self.bind(node, Kind.FUNCTION, key=_SIGNATURES[node.type], name=""), UNKNOWN)
+        self._note_overloads(_SIGNATURES[node.type])
+
+    on_construct_signature = on_call_signature
+
+    def _note_overloads(self, key: str) -> None:
+        self._bodiless.append((self.scopes[self.scope].names[key], self.scopes[self.scope].names[key][-1]))
+
+    def facts(self, root: Node) -> Facts:
+        facts = super().facts(root)
+        for namesakes, number in self._bodiless:
+            if sum(self.bindings[each].kind is Kind.FUNCTION for each in namesakes[:_MOST_OVERLOADS]) > 1:
+                self.flag(number, Flag.SIGNATURE)
+        return facts
+
+    def on_index_signature(self, node: Node) -> None:
+        self.bind(node, Kind.FUNCTION, key=INDEXED, name="", type=self.read_type(node.child_by_field_name("type")))
+
+    # Declarations
+
+    def on_abstract_class_declaration(self, node: Node) -> None:
+        self.on_class_declaration(node)
+
+    def on_public_field_definition(self, node: Node) -> None:
+        self.on_field_definition(node)
+
+    on_property_signature = on_public_field_definition
+
+    def on_interface_declaration(self, node: Node) -> None:
+        self.class_(node, self.bind(part(node, "name"), Kind.CLASS, flags=Flag.INTERFACE))
+
+    def supertypes(self, node: Node) -> Iterator[int]:
+        for each in parts(node):
+            for clause in (
+                parts(each) if each.type == "class_heritage" else [each] if each.type == "extends_type_clause" else ()
+            ):
+                if clause.type == "extends_clause":
+                    yield self.with_type_arguments(self.read_field(clause, "value"), clause)
+                else:
+                    yield from map(self.read_type, parts(clause))
+
+    def on_type_alias_declaration(self, node: Node) -> None:
+        """`type A = {…}` is an interface in all but name."""
+        name, value = part(node, "name"), part(node, "value")
+        is_plain = value.type == "object_type" and not _is_table(value)
+        number = self.bind(
+            name, Kind.CLASS if is_plain else Kind.TYPE_ALIAS, flags=Flag.INTERFACE | self.modifiers(node)
+        )
+        with self.inside(node):
+            self.bindings[number].type_parameters = self.type_parameters(node)
+            if is_plain:
+                with self.inside(value, number):
+                    self.read_children(value)
+            else:
+                self.bindings[number].value = self.read_type(value)
+
+    def on_enum_declaration(self, node: Node) -> None:
+        body = part(node, "body")
+        with self.inside(body, self.bind(part(node, "name"), Kind.NAMESPACE)):
+            for each in parts(body):
+                name = each.child_by_field_name("name") or each
+                self.read_field(each, "value")
+                self.bind(name, Kind.VARIABLE, name=self.key(name), value=self.literal("String"))
+
+    def on_internal_module(self, node: Node) -> None:
+        name = part(node, "name")
+        if name.type == "string":
+            self._namespace(node, [name], AMBIENT + self.key(name))
+            return
+        names: list[Node] = []
+        while name.type != "identifier":
+            names.insert(0, part(name, "property"))
+            name = part(name, "object")
+        self._namespace(node, [name, *names])
+
+    on_module = on_internal_module
+
+    def on_ambient_declaration(self, node: Node) -> None:
+        if node.children[1].type == "global":
+            self._namespace(node, [node.children[1]], AMBIENT)
+        else:
+            self.read_children(node)
+
+    def _namespace(self, node: Node, names: list[Node], key: str = "") -> None:
+        with self.inside(node, self.bind(names[0], Kind.NAMESPACE, key=key, name=self.key(names[0]))):
+            outer, self.hoisted_to = self.hoisted_to, self.scope
+            if names[1:]:
+                self._namespace(node, names[1:_MOST_OVERLOADS])
+            elif parts(node)[-1].type == "statement_block":
+                self.read_children(parts(node)[-1])
+            self.hoisted_to = outer
+
+    def on_import_alias(self, node: Node) -> None:
+        self.bind(parts(node)[0], Kind.IMPORT, value=self.mark(self.read(parts(node)[1]), Use.IMPORT))
+
+    # Casts
+
+    def on_as_expression(self, node: Node) -> int:
+        value, *written = parts(node)
+        worth = self.read(value)
+        if not written:
+            return worth
+        cast = self.add(Op.INSTANCE, self.read_type(written[0]))
+        self.expect(worth, cast)
+        return worth if node.type == "satisfies_expression" else cast
+
+    on_satisfies_expression = on_as_expression
+
+    def on_type_assertion(self, node: Node) -> int:
+        written, value = parts(node)
+        worth = self.read(value)
+        return worth if self.text(written) == "<const>" else self.add(Op.INSTANCE, self.read_type(parts(written)[0]))
+
+    def on_instantiation_expression(self, node: Node) -> int:
+        return self.with_type_arguments(self.read(parts(node)[0]), node)
+
+    def on_non_null_expression(self, node: Node) -> int:
+        return self.read(parts(node)[0])
+
+    # Types
+
+    def on_type_annotation(self, node: Node) -> int:
+        return self.read_type(parts(node)[0])
+
+    on_opting_type_annotation = on_omitting_type_annotation = on_adding_type_annotation = on_type_annotation
+    on_parenthesized_type = on_readonly_type = on_optional_type = on_constraint = on_default_type = on_type_annotation
+
+    def on_type_identifier(self, node: Node) -> int:
+        return self.mark(self.name(node), Use.TYPE)
+
+    def on_nested_type_identifier(self, node: Node) -> int:
+        first, last = parts(node)
+        return self.mark(self.member(self.read_type(first), last), Use.TYPE)
+
+    def on_nested_identifier(self, node: Node) -> int:
+        return self.on_member_expression(node)
+
+    def on_predefined_type(self, node: Node) -> int:
+        name = self.text(node)
+        if name in _PRIMITIVES:
+            return self.add(Op.BUILTIN, name=_PRIMITIVES[name])
+        return NOTHING if name in ("void", "never") else UNKNOWN
+
+    def on_literal_type(self, node: Node) -> int:
+        return NOTHING if parts(node)[0].type in ("null", "undefined") else self.add(Op.BUILTIN, name=LITERAL)
+
+    def on_template_literal_type(self, node: Node) -> int:
+        self.read_children(node)
+        return self.add(Op.BUILTIN, name=LITERAL)
+
+    on_index_type_query = on_template_literal_type
+
+    def on_this_type(self, node: Node) -> int:
+        return self.add(Op.TYPE_OF, self.this)
+
+    def on_type_query(self, node: Node) -> int:
+        value = self.read(parts(node)[0])
+        return self.add(Op.TYPE_OF, self.add(Op.AWAIT, value) if parts(node)[0].type == "call_expression" else value)
+
+    def on_generic_type(self, node: Node) -> int:
+        name, arguments = part(node, "name"), [self.read_type(each) for each in parts(part(node, "type_arguments"))]
+        step = {"ReturnType": Op.CALL, "InstanceType": Op.NEW, "Awaited": Op.AWAIT}.get(self.text(name))
+        if step:
+            return self.add(Op.TYPE_OF, self.add(step, self.add(Op.INSTANCE, arguments[0])))
+        return self.generic(self.read_type(name), arguments)
+
+    def on_array_type(self, node: Node) -> int:
+        return self.add(Op.BUILTIN, args=[self.read_type(parts(node)[0])], name="Array")
+
+    def on_tuple_type(self, node: Node) -> int:
+        items = [self.read_type(each.child_by_field_name("type") or each) for each in parts(node)]
+        if "..." in self.text(node):
+            return self.add(Op.BUILTIN, args=[UNKNOWN], name="Array")
+        return self.add(Op.BUILTIN, args=items, name="tuple")
+
+    def on_union_type(self, node: Node) -> int:
+        """The grammar nests a long union to the left, deeper than the reader goes."""
+        kind, nodes = node.type, []
+        while node.type == kind:
+            *left, right = parts(node)
+            nodes.append(right)
+            node = left[0] if left else node.children[0]
+        types = [self.read_type(each) for each in reversed([*nodes, node]) if each.is_named]
+        return self.either(types) if kind == "union_type" else self.add(Op.OWN, args=types, name=BOTH)
+
+    on_intersection_type = on_union_type
+
+    def on_conditional_type(self, node: Node) -> int:
+        with self.inside(node):
+            return self.either([self.read_type(each) for each in parts(node)][2:])
+
+    def on_infer_type(self, node: Node) -> None:
+        name, *bound = parts(node)
+        self.bind(name, Kind.TYPE_PARAMETER, type=self.read_type(bound[0]) if bound else NONE)
+
+    def on_lookup_type(self, node: Node) -> int:
+        whole, index = parts(node)
+        of, key = self.add(Op.INSTANCE, self.read_type(whole)), parts(index)
+        if index.type == "literal_type" and key[0].type == "string" and len(parts(key[0])) == 1:
+            return self.add(Op.TYPE_OF, self.member(of, parts(key[0])[0]))
+        self.read_type(index)
+        return self.add(Op.TYPE_OF, self.add(Op.PART, of, number=self.position(index)))
+
+    def on_function_type(self, node: Node) -> int:
+        return self.on_arrow_function(node)
+
+    on_constructor_type = on_function_type
+
+    def on_object_type(self, node: Node) -> int:
+        if not _is_table(node):
+            number = self.bind(node, Kind.CLASS, name="", flags=Flag.INTERFACE)
+            with self.inside(node, number):
+                self.read_children(node)
+            return self.defined(number)
+        signature = parts(node)[0]
+        clause, item = parts(signature)[0], signature.child_by_field_name("type")
+        with self.inside(node):
+            keys = clause.child_by_field_name("type")
+            if keys:
+                self.bind(part(clause, "name"), Kind.TYPE_PARAMETER)
+            source = parts(keys)[0] if keys and keys.type == "index_type_query" else None
+            if source and self.text(item).lstrip("+-?: ") == f"{self.text(source)}[{self.text(part(clause, 'name'))}]":
+                self.read(item)
+                return self.read_type(source)
+            return self.add(Op.BUILTIN, args=[self.read(keys), max(self.read_type(item), UNKNOWN)], name="Record")
+
+
+class ComponentReader(TypeScriptReader):
+    """For Vue and Svelte. Only the scripts are read, so a name in the markup is a possible use."""
+
+    def __init__(self, text: bytes) -> None:
+        code, markup, start = bytearray(re.sub(rb"[^\n]", b" ", text)), [], 0
+        for script in _SCRIPT.finditer(text):
+            code[script.start(1) : script.end(1)] = script[1]
+            markup.append((start, script.start(1)))
+            start = script.end(1)
+        super().__init__(bytes(code))
+        self.unread += [*markup, (start, len(text))]
+
+
+def _as_the_grammar_likes(text: bytes) -> bytes:
+    """Rewrites, in place, what is right and what the grammar would misread."""
+    code = bytearray(text)
+    for found in _MISREAD.finditer(text):
+        start, end = found.span(found.lastindex or 0)
+        code[start:end] = b" " * (end - start)
+    if text.count(b";\n") + text.count(b";\r") < text.count(b"\n") / 20:
+        for found in _GENERIC_SIGNATURE.finditer(text):
+            code[found.start(1)] = ord(";")
+    return bytes(code)
+
+
+def _is_table(object_type: Node) -> bool:
+    """`{[key: string]: T}` and `{[K in Keys]: T}`."""
+    return [each.type for each in parts(object_type)] == ["index_signature"]

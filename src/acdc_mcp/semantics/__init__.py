@@ -1,0 +1,1 @@
+"""What a reference means: the rules that all languages share."""

@@ -1,0 +1,102 @@
+"""What C#, Kotlin, PHP and Ruby share: a declaration has a full name, and any file may hold it.
+
+A namespace is a `Foreign` with that name, so that it needs no list of its files.
+"""
+
+import re
+from collections.abc import Hashable, Sequence
+from functools import cache
+
+from acdc_mcp.facts.common import OPEN
+from acdc_mcp.facts.model import Binding, Kind, Use
+from acdc_mcp.search.exact.matcher import compile_re2
+from acdc_mcp.semantics.core import Memory, Resolver
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referent, Symbol, Values
+
+
+class NamespaceResolver(Resolver):
+    language = ""
+    declaration = b""
+    """What the text of a file matches if it may declare the name `%s`."""
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__(memory)
+        self.declared = cache(self._find_declared)
+        self.parts_of = cache(self._find_parts)
+
+    def _find_declared(self, name: str) -> list[Symbol]:
+        """The classes of this name, and what else has it outside any class or function."""
+        spelled = self.declaration.replace(b"%s", re.escape(name.encode()))
+        pattern = compile_re2(spelled if name.isascii() else b"", spans_lines=True)  # `\b` knows only ASCII letters
+        files = (it for it in self.project.holding(name) if it.language == self.language and pattern.search(it.text))
+        named = (Symbol(file, at) for file in files for at, it in enumerate(file.facts.bindings) if it.name == name)
+        return [each for each in named if self.has_full_name(each)]
+
+    def has_full_name(self, symbol: Symbol) -> bool:
+        is_outermost = symbol.container.binding.kind is Kind.NAMESPACE if symbol.container else not symbol.binding.scope
+        return symbol.binding.kind is Kind.CLASS or (is_outermost and symbol.binding.kind is not Kind.IMPORT)
+
+    def namespace_at(self, file: File, scope: int) -> str:
+        around = (file.facts.bindings[each] for each in reversed(file.facts.bindings_around(scope)))
+        return ".".join(filter(None, [file.facts.package, *(it.name for it in around if it.kind is not Kind.FUNCTION)]))
+
+    def namespaces_around(self, file: File, scope: int) -> list[str]:
+        """The innermost first, and the global one last."""
+        names = self.namespace_at(file, scope).split(".")
+        return list(dict.fromkeys(".".join(names[:count]) for count in range(len(names), -1, -1)))
+
+    def in_namespace(self, namespace: str, name: str, user: File | None = None) -> list[Found]:
+        found = [it for it in self.declared(name) if self.namespace_at(it.file, it.binding.scope) == namespace]
+        files = self.project.nearest(user, (each.file for each in found)) if user else None
+        return [Found(each) for each in found if files is None or each.file in files]
+
+    def outside(self, name: str) -> Values:
+        """For a name that is in no namespace in sight. It is foreign only if nothing here is called so."""
+        return ANYTHING if self.declared(name) or not name[:1].isupper() else (Foreign(name),)
+
+    def module(self, file: File, name: str) -> Values:
+        return (Foreign(name, is_module=True),)
+
+    def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
+        found = self.in_namespace(receiver.name, name) if receiver.level else ()
+        is_opaque = not receiver.level or bool(receiver.args)
+        return found or [Foreign(f"{receiver.name}.{name}".lstrip("."), is_opaque=is_opaque)]
+
+    def suits(self, binding: Binding, use: Use) -> bool:
+        return use not in (Use.TYPE, Use.SUPERTYPE) or binding.kind not in (Kind.VARIABLE, Kind.FUNCTION)
+
+    def is_exported(self, alias: Symbol) -> bool:
+        return alias.binding.kind is Kind.CLASS or (
+            alias.binding.kind is not Kind.IMPORT and super().is_exported(alias)
+        )
+
+    # Classes that are declared in several parts
+
+    def _find_parts(self, symbol: Symbol) -> list[Symbol]:
+        binding = symbol.binding
+        if binding.kind is not Kind.CLASS or not binding.has(OPEN):
+            return [symbol]
+        same = self.in_namespace(self.namespace_at(symbol.file, binding.scope), binding.name)
+        count = len(binding.type_parameters)
+        found = [
+            it.symbol for it in same if it.symbol.binding.has(OPEN) and len(it.symbol.binding.type_parameters) == count
+        ]
+        return found if symbol in found else [symbol]
+
+    def identity(self, symbol: Symbol) -> Hashable:
+        return self.parts_of(symbol)[0] if symbol.binding.kind is Kind.CLASS else super().identity(symbol)
+
+    def value_of(self, symbol: Symbol) -> Values:
+        return super().value_of(self.parts_of(symbol)[0])
+
+    def own_members(self, symbol: Symbol, name: str, use: Use) -> list[Symbol]:
+        return [it for each in self.parts_of(symbol) for it in Resolver.own_members(self, each, name, use)]
+
+    def supertypes(self, symbol: Symbol) -> Values:
+        return tuple(it for each in self.parts_of(symbol) for it in Resolver.supertypes(self, each))
+
+    def is_subtype(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
+        is_part = isinstance(wider, Object) and wider.symbol in self.parts_of(symbol)
+        first = Object(self.parts_of(wider.symbol)[0]) if isinstance(wider, Object) else wider
+        return is_part or super().is_subtype(symbol, first)

@@ -1,0 +1,260 @@
+"""The files that one call may read: all own code, and the packages that it has installed."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+
+from acdc_mcp.budget import Budget
+from acdc_mcp.errors import UsageError
+from acdc_mcp.facts.cache import FactsCache
+from acdc_mcp.facts.model import Facts
+from acdc_mcp.index import analysis, postings
+from acdc_mcp.index.corpus import Docs
+from acdc_mcp.index.documents import Document, FileKind, is_typed_by_text, read_document
+from acdc_mcp.index.roles import roles_of
+from acdc_mcp.index.vocabulary import Field
+from acdc_mcp.languages.readers import has_facts
+from acdc_mcp.names import Kind, Name
+from acdc_mcp.packages.visibility import Place
+from acdc_mcp.search import scoring
+from acdc_mcp.search.large_files import Opener
+from acdc_mcp.search.scope import Scope
+from acdc_mcp.search.scoring import QueryTerm, TermMatches
+from acdc_mcp.syntax import Definition
+from acdc_mcp.syntax.languages import Language, language_for, language_of
+from acdc_mcp.syntax.outlines import definitions_named
+
+NO_DOC = -1
+_LARGEST_FILE = 2 << 20
+Packages = Callable[[Name, str, str], Mapping[str, tuple[Place, ...]]]
+"""As `Visibility.seen_from`."""
+
+
+class File:
+    """A project makes one for each path, and reads nothing until it is asked."""
+
+    def __init__(self, project: "Project", source: Name, path: str, doc: int, document: Document | None = None) -> None:
+        self.project, self.source, self.path = project, source, path
+        self.doc = doc
+        """Its number in the corpus. NO_DOC if its text came from elsewhere."""
+        self.folder, _, self.name = path.rpartition("/")
+        self._outlined: dict[str, Sequence[Definition]] = {}
+        self._document = document
+
+    def __repr__(self) -> str:
+        return f"{self.source}: {self.path}"
+
+    @cached_property
+    def document(self) -> Document:
+        return self._document or self.project.document(self.doc)
+
+    @property
+    def text(self) -> bytes:
+        return self.document.text
+
+    @cached_property
+    def grammar(self) -> Language | None:
+        return language_for(self.document.typed_path, self.text)
+
+    @cached_property
+    def language(self) -> str:
+        return language_of(self.document.typed_path if is_typed_by_text(self.path) else self.path) or ""
+
+    @cached_property
+    def roles(self) -> int:
+        """The bits of `Role`."""
+        return int(self.project.corpus.roles[self.doc] if self.doc != NO_DOC else roles_of(self.path, self.text))
+
+    @property
+    def has_facts(self) -> bool:
+        return has_facts(self.language)
+
+    @cached_property
+    def facts(self) -> Facts:
+        assert self.grammar
+        return self.project.facts_cache.get(self.grammar, self.text)
+
+    def definitions_named(self, name: str) -> Sequence[Definition]:
+        """As its outline has them."""
+        if name not in self._outlined:
+            outline = definitions_named(self.document.typed_path, self.text, name)
+            self._outlined[name] = outline.definitions if outline else ()
+        return self._outlined[name]
+
+    def release(self) -> None:
+        """Lets go of what is large. It is read again if it is asked for."""
+        for name in ("document", "facts", "_line_ends"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def _line_ends(self) -> Docs:
+        return np.flatnonzero(np.frombuffer(self.text, np.uint8) == ord("\n"))
+
+    def line_at(self, at: int) -> int:
+        return int(self._line_ends.searchsorted(at)) + 1
+
+    def span_of_line(self, line: int) -> tuple[int, int]:
+        """Without its newline."""
+        return self._line_ends.item(line - 2) + 1 if line > 1 else 0, self._line_ends.item(line - 1)
+
+    @property
+    def line_count(self) -> int:
+        return len(self._line_ends)
+
+
+class Project:
+    def __init__(
+        self,
+        everything: Scope,
+        budget: Budget,
+        facts_cache: FactsCache,
+        packages: Packages,
+        replaced: Mapping[tuple[Name, str], Document | None] = {},
+        fetch: Callable[[str], list[tuple[Name, Document]]] | None = None,
+    ) -> None:
+        """`replaced` has the files to read otherwise than the index has them, with None for those to leave out.
+
+        Of a source on another server, only some files are here. `fetch` gives those that hold a word.
+        """
+        self.everything, self.corpus = everything, everything.corpus
+        self.budget, self.facts_cache = budget, facts_cache
+        self._packages, self._replaced, self._fetch = packages, dict(replaced), fetch
+        self._partial = set(everything.names_among(everything.external.is_fetched) if everything.external else ())
+        self.versions: dict[str, Name] = {}
+        """For a package that another project has in another version, the version here."""
+        self.open: Opener | None = None
+        """Reads a file that is too large for the index from its source."""
+        self._files: dict[tuple[Name, str], File] = {}
+        self._paths: dict[Name, dict[str, int]] = {}
+        self._folders: dict[Name, dict[str, list[str]]] = {}
+        self._endings: dict[str, list[File]] = {}
+        self._matches: dict[str, TermMatches] = {}
+
+    def release(self) -> None:
+        """Ends its use. It is in cycles, so its files and the index would otherwise wait for a full collection."""
+        for file in self._files.values():
+            file.release()
+        vars(self).clear()
+
+    @cached_property
+    def sources(self) -> list[Name]:
+        return self.everything.names_among(self.everything.is_selected)
+
+    def file(self, source: Name, path: str) -> File | None:
+        if (source, path) in self._files:
+            return self._files[source, path]
+        doc = self.paths(source).get(path)
+        return None if doc is None else self._file(source, path, doc)
+
+    def counterpart(self, other: File) -> File | None:
+        """This project's file at the place of another project's."""
+        return self.file(self.versions.get(other.source.base, other.source), other.path)
+
+    def document(self, doc: int) -> Document:
+        """No search finds a file over the size limit. It is read all the same when an import or a path leads to it."""
+        document = self.corpus.document(doc)
+        if self.open and document.kind is FileKind.TOO_LARGE and document.size <= _LARGEST_FILE:
+            with suppress(UsageError), self.open(doc) as stream:
+                return read_document(document.path, stream.read(_LARGEST_FILE))
+        return document
+
+    def of_doc(self, doc: int) -> File:
+        return self._file(self.corpus.name_of(doc), self.corpus.address(doc)[1], doc)
+
+    def _file(self, source: Name, path: str, doc: int) -> File:
+        if (source, path) not in self._files:
+            self._files[source, path] = File(self, source, path, doc, self._replaced.get((source, path)))
+        return self._files[source, path]
+
+    def paths(self, source: Name) -> dict[str, int]:
+        """Each path of a source that has text, with its number in the corpus."""
+        if source not in self._paths:
+            found = self._paths[source] = self.corpus.paths_in(source)
+            for (name, path), document in self._replaced.items():
+                if name == source and document:
+                    found.setdefault(path, NO_DOC)
+                elif name == source:
+                    found.pop(path, None)
+        return self._paths[source]
+
+    def folders(self, source: Name) -> dict[str, list[str]]:
+        """Each folder of a source, with the paths of the files that are directly in it. The top is ""."""
+        if source not in self._folders:
+            found = self._folders[source] = {}
+            for path in self.paths(source):
+                found.setdefault(path.rpartition("/")[0], []).append(path)
+            for folder in list(found):
+                while folder and (folder := folder.rpartition("/")[0]) not in found:
+                    found[folder] = []
+        return self._folders[source]
+
+    def files_in(self, source: Name, folder: str) -> list[File]:
+        paths = self.paths(source)
+        return [self._file(source, path, paths[path]) for path in self.folders(source).get(folder, ())]
+
+    def ending(self, ending: str) -> list[File]:
+        """The files of own code whose path is this, or ends with it after a slash."""
+        if ending not in self._endings:
+            docs = self.everything.own.docs_ending(ending)
+            self._endings[ending] = self._present(docs, lambda it: f"/{it.path}".endswith(f"/{ending}"))
+        return self._endings[ending]
+
+    def holding(self, word: str, *, declares: bool = False) -> list[File]:
+        """The files anywhere that may hold the word. With `declares`, those where it looks like a declaration."""
+        matches = self.matches(word)
+        docs = matches.docs[matches.packed & postings.DECLARED != 0] if declares else matches.docs
+        return self.with_others(docs.tolist(), word)
+
+    def with_others(self, docs: Iterable[int], word: str) -> list[File]:
+        """The index's files for a word, and the replaced ones that hold it."""
+        return self._present(docs, lambda it: word.encode() in it.text)
+
+    def _present(self, docs: Iterable[int], is_wanted: Callable[[Document], bool]) -> list[File]:
+        found = [file for file in map(self.of_doc, docs) if (file.source, file.path) not in self._replaced]
+        others = (self.file(*place) for place, it in self._replaced.items() if it and is_wanted(it))
+        return [*found, *filter(None, others)]
+
+    def fetch(self, word: str) -> None:
+        """Adds the files of other servers that hold the word."""
+        for source, document in self._fetch(word) if self._fetch else ():
+            if document.path not in self.paths(source):
+                self._replaced[source, document.path], self.paths(source)[document.path] = document, NO_DOC
+                self._partial.add(source)
+                self._folders.pop(source, None)
+
+    def is_partial(self, source: Name) -> bool:
+        """Whether some of its files are on another server, so that a missing module proves nothing."""
+        return source in self._partial
+
+    def is_in(self, scope: Scope, file: File) -> bool:
+        """A file that the index does not have is taken to pass any filter, if its source is own code."""
+        return bool(scope.is_selected[file.doc]) if file.doc != NO_DOC else file.source.kind is not Kind.PACKAGE
+
+    def matches(self, name: str) -> TermMatches:
+        """The files that hold the name's longest word, in any letter case."""
+        if name not in self._matches:
+            word = max(analysis.words(name.encode()), key=len, default=b"")
+            self._matches[name] = scoring.gather(self.everything, QueryTerm(Field.WORD, analysis.fold(word)))
+        return self._matches[name]
+
+    def packages_for(self, file: File, ecosystem: str) -> Mapping[str, tuple[Place, ...]]:
+        """Where the code is that this file gets for each name that it may import."""
+        return self._packages(file.source, file.path, ecosystem)
+
+    def nearest(self, file: File, candidates: Iterable[File]) -> list[File]:
+        """Of the files that could provide a module, those in the file's own source, or else in workspaces, or any."""
+        found = list(candidates)
+        same = [each for each in found if each.source == file.source]
+        return same or [each for each in found if each.source.kind is Kind.WORKSPACE] or found
+
+
+def folders_above(folder: str) -> list[str]:
+    """The folder and each that holds it, nearest first, down to the top's ""."""
+    names = folder.split("/") if folder else []
+    return ["/".join(names[:count]) for count in range(len(names), -1, -1)]
+
+
+def join(*pieces: str) -> str:
+    return "/".join(filter(None, pieces))

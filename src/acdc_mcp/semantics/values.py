@@ -1,0 +1,163 @@
+"""What an expression can be worth, as far as names and types tell.
+
+`Values` are alternatives: none for a null, and `UNSURE` among them where something else is possible too.
+A `level` tells an instance (0) from its type (1), and that from the type of a variable which holds the type (2).
+"""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from acdc_mcp.facts.model import NONE, Binding, Scope
+from acdc_mcp.names import Name
+from acdc_mcp.semantics.project import File
+
+_DEEPEST_TYPE = 6
+_MOST_ALTERNATIVES = 16
+
+
+class Symbol(Struct, frozen=True):
+    """A binding of a file."""
+
+    file: File
+    number: int
+
+    @property
+    def binding(self) -> Binding:
+        return self.file.facts.bindings[self.number]
+
+    @property
+    def scope(self) -> Scope:
+        """The one that holds it."""
+        return self.file.facts.scopes[self.binding.scope]
+
+    @property
+    def container(self) -> "Symbol | None":
+        """The class, function or namespace in whose body it directly stands."""
+        return None if self.scope.binding == NONE else Symbol(self.file, self.scope.binding)
+
+    @property
+    def line(self) -> int:
+        return self.file.line_at(self.binding.at)
+
+    def __repr__(self) -> str:
+        return f"{self.binding.name} ({self.file.path}:{self.line})"
+
+
+class Unknown(Struct, frozen=True):
+    pass
+
+
+class Module(Struct, frozen=True):
+    name: str
+    files: tuple[File, ...]
+    """Those whose top-level names are its members."""
+    folders: tuple[tuple[Name, str], ...] = ()
+    """Where its submodules are."""
+
+
+class Foreign(Struct, frozen=True):
+    """A module, a type or a member that is known by its full name, and whose source is not here."""
+
+    name: str
+    level: int = 1
+    args: "tuple[Values, ...]" = ()
+    is_opaque: bool = False
+    """True for a member of which nothing is known but that it is foreign."""
+    is_module: bool = False
+
+
+class Object(Struct, frozen=True):
+    """A class or a namespace, or an instance of one."""
+
+    symbol: Symbol
+    level: int = 0
+    args: "tuple[Values, ...]" = ()
+    outer: "Given" = ()
+    """For an anonymous or nested type: what the type parameters around it stand for."""
+    is_super: bool = False
+
+
+class Variable(Struct, frozen=True):
+    """A type parameter. With a class as its symbol, it is that class's `Self`."""
+
+    symbol: Symbol
+    level: int = 0
+
+
+class Found(Struct, frozen=True):
+    """A symbol, as it was reached: `get` in a `dict[str, Till]`."""
+
+    symbol: Symbol
+    given: "Given" = ()
+
+
+class Function(Struct, frozen=True):
+    options: tuple[Found, ...]
+    """Its overloads."""
+
+
+Value = Unknown | Module | Foreign | Object | Variable | Function
+Values = tuple[Value, ...]
+Given = tuple[tuple[Symbol, Values], ...]
+"""What type parameters stand for."""
+Referent = Found | Value
+"""What a name can mean. A module, a foreign name and the unknown have no symbol."""
+
+UNSURE = Unknown()
+ANYTHING: Values = (UNSURE,)
+
+
+def union(groups: Iterable[Iterable[Value]]) -> Values:
+    found = tuple(dict.fromkeys(value for group in groups for value in group))
+    return found if len(found) <= _MOST_ALTERNATIVES else ANYTHING
+
+
+def is_known(values: Values) -> bool:
+    return bool(values) and UNSURE not in values
+
+
+def shifted(values: Values, levels: int) -> Values:
+    """Their types for 1, and their instances for -1."""
+    return tuple(_shifted(each, levels) for each in values) if levels else values
+
+
+def _shifted(value: Value, levels: int) -> Value:
+    if isinstance(value, Object | Foreign | Variable):
+        return replace(value, level=value.level + levels) if value.level + levels >= 0 else UNSURE
+    return value
+
+
+def substituted(values: Values, given: Given, depth: int = 0) -> Values:
+    """With each type parameter replaced by what it stands for."""
+    if not given:
+        return values
+    return union(_substituted(each, given, depth) for each in values) if depth < _DEEPEST_TYPE else ANYTHING
+
+
+def _substituted(value: Value, given: Given, depth: int) -> Values:
+    if isinstance(value, Variable):
+        return next((shifted(values, value.level) for symbol, values in given if symbol == value.symbol), (value,))
+    if isinstance(value, Function):
+        return (Function(tuple(Found(it.symbol, _composed(it.given, given, depth)) for it in value.options)),)
+    if isinstance(value, Object) and value.symbol.binding.scope:
+        value = replace(value, outer=_composed(value.outer, given, depth))
+    if isinstance(value, Object | Foreign) and value.args:
+        value = replace(value, args=tuple(substituted(each, given, depth + 1) for each in value.args))
+    return (value,)
+
+
+def _composed(first: Given, then: Given, depth: int) -> Given:
+    return tuple((dict(then) | {symbol: substituted(values, then, depth + 1) for symbol, values in first}).items())
+
+
+def variables_in(values: Values) -> list[Symbol]:
+    """In the order in which they first stand."""
+    found = []
+    for each in values:
+        if isinstance(each, Variable):
+            found.append(each.symbol)
+        elif isinstance(each, Object | Foreign):
+            found += (symbol for argument in each.args for symbol in variables_in(argument))
+    return list(dict.fromkeys(found))
