@@ -197,7 +197,10 @@ def test_the_reply_gives_reasons_and_names_what_it_did_not_analyse(shop):
     assert "Not analysed, so their changes may break anything: settings.yaml." in text
     assert "(the call does not fit ring_up: there is no parameter `tax`)\n9: ring_up(1, tax=2)" in text
     assert "(it lacks Till.audit, which is now required)\n4: class Basic(Till)" in text
-    assert text.index("Lines that break") < text.index("Tests to run") < text.index("Other code")
+    assert text.index("Lines that break") < text.index("Tests to run")
+    assert "Other code" not in text
+    assert "Other code" in shop.server.call("find_impact", show="dependants").text
+    assert "Tests to run" not in shop.server.call("find_impact", show="breaks").text
 
 
 def test_tests_and_dependants_of_a_symbol(shop):

@@ -25,6 +25,8 @@ class Reply:
     """Whether the hits follow each other without an empty line."""
     lead: str = ""
     """What precedes the hits."""
+    counted_hits: Sequence[ShownHit] = ()
+    """Hits that the text only counts, and that `--json` lists."""
     exit_status: int | None = None
     """A command's, where it is not told by `is_empty`."""
 
@@ -36,7 +38,7 @@ class Reply:
         """The same answer for `--json`."""
         data = {**self.facts, "notes": [note.removeprefix("Note: ") for note in self.notes]}
         if self.hits is not None:
-            data["hits"] = [_hit_data(shown, with_signals) for shown in self.hits]
+            data["hits"] = [_hit_data(shown, with_signals) for shown in (*self.hits, *self.counted_hits)]
         return data
 
 

@@ -3,7 +3,8 @@
 import math
 
 from acdc_mcp.analysis.changes.change_set import ASKED, Changed, ChangeSet, FilePair, read_changes
-from acdc_mcp.analysis.report import impact_of, upgrade_report
+from acdc_mcp.analysis.report import impact_of
+from acdc_mcp.analysis.upgrades.report import upgrade_report
 from acdc_mcp.analysis.upgrades.upgrade import LANGUAGES, Upgrader, ecosystem_of, types_package
 from acdc_mcp.budget import SEARCH_SECONDS
 from acdc_mcp.errors import UsageError
@@ -16,7 +17,8 @@ from acdc_mcp.navigation.opening import resolvers_for, resolvers_with
 from acdc_mcp.navigation.subject import look_up
 from acdc_mcp.navigation.suggestions import suggestions, which_definitions
 from acdc_mcp.printable import quoted
-from acdc_mcp.replies.impact_list import impact_reply, upgrade_reply
+from acdc_mcp.replies.impact.change import impact_reply
+from acdc_mcp.replies.impact.upgrade import upgrade_reply
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.definitions import parse_name
 from acdc_mcp.search.external import Names
@@ -32,12 +34,14 @@ _MOST_TARGET_FILES = 20
 def answer(asked: FindImpact, request: Request) -> Reply:
     if sum(map(bool, (asked.symbol, asked.base or asked.head, asked.upgrade))) > 1:
         raise UsageError("Give only one of these: `symbol`, `upgrade`, or `base` and `head`.")
+    if asked.symbol and asked.show == "breaks":
+        raise UsageError('Nothing breaks before it is edited. Leave out `symbol`, or show="breaks".')
     seconds = SEARCH_SECONDS if request.patience < math.inf else _COMMAND_SECONDS
     request.budget.extend(seconds - SEARCH_SECONDS)
     if asked.upgrade:
         return _upgrade(asked, request)
     what, changes = ("", _of_symbol(asked, request)) if asked.symbol else _of_diff(asked, request, seconds / 4)
-    impact = impact_of(changes, asked.depth)
+    impact = impact_of(changes, asked.depth, asked.show)
     impact.is_whole &= not request.has_unsearched
     note_skipped(changes.after.project.everything.own, request.budget, has_hits=True, only_code=True)
     return impact_reply(what, impact, Page(asked.offset, asked.limit), request.budget.omissions, request.reply_size)

@@ -1,6 +1,6 @@
 """The arguments of `find_impact`."""
 
-from acdc_mcp.tools.arguments.tool import PROJECT, Tool, number_field, text_field
+from acdc_mcp.tools.arguments.tool import PROJECT, Tool, choice_field, number_field, text_field
 
 
 class FindImpact(Tool):
@@ -19,3 +19,4 @@ class FindImpact(Tool):
     depth: int = number_field(2, "Steps from caller to caller.", 1, 6)
     limit: int = number_field(10, "Files to show.", 1, 100)
     offset: int = number_field(0, "Files to skip.")
+    show: str = choice_field("breaks is the quick check; tests lists them all.", "all", "breaks", "tests", "dependants")

@@ -1,0 +1,95 @@
+"""The reply for a change, or for a definition that is to change."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from acdc_mcp.analysis.changes.change_set import ASKED
+from acdc_mcp.analysis.report import Impact
+from acdc_mcp.notes import Note
+from acdc_mcp.printable import clipped, plural, printable
+from acdc_mcp.replies.impact.breaks import break_facts, page_of_breaks
+from acdc_mcp.replies.impact.reach import dependant_hit, test_rows
+from acdc_mcp.replies.impact.rows import HEADLINE_BYTES, SEE_ALL, first_of, fitted
+from acdc_mcp.replies.layout import fit_notes, lay_out, size
+from acdc_mcp.replies.reply import Reply, page_facts
+from acdc_mcp.search.results import Page
+
+
+def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note | str], reply_size: int) -> Reply:
+    """`what` names the change. It is empty for a `symbol`, whose change is not known."""
+    shown_notes = fit_notes([*notes, *_remarks(impact)], reply_size)
+    room = reply_size - HEADLINE_BYTES - sum(map(size, shown_notes))
+    sections, break_files, shown_files = page_of_breaks(impact.breaks, page, room * 3 // 5)
+    if impact.show in ("all", "tests"):
+        sections += fitted(test_rows(impact.tests, page), (room - sum(map(size, sections))) // 2, SEE_ALL)
+    # Where the breaks need pages, both lists move on by the same number of files, so that one offset serves them.
+    step = shown_files if page.offset + shown_files < break_files else page.limit
+    entries = impact.dependants[page.offset : page.offset + step]
+    layout = lay_out(list(map(dependant_hit, entries)), room - sum(map(size, sections)))
+    step = len(layout.hits) if len(layout.hits) < len(entries) else step
+    facts = page_facts(page.offset, step, max(break_files, len(impact.dependants)))
+    shows_dependants = impact.show == "dependants" or (impact.show == "all" and not what)
+    if entries and shows_dependants:
+        sections.append("\nOther code that depends on it, nearest first:")
+    has_more = facts["next_offset"] and (shows_dependants or facts["next_offset"] < break_files)
+    more = f" More: offset={facts['next_offset']}." if has_more else ""
+    has_certain = any(each.is_certain for each in impact.breaks)
+    return Reply(
+        _headline(what, impact) + more,
+        [*shown_notes, *layout.notes] if shows_dependants else shown_notes,
+        layout.hits if shows_dependants else [],
+        counted_hits=[] if shows_dependants else layout.hits,
+        lead="\n".join(sections).strip(),
+        facts=facts | _facts(impact),
+        exit_status=1 if has_certain else 0 if impact.is_whole else 2,
+    )
+
+
+def _headline(what: str, impact: Impact) -> str:
+    if what and not impact.changed_files:
+        return f"There is no change in {what}."
+    certain = sum(each.is_certain for each in impact.breaks)
+    lines = [row.lines[0].certain for each in impact.dependants for row in each.rows]
+    dependants = f"{lines.count(True)} certain and {lines.count(False)} possible dependent lines"
+    rest = f"{plural(len(impact.tests), 'test file')} to run; {dependants}."
+    start = "" if impact.is_whole else "The search did not finish, so this is partial. "
+    if not what:
+        return f"{start}If {clipped(first_of(impact.asked_about, 2), 150)} changes: {rest}"
+    breaks = f"{certain} certain and {len(impact.breaks) - certain} possible breaks"
+    where = " in what was analysed" if impact.not_analysed or not impact.is_whole else ""
+    if impact.show == "breaks":
+        return f"{start}In {printable(what)}: {breaks}{where}."
+    advice = ' show="dependants" lists those.' if lines and impact.show == "all" else ""
+    return f"{start}In {printable(what)}: {breaks}{where}; {rest}{advice}"
+
+
+def _remarks(impact: Impact) -> Iterator[str]:
+    if impact.unread_files:
+        read = impact.changed_files - impact.unread_files
+        yield f"There was time for {read} of the {impact.changed_files} changed files, source code first."
+    if impact.unchecked_definitions:
+        yield f"There was no time for the uses of {plural(impact.unchecked_definitions, 'changed definition')}."
+    if impact.not_analysed:
+        yield f"Not analysed, so their changes may break anything: {first_of(impact.not_analysed)}."
+    if impact.run_on_import:
+        yield f"Code that runs on import changed, and was not followed: {first_of(impact.run_on_import)}."
+    if impact.hubs:
+        hubs = [f"{name} ({count} uses)" for name, count in impact.hubs.items()]
+        yield f"Used too widely to follow further: {first_of(hubs)}."
+    if changes := [f"{each.name} ({each.change})" for each in impact.changes if each.change != ASKED]:
+        yield f"Changed and used: {first_of(changes)}."
+
+
+def _facts(impact: Impact) -> dict[str, Any]:
+    return {
+        "asked_about": impact.asked_about,
+        "changes": [each._asdict() for each in impact.changes],
+        "breaks": break_facts(impact.breaks),
+        "tests": [each._asdict() for each in impact.tests],
+        "hubs": impact.hubs,
+        "not_analysed": impact.not_analysed,
+        "run_on_import": impact.run_on_import,
+        "changed_files": impact.changed_files,
+        "unread_files": impact.unread_files,
+        "finished": impact.is_whole,
+    }
