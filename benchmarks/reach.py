@@ -28,7 +28,7 @@ from statistics import median
 
 import psutil
 
-from acdc_mcp.packages.ecosystems.projects import discover
+from acdc_mcp.packages.projects import discover
 from acdc_mcp.sync.locking.lock import try_lock
 from benchmarks import peers, queries
 from benchmarks.cache import Cache

@@ -11,7 +11,7 @@ from support.maven import dependencies, dependency, managed, run_maven, set_up_m
 from support.registry import Registry, pom_of
 
 from acdc_mcp.notes import word
-from acdc_mcp.packages.ecosystems.projects import discover
+from acdc_mcp.packages.projects import discover
 from acdc_mcp.settings import load_settings
 
 IMPORT = "<type>pom</type><scope>import</scope>"

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from acdc_mcp.notes import packages as notes
-from acdc_mcp.packages.ecosystems.package_files import scan_package, source_of
-from acdc_mcp.packages.ecosystems.projects import discover, manifests_among
+from acdc_mcp.packages.package_files import scan_package, source_of
+from acdc_mcp.packages.projects import discover, manifests_among
 
 NEEDS_TILL = '[project]\nname = "app"\ndependencies = ["till"]\n'
 VENV = {"pyvenv.cfg": ""}

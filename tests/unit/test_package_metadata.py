@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support.fuzz import seeded
 
 from acdc_mcp.notes import word
-from acdc_mcp.packages.ecosystems.projects import discover, manifests_among
+from acdc_mcp.packages.projects import discover, manifests_among
 
 _INFO = ".venv/lib/python3.12/site-packages/a-1.dist-info"
 SOUND = {

@@ -9,10 +9,10 @@ from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.notes.packages import Origin
-from acdc_mcp.packages.downloads.versions import without_major
 from acdc_mcp.packages.provenance import provenance_of
 from acdc_mcp.packages.requirements import requirements_by_pom, requirements_in
 from acdc_mcp.packages.store import cached_versions
+from acdc_mcp.packages.versions import without_major
 from acdc_mcp.printable import quoted
 
 

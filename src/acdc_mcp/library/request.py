@@ -19,8 +19,8 @@ from acdc_mcp.library.selection import Fetch, Selection, Selector
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.library import CheckUnfinished, PackagesLeft
-from acdc_mcp.packages.ecosystems.installed import Package
 from acdc_mcp.packages.gaps import gaps_for
+from acdc_mcp.packages.installed import Package
 from acdc_mcp.packages.listing import packages_in
 from acdc_mcp.printable import plural, some
 from acdc_mcp.search.external import ExternalQuery, Names, Paths

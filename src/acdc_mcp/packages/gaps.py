@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.packages import Gap, MoreGaps
-from acdc_mcp.packages.ecosystems.projects import ECOSYSTEMS
+from acdc_mcp.packages.projects import ECOSYSTEMS
 
 _MOST_AN_ECOSYSTEM = 2
 _EXTENSIONS = {each.name: {f".{extension}" for extension in each.extensions.split()} for each in ECOSYSTEMS}

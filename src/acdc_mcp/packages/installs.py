@@ -12,10 +12,10 @@ from pathlib import Path
 from acdc_mcp.index.folder import DamagedIndexError
 from acdc_mcp.index.generation import Generation, open_generation
 from acdc_mcp.index.segment import Segment
-from acdc_mcp.packages.ecosystems.installed import Layout, Package
-from acdc_mcp.packages.ecosystems.projects import discover
-from acdc_mcp.packages.ecosystems.survey import Survey
+from acdc_mcp.packages.installed import Layout, Package
+from acdc_mcp.packages.projects import discover
 from acdc_mcp.packages.store import PackageStore, Stored
+from acdc_mcp.packages.survey import Survey
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.scratch import discard

@@ -7,10 +7,10 @@ from pathlib import Path
 from acdc_mcp.names import Name
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.packages import Gap, MoreGaps, MoreUnusualInstalls, Origin, UnusualInstall
-from acdc_mcp.packages.ecosystems.installed import Layout, Package
-from acdc_mcp.packages.ecosystems.package_files import source_of
-from acdc_mcp.packages.ecosystems.survey import Survey
+from acdc_mcp.packages.installed import Layout, Package
 from acdc_mcp.packages.installs import Install, Installs
+from acdc_mcp.packages.package_files import source_of
+from acdc_mcp.packages.survey import Survey
 from acdc_mcp.packages.visibility import Visibility
 from acdc_mcp.printable import printable
 from acdc_mcp.sources.entries import Entry, Listing, State

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from acdc_mcp.notes.packages import Origin
-from acdc_mcp.packages.ecosystems.installed import Package
+from acdc_mcp.packages.installed import Package
 from acdc_mcp.packages.requirements import requirements_in
 
 _FILE = "provenance.json"

@@ -4,12 +4,12 @@ import os
 import re
 
 from acdc_mcp.names import Name
-from acdc_mcp.packages.ecosystems.go_mod import parse_mod_file
-from acdc_mcp.packages.ecosystems.installed import Package
-from acdc_mcp.packages.ecosystems.jvm.poms import Poms
-from acdc_mcp.packages.ecosystems.jvm.repository import Artifact, LocalRepository
-from acdc_mcp.packages.ecosystems.python_locks import normalized
-from acdc_mcp.packages.ecosystems.survey import MetadataError, Survey, table
+from acdc_mcp.packages.golang.go_mod import parse_mod_file
+from acdc_mcp.packages.installed import Package
+from acdc_mcp.packages.maven.poms import Poms
+from acdc_mcp.packages.maven.repository import Artifact, LocalRepository
+from acdc_mcp.packages.pypi.locks import normalized
+from acdc_mcp.packages.survey import MetadataError, Survey, table
 
 
 def requirements_in(package: Package) -> list[str] | None:

@@ -20,9 +20,9 @@ from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.folder import FORMAT, RULES
 from acdc_mcp.index.table_of_contents import write_manifest
 from acdc_mcp.names import Name
-from acdc_mcp.packages.ecosystems.archives import Archive
-from acdc_mcp.packages.ecosystems.installed import Layout, Package
-from acdc_mcp.packages.ecosystems.package_files import TOO_LARGE_CURE, PackageScan, scan_package, source_of
+from acdc_mcp.packages.archives import Archive
+from acdc_mcp.packages.installed import Layout, Package
+from acdc_mcp.packages.package_files import TOO_LARGE_CURE, PackageScan, scan_package, source_of
 from acdc_mcp.packages.provenance import save_provenance
 from acdc_mcp.sources.failures import SyncError, as_sync_error
 from acdc_mcp.sources.local_files import Folder

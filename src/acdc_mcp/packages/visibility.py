@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acdc_mcp.names import Name
-from acdc_mcp.packages.ecosystems.installed import Layout, Package, View
-from acdc_mcp.packages.ecosystems.survey import Survey
+from acdc_mcp.packages.installed import Layout, Package, View
+from acdc_mcp.packages.survey import Survey
 
 STANDARD_LIBRARY = ""
 """The key under which a file sees its toolchain's standard library."""

@@ -17,7 +17,7 @@ from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Facts, Kind, Op, Use
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.names import Name
-from acdc_mcp.packages.downloads.versions import module_path, without_major
+from acdc_mcp.packages.versions import module_path, without_major
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import UNSURE, Module, Object, Symbol
 from acdc_mcp.syntax.languages import family_of, language_of

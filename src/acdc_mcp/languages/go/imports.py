@@ -6,7 +6,7 @@ from functools import cache
 
 from acdc_mcp.facts.model import TOP, Kind
 from acdc_mcp.names import OWN_CODE, Name
-from acdc_mcp.packages.ecosystems.go_mod import ModFile, parse_mod_file
+from acdc_mcp.packages.golang.go_mod import ModFile, parse_mod_file
 from acdc_mcp.packages.visibility import STANDARD_LIBRARY
 from acdc_mcp.semantics.project import File, Project, folders_above, join
 from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Module, Symbol, Value, Values

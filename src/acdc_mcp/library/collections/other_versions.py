@@ -14,11 +14,11 @@ from acdc_mcp.history.store import MOST_HELD
 from acdc_mcp.index.watcher import IndexWatcher
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.notes.packages import Origin
-from acdc_mcp.packages.downloads.versions import same_version
-from acdc_mcp.packages.ecosystems.installed import Package
+from acdc_mcp.packages.installed import Package
 from acdc_mcp.packages.installs import Installs
 from acdc_mcp.packages.provenance import provenance_of
 from acdc_mcp.packages.store import cached_versions
+from acdc_mcp.packages.versions import same_version
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Collection, Entry, Listing, State
@@ -31,7 +31,7 @@ from acdc_mcp.workers.pool import WorkerPool
 
 if TYPE_CHECKING:
     from acdc_mcp.history.timeline import Waiter
-    from acdc_mcp.packages.downloads.download import Download
+    from acdc_mcp.packages.download import Download
 
 _LONGEST_VERSION = 100
 
@@ -80,7 +80,7 @@ class OtherVersions(Collection):
                 f"The cache has: {known}. For any other, add the package's repository to --git-repos-urls."
             )
         command = "" if is_command else self._command(name)
-        from acdc_mcp.packages.downloads.download import Download
+        from acdc_mcp.packages.download import Download
 
         download = Download(installs, wanted, survey.roots, survey.projects, self._settings.timeout, command)
         self._finish(name, download, call)
@@ -111,7 +111,7 @@ class OtherVersions(Collection):
         return True
 
     def _obstacle(self, name: Name) -> str:
-        from acdc_mcp.packages.downloads.download import MANAGERS
+        from acdc_mcp.packages.download import MANAGERS
 
         if name.base.partition("/")[0] not in MANAGERS:
             return "only Python, npm, Go, Cargo and Maven packages are downloaded"

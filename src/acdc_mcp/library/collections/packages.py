@@ -13,10 +13,10 @@ from anyio.from_thread import BlockingPortal
 from acdc_mcp.library.collections.workspaces import Workspaces
 from acdc_mcp.logs import get_logger
 from acdc_mcp.notes.packages import SurveyFailed
-from acdc_mcp.packages.ecosystems.projects import manifests_among
 from acdc_mcp.packages.events import touched_installs
 from acdc_mcp.packages.installs import Install, Installs, Manifests
 from acdc_mcp.packages.listing import PackageListing, listing_of
+from acdc_mcp.packages.projects import manifests_among
 from acdc_mcp.packages.store import Stored
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Collection, Listing

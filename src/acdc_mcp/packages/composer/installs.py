@@ -1,0 +1,63 @@
+"""PHP packages, as Composer lists them in `vendor/composer/installed.json`."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from acdc_mcp.notes.packages import Origin
+from acdc_mcp.packages.installed import Layout, Package
+from acdc_mcp.packages.survey import Survey, package_name, reached, table, tables
+
+MANIFESTS = ("composer.json",)
+_INSTALL = "composer install"
+
+
+def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
+    for project in projects:
+        with survey.reading(project / "composer.json"):
+            _read_project(survey, project)
+
+
+def _read_project(survey: Survey, project: Path) -> None:
+    manifest = survey.json(project / "composer.json")
+    folder = survey.environment.get("COMPOSER_VENDOR_DIR") or table(manifest, "config").get("vendor-dir", "vendor")
+    vendor, installed = reached(project, str(folder)), set()
+    with survey.reading(file := vendor / "composer/installed.json", _INSTALL):
+        content = json.loads(survey.text(file) or "[]")  # Composer 1 wrote the list alone
+        for entry in tables(table(content).get("packages", content)):
+            with survey.reading(vendor / str(entry.get("name")), _INSTALL):
+                if entry.get("type") == "metapackage" or _read_package(survey, project, vendor, entry):
+                    installed.add(entry.get("name"))
+    required = [name for key in ("require", "require-dev") for name in table(manifest, key) if "/" in name]
+    survey.mark_direct(project, required)
+    if lock := survey.json(project / "composer.lock"):
+        locked = [str(each.get("name")) for key in ("packages", "packages-dev") for each in tables(lock.get(key))]
+        survey.lacks_locked(project / "composer.lock", set(locked) - installed, _INSTALL)
+    elif project in survey.roots and not installed:
+        survey.lacks_locked(project / "composer.json", required, _INSTALL)
+
+
+def _read_package(survey: Survey, project: Path, vendor: Path, entry: dict[str, Any]) -> bool:
+    """False if its folder is gone."""
+    title = entry.get("name")
+    name = package_name("composer", title, re.sub(r"[^\w.+-]", "-", str(entry.get("version"))))  # `dev-fix/42`
+    folder = reached(vendor / "composer", str(entry.get("install-path") or f"../{title}"))
+    view = survey.view(project)
+    if survey.is_own(folder / "composer.json"):
+        view[str(title)] = [folder]
+        return True
+    if not (folder.is_dir() or survey.exists(folder)):
+        return False
+    is_in_vendor = folder.is_relative_to(vendor) and vendor.is_relative_to(project) and vendor != project
+    if not is_in_vendor and table(survey.json(folder / "composer.json")).get("name") != title:
+        survey.refuses(str(name), folder)
+        return True
+    if table(entry, "dist").get("type") == "path":
+        package = Package(name, folder, Layout.COPY if is_in_vendor else Layout.CHECKOUT, origin=Origin.FOLDER)
+    else:
+        package = Package(name, folder)
+    view[str(title)] = [survey.add(package)]
+    survey.view(folder, view)
+    return True

@@ -1,0 +1,122 @@
+"""The table of ecosystems, and the walk that hands each one its projects. A new ecosystem is a module and a row."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from acdc_mcp.notes.packages import NoReader
+from acdc_mcp.packages import standard_libraries
+from acdc_mcp.packages.cargo import installs as cargo
+from acdc_mcp.packages.composer import installs as composer
+from acdc_mcp.packages.gem import installs as bundler
+from acdc_mcp.packages.golang import installs as golang
+from acdc_mcp.packages.npm import installs as npm
+from acdc_mcp.packages.pypi import installs as pypi
+from acdc_mcp.packages.pypi import interpreters as python_interpreters
+from acdc_mcp.packages.survey import Survey, real
+
+
+@dataclass(frozen=True)
+class Ecosystem:
+    name: str
+    """As in its packages' names: `pkg:<name>/...`."""
+    manifests: tuple[str, ...]
+    """The names of the files that mark a project. `*.csproj` stands for any name with that ending."""
+    extensions: str
+    """Those of the code in its packages, the main one first. A search for others is not told what is missing."""
+    read: Callable[[Survey, Sequence[Path]], None] | None = None
+    """Takes the projects' folders, outermost first. Without it, a note says that their packages were not read."""
+    add_standard_library: Callable[[Survey, Path], None] | None = None
+    """Takes one project that the reader has given none."""
+
+
+def _read_jvm_projects(survey: Survey, projects: Sequence[Path]) -> None:
+    if projects:
+        from acdc_mcp.packages.maven.installs import read_projects
+
+        read_projects(survey, projects)
+
+
+ECOSYSTEMS = (
+    Ecosystem("pypi", pypi.MANIFESTS, "py pyi pyx", pypi.read_projects, python_interpreters.add_python),
+    Ecosystem("npm", npm.MANIFESTS, "js jsx mjs cjs ts tsx mts cts vue svelte css scss", npm.read_projects),
+    Ecosystem("cargo", cargo.MANIFESTS, "rs", cargo.read_projects, standard_libraries.add_rust),
+    Ecosystem("golang", golang.MANIFESTS, "go", golang.read_projects, golang.add_go),
+    Ecosystem("gem", bundler.MANIFESTS, "rb erb rake", bundler.read_projects),
+    Ecosystem("composer", composer.MANIFESTS, "php", composer.read_projects),
+    Ecosystem(
+        "maven",
+        ("pom.xml", "build.gradle", "build.gradle.kts"),
+        "java kt scala groovy",
+        _read_jvm_projects,
+        standard_libraries.add_java,
+    ),
+    Ecosystem("nuget", ("*.csproj", "*.fsproj", "*.vbproj", "packages.config"), "cs fs vb"),
+    Ecosystem("swift", ("Package.resolved", "Podfile"), "swift m h"),
+    Ecosystem("conan", ("conanfile.txt", "conanfile.py"), "c h cc cpp cxx hpp"),
+    Ecosystem("vcpkg", ("vcpkg.json",), "c h cc cpp cxx hpp"),
+    Ecosystem("sbt", ("build.sbt",), "scala java"),
+    Ecosystem("pub", ("pubspec.yaml",), "dart"),
+    Ecosystem("hex", ("mix.exs", "rebar.config"), "ex exs erl"),
+    Ecosystem("hackage", ("*.cabal",), "hs"),
+)
+_MANIFESTS = frozenset(name for ecosystem in ECOSYSTEMS for name in ecosystem.manifests if name[0] != "*")
+_ENDINGS = tuple(name[1:] for ecosystem in ECOSYSTEMS for name in ecosystem.manifests if name[0] == "*")
+_LAST_LETTERS = frozenset(name[-4:] for name in (*_MANIFESTS, *_ENDINGS))
+_NO_PROJECTS = frozenset({"node_modules", "site-packages", "vendor", "testdata", "fixtures", "__fixtures__"})
+"""A manifest under one of these belongs to an installed package, or to a test's sample."""
+
+
+def manifests_among(paths: Collection[str]) -> frozenset[str]:
+    """The paths of a workspace that mark a project, and `*.py` or the like for a language with a tenth of its files.
+
+    Code in such a language runs on a standard library even where it has no manifest.
+    """
+    lines = "\n".join([*paths, ""])
+    languages = [f"*.{each}" for each in ("py", "go", "rs", "java") if lines.count(f".{each}\n") > len(paths) / 10]
+    likely = [path for path in paths if path[-4:] in _LAST_LETTERS]  # every command runs this over all paths
+    manifests = [path for path in likely if path.rpartition("/")[2] in _MANIFESTS or path.endswith(_ENDINGS)]
+    return frozenset(manifests + languages)
+
+
+def discover(
+    workspaces: Mapping[Path, frozenset[str]], environment: Mapping[str, str], *, with_standard_libraries: bool = False
+) -> Survey:
+    """Takes each workspace's real folder and its manifests."""
+    own = {root / path: path.split("/")[:-1] for root, paths in workspaces.items() for path in paths}
+    installed_too = {manifest for manifest, folders in own.items() if "node_modules" in folders}
+    at_the_top = [root / name for root in workspaces for name in _MANIFESTS]
+    survey = Survey(list(workspaces), (own.keys() - installed_too).union(at_the_top), environment)
+    survey.wants_standard_libraries = with_standard_libraries
+    manifests = [manifest for manifest, folders in own.items() if _NO_PROJECTS.isdisjoint(folders)]
+    for folder in (each for root in workspaces for each in (root, *_enclosing_folders(root))):
+        manifests += filter(survey.exists, (folder / name for name in _MANIFESTS))
+    manifests.sort(key=lambda manifest: (len(manifest.parts), manifest))
+    survey.projects = list(dict.fromkeys([*workspaces, *(manifest.parent for manifest in manifests)]))
+    for ecosystem in ECOSYSTEMS:
+        survey.ecosystem = ecosystem.name
+        found = [each for each in manifests if not {each.name, f"*{each.suffix}"}.isdisjoint(ecosystem.manifests)]
+        projects = list(dict.fromkeys(manifest.parent for manifest in found))
+        if ecosystem.read:
+            ecosystem.read(survey, projects)
+        elif found:
+            survey.lacks(NoReader(str(found[0])))
+        if with_standard_libraries and ecosystem.add_standard_library:
+            language = f"*.{ecosystem.extensions.split()[0]}"
+            for project in projects or [root for root in workspaces if language in workspaces[root]]:
+                if (ecosystem.name, project) not in survey.standard_libraries:
+                    with survey.reading(project):
+                        ecosystem.add_standard_library(survey, project)
+    survey.finish()
+    return survey
+
+
+def _enclosing_folders(root: Path) -> list[Path]:
+    """A workspace may be one part of a monorepo, whose packages are installed further up."""
+    home, folders = real(Path.home()), [root, *root.parents]
+    for height, folder in enumerate(folders):
+        if home.is_relative_to(folder):
+            break
+        if (folder / ".git").exists():
+            return folders[1 : height + 1]
+    return []

@@ -1,0 +1,223 @@
+"""One look at the disk. It remembers what the readers saw, so it can tell cheaply when to look again."""
+
+import json
+import os
+import re
+import stat
+import time
+import tomllib
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import webencodings
+
+from acdc_mcp.names import Kind, Name
+from acdc_mcp.notes.packages import Gap, NoStandardLibrary, NotInstalled, Unreadable, WrongFolder
+from acdc_mcp.packages.installed import Layout, Package, View
+from acdc_mcp.printable import printable
+from acdc_mcp.system.stamps import NO_FILE, is_too_young, stamp_of
+
+MOST_METADATA_BYTES = 64 << 20
+_MOST_NAMED = 8
+_NAME = re.compile(r"@?[\w~-][\w.~+-]*(?:/[\w~-][\w.~+-]*)*", re.ASCII)
+_VERSION = re.compile(r"(?:\w[\w.!+-]*)?", re.ASCII)
+
+
+class MetadataError(Exception):
+    """A file is not what its package manager writes. The message never repeats the file's content."""
+
+
+def package_name(ecosystem: str, name: object, version: object) -> Name:
+    """Both parts are safe in a path and in a reply."""
+    if not isinstance(name, str) or len(name) > 256 or not _NAME.fullmatch(name):
+        raise MetadataError("it gives no valid package name")
+    if not isinstance(version, str) or len(version) > 128 or not _VERSION.fullmatch(version):
+        raise MetadataError("it gives no valid version")
+    return Name(f"pkg:{ecosystem}/{name}", version, Kind.PACKAGE)
+
+
+def table(value: object, *keys: str) -> dict[str, Any]:
+    """The mapping under these keys of parsed JSON or TOML. It is empty where there is anything else."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def tables(value: object) -> list[dict[str, Any]]:
+    """The mappings in a list."""
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def texts(value: object) -> list[str]:
+    """The strings in a list."""
+    return [each for each in value if isinstance(each, str)] if isinstance(value, list) else []
+
+
+def real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def reached(start: Path, way: str) -> Path:
+    """The real place that a path in a manifest names. On Windows, even a look at a share would log in to its host."""
+    place = start / way
+    if place.drive.startswith("\\\\") and place.drive != start.drive:
+        raise MetadataError("it names a folder on another machine")
+    return real(place)
+
+
+class Survey:
+    """The readers touch the disk only through this, and report to it."""
+
+    def __init__(self, roots: Sequence[Path], own_manifests: Collection[Path], environment: Mapping[str, str]) -> None:
+        self.roots = roots
+        """The workspaces' folders."""
+        self.projects: Sequence[Path] = ()
+        """Those, and each folder that has a manifest."""
+        self.environment = environment
+        self.ecosystem = ""
+        """The one that is being read."""
+        self.packages: dict[Package, None] = {}
+        self.direct: set[Package] = set()
+        """The packages that a project itself asks for."""
+        self.views: dict[tuple[str, Path], View] = {}
+        """For an ecosystem and a real folder, what the files below it can import. The nearest folder counts."""
+        self.standard_libraries: dict[tuple[str, Path], Package] = {}
+        """With keys like those of `views`."""
+        self.wants_standard_libraries = False
+        self.gaps: dict[Gap, None] = {}
+        self._own_manifests = own_manifests
+        self._seen: dict[str, int] = {}
+        self._tomls: dict[Path, dict[str, Any]] = {}
+        self._visited: set[tuple[str, Path]] = set()
+
+    def finish(self) -> None:
+        """Frees the parsed files, since a survey is kept for as long as it holds."""
+        self._tomls.clear()
+
+    def is_outdated(self) -> bool:
+        return any(_stamp(path) != stamp for path, stamp in self._seen.items())
+
+    def exists(self, path: Path) -> bool:
+        stamp = _stamp(str(path))
+        self._seen.setdefault(str(path), stamp)
+        return stamp != NO_FILE
+
+    def folders_named_by(self, variable: str) -> list[Path]:
+        """A relative path, or a `${variable}` that a host left unexpanded, names none."""
+        parts = map(os.path.expanduser, self.environment.get(variable, "").split(os.pathsep))
+        return [Path(part) for part in parts if os.path.isabs(part)]
+
+    def names_in(self, folder: Path) -> list[str]:
+        """Nothing where there is no such folder."""
+        return sorted(os.listdir(folder)) if self.exists(folder) and folder.is_dir() else []
+
+    def text(self, file: Path, *, is_watched: bool = True) -> str | None:
+        """None where there is no such file. One that is part of a package need not be watched here as well."""
+        if (is_watched or not os.path.exists(file)) and not self.exists(file):
+            return None
+        if file.is_symlink() and not any(map(real(file).is_relative_to, self.roots)):
+            raise MetadataError("it is a link that leads out of the workspace")
+        status = os.stat(file)
+        if not stat.S_ISREG(status.st_mode):  # reading a pipe or a device would never end
+            raise MetadataError("it is not a plain file")
+        if status.st_size > MOST_METADATA_BYTES:
+            raise MetadataError(f"it is over {MOST_METADATA_BYTES >> 20} MB")
+        with file.open("rb") as stream:
+            text: str = webencodings.decode(stream.read(status.st_size), "utf-8")[0]
+        return text.replace("\r\n", "\n")
+
+    def json(self, file: Path, *, is_watched: bool = True) -> dict[str, Any] | None:
+        text = self.text(file, is_watched=is_watched)
+        return None if text is None else table(json.loads(text))
+
+    def toml(self, file: Path) -> dict[str, Any]:
+        if file not in self._tomls:
+            self._tomls[file] = tomllib.loads(self.text(file) or "")
+        return self._tomls[file]
+
+    def settings(self, file: Path) -> dict[str, Any]:
+        """A tool's own TOML file, which people often keep elsewhere and link to. No reply repeats what it holds."""
+        return self.toml(real(file))
+
+    def is_new(self, role: str, folder: Path) -> bool:
+        """True only the first time, which ends a ring of links."""
+        is_new = (role, folder) not in self._visited
+        self._visited.add((role, folder))
+        return is_new
+
+    def is_own(self, manifest: Path) -> bool:
+        """Whether its folder is searched already, as part of a workspace."""
+        return manifest in self._own_manifests
+
+    def add(self, package: Package) -> Package:
+        if package.layout is not Layout.ZIP and real(Path.home()).is_relative_to(package.location):
+            raise MetadataError("it leads to a folder that holds your whole home folder")
+        self.packages[package] = None
+        return package
+
+    def view(self, folder: Path, shared: View | None = None) -> View:
+        """The folder's view, to be filled. If it has none yet, it takes `shared` or a new one."""
+        return self.views.setdefault((self.ecosystem, folder), {} if shared is None else shared)
+
+    def views_around(self, folder: Path, ecosystem: str) -> list[View]:
+        """The nearest first."""
+        return [self.views[ecosystem, each] for each in (folder, *folder.parents) if (ecosystem, each) in self.views]
+
+    def standard_library_around(self, folder: Path, ecosystem: str) -> Package | None:
+        """A package in a cache lies in no project, and gets the library of the outermost one."""
+        keys = [(ecosystem, each) for each in (folder, *folder.parents)]
+        keys += [key for key in self.standard_libraries if key[0] == ecosystem]
+        return next(filter(None, map(self.standard_libraries.get, keys)), None)
+
+    def mark_direct(self, project: Path, names: Iterable[str]) -> None:
+        """Takes the keys, in the project's view, of the packages that its manifest asks for."""
+        views = self.views_around(project, self.ecosystem)
+        for name in names:
+            targets = next((view[name] for view in views if name in view), [])
+            self.direct.update(each for each in targets if isinstance(each, Package))
+
+    def lacks_standard_library(self, gap: NoStandardLibrary) -> None:
+        """Once for each language, however many projects there are."""
+        if not any(isinstance(each, NoStandardLibrary) and each.language == gap.language for each in self.gaps):
+            self.lacks(gap)
+
+    def lacks(self, gap: Gap) -> None:
+        """A gap's text comes from files that anyone may have written, so it is cut short and made printable."""
+        values = {each.name: getattr(gap, each.name) for each in fields(gap)} | {"ecosystem": self.ecosystem}
+        texts: dict[str, Any] = {name: printable(text[:300]) for name, text in values.items() if type(text) is str}
+        self.gaps[replace(gap, **texts)] = None
+
+    def lacks_locked(self, lock: Path, missing: Iterable[str], command: str) -> None:
+        if names := sorted(set(missing)):
+            first_names = tuple(printable(name[:100]) for name in names[:_MOST_NAMED])
+            self.lacks(NotInstalled(str(lock), first_names, len(names), command))
+
+    def refuses(self, name: str, folder: Path) -> None:
+        self.lacks(WrongFolder(str(folder), name))
+
+    @contextmanager
+    def reading(self, path: Path, command: str = "") -> Iterator[None]:
+        """Trouble with this one file or folder becomes a gap, which `command` would cure, and the survey goes on."""
+        try:
+            yield
+        except OSError as error:
+            reason = str(error.strerror)
+        except MetadataError as error:
+            reason = str(error)
+        except (ValueError, RecursionError):
+            reason = "its syntax is broken"
+        else:
+            return
+        self.lacks(Unreadable(str(path), reason, command))
+
+
+def _stamp(path: str) -> int:
+    """A file that may still change unnoticed gets another stamp than it will have later, so it is looked at again."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return NO_FILE
+    return ~stamp_of(status) if is_too_young(status, time.time_ns()) else stamp_of(status)
