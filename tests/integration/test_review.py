@@ -178,6 +178,10 @@ def test_a_messy_checkout_has_the_changes_that_git_status_names(tmp_path, cache,
         ("a.py", f"def f({MANY}):\n pass", f"def f({MANY}, last):\n pass", {"f": "new signature"}),
         ("a.py", f"def f({MANY}, z):\n pass", f"def f({MANY}, z: int):\n pass", {"f": "new annotations"}),
         ("a.go", "func F(a int) {}", "func F(a string) {}", {"F": "new signature"}),
+        ("a.md", "## Install\n", "### Install\n", {"Install": "new signature"}),
+        ("a.ts", "class A {\n #go(a) {}\n}", "class A {\n #go(a, b) {}\n}", {"A.go": "new signature"}),
+        ("a.c", "#define MAX(a) a\n", "#define MAX(a, b) a\n", {"MAX": "new signature"}),
+        ("a.scala", "def f(a: Int) = 1\n", "def f(a: String) = 1\n", {"f": "new signature"}),
     ],
 )
 def test_what_happened_to_a_definition(path, old, new, expected):

@@ -38,6 +38,8 @@ class Language:
     """With "macros": no top-level declaration depends on another, so each can be parsed alone."""
     is_markup: bool = False
     """Whether the code stands in `<script>` elements."""
+    types_are_hints: bool = False
+    """Whether written types are only annotations, which nothing checks when the code is built or run."""
 
 
 _SCRIPT_WRAPPERS = "export_statement lexical_declaration variable_declaration expression_statement ambient_declaration"
@@ -57,7 +59,14 @@ _FLOW_ONLY = (
 )
 
 LANGUAGES = (
-    Language("python", ".py .pyi .pyw", "tree_sitter_python.language", comment="#", wrappers="decorated_definition"),
+    Language(
+        "python",
+        ".py .pyi .pyw",
+        "tree_sitter_python.language",
+        comment="#",
+        wrappers="decorated_definition",
+        types_are_hints=True,
+    ),
     Language("go", ".go", "tree_sitter_go.language", wrappers="type_declaration const_declaration var_declaration"),
     Language(
         "javascript",

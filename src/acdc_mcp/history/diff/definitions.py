@@ -79,7 +79,7 @@ class Difference:
         """One that was moved may have a new signature as well."""
         if not (self.old and self.new):
             return False
-        return signature_change(self.old.definition, self.new.definition) == "new signature"
+        return signature_change(self.other_path, self.old.definition, self.new.definition) == "new signature"
 
 
 @dataclass(frozen=True)
@@ -159,7 +159,7 @@ def summarise(change: Change, contents: Contents) -> FileSummary:
     )
     pairs = pair_up(olds, news)
     displaced = _displaced([(old, new) for old, new in pairs if old and new])
-    differences = [Difference(what, *pair) for pair in pairs if (what := _what_happened(*pair, displaced))]
+    differences = [Difference(what, *pair) for pair in pairs if (what := _what_happened(change.path, *pair, displaced))]
     differences.sort(key=lambda each: _line(each.piece))
     is_complete = all(each.complete for each in outlines if each)
     return replace(summary, differences=differences, is_parsed=True, is_complete=is_complete)
@@ -201,10 +201,12 @@ def _shortened(line: bytes) -> bytes:
     return line if len(line) < _COMPARED_BYTES else b"%s%d" % (line[:80], zlib.crc32(line))
 
 
-def _what_happened(old: Piece | None, new: Piece | None, displaced: dict[str, set[Definition]]) -> What | None:
+def _what_happened(
+    path: str, old: Piece | None, new: Piece | None, displaced: dict[str, set[Definition]]
+) -> What | None:
     if not (old and new):
         return "added" if new else "removed"
-    if what := signature_change(old.definition, new.definition):
+    if what := signature_change(path, old.definition, new.definition):
         return what
     if old.text != new.text or new.name in displaced:
         return "changed inside"

@@ -111,7 +111,7 @@ class SymbolHistory:
             if not (old and new):
                 differences.append(Difference("added" if new else "removed", old, new))
             elif old.text != new.text:
-                what = signature_change(old.definition, new.definition) or "changed inside"
+                what = signature_change(edit.path, old.definition, new.definition) or "changed inside"
                 differences.append(Difference(what, old, new))
         return differences
 
