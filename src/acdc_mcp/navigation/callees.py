@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 
 from acdc_mcp.facts.model import NONE, Kind, Use
-from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.names import Kind as SourceKind
 from acdc_mcp.navigation.subject import Target, full_name, target_of
-from acdc_mcp.semantics.core import BUILT_IN, Trail
-from acdc_mcp.semantics.values import Foreign, Found, Symbol
+from acdc_mcp.semantics.project import BUILT_IN
+from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.semantics.values import Foreign, Found, Resolution, Symbol
 
 
 @dataclass
@@ -39,8 +39,8 @@ def find_callees(resolvers: Resolvers, targets: list[Target]) -> Callees:
         )
         calls = [(it.at, at) for at, it in enumerate(file.facts.exprs) if it.use is Use.CALL and start <= it.at <= end]
         for at, number in sorted(calls):
-            trails = resolver.meaning(file, number)
-            ends = {_identity(resolvers, each): _callee(each) for each in trails}
+            resolutions = resolver.names.resolve(file, number)
+            ends = {_identity(resolvers, each): _callee(each) for each in resolutions}
             for identity, callee in ends.items():
                 if isinstance(callee, str):
                     result.foreign += [callee] if callee not in result.foreign else []
@@ -48,7 +48,7 @@ def find_callees(resolvers: Resolvers, targets: list[Target]) -> Callees:
                     found = by_identity.get(identity) or by_identity.setdefault(identity, Callee(target_of(callee)))
                     found.is_certain |= len(ends) == 1 and not file.facts.is_unread(at)
                     found.lines += [file.line_at(at)] if file.line_at(at) not in found.lines else []
-            if not trails or None in ends.values():
+            if not resolutions or None in ends.values():
                 result.unresolved.setdefault(file.facts.exprs[number].name, file.line_at(at))
     result.found = sorted(
         by_identity.values(), key=lambda it: (not it.is_certain, it.target.file.source.kind is SourceKind.PACKAGE)
@@ -56,17 +56,21 @@ def find_callees(resolvers: Resolvers, targets: list[Target]) -> Callees:
     return result
 
 
-def _identity(resolvers: Resolvers, trail: Trail) -> object:
-    return resolvers(trail.end.symbol.file).identity(trail.end.symbol) if isinstance(trail.end, Found) else trail.end
+def _identity(resolvers: Resolvers, resolution: Resolution) -> object:
+    return (
+        resolvers(resolution.end.symbol.file).names.identity(resolution.end.symbol)
+        if isinstance(resolution.end, Found)
+        else resolution.end
+    )
 
 
-def _callee(trail: Trail) -> Symbol | str | None:
+def _callee(resolution: Resolution) -> Symbol | str | None:
     """A definition, a foreign name, or None for what is unknown or only a local that holds some function."""
-    if not isinstance(trail.end, Found):
-        return trail.end.name if isinstance(trail.end, Foreign) else None
-    symbol = trail.end.symbol
+    if not isinstance(resolution.end, Found):
+        return resolution.end.name if isinstance(resolution.end, Foreign) else None
+    symbol = resolution.end.symbol
     if symbol.file.source == BUILT_IN:
-        own = [each for each in trail.symbols if each.binding.kind is Kind.CLASS]
+        own = [each for each in resolution.symbols if each.binding.kind is Kind.CLASS]
         return own[-1] if own and own[-1].file.source != BUILT_IN else full_name(own[-1] if own else symbol)
     around = symbol.file.facts.bindings_around(symbol.binding.scope)
     is_local = bool(around) and symbol.file.facts.bindings[around[0]].kind is Kind.FUNCTION

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from acdc_mcp.facts.model import NONE, NOTHING, Facts, Flag, Kind, Op
-from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.navigation.subject import Subject, bare_target
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
 
 
@@ -69,7 +69,11 @@ def _arguments(resolvers: Resolvers, function: Symbol, parameter: int, is_certai
     uses = find_uses(resolvers, resolvers.project.everything, Subject.about(bare_target(function)), Limits())
     for use in uses.mentions if not wanted.has(Flag.REST) else ():
         call = use.file.facts.exprs[use.reference].call if use.reference != NONE else NONE
-        pairs = resolvers(use.file).fit(function, use.file, use.file.facts.exprs[call]).pairs if call != NONE else ()
+        pairs = (
+            resolvers(use.file).calls.match(function, use.file, use.file.facts.exprs[call]).pairs
+            if call != NONE
+            else ()
+        )
         for argument in (argument for each, argument in pairs if each is wanted):
             values = _alternatives(use.file.facts, argument)
             yield from (Conversion(use.file, each, is_certain and use.is_certain) for each in values)

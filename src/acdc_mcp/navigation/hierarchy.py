@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from acdc_mcp.facts.model import NONE, Facts, Flag, Kind, Op, Use
-from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.navigation.conversions import conversions_at
 from acdc_mcp.navigation.subject import Subject, Target, bare_target, target_of
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.search.scope import Scope
+from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Object, Symbol
 from acdc_mcp.syntax.definitions import TYPE_KINDS
 from acdc_mcp.syntax.outlines import definitions_around
@@ -37,7 +37,7 @@ class Subtypes:
 def owner_of(resolvers: Resolvers, target: Target) -> Target | None:
     """The type of which it is a member."""
     for symbol in target.symbols:
-        return target_of(owner) if (owner := resolvers(symbol.file).owner(symbol)) else None
+        return target_of(owner) if (owner := resolvers(symbol.file).members.owner(symbol)) else None
     name = target.definition.container.rpartition(".")[2]
     owners = (each for each in target.file.definitions_named(name) if each.kind in TYPE_KINDS) if name else ()
     return next((Target(target.file, each) for each in owners), None)
@@ -77,10 +77,12 @@ def _subtypes(resolvers: Resolvers, scope: Scope, root: Subject, end: float, res
         result.unread += uses.unread
         direct = [(it, each.is_certain) for each in uses.mentions for it in _deriving(each)]
         symbols = [symbol for each in subject.targets for symbol in each.symbols]
-        if any(it.file.language == "java" and resolvers(it.file).signature(Object(it)) for it in symbols):
+        if any(it.file.language == "java" and resolvers(it.file).rules.signature(Object(it)) for it in symbols):
             given = conversions_at(resolvers, uses.mentions)
             direct += [(bare_target(each.function), each.is_certain) for each in given if each.function]
-        implied = [target_of(each) for symbol in symbols for each in resolvers(symbol.file).implied_subtypes(symbol)]
+        implied = [
+            target_of(each) for symbol in symbols for each in resolvers(symbol.file).rules.implied_subtypes(symbol)
+        ]
         for target, is_sure in (*direct, *((each, True) for each in implied)):
             if (target.file, target.definition.line) not in seen:
                 seen.add((target.file, target.definition.line))
@@ -126,8 +128,8 @@ def _overrides(resolvers: Resolvers, subtype: Target, method: Target) -> Iterato
         if symbol.binding.kind is Kind.FUNCTION and any(it.binding.has(Flag.ABSTRACT) for it in method.symbols):
             yield subtype  # a lambda
         name = method.symbols[0].binding.name if method.symbols else method.definition.name
-        for each in resolver.own_members(symbol, name, Use.CALL) or resolver.own_members(symbol, name, Use.READ):
-            if not method.symbols or any(resolver.overrides(each, it) for it in method.symbols):
+        for each in resolver.members.own(symbol, name, Use.CALL) or resolver.members.own(symbol, name, Use.READ):
+            if not method.symbols or any(resolver.rules.overrides(each, it) for it in method.symbols):
                 yield target_of(each)
     if not subtype.symbols:
         for it in subtype.file.definitions_named(method.definition.name):

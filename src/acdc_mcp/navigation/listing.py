@@ -16,8 +16,8 @@ from acdc_mcp.navigation.uses import LeftOut, Mention, Uses
 from acdc_mcp.search.excerpts import in_cells
 from acdc_mcp.search.results import Line, Page
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.semantics.core import is_function
 from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import is_function
 from acdc_mcp.syntax import Definition
 from acdc_mcp.syntax.definitions import CODE_KINDS, TYPE_KINDS
 from acdc_mcp.syntax.outlines import definitions_around

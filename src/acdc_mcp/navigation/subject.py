@@ -10,7 +10,6 @@ import numpy as np
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.facts.model import NONE, Facts, Kind, Op, Use
-from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.navigation import Inherited, NoSourceHere, NotResolved, OnlyGuessed
 from acdc_mcp.notes.packages import BodyInOtherBuild
@@ -21,9 +20,9 @@ from acdc_mcp.search.npm_builds import in_imported_build
 from acdc_mcp.search.paths import files_at, files_meant
 from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.semantics.core import BUILT_IN, Trail
-from acdc_mcp.semantics.project import File, Project
-from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Module, Object, Symbol
+from acdc_mcp.semantics.project import BUILT_IN, File, Project
+from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Module, Object, Resolution, Symbol
 from acdc_mcp.syntax import Definition, QualifiedName
 from acdc_mcp.syntax.languages import OVERLOADING
 from acdc_mcp.syntax.mentions import occurrences
@@ -118,13 +117,13 @@ def _as_code_spells_it(resolvers: Resolvers, scope: Scope, name: QualifiedName) 
     spelled = re.compile(rb"\b%s(?:\.|::)%s\b" % (re.escape(qualifier.encode()), re.escape(name.name.encode())))
     own = (project.of_doc(doc) for doc in docs[project.everything.own.mask[docs]].tolist())
     spelling = (each for each in own if each.has_facts and spelled.search(each.text))
-    trails: list[Trail] = []
+    resolutions: list[Resolution] = []
     for file, _ in zip(spelling, range(_MOST_SPELLING_FILES), strict=False):
         for number in _references(file.facts, name, 0, len(file.text), is_qualified=True):
-            receivers = resolvers(file).value(file, file.facts.exprs[number].of)
+            receivers = resolvers(file).types.of(file, file.facts.exprs[number].of)
             if any(isinstance(each, Module | Foreign) and _is_named(each, name) for each in receivers):
-                trails += resolvers(file).follow(resolvers(file).referents(file, number), Use.READ)
-    subject = _from_trails(name, trails)
+                resolutions += resolvers(file).names.follow(resolvers(file).names.referents(file, number), Use.READ)
+    subject = _from_resolutions(name, resolutions)
     subject.targets = [it for it in subject.targets if project.is_in(scope, it.file)]
     return subject if subject.targets or subject.foreign else None
 
@@ -144,10 +143,14 @@ def _inherited(resolvers: Resolvers, scope: Scope, name: QualifiedName) -> Subje
         _fetch_supertypes(project, owner.name)
     for symbol in (it for doc in found for each in found[doc] for it in Target(project.of_doc(doc), each).symbols):
         resolver = resolvers(symbol.file)
-        types = resolver.concrete(resolver.worth([Found(symbol)]))
+        types = resolver.types.concrete(resolver.types.of_referents([Found(symbol)]))
         for type_ in (each for each in types if isinstance(each, Object)):
-            members = [it for use in (Use.READ, Use.CALL) for it in resolver.member(type_, name.name, use, symbol.file)]
-            subject = _from_trails(name, resolver.follow(members, Use.IMPORT))  # any kind of member can be imported
+            members = [
+                it for use in (Use.READ, Use.CALL) for it in resolver.members.find(type_, name.name, use, symbol.file)
+            ]
+            subject = _from_resolutions(
+                name, resolver.names.follow(members, Use.IMPORT)
+            )  # any kind of member can be imported
             overloads = name.overloads_among([each.definition for each in subject.targets])
             if targets := [
                 it for it in subject.targets if it.definition in overloads or it.file.language not in OVERLOADING
@@ -175,33 +178,33 @@ def look_up_at(resolvers: Resolvers, scope: Scope, text: str, at: str, page: Pag
     name = parse_name(text)
     file, line = _place(resolvers, scope, at)
     start, end = file.span_of_line(line)
-    trails: list[Trail] = []
+    resolutions: list[Resolution] = []
     if file.has_facts:
         facts, resolver = file.facts, resolvers(file)
         numbers = _references(facts, name, start, end, is_qualified=True) or _references(facts, name, start, end)
         constructing = (
-            at for at, it in enumerate(facts.exprs) if it.name == resolver.constructor and start <= it.at <= end
+            at for at, it in enumerate(facts.exprs) if it.name == resolver.rules.constructor and start <= it.at <= end
         )
         numbers = numbers or [at for at in constructing if file.text.startswith(name.name.encode(), facts.exprs[at].at)]
         bound = [
             at for at, it in enumerate(facts.bindings) if start <= it.at <= end and _is_spelled(it.name, name.name)
         ]
         defined = [it for it in bound if facts.bindings[it].kind in _KINDS] or ([] if numbers else bound)
-        trails = resolver.follow([Found(Symbol(file, each)) for each in defined], Use.READ)
+        resolutions = resolver.names.follow([Found(Symbol(file, each)) for each in defined], Use.READ)
         for number in numbers if not defined else ():
-            trails += resolver.meaning(file, number) or [Trail((), UNSURE)]
-    if not trails and not any(occurrences(file.text[start:end], name.name)):
+            resolutions += resolver.names.resolve(file, number) or [Resolution((), UNSURE)]
+    if not resolutions and not any(occurrences(file.text[start:end], name.name)):
         written = file.text[start:end].decode().strip()
         raise UsageError(f"{quoted(name.name)} is not on line {line} of {file.path}, which is {quoted(written, 160)}.")
-    constructed = {symbol for each in trails for symbol in each.aliases if symbol.binding.kind is Kind.CLASS}
-    trails = [
-        it for it in trails if not (isinstance(it.end, Found) and it.end.symbol in constructed)
+    constructed = {symbol for each in resolutions for symbol in each.aliases if symbol.binding.kind is Kind.CLASS}
+    resolutions = [
+        it for it in resolutions if not (isinstance(it.end, Found) and it.end.symbol in constructed)
     ]  # `A a = new A()`
-    subject = _from_trails(name, [_before_constructor(each, name) for each in trails])
-    if not trails and (defined_here := definitions_in(file.source, file.document, name)):
+    subject = _from_resolutions(name, [_before_constructor(each, name) for each in resolutions])
+    if not resolutions and (defined_here := definitions_in(file.source, file.document, name)):
         subject.targets = [Target(file, each) for each in defined_here if each.line == line]
-    is_open = any(each.end == UNSURE for each in trails) or (file.has_facts and file.facts.is_unread(start))
-    meanings = {_identity(resolvers, each.end) for each in trails}
+    is_open = any(each.end == UNSURE for each in resolutions) or (file.has_facts and file.facts.is_unread(start))
+    meanings = {_identity(resolvers, each.end) for each in resolutions}
     subject.is_certain = not is_open and len(meanings) <= 1
     if not subject.targets and (is_open or not subject.foreign):
         subject = look_up(resolvers, resolvers.project.everything, name.name, page)
@@ -211,16 +214,16 @@ def look_up_at(resolvers: Resolvers, scope: Scope, text: str, at: str, page: Pag
     return subject
 
 
-def _before_constructor(trail: Trail, name: QualifiedName) -> Trail:
+def _before_constructor(resolution: Resolution, name: QualifiedName) -> Resolution:
     """`Till(…)` is asked about by the class's name, so the class is the answer, unless a constructor has that name."""
-    is_other = isinstance(trail.end, Found) and trail.end.symbol.binding.name != name.name
-    if is_other and trail.aliases and trail.aliases[-1].binding.kind is Kind.CLASS:
-        return Trail(trail.aliases[:-1], Found(trail.aliases[-1]))
-    return trail
+    is_other = isinstance(resolution.end, Found) and resolution.end.symbol.binding.name != name.name
+    if is_other and resolution.aliases and resolution.aliases[-1].binding.kind is Kind.CLASS:
+        return Resolution(resolution.aliases[:-1], Found(resolution.aliases[-1]))
+    return resolution
 
 
 def _identity(resolvers: Resolvers, end: object) -> object:
-    return resolvers(end.symbol.file).identity(end.symbol) if isinstance(end, Found) else end
+    return resolvers(end.symbol.file).names.identity(end.symbol) if isinstance(end, Found) else end
 
 
 def _place(resolvers: Resolvers, scope: Scope, at: str) -> tuple[File, int]:
@@ -259,15 +262,17 @@ def _is_spelled(spelled: str, name: str) -> bool:
     return name in (spelled, spelled.lstrip("#$@"))
 
 
-def _from_trails(name: QualifiedName, trails: Iterable[Trail]) -> Subject:
+def _from_resolutions(name: QualifiedName, resolutions: Iterable[Resolution]) -> Subject:
     subject = Subject(name, [], was_resolved=True)
-    for trail in trails:
-        if isinstance(trail.end, Found) and trail.end.symbol.file.source != BUILT_IN:
-            subject.targets.append(target_of(trail.end.symbol))
-        elif isinstance(trail.end, Module):
-            subject.targets += (_whole(each, name.name) for each in trail.end.files[:1])
-        elif isinstance(trail.end, Found | Foreign):
-            subject.foreign = trail.end.name if isinstance(trail.end, Foreign) else full_name(trail.end.symbol)
+    for resolution in resolutions:
+        if isinstance(resolution.end, Found) and resolution.end.symbol.file.source != BUILT_IN:
+            subject.targets.append(target_of(resolution.end.symbol))
+        elif isinstance(resolution.end, Module):
+            subject.targets += (_whole(each, name.name) for each in resolution.end.files[:1])
+        elif isinstance(resolution.end, Found | Foreign):
+            subject.foreign = (
+                resolution.end.name if isinstance(resolution.end, Foreign) else full_name(resolution.end.symbol)
+            )
     subject.targets = list({(it.file, it.definition.line): it for it in subject.targets}.values())
     if subject.foreign and not subject.targets:
         subject.notes.append(NoSourceHere(subject.foreign))

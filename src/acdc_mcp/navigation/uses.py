@@ -11,7 +11,6 @@ import numpy as np
 
 from acdc_mcp.facts.model import NONE, Kind, Op, Use
 from acdc_mcp.index.roles import Role
-from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.navigation import by_name
 from acdc_mcp.navigation.subject import Subject
 from acdc_mcp.navigation.verdicts import Judge, Verdict
@@ -20,6 +19,7 @@ from acdc_mcp.search.exact.pattern import word_pattern
 from acdc_mcp.search.exact.scanning import matching_files
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
 from acdc_mcp.syntax.blanking import only_code
 from acdc_mcp.syntax.languages import DATA, PROSE, SCHEMAS, family_of
@@ -92,15 +92,17 @@ class _Search:
         self._waiting: deque[tuple[File, str]] = deque()
         self._queued: set[tuple[File, str]] = set()
         self._searched: set[tuple[str, str]] = set()
-        constructors = [each for each in self._symbols if resolvers(each.file).is_constructor(each)]
-        self._classes = list(filter(None, (resolvers(each.file).owner(each) for each in constructors)))
+        constructors = [each for each in self._symbols if resolvers(each.file).members.is_constructor(each)]
+        self._classes = list(filter(None, (resolvers(each.file).members.owner(each) for each in constructors)))
         """Those whose names call a wanted constructor."""
         self._names = {each.binding.name for each in self._symbols if each not in constructors}
         self._names |= {each.binding.name for each in self._classes}
         self._names |= {name for each in self._targets if not each.symbols for name in by_name.spellings(each)}
         self._names = set(filter(None, self._names or [subject.name.name]))
         rules = [resolvers(each.file) for each in constructors]
-        self._companions = sorted({name for each in rules for name in (each.constructor, *each.own_class_names)})
+        self._companions = sorted(
+            {name for each in rules for name in (each.rules.constructor, *each.rules.own_class_names)}
+        )
         """The other names that call a constructor, which are sought wherever its class's name is."""
         for name in sorted(self._names):
             self._search(name, name, is_counted=True)
@@ -176,7 +178,7 @@ class _Search:
         return file.language in self._languages
 
     def _search_other_names(self, symbol: Symbol) -> None:
-        for word, name in self._resolvers(symbol.file).other_names(symbol):
+        for word, name in self._resolvers(symbol.file).rules.other_names(symbol):
             self._search(word, name)
 
     def _follow_aliases(self, file: File, references: Collection[int], supertypes: Collection[int]) -> None:
@@ -189,7 +191,7 @@ class _Search:
                 symbol = Symbol(file, number)
                 self._classes += [symbol] if bases else []
                 self._queue(file, binding.name)
-                if resolver.is_exported(symbol):
+                if resolver.names.is_exported(symbol):
                     self._search_other_names(symbol)
                     self._search(binding.name if binding.name != "default" else "", binding.name)
 

@@ -1,1 +1,1 @@
-"""What a reference means: the rules that all languages share."""
+"""Finds what a reference means, from the facts of the files and the rules of their language. Start at `resolver.py`."""

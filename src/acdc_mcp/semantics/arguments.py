@@ -17,7 +17,7 @@ class Fault(Enum):
     GIVEN_TWICE = auto()
 
 
-class Fit(NamedTuple):
+class ArgumentMatch(NamedTuple):
     pairs: list[tuple[Binding, int]]
     """Each argument whose parameter is known, after that parameter."""
     faults: list[tuple[Fault, str]]
@@ -25,7 +25,7 @@ class Fit(NamedTuple):
     is_spread: bool = False
 
 
-def fit(parameters: Sequence[Binding], facts: Facts, arguments: Sequence[int]) -> Fit:
+def match_arguments(parameters: Sequence[Binding], facts: Facts, arguments: Sequence[int]) -> ArgumentMatch:
     free = [each for each in parameters if not each.has(Flag.KEYWORD_ONLY | Flag.KEYWORD_REST)]
     by_keyword = {it.name: it for it in parameters if not it.has(Flag.POSITIONAL_ONLY | Flag.REST | Flag.KEYWORD_REST)}
     pairs: list[tuple[Binding, int]] = []
@@ -46,10 +46,10 @@ def fit(parameters: Sequence[Binding], facts: Facts, arguments: Sequence[int]) -
             faults.append((Fault.TOO_MANY, ""))
         elif not is_spread:
             pairs.append((free[0] if free[0].has(Flag.REST) else free.pop(0), number))
-    for each in parameters if not is_spread else ():
-        if not each.has(_NOT_REQUIRED) and all(each is not it for it, _ in pairs):
-            faults.append((Fault.MISSING, each.name))
-    return Fit(pairs, list(dict.fromkeys(faults)), is_spread)
+    if not is_spread:
+        required = (each for each in parameters if not each.has(_NOT_REQUIRED))
+        faults += [(Fault.MISSING, each.name) for each in required if all(each is not it for it, _ in pairs)]
+    return ArgumentMatch(pairs, list(dict.fromkeys(faults)), is_spread)
 
 
 def takes_all(parameters: Sequence[Binding], others: Sequence[Binding]) -> bool:
@@ -59,6 +59,6 @@ def takes_all(parameters: Sequence[Binding], others: Sequence[Binding]) -> bool:
 
 
 def callee_of(facts: Facts, call: Expr) -> Expr:
-    """Without its type arguments."""
+    """Gives what is called, without its type arguments: the `f` of `f<T>(x)`."""
     callee = facts.exprs[call.of]
     return facts.exprs[callee.of] if callee.op is Op.INDEX else callee

@@ -1,6 +1,6 @@
 """The files that one call may read: all own code, and the packages that it has installed."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -9,14 +9,14 @@ import numpy as np
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.facts.cache import FactsCache
-from acdc_mcp.facts.model import Facts
+from acdc_mcp.facts.model import NONE, Facts, Kind
 from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.documents import Document, FileKind, is_typed_by_text, read_document
 from acdc_mcp.index.roles import roles_of
 from acdc_mcp.index.vocabulary import Field
-from acdc_mcp.languages.readers import has_facts
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Kind as SourceKind
+from acdc_mcp.names import Name
 from acdc_mcp.packages.visibility import Place
 from acdc_mcp.search import scoring
 from acdc_mcp.search.large_files import Opener
@@ -27,6 +27,8 @@ from acdc_mcp.syntax.languages import Language, language_for, language_of
 from acdc_mcp.syntax.outlines import definitions_named
 
 NO_DOC = -1
+BUILT_IN = Name("built-in")
+"""The source of the preludes."""
 _LARGEST_FILE = 2 << 20
 Packages = Callable[[Name, str, str], Mapping[str, tuple[Place, ...]]]
 """As `Visibility.seen_from`."""
@@ -69,12 +71,20 @@ class File:
 
     @property
     def has_facts(self) -> bool:
-        return has_facts(self.language)
+        return self.language in self.project.languages
 
     @cached_property
     def facts(self) -> Facts:
         assert self.grammar
         return self.project.facts_cache.get(self.grammar, self.text)
+
+    def may_hide(self, name: str) -> bool:
+        """Whether a stretch that could not be read may declare this name."""
+        return bool(self.facts.unread) and name.encode() in self.text
+
+    def is_class_body(self, scope: int) -> bool:
+        owner = self.facts.scopes[scope].binding
+        return owner != NONE and self.facts.bindings[owner].kind is Kind.CLASS
 
     def definitions_named(self, name: str) -> Sequence[Definition]:
         """As its outline has them."""
@@ -110,6 +120,7 @@ class Project:
         everything: Scope,
         budget: Budget,
         facts_cache: FactsCache,
+        languages: Collection[str],
         packages: Packages,
         replaced: Mapping[tuple[Name, str], Document | None] = {},
         fetch: Callable[[str], list[tuple[Name, Document]]] | None = None,
@@ -120,6 +131,8 @@ class Project:
         """
         self.everything, self.corpus = everything, everything.corpus
         self.budget, self.facts_cache = budget, facts_cache
+        self.languages = languages
+        """The languages whose files have facts."""
         self._packages, self._replaced, self._fetch = packages, dict(replaced), fetch
         self._partial = set(everything.names_among(everything.external.is_fetched) if everything.external else ())
         self.versions: dict[str, Name] = {}
@@ -230,7 +243,7 @@ class Project:
 
     def is_in(self, scope: Scope, file: File) -> bool:
         """A file that the index does not have is taken to pass any filter, if its source is own code."""
-        return bool(scope.is_selected[file.doc]) if file.doc != NO_DOC else file.source.kind is not Kind.PACKAGE
+        return bool(scope.is_selected[file.doc]) if file.doc != NO_DOC else file.source.kind is not SourceKind.PACKAGE
 
     def matches(self, name: str) -> TermMatches:
         """The files that hold the name's longest word, in any letter case."""
@@ -247,7 +260,7 @@ class Project:
         """Of the files that could provide a module, those in the file's own source, or else in workspaces, or any."""
         found = list(candidates)
         same = [each for each in found if each.source == file.source]
-        return same or [each for each in found if each.source.kind is Kind.WORKSPACE] or found
+        return same or [each for each in found if each.source.kind is SourceKind.WORKSPACE] or found
 
 
 def folders_above(folder: str) -> list[str]:

@@ -1,17 +1,18 @@
-"""What an expression can be worth, as far as names and types tell.
+"""What an expression can be and what a name can mean, as far as declarations tell without running the code.
 
 `Values` are alternatives: none for a null, and `UNSURE` among them where something else is possible too.
 A `level` tells an instance (0) from its type (1), and that from the type of a variable which holds the type (2).
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from acdc_mcp.facts.model import NONE, Binding, Scope
+from acdc_mcp.facts.model import NONE, Binding, Flag, Kind, Scope
 from acdc_mcp.names import Name
-from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.project import BUILT_IN, File
 
 _DEEPEST_TYPE = 6
 _MOST_ALTERNATIVES = 16
@@ -29,7 +30,7 @@ class Symbol(Struct, frozen=True):
 
     @property
     def scope(self) -> Scope:
-        """The one that holds it."""
+        """The scope in which it is bound."""
         return self.file.facts.scopes[self.binding.scope]
 
     @property
@@ -52,9 +53,9 @@ class Unknown(Struct, frozen=True):
 class Module(Struct, frozen=True):
     name: str
     files: tuple[File, ...]
-    """Those whose top-level names are its members."""
+    """The files whose top-level names are its members."""
     folders: tuple[tuple[Name, str], ...] = ()
-    """Where its submodules are."""
+    """The folders in which its submodules are."""
 
 
 class Foreign(Struct, frozen=True):
@@ -74,12 +75,12 @@ class Object(Struct, frozen=True):
     symbol: Symbol
     level: int = 0
     args: "tuple[Values, ...]" = ()
-    outer: "Given" = ()
+    outer: "Substitution" = ()
     """For an anonymous or nested type: what the type parameters around it stand for."""
     is_super: bool = False
 
 
-class Variable(Struct, frozen=True):
+class TypeVariable(Struct, frozen=True):
     """A type parameter. With a class as its symbol, it is that class's `Self`."""
 
     symbol: Symbol
@@ -90,23 +91,55 @@ class Found(Struct, frozen=True):
     """A symbol, as it was reached: `get` in a `dict[str, Till]`."""
 
     symbol: Symbol
-    given: "Given" = ()
+    substitution: "Substitution" = ()
 
 
 class Function(Struct, frozen=True):
     options: tuple[Found, ...]
-    """Its overloads."""
+    """The overloads or signatures that its name stands for."""
 
 
-Value = Unknown | Module | Foreign | Object | Variable | Function
+Value = Unknown | Module | Foreign | Object | TypeVariable | Function
 Values = tuple[Value, ...]
-Given = tuple[tuple[Symbol, Values], ...]
+Substitution = tuple[tuple[Symbol, Values], ...]
 """What type parameters stand for."""
 Referent = Found | Value
 """What a name can mean. A module, a foreign name and the unknown have no symbol."""
+Referents = Sequence[Referent]
 
 UNSURE = Unknown()
 ANYTHING: Values = (UNSURE,)
+
+
+class Resolution(NamedTuple):
+    """One thing that a reference can mean."""
+
+    aliases: tuple[Symbol, ...]
+    """The imports and other names that lead there. For a constructor, its class is the last."""
+    end: Referent
+
+    @property
+    def symbols(self) -> tuple[Symbol, ...]:
+        return (*self.aliases, self.end.symbol) if isinstance(self.end, Found) else self.aliases
+
+
+def declared_in(referents: Iterable[Referent]) -> list[Found]:
+    """Keeps the referents whose declaration is here."""
+    return [each for each in referents if isinstance(each, Found)]
+
+
+def is_function(symbol: Symbol) -> bool:
+    return symbol.binding.kind is Kind.FUNCTION and not symbol.binding.has(Flag.GETTER)
+
+
+def built_in_name(value: Value) -> str:
+    """Gives the name of a type that a prelude declares, and "" for any other value."""
+    return value.symbol.binding.name if isinstance(value, Object) and value.symbol.file.source == BUILT_IN else ""
+
+
+def erased(value: Value) -> object:
+    """Gives a key that is the same for all instances of one type, whatever their type arguments."""
+    return value.symbol if isinstance(value, Object) else value.name if isinstance(value, Foreign) else value
 
 
 def union(groups: Iterable[Iterable[Value]]) -> Values:
@@ -119,44 +152,48 @@ def is_known(values: Values) -> bool:
 
 
 def shifted(values: Values, levels: int) -> Values:
-    """Their types for 1, and their instances for -1."""
+    """Gives the values' types if `levels` is 1, and their instances if it is -1."""
     return tuple(_shifted(each, levels) for each in values) if levels else values
 
 
 def _shifted(value: Value, levels: int) -> Value:
-    if isinstance(value, Object | Foreign | Variable):
+    if isinstance(value, Object | Foreign | TypeVariable):
         return replace(value, level=value.level + levels) if value.level + levels >= 0 else UNSURE
     return value
 
 
-def substituted(values: Values, given: Given, depth: int = 0) -> Values:
-    """With each type parameter replaced by what it stands for."""
-    if not given:
+def substituted(values: Values, substitution: Substitution, depth: int = 0) -> Values:
+    """Replaces each type parameter in the values by what it stands for."""
+    if not substitution:
         return values
-    return union(_substituted(each, given, depth) for each in values) if depth < _DEEPEST_TYPE else ANYTHING
+    return union(_substituted(each, substitution, depth) for each in values) if depth < _DEEPEST_TYPE else ANYTHING
 
 
-def _substituted(value: Value, given: Given, depth: int) -> Values:
-    if isinstance(value, Variable):
-        return next((shifted(values, value.level) for symbol, values in given if symbol == value.symbol), (value,))
+def _substituted(value: Value, substitution: Substitution, depth: int) -> Values:
+    if isinstance(value, TypeVariable):
+        return next(
+            (shifted(values, value.level) for symbol, values in substitution if symbol == value.symbol), (value,)
+        )
     if isinstance(value, Function):
-        return (Function(tuple(Found(it.symbol, _composed(it.given, given, depth)) for it in value.options)),)
+        return (
+            Function(tuple(Found(it.symbol, _composed(it.substitution, substitution, depth)) for it in value.options)),
+        )
     if isinstance(value, Object) and value.symbol.binding.scope:
-        value = replace(value, outer=_composed(value.outer, given, depth))
+        value = replace(value, outer=_composed(value.outer, substitution, depth))
     if isinstance(value, Object | Foreign) and value.args:
-        value = replace(value, args=tuple(substituted(each, given, depth + 1) for each in value.args))
+        value = replace(value, args=tuple(substituted(each, substitution, depth + 1) for each in value.args))
     return (value,)
 
 
-def _composed(first: Given, then: Given, depth: int) -> Given:
+def _composed(first: Substitution, then: Substitution, depth: int) -> Substitution:
     return tuple((dict(then) | {symbol: substituted(values, then, depth + 1) for symbol, values in first}).items())
 
 
 def variables_in(values: Values) -> list[Symbol]:
-    """In the order in which they first stand."""
+    """Lists the type parameters that the values hold, in the order in which they first stand."""
     found = []
     for each in values:
-        if isinstance(each, Variable):
+        if isinstance(each, TypeVariable):
             found.append(each.symbol)
         elif isinstance(each, Object | Foreign):
             found += (symbol for argument in each.args for symbol in variables_in(argument))

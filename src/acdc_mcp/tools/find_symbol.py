@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 
-from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.library.request import Request
 from acdc_mcp.navigation import listing
 from acdc_mcp.navigation.callees import find_callees
@@ -21,6 +20,7 @@ from acdc_mcp.search.external import Names
 from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.skipped_files import note_skipped
+from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.tools.arguments.find_symbol import FindSymbol
 
 _MOST_TARGET_FILES = 50

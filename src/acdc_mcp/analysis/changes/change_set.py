@@ -11,10 +11,10 @@ from acdc_mcp.history.api import Pair
 from acdc_mcp.history.diff.comparisons import Change, Contents
 from acdc_mcp.history.diff.definitions import Difference, reading_order, summarise
 from acdc_mcp.index.documents import Document
-from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.names import Name
 from acdc_mcp.navigation.subject import Target, target_of
 from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
 from acdc_mcp.syntax.languages import DATA, PROSE
 
@@ -159,7 +159,7 @@ def _lost_names(before: Resolvers, old: File, new: File) -> Iterator[Symbol]:
     kept = {} if has_left_package(old, new) else new.facts.scopes[TOP].names
     for key, numbers in old.facts.scopes[TOP].names.items():
         symbol = Symbol(old, numbers[-1])
-        if key not in kept and not before(old).owner(symbol) and before(old).is_exported(symbol):
+        if key not in kept and not before(old).members.owner(symbol) and before(old).names.is_exported(symbol):
             yield symbol
 
 

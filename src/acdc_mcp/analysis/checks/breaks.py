@@ -30,9 +30,8 @@ from acdc_mcp.facts.model import NONE, TOP, Flag, Kind, Op, Use
 from acdc_mcp.navigation.subject import Subject, Target, name_around, target_of
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.navigation.verdicts import Judge, Verdict
-from acdc_mcp.semantics.core import is_function
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import UNSURE, Module, Object, Symbol
+from acdc_mcp.semantics.values import UNSURE, Module, Object, Symbol, is_function
 
 
 def broken_uses(changes: ChangeSet, changed: Changed) -> Iterator[Break]:
@@ -54,9 +53,9 @@ def _suspects(changes: ChangeSet, changed: Changed) -> Iterator[Target]:
     for symbol in changed.target.symbols[:1]:
         # A class is called through its constructor or its fields, so its calls change with those.
         resolver = (changes.after if new else changes.before)(symbol.file)
-        if owner := resolver.owner(symbol):
-            is_parameter = symbol.binding.kind is Kind.VARIABLE and resolver.implied_parameters(owner) is not None
-            if is_parameter or (changed.change == ADDED and resolver.is_constructor(symbol)):
+        if owner := resolver.members.owner(symbol):
+            is_parameter = symbol.binding.kind is Kind.VARIABLE and resolver.rules.implied_parameters(owner) is not None
+            if is_parameter or (changed.change == ADDED and resolver.members.is_constructor(symbol)):
                 yield from changes.formerly(target_of(owner))
 
 
@@ -73,12 +72,14 @@ def _outside_changed(changes: ChangeSet, before: Target, after: Target | None) -
 
 def _no_longer_inherited(changes: ChangeSet, old: Symbol, new: Symbol) -> Iterator[Target]:
     """The members that a class has lost with a supertype."""
-    ancestors = changes.before(old.file).lineage(Object(old))[1:] if old.binding.kind is Kind.CLASS else ()
+    ancestors = changes.before(old.file).members.lineage(Object(old))[1:] if old.binding.kind is Kind.CLASS else ()
     for ancestor in (each.symbol for each in ancestors if isinstance(each, Object) and each.symbol.file.doc >= 0):
         rules = changes.before(ancestor.file)
-        for name in rules.member_names(ancestor):
-            if not any(changes.after(new.file).inherited(Object(new), name, use) for use in (Use.READ, Use.CALL)):
-                yield from map(target_of, rules.own_members(ancestor, name, Use.CALL)[:1])
+        for name in rules.members.names(ancestor):
+            if not any(
+                changes.after(new.file).members.inherited(Object(new), name, use) for use in (Use.READ, Use.CALL)
+            ):
+                yield from map(target_of, rules.members.own(ancestor, name, Use.CALL)[:1])
 
 
 def _findings(
@@ -158,10 +159,10 @@ def _old_use(changes: ChangeSet, changed: Changed, mention: Mention, file: File,
 def _was_one_of_several(changes: ChangeSet, changed: Changed, mention: Mention, file: File, number: int) -> bool:
     """As for each type of a union, or each platform. Then the line must fit them all, unlike overloads."""
     resolver = changes.before(mention.file)
-    was = set(symbols_of(resolver.meaning(mention.file, mention.reference)))
-    if len(was) < 2 or resolver.has_overloads or any(each.binding.has(Flag.SIGNATURE) for each in was):
+    was = set(symbols_of(resolver.names.resolve(mention.file, mention.reference)))
+    if len(was) < 2 or resolver.rules.has_overloads or any(each.binding.has(Flag.SIGNATURE) for each in was):
         return False
-    return bool(changed.new) or len(set(symbols_of(changes.after(file).meaning(file, number)))) < len(was)
+    return bool(changed.new) or len(set(symbols_of(changes.after(file).names.resolve(file, number)))) < len(was)
 
 
 def _new_result_count(changes: ChangeSet, changed: Changed, file: File, number: int) -> Finding | None:
@@ -180,22 +181,22 @@ def _new_result_count(changes: ChangeSet, changed: Changed, file: File, number: 
 def _new_use(changes: ChangeSet, changed: Changed, file: File, number: int) -> Finding | None:
     """For a line that the change has written or edited."""
     resolver, expr = changes.after(file), file.facts.exprs[number]
-    trails = resolver.meaning(file, number)
+    resolutions = resolver.names.resolve(file, number)
     if changed.new:
         verdict = Judge(changes.after, changed.new.symbols).verdict(file, number) if changed.new.symbols else 0
-        callees = symbols_of(trails) if verdict > Verdict.POSSIBLE else changed.new.symbols
+        callees = symbols_of(resolutions) if verdict > Verdict.POSSIBLE else changed.new.symbols
         finding = misfit(changes.after, file, expr, callees) if verdict else None
         return finding and finding._replace(is_certain=finding.is_certain and verdict is Verdict.CERTAIN)
-    is_on_object = expr.op is Op.MEMBER and not any(isinstance(it, Module) for it in resolver.value(file, expr.of))
-    if expr.use is Use.WRITE and not resolver.is_typed(file):
+    is_on_object = expr.op is Op.MEMBER and not any(isinstance(it, Module) for it in resolver.types.of(file, expr.of))
+    if expr.use is Use.WRITE and not resolver.rules.is_typed(file):
         return None
-    if not trails:
-        return Finding(Reason.GONE, resolver.is_typed(file) or not is_on_object)
+    if not resolutions:
+        return Finding(Reason.GONE, resolver.rules.is_typed(file) or not is_on_object)
     home = changed.target.file
-    is_member = any(changes.before(home).owner(each) for each in changed.target.symbols)
-    if all(each.end == UNSURE for each in trails) and (is_member == is_on_object or resolver.sees_members):
+    is_member = any(changes.before(home).members.owner(each) for each in changed.target.symbols)
+    if all(each.end == UNSURE for each in resolutions) and (is_member == is_on_object or resolver.rules.sees_members):
         is_unbound = expr.op is Op.NAME and not (file.facts.scopes[TOP].wildcards or file.facts.unread)
-        return Finding(Reason.GONE, is_unbound and not trails[0].aliases and changes.now(home) is file)
+        return Finding(Reason.GONE, is_unbound and not resolutions[0].aliases and changes.now(home) is file)
     return None
 
 
@@ -233,8 +234,8 @@ def _references_into(changes: ChangeSet, module: File, importer: File) -> set[in
     for number, expr in enumerate(exprs):
         is_on_name = expr.op is Op.MEMBER and exprs[expr.of].op is Op.NAME
         if expr.at != NONE and expr.op is not Op.NAME and (expr.use is Use.IMPORT or is_on_name):
-            named = resolver.value(importer, expr.of)
-            named += resolver.value(importer, number) if expr.use is Use.IMPORT else ()
+            named = resolver.types.of(importer, expr.of)
+            named += resolver.types.of(importer, number) if expr.use is Use.IMPORT else ()
             if any(isinstance(each, Module) and module in each.files for each in named):
                 found.add(number)
     return found

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from acdc_mcp.analysis.checks.meanings import Break, Reason
 from acdc_mcp.facts.model import NONE, Flag, Use
 from acdc_mcp.languages.java.reader import ANY_ARITY
-from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.navigation.conversions import Conversion, conversions_at
 from acdc_mcp.navigation.subject import Subject, bare_target, full_name
 from acdc_mcp.navigation.uses import Limits, find_uses
+from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Found, Object, Symbol
 
 
 def misfit_values(resolvers: Resolvers, required: Symbol) -> Iterator[Break]:
     """For a method of an interface, where either that or an implementation of it has changed."""
-    interface = resolvers(required.file).owner(required)
+    interface = resolvers(required.file).members.owner(required)
     judge = {"java": _as_lambda, "go": _as_method_set}.get(required.file.language)
     if not (judge and interface and interface.binding.has(Flag.INTERFACE) and interface.binding.name):
         return
@@ -30,7 +30,7 @@ def _as_lambda(
 ) -> tuple[Reason, bool] | None:
     if not (function := given.function):
         return None
-    if not resolvers(interface.file).signature(Object(interface)):
+    if not resolvers(interface.file).rules.signature(Object(interface)):
         return Reason.LACKS_METHOD, given.is_certain
     if function.binding.has(ANY_ARITY):
         return Reason.OVERRIDE_DIFFERS, False
@@ -42,9 +42,9 @@ def _as_method_set(
     resolvers: Resolvers, given: Conversion, interface: Symbol, required: Symbol
 ) -> tuple[Reason, bool] | None:
     resolver = resolvers(given.file)
-    match resolver.value(given.file, given.value):
+    match resolver.types.of(given.file, given.value):
         case (Object(level=0) as value,) if value.symbol.binding.name and value.symbol.file.doc >= 0:
-            members = resolver.inherited(value, required.binding.name, Use.CALL)
-            if all(isinstance(it, Found) and not resolver.overrides(it.symbol, required) for it in members):
+            members = resolver.members.inherited(value, required.binding.name, Use.CALL)
+            if all(isinstance(it, Found) and not resolver.rules.overrides(it.symbol, required) for it in members):
                 return Reason.LACKS_METHOD, given.is_certain
     return None

@@ -17,12 +17,11 @@ from acdc_mcp.analysis.checks.contracts import overrides_of
 from acdc_mcp.analysis.reach import fixtures
 from acdc_mcp.analysis.reach.tests import Tests, is_test_code, test_around
 from acdc_mcp.facts.model import NONE, TOP, Binding, Flag, Kind, Use
-from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.navigation.subject import Subject, Target, bare_target
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.navigation.verdicts import Verdict
-from acdc_mcp.semantics.core import is_function
-from acdc_mcp.semantics.values import Symbol
+from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.semantics.values import Symbol, is_function
 
 HUB = 200
 """A definition with this many uses is counted, and its users' users are not sought."""
@@ -128,7 +127,9 @@ class Walk:
             if symbol.binding.has(Flag.DECORATED) and not any(each.is_certain for each in mentions):
                 self._tests.note_spelling(symbol.binding.name, step.distance + step.doubt, step.origin)
             # A method that only a framework, an operator or a supertype calls is reached by whatever makes its class.
-            if not any(each.is_certain for each in mentions) and (owner := resolvers(symbol.file).owner(symbol)):
+            if not any(each.is_certain for each in mentions) and (
+                owner := resolvers(symbol.file).members.owner(symbol)
+            ):
                 self._queue_next(step, owner, doubt=2 if mentions else 0, is_listed=False)
         for each in mentions if is_hub or len(mentions) < HUB else followed:
             doubt = _DOUBT_IF_COMMON if is_common and each.verdict is Verdict.POSSIBLE else int(not each.is_certain)

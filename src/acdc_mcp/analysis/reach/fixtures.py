@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from acdc_mcp.languages.python.reader import AUTOMATIC, FIXTURE
-from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.navigation.subject import full_name
 from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
 
 

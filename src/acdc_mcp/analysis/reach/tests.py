@@ -103,7 +103,7 @@ class Tests:
             is_wanted = is_test_code(file) and file.language in family_of(changed.language) and file.has_facts
             if is_wanted and project.is_in(project.everything.own, file) and not self._changes.is_late():
                 numbers = (at for at, it in enumerate(file.facts.exprs) if it.op is Op.MODULE or it.use is Use.IMPORT)
-                values = (it for each in numbers for it in self._changes.after(file).value(file, each))
+                values = (it for each in numbers for it in self._changes.after(file).types.of(file, each))
                 if any(isinstance(each, Module) and changed in each.files for each in values):
                     importers.append(file)
         for file in importers:

@@ -15,10 +15,10 @@ from acdc_mcp.analysis.checks.meanings import Break, Reason
 from acdc_mcp.analysis.upgrades.upgraded_use import Touched, UpgradedUse
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Facts, Kind, Op, Use
 from acdc_mcp.index.documents import FileKind
-from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.names import Name
 from acdc_mcp.packages.versions import module_path, without_major
 from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import UNSURE, Module, Object, Symbol
 from acdc_mcp.syntax.languages import family_of, language_of
 
@@ -151,12 +151,12 @@ class Upgrader:
     def _note_reach(self, use: UpgradedUse) -> None:
         resolver = self._before(use.file)
         self._reached.update(use.homes)
-        pending = list(resolver.value(use.file, use.number if use.expr.call == NONE else use.expr.call))
+        pending = list(resolver.types.of(use.file, use.number if use.expr.call == NONE else use.expr.call))
         if use.expr.use is Use.SUPERTYPE:
             pending += map(Object, use.subtypes())
         for value in pending:
             if isinstance(value, Object) and value.symbol not in self._lineages:
-                lineage = [each.symbol for each in resolver.lineage(value) if isinstance(each, Object)]
+                lineage = [each.symbol for each in resolver.members.lineage(value) if isinstance(each, Object)]
                 self._lineages[value.symbol] = lineage
                 self._reached.update(each.file for each in lineage if each.file.source in self._olds)
                 pending += (each for argument in value.args for each in argument)
@@ -169,12 +169,12 @@ class Upgrader:
             resolver, now = self._before(file), self._after.project.counterpart(file)
             if not now or now.text != file.text:
                 lost |= {each[:2] for each in _declared(file.facts) - (_declared(now.facts) if now else set())}
-            modules = (it for each in file.facts.scopes[TOP].wildcards for it in resolver.value(file, each))
+            modules = (it for each in file.facts.scopes[TOP].wildcards for it in resolver.types.of(file, each))
             files = (it for each in modules if isinstance(each, Module) for it in each.files)
             pending += [each for each in files if each.source in self._olds and each not in pending]
         names = {name for _, name in lost if name[:1] not in ("", "_")}
         for class_, lineage in self._lineages.items():
-            if any((each.binding.name, self._before(each.file).constructor) in lost for each in lineage):
+            if any((each.binding.name, self._before(each.file).rules.constructor) in lost for each in lineage):
                 names.add(class_.binding.name)
         return names
 
@@ -190,7 +190,7 @@ class Upgrader:
             for number, expr in enumerate(file.facts.exprs):
                 is_read = expr.op is Op.MEMBER and expr.at != NONE and expr.use is not Use.WRITE
                 is_suspect = is_read and expr.name in changed and is_gone(expr.name)
-                if is_suspect and all(each.end == UNSURE for each in self._before(file).meaning(file, number)):
+                if is_suspect and all(each.end == UNSURE for each in self._before(file).names.resolve(file, number)):
                     broken = Break(file, file.line_at(expr.at), Reason.GONE, expr.name, False)
                     self._result.breaks.append(Touched(broken, None))
 

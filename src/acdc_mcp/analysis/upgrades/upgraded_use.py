@@ -6,13 +6,12 @@ from typing import NamedTuple
 from acdc_mcp.analysis.checks.contracts import newly_lacking
 from acdc_mcp.analysis.checks.meanings import Break, Reason, compare_meanings, fits_of, lost_options, symbols_of
 from acdc_mcp.facts.model import Flag, Use
-from acdc_mcp.languages.resolvers import Resolvers
 from acdc_mcp.names import Name
 from acdc_mcp.navigation.hierarchy import deriving
 from acdc_mcp.navigation.subject import full_name
-from acdc_mcp.semantics.core import Trail, is_function
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Found, Module, Object, Symbol
+from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.semantics.values import Found, Module, Object, Resolution, Symbol, is_function
 
 
 class Touched(NamedTuple):
@@ -29,12 +28,15 @@ class UpgradedUse:
         self._before, self._after, self._olds = before, after, olds
         self.file, self.number, self.expr = file, number, file.facts.exprs[number]
         self._now = after.project.counterpart(file) or file
-        self._was = before(file).meaning(file, number)
-        self.homes = [each for trail in self._was for each in self._old_files(trail)]
+        self._was = before(file).names.resolve(file, number)
+        self.homes = [each for resolution in self._was for each in self._old_files(resolution)]
         """The old version's files that it leads through."""
 
-    def _old_files(self, trail: Trail) -> list[File]:
-        files = [*(each.file for each in trail.symbols), *(trail.end.files if isinstance(trail.end, Module) else ())]
+    def _old_files(self, resolution: Resolution) -> list[File]:
+        files = [
+            *(each.file for each in resolution.symbols),
+            *(resolution.end.files if isinstance(resolution.end, Module) else ()),
+        ]
         return [each for each in files if each.source in self._olds]
 
     def subtypes(self) -> list[Symbol]:
@@ -43,7 +45,7 @@ class UpgradedUse:
 
     def breaks(self) -> Iterator[Touched]:
         file, now, number = self.file, self._now, self.number
-        symbols = [each for trail in self._was for each in trail.symbols if each.file.source in self._olds]
+        symbols = [each for resolution in self._was for each in resolution.symbols if each.file.source in self._olds]
         old = symbols[-1] if symbols else None
         name = full_name(old) if old and old.binding.name else self.expr.name
         line = now.line_at(self.expr.at)
@@ -63,25 +65,27 @@ class UpgradedUse:
                 broken = Break(now, class_.line, Reason.LACKS_METHOD, full_name(method), is_sure and is_known)
                 yield Touched(broken, None)
             for class_ in self.subtypes():
-                yield from self._stale_overrides(class_, is_sure=is_sure and self._after(now).is_typed(now))
+                yield from self._stale_overrides(class_, is_sure=is_sure and self._after(now).rules.is_typed(now))
 
     def _stale_overrides(self, class_: Symbol, *, is_sure: bool) -> Iterator[Touched]:
         rules = self._before(self.file)
-        members = (it for name in rules.member_names(class_) for it in rules.own_members(class_, name, Use.CALL))
-        for method in (each for each in members if is_function(each) and not rules.is_constructor(each)):
+        members = (it for name in rules.members.names(class_) for it in rules.members.own(class_, name, Use.CALL))
+        for method in (each for each in members if is_function(each) and not rules.members.is_constructor(each)):
             were = _overridden(self._before, class_, method)
             old = next((each for each, fits in were.items() if fits and each.file.source in self._olds), None)
             are = _overridden(self._after, Symbol(self._now, class_.number), Symbol(self._now, method.number))
             if old and not any(are.values()) and (are or method.binding.has(Flag.OVERRIDE)):
                 reason = Reason.OVERRIDE_DIFFERS if are else Reason.OVERRIDES_NOTHING
-                lineage = self._after(self._now).lineage(Object(Symbol(self._now, class_.number)))
+                lineage = self._after(self._now).members.lineage(Object(Symbol(self._now, class_.number)))
                 is_known = bool(are) or all(isinstance(each, Object) for each in lineage)
                 yield Touched(Break(self._now, method.line, reason, full_name(old), is_sure and is_known), old)
 
     def deprecation(self, new: Name) -> Iterator[Touched]:
         """Only if all that it can mean is deprecated, since one overload may be and another not."""
-        trails = self._after(self._now).meaning(self._now, self.number)
-        marked = [[each for each in trail.symbols if each.binding.has(Flag.DEPRECATED)] for trail in trails]
+        resolutions = self._after(self._now).names.resolve(self._now, self.number)
+        marked = [
+            [each for each in resolution.symbols if each.binding.has(Flag.DEPRECATED)] for resolution in resolutions
+        ]
         if marked and all(marked) and (symbol := marked[0][0]).file.source == new:
             line = self._now.line_at(self.expr.at)
             yield Touched(Break(self._now, line, Reason.DEPRECATED, full_name(symbol), True), symbol)
@@ -90,25 +94,33 @@ class UpgradedUse:
 def _overridden(resolvers: Resolvers, class_: Symbol, method: Symbol) -> dict[Symbol, bool]:
     """The inherited methods whose place it takes, each with whether it takes all of their calls."""
     rules = resolvers(method.file)
-    above = rules.inherited(Object(class_, is_super=True), method.binding.name, Use.CALL)
+    above = rules.members.inherited(Object(class_, is_super=True), method.binding.name, Use.CALL)
     methods = [each.symbol for each in above if isinstance(each, Found) and is_function(each.symbol)]
-    own = rules.parameters(method)
-    return {it: rules.can_replace(own, rules.parameters(it)) for it in methods if rules.overrides(method, it)}
+    own = rules.calls.parameters(method)
+    return {
+        it: rules.rules.can_replace(own, rules.calls.parameters(it))
+        for it in methods
+        if rules.rules.overrides(method, it)
+    }
 
 
 def _lacked(resolvers: Resolvers, file: File, number: int) -> set[str]:
     """The members that a parameter's interface requires, and that an argument of the project's own making lacks."""
     rules = resolvers(file)
-    fits = fits_of(resolvers, file, file.facts.exprs[number], symbols_of(rules.meaning(file, number)))
-    if len(fits) != 1 or rules.has_overloads:
+    fits = fits_of(resolvers, file, file.facts.exprs[number], symbols_of(rules.names.resolve(file, number)))
+    if len(fits) != 1 or rules.rules.has_overloads:
         return set()
     ((function, fit),) = fits.items()
     lacked: list[Symbol] = []
     for parameter, argument in fit.pairs:
-        match rules.expected(Found(function), parameter):
+        match rules.calls.expected(Found(function), parameter):
             case (Object(symbol=interface),) if interface.binding.has(Flag.INTERFACE):
-                for value in rules.value(file, argument):
+                for value in rules.types.of(file, argument):
                     if isinstance(value, Object) and value.symbol.file.source == file.source:
-                        names = (it for it in rules.member_names(interface) if not rules.inherited(value, it, Use.READ))
-                        lacked += (each for name in names for each in rules.own_members(interface, name, Use.READ))
+                        names = (
+                            it
+                            for it in rules.members.names(interface)
+                            if not rules.members.inherited(value, it, Use.READ)
+                        )
+                        lacked += (each for name in names for each in rules.members.own(interface, name, Use.READ))
     return {full_name(each) for each in lacked if not each.binding.has(Flag.OPTIONAL)}

@@ -1,27 +1,27 @@
 """C#'s namespaces, `using` directives and extension methods."""
 
-from collections.abc import Sequence
 from functools import cache, cached_property
+from pathlib import Path
 
 from acdc_mcp.facts.common import EXTENSION
-from acdc_mcp.facts.model import TOP, Expr, Kind, Op, Use
+from acdc_mcp.facts.model import TOP, Binding, Expr, Kind, Op, Use
 from acdc_mcp.languages.csharp.reader import GLOBAL_USINGS
-from acdc_mcp.semantics.arguments import Fit, callee_of, fit
-from acdc_mcp.semantics.core import Memory
-from acdc_mcp.semantics.extensions import ExtensionResolver
+from acdc_mcp.languages.shared.extensions import ExtensionRules
+from acdc_mcp.semantics.arguments import ArgumentMatch, callee_of, match_arguments
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referent, Symbol, Value, Values
+from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referents, Symbol, Value, Values
 
 
-class CSharpResolver(ExtensionResolver):
+class CSharpRules(ExtensionRules):
     language = "csharp"
-    prelude_name = "csharp/prelude.cs.stub"
+    prelude_path = Path(__file__).with_name("prelude.cs.stub")
     declaration = rb"\b(?:class|struct|interface|enum|record)\s+%s\b|\b%s\s*(?:<[^()]*>)?\s*\([^()]*\bthis\s"
     final_types = ("string", "int", "bool", "long", "double", "char")
     new_takes_a_type = True
 
-    def __init__(self, memory: Memory) -> None:
-        super().__init__(memory)
+    def __init__(self, resolvers: Resolvers) -> None:
+        super().__init__(resolvers)
         self._named_by = cache(self._find_named)
 
     def has_full_name(self, symbol: Symbol) -> bool:
@@ -36,7 +36,7 @@ class CSharpResolver(ExtensionResolver):
         near = (each for each in self._global_files if each.source == file.source)
         return [Symbol(it, each) for it in near for each in it.facts.scopes[TOP].names.get(alias + GLOBAL_USINGS, ())]
 
-    def outermost_name(self, file: File, scope: int, name: str, use: Use) -> Sequence[Referent]:
+    def outermost_name(self, file: File, scope: int, name: str, use: Use) -> Referents:
         """Types that differ in their number of type parameters may be in different namespaces, so all are given."""
         if aliases := self._global(file, name):
             return [Found(each) for each in aliases]
@@ -46,16 +46,16 @@ class CSharpResolver(ExtensionResolver):
         used = [(file, it) for each in (TOP, *bodies) for it in file.facts.scopes[each].wildcards]
         used += [(each.file, each.binding.value) for each in self._global(file)]
         is_in_using = use is Use.IMPORT or any(_root(*each) == name for each in used)
-        for each in (value for it in used if not is_in_using for value in self.value(*it)):
+        for each in (value for it in used if not is_in_using for value in self.types.of(*it)):
             if isinstance(each, Foreign):  # it may be spelled from any namespace around
                 found += [it for one in around for it in self.in_namespace(f"{one}.{each.name}".strip("."), name, file)]
             else:
-                found += [it for it in self.member(each, name, use, file) if isinstance(it, Found)]
+                found += [it for it in self.members.find(each, name, use, file) if isinstance(it, Found)]
         found = list(dict.fromkeys(found))
-        sketched = self.in_scope(self.prelude, TOP, name, use)
+        sketched = self.names.in_prelude(name, use)
         return found or sketched or self.outside(name)
 
-    def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
+    def foreign_member(self, receiver: Foreign, name: str) -> Referents:
         """Inside `A`, the namespace `A.B` can be written as `B`."""
         classes = (each for each in self.declared(name) if receiver.level and each.binding.kind is Kind.CLASS)
         found = [
@@ -67,13 +67,12 @@ class CSharpResolver(ExtensionResolver):
             or super().foreign_member(receiver, name)
         )
 
-    def referents(self, file: File, number: int) -> Sequence[Referent]:
-        """Of the classes, the first that has so many type parameters."""
-        found, count = super().referents(file, number), max(file.facts.exprs[number].number, 0)
+    def refine_referents(self, file: File, expr: Expr, found: Referents) -> Referents:
+        """Of several classes with one name, a reference means the first that takes its number of type arguments."""
         classes = [it for it in found if isinstance(it, Found) and it.symbol.binding.kind is Kind.CLASS]
-        if not classes or file.facts.exprs[number].op not in (Op.NAME, Op.MEMBER):
+        if not classes:
             return found
-        classes = [each for each in classes if len(each.symbol.binding.type_parameters) == count]
+        classes = [each for each in classes if len(each.symbol.binding.type_parameters) == max(expr.number, 0)]
         homes = [self.namespace_at(each.symbol.file, each.symbol.binding.scope) for each in classes]
         return [each for each, home in zip(classes, homes, strict=True) if home == homes[0]] or ANYTHING
 
@@ -90,18 +89,18 @@ class CSharpResolver(ExtensionResolver):
         """The namespaces that the file is in or uses, anywhere."""
         bodies = [TOP, *(each.body for each in file.facts.bindings if each.kind is Kind.NAMESPACE)]
         around = {it for each in bodies for it in self.namespaces_around(file, each)}
-        used = [self.value(file, it) for each in bodies for it in file.facts.scopes[each].wildcards]
-        used += [self.value(each.file, each.binding.value) for each in self._global(file)]
+        used = [self.types.of(file, it) for each in bodies for it in file.facts.scopes[each].wildcards]
+        used += [self.types.of(each.file, each.binding.value) for each in self._global(file)]
         names = [it.name for each in used for it in each if isinstance(it, Foreign)]
         return around | {f"{outer}.{name}".strip(".") for outer in around for name in names}
 
-    def fit(self, function: Symbol, file: File, call: Expr) -> Fit:
+    def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
         callee = callee_of(file.facts, call)
         receivers: Values = (
-            self.value(file, callee.of) if function.binding.has(EXTENSION) and callee.op is Op.MEMBER else ()
+            self.types.of(file, callee.of) if function.binding.has(EXTENSION) and callee.op is Op.MEMBER else ()
         )
         has_receiver = receivers and not any(isinstance(each, Object) and each.level for each in receivers)
-        return fit(self.parameters(function), file.facts, (callee.of, *call.args) if has_receiver else call.args)
+        return match_arguments(parameters, file.facts, (callee.of, *call.args) if has_receiver else call.args)
 
 
 def _root(file: File, number: int) -> str:

@@ -1,17 +1,18 @@
 """Go's names and members. Whatever has an interface's methods implements it. `go_packages` follows imports."""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
+from pathlib import Path
 
-from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.go.imports import GoPackages
 from acdc_mcp.languages.go.reader import LITERAL_KEY
+from acdc_mcp.languages.shared.ownership import is_outside
 from acdc_mcp.names import OWN_CODE, Name
-from acdc_mcp.semantics.arguments import Fit
-from acdc_mcp.semantics.core import Memory, Resolver
-from acdc_mcp.semantics.ownership import is_outside
+from acdc_mcp.semantics.arguments import ArgumentMatch, match_arguments
 from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
 from acdc_mcp.semantics.values import (
     ANYTHING,
     UNSURE,
@@ -21,10 +22,12 @@ from acdc_mcp.semantics.values import (
     Module,
     Object,
     Referent,
+    Referents,
     Symbol,
+    TypeVariable,
     Value,
     Values,
-    Variable,
+    declared_in,
     is_known,
     shifted,
     substituted,
@@ -45,14 +48,14 @@ _MEMBER = rb"(^|[){;])\s*NAME\s*\(|(^|[{;])\s*\*?(\w+\.)?NAME(\[.*\])?\s*([`/;}]
 """A line that may declare a method or embed a type. It only chooses the files to parse."""
 
 
-class GoResolver(Resolver):
-    prelude_name = "go/prelude.go.stub"
+class GoRules(LanguageRules):
+    prelude_path = Path(__file__).with_name("prelude.go.stub")
+    class_body_is_a_scope = False
 
-    def __init__(self, memory: Memory) -> None:
-        super().__init__(memory)
+    def __init__(self, resolvers: Resolvers) -> None:
+        super().__init__(resolvers)
         self._packages = GoPackages(self.project, self.prelude)
         self._methods = cache(self._find_methods)
-        self._embedded = cache(self._find_embedded)
         self._types_having = cache(self._find_types_having)
         self._implements = cache(self._check_method_set)
 
@@ -61,51 +64,42 @@ class GoResolver(Resolver):
     def module(self, file: File, name: str) -> Values:
         return self._packages.imported(file, name)
 
-    def module_member(self, module: Module, name: str, use: Use) -> Sequence[Referent]:
+    def module_member(self, module: Module, name: str, use: Use) -> Referents:
         found = self._packages.declared(module.files, name, "")
-        is_hidden = not found and any(name.encode() in each.text and each.facts.unread for each in module.files)
+        is_hidden = not found and any(name.encode() in each.text and each.may_hide(name) for each in module.files)
         return ANYTHING if is_hidden else found
 
-    def from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Sequence[Referent]:
-        return self._packages.beside(file, name) or super().from_wildcards(file, scope, name, use)
+    def from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Referents | None:
+        return self._packages.beside(file, name) or None
 
-    def global_name(self, file: File, name: str, use: Use) -> Sequence[Referent]:
-        if found := self._packages.beside(file, name) or self.in_scope(self.prelude, TOP, name, use):
+    def global_name(self, file: File, name: str, use: Use) -> Referents:
+        if found := self._packages.beside(file, name) or self.names.in_prelude(name, use):
             return found
         imports = (each.value for each in file.facts.bindings if each.kind is Kind.IMPORT)
         clause = re.compile(rb"^package %s\b" % re.escape(name.encode()), re.MULTILINE)
-        modules = (it for each in imports for it in self.value(file, each) if isinstance(it, Module))
+        modules = (it for each in imports for it in self.types.of(file, each) if isinstance(it, Module))
         return [it for it in modules if any(clause.search(each.text) for each in it.files[:3])] or ANYTHING
 
-    def is_exported(self, alias: Symbol) -> bool:
-        return alias.binding.kind is not Kind.IMPORT and super().is_exported(alias)
+    def exports(self, alias: Symbol) -> bool:
+        return alias.binding.kind is not Kind.IMPORT and super().exports(alias)
 
     # Members
 
-    def identity(self, symbol: Symbol) -> Hashable:
+    def refine_identity(self, symbol: Symbol, identity: Hashable) -> Hashable:
         """What a package declares once for each platform is one definition."""
         file, binding = symbol.file, symbol.binding
         if binding.scope != TOP or binding.kind is Kind.IMPORT or binding.name in ("", "init", "main"):
-            return super().identity(symbol)
+            return identity
         return file.source, file.folder, file.facts.package, file.facts.exprs[max(binding.owner, 0)].name, binding.name
 
-    def referents(self, file: File, number: int) -> Sequence[Referent]:
-        found, expr = super().referents(file, number), file.facts.exprs[number]
-        if expr.op is Op.MEMBER and expr.number == LITERAL_KEY and not any(isinstance(it, Found) for it in found):
-            plain = [it for it in self.look_up(file, expr.scope, expr.name, Use.READ, expr.at) if isinstance(it, Found)]
-            is_map = all(self.read(each, "key__", file) for each in self.value(file, expr.of))
+    def refine_referents(self, file: File, expr: Expr, found: Referents) -> Referents:
+        if expr.op is Op.MEMBER and expr.number == LITERAL_KEY and not declared_in(found):
+            plain = [
+                it for it in self.names.look_up(file, expr.scope, expr.name, Use.READ, expr.at) if isinstance(it, Found)
+            ]
+            is_map = all(self.members.read(each, "key__", file) for each in self.types.of(file, expr.of))
             return plain if is_map else [*found, *(it for it in plain if it.symbol.binding.kind is Kind.VARIABLE)]
         return found
-
-    def look_up(self, file: File, scope: int, name: str, use: Use, at: int) -> Sequence[Referent]:
-        """A struct's fields are no names in its scope: in `Config Config`, the second is the type."""
-        while scope != NONE:
-            around = file.facts.scopes[scope]
-            is_type = around.binding != NONE and file.facts.bindings[around.binding].kind is Kind.CLASS
-            if not is_type and (found := self.in_scope(file, scope, name, use, at)):
-                return found
-            scope = around.parent
-        return self.global_name(file, name, use)
 
     def _find_methods(self, type_: Symbol) -> list[tuple[File, str]]:
         """The files that may declare methods of the type, each with the receiver's spelling, which may be an alias."""
@@ -137,86 +131,84 @@ class GoResolver(Resolver):
         for file, receiver in self._methods(symbol):
             yield from (it.partition(".")[2] for it in file.facts.scopes[TOP].names if it.startswith(f"{receiver}."))
 
-    def lineage(self, type_: Object) -> Values:
-        given = self.given_by(type_)
-        return (type_, *(it for each in self._embedded(type_.symbol) for it in substituted((each,), given)))
-
-    def _find_embedded(self, symbol: Symbol) -> Values:
-        """Level by level, since the member that is least deeply embedded wins."""
-        found: list[Value] = list(self.supertypes(symbol))
+    def ancestors(self, symbol: Symbol) -> Values:
+        """Embedded types are searched level by level, since the member that is least deeply embedded wins."""
+        found: list[Value] = list(self.members.supertypes(symbol))
         for each in found:
             if len(found) > _MOST_EMBEDDED:
                 return ANYTHING
             if isinstance(each, Object) and each.symbol != symbol:
-                deeper = substituted(self.supertypes(each.symbol), self.given_by(each))
+                deeper = substituted(self.members.supertypes(each.symbol), self.types.substitution(each))
                 found += [it for it in deeper if it not in found]
         return tuple(found)
 
-    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None = None) -> list[Referent]:
+    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
         """Embedding overrides nothing, and a foreign type beside the one that has the member cannot have it too."""
         outside: list[Referent] = []
-        for each in self.lineage(type_):
-            if isinstance(each, Object) and (members := self.own_members(each.symbol, name, use)):
-                return [Found(member, self.given_by(each)) for member in members]
-            if isinstance(each, Object) and each.symbol.file.facts.unread and name.encode() in each.symbol.file.text:
+        for each in self.members.lineage(type_):
+            if isinstance(each, Object) and (members := self.members.own(each.symbol, name, use)):
+                return [Found(member, self.types.substitution(each)) for member in members]
+            if isinstance(each, Object) and each.symbol.file.may_hide(name):
                 outside.append(UNSURE)
             elif not isinstance(each, Object):
-                outside += self.member(each, name, use, type_.symbol.file)
+                outside += self.members.find(each, name, use, type_.symbol.file)
         return outside
 
-    def member(self, receiver: Value, name: str, use: Use, file: File) -> Sequence[Referent]:
+    def member(self, receiver: Value, name: str, use: Use, file: File) -> Referents | None:
         if isinstance(receiver, Function) and name in ("key__", "value__"):  # it passes them to its `yield` parameter
             yielded = [it for each in self._taken_by((receiver,))[:1] for it in self._taken_by(each)]
             return union(yielded[1:2] if name == "value__" else yielded[:1]) or ANYTHING
-        return super().member(receiver, name, use, file)
+        return None
 
     def _taken_by(self, functions: Values) -> list[Values]:
         found = [each.options[0] for each in functions if isinstance(each, Function)][:1]
-        return [self.expected(each, parameter) for each in found for parameter in self.parameters(each.symbol)]
+        return [
+            self.calls.expected(each, parameter) for each in found for parameter in self.calls.parameters(each.symbol)
+        ]
 
-    def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
+    def foreign_member(self, receiver: Foreign, name: str) -> Referents:
         """Only type arguments can bring a type of ours out of a foreign one."""
         if receiver.name == "iter" and name in ("Seq", "Seq2"):
-            return self.builtin(f"{name}__", level=1)
+            return self.names.builtin(f"{name}__", level=1)
         return [Foreign(f"{receiver.name}.{name}", receiver.level, is_opaque=not all(map(is_outside, receiver.args)))]
 
     def own_value(self, file: File, expr: Expr) -> Values:
         """A receiver's name for one of its type's parameters."""
-        types = [each.symbol for each in self.value(file, expr.of) if isinstance(each, Object)]
-        parameters = self.type_parameters(types[0]) if types else []
-        return (Variable(parameters[expr.number], 1),) if expr.number < len(parameters) else ANYTHING
+        types = [each.symbol for each in self.types.of(file, expr.of) if isinstance(each, Object)]
+        parameters = self.types.parameters(types[0]) if types else []
+        return (TypeVariable(parameters[expr.number], 1),) if expr.number < len(parameters) else ANYTHING
 
     # Interfaces
 
     def _is_interface(self, symbol: Symbol) -> bool:
         """Also where it is defined as another type that is one."""
-        lineage = (each.symbol.binding for each in self.lineage(Object(symbol)) if isinstance(each, Object))
+        lineage = (each.symbol.binding for each in self.members.lineage(Object(symbol)) if isinstance(each, Object))
         return next((each.has(Flag.INTERFACE) for each in lineage if each.body != NONE), False)
 
-    def is_subtype(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
+    def refine_subtyping(self, symbol: Symbol, wider: Object | Foreign, derives: bool | None) -> bool | None:
         """Also where a call can reach the type through embedding: `wider` holds it, or it is a part of one."""
         if isinstance(wider, Foreign):
             return bool(_STANDARD_INTERFACE.fullmatch(wider.name))
         if symbol == wider.symbol:
             return True
         if not self._is_interface(wider.symbol):
-            held = [it for it in self._embedded(wider.symbol) if isinstance(it, Foreign | Object)]
+            held = [it for it in self.members.lineage(Object(wider.symbol))[1:] if isinstance(it, Foreign | Object)]
             held = [it for it in held if isinstance(it, Foreign) or self._is_interface(it.symbol)]
-            return any(self.is_subtype(symbol, each) is not False for each in held)
+            return any(self.members.is_subtype(symbol, each) is not False for each in held)
         verdict = self._implements(symbol, wider.symbol)
         wholes = self._types_having(symbol.binding.name, symbol.file.source) if verdict is False else ()
-        embedding = (each for each in wholes if any(self._ancestors((Object(each),), symbol)))
+        embedding = (each for each in wholes if any(self.members.seen_as((Object(each),), symbol)))
         return None if any(self._implements(each, wider.symbol) for each in embedding) else verdict
 
     def _required(self, interface: Symbol) -> list[Symbol]:
-        types = [each.symbol for each in self.lineage(Object(interface)) if isinstance(each, Object)]
-        names = ((each, name) for each in types for name in self.member_names(each))
-        return [it for each, name in names for it in self.own_members(each, name, Use.CALL)]
+        types = self.members.classes(Object(interface))
+        names = ((each, name) for each in types for name in self.members.names(each))
+        return [it for each, name in names for it in self.members.own(each, name, Use.CALL)]
 
     def _check_method_set(self, symbol: Symbol, interface: Symbol) -> bool | None:
         verdict: bool | None = True
         for required in self._required(interface):
-            found = self.inherited(Object(symbol), required.binding.name, Use.CALL)
+            found = self.members.inherited(Object(symbol), required.binding.name, Use.CALL)
             methods = [each.symbol for each in found if isinstance(each, Found)]
             if not found or (methods and not self.overrides(methods[0], required)):
                 return False
@@ -232,8 +224,8 @@ class GoResolver(Resolver):
         return len(ours) == len(theirs) and all(map(_may_be_same, ours, theirs))
 
     def _signature(self, function: Symbol) -> list[Values]:
-        types = [each.type for each in (*self.parameters(function), function.binding)]
-        return [self.instance(function.file, each) if each != NONE else () for each in types]
+        types = [each.type for each in (*self.calls.parameters(function), function.binding)]
+        return [self.types.instance(function.file, each) if each != NONE else () for each in types]
 
     def implied_subtypes(self, symbol: Symbol) -> Iterable[Symbol]:
         """The types that declare the interface's rarest method, or embed one that does, and have the others too."""
@@ -264,60 +256,53 @@ class GoResolver(Resolver):
             for number, binding in enumerate(file.facts.bindings):
                 embedded = (file.facts.exprs[each] for each in binding.supertypes)
                 if binding.name == name and binding.kind is Kind.FUNCTION:
-                    yield from filter(None, [self.owner(Symbol(file, number))])
+                    yield from filter(None, [self.members.owner(Symbol(file, number))])
                 elif binding.name and any(name in (it.name, file.facts.exprs[it.of].name) for it in embedded):
                     yield Symbol(file, number)
 
     # Calls
 
-    def part(self, container: Value, position: int, file: File, index: Expr | None = None) -> Values:
+    def item(self, container: Value, position: int, file: File, index: Expr | None) -> Values | None:
         if isinstance(container, Foreign) and not container.args:
             return (Foreign(f"{container.name}[]", 0),)
         if index:
-            return self.read(container, "item__", file) or ANYTHING
+            return self.members.read(container, "item__", file) or ANYTHING
         results = container.args if isinstance(container, Object) else ()
         return results[position] if position < len(results) else ANYTHING
 
-    def callees(self, callee: Value, file: File, call: Expr) -> list[Found]:
-        signature = self.signature(callee)
-        return list(callee.options) if isinstance(callee, Function) else [signature] if signature else []
-
     def signature(self, type_: Value) -> Found | None:
-        lineage = self.lineage(type_) if isinstance(type_, Object) and not type_.level else (type_,)
+        lineage = self.members.lineage(type_) if isinstance(type_, Object) and not type_.level else (type_,)
         return next((each.options[0] for each in lineage if isinstance(each, Function)), None)
 
-    def result(self, callee: Value, file: File, call: Expr) -> Values:
+    def result(self, callee: Value, file: File, call: Expr) -> Values | None:
         """A foreign function gives a type of ours only if it is generic and is given one, or is the same owner's."""
         if isinstance(callee, Foreign) and call.op is Op.CALL:
             if self._packages.is_kin(file, callee.name):
                 return ANYTHING
             may_be_generic = callee.level and _MAY_BE_GENERIC.match(callee.name)
-            if callee.args or (may_be_generic and not all(is_outside(self.value(file, it)) for it in call.args)):
+            if callee.args or (may_be_generic and not all(is_outside(self.types.of(file, it)) for it in call.args)):
                 return ANYTHING
             return (Foreign(f"{callee.name}()", 0),)
         if isinstance(callee, Object) and callee.level:
             return shifted((callee,), -1)
-        return super().result(callee, file, call)
+        return None
 
-    def unify(
-        self, pattern: Values, actual: Values, inferred: dict[Symbol, Values], file: File, depth: int = 0
-    ) -> None:
+    def also_unified(self, pattern: Values, actual: Values, file: File, depth: int) -> Iterator[tuple[Values, Values]]:
         """In `func Clone[S ~[]E, E any](s S)`, what `S` is also tells what `E` is."""
-        super().unify(pattern, actual, inferred, file, depth)
-        if any(isinstance(each, Variable) for each in pattern) and variables_in(bounds := self.concrete(pattern)):
-            super().unify(bounds, actual, inferred, file, depth + 1)
+        if any(isinstance(it, TypeVariable) for it in pattern) and variables_in(bounds := self.types.concrete(pattern)):
+            yield bounds, actual
 
-    def fit(self, function: Symbol, file: File, call: Expr) -> Fit:
+    def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
         """In `T.Method(t)` the receiver is an argument, and in `f(g())` each result of `g` is one."""
         callee, arguments = file.facts.exprs[call.of], call.args
-        if callee.op is Op.MEMBER and self.owner(function):
-            is_unbound = any(isinstance(each, Object) and each.level for each in self.value(file, callee.of))
+        if callee.op is Op.MEMBER and self.members.owner(function):
+            is_unbound = any(isinstance(each, Object) and each.level for each in self.types.of(file, callee.of))
             arguments = arguments[1:] if is_unbound else arguments
-        found = super().fit(function, file, Expr(Op.CALL, args=arguments))
+        found = match_arguments(parameters, file.facts, arguments)
         if found.faults and len(arguments) == 1 and file.facts.exprs[arguments[0]].op is Op.CALL:
-            values = self.value(file, arguments[0])
+            values = self.types.of(file, arguments[0])
             if any(not isinstance(it, Object) or it.symbol.binding.name == "tuple" for it in values):
-                return Fit([], [], is_spread=True)
+                return ArgumentMatch([], [], is_spread=True)
         return found
 
 
@@ -331,4 +316,4 @@ def _may_be_same(one: Values, other: Values) -> bool:
         return is_literal or (first.symbol == second.symbol and all(map(_may_be_same, first.args, second.args)))
     if isinstance(first, Foreign) and isinstance(second, Foreign):
         return first.name.rpartition(".")[2] == second.name.rpartition(".")[2]
-    return isinstance(first, Variable) or isinstance(second, Variable) or type(first) is type(second)
+    return isinstance(first, TypeVariable) or isinstance(second, TypeVariable) or type(first) is type(second)

@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 from acdc_mcp.facts.model import Expr, Flag, Kind
 from acdc_mcp.languages.java.reader import ANY_ARITY, FINAL, GIVES_NOTHING, GIVES_VALUE
-from acdc_mcp.semantics.core import BUILT_IN, Resolver
-from acdc_mcp.semantics.ownership import is_own
-from acdc_mcp.semantics.project import File
+from acdc_mcp.languages.shared.ownership import is_own
+from acdc_mcp.semantics.project import BUILT_IN, File
+from acdc_mcp.semantics.resolver import LanguageRules
 from acdc_mcp.semantics.values import (
     UNSURE,
     Foreign,
     Found,
     Function,
     Object,
+    TypeVariable,
     Value,
     Values,
-    Variable,
     substituted,
 )
 
@@ -41,17 +41,19 @@ class _Candidate(NamedTuple):
 
 
 class Overloads:
-    def __init__(self, resolver: Resolver) -> None:
-        self._resolver = resolver
+    def __init__(self, rules: LanguageRules) -> None:
+        self._rules = rules
         self._types = cache(self._parameter_types)
         self._converts = cache(self._check_conversion)
 
     def _parameter_types(self, method: Found) -> list[Value]:
         """A method's own type parameters count as their bounds."""
-        resolver, file = self._resolver, method.symbol.file
-        own = [(each, resolver.concrete((Variable(each),))[:1]) for each in resolver.type_parameters(method.symbol)]
-        types = (resolver.instance(file, each.type) for each in resolver.parameters(method.symbol))
-        declared = (substituted(each, (*method.given, *own)) for each in types)
+        rules, file = self._rules, method.symbol.file
+        own = [
+            (each, rules.types.concrete((TypeVariable(each),))[:1]) for each in rules.types.parameters(method.symbol)
+        ]
+        types = (rules.types.instance(file, each.type) for each in rules.calls.parameters(method.symbol))
+        declared = (substituted(each, (*method.substitution, *own)) for each in types)
         return [each[0] if len(each) == 1 else UNSURE for each in declared]
 
     def is_same(self, above: Found, below: Found) -> bool:
@@ -66,22 +68,22 @@ class Overloads:
         return all(UNSURE in pair and second.has(Flag.OVERRIDE) for pair in differing)
 
     def _erased(self, type_: Value) -> object:
-        type_ = self._resolver.concrete((type_,))[0]
+        type_ = self._rules.types.concrete((type_,))[0]
         if isinstance(type_, Object):
             return (type_.symbol, self._erased(type_.args[0][0])) if is_array(type_) else type_.symbol
         return type_.name.rpartition(".")[2] if isinstance(type_, Foreign) else type_  # a wildcard hides its package
 
     def boxed(self, values: Values) -> Values:
-        box = self._resolver.builtin
+        box = self._rules.names.builtin
         return tuple(box(PRIMITIVES[primitive_of(each)])[0] if _is_primitive(each) else each for each in values)
 
-    def applicable(self, options: Sequence[Found], file: File, call: Expr, *, has_rivals: bool = False) -> list[Found]:
-        """The code is taken to compile, so a last candidate is not checked, unless it has rivals that are not here."""
+    def applicable(self, options: Sequence[Found], file: File, call: Expr, *, has_unread: bool = False) -> list[Found]:
+        """The code is taken to compile, so a last candidate is not checked, unless an unread class may have others."""
         count, found = len(call.args), list[Found]()
         options = [each for each in options if _can_take(each, count)]
-        if len(options) < 2 and not has_rivals:
+        if len(options) < 2 and not has_unread:
             return list(options)
-        arguments = [self._resolver.value(file, each) for each in call.args]
+        arguments = [self._rules.types.of(file, each) for each in call.args]
         for may_box, is_spread in _PHASES:
             left = []
             for option in options:
@@ -116,11 +118,11 @@ class Overloads:
         if [self._erased(ours)] == [*map(self._erased, argument)] or self._converts(ours, theirs, False):
             return True
         # For `() -> f()`, an interface that takes the result wins over one that drops it.
-        first, second = self._resolver.signature(ours), self._resolver.signature(theirs)
+        first, second = self._rules.signature(ours), self._rules.signature(theirs)
         if not (first and second and argument and isinstance(argument[0], Function)) or first.symbol.binding.parameters:
             return False
-        result = self._resolver.returned(argument[0].options[0])
-        has_result = UNSURE not in result and result != self._resolver.builtin("void")
+        result = self._rules.calls.returned(argument[0].options[0])
+        has_result = UNSURE not in result and result != self._rules.names.builtin("void")
         return has_result and self._is_void(second) and not self._is_void(first)
 
     def _is_void(self, method: Found) -> bool:
@@ -138,8 +140,8 @@ class Overloads:
             return self._takes_lambda(wanted, actual.options[0])
         if actual == wanted != UNSURE:
             return True
-        is_variable, wanted = isinstance(wanted, Variable), self._resolver.concrete((wanted,))[0]
-        is_object = self._erased(wanted) == self._erased(self._resolver.builtin("Object")[0])
+        is_variable, wanted = isinstance(wanted, TypeVariable), self._rules.types.concrete((wanted,))[0]
+        is_object = self._erased(wanted) == self._erased(self._rules.names.builtin("Object")[0])
         if UNSURE in (actual, wanted) or _is_foreign_result(actual):
             if isinstance(actual, Foreign) and actual.name == "number()" and wanted != UNSURE:
                 return _all([None if _is_primitive(wanted) or may_box else False, self._could_hold_number(wanted)])
@@ -150,12 +152,12 @@ class Overloads:
         if _is_primitive(actual):
             return may_box and self._converts(self.boxed((actual,))[0], wanted, False)
         if is_object:
-            return None if is_variable and not isinstance(actual, Variable) else True
-        verdicts = [self._is_subtype(each, wanted) for each in self._resolver.concrete((actual,))]
+            return None if is_variable and not isinstance(actual, TypeVariable) else True
+        verdicts = [self._is_subtype(each, wanted) for each in self._rules.types.concrete((actual,))]
         return True if True in verdicts else None if None in verdicts else False
 
     def _could_hold_number(self, wanted: Value) -> bool:
-        numbers = (self._resolver.builtin(each)[0] for each in _NUMBERS)
+        numbers = (self._rules.names.builtin(each)[0] for each in _NUMBERS)
         return any(self._converts(each, wanted, True) is not False for each in numbers)
 
     def _is_subtype(self, actual: Value, wanted: Value) -> bool | None:
@@ -165,7 +167,7 @@ class Overloads:
             first, second = actual.args[0][0], wanted.args[0][0]
             has_primitives = _is_primitive(first) or _is_primitive(second)
             return first == second if has_primitives else self._converts(first, second, False)
-        lineage = self._resolver.lineage(actual) if isinstance(actual, Object) else (actual,)
+        lineage = self._rules.members.lineage(actual) if isinstance(actual, Object) else (actual,)
         if any(self._erased(each) == self._erased(wanted) for each in lineage):
             return True
         if UNSURE in lineage:
@@ -177,10 +179,10 @@ class Overloads:
         return None if may_have_more or any(isinstance(each, Foreign) for each in lineage) else False
 
     def _takes_lambda(self, wanted: Value, lambda_: Found) -> bool | None:
-        method, binding = self._resolver.signature(wanted), lambda_.symbol.binding
+        method, binding = self._rules.signature(wanted), lambda_.symbol.binding
         if not method:
             is_interface = isinstance(wanted, Object) and wanted.symbol.binding.has(Flag.INTERFACE)
-            lineage = self._resolver.lineage(wanted) if isinstance(wanted, Object) and is_interface else (wanted,)
+            lineage = self._rules.members.lineage(wanted) if isinstance(wanted, Object) and is_interface else (wanted,)
             return False if all(isinstance(each, Object) or _is_primitive(each) for each in lineage) else None
         if binding.has(ANY_ARITY):
             return None

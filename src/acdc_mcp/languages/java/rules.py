@@ -1,30 +1,34 @@
-"""Java's names and members. A class is found by its file's name, and `java_overloads` chooses among methods."""
+"""Java's names and members. A class is found by its file's name, and `overloads.py` chooses among methods."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from pathlib import Path
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.java.overloads import PRIMITIVES, Overloads, is_array, primitive_of
 from acdc_mcp.languages.java.reader import CASE_LABEL, CONSTRUCTOR, METHOD_REFERENCE, PROTECTED, PUBLIC, STATIC_IMPORT
+from acdc_mcp.languages.shared.ownership import is_outside
 from acdc_mcp.names import Name
-from acdc_mcp.semantics.core import BUILT_IN, Memory, Resolver, Trail
-from acdc_mcp.semantics.ownership import is_outside
-from acdc_mcp.semantics.project import File, folders_above, join
+from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
+from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
 from acdc_mcp.semantics.values import (
     ANYTHING,
     UNSURE,
     Foreign,
     Found,
     Function,
-    Given,
     Module,
     Object,
     Referent,
+    Referents,
+    Resolution,
+    Substitution,
     Symbol,
+    TypeVariable,
     Value,
     Values,
-    Variable,
+    declared_in,
     substituted,
     union,
 )
@@ -35,15 +39,15 @@ _EXTENSIONS = ("java", "kt", "scala", "groovy")
 """A class with such a file is the user's, even if it cannot be read here."""
 
 
-class JavaResolver(Resolver):
-    prelude_name = "java/prelude.java.stub"
+class JavaRules(LanguageRules):
+    prelude_path = Path(__file__).with_name("prelude.java.stub")
     constructor = CONSTRUCTOR
     sees_members = True
     has_overloads = True
     new_takes_a_type = True
 
-    def __init__(self, memory: Memory) -> None:
-        super().__init__(memory)
+    def __init__(self, resolvers: Resolvers) -> None:
+        super().__init__(resolvers)
         self._overloads = Overloads(self)
         self._class_named = cache(self._find_class)
         self._beside = cache(self._find_beside)
@@ -59,7 +63,7 @@ class JavaResolver(Resolver):
     def module(self, file: File, name: str) -> Values:
         return (Module(name, (file,)),)
 
-    def module_member(self, module: Module, name: str, use: Use) -> Sequence[Referent]:
+    def module_member(self, module: Module, name: str, use: Use) -> Referents:
         """A package's one file is the one that names it, since that decides which of several classes it gets."""
         if use is Use.CALL and not name[:1].isupper():  # the "package" was a variable whose declaration is not here
             return ANYTHING
@@ -105,7 +109,7 @@ class JavaResolver(Resolver):
             if file.facts.bindings[number].kind is Kind.CLASS
         ]
 
-    def builtin(self, name: str, *args: Values, level: int = 0) -> Values:
+    def builtin(self, name: str, args: tuple[Values, ...], level: int) -> Values:
         symbol = None if name in PRIMITIVES or name == "void" else self._built_in(name)
         return (Object(symbol, level, args) if symbol else Foreign(name, level),)
 
@@ -120,41 +124,41 @@ class JavaResolver(Resolver):
             return use in (Use.CALL, Use.IMPORT)
         return binding.kind is not Kind.VARIABLE or use in (Use.READ, Use.WRITE, Use.IMPORT)
 
-    def look_up(self, file: File, scope: int, name: str, use: Use, at: int) -> Sequence[Referent]:
+    def look_up(self, file: File, scope: int, name: str, use: Use, at: int) -> Referents:
         """The innermost class that has a member of the name hides all outer ones, whatever their parameters."""
         facts, doubts = file.facts, list[Referent]()
         while scope != TOP:
             around = facts.scopes[scope]
-            if around.binding != NONE and facts.bindings[around.binding].kind is Kind.CLASS:
+            if file.is_class_body(scope):
                 found = self._members(Symbol(file, around.binding), name, use, file)
-                if any(isinstance(each, Found) for each in found):
+                if declared_in(found):
                     return found
                 doubts += found
-            elif name in around.names and (found := self.in_scope(file, scope, name, use, at)):
+            elif name in around.names and (found := self.names.in_scope(file, scope, name, use, at)):
                 return found
             scope = around.parent
         found = self._global(file, name, use)
         is_inherited = doubts and (not found or (not name[:1].isupper() and isinstance(found[0], Foreign)))
         return doubts if is_inherited else found or ANYTHING
 
-    def _find_members(self, class_: Symbol, name: str, use: Use, file: File) -> Sequence[Referent]:
-        return self.member(Variable(class_), name, use, file)
+    def _find_members(self, class_: Symbol, name: str, use: Use, file: File) -> Referents:
+        return self.members.find(TypeVariable(class_), name, use, file)
 
-    def _find_global(self, file: File, name: str, use: Use) -> Sequence[Referent]:
+    def _find_global(self, file: File, name: str, use: Use) -> Referents:
         facts, is_capital = file.facts, name[:1].isupper()
         if file == self.prelude:
             sketches = self._top_classes([file], "", name)
             return [it for each in sketches for it in self._class_named(_package_of(each), name)] or sketches
         own = [Found(Symbol(file, each)) for each in facts.scopes[TOP].names.get(name, ())]
-        if own := [each for each in own if any(self._suits(it.end, use) for it in self.follow([each], use))]:
+        if own := [each for each in own if any(self.names.suits(it, use) for it in self.names.ends([each], use))]:
             return own
         if is_capital and (found := self._in_package(file, facts.package, name)):
             return found
         doubts: list[Referent] = []
         wildcards = (it for it in facts.scopes[TOP].wildcards if is_capital or facts.exprs[it].number == STATIC_IMPORT)
-        for each in (value for it in wildcards for value in self.value(file, it)):
-            members = self.member(each, name, use, file)
-            own += [it for it in members if isinstance(it, Found)]
+        for each in (value for it in wildcards for value in self.types.of(file, it)):
+            members = self.members.find(each, name, use, file)
+            own += declared_in(members)
             if isinstance(each, Module) or not is_capital or name.isupper():  # a class seldom gives a type this way
                 doubts += [it for it in members if not isinstance(it, Found)]
         if own or not is_capital:
@@ -178,88 +182,92 @@ class JavaResolver(Resolver):
         is_own |= name.endswith("Kt")  # the class that holds a Kotlin file's functions
         return () if is_own or self._standard or name.isupper() else (Foreign(f"java.lang.{name}"),)
 
-    def referents(self, file: File, number: int) -> Sequence[Referent]:
-        expr = file.facts.exprs[number]
+    def refine_referents(self, file: File, expr: Expr, found: Referents) -> Referents:
         if expr.op is Op.MEMBER and expr.number == METHOD_REFERENCE:
-            receivers = self.value(file, expr.of) or ANYTHING
-            return [it for each in receivers for it in self.member(each, expr.name, Use.CALL, file)]
-        found = super().referents(file, number)
-        if expr.op is Op.MEMBER and expr.number == CASE_LABEL and not any(isinstance(it, Found) for it in found):
-            plain = self.look_up(file, expr.scope, expr.name, Use.READ, expr.at)
-            return plain if any(isinstance(each, Found) for each in plain) else found
+            receivers = self.types.of(file, expr.of) or ANYTHING
+            return [it for each in receivers for it in self.members.find(each, expr.name, Use.CALL, file)]
+        if expr.op is Op.MEMBER and expr.number == CASE_LABEL and not declared_in(found):
+            plain = self.names.look_up(file, expr.scope, expr.name, Use.READ, expr.at)
+            return plain if declared_in(plain) else found
         return found
 
-    def is_exported(self, alias: Symbol) -> bool:
-        return alias.binding.kind is not Kind.IMPORT and super().is_exported(alias)
+    def exports(self, alias: Symbol) -> bool:
+        return alias.binding.kind is not Kind.IMPORT and super().exports(alias)
 
     # Members
 
-    def member(self, receiver: Value, name: str, use: Use, file: File) -> Sequence[Referent]:
-        found = super().member(receiver, name, use, file)
+    def member(self, receiver: Value, name: str, use: Use, file: File) -> Referents:
+        found = self.members.on_receiver(receiver, name, use, file)
         visible = [each for each in found if not isinstance(each, Found) or _is_visible(each.symbol, file)]
         return visible if visible or use is not Use.CALL else found
 
-    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None = None) -> list[Referent]:
+    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
         """Every overload that is not overridden, and then a doubt for each ancestor that is not here in full."""
         found: list[Found] = []
         doubts: list[Referent] = []
-        lineage = self.lineage(type_)[1 if type_.is_super else 0 :]
-        lineage += self.builtin("Object") if name in _OF_OBJECT else ()
+        lineage = self.members.lineage(type_)[1 if type_.is_super else 0 :]
+        lineage += self.names.builtin("Object") if name in _OF_OBJECT else ()
         for each in lineage[:1] if name == CONSTRUCTOR else lineage:
             if not isinstance(each, Object):
                 doubts += self.foreign_member(each, name) if isinstance(each, Foreign) else ANYTHING
                 continue
-            members = [Found(it, self.given_by(each)) for it in self.own_members(each.symbol, name, use)]
+            members = [Found(it, self.types.substitution(each)) for it in self.members.own(each.symbol, name, use)]
             found += [it for it in members if not any(self._overloads.is_same(it, below) for below in found)]
             if members and all(it.symbol.binding.kind is not Kind.FUNCTION for it in members):
                 return list(found)
             is_sketch = each.symbol.file.source == BUILT_IN and each.symbol.binding.name not in _WHOLE_IN_PRELUDE
             if is_sketch and not members and name not in _OF_OBJECT:
                 doubts += self.foreign_member(Foreign(each.symbol.binding.name, 0, each.args), name)
-            elif each.symbol.file.facts.unread and not members and name.encode() in each.symbol.file.text:
+            elif not members and each.symbol.file.may_hide(name):
                 doubts.append(UNSURE)
         return [*found, *doubts]
 
-    def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
+    def foreign_member(self, receiver: Foreign, name: str) -> Referents:
         """Only a type argument can bring a type of ours out of a foreign one."""
         return [Foreign(f"{receiver.name}.{name}", receiver.level, is_opaque=not all(map(is_outside, receiver.args)))]
 
-    def concrete(self, values: Values) -> Values:
-        """A type parameter has the members of its bounds, which may be other parameters, or else those of `Object`."""
+    def bounds(self, type_parameter: Symbol) -> Values:
+        """A bound may be another type parameter, and with no bound there are the members of `Object`."""
         found: list[Value] = []
-        for each in values:
-            for _ in range(4):
-                if isinstance(each, Variable) and each.symbol.binding.kind is Kind.TYPE_PARAMETER:
-                    bound = each.symbol.binding.type
-                    *others, each = self.instance(each.symbol.file, bound) if bound != NONE else self.builtin("Object")
-                    found += others
-            found += super().concrete((each,))
-        return tuple(found)
+        for _ in range(4):
+            bound = type_parameter.binding.type
+            *others, last = (
+                self.types.instance(type_parameter.file, bound) if bound != NONE else self.names.builtin("Object")
+            )
+            found += others
+            if not isinstance(last, TypeVariable) or last.symbol.binding.kind is not Kind.TYPE_PARAMETER:
+                return (*found, *self.types.concrete((last,)))
+            type_parameter = last.symbol
+        return (*found, UNSURE)
 
-    def is_subtype(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
+    def refine_subtyping(self, symbol: Symbol, wider: Object | Foreign, derives: bool | None) -> bool | None:
         if isinstance(wider, Object) and wider.symbol == self._built_in("Object"):
             return True
-        return super().is_subtype(symbol, wider)
+        return derives
 
     def overrides(self, member: Symbol, inherited: Symbol) -> bool:
         if member.binding.has(Flag.PRIVATE) or inherited.binding.has(Flag.PRIVATE | Flag.STATIC):
             return False
-        owner, base = self.owner(member), self.owner(inherited)
-        lineage = self.lineage(Object(owner)) if owner else ()
-        given = [self.given_by(each) for each in lineage if isinstance(each, Object) and each.symbol == base]
+        owner, base = self.members.owner(member), self.members.owner(inherited)
+        lineage = self.members.lineage(Object(owner)) if owner else ()
+        given = [self.types.substitution(each) for each in lineage if isinstance(each, Object) and each.symbol == base]
         return self._overloads.is_same(Found(inherited, given[0] if given else ()), Found(member))
 
     # Calls
 
-    def meaning(self, file: File, number: int) -> list[Trail]:
+    def refine_resolutions(self, file: File, expr: Expr, resolutions: list[Resolution]) -> list[Resolution]:
         """A method of ours that fits outweighs a foreign ancestor's, and one that does not fit may be a broken call."""
-        trails, expr = super().meaning(file, number), file.facts.exprs[number]
-        own = [each for each in trails if isinstance(each.end, Found)]
-        if expr.use is Use.CALL and own and len(own) < len(trails) and UNSURE not in self.value(file, expr.of)[1:]:
+        own = [each for each in resolutions if isinstance(each.end, Found)]
+        if (
+            expr.use is Use.CALL
+            and own
+            and len(own) < len(resolutions)
+            and UNSURE not in self.types.of(file, expr.of)[1:]
+        ):
             methods = [each.end for each in own if isinstance(each.end, Found)]
-            fits = self._overloads.applicable(methods, file, file.facts.exprs[expr.call], has_rivals=True)
-            return own if fits else trails
-        return trails
+            fits = self._overloads.applicable(methods, file, file.facts.exprs[expr.call], has_unread=True)
+            return own if fits else resolutions
+        return resolutions
 
     def choose(self, options: Sequence[Found], file: File, call: Expr) -> list[Found]:
         key = (file, call.of, len(options), options[0])
@@ -269,47 +277,49 @@ class JavaResolver(Resolver):
             self._chosen[key] = self._overloads.applicable(options, file, call) or list(options)
         return self._chosen[key]
 
-    def worth(self, referents: Sequence[Referent]) -> Values:
-        found = [each for each in referents if isinstance(each, Found)]
-        return super().worth(found if found and UNSURE not in referents else referents)
-
-    def result(self, callee: Value, file: File, call: Expr) -> Values:
+    def result(self, callee: Value, file: File, call: Expr) -> Values | None:
         if isinstance(callee, Foreign) and call.op is Op.CALL:
             # A library of the same organisation, or generated code, may well be built on the code that is here.
             is_kin = callee.name.split(".")[:2] == file.facts.package.split(".")[:2]
-            is_plain = not is_kin and all(is_outside(self.value(file, each)) for each in call.args)
+            is_plain = not is_kin and all(is_outside(self.types.of(file, each)) for each in call.args)
             return (Foreign(f"{callee.name}()", 0),) if is_plain and not callee.args else ANYTHING
         if not isinstance(callee, Function):
-            return super().result(callee, file, call)
+            return None
         found = []
-        for each in self.callees(callee, file, call):
-            returned, binding = self.returned(each), each.symbol.binding
-            if binding.name and self.fit(each.symbol, file, call).faults:
+        for each in self.calls.callees(callee, file, call):
+            returned, binding = self.calls.returned(each), each.symbol.binding
+            if binding.name and self.calls.match(each.symbol, file, call).faults:
                 return ANYTHING
-            found.append(substituted(returned, self.infer(each, file, call)) if binding.type_parameters else returned)
+            found.append(
+                substituted(returned, self.calls.infer(each, file, call)) if binding.type_parameters else returned
+            )
         return union(found)
 
-    def infer(self, function: Found, file: File, call: Expr, skipped: int = NONE) -> Given:
+    def infer(self, function: Found, file: File, call: Expr, skipped: int) -> Substitution:
         """What the arguments do not tell comes from where the result goes, and is unknown here."""
-        owner = self.owner(function.symbol) if self.is_constructor(function.symbol) else None
-        open_ = self.type_parameters(owner or function.symbol)
+        owner = self.members.owner(function.symbol) if self.members.is_constructor(function.symbol) else None
+        open_ = self.types.parameters(owner or function.symbol)
+        if not open_:
+            return ()
         inferred: dict[Symbol, Values] = {}
-        for parameter, argument in self.fit(function.symbol, file, call).pairs if open_ else ():
+        for parameter, argument in self.calls.match(function.symbol, file, call).pairs:
             if skipped == NONE or argument < skipped:
-                actual = self._overloads.boxed(self.value(file, argument))
+                actual = self._overloads.boxed(self.types.of(file, argument))
                 is_whole = parameter.has(Flag.REST) and any(map(is_array, actual))
-                declared = self.instance(function.symbol.file, parameter.type)
-                self.unify(declared if is_whole else self.expected(function, parameter), actual, inferred, file)
+                declared = self.types.instance(function.symbol.file, parameter.type)
+                self.calls.unify(
+                    declared if is_whole else self.calls.expected(function, parameter), actual, inferred, file
+                )
         return tuple((each, self._overloads.boxed(inferred.get(each) or ANYTHING)) for each in open_)
 
-    def accepts(self, expected: Values, actual: Values) -> bool | None:
+    def refine_acceptance(self, expected: Values, actual: Values, accepts: bool | None) -> bool | None:
         return self._overloads.accepts(expected[0], actual, may_box=True) if len(expected) == 1 else None
 
     def signature(self, type_: Value) -> Found | None:
         """The one abstract method of a functional interface."""
         method = self._single_method(type_.symbol) if isinstance(type_, Object) else None
-        declaring = self._ancestors((type_,), method.container) if method and method.container else ()
-        return next((Found(method, self.given_by(each)) for each in declaring if method), None)
+        declaring = self.members.seen_as((type_,), method.container) if method and method.container else ()
+        return next((Found(method, self.types.substitution(each)) for each in declaring if method), None)
 
     def _find_single_method(self, symbol: Symbol) -> Symbol | None:
         abstract = list(self._abstract_methods(symbol)) if symbol.binding.has(Flag.INTERFACE) else []
@@ -317,33 +327,35 @@ class JavaResolver(Resolver):
 
     def _abstract_methods(self, interface: Symbol) -> Iterator[Symbol]:
         seen = set(_OF_OBJECT)
-        for each in (it.symbol for it in self.lineage(Object(interface)) if isinstance(it, Object)):
-            names = set(self.member_names(each)) - seen
-            methods = (it for name in names for it in self.own_members(each, name, Use.CALL))
+        for each in self.members.classes(Object(interface)):
+            names = set(self.members.names(each)) - seen
+            methods = (it for name in names for it in self.members.own(each, name, Use.CALL))
             yield from (it for it in methods if it.binding.has(Flag.ABSTRACT))
             seen |= names
 
     def own_value(self, file: File, expr: Expr) -> Values:
         if expr.name == "parameter":
-            for method in filter(None, map(self.signature, self.instance(file, expr.of))):
-                for parameter in self.parameters(method.symbol)[expr.number :][:1]:
-                    return self.expected(method, parameter)
+            for method in filter(None, map(self.signature, self.types.instance(file, expr.of))):
+                for parameter in self.calls.parameters(method.symbol)[expr.number :][:1]:
+                    return self.calls.expected(method, parameter)
             return ANYTHING
         if expr.name == "result":
-            methods = [each for each in self.referents(file, expr.of) if isinstance(each, Found)]
-            results = {self.returned(each) if not each.symbol.binding.type_parameters else ANYTHING for each in methods}
+            methods = [each for each in self.names.referents(file, expr.of) if isinstance(each, Found)]
+            results = {
+                self.calls.returned(each) if not each.symbol.binding.type_parameters else ANYTHING for each in methods
+            }
             return results.pop() if len(results) == 1 else ANYTHING
-        return self._arithmetic(expr.name, [self.value(file, each) for each in expr.args])
+        return self._arithmetic(expr.name, [self.types.of(file, each) for each in expr.args])
 
     def _arithmetic(self, operator: str, operands: list[Values]) -> Values:
-        if operator == "+" and self.builtin("String") in operands:
-            return self.builtin("String")
+        if operator == "+" and self.names.builtin("String") in operands:
+            return self.names.builtin("String")
         types = {primitive_of(each) for values in operands for each in values}
         if "double" in types and (operator != "+" or "" not in types):
-            return self.builtin("double")
+            return self.names.builtin("double")
         if "" in types:
             return (Foreign("+()" if operator in "+&|^" else "number()", 0),)
-        return self.builtin(next((each for each in ("boolean", "float", "long") if each in types), "int"))
+        return self.names.builtin(next((each for each in ("boolean", "float", "long") if each in types), "int"))
 
 
 def _folder_of(package: str) -> str:

@@ -1,41 +1,42 @@
 """Kotlin's names and receivers. Java's resolver finds the classes of both languages."""
 
-from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
 from acdc_mcp.facts.common import EXTENSION
-from acdc_mcp.facts.model import NONE, TOP, UNKNOWN, Expr, Flag, Kind, Op, Use
-from acdc_mcp.languages.java.rules import JavaResolver
+from acdc_mcp.facts.model import NONE, TOP, UNKNOWN, Binding, Expr, Flag, Kind, Op, Use
+from acdc_mcp.languages.java.rules import JavaRules
 from acdc_mcp.languages.kotlin.reader import COMPANION
-from acdc_mcp.semantics.arguments import Fit, callee_of, fit
-from acdc_mcp.semantics.core import Resolver
-from acdc_mcp.semantics.extensions import ExtensionResolver
+from acdc_mcp.languages.shared.extensions import ExtensionRules
+from acdc_mcp.semantics.arguments import ArgumentMatch, callee_of, match_arguments
 from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.rules import Rules
 from acdc_mcp.semantics.values import (
     ANYTHING,
     Foreign,
     Found,
     Function,
     Module,
-    Referent,
+    Referents,
     Symbol,
     Value,
     Values,
+    declared_in,
     substituted,
     union,
 )
 
 
-class KotlinResolver(ExtensionResolver):
+class KotlinRules(ExtensionRules):
     language = "kotlin"
-    prelude_name = "kotlin/prelude.kt.stub"
+    prelude_path = Path(__file__).with_name("prelude.kt.stub")
     call_method = "invoke"
     declaration = rb"\b(?:class|interface|object|typealias|fun|val|var)\b[^\n=({]*?\b%s\b"
     final_types = ("String", "Int", "Boolean", "Long", "Double", "Char")
 
     @cached_property
-    def _java(self) -> Resolver:
-        return self.of(JavaResolver(self.memory).prelude)
+    def _java(self) -> Rules:
+        return self.resolvers.with_rules(JavaRules).rules
 
     def has_full_name(self, symbol: Symbol) -> bool:
         return symbol.binding.scope == TOP and symbol.binding.kind is not Kind.IMPORT
@@ -43,7 +44,7 @@ class KotlinResolver(ExtensionResolver):
     def module(self, file: File, name: str) -> Values:
         return self._java.module(file, name)
 
-    def module_member(self, module: Module, name: str, use: Use) -> Sequence[Referent]:
+    def module_member(self, module: Module, name: str, use: Use) -> Referents:
         user = module.files[0]
         found = self.in_namespace(module.name, name, user)
         found = [it for it in found if it.symbol.file == user or not it.symbol.binding.has(Flag.PRIVATE)]
@@ -52,29 +53,25 @@ class KotlinResolver(ExtensionResolver):
         return [it for it in found if self.suits(it.symbol.binding, use)] or self._java.module_member(module, name, use)
 
     def _in_sight(self, file: File, name: str, use: Use) -> list[Found]:
-        """What its package has, or else what it imports with `*`."""
-        for sources in (
-            (Module(file.facts.package, (file,)),),
-            *(self.value(file, it) for it in file.facts.scopes[TOP].wildcards),
-        ):
-            if found := [
-                it for each in sources for it in Resolver.member(self, each, name, use, file) if isinstance(it, Found)
-            ]:
+        """Finds a name in the file's own package, or else in one that it imports with `*`."""
+        imported = (self.types.of(file, each) for each in file.facts.scopes[TOP].wildcards)
+        for sources in ((Module(file.facts.package, (file,)),), *imported):
+            if found := declared_in(it for each in sources for it in self.members.on_receiver(each, name, use, file)):
                 return found
         return []
 
-    def outermost_name(self, file: File, scope: int, name: str, use: Use) -> Sequence[Referent]:
+    def outermost_name(self, file: File, scope: int, name: str, use: Use) -> Referents:
         found = [it for it in self._in_sight(file, name, use) if not it.symbol.binding.has(EXTENSION)]
         is_package = not name[0].isupper() and use in (Use.TYPE, Use.SUPERTYPE)
         unknown = self.module(file, name) if is_package else self.outside(name)
-        return found or self.in_scope(self.prelude, TOP, name, use) or unknown
+        return found or self.names.in_prelude(name, use) or unknown
 
     def outside(self, name: str) -> Values:
         return ANYTHING if self.project.ending(f"{name}.java") else super().outside(name)
 
     def extensions(self, file: File, name: str) -> list[Symbol]:
         """Those that a class or a function declares count in all their file."""
-        imported = self.follow(self.in_scope(file, TOP, name, Use.IMPORT), Use.IMPORT)
+        imported = self.names.follow(self.names.in_scope(file, TOP, name, Use.IMPORT), Use.IMPORT)
         found = [it.end.symbol for it in imported if isinstance(it.end, Found)]
         found += [it.symbol for it in self._in_sight(file, name, Use.READ)] if self.declared(name) else []
         found += [Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.name == name]
@@ -88,49 +85,47 @@ class KotlinResolver(ExtensionResolver):
         found += [it for each in companions if name != self.constructor for it in self.own_members(each, name, use)]
         return [each for each in found if not each.binding.has(EXTENSION)]
 
-    def member(self, receiver: Value, name: str, use: Use, file: File) -> Sequence[Referent]:
+    def member(self, receiver: Value, name: str, use: Use, file: File) -> Referents:
         found = super().member(receiver, name, use, file)
         own = [it for it in found if isinstance(it, Found) and it.symbol.file != self.prelude]
         return [it for it in found if not (own and isinstance(it, Found) and it.symbol.file == self.prelude)]
 
     def implicit_receivers(self, file: File, scope: int) -> Values:
         bound = file.facts.scopes[scope].names.get("this", ())
-        return union(self.value_of(Symbol(file, each)) for each in bound) or super().implicit_receivers(file, scope)
+        return union(self.types.of_symbol(Symbol(file, each)) for each in bound) or super().implicit_receivers(
+            file, scope
+        )
 
     def own_value(self, file: File, expr: Expr) -> Values:
         if expr.name == "receiver":
-            return self._lambda_receiver(file, file.facts.exprs[expr.of], expr.args[0])
+            return self.lambda_receiver(file, file.facts.exprs[expr.of], expr.args[0])
         scope = expr.scope
         while scope != NONE and not self.implicit_receivers(file, scope):
             scope = file.facts.scopes[scope].parent
         return self.implicit_receivers(file, scope) if scope != NONE else ANYTHING
 
-    def _lambda_receiver(self, file: File, call: Expr, argument: int) -> Values:
+    def lambda_receiver(self, file: File, call: Expr, argument: int) -> Values:
         """A function that is not here is taken to give a lambda no receiver of ours, unless it is made for that."""
         found = []
-        for function in (it for each in self.value(file, call.of) for it in self.callees(each, file, call)):
-            pairs = self.fit(function.symbol, file, call).pairs
-            for type_ in union(self.expected(function, it) for it, given in pairs if given == argument):
-                if isinstance(type_, Function) and (signature := type_.options[0]).symbol.binding.has(EXTENSION):
-                    declared = self.expected(signature, self.parameters(signature.symbol)[0])
-                    found.append(substituted(declared, self.infer(function, file, call, argument)))
+        for function, type_ in self.calls.expected_of(file, call, argument):
+            if isinstance(type_, Function) and (signature := type_.options[0]).symbol.binding.has(EXTENSION):
+                declared = self.calls.expected(signature, self.calls.parameters(signature.symbol)[0])
+                found.append(substituted(declared, self.calls.infer(function, file, call, argument)))
         callee = callee_of(file.facts, call)
         return union(found) or (ANYTHING if callee.name in ("apply", "run") and callee.op is Op.MEMBER else ())
 
-    def _passed(self, file: File, expr: Expr) -> Values:
-        has_receiver = self._lambda_receiver(file, file.facts.exprs[expr.of], expr.args[0])
-        return ANYTHING if has_receiver else super()._passed(file, expr)
-
-    def fit(self, function: Symbol, file: File, call: Expr) -> Fit:
+    def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
         """A lambda after the parentheses is for the last parameter."""
-        parameters, arguments, callee = self.parameters(function), call.args, callee_of(file.facts, call)
+        arguments, callee = call.args, callee_of(file.facts, call)
         if function.binding.has(EXTENSION):
             arguments = (callee.of if callee.op is Op.MEMBER else UNKNOWN, *arguments)
         if not (parameters and call.args and file.facts.exprs[call.args[-1]].op is Op.DEFINED):
-            return fit(parameters, file.facts, arguments)
-        pairs, faults, is_spread = fit(parameters[:-1], file.facts, arguments[:-1])
-        return Fit([*pairs, (parameters[-1], arguments[-1])], faults, is_spread)
+            return match_arguments(parameters, file.facts, arguments)
+        pairs, faults, is_spread = match_arguments(parameters[:-1], file.facts, arguments[:-1])
+        return ArgumentMatch([*pairs, (parameters[-1], arguments[-1])], faults, is_spread)
 
-    def foreign_result(self, callee: Foreign) -> Values:
-        is_class = callee.name.rpartition(".")[2][:1].isupper() and "." in callee.name
-        return (Foreign(callee.name, 0, callee.args),) if is_class else ANYTHING
+    def result(self, callee: Value, file: File, call: Expr) -> Values | None:
+        """A foreign name with a package and a capital is a class, and its call makes an instance."""
+        if isinstance(callee, Foreign) and "." in callee.name and callee.name.rpartition(".")[2][:1].isupper():
+            return (Foreign(callee.name, 0, callee.args),)
+        return None

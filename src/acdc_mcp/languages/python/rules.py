@@ -4,15 +4,16 @@ import builtins
 import sys
 from collections import abc
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.python.reader import CLASS_METHOD, HAS_FIELD_PARAMETERS
 from acdc_mcp.names import Kind as SourceKind
 from acdc_mcp.names import Name
 from acdc_mcp.packages.visibility import STANDARD_LIBRARY
-from acdc_mcp.semantics.arguments import Fit, fit
-from acdc_mcp.semantics.core import BUILT_IN, Memory, Resolver
-from acdc_mcp.semantics.project import File, folders_above, join
+from acdc_mcp.semantics.arguments import ArgumentMatch, match_arguments
+from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
+from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
 from acdc_mcp.semantics.values import (
     ANYTHING,
     UNSURE,
@@ -22,10 +23,12 @@ from acdc_mcp.semantics.values import (
     Module,
     Object,
     Referent,
+    Referents,
     Symbol,
+    TypeVariable,
     Value,
     Values,
-    Variable,
+    built_in_name,
     is_known,
     union,
     variables_in,
@@ -41,8 +44,8 @@ _CLOSED |= {"struct", "subprocess", "tarfile", "tempfile", "textwrap", "time", "
 _ROOTS = ("", "src", "lib")
 
 
-class PythonResolver(Resolver):
-    prelude_name = "python/prelude.py.stub"
+class PythonRules(LanguageRules):
+    prelude_path = Path(__file__).with_name("prelude.py.stub")
     constructor = "__init__"
     own_class_names = ("cls",)
     index_method = "__getitem__"
@@ -50,8 +53,8 @@ class PythonResolver(Resolver):
     hoists = True
     modules_are_values = True
 
-    def __init__(self, memory: Memory) -> None:
-        super().__init__(memory)
+    def __init__(self, resolvers: Resolvers) -> None:
+        super().__init__(resolvers)
         self._top_modules: dict[tuple[Name, str, str, bool], Values] = {}
 
     # Modules
@@ -136,11 +139,12 @@ class PythonResolver(Resolver):
                 if not root or not self._package(each.source, root).files:
                     yield each, root
 
-    def module_member(self, module: Module, name: str, use: Use) -> Sequence[Referent]:
+    def module_member(self, module: Module, name: str, use: Use) -> Referents:
         is_typing = module.name in _TYPING and any(each.source.kind is SourceKind.PACKAGE for each in module.files)
-        if is_typing and (built_in := self.in_scope(self.prelude, TOP, name, use)):
+        if is_typing and (built_in := self.names.in_prelude(name, use)):
             return built_in
-        found, submodule = super().module_member(module, name, use), self._submodule(module, name)
+        found = [it for file in module.files for it in self.names.in_scope(file, TOP, name, use)]
+        submodule = self._submodule(module, name)
         if submodule and all(self._imports_itself(each, name) for each in found):
             return [submodule]
         if not found and module.name in _CLOSED and any(each.source.is_standard_library for each in module.files):
@@ -156,20 +160,20 @@ class PythonResolver(Resolver):
         imported = file.facts.exprs[binding.value]
         if binding.kind is not Kind.IMPORT or imported.op is not Op.MEMBER or imported.name != name:
             return False
-        return any(isinstance(each, Module) and file in each.files for each in self.value(file, imported.of))
+        return any(isinstance(each, Module) and file in each.files for each in self.types.of(file, imported.of))
 
     def _may_have_any_name(self, file: File, name: str) -> bool:
         is_dynamic = b"globals()" in file.text or b"sys.modules[" in file.text
-        is_hidden = bool(file.facts.unread) and name.encode() in file.text
-        return is_dynamic or is_hidden or name.startswith("__") or "__getattr__" in file.facts.scopes[TOP].names
+        is_dynamic |= "__getattr__" in file.facts.scopes[TOP].names
+        return is_dynamic or name.startswith("__") or file.may_hide(name)
 
-    def global_name(self, file: File, name: str, use: Use) -> Sequence[Referent]:
+    def global_name(self, file: File, name: str, use: Use) -> Referents:
         if hasattr(builtins, name) or name.startswith("__"):
-            return self.in_scope(self.prelude, TOP, name, use) or [Foreign(name, is_opaque=not name[0].isupper())]
+            return self.names.in_prelude(name, use) or [Foreign(name, is_opaque=not name[0].isupper())]
         return ANYTHING if self._may_have_any_name(file, name) else ()
 
-    def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
-        if receiver.name in _TYPING and (built_in := self.in_scope(self.prelude, TOP, name, Use.TYPE)):
+    def foreign_member(self, receiver: Foreign, name: str) -> Referents:
+        if receiver.name in _TYPING and (built_in := self.names.in_prelude(name, Use.TYPE)):
             return built_in
         top, last = receiver.name.partition(".")[0], receiver.name.rpartition(".")[2]
         if top in _CLOSED:
@@ -178,12 +182,15 @@ class PythonResolver(Resolver):
         is_plain = not receiver.level or receiver.is_module or top in sys.stdlib_module_names or last[0].isupper()
         return super().foreign_member(receiver, name) if is_plain else ANYTHING
 
-    def foreign_result(self, callee: Foreign) -> Values:
+    def result(self, callee: Value, file: File, call: Expr) -> Values | None:
+        """A foreign class makes an instance of itself, and a closed standard module something of its own."""
+        if not isinstance(callee, Foreign):
+            return None
         is_class = callee.level == 1 and callee.name.rpartition(".")[2].lstrip("_")[:1].isupper()
         return (Foreign(callee.name, 0, callee.args),) if is_class or callee.name.split(".")[0] in _CLOSED else ANYTHING
 
-    def returned(self, function: Found) -> Values:
-        values, file = super().returned(function), function.symbol.file
+    def refine_returned(self, function: Found, values: Values) -> Values:
+        file = function.symbol.file
         top = file.path.partition("/")[0].removesuffix(".py")
         if file.source.is_standard_library and top in _CLOSED:
             return tuple(Foreign(f"{top}.{function.symbol.binding.name}()", 0) if it == UNSURE else it for it in values)
@@ -206,7 +213,7 @@ class PythonResolver(Resolver):
             binding.kind is Kind.FUNCTION or binding.has(Flag.REST) or _is_declared(binding)
         )
 
-    def hides_inherited(self, members: Sequence[Symbol], use: Use) -> bool:
+    def hides_inherited(self, members: Sequence[Symbol]) -> bool:
         """`self.x = …` in a subclass sets the same attribute."""
         return any(each.binding.kind is not Kind.VARIABLE or each.binding.type != NONE for each in members)
 
@@ -214,88 +221,90 @@ class PythonResolver(Resolver):
         found = super().own_members(symbol, name, use)
         return [each for each in found if each.binding.kind is not Kind.VARIABLE] or found
 
-    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None = None) -> list[Referent]:
+    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
         """The interpreter that runs this knows all the members of the built-in types that the prelude leaves out."""
-        found = super().inherited(type_, name, use, receiver)
+        found = self.members.in_lineage(type_, name, use, receiver)
         if len(found) == 1 and isinstance(found[0], Foreign) and found[0].name.count(".") == 1:
-            built_in = [
-                it.symbol for it in self.lineage(type_) if isinstance(it, Object) and it.symbol.file is self.prelude
-            ]
+            built_in = [each for each in self.members.classes(type_) if each.file is self.prelude]
             real = [getattr(builtins, it.binding.name, None) or getattr(abc, it.binding.name, None) for it in built_in]
-            is_foreign = any(isinstance(each, Foreign) for each in self.lineage(type_))
+            is_foreign = any(isinstance(each, Foreign) for each in self.members.lineage(type_))
             return found if is_foreign or any(it is None or hasattr(it, name) for it in real) else []
         return found
 
-    def missing_member(self, receiver: Object, name: str, file: File) -> Sequence[Referent]:
-        classes = [each.symbol for each in self.lineage(receiver) if isinstance(each, Object)]
+    def missing_member(self, receiver: Object, name: str, file: File) -> Referents:
+        classes = self.members.classes(receiver)
         is_dynamic = any(each.binding.has(Flag.DECORATED) or b"setattr(" in each.file.text for each in classes)
-        return ANYTHING if is_dynamic or name[:2] == "__" or self.inherited(receiver, "__getattr__", Use.CALL) else ()
+        return (
+            ANYTHING
+            if is_dynamic or name[:2] == "__" or self.members.inherited(receiver, "__getattr__", Use.CALL)
+            else ()
+        )
 
-    def supertypes(self, symbol: Symbol) -> Values:
+    def refine_supertypes(self, symbol: Symbol, written: Values) -> Values:
         """`Generic` and its kin add no members, and must not make a missing one look built in."""
-        return tuple(each for each in super().supertypes(symbol) if not _is_marker(each))
+        return tuple(each for each in written if not _is_marker(each))
 
     def type_parameters(self, symbol: Symbol) -> list[Symbol]:
         if symbol.binding.type_parameters or symbol.binding.kind is not Kind.CLASS:
             return super().type_parameters(symbol)
-        bases = super().supertypes(symbol)
+        bases = self.members.written_supertypes(symbol)
         return variables_in(tuple(filter(_is_marker, bases))) or variables_in(bases)
 
-    def is_subtype(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
+    def refine_subtyping(self, symbol: Symbol, wider: Object | Foreign, derives: bool | None) -> bool | None:
         is_protocol = isinstance(wider, Object) and wider.symbol.binding.has(Flag.INTERFACE)
         if isinstance(wider, Object) and is_protocol and wider.symbol.file.source != BUILT_IN:
-            return self.has_members_of(symbol, wider)
-        return super().is_subtype(symbol, wider)
+            return self.members.has_members_of(symbol, wider)
+        return derives
 
-    def value_of(self, symbol: Symbol) -> Values:
+    def value_of(self, symbol: Symbol) -> Values | None:
         """A local is what it was last assigned, where that is known. Else it is what any of its bindings declares."""
         binding, container = symbol.binding, symbol.container
         if binding.kind is not Kind.VARIABLE:
-            return super().value_of(symbol)
+            return None
         if container and container.binding.kind is Kind.CLASS:
-            return union(self._through_descriptor(each, symbol.file) for each in super().value_of(symbol))
+            return union(self._through_descriptor(each, symbol.file) for each in self.types.as_written(symbol))
         same = (symbol.file.facts.bindings[each] for each in symbol.scope.names.get(binding.name, ()))
         declared = next(filter(_is_declared, (binding, *same)), None)
-        assigned = self.value(symbol.file, binding.value)
+        assigned = self.types.of(symbol.file, binding.value)
         is_telling = all(
             isinstance(it, Object) and it.symbol.file.source != BUILT_IN and not it.args for it in assigned
         )
         if declared and not (container and is_known(assigned) and is_telling):
-            return self.instance(symbol.file, declared.type)
+            return self.types.instance(symbol.file, declared.type)
         return assigned
 
     def _through_descriptor(self, value: Value, file: File) -> Values:
-        getters = self.read(value, "__get__", file) if isinstance(value, Object) and not value.level else ()
+        getters = self.members.read(value, "__get__", file) if isinstance(value, Object) and not value.level else ()
         for each in getters:
             if isinstance(each, Function):  # of its signatures, the last is usually that for an instance
                 signatures = [it for it in each.options if it.symbol.binding.has(Flag.SIGNATURE)] or each.options
-                return self.returned(signatures[-1])
+                return self.calls.returned(signatures[-1])
         return (value,)
 
     # Calls
 
     def implied_parameters(self, symbol: Symbol) -> list[Binding] | None:
         """A dataclass takes its fields, its ancestors' first. A plain class with no `__init__` takes nothing."""
-        lineage = self.lineage(Object(symbol)) if symbol.binding.kind is Kind.CLASS else ANYTHING
+        lineage = self.members.lineage(Object(symbol)) if symbol.binding.kind is Kind.CLASS else ANYTHING
         classes = [each.symbol for each in lineage if isinstance(each, Object)]
         if len(classes) < len(lineage) or any(map(_builds_its_own_way, classes)):
             return None
         fields: dict[str, Binding] = {}
         for each in (each for each in reversed(classes) if each.binding.has(HAS_FIELD_PARAMETERS)):
-            members = (it.binding for name in self.member_names(each) for it in self.own_members(each, name, Use.READ))
+            members = (it.binding for name in self.members.names(each) for it in self.members.own(each, name, Use.READ))
             in_body = (it for it in members if it.since <= each.file.facts.scopes[each.binding.body].end)
             fields |= {it.name: it for it in in_body if _is_declared(it) and it.since and not it.has(Flag.STATIC)}
         return list(fields.values())
 
-    def fit(self, function: Symbol, file: File, call: Expr) -> Fit:
+    def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
         """In `Base.method(self, 1)` the receiver is an argument."""
         callee = file.facts.exprs[call.of]
-        is_method = self.owner(function) and not function.binding.has(Flag.STATIC | CLASS_METHOD)
+        is_method = self.members.owner(function) and not function.binding.has(Flag.STATIC | CLASS_METHOD)
         is_named = callee.op is Op.MEMBER and callee.name == function.binding.name
-        receivers = self.value(file, callee.of) if is_method and is_named else ()
-        is_unbound = any(isinstance(each, Object | Variable) and each.level for each in receivers)
+        receivers = self.types.of(file, callee.of) if is_method and is_named else ()
+        is_unbound = any(isinstance(each, Object | TypeVariable) and each.level for each in receivers)
         is_spread = bool(call.args) and file.facts.exprs[call.args[0]].op is Op.SPREAD
-        return fit(self.parameters(function), file.facts, call.args[1:] if is_unbound and not is_spread else call.args)
+        return match_arguments(parameters, file.facts, call.args[1:] if is_unbound and not is_spread else call.args)
 
 
 def _is_declared(binding: Binding) -> bool:
@@ -310,10 +319,5 @@ def _builds_its_own_way(class_: Symbol) -> bool:
     return binding.has(Flag.DECORATED) or has_constructor
 
 
-def _is_marker(base: object) -> bool:
-    is_built_in = isinstance(base, Object) and base.symbol.file.source == BUILT_IN
-    return (
-        isinstance(base, Object)
-        and is_built_in
-        and base.symbol.binding.name in ("Generic", "Protocol", "ABC", "object")
-    )
+def _is_marker(base: Value) -> bool:
+    return built_in_name(base) in ("Generic", "Protocol", "ABC", "object")

@@ -1,13 +1,14 @@
 """Ruby's constants and methods. Any file may add to a class, so a method that is not found is never ruled out."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from acdc_mcp.facts.model import UNKNOWN, Expr, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import UNKNOWN, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.ruby.reader import ATTRIBUTE
-from acdc_mcp.semantics.arguments import Fit, fit
-from acdc_mcp.semantics.namespaces import NamespaceResolver
+from acdc_mcp.languages.shared.namespaces import NamespaceRules
+from acdc_mcp.semantics.arguments import ArgumentMatch, match_arguments
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import (
     ANYTHING,
@@ -15,20 +16,21 @@ from acdc_mcp.semantics.values import (
     Foreign,
     Found,
     Object,
-    Referent,
+    Referents,
     Symbol,
+    TypeVariable,
     Value,
     Values,
-    Variable,
+    declared_in,
 )
 
 _MAKERS = ("Class", "Module", "Struct", "Data", "Object", "SimpleDelegator")
 """What these make can have any method."""
 
 
-class RubyResolver(NamespaceResolver):
+class RubyRules(NamespaceRules):
     language = "ruby"
-    prelude_name = "ruby/prelude.rb.stub"
+    prelude_path = Path(__file__).with_name("prelude.rb.stub")
     constructor = "initialize"
     declaration = rb"\b(?:class|module)\s+(?:\w*::)*%s\b|\b%s\s*=[^=~>]"
     hoists = True
@@ -36,9 +38,9 @@ class RubyResolver(NamespaceResolver):
     def has_full_name(self, symbol: Symbol) -> bool:
         return symbol.binding.kind in (Kind.CLASS, Kind.VARIABLE) and symbol.binding.name[:1].isupper()
 
-    def look_up(self, file: File, scope: int, name: str, use: Use, at: int) -> Sequence[Referent]:
+    def look_up(self, file: File, scope: int, name: str, use: Use, at: int) -> Referents:
         if not name[0].isupper():
-            found = super().look_up(file, scope, name, use, at)
+            found = self.names.in_enclosing_scopes(file, scope, name, use, at)
             kind = Kind.FUNCTION if use is Use.CALL else Kind.VARIABLE
             return [it for it in found if isinstance(it, Found) and it.symbol.binding.kind is kind] or ANYTHING
         *around, _ = self.namespaces_around(file, scope)
@@ -47,32 +49,29 @@ class RubyResolver(NamespaceResolver):
                 return constants
         classes = [it for it in file.facts.bindings_around(scope) if file.facts.bindings[it].kind is Kind.CLASS]
         members = (
-            self.inherited(Object(Symbol(file, classes[0])), name, use) if classes and use is not Use.SUPERTYPE else []
+            self.members.inherited(Object(Symbol(file, classes[0])), name, use)
+            if classes and use is not Use.SUPERTYPE
+            else []
         )
-        return (
-            [it for it in members if isinstance(it, Found)] or self.in_namespace("", name, file) or self.outside(name)
-        )
+        return declared_in(members) or self.in_namespace("", name, file) or self.outside(name)
 
     def outside(self, name: str) -> Values:
         return ANYTHING if name in _MAKERS else super().outside(name)
 
-    def global_name(self, file: File, name: str, use: Use) -> Sequence[Referent]:
-        return ANYTHING
-
-    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None = None) -> list[Referent]:
+    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
         """A class has its own methods and those of the modules that it extends. A module may have its functions too."""
         if name[0].isupper() and (
             constants := self.in_namespace(self.namespace_at(type_.symbol.file, type_.symbol.binding.body), name)
         ):
             return [*constants]
         is_static = type_.level > 0 and name != self.constructor and not name[0].isupper()
-        this = replace(receiver, level=0) if isinstance(receiver, Variable) else Object(type_.symbol)
-        for each in self.lineage(type_)[1 if type_.is_super else 0 :]:
+        this = replace(receiver, level=0) if isinstance(receiver, TypeVariable) else Object(type_.symbol)
+        for each in self.members.lineage(type_)[1 if type_.is_super else 0 :]:
             if not isinstance(each, Object):
                 continue
             members = [
                 it
-                for it in self.own_members(each.symbol, name, use)
+                for it in self.members.own(each.symbol, name, use)
                 if use is not Use.WRITE or it.binding.has(ATTRIBUTE)
             ]
             suiting = [it for it in members if it.binding.has(Flag.STATIC) == is_static]
@@ -80,25 +79,25 @@ class RubyResolver(NamespaceResolver):
                 modules = (
                     it
                     for one in part.file.facts.scopes[part.binding.body].wildcards
-                    for it in self.value(part.file, one)
+                    for it in self.types.of(part.file, one)
                 )
                 suiting += [
-                    it for one in modules if isinstance(one, Object) for it in self.own_members(one.symbol, name, use)
+                    it for one in modules if isinstance(one, Object) for it in self.members.own(one.symbol, name, use)
                 ]
             is_function = is_static and each is type_ and type_.symbol.binding.has(Flag.INTERFACE)
             if found := suiting or (members if is_function else []):
                 return [Found(it, ((each.symbol, (this,)),)) for it in found]
         return [UNSURE]
 
-    def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
+    def foreign_member(self, receiver: Foreign, name: str) -> Referents:
         if name[0].isupper():
             return self.in_namespace(receiver.name, name) or (
                 ANYTHING if self.declared(name) else super().foreign_member(receiver, name)
             )
         return [Foreign(f"{receiver.name}.{name}", is_opaque=True)]
 
-    def identity(self, symbol: Symbol) -> Hashable:
-        return super().identity(symbol), symbol.binding.has(Flag.STATIC)
+    def refine_identity(self, symbol: Symbol, identity: Hashable) -> Hashable:
+        return identity, symbol.binding.has(Flag.STATIC)
 
     def overrides(self, member: Symbol, inherited: Symbol) -> bool:
         return member.binding.has(Flag.STATIC) == inherited.binding.has(Flag.STATIC)
@@ -110,11 +109,10 @@ class RubyResolver(NamespaceResolver):
     def could_mean(self, symbol: Symbol, file: File, expr: Expr) -> bool:
         return expr.use is not Use.WRITE or symbol.binding.has(ATTRIBUTE) or symbol.binding.kind is not Kind.FUNCTION
 
-    def fit(self, function: Symbol, file: File, call: Expr) -> Fit:
+    def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
         """To a method that takes no keywords, they are one hash."""
-        parameters = self.parameters(function)
         plain = [each for each in call.args if file.facts.exprs[each].op is not Op.KEYWORD]
         is_hash = len(plain) < len(call.args) and not any(
             it.has(Flag.KEYWORD_ONLY | Flag.KEYWORD_REST) for it in parameters
         )
-        return fit(parameters, file.facts, [*plain, UNKNOWN] if is_hash else call.args)
+        return match_arguments(parameters, file.facts, [*plain, UNKNOWN] if is_hash else call.args)

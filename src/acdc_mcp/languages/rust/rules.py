@@ -3,30 +3,33 @@
 import posixpath
 import re
 import tomllib
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.rust.reader import AFTER_DOT, FIELD, MACRO, NAMED_AS_PARENT, VARIANT
+from acdc_mcp.languages.shared.ownership import is_outside, is_own
 from acdc_mcp.names import Kind as SourceKind
-from acdc_mcp.semantics.arguments import Fit, callee_of, fit
-from acdc_mcp.semantics.core import BUILT_IN, Memory, Resolver
-from acdc_mcp.semantics.ownership import is_outside, is_own
-from acdc_mcp.semantics.project import File, join
+from acdc_mcp.semantics.arguments import ArgumentMatch, callee_of, match_arguments
+from acdc_mcp.semantics.project import BUILT_IN, File, join
+from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
 from acdc_mcp.semantics.values import (
     ANYTHING,
     UNSURE,
     Foreign,
     Found,
-    Function,
     Module,
     Object,
     Referent,
+    Referents,
     Symbol,
+    TypeVariable,
     Value,
     Values,
-    Variable,
+    declared_in,
+    erased,
     union,
 )
 
@@ -35,11 +38,12 @@ _FOLDER_FILES = ("mod.rs", "lib.rs", "main.rs")
 _DEEPEST = 8
 
 
-class RustResolver(Resolver):
-    prelude_name = "rust/prelude.rs.stub"
+class RustRules(LanguageRules):
+    prelude_path = Path(__file__).with_name("prelude.rs.stub")
+    branches_share_a_type = True
 
-    def __init__(self, memory: Memory) -> None:
-        super().__init__(memory)
+    def __init__(self, resolvers: Resolvers) -> None:
+        super().__init__(resolvers)
         self._parent = cache(self._find_parent)
         self._extensions = cache(self._find_extensions)
 
@@ -60,7 +64,8 @@ class RustResolver(Resolver):
         places = self.project.packages_for(file, "cargo").get(name, ())
         roots = [self.project.file(each.source, f"{each.folder}src/lib.rs") for each in places]
         wanted = []
-        for manifest, table in self._manifests.items() if not any(roots) else ():
+        manifests = {} if any(roots) else self._manifests
+        for manifest, table in manifests.items():
             if _crate_name(_under(table, "lib").get("name") or _under(table, "package").get("name")) == name:
                 path = posixpath.normpath(join(manifest.folder, str(_under(table, "lib").get("path", "src/lib.rs"))))
                 roots.append(self.project.file(manifest.source, path))
@@ -73,6 +78,9 @@ class RustResolver(Resolver):
             wanted and all(it.keys().isdisjoint(("path", "package", "git")) for it in wanted)
         )
         return (Foreign(name, is_module=True),) if is_foreign else ANYTHING
+
+    def module_member(self, module: Module, name: str, use: Use) -> Referents:
+        return self.names.in_scope(module.files[0], TOP, name, use)
 
     def _find_parent(self, file: File) -> File | None:
         """The file that says `mod` of this one."""
@@ -93,10 +101,10 @@ class RustResolver(Resolver):
         found = file if steps_up == len(inline) else self._parent(file)
         return (Module(found.path, (found,)),) if found else ANYTHING
 
-    def value_of(self, symbol: Symbol) -> Values:
+    def value_of(self, symbol: Symbol) -> Values | None:
         file, binding = symbol.file, symbol.binding
         if binding.kind is not Kind.NAMESPACE or binding.body != NONE:
-            return super().value_of(symbol)
+            return None
         inline = [file.facts.bindings[each].name for each in reversed(file.facts.bindings_around(binding.scope))]
         paths = [posixpath.normpath(join(file.folder, *inline, file.facts.exprs[binding.value].name))]
         for folder in (file.path.removesuffix(".rs"), file.folder):  # a crate's root can have any name
@@ -106,14 +114,14 @@ class RustResolver(Resolver):
 
     def own_value(self, file: File, expr: Expr) -> Values:
         if expr.name == "fields":
-            ends = [each.end for each in self.follow(self.referents(file, expr.of), Use.READ)]
+            ends = self.names.ends(self.names.referents(file, expr.of), Use.READ)
             variants = [Object(it.symbol) for it in ends if isinstance(it, Found) and it.symbol.binding.has(VARIANT)]
-            return tuple(variants) or self.instance(file, expr.of)
+            return tuple(variants) or self.types.instance(file, expr.of)
         if expr.name == "await":  # an async function's call is taken for its result already
             call = file.facts.exprs[expr.of]
-            callees = [it for each in self.value(file, call.of) for it in self.callees(each, file, call)]
+            callees = self.calls.run_by(file, call)
             is_async = call.op is Op.CALL and callees and all(it.symbol.binding.has(Flag.ASYNC) for it in callees)
-            return self.value(file, expr.of) if is_async else ANYTHING
+            return self.types.of(file, expr.of) if is_async else ANYTHING
         if expr.name != "crate":
             return self._module_at(file, expr.scope, 1 if expr.name == "super" else 0)
         for _ in range(_DEEPEST):
@@ -132,29 +140,30 @@ class RustResolver(Resolver):
             return binding.kind in (Kind.VARIABLE, Kind.IMPORT)
         return binding.kind is not Kind.NAMESPACE and not (binding.has(FIELD) and use is Use.CALL)
 
-    def identity(self, symbol: Symbol) -> Hashable:
+    def refine_identity(self, symbol: Symbol, identity: Hashable) -> Hashable:
         """A second `let` is another variable, but a function for another platform is the same."""
         return (
-            symbol
-            if symbol.binding.kind is Kind.VARIABLE and symbol.binding.since
-            else (super().identity(symbol), symbol.binding.kind)
+            symbol if symbol.binding.kind is Kind.VARIABLE and symbol.binding.since else (identity, symbol.binding.kind)
         )
 
-    def from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Sequence[Referent]:
-        sources = union(self.value(file, each) for each in file.facts.scopes[scope].wildcards if name not in _STANDARD)
-        found = (it for each in sources if not isinstance(each, Foreign) for it in self.member(each, name, use, file))
+    def from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Referents:
+        sources = union(
+            self.types.of(file, each) for each in file.facts.scopes[scope].wildcards if name not in _STANDARD
+        )
+        found = (
+            it for each in sources if not isinstance(each, Foreign) for it in self.members.find(each, name, use, file)
+        )
         return [
             it
             for it in found
-            if isinstance(it, Found) and (it.symbol.binding.has(VARIANT) or not self.owner(it.symbol))
+            if isinstance(it, Found) and (it.symbol.binding.has(VARIANT) or not self.members.owner(it.symbol))
         ]
 
-    def global_name(self, file: File, name: str, use: Use) -> Sequence[Referent]:
-        found = self.in_scope(self.prelude, TOP, name, use)
+    def global_name(self, file: File, name: str, use: Use) -> Referents:
+        found = self.names.in_prelude(name, use)
         return found or (self.module(file, name) if use in (Use.TYPE, Use.IMPORT) and name.islower() else ANYTHING)
 
-    def referents(self, file: File, number: int) -> Sequence[Referent]:
-        expr = file.facts.exprs[number]
+    def refine_referents(self, file: File, expr: Expr, found: Referents) -> Referents:
         if expr.op is Op.NAME and expr.number == MACRO:
             files = self._own_files(expr.name, rb"macro_rules!\s*%s\b")
             files = [file] if file in files else self.project.nearest(file, files)
@@ -163,16 +172,15 @@ class RustResolver(Resolver):
         if expr.op is Op.MEMBER and expr.number == AFTER_DOT and expr.use is Use.READ:  # only a field can be read
             return [
                 it
-                for each in self.value(file, expr.of) or ANYTHING
-                for it in self.member(each, expr.name, Use.WRITE, file)
+                for each in self.types.of(file, expr.of) or ANYTHING
+                for it in self.members.find(each, expr.name, Use.WRITE, file)
             ]
-        found = super().referents(file, number)
-        if expr.op is Op.MEMBER and expr.use is Use.CALL and not any(isinstance(it, Found) for it in found):
-            return self._or_extensions(found, self.value(file, expr.of), expr.name)
+        if expr.op is Op.MEMBER and expr.use is Use.CALL and not declared_in(found):
+            return self._or_extensions(found, self.types.of(file, expr.of), expr.name)
         return found
 
     def could_mean(self, symbol: Symbol, file: File, expr: Expr) -> bool:
-        binding, is_member = symbol.binding, self.owner(symbol) is not None
+        binding, is_member = symbol.binding, self.members.owner(symbol) is not None
         if expr.op is Op.NAME:
             return not is_member or binding.has(VARIANT)
         if expr.number != AFTER_DOT:
@@ -192,68 +200,60 @@ class RustResolver(Resolver):
         )
         return [each for each in files if each.name.endswith(".rs") and regex.search(each.text)]
 
-    def supertypes(self, symbol: Symbol) -> Values:
-        found, name = list(super().supertypes(symbol)), symbol.binding.name
+    def refine_supertypes(self, symbol: Symbol, written: Values) -> Values:
+        found, name = list(written), symbol.binding.name
         if name and not symbol.binding.has(VARIANT):
             is_built_in = symbol.file.source == BUILT_IN
             for file in [symbol.file] if is_built_in else self._own_files(name, rb"\bimpl\b[^{;]*\b%s\b", symbol.file):
                 for block in (Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.owner != NONE):
-                    types = self.instance(file, block.binding.owner)
+                    types = self.types.instance(file, block.binding.owner)
                     if any(isinstance(each, Object) and each.symbol == symbol for each in types):
                         given: dict[Symbol, Values] = {}
-                        self.unify(types, self.concrete((Variable(symbol),)), given, file)
+                        self.calls.unify(types, self.types.concrete((TypeVariable(symbol),)), given, file)
                         found.append(
-                            Object(block, 0, tuple(given.get(it, ANYTHING) for it in self.type_parameters(block)))
+                            Object(block, 0, tuple(given.get(it, ANYTHING) for it in self.types.parameters(block)))
                         )
         return tuple(found)
 
-    def _ancestors(self, values: Values, symbol: Symbol) -> Iterator[Object]:
-        """A type needs no lineage to be matched with itself, and has none yet while its `impl` blocks are matched."""
-        same = [each for each in values if isinstance(each, Object) and each.symbol == symbol]
-        return iter(same) if same else super()._ancestors(values, symbol)
-
-    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None = None) -> list[Referent]:
+    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
         """A type's own members win over those that implement a trait, and these over a trait's own."""
-        this = Variable(receiver.symbol) if isinstance(receiver, Variable) else Object(type_.symbol, 0, type_.args)
-        ranked: dict[int, list[Referent]] = {}
-        for each in (it for it in (*self.lineage(type_), *self.builtin("Derived__")) if isinstance(it, Object)):
-            binding, given = each.symbol.binding, ((each.symbol, (this,)), *self.given_by(each))
-            rank = (
-                3
-                if binding.name == "Derived__"
-                else 2
-                if binding.has(Flag.INTERFACE)
-                else 1
-                if binding.supertypes
-                else 0
-            )
-            for member in self.own_members(each.symbol, name, use):
+        this = (
+            TypeVariable(receiver.symbol) if isinstance(receiver, TypeVariable) else Object(type_.symbol, 0, type_.args)
+        )
+        ranked: dict[tuple[bool, ...], list[Referent]] = {}
+        for each in (
+            it for it in (*self.members.lineage(type_), *self.names.builtin("Derived__")) if isinstance(it, Object)
+        ):
+            binding, given = each.symbol.binding, ((each.symbol, (this,)), *self.types.substitution(each))
+            is_trait = binding.has(Flag.INTERFACE)
+            rank = (binding.name == "Derived__", is_trait, not is_trait and bool(binding.supertypes))
+            for member in self.members.own(each.symbol, name, use):
                 if not (use is Use.READ and member.binding.has(FIELD) and not name.endswith("__")):
                     ranked.setdefault(rank, []).append(Found(member, given))
         return ranked[min(ranked)] if ranked else []
 
-    def member(self, receiver: Value, name: str, use: Use, file: File) -> Sequence[Referent]:
+    def member(self, receiver: Value, name: str, use: Use, file: File) -> Referents:
         if name == "super" and isinstance(receiver, Module | Object):
             if isinstance(receiver, Module):
                 return self._module_at(receiver.files[0], TOP, 1)
             return self._module_at(receiver.symbol.file, receiver.symbol.binding.scope, 0)
         if isinstance(receiver, Object) and receiver.symbol.binding.kind is Kind.NAMESPACE:
-            return self.in_scope(receiver.symbol.file, receiver.symbol.binding.body, name, use)
+            return self.names.in_scope(receiver.symbol.file, receiver.symbol.binding.body, name, use)
         for _ in range(_DEEPEST):
-            found = super().member(receiver, name, use, file)
+            found = self.members.on_receiver(receiver, name, use, file)
             if found or not isinstance(receiver, Object):
                 return found
-            methods = [it for it in self.inherited(receiver, "deref", Use.CALL) if isinstance(it, Found)]
+            methods = [it for it in self.members.inherited(receiver, "deref", Use.CALL) if isinstance(it, Found)]
             if receiver.level or not methods:
                 is_built_in = receiver.symbol.file.source == BUILT_IN
                 return [Foreign(f"{receiver.symbol.binding.name}.{name}", is_opaque=True)] if is_built_in else ()
-            receiver = (self.returned(methods[0]) or ANYTHING)[0]
+            receiver = (self.calls.returned(methods[0]) or ANYTHING)[0]
         return ANYTHING
 
-    def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
+    def foreign_member(self, receiver: Foreign, name: str) -> Referents:
         """A foreign type may dereference to its type argument."""
         is_sketched = receiver.level and (name == "Result" or receiver.name.partition(".")[0] in _STANDARD)
-        if is_sketched and (found := self.in_scope(self.prelude, TOP, name, Use.TYPE)):
+        if is_sketched and (found := self.names.in_prelude(name, Use.TYPE)):
             return found
         return super().foreign_member(receiver, name) if receiver.level or is_outside((receiver,)) else ANYTHING
 
@@ -262,72 +262,66 @@ class RustResolver(Resolver):
         found = []
         for file in self._own_files(name, rb"\bfn %s\b"):
             for method in (Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.name == name):
-                if (block := method.container) and block.binding.kind is Kind.CLASS and self.owner(method) == block:
+                if (
+                    (block := method.container)
+                    and block.binding.kind is Kind.CLASS
+                    and self.members.owner(method) == block
+                ):
                     found += [method] if block.binding.has(Flag.INTERFACE) or block.binding.owner != NONE else []
         return found
 
-    def _or_extensions(self, doubts: Sequence[Referent], receivers: Values, name: str) -> Sequence[Referent]:
+    def _or_extensions(self, doubts: Referents, receivers: Values, name: str) -> Referents:
         """An `impl` of a trait of ours for the very type is sure. Any other may apply through a bound or a `Deref`."""
+        if UNSURE in doubts:
+            return doubts
         possible: list[Referent] = []
-        for method in self._extensions(name) if UNSURE not in doubts else ():
+        for method in self._extensions(name):
             block = method.file.facts.bindings[method.scope.binding]
-            is_ours = all(is_own(it) for each in block.supertypes for it in self.instance(method.file, each))
-            types = self.instance(method.file, block.owner)
-            is_for_it = not set(map(_name_of, receivers)).isdisjoint(map(_name_of, types))
+            is_ours = all(is_own(it) for each in block.supertypes for it in self.types.instance(method.file, each))
+            types = self.types.instance(method.file, block.owner)
+            is_for_it = not set(map(erased, receivers)).isdisjoint(map(erased, types))
             if is_ours and is_for_it and not any(isinstance(each, Object) and each.args for each in types):
                 return [Found(method)]
             if is_ours or is_for_it or not all(isinstance(each, Object | Foreign) for each in types):
                 possible.append(Found(method))
         return [*possible, *(doubts or ANYTHING)] if possible else doubts
 
-    def owner(self, symbol: Symbol) -> Symbol | None:
-        """For a method of a type that is not ours, its `impl`."""
-        found = super().owner(symbol)
+    def refine_owner(self, symbol: Symbol, found: Symbol | None) -> Symbol | None:
+        """A method belongs to the type of its `impl`. If that type is not ours, it belongs to the `impl` itself."""
         if found and found.binding.owner != NONE:
-            return self.owner(found) or found
-        is_blanket = any(isinstance(each, Variable) for each in self.value(symbol.file, symbol.binding.owner))
+            return self.members.owner(found) or found
+        is_blanket = any(isinstance(each, TypeVariable) for each in self.types.of(symbol.file, symbol.binding.owner))
         return None if is_blanket or (found and found.file.source == BUILT_IN != symbol.file.source) else found
 
     def overrides(self, member: Symbol, inherited: Symbol) -> bool:
         block, trait = member.container, inherited.container
         if not (block and trait and trait.binding.has(Flag.INTERFACE) and block.binding.owner != NONE):
             return False
-        return self.is_subtype(block, Object(trait)) is not False
+        return self.members.is_subtype(block, Object(trait)) is not False
 
-    def may_fill(self, function: Symbol, declared: Symbol) -> bool:
+    def may_implement(self, function: Symbol, declared: Symbol) -> bool:
         return function.binding.name == declared.binding.name and self.overrides(function, declared)
 
     # Values
 
-    def evaluate(self, file: File, number: int, expr: Expr) -> Values:
-        """All branches have one type, so one that is known tells it. Of several bounds, the foreign tell nothing."""
-        values = super().evaluate(file, number, expr)
-        if expr.op is not Op.EITHER:
-            return values
-        return tuple(it for it in values if isinstance(it, Object | Variable | Function)) or values
-
-    def part(self, container: Value, position: int, file: File, index: Expr | None = None) -> Values:
+    def item(self, container: Value, position: int, file: File, index: Expr | None) -> Values | None:
         if isinstance(container, Object) and container.symbol.binding.name == "tuple":
-            return super().part(container, position, file)
-        return self.worth(self.member(container, str(position), Use.WRITE, file)) or ANYTHING
+            return None
+        return self.types.of_referents(self.members.find(container, str(position), Use.WRITE, file)) or ANYTHING
 
-    def result(self, callee: Value, file: File, call: Expr) -> Values:
-        is_variant = call.op is Op.NEW and isinstance(callee, Object | Variable) and not callee.level
-        return (callee,) if is_variant else super().result(callee, file, call)
+    def result(self, callee: Value, file: File, call: Expr) -> Values | None:
+        is_variant = call.op is Op.NEW and isinstance(callee, Object | TypeVariable) and not callee.level
+        return (callee,) if is_variant else None
 
     def signature(self, type_: Value) -> Found | None:
-        return next(filter(None, map(super().signature, self.concrete((type_,)))), None)
+        return next(filter(None, map(super().signature, self.types.concrete((type_,)))), None)
 
-    def fit(self, function: Symbol, file: File, call: Expr) -> Fit:
+    def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
         """`Till::total(till)` gives the receiver as an argument."""
         callee, block = callee_of(file.facts, call), function.container
         has_receiver = block and block.binding.kind is Kind.CLASS and not function.binding.has(Flag.STATIC)
         arguments = call.args[1:] if has_receiver and callee.number != AFTER_DOT else call.args
-        return fit(self.parameters(function), file.facts, arguments)
-
-
-def _name_of(type_: Value) -> object:
-    return type_.symbol if isinstance(type_, Object) else type_.name if isinstance(type_, Foreign) else type_
+        return match_arguments(parameters, file.facts, arguments)
 
 
 def _under(table: object, key: str) -> dict[str, Any]:

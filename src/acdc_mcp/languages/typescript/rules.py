@@ -1,33 +1,38 @@
-"""The rules of TypeScript and JavaScript. `node_modules.py` finds the file that an import names.
+"""The rules of TypeScript and JavaScript. `imports.py` finds the file that an import names.
 
 An intersection is taken as alternatives, of which those that have a member give it. Types are structural, so a member
 that an interface lacks may be there all the same.
 """
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from pathlib import Path
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.typescript.imports import NodeModules
 from acdc_mcp.languages.typescript.javascript_reader import ARGUMENT, ASSIGNED, EXPORT, PARAMETER, PROTOTYPE, WHOLE
 from acdc_mcp.languages.typescript.reader import AMBIENT, BOTH, CALLED, CONSTRUCTED, GUARD, INDEXED, LITERAL
 from acdc_mcp.semantics.arguments import Fault
-from acdc_mcp.semantics.core import BUILT_IN, Memory, Resolver, Trail
-from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.project import BUILT_IN, File
+from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
 from acdc_mcp.semantics.values import (
     ANYTHING,
     UNSURE,
     Foreign,
     Found,
     Function,
-    Given,
     Module,
     Object,
     Referent,
+    Referents,
+    Substitution,
     Symbol,
+    TypeVariable,
     Value,
     Values,
-    Variable,
+    built_in_name,
+    declared_in,
+    erased,
     shifted,
     union,
     variables_in,
@@ -43,17 +48,18 @@ _GLOBAL = re.compile(
 _IS_MODULE = re.compile(rb"^(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
 
 
-class TypeScriptResolver(Resolver):
-    prelude_name = "typescript/prelude.ts.stub"
+class TypeScriptRules(LanguageRules):
+    prelude_path = Path(__file__).with_name("prelude.ts.stub")
     constructor = "constructor"
+    whole_module_names = ("default", WHOLE)
     index_method = INDEXED
     call_method = CALLED
     modules_are_values = True
 
-    def __init__(self, memory: Memory) -> None:
-        super().__init__(memory)
+    def __init__(self, resolvers: Resolvers) -> None:
+        super().__init__(resolvers)
         self._modules = NodeModules(self.project)
-        self._subtypes: dict[tuple[Symbol, Symbol | str], bool | None] = {}
+        self._subtypes: dict[tuple[Symbol, object], bool | None] = {}
         self._globals: dict[str, list[Symbol]] = {}
 
     # Modules
@@ -77,7 +83,7 @@ class TypeScriptResolver(Resolver):
         found = () if any(each.startswith(EXPORT) for each in names) else names.get(AMBIENT + name, ())
         return tuple(Object(Symbol(file, each), 1) for each in found)
 
-    def module_member(self, module: Module, name: str, use: Use) -> Sequence[Referent]:
+    def module_member(self, module: Module, name: str, use: Use) -> Referents:
         file = module.files[0]
         if found := self._exported(file, TOP, name, use):
             return found
@@ -92,41 +98,41 @@ class TypeScriptResolver(Resolver):
         )
         if name == WHOLE or (name == "default" and is_open and file.language == "javascript"):
             return [module]
-        return ANYTHING if is_open or (file.facts.unread and name.encode() in file.text) else ()
+        return ANYTHING if is_open or file.may_hide(name) else ()
 
-    def _exported(self, file: File, scope: int, name: str, use: Use) -> Sequence[Referent]:
-        """What a file or a namespace gives under this name."""
-        if (file, scope, name) in self._opened:
-            return ()
+    def _exported(self, file: File, scope: int, name: str, use: Use) -> Referents:
+        """Finds what a file or a namespace gives under this name."""
         names = file.facts.scopes[scope].names
         whole = self._bound(file, names.get(EXPORT + WHOLE, ())[-1:], use)
         found = whole if name == WHOLE else self._bound(file, names.get(EXPORT + name, ()), use)
         if found or name in (WHOLE, "default"):
             return found or whole
-        self._opened.add((file, scope, name))  # two modules may export all of each other
-        try:
-            holders = self.worth([each.end for each in self.follow(whole, Use.IMPORT)])
-            inside = _most_telling([it for each in holders for it in self.member(each, name, use, file)])
-            is_all_exported = not whole and (scope != TOP or ".d." in file.name)
-            own = self._bound(file, names.get(name, ()), use) if is_all_exported else []
-            own = [each for each in own if each.symbol.binding.kind is not Kind.IMPORT]
-            return inside or own or self.from_wildcards(file, scope, name, use)
-        finally:
-            self._opened.remove((file, scope, name))
+        return self.names.search_once(self._passed_on, file, scope, name, use)
 
-    def from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Sequence[Referent]:
+    def _passed_on(self, file: File, scope: int, name: str, use: Use) -> Referents:
+        """Finds what is exported without being named: in an exported object, as a declaration, or by `export *`."""
+        names = file.facts.scopes[scope].names
+        whole = self._bound(file, names.get(EXPORT + WHOLE, ())[-1:], use)
+        holders = self.types.of_referents(self.names.ends(whole, Use.IMPORT))
+        inside = [it for each in holders for it in self.members.find(each, name, use, file)]
+        is_all_exported = not whole and (scope != TOP or ".d." in file.name)
+        own = self._bound(file, names.get(name, ()), use) if is_all_exported else []
+        own = [each for each in own if each.symbol.binding.kind is not Kind.IMPORT]
+        return declared_in(inside) or inside or own or self.from_wildcards(file, scope, name, use)
+
+    def from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Referents:
         doubts: list[Referent] = []
-        for source in (it for each in file.facts.scopes[scope].wildcards for it in self.value(file, each)):
+        for source in (it for each in file.facts.scopes[scope].wildcards for it in self.types.of(file, each)):
             if isinstance(source, Module) and not any(it in source.files[0].text for it in (name.encode(), b"* from")):
                 continue
-            found = self.member(source, name, use, file)
-            if any(isinstance(each, Found) for each in found):
+            found = self.members.find(source, name, use, file)
+            if declared_in(found):
                 return found
             doubts += found
         return list(dict.fromkeys(doubts))
 
-    def is_exported(self, alias: Symbol) -> bool:
-        return bool(self._exported_as(alias)) or self.owner(alias) is not None
+    def exports(self, alias: Symbol) -> bool:
+        return bool(self._exported_as(alias))
 
     def _exported_as(self, symbol: Symbol) -> list[str]:
         keys = (EXPORT + each for each in (symbol.binding.name, "default", WHOLE, "exports"))
@@ -135,9 +141,9 @@ class TypeScriptResolver(Resolver):
     def is_typed(self, file: File) -> bool:
         return file.language in ("typescript", "tsx")
 
-    def identity(self, symbol: Symbol) -> Hashable:
+    def refine_identity(self, symbol: Symbol, identity: Hashable) -> Hashable:
         """A class and its instances may each have a method of one name."""
-        return super().identity(symbol), symbol.binding.kind is Kind.FUNCTION and symbol.binding.has(Flag.STATIC)
+        return identity, symbol.binding.kind is Kind.FUNCTION and symbol.binding.has(Flag.STATIC)
 
     def refuses(self, fault: Fault, file: File) -> bool:
         """JavaScript takes any number of arguments."""
@@ -166,21 +172,18 @@ class TypeScriptResolver(Resolver):
         is_namespace_called = use is Use.CALL and binding.kind is Kind.NAMESPACE
         return use in (Use.IMPORT, Use.SUPERTYPE) or not (is_only_type or is_namespace_called)
 
-    def follow(self, referents: Iterable[Referent], use: Use, *, through_variables: bool = False) -> list[Trail]:
-        """A supertype is a type if the name is one, and else a value that is a class."""
-        return super().follow(referents, Use.TYPE if use is Use.SUPERTYPE else use, through_variables=through_variables)
-
-    def look_up(self, file: File, scope: int, name: str, use: Use, at: int) -> Sequence[Referent]:
+    def look_up(self, file: File, scope: int, name: str, use: Use, at: int) -> Referents:
         facts = file.facts
         while scope != NONE:
             around = facts.scopes[scope]
-            is_class = around.binding != NONE and facts.bindings[around.binding].kind is Kind.CLASS
-            if name in around.names and not is_class and (found := self._bound(file, around.names[name], use)):
-                return found
+            if name in around.names and not file.is_class_body(scope):
+                found = self._bound(file, around.names[name], use)
+                if found:
+                    return found
             scope = around.parent
         return self.global_name(file, name, use)
 
-    def global_name(self, file: File, name: str, use: Use) -> Sequence[Referent]:
+    def global_name(self, file: File, name: str, use: Use) -> Referents:
         """Some frameworks import own functions unasked, so a name that nothing declares may be anything."""
         if built_in := self._bound(self.prelude, self.prelude.facts.scopes[TOP].names.get(name, ()), use):
             return built_in
@@ -216,9 +219,8 @@ class TypeScriptResolver(Resolver):
 
     # Members
 
-    def referents(self, file: File, number: int) -> Sequence[Referent]:
+    def refine_referents(self, file: File, expr: Expr, found: Referents) -> Referents:
         """Of a union, only the alternatives that have a member can be left where it is used."""
-        found, expr = super().referents(file, number), file.facts.exprs[number]
         if (
             expr.op is Op.MEMBER
             and file.facts.exprs[expr.of].name in ("window", "globalThis")
@@ -228,10 +230,10 @@ class TypeScriptResolver(Resolver):
         if expr.op is not Op.MEMBER or len(found) == 1:
             return found
         if not found:
-            receivers = self.concrete(self.value(file, expr.of))
+            receivers = self.types.concrete(self.types.of(file, expr.of))
             is_closed = all(isinstance(each, Module) or self._is_closed(each) for each in receivers)
             return () if is_closed else ANYTHING
-        if any(isinstance(each, Found) for each in found):
+        if declared_in(found):
             return [each for each in found if not (isinstance(each, Foreign) and self._is_built_in(each))]
         return found
 
@@ -244,7 +246,7 @@ class TypeScriptResolver(Resolver):
     def _is_built_in(self, member: Foreign) -> bool:
         return member.name.partition(".")[0] in self.prelude.facts.scopes[TOP].names
 
-    def member(self, receiver: Value, name: str, use: Use, file: File) -> Sequence[Referent]:
+    def member(self, receiver: Value, name: str, use: Use, file: File) -> Referents:
         if isinstance(receiver, Object) and receiver.symbol.binding.kind is Kind.NAMESPACE:
             found = self._exported(receiver.symbol.file, receiver.symbol.binding.body, name, use)
             return found or ([receiver] if name in (WHOLE, "default") else ())
@@ -252,19 +254,19 @@ class TypeScriptResolver(Resolver):
             classes = self._prototypes(receiver, 1)
             if name == "prototype" and classes:
                 return shifted(classes, -1)
-            statics = [it for each in classes for it in self.member(each, name, use, file)]
+            statics = [it for each in classes for it in self.members.find(each, name, use, file)]
             return statics or (
                 [Foreign(f"Function.{name}", is_opaque=True)] if name in ("call", "apply", "bind") else ()
             )
-        if _built_in_name(receiver) == "Record" and name != INDEXED:
-            return ANYTHING if use is Use.CALL else self.part(receiver, NONE, file)
+        if built_in_name(receiver) == "Record" and name != INDEXED:
+            return ANYTHING if use is Use.CALL else self.calls.item(receiver, NONE, file)
         if name == "prototype" and isinstance(receiver, Object) and receiver.level:
             return shifted((receiver,), -1)
-        found = super().member(receiver, name, use, file)
+        found = self.members.on_receiver(receiver, name, use, file)
         if isinstance(receiver, Object) and not receiver.symbol.binding.name and found and found[0] == UNSURE:
-            spread = self.lineage(receiver)[1:]
+            spread = self.members.lineage(receiver)[1:]
             if all(isinstance(each, Module) for each in spread):
-                return next(filter(None, (self.member(each, name, use, file) for each in spread)), found)
+                return next(filter(None, (self.members.find(each, name, use, file) for each in spread)), found)
         return found
 
     def _prototypes(self, function: Function, level: int) -> Values:
@@ -273,17 +275,18 @@ class TypeScriptResolver(Resolver):
             Object(Symbol(symbol.file, it), level) for it in symbol.scope.names.get(symbol.binding.name + PROTOTYPE, ())
         )
 
-    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None = None) -> list[Referent]:
+    def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
         """A member's own use is never that of a type. What is declared outweighs what is only assigned."""
-        found = super().inherited(type_, name, Use.READ, receiver)
-        for flag, is_wanted in ((ASSIGNED, False), (Flag.STATIC, bool(type_.level))) if len(found) > 1 else ():
-            found = [it for it in found if isinstance(it, Found) and it.symbol.binding.has(flag) == is_wanted] or found
+        found: Referents = self.members.in_lineage(type_, name, Use.READ, receiver)
+        if len(found) > 1:
+            for flag, is_wanted in ((ASSIGNED, False), (Flag.STATIC, bool(type_.level))):
+                found = [it for it in declared_in(found) if it.symbol.binding.has(flag) == is_wanted] or found
         return found
 
-    def hides_inherited(self, members: Sequence[Symbol], use: Use) -> bool:
+    def hides_inherited(self, members: Sequence[Symbol]) -> bool:
         return any(not each.binding.has(ASSIGNED) or each.binding.kind is Kind.FUNCTION for each in members)
 
-    def missing_member(self, receiver: Object, name: str, file: File) -> Sequence[Referent]:
+    def missing_member(self, receiver: Object, name: str, file: File) -> Referents:
         if name in ("toString", "valueOf", "hasOwnProperty"):
             return [Foreign(f"Object.{name}", is_opaque=True)]
         added_to = receiver.symbol.binding.name
@@ -295,7 +298,7 @@ class TypeScriptResolver(Resolver):
             return [Foreign(f"{added_to}.{name}", is_opaque=True)]  # it adds to an interface of the platform
         return ()
 
-    def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
+    def foreign_member(self, receiver: Foreign, name: str) -> Referents:
         """A foreign type such as `Mocked<Till>` may have the members of its arguments."""
         if name in (WHOLE, "default"):
             return [receiver]
@@ -306,19 +309,18 @@ class TypeScriptResolver(Resolver):
             it for each in known for it in self._exported(self.prelude, each.symbol.binding.body, name, Use.IMPORT)
         ]:
             return found
-        wrapped = (each for each in self.concrete(union(receiver.args)) if isinstance(each, Object))
-        if any(isinstance(it, Found) for each in wrapped for it in self.inherited(each, name, Use.READ)):
+        wrapped = (each for each in self.types.concrete(union(receiver.args)) if isinstance(each, Object))
+        if any(isinstance(it, Found) for each in wrapped for it in self.members.inherited(each, name, Use.READ)):
             return ANYTHING
         return super().foreign_member(receiver, name)
 
-    def is_subtype(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
-        key = (symbol, wider.symbol if isinstance(wider, Object) else wider.name)
+    def refine_subtyping(self, symbol: Symbol, wider: Object | Foreign, derives: bool | None) -> bool | None:
+        key = (symbol, erased(wider))
         if key not in self._subtypes:
-            self._subtypes[key] = self._fits(symbol, wider)
+            self._subtypes[key] = self._fits(symbol, wider, derives)
         return self._subtypes[key]
 
-    def _fits(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
-        is_declared = super().is_subtype(symbol, wider)
+    def _fits(self, symbol: Symbol, wider: Object | Foreign, is_declared: bool | None) -> bool | None:
         if is_declared or not isinstance(wider, Object) or wider.symbol.file.source == BUILT_IN:
             return is_declared
         if symbol.binding.has(Flag.INTERFACE):
@@ -328,12 +330,12 @@ class TypeScriptResolver(Resolver):
         )
         if not is_shape:
             return is_declared
-        declaring = (each.symbol for each in self.lineage(wider) if isinstance(each, Object))
-        names = (name for each in declaring for name in self.member_names(each))
+        declaring = self.members.classes(wider)
+        names = (name for each in declaring for name in self.members.names(each))
         shares_one = any(
-            isinstance(it, Found) for name in names for it in self.inherited(Object(symbol), name, Use.READ)
+            isinstance(it, Found) for name in names for it in self.members.inherited(Object(symbol), name, Use.READ)
         )
-        return shares_one and self.has_members_of(symbol, wider)
+        return shares_one and self.members.has_members_of(symbol, wider)
 
     def escapes(self, symbol: Symbol) -> bool:
         """Not if its file keeps it to itself, and only ever calls it."""
@@ -346,69 +348,64 @@ class TypeScriptResolver(Resolver):
         return (
             is_passed
             or is_global
-            or self.is_exported(symbol)
+            or self.names.is_exported(symbol)
             or bool(container and container.binding.kind is Kind.NAMESPACE)
         )
 
-    def may_fill(self, function: Symbol, declared: Symbol) -> bool:
+    def may_implement(self, function: Symbol, declared: Symbol) -> bool:
         """A hook that returns `{ logout }` as some interface does so, or a class whose instance is taken apart."""
-        name, facts, interface = function.binding.name, function.file.facts, self.owner(declared)
+        name, facts, interface = function.binding.name, function.file.facts, self.members.owner(declared)
         if name != declared.binding.name or not interface or not interface.binding.has(Flag.INTERFACE):
             return False
-        holders = [self.owner(function)]
-        for number, each in enumerate(facts.bindings) if not holders[0] else ():
-            if each.name == name and facts.exprs[each.value].op is Op.NAME:
-                trails = self.follow(self.referents(function.file, each.value), Use.READ)
-                holders += [self.owner(Symbol(function.file, number)) for it in trails if function in it.symbols]
-        return any(each and each != interface and self.is_subtype(each, Object(interface)) for each in holders)
+        holders = [self.members.owner(function)]
+        for number, each in enumerate(facts.bindings):
+            if not holders[0] and each.name == name and facts.exprs[each.value].op is Op.NAME:
+                resolutions = self.names.follow(self.names.referents(function.file, each.value), Use.READ)
+                holders += [
+                    self.members.owner(Symbol(function.file, number)) for it in resolutions if function in it.symbols
+                ]
+        return any(each and each != interface and self.members.is_subtype(each, Object(interface)) for each in holders)
 
-    def given_by(self, type_: Object) -> Given:
-        if _built_in_name(type_) == "tuple":
-            return ((self.type_parameters(type_.symbol)[0], union(type_.args)),)
-        given = super().given_by(type_)
-        for each in self.type_parameters(type_.symbol)[len(type_.args) :]:
-            given += ((each, self.instance(each.file, each.binding.value)),) if each.binding.value else ()
-        return given
+    def refine_substitution(self, type_: Object, substitution: Substitution) -> Substitution:
+        if built_in_name(type_) == "tuple":
+            return ((self.types.parameters(type_.symbol)[0], union(type_.args)),)
+        for each in self.types.parameters(type_.symbol)[len(type_.args) :]:
+            if each.binding.value:  # it has a default
+                substitution += ((each, self.types.instance(each.file, each.binding.value)),)
+        return substitution
 
-    def supertypes(self, symbol: Symbol) -> Values:
+    def refine_supertypes(self, symbol: Symbol, written: Values) -> Values:
         """A mixin extends its parameter, which stands for a class and so is one level above the instances."""
-        given = (it for each in symbol.binding.supertypes for it in self.value(symbol.file, each))
-        mixed = tuple(Variable(it.symbol, -1) for it in given if isinstance(it, Variable) and not it.level)
-        return mixed if mixed and len(symbol.binding.supertypes) == 1 else super().supertypes(symbol)
+        given = (it for each in symbol.binding.supertypes for it in self.types.of(symbol.file, each))
+        mixed = tuple(TypeVariable(it.symbol, -1) for it in given if isinstance(it, TypeVariable) and not it.level)
+        return mixed if mixed and len(symbol.binding.supertypes) == 1 else written
 
     # Values
 
-    def evaluate(self, file: File, number: int, expr: Expr) -> Values:
-        if expr.op is Op.NARROWED and not self.value(file, expr.args[0]):
-            return self.value(file, expr.of)
-        return super().evaluate(file, number, expr)
-
     def own_value(self, file: File, expr: Expr) -> Values:
         if expr.name == BOTH:
-            parts = union(self.value(file, each) for each in expr.args)
-            typed = (each for each in parts if isinstance(each, Object | Function | Variable))
-            known = tuple(each for each in typed if _built_in_name(each) != "Record")
-            return parts if len(known) in (0, len(parts)) else (*known, *self.builtin("More__", level=1))
+            parts = union(self.types.of(file, each) for each in expr.args)
+            typed = (each for each in parts if isinstance(each, Object | Function | TypeVariable))
+            known = tuple(each for each in typed if built_in_name(each) != "Record")
+            return parts if len(known) in (0, len(parts)) else (*known, *self.names.builtin("More__", level=1))
         if expr.name == ARGUMENT:
-            return self._expected_by(file, file.facts.exprs[expr.of], expr.args[0])
+            expected = self.calls.expected_of(file, file.facts.exprs[expr.of], expr.args[0])
+            return union((type_,) for _, type_ in expected) or ANYTHING
         if expr.name == PARAMETER:
-            signatures = filter(None, map(self.signature, self.value(file, expr.of)))
-            pairs = ((each, self.parameters(each.symbol)[expr.number : expr.number + 1]) for each in signatures)
-            return union(self.expected(each, found[0]) for each, found in pairs if found) or ANYTHING
-        guards = [it for each in self.value(file, expr.of) if isinstance(each, Function) for it in each.options[:1]]
-        shown = [self.value(it.symbol.file, it.symbol.binding.value) for it in guards if it.symbol.binding.has(GUARD)]
-        return union(shown) or self.value(file, expr.args[0])
+            signatures = filter(None, map(self.signature, self.types.of(file, expr.of)))
+            pairs = ((each, self.calls.parameters(each.symbol)[expr.number : expr.number + 1]) for each in signatures)
+            return union(self.calls.expected(each, found[0]) for each, found in pairs if found) or ANYTHING
+        guards = [it for each in self.types.of(file, expr.of) if isinstance(each, Function) for it in each.options[:1]]
+        shown = [
+            self.types.of(it.symbol.file, it.symbol.binding.value) for it in guards if it.symbol.binding.has(GUARD)
+        ]
+        return union(shown) or self.types.of(file, expr.args[0])
 
-    def _expected_by(self, file: File, call: Expr, argument: int) -> Values:
-        found = []
-        for function in (it for each in self.value(file, call.of) for it in self.callees(each, file, call)):
-            pairs = self.fit(function.symbol, file, call).pairs
-            found += [self.expected(function, parameter) for parameter, each in pairs if each == argument]
-        return union(found) or ANYTHING
-
-    def accepts(self, expected: Values, actual: Values) -> bool | None:
+    def refine_acceptance(self, expected: Values, actual: Values, accepts: bool | None) -> bool | None:
         """Which literal an argument is, and what a function's own parameters are, is not looked at."""
-        expected = tuple(it for each in expected for it in (self.concrete((each,)) if _has_bound(each) else (each,)))
+        expected = tuple(
+            it for each in expected for it in (self.types.concrete((each,)) if _has_bound(each) else (each,))
+        )
         if actual and all(isinstance(each, Function) for each in actual) and any(map(self.signature, expected)):
             return True
         for functions, others in ((expected, actual), (actual, expected)):
@@ -416,54 +413,52 @@ class TypeScriptResolver(Resolver):
                 functions
                 and others
                 and all(isinstance(it, Function) for it in functions)
-                and all(map(_built_in_name, others))
+                and all(map(built_in_name, others))
             ):
                 return False
-        is_particular = any(_built_in_name(each) == LITERAL for each in (*expected, *actual))
-        return None if is_particular else super().accepts(expected, actual)
+        is_particular = any(built_in_name(each) == LITERAL for each in (*expected, *actual))
+        return None if is_particular else self.calls.are_assignable(expected, actual)
 
-    def unify(
-        self, pattern: Values, actual: Values, inferred: dict[Symbol, Values], file: File, depth: int = 0
-    ) -> None:
+    def also_unified(self, pattern: Values, actual: Values, file: File, depth: int) -> Iterator[tuple[Values, Values]]:
         """A class also fits `new () => T` and `{ new(): T }`, and an object literal fits by its members."""
         if actual and all(isinstance(each, Object) and each.level == 1 for each in actual):
             objects = (each for each in pattern if isinstance(each, Object))
-            for maker in (*pattern, *(it for each in objects for it in self.read(each, CONSTRUCTED, file))):
+            for maker in (*pattern, *(it for each in objects for it in self.members.read(each, CONSTRUCTED, file))):
                 if isinstance(maker, Function):
-                    super().unify(self.returned(maker.options[0]), shifted(actual, -1), inferred, file, depth + 1)
+                    yield self.calls.returned(maker.options[0]), shifted(actual, -1)
         literals = [it for it in actual if isinstance(it, Object) and not it.symbol.binding.name and depth == 0]
-        for shape in (it for it in pattern if literals and isinstance(it, Object) and not _built_in_name(it)):
-            for name in self.member_names(literals[0].symbol):
-                if variables := tuple(it for it in self.read(shape, name, file) if variables_in((it,))):
-                    self.unify(variables, self.read(literals[0], name, file), inferred, file, depth + 1)
-        super().unify(pattern, actual, inferred, file, depth)
+        for shape in (it for it in pattern if literals and isinstance(it, Object) and not built_in_name(it)):
+            for name in self.members.names(literals[0].symbol):
+                if variables := tuple(it for it in self.members.read(shape, name, file) if variables_in((it,))):
+                    yield variables, self.members.read(literals[0], name, file)
 
     def signature(self, type_: Value) -> Found | None:
-        called = self.inherited(type_, CALLED, Use.CALL) if isinstance(type_, Object) and not type_.level else []
+        called = (
+            self.members.inherited(type_, CALLED, Use.CALL) if isinstance(type_, Object) and not type_.level else []
+        )
         return next((each for each in called if isinstance(each, Found)), None) or super().signature(type_)
 
-    def result(self, callee: Value, file: File, call: Expr) -> Values:
+    def result(self, callee: Value, file: File, call: Expr) -> Values | None:
         if call.op is Op.NEW and isinstance(callee, Function) and (made := self._prototypes(callee, 0)):
             return made
         if call.op is Op.NEW and isinstance(callee, Object) and not callee.level:
-            return union(self.result(it, file, call) for it in self.read(callee, CONSTRUCTED, file)) or ANYTHING
+            return (
+                union(self.calls.result(it, file, call) for it in self.members.read(callee, CONSTRUCTED, file))
+                or ANYTHING
+            )
         if isinstance(callee, Function) and file.facts.exprs[call.of].name == "all" and len(call.args) == 1:
-            items = self.value(file, call.args[0]) if callee.options[0].symbol.file.source == BUILT_IN else ()
-            if len(items) == 1 and isinstance(items[0], Object) and _built_in_name(items[0]) == "tuple":
-                awaited = (union(self.read(it, "awaited__", file) or (it,) for it in each) for each in items[0].args)
-                return self.builtin("Promise", self.builtin("tuple", *awaited))  # `Promise.all` keeps the order
-        if isinstance(callee, Variable) and not callee.level:
-            return union(self.result(each, file, call) for each in self.concrete((callee,)))
-        return super().result(callee, file, call)
-
-
-def _built_in_name(value: Value) -> str:
-    return value.symbol.binding.name if isinstance(value, Object) and value.symbol.file.source == BUILT_IN else ""
+            items = self.types.of(file, call.args[0]) if callee.options[0].symbol.file.source == BUILT_IN else ()
+            if len(items) == 1 and isinstance(items[0], Object) and built_in_name(items[0]) == "tuple":
+                awaited = (
+                    union(self.members.read(it, "awaited__", file) or (it,) for it in each) for each in items[0].args
+                )
+                return self.names.builtin(
+                    "Promise", self.names.builtin("tuple", *awaited)
+                )  # `Promise.all` keeps the order
+        if isinstance(callee, TypeVariable) and not callee.level:
+            return union(self.calls.result(each, file, call) for each in self.types.concrete((callee,)))
+        return None
 
 
 def _has_bound(value: Value) -> bool:
-    return isinstance(value, Variable) and value.symbol.binding.type != NONE
-
-
-def _most_telling(referents: Sequence[Referent]) -> Sequence[Referent]:
-    return [each for each in referents if isinstance(each, Found)] or referents
+    return isinstance(value, TypeVariable) and value.symbol.binding.type != NONE

@@ -4,24 +4,32 @@ A namespace is a `Foreign` with that name, so that it needs no list of its files
 """
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from functools import cache
 
 from acdc_mcp.facts.common import OPEN
 from acdc_mcp.facts.model import Binding, Kind, Use
 from acdc_mcp.search.exact.matcher import compile_re2
-from acdc_mcp.semantics.core import Memory, Resolver
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referent, Symbol, Values
+from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
+from acdc_mcp.semantics.values import (
+    ANYTHING,
+    Foreign,
+    Found,
+    Object,
+    Referents,
+    Symbol,
+    Values,
+)
 
 
-class NamespaceResolver(Resolver):
+class NamespaceRules(LanguageRules):
     language = ""
     declaration = b""
     """What the text of a file matches if it may declare the name `%s`."""
 
-    def __init__(self, memory: Memory) -> None:
-        super().__init__(memory)
+    def __init__(self, resolvers: Resolvers) -> None:
+        super().__init__(resolvers)
         self.declared = cache(self._find_declared)
         self.parts_of = cache(self._find_parts)
 
@@ -58,7 +66,7 @@ class NamespaceResolver(Resolver):
     def module(self, file: File, name: str) -> Values:
         return (Foreign(name, is_module=True),)
 
-    def foreign_member(self, receiver: Foreign, name: str) -> Sequence[Referent]:
+    def foreign_member(self, receiver: Foreign, name: str) -> Referents:
         found = self.in_namespace(receiver.name, name) if receiver.level else ()
         is_opaque = not receiver.level or bool(receiver.args)
         return found or [Foreign(f"{receiver.name}.{name}".lstrip("."), is_opaque=is_opaque)]
@@ -66,10 +74,8 @@ class NamespaceResolver(Resolver):
     def suits(self, binding: Binding, use: Use) -> bool:
         return use not in (Use.TYPE, Use.SUPERTYPE) or binding.kind not in (Kind.VARIABLE, Kind.FUNCTION)
 
-    def is_exported(self, alias: Symbol) -> bool:
-        return alias.binding.kind is Kind.CLASS or (
-            alias.binding.kind is not Kind.IMPORT and super().is_exported(alias)
-        )
+    def exports(self, alias: Symbol) -> bool:
+        return alias.binding.kind is Kind.CLASS or (alias.binding.kind is not Kind.IMPORT and super().exports(alias))
 
     # Classes that are declared in several parts
 
@@ -84,19 +90,19 @@ class NamespaceResolver(Resolver):
         ]
         return found if symbol in found else [symbol]
 
-    def identity(self, symbol: Symbol) -> Hashable:
-        return self.parts_of(symbol)[0] if symbol.binding.kind is Kind.CLASS else super().identity(symbol)
+    def refine_identity(self, symbol: Symbol, identity: Hashable) -> Hashable:
+        return self.parts_of(symbol)[0] if symbol.binding.kind is Kind.CLASS else identity
 
     def value_of(self, symbol: Symbol) -> Values:
-        return super().value_of(self.parts_of(symbol)[0])
+        return self.types.as_written(self.parts_of(symbol)[0])
 
     def own_members(self, symbol: Symbol, name: str, use: Use) -> list[Symbol]:
-        return [it for each in self.parts_of(symbol) for it in Resolver.own_members(self, each, name, use)]
+        return [it for each in self.parts_of(symbol) for it in LanguageRules.own_members(self, each, name, use)]
 
-    def supertypes(self, symbol: Symbol) -> Values:
-        return tuple(it for each in self.parts_of(symbol) for it in Resolver.supertypes(self, each))
+    def refine_supertypes(self, symbol: Symbol, written: Values) -> Values:
+        return tuple(it for each in self.parts_of(symbol) for it in self.members.written_supertypes(each))
 
-    def is_subtype(self, symbol: Symbol, wider: Object | Foreign) -> bool | None:
+    def refine_subtyping(self, symbol: Symbol, wider: Object | Foreign, derives: bool | None) -> bool | None:
         is_part = isinstance(wider, Object) and wider.symbol in self.parts_of(symbol)
         first = Object(self.parts_of(wider.symbol)[0]) if isinstance(wider, Object) else wider
-        return is_part or super().is_subtype(symbol, first)
+        return is_part or self.members.derives(symbol, first)

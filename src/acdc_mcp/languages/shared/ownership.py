@@ -1,6 +1,6 @@
 """Tells the user's types from others. In a compiled language, foreign code cannot name a type of the user's."""
 
-from acdc_mcp.semantics.core import BUILT_IN
+from acdc_mcp.semantics.project import BUILT_IN
 from acdc_mcp.semantics.values import Foreign, Object, Value, Values
 
 

@@ -1,0 +1,1 @@
+"""Rules that several languages have in common, and others do not."""

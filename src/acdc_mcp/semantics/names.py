@@ -1,0 +1,233 @@
+"""Which definitions a reference means: through scopes, wildcards, imports and aliases."""
+
+from collections.abc import Callable, Hashable
+
+from acdc_mcp.facts.model import NONE, TOP, Kind, Op, Use
+from acdc_mcp.semantics.calls import Calls
+from acdc_mcp.semantics.members import Members
+from acdc_mcp.semantics.memory import Memory
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.rules import Rules
+from acdc_mcp.semantics.types import Types
+from acdc_mcp.semantics.values import (
+    ANYTHING,
+    UNSURE,
+    Foreign,
+    Found,
+    Module,
+    Object,
+    Referent,
+    Referents,
+    Resolution,
+    Symbol,
+    Values,
+    declared_in,
+    is_function,
+    union,
+)
+
+_MOST_LINKS = 256
+_DEEPEST_IMPORT = 4
+
+
+class Names:
+    def __init__(
+        self, rules: Rules, memory: Memory, types: Types, members: Members, calls: Calls, of: Callable[[File], "Names"]
+    ) -> None:
+        """`of` gives this part for another file's language."""
+        self._rules, self._memory, self._of = rules, memory, of
+        self._types, self._members, self._calls = types, members, calls
+        self._searched: dict[Hashable, Referents] = {}
+        self._provisional: list[Hashable] = []
+        self._searching: set[Hashable] = set()
+
+    def resolve(self, file: File, number: int) -> list[Resolution]:
+        """Gives all that a reference can mean. It gives nothing only if what it names is surely not there."""
+        expr = file.facts.exprs[number]
+        found = self.follow(self.referents(file, number), expr.use, through_variables=expr.use is Use.CALL)
+        if expr.use is Use.CALL and expr.call != NONE:
+            found = [each for resolution in found for each in self._into_constructor(resolution)]
+            functions = [each for each in declared_in(it.end for it in found) if is_function(each.symbol)]
+            if self._rules.has_overloads and len(functions) > 1:
+                chosen = self._calls.choose(functions, file, file.facts.exprs[expr.call])
+                found = [each for each in found if each.end in chosen or each.end not in functions]
+        return self._rules.refine_resolutions(file, expr, found)
+
+    def _into_constructor(self, resolution: Resolution) -> list[Resolution]:
+        values = self._types.concrete(self._types.of_referents([resolution.end]))
+        classes = [each for each in values if isinstance(each, Object) and each.level == 1]
+        found = [each for class_ in classes for each in declared_in(self._calls.constructors(class_))]
+        return [Resolution(resolution.symbols, each) for each in found] or [resolution]
+
+    def referents(self, file: File, number: int) -> Referents:
+        """Finds what a reference names directly, which may be an import."""
+        return self._memory.once(self._find_referents, file, number)
+
+    def _find_referents(self, file: File, number: int) -> Referents:
+        expr = file.facts.exprs[number]
+        is_type = self._rules.new_takes_a_type and expr.call != NONE and file.facts.exprs[expr.call].op is Op.NEW
+        use = Use.TYPE if is_type else expr.use
+        if expr.op is Op.NAME:
+            found = self.look_up(file, expr.scope, expr.name, use, max(expr.at, expr.number))
+        elif expr.op is Op.MEMBER:
+            receivers = self._types.of(file, expr.of) or ANYTHING
+            found = [it for each in receivers for it in self._members.find(each, expr.name, use, file)]
+        else:
+            return [Found(Symbol(file, expr.number))] if expr.op is Op.DEFINED else self._types.of(file, number)
+        return self._rules.refine_referents(file, expr, found)
+
+    # Imports and aliases
+
+    def follow(self, referents: Referents, use: Use, *, through_variables: bool = False) -> list[Resolution]:
+        """Goes through imports to definitions, and with `through_variables` through `a = b.c` too."""
+        use = Use.TYPE if use is Use.SUPERTYPE else use  # a supertype is a value only if no type has its name
+        done: list[Resolution] = []
+        pending = [Resolution((), each) for each in reversed(referents)]
+        for _ in range(_MOST_LINKS):
+            if not pending:
+                return [each for each in done if self.suits(each.end, use)] or done
+            last = pending.pop()
+            further = self._aliased(last.end.symbol, through_variables) if isinstance(last.end, Found) else None
+            if further is None:
+                done.append(last)
+            elif last.symbols[-1] in last.aliases:
+                done.append(Resolution(last.aliases, UNSURE))
+            else:
+                pending += [Resolution(last.symbols, each) for each in reversed(further)]
+        return [*done, Resolution((), UNSURE)]
+
+    def ends(self, referents: Referents, use: Use) -> list[Referent]:
+        """Gives what `follow` arrives at, without the imports on the way."""
+        return [each.end for each in self.follow(referents, use)]
+
+    def suits(self, referent: Referent, use: Use) -> bool:
+        return not isinstance(referent, Found) or self._rules.suits(referent.symbol.binding, use)
+
+    def _aliased(self, symbol: Symbol, through_variables: bool) -> Referents | None:
+        file, binding = symbol.file, symbol.binding
+        if binding.kind is Kind.IMPORT:
+            return self._of(file).referents(file, binding.value)
+        is_plain = through_variables and binding.kind is Kind.VARIABLE and binding.type == NONE
+        if is_plain and file.facts.exprs[binding.value].op in (Op.NAME, Op.MEMBER):
+            return self._of(file).referents(file, binding.value) or ANYTHING
+        return None
+
+    def imported_as(self, file: File, number: int, depth: int = 0) -> list[str]:
+        """Spells a reference in full, as `django.db.models.Model`. No other file is read, or need be installed.
+
+        A name that the file defines has no such spelling. One that it does not bind stands for itself, or for the
+        same name in any module that it imports with a wildcard.
+        """
+        facts, expr = file.facts, file.facts.exprs[number]
+        if expr.op is Op.MODULE or (expr.op is Op.NAME and expr.use is Use.IMPORT):
+            return [expr.name]
+        if depth > _DEEPEST_IMPORT or expr.op not in (Op.NAME, Op.MEMBER, Op.INDEX):
+            return []
+        if expr.op is not Op.NAME:
+            outer = self.imported_as(file, expr.of, depth)
+            is_same = expr.op is Op.INDEX or expr.name in self._rules.whole_module_names
+            return outer if is_same else [f"{each}.{expr.name}".lstrip(".") for each in outer]
+        scope, wildcards = expr.scope, list[int]()
+        while scope != NONE:
+            bound = [facts.bindings[each] for each in facts.scopes[scope].names.get(expr.name, ())]
+            if bound and not file.is_class_body(scope):
+                imports = (each.value for each in bound if each.kind is Kind.IMPORT)
+                return [it for each in imports for it in self.imported_as(file, each, depth + 1)]
+            if not depth:
+                wildcards += facts.scopes[scope].wildcards
+            scope = facts.scopes[scope].parent
+        return [
+            expr.name,
+            *(f"{it}.{expr.name}" for each in wildcards for it in self.imported_as(file, each, depth + 1)),
+        ]
+
+    def identity(self, symbol: Symbol) -> Hashable:
+        """Gives one key to all bindings of one definition: a variable's assignments, or a function's signatures."""
+        binding = symbol.binding
+        if not binding.name or (binding.kind is Kind.FUNCTION and self._rules.has_overloads):
+            return self._rules.refine_identity(symbol, symbol)
+        owner = self._members.owner(symbol) if binding.owner != NONE else None
+        return self._rules.refine_identity(symbol, (symbol.file, binding.scope, binding.name, owner))
+
+    def is_exported(self, alias: Symbol) -> bool:
+        """Whether other files can use this name."""
+        return self._rules.exports(alias) or self._members.owner(alias) is not None
+
+    # Scopes
+
+    def look_up(self, file: File, scope: int, name: str, use: Use, at: int) -> Referents:
+        """Finds a bare name that stands at this place in this scope."""
+        found = self._rules.look_up(file, scope, name, use, at)
+        return self.in_enclosing_scopes(file, scope, name, use, at) if found is None else found
+
+    def in_enclosing_scopes(self, file: File, scope: int, name: str, use: Use, at: int) -> Referents:
+        """Is what `look_up` usually does. A function does not see the names in the body of a class around it."""
+        facts, hoists, is_nested = file.facts, self._rules.hoists, False
+        while scope != NONE:
+            around = facts.scopes[scope]
+            kind = facts.bindings[around.binding].kind if around.binding != NONE else None
+            is_seen = kind is not Kind.CLASS or (self._rules.class_body_is_a_scope and not is_nested)
+            if is_seen and (name in around.names or around.wildcards):
+                found = self.in_scope(file, scope, name, use, NONE if is_nested and hoists else at)
+                if not found and hoists and (kind is Kind.FUNCTION or scope == TOP):
+                    found = self.in_scope(file, scope, name, use)
+                if found:
+                    return found
+            is_nested |= kind is Kind.FUNCTION
+            scope = around.parent
+        return self._rules.global_name(file, name, use)
+
+    def in_scope(self, file: File, scope: int, name: str, use: Use, at: int = NONE) -> Referents:
+        """Finds the bindings that can be in force at a place, by default the scope's end, or else tries wildcards."""
+        bindings, around = file.facts.bindings, file.facts.scopes[scope]
+        at = around.end if at == NONE else at
+        found: list[Referent] = []
+        for number in reversed(around.names.get(name, ())):
+            if bindings[number].since <= at and self._rules.suits(bindings[number], use):
+                found.append(Found(Symbol(file, number)))
+                if at <= bindings[number].until:
+                    break
+        if found or not around.wildcards:
+            return found[::-1]
+        return self.search_once(self._from_wildcards, file, scope, name, use)
+
+    def in_prelude(self, name: str, use: Use) -> Referents:
+        return self.in_scope(self._rules.prelude, TOP, name, use)
+
+    def builtin(self, name: str, *args: Values, level: int = 0) -> Values:
+        """Gives the language's own type of this name, with these type arguments."""
+        if (values := self._rules.builtin(name, args, level)) is not None:
+            return values
+        for each in self._types.of_referents(self.ends(self.in_prelude(name, Use.TYPE), Use.TYPE)):
+            if isinstance(each, Object):
+                return (Object(each.symbol, level, args),)
+        return (Foreign(name, level, args),)
+
+    def _from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Referents:
+        if (found := self._rules.from_wildcards(file, scope, name, use)) is not None:
+            return found
+        sources = union(self._types.of(file, each) for each in file.facts.scopes[scope].wildcards)
+        found = [it for source in sources for it in self._members.find(source, name, use, file)]
+        known = [each for each in found if isinstance(each, Found | Module)]
+        return known or (found and (self.in_prelude(name, use) or found))
+
+    def search_once(self, search: Callable[..., Referents], *arguments: Hashable) -> Referents:
+        """Searches one module of several that pass on each other's names, each module only once.
+
+        Where they form a ring, the module that is being searched adds nothing the second time. The answers that were
+        found inside a ring lack that part, so they are forgotten when the outermost search ends.
+        """
+        key = (search, arguments)
+        if key in self._searching:
+            self._provisional.append(key)
+            return ()
+        if key not in self._searched:
+            self._searching.add(key)
+            found = list(dict.fromkeys(self._memory.step(search, *arguments)))
+            self._searching.remove(key)
+            if self._provisional:
+                self._provisional.append(key)
+            while self._provisional and not self._searching:
+                self._searched.pop(self._provisional.pop(), None)
+            self._searched[key] = found
+        return self._searched[key]
