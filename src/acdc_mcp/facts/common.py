@@ -10,14 +10,13 @@ from typing import Any, ClassVar
 from tree_sitter import Node
 
 from acdc_mcp.facts.model import NONE, UNKNOWN, Binding, Flag, Kind, Op, Use
-from acdc_mcp.facts.reader import Reader, parts
+from acdc_mcp.facts.reader import Reader, child, field, parts
 
 CONSTRUCTOR = "<init>"
-EXTENSION = Flag.OWN << 8
-"""A function whose first parameter can be written before it, as a receiver. The lower bits are Java's."""
-OPEN = Flag.OWN << 9
-"""A class that may be declared in several parts."""
-_MODIFIERS = {each.name.lower(): each for each in (Flag.STATIC, Flag.ABSTRACT, Flag.PRIVATE, Flag.OVERRIDE, Flag.ASYNC)}
+EXTENSION, OPEN = Flag.EXTENSION, Flag.OPEN
+_MODIFIERS = {
+    name: Flag[name.upper()] for name in ["static", "abstract", "override", "async", "private", "protected", "internal"]
+}
 
 
 class CommonReader(Reader):
@@ -72,7 +71,7 @@ class CommonReader(Reader):
 
     def this(self, op: Op = Op.THIS) -> int:
         owner = self.enclosing(Kind.CLASS)
-        return UNKNOWN if owner == NONE else self.add(op, number=owner)
+        return UNKNOWN if owner == NONE else self.add(op, binding=owner)
 
     def item_of(self, container: int) -> int:
         """What a loop over it gives. The preludes' containers say so with a field."""
@@ -85,26 +84,39 @@ class CommonReader(Reader):
     # Declarations
 
     def flags_of(self, node: Node) -> int:
-        """It reads the annotations too."""
+        """What a declaration's modifiers and annotations say of it."""
         flags = 0
         for each in node.children:
             if each.type.endswith("modifiers"):
                 flags |= self.flags_of(each)
             elif each.type in self.annotations.split():
-                self.read(each)
-                flags |= (
-                    Flag.DEPRECATED if self.text(each).lstrip("#@[\\").startswith(("Deprecated", "Obsolete")) else 0
-                )
+                if self.text(each).lstrip("#@[\\").startswith(("Deprecated", "Obsolete")):
+                    flags |= Flag.DEPRECATED
             elif not each.is_named or each.type.endswith("modifier"):
                 flags |= self.modifiers.get(self.text(each)) or _MODIFIERS.get(self.text(each), 0)
         return flags
+
+    def decorators_of(self, node: Node) -> tuple[int, ...]:
+        """Reads a declaration's annotations."""
+        found: list[int] = []
+        for each in node.named_children:
+            if each.type.endswith("modifiers") or each.type in ("attribute_list", "attribute_group"):
+                found += self.decorators_of(each)
+            elif each.type in ("annotation", "attribute"):
+                found.append(self.read(each))
+        return tuple(filter(None, found))
+
+    def value_in(self, declaration: Node) -> Node | None:
+        sign = child(declaration, "=")
+        return sign.next_named_sibling if sign else None
 
     @contextmanager
     def declaring(
         self, node: Node, name: Node | None, kind: Kind, bases: Iterable[Node] = (), flags: int = 0, **fields: Any
     ) -> Iterator[Binding]:
         """The body of a class or a function. Its type parameters and supertypes stand in a scope around that."""
-        number = self.bind(name or node, kind, name=self.text(name), flags=flags | self.flags_of(node), **fields)
+        fields |= {"flags": flags | self.flags_of(node), "decorators": self.decorators_of(node), "extent": node}
+        number = self.bind(name or node, kind, name=self.text(name), **fields)
         binding, tested = self.bindings[number], set(self.tested)
         with self.inside(node):
             listed = [it for it in parts(child(node, "type_parameters", "type_parameter_list")) if _is_type(it)]
@@ -122,13 +134,6 @@ class CommonReader(Reader):
         types = [self.read_type(each) for each in bounds if not each.type.endswith("modifiers")]
         if types and (found := self.visible(self.text(name))) and found.kind is Kind.TYPE_PARAMETER:
             found.type = self.either(types if found.type == NONE else [found.type, *types])
-
-    def visible(self, name: str) -> Binding | None:
-        """The last binding of the name so far, in the innermost scope that has one."""
-        scope = self.scope
-        while scope != NONE and name not in self.scopes[scope].names:
-            scope = self.scopes[scope].parent
-        return None if scope == NONE else self.bindings[self.scopes[scope].names[name][-1]]
 
     def is_in_class(self) -> bool:
         owner = self.scopes[self.scope].binding
@@ -149,15 +154,6 @@ class CommonReader(Reader):
         self.bindings[number].name = name  # it has no key, since other files add to it
         with self.inside(node, number):
             yield
-
-
-def field(node: Node, name: str) -> Node | None:
-    return node.child_by_field_name(name)
-
-
-def child(node: Node | None, *types: str) -> Node | None:
-    """The first that has one of these types."""
-    return next((each for each in node.children if each.type in types), None) if node else None
 
 
 def _is_type(parameter: Node) -> bool:

@@ -4,34 +4,66 @@ A reader has a method `on_<type of node>` for each node that binds or uses a nam
 nothing for a statement. Any other node only has its children read.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
-from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Binding, Expr, Facts, Flag, Kind, Op, Scope, Use
+from acdc_mcp.facts.model import (
+    HOLE,
+    NONE,
+    NOTHING,
+    TOP,
+    UNKNOWN,
+    Binding,
+    Expr,
+    Facts,
+    Flag,
+    Form,
+    Guard,
+    GuardKind,
+    Kind,
+    LexicalScope,
+    Op,
+    Use,
+)
+from acdc_mcp.facts.strings import Cut, cuts_in, flattened, text_span
 
 _DEEPEST = 150
 _MOST_ALTERNATIVES = 12
+_SHARED = frozenset({Op.UNKNOWN, Op.NOTHING, Op.INSTANCE, Op.THIS, Op.TYPE_OF})
+"""One row with such an operation may stand for many places in the text."""
+_BODIES = frozenset({"function_body", "class_body", "enum_class_body", "field_declaration_list", "{"})
 
 
 class Reader:
     literals: ClassVar[Mapping[str, str]] = {}
     """For each type of node that is a plain literal, the built-in type that it has."""
+    strings: ClassVar[str] = ""
+    """The types of node that are string literals, with spaces between them."""
+    string_type: ClassVar[str] = ""
+    """The built-in type that they have, if the prelude knows one."""
+    comment_start: ClassVar[re.Pattern[bytes]] = re.compile(rb"/[/*]")
     _handlers: ClassVar[dict[str, Callable[[Any, Node], int | None]]]
 
     def __init_subclass__(cls) -> None:
         cls._handlers = {name.removeprefix("on_"): getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
+        cls._handlers |= dict.fromkeys(cls.strings.split(), cls.read_string)
 
     def __init__(self, text: bytes) -> None:
         self.source = text
         self.package = ""
         self.exprs = [Expr(Op.UNKNOWN), Expr(Op.NOTHING)]
         self.bindings: list[Binding] = []
-        self.scopes = [Scope(NONE, NONE, 0, len(text), {}, [])]
+        self.scopes = [LexicalScope(NONE, NONE, 0, len(text), {}, [])]
         self.unread: list[tuple[int, int]] = []
-        self.guarded: list[tuple[int, int]] = []
+        self.guards: list[Guard] = []
+        self.unpackings: list[tuple[int, int]] = []
+        self.comments: list[tuple[int, int]] = []
+        self.string_texts: list[tuple[int, int]] = []
         self.conversions: list[tuple[int, int]] = []
         self.scope = TOP
         self.block_end = len(text) + 1
@@ -42,11 +74,28 @@ class Reader:
         """What tests have shown a name, or a path such as `self.till`, to be."""
         self._literals: dict[str, int] = {}
         self._depth = 0
+        self._node: Node
+        """The innermost node that is being read."""
 
     def facts(self, root: Node) -> Facts:
+        self._node = root
+        self._find_comments(root)
         self.read(root)
         self.unread += map(self._stretch_spoiled_by, _errors_in(root))
-        return Facts(self.package, self.scopes, self.bindings, self.exprs, self.unread, self.guarded, self.conversions)
+        tables = self.scopes, self.bindings, self.exprs, self.unread, self.guards, self.conversions, self.unpackings
+        return Facts(self.package, *tables, flattened(self.comments), flattened(self.string_texts))
+
+    def _find_comments(self, root: Node) -> None:
+        """Asks the tree about each place where one could start, which is much quicker than visiting every node."""
+        at = 0
+        while found := self.comment_start.search(self.source, at):
+            at, node = found.end(), root.named_descendant_for_byte_range(*found.span())
+            if node and node.type.endswith("comment"):
+                self.comments.append((node.start_byte, node.end_byte))
+                at = node.end_byte
+
+    def guard(self, kind: GuardKind, node: Node) -> None:
+        self.guards.append(Guard(kind, node.start_byte, node.end_byte))
 
     def _stretch_spoiled_by(self, error: Node) -> tuple[int, int]:
         """An error may have cost its function a binding, and so may change what any name in there means."""
@@ -68,6 +117,7 @@ class Reader:
             self.unread.append((node.start_byte, node.end_byte))
             return UNKNOWN
         self._depth += 1
+        outer, self._node = self._node, node
         try:
             return (handler or Reader.read_children)(self, node) or UNKNOWN
         except (LookupError, ValueError):
@@ -77,10 +127,21 @@ class Reader:
             return UNKNOWN
         finally:
             self._depth -= 1
+            self._node = outer
 
     def read_children(self, node: Node) -> None:
         for child in node.named_children:
             self.read(child)
+
+    def on_expression_statement(self, node: Node) -> int | None:
+        for child in node.named_children:
+            value = self.exprs[self.read(child)]
+            if value.op in (Op.CALL, Op.NEW) and value.start == child.start_byte:
+                value.is_discarded = True
+        return None
+
+    def read_argument(self, node: Node) -> int:
+        return self.placed(self.read(node), node)
 
     def read_field(self, node: Node, field: str) -> int:
         return self.read(node.child_by_field_name(field))
@@ -94,9 +155,18 @@ class Reader:
 
     # Expressions
 
-    def add(self, op: Op, of: int = UNKNOWN, args: Iterable[int] = (), name: str = "", number: int = NONE) -> int:
-        self.exprs.append(Expr(op, name, of, NONE, self.scope, Use.READ, NONE, number, tuple(args)))
+    def add(self, op: Op, of: int = UNKNOWN, args: Iterable[int] = (), name: str = "", **fields: Any) -> int:
+        self.exprs.append(Expr(op, name, of, NONE, self.scope, Use.READ, NONE, tuple(args), **fields))
         return len(self.exprs) - 1
+
+    def placed(self, number: int, node: Node) -> int:
+        """Gives an expression the node's extent. A shared row is copied first."""
+        if self.exprs[number].op in _SHARED:
+            self.exprs.append(replace(self.exprs[number]))
+            number = len(self.exprs) - 1
+        expr = self.exprs[number]
+        expr.start, expr.end = node.start_byte, node.end_byte
+        return number
 
     def name(self, node: Node, name: str = "") -> int:
         """A reference to the node's text, or to `name` at the node's place."""
@@ -112,15 +182,15 @@ class Reader:
         return self.add(Op.CALL, self.add(Op.MEMBER, of, name=method), args) if of > NOTHING else UNKNOWN
 
     def call(self, callee: int, args: Sequence[int], node: Node, op: Op = Op.CALL) -> int:
-        call = self.add(op, callee, args, number=node.end_byte)
+        call = self.placed(self.add(op, callee, args), node)
         if reference := self.reference_in(callee):
             reference.use, reference.call = Use.CALL, call
         for argument in args:
             passed = self.exprs[argument].of if self.exprs[argument].op is Op.KEYWORD else argument
             if self.exprs[passed].op is Op.DEFINED:
-                for position, number in enumerate(self.bindings[self.exprs[passed].number].parameters):
+                for position, number in enumerate(self.bindings[self.exprs[passed].binding].parameters):
                     if self.bindings[number].type == NONE:
-                        self.bindings[number].value = self.add(Op.PASSED, call, [argument], number=position)
+                        self.bindings[number].value = self.add(Op.PASSED, call, [argument], position=position)
         return call
 
     def literal(self, builtin: str) -> int:
@@ -137,9 +207,16 @@ class Reader:
 
     def either(self, alternatives: Iterable[int]) -> int:
         found = list(dict.fromkeys(each for each in alternatives if each != NOTHING))
+        if len(found) > _MOST_ALTERNATIVES:
+            found = list(dict.fromkeys(map(self.plain, found)))
         if len(found) < 2:
             return found[0] if found else NOTHING
         return self.add(Op.EITHER, args=found) if len(found) <= _MOST_ALTERNATIVES else UNKNOWN
+
+    def plain(self, number: int) -> int:
+        """What a string, list or record evaluates to. Any other expression is returned as it is."""
+        expr = self.exprs[number]
+        return expr.of if expr.op in (Op.STRING, Op.LIST, Op.RECORD) else number
 
     def reference_in(self, number: int) -> Expr | None:
         """The name that an expression comes down to: `b` of `a.b[int]`."""
@@ -165,18 +242,120 @@ class Reader:
         known = self.narrowed.get(self.text(node)) if self.narrowed else None
         return self.add(Op.NARROWED, number, [known]) if known else number
 
+    # Strings, lists, records and decorators
+
+    def read_string(self, node: Node, form: Form = Form.PLAIN) -> int:
+        at, end = text_span(self.source, node)
+        text, holes = b"", []
+        for cut in (*self.cuts_in(node, at, end), Cut(end, end, b"")):
+            self.string_texts.append((at, cut.start))
+            text += self.source[at : cut.start]
+            if isinstance(cut.content, bytes):
+                text += cut.content
+            else:
+                text += HOLE.encode()
+                holes.append(cut.content)
+            at = cut.end
+        return self.string(node, text.decode(errors="replace"), holes, form)
+
+    def cuts_in(self, string: Node, start: int, end: int) -> Iterable[Cut]:
+        return cuts_in(self.source, string, start, end, self.read)
+
+    def string(self, node: Node, text: str, holes: Iterable[int] = (), form: Form = Form.PLAIN) -> int:
+        value = self.literal(self.string_type) if self.string_type else UNKNOWN
+        return self.placed(self.add(Op.STRING, value, holes, text, form=form), node)
+
+    def joined(self, node: Node, left: int, right: int, value: int) -> int:
+        """`left + right`, which evaluates to `value`. If either is a string, the whole becomes one string."""
+        first, second = self.exprs[left], self.exprs[right]
+        if first.op is not Op.STRING and second.op is not Op.STRING:
+            return value
+        text, holes = "", list[int]()
+        for number, is_bare in ((left, first.start == node.start_byte), (right, second.end == node.end_byte)):
+            if self.exprs[number].op is Op.STRING and is_bare:
+                text += self._absorb(number, holes)
+            else:
+                text += HOLE
+                holes.append(number)
+        return self.placed(self.add(Op.STRING, value, holes, text), node)
+
+    def adjacent_strings(self, node: Node) -> int:
+        """`"a" "b"`, which is one string."""
+        holes: list[int] = []
+        text = "".join(self._absorb(self.read_string(each), holes) for each in parts(node))
+        return self.string(node, text, holes)
+
+    def _absorb(self, number: int, holes: list[int]) -> str:
+        """Takes the text and the holes of a string that is part of a longer one. Its row keeps only its type."""
+        piece = self.exprs[number]
+        self.exprs[number] = Expr(Op.EITHER, args=(piece.of,))
+        holes += piece.args
+        return piece.name
+
+    def listed(self, node: Node, items: Iterable[int], value: int = UNKNOWN) -> int:
+        return self.placed(self.add(Op.LIST, value, items), node)
+
+    def read_list(self, node: Node) -> int:
+        return self.listed(node, [self.read(each) for each in parts(node)])
+
+    def record(self, node: Node, fields: Iterable[int], value: int = UNKNOWN) -> int:
+        return self.placed(self.add(Op.RECORD, value, fields), node)
+
+    def keyword(self, node: Node, name: str, value: int) -> int:
+        """A keyword argument, or a field whose key is a word. The node holds both the key and the value."""
+        return self.placed(self.add(Op.KEYWORD, value, name=name), node)
+
+    def entry(self, node: Node, key: int, value: int) -> int:
+        """A field whose key is an expression. It has a name only if the key is a string without holes."""
+        written = self.exprs[key]
+        name = written.name if written.op is Op.STRING and not written.args else ""
+        return self.placed(self.add(Op.KEYWORD, value, [key], name), node)
+
+    def spread(self, node: Node, value: int, name: str = "") -> int:
+        return self.placed(self.add(Op.SPREAD, value, name=name), node)
+
+    def decorator(self, node: Node, name: str, reference: int, args: Iterable[int]) -> int:
+        return self.placed(self.add(Op.DECORATOR, reference, args, name), node)
+
+    def read_decorator(self, node: Node) -> int:
+        """Reads `@expression`, where the expression is called with what it decorates."""
+        written = parts(node)[0]
+        number = self.read(written)
+        call = self.exprs[number]
+        if call.op is not Op.CALL:
+            return self.decorator(node, self.text(written), self.mark(number, Use.CALL), ())
+        decorator = self.decorator(node, self.text(written.child_by_field_name("function")), call.of, call.args)
+        self.exprs[decorator].call = number
+        return decorator
+
     # Bindings and scopes
 
-    def bind(self, node: Node, kind: Kind, *, key: str = "", scope: int = NONE, **fields: Any) -> int:
-        """Binds the node's text, in the present scope unless another is given. An empty `name` makes it anonymous."""
-        name, scope = (
-            fields.pop("name") if "name" in fields else self.text(node),
-            self.scope if scope == NONE else scope,
-        )
-        self.bindings.append(Binding(name, kind, node.start_byte, scope, **fields))
+    def bind(
+        self, node: Node, kind: Kind, *, key: str = "", scope: int = NONE, extent: Node | None = None, **fields: Any
+    ) -> int:
+        """Binds the node's text, in the present scope unless another is given. An empty `name` makes it anonymous.
+
+        `extent` is its declaration, if that is not the node that is being read.
+        """
+        name = fields.pop("name") if "name" in fields else self.text(node)
+        scope = self.scope if scope == NONE else scope
+        extent = extent or self._node
+        binding = Binding(name, kind, node.start_byte, scope, start=extent.start_byte, end=extent.end_byte, **fields)
+        binding.body_at = binding.end
+        if kind in (Kind.VARIABLE, Kind.TYPE_ALIAS) and (value := self.value_in(extent)):
+            binding.body_at = value.start_byte
+            if "initializer" not in fields:
+                binding.initializer = binding.value
+        for each in binding.decorators[:1]:
+            binding.start = min(binding.start, self.exprs[each].start)
+        self.bindings.append(binding)
         if key or name:
             self.scopes[scope].names.setdefault(key or name, []).append(len(self.bindings) - 1)
         return len(self.bindings) - 1
+
+    def value_in(self, declaration: Node) -> Node | None:
+        """What a declaration sets its variable to."""
+        return declaration.child_by_field_name("value") or declaration.child_by_field_name("right")
 
     def assign(self, node: Node, since: int, value: int, **fields: Any) -> int:
         """A variable that has this value from `since` on."""
@@ -186,7 +365,7 @@ class Reader:
         return self.bind(node, Kind.VARIABLE, value=value, since=since, until=self.block_end, **fields)
 
     def defined(self, binding: int) -> int:
-        return self.add(Op.DEFINED, number=binding)
+        return self.add(Op.DEFINED, binding=binding)
 
     @contextmanager
     def learning(self, narrowed: Mapping[str, int]) -> Iterator[None]:
@@ -211,10 +390,12 @@ class Reader:
     def inside(self, node: Node, binding: int = NONE) -> Iterator[None]:
         """A new scope: a block, or the body of this class, function or namespace."""
         outer, outer_returned = self.scope, self.returned
-        self.scopes.append(Scope(outer, binding, node.start_byte, node.end_byte, {}, []))
+        self.scopes.append(LexicalScope(outer, binding, node.start_byte, node.end_byte, {}, []))
         self.scope = len(self.scopes) - 1
         if binding != NONE:
             self.bindings[binding].body, self.returned = self.scope, []
+            if body := node.child_by_field_name("body") or child(node, *_BODIES):
+                self.bindings[binding].body_at = body.start_byte
         try:
             with self.branch(node):
                 yield
@@ -233,6 +414,13 @@ class Reader:
             scope = self.scopes[scope].parent
         return NONE
 
+    def visible(self, name: str) -> Binding | None:
+        """The last binding of the name so far, in the innermost scope that has one."""
+        scope = self.scope
+        while scope != NONE and name not in self.scopes[scope].names:
+            scope = self.scopes[scope].parent
+        return None if scope == NONE else self.bindings[self.scopes[scope].names[name][-1]]
+
     def flag(self, binding: int, flag: Flag | int) -> None:
         self.bindings[binding].flags |= flag
 
@@ -242,6 +430,15 @@ def part(node: Node, field: str) -> Node:
     if (child := node.child_by_field_name(field)) is None:
         raise LookupError(field)
     return child
+
+
+def field(node: Node, name: str) -> Node | None:
+    return node.child_by_field_name(name)
+
+
+def child(node: Node | None, *types: str) -> Node | None:
+    """The first child that has one of these types."""
+    return next((each for each in node.children if each.type in types), None) if node else None
 
 
 def parts(node: Node | None) -> list[Node]:

@@ -57,7 +57,13 @@ def read_facts(language: Language, text: bytes) -> Facts:
 @cache
 def reader_version(language: Language) -> bytes:
     """Changes whenever the same text could give other facts."""
-    own = {__name__, Facts.__module__, parse.__module__, *(each.__module__ for each in _READERS[language.name].__mro__)}
+    own = {
+        __name__,
+        "acdc_mcp.facts.strings",
+        Facts.__module__,
+        parse.__module__,
+        *(each.__module__ for each in _READERS[language.name].__mro__),
+    }
     sources = [Path(importlib.import_module(name).__file__ or "").read_bytes() for name in sorted(own - {"builtins"})]
     grammar = importlib.metadata.version(language.grammar.partition(".")[0])
     return hashlib.sha256(b"\0".join([language.name.encode(), grammar.encode(), *sources])).digest()

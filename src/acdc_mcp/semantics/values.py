@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from acdc_mcp.facts.model import NONE, Binding, Flag, Kind, Scope
+from acdc_mcp.facts.model import NONE, Binding, Flag, Kind, LexicalScope
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import BUILT_IN, File
 
@@ -29,7 +29,7 @@ class Symbol(Struct, frozen=True):
         return self.file.facts.bindings[self.number]
 
     @property
-    def scope(self) -> Scope:
+    def scope(self) -> LexicalScope:
         """The scope in which it is bound."""
         return self.file.facts.scopes[self.binding.scope]
 

@@ -1,22 +1,32 @@
-"""The facts of a C# text. A name with type arguments has their count as its `number`, since that tells types apart."""
+"""The facts of a C# text. A name with type arguments has their count as its `arity`, since that tells types apart."""
+
+from typing import Any
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.common import CONSTRUCTOR, EXTENSION, OPEN, CommonReader, child, field
+from acdc_mcp.facts.common import CONSTRUCTOR, EXTENSION, OPEN, CommonReader
 from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Flag, Kind, Op, Use
-from acdc_mcp.facts.reader import part, parts
+from acdc_mcp.facts.reader import child, field, part, parts
 
 GLOBAL_USINGS = "global using"
 """The key of the bindings that stand for them."""
+_ACCESS = ("public", "protected", "internal", "private")
+_DECLARATIONS = {
+    f"{it}_declaration"
+    for it in ["class", "struct", "interface", "enum", "record", "method", "constructor", "field", "property"]
+}
 
 
 class CSharpReader(CommonReader):
     names = "identifier"
     blocks = "block for_statement using_statement catch_clause switch_section switch_expression_arm query_expression"
     wrappers = """parenthesized_expression nullable_type ref_type postfix_unary_expression arrow_expression_clause
-        type_parameter_constraint alias_qualified_name"""
+        type_parameter_constraint alias_qualified_name collection_element expression_element
+        implicit_array_creation_expression"""
     annotations = "attribute_list"
-    literals = {"string_literal": "string", "integer_literal": "int", "boolean_literal": "bool"}  # noqa: RUF012
+    strings = "string_literal verbatim_string_literal raw_string_literal interpolated_string_expression"
+    string_type = "string"
+    literals = {"integer_literal": "int", "boolean_literal": "bool"}  # noqa: RUF012
     modifiers = {"interface": Flag.INTERFACE, "partial": OPEN, "const": Flag.STATIC}  # noqa: RUF012
 
     def __init__(self, text: bytes) -> None:
@@ -55,7 +65,7 @@ class CSharpReader(CommonReader):
             result = arguments.pop() if self.text(name) == "Func" else UNKNOWN
             return self.function_type(node, arguments, result)
         base = self.name(name) if of == NONE else self.member(of, name)
-        self.exprs[base].number = len(arguments) or self.text(listed).count(",") + 1
+        self.exprs[base].arity = len(arguments) or self.text(listed).count(",") + 1
         return arguments[0] if self.text(name) == "Expression" and arguments else self.generic(base, arguments)
 
     def on_member_access_expression(self, node: Node) -> int:
@@ -76,6 +86,19 @@ class CSharpReader(CommonReader):
 
     # Declarations
 
+    def on_attribute(self, node: Node) -> int:
+        name, arguments = part(node, "name"), self._arguments(child(node, "attribute_argument_list"))
+        return self.decorator(node, self.text(name), self.read(name), arguments)
+
+    def flags_of(self, node: Node) -> int:
+        """Without a modifier, a member of a class is private and a type outside any is internal."""
+        flags = super().flags_of(node)
+        if node.type not in _DECLARATIONS or self.is_in_interface() or child(node, "explicit_interface_specifier"):
+            return flags
+        if any(self.text(each) in _ACCESS for each in node.named_children if each.type == "modifier"):
+            return flags
+        return flags | (Flag.PRIVATE if self.is_in_class() else Flag.INTERNAL)
+
     def on_class_declaration(self, node: Node) -> None:
         name, listed, primary = part(node, "name"), child(node, "base_list"), child(node, "parameter_list")
         bases = [it if it.type != "primary_constructor_base_type" else parts(it)[0] for it in parts(listed)]
@@ -83,7 +106,7 @@ class CSharpReader(CommonReader):
             if primary:  # only a record's parameters are members
                 scope = self.scope if "record" in node.type else self.scopes[self.scope].parent
                 parameters = self._parameters(primary, scope)
-                self.bind(name, Kind.FUNCTION, key=CONSTRUCTOR, parameters=parameters)
+                self.bind(name, Kind.FUNCTION, key=CONSTRUCTOR, parameters=parameters, extent=primary)
             if binding.supertypes and (
                 given := child(listed, "argument_list") or child(parts(listed)[0], "argument_list")
             ):
@@ -121,8 +144,13 @@ class CSharpReader(CommonReader):
             if each and (name := field(each, "name")):
                 flags = Flag.REST if each is listed else Flag.OPTIONAL if child(each, "=") else 0
                 type_ = self.read_type(field(each, "type"))
-                found.append(self.bind(name, Kind.VARIABLE, type=type_, flags=flags | self.flags_of(each), scope=scope))
-                self.read(parts(each)[-1] if flags == Flag.OPTIONAL else None)
+                default = self.read(parts(each)[-1]) if flags == Flag.OPTIONAL else NONE
+                fields: dict[str, Any] = {
+                    "flags": flags | self.flags_of(each),
+                    "decorators": self.decorators_of(each),
+                    "type": type_,
+                }
+                found.append(self.bind(name, Kind.VARIABLE, scope=scope, extent=each, initializer=default, **fields))
         return tuple(found)
 
     def on_constructor_initializer(self, node: Node) -> None:
@@ -131,11 +159,13 @@ class CSharpReader(CommonReader):
         self.call(callee, self._arguments(child(node, "argument_list")), node)
 
     def on_field_declaration(self, node: Node) -> None:
-        self.on_variable_declaration(child(node, "variable_declaration") or node, self.flags_of(node))
+        self.on_variable_declaration(
+            child(node, "variable_declaration") or node, self.flags_of(node), self.decorators_of(node)
+        )
 
     on_event_field_declaration = on_field_declaration
 
-    def on_variable_declaration(self, node: Node, flags: int = 0) -> None:
+    def on_variable_declaration(self, node: Node, flags: int = 0, decorators: tuple[int, ...] = ()) -> None:
         type_ = self._declared(node)
         for each in (it for it in parts(node) if it.type == "variable_declarator"):
             name, last = field(each, "name"), parts(each)[-1]
@@ -144,7 +174,9 @@ class CSharpReader(CommonReader):
             else:
                 value = self.read_others(each, name)
             if name:
-                self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags)
+                number = self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags, decorators=decorators)
+                if written := self.value_in(each):
+                    self.bindings[number].initializer, self.bindings[number].body_at = value, written.start_byte
 
     def _declared(self, node: Node) -> int:
         return NONE if self.text(field(node, "type")) == "var" else self.read_type(field(node, "type"))
@@ -153,7 +185,9 @@ class CSharpReader(CommonReader):
         """Also any other declaration of one name, such as a pattern's."""
         type_, name = self._declared(node), field(node, "name")
         if name:
-            self.bind(name, Kind.VARIABLE, type=type_, flags=self.flags_of(node))
+            self.bind(name, Kind.VARIABLE, type=type_, flags=self.flags_of(node), decorators=self.decorators_of(node))
+            if body := field(node, "accessors") or field(node, "value"):
+                self.bindings[-1].body_at = body.start_byte
         with self.inside(node) if field(node, "accessors") else self.branch(node):
             if field(node, "accessors"):
                 self.bind(node, Kind.VARIABLE, name="", key="value", type=type_)
@@ -183,7 +217,7 @@ class CSharpReader(CommonReader):
         for each in parts(listed):
             name = field(each, "name")
             value = self.this() if child(each, "this") else self.read_others(each, name)
-            found.append(self.add(Op.KEYWORD, value, name=self.text(name)) if name else value)
+            found.append(self.keyword(each, self.text(name), value) if name else self.placed(value, each))
         return found
 
     def on_invocation_expression(self, node: Node) -> int:
@@ -196,16 +230,33 @@ class CSharpReader(CommonReader):
     def _create(self, node: Node, callee: int, type_: int) -> int:
         self.call(callee, self._arguments(child(node, "argument_list")), node, Op.NEW)
         made = self.add(Op.INSTANCE, max(type_, UNKNOWN))
-        self.on_initializer_expression(child(node, "initializer_expression"), made)
-        return made
+        initializer = child(node, "initializer_expression")
+        return self.on_initializer_expression(initializer, made) if initializer else made
 
-    def on_initializer_expression(self, node: Node | None, made: int = UNKNOWN) -> None:
+    def on_initializer_expression(self, node: Node, made: int = UNKNOWN) -> int:
+        """`{ A = 1 }` is a record, and `{ 1, 2 }` a list."""
+        items, is_record = [], False
         for each in parts(node):
             if (name := field(each, "left")) and name.type == "identifier" and each.type == "assignment_expression":
                 self.mark(self.member(made, name), Use.WRITE)
-                self.read_field(each, "right")
+                items.append(self.keyword(each, self.text(name), self.read_field(each, "right")))
+                is_record = True
             else:
-                self.read(each)
+                items.append(self.read(each))
+        return self.listed(node, items, made) if items and not is_record else self.record(node, items, made)
+
+    def on_collection_expression(self, node: Node) -> int:
+        return self.read_list(node)
+
+    def on_spread_element(self, node: Node) -> int:
+        return self.spread(node, self.read_last(node))
+
+    def on_binary_expression(self, node: Node) -> int:
+        left, right = self.read_field(node, "left"), self.read_field(node, "right")
+        return self.joined(node, left, right, self.literal("string")) if self._adds_text(node, left, right) else UNKNOWN
+
+    def _adds_text(self, node: Node, left: int, right: int) -> bool:
+        return Op.STRING in (self.exprs[left].op, self.exprs[right].op) and child(node, "+") is not None
 
     def on_assignment_expression(self, node: Node) -> None:
         self.mark(self.read_field(node, "left"), Use.WRITE)

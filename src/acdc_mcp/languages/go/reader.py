@@ -6,29 +6,35 @@ read the fields `item__`, `key__` and `value__`, which the prelude gives to the 
 """
 
 import re
+from typing import Any
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Kind, Op, Use
-from acdc_mcp.facts.reader import Reader, part, parts
+from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Form, Guard, GuardKind, Kind, Op, Use
+from acdc_mcp.facts.reader import Reader, field, part, parts
 
-LITERAL_KEY = 1
-"""The `number` of the member `a` in `T{a: 1}`, which is a plain name instead if `T` turns out to be a map."""
+LITERAL_KEY = Form.LITERAL_KEY
 _CONTAINERS = ("slice__", "map__")
+_NOT_BUILT = re.compile(rb"^//(?:go:build| ?\+build) ignore(?: &&[^|\n]*)?\s*$", re.MULTILINE)
+_TAG = re.compile(r'([^\s:"]+):"((?:[^"\\]|\\.)*)"')
 _VERSION = re.compile(r"[/.]v\d+$")
 
 
 class GoReader(Reader):
-    literals = {"interpreted_string_literal": "string", "raw_string_literal": "string", "int_literal": "int"}  # noqa: RUF012
+    literals = {"int_literal": "int"}  # noqa: RUF012
+    strings, string_type = "interpreted_string_literal raw_string_literal", "string"
 
     def on_package_clause(self, node: Node) -> None:
         self.package = self.text(parts(node)[0])
+        if _NOT_BUILT.search(self.source, 0, node.start_byte):
+            self.guards.append(Guard(GuardKind.NOT_BUILT, 0, len(self.source)))
 
     def on_import_spec(self, node: Node) -> None:
         """A package's name is not in the text. It is guessed from the path here, and the resolver has the last word."""
         written, alias = part(node, "path"), node.child_by_field_name("name")
         path = self.text(written)[1:-1]
         module = self.add(Op.MODULE, name=path)
+        self.string_texts.append((written.start_byte + 1, written.end_byte - 1))
         if alias and alias.type == "dot":
             self.scopes[TOP].wildcards.append(module)
         elif not alias or alias.type != "blank_identifier":
@@ -57,7 +63,7 @@ class GoReader(Reader):
         return 0 if self.scope == TOP else at
 
     def _flags(self, name: Node, declaration: Node) -> int:
-        flags = 0 if self.text(name)[:1].isupper() else Flag.PRIVATE
+        flags = 0 if self.text(name)[:1].isupper() else Flag.PRIVATE | Flag.PACKAGE
         above = self.source[max(0, declaration.start_byte - 400) : declaration.start_byte]
         is_deprecated = b"// Deprecated:" in above and re.search(rb"// Deprecated:.*\n(\s*//.*\n)*\s*(type )?$", above)
         return flags | (Flag.DEPRECATED if is_deprecated else 0)
@@ -83,16 +89,25 @@ class GoReader(Reader):
             for each in parts(node if is_interface else parts(node)[0]):
                 if each.type == "method_elem":
                     name = part(each, "name")
-                    self._function(each, self.bind(name, Kind.FUNCTION, flags=Flag.ABSTRACT | self._flags(name, each)))
+                    flags = Flag.ABSTRACT | self._flags(name, each)
+                    self._function(each, self.bind(name, Kind.FUNCTION, flags=flags, extent=each))
                     continue
                 type_ = self.read_type(each if is_interface else part(each, "type"))
                 names = each.children_by_field_name("name")
+                fields: dict[str, Any] = {"type": type_, "extent": each, "decorators": self._tags(field(each, "tag"))}
                 for name in names:
-                    self.bind(name, Kind.VARIABLE, type=type_, flags=self._flags(name, each))
+                    self.bind(name, Kind.VARIABLE, flags=self._flags(name, each), **fields)
                 if not names and (embedded := self.reference_in(self.mark(type_, Use.SUPERTYPE))):
                     binding.supertypes += (type_,)
                     if not is_interface:
-                        self.bind(each, Kind.VARIABLE, name=embedded.name, type=type_)
+                        self.bind(each, Kind.VARIABLE, name=embedded.name, **fields)
+
+    def _tags(self, written: Node | None) -> tuple[int, ...]:
+        """A decorator for each `key:"value"` of a field's tag."""
+        if written is None:
+            return ()
+        pairs = _TAG.findall(self.exprs[self.read(written)].name)
+        return tuple(self.decorator(written, key, UNKNOWN, [self.string(written, value)]) for key, value in pairs)
 
     def on_type_elem(self, node: Node) -> int:
         types = [self.read_type(each) for each in parts(node)]
@@ -137,9 +152,9 @@ class GoReader(Reader):
         number = self.bind(name, Kind.FUNCTION, key=key, owner=owner, flags=self._flags(name, node))
         with self.inside(node):
             for position, each in enumerate(parts(written.child_by_field_name("type_arguments"))):
-                self.bind(each, Kind.TYPE_ALIAS, value=self.add(Op.OWN, owner, number=position))
+                self.bind(each, Kind.TYPE_ALIAS, value=self.add(Op.OWN, owner, position=position))
             if variable := receiver.child_by_field_name("name"):
-                self.bind(variable, Kind.VARIABLE, type=owner, since=_start_of_body(node))
+                self.bind(variable, Kind.VARIABLE, type=owner, since=_start_of_body(node), extent=receiver)
             return self._function(node, number)
 
     def on_func_literal(self, node: Node) -> int:
@@ -169,8 +184,10 @@ class GoReader(Reader):
             if each.type == "variadic_parameter_declaration":
                 type_, flags = self.add(Op.BUILTIN, args=[type_], name="slice__"), Flag.REST
             names = each.children_by_field_name("name")
-            found += [self.bind(name, Kind.VARIABLE, type=type_, flags=flags, since=since) for name in names]
-            found += [] if names else [self.bind(each, Kind.VARIABLE, name="", type=type_, flags=flags)]
+            found += [
+                self.bind(name, Kind.VARIABLE, type=type_, flags=flags, since=since, extent=each) for name in names
+            ]
+            found += [] if names else [self.bind(each, Kind.VARIABLE, name="", type=type_, flags=flags, extent=each)]
         return tuple(found)
 
     # Variables and statements
@@ -206,12 +223,14 @@ class GoReader(Reader):
 
     on_assignment_statement = on_receive_statement = on_range_clause = on_short_var_declaration
 
-    def _values(self, node: Node, field: str, count: int) -> list[int]:
-        written = node.child_by_field_name(field)
+    def _values(self, node: Node, side: str, count: int) -> list[int]:
+        written = node.child_by_field_name(side)
         nodes = [written] if written and written.type != "expression_list" else parts(written)
         values = [self.read(each) for each in nodes]
-        if count > 1 and len(values) == 1 and self.exprs[values[0]].op is Op.CALL:
-            return [self.add(Op.PART, values[0], number=position) for position in range(count)]
+        if len(values) == 1 and self.exprs[values[0]].op is Op.CALL:
+            self.unpackings.append((values[0], count))
+            if count > 1:
+                return [self.add(Op.PART, values[0], position=position) for position in range(count)]
         return values
 
     def _declare(self, names: list[Node], values: list[int], statement: Node, type_: int = NONE) -> None:
@@ -223,7 +242,7 @@ class GoReader(Reader):
                     value = self.add(Op.EITHER, args=[value])
                 flags = self._flags(name, statement) if self.scope == TOP else 0
                 since = self._since(statement.end_byte)
-                self.bind(name, Kind.VARIABLE, value=value, type=type_, since=since, flags=flags)
+                self.bind(name, Kind.VARIABLE, value=value, type=type_, since=since, flags=flags, extent=statement)
 
     def on_return_statement(self, node: Node) -> None:
         values = [self.read(each) for results in parts(node) for each in parts(results)]
@@ -273,7 +292,7 @@ class GoReader(Reader):
             callee = self.generic(callee, map(self.read, types))
         elif function.type == "index_expression":
             self.exprs[callee].use = Use.TYPE  # it may be a generic function with its type argument
-        arguments = [self.read(each) for each in parts(part(node, "arguments"))]
+        arguments = [*map(self.read_argument, parts(part(node, "arguments")))]
         call = self.call(callee, arguments, node)
         name = self.text(function) if function.type == "identifier" and arguments else ""
         if name in ("make", "new"):
@@ -282,10 +301,10 @@ class GoReader(Reader):
 
     def on_type_conversion_expression(self, node: Node) -> int:
         """The parser also takes `f[T](x)` for one."""
-        return self.call(self.read_field(node, "type"), [self.read_field(node, "operand")], node)
+        return self.call(self.read_field(node, "type"), [self.read_argument(part(node, "operand"))], node)
 
     def on_variadic_argument(self, node: Node) -> int:
-        return self.add(Op.SPREAD, self.read(parts(node)[0]))
+        return self.spread(node, self.read(parts(node)[0]))
 
     def on_type_assertion_expression(self, node: Node) -> int:
         self.read_field(node, "operand")
@@ -314,35 +333,45 @@ class GoReader(Reader):
         operator = part(node, "operator").type
         if operator in ("==", "!=", "<", "<=", ">", ">=", "&&", "||"):
             return self.literal("bool")
-        is_constant = left in self._literals.values() and operator not in ("<<", ">>")
-        return self.add(Op.EITHER, args=[right if is_constant else left])
+        is_constant = self.plain(left) in self._literals.values() and operator not in ("<<", ">>")
+        value = self.add(Op.EITHER, args=[right if is_constant else left])
+        return self.joined(node, left, right, value) if operator == "+" else value
 
     def on_composite_literal(self, node: Node) -> int:
         type_ = self.read_field(node, "type")
         value = self.call(type_, (), node, Op.NEW)
-        self._elements(part(node, "body"), value, has_fields=self.exprs[type_].name not in _CONTAINERS)
-        return value
+        body, container = part(node, "body"), self.exprs[type_].name
+        elements = self._elements(body, value, has_fields=container not in _CONTAINERS)
+        return self.listed(node, elements, value) if container == "slice__" else self.record(node, elements, value)
 
-    def _elements(self, body: Node, of: int, *, has_fields: bool = True) -> None:
+    def _elements(self, body: Node, literal: int, *, has_fields: bool = True) -> list[int]:
+        found = []
         for each in parts(body):
-            *keys, value = (parts(it)[0] for it in (parts(each) if each.type == "keyed_element" else [each]))
-            for key in keys:
-                if key.type == "identifier" and has_fields:
-                    self.exprs[self.mark(self.member(of, key), Use.WRITE)].number = LITERAL_KEY
-                else:
-                    self._element(key, of, "key__")
-            self._element(value, of, "item__")
+            if each.type != "keyed_element":
+                found.append(self._element(parts(each)[0], literal, "item__"))
+                continue
+            key, value = (parts(it)[0] for it in parts(each))
+            if key.type == "identifier" and has_fields:
+                self.exprs[self.mark(self.member(literal, key), Use.WRITE)].form = Form.LITERAL_KEY
+                found.append(self.keyword(each, self.text(key), self._element(value, literal, "item__")))
+            else:
+                written = self._element(key, literal, "key__")
+                found.append(self.entry(each, written, self._element(value, literal, "item__")))
+        return found
 
-    def _element(self, node: Node, container: int, field: str) -> None:
-        outer, self._literal = self._literal, (container, field)
-        self.read(node)
+    def _element(self, node: Node, container: int, typed_by: str) -> int:
+        """An inner literal may leave out its type, which is then that of the container's field `typed_by`."""
+        outer, self._literal = self._literal, (container, typed_by)
+        value = self.read(node)
         self._literal = outer
+        return value
 
     _literal = (UNKNOWN, "")
     """The literal whose element is being read, and the field that has that element's type."""
 
-    def on_literal_value(self, node: Node) -> None:
-        self._elements(node, self.add(Op.MEMBER, self._literal[0], name=self._literal[1]))
+    def on_literal_value(self, node: Node) -> int:
+        value = self.add(Op.MEMBER, self._literal[0], name=self._literal[1])
+        return self.record(node, self._elements(node, value), value)
 
 
 def _start_of_body(function: Node) -> int:

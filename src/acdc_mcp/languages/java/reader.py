@@ -8,17 +8,13 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Kind, Op, Use
-from acdc_mcp.facts.reader import Reader, part, parts
+from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Form, Kind, Op, Use
+from acdc_mcp.facts.reader import Reader, field, part, parts
 
 CONSTRUCTOR = "<init>"
-METHOD_REFERENCE, STATIC_IMPORT, CASE_LABEL = 1, 2, 3
-"""As a member's `number`: `A::b`, `import static a.B.*`, and `case B`, which is a plain name unless it is an enum's."""
-ANY_ARITY = Flag.OWN
-"""The lambda that stands for a method reference."""
-GIVES_VALUE, GIVES_NOTHING = Flag.OWN << 1, Flag.OWN << 2
-"""A lambda whose body cannot be that of a void method, and one whose body can be nothing else."""
-FINAL, PUBLIC, PROTECTED = Flag.OWN << 3, Flag.OWN << 4, Flag.OWN << 5
+METHOD_REFERENCE, STATIC_IMPORT, CASE_LABEL = Form.METHOD_REFERENCE, Form.STATIC_IMPORT, Form.CASE_LABEL
+ANY_ARITY, GIVES_VALUE, GIVES_NOTHING = Flag.ANY_ARITY, Flag.GIVES_VALUE, Flag.GIVES_NOTHING
+FINAL, PUBLIC, PROTECTED = Flag.FINAL, Flag.PUBLIC, Flag.PROTECTED
 
 _MODIFIERS: dict[str, int] = {
     "static": Flag.STATIC,
@@ -33,12 +29,17 @@ _MODIFIERS: dict[str, int] = {
     **dict.fromkeys(("NoArgsConstructor", "AllArgsConstructor", "RequiredArgsConstructor"), Flag.DECORATED),
 }
 _IMPLIED_BASES = {"enum_declaration": "Enum", "record_declaration": "Record"}
+_MEMBERS = {
+    f"{it}_declaration"
+    for it in ["class", "interface", "enum", "record", "annotation_type", "method", "constructor", "field"]
+}
 _TESTS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _STATEMENTS = ("method_invocation", "object_creation_expression", "assignment_expression", "update_expression")
 
 
 class JavaReader(Reader):
-    literals = {"true": "boolean", "false": "boolean", "character_literal": "char", "string_literal": "String"}  # noqa: RUF012
+    literals = {"true": "boolean", "false": "boolean", "character_literal": "char"}  # noqa: RUF012
+    strings, string_type = "string_literal", "String"
 
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
@@ -54,7 +55,7 @@ class JavaReader(Reader):
         path = parts(node)[0]
         imported, is_static = self._imported(path), node.children[1].type == "static"
         if parts(node)[-1].type == "asterisk":
-            self.exprs[imported].number = STATIC_IMPORT if is_static else NONE
+            self.exprs[imported].form = Form.STATIC_IMPORT if is_static else Form.PLAIN
             self.scopes[TOP].wildcards.append(imported)
         else:
             self.bind(part(path, "name"), Kind.IMPORT, value=imported)
@@ -116,28 +117,42 @@ class JavaReader(Reader):
 
     # Declarations
 
-    def on_annotation(self, node: Node) -> None:
-        type_ = self.read_type(part(node, "name"))
+    def on_annotation(self, node: Node) -> int:
+        type_, arguments = self.read_type(part(node, "name")), []
         for each in parts(node.child_by_field_name("arguments")):
             if each.type == "element_value_pair":
-                self.exprs[self.member(type_, part(each, "key"))].number = METHOD_REFERENCE
-            self.read(each.child_by_field_name("value") if each.type == "element_value_pair" else each)
+                self.exprs[self.member(type_, part(each, "key"))].form = Form.METHOD_REFERENCE
+                arguments.append(self.keyword(each, self.text(part(each, "key")), self.read_field(each, "value")))
+            else:
+                arguments.append(self.read_argument(each))
+        return self.decorator(node, self.text(part(node, "name")), type_, arguments)
 
     on_marker_annotation = on_annotation
 
-    def _modifiers(self, node: Node) -> int:
-        flags, first = 0, node.children[0]
-        for each in first.children if first.type == "modifiers" else ():
-            flags |= _MODIFIERS.get(self.text(each.child_by_field_name("name")) if each.is_named else each.type, 0)
-            if each.is_named:
-                self.read(each)
-        return flags if self._has_lombok else flags & ~Flag.DECORATED
+    def on_array_initializer(self, node: Node) -> int:
+        return self.read_list(node)
+
+    on_element_value_array_initializer = on_array_initializer
+
+    def _modifiers(self, node: Node) -> tuple[int, tuple[int, ...]]:
+        """A declaration's flags and annotations."""
+        flags, annotations, first = 0, [], node.children[0]
+        if first.type == "modifiers":
+            for each in first.children:
+                flags |= _MODIFIERS.get(self.text(field(each, "name")) if each.is_named else each.type, 0)
+                if each.type.endswith("annotation"):
+                    annotations.append(self.read(each))
+        if node.type in _MEMBERS and not flags & (Flag.PRIVATE | Flag.PROTECTED | Flag.PUBLIC):
+            owner = self.scopes[self.scope].binding
+            if owner == NONE or not self.bindings[owner].has(Flag.INTERFACE):
+                flags |= Flag.PACKAGE
+        return flags if self._has_lombok else flags & ~Flag.DECORATED, tuple(annotations)
 
     def on_class_declaration(self, node: Node) -> None:
-        flags = self._modifiers(node)
+        flags, annotations = self._modifiers(node)
         flags |= Flag.INTERFACE if node.type in ("interface_declaration", "annotation_type_declaration") else 0
         flags |= FINAL if node.type in ("enum_declaration", "record_declaration") else 0
-        number = self.bind(part(node, "name"), Kind.CLASS, flags=flags)
+        number = self.bind(part(node, "name"), Kind.CLASS, flags=flags, decorators=annotations)
         binding = self.bindings[number]
         with self.inside(node):
             binding.type_parameters = self._type_parameters(node)
@@ -176,11 +191,12 @@ class JavaReader(Reader):
         same = (self.bindings[each] for each in self.scopes[self.scope].names.get(name, ()))
         if not any(each.kind is Kind.FUNCTION and len(each.parameters) == len(types) for each in same):
             parameters = tuple(self.bind(cause, Kind.VARIABLE, name="", type=each) for each in types)
-            self.bind(cause, Kind.FUNCTION, name=name, type=result, parameters=parameters, flags=PUBLIC)
+            self.bind(cause, Kind.FUNCTION, extent=cause, name=name, type=result, parameters=parameters, flags=PUBLIC)
 
     def on_enum_constant(self, node: Node) -> None:
         name, enum = part(node, "name"), self.defined(self.enclosing(Kind.CLASS))
-        self.bind(name, Kind.VARIABLE, type=enum, flags=self._modifiers(node) | Flag.STATIC | PUBLIC)
+        flags, annotations = self._modifiers(node)
+        self.bind(name, Kind.VARIABLE, type=enum, flags=flags | Flag.STATIC | PUBLIC, decorators=annotations)
         self.call(self.member(enum, name, CONSTRUCTOR), self._arguments(node), node)
         if body := node.child_by_field_name("body"):
             self._anonymous_class(body, enum)
@@ -192,12 +208,13 @@ class JavaReader(Reader):
         return self.add(Op.INSTANCE, self.defined(number))
 
     def on_method_declaration(self, node: Node) -> None:
-        flags, body, owner = self._modifiers(node), node.child_by_field_name("body"), self.scopes[self.scope].binding
+        flags, annotations = self._modifiers(node)
+        body, owner = node.child_by_field_name("body"), self.scopes[self.scope].binding
         if owner != NONE and self.bindings[owner].has(Flag.INTERFACE) and not flags & Flag.PRIVATE:
             flags |= PUBLIC if body or node.child_by_field_name("value") else PUBLIC | Flag.ABSTRACT
         flags |= ANY_ARITY if node.type == "compact_constructor_declaration" else 0
         key = CONSTRUCTOR if "constructor" in node.type else ""
-        number = self.bind(part(node, "name"), Kind.FUNCTION, key=key, flags=flags)
+        number = self.bind(part(node, "name"), Kind.FUNCTION, key=key, flags=flags, decorators=annotations)
         binding = self.bindings[number]
         with self.inside(node, number):
             binding.type_parameters = self._type_parameters(node)
@@ -219,8 +236,8 @@ class JavaReader(Reader):
     def _variable(self, node: Node) -> int:
         """A parameter, or any other variable that is declared alone."""
         if node.type in ("identifier", "underscore_pattern"):
-            return self.bind(node, Kind.VARIABLE)
-        flags, name = self._modifiers(node), _name_in(node)
+            return self.bind(node, Kind.VARIABLE, extent=node)
+        (flags, annotations), name = self._modifiers(node), _name_in(node)
         written = node.child_by_field_name("type") or next((it for it in parts(node) if it.type != "modifiers"), None)
         type_ = self._array_of(self._declared_type(written), node)
         if node.type == "spread_parameter":
@@ -231,7 +248,7 @@ class JavaReader(Reader):
                 callee = self.add(Op.MEMBER, value, name=method)
                 self.exprs[callee].use, value = Use.CALL, self.add(Op.CALL, callee)
         since = part(node, "body").start_byte if node.type == "enhanced_for_statement" else self._since(name)
-        return self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags, since=since, until=self.block_end)
+        return self.assign(name, since, value, type=type_, flags=flags, decorators=annotations, extent=node)
 
     def _since(self, name: Node) -> int:
         owner = self.scopes[self.scope].binding
@@ -249,13 +266,16 @@ class JavaReader(Reader):
         (self._variable if node.child_by_field_name("name") else self.read_children)(node)
 
     def on_field_declaration(self, node: Node) -> None:
-        flags, declared = self._modifiers(node), self._declared_type(part(node, "type"))
+        (flags, annotations), declared = self._modifiers(node), self._declared_type(part(node, "type"))
         owner = self.scopes[self.scope].binding
         for each in node.children_by_field_name("declarator"):
             name, type_ = part(each, "name"), self._array_of(declared, each)
-            value = self._expecting(type_, self.read_field(each, "value"))
-            value = self.add(Op.EITHER, args=[value]) if type_ == NONE else UNKNOWN
-            self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags, since=self._since(name))
+            given = self._expecting(type_, self.read_field(each, "value"))
+            value = self.add(Op.EITHER, args=[given]) if type_ == NONE else UNKNOWN
+            binding = self.bindings[self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags)]
+            binding.since, binding.decorators = self._since(name), annotations
+            if written := field(each, "value"):
+                binding.initializer, binding.body_at = given, written.start_byte
             if node.type == "field_declaration" and (flags | self.bindings[owner].flags) & Flag.DECORATED:
                 suffix = self.text(name)[:1].upper() + self.text(name)[1:]
                 prefix = "is" if self.text(part(node, "type")) == "boolean" else "get"
@@ -291,7 +311,7 @@ class JavaReader(Reader):
     def on_switch_label(self, node: Node) -> None:
         for each in parts(node):
             if each.type == "identifier":
-                self.exprs[self.member(self._switched, each)].number = CASE_LABEL
+                self.exprs[self.member(self._switched, each)].form = Form.CASE_LABEL
             else:
                 self.read(each)
 
@@ -310,7 +330,7 @@ class JavaReader(Reader):
     # Calls and lambdas
 
     def _arguments(self, node: Node) -> list[int]:
-        return [self.read(each) for each in parts(node.child_by_field_name("arguments"))]
+        return [*map(self.read_argument, parts(field(node, "arguments")))]
 
     def on_method_invocation(self, node: Node) -> int:
         name, receiver = part(node, "name"), node.child_by_field_name("object")
@@ -359,7 +379,7 @@ class JavaReader(Reader):
     def on_method_reference(self, node: Node) -> int:
         receiver, name = self.read(parts(node)[0]), node.children[-1]
         method = self.member(receiver, name, CONSTRUCTOR if name.type == "new" else "")
-        self.exprs[method].number = METHOD_REFERENCE
+        self.exprs[method].form = Form.METHOD_REFERENCE
         result = self.add(Op.INSTANCE, receiver) if name.type == "new" else self.add(Op.OWN, method, name="result")
         return self.defined(self.bind(node, Kind.FUNCTION, name="", value=result, flags=ANY_ARITY))
 
@@ -367,8 +387,8 @@ class JavaReader(Reader):
         """A lambda takes its parameters' types from the type that it is given."""
         if type_ != NONE and self.exprs[value].op is Op.DEFINED:
             self.conversions.append((type_, value))
-            for position, each in enumerate(self.bindings[self.exprs[value].number].parameters):
-                self.bindings[each].value = self.add(Op.OWN, type_, name="parameter", number=position)
+            for position, each in enumerate(self.bindings[self.exprs[value].binding].parameters):
+                self.bindings[each].value = self.add(Op.OWN, type_, name="parameter", position=position)
         return value
 
     # Other expressions
@@ -389,13 +409,13 @@ class JavaReader(Reader):
 
     def on_this(self, node: Node) -> int:
         owner = self.enclosing(Kind.CLASS)
-        return UNKNOWN if owner == NONE else self.add(Op.THIS if node.type == "this" else Op.SUPER, number=owner)
+        return UNKNOWN if owner == NONE else self.add(Op.THIS if node.type == "this" else Op.SUPER, binding=owner)
 
     on_super = on_this
 
     def on_field_access(self, node: Node) -> int:
-        receiver, field = self._receiver(node, part(node, "object")), part(node, "field")
-        return self.add(Op.INSTANCE, receiver) if field.type == "this" else self.member(receiver, field)
+        receiver, name = self._receiver(node, part(node, "object")), part(node, "field")
+        return self.add(Op.INSTANCE, receiver) if name.type == "this" else self.member(receiver, name)
 
     def on_class_literal(self, node: Node) -> int:
         return self.add(Op.INSTANCE, self.add(Op.BUILTIN, args=[self.read(parts(node)[0])], name="Class"))
@@ -406,8 +426,12 @@ class JavaReader(Reader):
         return self.add(Op.MEMBER, array, name="item__")
 
     def on_array_creation_expression(self, node: Node) -> int:
-        self._read_all(each for each in parts(node) if each != part(node, "type"))
-        return self.add(Op.INSTANCE, self._array_of(self.read_field(node, "type"), node))
+        last = self._read_all(each for each in parts(node) if each != part(node, "type"))[-1]
+        array = self.add(Op.INSTANCE, self._array_of(self.read_field(node, "type"), node))
+        if self.exprs[last].op is not Op.LIST:
+            return array
+        self.exprs[last].of = array
+        return last
 
     def _read_all(self, nodes: Iterable[Node]) -> list[int]:
         return [self.read(each) for each in nodes]
@@ -450,8 +474,8 @@ class JavaReader(Reader):
             operator, right = part(each, "operator").type, self.read_field(each, "right")
             if operator in _TESTS:
                 value = self.literal("boolean")
-            elif operator == "+" and self._literals.get("String") in (value, right):
-                value = self.literal("String")
+            elif operator == "+" and Op.STRING in (self.exprs[value].op, self.exprs[right].op):
+                value = self.joined(each, value, right, self.literal("String"))
             else:
                 value = self.add(Op.OWN, args=[value] if operator[0] in "<>" else [value, right], name=operator)
         return value

@@ -1,14 +1,18 @@
 """The facts of a Kotlin text. The receiver of an extension or of a lambda is a variable named `this`."""
 
+import re
+from collections.abc import Iterable
+
 from tree_sitter import Node
 
-from acdc_mcp.facts.common import CONSTRUCTOR, EXTENSION, CommonReader, child, field
+from acdc_mcp.facts.common import CONSTRUCTOR, EXTENSION, CommonReader
 from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Kind, Op, Use
-from acdc_mcp.facts.reader import part, parts
-from acdc_mcp.languages.java.reader import PUBLIC
+from acdc_mcp.facts.reader import child, field, part, parts
+from acdc_mcp.facts.strings import Cut
 
 COMPANION = "companion object"
 """The key of one."""
+_NAME_IN_STRING = re.compile(rb"(?<!\\)\$([A-Za-z_]\w*)")
 _TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 
 
@@ -17,6 +21,7 @@ class KotlinReader(CommonReader):
     wrappers = """parenthesized_expression nullable_type parenthesized_type type_projection unary_expression
         annotated_lambda annotated_expression"""
     annotations = "annotation"
+    strings, string_type = "string_literal multiline_string_literal", "String"
     modifiers = {"interface": Flag.INTERFACE, "vararg": Flag.REST}  # noqa: RUF012
 
     # Imports and types
@@ -57,17 +62,26 @@ class KotlinReader(CommonReader):
 
     # Declarations
 
+    def on_annotation(self, node: Node) -> int:
+        """Of `@[A B]`, which is rare, only the last is kept as a decorator."""
+        for each in parts(node):
+            written = parts(each)[0] if each.type == "constructor_invocation" else each
+            found = self.text(written), self.read(written), self._arguments(each)
+        return self.decorator(node, *found)
+
     def on_class_declaration(self, node: Node) -> int:
         name, primary, number = field(node, "name"), child(node, "primary_constructor"), len(self.bindings)
         specifiers = [parts(each)[-1] for each in parts(child(node, "delegation_specifiers"))]
         bases = [each if each.type in _TYPES else parts(each)[0] for each in specifiers]
         key = COMPANION if node.type == "companion_object" else ""
-        with self.declaring(node, name, Kind.CLASS, bases, PUBLIC, key=key) as binding:
+        with self.declaring(node, name, Kind.CLASS, bases, Flag.PUBLIC, key=key) as binding:
             if key:
                 self.scopes[binding.scope].names.setdefault(self.text(name) or "Companion", []).append(number)
             if primary and name:
                 parameters = self._parameters(child(primary, "class_parameters"))
-                self.bind(name, Kind.FUNCTION, key=CONSTRUCTOR, parameters=parameters, flags=PUBLIC)
+                self.bind(
+                    name, Kind.FUNCTION, key=CONSTRUCTOR, parameters=parameters, flags=Flag.PUBLIC, extent=primary
+                )
             for each, base in zip(specifiers, bases, strict=True):
                 if each.type == "constructor_invocation":
                     self.call(self.member(self.this(Op.SUPER), base, CONSTRUCTOR), self._arguments(each), each)
@@ -93,7 +107,9 @@ class KotlinReader(CommonReader):
         )
         types = [each for each in parts(node) if each.type in _TYPES]
         receiver = types.pop(0) if types and listed and types[0].start_byte < listed.start_byte else None
-        flags = PUBLIC | (EXTENSION if receiver else 0) | (Flag.ABSTRACT if self.is_in_interface() and not body else 0)
+        flags = (
+            Flag.PUBLIC | (EXTENSION if receiver else 0) | (Flag.ABSTRACT if self.is_in_interface() and not body else 0)
+        )
         keyword = child(node, "constructor")
         name, key = (keyword, CONSTRUCTOR) if keyword else (field(node, "name"), "")
         with self.declaring(node, name, Kind.FUNCTION, flags=flags, key=key) as binding:
@@ -112,7 +128,7 @@ class KotlinReader(CommonReader):
     def _parameters(self, listed: Node | None) -> tuple[int, ...]:
         """A function's has its modifiers before it and its default after it. A class's holds both."""
         found: list[int] = []
-        flags = 0
+        flags, decorators = 0, tuple[int, ...]()
         for each in parts(listed):
             if each.type in ("parameter", "class_parameter", "variable_declaration"):
                 is_plain = each.type == "class_parameter" and not child(each, "val", "var")
@@ -120,16 +136,18 @@ class KotlinReader(CommonReader):
                 found.append(
                     self._variable(each, flags=flags, scope=self.scopes[self.scope].parent if is_plain else NONE)
                 )
-                self.read(parts(each)[-1] if child(each, "=") else None)
-                flags = 0
+                parameter = self.bindings[found[-1]]
+                parameter.decorators = decorators + self.decorators_of(each)
+                parameter.initializer = self.read(parts(each)[-1]) if child(each, "=") else NONE
+                flags, decorators = 0, ()
             elif each.type == "parameter_modifiers":
-                flags = self.flags_of(each)
+                flags, decorators = self.flags_of(each), self.decorators_of(each)
             elif each.type == "multi_variable_declaration":
                 found.append(self.bind(each, Kind.VARIABLE, name=""))
                 self._variable(each)
             elif found:
                 self.flag(found[-1], Flag.OPTIONAL)
-                self.read(each)
+                self.bindings[found[-1]].initializer = self.read(each)
         return tuple(found)
 
     def _variable(self, node: Node, value: int = UNKNOWN, flags: int = 0, scope: int = NONE, since: int = 0) -> int:
@@ -138,7 +156,9 @@ class KotlinReader(CommonReader):
         type_ = self.read_type(child(node, *_TYPES))
         type_ = self.add(Op.BUILTIN, args=[type_], name="List") if flags & Flag.REST else type_
         name = child(node, "identifier") or node
-        return self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags, scope=scope, since=since)
+        return self.bind(
+            name, Kind.VARIABLE, type=type_, value=value, flags=flags, scope=scope, since=since, extent=node
+        )
 
     def on_property_declaration(self, node: Node) -> None:
         """Also the subject of a `when`."""
@@ -153,7 +173,11 @@ class KotlinReader(CommonReader):
             since = 0 if self.is_in_class() or self.scope == TOP else node.end_byte
             flags = self.flags_of(node) | (EXTENSION if receiver else 0)
             number = self._variable(declared, self.add(Op.EITHER, args=[value]), flags, since=since)
-            self.bindings[number].parameters = parameters
+            binding = self.bindings[number]
+            binding.parameters, binding.decorators = parameters, self.decorators_of(node)
+            binding.start, binding.end = node.start_byte, node.end_byte
+            if written := self.value_in(node):
+                binding.initializer, binding.body_at = value, written.start_byte
         elif value > NOTHING:
             self.tested.add(self.text(parts(node)[-1]) if node.parent and b"is " in (node.parent.text or b"") else "")
 
@@ -176,9 +200,18 @@ class KotlinReader(CommonReader):
     def on_identifier(self, node: Node) -> int:
         return NOTHING if self.text(node) == "null" else self.name(node)
 
-    def on_string_literal(self, node: Node) -> int:
-        self.read_children(node)
-        return self.literal("String")
+    def cuts_in(self, string: Node, start: int, end: int) -> Iterable[Cut]:
+        """The grammar takes the `$name` in a one-line string for text."""
+        cuts = list(super().cuts_in(string, start, end))
+        for found in _NAME_IN_STRING.finditer(self.source, start, end):
+            if not any(each.start <= found.start() < each.end for each in cuts):
+                number = self.add(Op.NAME, name=found[1].decode())
+                self.exprs[number].at = found.start(1)
+                cuts.append(Cut(*found.span(), number))
+        return sorted(cuts, key=lambda each: each.start)
+
+    def on_collection_literal(self, node: Node) -> int:
+        return self.read_list(node)
 
     def on_this_expression(self, node: Node) -> int:
         return UNKNOWN if parts(node) else self.add(Op.OWN, name="this")
@@ -196,7 +229,7 @@ class KotlinReader(CommonReader):
             value = self.read(parts(each)[-1])
             if child(each, "="):
                 value = self.add(Op.KEYWORD, value, name=self.text(parts(each)[0]))
-            found.append(self.add(Op.SPREAD) if child(each, "spread_expression") else value)
+            found.append(self.spread(each, value) if child(each, "spread_expression") else self.placed(value, each))
         return found
 
     def on_call_expression(self, node: Node) -> int:
@@ -206,16 +239,16 @@ class KotlinReader(CommonReader):
         callee = self.read(parts(inner)[0])
         if types := child(inner, "type_arguments"):
             callee = self.generic(callee, map(self.read, parts(types)))
-        arguments = self._arguments(inner) + ([self.read(trailing)] if trailing else [])
+        arguments = self._arguments(inner) + ([self.read_argument(trailing)] if trailing else [])
         call = self.call(callee, arguments, node)
         for each in (it for it in arguments if self.exprs[it].op is Op.DEFINED):
-            for number in self.scopes[self.bindings[self.exprs[each].number].body].names.get("this", ()):
+            for number in self.scopes[self.bindings[self.exprs[each].binding].body].names.get("this", ()):
                 self.bindings[number].value = self.add(Op.OWN, call, [each], name="receiver")
         return call
 
     def on_infix_expression(self, node: Node) -> int:
         left, name, right = parts(node)
-        return self.call(self.member(self.receiver(left), name), [self.read(right)], node)
+        return self.call(self.member(self.receiver(left), name), [self.read_argument(right)], node)
 
     def on_constructor_delegation_call(self, node: Node) -> None:
         receiver = self.this(Op.THIS if self.text(node).startswith("this") else Op.SUPER)
@@ -240,6 +273,8 @@ class KotlinReader(CommonReader):
 
     def on_binary_expression(self, node: Node) -> int:
         operands = [*map(self.read, parts(node))]
+        if child(node, "+") and len(operands) == 2:
+            return self.joined(node, operands[0], operands[1], UNKNOWN)
         return self.either(operands) if child(node, "?:") else UNKNOWN
 
     def on_return_expression(self, node: Node) -> int:

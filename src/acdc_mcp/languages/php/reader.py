@@ -1,10 +1,13 @@
 """The facts of a PHP text. A variable's name keeps its `$`, and a property's does not. A used trait is a supertype."""
 
+import re
+from typing import Any
+
 from tree_sitter import Node
 
-from acdc_mcp.facts.common import CommonReader, child, field
+from acdc_mcp.facts.common import CommonReader
 from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Flag, Kind, Op, Use
-from acdc_mcp.facts.reader import part, parts
+from acdc_mcp.facts.reader import child, field, part, parts
 
 
 class PhpReader(CommonReader):
@@ -12,6 +15,8 @@ class PhpReader(CommonReader):
     branches = """if_statement else_if_clause switch_block try_statement conditional_expression match_block"""
     loops = "while_statement do_statement for_statement"
     annotations = "attribute_list"
+    strings = "string encapsed_string heredoc nowdoc"
+    comment_start = re.compile(rb"/[/*]|#")
     modifiers = {"interface": Flag.INTERFACE}  # noqa: RUF012
 
     # Namespaces and names
@@ -81,6 +86,10 @@ class PhpReader(CommonReader):
 
     # Declarations
 
+    def on_attribute(self, node: Node) -> int:
+        name = parts(node)[0]
+        return self.decorator(node, self.text(name), self.read(name), self._arguments(node))
+
     def on_class_declaration(self, node: Node) -> int:
         body, number = part(node, "body"), len(self.bindings)
         clauses = [*parts(body), child(node, "base_clause"), child(node, "class_interface_clause")]
@@ -96,12 +105,13 @@ class PhpReader(CommonReader):
     on_anonymous_class = on_class_declaration
 
     def on_property_declaration(self, node: Node) -> None:
-        flags, type_ = self.flags_of(node), self.read_type(field(node, "type"))
+        flags, decorators, type_ = self.flags_of(node), self.decorators_of(node), self.read_type(field(node, "type"))
         for each in parts(node):
             if each.type in ("property_element", "const_element"):
                 name = (parts(parts(each)[0]) or parts(each))[0]
-                self.bind(name, Kind.VARIABLE, type=type_, flags=flags)
-                self.read_others(each, parts(each)[0])
+                binding = self.bindings[self.bind(name, Kind.VARIABLE, type=type_, flags=flags, decorators=decorators)]
+                if written := self.value_in(each):
+                    binding.initializer, binding.body_at = self.read(written), written.start_byte
         self.read(child(node, "property_hook_list"))
 
     on_const_declaration = on_property_declaration
@@ -119,12 +129,15 @@ class PhpReader(CommonReader):
                 name, type_ = part(each, "name"), self.read_type(field(each, "type"))
                 flags = Flag.REST if child(each, "...") else Flag.OPTIONAL if field(each, "default_value") else 0
                 value = UNKNOWN if flags == Flag.REST else self.add(Op.INSTANCE, max(type_, UNKNOWN))
-                self.read_field(each, "default_value")
-                self.assign(name, 0, value)
+                default = self.read_field(each, "default_value") if flags == Flag.OPTIONAL else NONE
+                fields: dict[str, Any] = {"type": type_, "extent": each, "decorators": self.decorators_of(each)}
+                self.assign(name, 0, value, extent=each)
                 bare = self.text(name).lstrip("&$")  # as a named argument spells it
-                binding.parameters += (self.bind(name, Kind.VARIABLE, name=bare, key="()", type=type_, flags=flags),)
+                binding.parameters += (
+                    self.bind(name, Kind.VARIABLE, name=bare, key="()", flags=flags, initializer=default, **fields),
+                )
                 if each.type == "property_promotion_parameter":
-                    self.bind(parts(name)[0], Kind.VARIABLE, type=type_, scope=members, flags=self.flags_of(each))
+                    self.bind(parts(name)[0], Kind.VARIABLE, scope=members, flags=self.flags_of(each), **fields)
             value = self.read_field(node, "body")
             self.returned += [value if node.type == "arrow_function" else NOTHING] if field(node, "body") else []
         self.loop_start = outer
@@ -175,17 +188,34 @@ class PhpReader(CommonReader):
         if child(node, "instanceof"):
             self.mark(right, Use.TYPE)
             self.tested.add(self.text(field(node, "left")))
+        if child(node, "."):
+            return self.joined(node, left, right, UNKNOWN)
         return self.either([left, right]) if child(node, "??") else UNKNOWN
 
-    def _call(self, callee: int, node: Node, op: Op = Op.CALL) -> int:
-        arguments = []
+    def on_array_creation_expression(self, node: Node) -> int:
+        """An array with a key is a record, and any other a list."""
+        items = [self.read(each) for each in parts(node)]
+        has_keys = any(self.exprs[each].op is Op.KEYWORD for each in items)
+        return self.record(node, items) if has_keys else self.listed(node, items)
+
+    def on_array_element_initializer(self, node: Node) -> int:
+        *keys, value = map(self.read, parts(node))
+        return self.entry(node, keys[0], value) if keys else value
+
+    def on_variadic_unpacking(self, node: Node) -> int:
+        return self.spread(node, self.read_last(node))
+
+    def _arguments(self, node: Node) -> list[int]:
+        found = []
         for each in parts(child(node, "arguments")):
-            if each.type == "variadic_placeholder":  # `f(...)` only names the function
-                return callee
             value, name = self.read_others(each, field(each, "name")), self.text(field(each, "name"))
-            value = self.add(Op.KEYWORD, value, name=name) if name else value
-            arguments.append(self.add(Op.SPREAD) if child(each, "variadic_unpacking") else value)
-        return self.call(callee, arguments, node, op)
+            found.append(self.keyword(each, name, value) if name else self.placed(value, each))
+        return found
+
+    def _call(self, callee: int, node: Node, op: Op = Op.CALL) -> int:
+        if child(child(node, "arguments"), "variadic_placeholder"):  # `f(...)` only names the function
+            return callee
+        return self.call(callee, self._arguments(node), node, op)
 
     def on_function_call_expression(self, node: Node) -> int:
         return self._call(self.read_field(node, "function"), node)

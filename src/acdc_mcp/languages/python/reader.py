@@ -7,21 +7,32 @@ special forms of `typing` are known by their names, so that they need no import 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from msgspec.structs import replace
 from tree_sitter import Node, Parser, Range
 
-from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Binding, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import (
+    HOLE,
+    NONE,
+    NOTHING,
+    TOP,
+    UNKNOWN,
+    Binding,
+    Expr,
+    Flag,
+    Guard,
+    GuardKind,
+    Kind,
+    Op,
+    Use,
+)
 from acdc_mcp.facts.reader import Reader, part, parts
 from acdc_mcp.syntax.grammars import parser_language
 from acdc_mcp.syntax.languages import language_named
 
-CLASS_METHOD = Flag.OWN
-HAS_FIELD_PARAMETERS = Flag.OWN << 1
-"""A class whose constructor is made from its fields."""
-FIXTURE = Flag.OWN << 2
-AUTOMATIC = Flag.OWN << 3
-"""A fixture that every test in its reach gets."""
+CLASS_METHOD, HAS_FIELD_PARAMETERS = Flag.CLASS_METHOD, Flag.HAS_FIELD_PARAMETERS
+FIXTURE, AUTOMATIC = Flag.FIXTURE, Flag.AUTOMATIC
 
 _DECORATORS: dict[str, int] = {
     "staticmethod": Flag.STATIC,
@@ -41,15 +52,21 @@ _WRAPPERS = frozenset({"Annotated", "ClassVar", "Final", "InitVar", "NotRequired
 _SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 _OPERATORS = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "&": "__and__", "|": "__or__"}
-_CATCHES_MISUSE = re.compile(rb"except\b[^:]{0,300}\b(?:Type|Attribute)Error\b")
-_EXPECTS_MISUSE = re.compile(rb"(?:raises|Raises\w*|suppress)\([^:]{0,300}\b(?:Type|Attribute)Error\b")
-_TESTS_VERSION = re.compile(rb"\bhasattr\(|(?i:version)(?!_info\b)")
-_CATCHES_IMPORT = re.compile(rb"except(?:\s*:|[^:]*\b(?:ImportError|ModuleNotFoundError|Exception)\b)")
+_GUARDS = {
+    GuardKind.IMPORT: {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"},
+    GuardKind.MISUSE: {"TypeError", "AttributeError"},
+}
+"""The errors that make a guard when they are caught."""
+_EXPECTS_ERRORS = re.compile(r"suppress|raises|assertRaises\w*")
+_TESTS = frozenset({"comparison_operator", "boolean_operator", "not_operator"})
+_PERCENT_FIELD = re.compile(r"%(?:\(\w+\))?[-+#0-9.]*[sdrfix]")
 _MOST_ITEMS = 8
 
 
 class PythonReader(Reader):
     literals = {"integer": "int", "float": "float", "true": "bool", "false": "bool"}  # noqa: RUF012
+    string_type = "str"
+    comment_start = re.compile(rb"#")
 
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
@@ -95,16 +112,74 @@ class PythonReader(Reader):
             self.exprs[number].at, self.exprs[number].use = name.start_byte, Use.IMPORT
 
     def on_try_statement(self, node: Node) -> None:
-        """An import whose failure is caught is optional."""
         first, (body, *clauses) = len(self.bindings), parts(node)
         self.read(body)
-        if any(_CATCHES_MISUSE.match(self.source, each.start_byte) for each in clauses):
-            self.guarded.append((node.start_byte, node.end_byte))
-        if any(_CATCHES_IMPORT.match(self.source, each.start_byte) for each in clauses):
-            for each in self.bindings[first:]:
-                each.flags |= Flag.OPTIONAL if each.kind is Kind.IMPORT else 0
+        last, caught = len(self.bindings), set()
         for clause in clauses:
+            if clause.type == "except_clause" and not self._gives_up(parts(clause)[-1]):
+                caught |= self._errors_in(parts(clause)[:-1]) or {"BaseException"}
             self.read(clause)
+        self._note_caught(caught, body, self.bindings[first:last])
+        if caught & _GUARDS[GuardKind.IMPORT] and any(each.kind is Kind.IMPORT for each in self.bindings[first:last]):
+            self._note_version_flags(first)
+        if caught & _GUARDS[GuardKind.MISUSE]:  # the handler holds the way that another version needs
+            self.guards.append(Guard(GuardKind.MISUSE, body.end_byte, node.end_byte))
+
+    def _gives_up(self, handler: Node) -> bool:
+        """Whether a handler ends by raising an error or by ending the program."""
+        last = self.text(parts(handler)[-1]) if parts(handler) else ""
+        return re.match(r"raise\b|(?:sys\.|os\._)?exit\(", last) is not None
+
+    def _errors_in(self, nodes: list[Node]) -> set[str]:
+        return {word for each in nodes for word in re.findall(r"\w+", self.text(each))}
+
+    def _note_caught(self, errors: set[str], body: Node, bound: list[Binding]) -> None:
+        """An import whose failure is caught is optional."""
+        for kind, names in _GUARDS.items():
+            if errors & names:
+                self.guard(kind, body)
+        if errors & _GUARDS[GuardKind.IMPORT]:
+            for each in bound:
+                if each.kind is Kind.IMPORT:
+                    each.flags |= Flag.OPTIONAL
+
+    def _note_version_flags(self, first: int) -> None:
+        """A boolean that is set since binding `first`, under a test of a version, carries the test's outcome."""
+        for each in self.bindings[first:]:
+            if each.kind is Kind.VARIABLE and each.value == self._literals.get("bool"):
+                each.flags |= Flag.VERSION_TEST
+
+    def _tests_version(self, first: int) -> bool:
+        """Whether the expressions since `first` ask which version of some package is installed."""
+        for expr in self.exprs[first:]:
+            if expr.op is Op.NAME:
+                binding = self.visible(expr.name)
+                if expr.name == "hasattr" or (binding and binding.has(Flag.VERSION_TEST)):
+                    return True
+            if expr.at != NONE and "version" in expr.name.lower():
+                source = self._import_under(expr)
+                if source and source.name != "sys" and self.exprs[self.exprs[source.value].of].name != "sys":
+                    return True
+        return False
+
+    def _import_under(self, expr: Expr) -> Binding | None:
+        """The import that binds `a`, for the expression `a.b.c`."""
+        while expr.op is Op.MEMBER:
+            expr = self.exprs[expr.of]
+        binding = self.visible(expr.name) if expr.op is Op.NAME else None
+        return binding if binding and binding.kind is Kind.IMPORT else None
+
+    def _read_condition(self, condition: Node, start: int, end: int) -> bool:
+        """Reads the test that decides whether a stretch runs, and says whether it is a test of a version."""
+        first = len(self.exprs)
+        self.read(condition)
+        if self._tests_version(first):
+            self.guards.append(Guard(GuardKind.VERSION, start, end))
+            return True
+        last = self.exprs[-1]
+        if len(self.exprs) > first and last.at != NONE and self._import_under(last):
+            self.guards.append(Guard(GuardKind.FLAG, start, end, len(self.exprs) - 1))
+        return False
 
     def on_future_import_statement(self, node: Node) -> None:
         pass
@@ -128,17 +203,19 @@ class PythonReader(Reader):
 
     def on_decorated_definition(self, node: Node) -> None:
         definition, flags = part(node, "definition"), 0
-        for decorator in (parts(each)[0] for each in node.named_children if each.type == "decorator"):
-            applied = self.read(decorator)
-            if decorator.type != "call":
-                self.mark(applied, Use.CALL)
+        written = [each for each in node.named_children if each.type == "decorator"]
+        decorators = tuple(map(self.read_decorator, written))
+        for decorator in (parts(each)[0] for each in written):
             name = self._last_name(decorator.child_by_field_name("function") or decorator)
             flags |= Flag.GETTER if name.lower().endswith("property") else 0
             flags |= _DECORATORS.get(name, 0 if name.lower().endswith("property") else Flag.DECORATED)
             flags |= AUTOMATIC if name == "fixture" and "autouse=True" in self.text(decorator) else 0
-        (self.on_class_definition if definition.type == "class_definition" else self.on_function_definition)(
-            definition, flags
-        )
+        number = len(self.bindings)
+        if definition.type == "class_definition":
+            self.on_class_definition(definition, flags)
+        else:
+            self.on_function_definition(definition, flags)
+        self.bindings[number].decorators = decorators
 
     def on_class_definition(self, node: Node, flags: int = 0) -> None:
         number = self._bind(part(node, "name"), Kind.CLASS, node, flags=flags)
@@ -155,6 +232,19 @@ class PythonReader(Reader):
                 self.flag(number, {"Protocol": Flag.INTERFACE, "NamedTuple": HAS_FIELD_PARAMETERS}.get(name, 0))
             with self.inside(part(node, "body"), number):
                 self.read_children(part(node, "body"))
+            binding.body_at = part(node, "body").start_byte
+        self._note_keyword_only_fields(binding)
+
+    def _note_keyword_only_fields(self, class_: Binding) -> None:
+        """`_: KW_ONLY` is no field of a dataclass. It makes the fields after it keyword-only."""
+        is_after_marker = False
+        for numbers in self.scopes[class_.body].names.values():
+            member = self.bindings[numbers[0]]
+            if member.type != NONE and self.exprs[member.type].name == "KW_ONLY":
+                is_after_marker = True
+                member.flags |= Flag.STATIC
+            elif is_after_marker and member.kind is Kind.VARIABLE:
+                member.flags |= Flag.KEYWORD_ONLY
 
     def _type_parameters(self, node: Node | None) -> tuple[int, ...]:
         found = []
@@ -200,11 +290,11 @@ class PythonReader(Reader):
             binding.type = self._type(result) if (result := node.child_by_field_name("return_type")) else NONE
             with self.inside(node, number):
                 self.narrowed = {}
-                bound = [self.assign(name, 0, UNKNOWN, type=type_, flags=flags) for name, type_, flags in parameters]
+                bound = [self.assign(name, 0, UNKNOWN, **fields) for name, fields in parameters]
                 for each in bound:
                     self._instances.pop(self.bindings[each].name, None)
                 if owner != NONE and bound and not self.bindings[bound[0]].has(Flag.REST):
-                    receiver, this = self.bindings[bound.pop(0)], self.add(Op.THIS, number=owner)
+                    receiver, this = self.bindings[bound.pop(0)], self.add(Op.THIS, binding=owner)
                     receiver.value = self.add(Op.TYPE_OF, this) if binding.has(CLASS_METHOD) else this
                     self._note_self_type(node, receiver, this)
                     receiver.type, self._instances[receiver.name] = NONE, owner
@@ -222,7 +312,7 @@ class PythonReader(Reader):
         """In `def copy(self: T) -> T`, `T` is another name for `Self`."""
         written = self.exprs[max(receiver.type, UNKNOWN)]
         written = self.exprs[written.of] if written.op is Op.TYPE_OF else written
-        if written.op is Op.NAME and written.name != self.bindings[self.exprs[this].number].name:
+        if written.op is Op.NAME and written.name != self.bindings[self.exprs[this].binding].name:
             value = self.add(Op.TYPE_OF, this)
             self.bind(function, Kind.TYPE_ALIAS, key=written.name, scope=written.scope, name="", value=value)
 
@@ -233,8 +323,8 @@ class PythonReader(Reader):
         texts = (self.text(each) for each in body.named_children if each.type == "expression_statement")
         return any("DeprecationWarning" in text and text.partition("(")[0].endswith("warn") for text in texts)
 
-    def _parameters(self, node: Node | None) -> Iterator[tuple[Node, int, int]]:
-        """Each one's name, type and flags."""
+    def _parameters(self, node: Node | None) -> Iterator[tuple[Node, dict[str, Any]]]:
+        """The name of each parameter, with the fields of its binding."""
         nodes = parts(node)
         flags = Flag.POSITIONAL_ONLY if any(each.type == "positional_separator" for each in nodes) else 0
         for each in nodes:
@@ -243,15 +333,18 @@ class PythonReader(Reader):
                 continue
             name = each.child_by_field_name("name") or (parts(each)[0] if each.type == "typed_parameter" else each)
             type_ = self._type(written) if (written := each.child_by_field_name("type")) else NONE
-            self.read(default := each.child_by_field_name("value"))
+            default = each.child_by_field_name("value")
+            fields = {"extent": each, "initializer": self.read(default) if default else NONE}
             if name.type == "list_splat_pattern":
-                yield parts(name)[0], self.add(Op.BUILTIN, args=[max(type_, UNKNOWN)], name="Sequence"), Flag.REST
+                type_ = self.add(Op.BUILTIN, args=[max(type_, UNKNOWN)], name="Sequence")
+                yield parts(name)[0], fields | {"type": type_, "flags": Flag.REST}
                 flags = Flag.KEYWORD_ONLY
             elif name.type == "dictionary_splat_pattern":
                 arguments = [self.add(Op.BUILTIN, name="str"), max(type_, UNKNOWN)]
-                yield parts(name)[0], self.add(Op.BUILTIN, args=arguments, name="dict"), Flag.KEYWORD_REST
+                type_ = self.add(Op.BUILTIN, args=arguments, name="dict")
+                yield parts(name)[0], fields | {"type": type_, "flags": Flag.KEYWORD_REST}
             else:
-                yield name, type_, flags | (Flag.OPTIONAL if default else 0)
+                yield name, fields | {"type": type_, "flags": flags | (Flag.OPTIONAL if default else 0)}
 
     def on_return_statement(self, node: Node) -> None:
         self.returned.append(self.read(parts(node)[0]) if parts(node) else NOTHING)
@@ -273,9 +366,13 @@ class PythonReader(Reader):
             return UNKNOWN
         special = self._last_name(parts(written)[0]) if written else ""
         type_ = self._type(written) if written and special not in ("TypeAlias", *_WRAPPERS) else NONE
+        first = len(self.exprs)
         value = self._type(right) if right and special == "TypeAlias" else self.read(right)
         is_required = not right or (maker == "field" and not re.search(r"default|factory|init=", self.text(right)))
         flags = (0 if is_required else Flag.OPTIONAL) | (Flag.STATIC if "ClassVar" in self.text(written) else 0)
+        may_be_test = right and (right.type in _TESTS or maker == "hasattr" or "version" in self.text(left).lower())
+        if may_be_test and self._tests_version(first):
+            flags |= Flag.VERSION_TEST
         self._target(left, value, node, type_, flags)
         if right and self.text(left) == "__all__":
             self._note_exports(right)
@@ -284,7 +381,7 @@ class PythonReader(Reader):
     def _note_exports(self, names: Node) -> None:
         for each in parts(names):
             if each.type == "string" and len(content := parts(each)) == 3:
-                self.exprs[self.mark(self.name(content[1]), Use.IMPORT)].number = len(self.source)
+                self.exprs[self.mark(self.name(content[1]), Use.IMPORT)].seen_at = len(self.source)
 
     def _target(self, node: Node, value: int, statement: Node, type_: int = NONE, flags: int = 0) -> None:
         if node.type == "identifier":
@@ -296,7 +393,9 @@ class PythonReader(Reader):
             is_counted = True
             for position, each in enumerate(parts(node)):
                 is_counted &= "splat" not in each.type
-                self._target(each, self.add(Op.PART, value, number=position) if is_counted else UNKNOWN, statement)
+                self._target(each, self.add(Op.PART, value, position=position) if is_counted else UNKNOWN, statement)
+            if is_counted and self.exprs[value].op is Op.CALL and self.exprs[value].start != NONE:
+                self.unpackings.append((value, len(parts(node))))
         elif node.type in ("parenthesized_expression", "as_pattern_target", "list_splat_pattern", "list_splat"):
             self._target(parts(node)[0], value, statement)
         else:
@@ -332,15 +431,17 @@ class PythonReader(Reader):
 
     def on_if_statement(self, node: Node) -> None:
         otherwise: dict[str, int] = {}
+        first, tests_version = len(self.bindings), False
         for clause in (node, *node.children_by_field_name("alternative")):
-            with self.learning(otherwise):
-                self.read(condition := clause.child_by_field_name("condition"))
-            if condition and _TESTS_VERSION.search(self.source, condition.start_byte, condition.end_byte):
-                self.guarded.append((condition.start_byte, node.end_byte))
+            if condition := clause.child_by_field_name("condition"):
+                with self.learning(otherwise):
+                    tests_version |= self._read_condition(condition, condition.start_byte, node.end_byte)
             body = clause.child_by_field_name("consequence") or part(clause, "body")
             with self.branch(body, {**otherwise, **self._shown_by(condition, True)}):
                 self.read_children(body)
             otherwise |= self._shown_by(condition, False)
+        if tests_version:
+            self._note_version_flags(first)
         if not node.child_by_field_name("alternative") and parts(body) and parts(body)[-1].type in _EXITS:
             self.narrowed |= otherwise
 
@@ -368,7 +469,7 @@ class PythonReader(Reader):
 
     def on_conditional_expression(self, node: Node) -> int:
         first, test, second = parts(node)
-        self.read(test)
+        self._read_condition(test, node.start_byte, node.end_byte)
         with self.learning(self._shown_by(test, True)):
             chosen = self.read(first)
         with self.learning(self._shown_by(test, False)):
@@ -409,16 +510,20 @@ class PythonReader(Reader):
 
     def on_with_statement(self, node: Node) -> None:
         method = "__aenter__" if node.children[0].type == "async" else "__enter__"
-        if _EXPECTS_MISUSE.search(self.source, node.start_byte, parts(node)[0].end_byte + 1):
-            self.guarded.append((node.start_byte, node.end_byte))
+        expected: set[str] = set()
         for item in parts(parts(node)[0]):
             value = part(item, "value")
             value = parts(value)[0] if value.type == "parenthesized_expression" else value
+            manager = parts(value)[0] if value.type == "as_pattern" else value
+            if manager.type == "call" and _EXPECTS_ERRORS.fullmatch(self._last_name(part(manager, "function"))):
+                expected |= self._errors_in(parts(part(manager, "arguments")))
             if value.type == "as_pattern":
                 self._target(part(value, "alias"), self.implied_call(self.read(parts(value)[0]), method), item)
             else:
                 self.read(value)
+        first = len(self.bindings)
         self.read_children(part(node, "body"))
+        self._note_caught(expected, node, self.bindings[first:])
 
     def on_except_clause(self, node: Node) -> None:
         with self.branch(node):
@@ -476,7 +581,7 @@ class PythonReader(Reader):
             return special
         number = self.name(node)
         if self._is_in_type:  # an annotation may name what comes later
-            self.exprs[number].number = len(self.source)
+            self.exprs[number].seen_at = len(self.source)
         return self.narrow(node, number)
 
     def on_attribute(self, node: Node) -> int:
@@ -493,12 +598,12 @@ class PythonReader(Reader):
         name, was_in_type, self._is_in_type = self._last_name(function), self._is_in_type, False
         callee = self.read(function)
         readers = {("cast", 0): self._type, ("isinstance", 1): self._one_of}
-        args = [readers.get((name, at), self.read)(each) for at, each in enumerate(nodes)]
+        args = [self.placed(readers.get((name, at), self.read)(each), each) for at, each in enumerate(nodes)]
         call, self._is_in_type = self.call(callee, args, node), was_in_type
         if name == "super" and function.type == "identifier" and self.enclosing(Kind.CLASS) != NONE:
             owner = self.enclosing(Kind.CLASS)
             starts_elsewhere = nodes and self.text(nodes[0]) != self.bindings[owner].name
-            return UNKNOWN if starts_elsewhere else self.add(Op.SUPER, number=owner)
+            return UNKNOWN if starts_elsewhere else self.add(Op.SUPER, binding=owner)
         if name == "cast" and len(args) == 2 and self.text(function).partition(".")[0] in ("cast", "typing", "t"):
             return self.add(Op.INSTANCE, args[0])
         if name == "isinstance" and len(args) == 2:
@@ -509,10 +614,10 @@ class PythonReader(Reader):
         return self.add(Op.TYPE_OF, args[0]) if self.text(function) == "type" and len(args) == 1 else call
 
     def on_keyword_argument(self, node: Node) -> int:
-        return self.add(Op.KEYWORD, self.read_field(node, "value"), name=self.text(part(node, "name")))
+        return self.keyword(node, self.text(part(node, "name")), self.read_field(node, "value"))
 
     def on_list_splat(self, node: Node) -> int:
-        return self.add(Op.SPREAD, self.read(parts(node)[0]), name="**" if node.type == "dictionary_splat" else "*")
+        return self.spread(node, self.read(parts(node)[0]), "**" if node.type == "dictionary_splat" else "*")
 
     on_dictionary_splat = on_list_splat
 
@@ -533,42 +638,68 @@ class PythonReader(Reader):
             return self.either([left, right])
         operator = self.text(node.child_by_field_name("operator"))
         if operator == "%" and parts(node)[0].type == "string":
-            return left
-        return self.implied_call(left, _OPERATORS[operator], [right]) if operator in _OPERATORS else UNKNOWN
+            return self._formatted(node, left, right)
+        value = (
+            self.implied_call(self.plain(left), _OPERATORS[operator], [right]) if operator in _OPERATORS else UNKNOWN
+        )
+        return self.joined(node, left, right, value) if operator == "+" else value
+
+    def _formatted(self, node: Node, template: int, values: int) -> int:
+        """Each field of the template in `"a %s" % b` becomes a hole."""
+        string, given = self.exprs[template], self.exprs[values]
+        if not string.args:
+            string.name, count = _PERCENT_FIELD.subn(HOLE, string.name)
+            holes = given.args if given.op is Op.LIST else (values,)
+            string.args = holes if len(holes) == count else (UNKNOWN,) * count
+        return self.placed(template, node)
 
     on_union_type = on_binary_operator
 
+    def on_expression_statement(self, node: Node) -> None:
+        """A string that stands alone is a docstring, and counts as a comment."""
+        first = node.named_child(0)
+        if (
+            first
+            and first.type == "string"
+            and node.named_child_count == 1
+            and self.source[node.start_byte] not in b"fF"
+        ):
+            self.comments.append((node.start_byte, node.end_byte))
+        else:
+            super().on_expression_statement(node)
+
     def on_string(self, node: Node) -> int:
-        children = node.named_children
-        if self._is_in_type and len(children) == 3:
-            return self._quoted_type(children[1])
-        for each in children:
-            if each.type == "interpolation":
-                self.read_children(each)
-        return self.literal("str")
+        if self._is_in_type and node.named_child_count == 3:
+            return self._quoted_type(node.named_children[1])
+        return self.read_string(node)
 
     def on_concatenated_string(self, node: Node) -> int:
-        self.read_children(node)
-        return self.literal("str")
+        return self.adjacent_strings(node)
 
     def on_list(self, node: Node) -> int:
         items = [self.read(each) for each in parts(node)]
+        values = [*map(self.plain, items)]
         if node.type in ("list", "set"):
-            return self.container(node.type, [self.either(items) if items else UNKNOWN])
-        is_counted = len(items) <= _MOST_ITEMS and not any(self.exprs[each].op is Op.SPREAD for each in items)
-        return self.container("tuple", items) if is_counted else self.container("Sequence", [self.either(items)])
+            value = self.container(node.type, [self.either(values) if items else UNKNOWN])
+        elif len(items) <= _MOST_ITEMS and not any(self.exprs[each].op is Op.SPREAD for each in items):
+            value = self.container("tuple", values)
+        else:
+            value = self.container("Sequence", [self.either(values)])
+        return self.listed(node, items, value)
 
     on_set = on_tuple = on_expression_list = on_list
 
     def on_dictionary(self, node: Node) -> int:
-        pairs = [self._pair(each) for each in parts(node)] or [(UNKNOWN, UNKNOWN)]
-        return self.container("dict", map(self.either, zip(*pairs, strict=True)))
+        fields = [self.read(each) for each in parts(node)]
+        pairs = [self._key_and_value(each) for each in fields] or [(UNKNOWN, UNKNOWN)]
+        return self.record(node, fields, self.container("dict", map(self.either, zip(*pairs, strict=True))))
 
-    def _pair(self, node: Node) -> tuple[int, int]:
-        if node.type == "pair":
-            return self.read_field(node, "key"), self.read_field(node, "value")
-        self.read(node)
-        return UNKNOWN, UNKNOWN
+    def on_pair(self, node: Node) -> int:
+        return self.entry(node, self.read_field(node, "key"), self.read_field(node, "value"))
+
+    def _key_and_value(self, number: int) -> tuple[int, int]:
+        pair = self.exprs[number]
+        return (self.plain(pair.args[0]), self.plain(pair.of)) if pair.op is Op.KEYWORD else (UNKNOWN, UNKNOWN)
 
     def on_list_comprehension(self, node: Node) -> int:
         with self.inside(node):
@@ -581,10 +712,10 @@ class PythonReader(Reader):
                     self.narrowed |= self._shown_by(parts(clause)[0], True)
             body = part(node, "body")
             first = len(self.exprs)
-            items = self._pair(body) if body.type == "pair" else [self.read(body)]
+            items = self._key_and_value(self.read(body)) if body.type == "pair" else [self.read(body)]
             for each in self.exprs[first:]:  # the body stands first, and runs last
                 if each.op is Op.NAME and each.scope == self.scope:
-                    each.number = node.end_byte - 1
+                    each.seen_at = node.end_byte - 1
         kind = node.type.partition("_")[0]
         return self.container({"generator": "Iterator", "dictionary": "dict"}.get(kind, kind), items)
 
@@ -607,7 +738,7 @@ class PythonReader(Reader):
 
     def _special_type(self, name: str) -> int:
         if name == "Self" and self.enclosing(Kind.CLASS) != NONE:
-            return self.add(Op.TYPE_OF, self.add(Op.THIS, number=self.enclosing(Kind.CLASS)))
+            return self.add(Op.TYPE_OF, self.add(Op.THIS, binding=self.enclosing(Kind.CLASS)))
         return {"Any": UNKNOWN, "NoReturn": NOTHING, "Never": NOTHING}.get(name, NONE)
 
     def on_subscript(self, node: Node) -> int:
@@ -633,7 +764,7 @@ class PythonReader(Reader):
             self.read_children(written[0])
             return base
         if written[0].type == "integer" and self.text(written[0]).isdecimal() and len(self.text(written[0])) < 3:
-            return self.add(Op.INDEX, base, [self.read(written[0])], number=int(self.text(written[0])))
+            return self.add(Op.INDEX, base, [self.read(written[0])], position=int(self.text(written[0])))
         return self.add(Op.INDEX, base, map(self.read, written))
 
     on_generic_type = on_subscript

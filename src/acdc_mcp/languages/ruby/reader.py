@@ -4,13 +4,27 @@ A word that is no local variable is a call on `self`. A module is a class with t
 supertype, and the `wildcards` of a class are the modules that it extends.
 """
 
+import re
+
 from tree_sitter import Node
 
-from acdc_mcp.facts.common import OPEN, CommonReader, child, field
-from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Binding, Flag, Kind, Op, Use
-from acdc_mcp.facts.reader import part, parts
+from acdc_mcp.facts.common import OPEN, CommonReader
+from acdc_mcp.facts.model import (
+    NONE,
+    NOTHING,
+    TOP,
+    UNKNOWN,
+    Binding,
+    Flag,
+    Form,
+    Kind,
+    Op,
+    Use,
+)
+from acdc_mcp.facts.reader import child, field, part, parts
 
-ATTRIBUTE = Flag.OWN
+ATTRIBUTE = Flag.ATTRIBUTE
+_VISIBILITIES = {"private": Flag.PRIVATE, "protected": Flag.PROTECTED, "public": 0}
 _PARAMETERS: dict[str, int] = {
     "splat_parameter": Flag.REST,
     "forward_parameter": Flag.REST,
@@ -23,14 +37,18 @@ _CHANGING_SELF = ("_eval", "_exec", "define_method", "new")
 class RubyReader(CommonReader):
     names = "constant"
     wrappers = "parenthesized_statements superclass"
-    branches = "if unless elsif case case_match conditional binary if_modifier unless_modifier rescue_modifier begin"
+    branches = "if unless elsif case case_match conditional if_modifier unless_modifier rescue_modifier begin"
     loops = "while until while_modifier until_modifier for"
+    strings = "string bare_string heredoc_body regex subshell"
+    comment_start = re.compile(rb"#|=begin")
 
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
         self._self, self._locals = UNKNOWN, TOP
         """`_locals` is the outermost scope whose variables can be seen."""
         self._is_singleton = False
+        self._visibility: dict[int, int] = {}
+        """For the scope of a class, the flag that a bare `private` or `protected` gives to the methods after it."""
 
     # Declarations
 
@@ -72,7 +90,8 @@ class RubyReader(CommonReader):
     def on_method(self, node: Node) -> None:
         is_static = self._is_singleton or node.type == "singleton_method"
         this = self.this() if self.is_in_class() else UNKNOWN
-        with self.declaring(node, part(node, "name"), Kind.FUNCTION, flags=Flag.STATIC if is_static else 0):
+        flags = Flag.STATIC if is_static else self._visibility.get(self.scope, 0)
+        with self.declaring(node, part(node, "name"), Kind.FUNCTION, flags=flags):
             value = self._body(node, self.add(Op.TYPE_OF, this) if is_static and this else this)
             self.returned.append(value)
 
@@ -82,8 +101,10 @@ class RubyReader(CommonReader):
         for each in parts(listed):
             name = each if each.type == "identifier" else field(each, "name")
             flags = _PARAMETERS.get(each.type, Flag.POSITIONAL_ONLY) | (Flag.OPTIONAL if field(each, "value") else 0)
-            self.read_field(each, "value")
-            number = self.bind(name or each, Kind.VARIABLE, name=self.text(name), flags=flags)
+            default = self.read_field(each, "value") if flags & Flag.OPTIONAL else NONE
+            number = self.bind(
+                name or each, Kind.VARIABLE, name=self.text(name), flags=flags, extent=each, initializer=default
+            )
             if each.type == "destructured_parameter":
                 self._parameters(each)
             if function and each.type not in ("block_parameter", "hash_splat_nil"):
@@ -101,6 +122,12 @@ class RubyReader(CommonReader):
                 name, flags = self.text(each)[1:], ATTRIBUTE | (Flag.STATIC if self._is_singleton else 0)
                 value = UNKNOWN if self._is_singleton else self.add(Op.MEMBER, self.this(), name=f"@{name}")
                 self.bindings[self.bind(each, Kind.FUNCTION, name=name, value=value, flags=flags)].at += 1
+        elif method in _VISIBILITIES:
+            for each in arguments:
+                self.read(each)
+                for number in self.scopes[self.scope].names.get(self.text(field(each, "name") or each).lstrip(":"), ()):
+                    self.bindings[number].flags &= ~(Flag.PRIVATE | Flag.PROTECTED)
+                    self.flag(number, _VISIBILITIES[method])
         else:
             return False
         return True
@@ -154,6 +181,8 @@ class RubyReader(CommonReader):
     # Expressions
 
     def on_identifier(self, node: Node) -> int:
+        if self.text(node) in _VISIBILITIES and self.is_in_class() and not self._is_singleton:
+            self._visibility[self.scope] = _VISIBILITIES[self.text(node)]
         is_local = self._scope_of(self.text(node)) != NONE
         return self.name(node) if is_local else self.call(self._on_self(node), [], node)
 
@@ -175,9 +204,43 @@ class RubyReader(CommonReader):
         self.returned.append(values[0] if len(values) == 1 else UNKNOWN)
         return NOTHING
 
-    def on_simple_symbol(self, node: Node) -> None:
+    def on_simple_symbol(self, node: Node) -> int:
         """It may name a method, as in `send(:pay)`."""
         self.exprs[self.member(UNKNOWN, node, self.text(node)[1:])].at += 1
+        return self.string(node, self.text(node)[1:], form=Form.SYMBOL)
+
+    def on_delimited_symbol(self, node: Node) -> int:
+        return self.read_string(node, Form.SYMBOL)
+
+    on_bare_symbol = on_delimited_symbol
+
+    def on_chained_string(self, node: Node) -> int:
+        return self.adjacent_strings(node)
+
+    def on_binary(self, node: Node) -> int:
+        left = self.read_field(node, "left")
+        with self.branch(part(node, "right")):
+            right = self.read_field(node, "right")
+        return self.joined(node, left, right, UNKNOWN) if child(node, "+") else UNKNOWN
+
+    def on_array(self, node: Node) -> int:
+        return self.read_list(node)
+
+    on_string_array = on_symbol_array = on_array
+
+    def on_hash(self, node: Node) -> int:
+        return self.record(node, [*map(self.read, parts(node))])
+
+    def on_pair(self, node: Node) -> int:
+        key = part(node, "key")
+        if key.type == "hash_key_symbol":
+            return self.keyword(node, self.text(key), self.read_field(node, "value"))
+        return self.entry(node, self.read(key), self.read_field(node, "value"))
+
+    def on_splat_argument(self, node: Node) -> int:
+        return self.spread(node, self.read_last(node))
+
+    on_hash_splat_argument = on_forward_argument = on_splat_argument
 
     def on_scope_resolution(self, node: Node) -> int:
         outer = self.read_field(node, "scope") if field(node, "scope") else self.add(Op.MODULE)
@@ -199,7 +262,8 @@ class RubyReader(CommonReader):
         if not before and self.is_in_class() and self._declare_with(name, listed):
             return UNKNOWN
         receiver = self.read(before)
-        arguments = [value for each in listed if (value := self._argument(each)) != NONE]
+        arguments = [self.read_argument(each) for each in listed if each.type != "block_argument"]
+        self.read(child(field(node, "arguments"), "block_argument"))
         if block := field(node, "block"):
             self.on_block(block, keeps_self=not (name.endswith(_CHANGING_SELF) or self.is_in_class()))
         if not method:
@@ -213,14 +277,6 @@ class RubyReader(CommonReader):
             self.call(self.member(receiver, method, "initialize"), arguments, node)
         call = self.call(self.member(receiver, method) if before else self._on_self(method), arguments, node)
         return self.add(Op.INSTANCE, receiver) if name == "new" else call
-
-    def _argument(self, node: Node) -> int:
-        value = self.read(node)
-        if node.type == "pair":
-            return self.add(Op.KEYWORD, name=self.text(field(node, "key")).strip(":"))
-        if node.type in ("splat_argument", "hash_splat_argument", "forward_argument"):
-            return self.add(Op.SPREAD)
-        return NONE if node.type == "block_argument" else value
 
     def on_block(self, node: Node, *, keeps_self: bool = True) -> None:
         """One in the body of a class is usually run later, on some other object."""

@@ -6,32 +6,44 @@ are left out. A macro's arguments are parsed again as code, and are unread if th
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 import tree_sitter_rust
 from tree_sitter import Language, Node, Parser
 
-from acdc_mcp.facts.common import CommonReader, child, field
-from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Binding, Flag, Kind, Op, Use
-from acdc_mcp.facts.reader import part, parts
+from acdc_mcp.facts.common import CommonReader
+from acdc_mcp.facts.model import (
+    NONE,
+    NOTHING,
+    UNKNOWN,
+    Binding,
+    Flag,
+    Form,
+    Kind,
+    Op,
+    Use,
+)
+from acdc_mcp.facts.reader import child, field, part, parts
 
-AFTER_DOT, MACRO = 1, 2
-"""As the `number` of a reference: `a.b` as against `a::b`, and `a!`."""
-FIELD, VARIANT = Flag.OWN, Flag.OWN << 1
-NAMED_AS_PARENT = Flag.OWN << 2
-"""An import such as `use anyhow::anyhow`, which does not hide the crate or module that it comes from."""
+AFTER_DOT, MACRO = Form.AFTER_DOT, Form.MACRO
+FIELD, VARIANT, NAMED_AS_PARENT = Flag.FIELD, Flag.VARIANT, Flag.NAMED_AS_PARENT
 _LONGEST_MACRO = 50_000
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
+"""It may stand inside `cfg_attr`, whose arguments are not read."""
 
 
 class RustReader(CommonReader):
     blocks = "block while_expression"
     wrappers = """parenthesized_expression reference_expression reference_type pointer_type abstract_type dynamic_type
         unsafe_block else_clause bracketed_type higher_ranked_trait_bound"""
-    literals = {"string_literal": "str", "raw_string_literal": "str", "integer_literal": "i32"}  # noqa: RUF012
+    strings, string_type = "string_literal raw_string_literal", "str"
+    literals = {"integer_literal": "i32"}  # noqa: RUF012
 
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
         self._self_type = UNKNOWN
+        self._attributes: dict[int, tuple[int, ...]] = {}
+        """An item's attributes are its siblings in the tree. These wait for the item that starts at each place."""
 
     # Paths and imports
 
@@ -92,12 +104,12 @@ class RustReader(CommonReader):
 
     def on_mod_item(self, node: Node) -> None:
         """The value of one that has its own file is the path that an attribute gives, if any."""
-        number = self.bind(part(node, "name"), Kind.NAMESPACE)
+        number = self._item(node, Kind.NAMESPACE)
         if body := field(node, "body"):
             with self.inside(body, number):
                 self.read_children(body)
-        elif (above := node.prev_named_sibling) and above.type == "attribute_item":
-            path = _PATH_ATTRIBUTE.search(self.text(above))
+        elif written := self.source[self.bindings[number].start : node.start_byte].decode(errors="replace"):
+            path = _PATH_ATTRIBUTE.search(written)
             self.bindings[number].value = self.add(Op.MODULE, name=path[1]) if path else UNKNOWN
 
     # Types
@@ -140,6 +152,40 @@ class RustReader(CommonReader):
 
     # Items
 
+    def on_attribute_item(self, node: Node) -> None:
+        name = parts(attribute := parts(node)[0])[0]
+        tokens, value = field(attribute, "arguments"), field(attribute, "value")
+        code = self._as_code(tokens) if tokens and not self.text(name).startswith("cfg") else None
+        arguments = [self._attribute_argument(each) for each in ([value] if value else parts(code))]
+        decorator = self.decorator(node, self.text(name), UNKNOWN, arguments)
+        item = node.next_named_sibling
+        while item and item.is_extra:
+            item = item.next_named_sibling
+        if item:
+            self._attributes[item.start_byte] = (*self._attributes.pop(node.start_byte, ()), decorator)
+
+    def _attribute_argument(self, node: Node) -> int:
+        if node.type == "assignment_expression":
+            return self.keyword(node, self.text(field(node, "left")), self.read_field(node, "right"))
+        return self.read_argument(node)
+
+    def decorators_of(self, node: Node) -> tuple[int, ...]:
+        return self._attributes.pop(node.start_byte, ())
+
+    def flags_of(self, node: Node) -> int:
+        """What a trait or an implementation of one holds is as visible as the trait, and a variant as its enum."""
+        flags, owner = super().flags_of(node), self.scopes[self.scope].binding
+        if written := self.text(child(node, "visibility_modifier")):
+            return flags | (0 if written == "pub" else Flag.INTERNAL)
+        around = self.bindings[owner] if owner != NONE else None
+        if around and (around.has(Flag.INTERFACE | Flag.VARIANT) or (around.supertypes and not around.name)):
+            return flags
+        return flags | (Flag.PACKAGE if field(node, "name") and node.type != "enum_variant" else 0)
+
+    def _item(self, node: Node, kind: Kind, flags: int = 0, **fields: Any) -> int:
+        flags |= self.flags_of(node)
+        return self.bind(part(node, "name"), kind, flags=flags, decorators=self.decorators_of(node), **fields)
+
     def on_struct_item(self, node: Node) -> None:
         outer, trait = self._self_type, field(node, "trait")
         bases = [trait] if trait else _without_lifetimes(parts(field(node, "bounds")))
@@ -155,16 +201,16 @@ class RustReader(CommonReader):
     on_enum_item = on_union_item = on_trait_item = on_impl_item = on_struct_item
 
     def on_field_declaration(self, node: Node) -> None:
-        self.bind(part(node, "name"), Kind.VARIABLE, type=self.read_field(node, "type"), flags=FIELD)
+        self._item(node, Kind.VARIABLE, FIELD, type=self.read_field(node, "type"))
 
     def on_ordered_field_declaration_list(self, node: Node) -> None:
         for position, each in enumerate(node.children_by_field_name("type")):
-            self.bind(each, Kind.VARIABLE, name=str(position), type=self.read(each), flags=FIELD)
+            self.bind(each, Kind.VARIABLE, name=str(position), type=self.read(each), flags=FIELD, extent=each)
 
     def on_enum_variant(self, node: Node) -> None:
         is_called = child(node, "ordered_field_declaration_list") is not None
         kind, name = Kind.FUNCTION if is_called else Kind.VARIABLE, part(node, "name")
-        number = self.bind(name, kind, type=self._self_type, flags=VARIANT | Flag.STATIC)
+        number = self._item(node, kind, VARIANT | Flag.STATIC, type=self._self_type)
         with self.inside(node, number):
             self.read_others(node, name)
             fields = self.scopes[self.scope].names.values() if is_called else ()
@@ -178,8 +224,9 @@ class RustReader(CommonReader):
         self.bind(part(node, "name"), Kind.TYPE_PARAMETER, type=self.read_type(field(node, "bounds")))
 
     def on_const_item(self, node: Node) -> None:
-        self.bind(part(node, "name"), Kind.VARIABLE, type=self.read_field(node, "type"), flags=Flag.STATIC)
-        self.read_field(node, "value")
+        number = self._item(node, Kind.VARIABLE, Flag.STATIC, type=self.read_field(node, "type"))
+        if value := field(node, "value"):
+            self.bindings[number].initializer = self.read(value)
 
     on_static_item = on_const_item
 
@@ -209,9 +256,9 @@ class RustReader(CommonReader):
             function.flags &= ~Flag.STATIC
             self.bind(pattern, Kind.VARIABLE, name="self", type=self._self_type if type_ == NONE else type_)
         elif pattern.type == "identifier":
-            function.parameters += (self.bind(pattern, Kind.VARIABLE, type=type_),)
+            function.parameters += (self.bind(pattern, Kind.VARIABLE, type=type_, extent=node),)
         elif pattern.type != "attribute_item":
-            function.parameters += (self.bind(pattern, Kind.VARIABLE, name="", type=type_),)
+            function.parameters += (self.bind(pattern, Kind.VARIABLE, name="", type=type_, extent=node),)
             self._pattern(pattern, self.defined(function.parameters[-1]), 0)
 
     # Patterns
@@ -234,7 +281,7 @@ class RustReader(CommonReader):
             items = [it for it in node.children if it.type not in ("(", ",", ")") and it != field(node, "type")]
             for position, each in enumerate(it for it in items if not it.is_extra):
                 fields = UNKNOWN if each.type == "remaining_field_pattern" else fields
-                item = self.item_of(value) if is_wrapper else self.add(Op.PART, fields, number=position)
+                item = self.item_of(value) if is_wrapper else self.add(Op.PART, fields, position=position)
                 self._pattern(each, item, since)
         else:
             for each in inner:
@@ -274,7 +321,11 @@ class RustReader(CommonReader):
 
     def on_expression_statement(self, node: Node) -> int:
         value = self.read_last(node)
-        return NOTHING if node.children[-1].type == ";" else value
+        if node.children[-1].type != ";":
+            return value
+        if self.exprs[value].op is Op.CALL and self.exprs[value].start == node.start_byte:
+            self.exprs[value].is_discarded = True
+        return NOTHING
 
     def on_return_expression(self, node: Node) -> int:
         self.read_children(node)
@@ -291,27 +342,30 @@ class RustReader(CommonReader):
 
     def _after_dot(self, receiver: int, name: Node, use: Use = Use.READ) -> int:
         number = self.mark(self.member(receiver, name), use)
-        self.exprs[number].number = AFTER_DOT
+        self.exprs[number].form = Form.AFTER_DOT
         return number
 
     def on_field_expression(self, node: Node) -> int:
         receiver, name = self.read_field(node, "value"), part(node, "field")
         if self.text(name).isdecimal():
-            return self.add(Op.PART, receiver, number=int(self.text(name)[:4]))
+            return self.add(Op.PART, receiver, position=int(self.text(name)[:4]))
         return self._after_dot(receiver, name)
 
     def on_call_expression(self, node: Node) -> int:
         callee, listed = self.read_field(node, "function"), parts(field(node, "arguments"))
-        return self.call(callee, [self.read(each) for each in listed if each.type != "attribute_item"], node)
+        return self.call(callee, [self.read_argument(each) for each in listed if each.type != "attribute_item"], node)
 
     def on_struct_expression(self, node: Node) -> int:
         type_ = self.read_field(node, "name")
         fields = self.add(Op.OWN, type_, name="fields")
+        given = []
         for each in parts(field(node, "body")):
             if name := field(each, "field") or (parts(each)[-1] if each.type.startswith("shorthand") else None):
                 self._after_dot(fields, name, Use.WRITE)
-            self.read(each)
-        return self.call(type_, [self.add(Op.SPREAD)], node, Op.NEW)
+                given.append(self.keyword(each, self.text(name), self.read_last(each)))
+            elif each.type == "base_field_initializer":
+                given.append(self.spread(each, self.read_last(each)))
+        return self.record(node, given, self.call(type_, [self.add(Op.SPREAD)], node, Op.NEW))
 
     def on_assignment_expression(self, node: Node) -> None:
         self.mark(self.read_field(node, "left"), Use.WRITE)
@@ -337,10 +391,12 @@ class RustReader(CommonReader):
         return self.add(Op.INSTANCE, self.read_last(node))
 
     def on_tuple_expression(self, node: Node) -> int:
-        return self.container("tuple", [*map(self.read, parts(node))])
+        items = [*map(self.read, parts(node))]
+        return self.listed(node, items, self.container("tuple", items))
 
     def on_array_expression(self, node: Node) -> int:
-        return self.container("Vec", [*map(self.read, parts(node)), UNKNOWN][:1])
+        items = [*map(self.read, parts(node))]
+        return self.listed(node, items, self.container("Vec", items[:1] or [UNKNOWN]))
 
     # Macros
 
@@ -353,7 +409,7 @@ class RustReader(CommonReader):
         path, tokens = part(node, "macro"), parts(node)[-1]
         name = field(path, "name") or path
         callee = self.name(name)
-        self.exprs[callee].number = MACRO
+        self.exprs[callee].form = Form.MACRO
         self.call(callee, [self.add(Op.SPREAD)], node)
         code = None if self.text(name).startswith(("quote", "parse_quote", "stringify")) else self._as_code(tokens)
         if code is None:

@@ -6,11 +6,26 @@ scope a second time, under `EXPORT` and its outer name. An object literal is the
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Binding, Flag, Kind, Op, Scope, Use
-from acdc_mcp.facts.reader import Reader, part, parts
+from acdc_mcp.facts.model import (
+    NONE,
+    NOTHING,
+    TOP,
+    UNKNOWN,
+    Binding,
+    Facts,
+    Flag,
+    Guard,
+    GuardKind,
+    Kind,
+    LexicalScope,
+    Op,
+    Use,
+)
+from acdc_mcp.facts.reader import Reader, field, part, parts
 
 EXPORT = "export "
 WHOLE = "="
@@ -18,14 +33,13 @@ WHOLE = "="
 PROTOTYPE = ".prototype"
 """After a constructor function's name, the key of the class that it makes."""
 
-ASSIGNED = Flag.OWN
-"""A member that gives way to an inherited one: it is only known from `this.name = …`, or stands before a spread."""
+ASSIGNED = Flag.ASSIGNED
 
 # The names that `Op.OWN` has.
 ARGUMENT = "argument"
 """What the call `of` expects of its argument `args[0]`."""
 PARAMETER = "parameter"
-"""Parameter `number` of the function `of`."""
+"""The parameter at `position` of the function `of`."""
 GUARDED = "guarded"
 """What the function `of` shows its argument to be, if it is a type guard. Else `args[0]`."""
 
@@ -39,13 +53,16 @@ _JSDOC = re.compile(
     rb"@(param|returns?) \{[?!]?(?:(Array|Promise|Set)\.?<)?((?!Object|Function)[A-Z]\w+|string|number)(\[])?>?"
     rb"(?: ?\| ?(?:null|undefined))*=?\}(?: \[?([\w$]+)(?![\w$.]))?"
 )
+_SUPPRESSION = re.compile(rb"(?://|/\*)[/*\s]*@ts-(expect-error|ignore|nocheck)\b")
+_NEXT_LINE_OF_CODE = re.compile(rb"[^\n]*\n(?:[ \t]*(?://[^\n]*)?\n)*([^\n]*)")
 _ITEM = "iterated__"
 _MOST_ITEMS = 8
 _LONGEST_HEAD = 200
 
 
 class JavaScriptReader(Reader):
-    literals = {"string": "String", "number": "Number", "true": "Boolean", "false": "Boolean", "regex": "RegExp"}  # noqa: RUF012
+    literals = {"number": "Number", "true": "Boolean", "false": "Boolean"}  # noqa: RUF012
+    strings, string_type = "string template_string", "String"
 
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
@@ -59,10 +76,23 @@ class JavaScriptReader(Reader):
         self._has_deprecations = b"@deprecated" in text
         self._tested: dict[tuple[int, bool], dict[str, int]] = {}
         """What each test shows, by its node and its outcome."""
+        self._decorators: list[int] = []
+        """Those that stand before the next class or member, and outside its node."""
+
+    def facts(self, root: Node) -> Facts:
+        facts = super().facts(root)
+        for start, end in self.comments:
+            if found := _SUPPRESSION.match(self.source, start, end):
+                if found[1] == b"nocheck":
+                    self.guard(GuardKind.SUPPRESSED, root)
+                elif line := _NEXT_LINE_OF_CODE.match(self.source, end):
+                    self.guards.append(Guard(GuardKind.SUPPRESSED, *line.span(1)))
+        return facts
 
     # Imports and exports
 
     def _module(self, string: Node) -> int:
+        self.string_texts.append((string.start_byte + 1, string.end_byte - 1))
         return self.add(Op.MODULE, name=self.text(string)[1:-1])
 
     def imported(self, string: Node, node: Node, name: str = "") -> int:
@@ -88,12 +118,15 @@ class JavaScriptReader(Reader):
     def on_export_statement(self, node: Node) -> None:
         source, last = node.child_by_field_name("source"), parts(node)[-1]
         words = {each.type: each for each in node.children}
-        self.decorators(node)
+        for each in node.children_by_field_name("decorator"):
+            self.read(each)
         if declaration := node.child_by_field_name("declaration"):
             first = len(self.bindings)
             self.read(declaration)
             for number, binding in enumerate(self.bindings[first:], first):
                 if binding.scope == self.scope and binding.name:
+                    if binding.start == declaration.start_byte:
+                        binding.start = node.start_byte
                     self._export("default" if "default" in words else binding.name, number)
         elif "export_clause" in words:
             for each in parts(words["export_clause"]):
@@ -135,18 +168,21 @@ class JavaScriptReader(Reader):
             flags |= _MODIFIERS.get(each.type, 0)
             if each.type == "private_property_identifier" or each.type == "accessibility_modifier":
                 flags |= Flag.PRIVATE if self.text(each).startswith(("#", "private")) else 0
+                flags |= Flag.PROTECTED if self.text(each) == "protected" else 0
         if not self._has_deprecations:
             return flags
         statement = node.parent if node.parent and node.parent.type == "export_statement" else node
         above = statement.prev_sibling
         return flags | (Flag.DEPRECATED if above and above.is_extra and "@deprecated" in self.text(above) else 0)
 
-    def decorators(self, node: Node) -> None:
-        for each in node.children_by_field_name("decorator"):
-            self.read(each)
+    def decorators(self, node: Node) -> tuple[int, ...]:
+        """Reads a declaration's decorators, and gives them with those that stood before its node."""
+        before, self._decorators = self._decorators, []
+        return (*before, *map(self.read_decorator, node.children_by_field_name("decorator")))
 
     def on_decorator(self, node: Node) -> None:
-        self.mark(self.read(parts(node)[0]), Use.CALL)
+        before, self._decorators = self._decorators, []  # a class or an object in its arguments must not take them
+        self._decorators = [*before, self.read_decorator(node)]
 
     def on_function_declaration(self, node: Node) -> None:
         name = part(node, "name")
@@ -159,7 +195,7 @@ class JavaScriptReader(Reader):
         """What `this` is in a plain function: unknown, unless the function has a prototype and so is a constructor."""
         name = self.bindings[function].name
         has_prototype = name[:1].isupper() and f"{name}{PROTOTYPE}".encode() in self.source
-        return self.add(Op.THIS, number=self._class_of(function)) if has_prototype else UNKNOWN
+        return self.add(Op.THIS, binding=self._class_of(function)) if has_prototype else UNKNOWN
 
     def _class_of(self, function: int) -> int:
         """The class that holds what is assigned to a function, or to its prototype."""
@@ -167,7 +203,7 @@ class JavaScriptReader(Reader):
         names = self.scopes[binding.scope].names
         if binding.name + PROTOTYPE not in names:
             names[binding.name + PROTOTYPE] = [len(self.bindings)]
-            self.scopes.append(Scope(binding.scope, len(self.bindings), binding.at, binding.at, {}, []))
+            self.scopes.append(LexicalScope(binding.scope, len(self.bindings), binding.at, binding.at, {}, []))
             self.bindings.append(Binding(binding.name, Kind.CLASS, NONE, binding.scope, body=len(self.scopes) - 1))
         return names[binding.name + PROTOTYPE][0]
 
@@ -241,16 +277,16 @@ class JavaScriptReader(Reader):
     def parameter(self, node: Node) -> int:
         """Nothing says which arguments JavaScript needs, so each is optional."""
         if node.type == "assignment_pattern":
-            self.read_field(node, "right")
-            node = part(node, "left")
-        return self.bind_parameter(node, NONE, Flag.OPTIONAL)
+            default = self.read_field(node, "right")
+            return self.bind_parameter(part(node, "left"), Flag.OPTIONAL, extent=node, initializer=default)
+        return self.bind_parameter(node, Flag.OPTIONAL, extent=node)
 
-    def bind_parameter(self, pattern: Node, type_: int, flags: int) -> int:
+    def bind_parameter(self, pattern: Node, flags: int, **fields: Any) -> int:
         if pattern.type == "rest_pattern":
             pattern, flags = parts(pattern)[0], flags | Flag.REST
         if pattern.type in _NAMES:
-            return self.bind(pattern, Kind.VARIABLE, type=type_, flags=flags)
-        number = self.bind(pattern, Kind.VARIABLE, name="", type=type_, flags=flags)
+            return self.bind(pattern, Kind.VARIABLE, flags=flags, **fields)
+        number = self.bind(pattern, Kind.VARIABLE, name="", flags=flags, **fields)
         self._pattern(pattern, self.defined(number), self.scope)
         return number
 
@@ -263,10 +299,10 @@ class JavaScriptReader(Reader):
 
     def expect(self, value: int, expected: int) -> None:
         """Gives the parameters of a function, or of those in an object literal, the types that its place asks for."""
-        expr = self.exprs[value]
+        expr = self.exprs[self.plain(value)]
         expr = self.exprs[expr.of] if expr.op is Op.INSTANCE else expr
         if expr.op is Op.DEFINED:
-            self._expect_of(expr.number, expected)
+            self._expect_of(expr.binding, expected)
 
     def _expect_of(self, number: int, expected: int) -> None:
         binding = self.bindings[number]
@@ -278,12 +314,12 @@ class JavaScriptReader(Reader):
         if (
             binding.kind is Kind.FUNCTION
             and binding.type == NONE
-            and self.exprs[binding.value].op in (Op.DEFINED, Op.INSTANCE)
+            and self.exprs[self.plain(binding.value)].op in (Op.DEFINED, Op.INSTANCE)
         ):
             self.expect(binding.value, self.add(Op.CALL, expected))
         for position, each in enumerate(self.bindings[it] for it in binding.parameters):
             if each.type == NONE and each.value == UNKNOWN and not each.has(Flag.REST):
-                each.value = self.add(Op.OWN, expected, name=PARAMETER, number=position)
+                each.value = self.add(Op.OWN, expected, name=PARAMETER, position=position)
         for name, (member, *_) in self.scopes[binding.body].names.items() if self._is_literal(number) else ():
             if self.bindings[member].parameters or self._literal_of(self.bindings[member].value) != NONE:
                 self._expect_of(member, self.add(Op.MEMBER, expected, name=name))
@@ -302,7 +338,7 @@ class JavaScriptReader(Reader):
     def class_(self, node: Node, number: int) -> None:
         binding = self.bindings[number]
         binding.flags |= self.modifiers(node)
-        self.decorators(node)
+        binding.decorators = self.decorators(node)
         with self.inside(node):
             if node.type == "class" and (own := node.child_by_field_name("name")):
                 self.scopes[self.scope].names[self.text(own)] = [number]
@@ -315,14 +351,14 @@ class JavaScriptReader(Reader):
         return (self.read(parts(each)[0]) for each in parts(node) if each.type == "class_heritage")
 
     def _this_of(self, member: Node) -> int:
-        this = self.add(Op.THIS, number=self.scopes[self.scope].binding)
+        this = self.add(Op.THIS, binding=self.scopes[self.scope].binding)
         return self.add(Op.TYPE_OF, this) if any(each.type == "static" for each in member.children) else this
 
     def on_method_definition(self, node: Node) -> int:
         name = part(node, "name")
         if name.type == "computed_property_name":
             self.read(name)
-        number = self.bind(name, Kind.FUNCTION, name=self.key(name))
+        number = self.bind(name, Kind.FUNCTION, name=self.key(name), decorators=self.decorators(node))
         self.function(node, number, self._this_of(node))
         if self.text(name) in ("[Symbol.iterator]", "[Symbol.asyncIterator]"):
             item = self.item_of(self.add(Op.CALL, self.defined(number)))
@@ -330,14 +366,14 @@ class JavaScriptReader(Reader):
         return self.defined(number)
 
     def on_field_definition(self, node: Node) -> None:
-        self.decorators(node)
+        decorators = self.decorators(node)
         name = node.child_by_field_name("name") or part(node, "property")
         outer, self.this = self.this, self._this_of(node)
         value, type_ = node.child_by_field_name("value"), node.child_by_field_name("type")
-        field = self.bindings[self.declare(name, value, type_, this=self.this)]
-        field.flags |= self.modifiers(node)
-        if self.exprs[field.value].op in (Op.NAME, Op.MEMBER):
-            field.value = self._copy_of(field.value)
+        member = self.bindings[self.declare(name, value, type_, this=self.this, decorators=decorators)]
+        member.flags |= self.modifiers(node)
+        if self.exprs[member.value].op in (Op.NAME, Op.MEMBER):
+            member.value = self._copy_of(member.value)
         self.this = outer
 
     def on_class_static_block(self, node: Node) -> None:
@@ -348,29 +384,40 @@ class JavaScriptReader(Reader):
     def on_object(self, node: Node) -> int:
         number = self.bind(node, Kind.CLASS, name="")
         with self.inside(node, number):
-            for each in parts(node):
-                if each.type == "spread_element":
-                    for earlier in self.scopes[self.scope].names.values():
-                        self.flag(earlier[-1], ASSIGNED)
-                    spread = self.add(Op.TYPE_OF, self.read(parts(each)[0]))
-                    self.bindings[number].supertypes = (spread, *self.bindings[number].supertypes)
-                elif each.type == "shorthand_property_identifier":
-                    self.bind(each, Kind.IMPORT, value=self.name(each))
-                elif each.type == "pair":
-                    value = part(each, "value")
-                    self.declare(part(each, "key"), value, this=self._this_of(each) if value.type in _FUNCTIONS else 0)
-                else:
-                    self.read(each)
-        return self.add(Op.INSTANCE, self.defined(number))
+            fields = [self._field(each, self.bindings[number]) for each in parts(node)]
+        return self.record(node, fields, self.add(Op.INSTANCE, self.defined(number)))
+
+    def _field(self, node: Node, literal: Binding) -> int:
+        """Binds a part of an object literal as a member of its class."""
+        if node.type == "spread_element":
+            for earlier in self.scopes[self.scope].names.values():
+                self.flag(earlier[-1], Flag.ASSIGNED)
+            spread = self.on_spread_element(node)
+            literal.supertypes = (self.add(Op.TYPE_OF, self.exprs[spread].of), *literal.supertypes)
+            return spread
+        key = field(node, "key") or field(node, "name") or node
+        if node.type == "shorthand_property_identifier":
+            value = self.name(node)
+            self.bind(node, Kind.IMPORT, value=value, extent=node)
+        elif node.type == "pair":
+            written = part(node, "value")
+            this = self._this_of(node) if written.type in _FUNCTIONS else UNKNOWN
+            member = self.declare(key, written, this=this, extent=node)
+            is_variable = self.bindings[member].kind is Kind.VARIABLE
+            value = self.bindings[member].value if is_variable else self.defined(member)
+        else:
+            value = self.read(node)
+        return self.keyword(node, "" if key.type == "computed_property_name" else self.key(key), value)
 
     def _is_literal(self, number: int) -> bool:
         return self.bindings[number].kind is Kind.CLASS and not self.bindings[number].name
 
     def _literal_of(self, value: int) -> int:
         """The class of the object literal that an expression is, or NONE."""
+        value = self.plain(value)
         made = self.exprs[self.exprs[value].of]
         is_made = self.exprs[value].op is Op.INSTANCE and made.op is Op.DEFINED
-        return made.number if is_made and self._is_literal(made.number) else NONE
+        return made.binding if is_made and self._is_literal(made.binding) else NONE
 
     def on_this(self, node: Node) -> int:
         return self.narrow(node, self.this)
@@ -378,8 +425,8 @@ class JavaScriptReader(Reader):
     def on_super(self, node: Node) -> int:
         this = self.exprs[self.this]
         if this.op is Op.TYPE_OF:
-            return self.add(Op.TYPE_OF, self.add(Op.SUPER, number=self.exprs[this.of].number))
-        return self.add(Op.SUPER, number=this.number) if this.op is Op.THIS else UNKNOWN
+            return self.add(Op.TYPE_OF, self.add(Op.SUPER, binding=self.exprs[this.of].binding))
+        return self.add(Op.SUPER, binding=this.binding) if this.op is Op.THIS else UNKNOWN
 
     # Variables
 
@@ -391,7 +438,7 @@ class JavaScriptReader(Reader):
         *,
         this: int = UNKNOWN,
         key: str = "",
-        scope: int = NONE,
+        **fields: Any,
     ) -> int:
         """Binds a variable or a member. One that is set to a function or a class is that function or class."""
         if name.type == "computed_property_name":
@@ -399,15 +446,22 @@ class JavaScriptReader(Reader):
         written = value or (parts(type_)[0] if type_ else None)
         is_function, is_class = bool(written and written.type in _FUNCTIONS), bool(value and value.type == "class")
         kind = Kind.FUNCTION if is_function else Kind.CLASS if is_class else Kind.VARIABLE
-        number = self.bind(name, kind, key=key, scope=scope, name=self.key(name))
+        number = self.bind(name, kind, key=key, name=self.key(name), **fields)
+        if name.type == "string":
+            self.string_texts.append((name.start_byte + 1, name.end_byte - 1))
         if written and is_function:
             self.function(written, number, this or self._constructed(number))
         elif value and is_class:
             self.class_(value, number)
         elif value and value.type == "array" and not parts(value):
-            self.bindings[number].value = self.container("Array", [UNKNOWN])
+            self.bindings[number].value = self.listed(value, (), self.container("Array", [UNKNOWN]))
         else:
             self.bindings[number].value = self.read(value) if value else NOTHING
+        if value and kind is Kind.VARIABLE:
+            self.bindings[number].initializer, self.bindings[number].body_at = (
+                self.bindings[number].value,
+                value.start_byte,
+            )
         if type_ and (value or not is_function):
             declared = self.read_type(type_)
             if kind is Kind.VARIABLE:
@@ -423,7 +477,8 @@ class JavaScriptReader(Reader):
             name, value, type_ = part(each, "name"), each.child_by_field_name("value"), each.child_by_field_name("type")
             is_import = bool(value and not type_ and _REQUIRE.match(self.source, value.start_byte, value.end_byte))
             if name.type in _NAMES and not is_import:
-                self.flag(self.declare(name, value, type_, scope=scope), self.modifiers(node))
+                extent = node if node.named_child_count == 1 else each
+                self.flag(self.declare(name, value, type_, scope=scope, extent=extent), self.modifiers(node))
                 continue
             worth = self.read(value)
             worth = self.add(Op.INSTANCE, self.read_type(type_)) if type_ else worth
@@ -445,7 +500,7 @@ class JavaScriptReader(Reader):
                     item = (
                         self.container("Array", [self.item_of(value)])
                         if is_rest
-                        else self.add(Op.PART, value, number=position)
+                        else self.add(Op.PART, value, position=position)
                     )
                     self._pattern(parts(each)[0] if is_rest else each, item, scope)
         elif node.type == "object_pattern":
@@ -503,7 +558,7 @@ class JavaScriptReader(Reader):
             return self._export_value(name, self.text(name), right, TOP)
         holder = self._holder(owner)
         if holder != NONE and self.text(name) not in self.scopes[self.bindings[holder].body].names:
-            this = self.add(Op.THIS, number=holder)
+            this = self.add(Op.THIS, binding=holder)
             number = self.declare(name, right, this=this, scope=self.bindings[holder].body)
             self.flag(number, ASSIGNED)
             self.mark(self.read(left), Use.WRITE)
@@ -517,7 +572,7 @@ class JavaScriptReader(Reader):
     def _holder(self, owner: str) -> int:
         """The class or literal that gains a member by an assignment to `owner.name`, or NONE."""
         if owner == "this":
-            return self.exprs[self.this].number if self.exprs[self.this].op is Op.THIS else NONE
+            return self.exprs[self.this].binding if self.exprs[self.this].op is Op.THIS else NONE
         number = self._bound(owner.removesuffix(PROTOTYPE))
         if number == NONE or (binding := self.bindings[number]).kind is Kind.IMPORT:
             return NONE
@@ -527,7 +582,7 @@ class JavaScriptReader(Reader):
             return number if binding.body != NONE else NONE
         value = self.exprs[binding.value]
         if value.op is Op.DEFINED:  # `const app = module.exports = {}`
-            binding = self.bindings[value.number]
+            binding = self.bindings[value.binding]
         return self._literal_of(binding.value) if binding.type == NONE else NONE
 
     def on_augmented_assignment_expression(self, node: Node) -> int:
@@ -603,7 +658,9 @@ class JavaScriptReader(Reader):
             second = self.read(right)
             if operator == "instanceof":
                 self._tested[node.id, True] = {self.text(left): self.add(Op.INSTANCE, second)}
-            return self.literal("String" if operator == "+" else "Number")
+            return (
+                self.joined(node, first, second, self.literal("String")) if operator == "+" else self.literal("Number")
+            )
         is_and = operator == "&&"
         with self.learning(shown := self._shown_by(left, is_and)):
             second = self.read(right)
@@ -644,7 +701,7 @@ class JavaScriptReader(Reader):
         if index.type == "string" and len(parts(index)) == 1:
             return self.member(of, parts(index)[0])
         self.read(index)
-        return self.add(Op.PART, of, number=self.position(index))
+        return self.add(Op.PART, of, position=self.position(index))
 
     def position(self, index: Node) -> int:
         text = self.text(index)
@@ -653,18 +710,20 @@ class JavaScriptReader(Reader):
     def on_await_expression(self, node: Node) -> int:
         return self.add(Op.AWAIT, self.read(parts(node)[0]))
 
-    def on_template_string(self, node: Node) -> int:
-        self.read_children(node)
-        return self.literal("String")
+    def on_regex(self, node: Node) -> int:
+        self.on_jsx_text(node)
+        return self.literal("RegExp")
 
     def on_spread_element(self, node: Node) -> int:
-        return self.add(Op.SPREAD, self.read(parts(node)[0]))
+        return self.spread(node, self.read(parts(node)[0]))
 
     def on_array(self, node: Node) -> int:
         items = [self.read(each) for each in parts(node)]
-        flat = [self.item_of(self.exprs[it].of) if self.exprs[it].op is Op.SPREAD else it for it in items]
-        is_counted = flat == items and 1 < len(items) <= _MOST_ITEMS
-        return self.container("tuple", items) if is_counted else self.container("Array", [self.either(flat)])
+        values = [*map(self.plain, items)]
+        flat = [self.item_of(self.exprs[it].of) if self.exprs[it].op is Op.SPREAD else it for it in values]
+        if flat == values and 1 < len(items) <= _MOST_ITEMS:
+            return self.listed(node, items, self.container("tuple", values))
+        return self.listed(node, items, self.container("Array", [self.either(flat)]))
 
     def with_type_arguments(self, callee: int, node: Node) -> int:
         written = node.child_by_field_name("type_arguments")
@@ -699,26 +758,42 @@ class JavaScriptReader(Reader):
         )
 
     def _call(self, callee: int, nodes: list[Node], node: Node, op: Op) -> int:
-        args = [self.read(each) for each in nodes]
+        args = [*map(self.read_argument, nodes)]
         call = self.call(self.with_type_arguments(callee, node), args, node, op)
         for each, argument in zip(nodes, args, strict=True):
             if each.type == "object":
                 self.expect(argument, self.add(Op.OWN, call, [argument], ARGUMENT))
         return call
 
-    def on_jsx_opening_element(self, node: Node) -> None:
-        """A component's element is a call of it, whose one argument is not looked into."""
-        name, attributes = node.child_by_field_name("name"), node.children_by_field_name("attribute")
+    def on_jsx_element(self, node: Node) -> None:
+        """A component's element is a call of it, whose one argument is the record of its attributes and children."""
+        tag = field(node, "open_tag") or node
+        name = field(tag, "name")
+        props = self.record(tag, ())
         expected = UNKNOWN
         if name and (name.type == "member_expression" or not self.text(name)[0].islower()):
-            call = self.call(self.with_type_arguments(self.read(name), node), [UNKNOWN], node)
-            expected = self.add(Op.OWN, call, [UNKNOWN], ARGUMENT)
-        for each in attributes:
-            key, *rest = parts(each) if each.type == "jsx_attribute" else (each, each)
-            if rest and (value := self.read(rest[0])) and expected and self.exprs[value].op is Op.DEFINED:
-                self.expect(value, self.add(Op.MEMBER, expected, name=self.text(key)))
+            call = self.call(self.with_type_arguments(self.read(name), tag), [props], tag)
+            self.exprs[props].call = call
+            expected = self.add(Op.OWN, call, [props], ARGUMENT)
+        fields = [self._attribute(each, expected) for each in tag.children_by_field_name("attribute")]
+        children = parts(node)[1:-1] if tag is not node else []
+        if children:
+            fields.append(self.keyword(children[0], "children", self.listed(node, [*map(self.read, children)])))
+        self.exprs[props].args = tuple(fields)
 
-    on_jsx_self_closing_element = on_jsx_opening_element
+    on_jsx_self_closing_element = on_jsx_opening_element = on_jsx_element
+
+    def _attribute(self, node: Node, expected: int) -> int:
+        if node.type != "jsx_attribute":
+            return self.read(node)
+        key, *written = parts(node)
+        value = self.read(written[0]) if written else self.literal("Boolean")
+        if expected and self.exprs[value].op is Op.DEFINED:
+            self.expect(value, self.add(Op.MEMBER, expected, name=self.text(key)))
+        return self.keyword(node, self.text(key), value)
+
+    def on_jsx_text(self, node: Node) -> None:
+        self.string_texts.append((node.start_byte, node.end_byte))
 
     def on_jsx_closing_element(self, node: Node) -> None:
         pass

@@ -6,6 +6,7 @@ as either branch, and a mapped type as a table, or as the type whose members it 
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from tree_sitter import Node
 
@@ -17,8 +18,7 @@ CALLED, CONSTRUCTED, INDEXED = "()", "new()", "[]"
 """The keys of a type's call, construct and index signatures."""
 AMBIENT = "module "
 """Before a module's name, the key of `declare module "name"`. `declare global` has no name after it."""
-GUARD = Flag.OWN << 1
-"""A function that returns `x is T`. Its `value` is a T."""
+GUARD = Flag.TYPE_GUARD
 LITERAL = "Literal__"
 """The built-in type of some particular strings, numbers or booleans."""
 BOTH = "&"
@@ -58,20 +58,20 @@ class TypeScriptReader(JavaScriptReader):
 
     def parameter(self, node: Node) -> int:
         if node.type == "identifier":
-            return self.bind_parameter(node, NONE, 0)
-        self.decorators(node)
+            return self.bind_parameter(node, 0, extent=node)
+        decorators = self.decorators(node)
         pattern, default = part(node, "pattern"), node.child_by_field_name("value")
         type_, value = self.read_type(node.child_by_field_name("type")), self.read(default)
         if pattern.type == "this":
             self.this = self.add(Op.INSTANCE, max(type_, UNKNOWN))
             return NONE
-        number = self.bind_parameter(
-            pattern, type_, Flag.OPTIONAL if default or node.type == "optional_parameter" else 0
-        )
+        fields: dict[str, Any] = {"type": type_, "extent": node, "decorators": decorators}
+        flags = Flag.OPTIONAL if default or node.type == "optional_parameter" else 0
+        number = self.bind_parameter(pattern, flags, initializer=value if default else NONE, **fields)
         self.bindings[number].value = value if value != NOTHING else UNKNOWN
         if any(each.type in ("accessibility_modifier", "readonly", "override_modifier") for each in node.children):
             members = self.scopes[self.scope].parent
-            self.bind(pattern, Kind.VARIABLE, scope=members, type=type_, value=value, flags=self.modifiers(node))
+            self.bind(pattern, Kind.VARIABLE, scope=members, value=value, flags=self.modifiers(node), **fields)
         return number
 
     def result_type(self, node: Node, number: int) -> None:
@@ -162,8 +162,15 @@ class TypeScriptReader(JavaScriptReader):
         with self.inside(body, self.bind(part(node, "name"), Kind.NAMESPACE)):
             for each in parts(body):
                 name = each.child_by_field_name("name") or each
-                self.read_field(each, "value")
-                self.bind(name, Kind.VARIABLE, name=self.key(name), value=self.literal("String"))
+                given = self.read_field(each, "value") or NONE
+                self.bind(
+                    name,
+                    Kind.VARIABLE,
+                    name=self.key(name),
+                    value=self.literal("String"),
+                    initializer=given,
+                    extent=each,
+                )
 
     def on_internal_module(self, node: Node) -> None:
         name = part(node, "name")
@@ -245,6 +252,7 @@ class TypeScriptReader(JavaScriptReader):
         return NOTHING if name in ("void", "never") else UNKNOWN
 
     def on_literal_type(self, node: Node) -> int:
+        self.read_children(node)
         return NOTHING if parts(node)[0].type in ("null", "undefined") else self.add(Op.BUILTIN, name=LITERAL)
 
     def on_template_literal_type(self, node: Node) -> int:
@@ -302,7 +310,7 @@ class TypeScriptReader(JavaScriptReader):
         if index.type == "literal_type" and key[0].type == "string" and len(parts(key[0])) == 1:
             return self.add(Op.TYPE_OF, self.member(of, parts(key[0])[0]))
         self.read_type(index)
-        return self.add(Op.TYPE_OF, self.add(Op.PART, of, number=self.position(index)))
+        return self.add(Op.TYPE_OF, self.add(Op.PART, of, position=self.position(index)))
 
     def on_function_type(self, node: Node) -> int:
         return self.on_arrow_function(node)
