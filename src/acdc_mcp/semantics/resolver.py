@@ -119,7 +119,7 @@ class Resolver:
                 return self._narrowed(file, expr)
             case Op.PASSED:
                 return self.calls.lambda_parameter(file, file.facts.exprs[expr.of], expr.args[0], expr.number)
-            case Op.KEYWORD:
+            case Op.KEYWORD | Op.STRING | Op.LIST | Op.RECORD:
                 return types.of(file, expr.of)
             case Op.NOTHING:
                 return ()
