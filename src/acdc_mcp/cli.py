@@ -17,6 +17,7 @@ from acdc_mcp.logs import configure_logs
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.redaction import redact
 from acdc_mcp.settings import OPTIONS, parse_duration
+from acdc_mcp.terminal.closed_pipes import forgiving
 from acdc_mcp.terminal.instructions import FOR_AGENTS
 from acdc_mcp.terminal.setting_flags import given_flags, given_settings, with_settings
 from acdc_mcp.terminal.tool_commands import TOOL_COMMANDS, tool_command
@@ -59,6 +60,7 @@ def _cli() -> None:
     if click.get_current_context().invoked_subcommand is None:
         from acdc_mcp.server.app import serve
 
+        sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__  # a server must learn that its client has gone
         settings = given_settings()
         configure_logs(settings.log_level)
         serve(settings)
@@ -162,8 +164,9 @@ def completion(shell: str) -> int:
     return shell_complete(_cli, {}, "acdc-mcp", "_ACDC_MCP_COMPLETE", f"{shell}_source")
 
 
-def _fail(message: str) -> NoReturn:
-    click.echo(f"acdc-mcp: {printable(redact(message))}", err=True)
+def _fail(message: str, details: str = "") -> NoReturn:
+    for line in (f"acdc-mcp: {message}", *redact(details).splitlines()):
+        click.echo(printable(redact(line)), err=True)
     sys.exit(2)
 
 
@@ -204,6 +207,7 @@ def main() -> None:
     system.raise_open_file_limit()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack the letters of a repository's name
+    sys.stdout, sys.stderr = forgiving(sys.stdout), forgiving(sys.stderr)
     try:
         sys.exit(_cli.main(prog_name="acdc-mcp", standalone_mode=False, windows_expand_args=False))
     except click.UsageError as error:
@@ -212,3 +216,7 @@ def main() -> None:
         _fail(word_error(error))
     except click.Abort:
         sys.exit(130)
+    except Exception as error:  # Python would exit 1, which means a break, or that nothing was found
+        import traceback
+
+        _fail(f"An unexpected error: {error!r}. This is a bug, so please report it.", traceback.format_exc())

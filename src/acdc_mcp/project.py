@@ -1,6 +1,7 @@
 """The folder that is searched when the settings name nothing."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 HOST_VARIABLE = "CLAUDE_PROJECT_DIR"
@@ -8,16 +9,37 @@ HOST_VARIABLE = "CLAUDE_PROJECT_DIR"
 
 
 def current_project() -> Path | None:
-    """The folder that the host names, or else the top of the git checkout that this process was started in."""
+    """The top of the git checkout around the folder that the host names, or else around the current one.
+
+    A named folder that belongs to no checkout is taken as it is.
+    """
     try:
         named = os.environ.get(HOST_VARIABLE, "")
         if os.path.isdir(named) and not is_too_wide(folder := Path(named).resolve()):
-            return folder
-        here = Path.cwd().resolve()
-        checkout = next(filter(_is_checkout, (here, *here.parents)), None)
+            top = _checkout_around(folder)
+            return top if top and (top == folder or not _is_ignored(folder, top)) else folder
+        return _checkout_around(Path.cwd().resolve())
     except OSError:  # the current folder has been deleted, or may not be read
         return None
-    return None if checkout is None or is_too_wide(checkout) else checkout
+
+
+def _checkout_around(folder: Path) -> Path | None:
+    top = next(filter(_is_checkout, (folder, *folder.parents)), None)
+    return None if top is None or is_too_wide(top) else top
+
+
+def _is_ignored(folder: Path, top: Path) -> bool:
+    """The checkout would then hold none of the folder's files."""
+    from pathspec import GitIgnoreSpec
+
+    files = [(top, top / ".git/info/exclude")]
+    files += [(each, each / ".gitignore") for each in folder.parents if each.is_relative_to(top)]
+    for base, file in files:
+        with suppress(OSError, ValueError):
+            rules = GitIgnoreSpec.from_lines(file.read_bytes().decode("utf-8-sig", "replace").splitlines())
+            if rules.match_file(f"{folder.relative_to(base).as_posix()}/"):
+                return True
+    return False
 
 
 def is_too_wide(folder: Path) -> bool:

@@ -2,12 +2,16 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache, partial
 from operator import is_
+from pathlib import Path
 
 import anyio
+from anyio.abc import TaskStatus
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from acdc_mcp.access import OWNER, Principal
@@ -20,7 +24,8 @@ from acdc_mcp.library.bundler import Bundler
 from acdc_mcp.library.collections.other_versions import OtherVersions
 from acdc_mcp.library.collections.packages import Packages
 from acdc_mcp.library.collections.repositories import Repositories
-from acdc_mcp.library.collections.workspaces import Workspaces
+from acdc_mcp.library.collections.workspaces import Workspaces, names_of
+from acdc_mcp.library.worktrees import Tree
 from acdc_mcp.names import Name
 from acdc_mcp.notes.library import HiddenListingFailed, ListingNote, Unfinished
 from acdc_mcp.search.external import ExternalIndex
@@ -31,6 +36,7 @@ from acdc_mcp.sync.repository_list import RepositoryList
 
 _REMEMBERED_SCOPES = 8
 _REMEMBERED_VIEWS = 32
+_REMEMBERED_WORKTREES = 12
 _FEW_SOURCES = 40
 _VERIFY_AFTER_SECONDS = 2
 
@@ -60,12 +66,22 @@ class Catalog:
 
 
 class Library:
-    def __init__(self, settings: Settings, repositories: RepositoryList, portal: BlockingPortal | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        repositories: RepositoryList,
+        portal: BlockingPortal | None = None,
+        names: Mapping[Path, Name] | None = None,
+    ) -> None:
         """Background work runs through the portal, so this is made and used in threads other than the portal's.
 
-        Without one it holds only the repositories, which an updater keeps fresh.
+        Without one it holds only the repositories, which an updater keeps fresh. `names` are the workspaces'.
         """
         self.settings = settings
+        self._names = names or names_of(settings.workspace)
+        self._listed, self._portal = repositories, portal
+        self._worktrees: dict[Tree, tuple[Library, Future[None]]] = {}
+        """The libraries of other worktrees, each with its background work. The last was used last."""
         self.was_waited_for: set[Name] = set()
         self.repositories = Repositories(settings, repositories)
         self._collections: list[Collection] = [self.repositories]
@@ -76,7 +92,7 @@ class Library:
         self.other_versions: OtherVersions | None = None
         if portal and self.versions:
             portal.start_task_soon(_verify_in_background)
-            workspaces = self._workspaces = Workspaces(settings, portal)
+            workspaces = self._workspaces = Workspaces(settings, portal, self._names)
             packages = Packages(settings, workspaces, portal)
             self.other_versions = OtherVersions(settings, packages.installs, portal)
             self._collections += [workspaces, packages, self.versions, self.other_versions]
@@ -107,6 +123,23 @@ class Library:
                 self._catalog = Catalog(self._without_damage(listings), self._join)
             self._bundler.improve(self._catalog.corpus, is_indexing=self._catalog.is_indexing)
             return self._catalog if principal.sees_all else self._view(principal)
+
+    def with_worktree(self, tree: Tree) -> "Library":
+        """The library that has this worktree in its workspace's place."""
+        assert self._portal
+        with self._lock:
+            if tree not in self._worktrees:
+                work, portal = self._portal.start_task(_lend_portal)
+                names = {folder: name for folder, name in self._names.items() if folder != tree.workspace}
+                names = {tree.folder: tree.name, **names}
+                settings = replace(self.settings, workspace=tuple(names))
+                self._worktrees[tree] = Library(settings, self._listed, portal, names), work
+            library, _ = self._worktrees[tree] = self._worktrees.pop(tree)
+            for number, other in enumerate(reversed(list(self._worktrees))):
+                if other != tree and (number >= _REMEMBERED_WORKTREES or not other.folder.is_dir()):
+                    self._worktrees.pop(other)[1].cancel()
+        library.asked_at = self.asked_at
+        return library
 
     def _without_damage(self, listings: list[Listing]) -> list[Listing]:
         """Each segment is looked at before a call reads it, since one that has shrunk would kill the process."""
@@ -140,6 +173,13 @@ class Library:
             return self._catalog.corpus
         bundles = self._bundler.choose([segment for each in snapshots.values() for segment, _ in each.parts])
         return Corpus(snapshots, self.settings.max_file_size, bundles)
+
+
+async def _lend_portal(*, task_status: TaskStatus[BlockingPortal]) -> None:
+    """Gives a portal whose work all ends when this task is cancelled."""
+    async with BlockingPortal() as portal:
+        task_status.started(portal)
+        await portal.sleep_until_stopped()
 
 
 async def _verify_in_background() -> None:

@@ -2,10 +2,14 @@
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.api import Pair, Side, compare_refs, compare_snapshots, split_range
+from acdc_mcp.history.diff.uncommitted import has_uncommitted_work
+from acdc_mcp.history.workspace_timeline import WorkspaceTimeline
 from acdc_mcp.library.package_versions import PackageVersions
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind
+from acdc_mcp.notes.workspace import WorkElsewhere
 from acdc_mcp.sources.entries import Entry
+from acdc_mcp.sources.workspace.worktrees import other_worktrees
 
 
 def compare(request: Request, repo: str, base: str = "", head: str = "", likely_file: str = "") -> Pair:
@@ -20,7 +24,13 @@ def compare(request: Request, repo: str, base: str = "", head: str = "", likely_
     base, head = (ref, head) if ref and head else (base, head or ref)
     if entry.name.kind is Kind.PACKAGE:
         return _of_package(request, entry, base, head)
-    return compare_refs(request.timeline(entry), base, dots, head, likely_file)
+    timeline = request.timeline(entry)
+    pair = compare_refs(timeline, base, dots, head, likely_file)
+    if isinstance(timeline, WorkspaceTimeline) and not (pair.head or pair.comparison.changes or request.settings.http):
+        others = other_worktrees(timeline.checkout)
+        if busy := [str(each.folder) for each in others if has_uncommitted_work(each, request.budget)]:
+            request.budget.omit(WorkElsewhere(tuple(busy)))
+    return pair
 
 
 def _of_package(request: Request, entry: Entry, base: str, head: str) -> Pair:

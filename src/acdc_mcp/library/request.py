@@ -16,6 +16,7 @@ from acdc_mcp.index.documents import Document
 from acdc_mcp.library.catalog import Catalog, Library
 from acdc_mcp.library.reports import Report, notes_on_unready, reports_of
 from acdc_mcp.library.selection import Fetch, Selection, Selector
+from acdc_mcp.library.worktrees import aimed, may_name_a_tree, trees_of
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.library import CheckUnfinished, PackagesLeft
@@ -29,6 +30,7 @@ from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.settings import NO_REPOSITORIES
 from acdc_mcp.sources.entries import Entry, State
 from acdc_mcp.sources.failures import SyncError, as_sync_error
+from acdc_mcp.sources.local_files import WithheldError
 
 if TYPE_CHECKING:
     from acdc_mcp.history.api import Timeline
@@ -80,6 +82,19 @@ class Request:
         self._corpus: Corpus | None = None
         """Set if files from an external index have joined the catalog's."""
 
+    def aim(self, repo: str, paths: Sequence[str]) -> str:
+        """Moves to the worktree that `repo` or a path names, if any. Returns `repo` as it is meant there.
+
+        Over HTTP the caller is on another machine, and may see only what the server was told to serve.
+        """
+        if self.settings.http or not self.settings.workspace or not may_name_a_tree(repo, paths):
+            return repo
+        tree, repo = aimed(trees_of(self.settings.workspace), self.catalog().entries, repo, paths)
+        if tree and tree.folder != tree.workspace:
+            self._library, self._catalog = self._library.with_worktree(tree), None
+            self.settings = self._library.settings
+        return repo
+
     def scope(self, repo: str, extension: str = "", path: str = "", need: ExternalQuery | None = None) -> Scope:
         """The files that pass these filters. Of a repository in an external index, only those that are needed."""
         catalog, selection = self._select(lambda selector: selector.several(repo))
@@ -121,6 +136,8 @@ class Request:
         try:
             with source.open(path) as stream:
                 yield stream
+        except WithheldError:
+            raise UsageError(f"{path} is withheld: it holds a private key, and git does not track it.") from None
         except (SyncError, OSError) as error:
             raise UsageError(f"{path} could not be read: {as_sync_error(error).reason}. Try again shortly.") from None
 

@@ -52,6 +52,16 @@ class UnreadableFolders(Note):
         )
 
 
+class WorkElsewhere(Note):
+    folders: tuple[str, ...]
+
+    def sentence(self) -> str:
+        return (
+            f"Other worktrees have uncommitted work: {some(self.folders, _MOST_NAMED)}. "
+            "If yours is one, give its folder as `repo`."
+        )
+
+
 class SecretsWithheld(Note):
     files: int
 

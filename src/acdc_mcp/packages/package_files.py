@@ -18,6 +18,7 @@ from acdc_mcp.packages.standard_libraries import TEST_FOLDERS, is_standard_sourc
 from acdc_mcp.printable import printable_path
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.local_files import Folder
+from acdc_mcp.sources.secret_files import RULES
 from acdc_mcp.sources.workspace.checkout import Checkout
 from acdc_mcp.system.stamps import is_too_young, stamp_of
 
@@ -68,7 +69,7 @@ def scan_package(package: Package, empty_git_dir: Path) -> PackageScan:
     return PackageScan(
         paths,
         size,
-        hashlib.sha256(repr((top, package.only, stamps, untracked)).encode()).hexdigest(),
+        hashlib.sha256(repr((top, package.only, stamps, [(RULES, it) for it in untracked])).encode()).hexdigest(),
         not any(is_young for _, _, is_young in stamps),
         tuple(os.path.normpath(top + folder) for folder in folders),
         frozenset(map(printable_path, untracked)),
@@ -80,7 +81,7 @@ def source_of(package: Package, scan: PackageScan | None = None) -> Folder | Arc
     if package.layout is Layout.ZIP:
         return Archive(package.location, f"{package.only[0]}/" if package.only else "")
     if scan is None:
-        return Folder(package.location)
+        return Folder(package.location, untracked=None if package.layout is Layout.CHECKOUT else frozenset())
     paths = [printable_path(os.fsencode(path)) for path in scan.paths]
     return Folder(package.location, paths=paths, untracked=scan.untracked)
 

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -10,13 +11,18 @@ from typing import IO
 
 from acdc_mcp.index.documents import Document, FileKind, is_binary, is_too_large, read_document
 from acdc_mcp.printable import path_bytes
-from acdc_mcp.sources.secret_files import has_secret_name, holds_private_key
+from acdc_mcp.sources.secret_files import has_secret_name, holds_private_key, streams_private_key
 from acdc_mcp.sources.source import SourceFile
 
 _CAREFULLY = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 """A link or a pipe may take a file's place at any moment, and opening a pipe would block."""
-_KEY_BYTES = 64 << 10
-"""How much of a file over the size limit is searched for a private key."""
+_START_BYTES = 8 << 10
+_MOST_JUDGED_AHEAD = 16 << 20
+"""A larger file is searched for a private key only when it is opened, since a growing log would slow every call."""
+
+
+class WithheldError(PermissionError):
+    """The file is a key or an env file that git does not track."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +34,11 @@ class Folder:
     """As `printable_path` spells them."""
     changes: Mapping[str, set[str]] = field(default_factory=dict, repr=False)
     """For each earlier revision that is known, the paths that differ from it."""
-    untracked: Set[str] = field(default=frozenset(), repr=False)
-    """The paths that are in somebody's working folder and not in git. Keys and env files among them yield no text."""
+    untracked: Set[str] | None = field(default=frozenset(), repr=False)
+    """The paths that are in somebody's working folder and not in git. Keys and env files among them yield no text.
+
+    None if any path may be one.
+    """
 
     def changes_since(self, revision: str) -> set[str] | None:
         return self.changes.get(revision)
@@ -46,7 +55,7 @@ class Folder:
                 except OSError:
                     continue
                 if is_real_folder(os.path.dirname(place)):
-                    is_secret = path in self.untracked and has_secret_name(path)
+                    is_secret = self._is_untracked(path) and has_secret_name(path)
                     kind = FileKind.SECRET if is_secret else _skipped_as(path, status, max_file_size)
                     found.append(SourceFile(path, os.fsencode(place), status.st_size, kind))
         return found
@@ -59,25 +68,43 @@ class Folder:
                 yield Document(file.path, file.size, FileKind.UNREADABLE)
 
     def _read(self, file: SourceFile) -> Document:
-        is_untracked = file.path in self.untracked
-        if file.skipped_as is None:
+        is_untracked, kind = self._is_untracked(file.path), file.skipped_as
+        if kind is None:
             with _open(file.key) as stream:
                 document = read_document(file.path, stream.read(file.size))
-            text = document.text
-        else:
-            document, text = Document(file.path, file.size, file.skipped_as), b""
-            if file.skipped_as is FileKind.TOO_LARGE:  # a call could still have it read from disk
-                with _open(file.key) as stream:
-                    text = stream.read(_KEY_BYTES)
-                if is_binary(text):  # it holds no answer, so no note should say that it went unsearched
-                    document = Document(file.path, file.size, FileKind.BINARY)
-        return Document(file.path, file.size, FileKind.SECRET) if is_untracked and holds_private_key(text) else document
+            if not (is_untracked and holds_private_key(document.text)):
+                return document
+            kind = FileKind.SECRET
+        elif kind is FileKind.TOO_LARGE:
+            with _open(file.key) as stream:
+                if is_binary(stream.read(_START_BYTES)):  # it holds no answer, so no note should call it unsearched
+                    kind = FileKind.BINARY
+                elif is_untracked and file.size <= _MOST_JUDGED_AHEAD and _holds_key(stream):
+                    kind = FileKind.SECRET
+        return Document(file.path, file.size, kind)
 
     def open(self, path: str) -> IO[bytes]:
+        """The whole text is judged again, since the file may have changed after it was indexed."""
         place = os.path.join(self.root, os.fsdecode(path_bytes(path)))
         if not _holds_no_link(place):
             raise FileNotFoundError(f"{path} is behind a link")
-        return _open(os.fsencode(place))
+        with ExitStack() as closing:
+            stream = closing.enter_context(_open(os.fsencode(place)))
+            if self._is_untracked(path) and (has_secret_name(path) or _holds_key(stream)):
+                raise WithheldError(path)
+            closing.pop_all()
+        return stream
+
+    def _is_untracked(self, path: str) -> bool:
+        return self.untracked is None or path in self.untracked
+
+
+def _holds_key(stream: IO[bytes]) -> bool:
+    """It reads the whole file, and leaves the stream at its start."""
+    stream.seek(0)
+    has_key = streams_private_key(stream)
+    stream.seek(0)
+    return has_key
 
 
 def _holds_no_link(place: str) -> bool:

@@ -62,7 +62,9 @@ def status(settings: Settings, asked: ListRepos, *, as_json: bool) -> int:
         return ask(settings, replace(asked, refresh=False), as_json=as_json)
     with session.open_library(settings, RepositoryList(listed.current)) as library:
         request = session.settled(library, with_packages=not settings.is_workspace_implied)
-        reports = request.reports(asked.repo)[asked.offset :]
+        repo = request.aim(asked.repo, ())
+        request.wait(lambda: "Indexing" if repo != asked.repo and request.matching(repo)[0].is_awaited else "")
+        reports = request.reports(repo)[asked.offset :]
     catalog, names = request.catalog(), {each.name for each in reports}
     sizes = {str(name): _sizes(settings, each) for name, each in catalog.entries.items() if str(name) in names}
     in_repositories = sum(sum(sizes.get(each.name, ())) for each in listed.current)

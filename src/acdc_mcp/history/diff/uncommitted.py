@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,8 @@ from acdc_mcp.search.filters import unicode_forms
 from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.git.program import find_git
 from acdc_mcp.sources.local_files import Folder
+from acdc_mcp.sources.workspace.checkout import Checkout
+from acdc_mcp.sources.workspace.worktrees import other_worktrees
 
 _ABSENT = "000000"
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:(\w+)\n")
@@ -57,6 +60,8 @@ class _Repository:
         output = self._run("status", *options, "--", self.inside or b".", variables=self._without_filters())
         for record in output.split(b"\0"):
             if record.startswith(b"? "):
+                if record.endswith(b"/") and self.top / os.fsdecode(record[2:]) in self._worktrees:
+                    continue
                 yield _Status(self._path(record[2:].rstrip(b"/")), None, SUBMODULE if record.endswith(b"/") else "")
             elif record.startswith(b"1 "):
                 *words, name = record.split(b" ", 8)
@@ -79,6 +84,11 @@ class _Repository:
 
     def objects_folder(self) -> Path:
         return self.top / os.fsdecode(self._run("rev-parse", "--git-path", "objects").rstrip(b"\r\n"))
+
+    @cached_property
+    def _worktrees(self) -> set[Path]:
+        """Agents keep them inside the checkout, where git takes each for an untracked folder."""
+        return {each.top for each in other_worktrees(Checkout(self.top, self.top, self.top / ".git"))}
 
     def _without_filters(self) -> dict[str, str]:
         """Git would run the programs that the user's config names as filters. These variables turn each one off."""
@@ -129,6 +139,13 @@ def from_commit_to_disk(
         if pointer and _hash_file(folder, change.path, "sha256") == pointer[1].decode():
             del changes[change.path]
     return with_renames(objects, [change for change in changes.values() if change.old or change.new])
+
+
+def has_uncommitted_work(checkout: Checkout, budget: Budget) -> bool:
+    inside = b"" if checkout.folder == checkout.top else os.fsencode(f"{checkout.folder.relative_to(checkout.top)}/")
+    with suppress(GitError):
+        return any(_Repository(checkout.top, inside, b"", budget).statuses())
+    return False
 
 
 def _is_changed_back(old: FileVersion, status: _Status, folder: Folder) -> bool:

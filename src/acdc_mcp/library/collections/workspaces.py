@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
@@ -36,8 +36,7 @@ _NO_PATHS: frozenset[str] = frozenset()
 
 
 class Workspaces(Collection):
-    def __init__(self, settings: Settings, portal: BlockingPortal) -> None:
-        names = _names_of(settings.workspace)
+    def __init__(self, settings: Settings, portal: BlockingPortal, names: Mapping[Path, Name]) -> None:
         self.all = [Workspace(root, names[root], settings, portal) for root in settings.workspace]
         self.asked_at: float | None = None
         """When the call arrived, by `time.monotonic`. A look at the files that began later need not be repeated."""
@@ -50,7 +49,7 @@ class Workspaces(Collection):
         return self._listing
 
 
-def _names_of(roots: Sequence[Path]) -> dict[Path, Name]:
+def names_of(roots: Sequence[Path]) -> dict[Path, Name]:
     """Each folder's own name, with as many of those above it as it takes to tell it from the others."""
     names: dict[Path, Name] = {}
     for depth in range(1, max((len(root.parts) for root in roots), default=0) + 1):
@@ -125,7 +124,7 @@ class Workspace:
             branch=printable(saved.checkout.branch()),
             error=error,
             cure=cure,
-            source=Folder(self.root),
+            source=Folder(self.root, untracked=tree.scan.untracked),
             folders=(saved.index_dir,),
             hides=saved.origins,
             origin=saved.checkout,

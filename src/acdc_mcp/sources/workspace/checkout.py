@@ -37,11 +37,11 @@ class Checkout:
     @classmethod
     def around(cls, folder: Path) -> "Checkout | None":
         """None if the folder is in no repository, or in one that ignores the folder itself."""
-        checkout = cls._nearest(folder)
+        checkout = cls.nearest(folder)
         return None if checkout is None or checkout._is_ignored() else checkout
 
     @classmethod
-    def _nearest(cls, folder: Path) -> "Checkout | None":
+    def nearest(cls, folder: Path) -> "Checkout | None":
         top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
         return cls(folder, top, top / ".git") if top else None
 
@@ -114,7 +114,7 @@ class Checkout:
             return paths
         installs = tuple(path[: path.rfind(b"/") + 1] for path in paths if path.endswith(_MARKS_OF_INSTALLS))
         paths = [path for path in paths if not path.startswith(installs)]
-        outer = self._nearest(self.folder.parent)
+        outer = self.nearest(self.folder.parent)
         return outer._without_ignored(self.folder, paths) if outer else paths
 
     def list_skipped_folders(self) -> tuple[list[bytes], list[bytes]]:

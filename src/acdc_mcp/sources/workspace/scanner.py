@@ -13,6 +13,7 @@ import numpy as np
 from acdc_mcp.index.overlay import Stamps
 from acdc_mcp.printable import printable_path
 from acdc_mcp.sources.failures import GitError
+from acdc_mcp.sources.secret_files import RULES
 from acdc_mcp.sources.workspace import head_start
 from acdc_mcp.sources.workspace.checkout import Checkout
 from acdc_mcp.system.stamps import FOLDER, NO_FILE, stamp_all
@@ -92,7 +93,7 @@ class Scanner:
         folder = self.checkout.folder
         inner_caches = [cache.relative_to(folder) for cache in self._caches if cache.is_relative_to(folder)]
         left_out = tuple(os.fsencode(f"{cache.as_posix()}/") for cache in inner_caches)
-        return _Files(listed, os.fsencode(os.path.join(folder, "")), self.prefix, left_out, int(is_tracked))
+        return _Files(listed, os.fsencode(os.path.join(folder, "")), self.prefix, left_out, 1 if is_tracked else RULES)
 
     def _scan_folder(self, path: str, name: bytes, nested: dict[str, "Scanner"]) -> list[Scan]:
         """The files of a submodule or another repository, if that is what this is. A worktree would repeat ours."""

@@ -3,7 +3,7 @@
 These are dataclasses, since importing pydantic would take longer than a whole search by command.
 """
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -119,8 +119,10 @@ class Tool(Record):
 
     def answer(self, request: "Request") -> "Reply":
         """Calls `answer` in `tools/<tool>.py`. It is loaded only now, so a tool that is not used costs nothing."""
+        paths = [getattr(self, name) for name in sorted(self.given & {"path", "at"})]
+        aimed: dict[str, Any] = {"repo": request.aim(getattr(self, "repo", ""), paths)}
         with request.cleanups:
-            reply: Reply = import_module(f"acdc_mcp.tools.{self.tool}").answer(self, request)
+            reply: Reply = import_module(f"acdc_mcp.tools.{self.tool}").answer(replace(self, **aimed), request)
         return reply
 
     @classmethod
