@@ -235,7 +235,9 @@ def test_a_deletion_between_two_pages_loses_no_other_repository(forge, listed):
             forge.repositories.pop("acme/a", None)
 
     forge.intercept = delete_the_first
-    assert "c" in names(refreshed(repositories))
+    assert names(refreshed(repositories)) == "a b c d e"
+    forge.intercept = lambda page: None
+    assert names(refreshed(repositories)) == "b c d e"
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ from support import Cache, Upstream, eventually
 AWKWARD = ["test(", "foo-bar", "a.b", "std::vector", "don't", "->", "db", "if", "NOT", '"']
 STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 
+LONGEST = "qb cd_q " * 4096
+
 
 @pytest.fixture(scope="module")
 def repos(tmp_path_factory):
@@ -29,6 +31,7 @@ def repos(tmp_path_factory):
             "run.txt": "a" * 400_000 + "!",
             "lines.txt": "one\r\nif (ready) {\r\n  start();\r\n}\r\nlast\r\n",
             "coins.txt": "".join(random.Random(0).choices("ab", k=400_000)),
+            "longest.txt": f"{LONGEST}end\n",
             "order.txt": "lazy dog\n",
             "other.txt": "dog lazy\n",
             "inside.txt": "sublet rooms\n",
@@ -161,7 +164,10 @@ def test_a_wrong_argument_says_how_to_put_it_right(server, arguments, advice):
 
 @pytest.mark.parametrize("mode", ["ranked", "literal", "regex"])
 def test_the_longest_query_is_answered(server, mode):
-    assert not server.search("ab cd_e " * 4096, mode=mode).is_error
+    reply = server.search(LONGEST, repo="awkward", mode=mode)
+    is_exact = mode != "ranked"
+    assert reply.paths == ([] if is_exact else ["longest.txt"])
+    assert ("long lines were searched in pieces" in reply.text) == is_exact
 
 
 def test_a_regex_that_would_backtrack_is_answered_beside_a_ping(server):

@@ -10,14 +10,10 @@ from support.library import running_library
 from support.messy_checkouts import WORD, MessyCheckout
 
 from acdc_mcp.budget import Budget
-from acdc_mcp.history.diff.comparisons import Change, Content, Contents, FileVersion
-from acdc_mcp.history.diff.definitions import summarise
-from acdc_mcp.index.documents import read_document
 from acdc_mcp.library.request import Request
 from acdc_mcp.settings import load_settings
 from acdc_mcp.tools import TOOLS
 
-MANY = ", ".join(f"parameter_{number}" for number in range(30))
 LONG = "".join(f"value_{number} = {number}\n" for number in range(900))
 
 
@@ -157,34 +153,38 @@ def test_a_messy_checkout_has_the_changes_that_git_status_names(tmp_path, cache,
             assert f"TOKEN={WORD}" not in str(files)
 
 
-@pytest.mark.parametrize(
-    ("path", "old", "new", "expected"),
-    [
-        (
-            "a.go",
-            "type P struct {\n\tX int\n\tY int\n}",
-            "type P struct {\n\tY int\n\tX int\n}",
-            {"P": "changed inside"},
-        ),
-        ("a.c", "struct p {\n int x;\n int y;\n};", "struct p {\n int y;\n int x;\n};", {"p": "changed inside"}),
-        ("a.rs", "enum E {\n A,\n B,\n}", "enum E {\n B,\n A,\n}", {"E": "changed inside"}),
-        ("a.py", "class P:\n x: int\n y: int", "class P:\n y: int\n x: int", {"P": "changed inside"}),
-        ("a.go", "const (\n\tA = iota\n\tB\n\tC\n)", "const (\n\tA = iota\n\tC\n\tB\n)", {"C": "reordered"}),
-        ("a.py", "def f(a, b=1):\n pass", "def f(a: int, b: int = 1) -> None:\n pass", {"f": "new annotations"}),
-        ("a.py", "def f(a: list[int]):\n pass", "def f(a: dict[str, int]):\n pass", {"f": "new annotations"}),
-        ("a.py", "def f(a, b=1):\n pass", "def f(a: int, b: int):\n pass", {"f": "new signature"}),
-        ("a.py", "def f(a, b):\n pass", "def f(a: int, *, b):\n pass", {"f": "new signature"}),
-        ("a.py", "def f(a):\n pass", "async def f(a: int):\n pass", {"f": "new signature"}),
-        ("a.py", f"def f({MANY}):\n pass", f"def f({MANY}, last):\n pass", {"f": "new signature"}),
-        ("a.py", f"def f({MANY}, z):\n pass", f"def f({MANY}, z: int):\n pass", {"f": "new annotations"}),
-        ("a.go", "func F(a int) {}", "func F(a string) {}", {"F": "new signature"}),
-        ("a.md", "## Install\n", "### Install\n", {"Install": "new signature"}),
-        ("a.ts", "class A {\n #go(a) {}\n}", "class A {\n #go(a, b) {}\n}", {"A.go": "new signature"}),
-        ("a.c", "#define MAX(a) a\n", "#define MAX(a, b) a\n", {"MAX": "new signature"}),
-        ("a.scala", "def f(a: Int) = 1\n", "def f(a: String) = 1\n", {"f": "new signature"}),
-    ],
-)
-def test_what_happened_to_a_definition(path, old, new, expected):
-    contents = Contents(*(Content(read_document(path, text.encode())) for text in (old, new)))
-    differences = summarise(Change(FileVersion(path), FileVersion(path)), contents).differences
-    assert {each.piece.name: each.what for each in differences} == expected
+def test_renames_and_many_translations_are_told_briefly(upstream, cache):
+    locales = {
+        f"locales/{code}.json": f'{{\n  "pay": "{code}",\n  "gone": "{code}!"\n}}\n' for code in ("de", "en", "fr")
+    }
+    packages = {
+        f"p{number}/{name}": text for number in (1, 2) for name, text in (("__init__.py", ""), ("a.py", "a = 1\n"))
+    }
+    till = "def total(items):\n    return sum(items)\n"
+    upstream.commit(
+        {"till.py": till, "Cart.java": "class Cart {\n}\n", **locales, **{f"old/{k}": v for k, v in packages.items()}}
+    )
+    (upstream.path / "old").rename(upstream.path / "new")
+    (upstream.path / "Cart.java").unlink()
+    edits = {path: text.replace(text[text.index(",") : -3], "") for path, text in locales.items()}
+    for path, text in {
+        "till.py": till.replace("total", "amount"),
+        "Basket.java": "class Basket {\n}\n",
+        **edits,
+    }.items():
+        (upstream.path / path).write_text(text)
+    server = cache.serve(workspace=upstream.path)
+    repo = f"workspace/{upstream.path.name}"
+    assert server.call("compare_versions", repo=repo).text.split("\n\n")[1].replace(f"## {repo}: ", "").split("\n") == [
+        *("Basket.java", "(moved from Cart.java)", "renamed: Cart → Basket"),
+        *(line for path in packages for line in (f"new/{path}", f"(moved from old/{path})")),
+        *("till.py", "renamed: total → amount"),
+        *("locales/de.json", "removed: gone", "(the same keys in locales/en.json, locales/fr.json)"),
+    ]
+    upstream.commit()
+    upstream.commit({"till.py": "def amount( items ):\n  return sum( items )\n"})
+    for name, effects in (("amount", []), ("total", ["added to till.py"])):
+        lines = server.call("search_history", repo=repo, symbol=name).text.split("\n")
+        assert [it[2:] for it in lines if it[:2] == "  "] == ["renamed from total to amount in till.py", *effects]
+    reply = server.call("compare_versions", repo=repo, base="HEAD~2", head="HEAD~1", symbol="amount")
+    assert reply.text.split("\n")[-3:] == ["-def total(items):", "+def amount(items):", "     return sum(items)"]

@@ -897,7 +897,7 @@ def test_signature(path, name, signature):
 
 def test_a_statement_is_no_method_after_a_syntax_error():
     found = outline("a.js", b"function stop(belt: # Belt | null): void { if (belt !== null) {} while (x) {} }")
-    assert {definition.name for definition in found.definitions} <= {"stop"}
+    assert ([definition.full_name for definition in found.definitions], found.complete) == (["stop"], False)
 
 
 def test_a_header_is_c_or_cpp_by_its_text():

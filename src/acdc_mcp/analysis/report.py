@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from acdc_mcp.analysis.changes.change_set import ASKED, Changed, ChangeSet
+from acdc_mcp.analysis.changes.change_set import ADDED, ASKED, MOVED, REMOVED, RENAMED, Changed, ChangeSet
 from acdc_mcp.analysis.checks.breaks import broken_imports, broken_uses
 from acdc_mcp.analysis.checks.contracts import broken_subtypes
 from acdc_mcp.analysis.checks.lines import BrokenLine, broken_lines
@@ -63,9 +63,14 @@ def _add_breaks(impact: Impact, changes: ChangeSet) -> set[Changed]:
     """Returns the changed definitions that break something."""
     found, breaking = list(broken_imports(changes)), set()
     for each in (it for it in changes.changed if it.change != ASKED):
+        parts = [each]
+        if each.change in (RENAMED, MOVED):
+            parts = [Changed(REMOVED, each.old, None), Changed(ADDED, None, each.new)]
         if changes.is_late():
             impact.unchecked_definitions += 1
-        elif broken := [*broken_uses(changes, each), *broken_subtypes(changes, each)]:
+        elif broken := [
+            it for part in parts for check in (broken_uses, broken_subtypes) for it in check(changes, part)
+        ]:
             found += broken
             breaking.add(each)
     impact.breaks = broken_lines(found)

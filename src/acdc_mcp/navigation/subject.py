@@ -1,7 +1,7 @@
 """What a question about a name is about: the definitions that the name can mean."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 
 from acdc_mcp.errors import UsageError
+from acdc_mcp.facts.definitions import KIND_WORDS, names_around, own_names
 from acdc_mcp.facts.model import NONE, Facts, Kind, Op, Use
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.navigation import Inherited, NoSourceHere, NotResolved, OnlyGuessed
@@ -30,7 +31,6 @@ from acdc_mcp.syntax.mentions import occurrences
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?")
 _MOST_SPELLING_FILES = 20
 _MOST_SUPERTYPES = 20
-_KINDS = {Kind.FUNCTION: "function", Kind.CLASS: "class", Kind.TYPE_ALIAS: "type", Kind.NAMESPACE: "module"}
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,7 @@ class Target:
         """None in a language without facts."""
         if self.resolved or not self.file.has_facts:
             return [self.resolved] if self.resolved else []
-        start, end = self.file.span_of_line(self.definition.line)
-        on_line = [(at, it) for at, it in enumerate(self.file.facts.bindings) if start <= it.at <= end and it.name]
-        named = [(at, it) for at, it in on_line if _is_spelled(it.name, self.definition.name)]
-        is_parameter = {each for _, binding in on_line for each in binding.parameters}
-        return [Symbol(self.file, at) for at, _ in named if at not in is_parameter or len(named) == 1]
+        return [Symbol(self.file, each) for each in self.file.bindings_by_place.of(self.definition)]
 
     @property
     def identity(self) -> object:
@@ -189,7 +185,7 @@ def look_up_at(resolvers: Resolvers, scope: Scope, text: str, at: str, page: Pag
         bound = [
             at for at, it in enumerate(facts.bindings) if start <= it.at <= end and _is_spelled(it.name, name.name)
         ]
-        defined = [it for it in bound if facts.bindings[it].kind in _KINDS] or ([] if numbers else bound)
+        defined = [it for it in bound if facts.bindings[it].kind in KIND_WORDS] or ([] if numbers else bound)
         resolutions = resolver.names.follow([Found(Symbol(file, each)) for each in defined], Use.READ)
         for number in numbers if not defined else ():
             resolutions += resolver.names.resolve(file, number) or [Resolution((), UNSURE)]
@@ -287,7 +283,8 @@ def target_of(symbol: Symbol) -> Target:
     """With the outline's account of it. Locals and parameters are in no outline."""
     file, name = symbol.file, symbol.binding.name
     named = file.definitions_named(name.lstrip("#$@")) or file.definitions_named(name)
-    return next((Target(symbol.file, each, symbol) for each in named if each.line == symbol.line), bare_target(symbol))
+    own = (each for each in named if symbol.binding.at in range(*each.name_span))
+    return next((Target(file, each, symbol) for each in own), None) or bare_target(symbol)
 
 
 def bare_target(symbol: Symbol) -> Target:
@@ -295,7 +292,7 @@ def bare_target(symbol: Symbol) -> Target:
     file, binding, line = symbol.file, symbol.binding, symbol.line
     container, _, name = full_name(symbol).rpartition(".")
     last = file.line_at(file.facts.scopes[binding.body].end - 1) if binding.body != NONE else line
-    kind = _KINDS.get(binding.kind, "variable")
+    kind = KIND_WORDS.get(binding.kind, "variable")
     if not binding.name and file.language == "java":
         container, name = full_name(symbol), "lambda" if binding.kind is Kind.FUNCTION else "anonymous"
     return Target(file, Definition(name or "default", kind, container, "", line, line, last, 0), symbol)
@@ -303,17 +300,10 @@ def bare_target(symbol: Symbol) -> Target:
 
 def full_name(symbol: Symbol) -> str:
     """Such as `Cart.pay`."""
-    return ".".join(filter(None, [name_around(symbol.file, symbol.binding.scope), *_own_names(symbol)]))
+    facts = symbol.file.facts
+    return ".".join([*names_around(facts, symbol.binding.scope), *own_names(facts, symbol.number)])
 
 
 def name_around(file: File, scope: int) -> str:
     """The full name of the innermost definition that holds a scope. It is empty at the top."""
-    around = [Symbol(file, each) for each in reversed(file.facts.bindings_around(scope))]
-    return ".".join(name for each in around for name in _own_names(each))
-
-
-def _own_names(symbol: Symbol) -> Iterator[str]:
-    exprs, owner = symbol.file.facts.exprs, symbol.binding.owner
-    while owner > 0 and not exprs[owner].name:
-        owner = exprs[owner].of
-    yield from filter(None, [exprs[owner].name if owner > 0 else "", symbol.binding.name])
+    return ".".join(names_around(file.facts, scope))

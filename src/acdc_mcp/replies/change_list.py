@@ -7,7 +7,8 @@ from typing import Any, get_args
 
 from acdc_mcp.history.api import Pair, Side
 from acdc_mcp.history.diff.comparisons import Change
-from acdc_mcp.history.diff.definitions import Difference, FileSummary, What
+from acdc_mcp.history.diff.differences import Difference, What
+from acdc_mcp.history.diff.summaries import FileSummary
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import clipped, plural, printable
@@ -17,6 +18,8 @@ from acdc_mcp.replies.reply import Reply, page_facts
 HEADLINE_BYTES = 90
 """For what follows the count in the first line."""
 _FEW_SIGNATURES, _MOST_SIGNATURES = 3, 8
+_MANY_FILES = 3
+_ALSO_IN = "(the same keys in "
 _NOT_TEXT = {
     FileKind.BINARY: "binary",
     FileKind.LINK: "a symbolic link",
@@ -28,6 +31,7 @@ _NOT_TEXT = {
 _SMALL_CHANGES = {
     "none": "only its mode, encoding or line ends",
     "spacing": "only blank lines or trailing spaces",
+    "layout": "only its formatting",
     "order": "lines reordered",
 }
 
@@ -43,11 +47,35 @@ def changes_reply(
     """`summaries` start at `offset`."""
     count, shown_notes = count_of_files(pair, changes), fit_notes(notes, reply_size)
     room = reply_size - HEADLINE_BYTES - size(count) - sum(map(size, shown_notes))
-    shown = fitting((block(str(pair.name), summary, reply_size // 3) for summary in summaries), room)
-    files = list(map(file_facts, summaries[: len(shown)]))
-    facts = {**pair_facts(pair), **page_facts(offset, len(shown), len(changes)), "files": files}
+    shown = summaries[: len(fitting(_additions(str(pair.name), summaries, reply_size // 3), room))]
+    facts = {**pair_facts(pair), **page_facts(offset, len(shown), len(changes)), "files": list(map(file_facts, shown))}
+    body = []
+    for first, *others in _alike(summaries, len(shown)):
+        body.append(block(str(pair.name), first, reply_size // 3))
+        if others:
+            body.append(printable(f"{_ALSO_IN}{', '.join(each.change.path for each in others)})"))
     headline = count + paging(offset, len(shown), len(changes))
-    return Reply(headline, shown_notes, body="\n".join(shown), facts=facts, is_empty=not changes)
+    return Reply(headline, shown_notes, body="\n".join(body), facts=facts, is_empty=not changes)
+
+
+def _alike(summaries: Sequence[FileSummary], count: int) -> list[list[FileSummary]]:
+    """The first `count` files. Those in which the same keys changed alike, as in translations, make one entry."""
+    sizes = Counter(each.changed_keys for each in summaries)
+    groups: dict[object, list[FileSummary]] = {}
+    for each in summaries[:count]:
+        is_one_of_many = each.changed_keys and sizes[each.changed_keys] >= _MANY_FILES
+        groups.setdefault(each.changed_keys if is_one_of_many else each.change, []).append(each)
+    return list(groups.values())
+
+
+def _additions(repo: str, summaries: Sequence[FileSummary], room: int) -> Iterator[str]:
+    """What each file in turn adds to the reply."""
+    places = {each.change: place for group in _alike(summaries, len(summaries)) for place, each in enumerate(group)}
+    for each in summaries:
+        if place := places[each.change]:
+            yield f"{_ALSO_IN if place == 1 else ''}{printable(each.change.path)})"
+        else:
+            yield block(repo, each, room)
 
 
 def count_of_files(pair: Pair, changes: Sequence[Change]) -> str:
@@ -109,19 +137,22 @@ def _worth_spelling(group: Sequence[Difference]) -> Sequence[Difference]:
     """Of many, the public ones with new parameters. The others are only named."""
     if len(group) <= _FEW_SIGNATURES:
         return group
-    public = [each for each in group if not re.search(r"(?:^|\.)_(?!_\w+__)", each.piece.name)]
+    public = [each for each in group if not re.search(r"(?:^|\.)_(?!_\w+__)", each.declaration.name)]
     return [each for each in public if each.has_new_parameters][:_MOST_SIGNATURES]
 
 
 def _name(difference: Difference) -> str:
     remarks = [plural(difference.members, "member")] if difference.members else []
-    if difference.other_path and difference.has_new_signature:
+    if difference.what in ("moved in", "moved out", "renamed") and difference.has_new_signature:
         remarks.append("new signature")
-    return f"{difference.piece.name} ({', '.join(remarks)})" if remarks else difference.piece.name
+    name = difference.declaration.name
+    if difference.what == "renamed" and difference.old:
+        name = f"{difference.old.name} → {name}"
+    return f"{name} ({', '.join(remarks)})" if remarks else name
 
 
 def _with_signatures(difference: Difference) -> str:
-    definition = difference.piece.definition
+    definition = difference.declaration.definition
     members = plural(difference.members, "member") if difference.members else ""
     place = ", ".join(filter(None, [definition.container, f"line {definition.line}", members]))
     if difference.old is None:
@@ -155,9 +186,10 @@ def pair_facts(pair: Pair) -> dict[str, Any]:
 def file_facts(summary: FileSummary) -> dict[str, Any]:
     definitions = [
         {
-            "name": each.piece.name,
-            "kind": each.piece.definition.kind,
-            "line": each.piece.definition.line,
+            "name": each.declaration.name,
+            "old_name": each.old and each.old.name,
+            "kind": each.declaration.definition.kind,
+            "line": each.declaration.definition.line,
             "change": each.what,
             "members": each.members,
             "old_signature": each.old and each.old.definition.signature,

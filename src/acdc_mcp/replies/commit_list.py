@@ -56,6 +56,8 @@ def _head(entry: LogEntry, tags: Mapping[str, str] | None) -> str:
 
 
 def _worded(effect: Effect) -> str:
+    if effect.names:
+        return f"renamed from {' to '.join(effect.names)} in {effect.path}"
     preposition = {"added": "to", "removed": "from", "moved": f"from {effect.old_path} to"}.get(effect.what, "in")
     return f"{effect.what} {preposition} {effect.path}"
 

@@ -6,9 +6,9 @@ from itertools import groupby
 
 from acdc_mcp.history.api import Pair
 from acdc_mcp.history.diff.comparisons import Change
-from acdc_mcp.history.diff.definitions import FileSummary
 from acdc_mcp.history.diff.patches import Patch
 from acdc_mcp.history.diff.review import Diff, FileDiff
+from acdc_mcp.history.diff.summaries import FileSummary
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.history import LongLinesCut
 from acdc_mcp.printable import plural, printable, quoted

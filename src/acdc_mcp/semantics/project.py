@@ -9,6 +9,7 @@ import numpy as np
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.facts.cache import FactsCache
+from acdc_mcp.facts.definitions import BindingsByPlace
 from acdc_mcp.facts.model import NONE, Facts, Kind
 from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import Docs
@@ -86,6 +87,10 @@ class File:
         owner = self.facts.scopes[scope].binding
         return owner != NONE and self.facts.bindings[owner].kind is Kind.CLASS
 
+    @cached_property
+    def bindings_by_place(self) -> BindingsByPlace:
+        return BindingsByPlace(self.facts)
+
     def definitions_named(self, name: str) -> Sequence[Definition]:
         """As its outline has them."""
         if name not in self._outlined:
@@ -95,7 +100,7 @@ class File:
 
     def release(self) -> None:
         """Lets go of what is large. It is read again if it is asked for."""
-        for name in ("document", "facts", "_line_ends"):
+        for name in ("document", "facts", "bindings_by_place", "_line_ends"):
             vars(self).pop(name, None)
 
     @cached_property

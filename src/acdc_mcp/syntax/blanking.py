@@ -5,6 +5,7 @@ A closing quote is always optional in these patterns: one that could fail late w
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
 _SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
@@ -102,6 +103,10 @@ def only_code(language: str, text: bytes, depth: int = 0) -> bytes:
         return bytes(kept)
 
     return tokens.sub(blank, text)
+
+
+def strings_and_comments(language: str, text: bytes) -> Iterator[re.Match[bytes]]:
+    return _patterns(language)[0].finditer(text)
 
 
 @cache

@@ -50,6 +50,7 @@ def extents_of(
             end=offset + outer.end_byte,
             open_ended="open-ended" in settings,
             is_member="member" in settings,
+            name_length=name.end_byte - name.start_byte,
         )
 
 

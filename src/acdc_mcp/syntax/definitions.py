@@ -28,6 +28,10 @@ class Definition:
     """How many listed definitions enclose this one."""
     whole_signature: str = ""
     """For code, the signature before it was shortened for display."""
+    span: tuple[int, int] = (0, 0)
+    """In bytes, from its doc comment or decorators to its end."""
+    name_span: tuple[int, int] = (0, 0)
+    """In bytes. The bindings that it makes are those whose place lies here."""
 
     @property
     def full_name(self) -> str:
@@ -61,3 +65,5 @@ class Extent:
     """True for `namespace A;`, which holds everything up to the next one."""
     is_member: bool = False
     """True for a field that a constructor declares. It belongs to the constructor's class."""
+    name_length: int = 1
+    """How many bytes of the name lead up to `name_at` and include it."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from acdc_mcp.syntax.definitions import Definition
@@ -23,6 +24,7 @@ def headings(language: str, text: bytes, time_limit: TimeLimit) -> Iterator[Defi
     prose = text.decode("utf-8-sig", errors="replace")
     lines = prose.split("\n")
     found = list(_markdown(prose, time_limit) if language == "markdown" else _restructured_text(lines))
+    starts = [0, *accumulate(len(line) + 1 for line in text.split(b"\n"))]
     enclosing: list[_Heading] = []
     for heading, last_line in zip(found, _section_ends(found, lines), strict=True):
         if time_limit.past(STOP_LISTING):
@@ -30,9 +32,9 @@ def headings(language: str, text: bytes, time_limit: TimeLimit) -> Iterator[Defi
         enclosing = [outer for outer in enclosing if outer.level < heading.level]
         container = ".".join(outer.title for outer in enclosing)
         signature = shorten(f"{'#' * heading.level} {heading.title}") if language == "markdown" else heading.title
-        yield Definition(
-            heading.title, "heading", container, signature, heading.line, heading.first_line, last_line, len(enclosing)
-        )
+        place = (heading.line, heading.first_line, last_line, len(enclosing))
+        span = (starts[heading.first_line - 1], starts[last_line])
+        yield Definition(heading.title, "heading", container, signature, *place, span=span)
         enclosing.append(heading)
 
 

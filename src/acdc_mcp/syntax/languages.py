@@ -40,6 +40,8 @@ class Language:
     """Whether the code stands in `<script>` elements."""
     types_are_hints: bool = False
     """Whether written types are only annotations, which nothing checks when the code is built or run."""
+    spaces_matter: bool = False
+    """Whether a space beside punctuation changes the meaning, as in `rm -r /a /b`."""
 
 
 _SCRIPT_WRAPPERS = "export_statement lexical_declaration variable_declaration expression_statement ambient_declaration"
@@ -99,7 +101,14 @@ LANGUAGES = (
         misread=rb"class \w++(?:<[^\n{]{0,200}>)?(\n)[ \t]*+(?:@?\w++\s++){0,6}constructor\b",
     ),
     Language("swift", ".swift", "tree_sitter_swift.language"),
-    Language("bash", ".sh .bash .bats", "tree_sitter_bash.language", comment="#", wrappers="declaration_command"),
+    Language(
+        "bash",
+        ".sh .bash .bats",
+        "tree_sitter_bash.language",
+        comment="#",
+        wrappers="declaration_command",
+        spaces_matter=True,
+    ),
     Language("scala", ".scala .sc .sbt", "tree_sitter_scala.language"),
     Language(
         "elixir",
@@ -113,14 +122,14 @@ LANGUAGES = (
     Language("terraform", ".tf .tofu .hcl", "tree_sitter_hcl.language", comment="#"),
     replace(_TYPESCRIPT, name="vue", extensions=".vue", is_markup=True),
     replace(_TYPESCRIPT, name="svelte", extensions=".svelte", is_markup=True),
-    Language("yaml", ".yaml .yml", "tree_sitter_yaml.language", comment="#"),
+    Language("yaml", ".yaml .yml", "tree_sitter_yaml.language", comment="#", spaces_matter=True),
     Language("json", ".json .jsonc", "tree_sitter_json.language"),
     Language("toml", ".toml", "tree_sitter_toml.language", comment="#"),
     Language("protobuf", ".proto"),
     Language("graphql", ".graphql .graphqls .gql", comment="#"),
     Language("sql", ".sql", comment="--"),
-    Language("markdown", ".md .markdown .mdx"),
-    Language("rst", ".rst"),
+    Language("markdown", ".md .markdown .mdx", spaces_matter=True),
+    Language("rst", ".rst", spaces_matter=True),
 )
 FLOW = replace(_TSX, name="flow", misread=_FLOW_ONLY)
 """For JavaScript that does not parse. Most often it has Flow's types, which are nearly TypeScript's."""

@@ -77,15 +77,17 @@ def _full_name(extent: Extent, outer: _Enclosure) -> tuple[str, ...]:
 def _definition(extent: Extent, names: tuple[str, ...], outer: _Enclosure, source: SourceText) -> Definition:
     has_qualifier = len(names) > len(outer.names) + 1 and not source.is_schema
     is_method = extent.kind == "function" and (outer.kind in _TYPES or has_qualifier)
-    signature = source.signature(extent)
+    signature, start = source.signature(extent), source.start_of_comments(extent.first)
     return Definition(
         name=names[-1],
         kind="method" if is_method else extent.kind,
         container=".".join(names[:-1]),
         signature=shorten(signature),
         line=source.line_at(extent.name_at),
-        first_line=source.line_at(source.start_of_comments(extent.first)),
+        first_line=source.line_at(start),
         last_line=source.last_line(extent),
         depth=outer.depth,
         whole_signature=signature,
+        span=(start, extent.end),
+        name_span=(extent.name_at + 1 - extent.name_length, extent.name_at + 1),
     )

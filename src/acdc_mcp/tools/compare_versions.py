@@ -4,8 +4,8 @@ from functools import partial
 
 from acdc_mcp.history.api import as_usage_errors
 from acdc_mcp.history.diff import review
-from acdc_mcp.history.diff.definitions import reading_order
 from acdc_mcp.history.diff.patches import symbol_patches
+from acdc_mcp.history.diff.summaries import reading_order
 from acdc_mcp.library.compared_states import compare
 from acdc_mcp.library.request import Request
 from acdc_mcp.notes.history import NoChangeInPath

@@ -1,25 +1,31 @@
 """The definitions that a diff changes, and the code on either side of it."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from acdc_mcp.analysis.changes.lines import LineMap
 from acdc_mcp.facts.model import TOP, Use
 from acdc_mcp.history.api import Pair
-from acdc_mcp.history.diff.comparisons import Change, Contents
-from acdc_mcp.history.diff.definitions import Difference, reading_order, summarise
-from acdc_mcp.index.documents import Document
+from acdc_mcp.history.diff.declarations import IMPORT, Declaration, ParsedText
+from acdc_mcp.history.diff.differences import differences
+from acdc_mcp.history.diff.patches import hunks
+from acdc_mcp.history.diff.summaries import reading_order
+from acdc_mcp.history.objects import Objects
+from acdc_mcp.index.documents import Document, FileKind, read_document
 from acdc_mcp.names import Name
-from acdc_mcp.navigation.subject import Target, target_of
+from acdc_mcp.navigation.subject import Target
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
 from acdc_mcp.syntax.languages import DATA, PROSE
 
-REMOVED, NEW_SIGNATURE, ADDED, ASKED = "removed", "new signature", "added", "asked about"
-NEW_ANNOTATIONS = "new annotations"
+REMOVED, RENAMED, ADDED, ASKED = "removed", "renamed", "added", "asked about"
+NEW_SIGNATURE, NEW_ANNOTATIONS = "new signature", "new annotations"
+MOVED = "moved"
+"""Its file is now in another package."""
 Opener = Callable[[Mapping[tuple[Name, str], Document | None]], Resolvers]
 
 
@@ -29,6 +35,8 @@ class Changed:
     """What happened to it, in the words of `compare_versions`."""
     old: Target | None
     new: Target | None
+    is_visible: bool = True
+    """False if only its body was edited, so that no use of it can have broken."""
 
     @property
     def target(self) -> Target:
@@ -44,9 +52,10 @@ def module_word(file: File) -> str:
 
 
 def has_left_package(old: File, new: File) -> bool:
-    """In Go and Java, files are not imported. The folder or the package that holds them is."""
-    has_other_folder = old.language == "go" and old.folder != new.folder
-    return old.language in ("go", "java") and (has_other_folder or old.facts.package != new.facts.package)
+    """Where a file names its package, other code finds its names by that package or by its folder."""
+    if not (old.has_facts and new.has_facts):
+        return False
+    return old.facts.package != new.facts.package or bool(old.facts.package and old.folder != new.folder)
 
 
 class FilePair(NamedTuple):
@@ -68,11 +77,33 @@ class ChangeSet:
     unread: int = 0
     """How many changed files there was no time for."""
     total: int = 0
+    line_maps: dict[File, LineMap] = field(default_factory=dict)
+    """Under both states of each changed file."""
 
     @cached_property
     def edited(self) -> dict[File, File | None]:
         """For the older state of each changed file, the newer one."""
         return {old: new for old, new in self.files if old}
+
+    @cached_property
+    def _older(self) -> dict[File, File | None]:
+        return {new: old for old, new in self.files if new}
+
+    @property
+    def renames(self) -> list[Changed]:
+        return [each for each in self.changed if each.change == RENAMED]
+
+    @property
+    def moved(self) -> list[FilePair]:
+        return [each for each in self.files if each.old and each.new and each.old.path != each.new.path]
+
+    def lines(self, file: File) -> LineMap:
+        """For either state of any file."""
+        return self.line_maps.get(file) or LineMap()
+
+    def earlier(self, new: File) -> File | None:
+        """What a file was before. None if it was added."""
+        return self._older[new] if new in self._older else self.before.project.file(new.source, new.path)
 
     def now(self, old: File) -> File | None:
         """What has become of a file."""
@@ -80,8 +111,7 @@ class ChangeSet:
 
     def formerly(self, target: Target) -> list[Target]:
         """The definitions of the older state that have this one's file and full name."""
-        old = next((each.old for each in self.files if target.file in each), None)
-        return _namesakes(old, target)
+        return _namesakes(target.file if target.file in self.edited else self._older.get(target.file), target)
 
     def currently(self, target: Target) -> list[Target]:
         """The same, for the newer state."""
@@ -102,20 +132,20 @@ def _namesakes(file: File | None, target: Target) -> list[Target]:
 
 
 def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) -> ChangeSet:
-    """`source` has the newer state. Source code comes first. The seconds are for comparing, and as many for facts."""
+    """`source` has the newer state. Source code comes first. The seconds are for reading, and as many for comparing."""
     changes, start = sorted(pair.comparison.changes, key=reading_order), time.monotonic()
-    read: list[tuple[Change, list[Difference] | None]] = []
+    read = []
     replaced: dict[tuple[Name, str], Document | None] = {}
     for change, contents in zip(changes, pair.comparison.read(changes), strict=True):
         if time.monotonic() > start + seconds:
             break
-        read.append((change, _differences(change, contents)))
+        read.append(change)
         if change.new:
             replaced.setdefault((source, change.new.path), None)
         if change.old:
             replaced[source, change.old.path] = contents.old.document
     result = ChangeSet(open_with(replaced), open_with({}), unread=len(changes) - len(read), total=len(changes))
-    for change, differences in read:
+    for change in read:
         old = result.before.project.file(source, change.old.path) if change.old else None
         new = result.after.project.file(source, change.new.path) if change.new else None
         result.files.append(FilePair(old, new))
@@ -123,44 +153,64 @@ def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) ->
             result.unread += 1
             continue
         present = [each for each in (old, new) if each]
-        if differences is None or not present or not all(it.has_facts and not it.facts.unread for it in present):
+        is_text = len(present) == len(change.paths) and all(it.document.kind <= FileKind.NOT_UTF8 for it in present)
+        if not (is_text and all(each.has_facts and not each.facts.unread for each in present)):
             result.not_analysed.append(change.path)
-        if present and present[0].language not in (*PROSE, *DATA):
-            result.changed += _changed(result, old, new, differences or [])
+        if is_text and present[0].language not in (*PROSE, *DATA):
+            result.changed += (each for each in differences_between(old, new) if _can_be_used(result, each))
         if old and new and old.has_facts and new.has_facts and _calls_at_top(old) != _calls_at_top(new):
             result.run_on_import.append(change.path)
+    result.line_maps = _line_maps(pair.comparison.objects, result.files)
     return result
 
 
-def _differences(change: Change, contents: Contents) -> list[Difference] | None:
-    summary = summarise(change, contents)
-    return summary.differences if summary.is_parsed or summary.text_change == "none" else None
+def _line_maps(objects: Objects, files: list[FilePair]) -> dict[File, LineMap]:
+    texts = [(old.text if old else b"", new.text if new else b"") for old, new in files]
+    maps = (LineMap(*pair, diff) for pair, diff in zip(texts, hunks(objects, texts, context=0), strict=True))
+    return {file: each for pair, each in zip(files, maps, strict=True) for file in pair if file}
 
 
-def _changed(
-    changes: ChangeSet, old: File | None, new: File | None, differences: list[Difference]
-) -> Iterator[Changed]:
-    """The members of a removed type are left out, since the type stands for them."""
-    removed = {each.piece.name for each in differences if each.what == REMOVED}
-    for each in differences:
-        if each.what != "reordered" and not (each.what == REMOVED and each.piece.definition.container in removed):
-            before = Target(old, each.old.definition) if old and each.old else None
-            after = Target(new, each.new.definition) if new and each.new else None
-            if before or after:
-                yield Changed(each.what, before, after)
-    if old and new and old.has_facts and new.has_facts:
-        for symbol in _lost_names(changes.before, old, new):
-            if symbol.binding.name not in removed:
-                yield Changed(REMOVED, target_of(symbol), None)
+def differences_between(old: File | None, new: File | None) -> list[Changed]:
+    """The members of a removed type are left out, since it stands for them. So is a removed definition's export."""
+    before, after = _parsed(old), _parsed(new)
+    is_moved = bool(old and new and has_left_package(old, new))
+    if not (before.outline and after.outline) or (before.text == after.text and not is_moved):
+        return []
+    found = differences(before, after, with_unlisted=True)
+    removed = {each.declaration.name for each in found if each.what == REMOVED}
+    gone = {
+        it.old.name for it in found if it.old and it.what in (REMOVED, RENAMED) and it.old.definition.kind != IMPORT
+    }
+    changed = []
+    for each in found:
+        definition = each.declaration.definition
+        goes_with_other = definition.container in removed or (definition.kind == IMPORT and definition.name in gone)
+        if each.what != "reordered" and not (each.what == REMOVED and goes_with_other):
+            changed.append(Changed(each.what, _target(old, each.old), _target(new, each.new), each.is_visible))
+    if is_moved:
+        now = {each.name: each for each in after.listed if not each.definition.container}
+        kept = (each for each in before.listed if each.name in now)
+        changed += (Changed(MOVED, _target(old, each), _target(new, now[each.name])) for each in kept)
+    return changed
 
 
-def _lost_names(before: Resolvers, old: File, new: File) -> Iterator[Symbol]:
-    """An import or an export that is gone, which no outline shows, or every name of a file that left its package."""
-    kept = {} if has_left_package(old, new) else new.facts.scopes[TOP].names
-    for key, numbers in old.facts.scopes[TOP].names.items():
-        symbol = Symbol(old, numbers[-1])
-        if key not in kept and not before(old).members.owner(symbol) and before(old).names.is_exported(symbol):
-            yield symbol
+def _parsed(file: File | None) -> ParsedText:
+    return ParsedText(file.document, lambda: file.facts) if file else ParsedText(read_document("", b""))
+
+
+def _target(file: File | None, declaration: Declaration | None) -> Target | None:
+    if not (file and declaration):
+        return None
+    symbol = None if declaration.unlisted is None else Symbol(file, declaration.unlisted)
+    return Target(file, declaration.definition, symbol)
+
+
+def _can_be_used(changes: ChangeSet, changed: Changed) -> bool:
+    """An import counts only if other files could get the name through it."""
+    if changed.target.definition.kind != IMPORT:
+        return True
+    symbol = changed.old.resolved if changed.old else None
+    return bool(symbol and changes.before(symbol.file).names.is_exported(symbol))
 
 
 def _calls_at_top(file: File) -> list[bytes]:

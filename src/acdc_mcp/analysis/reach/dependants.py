@@ -11,12 +11,13 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import NamedTuple
 
-from acdc_mcp.analysis.changes.change_set import ASKED, NEW_SIGNATURE, Changed, ChangeSet
+from acdc_mcp.analysis.changes.change_set import ADDED, ASKED, NEW_SIGNATURE, REMOVED, RENAMED, Changed, ChangeSet
 from acdc_mcp.analysis.checks.breaks import place_now
 from acdc_mcp.analysis.checks.contracts import overrides_of
 from acdc_mcp.analysis.reach import fixtures
 from acdc_mcp.analysis.reach.tests import Tests, is_test_code, test_around
 from acdc_mcp.facts.model import NONE, TOP, Binding, Flag, Kind, Use
+from acdc_mcp.history.diff.declarations import IMPORT
 from acdc_mcp.navigation.subject import Subject, Target, bare_target
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.navigation.verdicts import Verdict
@@ -80,7 +81,11 @@ class Walk:
 
     def run(self) -> Reach:
         for each in self._changes.changed:
-            self._queue(_Step(each.target, each, (each.target.definition.full_name,)))
+            # Only changed code can use a new definition, so it has no dependants to warn of.
+            targets = [each.target, each.old] if each.change == RENAMED else [each.target]
+            for target in filter(None, targets):
+                if target.definition.kind != IMPORT or each.change == REMOVED:
+                    self._queue(_Step(target, each, (target.definition.full_name,), is_listed=each.change != ADDED))
         seen: set[Hashable] = set()
         while self._waiting and not self._changes.is_late():
             _, step = heapq.heappop(self._waiting)

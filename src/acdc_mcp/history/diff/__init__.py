@@ -1,4 +1,5 @@
-"""What differs between two states: `comparisons` lists the files, `definitions` reads them, and `patches` their lines.
+"""What differs between two states: `comparisons` lists the files, `patches` their lines, and `summaries` the rest.
 
-`uncommitted` makes the comparison whose newer side is a workspace's files on disk.
+`differences` is the one diff of two texts' `declarations`. `uncommitted` makes the comparison whose newer side is a
+workspace's files on disk.
 """

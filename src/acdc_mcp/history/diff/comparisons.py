@@ -4,10 +4,12 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from posixpath import splitext
 from typing import NamedTuple
 
 import numpy as np
 
+from acdc_mcp.history.diff.moves import Likeness, plain_moves
 from acdc_mcp.history.objects import Objects, can_name
 from acdc_mcp.index.documents import Document, FileKind, has_lone_returns, read_document
 from acdc_mcp.index.segment import Segment
@@ -137,7 +139,7 @@ def between_commits(objects: Objects, base: str | None, head: str, likely_file: 
         changes = diff_trees(objects, "-M", "-l0", *trees)
     elif not has_blobs or len(changes) > 1:
         changes = _with_moves(changes, _same_blobs(changes))
-    return Comparison(objects, changes)
+    return Comparison(objects, _with_plain_moves(objects, changes) if has_blobs else changes)
 
 
 def diff_trees(objects: Objects, *arguments: str | bytes) -> list[Change]:
@@ -178,8 +180,23 @@ def _with_moves(changes: Sequence[Change], sources: Mapping[str, str]) -> list[C
     ]
 
 
+def _with_plain_moves(objects: Objects, changes: list[Change]) -> list[Change]:
+    lone = [change for change in changes if not (change.old and change.new)]
+    old_kinds, new_kinds = ({splitext(each.path)[1] for each in lone if each[side]} for side in (0, 1))
+    shared = old_kinds & new_kinds
+    lone = [each for each in lone if splitext(each.path)[1] in shared]
+    removed: dict[str, Likeness] = {}
+    added: dict[str, Likeness] = {}
+    for change, (old, new) in zip(lone, Comparison(objects).read(lone), strict=True):
+        found, content = (removed, old) if change.old else (added, new)
+        if content.is_text:
+            found[change.path] = Likeness.of(change.path, content.document.text)
+    return _with_moves(changes, plain_moves(removed, added))
+
+
 def with_renames(objects: Objects, changes: list[Change]) -> Comparison:
-    """Finds renames among files that git has no blobs for, by showing it their texts."""
+    """Finds renames among files that git has no blobs for. It is shown the texts of those that are not plain."""
+    changes = _with_plain_moves(objects, changes)
     if not _may_hold_moves(objects, changes):
         return Comparison(objects, changes)
     lone = [change for change in changes if not (change.old and change.new)]

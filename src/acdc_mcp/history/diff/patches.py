@@ -1,20 +1,17 @@
 """Unified diffs, of a file or of one definition. Git makes them, so they are the ones that `git diff` shows."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 from acdc_mcp.history.diff.comparisons import Change, Comparison, Contents
-from acdc_mcp.history.diff.definitions import FileSummary, Piece, is_moved, pair_up
+from acdc_mcp.history.diff.declarations import Declaration, Finder, ParsedText
+from acdc_mcp.history.diff.differences import is_moved, pair_up, with_other_names
+from acdc_mcp.history.diff.summaries import FileSummary
 from acdc_mcp.history.objects import Objects
-from acdc_mcp.index.documents import Document
 from acdc_mcp.notes.history import VersionsNotRead
-from acdc_mcp.syntax import Definition
-
-Finder = Callable[[Document], Sequence[Definition]]
-"""Gives the definitions of one name in a file."""
 
 HUNK = re.compile(r"@@ -(\d+)(,\d+)? \+(\d+)(,\d+)? @@")
 _FILES_A_BATCH = 100
@@ -62,25 +59,19 @@ def hunks(objects: Objects, pairs: Sequence[tuple[bytes, bytes]], context: int =
     return [diffs[each].decode(errors="replace").split("\n") if each in diffs else [] for each in range(len(pairs))]
 
 
-def pieces_in(document: Document, find: Finder) -> list[Piece]:
-    """Each definition whole, with its members."""
-    definitions = find(document)
-    lines = document.text.split(b"\n") if definitions else []
-    return [Piece(each, b"\n".join([*lines[each.first_line - 1 : each.last_line], b""])) for each in definitions]
-
-
 def symbol_patches(comparison: Comparison, changes: Sequence[Change], word: str, find: Finder) -> list[Patch]:
     """One for each definition of the name in these files, with the file's own line numbers."""
     budget = comparison.objects.budget
-    pairs: list[tuple[Change, Piece | None, Piece | None]] = []
+    pairs: list[tuple[Change, Declaration | None, Declaration | None]] = []
     for change, contents in zip(changes, comparison.read(changes), strict=True):
         if budget.is_spent():
             break
         if any(each.is_unread for each in contents):
             budget.omit(VersionsNotRead(word))
         elif any(word.encode() in each.document.text for each in contents):
-            olds, news = (pieces_in(each.document, find) for each in contents)
-            pairs += [(change, *pair) for pair in pair_up(olds, news)]
+            old, new = (ParsedText(each.document) for each in contents)
+            found = pair_up(old.found_by(find), new.found_by(find))
+            pairs += [(change, *pair) for pair in with_other_names(found, old, new)]
     pairs = _with_moves_joined(pairs)
     texts = [(old.text if old else b"", new.text if new else b"") for _, old, new in pairs]
     return [
@@ -90,10 +81,10 @@ def symbol_patches(comparison: Comparison, changes: Sequence[Change], word: str,
 
 
 def _with_moves_joined(
-    pairs: Sequence[tuple[Change, Piece | None, Piece | None]],
-) -> list[tuple[Change, Piece | None, Piece | None]]:
+    pairs: Sequence[tuple[Change, Declaration | None, Declaration | None]],
+) -> list[tuple[Change, Declaration | None, Declaration | None]]:
     removed = [(change, old) for change, old, new in pairs if old and not new]
-    joined: list[tuple[Change, Piece | None, Piece | None]] = []
+    joined: list[tuple[Change, Declaration | None, Declaration | None]] = []
     for change, old, new in pairs:
         if new and not old and (source := next((each for each in removed if is_moved(each[1], new)), None)):
             removed.remove(source)
@@ -103,7 +94,7 @@ def _with_moves_joined(
     return [*((Change(change.old, None), old, None) for change, old in removed), *joined]
 
 
-def _with_line_numbers(lines: Sequence[str], old: Piece | None, new: Piece | None) -> list[str]:
+def _with_line_numbers(lines: Sequence[str], old: Declaration | None, new: Declaration | None) -> list[str]:
     """The hunks count lines from the top of each definition, and are made to count from the top of its file."""
     old_shift, new_shift = (each.definition.first_line - 1 if each else 0 for each in (old, new))
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from acdc_mcp.history.diff.comparisons import Change, Comparison, Contents
-from acdc_mcp.history.diff.definitions import DefinitionChanges, FileSummary, describe_text
 from acdc_mcp.history.diff.patches import file_patches
+from acdc_mcp.history.diff.summaries import DefinitionChanges, FileSummary, describe_text
 from acdc_mcp.history.objects import StoppedError
 from acdc_mcp.index.roles import Role, roles_of
 
@@ -35,12 +35,15 @@ class Diff:
 
 def summaries(comparison: Comparison, changes: Sequence[Change], room: int) -> list[FileSummary]:
     """Those of the first changes. Parsing stops once the names alone fill `room` bytes, or when time runs out."""
-    found, definitions = [], DefinitionChanges(comparison)
+    found, seen, definitions = [], set(), DefinitionChanges(comparison)
     with suppress(StoppedError):
         for change, contents in zip(changes, comparison.read(changes), strict=True):
             found.append(summary := definitions.summary(change, contents))
-            names = sum(len(each.piece.name) + 2 for each in summary.differences)
-            room -= _HEADER_BYTES + len(change.path) + min(names, _MOST_BYTES_OF_NAMES)
+            room -= len(change.path)
+            if not summary.changed_keys or summary.changed_keys not in seen:
+                names = sum(len(each.declaration.name) + 2 for each in summary.differences)
+                room -= _HEADER_BYTES + min(names, _MOST_BYTES_OF_NAMES)
+            seen.add(summary.changed_keys)
             if room < 0 or comparison.objects.budget.is_spent():
                 break
     return found

@@ -10,6 +10,7 @@ from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from acdc_mcp.errors import UsageError
+from acdc_mcp.history.diff.differences import What
 from acdc_mcp.history.objects import Objects, can_name, fields
 from acdc_mcp.notes.history import LineRange, OlderCommitsNotSearched
 from acdc_mcp.printable import path_bytes, printable_path, quoted
@@ -41,9 +42,11 @@ class FileEdit(NamedTuple):
 class Effect(NamedTuple):
     """What a commit did to the text or the symbol that was asked about."""
 
-    what: Literal["added", "removed", "moved", "changed", "changed inside", "new signature", "new annotations"]
+    what: What | Literal["moved", "changed"]
     path: str
     old_path: str = ""
+    names: tuple[str, ...] = ()
+    """For a rename, the old name and the new one."""
 
 
 @dataclass(frozen=True)

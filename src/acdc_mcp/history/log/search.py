@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from acdc_mcp.history.diff.comparisons import Comparison
-from acdc_mcp.history.diff.patches import Finder
+from acdc_mcp.history.diff.declarations import Finder
 from acdc_mcp.history.log import commits, filters, lines
 from acdc_mcp.history.log.commits import LogEntry
 from acdc_mcp.history.log.first_tags import first_tags

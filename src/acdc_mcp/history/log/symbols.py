@@ -4,9 +4,8 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from acdc_mcp.history.diff.definitions import Difference, Piece, is_moved, pair_up
-from acdc_mcp.history.diff.patches import Finder, pieces_in
-from acdc_mcp.history.diff.signatures import signature_change
+from acdc_mcp.history.diff.declarations import Declaration, Finder, ParsedText
+from acdc_mcp.history.diff.differences import Difference, is_moved, pair_up, what_happened, with_other_names
 from acdc_mcp.history.log.commits import Effect, FileEdit, LogEntry, changing_text, edits_of, literal, walk, with_blobs
 from acdc_mcp.history.objects import Objects, can_name
 from acdc_mcp.index.documents import read_document
@@ -23,7 +22,7 @@ _AROUND = 2
 
 @dataclass(frozen=True)
 class _Parsed:
-    pieces: list[Piece]
+    declarations: list[Declaration]
     surroundings: list[bytes]
     """Each definition with the lines around it."""
     mentions: list[int]
@@ -31,7 +30,7 @@ class _Parsed:
     words: list[bytes]
 
     def also_describes(self, text: bytes) -> bool:
-        """Whether another version of the file has the same pieces. Most have, and this spares parsing them."""
+        """Whether another version of the file has the same declarations. Most have, and this spares parsing them."""
         return [text.count(word) for word in self.words] == self.mentions and all(
             each in b"\0%s\0" % text for each in self.surroundings
         )
@@ -42,7 +41,7 @@ class SymbolHistory:
         self._objects = objects
         self._name = name
         self._find = find
-        self._pieces: dict[tuple[str, str], list[Piece]] = {}
+        self._declarations: dict[tuple[str, str], list[Declaration]] = {}
         self._last_parsed: dict[str, _Parsed] = {}
         self._unread: set[str] = set()
 
@@ -62,7 +61,7 @@ class SymbolHistory:
             count = len(known)
             specs = [literal(self._objects, path) for path in known if can_name(path)]
             with closing(walk(self._objects, commit, specs, options, edits=True)) as entries:
-                for entry in self._with_pieces(entries) if specs else ():
+                for entry in self._with_declarations(entries) if specs else ():
                     if entry.id not in seen and (effects := self._effects(entry, known)):
                         seen.add(entry.id)
                         yield replace(entry, effects=effects)
@@ -72,7 +71,7 @@ class SymbolHistory:
                     return
         self._objects.budget.omit(MovesNotFollowed(_MOST_MOVES, known[-1]))
 
-    def _with_pieces(self, entries: Iterator[LogEntry]) -> Iterator[LogEntry]:
+    def _with_declarations(self, entries: Iterator[LogEntry]) -> Iterator[LogEntry]:
         for batch in with_blobs(self._objects, entries):
             for start in range(0, len(batch), _READ_AHEAD):
                 if self._objects.budget.is_spent():
@@ -84,14 +83,16 @@ class SymbolHistory:
     def _effects(self, entry: LogEntry, known: list[str]) -> list[Effect]:
         """Adds to `known` the files that the definition is found to have come from."""
         changes = [(edit.path, each) for edit in entry.edits for each in self._differences(edit)]
-        removed = [(path, each.piece) for path, each in changes if each.what == "removed"]
+        removed = [(path, each.declaration) for path, each in changes if each.what == "removed"]
         elsewhere = self._removed_elsewhere(entry, known) if any(each.what == "added" for _, each in changes) else []
         effects = []
         for path, each in changes:
             if each.what in ("changed inside", "new signature", "new annotations"):
                 effects.append(Effect(each.what, path))
+            elif each.old and each.new:
+                effects.append(Effect("renamed", path, names=(each.old.name, each.new.name)))
             elif each.what == "added":
-                source = next((one for one in (*removed, *elsewhere) if is_moved(one[1], each.piece)), None)
+                source = next((one for one in (*removed, *elsewhere) if is_moved(one[1], each.declaration)), None)
                 effects.append(Effect("moved", path, source[0]) if source else Effect("added", path))
                 removed = [one for one in removed if one != source]
                 if source and source[0] not in known:
@@ -103,19 +104,22 @@ class SymbolHistory:
         if self._unread.intersection(edit.blobs):
             return []
         news = self._in(edit, edit.new)
-        texts = sorted(piece.text for piece in news)
-        if any(sorted(piece.text for piece in self._in(edit, old)) == texts for old in edit.olds):
+        texts = sorted(each.text for each in news)
+        if any(sorted(each.text for each in self._in(edit, old)) == texts for old in edit.olds):
             return []
-        differences = []
-        for old, new in pair_up(self._in(edit, edit.olds[0]), news):
-            if not (old and new):
-                differences.append(Difference("added" if new else "removed", old, new))
-            elif old.text != new.text:
-                what = signature_change(edit.path, old.definition, new.definition) or "changed inside"
-                differences.append(Difference(what, old, new))
-        return differences
+        pairs = pair_up(self._in(edit, edit.olds[0]), news)
+        if edit.olds[0] and edit.new and not all(map(all, pairs)):
+            blobs = self._objects.blobs([edit.olds[0], edit.new])
+            old, new = (ParsedText(read_document(edit.path, each or b"")) for each in blobs)
+            pairs = with_other_names(pair_up(old.found_by(self._find), new.found_by(self._find)), old, new)
+        found = []
+        for before, after in pairs:
+            is_renamed = before and after and before.name != after.name
+            if what := "renamed" if is_renamed else what_happened(before, after):
+                found.append(Difference(what, before, after))
+        return found
 
-    def _removed_elsewhere(self, entry: LogEntry, known: Sequence[str]) -> list[tuple[str, Piece]]:
+    def _removed_elsewhere(self, entry: LogEntry, known: Sequence[str]) -> list[tuple[str, Declaration]]:
         if len(entry.parents) != 1:
             return []
         edits = [edit for edit in edits_of(self._objects, entry.id) if edit.olds[0] and edit.path not in known]
@@ -127,39 +131,46 @@ class SymbolHistory:
         if not self._objects.require([blob for edit in edits for blob in edit.blobs]):
             return []
         self._read(edits)
-        return [(edit.path, each.piece) for edit in edits for each in self._differences(edit) if each.what == "removed"]
+        return [
+            (edit.path, each.declaration)
+            for edit in edits
+            for each in self._differences(edit)
+            if each.what == "removed"
+        ]
 
-    def _in(self, edit: FileEdit, blob: str) -> list[Piece]:
-        return self._pieces.get((edit.path, blob), [])
+    def _in(self, edit: FileEdit, blob: str) -> list[Declaration]:
+        return self._declarations.get((edit.path, blob), [])
 
     def _read(self, edits: Sequence[FileEdit]) -> None:
         wanted = [(edit.path, blob) for edit in edits for blob in reversed(edit.blobs)]
-        wanted = [key for key in dict.fromkeys(wanted) if key not in self._pieces]
+        wanted = [key for key in dict.fromkeys(wanted) if key not in self._declarations]
         for (path, blob), data in zip(wanted, self._objects.blobs([blob for _, blob in wanted]), strict=True):
             if data is None:
                 self._unread.add(blob)
                 self._objects.budget.omit(VersionsNotRead(self._name.name))
-            self._pieces[path, blob] = self._parse(path, data or b"")
+            self._declarations[path, blob] = self._parse(path, data or b"")
 
-    def _parse(self, path: str, data: bytes) -> list[Piece]:
+    def _parse(self, path: str, data: bytes) -> list[Declaration]:
         document = read_document(path, data)
         if self._name.name.encode() not in document.text:
             return []
         last = self._last_parsed.get(path)
-        if last and last.pieces and last.also_describes(document.text):
-            return last.pieces
-        pieces = pieces_in(document, self._find)
-        parts = {self._name.name, *(part for each in pieces for part in each.definition.container.split("."))}
+        if last and last.declarations and last.also_describes(document.text):
+            return last.declarations
+        declarations = ParsedText(document).found_by(self._find)
+        parts = {self._name.name, *(part for each in declarations for part in each.definition.container.split("."))}
         words = [part.encode() for part in parts if part]
         lines = (b"\0%s\0" % document.text).split(b"\n")
-        surroundings = [_with_surroundings(lines, piece) for piece in pieces]
-        self._last_parsed[path] = _Parsed(pieces, surroundings, [document.text.count(word) for word in words], words)
-        return pieces
+        surroundings = [_with_surroundings(lines, each) for each in declarations]
+        self._last_parsed[path] = _Parsed(
+            declarations, surroundings, [document.text.count(word) for word in words], words
+        )
+        return declarations
 
 
-def _with_surroundings(lines: Sequence[bytes], piece: Piece) -> bytes:
+def _with_surroundings(lines: Sequence[bytes], declaration: Declaration) -> bytes:
     """Blank lines do not count, and a NUL stands for either end of the file."""
-    start, end = piece.definition.first_line - 1, piece.definition.last_line
+    start, end = declaration.definition.first_line - 1, declaration.definition.last_line
     before = [number for number in range(start) if lines[number].strip()][-_AROUND:]
     after = [number for number in range(end, len(lines)) if lines[number].strip()][:_AROUND]
     return b"\n".join(lines[min(before, default=0) : max(after, default=len(lines)) + 1])
