@@ -19,8 +19,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from acdc_mcp.syntax import QualifiedName, language_of
-from acdc_mcp.syntax.outlines import outline
+from acdc_mcp.languages import language_of
+from acdc_mcp.languages.outlines import outline
+from acdc_mcp.syntax import QualifiedName
 from benchmarks.cache import Cache
 from benchmarks.client import Client
 from benchmarks.upstreams import regular_files

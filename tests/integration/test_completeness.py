@@ -11,8 +11,8 @@ from support.fuzz import seeded
 from support.library import ask, open_library
 from support.processes import after
 
-from acdc_mcp import syntax
 from acdc_mcp.errors import UsageError
+from acdc_mcp.languages.outlines import outline
 from acdc_mcp.search import definitions
 from acdc_mcp.settings import load_settings
 
@@ -151,9 +151,7 @@ def test_exact_search_equals_a_scan_of_the_whole_commit_or_says_why_not(library,
 @pytest.mark.parametrize("most_bytes", [0, 1_000_000])
 def test_find_symbol_equals_parsing_every_file_or_says_why_not(library, most_bytes, monkeypatch):
     monkeypatch.setattr(definitions, "_UNMARKED_BESIDE_A_FIND", most_bytes)
-    outlines = {
-        path: syntax.outline(path, text.encode()) for path, text in TEXTS.items() if not path.startswith("use/")
-    }
+    outlines = {path: outline(path, text.encode()) for path, text in TEXTS.items() if not path.startswith("use/")}
     defined = {(each.name, path) for path, outline in outlines.items() if outline for each in outline.definitions}
     for name in sorted({name for name, path in defined if path != "min.js"}):
         found, notes = every_path(library, "find_symbol", name=name, show="definitions")

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from acdc_mcp.facts.model import NONE, Flag, GuardKind, Op, Region
-from acdc_mcp.languages.readers import read_facts
-from acdc_mcp.syntax.languages import language_for
+from acdc_mcp.facts.reading import read_facts
+from acdc_mcp.languages import language_for
 
 
 def facts_of(path, text):
@@ -373,3 +373,8 @@ def test_declarations_around_a_place():
     text = "class A:\n  def f(self):\n    x = lambda: HERE\n  def g(self): pass"
     facts = facts_of("a.py", text)
     assert [facts.bindings[each].name for each in facts.declarations_at(text.index("HERE"))] == ["A", "f"]
+
+
+def test_a_flow_file_has_facts():
+    facts = facts_of("a.js", "// @flow\nexport function f(a: ?Till, b: {| c: number |}): void { g(a) }\n")
+    assert (facts.unread, outermost(facts)) == ([], ["g(a)"])

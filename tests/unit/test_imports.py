@@ -1,14 +1,25 @@
 """Imports point one way, and each outside dependency stays where `docs/architecture.md` puts it."""
 
 import ast
+import subprocess
+import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
+from acdc_mcp.facts.reading import modules_that_shape_facts
+from acdc_mcp.languages import all_languages
+
 SOURCE = Path(__file__).parents[2] / "src/acdc_mcp"
-LAYERS = ["__main__", "cli", "terminal", "server", "tools", "replies", "analysis", "navigation", "library", "zoekt"]
-LAYERS += ["history", "packages", "sync", "search", "workers", "sources", "syntax", "index", "system"]
+LAYERS = ["__main__", "cli", "terminal", "server", "tools", "replies", "analysis", "navigation", "frameworks"]
+LAYERS += ["languages' rules", "semantics", "library", "zoekt", "history", "packages", "sync", "search", "workers"]
+LAYERS += ["sources", "languages", "facts", "syntax", "index", "system"]
+BELOW_SEMANTICS = {"outline", "outlines", "reader", "preparing", "preprocessor", "bodies", "schemas"}
+"""The modules of `languages/` that need only a text, besides each `__init__.py`. The rest are its rules."""
+MAY_NAME_LANGUAGES = ("languages/", "frameworks/", "packages/")
+STILL_NAME_LANGUAGES = ("analysis/checks/", "analysis/reach/", "analysis/upgrades/")
+"""Each is to be dropped from here once its conditions are traits."""
 
 
 def imported_by(file):
@@ -20,16 +31,25 @@ def imported_by(file):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-IMPORTS = {
-    ".".join(file.relative_to(SOURCE.parent).with_suffix("").parts): set(imported_by(file))
-    for file in SOURCE.rglob("*.py")
-}
+def name_of(file):
+    return ".".join(file.relative_to(SOURCE.parent).with_suffix("").parts).removesuffix(".__init__")
+
+
+FILES = {name_of(file): file for file in SOURCE.rglob("*.py")}
+IMPORTS = {module: set(imported_by(file)) for module, file in FILES.items()}
+"""Those inside functions count too."""
+
+
+def layer_of(module):
+    top, last = module.split(".")[1], module.rpartition(".")[2]
+    is_rules = top == "languages" and FILES[module].name != "__init__.py" and last not in BELOW_SEMANTICS
+    return "languages' rules" if is_rules else top
 
 
 def users_of(package):
     """The top folders and modules that import it."""
     return {
-        module.split(".")[1]
+        module.partition(".")[2].partition(".")[0]
         for module, names in IMPORTS.items()
         if any(f"{name}.".startswith(f"{package}.") for name in names)
     }
@@ -37,7 +57,56 @@ def users_of(package):
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_is_imported_only_from_above(layer):
-    assert users_of(f"acdc_mcp.{layer}") <= {*LAYERS[: LAYERS.index(layer) + 1], "facts", "languages", "semantics"}
+    its = {module for module in FILES if "." in module and layer_of(module) == layer}
+    above = LAYERS[: LAYERS.index(layer) + 1]
+    assert {module for module, names in IMPORTS.items() if names & its and layer_of(module) not in above} == set()
+
+
+def outside(*folders):
+    return [module for module, file in FILES.items() if not file.relative_to(SOURCE).as_posix().startswith(folders)]
+
+
+def test_no_other_module_imports_one_language():
+    for module in outside(*MAY_NAME_LANGUAGES, *STILL_NAME_LANGUAGES):
+        known = {name for name in IMPORTS[module] & FILES.keys() if name.startswith("acdc_mcp.languages.")}
+        assert known <= {"acdc_mcp.languages.outlines"}, module
+
+
+def compared_values(tree):
+    """The constants on the right of a comparison or in a `case`, and the keys of a table that is used at once."""
+    for node in ast.walk(tree):
+        tested = []
+        if isinstance(node, ast.Compare):
+            tested = node.comparators
+        elif isinstance(node, ast.MatchValue):
+            tested = [node.value]
+        elif isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.value, ast.Dict):
+            tested = node.value.keys
+        for each in tested:
+            yield from (it.value for it in getattr(each, "elts", [each]) if isinstance(it, ast.Constant))
+
+
+def test_no_other_module_tests_the_name_of_a_language():
+    names = {*all_languages(), "ecmascript"}
+    for module in outside(*MAY_NAME_LANGUAGES, *STILL_NAME_LANGUAGES):
+        assert names.isdisjoint(compared_values(ast.parse(FILES[module].read_bytes()))), module
+
+
+def test_the_key_of_cached_facts_covers_all_that_a_reader_imports():
+    reached = ["acdc_mcp.facts.reading", *(module for module in FILES if module.endswith(".reader"))]
+    reached = [module for module in reached if layer_of(module) in ("facts", "languages")]
+    for module in reached:
+        reached += IMPORTS[module] & FILES.keys() - set(reached)
+    assert {FILES[module] for module in reached} <= set(modules_that_shape_facts())
+
+
+def test_a_search_and_an_outline_load_no_reader_and_no_rules():
+    program = """if True:
+        import sys, acdc_mcp.tools.search_code, acdc_mcp.languages.outlines as outlines
+        assert outlines.outline("a.ts", b"class A {}").definitions
+        print([each for each in sys.modules if each.startswith("acdc_mcp.l") and each.endswith((".reader", ".rules"))])
+    """
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
 
 
 def test_sync_and_search_meet_only_on_disk():

@@ -5,10 +5,9 @@ from textwrap import dedent
 import pytest
 
 from acdc_mcp.index.declarations import declared_names
-from acdc_mcp.syntax import language_of
-from acdc_mcp.syntax.languages import DATA, SCHEMAS
+from acdc_mcp.languages import language_named, language_of
+from acdc_mcp.languages.outlines import definitions_around, definitions_named, outline
 from acdc_mcp.syntax.mentions import may_define
-from acdc_mcp.syntax.outlines import definitions_around, definitions_named, outline
 
 FILES = {
     "a.py": (
@@ -868,11 +867,13 @@ def test_definitions_around_agrees_with_the_outline(path):
         assert each in definitions_around(path, text, [at]).definitions
 
 
-@pytest.mark.parametrize("path", [path for path in FILES if language_of(path) not in (*DATA, *SCHEMAS)])
+@pytest.mark.parametrize(
+    "path", [path for path in FILES if language_named(language_of(path)).kind in ("code", "prose")]
+)
 def test_no_definition_is_ruled_out_before_parsing(path):
     found = outline(path, source(path))
     names = {each.name for each in found.definitions if each.name.isidentifier() and each.name != "Companion"}
-    assert {name for name in names if not may_define(found.language, source(path), name)} == set()
+    assert {name for name in names if not may_define(language_named(found.language), source(path), name)} == set()
 
 
 @pytest.mark.parametrize(

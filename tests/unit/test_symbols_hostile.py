@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from acdc_mcp.syntax.languages import LANGUAGES
-from acdc_mcp.syntax.outlines import definitions_named, outline
+from acdc_mcp.languages import all_languages
+from acdc_mcp.languages.outlines import definitions_named, outline
 
+LANGUAGES = all_languages().values()
 PATHS = ["a" + language.extensions.split()[0] for language in LANGUAGES]
 PARSED = [path for path, each in zip(PATHS, LANGUAGES, strict=True) if each.grammar and not each.is_markup]
 TOKENS = [*"(){}[]<>,;:.=\"'`#\\\n@$*é", "/*", "*/", "class", "def", "fn", "func", "struct", "a", "#if", "#define"]

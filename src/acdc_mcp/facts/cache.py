@@ -18,8 +18,8 @@ import msgspec
 import numpy as np
 
 from acdc_mcp.facts.model import Facts
-from acdc_mcp.languages.readers import read_facts, reader_version
-from acdc_mcp.syntax.languages import Language
+from acdc_mcp.facts.reading import read_facts, reader_version
+from acdc_mcp.syntax.language import Language
 from acdc_mcp.system import disk
 
 _MOST_BYTES = 512 << 20

@@ -13,7 +13,6 @@ from acdc_mcp.facts.model import NONE, UNKNOWN, Binding, Flag, Kind, Op, Use
 from acdc_mcp.facts.reader import Reader, child, field, parts
 
 CONSTRUCTOR = "<init>"
-EXTENSION, OPEN = Flag.EXTENSION, Flag.OPEN
 _MODIFIERS = {
     name: Flag[name.upper()] for name in ["static", "abstract", "override", "async", "private", "protected", "internal"]
 }

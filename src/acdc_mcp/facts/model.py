@@ -268,12 +268,6 @@ class Expr(Struct, array_like=True, omit_defaults=True, gc=False):
     arity: int = 0
     """The count of a name's type arguments, where that tells types apart, as it does in C#."""
 
-    @property
-    def number(self) -> int:
-        if self.op in (Op.CALL, Op.NEW):
-            return self.end
-        return self.form or self.arity or max(self.binding, self.position, self.seen_at)
-
 
 class Binding(Struct, array_like=True, omit_defaults=True, gc=False):
     """One place that gives a name a meaning. A variable has one for each assignment."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from acdc_mcp.facts.model import Use
 from acdc_mcp.navigation.subject import Target
 from acdc_mcp.semantics.project import File
+from acdc_mcp.syntax.language import load
 from acdc_mcp.syntax.mentions import is_call, may_define_at
 
 _IMPORT = re.compile(rb"[ \t]*+(?:#\s*include|import|use|using|require|alias)\s")
@@ -15,21 +16,16 @@ _LONGEST_HEAD = 200
 
 
 def spellings(target: Target) -> list[str]:
-    """Its name, and what Protobuf's compilers make of a method's or a field's."""
-    name, kind = target.definition.name, target.definition.kind
-    if kind == "constructor":
-        return [target.definition.container.rpartition(".")[2] or name]
-    if target.file.language != "protobuf" or kind not in ("method", "field"):
-        return [name]
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])", name)] or [name]
-    title = "".join(word.title() for word in words)
-    accessors = [f"Get{title}", f"get{title}", f"set{title}"] if kind == "field" else []
-    return [name, title, title[0].lower() + title[1:], "_".join(words), *accessors]
+    """The names by which other code uses the target, which include those in generated code."""
+    definition, hook = target.definition, target.file.traits.generated_names
+    if definition.kind == "constructor":
+        return [definition.container.rpartition(".")[2] or definition.name]
+    return list(load(hook)(definition)) if hook else [definition.name]
 
 
 def is_declaration(file: File, code: bytes, at: int, name: str) -> bool:
     is_first_on_line = name.encode() not in code[code.rfind(b"\n", 0, at) + 1 : at]
-    is_worth_parsing = is_first_on_line and may_define_at(file.language, code, at, at + len(name.encode()))
+    is_worth_parsing = is_first_on_line and may_define_at(file.traits, code, at, at + len(name.encode()))
     return is_worth_parsing and any(each.line == file.line_at(at) for each in file.definitions_named(name))
 
 
@@ -40,12 +36,12 @@ def use_at(file: File, code: bytes, at: int, name: str, targets: Sequence[Target
         return None
     if _IMPORT.match(code, code.rfind(b"\n", 0, at) + 1):
         return Use.IMPORT
-    return Use.CALL if is_call(file.language, code, at, at + len(name.encode())) else Use.READ
+    return Use.CALL if is_call(file.traits, code, at, at + len(name.encode())) else Use.READ
 
 
 def namesakes(file: File, code: bytes, places: Sequence[int], targets: Sequence[Target]) -> set[int]:
     """The places that cannot mean a target. Only C has rules that are plain enough to rule any out."""
-    if file.language != "c" or not targets:
+    if not file.traits.has_file_statics or not targets:
         return set()
     has_own = any(
         _STATIC.search(code, max(at - _LONGEST_HEAD, 0), at) for at in places if _BEFORE_BRACKET.match(code, at)

@@ -26,7 +26,7 @@ class Conversion(NamedTuple):
         while number > NOTHING:
             expr = facts.exprs[number]
             if expr.op is Op.DEFINED:
-                return facts.bindings[expr.number].at
+                return facts.bindings[expr.binding].at
             number, found = expr.of, found if expr.at == NONE else expr.at
         return found
 
@@ -34,7 +34,7 @@ class Conversion(NamedTuple):
     def function(self) -> Symbol | None:
         """The lambda or method reference that the value is."""
         expr = self.file.facts.exprs[self.value]
-        symbol = Symbol(self.file, expr.number) if expr.op is Op.DEFINED else None
+        symbol = Symbol(self.file, expr.binding) if expr.op is Op.DEFINED else None
         return symbol if symbol and symbol.binding.kind is Kind.FUNCTION else None
 
 

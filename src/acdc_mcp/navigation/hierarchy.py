@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from acdc_mcp.facts.model import NONE, Facts, Flag, Kind, Op, Use
+from acdc_mcp.languages.outlines import definitions_around
 from acdc_mcp.navigation.conversions import conversions_at
 from acdc_mcp.navigation.subject import Subject, Target, bare_target, target_of
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
@@ -15,7 +16,6 @@ from acdc_mcp.search.scope import Scope
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Object, Symbol
 from acdc_mcp.syntax.definitions import TYPE_KINDS
-from acdc_mcp.syntax.outlines import definitions_around
 
 
 class Subtype(NamedTuple):
@@ -77,7 +77,10 @@ def _subtypes(resolvers: Resolvers, scope: Scope, root: Subject, end: float, res
         result.unread += uses.unread
         direct = [(it, each.is_certain) for each in uses.mentions for it in _deriving(each)]
         symbols = [symbol for each in subject.targets for symbol in each.symbols]
-        if any(it.file.language == "java" and resolvers(it.file).rules.signature(Object(it)) for it in symbols):
+        if any(
+            it.file.traits.lambdas_implement_interfaces and resolvers(it.file).rules.signature(Object(it))
+            for it in symbols
+        ):
             given = conversions_at(resolvers, uses.mentions)
             direct += [(bare_target(each.function), each.is_certain) for each in given if each.function]
         implied = [

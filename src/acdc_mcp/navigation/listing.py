@@ -9,6 +9,7 @@ from acdc_mcp.facts.model import NONE, Use
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.notebooks import cell_lines
 from acdc_mcp.index.roles import Role
+from acdc_mcp.languages.outlines import definitions_around
 from acdc_mcp.navigation.callees import Callees
 from acdc_mcp.navigation.hierarchy import Subtypes
 from acdc_mcp.navigation.subject import Subject, Target, name_around
@@ -20,7 +21,6 @@ from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import is_function
 from acdc_mcp.syntax import Definition
 from acdc_mcp.syntax.definitions import CODE_KINDS, TYPE_KINDS
-from acdc_mcp.syntax.outlines import definitions_around
 
 _MOST_LINES_OF_A_CALL = 7
 _FEWEST_SAMPLES, _MOST_SAMPLES = 3, 5
@@ -207,7 +207,7 @@ def _lines_of(mention: Mention) -> list[Line]:
         number, file.text[start:end].decode(), (column, column + len(mention.name)), certain=mention.is_certain
     )
     lines, call = [_unindented(whole)], file.facts.exprs[mention.reference].call if mention.reference != NONE else NONE
-    last = file.line_at(file.facts.exprs[call].number - 1) if call != NONE else number
+    last = file.line_at(file.facts.exprs[call].end - 1) if call != NONE else number
     indent = len(whole.text) - len(lines[0].text)
     for each in range(number + 1, min(last + 1, number + _MOST_LINES_OF_A_CALL)):
         text = file.text[slice(*file.span_of_line(each))].decode()

@@ -5,7 +5,6 @@ from functools import cache, partial
 
 from acdc_mcp.facts.cache import FactsCache
 from acdc_mcp.index.documents import Document
-from acdc_mcp.languages.resolvers import RULES
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.packages.listing import packages_in
@@ -26,9 +25,7 @@ def resolvers_for(
     packages = packages_in(request.catalog().listings).visibility.seen_from
     fetch = partial(_external, request, repo) if scope.external else None
     facts = FactsCache(request.settings.index_dir)
-    return _for_this_call(
-        request, Project(request.around(scope), request.budget, facts, RULES, packages, replaced, fetch)
-    )
+    return _for_this_call(request, Project(request.around(scope), request.budget, facts, packages, replaced, fetch))
 
 
 def resolvers_with(request: Request, scope: Scope, installed: Name, version: Name, hidden: str = "") -> Resolvers:
@@ -54,7 +51,7 @@ def resolvers_with(request: Request, scope: Scope, installed: Name, version: Nam
     joined = everything.names_among(everything.joined.is_selected) if everything.joined else []
     others = [each for each in joined if each not in (installed, version) and each.base != hidden]
     swapped = catalog.scope(own, joined=(version, *others))
-    project = Project(swapped, request.budget, FactsCache(request.settings.index_dir), RULES, packages)
+    project = Project(swapped, request.budget, FactsCache(request.settings.index_dir), packages)
     project.versions = {version.base: version, hidden: version}
     return _for_this_call(request, project)
 
@@ -62,7 +59,7 @@ def resolvers_with(request: Request, scope: Scope, installed: Name, version: Nam
 def _for_this_call(request: Request, project: Project) -> Resolvers:
     project.open = request.open
     request.cleanups.callback(project.release)
-    return Resolvers(project, RULES)
+    return Resolvers(project)
 
 
 def _external(request: Request, repo: str, word: str) -> list[tuple[Name, Document]]:

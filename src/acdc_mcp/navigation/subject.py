@@ -25,7 +25,6 @@ from acdc_mcp.semantics.project import BUILT_IN, File, Project
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Module, Object, Resolution, Symbol
 from acdc_mcp.syntax import Definition, QualifiedName
-from acdc_mcp.syntax.languages import OVERLOADING
 from acdc_mcp.syntax.mentions import occurrences
 
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?")
@@ -50,7 +49,7 @@ class Target:
     @property
     def identity(self) -> object:
         """The same for a getter and its setter, or for a function's signatures."""
-        is_overload = self.file.language in OVERLOADING
+        is_overload = self.file.traits.has_overloads
         return self.file, self.definition.full_name, self.definition.line if is_overload else 0
 
 
@@ -149,7 +148,7 @@ def _inherited(resolvers: Resolvers, scope: Scope, name: QualifiedName) -> Subje
             )  # any kind of member can be imported
             overloads = name.overloads_among([each.definition for each in subject.targets])
             if targets := [
-                it for it in subject.targets if it.definition in overloads or it.file.language not in OVERLOADING
+                it for it in subject.targets if it.definition in overloads or not it.file.traits.has_overloads
             ]:
                 return Subject(
                     name, targets, was_resolved=True, notes=[Inherited(owner.name, targets[0].definition.full_name)]
@@ -293,7 +292,7 @@ def bare_target(symbol: Symbol) -> Target:
     container, _, name = full_name(symbol).rpartition(".")
     last = file.line_at(file.facts.scopes[binding.body].end - 1) if binding.body != NONE else line
     kind = KIND_WORDS.get(binding.kind, "variable")
-    if not binding.name and file.language == "java":
+    if not binding.name and file.traits.lambdas_implement_interfaces:
         container, name = full_name(symbol), "lambda" if binding.kind is Kind.FUNCTION else "anonymous"
     return Target(file, Definition(name or "default", kind, container, "", line, line, last, 0), symbol)
 

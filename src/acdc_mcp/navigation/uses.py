@@ -11,6 +11,7 @@ import numpy as np
 
 from acdc_mcp.facts.model import NONE, Kind, Op, Use
 from acdc_mcp.index.roles import Role
+from acdc_mcp.languages import family_of
 from acdc_mcp.navigation import by_name
 from acdc_mcp.navigation.subject import Subject
 from acdc_mcp.navigation.verdicts import Judge, Verdict
@@ -22,7 +23,6 @@ from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
 from acdc_mcp.syntax.blanking import only_code
-from acdc_mcp.syntax.languages import DATA, PROSE, SCHEMAS, family_of
 from acdc_mcp.syntax.mentions import occurrences
 
 _MOST_OWNERS = 5
@@ -87,7 +87,7 @@ class _Search:
         self._symbols = [symbol for each in self._targets for symbol in each.symbols]
         self._judge = Judge(resolvers, self._symbols, subject.foreign)
         self._languages = {language for each in self._targets for language in family_of(each.file.language)}
-        self._crosses = not self._languages.isdisjoint((*SCHEMAS, *DATA, *PROSE))
+        self._crosses = any(each.file.traits.kind in ("schema", "data", "prose") for each in self._targets)
         self._qualifiers = () if self._targets else subject.name.qualifiers
         self._waiting: deque[tuple[File, str]] = deque()
         self._queued: set[tuple[File, str]] = set()
@@ -170,8 +170,8 @@ class _Search:
     def _is_in_reach(self, file: File) -> bool:
         """Whether its language can name the targets."""
         if self._crosses or not self._targets:
-            is_doc = file.language in PROSE or (not file.language and file.roles & Role.DOC)
-            return not is_doc and (self._crosses or file.language not in DATA)
+            is_doc = file.traits.kind == "prose" or (not file.language and file.roles & Role.DOC)
+            return not is_doc and (self._crosses or file.traits.kind != "data")
         extension = file.name.rpartition(".")[2]
         if not file.language:
             return any(extension == each.file.name.rpartition(".")[2] for each in self._targets)
@@ -228,7 +228,7 @@ class _Search:
 
     def _unknown_to_facts(self, file: File, name: str, places: Sequence[int]) -> Iterator[Mention]:
         """Comments and strings, and whatever code the reader could not read."""
-        code = only_code(file.language, file.text) if places else b""
+        code = only_code(file.traits.tokens, file.text) if places else b""
         for at in places:
             is_call = code.startswith(b"(", at + len(name.encode()))
             is_missed = code[at] != ord(" ") and (is_call or file.facts.is_unread(at))
@@ -237,8 +237,8 @@ class _Search:
         self._note_blanks(file, code, name, places)
 
     def _by_name(self, file: File, name: str) -> list[Mention]:
-        code, places = only_code(file.language, file.text), list(occurrences(file.text, name))
-        is_quoted_name = not self._languages.isdisjoint(("sql", "graphql", *DATA))
+        code, places = only_code(file.traits.tokens, file.text), list(occurrences(file.text, name))
+        is_quoted_name = any(each.file.traits.is_named_in_strings for each in self._targets)
         found, namesakes = [], by_name.namesakes(file, code, places, self._targets)
         for at in places:
             if code[at] == ord(" "):

@@ -7,7 +7,6 @@ from functools import cache
 
 import numpy as np
 
-from acdc_mcp import syntax
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index import analysis, postings
@@ -15,6 +14,7 @@ from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.documents import Document
 from acdc_mcp.index.postings import Mark
 from acdc_mcp.index.vocabulary import Field
+from acdc_mcp.languages import language_named, language_of
 from acdc_mcp.names import Name
 from acdc_mcp.notes.navigation import PartlyParsed, UnlikelyFilesLeft
 from acdc_mcp.printable import quoted
@@ -26,7 +26,6 @@ from acdc_mcp.search.results import Page, line_at
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm
 from acdc_mcp.syntax import Definition, QualifiedName
-from acdc_mcp.syntax.languages import DATA, OVERLOADING, PROSE, SCHEMAS
 from acdc_mcp.syntax.mentions import may_define
 
 GUESSED = "word match"
@@ -54,7 +53,7 @@ def definitions_in(
     repo: Name, document: Document, name: QualifiedName, budget: Budget | None = None
 ) -> list[Definition]:
     """Where no parser can tell, a line that looks like a declaration of the name stands in."""
-    from acdc_mcp.syntax.outlines import definitions_named
+    from acdc_mcp.languages.outlines import definitions_named
 
     outline = definitions_named(document.typed_path, document.text, name.name)
     is_in_doubt = outline and not outline.complete and not outline.definitions
@@ -63,7 +62,7 @@ def definitions_in(
     place = f"{repo.base}/{document.path}"  # the repository's name often stands for the package
     if outline and (outline.definitions or outline.complete):
         found = [each for each in outline.definitions if name.matches(each, place)]
-        if outline.language in OVERLOADING:
+        if language_named(outline.language).has_overloads:
             found = name.overloads_among(found)
         return [each for each in found if each.kind != "prototype"] or found
     if not all(qualifier.encode() in document.text for qualifier in name.qualifiers):
@@ -183,12 +182,12 @@ def _parse_unmarked(scope: Scope, name: QualifiedName, docs: list[int], found: D
             left += len(docs) - done
             break
         document = scope.corpus.document(doc)
-        language = syntax.language_of(document.typed_path)
+        language = language_named(language_of(document.typed_path))
         # A heading or a key of a common word would bury the code, so those count only where no code defines it.
-        if not language or language in PROSE or (language in DATA and _has_code(found)):
+        if language.kind in ("", "prose") or (language.kind == "data" and _has_code(found)):
             continue
         cost += len(document.text) // _SKIMMING_SPEED
-        if language not in (*DATA, *SCHEMAS) and not may_define(language, document.text, name.name):
+        if language.kind == "code" and not may_define(language, document.text, name.name):
             continue
         if len(document.text) > _AFTER_A_FULL_PAGE and time.thread_time() > end_for_large:
             left += 1

@@ -27,7 +27,7 @@ _NAMED_ITEM = re.compile(rb"""- ++(?:name|id): ++["']?([^\n"'#]{1,60})""")
 
 def definition_around(document: Document, line: int) -> syntax.Definition | None:
     """The innermost one. A field or a key of a single line gives way to what holds it."""
-    from acdc_mcp.syntax import outlines
+    from acdc_mcp.languages import outlines
 
     outline = outlines.outline(document.typed_path, document.text)
     around = [each for each in (outline.definitions if outline else ()) if each.first_line <= line <= each.last_line]

@@ -3,13 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from acdc_mcp.syntax.languages import LANGUAGES
+from acdc_mcp.languages import all_languages
 
 _LONGEST_QUERY = 200
 _FILTER = re.compile(
     r'"[^"]*"|(?<!\S)(?P<minus>-?)(?P<key>lang|language|ext|path|file|repo):(?P<value>"[^"]+"|[^\s:]\S*)'
 )
-_ALIASES = {"golang": "go", "c++": "cpp", "c#": "csharp", "js": "javascript", "ts": "typescript", "shell": "bash"}
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,8 @@ def _read(match: re.Match[str]) -> InlineFilter:
         loose = glob if glob.startswith("/") else f"**/*{glob}"
         loose += "" if value.endswith("$") else "*"
         return InlineFilter(match[0], "path", (sign + loose,) if sign else (value, loose))
-    name = _ALIASES.get(value.lower(), value.lower())
-    endings = [ending for each in LANGUAGES if each.name == name for ending in each.extensions.split()]
+    named = (each for each in all_languages().values() if value.lower() in (each.name, *each.aliases.split()))
+    endings = [ending for each in named for ending in each.extensions.split()]
     endings = endings if endings and match["key"] != "ext" else [f".{value.lstrip('*.')}"]
     if sign:
         return InlineFilter(match[0], "path", (",".join(f"!*{ending}" for ending in endings),))

@@ -25,7 +25,7 @@ class FileOutline:
 
 
 def outline_of(document: Document, *, is_whole_file: bool = True) -> FileOutline:
-    from acdc_mcp.syntax import outlines
+    from acdc_mcp.languages import outlines
 
     parsed = outlines.outline(document.typed_path, document.text)
     prose = outlines.outline("prose.md", notebooks.prose_of(document.text)) if document.has_cells else None

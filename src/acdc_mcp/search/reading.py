@@ -13,6 +13,7 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.notebooks import cell_lines, is_notebook
+from acdc_mcp.languages import language_of
 from acdc_mcp.names import Name
 from acdc_mcp.notes import search as notes
 from acdc_mcp.printable import printable, quoted
@@ -145,7 +146,7 @@ def _definitions(repo: Name, document: Document, symbol: str, budget: Budget) ->
     names = list(dict.fromkeys(f"{each.container}.{each.name}".lstrip(".") for each in every))
     near = [printable(each) for each, _, _ in process.extract(symbol, names, scorer=fuzz.WRatio, processor=str.lower)]
     advice = f"Near names: {', '.join(near)}. " if near else ""
-    if outline.caveat and syntax.language_of(document.typed_path):
+    if outline.caveat and language_of(document.typed_path):
         advice = f"Parts of it were not parsed, and search_code shows every line with the name. {advice}"
     reason = f"{document.path} has no definition of {quoted(symbol)}. {advice}find_symbol looks in every file."
     raise UsageError(reason, budget.omissions)

@@ -5,10 +5,10 @@ import numpy as np
 from acdc_mcp.budget import Budget
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.notebooks import is_notebook
+from acdc_mcp.languages import language_named, language_of
 from acdc_mcp.notes import search as notes
 from acdc_mcp.notes.workspace import SecretsWithheld
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.syntax.languages import DATA, PROSE, language_of
 
 
 def note_skipped(
@@ -38,4 +38,4 @@ def _note_why_nothing(scope: Scope, budget: Budget) -> None:
 
 
 def _is_code(path: str) -> bool:
-    return is_notebook(path) or language_of(path) not in (None, *PROSE, *DATA)
+    return is_notebook(path) or language_named(language_of(path)).is_code

@@ -68,12 +68,12 @@ class Names:
         is_type = self._rules.new_takes_a_type and expr.call != NONE and file.facts.exprs[expr.call].op is Op.NEW
         use = Use.TYPE if is_type else expr.use
         if expr.op is Op.NAME:
-            found = self.look_up(file, expr.scope, expr.name, use, max(expr.at, expr.number))
+            found = self.look_up(file, expr.scope, expr.name, use, max(expr.at, expr.seen_at))
         elif expr.op is Op.MEMBER:
             receivers = self._types.of(file, expr.of) or ANYTHING
             found = [it for each in receivers for it in self._members.find(each, expr.name, use, file)]
         else:
-            return [Found(Symbol(file, expr.number))] if expr.op is Op.DEFINED else self._types.of(file, number)
+            return [Found(Symbol(file, expr.binding))] if expr.op is Op.DEFINED else self._types.of(file, number)
         return self._rules.refine_referents(file, expr, found)
 
     # Imports and aliases

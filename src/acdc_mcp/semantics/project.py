@@ -1,6 +1,6 @@
 """The files that one call may read: all own code, and the packages that it has installed."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -16,6 +16,8 @@ from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.documents import Document, FileKind, is_typed_by_text, read_document
 from acdc_mcp.index.roles import roles_of
 from acdc_mcp.index.vocabulary import Field
+from acdc_mcp.languages import language_for, language_named, language_of
+from acdc_mcp.languages.outlines import definitions_named
 from acdc_mcp.names import Kind as SourceKind
 from acdc_mcp.names import Name
 from acdc_mcp.packages.visibility import Place
@@ -24,8 +26,7 @@ from acdc_mcp.search.large_files import Opener
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm, TermMatches
 from acdc_mcp.syntax import Definition
-from acdc_mcp.syntax.languages import Language, language_for, language_of
-from acdc_mcp.syntax.outlines import definitions_named
+from acdc_mcp.syntax.language import Language
 
 NO_DOC = -1
 BUILT_IN = Name("built-in")
@@ -66,13 +67,18 @@ class File:
         return language_of(self.document.typed_path if is_typed_by_text(self.path) else self.path) or ""
 
     @cached_property
+    def traits(self) -> Language:
+        """What its language says of itself. Unlike `grammar`, this seldom needs the text."""
+        return language_named(self.language)
+
+    @cached_property
     def roles(self) -> int:
         """The bits of `Role`."""
         return int(self.project.corpus.roles[self.doc] if self.doc != NO_DOC else roles_of(self.path, self.text))
 
     @property
     def has_facts(self) -> bool:
-        return self.language in self.project.languages
+        return self.traits.has_facts
 
     @cached_property
     def facts(self) -> Facts:
@@ -125,7 +131,6 @@ class Project:
         everything: Scope,
         budget: Budget,
         facts_cache: FactsCache,
-        languages: Collection[str],
         packages: Packages,
         replaced: Mapping[tuple[Name, str], Document | None] = {},
         fetch: Callable[[str], list[tuple[Name, Document]]] | None = None,
@@ -136,7 +141,6 @@ class Project:
         """
         self.everything, self.corpus = everything, everything.corpus
         self.budget, self.facts_cache = budget, facts_cache
-        self.languages = languages
         """The languages whose files have facts."""
         self._packages, self._replaced, self._fetch = packages, dict(replaced), fetch
         self._partial = set(everything.names_among(everything.external.is_fetched) if everything.external else ())

@@ -5,7 +5,7 @@ about an expression, which leads back to `Resolver.evaluate` here. A question is
 A cycle, or a question that takes too long, gives the unknown, which can never make a use certain.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -34,6 +34,7 @@ from acdc_mcp.semantics.values import (
     union,
     variables_in,
 )
+from acdc_mcp.syntax.language import load
 
 
 class LanguageRules(Rules):
@@ -55,16 +56,15 @@ class Resolvers:
     def __init__(
         self,
         project: Project,
-        languages: Mapping[str, type[LanguageRules]],
         plugins: Callable[["Resolvers"], Plugins] = lambda _: Plugins(),
     ) -> None:
-        self.project, self._languages = project, languages
+        self.project = project
         self._made: dict[type[LanguageRules], Resolver] = {}
         self.memory = Memory(project.budget, lambda file: self(file).rules)
         self.plugins = plugins(self)
 
     def __call__(self, file: File) -> "Resolver":
-        return self.with_rules(self._languages[file.language])
+        return self.with_rules(load(file.traits.rules))
 
     def with_rules(self, rules: type[LanguageRules]) -> "Resolver":
         if rules not in self._made:
@@ -97,15 +97,15 @@ class Resolver:
             case Op.INDEX:
                 return self._indexed(file, expr)
             case Op.PART:
-                return union(self.calls.item(each, expr.number, file) for each in types.of(file, expr.of) or ANYTHING)
+                return union(self.calls.item(each, expr.position, file) for each in types.of(file, expr.of) or ANYTHING)
             case Op.MODULE:
                 return self.rules.module(file, expr.name)
             case Op.BUILTIN:
                 return self.names.builtin(expr.name, *(types.instance(file, each) for each in expr.args), level=1)
             case Op.THIS:
-                return (TypeVariable(Symbol(file, expr.number)),)
+                return (TypeVariable(Symbol(file, expr.binding)),)
             case Op.SUPER:
-                classes = types.concrete((TypeVariable(Symbol(file, expr.number)),))
+                classes = types.concrete((TypeVariable(Symbol(file, expr.binding)),))
                 return tuple(replace(each, is_super=True) for each in classes if isinstance(each, Object))
             case Op.INSTANCE | Op.TYPE_OF:
                 return shifted(types.of(file, expr.of), 1 if expr.op is Op.TYPE_OF else -1)
@@ -118,7 +118,7 @@ class Resolver:
             case Op.NARROWED:
                 return self._narrowed(file, expr)
             case Op.PASSED:
-                return self.calls.lambda_parameter(file, file.facts.exprs[expr.of], expr.args[0], expr.number)
+                return self.calls.lambda_parameter(file, file.facts.exprs[expr.of], expr.args[0], expr.position)
             case Op.KEYWORD | Op.STRING | Op.LIST | Op.RECORD:
                 return types.of(file, expr.of)
             case Op.NOTHING:
@@ -158,5 +158,5 @@ class Resolver:
             elif isinstance(each, Object | Foreign) and each.level:
                 found.append((replace(each, args=arguments),))
             else:
-                found.append(self.calls.item(each, expr.number, file, expr))
+                found.append(self.calls.item(each, expr.position, file, expr))
         return union(found)

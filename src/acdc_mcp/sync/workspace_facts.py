@@ -10,8 +10,7 @@ import numpy as np
 from acdc_mcp.facts.cache import FactsCache
 from acdc_mcp.index.generation import open_generation
 from acdc_mcp.index.roles import Role
-from acdc_mcp.languages.readers import has_facts
-from acdc_mcp.syntax.languages import language_for
+from acdc_mcp.languages import language_for
 
 _MOST_BYTES = 100 << 20
 """Of text, whose facts then take an eighth of their cache."""
@@ -31,7 +30,7 @@ def fill(index_root: Path, index_dir: Path) -> None:
     for segment, doc in files:
         document = segment.document(doc)
         language = language_for(document.typed_path, document.text)
-        if language and has_facts(language.name) and document.text:
+        if language and language.has_facts and document.text:
             if (room := room - len(document.text)) < 0:
                 return
             if not cache.has(language, document.text):

@@ -1,14 +1,11 @@
-"""From a source text to the definitions in it. Pure functions, safe to call from several threads.
+"""From a text to the definitions in it, for whatever language it is handed. It names none.
 
-Start from `outlines.py`: `outline` (every definition in a file) and `definitions_named` (those of one name)
-both return an `Outline` of `Definition`s.
+`language.py` is what a language must say of itself, and `outlining.py` uses that to make an `Outline`.
 `QualifiedName` reads a name as an agent spells it and tests definitions against it.
-`facts/` reads its scopes, bindings and references. `blanking` and `mentions` serve the languages that have no facts.
-A language is one entry in `languages.py` and one file in `queries/`; its grammar is loaded on first use.
+`blanking` and `mentions` need no parser, and serve the languages that have no facts.
 """
 
 from acdc_mcp.syntax.definitions import Definition, Outline
-from acdc_mcp.syntax.languages import language_of
 from acdc_mcp.syntax.qualified_name import QualifiedName
 
-__all__ = ["Definition", "Outline", "QualifiedName", "language_of"]
+__all__ = ["Definition", "Outline", "QualifiedName"]

@@ -5,11 +5,10 @@ import re
 import threading
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import tree_sitter
 
-from acdc_mcp.syntax.languages import Language
+from acdc_mcp.syntax.language import FOLDER, Language
 
 
 @dataclass(frozen=True)
@@ -46,9 +45,7 @@ def parser_language(language: Language) -> tree_sitter.Language:
 
 def _load(language: Language) -> Grammar:
     syntax = parser_language(language)
-    files = [
-        Path(__file__).with_name("queries") / f"{name}.scm" for name in (language.queries or language.name).split()
-    ]
+    files = [FOLDER / each for each in (language.queries or f"{language.name}/outline.scm").split()]
     query = tree_sitter.Query(syntax, "\n".join(file.read_text(encoding="utf-8") for file in files))
     settings = [query.pattern_settings(pattern) for pattern in range(query.pattern_count)]
     return Grammar(

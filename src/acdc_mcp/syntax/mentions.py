@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from acdc_mcp.syntax.language import Language, load
+
 _REACH = 400
 _WORD = rb"[\w$\x80-\xff]"
 _GENERICS = rb"(?:(?:::)?<(?:[^<>();]|<(?:[^<>();]|<[^<>();]{0,200}+>){0,200}+>){0,300}+>)?"
@@ -14,7 +16,6 @@ _DECLARING = re.compile(
     rb"(?:<[^<>]*+> )?(?:\w++[.:])*+|^func \([^()]*+\) |^[ \t]*+(?:pub\S* |export |declare )*+(?:type|enum) )\Z"
 )
 _NEW = re.compile(rb"\bnew\s++[\w.\\:]*+\Z")
-_AFTER_A_NAMED_TAG = re.compile(rb"[*&),]|\w++ ?[=;,\[)]")
 _NEVER_DEFINES = re.compile(
     rb"(?:[=!+/%|?\[~^<]|(?<![-*])-|&&|\b(?:return|if|new|await|throw|in|from|extends|implements|is|not|and|or|while"
     rb"|raise|assert|yield|else))\s*+[*&]?\Z"
@@ -35,28 +36,28 @@ def occurrences(text: bytes, name: str) -> Iterator[int]:
     return (found.start() for found in _finder(name).finditer(text))
 
 
-def is_call(language: str, code: bytes, start: int, end: int) -> bool:
+def is_call(language: Language, code: bytes, start: int, end: int) -> bool:
     """`code` is as `only_code` leaves it."""
     before, after = code[max(code.rfind(b"\n", 0, start) + 1, start - _REACH) : start], code[end : end + 3]
     if _CALL.match(code, end, end + _REACH) or _NEW.search(before):
         return True
-    if language in ("swift", "scala"):
+    if language.calls_take_blocks:
         return after.startswith(b" {") and not before.rstrip().endswith((b":", b"extends", b"with"))
-    if language in ("elixir", "bash"):
+    if language.calls_need_no_brackets:
         is_bound = re.match(rb" ?=(?![=~>])|:(?!:)", after) or before.endswith((b"@", b"$")) or before[-2:] == b" :"
         return not is_bound and not after.startswith(b".")
     return False
 
 
-def may_define(language: str, text: bytes, name: str) -> bool:
+def may_define(language: Language, text: bytes, name: str) -> bool:
     """False only if each place plainly uses the name, so that parsing the file would find no definition of it."""
     return any(may_define_at(language, text, at, at + len(name.encode())) for at in occurrences(text, name))
 
 
-def may_define_at(language: str, text: bytes, start: int, end: int) -> bool:
+def may_define_at(language: Language, text: bytes, start: int, end: int) -> bool:
     before = text[max(text.rfind(b"\n", 0, start) + 1, start - _REACH) : start]
     bare, after = before.strip(), text[end : end + 40].lstrip(b" \t")
-    if language in ("c", "cpp") and _is_use_in_c(bare, after):
+    if language.is_plain_use and load(language.is_plain_use)(bare, after):
         return False
     is_bound = after.startswith((b"=", b":")) and not after.startswith((b"==", b"::"))
     if is_bound or _DECLARING.search(before):
@@ -67,14 +68,5 @@ def may_define_at(language: str, text: bytes, start: int, end: int) -> bool:
         return False
     if bare.endswith((b"(", b",")) and bare.count(b"(") > bare.count(b")"):
         return bare.startswith((b"const (", b"var ("))
-    is_statement = language in ("c", "python", "rust", "php") and not bare and before and after.startswith(b"(")
+    is_statement = language.definitions_have_a_lead and not bare and before and after.startswith(b"(")
     return not is_statement or (text[start : start + 1].isupper() and not text[start:end].isupper())
-
-
-def _is_use_in_c(before: bytes, after: bytes) -> bool:
-    """A member that is reached, an object that is reached into, a tag that is only named, or a directive's word."""
-    if before.startswith(b"#"):
-        return not before.endswith(b"define")
-    is_tag = before.endswith((b"struct", b"union", b"enum")) and _AFTER_A_NAMED_TAG.match(after)
-    is_member = before.endswith((b".", b"->")) and not before.endswith(b"...")
-    return bool(is_tag or is_member or after.startswith((b"->", b".")))

@@ -20,7 +20,6 @@ from acdc_mcp.navigation.subject import Target
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
-from acdc_mcp.syntax.languages import DATA, PROSE
 
 REMOVED, RENAMED, ADDED, ASKED = "removed", "renamed", "added", "asked about"
 NEW_SIGNATURE, NEW_ANNOTATIONS = "new signature", "new annotations"
@@ -156,7 +155,7 @@ def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) ->
         is_text = len(present) == len(change.paths) and all(it.document.kind <= FileKind.NOT_UTF8 for it in present)
         if not (is_text and all(each.has_facts and not each.facts.unread for each in present)):
             result.not_analysed.append(change.path)
-        if is_text and present[0].language not in (*PROSE, *DATA):
+        if is_text and present[0].traits.kind not in ("prose", "data"):
             result.changed += (each for each in differences_between(old, new) if _can_be_used(result, each))
         if old and new and old.has_facts and new.has_facts and _calls_at_top(old) != _calls_at_top(new):
             result.run_on_import.append(change.path)
@@ -218,5 +217,5 @@ def _calls_at_top(file: File) -> list[bytes]:
     calls = [it for it in file.facts.exprs if it.scope == TOP and it.use is Use.CALL and it.call > 0]
     bound = {each.value for each in file.facts.bindings}
     starts = {file.span_of_line(file.line_at(each.at))[0]: each for each in calls if each.call not in bound}
-    texts = (file.text[start : file.facts.exprs[each.call].number] for start, each in starts.items())
+    texts = (file.text[start : file.facts.exprs[each.call].end] for start, each in starts.items())
     return [b"".join(each.split()) for each in texts if not each.startswith(b"@")]

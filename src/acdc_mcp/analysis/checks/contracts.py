@@ -10,12 +10,12 @@ from acdc_mcp.analysis.changes.change_set import ADDED, NEW_SIGNATURE, REMOVED, 
 from acdc_mcp.analysis.checks.meanings import Break, Reason, line_text
 from acdc_mcp.analysis.checks.misfit_values import misfit_values
 from acdc_mcp.facts.model import Flag, Kind, Use
+from acdc_mcp.languages import family_of
 from acdc_mcp.navigation.hierarchy import deriving, find_implementations
 from acdc_mcp.navigation.subject import Subject, Target, full_name, target_of
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolver, Resolvers
 from acdc_mcp.semantics.values import Found, Object, Symbol, is_function
-from acdc_mcp.syntax.languages import SCRIPTS, family_of
 
 
 def broken_subtypes(changes: ChangeSet, changed: Changed) -> Iterator[Break]:
@@ -39,7 +39,7 @@ def broken_subtypes(changes: ChangeSet, changed: Changed) -> Iterator[Break]:
 
 def _is_required(resolvers: Resolvers, member: Symbol) -> bool:
     owner, binding = resolvers(member.file).members.owner(member), member.binding
-    has_no_body = binding.kind is Kind.VARIABLE or member.file.language in SCRIPTS
+    has_no_body = binding.kind is Kind.VARIABLE or member.file.traits.family == "ecmascript"
     is_in_interface = has_no_body and bool(owner and owner.binding.has(Flag.INTERFACE))
     is_optional = binding.has(Flag.OPTIONAL | Flag.STATIC)
     return owner is not None and not is_optional and (binding.has(Flag.ABSTRACT) or is_in_interface)

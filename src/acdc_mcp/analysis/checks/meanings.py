@@ -25,7 +25,6 @@ from acdc_mcp.semantics.values import (
     Values,
     is_function,
 )
-from acdc_mcp.syntax.languages import SCRIPTS
 
 _MOST_FORWARDS = 6
 _PLAIN_RECEIVER = re.compile(rb"\s*(?:(?:await|go|defer) )?(?:[\w.$?!#]|\([^()]*\))*")
@@ -113,7 +112,7 @@ def _new_type_parameters(file: File, number: int, old: Symbol, new: Symbol) -> F
     given = next((len(it.args) for it in file.facts.exprs[number:] if it.op is Op.INDEX and it.of == number), 0)
     had, parameters = len(old.binding.type_parameters), new.binding.type_parameters
     required = sum(not new.file.facts.bindings[each].value for each in parameters)  # a value is a default
-    may_be_raw = given == 0 and file.language != "go" and file.language not in SCRIPTS
+    may_be_raw = given == 0 and file.language != "go" and file.traits.family != "ecmascript"
     is_short = given < required and had < len(parameters) and not may_be_raw
     return Finding(Reason.NEW_TYPE_PARAMETERS, False) if is_short or len(parameters) < given <= had else None
 
@@ -347,7 +346,7 @@ def is_value_used(file: File, number: int) -> bool:
     if (at := file.facts.exprs[expr.of].at) == NONE:
         return True
     lead = file.text[file.span_of_line(file.line_at(at))[0] : at]
-    is_statement = _PLAIN_RECEIVER.fullmatch(lead) and _STATEMENT_END.match(file.text, expr.number)
+    is_statement = _PLAIN_RECEIVER.fullmatch(lead) and _STATEMENT_END.match(file.text, expr.end)
     return not is_statement or any(number == each.of or number in each.args for each in file.facts.exprs[number:])
 
 

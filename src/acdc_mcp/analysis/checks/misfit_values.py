@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from acdc_mcp.analysis.checks.meanings import Break, Reason
 from acdc_mcp.facts.model import NONE, Flag, Use
-from acdc_mcp.languages.java.reader import ANY_ARITY
 from acdc_mcp.navigation.conversions import Conversion, conversions_at
 from acdc_mcp.navigation.subject import Subject, bare_target, full_name
 from acdc_mcp.navigation.uses import Limits, find_uses
@@ -32,7 +31,7 @@ def _as_lambda(
         return None
     if not resolvers(interface.file).rules.signature(Object(interface)):
         return Reason.LACKS_METHOD, given.is_certain
-    if function.binding.has(ANY_ARITY):
+    if function.binding.has(Flag.ANY_ARITY):
         return Reason.OVERRIDE_DIFFERS, False
     has_other_count = len(function.binding.parameters) != len(required.binding.parameters)
     return (Reason.OVERRIDE_DIFFERS, given.is_certain) if has_other_count else None

@@ -8,12 +8,12 @@ from functools import cache
 from acdc_mcp.analysis.changes.change_set import Changed, ChangeSet, module_word
 from acdc_mcp.facts.model import NONE, Kind, Op, Use
 from acdc_mcp.index.roles import Role
+from acdc_mcp.languages import family_of
 from acdc_mcp.names import Name
 from acdc_mcp.navigation.subject import full_name
 from acdc_mcp.navigation.uses import Mention
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import Module, Symbol
-from acdc_mcp.syntax.languages import DATA, PROSE, SCRIPTS, family_of
 
 _TEST_WORD = re.compile(r"^[Tt]ests?[_-]?|[._-](?:tests?|spec|e2e)$|(?:Tests?|IT|Spec)$")
 _TEST_FUNCTION = re.compile(r"test|Test|Benchmark|Example|Fuzz")
@@ -132,11 +132,11 @@ def is_test_code(file: File) -> bool:
 
 def _is_test_file(file: File) -> bool:
     """A file that a runner would run, and not a helper or data beside such files."""
-    if not is_test_code(file) or file.language in ("", *DATA, *PROSE):
+    if not is_test_code(file) or not file.traits.is_code:
         return False
     if _TEST_WORD.search(_stem(file.path)) or "/__tests__/" in f"/{file.path}":
         return True
-    return bool((_TITLED if file.language in SCRIPTS else _TEST_MARK).search(file.text))
+    return bool((_TITLED if file.traits.family == "ecmascript" else _TEST_MARK).search(file.text))
 
 
 def test_around(mention: Mention) -> str:
@@ -157,8 +157,10 @@ def _test_name(symbol: Symbol) -> str:
         line_start = file.span_of_line(symbol.line)[0]
         titles = _TITLED.findall(file.text[line_start : binding.at]) if is_test_code(file) else []
         return str(titles[-1][1].decode()) if titles else ""
-    if file.language in ("python", "go", *SCRIPTS):
-        is_test = bool(_TEST_FUNCTION.match(binding.name)) and file.language not in SCRIPTS and _is_test_file(file)
+    if file.language in ("python", "go", *family_of("javascript")):
+        is_test = (
+            bool(_TEST_FUNCTION.match(binding.name)) and file.traits.family != "ecmascript" and _is_test_file(file)
+        )
     else:
         before = file.text[max(binding.at - _LONGEST_MARKS, 0) : binding.at]
         marks = re.split(rb"[;{}]\s*\n", before)[-1]  # all that follows the previous member

@@ -15,12 +15,12 @@ from acdc_mcp.analysis.checks.meanings import Break, Reason
 from acdc_mcp.analysis.upgrades.upgraded_use import Touched, UpgradedUse
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Facts, Kind, Op, Use
 from acdc_mcp.index.documents import FileKind
+from acdc_mcp.languages import family_of, language_of
 from acdc_mcp.names import Name
 from acdc_mcp.packages.versions import module_path, without_major
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import UNSURE, Module, Object, Symbol
-from acdc_mcp.syntax.languages import family_of, language_of
 
 LANGUAGES = {"pypi": "python", "npm": "typescript", "golang": "go", "maven": "java", "cargo": "rust"}
 _COMPILED = (".so", ".pyd", ".kt", ".scala", ".groovy")

@@ -8,11 +8,11 @@ from functools import cached_property
 
 from acdc_mcp.facts.definitions import KIND_WORDS, BindingsByPlace
 from acdc_mcp.facts.model import NONE, TOP, Binding, Facts, Kind
+from acdc_mcp.facts.reading import read_facts
 from acdc_mcp.index.documents import Document
-from acdc_mcp.languages.readers import has_facts, read_facts
+from acdc_mcp.languages import language_for
+from acdc_mcp.languages.outlines import outline
 from acdc_mcp.syntax import Definition, Outline
-from acdc_mcp.syntax.languages import language_for
-from acdc_mcp.syntax.outlines import outline
 
 Finder = Callable[[Document], Sequence[Definition]]
 """Gives the definitions of one name in a file."""
@@ -64,7 +64,7 @@ class ParsedText:
 
     @cached_property
     def facts(self) -> Facts | None:
-        if not (self.text and self.language and has_facts(self.language.name)):
+        if not (self.text and self.language and self.language.has_facts):
             return None
         return self._get_facts() if self._get_facts else read_facts(self.language, self.text)
 

@@ -13,7 +13,7 @@ from acdc_mcp.facts.model import Kind
 from acdc_mcp.history.diff.declarations import IMPORT, Declaration, ParsedText
 from acdc_mcp.history.diff.formatting import unformatted
 from acdc_mcp.history.diff.renames import COMPARED_BYTES, WORD, renamed, without_words
-from acdc_mcp.syntax.blanking import only_code
+from acdc_mcp.syntax.blanking import COMMON_TOKENS, only_code
 from acdc_mcp.syntax.definitions import CODE_KINDS, TYPE_KINDS
 
 What = Literal[
@@ -279,6 +279,6 @@ def _outside(declaration: Declaration) -> tuple[list[bytes], int]:
     """What no signature shows: the decorators before it, and its flags."""
     source, definition = declaration.source, declaration.definition
     before_name = source.text[definition.span[0] : definition.name_span[0]]
-    code = only_code(source.language.name if source.language else "", before_name).lstrip()
+    code = only_code(source.language.tokens if source.language else COMMON_TOKENS, before_name).lstrip()
     without_doc_comment = before_name[len(before_name) - len(code) :]
     return unformatted(source.language, without_doc_comment), declaration.binding.flags if declaration.binding else 0

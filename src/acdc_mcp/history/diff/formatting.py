@@ -2,8 +2,8 @@
 
 import re
 
-from acdc_mcp.syntax.blanking import strings_and_comments
-from acdc_mcp.syntax.languages import Language
+from acdc_mcp.syntax.blanking import COMMON_TOKENS, strings_and_comments
+from acdc_mcp.syntax.language import Language
 
 QUOTES = b"\"'`"
 _TOKEN = re.compile(rb"\n\s*|[\w\x80-\xff]+|\S")
@@ -33,7 +33,7 @@ def _tokens(language: Language | None, text: bytes) -> list[bytes]:
     """A string is one token as it stands, and a comment is one with single spaces."""
     token = _SPACED_TOKEN if language is None or language.spaces_matter else _TOKEN
     tokens, end = [], 0
-    for each in strings_and_comments(language.name if language else "", text):
+    for each in strings_and_comments(language.tokens if language else COMMON_TOKENS, text):
         tokens += token.findall(text, end, each.start())
         tokens.append(each[0] if each[0][0] in b"<" + QUOTES else b" ".join(each[0].split()))
         end = each.end()

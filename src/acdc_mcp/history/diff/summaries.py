@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from acdc_mcp import syntax
 from acdc_mcp.history.diff.comparisons import Change, Comparison, Contents
 from acdc_mcp.history.diff.declarations import Declaration, ParsedText
 from acdc_mcp.history.diff.differences import Difference, What, differences, is_moved
@@ -14,6 +13,7 @@ from acdc_mcp.history.diff.formatting import unformatted
 from acdc_mcp.history.diff.renames import WORD
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.roles import Role, roles_of
+from acdc_mcp.languages import language_of
 from acdc_mcp.notes.history import MovesNotTraced
 
 _LATER_ROLES = (
@@ -55,7 +55,7 @@ def reading_order(change: Change) -> tuple[int, bool, str]:
     roles = roles_of(change.path, b"")
     roles &= ~Role.HEADER if change.path.endswith(".h") else roles  # in C, the headers are the API
     rank = max((rank for rank, role in enumerate(_LATER_ROLES, 1) if roles & role), default=0)
-    has_parser = syntax.language_of(change.path) is not None and not change.path.startswith(".")
+    has_parser = language_of(change.path) is not None and not change.path.startswith(".")
     return rank or (0 if has_parser else _LATER_ROLES.index(Role.DATA) + 1), not has_parser, change.path
 
 
@@ -130,7 +130,7 @@ class DefinitionChanges:
         """Under True, the changes whose added lines hold each word. Under False, the same for removed lines."""
         found: dict[bool, dict[bytes, list[Change]]] = {True: defaultdict(list), False: defaultdict(list)}
         changes = sorted(self._comparison.changes, key=reading_order)
-        changes = [each for each in changes if syntax.language_of(each.path)]
+        changes = [each for each in changes if language_of(each.path)]
         size = 0
         for change, contents in zip(changes, self._comparison.read(changes), strict=True):
             size += sum(len(each.document.text) for each in contents)

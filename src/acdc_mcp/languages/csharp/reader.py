@@ -4,7 +4,7 @@ from typing import Any
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.common import CONSTRUCTOR, EXTENSION, OPEN, CommonReader
+from acdc_mcp.facts.common import CONSTRUCTOR, CommonReader
 from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Flag, Kind, Op, Use
 from acdc_mcp.facts.reader import child, field, part, parts
 
@@ -27,7 +27,7 @@ class CSharpReader(CommonReader):
     strings = "string_literal verbatim_string_literal raw_string_literal interpolated_string_expression"
     string_type = "string"
     literals = {"integer_literal": "int", "boolean_literal": "bool"}  # noqa: RUF012
-    modifiers = {"interface": Flag.INTERFACE, "partial": OPEN, "const": Flag.STATIC}  # noqa: RUF012
+    modifiers = {"interface": Flag.INTERFACE, "partial": Flag.OPEN, "const": Flag.STATIC}  # noqa: RUF012
 
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
@@ -123,7 +123,9 @@ class CSharpReader(CommonReader):
         name, listed, number = field(node, "name"), field(node, "parameters"), len(self.bindings)
         result, body = field(node, "returns") or field(node, "type"), field(node, "body")
         flags = Flag.ABSTRACT if name and self.is_in_interface() and not body else 0
-        flags |= EXTENSION if any(self.text(it) == "this" for each in parts(listed)[:1] for it in each.children) else 0
+        flags |= (
+            Flag.EXTENSION if any(self.text(it) == "this" for each in parts(listed)[:1] for it in each.children) else 0
+        )
         key = CONSTRUCTOR if node.type == "constructor_declaration" else "~" if "destructor" in node.type else ""
         with self.declaring(node, name, Kind.FUNCTION, flags=flags, key=key) as binding:
             binding.type, binding.parameters = self.read_type(result), self._parameters(listed, self.scope)

@@ -3,8 +3,7 @@
 from functools import cache, cached_property
 from pathlib import Path
 
-from acdc_mcp.facts.common import EXTENSION
-from acdc_mcp.facts.model import TOP, Binding, Expr, Kind, Op, Use
+from acdc_mcp.facts.model import TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.csharp.reader import GLOBAL_USINGS
 from acdc_mcp.languages.shared.extensions import ExtensionRules
 from acdc_mcp.semantics.arguments import ArgumentMatch, callee_of, match_arguments
@@ -25,7 +24,7 @@ class CSharpRules(ExtensionRules):
         self._named_by = cache(self._find_named)
 
     def has_full_name(self, symbol: Symbol) -> bool:
-        return symbol.binding.kind is Kind.CLASS or symbol.binding.has(EXTENSION)
+        return symbol.binding.kind is Kind.CLASS or symbol.binding.has(Flag.EXTENSION)
 
     @cached_property
     def _global_files(self) -> list[File]:
@@ -72,12 +71,12 @@ class CSharpRules(ExtensionRules):
         classes = [it for it in found if isinstance(it, Found) and it.symbol.binding.kind is Kind.CLASS]
         if not classes:
             return found
-        classes = [each for each in classes if len(each.symbol.binding.type_parameters) == max(expr.number, 0)]
+        classes = [each for each in classes if len(each.symbol.binding.type_parameters) == expr.arity]
         homes = [self.namespace_at(each.symbol.file, each.symbol.binding.scope) for each in classes]
         return [each for each, home in zip(classes, homes, strict=True) if home == homes[0]] or ANYTHING
 
     def extensions(self, file: File, name: str) -> list[Symbol]:
-        return [each for each in self.declared(name) if each.binding.has(EXTENSION)]
+        return [each for each in self.declared(name) if each.binding.has(Flag.EXTENSION)]
 
     def _extends(self, extension: Symbol, receiver: Value, file: File) -> bool | None:
         """One in a namespace that the code does not name is in doubt, since a project file may bring it in."""
@@ -97,7 +96,7 @@ class CSharpRules(ExtensionRules):
     def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
         callee = callee_of(file.facts, call)
         receivers: Values = (
-            self.types.of(file, callee.of) if function.binding.has(EXTENSION) and callee.op is Op.MEMBER else ()
+            self.types.of(file, callee.of) if function.binding.has(Flag.EXTENSION) and callee.op is Op.MEMBER else ()
         )
         has_receiver = receivers and not any(isinstance(each, Object) and each.level for each in receivers)
         return match_arguments(parameters, file.facts, (callee.of, *call.args) if has_receiver else call.args)

@@ -1,1 +1,16 @@
 """Go."""
+
+from acdc_mcp.syntax.blanking import CHARACTER, DOUBLE, SLASHES, Tokens
+from acdc_mcp.syntax.language import Language
+
+GO = Language(
+    "go",
+    ".go",
+    "tree_sitter_go.language",
+    aliases="golang",
+    wrappers="type_declaration const_declaration var_declaration",
+    tokens=Tokens(rf"{SLASHES}|{DOUBLE}|{CHARACTER}|`[^`]*+`?"),
+    reader="go.reader:GoReader",
+    rules="go.rules:GoRules",
+)
+LANGUAGES = (GO,)

@@ -13,7 +13,6 @@ from tree_sitter import Node
 from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Form, Guard, GuardKind, Kind, Op, Use
 from acdc_mcp.facts.reader import Reader, field, part, parts
 
-LITERAL_KEY = Form.LITERAL_KEY
 _CONTAINERS = ("slice__", "map__")
 _NOT_BUILT = re.compile(rb"^//(?:go:build| ?\+build) ignore(?: &&[^|\n]*)?\s*$", re.MULTILINE)
 _TAG = re.compile(r'([^\s:"]+):"((?:[^"\\]|\\.)*)"')
@@ -63,7 +62,7 @@ class GoReader(Reader):
         return 0 if self.scope == TOP else at
 
     def _flags(self, name: Node, declaration: Node) -> int:
-        flags = 0 if self.text(name)[:1].isupper() else Flag.PRIVATE | Flag.PACKAGE
+        flags = 0 if self.text(name)[:1].isupper() else Flag.PACKAGE
         above = self.source[max(0, declaration.start_byte - 400) : declaration.start_byte]
         is_deprecated = b"// Deprecated:" in above and re.search(rb"// Deprecated:.*\n(\s*//.*\n)*\s*(type )?$", above)
         return flags | (Flag.DEPRECATED if is_deprecated else 0)

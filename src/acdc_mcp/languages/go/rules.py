@@ -5,9 +5,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Form, Kind, Op, Use
 from acdc_mcp.languages.go.imports import GoPackages
-from acdc_mcp.languages.go.reader import LITERAL_KEY
 from acdc_mcp.languages.shared.ownership import is_outside
 from acdc_mcp.names import OWN_CODE, Name
 from acdc_mcp.semantics.arguments import ArgumentMatch, match_arguments
@@ -93,7 +92,7 @@ class GoRules(LanguageRules):
         return file.source, file.folder, file.facts.package, file.facts.exprs[max(binding.owner, 0)].name, binding.name
 
     def refine_referents(self, file: File, expr: Expr, found: Referents) -> Referents:
-        if expr.op is Op.MEMBER and expr.number == LITERAL_KEY and not declared_in(found):
+        if expr.op is Op.MEMBER and expr.form is Form.LITERAL_KEY and not declared_in(found):
             plain = [
                 it for it in self.names.look_up(file, expr.scope, expr.name, Use.READ, expr.at) if isinstance(it, Found)
             ]
@@ -176,7 +175,7 @@ class GoRules(LanguageRules):
         """A receiver's name for one of its type's parameters."""
         types = [each.symbol for each in self.types.of(file, expr.of) if isinstance(each, Object)]
         parameters = self.types.parameters(types[0]) if types else []
-        return (TypeVariable(parameters[expr.number], 1),) if expr.number < len(parameters) else ANYTHING
+        return (TypeVariable(parameters[expr.position], 1),) if expr.position < len(parameters) else ANYTHING
 
     # Interfaces
 
@@ -217,7 +216,7 @@ class GoRules(LanguageRules):
 
     def overrides(self, member: Symbol, inherited: Symbol) -> bool:
         """Whether a method has the signature that an interface asks for."""
-        is_reachable = not member.binding.has(Flag.PRIVATE) or member.file.folder == inherited.file.folder
+        is_reachable = not member.binding.has(Flag.PACKAGE) or member.file.folder == inherited.file.folder
         if not (inherited.binding.has(Flag.ABSTRACT) and member.binding.kind is Kind.FUNCTION and is_reachable):
             return False
         ours, theirs = self._signature(member), self._signature(inherited)

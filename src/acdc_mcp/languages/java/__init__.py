@@ -1,1 +1,17 @@
 """Java."""
+
+from acdc_mcp.syntax.blanking import CHARACTER, DOUBLE, SLASHES, TRIPLE, Tokens
+from acdc_mcp.syntax.language import Language
+
+JAVA = Language(
+    "java",
+    ".java",
+    "tree_sitter_java.language",
+    family="jvm",
+    has_overloads=True,
+    lambdas_implement_interfaces=True,
+    tokens=Tokens(rf"{SLASHES}|{TRIPLE}|{DOUBLE}|{CHARACTER}"),
+    reader="java.reader:JavaReader",
+    rules="java.rules:JavaRules",
+)
+LANGUAGES = (JAVA,)

@@ -8,7 +8,6 @@ from functools import cache
 from typing import NamedTuple
 
 from acdc_mcp.facts.model import Expr, Flag, Kind
-from acdc_mcp.languages.java.reader import ANY_ARITY, FINAL, GIVES_NOTHING, GIVES_VALUE
 from acdc_mcp.languages.shared.ownership import is_own
 from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.resolver import LanguageRules
@@ -172,9 +171,9 @@ class Overloads:
             return True
         if UNSURE in lineage:
             return None
-        if isinstance(wanted, Object) and (wanted.symbol.binding.has(FINAL) or is_own(wanted)):
+        if isinstance(wanted, Object) and (wanted.symbol.binding.has(Flag.FINAL) or is_own(wanted)):
             return False
-        is_whole = isinstance(actual, Object) and not is_own(actual) and actual.symbol.binding.has(FINAL)
+        is_whole = isinstance(actual, Object) and not is_own(actual) and actual.symbol.binding.has(Flag.FINAL)
         may_have_more = isinstance(wanted, Foreign) and not is_whole and any(map(_is_sketch, lineage))
         return None if may_have_more or any(isinstance(each, Foreign) for each in lineage) else False
 
@@ -184,9 +183,9 @@ class Overloads:
             is_interface = isinstance(wanted, Object) and wanted.symbol.binding.has(Flag.INTERFACE)
             lineage = self._rules.members.lineage(wanted) if isinstance(wanted, Object) and is_interface else (wanted,)
             return False if all(isinstance(each, Object) or _is_primitive(each) for each in lineage) else None
-        if binding.has(ANY_ARITY):
+        if binding.has(Flag.ANY_ARITY):
             return None
-        is_wrong_shape = binding.has(GIVES_VALUE if self._is_void(method) else GIVES_NOTHING)
+        is_wrong_shape = binding.has(Flag.GIVES_VALUE if self._is_void(method) else Flag.GIVES_NOTHING)
         return len(binding.parameters) == len(method.symbol.binding.parameters) and not is_wrong_shape
 
 
@@ -210,7 +209,7 @@ def _is_sketch(type_: Value) -> bool:
     """Whether it is a type of the prelude that may have supertypes which are not listed there."""
     if not isinstance(type_, Object) or type_.symbol.file.source != BUILT_IN:
         return False
-    return not type_.symbol.binding.has(FINAL) and type_.symbol.binding.name != "Object"
+    return not type_.symbol.binding.has(Flag.FINAL) and type_.symbol.binding.name != "Object"
 
 
 def _widens(narrow: str, wide: str) -> bool:

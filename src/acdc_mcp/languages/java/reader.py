@@ -12,17 +12,14 @@ from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Form, Kind, 
 from acdc_mcp.facts.reader import Reader, field, part, parts
 
 CONSTRUCTOR = "<init>"
-METHOD_REFERENCE, STATIC_IMPORT, CASE_LABEL = Form.METHOD_REFERENCE, Form.STATIC_IMPORT, Form.CASE_LABEL
-ANY_ARITY, GIVES_VALUE, GIVES_NOTHING = Flag.ANY_ARITY, Flag.GIVES_VALUE, Flag.GIVES_NOTHING
-FINAL, PUBLIC, PROTECTED = Flag.FINAL, Flag.PUBLIC, Flag.PROTECTED
 
 _MODIFIERS: dict[str, int] = {
     "static": Flag.STATIC,
     "abstract": Flag.ABSTRACT,
     "private": Flag.PRIVATE,
-    "protected": PROTECTED,
-    "public": PUBLIC,
-    "final": FINAL,
+    "protected": Flag.PROTECTED,
+    "public": Flag.PUBLIC,
+    "final": Flag.FINAL,
     "Override": Flag.OVERRIDE,
     "Deprecated": Flag.DEPRECATED,
     **dict.fromkeys(("Data", "Value", "Getter", "Setter", "Builder", "SuperBuilder", "With"), Flag.DECORATED),
@@ -151,7 +148,7 @@ class JavaReader(Reader):
     def on_class_declaration(self, node: Node) -> None:
         flags, annotations = self._modifiers(node)
         flags |= Flag.INTERFACE if node.type in ("interface_declaration", "annotation_type_declaration") else 0
-        flags |= FINAL if node.type in ("enum_declaration", "record_declaration") else 0
+        flags |= Flag.FINAL if node.type in ("enum_declaration", "record_declaration") else 0
         number = self.bind(part(node, "name"), Kind.CLASS, flags=flags, decorators=annotations)
         binding = self.bindings[number]
         with self.inside(node):
@@ -181,28 +178,30 @@ class JavaReader(Reader):
             for each, written in zip(components, parts(part(node, "parameters")), strict=False):
                 self._add_method(_name_in(written), self.bindings[each].name, self.bindings[each].type, [])
             constructors = [self.bindings[each] for each in self.scopes[self.scope].names.get(CONSTRUCTOR, ())]
-            for compact in (each for each in constructors if each.has(ANY_ARITY)):
+            for compact in (each for each in constructors if each.has(Flag.ANY_ARITY)):
                 compact.parameters = components
             if constructors and all(len(each.parameters) != len(components) for each in constructors):
-                self.bind(part(node, "name"), Kind.FUNCTION, key=CONSTRUCTOR, parameters=components, flags=PUBLIC)
+                self.bind(part(node, "name"), Kind.FUNCTION, key=CONSTRUCTOR, parameters=components, flags=Flag.PUBLIC)
 
     def _add_method(self, cause: Node, name: str, result: int, types: list[int]) -> None:
         """Unless the class spells it out."""
         same = (self.bindings[each] for each in self.scopes[self.scope].names.get(name, ()))
         if not any(each.kind is Kind.FUNCTION and len(each.parameters) == len(types) for each in same):
             parameters = tuple(self.bind(cause, Kind.VARIABLE, name="", type=each) for each in types)
-            self.bind(cause, Kind.FUNCTION, extent=cause, name=name, type=result, parameters=parameters, flags=PUBLIC)
+            self.bind(
+                cause, Kind.FUNCTION, extent=cause, name=name, type=result, parameters=parameters, flags=Flag.PUBLIC
+            )
 
     def on_enum_constant(self, node: Node) -> None:
         name, enum = part(node, "name"), self.defined(self.enclosing(Kind.CLASS))
         flags, annotations = self._modifiers(node)
-        self.bind(name, Kind.VARIABLE, type=enum, flags=flags | Flag.STATIC | PUBLIC, decorators=annotations)
+        self.bind(name, Kind.VARIABLE, type=enum, flags=flags | Flag.STATIC | Flag.PUBLIC, decorators=annotations)
         self.call(self.member(enum, name, CONSTRUCTOR), self._arguments(node), node)
         if body := node.child_by_field_name("body"):
             self._anonymous_class(body, enum)
 
     def _anonymous_class(self, body: Node, base: int) -> int:
-        number = self.bind(body, Kind.CLASS, name="", supertypes=(base,), flags=FINAL)
+        number = self.bind(body, Kind.CLASS, name="", supertypes=(base,), flags=Flag.FINAL)
         with self.inside(body, number):
             self.read_children(body)
         return self.add(Op.INSTANCE, self.defined(number))
@@ -211,8 +210,8 @@ class JavaReader(Reader):
         flags, annotations = self._modifiers(node)
         body, owner = node.child_by_field_name("body"), self.scopes[self.scope].binding
         if owner != NONE and self.bindings[owner].has(Flag.INTERFACE) and not flags & Flag.PRIVATE:
-            flags |= PUBLIC if body or node.child_by_field_name("value") else PUBLIC | Flag.ABSTRACT
-        flags |= ANY_ARITY if node.type == "compact_constructor_declaration" else 0
+            flags |= Flag.PUBLIC if body or node.child_by_field_name("value") else Flag.PUBLIC | Flag.ABSTRACT
+        flags |= Flag.ANY_ARITY if node.type == "compact_constructor_declaration" else 0
         key = CONSTRUCTOR if "constructor" in node.type else ""
         number = self.bind(part(node, "name"), Kind.FUNCTION, key=key, flags=flags, decorators=annotations)
         binding = self.bindings[number]
@@ -369,11 +368,11 @@ class JavaReader(Reader):
             value = self.read(body)
             if body.type != "block":
                 self.returned.append(value)
-                self.flag(number, 0 if body.type in _STATEMENTS else GIVES_VALUE)
+                self.flag(number, 0 if body.type in _STATEMENTS else Flag.GIVES_VALUE)
             elif self.returned:
-                self.flag(number, GIVES_VALUE)
+                self.flag(number, Flag.GIVES_VALUE)
             elif not parts(body) or parts(body)[-1].type not in ("throw_statement", "while_statement", "for_statement"):
-                self.flag(number, GIVES_NOTHING)
+                self.flag(number, Flag.GIVES_NOTHING)
         return self.defined(number)
 
     def on_method_reference(self, node: Node) -> int:
@@ -381,7 +380,7 @@ class JavaReader(Reader):
         method = self.member(receiver, name, CONSTRUCTOR if name.type == "new" else "")
         self.exprs[method].form = Form.METHOD_REFERENCE
         result = self.add(Op.INSTANCE, receiver) if name.type == "new" else self.add(Op.OWN, method, name="result")
-        return self.defined(self.bind(node, Kind.FUNCTION, name="", value=result, flags=ANY_ARITY))
+        return self.defined(self.bind(node, Kind.FUNCTION, name="", value=result, flags=Flag.ANY_ARITY))
 
     def _expecting(self, type_: int, value: int) -> int:
         """A lambda takes its parameters' types from the type that it is given."""

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Form, Kind, Op, Use
 from acdc_mcp.languages.java.overloads import PRIMITIVES, Overloads, is_array, primitive_of
-from acdc_mcp.languages.java.reader import CASE_LABEL, CONSTRUCTOR, METHOD_REFERENCE, PROTECTED, PUBLIC, STATIC_IMPORT
+from acdc_mcp.languages.java.reader import CONSTRUCTOR
 from acdc_mcp.languages.shared.ownership import is_outside
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
@@ -155,7 +155,9 @@ class JavaRules(LanguageRules):
         if is_capital and (found := self._in_package(file, facts.package, name)):
             return found
         doubts: list[Referent] = []
-        wildcards = (it for it in facts.scopes[TOP].wildcards if is_capital or facts.exprs[it].number == STATIC_IMPORT)
+        wildcards = (
+            it for it in facts.scopes[TOP].wildcards if is_capital or facts.exprs[it].form is Form.STATIC_IMPORT
+        )
         for each in (value for it in wildcards for value in self.types.of(file, it)):
             members = self.members.find(each, name, use, file)
             own += declared_in(members)
@@ -183,10 +185,10 @@ class JavaRules(LanguageRules):
         return () if is_own or self._standard or name.isupper() else (Foreign(f"java.lang.{name}"),)
 
     def refine_referents(self, file: File, expr: Expr, found: Referents) -> Referents:
-        if expr.op is Op.MEMBER and expr.number == METHOD_REFERENCE:
+        if expr.op is Op.MEMBER and expr.form is Form.METHOD_REFERENCE:
             receivers = self.types.of(file, expr.of) or ANYTHING
             return [it for each in receivers for it in self.members.find(each, expr.name, Use.CALL, file)]
-        if expr.op is Op.MEMBER and expr.number == CASE_LABEL and not declared_in(found):
+        if expr.op is Op.MEMBER and expr.form is Form.CASE_LABEL and not declared_in(found):
             plain = self.names.look_up(file, expr.scope, expr.name, Use.READ, expr.at)
             return plain if declared_in(plain) else found
         return found
@@ -271,7 +273,7 @@ class JavaRules(LanguageRules):
 
     def choose(self, options: Sequence[Found], file: File, call: Expr) -> list[Found]:
         key = (file, call.of, len(options), options[0])
-        if call.number == NONE:
+        if call.end == NONE:
             return self._overloads.applicable(options, file, call) or list(options)
         if key not in self._chosen:
             self._chosen[key] = self._overloads.applicable(options, file, call) or list(options)
@@ -336,7 +338,7 @@ class JavaRules(LanguageRules):
     def own_value(self, file: File, expr: Expr) -> Values:
         if expr.name == "parameter":
             for method in filter(None, map(self.signature, self.types.instance(file, expr.of))):
-                for parameter in self.calls.parameters(method.symbol)[expr.number :][:1]:
+                for parameter in self.calls.parameters(method.symbol)[expr.position :][:1]:
                     return self.calls.expected(method, parameter)
             return ANYTHING
         if expr.name == "result":
@@ -378,5 +380,7 @@ def _is_visible(member: Symbol, user: File) -> bool:
     binding = member.binding
     if binding.has(Flag.PRIVATE):
         return member.file == user
-    is_open = binding.has(PUBLIC | PROTECTED) or binding.kind is not Kind.FUNCTION or member.file.source == BUILT_IN
+    is_open = (
+        binding.has(Flag.PUBLIC | Flag.PROTECTED) or binding.kind is not Kind.FUNCTION or member.file.source == BUILT_IN
+    )
     return is_open or member.file.facts.package == user.facts.package

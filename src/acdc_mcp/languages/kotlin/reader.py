@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.common import CONSTRUCTOR, EXTENSION, CommonReader
+from acdc_mcp.facts.common import CONSTRUCTOR, CommonReader
 from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Kind, Op, Use
 from acdc_mcp.facts.reader import child, field, part, parts
 from acdc_mcp.facts.strings import Cut
@@ -54,7 +54,7 @@ class KotlinReader(CommonReader):
         types = [
             self.read(child(each, *_TYPES) if each.type == "parameter" else each) for each in receiver + parts(listed)
         ]
-        return self.function_type(node, types, self.read(parts(node)[-1]), EXTENSION if receiver else 0)
+        return self.function_type(node, types, self.read(parts(node)[-1]), Flag.EXTENSION if receiver else 0)
 
     def on_type_alias(self, node: Node) -> None:
         with self.declaring(node, part(node, "type"), Kind.TYPE_ALIAS):
@@ -108,7 +108,9 @@ class KotlinReader(CommonReader):
         types = [each for each in parts(node) if each.type in _TYPES]
         receiver = types.pop(0) if types and listed and types[0].start_byte < listed.start_byte else None
         flags = (
-            Flag.PUBLIC | (EXTENSION if receiver else 0) | (Flag.ABSTRACT if self.is_in_interface() and not body else 0)
+            Flag.PUBLIC
+            | (Flag.EXTENSION if receiver else 0)
+            | (Flag.ABSTRACT if self.is_in_interface() and not body else 0)
         )
         keyword = child(node, "constructor")
         name, key = (keyword, CONSTRUCTOR) if keyword else (field(node, "name"), "")
@@ -171,7 +173,7 @@ class KotlinReader(CommonReader):
                 self.read(child(each, "function_body"))
         if declared:
             since = 0 if self.is_in_class() or self.scope == TOP else node.end_byte
-            flags = self.flags_of(node) | (EXTENSION if receiver else 0)
+            flags = self.flags_of(node) | (Flag.EXTENSION if receiver else 0)
             number = self._variable(declared, self.add(Op.EITHER, args=[value]), flags, since=since)
             binding = self.bindings[number]
             binding.parameters, binding.decorators = parameters, self.decorators_of(node)

@@ -3,7 +3,6 @@
 from functools import cached_property
 from pathlib import Path
 
-from acdc_mcp.facts.common import EXTENSION
 from acdc_mcp.facts.model import NONE, TOP, UNKNOWN, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.java.rules import JavaRules
 from acdc_mcp.languages.kotlin.reader import COMPANION
@@ -61,7 +60,7 @@ class KotlinRules(ExtensionRules):
         return []
 
     def outermost_name(self, file: File, scope: int, name: str, use: Use) -> Referents:
-        found = [it for it in self._in_sight(file, name, use) if not it.symbol.binding.has(EXTENSION)]
+        found = [it for it in self._in_sight(file, name, use) if not it.symbol.binding.has(Flag.EXTENSION)]
         is_package = not name[0].isupper() and use in (Use.TYPE, Use.SUPERTYPE)
         unknown = self.module(file, name) if is_package else self.outside(name)
         return found or self.names.in_prelude(name, use) or unknown
@@ -75,15 +74,15 @@ class KotlinRules(ExtensionRules):
         found = [it.end.symbol for it in imported if isinstance(it.end, Found)]
         found += [it.symbol for it in self._in_sight(file, name, Use.READ)] if self.declared(name) else []
         found += [Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.name == name]
-        found = [each for each in dict.fromkeys(found) if each.binding.has(EXTENSION)]
+        found = [each for each in dict.fromkeys(found) if each.binding.has(Flag.EXTENSION)]
         sketched = (Symbol(self.prelude, each) for each in self.prelude.facts.scopes[TOP].names.get(name, ()))
-        return found or [each for each in sketched if each.binding.has(EXTENSION)]
+        return found or [each for each in sketched if each.binding.has(Flag.EXTENSION)]
 
     def own_members(self, symbol: Symbol, name: str, use: Use) -> list[Symbol]:
         companions = super().own_members(symbol, COMPANION, Use.READ)
         found = super().own_members(symbol, name, use)
         found += [it for each in companions if name != self.constructor for it in self.own_members(each, name, use)]
-        return [each for each in found if not each.binding.has(EXTENSION)]
+        return [each for each in found if not each.binding.has(Flag.EXTENSION)]
 
     def member(self, receiver: Value, name: str, use: Use, file: File) -> Referents:
         found = super().member(receiver, name, use, file)
@@ -108,7 +107,7 @@ class KotlinRules(ExtensionRules):
         """A function that is not here is taken to give a lambda no receiver of ours, unless it is made for that."""
         found = []
         for function, type_ in self.calls.expected_of(file, call, argument):
-            if isinstance(type_, Function) and (signature := type_.options[0]).symbol.binding.has(EXTENSION):
+            if isinstance(type_, Function) and (signature := type_.options[0]).symbol.binding.has(Flag.EXTENSION):
                 declared = self.calls.expected(signature, self.calls.parameters(signature.symbol)[0])
                 found.append(substituted(declared, self.calls.infer(function, file, call, argument)))
         callee = callee_of(file.facts, call)
@@ -117,7 +116,7 @@ class KotlinRules(ExtensionRules):
     def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
         """A lambda after the parentheses is for the last parameter."""
         arguments, callee = call.args, callee_of(file.facts, call)
-        if function.binding.has(EXTENSION):
+        if function.binding.has(Flag.EXTENSION):
             arguments = (callee.of if callee.op is Op.MEMBER else UNKNOWN, *arguments)
         if not (parameters and call.args and file.facts.exprs[call.args[-1]].op is Op.DEFINED):
             return match_arguments(parameters, file.facts, arguments)

@@ -1,1 +1,22 @@
 """Python."""
+
+from acdc_mcp.syntax.blanking import BRACES, DOUBLE, HASH, SINGLE, TRIPLE, Tokens
+from acdc_mcp.syntax.language import Language
+
+PYTHON = Language(
+    "python",
+    ".py .pyi .pyw",
+    "tree_sitter_python.language",
+    comment="#",
+    wrappers="decorated_definition",
+    definitions_have_a_lead=True,
+    types_are_hints=True,
+    tokens=Tokens(
+        rf"""{HASH}|{TRIPLE}|{TRIPLE.replace('"', "'")}|{DOUBLE}|{SINGLE}""",
+        rf"\{{\{{|({BRACES})",
+        (b"f", b"F", b"fr", b"rf"),
+    ),
+    reader="python.reader:PythonReader",
+    rules="python.rules:PythonRules",
+)
+LANGUAGES = (PYTHON,)

@@ -28,15 +28,12 @@ from acdc_mcp.facts.model import (
     Use,
 )
 from acdc_mcp.facts.reader import Reader, part, parts
+from acdc_mcp.languages.python import PYTHON
 from acdc_mcp.syntax.grammars import parser_language
-from acdc_mcp.syntax.languages import language_named
-
-CLASS_METHOD, HAS_FIELD_PARAMETERS = Flag.CLASS_METHOD, Flag.HAS_FIELD_PARAMETERS
-FIXTURE, AUTOMATIC = Flag.FIXTURE, Flag.AUTOMATIC
 
 _DECORATORS: dict[str, int] = {
     "staticmethod": Flag.STATIC,
-    "classmethod": CLASS_METHOD,
+    "classmethod": Flag.CLASS_METHOD,
     "abstractmethod": Flag.ABSTRACT,
     "abstractproperty": Flag.ABSTRACT | Flag.GETTER,
     "overload": Flag.SIGNATURE,
@@ -44,8 +41,8 @@ _DECORATORS: dict[str, int] = {
     "deprecated": Flag.DEPRECATED,
     "setter": Flag.SIGNATURE | Flag.GETTER,
     "deleter": Flag.SIGNATURE | Flag.GETTER,
-    "fixture": FIXTURE | Flag.DECORATED,
-    **dict.fromkeys(("dataclass", "define", "frozen"), HAS_FIELD_PARAMETERS),
+    "fixture": Flag.FIXTURE | Flag.DECORATED,
+    **dict.fromkeys(("dataclass", "define", "frozen"), Flag.HAS_FIELD_PARAMETERS),
     **dict.fromkeys(("final", "cache", "lru_cache", "contextmanager", "asynccontextmanager", "total_ordering"), 0),
 }
 _WRAPPERS = frozenset({"Annotated", "ClassVar", "Final", "InitVar", "NotRequired", "ReadOnly", "Required"})
@@ -209,7 +206,7 @@ class PythonReader(Reader):
             name = self._last_name(decorator.child_by_field_name("function") or decorator)
             flags |= Flag.GETTER if name.lower().endswith("property") else 0
             flags |= _DECORATORS.get(name, 0 if name.lower().endswith("property") else Flag.DECORATED)
-            flags |= AUTOMATIC if name == "fixture" and "autouse=True" in self.text(decorator) else 0
+            flags |= Flag.AUTOMATIC if name == "fixture" and "autouse=True" in self.text(decorator) else 0
         number = len(self.bindings)
         if definition.type == "class_definition":
             self.on_class_definition(definition, flags)
@@ -229,7 +226,7 @@ class PythonReader(Reader):
                     continue
                 binding.supertypes += (self.mark(self._type(each), Use.SUPERTYPE),)
                 name = self._last_name(each.child_by_field_name("value") or each)
-                self.flag(number, {"Protocol": Flag.INTERFACE, "NamedTuple": HAS_FIELD_PARAMETERS}.get(name, 0))
+                self.flag(number, {"Protocol": Flag.INTERFACE, "NamedTuple": Flag.HAS_FIELD_PARAMETERS}.get(name, 0))
             with self.inside(part(node, "body"), number):
                 self.read_children(part(node, "body"))
             binding.body_at = part(node, "body").start_byte
@@ -265,7 +262,7 @@ class PythonReader(Reader):
     def on_function_definition(self, node: Node, flags: int = 0) -> None:
         name, owner = part(node, "name"), self.scopes[self.scope].binding
         flags |= Flag.ASYNC if node.children[0].type == "async" else 0
-        flags |= CLASS_METHOD if self.text(name) in ("__new__", "__init_subclass__", "__class_getitem__") else 0
+        flags |= Flag.CLASS_METHOD if self.text(name) in ("__new__", "__init_subclass__", "__class_getitem__") else 0
         number = self._bind(name, Kind.FUNCTION, node, flags=flags)
         if flags & Flag.SIGNATURE or self._follows_signatures(self.text(name)):
             self.bindings[number].until = 0
@@ -295,7 +292,7 @@ class PythonReader(Reader):
                     self._instances.pop(self.bindings[each].name, None)
                 if owner != NONE and bound and not self.bindings[bound[0]].has(Flag.REST):
                     receiver, this = self.bindings[bound.pop(0)], self.add(Op.THIS, binding=owner)
-                    receiver.value = self.add(Op.TYPE_OF, this) if binding.has(CLASS_METHOD) else this
+                    receiver.value = self.add(Op.TYPE_OF, this) if binding.has(Flag.CLASS_METHOD) else this
                     self._note_self_type(node, receiver, this)
                     receiver.type, self._instances[receiver.name] = NONE, owner
                 binding.parameters = tuple(bound)
@@ -731,7 +728,7 @@ class PythonReader(Reader):
 
     def _quoted_type(self, content: Node) -> int:
         span = Range(content.start_point, content.end_point, content.start_byte, content.end_byte)
-        root = Parser(parser_language(language_named("python")), included_ranges=[span]).parse(self.source).root_node
+        root = Parser(parser_language(PYTHON), included_ranges=[span]).parse(self.source).root_node
         statements = [] if root.has_error else parts(root)
         is_expression = len(statements) == 1 and statements[0].type == "expression_statement"
         return self.read_type(parts(statements[0])[0]) if is_expression else UNKNOWN

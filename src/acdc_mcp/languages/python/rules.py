@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
-from acdc_mcp.languages.python.reader import CLASS_METHOD, HAS_FIELD_PARAMETERS
 from acdc_mcp.names import Kind as SourceKind
 from acdc_mcp.names import Name
 from acdc_mcp.packages.visibility import STANDARD_LIBRARY
@@ -290,7 +289,7 @@ class PythonRules(LanguageRules):
         if len(classes) < len(lineage) or any(map(_builds_its_own_way, classes)):
             return None
         fields: dict[str, Binding] = {}
-        for each in (each for each in reversed(classes) if each.binding.has(HAS_FIELD_PARAMETERS)):
+        for each in (each for each in reversed(classes) if each.binding.has(Flag.HAS_FIELD_PARAMETERS)):
             members = (it.binding for name in self.members.names(each) for it in self.members.own(each, name, Use.READ))
             in_body = (it for it in members if it.since <= each.file.facts.scopes[each.binding.body].end)
             fields |= {it.name: it for it in in_body if _is_declared(it) and it.since and not it.has(Flag.STATIC)}
@@ -299,7 +298,7 @@ class PythonRules(LanguageRules):
     def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
         """In `Base.method(self, 1)` the receiver is an argument."""
         callee = file.facts.exprs[call.of]
-        is_method = self.members.owner(function) and not function.binding.has(Flag.STATIC | CLASS_METHOD)
+        is_method = self.members.owner(function) and not function.binding.has(Flag.STATIC | Flag.CLASS_METHOD)
         is_named = callee.op is Op.MEMBER and callee.name == function.binding.name
         receivers = self.types.of(file, callee.of) if is_method and is_named else ()
         is_unbound = any(isinstance(each, Object | TypeVariable) and each.level for each in receivers)

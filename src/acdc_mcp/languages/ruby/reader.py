@@ -8,7 +8,7 @@ import re
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.common import OPEN, CommonReader
+from acdc_mcp.facts.common import CommonReader
 from acdc_mcp.facts.model import (
     NONE,
     NOTHING,
@@ -23,7 +23,6 @@ from acdc_mcp.facts.model import (
 )
 from acdc_mcp.facts.reader import child, field, part, parts
 
-ATTRIBUTE = Flag.ATTRIBUTE
 _VISIBILITIES = {"private": Flag.PRIVATE, "protected": Flag.PROTECTED, "public": 0}
 _PARAMETERS: dict[str, int] = {
     "splat_parameter": Flag.REST,
@@ -63,7 +62,7 @@ class RubyReader(CommonReader):
     on_module = on_class
 
     def _class(self, node: Node, name: Node) -> None:
-        flags = OPEN | (Flag.INTERFACE if node.type == "module" else 0)
+        flags = Flag.OPEN | (Flag.INTERFACE if node.type == "module" else 0)
         with self.declaring(node, name, Kind.CLASS, node.children_by_field_name("superclass"), flags):
             self._body(node, self.add(Op.TYPE_OF, self.this()))
 
@@ -119,7 +118,7 @@ class RubyReader(CommonReader):
             self.scopes[self.scope].wildcards += map(self.read, arguments)
         elif method in ("attr_reader", "attr_writer", "attr_accessor"):
             for each in (it for it in arguments if it.type == "simple_symbol"):
-                name, flags = self.text(each)[1:], ATTRIBUTE | (Flag.STATIC if self._is_singleton else 0)
+                name, flags = self.text(each)[1:], Flag.ATTRIBUTE | (Flag.STATIC if self._is_singleton else 0)
                 value = UNKNOWN if self._is_singleton else self.add(Op.MEMBER, self.this(), name=f"@{name}")
                 self.bindings[self.bind(each, Kind.FUNCTION, name=name, value=value, flags=flags)].at += 1
         elif method in _VISIBILITIES:

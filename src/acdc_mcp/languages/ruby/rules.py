@@ -6,7 +6,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from acdc_mcp.facts.model import UNKNOWN, Binding, Expr, Flag, Kind, Op, Use
-from acdc_mcp.languages.ruby.reader import ATTRIBUTE
 from acdc_mcp.languages.shared.namespaces import NamespaceRules
 from acdc_mcp.semantics.arguments import ArgumentMatch, match_arguments
 from acdc_mcp.semantics.project import File
@@ -72,7 +71,7 @@ class RubyRules(NamespaceRules):
             members = [
                 it
                 for it in self.members.own(each.symbol, name, use)
-                if use is not Use.WRITE or it.binding.has(ATTRIBUTE)
+                if use is not Use.WRITE or it.binding.has(Flag.ATTRIBUTE)
             ]
             suiting = [it for it in members if it.binding.has(Flag.STATIC) == is_static]
             for part in self.parts_of(each.symbol) if is_static and not suiting else ():
@@ -107,7 +106,9 @@ class RubyRules(NamespaceRules):
         return [(name.removesuffix("="), name)] if name.endswith("=") and name[0].isalpha() else ()
 
     def could_mean(self, symbol: Symbol, file: File, expr: Expr) -> bool:
-        return expr.use is not Use.WRITE or symbol.binding.has(ATTRIBUTE) or symbol.binding.kind is not Kind.FUNCTION
+        return (
+            expr.use is not Use.WRITE or symbol.binding.has(Flag.ATTRIBUTE) or symbol.binding.kind is not Kind.FUNCTION
+        )
 
     def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
         """To a method that takes no keywords, they are one hash."""

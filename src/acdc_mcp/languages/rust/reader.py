@@ -25,8 +25,6 @@ from acdc_mcp.facts.model import (
 )
 from acdc_mcp.facts.reader import child, field, part, parts
 
-AFTER_DOT, MACRO = Form.AFTER_DOT, Form.MACRO
-FIELD, VARIANT, NAMED_AS_PARENT = Flag.FIELD, Flag.VARIANT, Flag.NAMED_AS_PARENT
 _LONGEST_MACRO = 50_000
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
 """It may stand inside `cfg_attr`, whose arguments are not read."""
@@ -90,7 +88,7 @@ class RustReader(CommonReader):
             alias = field(tree, "alias")
             value = self._path(part(tree, "path") if alias else tree, prefix, Use.IMPORT)
             name = self.text(alias) or self.exprs[value].name
-            flags = NAMED_AS_PARENT if name in self._names_before(value) else 0
+            flags = Flag.NAMED_AS_PARENT if name in self._names_before(value) else 0
             self.bind(alias or field(tree, "name") or tree, Kind.IMPORT, name=name, value=value, flags=flags)
 
     def _names_before(self, number: int) -> list[str]:
@@ -201,16 +199,16 @@ class RustReader(CommonReader):
     on_enum_item = on_union_item = on_trait_item = on_impl_item = on_struct_item
 
     def on_field_declaration(self, node: Node) -> None:
-        self._item(node, Kind.VARIABLE, FIELD, type=self.read_field(node, "type"))
+        self._item(node, Kind.VARIABLE, Flag.FIELD, type=self.read_field(node, "type"))
 
     def on_ordered_field_declaration_list(self, node: Node) -> None:
         for position, each in enumerate(node.children_by_field_name("type")):
-            self.bind(each, Kind.VARIABLE, name=str(position), type=self.read(each), flags=FIELD, extent=each)
+            self.bind(each, Kind.VARIABLE, name=str(position), type=self.read(each), flags=Flag.FIELD, extent=each)
 
     def on_enum_variant(self, node: Node) -> None:
         is_called = child(node, "ordered_field_declaration_list") is not None
         kind, name = Kind.FUNCTION if is_called else Kind.VARIABLE, part(node, "name")
-        number = self._item(node, kind, VARIANT | Flag.STATIC, type=self._self_type)
+        number = self._item(node, kind, Flag.VARIANT | Flag.STATIC, type=self._self_type)
         with self.inside(node, number):
             self.read_others(node, name)
             fields = self.scopes[self.scope].names.values() if is_called else ()

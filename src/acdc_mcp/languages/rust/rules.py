@@ -8,8 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
-from acdc_mcp.languages.rust.reader import AFTER_DOT, FIELD, MACRO, NAMED_AS_PARENT, VARIANT
+from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Form, Kind, Op, Use
 from acdc_mcp.languages.shared.ownership import is_outside, is_own
 from acdc_mcp.names import Kind as SourceKind
 from acdc_mcp.semantics.arguments import ArgumentMatch, callee_of, match_arguments
@@ -115,7 +114,9 @@ class RustRules(LanguageRules):
     def own_value(self, file: File, expr: Expr) -> Values:
         if expr.name == "fields":
             ends = self.names.ends(self.names.referents(file, expr.of), Use.READ)
-            variants = [Object(it.symbol) for it in ends if isinstance(it, Found) and it.symbol.binding.has(VARIANT)]
+            variants = [
+                Object(it.symbol) for it in ends if isinstance(it, Found) and it.symbol.binding.has(Flag.VARIANT)
+            ]
             return tuple(variants) or self.types.instance(file, expr.of)
         if expr.name == "await":  # an async function's call is taken for its result already
             call = file.facts.exprs[expr.of]
@@ -134,11 +135,11 @@ class RustRules(LanguageRules):
         if use is Use.IMPORT:
             return True
         if use in (Use.TYPE, Use.SUPERTYPE):
-            is_value = binding.kind in (Kind.VARIABLE, Kind.FUNCTION) and not binding.has(VARIANT)
-            return not is_value and not binding.has(NAMED_AS_PARENT)
+            is_value = binding.kind in (Kind.VARIABLE, Kind.FUNCTION) and not binding.has(Flag.VARIANT)
+            return not is_value and not binding.has(Flag.NAMED_AS_PARENT)
         if use is Use.WRITE:
             return binding.kind in (Kind.VARIABLE, Kind.IMPORT)
-        return binding.kind is not Kind.NAMESPACE and not (binding.has(FIELD) and use is Use.CALL)
+        return binding.kind is not Kind.NAMESPACE and not (binding.has(Flag.FIELD) and use is Use.CALL)
 
     def refine_identity(self, symbol: Symbol, identity: Hashable) -> Hashable:
         """A second `let` is another variable, but a function for another platform is the same."""
@@ -156,7 +157,7 @@ class RustRules(LanguageRules):
         return [
             it
             for it in found
-            if isinstance(it, Found) and (it.symbol.binding.has(VARIANT) or not self.members.owner(it.symbol))
+            if isinstance(it, Found) and (it.symbol.binding.has(Flag.VARIANT) or not self.members.owner(it.symbol))
         ]
 
     def global_name(self, file: File, name: str, use: Use) -> Referents:
@@ -164,12 +165,12 @@ class RustRules(LanguageRules):
         return found or (self.module(file, name) if use in (Use.TYPE, Use.IMPORT) and name.islower() else ANYTHING)
 
     def refine_referents(self, file: File, expr: Expr, found: Referents) -> Referents:
-        if expr.op is Op.NAME and expr.number == MACRO:
+        if expr.op is Op.NAME and expr.form is Form.MACRO:
             files = self._own_files(expr.name, rb"macro_rules!\s*%s\b")
             files = [file] if file in files else self.project.nearest(file, files)
             keyed = ((it, scope.names.get(f"{expr.name}!", ())) for it in files for scope in it.facts.scopes)
             return [Found(Symbol(it, each)) for it, numbers in keyed for each in numbers] or [Foreign(f"{expr.name}!")]
-        if expr.op is Op.MEMBER and expr.number == AFTER_DOT and expr.use is Use.READ:  # only a field can be read
+        if expr.op is Op.MEMBER and expr.form is Form.AFTER_DOT and expr.use is Use.READ:  # only a field can be read
             return [
                 it
                 for each in self.types.of(file, expr.of) or ANYTHING
@@ -182,11 +183,11 @@ class RustRules(LanguageRules):
     def could_mean(self, symbol: Symbol, file: File, expr: Expr) -> bool:
         binding, is_member = symbol.binding, self.members.owner(symbol) is not None
         if expr.op is Op.NAME:
-            return not is_member or binding.has(VARIANT)
-        if expr.number != AFTER_DOT:
-            return not binding.has(FIELD)
+            return not is_member or binding.has(Flag.VARIANT)
+        if expr.form is not Form.AFTER_DOT:
+            return not binding.has(Flag.FIELD)
         if expr.use is not Use.CALL:
-            return binding.has(FIELD)
+            return binding.has(Flag.FIELD)
         is_method = is_member and binding.kind is Kind.FUNCTION and not binding.has(Flag.STATIC)
         return is_method and len(binding.parameters) == len(file.facts.exprs[expr.call].args)
 
@@ -202,7 +203,7 @@ class RustRules(LanguageRules):
 
     def refine_supertypes(self, symbol: Symbol, written: Values) -> Values:
         found, name = list(written), symbol.binding.name
-        if name and not symbol.binding.has(VARIANT):
+        if name and not symbol.binding.has(Flag.VARIANT):
             is_built_in = symbol.file.source == BUILT_IN
             for file in [symbol.file] if is_built_in else self._own_files(name, rb"\bimpl\b[^{;]*\b%s\b", symbol.file):
                 for block in (Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.owner != NONE):
@@ -228,7 +229,7 @@ class RustRules(LanguageRules):
             is_trait = binding.has(Flag.INTERFACE)
             rank = (binding.name == "Derived__", is_trait, not is_trait and bool(binding.supertypes))
             for member in self.members.own(each.symbol, name, use):
-                if not (use is Use.READ and member.binding.has(FIELD) and not name.endswith("__")):
+                if not (use is Use.READ and member.binding.has(Flag.FIELD) and not name.endswith("__")):
                     ranked.setdefault(rank, []).append(Found(member, given))
         return ranked[min(ranked)] if ranked else []
 
@@ -320,7 +321,7 @@ class RustRules(LanguageRules):
         """`Till::total(till)` gives the receiver as an argument."""
         callee, block = callee_of(file.facts, call), function.container
         has_receiver = block and block.binding.kind is Kind.CLASS and not function.binding.has(Flag.STATIC)
-        arguments = call.args[1:] if has_receiver and callee.number != AFTER_DOT else call.args
+        arguments = call.args[1:] if has_receiver and callee.form is not Form.AFTER_DOT else call.args
         return match_arguments(parameters, file.facts, arguments)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from acdc_mcp.facts.common import CONSTRUCTOR, EXTENSION, OPEN
+from acdc_mcp.facts.common import CONSTRUCTOR
 from acdc_mcp.facts.model import NONE, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.shared.namespaces import NamespaceRules
 from acdc_mcp.languages.shared.ownership import is_own
@@ -68,7 +68,7 @@ class ExtensionRules(NamespaceRules):
         outer = self.outermost_name(file, start, name, use)
         if declared_in(outer) or declared_in(doubts):
             return outer if declared_in(outer) else declared_in(doubts)
-        is_partial = any(file.facts.bindings[each].has(OPEN) for each in file.facts.bindings_around(start))
+        is_partial = any(file.facts.bindings[each].has(Flag.OPEN) for each in file.facts.bindings_around(start))
         may_be_member = use is Use.READ and (doubts or is_partial)  # one that is inherited or generated
         return ANYTHING if may_be_member or UNSURE in doubts else outer
 
@@ -127,7 +127,7 @@ class ExtensionRules(NamespaceRules):
         )
 
     def could_mean(self, symbol: Symbol, file: File, expr: Expr) -> bool | None:
-        return True if symbol.binding.has(EXTENSION) or file.language != self.language else None
+        return True if symbol.binding.has(Flag.EXTENSION) or file.language != self.language else None
 
     # Calls
 
@@ -160,8 +160,8 @@ class ExtensionRules(NamespaceRules):
         if callee.op is Op.INDEX:
             options = [it for it in options if len(it.symbol.binding.type_parameters) == len(callee.args)] or options
         scores = {each: score for each in options if (score := self._score(each, file, call))}
-        if any(score[0] and not each.symbol.binding.has(EXTENSION) for each, score in scores.items()):
-            scores = {each: score for each, score in scores.items() if not each.symbol.binding.has(EXTENSION)}
+        if any(score[0] and not each.symbol.binding.has(Flag.EXTENSION) for each, score in scores.items()):
+            scores = {each: score for each, score in scores.items() if not each.symbol.binding.has(Flag.EXTENSION)}
         exact = {each: score for each, score in scores.items() if score[0] and score[1] == 0}
         return [each for each in exact if exact[each] == max(exact.values())] or list(scores or options)
 

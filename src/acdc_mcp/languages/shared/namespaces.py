@@ -7,8 +7,7 @@ import re
 from collections.abc import Hashable
 from functools import cache
 
-from acdc_mcp.facts.common import OPEN
-from acdc_mcp.facts.model import Binding, Kind, Use
+from acdc_mcp.facts.model import Binding, Flag, Kind, Use
 from acdc_mcp.search.exact.matcher import compile_re2
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
@@ -81,12 +80,14 @@ class NamespaceRules(LanguageRules):
 
     def _find_parts(self, symbol: Symbol) -> list[Symbol]:
         binding = symbol.binding
-        if binding.kind is not Kind.CLASS or not binding.has(OPEN):
+        if binding.kind is not Kind.CLASS or not binding.has(Flag.OPEN):
             return [symbol]
         same = self.in_namespace(self.namespace_at(symbol.file, binding.scope), binding.name)
         count = len(binding.type_parameters)
         found = [
-            it.symbol for it in same if it.symbol.binding.has(OPEN) and len(it.symbol.binding.type_parameters) == count
+            it.symbol
+            for it in same
+            if it.symbol.binding.has(Flag.OPEN) and len(it.symbol.binding.type_parameters) == count
         ]
         return found if symbol in found else [symbol]
 

@@ -1,1 +1,27 @@
-"""TypeScript and JavaScript, also in Vue and Svelte files."""
+"""TypeScript, with or without JSX. Its rules and `ecmascript.scm` serve JavaScript too."""
+
+from dataclasses import replace
+
+from acdc_mcp.syntax.blanking import BLOCK, BRACES, DOUBLE, REGEX, SINGLE, Tokens
+from acdc_mcp.syntax.language import Language
+
+TYPESCRIPT = Language(
+    "typescript",
+    ".ts .mts .cts",
+    "tree_sitter_typescript.language_typescript",
+    aliases="ts",
+    family="ecmascript",
+    tokens=Tokens(
+        rf"""//(?<!\w://)[^\n]*+|{BLOCK}|{REGEX}|{DOUBLE}|'(?<!\w'){SINGLE[1:]}|<!--.*?(?:-->|\Z)"""
+        rf"|`(?:[^`\\$]++|\\.|\${BRACES}|\$)*+`?",
+        rf"\$({BRACES})",
+    ),
+    prepare="typescript.preparing:as_the_grammar_likes",
+    queries="typescript/outline.scm typescript/ecmascript.scm",
+    wrappers="export_statement lexical_declaration variable_declaration expression_statement ambient_declaration",
+    decorators="decorator",
+    reader="typescript.reader:TypeScriptReader",
+    rules="typescript.rules:TypeScriptRules",
+)
+TSX = replace(TYPESCRIPT, name="tsx", extensions=".tsx", aliases="", grammar="tree_sitter_typescript.language_tsx")
+LANGUAGES = (TYPESCRIPT, TSX)

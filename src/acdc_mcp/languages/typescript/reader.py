@@ -4,7 +4,6 @@ Only a type's members matter here, so a type that is computed is read as what it
 as either branch, and a mapped type as a table, or as the type whose members it copies.
 """
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,13 +11,12 @@ from tree_sitter import Node
 
 from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Facts, Flag, Kind, Op, Use
 from acdc_mcp.facts.reader import part, parts
-from acdc_mcp.languages.typescript.javascript_reader import JavaScriptReader
+from acdc_mcp.languages.javascript.reader import JavaScriptReader
 
 CALLED, CONSTRUCTED, INDEXED = "()", "new()", "[]"
 """The keys of a type's call, construct and index signatures."""
 AMBIENT = "module "
 """Before a module's name, the key of `declare module "name"`. `declare global` has no name after it."""
-GUARD = Flag.TYPE_GUARD
 LITERAL = "Literal__"
 """The built-in type of some particular strings, numbers or booleans."""
 BOTH = "&"
@@ -27,20 +25,11 @@ BOTH = "&"
 _PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean", "bigint": "Number", "symbol": "Symbol"}
 _MOST_OVERLOADS = 20
 _SIGNATURES = {"call_signature": CALLED, "construct_signature": CONSTRUCTED}
-_MISREAD = re.compile(
-    rb"[<,/]\s*+(in out|in|out) (?=[A-Z_$][\w$]*+(?: extends | =|[,>\r\n]))|export (type) \*|(!)(?<=[\w)\]]!)[.\[(]"
-)
-"""The grammar knows neither `<in T, out U>` nor `export type *`, and takes `a + b!.c` for `(a + b)!.c`."""
-_GENERIC_SIGNATURE = re.compile(rb"(?<=[\w>\])}/])(?<!=>)[\r\n]++([ \t])[ \t]*+<\s*+[A-Z]\w*+(?: extends | =|,|>\()")
-"""A line such as `<T>(a: T): T`, which needs a semicolon before it."""
-_SCRIPT = re.compile(
-    rb"""<script(?:\s(?:[^>"']|"[^"]*+"|'[^']*+')*+)?>(.*?)(?:</script|\Z)""", re.DOTALL | re.IGNORECASE
-)
 
 
 class TypeScriptReader(JavaScriptReader):
     def __init__(self, text: bytes) -> None:
-        super().__init__(_as_the_grammar_likes(text))
+        super().__init__(text)
         self._bodiless: list[tuple[list[int], int]] = []
         """Each function without a body, after all the bindings of its name. It is an overload if it is not alone."""
 
@@ -84,7 +73,7 @@ class TypeScriptReader(JavaScriptReader):
                 parts(predicate)[0]
             )
             binding.type = self.add(Op.BUILTIN, name="Boolean")
-            binding.flags |= GUARD if is_first else 0
+            binding.flags |= Flag.TYPE_GUARD if is_first else 0
         elif written:
             binding.type = self.read_type(written)
             for each in self.returned:
@@ -334,31 +323,6 @@ class TypeScriptReader(JavaScriptReader):
                 self.read(item)
                 return self.read_type(source)
             return self.add(Op.BUILTIN, args=[self.read(keys), max(self.read_type(item), UNKNOWN)], name="Record")
-
-
-class ComponentReader(TypeScriptReader):
-    """For Vue and Svelte. Only the scripts are read, so a name in the markup is a possible use."""
-
-    def __init__(self, text: bytes) -> None:
-        code, markup, start = bytearray(re.sub(rb"[^\n]", b" ", text)), [], 0
-        for script in _SCRIPT.finditer(text):
-            code[script.start(1) : script.end(1)] = script[1]
-            markup.append((start, script.start(1)))
-            start = script.end(1)
-        super().__init__(bytes(code))
-        self.unread += [*markup, (start, len(text))]
-
-
-def _as_the_grammar_likes(text: bytes) -> bytes:
-    """Rewrites, in place, what is right and what the grammar would misread."""
-    code = bytearray(text)
-    for found in _MISREAD.finditer(text):
-        start, end = found.span(found.lastindex or 0)
-        code[start:end] = b" " * (end - start)
-    if text.count(b";\n") + text.count(b";\r") < text.count(b"\n") / 20:
-        for found in _GENERIC_SIGNATURE.finditer(text):
-            code[found.start(1)] = ord(";")
-    return bytes(code)
 
 
 def _is_table(object_type: Node) -> bool:

@@ -9,9 +9,9 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
+from acdc_mcp.languages.javascript.reader import ARGUMENT, EXPORT, PARAMETER, PROTOTYPE, WHOLE
 from acdc_mcp.languages.typescript.imports import NodeModules
-from acdc_mcp.languages.typescript.javascript_reader import ARGUMENT, ASSIGNED, EXPORT, PARAMETER, PROTOTYPE, WHOLE
-from acdc_mcp.languages.typescript.reader import AMBIENT, BOTH, CALLED, CONSTRUCTED, GUARD, INDEXED, LITERAL
+from acdc_mcp.languages.typescript.reader import AMBIENT, BOTH, CALLED, CONSTRUCTED, INDEXED, LITERAL
 from acdc_mcp.semantics.arguments import Fault
 from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
@@ -37,7 +37,6 @@ from acdc_mcp.semantics.values import (
     union,
     variables_in,
 )
-from acdc_mcp.syntax.languages import SCRIPTS
 
 _GLOBAL = re.compile(
     r"(?:after|before)(?:All|Each)?|describe|it|test|expect|jest|vi|(?:set|clear)(?:Timeout|Interval|Immediate)"
@@ -208,7 +207,7 @@ class TypeScriptRules(LanguageRules):
             found = self._globals[name] = []
             for file in self.project.holding(name, declares=True):
                 if (
-                    file.language in SCRIPTS
+                    file.traits.family == "ecmascript"
                     and file.source in self.project.sources
                     and (b"declare global" in file.text or not _IS_MODULE.search(file.text))
                 ):
@@ -279,12 +278,12 @@ class TypeScriptRules(LanguageRules):
         """A member's own use is never that of a type. What is declared outweighs what is only assigned."""
         found: Referents = self.members.in_lineage(type_, name, Use.READ, receiver)
         if len(found) > 1:
-            for flag, is_wanted in ((ASSIGNED, False), (Flag.STATIC, bool(type_.level))):
+            for flag, is_wanted in ((Flag.ASSIGNED, False), (Flag.STATIC, bool(type_.level))):
                 found = [it for it in declared_in(found) if it.symbol.binding.has(flag) == is_wanted] or found
         return found
 
     def hides_inherited(self, members: Sequence[Symbol]) -> bool:
-        return any(not each.binding.has(ASSIGNED) or each.binding.kind is Kind.FUNCTION for each in members)
+        return any(not each.binding.has(Flag.ASSIGNED) or each.binding.kind is Kind.FUNCTION for each in members)
 
     def missing_member(self, receiver: Object, name: str, file: File) -> Referents:
         if name in ("toString", "valueOf", "hasOwnProperty"):
@@ -393,11 +392,15 @@ class TypeScriptRules(LanguageRules):
             return union((type_,) for _, type_ in expected) or ANYTHING
         if expr.name == PARAMETER:
             signatures = filter(None, map(self.signature, self.types.of(file, expr.of)))
-            pairs = ((each, self.calls.parameters(each.symbol)[expr.number : expr.number + 1]) for each in signatures)
+            pairs = (
+                (each, self.calls.parameters(each.symbol)[expr.position : expr.position + 1]) for each in signatures
+            )
             return union(self.calls.expected(each, found[0]) for each, found in pairs if found) or ANYTHING
         guards = [it for each in self.types.of(file, expr.of) if isinstance(each, Function) for it in each.options[:1]]
         shown = [
-            self.types.of(it.symbol.file, it.symbol.binding.value) for it in guards if it.symbol.binding.has(GUARD)
+            self.types.of(it.symbol.file, it.symbol.binding.value)
+            for it in guards
+            if it.symbol.binding.has(Flag.TYPE_GUARD)
         ]
         return union(shown) or self.types.of(file, expr.args[0])
 

@@ -5,13 +5,12 @@ from collections import Counter
 from dataclasses import dataclass
 
 from acdc_mcp.index.roles import Role
+from acdc_mcp.languages import language_named, language_of
 from acdc_mcp.library.request import Request
 from acdc_mcp.navigation.opening import resolvers_for
 from acdc_mcp.navigation.overview.central import Central, most_used
 from acdc_mcp.navigation.overview.manifests import BuildFile, entry_files, is_manifest, read_manifest
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.syntax import language_of
-from acdc_mcp.syntax.languages import DATA, PROSE
 
 _MOST_MANIFESTS = 6
 _PROSE_LINE = re.compile(r"[A-Za-z*_\[][^<|=]*\w+ \w+ \w+")
@@ -44,7 +43,7 @@ def overview_of(request: Request, scope: Scope, folder: str) -> Overview:
     extensions = Counter(each.rpartition("/")[2].rpartition(".")[2] for each in paths if "." in each.rpartition("/")[2])
     languages = Counter[str]()
     for extension, count in extensions.items():
-        if (language := language_of(f".{extension}")) and language not in (*DATA, *PROSE):
+        if (language := language_of(f".{extension}")) and language_named(language).is_code:
             languages[language] += count
     return Overview(
         len(paths),

@@ -12,6 +12,7 @@ from acdc_mcp.index.corpus import DocMask, Docs
 from acdc_mcp.index.postings import Mark
 from acdc_mcp.index.roles import Role
 from acdc_mcp.index.vocabulary import Field
+from acdc_mcp.languages import family_of
 from acdc_mcp.navigation.subject import Target
 from acdc_mcp.navigation.verdicts import Judge, Verdict
 from acdc_mcp.search.exact.pattern import word_pattern
@@ -20,7 +21,6 @@ from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.syntax import Definition
-from acdc_mcp.syntax.languages import family_of
 
 _KINDS = int(Mark.TYPE | Mark.FUNCTION)
 _COMMONEST = 3000

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from acdc_mcp.index.declarations import is_in_a_programming_language
-from acdc_mcp.syntax.languages import language_of
+from acdc_mcp.languages import language_of
 
 _LINE = r"(?P<line>[0-9]{1,7})\b"
 _FORMATS = {
-    "python": (
+    "cpython": (
         rf"""(?P<indent>[ |]{{0,40}}+)File "(?P<path>[^"\n]{{1,400}})", line {_LINE}(?:, in (?P<function>\S+))?"""
         r"""(?:\n(?P=indent) {2}(?!File ")(?P<statement>\S[^\n]*+)(?:\n[ |]*+[~^]++$)?)?"""
     ),
@@ -30,7 +30,7 @@ _FORMATS = {
         r"^[ \t]*+(?:created by )?(?P<function>[\w./%*()\[\]-]{1,400}?)(?:\([^()\n]*+\)| in goroutine [0-9]++)?\n"
         rf"[ \t]++(?P<path>[^\n]{{1,400}}?\.(?:go|s)):{_LINE}(?: \+0x[^\n]*+)?$"
     ),
-    "php": rf"#[0-9]++ (?P<path>[^\n]{{1,400}}?)\({_LINE}\): (?P<function>[^\s(]++)[^\n]*+",
+    "zend": rf"#[0-9]++ (?P<path>[^\n]{{1,400}}?)\({_LINE}\): (?P<function>[^\s(]++)[^\n]*+",
     "ruby": rf"(?:from )?(?P<path>(?<![^\s\"'])[^\s\"']{{1,400}}?):{_LINE}:in [`'](?P<function>[^'\n]{{1,200}}+)'",
     # Compilers and test runners: `a.c:3:12`, `a.ts(2,3)`, `A.java:[4,1]`, `a.php on line 4` and `a.py:7: in run`.
     "other": (
@@ -96,7 +96,7 @@ def read_traceback(text: str) -> Traceback:
         matches = [match for match in pattern.finditer(rest) if _is_frame(name, match)]
         for match, frame in zip(matches, _frames(name, matches), strict=True):
             # Python prints the innermost frame last. The JVM prints it first, but the root cause after the others.
-            is_reversed = name == "python" or (name == "other" and frame.path.endswith(".py") and not match["column"])
+            is_reversed = name == "cpython" or (name == "other" and frame.path.endswith(".py") and not match["column"])
             cause = sum(start < match.start() for start in causes)
             placed.append(((-cause, -match.start() if is_reversed else match.start()), frame))
             rest = rest[: match.start()] + re.sub(r"[^\n]", " ", match[0]) + rest[match.end() :]
@@ -123,7 +123,7 @@ def _frames(name: str, matches: list[re.Match[str]]) -> Iterator[Frame]:
         frame = Frame(parts["path"], int(parts["line"]), _bare_name(parts["function"]), parts.get("statement", ""))
         if name == "jvm":
             frame = replace(frame, path=parts["package"].replace(".", "/") + frame.path, is_in_package_folder=True)
-        elif name == "php":  # it names the function that the line calls, so the next frame names the line's own
+        elif name == "zend":  # PHP names the function that a line calls, so the next frame names the line's own
             is_next = following is not None and following.start() - match.end() < 20
             frame = replace(frame, function=_bare_name(following["function"]) if following and is_next else "")
         yield frame

@@ -130,7 +130,7 @@ def _lines_of(document: Document, frames: list[Frame], notes: list[Note]) -> lis
 
 def _moved_to(document: Document, lines: list[str], frame: Frame) -> int | None:
     """None if the frame fits its line. Otherwise the line of its statement or its function, or else the nearest."""
-    from acdc_mcp.syntax.outlines import definitions_named
+    from acdc_mcp.languages.outlines import definitions_named
 
     is_in_file = frame.line <= len(lines)
     statement = frame.statement.strip()

@@ -1,4 +1,4 @@
-"""The facts of a JavaScript text, with JSX and CommonJS. `typescript.py` adds the types.
+"""The facts of a JavaScript text, with JSX and CommonJS. TypeScript's reader adds the types.
 
 A name is bound once for its whole scope, and is worth all that is assigned to it. What a module exports stands in its
 scope a second time, under `EXPORT` and its outer name. An object literal is the one instance of an anonymous class.
@@ -33,7 +33,6 @@ WHOLE = "="
 PROTOTYPE = ".prototype"
 """After a constructor function's name, the key of the class that it makes."""
 
-ASSIGNED = Flag.ASSIGNED
 
 # The names that `Op.OWN` has.
 ARGUMENT = "argument"
@@ -560,7 +559,7 @@ class JavaScriptReader(Reader):
         if holder != NONE and self.text(name) not in self.scopes[self.bindings[holder].body].names:
             this = self.add(Op.THIS, binding=holder)
             number = self.declare(name, right, this=this, scope=self.bindings[holder].body)
-            self.flag(number, ASSIGNED)
+            self.flag(number, Flag.ASSIGNED)
             self.mark(self.read(left), Use.WRITE)
             return self.defined(number)
         written, value = self.mark(self.read(left), Use.WRITE), self.read(right)

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 
 from acdc_mcp.syntax.definitions import Extent
+from acdc_mcp.syntax.preparing import hide
 from acdc_mcp.syntax.time_limit import STOP_READING, TimeLimit
 
 # Every branch starts with a literal, which lets the regex engine skip quickly, and none can fail late.
@@ -50,18 +51,6 @@ def hide_directives(text: bytes, time_limit: TimeLimit, wanted: bytes = b"") -> 
             signature_end = define.end() if b"\n" in token[0] else end
             macros.append(Extent("macro", (define[1].decode(),), define.start(1), start, start, signature_end, end))
     return code, macros
-
-
-def hide(code: bytearray, start: int, end: int) -> None:
-    code[start:end] = b" " * (end - start)
-
-
-def hide_groups(pattern: re.Pattern[bytes], text: bytes) -> bytes:
-    """Hides the first group of each match."""
-    code = bytearray(text)
-    for match in pattern.finditer(text):
-        hide(code, *match.span(1))
-    return bytes(code)
 
 
 def _follow_conditional(code: bytearray, branches: list[_Branch], word: bytes, token: re.Match[bytes]) -> None:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from acdc_mcp.syntax.definitions import Extent
-from acdc_mcp.syntax.preprocessor import hide, hide_groups
+from acdc_mcp.syntax.preparing import hide, hide_groups
 from acdc_mcp.syntax.time_limit import STOP_READING, TimeLimit
 
 _HEAD_BYTES = 600

@@ -1,0 +1,28 @@
+"""JavaScript, with JSX and Flow."""
+
+from dataclasses import replace
+
+from acdc_mcp.languages.typescript import TSX
+from acdc_mcp.syntax.language import Language
+
+# `?Maybe`, the bars of `{| exact |}`, a spread or `...` in a type, `+readOnly:`, `opaque` and `%checks`.
+_FLOW_ONLY = (
+    rb"((?:(?<=[:,|=] )|(?<=<))\?(?=[\w({\[])|(?<=\{)\||\|(?=\})|\.\.\.(?=\s*+[,}])|(?<= )[-+](?=\w++\??:)"
+    rb"|\bopaque(?= type )|(?<=import )typeof|%checks)"
+)
+_FLOW = replace(TSX, name="flow", misread=_FLOW_ONLY)
+"""JavaScript that does not parse most often has Flow's types, which are nearly TypeScript's."""
+JAVASCRIPT = Language(
+    "javascript",
+    ".js .jsx .mjs .cjs",
+    "tree_sitter_javascript.language",
+    aliases="js",
+    family=TSX.family,
+    tokens=TSX.tokens,
+    dialect=_FLOW,
+    queries="javascript/outline.scm typescript/ecmascript.scm",
+    wrappers=TSX.wrappers,
+    reader="javascript.reader:JavaScriptReader",
+    rules=TSX.rules,
+)
+LANGUAGES = (JAVASCRIPT,)

@@ -1,0 +1,6 @@
+"""reStructuredText."""
+
+from acdc_mcp.syntax.language import Language
+
+RST = Language("rst", ".rst", kind="prose", outline="rst.outline:headings", spaces_matter=True)
+LANGUAGES = (RST,)
