@@ -3,7 +3,7 @@
 The SHA-512 of the reader's version and the text gives a file's name, `.facts/<two digits>/<the rest>`, and its key.
 The file holds `Facts` as MessagePack, compressed by zlib, whose checksum tells a damaged one. That is masked with the
 key, so that nothing of a file that was deleted or ignored can be read here. It is published by a rename.
-Any of them may be deleted at any time.
+The text's `Header` is kept beside it in the same way. Any of them may be deleted at any time.
 """
 
 import hashlib
@@ -11,12 +11,15 @@ import os
 import secrets
 import time
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import numpy as np
 
+from acdc_mcp.facts.header import Header, header_of
 from acdc_mcp.facts.model import Facts
 from acdc_mcp.facts.reading import read_facts, reader_version
 from acdc_mcp.syntax.language import Language
@@ -26,27 +29,40 @@ _MOST_BYTES = 512 << 20
 _FOLDERS = 256
 _TRIMS_EVERY = 16
 _DAY = 24 * 3600
-_DECODER = msgspec.msgpack.Decoder(Facts)
+_FACTS, _HEADER = msgspec.msgpack.Decoder(Facts), msgspec.msgpack.Decoder(Header)
+_OF_HEADER = "-header"
+_Kept = TypeVar("_Kept", Facts, Header)
 
 
 class FactsCache:
     def __init__(self, index_dir: Path) -> None:
         self._folder = index_dir / ".facts"
 
-    def has(self, language: Language, text: bytes) -> bool:
-        return os.path.exists(self._path_and_key(language, text)[0])
+    def fill(self, language: Language, text: bytes) -> None:
+        """Makes a text's facts and its header, unless they are here."""
+        if not os.path.exists(self._path_and_key(language, text)[0] + _OF_HEADER):
+            self.header(language, text, lambda: self.get(language, text))
 
     def get(self, language: Language, text: bytes) -> Facts:
+        return self._kept(_FACTS, *self._path_and_key(language, text), lambda: read_facts(language, text))
+
+    def header(self, language: Language, text: bytes, facts: Callable[[], Facts]) -> Header:
+        """`facts` is called only if the header has not been made yet."""
         path, key = self._path_and_key(language, text)
+        return self._kept(_HEADER, path + _OF_HEADER, key + _OF_HEADER.encode(), lambda: header_of(facts(), text))
+
+    def _kept(
+        self, decoder: "msgspec.msgpack.Decoder[_Kept]", path: str, key: bytes, make: Callable[[], _Kept]
+    ) -> _Kept:
         with suppress(OSError, zlib.error, msgspec.DecodeError), open(path, "rb") as file:
-            facts = _DECODER.decode(zlib.decompress(_masked(file.read(), key)))
+            found = decoder.decode(zlib.decompress(_masked(file.read(), key)))
             if os.fstat(file.fileno()).st_mtime < time.time() - _DAY:
                 os.utime(path)
-            return facts
-        facts = read_facts(language, text)
-        with suppress(OSError):  # on a full or read-only disk they are read again next time
-            _store(Path(path), _masked(zlib.compress(msgspec.msgpack.encode(facts), 1), key))
-        return facts
+            return found
+        found = make()
+        with suppress(OSError):  # on a full or read-only disk it is made again next time
+            _store(Path(path), _masked(zlib.compress(msgspec.msgpack.encode(found), 1), key))
+        return found
 
     def _path_and_key(self, language: Language, text: bytes) -> tuple[str, bytes]:
         digest = hashlib.sha512(reader_version(language) + text).digest()

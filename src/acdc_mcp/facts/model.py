@@ -152,7 +152,7 @@ class Flag(IntEnum):
     SIGNATURE = 1 << 7
     """One way to call the function of the same name, and not a function of its own."""
     DECORATED = 1 << 8
-    """Something unknown wraps it, and may have changed its parameters."""
+    """It has a decorator that the reader does not know. `Calls.effect` tells what that does."""
     OPTIONAL = 1 << 9
     """A parameter or a member that may be left out."""
     REST = 1 << 10
@@ -195,9 +195,6 @@ class Flag(IntEnum):
     """A variant of a Rust enum."""
     NAMED_AS_PARENT = 1 << 33
     """An import such as Rust's `use anyhow::anyhow`, which does not hide the crate or module that it comes from."""
-    FIXTURE = 1 << 34
-    AUTOMATIC = 1 << 35
-    """A fixture that every test in its reach gets."""
 
 
 class Visibility(IntEnum):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cache, partial
 
 from acdc_mcp.facts.cache import FactsCache
+from acdc_mcp.frameworks.table import Frameworks
 from acdc_mcp.index.documents import Document
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind, Name
@@ -59,7 +60,7 @@ def resolvers_with(request: Request, scope: Scope, installed: Name, version: Nam
 def _for_this_call(request: Request, project: Project) -> Resolvers:
     project.open = request.open
     request.cleanups.callback(project.release)
-    return Resolvers(project)
+    return Resolvers(project, Frameworks)
 
 
 def _external(request: Request, repo: str, word: str) -> list[tuple[Name, Document]]:

@@ -3,13 +3,13 @@
 import math
 import time
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from acdc_mcp.facts.model import NONE, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, Kind, Op, Region, Use
 from acdc_mcp.index.roles import Role
 from acdc_mcp.languages import family_of
 from acdc_mcp.navigation import by_name
@@ -85,6 +85,7 @@ class _Search:
         self._resolvers, self._project, self._scope = resolvers, resolvers.project, scope.own
         self._uses, self._targets = Uses(), subject.in_code
         self._symbols = [symbol for each in self._targets for symbol in each.symbols]
+        self._symbols += [each for symbol in self._symbols for each in resolvers.plugins.generated_from(symbol)]
         self._judge = Judge(resolvers, self._symbols, subject.foreign)
         self._languages = {language for each in self._targets for language in family_of(each.file.language)}
         self._crosses = any(each.file.traits.kind in ("schema", "data", "prose") for each in self._targets)
@@ -227,14 +228,16 @@ class _Search:
         return not self._qualifiers or self._qualifiers[-1].encode() in file.text
 
     def _unknown_to_facts(self, file: File, name: str, places: Sequence[int]) -> Iterator[Mention]:
-        """Comments and strings, and whatever code the reader could not read."""
-        code = only_code(file.traits.tokens, file.text) if places else b""
-        for at in places:
+        """Counts the places in comments and strings, and gives those in code that the reader passed over."""
+        facts = file.facts
+        code = only_code(file.traits.tokens, file.text) if any(map(facts.is_unread, places)) else file.text
+        regions = {at: _region_in(code, at) if facts.is_unread(at) else facts.region_at(at) for at in places}
+        for at in (each for each in places if regions[each] is Region.CODE):
             is_call = code.startswith(b"(", at + len(name.encode()))
-            is_missed = code[at] != ord(" ") and (is_call or file.facts.is_unread(at))
+            is_missed = is_call or facts.is_unread(at)
             if is_missed and self._is_qualified(file) and not by_name.is_declaration(file, code, at, name):
                 yield Mention(file, at, name, Use.CALL if is_call else Use.READ, Verdict.POSSIBLE)
-        self._note_blanks(file, code, name, places)
+        self._note_outside_code(file, name, regions)
 
     def _by_name(self, file: File, name: str) -> list[Mention]:
         code, places = only_code(file.traits.tokens, file.text), list(occurrences(file.text, name))
@@ -242,7 +245,7 @@ class _Search:
         found, namesakes = [], by_name.namesakes(file, code, places, self._targets)
         for at in places:
             if code[at] == ord(" "):
-                if is_quoted_name and _is_in_string(code, at):
+                if is_quoted_name and _region_in(code, at) is Region.STRING:
                     found.append(Mention(file, at, name, Use.READ, Verdict.POSSIBLE))
             elif (use := by_name.use_at(file, code, at, name, self._targets)) is None:
                 continue
@@ -250,19 +253,22 @@ class _Search:
                 found.append(Mention(file, at, name, use, Verdict.POSSIBLE))
             else:
                 self._uses.left_out.namesakes += 1
-        self._note_blanks(file, code, name, sorted(set(places) - {each.at for each in found}))
+        others = sorted(set(places) - {each.at for each in found})
+        self._note_outside_code(file, name, {at: _region_in(code, at) for at in others})
         return found
 
-    def _note_blanks(self, file: File, code: bytes, name: str, places: Sequence[int]) -> None:
-        blanks = [at for at in places if code[at] == ord(" ")]
-        self._uses.left_out.in_text += len(blanks)
-        self._note_texts(file, name, (at for at in blanks if _is_in_string(code, at)))
+    def _note_outside_code(self, file: File, name: str, regions: Mapping[int, Region]) -> None:
+        self._uses.left_out.in_text += sum(each is not Region.CODE for each in regions.values())
+        self._note_texts(file, name, (at for at, region in regions.items() if region is Region.STRING))
 
     def _note_texts(self, file: File, name: str, places: Iterator[int]) -> None:
         for at, _ in zip(places, range(_MOST_TEXTS - len(self._uses.texts)), strict=False):
             self._uses.texts.append(Mention(file, at, name, Use.READ, Verdict.POSSIBLE))
 
 
-def _is_in_string(code: bytes, at: int) -> bool:
-    """Of a blanked place. A comment is blank too, but no quote closes it on its line."""
-    return code[at : code.find(b"\n", at)].lstrip(b" ")[:1] in (b'"', b"'", b"`")
+def _region_in(code: bytes, at: int) -> Region:
+    """Guesses from a blanked text, where there are no facts. A string's quote closes it on its line."""
+    if code[at] != ord(" "):
+        return Region.CODE
+    is_quoted = code[at : code.find(b"\n", at)].lstrip(b" ")[:1] in (b'"', b"'", b"`")
+    return Region.STRING if is_quoted else Region.COMMENT

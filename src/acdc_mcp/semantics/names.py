@@ -141,6 +141,14 @@ class Names:
             *(f"{it}.{expr.name}" for each in wildcards for it in self.imported_as(file, each, depth + 1)),
         ]
 
+    def qualified_names(self, file: File, number: int) -> list[str]:
+        """Adds to `imported_as` how each module that only passes the name on has imported it."""
+        found = self.imported_as(file, number)
+        for resolution in self.follow(self.referents(file, number), Use.READ):
+            for alias in resolution.aliases:
+                found += self._of(alias.file).imported_as(alias.file, alias.binding.value)
+        return found
+
     def identity(self, symbol: Symbol) -> Hashable:
         """Gives one key to all bindings of one definition: a variable's assignments, or a function's signatures."""
         binding = symbol.binding

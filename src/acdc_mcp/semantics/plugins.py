@@ -1,19 +1,22 @@
 """What frameworks may tell the resolver. This base class knows none, and `Resolvers` is handed one that does."""
 
 from collections.abc import Iterable, Sequence
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from acdc_mcp.facts.model import Expr, Flag, Use
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import Symbol, Value, Values
 
 
-class Effect(Enum):
-    """What its decorators make of a function or a class."""
+class Effect(IntEnum):
+    """What its decorators make of a function or a class. A greater one changes more."""
 
     KEEPS_SIGNATURE = auto()
     PROPERTY = auto()
+    DATA_CLASS = auto()
+    """The class gets a constructor that takes its fields."""
     UNKNOWN = auto()
+    """The function may take other arguments than it declares, or the class may have other members."""
 
 
 class Plugins:
@@ -25,11 +28,22 @@ class Plugins:
         """Lists the names for which `members` has something."""
         return ()
 
+    def generated_from(self, field: Symbol) -> Sequence[Symbol]:
+        """Finds the members that a framework writes for a field, whose uses are the field's too."""
+        return ()
+
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
         """Gives the value of a call, or None to leave it to the language. Every evaluated call is asked about."""
         return None
 
     def effect(self, symbol: Symbol) -> Effect:
-        if symbol.binding.has(Flag.GETTER):
-            return Effect.PROPERTY
-        return Effect.UNKNOWN if symbol.binding.has(Flag.DECORATED) else Effect.KEEPS_SIGNATURE
+        """Goes by the flags that the reader set for the decorators of the language itself."""
+        return effect_of_flags(symbol.binding.flags)
+
+
+def effect_of_flags(flags: int) -> Effect:
+    if flags & Flag.DECORATED:
+        return Effect.UNKNOWN
+    if flags & Flag.GETTER:
+        return Effect.PROPERTY
+    return Effect.DATA_CLASS if flags & Flag.HAS_FIELD_PARAMETERS else Effect.KEEPS_SIGNATURE

@@ -10,6 +10,7 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.facts.cache import FactsCache
 from acdc_mcp.facts.definitions import BindingsByPlace
+from acdc_mcp.facts.header import Header
 from acdc_mcp.facts.model import NONE, Facts, Kind
 from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import Docs
@@ -85,6 +86,11 @@ class File:
         assert self.grammar
         return self.project.facts_cache.get(self.grammar, self.text)
 
+    @cached_property
+    def header(self) -> Header:
+        assert self.grammar
+        return self.project.facts_cache.header(self.grammar, self.text, lambda: self.facts)
+
     def may_hide(self, name: str) -> bool:
         """Whether a stretch that could not be read may declare this name."""
         return bool(self.facts.unread) and name.encode() in self.text
@@ -106,7 +112,7 @@ class File:
 
     def release(self) -> None:
         """Lets go of what is large. It is read again if it is asked for."""
-        for name in ("document", "facts", "bindings_by_place", "_line_ends"):
+        for name in ("document", "facts", "header", "bindings_by_place", "_line_ends"):
             vars(self).pop(name, None)
 
     @cached_property

@@ -248,6 +248,10 @@ class Rules:
         """Gives what a call of a class takes where it has no constructor. None means that this is not known."""
         return None
 
+    def flags_of_decorator(self, qualified_name: str) -> int:
+        """Gives the flags that a decorator of the language's own library stands for. An annotation changes nothing."""
+        return 0
+
     def refuses(self, fault: Fault, file: File) -> bool:
         """Whether a call with this fault surely fails."""
         return True

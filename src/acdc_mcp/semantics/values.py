@@ -46,6 +46,23 @@ class Symbol(Struct, frozen=True):
         return f"{self.binding.name} ({self.file.path}:{self.line})"
 
 
+class Generated(Symbol, frozen=True):
+    """A method that a framework writes, and that is therefore in no facts. `number` is the binding that causes it."""
+
+    class_: int
+    name: str
+    parameters: tuple[int, ...] = ()
+    """Bindings of the same file that stand for them, such as the field that a setter sets."""
+    type: int = NONE
+    flags: int = 0
+
+    @property
+    def binding(self) -> Binding:
+        cause, body = self.file.facts.bindings[self.number], self.file.facts.bindings[self.class_].body
+        method = Binding(self.name, Kind.FUNCTION, cause.at, body, type=self.type, flags=self.flags)
+        return replace(method, parameters=self.parameters, start=cause.start, body_at=cause.end, end=cause.end)
+
+
 class Unknown(Struct, frozen=True):
     pass
 

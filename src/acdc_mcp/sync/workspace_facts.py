@@ -13,7 +13,7 @@ from acdc_mcp.index.roles import Role
 from acdc_mcp.languages import language_for
 
 _MOST_BYTES = 100 << 20
-"""Of text, whose facts then take an eighth of their cache."""
+"""How much text to read ahead. Its facts then take a small part of their cache."""
 
 
 def fill(index_root: Path, index_dir: Path) -> None:
@@ -33,5 +33,4 @@ def fill(index_root: Path, index_dir: Path) -> None:
         if language and language.has_facts and document.text:
             if (room := room - len(document.text)) < 0:
                 return
-            if not cache.has(language, document.text):
-                cache.get(language, document.text)
+            cache.fill(language, document.text)

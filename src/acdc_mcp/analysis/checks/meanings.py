@@ -9,6 +9,7 @@ from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.java.overloads import primitive_of
 from acdc_mcp.navigation.subject import full_name
 from acdc_mcp.semantics.arguments import ArgumentMatch, Fault
+from acdc_mcp.semantics.plugins import Effect
 from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import (
@@ -269,7 +270,7 @@ def misfit(resolvers: Resolvers, file: File, expr: Expr, callees: Sequence[Symbo
         return None
     callee, nearest = min(fits.items(), key=lambda each: len(each[1].faults))
     is_refused = any(resolvers(file).rules.refuses(fault, file) for fault, _ in nearest.faults)
-    is_wrapped = callee.binding.has(Flag.DECORATED) and is_function(callee)
+    is_wrapped = is_function(callee) and resolvers(callee.file).calls.effect(callee) is Effect.UNKNOWN
     # Where no compiler checks the call, overloads are only hints, and the function behind them decides.
     is_hint = callee.binding.has(Flag.SIGNATURE) and not resolvers(file).rules.is_typed(file)
     behind = [each for each in callees if not each.binding.has(Flag.SIGNATURE)] if is_hint else []

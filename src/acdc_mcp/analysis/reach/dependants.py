@@ -14,11 +14,11 @@ from typing import NamedTuple
 from acdc_mcp.analysis.changes.change_set import ADDED, ASKED, NEW_SIGNATURE, REMOVED, RENAMED, Changed, ChangeSet
 from acdc_mcp.analysis.checks.breaks import place_now
 from acdc_mcp.analysis.checks.contracts import overrides_of
-from acdc_mcp.analysis.reach import fixtures
 from acdc_mcp.analysis.reach.tests import Tests, is_test_code, test_around
 from acdc_mcp.facts.model import NONE, TOP, Binding, Flag, Kind, Use
+from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.history.diff.declarations import IMPORT
-from acdc_mcp.navigation.subject import Subject, Target, bare_target
+from acdc_mcp.navigation.subject import Subject, Target, bare_target, full_name
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.navigation.verdicts import Verdict
 from acdc_mcp.semantics.resolver import Resolvers
@@ -127,7 +127,8 @@ class Walk:
         if step.is_listed:
             self._list(step, followed, is_hub)
         for symbol in step.target.symbols[:1]:
-            for file, name in fixtures.users_of(resolvers, symbol):
+            for caller in frameworks_of(resolvers).callers(symbol):
+                file, name = (caller.file, full_name(caller)) if isinstance(caller, Symbol) else (caller, "")
                 self._tests.note(file, name, step.distance + step.doubt, step.origin)
             if symbol.binding.has(Flag.DECORATED) and not any(each.is_certain for each in mentions):
                 self._tests.note_spelling(symbol.binding.name, step.distance + step.doubt, step.origin)

@@ -1,7 +1,7 @@
 """The facts of a Java text.
 
 A package and a class that are imported by their full names are members of a `MODULE`. Primitive types and arrays are
-`BUILTIN`. What the compiler or Lombok adds to a class, such as a record's accessors, is bound where its cause stands.
+`BUILTIN`. What the compiler adds to a class, such as a record's accessors, is bound where its cause stands.
 """
 
 from collections.abc import Iterable
@@ -22,8 +22,6 @@ _MODIFIERS: dict[str, int] = {
     "final": Flag.FINAL,
     "Override": Flag.OVERRIDE,
     "Deprecated": Flag.DEPRECATED,
-    **dict.fromkeys(("Data", "Value", "Getter", "Setter", "Builder", "SuperBuilder", "With"), Flag.DECORATED),
-    **dict.fromkeys(("NoArgsConstructor", "AllArgsConstructor", "RequiredArgsConstructor"), Flag.DECORATED),
 }
 _IMPLIED_BASES = {"enum_declaration": "Enum", "record_declaration": "Record"}
 _MEMBERS = {
@@ -41,7 +39,6 @@ class JavaReader(Reader):
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
         self._switched = UNKNOWN
-        self._has_lombok = b"import lombok." in text
 
     # Imports
 
@@ -143,7 +140,7 @@ class JavaReader(Reader):
             owner = self.scopes[self.scope].binding
             if owner == NONE or not self.bindings[owner].has(Flag.INTERFACE):
                 flags |= Flag.PACKAGE
-        return flags if self._has_lombok else flags & ~Flag.DECORATED, tuple(annotations)
+        return flags, tuple(annotations)
 
     def on_class_declaration(self, node: Node) -> None:
         flags, annotations = self._modifiers(node)
@@ -266,7 +263,6 @@ class JavaReader(Reader):
 
     def on_field_declaration(self, node: Node) -> None:
         (flags, annotations), declared = self._modifiers(node), self._declared_type(part(node, "type"))
-        owner = self.scopes[self.scope].binding
         for each in node.children_by_field_name("declarator"):
             name, type_ = part(each, "name"), self._array_of(declared, each)
             given = self._expecting(type_, self.read_field(each, "value"))
@@ -275,12 +271,6 @@ class JavaReader(Reader):
             binding.since, binding.decorators = self._since(name), annotations
             if written := field(each, "value"):
                 binding.initializer, binding.body_at = given, written.start_byte
-            if node.type == "field_declaration" and (flags | self.bindings[owner].flags) & Flag.DECORATED:
-                suffix = self.text(name)[:1].upper() + self.text(name)[1:]
-                prefix = "is" if self.text(part(node, "type")) == "boolean" else "get"
-                for method, result, types in ((prefix + suffix, type_, []), (f"set{suffix}", UNKNOWN, [type_])):
-                    if f" {method}(".encode() not in self.source:
-                        self._add_method(name, method, result, types)
 
     on_constant_declaration = on_local_variable_declaration = on_field_declaration
 

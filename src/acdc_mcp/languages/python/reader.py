@@ -31,20 +31,22 @@ from acdc_mcp.facts.reader import Reader, part, parts
 from acdc_mcp.languages.python import PYTHON
 from acdc_mcp.syntax.grammars import parser_language
 
-_DECORATORS: dict[str, int] = {
+DECORATORS: dict[str, int] = {
     "staticmethod": Flag.STATIC,
     "classmethod": Flag.CLASS_METHOD,
-    "abstractmethod": Flag.ABSTRACT,
-    "abstractproperty": Flag.ABSTRACT | Flag.GETTER,
-    "overload": Flag.SIGNATURE,
-    "override": Flag.OVERRIDE,
-    "deprecated": Flag.DEPRECATED,
-    "setter": Flag.SIGNATURE | Flag.GETTER,
-    "deleter": Flag.SIGNATURE | Flag.GETTER,
-    "fixture": Flag.FIXTURE | Flag.DECORATED,
-    **dict.fromkeys(("dataclass", "define", "frozen"), Flag.HAS_FIELD_PARAMETERS),
-    **dict.fromkeys(("final", "cache", "lru_cache", "contextmanager", "asynccontextmanager", "total_ordering"), 0),
+    "abc.abstractmethod": Flag.ABSTRACT,
+    "abc.abstractproperty": Flag.ABSTRACT | Flag.GETTER,
+    "dataclasses.dataclass": Flag.HAS_FIELD_PARAMETERS,
+    **dict.fromkeys(("property", "functools.cached_property"), Flag.GETTER),
+    **dict.fromkeys(("typing.overload", "typing_extensions.overload"), Flag.SIGNATURE),
+    **dict.fromkeys(("typing.override", "typing_extensions.override"), Flag.OVERRIDE),
+    **dict.fromkeys(("warnings.deprecated", "typing_extensions.deprecated"), Flag.DEPRECATED),
+    **dict.fromkeys(("typing.final", "typing_extensions.final", "abc.ABCMeta", "functools.total_ordering"), 0),
+    **dict.fromkeys(("functools.cache", "functools.lru_cache"), 0),
+    **dict.fromkeys(("contextlib.contextmanager", "contextlib.asynccontextmanager"), 0),
 }
+"""The standard library's decorators and metaclasses that keep a signature, by their qualified names."""
+_BY_LAST_NAME = {name.rpartition(".")[2]: flags for name, flags in DECORATORS.items()}
 _WRAPPERS = frozenset({"Annotated", "ClassVar", "Final", "InitVar", "NotRequired", "ReadOnly", "Required"})
 _SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
@@ -153,10 +155,9 @@ class PythonReader(Reader):
                 binding = self.visible(expr.name)
                 if expr.name == "hasattr" or (binding and binding.has(Flag.VERSION_TEST)):
                     return True
-            if expr.at != NONE and "version" in expr.name.lower():
-                source = self._import_under(expr)
-                if source and source.name != "sys" and self.exprs[self.exprs[source.value].of].name != "sys":
-                    return True
+            is_version = expr.at != NONE and "version" in expr.name.lower()
+            if is_version and self._import_under(expr) and not self._imported_as(expr).startswith("sys."):
+                return True
         return False
 
     def _import_under(self, expr: Expr) -> Binding | None:
@@ -200,19 +201,34 @@ class PythonReader(Reader):
 
     def on_decorated_definition(self, node: Node) -> None:
         definition, flags = part(node, "definition"), 0
-        written = [each for each in node.named_children if each.type == "decorator"]
-        decorators = tuple(map(self.read_decorator, written))
-        for decorator in (parts(each)[0] for each in written):
-            name = self._last_name(decorator.child_by_field_name("function") or decorator)
-            flags |= Flag.GETTER if name.lower().endswith("property") else 0
-            flags |= _DECORATORS.get(name, 0 if name.lower().endswith("property") else Flag.DECORATED)
-            flags |= Flag.AUTOMATIC if name == "fixture" and "autouse=True" in self.text(decorator) else 0
+        decorators = tuple(self.read_decorator(each) for each in node.named_children if each.type == "decorator")
+        for each in decorators:
+            flags |= self._flags_of_decorator(self.exprs[self.exprs[each].of])
         number = len(self.bindings)
         if definition.type == "class_definition":
             self.on_class_definition(definition, flags)
         else:
             self.on_function_definition(definition, flags)
-        self.bindings[number].decorators = decorators
+        self.bindings[number].decorators = decorators + self.bindings[number].decorators
+
+    def _flags_of_decorator(self, reference: Expr) -> int:
+        """One from another module may be a standard one that is passed on, so its last name is taken as a hint."""
+        if (flags := DECORATORS.get(self._imported_as(reference))) is not None:
+            return flags
+        if reference.op is Op.MEMBER and reference.name in ("setter", "deleter"):
+            return Flag.SIGNATURE | Flag.GETTER
+        if reference.name.lower().endswith("property"):
+            return Flag.DECORATED | Flag.GETTER
+        is_defined_here = self.visible(reference.name) and not self._import_under(reference)
+        return Flag.DECORATED | (0 if is_defined_here else _BY_LAST_NAME.get(reference.name, 0))
+
+    def _imported_as(self, expr: Expr) -> str:
+        """Spells a reference as the imports so far do. A built-in stands for itself, and an own name for nothing."""
+        if expr.op is Op.MEMBER:
+            return f"{self._imported_as(self.exprs[expr.of])}.{expr.name}"
+        if expr.op is Op.NAME and (binding := self.visible(expr.name)):
+            return self._imported_as(self.exprs[binding.value]) if binding.kind is Kind.IMPORT else ""
+        return expr.name
 
     def on_class_definition(self, node: Node, flags: int = 0) -> None:
         number = self._bind(part(node, "name"), Kind.CLASS, node, flags=flags)
@@ -221,8 +237,7 @@ class PythonReader(Reader):
             binding.type_parameters = self._type_parameters(node.child_by_field_name("type_parameters"))
             for each in parts(node.child_by_field_name("superclasses")):
                 if each.type == "keyword_argument":
-                    self.flag(number, Flag.DECORATED)
-                    self.read(each)
+                    self._class_keyword(binding, each)
                     continue
                 binding.supertypes += (self.mark(self._type(each), Use.SUPERTYPE),)
                 name = self._last_name(each.child_by_field_name("value") or each)
@@ -231,6 +246,13 @@ class PythonReader(Reader):
                 self.read_children(part(node, "body"))
             binding.body_at = part(node, "body").start_byte
         self._note_keyword_only_fields(binding)
+
+    def _class_keyword(self, class_: Binding, node: Node) -> None:
+        """`metaclass=A` and the like can change a class as a decorator can, and are kept as one."""
+        name, value = self.text(part(node, "name")), self.read_field(node, "value")
+        reference = value if name == "metaclass" else UNKNOWN
+        class_.decorators += (self.decorator(node, name, reference, [value]),)
+        class_.flags |= DECORATORS.get(self._imported_as(self.exprs[reference]), Flag.DECORATED)
 
     def _note_keyword_only_fields(self, class_: Binding) -> None:
         """`_: KW_ONLY` is no field of a dataclass. It makes the fields after it keyword-only."""

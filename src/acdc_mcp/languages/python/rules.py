@@ -7,10 +7,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
+from acdc_mcp.languages.python.reader import DECORATORS
 from acdc_mcp.names import Kind as SourceKind
 from acdc_mcp.names import Name
 from acdc_mcp.packages.visibility import STANDARD_LIBRARY
 from acdc_mcp.semantics.arguments import ArgumentMatch, match_arguments
+from acdc_mcp.semantics.plugins import Effect
 from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
 from acdc_mcp.semantics.values import (
@@ -232,7 +234,7 @@ class PythonRules(LanguageRules):
 
     def missing_member(self, receiver: Object, name: str, file: File) -> Referents:
         classes = self.members.classes(receiver)
-        is_dynamic = any(each.binding.has(Flag.DECORATED) or b"setattr(" in each.file.text for each in classes)
+        is_dynamic = any(self.calls.effect(each) is Effect.UNKNOWN or b"setattr(" in each.file.text for each in classes)
         return (
             ANYTHING
             if is_dynamic or name[:2] == "__" or self.members.inherited(receiver, "__getattr__", Use.CALL)
@@ -288,12 +290,17 @@ class PythonRules(LanguageRules):
         classes = [each.symbol for each in lineage if isinstance(each, Object)]
         if len(classes) < len(lineage) or any(map(_builds_its_own_way, classes)):
             return None
+        if Effect.UNKNOWN in map(self.calls.effect, classes):
+            return None
         fields: dict[str, Binding] = {}
-        for each in (each for each in reversed(classes) if each.binding.has(Flag.HAS_FIELD_PARAMETERS)):
+        for each in (each for each in reversed(classes) if self.calls.effect(each) is Effect.DATA_CLASS):
             members = (it.binding for name in self.members.names(each) for it in self.members.own(each, name, Use.READ))
             in_body = (it for it in members if it.since <= each.file.facts.scopes[each.binding.body].end)
             fields |= {it.name: it for it in in_body if _is_declared(it) and it.since and not it.has(Flag.STATIC)}
         return list(fields.values())
+
+    def flags_of_decorator(self, qualified_name: str) -> int:
+        return DECORATORS.get(qualified_name, Flag.DECORATED)
 
     def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
         """In `Base.method(self, 1)` the receiver is an argument."""
@@ -314,8 +321,7 @@ def _builds_its_own_way(class_: Symbol) -> bool:
     binding = class_.binding
     if class_.file.source == BUILT_IN:
         return binding.name != "NamedTuple"
-    has_constructor = not {"__init__", "__new__"}.isdisjoint(class_.file.facts.scopes[binding.body].names)
-    return binding.has(Flag.DECORATED) or has_constructor
+    return not {"__init__", "__new__"}.isdisjoint(class_.file.facts.scopes[binding.body].names)
 
 
 def _is_marker(base: Value) -> bool:

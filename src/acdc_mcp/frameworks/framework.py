@@ -1,0 +1,77 @@
+"""What a framework may tell of the code that uses it. It reads facts, and never a syntax tree.
+
+A framework is known by the qualified names that a file imports, so its package need not be installed. To add one,
+subclass `Framework`, override what applies, and list the class in `table.py`.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum, auto
+from typing import ClassVar, NamedTuple
+
+from acdc_mcp.facts.model import Expr
+from acdc_mcp.semantics.plugins import Effect
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.semantics.values import Generated, Symbol
+
+
+class EntryKind(Enum):
+    TEST = auto()
+    FIXTURE = auto()
+    """Set-up code for the tests that ask for it by name."""
+    SET_UP = auto()
+    """Set-up code for every test in its reach."""
+
+
+class EntryPoint(NamedTuple):
+    """A definition that a framework calls, though no reference leads to it."""
+
+    kind: EntryKind
+    symbol: Symbol
+    name: str
+    """What the framework knows it by."""
+
+
+class Framework:
+    """One is made for each call, and for each state of the code, so it may remember its answers."""
+
+    packages: ClassVar[tuple[str, ...]]
+    """The qualified names that are its own, with all that is below them."""
+    effects: ClassVar[Mapping[str, Effect]] = {}
+    """What its decorators do, by their qualified names."""
+
+    def __init__(self, resolvers: Resolvers) -> None:
+        self.resolvers = resolvers
+
+    def is_used_by(self, file: File) -> bool:
+        """Whether `members`, `entry_points` and `callers` are to be asked about this file. Usually an import tells."""
+        is_spelled = any(each.partition(".")[0].encode() in file.text for each in self.packages)
+        return is_spelled and any(map(self.owns, file.header.imports))
+
+    def owns(self, qualified_name: str) -> bool:
+        return any(
+            qualified_name == each or qualified_name.startswith((f"{each}.", f"{each}/")) for each in self.packages
+        )
+
+    def effect(self, qualified_name: str) -> Effect | None:
+        """Says what a decorator of its own does. None leaves that to the language."""
+        return self.effects.get(qualified_name)
+
+    def members(self, class_: Symbol) -> Iterable[tuple[str, Generated]]:
+        """Gives the members that it writes into a class, each after the key under which the class holds it."""
+        return ()
+
+    def entry_points(self, file: File) -> Iterable[EntryPoint]:
+        return ()
+
+    def callers(self, symbol: Symbol) -> Iterable[Symbol | File]:
+        """Gives the definitions, or the whole files, for whose sake it calls one of its entry points."""
+        return ()
+
+    def decorators(self, symbol: Symbol) -> Iterator[tuple[str, Expr]]:
+        """Gives those of a definition's decorators that are this framework's, each after its qualified name."""
+        names = self.resolvers(symbol.file).names
+        for number in symbol.binding.decorators:
+            decorator = symbol.file.facts.exprs[number]
+            if name := next(filter(self.owns, names.imported_as(symbol.file, decorator.of)), None):
+                yield name, decorator

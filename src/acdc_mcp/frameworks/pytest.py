@@ -1,0 +1,64 @@
+"""pytest, which gives a test the fixtures that its parameters name, so that no reference leads to a fixture."""
+
+import re
+from collections.abc import Iterator
+
+from acdc_mcp.facts.model import TOP, Kind, Op
+from acdc_mcp.frameworks.framework import EntryKind, EntryPoint, Framework
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import Symbol
+
+_FIXTURES = ("pytest.fixture", "pytest.yield_fixture", "pytest_asyncio.fixture")
+_TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py")
+
+
+class Pytest(Framework):
+    packages = ("pytest", "pytest_asyncio")
+
+    def is_used_by(self, file: File) -> bool:
+        return bool(_TEST_FILE.fullmatch(file.name)) or super().is_used_by(file)
+
+    def entry_points(self, file: File) -> Iterator[EntryPoint]:
+        for number, binding in enumerate(file.facts.bindings):
+            if binding.kind is Kind.FUNCTION and (binding.scope == TOP or file.is_class_body(binding.scope)):
+                symbol = Symbol(file, number)
+                if fixture := self._as_fixture(symbol):
+                    yield fixture
+                elif binding.name.startswith("test"):
+                    yield EntryPoint(EntryKind.TEST, symbol, binding.name)
+
+    def _as_fixture(self, symbol: Symbol) -> EntryPoint | None:
+        facts = symbol.file.facts
+        for name, decorator in self.decorators(symbol):
+            if name in _FIXTURES:
+                given = {key: facts.exprs[each] for key, each in facts.fields(decorator).items()}
+                written = symbol.file.text[decorator.start : decorator.end]
+                is_automatic = "autouse" in given and not re.search(rb"autouse\s*=\s*False", written)
+                alias = given["name"].name if "name" in given and given["name"].op is Op.STRING else ""
+                kind = EntryKind.SET_UP if is_automatic else EntryKind.FIXTURE
+                return EntryPoint(kind, symbol, alias or symbol.binding.name)
+        return None
+
+    def callers(self, symbol: Symbol) -> Iterator[Symbol | File]:
+        """Gives each test that gets this fixture, also through another fixture."""
+        first = self._as_fixture(symbol)
+        fixtures = [first] if first else []
+        for fixture in fixtures:
+            is_automatic = fixture.kind is EntryKind.SET_UP
+            for file in self._in_reach(fixture.symbol.file, "test" if is_automatic else fixture.name):
+                if is_automatic or fixture.name in file.header.strings:  # as in `usefixtures("name")`
+                    yield file
+                for user in self.entry_points(file):
+                    if all(file.facts.bindings[each].name != fixture.name for each in user.symbol.binding.parameters):
+                        continue
+                    if user.kind is EntryKind.TEST:
+                        yield user.symbol
+                    elif user not in fixtures:
+                        fixtures.append(user)
+
+    def _in_reach(self, home: File, word: str) -> list[File]:
+        """The files that hold the word, and can ask for the fixtures that `home` defines."""
+        if home.name != "conftest.py":
+            return [home]
+        inside = (it for it in home.project.holding(word) if it.source == home.source and it.path.endswith(".py"))
+        return [each for each in inside if not home.folder or each.path.startswith(f"{home.folder}/")]
