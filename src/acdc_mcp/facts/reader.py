@@ -31,6 +31,7 @@ from acdc_mcp.facts.model import (
     Use,
 )
 from acdc_mcp.facts.strings import Cut, cuts_in, flattened, text_span
+from acdc_mcp.syntax.parsing import errors_in
 
 _DEEPEST = 150
 _MOST_ALTERNATIVES = 12
@@ -81,7 +82,7 @@ class Reader:
         self._node = root
         self._find_comments(root)
         self.read(root)
-        self.unread += map(self._stretch_spoiled_by, _errors_in(root))
+        self.unread += map(self._stretch_spoiled_by, errors_in(root))
         tables = self.scopes, self.bindings, self.exprs, self.unread, self.guards, self.conversions, self.unpackings
         return Facts(self.package, *tables, flattened(self.comments), flattened(self.string_texts))
 
@@ -444,13 +445,3 @@ def child(node: Node | None, *types: str) -> Node | None:
 def parts(node: Node | None) -> list[Node]:
     """The named children, without comments."""
     return [child for child in node.named_children if not child.is_extra] if node else []
-
-
-def _errors_in(root: Node) -> Iterator[Node]:
-    pending = [root] if root.has_error else []
-    while pending:
-        node = pending.pop()
-        if node.is_error or node.is_missing:
-            yield node
-        else:
-            pending += [child for child in node.children if child.has_error]

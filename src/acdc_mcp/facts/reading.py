@@ -19,7 +19,7 @@ _SHAPING_IN_A_LANGUAGE = ("__init__.py", "reader.py", "preparing.py")
 
 def read_facts(language: Language, text: bytes) -> Facts:
     """A text that does not parse is tried in the language's dialect too, and the reading that covers more is kept."""
-    time_limit = TimeLimit()
+    time_limit = TimeLimit(len(text))
     facts = _read(language, text, time_limit)
     if facts.unread and language.dialect and not time_limit.past(STOP_READING / 3):
         return min(facts, _read(language.dialect, text, time_limit), key=_unread_bytes)

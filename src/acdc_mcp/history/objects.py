@@ -176,10 +176,14 @@ def reading(
     """Runs a git that reaches no remote. It is ended with the budget, or when an exception leaves the block."""
     pipe, is_over, is_late = subprocess.PIPE, threading.Event(), threading.Event()
     data = os.fsencode("".join(f"{line}\n" for line in request))
+    errors = bytearray()
     with subprocess.Popen(
         command, env=git_environment({**_NO_WAY_OUT, **variables}), stdin=pipe, stdout=pipe, stderr=pipe
     ) as git:
         assert git.stdin and git.stdout and git.stderr
+        # Git warns of each file that it may not open, and would wait for ever once that pipe was full.
+        listener = threading.Thread(target=_receive, args=(git.stderr, errors), daemon=True)
+        listener.start()
 
         def watch() -> None:
             while not is_over.wait(_LOOK_EVERY):
@@ -193,16 +197,16 @@ def reading(
         threading.Thread(target=watch, daemon=True).start()
         try:
             yield git.stdout
-            errors = git.stderr.read()
             git.wait()
         finally:
             is_over.set()
             git.kill()
             sender.join()
+            listener.join()
     if is_late.is_set():
         raise StoppedError
     if not 0 <= git.returncode <= ok:
-        raise GitError.from_output(errors)
+        raise GitError.from_output(bytes(errors))
 
 
 def fields(output: IO[bytes]) -> Iterator[bytes]:
@@ -216,6 +220,10 @@ def fields(output: IO[bytes]) -> Iterator[bytes]:
 def _send(stream: IO[bytes], data: bytes) -> None:
     with suppress(OSError), stream:  # the reading side reports a git that has gone
         stream.write(data)
+
+
+def _receive(stream: IO[bytes], received: bytearray) -> None:
+    received += stream.read()
 
 
 def _c_quoted(folder: Path) -> str:

@@ -4,13 +4,14 @@ import os
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.diff.comparisons import Comparison
-from acdc_mcp.history.diff.uncommitted import from_commit_to_disk
+from acdc_mcp.history.diff.uncommitted import from_commit_to_disk, from_commit_to_index
 from acdc_mcp.history.fetching import borrow_version
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.refs import Ref, refs_in
 from acdc_mcp.history.store import Store
 from acdc_mcp.history.timeline import Timeline, Waiter
 from acdc_mcp.history.versions import Versions
+from acdc_mcp.index.documents import Document
 from acdc_mcp.notes.history import PartialClone, ShallowClone
 from acdc_mcp.sources.entries import Entry
 from acdc_mcp.sources.git.commit import Commit
@@ -25,6 +26,10 @@ class WorkspaceTimeline(Timeline):
         inside = checkout.folder.relative_to(checkout.top).as_posix()
         super().__init__(entry, Store(versions.settings, f"{checkout.common_dir}\0{inside}"), versions, call)
         self.checkout = checkout
+        self.is_staged = False
+        """Set this to have `compare_with_disk` take what a commit would hold now for the newer state."""
+        self.unlike_disk: dict[str, Document | None] = {}
+        """After such a comparison, the files that the commit would hold otherwise. None is one that it would lack."""
         self._prefix = b"" if inside == "." else os.fsencode(f"{inside}/")
         self._listing = parse_refs(checkout.list_refs())
 
@@ -63,7 +68,17 @@ class WorkspaceTimeline(Timeline):
         if self.entry.snapshot is None:
             raise UsageError(notes=[self.entry.note])
         objects, commit = (self.objects(base), base.commit) if base else (self._objects(), None)
-        return from_commit_to_disk(objects, commit, self._listing.get("HEAD"), self.entry.snapshot, self.checkout.top)
+        states = (objects, commit, self._listing.get("HEAD"), self.entry.snapshot, self.checkout.top)
+        if not self.is_staged:
+            return from_commit_to_disk(*states)
+        comparison, self.unlike_disk = from_commit_to_index(*states, self._index_file())
+        return comparison
+
+    def _index_file(self) -> str:
+        """`git commit -a` and `git commit PATH` stage into a file of their own, which they name to their hooks."""
+        named = os.environ.get("GIT_INDEX_FILE", "")
+        file = (self.checkout.top / named).resolve()
+        return str(file) if named and file.is_relative_to(self.checkout.common_dir) else ""
 
     def _objects(self) -> Objects:
         folder = self.checkout.common_dir

@@ -4,6 +4,7 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.history.api import Pair, Side, compare_refs, compare_snapshots, split_range
 from acdc_mcp.history.diff.uncommitted import has_uncommitted_work
 from acdc_mcp.history.workspace_timeline import WorkspaceTimeline
+from acdc_mcp.index.documents import Document
 from acdc_mcp.library.package_versions import PackageVersions
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind
@@ -26,11 +27,22 @@ def compare(request: Request, repo: str, base: str = "", head: str = "", likely_
         return _of_package(request, entry, base, head)
     timeline = request.timeline(entry)
     pair = compare_refs(timeline, base, dots, head, likely_file)
-    if isinstance(timeline, WorkspaceTimeline) and not (pair.head or pair.comparison.changes or request.settings.http):
+    if isinstance(timeline, WorkspaceTimeline) and not (pair.head or pair.comparison.changes):
         others = other_worktrees(timeline.checkout)
         if busy := [str(each.folder) for each in others if has_uncommitted_work(each, request.budget)]:
             request.budget.omit(WorkElsewhere(tuple(busy)))
     return pair
+
+
+def compare_staged(request: Request, repo: str, base: str) -> tuple[Pair, dict[str, Document | None]]:
+    """Compares `base`, or HEAD, with what a commit would hold now. Also gives the files that differ from the disk's."""
+    entry, ref = request.project(repo)
+    base, dots, head = split_range(base.strip(), "")
+    timeline = request.timeline(entry)
+    if ref or head or not isinstance(timeline, WorkspaceTimeline):
+        raise UsageError("--staged is about a workspace's next commit, so name no other newer version.")
+    timeline.is_staged = True
+    return compare_refs(timeline, base, dots, "", ""), timeline.unlike_disk
 
 
 def _of_package(request: Request, entry: Entry, base: str, head: str) -> Pair:

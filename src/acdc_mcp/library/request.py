@@ -30,7 +30,7 @@ from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.settings import NO_REPOSITORIES
 from acdc_mcp.sources.entries import Entry, State
 from acdc_mcp.sources.failures import SyncError, as_sync_error
-from acdc_mcp.sources.local_files import WithheldError
+from acdc_mcp.sources.local_files import Folder, WithheldError
 
 if TYPE_CHECKING:
     from acdc_mcp.history.api import Timeline
@@ -66,6 +66,8 @@ class Request:
         self.budget = budget
         self.has_unsearched = False
         """Whether something that it selected had no index."""
+        self.incomplete: set[Name] = set()
+        """The own code that it selected and could not search whole, and the packages whose index was on its way."""
         self.has_left_packages = False
         """Whether a command went on while packages were still being indexed."""
         self._package_patience = package_patience if patience == math.inf else 0
@@ -85,9 +87,9 @@ class Request:
     def aim(self, repo: str, paths: Sequence[str]) -> str:
         """Moves to the worktree that `repo` or a path names, if any. Returns `repo` as it is meant there.
 
-        Over HTTP the caller is on another machine, and may see only what the server was told to serve.
+        A server over HTTP has no workspace, and so opens no folder that a caller names.
         """
-        if self.settings.http or not self.settings.workspace or not may_name_a_tree(repo, paths):
+        if not self.settings.workspace or not may_name_a_tree(repo, paths):
             return repo
         tree, repo = aimed(trees_of(self.settings.workspace), self.catalog().entries, repo, paths)
         if tree and tree.folder != tree.workspace:
@@ -133,6 +135,8 @@ class Request:
         source, path = self.catalog().entries[corpus.name_of(doc)].source, corpus.address(doc)[1]
         if source is None:
             raise UsageError(f"{path} is too large for the index, and cannot be read from here.")
+        if isinstance(source, Folder):
+            source = replace(source, is_late=self.budget.is_spent)
         try:
             with source.open(path) as stream:
                 yield stream
@@ -244,6 +248,7 @@ class Request:
         self._corpus, statistics = index.join(catalog.corpus, external, query, extension, path, self.budget)
         has_index = statistics.was_searched or len(selection.names) > len(external)
         self.has_unsearched |= not has_index
+        self.incomplete.update(() if statistics.was_searched else external)
         scope = select(self._corpus, selection.names, extension, path, selection.joined)
         return replace(scope, external=statistics, has_index=has_index)
 
@@ -277,6 +282,7 @@ class Request:
         catalog = self.catalog()
         entries = [catalog.entries[name] for name in selection.names + selection.joined]
         self.has_unsearched |= any(entry.snapshot is None for entry in entries)
+        self.incomplete.update(entry.name for entry in entries if entry.is_incomplete)
         if is_brief and (left := self._awaited(selection.joined)):
             self.has_left_packages = True
             self.budget.omit(PackagesLeft(tuple(left)))

@@ -29,7 +29,14 @@ def resolvers_for(
     return _for_this_call(request, Project(request.around(scope), request.budget, facts, packages, replaced, fetch))
 
 
-def resolvers_with(request: Request, scope: Scope, installed: Name, version: Name, hidden: str = "") -> Resolvers:
+def resolvers_with(
+    request: Request,
+    scope: Scope,
+    installed: Name,
+    version: Name,
+    hidden: str = "",
+    replaced: Mapping[tuple[Name, str], Document | None] = {},
+) -> Resolvers:
     """For the workspaces in this scope, as if they had this version of a package in place of the installed one.
 
     `hidden` names another package that they are to be without.
@@ -52,7 +59,7 @@ def resolvers_with(request: Request, scope: Scope, installed: Name, version: Nam
     joined = everything.names_among(everything.joined.is_selected) if everything.joined else []
     others = [each for each in joined if each not in (installed, version) and each.base != hidden]
     swapped = catalog.scope(own, joined=(version, *others))
-    project = Project(swapped, request.budget, FactsCache(request.settings.index_dir), packages)
+    project = Project(swapped, request.budget, FactsCache(request.settings.index_dir), packages, replaced)
     project.versions = {version.base: version, hidden: version}
     return _for_this_call(request, project)
 

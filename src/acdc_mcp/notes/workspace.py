@@ -62,6 +62,20 @@ class WorkElsewhere(Note):
         )
 
 
+class NowIgnored(Note):
+    paths: tuple[str, ...]
+
+    def sentence(self) -> str:
+        return f"Still on disk but now ignored by git, so taken to be as they were: {some(self.paths, _MOST_NAMED)}."
+
+
+class NotAnalysedForKey(Note):
+    path: str
+
+    def sentence(self) -> str:
+        return f"{self.path} holds a private key and is untracked, so it was not analysed. `git add` it if it is code."
+
+
 class SecretsWithheld(Note):
     files: int
 

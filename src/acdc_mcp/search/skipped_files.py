@@ -19,7 +19,7 @@ def note_skipped(
         budget.found_nothing()
         _note_why_nothing(scope, budget)
     scope = scope.own if has_hits else scope
-    large = tuple(filter(_is_code, scope.large_texts)) if only_code else scope.large_texts
+    large = tuple(filter(is_code, scope.large_texts)) if only_code else scope.large_texts
     if large and not has_read_large_files:
         budget.omit(notes.LargeFilesSkipped(large, scope.size_limit, scope.size_limit < scope.corpus.max_file_size))
     if scope.unreadable:
@@ -37,5 +37,5 @@ def _note_why_nothing(scope: Scope, budget: Budget) -> None:
         budget.omit(notes.FilesInLfs(pointers))
 
 
-def _is_code(path: str) -> bool:
+def is_code(path: str) -> bool:
     return is_notebook(path) or language_named(language_of(path)).is_code

@@ -56,6 +56,8 @@ class Rules:
     """Whether a receiver of unknown type could be a module."""
     branches_share_a_type = False
     """Whether all branches of a conditional have one type, so that one known branch tells it."""
+    has_trusted_grammar = False
+    """Whether its grammar reads so nearly all valid code that a new error in a file is taken for a real one."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -68,6 +70,10 @@ class Rules:
     def is_typed(self, file: File) -> bool:
         """Whether a compiler checks this file."""
         return not self.hoists
+
+    def refine_syntax_error(self, file: File, line: int | None) -> int | None:
+        """The line of the file's first syntax error, given the one that the grammar found."""
+        return line
 
     # Names
 

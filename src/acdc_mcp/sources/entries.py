@@ -1,20 +1,21 @@
 """What the library lists, and what it asks of a collection."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence, Set
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
 from acdc_mcp.index.snapshot import Snapshot
-from acdc_mcp.names import Name
+from acdc_mcp.names import OWN_CODE, Kind, Name
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.library import Unready
 from acdc_mcp.sources.git.urls import Remote
 from acdc_mcp.sources.source import Source
 from acdc_mcp.sources.workspace.checkout import Checkout
+from acdc_mcp.sources.workspace.off_disk import OffDisk
 
 
 class State(StrEnum):
@@ -52,6 +53,15 @@ class Entry:
     """Where its other versions and its history are."""
     external: FileCounts | None = None
     """Set for a repository in an external index, such as Zoekt's. Its snapshot is then empty."""
+    off_disk: Callable[[Set[str]], OffDisk] | None = field(default=None, compare=False)
+    """For a workspace. Given its unreadable files, it finds what git has of those and of the ones not on disk."""
+
+    @property
+    def is_incomplete(self) -> bool:
+        """Whether it lacks files that it should have. A package that cannot be had is as one that is not installed."""
+        if self.snapshot is None:
+            return self.name.kind in OWN_CODE or self.is_awaited
+        return self.name.kind is Kind.WORKSPACE and self.state is State.STALE
 
     @property
     def last_check(self) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache
@@ -16,7 +16,7 @@ from acdc_mcp.sources.source import SourceFile
 
 _CAREFULLY = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 """A link or a pipe may take a file's place at any moment, and opening a pipe would block."""
-_START_BYTES = 8 << 10
+_START_BYTES, _CHUNK_BYTES = 8 << 10, 1 << 20
 _MOST_JUDGED_AHEAD = 16 << 20
 """A larger file is searched for a private key only when it is opened, since a growing log would slow every call."""
 
@@ -39,6 +39,8 @@ class Folder:
 
     None if any path may be one.
     """
+    is_late: Callable[[], bool] = field(default=bool, repr=False, compare=False)
+    """Tells `open` to give up its search for a key, and to refuse the file."""
 
     def changes_since(self, revision: str) -> set[str] | None:
         return self.changes.get(revision)
@@ -79,7 +81,7 @@ class Folder:
             with _open(file.key) as stream:
                 if is_binary(stream.read(_START_BYTES)):  # it holds no answer, so no note should call it unsearched
                     kind = FileKind.BINARY
-                elif is_untracked and file.size <= _MOST_JUDGED_AHEAD and _holds_key(stream):
+                elif is_untracked and file.size <= _MOST_JUDGED_AHEAD and self._holds_key(stream):
                     kind = FileKind.SECRET
         return Document(file.path, file.size, kind)
 
@@ -90,7 +92,7 @@ class Folder:
             raise FileNotFoundError(f"{path} is behind a link")
         with ExitStack() as closing:
             stream = closing.enter_context(_open(os.fsencode(place)))
-            if self._is_untracked(path) and (has_secret_name(path) or _holds_key(stream)):
+            if self._is_untracked(path) and (has_secret_name(path) or self._holds_key(stream)):
                 raise WithheldError(path)
             closing.pop_all()
         return stream
@@ -98,13 +100,19 @@ class Folder:
     def _is_untracked(self, path: str) -> bool:
         return self.untracked is None or path in self.untracked
 
+    def _holds_key(self, stream: IO[bytes]) -> bool:
+        """It reads the whole file, and leaves the stream at its start."""
 
-def _holds_key(stream: IO[bytes]) -> bool:
-    """It reads the whole file, and leaves the stream at its start."""
-    stream.seek(0)
-    has_key = streams_private_key(stream)
-    stream.seek(0)
-    return has_key
+        def chunks() -> Iterator[bytes]:
+            while chunk := stream.read(_CHUNK_BYTES):
+                if self.is_late():
+                    raise TimeoutError("there was no time to check it for keys")
+                yield chunk
+
+        stream.seek(0)
+        has_key = streams_private_key(chunks())
+        stream.seek(0)
+        return has_key
 
 
 def _holds_no_link(place: str) -> bool:

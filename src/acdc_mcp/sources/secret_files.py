@@ -1,8 +1,7 @@
 """Tells keys and env files from code. Only untracked files are judged, since a tracked one is the user's code."""
 
 import re
-from functools import partial
-from typing import IO
+from collections.abc import Iterable
 
 import webencodings
 
@@ -36,7 +35,6 @@ _BODY_REACH = 1000
 _BODY_AT_ONCE = re.compile(rb"(?:\\[nr]|[^A-Za-z0-9]|[A-Za-z][-\w]{0,30}+: [^\n]*+\n)*+[A-Za-z0-9][A-Za-z0-9+/]{39}")
 _BODY_LINE = re.compile(rb"(?<![A-Za-z0-9])(?=[a-z0-9+/]*+[A-Z])[A-Za-z0-9][A-Za-z0-9+/]{59}")
 """A whole line of base64 counts whatever stands before it, such as `REM` or `key.append("`. A hex digest does not."""
-_CHUNK_BYTES = 1 << 20
 
 
 def has_secret_name(path: str) -> bool:
@@ -59,9 +57,9 @@ def holds_private_key(text: bytes) -> bool:
     return _OTHER_KEY.search(text) is not None
 
 
-def streams_private_key(stream: IO[bytes]) -> bool:
+def streams_private_key(data: Iterable[bytes]) -> bool:
     """The same check for a file of any size, which is decoded as it would be for a reply."""
-    chunks, _ = webencodings.iter_decode(iter(partial(stream.read, _CHUNK_BYTES), b""), "utf-8")
+    chunks, _ = webencodings.iter_decode(data, "utf-8")
     text = b""
     for chunk in chunks:
         text = text[-2 * _BODY_REACH :] + chunk.encode(errors="replace")

@@ -45,7 +45,7 @@ def outline_in(language: Language, text: bytes, name: str | None, offsets: Seque
         word = b"" if is_unspelled else _word_to_find(name)
         if name == "" or word not in text:
             return Outline(language.name, (), whole)
-    time_limit = TimeLimit()
+    time_limit = TimeLimit(len(text))
     if language.kind == "prose":
         found = tuple(each for each in headings(load(language.outline), text, time_limit) if name in (None, each.name))
     else:

@@ -63,6 +63,16 @@ def parse(language: Language, text: bytes, time_limit: TimeLimit) -> Node | None
     return root
 
 
+def errors_in(root: Node) -> Iterator[Node]:
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        if node.is_error or node.is_missing:
+            yield node
+        else:
+            pending += [child for child in node.children if child.has_error]
+
+
 def all_matches(grammar: Grammar, root: Node, time_limit: TimeLimit) -> list[Match]:
     return _run(grammar, root, time_limit, (0, root.end_byte))
 

@@ -49,6 +49,7 @@ class Reason(Enum):
     OVERRIDE_DIFFERS = auto()
     OVERRIDES_NOTHING = auto()
     OPTION_GONE = auto()
+    CONFLICT = auto()
     """A keyword that `**kwargs` now takes, or a key of an object that is passed."""
     NEW_TYPE_PARAMETERS = auto()
     DEPRECATED = auto()

@@ -18,6 +18,7 @@ from typing import NamedTuple
 from acdc_mcp.budget import Budget
 from acdc_mcp.history.diff.comparisons import LINK, SUBMODULE, Change, Comparison, FileVersion, diff_trees, with_renames
 from acdc_mcp.history.objects import Objects, reading
+from acdc_mcp.index.documents import Document
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.notes.history import FilesNotCompared
 from acdc_mcp.printable import path_bytes, printable_path
@@ -42,6 +43,8 @@ class _Status(NamedTuple):
     """On disk. Git gives none for an untracked file."""
     staged_blob: str = ""
     is_as_staged: bool = False
+    staged_mode: str = _ABSENT
+    is_conflicted: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,10 +57,13 @@ class _Repository:
     outside: bytes
     """Its own folder in the workspace, likewise."""
     budget: Budget
+    index_file: str = ""
+    """Where git's index is, if not in its usual place."""
 
     def statuses(self) -> Iterator[_Status]:
         options = ("--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
-        output = self._run("status", *options, "--", self.inside or b".", variables=self._without_filters())
+        variables = self._without_filters() | ({"GIT_INDEX_FILE": self.index_file} if self.index_file else {})
+        output = self._run("status", *options, "--", self.inside or b".", variables=variables)
         for record in output.split(b"\0"):
             if record.startswith(b"? "):
                 if record.endswith(b"/") and self.top / os.fsdecode(record[2:]) in self._worktrees:
@@ -65,14 +71,14 @@ class _Repository:
                 yield _Status(self._path(record[2:].rstrip(b"/")), None, SUBMODULE if record.endswith(b"/") else "")
             elif record.startswith(b"1 "):
                 *words, name = record.split(b" ", 8)
-                _, states, _, head_mode, _, mode, head_blob, staged_blob = map(bytes.decode, words)
+                _, states, _, head_mode, staged_mode, mode, head_blob, staged_blob = map(bytes.decode, words)
                 committed = None if head_mode == _ABSENT else FileVersion(self._path(name), head_blob, head_mode)
-                yield _Status(self._path(name), committed, mode, staged_blob, states[1] == ".")
+                yield _Status(self._path(name), committed, mode, staged_blob, states[1] == ".", staged_mode)
             elif record.startswith(b"u "):  # a conflict, in which HEAD's side is the second of three
                 *words, name = record.split(b" ", 10)
                 head_mode, mode, head_blob = (words[at].decode() for at in (4, 6, 8))
                 committed = None if head_mode == _ABSENT else FileVersion(self._path(name), head_blob, head_mode)
-                yield _Status(self._path(name), committed, mode)
+                yield _Status(self._path(name), committed, mode, is_conflicted=True)
 
     def submodules(self) -> Iterator["_Repository"]:
         """Those that are checked out."""
@@ -139,6 +145,32 @@ def from_commit_to_disk(
         if pointer and _hash_file(folder, change.path, "sha256") == pointer[1].decode():
             del changes[change.path]
     return with_renames(objects, [change for change in changes.values() if change.old or change.new])
+
+
+def from_commit_to_index(
+    objects: Objects, base: str | None, head: str | None, snapshot: Snapshot, top: Path, index_file: str
+) -> tuple[Comparison, dict[str, Document | None]]:
+    """What a commit would change now. With it come the files that it would hold otherwise than the disk does.
+
+    A file with an unresolved conflict is not staged in any one state, so it counts as it is on disk.
+    """
+    committed = diff_trees(objects, objects.tree(base), objects.tree(head)) if base != head else []
+    changes = {change.path: change for change in committed}
+    unstaged: dict[str, FileVersion | None] = {}
+    for status in _Repository(top, objects.prefix, b"", objects.budget, index_file).statuses():
+        new = None
+        if status.is_conflicted and status.mode != _ABSENT:
+            new = _on_disk(status, snapshot)
+        elif status.staged_mode != _ABSENT:
+            new = FileVersion(status.path, status.staged_blob, status.staged_mode)
+        changes[status.path] = Change(changes[status.path].old if status.path in changes else status.committed, new)
+        if not (status.is_as_staged or status.is_conflicted):
+            unstaged[status.path] = new
+    differing = [change for change in changes.values() if change.old != change.new]
+    objects.require([file.blob for change in differing for file in change if file and file.needs_blob])
+    held = [Change(None, file) for file in unstaged.values() if file]
+    texts = {change.path: new.document for change, (_, new) in zip(held, Comparison(objects).read(held), strict=True)}
+    return with_renames(objects, differing), {path: texts.get(path) for path in unstaged}
 
 
 def has_uncommitted_work(checkout: Checkout, budget: Budget) -> bool:

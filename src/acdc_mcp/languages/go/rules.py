@@ -49,6 +49,7 @@ _MEMBER = rb"(^|[){;])\s*NAME\s*\(|(^|[{;])\s*\*?(\w+\.)?NAME(\[.*\])?\s*([`/;}]
 
 class GoRules(LanguageRules):
     prelude_path = Path(__file__).with_name("prelude.go.stub")
+    has_trusted_grammar = True
     class_body_is_a_scope = False
 
     def __init__(self, resolvers: Resolvers) -> None:

@@ -41,6 +41,7 @@ _EXTENSIONS = ("java", "kt", "scala", "groovy")
 
 class JavaRules(LanguageRules):
     prelude_path = Path(__file__).with_name("prelude.java.stub")
+    has_trusted_grammar = True
     constructor = CONSTRUCTOR
     sees_members = True
     has_overloads = True

@@ -8,6 +8,8 @@ PYTHON = Language(
     ".py .pyi .pyw",
     "tree_sitter_python.language",
     comment="#",
+    # The grammar's time grows with the square of the comment lines in a row, so a long run is joined into one.
+    misread=rb"(?m)^[ \t]*+#[^\n]*+(\n++)(?=(?:[ \t]*+#[^\n]*+\n++){30})",
     wrappers="decorated_definition",
     definitions_have_a_lead=True,
     types_are_hints=True,

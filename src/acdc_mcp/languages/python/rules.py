@@ -8,6 +8,7 @@ from pathlib import Path
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.python.reader import DECORATORS
+from acdc_mcp.languages.python.syntax import error_line
 from acdc_mcp.names import Kind as SourceKind
 from acdc_mcp.names import Name
 from acdc_mcp.packages.visibility import STANDARD_LIBRARY
@@ -47,6 +48,7 @@ _ROOTS = ("", "src", "lib")
 
 class PythonRules(LanguageRules):
     prelude_path = Path(__file__).with_name("prelude.py.stub")
+    has_trusted_grammar = True
     constructor = "__init__"
     own_class_names = ("cls",)
     index_method = "__getitem__"
@@ -59,6 +61,9 @@ class PythonRules(LanguageRules):
         self._top_modules: dict[tuple[Name, str, str, bool], Values] = {}
 
     # Modules
+
+    def refine_syntax_error(self, file: File, line: int | None) -> int | None:
+        return error_line(file.text, line)
 
     def module(self, file: File, name: str) -> Values:
         dots = len(name) - len(name.lstrip("."))

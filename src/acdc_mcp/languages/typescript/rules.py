@@ -49,6 +49,7 @@ _IS_MODULE = re.compile(rb"^(?:import|export)\b|\brequire\(|\bexports\b", re.MUL
 
 class TypeScriptRules(LanguageRules):
     prelude_path = Path(__file__).with_name("prelude.ts.stub")
+    has_trusted_grammar = True
     constructor = "constructor"
     whole_module_names = ("default", WHOLE)
     index_method = INDEXED

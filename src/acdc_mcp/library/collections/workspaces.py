@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence, Set
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import anyio
@@ -21,6 +22,7 @@ from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Collection, Entry, Listing, State
 from acdc_mcp.sources.failures import SyncError, as_sync_error, log_failure
 from acdc_mcp.sources.local_files import Folder
+from acdc_mcp.sources.workspace.off_disk import off_disk
 from acdc_mcp.sync import usage
 from acdc_mcp.sync.indexing import IndexRequest, update_index
 from acdc_mcp.sync.locking.lock import build_lock
@@ -128,6 +130,7 @@ class Workspace:
             folders=(saved.index_dir,),
             hides=saved.origins,
             origin=saved.checkout,
+            off_disk=partial(off_disk, saved.scanner),
         )
 
     async def _save(self) -> None:

@@ -27,6 +27,7 @@ _REASONS = {
     Reason.OVERRIDES_NOTHING: "it overrides {name}, which is gone",
     Reason.OPTION_GONE: "{name} no longer names the option `{detail}`",
     Reason.NEW_TYPE_PARAMETERS: "{name} takes another number of type arguments",
+    Reason.CONFLICT: "a merge conflict is not resolved",
     Reason.DEPRECATED: "{name} is deprecated",
 }
 _FAULTS = {

@@ -7,11 +7,13 @@ Workspaces and linked packages both get their files here, so this is the one pla
 import os
 import re
 import subprocess
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from acdc_mcp.printable import path_bytes
 from acdc_mcp.sources.failures import GitError, SyncError
 from acdc_mcp.sources.git.command import git_command, git_environment
 from acdc_mcp.system.stamps import settled_stamp_at
@@ -21,6 +23,8 @@ _READ_ONLY = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PR
 _NO_PROJECT_FILES = (".*", "node_modules", "site-packages", "__pycache__")
 _MARKS_OF_INSTALLS = (b"/pyvenv.cfg", b"/CACHEDIR.TAG")
 """A folder with one of these was filled by a tool, as a Python environment or Cargo's `target` is."""
+_UNREADABLE = re.compile(rb"could not open directory '(.*)': ")
+_PATHS_A_COMMAND = 100
 _ANY_FILE = "\1"
 """A name that only a rule for everything in a folder matches."""
 
@@ -103,26 +107,30 @@ class Checkout:
         return self._start("ls-files", "-z", "--deduplicate")
 
     def start_listing_untracked(self) -> "subprocess.Popen[bytes]":
-        """Git works while the caller does something else. `list_untracked` gives the result."""
+        """Git works while the caller does something else. `finish_listing_untracked` gives the result."""
         excluded = () if self.is_repository else (f"--exclude={name}" for name in _NO_PROJECT_FILES)
         return self._start("ls-files", "-z", "--others", "--exclude-standard", *excluded)
 
-    def list_untracked(self, git: "subprocess.Popen[bytes] | None" = None) -> list[bytes]:
+    def list_untracked(self) -> list[bytes]:
         """Those that git does not ignore. Another repository inside this one is one path."""
-        paths = [path.rstrip(b"/") for path in _split(_finish(git or self.start_listing_untracked()))]
+        return self.finish_listing_untracked(self.start_listing_untracked())[0]
+
+    def finish_listing_untracked(self, git: "subprocess.Popen[bytes]") -> tuple[list[bytes], list[bytes]]:
+        """The untracked files, and the folders in which git could not look for any."""
+        listing, warnings = _output_and_warnings(git)
+        paths, unreadable = [path.rstrip(b"/") for path in _split(listing)], _UNREADABLE.findall(warnings)
         if self.is_repository:
-            return paths
+            return paths, unreadable
         installs = tuple(path[: path.rfind(b"/") + 1] for path in paths if path.endswith(_MARKS_OF_INSTALLS))
         paths = [path for path in paths if not path.startswith(installs)]
         outer = self.nearest(self.folder.parent)
-        return outer._without_ignored(self.folder, paths) if outer else paths
+        return outer._without_ignored(self.folder, paths) if outer else paths, unreadable
 
-    def list_skipped_folders(self) -> tuple[list[bytes], list[bytes]]:
-        """The outermost folders that git ignores, and those that it may not open."""
+    def list_ignored(self) -> tuple[list[bytes], list[bytes]]:
+        """The outermost files and folders that git ignores, and the folders that it may not open. Those end in `/`."""
         git = self._start("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
         listing, warnings = _output_and_warnings(git)
-        unreadable = re.findall(rb"could not open directory '(.*)': ", warnings)
-        return [path for path in _split(listing) if path.endswith(b"/")], unreadable
+        return _split(listing), _UNREADABLE.findall(warnings)
 
     def list_submodules(self) -> list[bytes]:
         if not (self.is_repository and (self.top / ".gitmodules").exists()):
@@ -135,6 +143,27 @@ class Checkout:
             return []
         marked = (line[2:] for line in _split(self.run("ls-files", "-z", "-t")) if line.startswith(b"S"))
         return [path for path in marked if not os.path.lexists(os.path.join(self.folder, os.fsdecode(path)))]
+
+    def list_blobs(self) -> Iterator[tuple[bytes, str, bool]]:
+        """Each plain file in git's index, with its blob, and whether git is told to leave it off the disk."""
+        for line in _split(self.run("ls-files", "-z", "-t", "--stage")):
+            facts, _, path = line.partition(b"\t")
+            tag, mode, blob, _ = facts.split()
+            if mode.startswith(b"100"):
+                yield path, blob.decode(), tag == b"S"
+
+    def ignored_on_disk(self, paths: Iterable[str]) -> set[str]:
+        """Those of the paths that are still there, though git ignores them."""
+        places = {os.path.join(self.folder, os.fsdecode(path_bytes(path))): path for path in paths}
+        present, ignored = [place for place in places if os.path.isfile(place)], set[str]()
+        for start in range(0, len(present), _PATHS_A_COMMAND):
+            some = present[start : start + _PATHS_A_COMMAND]
+            with suppress(GitError):  # which is how git says that it ignores none
+                lines = self.run("--no-literal-pathspecs", "check-ignore", "--verbose", "--non-matching", "--", *some)
+                rules = (line.partition(b"\t")[0] for line in lines.split(b"\n"))
+                matches = (re.match(rb".+:\d+:[^!]", rule) for rule in rules)
+                ignored.update(places[place] for place, match in zip(some, matches, strict=False) if match)
+        return ignored
 
     def _is_ignored(self) -> bool:
         if self.folder == self.top or self.list_tracked():

@@ -54,6 +54,9 @@ class Scanner:
         self.checkout = checkout
         self.nested: dict[str, Scanner] = {}
         """The submodules and other repositories inside, by their paths, as of the last scan."""
+        self.missing: list[bytes] = []
+        """The tracked files that the last scan did not find on disk."""
+        self.unreadable_folders: list[bytes] = []
         self.prefix = prefix
         self._caches = caches
         self._index_stamp: int | None = None
@@ -70,9 +73,11 @@ class Scanner:
             early = head_start.take(self.checkout.folder, self._tracked.names)
             tracked_stamps = self._tracked.stamp() if early is None else np.array(early, np.int64)
             untracked_stamps = self._untracked.stamp()
-            if (listed := self.checkout.list_untracked(git)) != self._untracked.listed:
+            listed, self.unreadable_folders = self.checkout.finish_listing_untracked(git)
+            if listed != self._untracked.listed:
                 self._untracked = self._files(listed, is_tracked=False)
                 untracked_stamps = self._untracked.stamp()
+        self.missing = [self._tracked.names[number] for number in np.flatnonzero(tracked_stamps == NO_FILE).tolist()]
         nested: dict[str, Scanner] = {}
         scans = []
         for files, stamps in ((self._tracked, tracked_stamps), (self._untracked, untracked_stamps)):

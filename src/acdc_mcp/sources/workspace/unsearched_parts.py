@@ -43,15 +43,19 @@ def _gaps_in(scanner: Scanner) -> Iterator[Note]:
     if absent := checkout.list_not_checked_out():
         places = dict.fromkeys(_outermost_missing(checkout.folder, path) for path in absent)
         yield NotCheckedOut(folder, len(absent), tuple(map(printable_path, places)))
-    if empty := [path for path in checkout.list_submodules() if _is_empty_folder(checkout.folder / os.fsdecode(path))]:
-        yield EmptySubmodules(folder, tuple(map(printable_path, empty)))
-    ignored, unreadable = checkout.list_skipped_folders()
+    yield from empty_submodules(checkout)
+    ignored, unreadable = checkout.list_ignored()
     if unreadable:
         yield UnreadableFolders(folder, tuple(map(printable_path, unreadable)))
-    if clones := list(_clones_among(checkout, ignored)):
+    if clones := list(_clones_among(checkout, [path for path in ignored if path.endswith(b"/")])):
         yield IgnoredClones(folder, tuple(printable_path(os.fsencode(each)) for each in clones))
     for inner in scanner.nested.values():
         yield from _gaps_in(inner)
+
+
+def empty_submodules(checkout: Checkout) -> Iterator[Note]:
+    if empty := [path for path in checkout.list_submodules() if _is_empty_folder(checkout.folder / os.fsdecode(path))]:
+        yield EmptySubmodules(printable_path(os.fsencode(checkout.folder)), tuple(map(printable_path, empty)))
 
 
 def _outermost_missing(top: Path, path: bytes) -> bytes:
@@ -61,7 +65,9 @@ def _outermost_missing(top: Path, path: bytes) -> bytes:
 
 
 def _is_empty_folder(path: Path) -> bool:
-    return path.is_dir() and not any(path.iterdir())
+    with suppress(OSError):
+        return not any(path.iterdir())
+    return False
 
 
 def _clones_among(checkout: Checkout, ignored: list[bytes]) -> Iterator[str]:

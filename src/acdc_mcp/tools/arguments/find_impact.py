@@ -20,3 +20,5 @@ class FindImpact(Tool):
     limit: int = number_field(10, "Files to show.", 1, 100)
     offset: int = number_field(0, "Files to skip.")
     show: str = choice_field("breaks is the quick check; tests lists them all.", "all", "breaks", "tests", "dependants")
+    staged: bool = False
+    """Only the command has this, as a flag. An agent's work is on disk."""
