@@ -26,8 +26,8 @@ _PACKAGE_SECONDS = 2
 """With no settings, a command waits this long for new packages before it answers from the rest."""
 
 
-def ask(settings: Settings, asked: Tool, *, as_json: bool, explain: bool = False) -> int:
-    """First indexes what the tool will need. Returns the exit status."""
+def ask(settings: Settings, asked: Tool, *, as_json: bool, explain: bool = False, form: str | None = None) -> int:
+    """First indexes what the tool will need. `form` is the value of --format. Returns the exit status."""
     logging.disable()
     gc.freeze()  # or Python walks all that the imports made as it exits
     started = time.monotonic()
@@ -46,6 +46,8 @@ def ask(settings: Settings, asked: Tool, *, as_json: bool, explain: bool = False
         request, reply = _answer(library, asked, [_searched(library)] if is_unaimed else [])
         if as_json:
             output.print_json(reply.data(with_signals=explain))
+        elif form:
+            output.reply_in_form(reply, form, request.catalog().entries.values())
         else:
             output.reply_as_text(reply, explain, request.catalog().entries.values())
     if reply.exit_status is not None:

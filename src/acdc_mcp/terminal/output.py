@@ -14,7 +14,7 @@ from acdc_mcp.replies.layout import ShownHit
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.results import Line
 from acdc_mcp.sources.entries import Entry
-from acdc_mcp.terminal.places import Places
+from acdc_mcp.terminal.places import Places, folders_in_checkout
 
 _FACTORS = ("role", "superseded", "other_repo", "copy")
 
@@ -66,6 +66,17 @@ def reply_as_text(reply: Reply, explain: bool, entries: Iterable[Entry]) -> None
             rows.append(click.style(f"({_explanation(shown.hit.signals)})", fg="cyan"))
         rows += [click.style(row, dim=True) if isinstance(row, str) else _coloured(row) for row in shown.rows()]
     echo("\n".join([*rows, "", *places.in_body(reply.body)] if reply.body else rows))
+
+
+def reply_in_form(reply: Reply, form: str, entries: Iterable[Entry]) -> None:
+    """Only Markdown has a place for the headline and the notes. For the other forms they go to stderr."""
+    from acdc_mcp.terminal import formats
+
+    answer = formats.Answer(reply.headline, reply.data(), folders_in_checkout(entries))
+    if form != "markdown":
+        click.echo("\n".join(formats.remarks(answer)).encode(), err=True)
+    for line in formats.FORMATS[form](answer):
+        click.echo(line.encode())
 
 
 def _first_match(shown: ShownHit) -> int | None:

@@ -10,7 +10,9 @@ from typing import Any
 
 from acdc_mcp.names import OWN_CODE
 from acdc_mcp.printable import printable
+from acdc_mcp.project import current_project
 from acdc_mcp.sources.entries import Entry
+from acdc_mcp.sources.workspace.checkout import Checkout
 from acdc_mcp.tools import Tool
 
 _HEADER = re.compile(r"## (?P<repo>.+?): (?P<path>.+?)(?P<remark> \(.*\))?")
@@ -30,6 +32,17 @@ def with_paths_from_top(asked: Tool, top: Path) -> Tool:
 
     changed: dict[str, Any] = {name: from_top(getattr(asked, name)) for name in asked.given & {"path", "at"}}
     return replace(asked, **changed)
+
+
+def folders_in_checkout(entries: Iterable[Entry]) -> dict[str, str]:
+    """By name, what goes before the paths of each workspace of this checkout, to make them paths from its top.
+
+    If no workspace is in the checkout around the current folder, each counts from the top of its own.
+    """
+    checkouts = {str(each.name): each.origin for each in entries if isinstance(each.origin, Checkout)}
+    here = current_project()
+    checkouts = {name: it for name, it in checkouts.items() if it.top == here} or checkouts
+    return {name: "".join(f"{part}/" for part in it.folder.relative_to(it.top).parts) for name, it in checkouts.items()}
 
 
 class Places:

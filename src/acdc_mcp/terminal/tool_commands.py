@@ -51,7 +51,13 @@ def tool_command(name: str) -> click.Command | None:
     tool = TOOLS[wanted.tool]
     is_status = tool.tool == "list_repos"
 
-    def run(as_json: bool, explain: bool = False, **given: Any) -> int:
+    def run(as_json: bool, explain: bool = False, form: str | None = None, **given: Any) -> int:
+        if form and as_json:
+            raise click.UsageError("Give --format or --json, not both.")
+        if form == "paths":
+            if given["upgrade"] or given["show"] not in (None, "tests"):
+                raise click.UsageError("--format paths lists the tests of a change, so it goes with --show tests.")
+            given["show"] = "tests"
         asked = tool.check(_merged(given, wanted.positional))
         if isinstance(asked, ListRepos):
             from acdc_mcp.terminal import commands
@@ -63,7 +69,7 @@ def tool_command(name: str) -> click.Command | None:
         begin(settings.workspace)  # git lists the files while the slow import below runs
         from acdc_mcp.terminal.asking import ask
 
-        return ask(settings, asked, as_json=as_json, explain=explain)
+        return ask(settings, asked, as_json=as_json, explain=explain, form=form)
 
     parameters: list[click.Parameter] = [
         click.Argument([f"bare_{each}"], required=False, type=_text, metavar=_metavar(each, tool.arguments()[each]))
@@ -72,6 +78,10 @@ def tool_command(name: str) -> click.Command | None:
     parameters += (_flag(each, field) for each, field in tool.arguments().items())
     if tool.tool == "search_code":
         parameters.append(click.Option(["--explain"], is_flag=True, help="Show what each signal gave each hit."))
+    if tool.tool == "find_impact":
+        forms = click.Choice(["github", "markdown", "paths"])
+        meanings = "Annotations for a workflow, a summary for a pull request, or one test file a line."
+        parameters.append(click.Option(["--format", "form"], type=forms, help=meanings))
     parameters.append(click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."))
     paragraphs = [
         f"The tool {tool.tool}. {tool.description}",
