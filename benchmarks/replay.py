@@ -19,7 +19,7 @@ import traceback
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError, word_error
@@ -28,6 +28,7 @@ from acdc_mcp.library.request import Request
 from acdc_mcp.logs import configure_logs
 from acdc_mcp.settings import load_settings
 from acdc_mcp.sync.repository_list import RepositoryList
+from acdc_mcp.terminal.hook.findings import findings_in
 from acdc_mcp.terminal.session import settled
 from acdc_mcp.tools import TOOLS
 
@@ -88,6 +89,7 @@ def _replay_commit(library, clone, commit, parent, options):
         "certain": [each for each in facts.get("breaks", ()) if each["certain"]],
         "possible": [each for each in facts.get("breaks", ()) if not each["certain"]],
         "leftovers": facts.get("leftovers", []),
+        "hook_speaks": bool(impact and findings_in(facts, {})),
         "notes": facts.get("notes", []),
     }
     if not options.only_impact:
@@ -119,12 +121,14 @@ def _print_table(records):
     by_language = defaultdict(list)
     for record in records:
         by_language[record["language"]].append(record)
-    print("| Language | Commits | Crash | Hang | Error | Exit 1 | Exit 2 | Possible breaks | Leftovers | Median CPU |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
+    columns = ["Commits", "Crash", "Hang", "Error", "Exit 1", "Exit 2", "Possible breaks", "Leftovers"]
+    columns += ["The hook speaks", "Median CPU"]
+    print(f"| Language | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     for language, some in [*sorted(by_language.items()), ("All", records)]:
         counts = [len(some), *(sum(bool(it[key]) for it in some) for key in ("crashes", "hangs", "errors"))]
         counts += [sum(it["exit_status"] == status for it in some) for status in (1, 2)]
         counts += [sum(bool(it[key]) for it in some) for key in ("possible", "leftovers")]
+        counts.append(f"{mean(it.get('hook_speaks', 0) for it in some):.3f}")
         print(f"| {language} | {' | '.join(map(str, counts))} | {median(it['cpu_seconds'] for it in some):.2f} s |")
 
 

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from functools import partial
+from itertools import pairwise
 from typing import NoReturn
 
 import click
@@ -16,11 +17,12 @@ from acdc_mcp.errors import UsageError, word_error
 from acdc_mcp.logs import configure_logs
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.redaction import redact
-from acdc_mcp.settings import OPTIONS, parse_duration
+from acdc_mcp.settings import OPTIONS, parse_duration, parse_switch
 from acdc_mcp.terminal.closed_pipes import forgiving
 from acdc_mcp.terminal.instructions import FOR_AGENTS
 from acdc_mcp.terminal.setting_flags import given_flags, given_settings, with_settings
 from acdc_mcp.terminal.tool_commands import TOOL_COMMANDS, tool_command
+from acdc_mcp.tools import TOOLS
 
 _OBJECTS_BETWEEN_COLLECTIONS = 300_000
 """Imports make many objects and little garbage. At Python's default, collections add a tenth to the start."""
@@ -87,10 +89,7 @@ def sync() -> int:
 @click.option("--dry-run", is_flag=True, help="Only list what would be deleted.")
 def prune(older_than: str, dry_run: bool) -> int:
     """Delete cached repositories that no instance uses."""
-    try:
-        seconds = parse_duration(older_than, least=0)
-    except ValueError as error:
-        raise UsageError(f"--older-than: {quoted(older_than)} {error}. Example: --older-than=7d") from None
+    seconds = _duration("--older-than", older_than, least=0, example="7d")
     from acdc_mcp.terminal import commands
 
     return commands.prune(given_settings(), seconds, dry_run=dry_run)
@@ -99,16 +98,35 @@ def prune(older_than: str, dry_run: bool) -> int:
 @with_settings
 @_cli.command("host-settings")
 @click.argument("host")
-def host_settings(host: str) -> int:
+@click.option("--hooks", is_flag=True, help="Print the block for the hook, which checks an agent's work as it stops.")
+def host_settings(host: str, hooks: bool) -> int:
     """Print the block to paste into an MCP host's settings.
 
-    HOST is claude-code, claude-desktop, codex, cursor, vscode or gemini-cli. It writes nothing, and prints no token.
+    HOST is claude-code, claude-desktop, codex, cursor, vscode, gemini-cli or opencode. It writes nothing, and prints no
+    token.
     """
-    from acdc_mcp.terminal.host_settings import host_block
+    from acdc_mcp.terminal.host_settings import hooks_block, host_block
 
-    block, remarks = host_block(host, given_settings(implies_project=False), given_flags())
+    block, remarks = (hooks_block if hooks else host_block)(host, given_settings(implies_project=False), given_flags())
     click.echo("\n".join(remarks), err=True)
     click.echo(block)
+    return 0
+
+
+@with_settings
+@_cli.command()
+@click.argument("host")
+@click.option("--time-limit", default="25s", metavar="DURATION", help="Then the agent stops unchecked. Default: 25s.")
+def hook(host: str, time_limit: str) -> int:
+    """Tell an agent that is about to stop what its work has broken.
+
+    A host runs this, with its event on stdin: see host-settings --hooks. HOST is claude-code, codex, gemini-cli, cursor
+    or vscode. It always exits 0, and doctor shows what went wrong.
+    """
+    seconds = _duration("--time-limit", time_limit, least=0.001, example="50s")
+    from acdc_mcp.terminal.hook.command import run_hook
+
+    run_hook(host, given_flags(), seconds)
     return 0
 
 
@@ -164,7 +182,36 @@ def completion(shell: str) -> int:
     return shell_complete(_cli, {}, "acdc-mcp", "_ACDC_MCP_COMPLETE", f"{shell}_source")
 
 
+def _duration(flag: str, text: str, least: float, example: str) -> float:
+    try:
+        return parse_duration(text, least)
+    except ValueError as error:
+        raise UsageError(f"{flag}: {quoted(text)} {error}. Example: {flag}={example}") from None
+
+
+def _parsed_anyhow() -> tuple[str, dict[str, str]]:
+    """The command and the settings' flags, as far as they can be told in a line that click has refused."""
+    fields = {option.flag: option.field for option in OPTIONS}
+    switches = {option.flag for option in OPTIONS if option.parse is parse_switch}
+    command, flags = "", {}
+    for previous, word in pairwise(["", *sys.argv[1:]]):
+        flag, _, value = word.partition("=")
+        if previous in fields and previous not in switches:
+            flags[fields[previous]] = word
+        elif flag in fields:
+            flags[fields[flag]] = value
+        elif not command and (word in _cli.commands or word in TOOL_COMMANDS or word in TOOLS):
+            command = word
+    return command, flags
+
+
 def _fail(message: str, details: str = "") -> NoReturn:
+    command, flags = _parsed_anyhow()
+    if command == "hook":  # a host would take 2 as an order to keep its agent working, at every stop
+        from acdc_mcp.terminal.hook.problems import log_problem
+
+        log_problem(flags, f"hook: {message}")
+        sys.exit(0)
     for line in (f"acdc-mcp: {message}", *redact(details).splitlines()):
         click.echo(printable(redact(line)), err=True)
     sys.exit(2)

@@ -16,14 +16,15 @@ def current_project() -> Path | None:
     try:
         named = os.environ.get(HOST_VARIABLE, "")
         if os.path.isdir(named) and not is_too_wide(folder := Path(named).resolve()):
-            top = _checkout_around(folder)
+            top = checkout_around(folder)
             return top if top and (top == folder or not _is_ignored(folder, top)) else folder
-        return _checkout_around(Path.cwd().resolve())
+        return checkout_around(Path.cwd().resolve())
     except OSError:  # the current folder has been deleted, or may not be read
         return None
 
 
-def _checkout_around(folder: Path) -> Path | None:
+def checkout_around(folder: Path) -> Path | None:
+    """The top of its git checkout, unless that is far more than a project."""
     top = next(filter(_is_checkout, (folder, *folder.parents)), None)
     return None if top is None or is_too_wide(top) else top
 

@@ -74,8 +74,9 @@ def compare_refs(timeline: Timeline, base: str, dots: str, head: str, likely_fil
     """An empty `base` or `head` has the default that `compare_versions` gives it."""
     entry = timeline.entry
     workspace = timeline if isinstance(timeline, WorkspaceTimeline) and not head else None
-    if workspace and not base and not workspace.has_commits:
-        return Pair(entry.name, workspace.compare_with_disk(None), None, None)
+    if workspace and not workspace.has_commits:
+        old = timeline.resolve(base) if base else None
+        return Pair(entry.name, workspace.compare_with_disk(old), Side(old.name, old.commit) if old else None, None)
     new = timeline.resolve(head or "HEAD")
     old = timeline.resolve(base) if base else new if workspace else timeline.parent(new)
     is_from_merge_base = old is not None and (dots == "..." or (old.kind == "branch" and not dots))

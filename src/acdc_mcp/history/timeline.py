@@ -7,6 +7,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Protocol
 
 import anyio
@@ -39,6 +40,7 @@ class Waiter(Protocol):
 
     budget: Budget
     principal: Principal
+    lent_objects: list[Path]
 
     def wait(self, pending: Callable[[], str], most_seconds: float = ...) -> bool: ...
 

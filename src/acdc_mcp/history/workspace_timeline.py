@@ -84,9 +84,8 @@ class WorkspaceTimeline(Timeline):
         folder = self.checkout.common_dir
         blank = self.store.blank(next(iter(self._listing.values()), "0" * 40))
         partial = PartialClone(str(self.entry.name)) if any(folder.glob("objects/pack/*.promisor")) else None
-        return Objects(
-            blank, [folder / "objects"], self.budget, folder / "shallow", self._prefix, why_incomplete=partial
-        )
+        folders = [folder / "objects", *self._call.lent_objects]
+        return Objects(blank, folders, self.budget, folder / "shallow", self._prefix, why_incomplete=partial)
 
     def _commits_starting(self, digits: str) -> list[str]:
         return self._objects().commits_starting(digits)

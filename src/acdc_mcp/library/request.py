@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from acdc_mcp.access import OWNER, Principal
@@ -71,6 +72,8 @@ class Request:
         self.has_left_packages = False
         """Whether a command went on while packages were still being indexed."""
         self._package_patience = package_patience if patience == math.inf else 0
+        self.lent_objects: list[Path] = []
+        """More folders of git's objects in which a workspace's commits may be, such as one that the hook has made."""
         self.reply_size = library.settings.max_reply_size
         self._library = library
         self.patience = patience

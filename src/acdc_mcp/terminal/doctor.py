@@ -29,6 +29,7 @@ from acdc_mcp.sync.locking.claims import paused_leader
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import RepositoryList, cached_repositories
 from acdc_mcp.terminal import output, session
+from acdc_mcp.terminal.hook.problems import log_file, problems_within
 
 OK, WARNING, ERROR = "ok", "warning", "error"
 _COLOURS = {OK: "green", WARNING: "yellow", ERROR: "red"}
@@ -36,6 +37,8 @@ _LOW_SPACE = 500_000_000
 _MOST_DISCOVERED = 3
 """Of the repositories that `*` entries found, this many are asked, and those whose last sync failed."""
 _REMOTES_AT_ONCE = 8
+_HOOK_PROBLEM_SECONDS = 7 * 24 * 3600
+_MOST_HOOK_PROBLEMS = 10
 
 
 class Diagnosis(NamedTuple):
@@ -62,6 +65,7 @@ def _diagnoses(load_settings: Callable[[], Settings]) -> Iterator[Diagnosis]:
         yield Diagnosis(ERROR, str(error))
         return
     yield from map(_folder, (settings.cache_dir, settings.index_dir))
+    yield from _hook_problems(settings)
     if process := paused_leader(settings.index_dir):
         paused = PausedLeaderError.of(process)
         yield Diagnosis(ERROR, paused.reason, paused.cure)
@@ -99,6 +103,13 @@ def _folder(folder: Path) -> Diagnosis:
     if free < _LOW_SPACE:
         return Diagnosis(WARNING, f"{folder} has only {decimal(free)} free", "`acdc-mcp prune` deletes what is unused.")
     return Diagnosis(OK, f"{folder} can be written, with {decimal(free)} free")
+
+
+def _hook_problems(settings: Settings) -> Iterator[Diagnosis]:
+    problems = list(problems_within(settings.index_dir, _HOOK_PROBLEM_SECONDS).items())[:_MOST_HOOK_PROBLEMS]
+    cure = f"The hook let the agent stop. Its log is {log_file(settings.index_dir)}, which may be deleted."
+    for number, (problem, when) in enumerate(problems, 1):
+        yield Diagnosis(WARNING, f"At {when}, {problem}", cure if number == len(problems) else "")
 
 
 def _repositories(settings: Settings) -> Iterator[Diagnosis]:

@@ -1,11 +1,12 @@
-"""The block that makes an MCP host start this install, with the settings that were given."""
+"""The blocks that make an MCP host start this install, and run its hook, with the settings that were given."""
 
 import json
 import os
+import re
 import shlex
 import sys
 import sysconfig
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,8 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.project import current_project
 from acdc_mcp.redaction import redact
 from acdc_mcp.settings import CURRENT_PROJECT, OPTIONS, Settings
-from acdc_mcp.sources.forges.dialects import DIALECTS
+from acdc_mcp.terminal import host_variables
+from acdc_mcp.terminal.hook.events import HOOK_HOSTS
 
 
 class Host(NamedTuple):
@@ -22,60 +24,108 @@ class Host(NamedTuple):
     """How it spells one of its own variables. Without a spelling, values are written out."""
     project: str = CURRENT_PROJECT
     """The workspace that means the project it has open. Empty if it has no such thing."""
-    add_command: str = ""
-    """Its own command for the same job. The variables follow it, and then the server's command."""
+    extras: Mapping[str, Any] = {}
+    """What else its block needs, so that the model has the tools at its first turn. None of it grants a permission."""
+    remark: str = ""
 
 
 HOSTS = {
     "claude-code": Host(
-        "~/.claude.json, or .mcp.json in a project", "${NAME:-}", add_command="claude mcp add --scope user acdc"
+        "~/.claude.json, or .mcp.json in a project",
+        "${NAME:-}",
+        extras={"alwaysLoad": True},  # or the model sees only the tools' names
+        remark="With -p, where nobody can approve a call, also give claude --allowedTools mcp__acdc.",
     ),
     "claude-desktop": Host("claude_desktop_config.json, which Settings > Developer opens", project=""),
-    "codex": Host("~/.codex/config.toml", add_command="codex mcp add acdc"),
+    "codex": Host(
+        "~/.codex/config.toml",
+        extras={"required": True},  # or its first request may go out before the tools are listed
+        remark="With required = true, Codex waits for this server, and does not start without it.",
+    ),
     "cursor": Host("~/.cursor/mcp.json, or .cursor/mcp.json in a project", "${env:NAME}", "${workspaceFolder}"),
     "vscode": Host("your user's mcp.json, or .vscode/mcp.json in a project", "${env:NAME}", "${workspaceFolder}"),
-    "gemini-cli": Host("~/.gemini/settings.json", "${NAME}", add_command="gemini mcp add --scope user acdc"),
+    "gemini-cli": Host(
+        "~/.gemini/settings.json",
+        "${NAME}",
+        remark='With -p, Gemini CLI hides tools that need approval. To allow these, add "trust": true to the block.',
+    ),
+    "opencode": Host("~/.config/opencode/opencode.json, or opencode.json in a project", "{env:NAME}"),
 }
 _OTHER_NAMES = {"claude": "claude-code", "vs-code": "vscode", "code": "vscode", "gemini": "gemini-cli"}
 _WORKSPACE = "ACDC_MCP_WORKSPACE"
-_NETWORK = ("SSH_AUTH_SOCK", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE", "GIT_SSL_CAINFO")
-_TOOLCHAINS = (
-    *("GOPATH", "GOMODCACHE", "GOROOT", "CARGO_HOME", "RUSTUP_HOME", "JAVA_HOME", "GRADLE_USER_HOME", "GEM_HOME"),
-    *("PYENV_ROOT", "MAMBA_ROOT_PREFIX", "WORKON_HOME", "HATCH_DATA_DIR", "POETRY_VIRTUALENVS_PATH", "XDG_DATA_HOME"),
-)
-"""Where packages are installed, for every project alike."""
-_ACTIVATED = ("VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT", "BUNDLE_PATH", "GOFLAGS", "GOWORK")
-"""These differ from project to project, so today's value must not be written down."""
+
+
+def host_named(typed: str, among: Collection[str]) -> str:
+    name = "-".join(typed.lower().replace("_", " ").split())
+    name = _OTHER_NAMES.get(name, name)
+    if name not in among:
+        start = f"{name} has no hooks. " if name in HOSTS else ""
+        raise UsageError(f"{start}HOST must be one of: {', '.join(among)}.")
+    return name
 
 
 def host_block(typed: str, settings: Settings, flags: Mapping[str, str]) -> tuple[str, list[str]]:
     """The block, and remarks for the person who pastes it."""
-    name = "-".join(typed.lower().replace("_", " ").split())
-    name = _OTHER_NAMES.get(name, name)
-    if name not in HOSTS:
-        raise UsageError(f"HOST must be one of: {', '.join(HOSTS)}.")
+    name = host_named(typed, HOSTS)
     host = HOSTS[name]
     env, remarks = _settings_for(host, settings, flags)
-    # Only what is set now is passed on, since some hosts hand an unset variable over as text.
-    tokens = {variable for each in DIALECTS for variable in (*each.variables, *each.own_variables)}
-    wanted = (*_NETWORK, *(sorted({*tokens, "BITBUCKET_EMAIL"}) if any("*" in url for url in settings.urls) else ()))
-    passed = [variable for variable in wanted if os.environ.get(variable)]
     command, *arguments = _command()
-    server: dict[str, Any] = {"command": command, "args": arguments, "env": env}
-    if name == "codex":  # it drops every variable that is not named, and skips a named one that is unset
-        block = _toml({**server, "env_vars": [*passed, *_TOOLCHAINS, *_ACTIVATED]})
-        remarks.append("Codex's command cannot set env_vars, so add that line from the block afterwards.")
+    server: dict[str, Any] = {"command": command, "args": arguments, "env": env, **host.extras}
+    if name == "codex":  # it drops every variable that is not named
+        server["env_vars"] = host_variables.ever_needed(settings)
+        remarks.append("Codex's command cannot set required or env_vars, so add those lines from the block afterwards.")
     else:
-        for variable in (*passed, *filter(os.environ.get, _TOOLCHAINS)):
-            value = os.environ[variable]
-            if host.reference or variable in _TOOLCHAINS or (variable in _NETWORK and "@" not in value):
-                env[variable] = host.reference.replace("NAME", variable) or value
+        passed = host_variables.set_now(settings)
+        if name == "gemini-cli" and settings.package_downloads:
+            passed.append("GOPRIVATE")  # it takes that for a secret, and would pass on GOPROXY without it
+        for variable in passed:
+            if host.reference or not host_variables.may_hold_a_secret(variable):
+                env[variable] = host.reference.replace("NAME", variable) or os.environ[variable]
             else:
-                remarks.append(f"{variable} holds a credential, and was left out. Add it by hand if it is needed.")
-        key, entry = ("servers", {"type": "stdio", **server}) if name == "vscode" else ("mcpServers", server)
-        block = json.dumps({key: {"acdc": entry}}, indent=2, ensure_ascii=False)
+                remarks.append(f"{variable} may hold a credential, and was left out. Add it by hand if it is needed.")
     words = _add_command(name, server)
-    return block, [f"Add this to {host.file}." + (f" Or run:\n  {shlex.join(words)}" if words else ""), *remarks]
+    where = f"Add this to {host.file}." + (f" Or run:\n  {shlex.join(words)}" if words else "")
+    if name in HOOK_HOSTS:
+        remarks.append("To have the agent's work checked whenever it stops, run this again with --hooks.")
+    return _block(name, server), list(filter(None, [where, host.remark, *remarks]))
+
+
+def hooks_block(typed: str, settings: Settings, flags: Mapping[str, str]) -> tuple[str, list[str]]:
+    """The same for the hook. Not every host gives a hook variables, so its settings are flags."""
+    name = host_named(typed, HOOK_HOSTS)
+    host = HOOK_HOSTS[name]
+    env, remarks = _settings_for(Host(""), settings, flags)
+    if env.get(_WORKSPACE) == CURRENT_PROJECT:  # the event names the project
+        del env[_WORKSPACE]
+    words = [*_command(), "hook", name, *(f"{it.flag}={env[it.variable]}" for it in OPTIONS if it.variable in env)]
+    entry: dict[str, Any] = {"type": "command", "command": _for_a_shell(words)}
+    entry |= {"timeout": host.timeout} if host.timeout else {}
+    entries = [{"hooks": [entry]}] if host.has_groups else [entry]
+    block = {**({"version": 1} if name == "cursor" else {}), "hooks": {host.start: entries, host.stop: entries}}
+    return _json(block), list(filter(None, [f"Add this to {host.file}.", host.remark, *remarks]))
+
+
+def _block(name: str, server: Mapping[str, Any]) -> str:
+    if name == "codex":
+        return _toml(server)
+    if name == "vscode":
+        return _json({"servers": {"acdc": {"type": "stdio", **server}}})
+    if name == "opencode":
+        command = [server["command"], *server["args"]]
+        return _json({"mcp": {"acdc": {"type": "local", "command": command, "environment": server["env"]}}})
+    return _json({"mcpServers": {"acdc": server}})
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)
+
+
+def _for_a_shell(words: Sequence[str]) -> str:
+    """On Windows it may be cmd, PowerShell or bash. All three take forward slashes and double quotes."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    words = [word.replace("\\", "/") for word in words]
+    return " ".join(word if re.fullmatch(r"[\w./:=-]+", word) else f'"{word}"' for word in words)
 
 
 def _settings_for(host: Host, settings: Settings, flags: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
@@ -101,11 +151,14 @@ def _add_command(name: str, server: Mapping[str, Any]) -> list[str]:
     """The words of the host's own command, if it has one."""
     if name == "vscode":
         return ["code", "--add-mcp", json.dumps({"name": "acdc", **server}, ensure_ascii=False)]
-    start = HOSTS[name].add_command.split()
+    if name == "claude-code":
+        return ["claude", "mcp", "add-json", "--scope", "user", "acdc", json.dumps(server, ensure_ascii=False)]
+    command, arguments = server["command"], server["args"]
     variables = [word for pair in server["env"].items() for word in ("--env", "=".join(pair))]
     if name == "gemini-cli":  # here only the command's arguments may follow the dashes
-        return [*start, server["command"], *variables, *(["--", *server["args"]] if server["args"] else [])]
-    return [*start, *variables, "--", server["command"], *server["args"]] if start else []
+        rest = ["--", *arguments] if arguments else []
+        return ["gemini", "mcp", "add", "--scope", "user", "acdc", command, *variables, *rest]
+    return ["codex", "mcp", "add", "acdc", *variables, "--", command, *arguments] if name == "codex" else []
 
 
 def _given(settings: Settings, flags: Mapping[str, str]) -> dict[str, str]:

@@ -73,7 +73,7 @@ def reply_in_form(reply: Reply, form: str, entries: Iterable[Entry]) -> None:
     from acdc_mcp.terminal import formats
 
     answer = formats.Answer(reply.headline, reply.data(), folders_in_checkout(entries))
-    if form != "markdown":
+    if formats.FORMATS[form] is not formats.as_markdown:
         click.echo("\n".join(formats.remarks(answer)).encode(), err=True)
     for line in formats.FORMATS[form](answer):
         click.echo(line.encode())

@@ -71,15 +71,16 @@ def among(listed: RepositoryList, entries: Sequence[Entry]) -> list[Repository]:
 
 def settled(library: Library, *, with_packages: bool = True) -> Request:
     """A request that has waited until the workspaces are indexed, and their packages indexed or at least listed."""
-
-    def pending() -> str:
-        current = library.current()
-        awaited = [name for name, entry in current.entries.items() if entry.is_awaited]
-        awaited = [name for name in awaited if with_packages or name.kind is not Kind.PACKAGE]
-        return current.pending or (f"Indexing {awaited[0]}" if awaited else "")
-
     with output.spinner() as show:
         request = Request(library, Budget(), math.inf, lambda seconds, message: show(message))
-        request.wait(pending)
+        request.wait(lambda: pending(library, with_packages=with_packages))
     request.catalog()
     return request
+
+
+def pending(library: Library, *, with_packages: bool = True) -> str:
+    """What is still being listed or indexed, as a message."""
+    current = library.current()
+    awaited = [name for name, entry in current.entries.items() if entry.is_awaited]
+    awaited = [name for name in awaited if with_packages or name.kind is not Kind.PACKAGE]
+    return current.pending or (f"Indexing {awaited[0]}" if awaited else "")

@@ -173,6 +173,12 @@ def from_commit_to_index(
     return with_renames(objects, differing), {path: texts.get(path) for path in unstaged}
 
 
+def uncommitted_paths(checkout: Checkout, budget: Budget) -> list[str]:
+    """In the whole checkout and its submodules. The untracked ones come last."""
+    statuses, _ = _statuses_within(_Repository(checkout.top, b"", b"", budget))
+    return [status.path for status in sorted(statuses, key=lambda each: not each.mode)]
+
+
 def has_uncommitted_work(checkout: Checkout, budget: Budget) -> bool:
     inside = b"" if checkout.folder == checkout.top else os.fsencode(f"{checkout.folder.relative_to(checkout.top)}/")
     with suppress(GitError):
