@@ -5,6 +5,7 @@ Their blocks, declarations and calls differ mostly in what the grammars call the
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any, ClassVar
 
 from tree_sitter import Node
@@ -19,22 +20,14 @@ _MODIFIERS = {
 
 
 class CommonReader(Reader):
-    # Each of these lists types of nodes, with spaces between them.
-    names = ""
-    blocks = ""
-    wrappers = ""
-    """They are worth what their last part is, as parentheses are."""
     branches = ""
     loops = ""
-    """Only where a variable outlives its block. Their parts may not run, or may run again."""
+    """The parts of these nodes may not run, or may run again. That matters where a variable outlives its block."""
     annotations = ""
     modifiers: ClassVar[Mapping[str, int]] = {}
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        cls._handlers |= dict.fromkeys(cls.names.split(), cls.name)
-        cls._handlers |= dict.fromkeys(cls.blocks.split(), cls.read_block)
-        cls._handlers |= dict.fromkeys(cls.wrappers.split(), cls.read_last)
         cls._handlers |= dict.fromkeys(f"{cls.branches} {cls.loops}".split(), cls.read_branches)
 
     def __init__(self, text: bytes) -> None:
@@ -42,13 +35,6 @@ class CommonReader(Reader):
         self.loop_start = NONE
         self.tested: set[str] = set()
         """What the present function has tested for its type, and may therefore use as another than the declared."""
-
-    def read_last(self, node: Node) -> int:
-        return [UNKNOWN, *map(self.read, parts(node))][-1]
-
-    def read_block(self, node: Node) -> int:
-        with self.inside(node):
-            return self.read_last(node)
 
     def read_branches(self, node: Node) -> None:
         outer = self.loop_start
@@ -68,17 +54,9 @@ class CommonReader(Reader):
         value = self.read(node)
         return self.either([value, UNKNOWN]) if self.tested and self.text(node) in self.tested else value
 
-    def this(self, op: Op = Op.THIS) -> int:
-        owner = self.enclosing(Kind.CLASS)
-        return UNKNOWN if owner == NONE else self.add(op, binding=owner)
-
     def item_of(self, container: int) -> int:
-        """What a loop over it gives. The preludes' containers say so with a field."""
+        """The item that a loop over a container gives, which the preludes declare as the field `item__`."""
         return self.add(Op.MEMBER, container, name="item__")
-
-    def function_type(self, node: Node, parameters: Iterable[int], result: int, flags: int = 0) -> int:
-        bound = tuple(self.bind(node, Kind.VARIABLE, name="", type=each) for each in parameters)
-        return self.defined(self.bind(node, Kind.FUNCTION, name="", parameters=bound, type=result, flags=flags))
 
     # Declarations
 
@@ -106,14 +84,13 @@ class CommonReader(Reader):
         return tuple(filter(None, found))
 
     def value_in(self, declaration: Node) -> Node | None:
-        sign = child(declaration, "=")
-        return sign.next_named_sibling if sign else None
+        return next((after for sign, after in pairwise(declaration.children) if sign.type == "="), None)
 
     @contextmanager
     def declaring(
         self, node: Node, name: Node | None, kind: Kind, bases: Iterable[Node] = (), flags: int = 0, **fields: Any
     ) -> Iterator[Binding]:
-        """The body of a class or a function. Its type parameters and supertypes stand in a scope around that."""
+        """Opens a new class or function. Its type parameters and supertypes stand in a scope around that."""
         fields |= {"flags": flags | self.flags_of(node), "decorators": self.decorators_of(node), "extent": node}
         number = self.bind(name or node, kind, name=self.text(name), **fields)
         binding, tested = self.bindings[number], set(self.tested)
@@ -133,13 +110,6 @@ class CommonReader(Reader):
         types = [self.read_type(each) for each in bounds if not each.type.endswith("modifiers")]
         if types and (found := self.visible(self.text(name))) and found.kind is Kind.TYPE_PARAMETER:
             found.type = self.either(types if found.type == NONE else [found.type, *types])
-
-    def is_in_class(self) -> bool:
-        owner = self.scopes[self.scope].binding
-        return owner != NONE and self.bindings[owner].kind is Kind.CLASS
-
-    def is_in_interface(self) -> bool:
-        return self.is_in_class() and self.bindings[self.scopes[self.scope].binding].has(Flag.INTERFACE)
 
     def reassign(self, name: Node, since: int, value: int, scope: int = NONE) -> None:
         """In a loop, the next round may see the value from the loop's start on."""

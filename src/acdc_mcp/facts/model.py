@@ -18,7 +18,7 @@ BindingId = NewType("BindingId", int)
 ScopeId = NewType("ScopeId", int)
 
 NONE = -1
-"""In place of a row's number or of a place."""
+"""Stands for a missing row or a missing place."""
 UNKNOWN, NOTHING = 0, 1
 """The first two expressions of every text."""
 TOP = 0
@@ -126,7 +126,7 @@ class Kind(IntEnum):
     """What a binding is."""
 
     VARIABLE = auto()
-    """Also a field, a constant and a parameter."""
+    """A variable, a field, a constant or a parameter."""
     FUNCTION = auto()
     CLASS = auto()
     """Any type that has members of its own."""
@@ -257,7 +257,7 @@ class Expr(Struct, array_like=True, omit_defaults=True, gc=False):
     end: int = NONE
     """The extent of a call, an argument, a string, a list, a record, a field or a decorator. The rest have none."""
     is_discarded: bool = False
-    """Whether it is a whole statement, so that nothing uses its value."""
+    """Whether a call is a whole statement, so that nothing uses its value. Kotlin and Ruby never say so."""
     binding: int = NONE
     position: int = NONE
     seen_at: int = NONE
@@ -280,7 +280,7 @@ class Binding(Struct, array_like=True, omit_defaults=True, gc=False):
     flags: int = 0
     since: int = 0
     until: int = 0
-    """It may be in force from `since` on. Before `until` it surely is, so that earlier ones are not."""
+    """It may be in force from `since` on. Up to `until` it surely is, and hides the name's earlier bindings."""
     start: int = NONE
     body_at: int = NONE
     """Where its body starts, or the value that it is set to. It is `end` if there is neither."""

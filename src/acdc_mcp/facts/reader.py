@@ -30,29 +30,53 @@ from acdc_mcp.facts.model import (
     Op,
     Use,
 )
-from acdc_mcp.facts.strings import Cut, cuts_in, flattened, text_span
+from acdc_mcp.facts.strings import MAY_BE_CUT, Cut, cuts_in, flattened, text_span
 from acdc_mcp.syntax.parsing import errors_in
 
 _DEEPEST = 150
 _MOST_ALTERNATIVES = 12
+_LONGEST_CONCATENATION = 4000
+"""Each step copies the text so far. Past this, that text becomes a hole of the next step."""
 _SHARED = frozenset({Op.UNKNOWN, Op.NOTHING, Op.INSTANCE, Op.THIS, Op.TYPE_OF})
 """One row with such an operation may stand for many places in the text."""
 _BODIES = frozenset({"function_body", "class_body", "enum_class_body", "field_declaration_list", "{"})
+"""What starts a body, in the grammars that have no field for it."""
 
 
 class Reader:
     literals: ClassVar[Mapping[str, str]] = {}
     """For each type of node that is a plain literal, the built-in type that it has."""
     strings: ClassVar[str] = ""
-    """The types of node that are string literals, with spaces between them."""
+    """The types of node that are string literals. This list and the next ones have spaces between their entries."""
+    blocks: ClassVar[str] = ""
+    """The types of node that open a scope, and evaluate to their last part."""
+    wrappers: ClassVar[str] = ""
+    """The types of node that only evaluate to their last part, as parentheses do."""
+    names: ClassVar[str] = ""
+    """The types of node that are plain references to a name."""
+    nulls: ClassVar[str] = ""
+    lists: ClassVar[str] = ""
+    """The types of node that are list literals whose type we do not follow."""
+    spreads: ClassVar[str] = ""
+    ignored: ClassVar[str] = ""
     string_type: ClassVar[str] = ""
-    """The built-in type that they have, if the prelude knows one."""
+    """The built-in type of a string, if the prelude knows one."""
     comment_start: ClassVar[re.Pattern[bytes]] = re.compile(rb"/[/*]")
     _handlers: ClassVar[dict[str, Callable[[Any, Node], int | None]]]
 
     def __init_subclass__(cls) -> None:
         cls._handlers = {name.removeprefix("on_"): getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
-        cls._handlers |= dict.fromkeys(cls.strings.split(), cls.read_string)
+        shared: list[tuple[str, Callable[[Any, Node], int | None]]] = [
+            (cls.strings, cls.read_string),
+            (cls.blocks, cls.read_block),
+            (cls.wrappers, cls.read_last),
+            (cls.names, cls.name),
+            (cls.nulls, lambda *_: NOTHING),
+            (cls.lists, lambda self, node: self.listed(node, [*map(self.read, parts(node))])),
+            (cls.spreads, lambda self, node: self.spread(node, self.read_last(node))),
+            (cls.ignored, lambda *_: None),
+        ]
+        cls._handlers |= {kind: handler for kinds, handler in shared for kind in kinds.split()}
 
     def __init__(self, text: bytes) -> None:
         self.source = text
@@ -68,7 +92,7 @@ class Reader:
         self.conversions: list[tuple[int, int]] = []
         self.scope = TOP
         self.block_end = len(text) + 1
-        """Up to here, all that runs has passed the present statement."""
+        """The end of the innermost branch. Code up to there runs only if the present statement has run."""
         self.returned: list[int] = []
         """What the function that is being read returns."""
         self.narrowed: dict[str, int] = {}
@@ -111,9 +135,12 @@ class Reader:
     def read(self, node: Node | None) -> int:
         if node is None:
             return UNKNOWN
-        handler = self._handlers.get(node.type)
-        if handler is None and node.type in self.literals:
-            return self.literal(self.literals[node.type])
+        handler = self._handlers.get(kind := node.type)
+        if handler is None:
+            if kind in self.literals:
+                return self.literal(self.literals[kind])
+            if not node.named_child_count:
+                return UNKNOWN
         if self._depth == _DEEPEST:
             self.unread.append((node.start_byte, node.end_byte))
             return UNKNOWN
@@ -144,11 +171,26 @@ class Reader:
     def read_argument(self, node: Node) -> int:
         return self.placed(self.read(node), node)
 
+    def read_last(self, node: Node) -> int:
+        """Reads all the parts of a node, and gives the value of the last."""
+        value = UNKNOWN
+        for each in parts(node):
+            value = self.read(each)
+        return value
+
+    def read_block(self, node: Node) -> int:
+        with self.inside(node):
+            return self.read_last(node)
+
+    def read_result(self, node: Node) -> int:
+        """Reads what a `return` or a `yield` gives, which may be nothing."""
+        return self.read_last(node) if parts(node) else NOTHING
+
     def read_field(self, node: Node, field: str) -> int:
         return self.read(node.child_by_field_name(field))
 
     def read_type(self, node: Node | None) -> int:
-        """NONE if there is none."""
+        """Reads a written type. Where none is written it gives NONE."""
         return self.mark(self.read(node), Use.TYPE) if node else NONE
 
     def text(self, node: Node | None) -> str:
@@ -169,6 +211,14 @@ class Reader:
         expr.start, expr.end = node.start_byte, node.end_byte
         return number
 
+    def spanning(
+        self, node: Node, op: Op, of: int, args: Iterable[int] = (), name: str = "", form: Form = Form.PLAIN
+    ) -> int:
+        """Adds an expression that has the node's extent."""
+        extent = node.start_byte, node.end_byte
+        self.exprs.append(Expr(op, name, of, NONE, self.scope, Use.READ, NONE, tuple(args), *extent, form=form))
+        return len(self.exprs) - 1
+
     def name(self, node: Node, name: str = "") -> int:
         """A reference to the node's text, or to `name` at the node's place."""
         self.exprs.append(Expr(Op.NAME, name or self.text(node), UNKNOWN, node.start_byte, self.scope))
@@ -183,7 +233,7 @@ class Reader:
         return self.add(Op.CALL, self.add(Op.MEMBER, of, name=method), args) if of > NOTHING else UNKNOWN
 
     def call(self, callee: int, args: Sequence[int], node: Node, op: Op = Op.CALL) -> int:
-        call = self.placed(self.add(op, callee, args), node)
+        call = self.spanning(node, op, callee, args)
         if reference := self.reference_in(callee):
             reference.use, reference.call = Use.CALL, call
         for argument in args:
@@ -193,6 +243,15 @@ class Reader:
                     if self.bindings[number].type == NONE:
                         self.bindings[number].value = self.add(Op.PASSED, call, [argument], position=position)
         return call
+
+    def this(self, op: Op = Op.THIS) -> int:
+        """An instance of the innermost class."""
+        owner = self.enclosing(Kind.CLASS)
+        return UNKNOWN if owner == NONE else self.add(op, binding=owner)
+
+    def function_type(self, node: Node, parameters: Iterable[int], result: int, flags: int = 0) -> int:
+        bound = tuple(self.bind(node, Kind.VARIABLE, name="", type=each) for each in parameters)
+        return self.defined(self.bind(node, Kind.FUNCTION, name="", parameters=bound, type=result, flags=flags))
 
     def literal(self, builtin: str) -> int:
         """A value of this built-in type."""
@@ -239,7 +298,7 @@ class Reader:
         return number
 
     def narrow(self, node: Node, number: int) -> int:
-        """The expression, with what tests have shown of it."""
+        """Wraps an expression in the type that earlier tests have shown it to have, if there are any."""
         known = self.narrowed.get(self.text(node)) if self.narrowed else None
         return self.add(Op.NARROWED, number, [known]) if known else number
 
@@ -247,7 +306,10 @@ class Reader:
 
     def read_string(self, node: Node, form: Form = Form.PLAIN) -> int:
         at, end = text_span(self.source, node)
-        text, holes = b"", []
+        if not MAY_BE_CUT.search(self.source, at, end):
+            self.string_texts.append((at, end))
+            return self.string(node, self.source[at:end].decode(errors="replace"), (), form)
+        text, holes = bytearray(), []
         for cut in (*self.cuts_in(node, at, end), Cut(end, end, b"")):
             self.string_texts.append((at, cut.start))
             text += self.source[at : cut.start]
@@ -264,21 +326,22 @@ class Reader:
 
     def string(self, node: Node, text: str, holes: Iterable[int] = (), form: Form = Form.PLAIN) -> int:
         value = self.literal(self.string_type) if self.string_type else UNKNOWN
-        return self.placed(self.add(Op.STRING, value, holes, text, form=form), node)
+        return self.spanning(node, Op.STRING, value, holes, text, form)
 
     def joined(self, node: Node, left: int, right: int, value: int) -> int:
         """`left + right`, which evaluates to `value`. If either is a string, the whole becomes one string."""
         first, second = self.exprs[left], self.exprs[right]
         if first.op is not Op.STRING and second.op is not Op.STRING:
             return value
+        is_open = first.start == node.start_byte and len(first.name) < _LONGEST_CONCATENATION
         text, holes = "", list[int]()
-        for number, is_bare in ((left, first.start == node.start_byte), (right, second.end == node.end_byte)):
+        for number, is_bare in ((left, is_open), (right, second.end == node.end_byte)):
             if self.exprs[number].op is Op.STRING and is_bare:
                 text += self._absorb(number, holes)
             else:
                 text += HOLE
                 holes.append(number)
-        return self.placed(self.add(Op.STRING, value, holes, text), node)
+        return self.spanning(node, Op.STRING, value, holes, text)
 
     def adjacent_strings(self, node: Node) -> int:
         """`"a" "b"`, which is one string."""
@@ -294,29 +357,30 @@ class Reader:
         return piece.name
 
     def listed(self, node: Node, items: Iterable[int], value: int = UNKNOWN) -> int:
-        return self.placed(self.add(Op.LIST, value, items), node)
-
-    def read_list(self, node: Node) -> int:
-        return self.listed(node, [self.read(each) for each in parts(node)])
+        return self.spanning(node, Op.LIST, value, items)
 
     def record(self, node: Node, fields: Iterable[int], value: int = UNKNOWN) -> int:
-        return self.placed(self.add(Op.RECORD, value, fields), node)
+        return self.spanning(node, Op.RECORD, value, fields)
 
     def keyword(self, node: Node, name: str, value: int) -> int:
         """A keyword argument, or a field whose key is a word. The node holds both the key and the value."""
-        return self.placed(self.add(Op.KEYWORD, value, name=name), node)
+        return self.spanning(node, Op.KEYWORD, value, (), name)
+
+    def argument(self, node: Node, name: str, value: int) -> int:
+        """An argument that is a keyword argument if it has a name."""
+        return self.keyword(node, name, value) if name else self.placed(value, node)
 
     def entry(self, node: Node, key: int, value: int) -> int:
         """A field whose key is an expression. It has a name only if the key is a string without holes."""
         written = self.exprs[key]
         name = written.name if written.op is Op.STRING and not written.args else ""
-        return self.placed(self.add(Op.KEYWORD, value, [key], name), node)
+        return self.spanning(node, Op.KEYWORD, value, [key], name)
 
     def spread(self, node: Node, value: int, name: str = "") -> int:
-        return self.placed(self.add(Op.SPREAD, value, name=name), node)
+        return self.spanning(node, Op.SPREAD, value, (), name)
 
     def decorator(self, node: Node, name: str, reference: int, args: Iterable[int]) -> int:
-        return self.placed(self.add(Op.DECORATOR, reference, args, name), node)
+        return self.spanning(node, Op.DECORATOR, reference, args, name)
 
     def read_decorator(self, node: Node) -> int:
         """Reads `@expression`, where the expression is called with what it decorates."""
@@ -347,8 +411,8 @@ class Reader:
             binding.body_at = value.start_byte
             if "initializer" not in fields:
                 binding.initializer = binding.value
-        for each in binding.decorators[:1]:
-            binding.start = min(binding.start, self.exprs[each].start)
+        if binding.decorators:
+            binding.start = min(binding.start, self.exprs[binding.decorators[0]].start)
         self.bindings.append(binding)
         if key or name:
             self.scopes[scope].names.setdefault(key or name, []).append(len(self.bindings) - 1)
@@ -370,7 +434,7 @@ class Reader:
 
     @contextmanager
     def learning(self, narrowed: Mapping[str, int]) -> Iterator[None]:
-        """For code that runs only after a test has shown these things."""
+        """Surrounds the reading of code that runs only after a test has narrowed these names."""
         outer, self.narrowed = self.narrowed, {**self.narrowed, **narrowed}
         try:
             yield
@@ -379,7 +443,7 @@ class Reader:
 
     @contextmanager
     def branch(self, node: Node, narrowed: Mapping[str, int] = {}) -> Iterator[None]:
-        """For code that may not run. What it assigns and learns is sure only inside it."""
+        """Surrounds the reading of code that may not run. What it assigns and narrows is sure only inside it."""
         outer = self.block_end, self.narrowed
         self.block_end, self.narrowed = node.end_byte, {**self.narrowed, **narrowed}
         try:
@@ -389,7 +453,7 @@ class Reader:
 
     @contextmanager
     def inside(self, node: Node, binding: int = NONE) -> Iterator[None]:
-        """A new scope: a block, or the body of this class, function or namespace."""
+        """Opens a new scope: a block, or the body of this class, function or namespace."""
         outer, outer_returned = self.scope, self.returned
         self.scopes.append(LexicalScope(outer, binding, node.start_byte, node.end_byte, {}, []))
         self.scope = len(self.scopes) - 1
@@ -422,6 +486,14 @@ class Reader:
             scope = self.scopes[scope].parent
         return None if scope == NONE else self.bindings[self.scopes[scope].names[name][-1]]
 
+    def is_in_class(self) -> bool:
+        """Whether the present scope is the body of a class."""
+        owner = self.scopes[self.scope].binding
+        return owner != NONE and self.bindings[owner].kind is Kind.CLASS
+
+    def is_in_interface(self) -> bool:
+        return self.is_in_class() and self.bindings[self.scopes[self.scope].binding].has(Flag.INTERFACE)
+
     def flag(self, binding: int, flag: Flag | int) -> None:
         self.bindings[binding].flags |= flag
 
@@ -439,7 +511,11 @@ def field(node: Node, name: str) -> Node | None:
 
 def child(node: Node | None, *types: str) -> Node | None:
     """The first child that has one of these types."""
-    return next((each for each in node.children if each.type in types), None) if node else None
+    if node is not None:
+        for each in node.children:
+            if each.type in types:
+                return each
+    return None
 
 
 def parts(node: Node | None) -> list[Node]:

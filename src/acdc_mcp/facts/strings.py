@@ -9,7 +9,7 @@ from tree_sitter import Node
 from acdc_mcp.facts.model import UNKNOWN
 
 _OPENING = re.compile(rb"""[A-Za-z@$:]{0,3}(#*)(\"\"\"|'''|["'`])""")
-_MAY_BE_CUT = re.compile(rb"[\\{}$#]")
+MAY_BE_CUT = re.compile(rb"[\\{}$#]")
 _ESCAPES = {b"\\n": b"\n", b"\\t": b"\t", b"\\r": b"\r", b"\\\n": b"", b"{{": b"{", b"}}": b"}"}
 _ESCAPES |= {b"\\" + each: each for each in (b"\\", b'"', b"'", b"`", b"$", b"/")}
 _TEXTS = ("content", "fragment", "nowdoc_string", "character_reference")
@@ -38,8 +38,6 @@ def text_span(source: bytes, node: Node) -> tuple[int, int]:
 
 def cuts_in(source: bytes, node: Node, start: int, end: int, read: Callable[[Node], int]) -> Iterator[Cut]:
     """The escapes and holes of a literal's text, in order. An escape such as `\\u00e9` is kept as it is written."""
-    if not _MAY_BE_CUT.search(source, start, end):
-        return
     for each in node.children:
         kind, span = each.type, (each.start_byte, each.end_byte)
         if span[0] < start or span[1] > end or kind.endswith(_DELIMITERS):

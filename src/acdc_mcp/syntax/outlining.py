@@ -95,7 +95,9 @@ def parsed_extents(
         list(matches_around(grammar, root, time_limit, places)) if places else all_matches(grammar, root, time_limit)
     )
     yield from extents_of(matches, grammar, text, offset, root.has_error, time_limit)
-    for start, end in item_spans(matches) if level < _MAX_ITEM_LEVELS else ():
+    if level == _MAX_ITEM_LEVELS:
+        return
+    for start, end in item_spans(matches):
         if time_limit.past(STOP_READING):
             return
         # What a macro takes need not be valid code, so errors in it are not the file's.

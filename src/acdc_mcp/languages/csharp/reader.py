@@ -5,11 +5,11 @@ from typing import Any
 from tree_sitter import Node
 
 from acdc_mcp.facts.common import CONSTRUCTOR, CommonReader
-from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, UNKNOWN, Flag, Kind, Op, Use
 from acdc_mcp.facts.reader import child, field, part, parts
 
 GLOBAL_USINGS = "global using"
-"""The key of the bindings that stand for them."""
+"""The key of the bindings that stand for `global using` directives."""
 _ACCESS = ("public", "protected", "internal", "private")
 _DECLARATIONS = {
     f"{it}_declaration"
@@ -18,6 +18,9 @@ _DECLARATIONS = {
 
 
 class CSharpReader(CommonReader):
+    nulls = "null_literal"
+    lists = "collection_expression"
+    spreads = "spread_element"
     names = "identifier"
     blocks = "block for_statement using_statement catch_clause switch_section switch_expression_arm query_expression"
     wrappers = """parenthesized_expression nullable_type ref_type postfix_unary_expression arrow_expression_clause
@@ -130,7 +133,8 @@ class CSharpReader(CommonReader):
         with self.declaring(node, name, Kind.FUNCTION, flags=flags, key=key) as binding:
             binding.type, binding.parameters = self.read_type(result), self._parameters(listed, self.scope)
             value = self.read_others(node, name, listed, result, child(node, "type_parameter_list"))
-            self.returned += [value] if body and body.type != "block" else []
+            if body and body.type != "block":
+                self.returned.append(value)
         return self.defined(number)
 
     on_constructor_declaration = on_local_function_statement = on_lambda_expression = on_method_declaration
@@ -184,7 +188,7 @@ class CSharpReader(CommonReader):
         return NONE if self.text(field(node, "type")) == "var" else self.read_type(field(node, "type"))
 
     def on_property_declaration(self, node: Node) -> None:
-        """Also any other declaration of one name, such as a pattern's."""
+        """Reads a property, or any other declaration of one name, such as a pattern's."""
         type_, name = self._declared(node), field(node, "name")
         if name:
             self.bind(name, Kind.VARIABLE, type=type_, flags=self.flags_of(node), decorators=self.decorators_of(node))
@@ -201,7 +205,10 @@ class CSharpReader(CommonReader):
 
     def on_tuple_pattern(self, node: Node) -> None:
         for each in parts(node):
-            self.bind(each, Kind.VARIABLE) if each.type == "identifier" else self.read(each)
+            if each.type == "identifier":
+                self.bind(each, Kind.VARIABLE)
+            else:
+                self.read(each)
 
     on_parenthesized_variable_designation = on_tuple_pattern
 
@@ -219,7 +226,7 @@ class CSharpReader(CommonReader):
         for each in parts(listed):
             name = field(each, "name")
             value = self.this() if child(each, "this") else self.read_others(each, name)
-            found.append(self.keyword(each, self.text(name), value) if name else self.placed(value, each))
+            found.append(self.argument(each, self.text(name), value))
         return found
 
     def on_invocation_expression(self, node: Node) -> int:
@@ -247,18 +254,11 @@ class CSharpReader(CommonReader):
                 items.append(self.read(each))
         return self.listed(node, items, made) if items and not is_record else self.record(node, items, made)
 
-    def on_collection_expression(self, node: Node) -> int:
-        return self.read_list(node)
-
-    def on_spread_element(self, node: Node) -> int:
-        return self.spread(node, self.read_last(node))
-
     def on_binary_expression(self, node: Node) -> int:
         left, right = self.read_field(node, "left"), self.read_field(node, "right")
-        return self.joined(node, left, right, self.literal("string")) if self._adds_text(node, left, right) else UNKNOWN
-
-    def _adds_text(self, node: Node, left: int, right: int) -> bool:
-        return Op.STRING in (self.exprs[left].op, self.exprs[right].op) and child(node, "+") is not None
+        if Op.STRING in (self.exprs[left].op, self.exprs[right].op) and child(node, "+"):
+            return self.joined(node, left, right, self.literal("string"))
+        return UNKNOWN
 
     def on_assignment_expression(self, node: Node) -> None:
         self.mark(self.read_field(node, "left"), Use.WRITE)
@@ -277,6 +277,3 @@ class CSharpReader(CommonReader):
 
     def on_await_expression(self, node: Node) -> int:
         return self.add(Op.MEMBER, self.read_last(node), name="awaited__")
-
-    def on_null_literal(self, node: Node) -> int:
-        return NOTHING

@@ -10,8 +10,8 @@ from typing import Any
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Form, Guard, GuardKind, Kind, Op, Use
-from acdc_mcp.facts.reader import Reader, field, part, parts
+from acdc_mcp.facts.model import NONE, TOP, UNKNOWN, Flag, Form, Guard, GuardKind, Kind, Op, Use
+from acdc_mcp.facts.reader import Reader, child, field, part, parts
 
 _CONTAINERS = ("slice__", "map__")
 _NOT_BUILT = re.compile(rb"^//(?:go:build| ?\+build) ignore(?: &&[^|\n]*)?\s*$", re.MULTILINE)
@@ -20,6 +20,11 @@ _VERSION = re.compile(r"[/.]v\d+$")
 
 
 class GoReader(Reader):
+    blocks = """block if_statement for_statement expression_switch_statement expression_case default_case
+        communication_case"""
+    names = "identifier type_identifier"
+    nulls = "nil"
+    spreads = "variadic_argument"
     literals = {"int_literal": "int"}  # noqa: RUF012
     strings, string_type = "interpreted_string_literal raw_string_literal", "string"
 
@@ -30,7 +35,7 @@ class GoReader(Reader):
 
     def on_import_spec(self, node: Node) -> None:
         """A package's name is not in the text. It is guessed from the path here, and the resolver has the last word."""
-        written, alias = part(node, "path"), node.child_by_field_name("name")
+        written, alias = part(node, "path"), field(node, "name")
         path = self.text(written)[1:-1]
         module = self.add(Op.MODULE, name=path)
         self.string_texts.append((written.start_byte + 1, written.end_byte - 1))
@@ -69,8 +74,8 @@ class GoReader(Reader):
 
     def _type_parameters(self, node: Node) -> tuple[int, ...]:
         found = []
-        for each in parts(node.child_by_field_name("type_parameters")):
-            bound = self.read_type(each.child_by_field_name("type"))
+        for each in parts(field(node, "type_parameters")):
+            bound = self.read_type(field(each, "type"))
             found += [self.bind(name, Kind.TYPE_PARAMETER, type=bound) for name in each.children_by_field_name("name")]
         return tuple(found)
 
@@ -83,7 +88,8 @@ class GoReader(Reader):
 
     def _members(self, node: Node, number: int) -> None:
         binding, is_interface = self.bindings[number], node.type == "interface_type"
-        self.flag(number, Flag.INTERFACE if is_interface else 0)
+        if is_interface:
+            self.flag(number, Flag.INTERFACE)
         with self.inside(node, number):
             for each in parts(node if is_interface else parts(node)[0]):
                 if each.type == "method_elem":
@@ -145,14 +151,14 @@ class GoReader(Reader):
         written = part(receiver, "type")
         while written.type in ("pointer_type", "parenthesized_type"):
             written = parts(written)[0]
-        type_name = written.child_by_field_name("type") or written
+        type_name = field(written, "type") or written
         owner = self.read_type(type_name)
         key = f"{self.text(type_name)}.{self.text(name)}"
         number = self.bind(name, Kind.FUNCTION, key=key, owner=owner, flags=self._flags(name, node))
         with self.inside(node):
-            for position, each in enumerate(parts(written.child_by_field_name("type_arguments"))):
+            for position, each in enumerate(parts(field(written, "type_arguments"))):
                 self.bind(each, Kind.TYPE_ALIAS, value=self.add(Op.OWN, owner, position=position))
-            if variable := receiver.child_by_field_name("name"):
+            if variable := field(receiver, "name"):
                 self.bind(variable, Kind.VARIABLE, type=owner, since=_start_of_body(node), extent=receiver)
             return self._function(node, number)
 
@@ -164,7 +170,7 @@ class GoReader(Reader):
     on_function_type = on_func_literal
 
     def _function(self, node: Node, number: int) -> None:
-        binding, result = self.bindings[number], node.child_by_field_name("result")
+        binding, result = self.bindings[number], field(node, "result")
         with self.inside(node, number):
             binding.type_parameters = self._type_parameters(node)
             binding.parameters = self._parameters(part(node, "parameters"), _start_of_body(node))
@@ -173,7 +179,7 @@ class GoReader(Reader):
                 binding.type = types[0] if len(types) == 1 else self.add(Op.BUILTIN, args=types, name="tuple")
             else:
                 binding.type = self.read_type(result)
-            if body := node.child_by_field_name("body"):
+            if body := field(node, "body"):
                 self.read_children(body)
 
     def _parameters(self, node: Node, since: int) -> tuple[int, ...]:
@@ -186,7 +192,8 @@ class GoReader(Reader):
             found += [
                 self.bind(name, Kind.VARIABLE, type=type_, flags=flags, since=since, extent=each) for name in names
             ]
-            found += [] if names else [self.bind(each, Kind.VARIABLE, name="", type=type_, flags=flags, extent=each)]
+            if not names:
+                found.append(self.bind(each, Kind.VARIABLE, name="", type=type_, flags=flags, extent=each))
         return tuple(found)
 
     # Variables and statements
@@ -196,25 +203,25 @@ class GoReader(Reader):
         type_, values = NONE, [UNKNOWN]
         for each in parts(node):
             names = [it for it in each.children_by_field_name("name") if it.is_named]
-            if each.child_by_field_name("value"):
-                type_ = self.read_type(each.child_by_field_name("type"))
+            if field(each, "value"):
+                type_ = self.read_type(field(each, "type"))
                 values = self._values(each, "value", len(names))
             self._declare(names, values, each, type_)
 
     def on_var_spec(self, node: Node) -> None:
-        names, type_ = node.children_by_field_name("name"), self.read_type(node.child_by_field_name("type"))
+        names, type_ = node.children_by_field_name("name"), self.read_type(field(node, "type"))
         values = self._values(node, "value", len(names))
         self.conversions += [(type_, each) for each in values if type_ != NONE]
         self._declare(names, values, node, type_)
 
     def on_short_var_declaration(self, node: Node) -> None:
-        targets = parts(node.child_by_field_name("left"))
+        targets = parts(field(node, "left"))
         if node.type == "range_clause":
             container = self.read_field(node, "right")
             values = [self.add(Op.MEMBER, container, name=each) for each in ("key__", "value__")]
         else:
             values = self._values(node, "right", len(targets))
-        if any(each.type == ":=" for each in node.children):
+        if child(node, ":="):
             self._declare(targets, values, node)
         else:
             for each in targets:
@@ -223,7 +230,7 @@ class GoReader(Reader):
     on_assignment_statement = on_receive_statement = on_range_clause = on_short_var_declaration
 
     def _values(self, node: Node, side: str, count: int) -> list[int]:
-        written = node.child_by_field_name(side)
+        written = field(node, side)
         nodes = [written] if written and written.type != "expression_list" else parts(written)
         values = [self.read(each) for each in nodes]
         if len(values) == 1 and self.exprs[values[0]].op is Op.CALL:
@@ -245,19 +252,13 @@ class GoReader(Reader):
 
     def on_return_statement(self, node: Node) -> None:
         values = [self.read(each) for results in parts(node) for each in parts(results)]
-        self.returned += values if len(values) == 1 else ()
+        if len(values) == 1:
+            self.returned += values
 
     def on_inc_statement(self, node: Node) -> None:
         self.mark(self.read(parts(node)[0]), Use.WRITE)
 
     on_dec_statement = on_inc_statement
-
-    def on_block(self, node: Node) -> None:
-        with self.inside(node):
-            self.read_children(node)
-
-    on_if_statement = on_for_statement = on_expression_switch_statement = on_block
-    on_expression_case = on_default_case = on_communication_case = on_block
 
     def on_type_switch_statement(self, node: Node) -> None:
         with self.inside(node):
@@ -266,20 +267,12 @@ class GoReader(Reader):
             for case in (each for each in parts(node) if each.type in ("type_case", "default_case")):
                 types = [self.read_type(each) for each in case.children_by_field_name("type") if each.is_named]
                 with self.inside(case):
-                    for alias in parts(node.child_by_field_name("alias")):
+                    for alias in parts(field(node, "alias")):
                         self.bind(alias, Kind.VARIABLE, value=value, type=types[0] if len(types) == 1 else NONE)
                     if parts(case) and parts(case)[-1].type == "statement_list":
                         self.read(parts(case)[-1])
 
     # Expressions
-
-    def on_identifier(self, node: Node) -> int:
-        return self.name(node)
-
-    on_type_identifier = on_identifier
-
-    def on_nil(self, node: Node) -> int:
-        return NOTHING
 
     def on_selector_expression(self, node: Node) -> int:
         return self.member(self.read_field(node, "operand"), part(node, "field"))
@@ -287,7 +280,7 @@ class GoReader(Reader):
     def on_call_expression(self, node: Node) -> int:
         function = part(node, "function")
         callee = self.read(function)
-        if types := parts(node.child_by_field_name("type_arguments")):
+        if types := parts(field(node, "type_arguments")):
             callee = self.generic(callee, map(self.read, types))
         elif function.type == "index_expression":
             self.exprs[callee].use = Use.TYPE  # it may be a generic function with its type argument
@@ -299,11 +292,8 @@ class GoReader(Reader):
         return self.add(Op.EITHER, args=arguments[:1]) if name == "append" else call
 
     def on_type_conversion_expression(self, node: Node) -> int:
-        """The parser also takes `f[T](x)` for one."""
+        """Reads a conversion as a call, since the parser also takes `f[T](x)` for a conversion."""
         return self.call(self.read_field(node, "type"), [self.read_argument(part(node, "operand"))], node)
-
-    def on_variadic_argument(self, node: Node) -> int:
-        return self.spread(node, self.read(parts(node)[0]))
 
     def on_type_assertion_expression(self, node: Node) -> int:
         self.read_field(node, "operand")
@@ -375,5 +365,5 @@ class GoReader(Reader):
 
 def _start_of_body(function: Node) -> int:
     """Parameters are in force from here on, so that in `url url.URL` the type is the package's."""
-    body = function.child_by_field_name("body")
+    body = field(function, "body")
     return body.start_byte if body else function.end_byte + 1

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Form, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, TOP, UNKNOWN, Flag, Form, Kind, Op, Use
 from acdc_mcp.facts.reader import Reader, field, part, parts
 
 CONSTRUCTOR = "<init>"
@@ -33,6 +33,11 @@ _STATEMENTS = ("method_invocation", "object_creation_expression", "assignment_ex
 
 
 class JavaReader(Reader):
+    blocks = "block for_statement catch_clause try_with_resources_statement"
+    names = "identifier"
+    nulls = "null_literal"
+    lists = "array_initializer element_value_array_initializer"
+    ignored = "module_declaration"
     literals = {"true": "boolean", "false": "boolean", "character_literal": "char"}  # noqa: RUF012
     strings, string_type = "string_literal", "String"
 
@@ -58,9 +63,6 @@ class JavaReader(Reader):
         if path.type == "identifier":
             return self.add(Op.MODULE, name=self.text(path))
         return self.mark(self.member(self._imported(part(path, "scope")), part(path, "name")), Use.IMPORT)
-
-    def on_module_declaration(self, node: Node) -> None:
-        pass
 
     # Types
 
@@ -92,7 +94,7 @@ class JavaReader(Reader):
         return self._array_of(self.read_field(node, "element"), node)
 
     def _array_of(self, type_: int, node: Node) -> int:
-        """Once for each pair of brackets that the node has."""
+        """Wraps the type in an array once for each pair of brackets that the node has."""
         for each in node.children_by_field_name("dimensions"):
             for _ in range(self.text(each).count("[") if each.type == "dimensions" else 1):
                 type_ = self.add(Op.BUILTIN, args=[type_], name="Array__")
@@ -103,7 +105,7 @@ class JavaReader(Reader):
 
     def _type_parameters(self, node: Node) -> tuple[int, ...]:
         found = []
-        for each in parts(node.child_by_field_name("type_parameters")):
+        for each in parts(field(node, "type_parameters")):
             name = next((it for it in parts(each) if it.type == "type_identifier"), each)
             bounds = [self.read(it) for it in parts(parts(each)[-1])] if parts(each)[-1].type == "type_bound" else []
             found.append(self.bind(name, Kind.TYPE_PARAMETER, type=self.either(bounds) if bounds else NONE))
@@ -113,7 +115,7 @@ class JavaReader(Reader):
 
     def on_annotation(self, node: Node) -> int:
         type_, arguments = self.read_type(part(node, "name")), []
-        for each in parts(node.child_by_field_name("arguments")):
+        for each in parts(field(node, "arguments")):
             if each.type == "element_value_pair":
                 self.exprs[self.member(type_, part(each, "key"))].form = Form.METHOD_REFERENCE
                 arguments.append(self.keyword(each, self.text(part(each, "key")), self.read_field(each, "value")))
@@ -123,11 +125,6 @@ class JavaReader(Reader):
 
     on_marker_annotation = on_annotation
 
-    def on_array_initializer(self, node: Node) -> int:
-        return self.read_list(node)
-
-    on_element_value_array_initializer = on_array_initializer
-
     def _modifiers(self, node: Node) -> tuple[int, tuple[int, ...]]:
         """A declaration's flags and annotations."""
         flags, annotations, first = 0, [], node.children[0]
@@ -136,10 +133,9 @@ class JavaReader(Reader):
                 flags |= _MODIFIERS.get(self.text(field(each, "name")) if each.is_named else each.type, 0)
                 if each.type.endswith("annotation"):
                     annotations.append(self.read(each))
-        if node.type in _MEMBERS and not flags & (Flag.PRIVATE | Flag.PROTECTED | Flag.PUBLIC):
-            owner = self.scopes[self.scope].binding
-            if owner == NONE or not self.bindings[owner].has(Flag.INTERFACE):
-                flags |= Flag.PACKAGE
+        is_unsaid = node.type in _MEMBERS and not flags & (Flag.PRIVATE | Flag.PROTECTED | Flag.PUBLIC)
+        if is_unsaid and not self.is_in_interface():
+            flags |= Flag.PACKAGE
         return flags, tuple(annotations)
 
     def on_class_declaration(self, node: Node) -> None:
@@ -181,7 +177,7 @@ class JavaReader(Reader):
                 self.bind(part(node, "name"), Kind.FUNCTION, key=CONSTRUCTOR, parameters=components, flags=Flag.PUBLIC)
 
     def _add_method(self, cause: Node, name: str, result: int, types: list[int]) -> None:
-        """Unless the class spells it out."""
+        """Binds a method that the compiler writes, unless the class declares it itself."""
         same = (self.bindings[each] for each in self.scopes[self.scope].names.get(name, ()))
         if not any(each.kind is Kind.FUNCTION and len(each.parameters) == len(types) for each in same):
             parameters = tuple(self.bind(cause, Kind.VARIABLE, name="", type=each) for each in types)
@@ -194,7 +190,7 @@ class JavaReader(Reader):
         flags, annotations = self._modifiers(node)
         self.bind(name, Kind.VARIABLE, type=enum, flags=flags | Flag.STATIC | Flag.PUBLIC, decorators=annotations)
         self.call(self.member(enum, name, CONSTRUCTOR), self._arguments(node), node)
-        if body := node.child_by_field_name("body"):
+        if body := field(node, "body"):
             self._anonymous_class(body, enum)
 
     def _anonymous_class(self, body: Node, base: int) -> int:
@@ -205,17 +201,17 @@ class JavaReader(Reader):
 
     def on_method_declaration(self, node: Node) -> None:
         flags, annotations = self._modifiers(node)
-        body, owner = node.child_by_field_name("body"), self.scopes[self.scope].binding
-        if owner != NONE and self.bindings[owner].has(Flag.INTERFACE) and not flags & Flag.PRIVATE:
-            flags |= Flag.PUBLIC if body or node.child_by_field_name("value") else Flag.PUBLIC | Flag.ABSTRACT
+        body = field(node, "body")
+        if self.is_in_interface() and not flags & Flag.PRIVATE:
+            flags |= Flag.PUBLIC if body or field(node, "value") else Flag.PUBLIC | Flag.ABSTRACT
         flags |= Flag.ANY_ARITY if node.type == "compact_constructor_declaration" else 0
         key = CONSTRUCTOR if "constructor" in node.type else ""
         number = self.bind(part(node, "name"), Kind.FUNCTION, key=key, flags=flags, decorators=annotations)
         binding = self.bindings[number]
         with self.inside(node, number):
             binding.type_parameters = self._type_parameters(node)
-            binding.type = self._array_of(self.read_type(node.child_by_field_name("type")), node)
-            binding.parameters = self._parameters(node.child_by_field_name("parameters"))
+            binding.type = self._array_of(self.read_type(field(node, "type")), node)
+            binding.parameters = self._parameters(field(node, "parameters"))
             for each in parts(node):
                 if each.type in ("throws", "annotation", "marker_annotation"):
                     self.read(each)
@@ -234,7 +230,7 @@ class JavaReader(Reader):
         if node.type in ("identifier", "underscore_pattern"):
             return self.bind(node, Kind.VARIABLE, extent=node)
         (flags, annotations), name = self._modifiers(node), _name_in(node)
-        written = node.child_by_field_name("type") or next((it for it in parts(node) if it.type != "modifiers"), None)
+        written = field(node, "type") or next((it for it in parts(node) if it.type != "modifiers"), None)
         type_ = self._array_of(self._declared_type(written), node)
         if node.type == "spread_parameter":
             type_, flags = self.add(Op.BUILTIN, args=[type_], name="Array__"), flags | Flag.REST
@@ -247,8 +243,7 @@ class JavaReader(Reader):
         return self.assign(name, since, value, type=type_, flags=flags, decorators=annotations, extent=node)
 
     def _since(self, name: Node) -> int:
-        owner = self.scopes[self.scope].binding
-        return 0 if owner != NONE and self.bindings[owner].kind is Kind.CLASS else name.start_byte
+        return 0 if self.is_in_class() else name.start_byte
 
     def on_catch_formal_parameter(self, node: Node) -> None:
         self._variable(node)
@@ -259,7 +254,10 @@ class JavaReader(Reader):
         return self.either(map(self.read, parts(node)))
 
     def on_resource(self, node: Node) -> None:
-        (self._variable if node.child_by_field_name("name") else self.read_children)(node)
+        if field(node, "name"):
+            self._variable(node)
+        else:
+            self.read_children(node)
 
     def on_field_declaration(self, node: Node) -> None:
         (flags, annotations), declared = self._modifiers(node), self._declared_type(part(node, "type"))
@@ -276,16 +274,12 @@ class JavaReader(Reader):
 
     # Statements
 
-    def on_block(self, node: Node) -> None:
-        with self.inside(node):
-            self.read_children(node)
-
-    on_for_statement = on_catch_clause = on_try_with_resources_statement = on_switch_rule = on_block
-
     def on_if_statement(self, node: Node) -> None:
         """After `if (!(a instanceof B b)) return;`, `b` is still in force."""
-        is_negated = self.text(part(node, "condition")).count("!(") > 0
-        (self.read_children if is_negated else self.on_block)(node)
+        if "!(" in self.text(part(node, "condition")):
+            self.read_children(node)
+        else:
+            self.read_block(node)
 
     def on_enhanced_for_statement(self, node: Node) -> None:
         with self.inside(node):
@@ -294,8 +288,14 @@ class JavaReader(Reader):
 
     def on_switch_expression(self, node: Node) -> None:
         outer, self._switched = self._switched, self.read_field(node, "condition")
-        self.on_block(part(node, "body"))
+        self.read_block(part(node, "body"))
         self._switched = outer
+
+    def on_switch_rule(self, node: Node) -> None:
+        """The expression in `case A -> f();` is no mere statement, since it may be the value of the switch."""
+        with self.inside(node):
+            for each in parts(node):
+                self.read(parts(each)[0] if each.type == "expression_statement" else each)
 
     def on_switch_label(self, node: Node) -> None:
         for each in parts(node):
@@ -322,9 +322,9 @@ class JavaReader(Reader):
         return [*map(self.read_argument, parts(field(node, "arguments")))]
 
     def on_method_invocation(self, node: Node) -> int:
-        name, receiver = part(node, "name"), node.child_by_field_name("object")
+        name, receiver = part(node, "name"), field(node, "object")
         callee = self.member(self._receiver(node, receiver), name) if receiver else self.name(name)
-        if types := parts(node.child_by_field_name("type_arguments")):
+        if types := parts(field(node, "type_arguments")):
             callee = self.generic(callee, map(self.read, types))
         return self.call(callee, self._arguments(node), node)
 
@@ -343,7 +343,8 @@ class JavaReader(Reader):
         if first.type != "new" and written.type == "type_identifier":
             type_ = self.member(self.read(first), written)
         else:
-            self.read(first if first.is_named else None)
+            if first.is_named:
+                self.read(first)
             type_ = self.read(written)
         made = self.call(type_, self._arguments(node), node, Op.NEW)
         if parts(node)[-1].type == "class_body":
@@ -358,7 +359,8 @@ class JavaReader(Reader):
             value = self.read(body)
             if body.type != "block":
                 self.returned.append(value)
-                self.flag(number, 0 if body.type in _STATEMENTS else Flag.GIVES_VALUE)
+                if body.type not in _STATEMENTS:
+                    self.flag(number, Flag.GIVES_VALUE)
             elif self.returned:
                 self.flag(number, Flag.GIVES_VALUE)
             elif not parts(body) or parts(body)[-1].type not in ("throw_statement", "while_statement", "for_statement"):
@@ -382,12 +384,6 @@ class JavaReader(Reader):
 
     # Other expressions
 
-    def on_identifier(self, node: Node) -> int:
-        return self.name(node)
-
-    def on_null_literal(self, node: Node) -> int:
-        return NOTHING
-
     def on_decimal_integer_literal(self, node: Node) -> int:
         return self.literal("long" if self.text(node)[-1] in "lL" else "int")
 
@@ -397,8 +393,7 @@ class JavaReader(Reader):
         return self.literal("float" if self.text(node)[-1] in "fF" else "double")
 
     def on_this(self, node: Node) -> int:
-        owner = self.enclosing(Kind.CLASS)
-        return UNKNOWN if owner == NONE else self.add(Op.THIS if node.type == "this" else Op.SUPER, binding=owner)
+        return self.this(Op.THIS if node.type == "this" else Op.SUPER)
 
     on_super = on_this
 
@@ -433,8 +428,8 @@ class JavaReader(Reader):
     def on_instanceof_expression(self, node: Node) -> int:
         self.read_field(node, "left")
         self.read_field(node, "pattern")
-        type_ = self.read_type(node.child_by_field_name("right"))
-        if name := node.child_by_field_name("name"):
+        type_ = self.read_type(field(node, "right"))
+        if name := field(node, "name"):
             self.assign(name, name.start_byte, UNKNOWN, type=type_)
         return self.literal("boolean")
 
@@ -472,4 +467,4 @@ class JavaReader(Reader):
 
 def _name_in(declaration: Node) -> Node:
     last = parts(declaration)[-1]
-    return declaration.child_by_field_name("name") or last.child_by_field_name("name") or last
+    return field(declaration, "name") or field(last, "name") or last

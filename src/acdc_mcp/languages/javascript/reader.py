@@ -1,7 +1,8 @@
 """The facts of a JavaScript text, with JSX and CommonJS. TypeScript's reader adds the types.
 
-A name is bound once for its whole scope, and is worth all that is assigned to it. What a module exports stands in its
-scope a second time, under `EXPORT` and its outer name. An object literal is the one instance of an anonymous class.
+A name is bound once for its whole scope, and may have any value that is assigned to it. What a module exports stands
+in its scope a second time, under `EXPORT` and its outer name. An object literal is the one instance of an anonymous
+class.
 """
 
 import re
@@ -25,7 +26,7 @@ from acdc_mcp.facts.model import (
     Op,
     Use,
 )
-from acdc_mcp.facts.reader import Reader, field, part, parts
+from acdc_mcp.facts.reader import Reader, child, field, part, parts
 
 EXPORT = "export "
 WHOLE = "="
@@ -60,12 +61,18 @@ _LONGEST_HEAD = 200
 
 
 class JavaScriptReader(Reader):
+    blocks = "statement_block for_statement switch_body"
+    wrappers = "parenthesized_expression sequence_expression jsx_expression"
+    nulls = "null undefined"
+    spreads = "spread_element"
+    ignored = "jsx_closing_element"
     literals = {"number": "Number", "true": "Boolean", "false": "Boolean"}  # noqa: RUF012
     strings, string_type = "string template_string", "String"
 
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
-        self.this = UNKNOWN
+        self.receiver = UNKNOWN
+        """What `this` is here."""
         self.hoisted_to = TOP
         """The scope that `var` binds in."""
         self._expected: set[int] = set()
@@ -104,22 +111,26 @@ class JavaScriptReader(Reader):
             self.bind(parts(clause)[0], Kind.IMPORT, value=self.imported(source, source, WHOLE))
         elif clause.type == "string":
             self.imported(clause, clause, WHOLE)
-        for each in parts(clause) if clause.type == "import_clause" else ():
-            source = part(node, "source")
-            if each.type == "identifier":
-                self.bind(each, Kind.IMPORT, value=self.imported(source, each, "default"))
-            elif each.type == "namespace_import":
-                self.bind(parts(each)[0], Kind.IMPORT, value=self.imported(source, source, WHOLE))
-            for specifier in parts(each) if each.type == "named_imports" else ():
+        elif clause.type == "import_clause":
+            for each in parts(clause):
+                self._import(part(node, "source"), each)
+
+    def _import(self, source: Node, node: Node) -> None:
+        if node.type == "identifier":
+            self.bind(node, Kind.IMPORT, value=self.imported(source, node, "default"))
+        elif node.type == "namespace_import":
+            self.bind(parts(node)[0], Kind.IMPORT, value=self.imported(source, source, WHOLE))
+        else:
+            for specifier in parts(node):
                 name = part(specifier, "name")
                 self.bind(parts(specifier)[-1], Kind.IMPORT, value=self.imported(source, name, self.key(name)))
 
     def on_export_statement(self, node: Node) -> None:
-        source, last = node.child_by_field_name("source"), parts(node)[-1]
+        source, last = field(node, "source"), parts(node)[-1]
         words = {each.type: each for each in node.children}
         for each in node.children_by_field_name("decorator"):
             self.read(each)
-        if declaration := node.child_by_field_name("declaration"):
+        if declaration := field(node, "declaration"):
             first = len(self.bindings)
             self.read(declaration)
             for number, binding in enumerate(self.bindings[first:], first):
@@ -153,7 +164,7 @@ class JavaScriptReader(Reader):
             named = self.mark(self.read(value), Use.IMPORT)
             shown = "default" if name == WHOLE else name
             return self.defined(self.bind(place, Kind.IMPORT, key=EXPORT + name, scope=scope, name=shown, value=named))
-        own = value.child_by_field_name("name") if name in (WHOLE, "default") else None
+        own = field(value, "name") if name in (WHOLE, "default") else None
         return self.defined(self.declare(own or place, value, key=EXPORT + name, scope=scope))
 
     # Functions
@@ -207,7 +218,7 @@ class JavaScriptReader(Reader):
         return names[binding.name + PROTOTYPE][0]
 
     def on_arrow_function(self, node: Node) -> int:
-        name = node.child_by_field_name("name")
+        name = field(node, "name")
         number = self.bind(name, Kind.FUNCTION, key=" ") if name else self.bind(node, Kind.FUNCTION, name="")
         self.function(node, number, UNKNOWN)
         return self.defined(number)
@@ -216,19 +227,19 @@ class JavaScriptReader(Reader):
 
     def function(self, node: Node, number: int, this: int) -> None:
         """Reads the signature and body of a function that is already bound."""
-        binding, body = self.bindings[number], node.child_by_field_name("body")
+        binding, body = self.bindings[number], field(node, "body")
         binding.flags |= self.modifiers(node)
-        outer = self.this, self.hoisted_to
+        outer = self.receiver, self.hoisted_to
         with self.inside(node, number):
-            self.this, self.hoisted_to = (
-                self.this if node.type in ("arrow_function", "function_type") else this,
+            self.receiver, self.hoisted_to = (
+                self.receiver if node.type in ("arrow_function", "function_type") else this,
                 self.scope,
             )
-            if node.type == "function_expression" and (own := node.child_by_field_name("name")):
+            if node.type == "function_expression" and (own := field(node, "name")):
                 self.scopes[self.scope].names[self.text(own)] = [number]
             binding.type_parameters = self.type_parameters(node)
-            lone = node.child_by_field_name("parameter")
-            written = [lone] if lone else parts(node.child_by_field_name("parameters"))
+            lone = field(node, "parameter")
+            written = [lone] if lone else parts(field(node, "parameters"))
             binding.parameters = tuple(it for each in written if (it := self.parameter(each)) != NONE)
             self._documented(node, number)
             if body and body.type == "statement_block":
@@ -237,7 +248,7 @@ class JavaScriptReader(Reader):
                 self.returned.append(self.read(body))
             self._wrap_result(node, number)
             self.result_type(node, number)
-        self.this, self.hoisted_to = outer
+        self.receiver, self.hoisted_to = outer
 
     def _documented(self, node: Node, number: int) -> None:
         """Takes the plain types of the JSDoc above a function: `Till`, `?Till`, `Till[]`, `Promise<Till>`."""
@@ -259,11 +270,11 @@ class JavaScriptReader(Reader):
                 typed.type = type_ if typed.type == NONE else typed.type
 
     def _wrap_result(self, node: Node, number: int) -> None:
-        if any(each.type == "*" for each in node.children):
+        if child(node, "*"):
             self.returned = [self.container("Iterable", [self.either(self.returned)])]
         elif self.bindings[number].has(Flag.ASYNC):
             self.returned = [self.container("Promise", [self.add(Op.AWAIT, self.either(self.returned))])]
-        elif any(each.type == "set" for each in node.children):
+        elif child(node, "set"):
             self.returned = [NOTHING]
             self.flag(number, Flag.SIGNATURE)
 
@@ -290,10 +301,10 @@ class JavaScriptReader(Reader):
         return number
 
     def on_return_statement(self, node: Node) -> None:
-        self.returned.append(self.read(parts(node)[0]) if parts(node) else NOTHING)
+        self.returned.append(self.read_result(node))
 
     def on_yield_expression(self, node: Node) -> None:
-        value = self.read(parts(node)[0]) if parts(node) else NOTHING
+        value = self.read_result(node)
         self.returned.append(self.item_of(value) if node.child_count == 3 else value)
 
     def expect(self, value: int, expected: int) -> None:
@@ -319,7 +330,9 @@ class JavaScriptReader(Reader):
         for position, each in enumerate(self.bindings[it] for it in binding.parameters):
             if each.type == NONE and each.value == UNKNOWN and not each.has(Flag.REST):
                 each.value = self.add(Op.OWN, expected, name=PARAMETER, position=position)
-        for name, (member, *_) in self.scopes[binding.body].names.items() if self._is_literal(number) else ():
+        if not self._is_literal(number):
+            return
+        for name, (member, *_) in self.scopes[binding.body].names.items():
             if self.bindings[member].parameters or self._literal_of(self.bindings[member].value) != NONE:
                 self._expect_of(member, self.add(Op.MEMBER, expected, name=name))
 
@@ -329,7 +342,7 @@ class JavaScriptReader(Reader):
         self.class_(node, self.bind(part(node, "name"), Kind.CLASS))
 
     def on_class(self, node: Node) -> int:
-        name = node.child_by_field_name("name")
+        name = field(node, "name")
         number = self.bind(name, Kind.CLASS, key=" ") if name else self.bind(node, Kind.CLASS, name="")
         self.class_(node, number)
         return self.defined(number)
@@ -339,7 +352,7 @@ class JavaScriptReader(Reader):
         binding.flags |= self.modifiers(node)
         binding.decorators = self.decorators(node)
         with self.inside(node):
-            if node.type == "class" and (own := node.child_by_field_name("name")):
+            if node.type == "class" and (own := field(node, "name")):
                 self.scopes[self.scope].names[self.text(own)] = [number]
             binding.type_parameters = self.type_parameters(node)
             binding.supertypes = tuple(self.mark(each, Use.SUPERTYPE) for each in self.supertypes(node))
@@ -351,7 +364,7 @@ class JavaScriptReader(Reader):
 
     def _this_of(self, member: Node) -> int:
         this = self.add(Op.THIS, binding=self.scopes[self.scope].binding)
-        return self.add(Op.TYPE_OF, this) if any(each.type == "static" for each in member.children) else this
+        return self.add(Op.TYPE_OF, this) if child(member, "static") else this
 
     def on_method_definition(self, node: Node) -> int:
         name = part(node, "name")
@@ -366,19 +379,19 @@ class JavaScriptReader(Reader):
 
     def on_field_definition(self, node: Node) -> None:
         decorators = self.decorators(node)
-        name = node.child_by_field_name("name") or part(node, "property")
-        outer, self.this = self.this, self._this_of(node)
-        value, type_ = node.child_by_field_name("value"), node.child_by_field_name("type")
-        member = self.bindings[self.declare(name, value, type_, this=self.this, decorators=decorators)]
+        name = field(node, "name") or part(node, "property")
+        outer, self.receiver = self.receiver, self._this_of(node)
+        value, type_ = field(node, "value"), field(node, "type")
+        member = self.bindings[self.declare(name, value, type_, this=self.receiver, decorators=decorators)]
         member.flags |= self.modifiers(node)
         if self.exprs[member.value].op in (Op.NAME, Op.MEMBER):
             member.value = self._copy_of(member.value)
-        self.this = outer
+        self.receiver = outer
 
     def on_class_static_block(self, node: Node) -> None:
-        outer, self.this = self.this, self._this_of(node)
+        outer, self.receiver = self.receiver, self._this_of(node)
         self.read_children(node)
-        self.this = outer
+        self.receiver = outer
 
     def on_object(self, node: Node) -> int:
         number = self.bind(node, Kind.CLASS, name="")
@@ -391,7 +404,7 @@ class JavaScriptReader(Reader):
         if node.type == "spread_element":
             for earlier in self.scopes[self.scope].names.values():
                 self.flag(earlier[-1], Flag.ASSIGNED)
-            spread = self.on_spread_element(node)
+            spread = self.read(node)
             literal.supertypes = (self.add(Op.TYPE_OF, self.exprs[spread].of), *literal.supertypes)
             return spread
         key = field(node, "key") or field(node, "name") or node
@@ -419,10 +432,10 @@ class JavaScriptReader(Reader):
         return made.binding if is_made and self._is_literal(made.binding) else NONE
 
     def on_this(self, node: Node) -> int:
-        return self.narrow(node, self.this)
+        return self.narrow(node, self.receiver)
 
     def on_super(self, node: Node) -> int:
-        this = self.exprs[self.this]
+        this = self.exprs[self.receiver]
         if this.op is Op.TYPE_OF:
             return self.add(Op.TYPE_OF, self.add(Op.SUPER, binding=self.exprs[this.of].binding))
         return self.add(Op.SUPER, binding=this.binding) if this.op is Op.THIS else UNKNOWN
@@ -473,15 +486,15 @@ class JavaScriptReader(Reader):
     def on_lexical_declaration(self, node: Node) -> None:
         scope = self.hoisted_to if node.type == "variable_declaration" else self.scope
         for each in parts(node):
-            name, value, type_ = part(each, "name"), each.child_by_field_name("value"), each.child_by_field_name("type")
+            name, value, type_ = part(each, "name"), field(each, "value"), field(each, "type")
             is_import = bool(value and not type_ and _REQUIRE.match(self.source, value.start_byte, value.end_byte))
             if name.type in _NAMES and not is_import:
                 extent = node if node.named_child_count == 1 else each
                 self.flag(self.declare(name, value, type_, scope=scope, extent=extent), self.modifiers(node))
                 continue
-            worth = self.read(value)
-            worth = self.add(Op.INSTANCE, self.read_type(type_)) if type_ else worth
-            self._pattern(name, worth, scope, Kind.IMPORT if is_import else Kind.VARIABLE)
+            given = self.read(value)
+            given = self.add(Op.INSTANCE, self.read_type(type_)) if type_ else given
+            self._pattern(name, given, scope, Kind.IMPORT if is_import else Kind.VARIABLE)
 
     on_variable_declaration = on_lexical_declaration
 
@@ -507,11 +520,11 @@ class JavaScriptReader(Reader):
                 if each.type == "rest_pattern":
                     self._pattern(parts(each)[0], self._copy_of(value), scope)
                     continue
-                key = each.child_by_field_name("key") or each.child_by_field_name("left") or each
+                key = field(each, "key") or field(each, "left") or each
                 taken = (
                     self.read(key) if key.type == "computed_property_name" else self.member(value, key, self.key(key))
                 )
-                self._pattern(each.child_by_field_name("value") or each, taken, scope, kind)
+                self._pattern(field(each, "value") or each, taken, scope, kind)
         elif scope != NONE:
             self.bind(node, kind, scope=scope, value=self.mark(value, Use.IMPORT) if kind is Kind.IMPORT else value)
         elif node.type in _NAMES:
@@ -534,7 +547,7 @@ class JavaScriptReader(Reader):
         return NONE
 
     def _widen(self, number: int, value: int) -> None:
-        """`query = query.where(…)` is taken to keep its type."""
+        """Adds a value to those that a variable may have. `query = query.where(…)` is taken to keep its type."""
         root = self.exprs[value]
         while root.op in (Op.CALL, Op.MEMBER, Op.AWAIT, Op.NARROWED):
             root = self.exprs[root.of]
@@ -571,7 +584,7 @@ class JavaScriptReader(Reader):
     def _holder(self, owner: str) -> int:
         """The class or literal that gains a member by an assignment to `owner.name`, or NONE."""
         if owner == "this":
-            return self.exprs[self.this].binding if self.exprs[self.this].op is Op.THIS else NONE
+            return self.exprs[self.receiver].binding if self.exprs[self.receiver].op is Op.THIS else NONE
         number = self._bound(owner.removesuffix(PROTOTYPE))
         if number == NONE or (binding := self.bindings[number]).kind is Kind.IMPORT:
             return NONE
@@ -593,12 +606,6 @@ class JavaScriptReader(Reader):
 
     # Statements
 
-    def on_statement_block(self, node: Node) -> None:
-        with self.inside(node):
-            self.read_children(node)
-
-    on_for_statement = on_switch_body = on_statement_block
-
     def on_switch_case(self, node: Node) -> None:
         with self.branch(node):
             self.read_children(node)
@@ -607,11 +614,11 @@ class JavaScriptReader(Reader):
         return self._copy_of(self.add(Op.MEMBER, iterable, name=_ITEM))
 
     def _copy_of(self, value: int) -> int:
-        """The same value, of which a variable that is set to it is not merely another name."""
+        """Wraps a value, so that a variable that is set to it does not count as an alias of it."""
         return self.add(Op.EITHER, args=[value])
 
     def on_for_in_statement(self, node: Node) -> None:
-        right, kind = self.read_field(node, "right"), self.text(node.child_by_field_name("kind"))
+        right, kind = self.read_field(node, "right"), self.text(field(node, "kind"))
         item = self.item_of(right) if self.text(part(node, "operator")) == "of" else self.literal("String")
         with self.inside(node):
             scope = {"": NONE, "var": self.hoisted_to}.get(kind, self.scope)
@@ -622,12 +629,12 @@ class JavaScriptReader(Reader):
 
     def on_catch_clause(self, node: Node) -> None:
         with self.inside(node):
-            if caught := node.child_by_field_name("parameter"):
+            if caught := field(node, "parameter"):
                 self._pattern(caught, UNKNOWN, self.scope)
             self.read_field(node, "body")
 
     def on_if_statement(self, node: Node) -> int:
-        test, body, other = part(node, "condition"), part(node, "consequence"), node.child_by_field_name("alternative")
+        test, body, other = part(node, "condition"), part(node, "consequence"), field(node, "alternative")
         self.read(test)
         with self.learning(self._shown_by(test, True)):
             chosen = self.read(body)
@@ -675,17 +682,6 @@ class JavaScriptReader(Reader):
             return self.add(Op.MODULE)
         return self.narrow(node, self.name(node))
 
-    def on_null(self, node: Node) -> int:
-        return NOTHING
-
-    on_undefined = on_null
-
-    def on_parenthesized_expression(self, node: Node) -> int:
-        values = [self.read(each) for each in parts(node)]
-        return values[-1] if values else UNKNOWN
-
-    on_sequence_expression = on_jsx_expression = on_parenthesized_expression
-
     def on_member_expression(self, node: Node) -> int:
         if self.text(node) == "module.exports":
             return self.add(Op.MODULE)
@@ -713,9 +709,6 @@ class JavaScriptReader(Reader):
         self.on_jsx_text(node)
         return self.literal("RegExp")
 
-    def on_spread_element(self, node: Node) -> int:
-        return self.spread(node, self.read(parts(node)[0]))
-
     def on_array(self, node: Node) -> int:
         items = [self.read(each) for each in parts(node)]
         values = [*map(self.plain, items)]
@@ -725,7 +718,7 @@ class JavaScriptReader(Reader):
         return self.listed(node, items, self.container("Array", [self.either(flat)]))
 
     def with_type_arguments(self, callee: int, node: Node) -> int:
-        written = node.child_by_field_name("type_arguments")
+        written = field(node, "type_arguments")
         return self.generic(callee, [self.read_type(each) for each in parts(written)]) if written else callee
 
     def on_call_expression(self, node: Node) -> int:
@@ -752,9 +745,7 @@ class JavaScriptReader(Reader):
         return self.add(Op.AWAIT, call) if prefix else call
 
     def on_new_expression(self, node: Node) -> int:
-        return self._call(
-            self.read_field(node, "constructor"), parts(node.child_by_field_name("arguments")), node, Op.NEW
-        )
+        return self._call(self.read_field(node, "constructor"), parts(field(node, "arguments")), node, Op.NEW)
 
     def _call(self, callee: int, nodes: list[Node], node: Node, op: Op) -> int:
         args = [*map(self.read_argument, nodes)]
@@ -793,6 +784,3 @@ class JavaScriptReader(Reader):
 
     def on_jsx_text(self, node: Node) -> None:
         self.string_texts.append((node.start_byte, node.end_byte))
-
-    def on_jsx_closing_element(self, node: Node) -> None:
-        pass

@@ -11,12 +11,13 @@ from acdc_mcp.facts.reader import child, field, part, parts
 from acdc_mcp.facts.strings import Cut
 
 COMPANION = "companion object"
-"""The key of one."""
+"""The key under which a class holds its companion object."""
 _NAME_IN_STRING = re.compile(rb"(?<!\\)\$([A-Za-z_]\w*)")
 _TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 
 
 class KotlinReader(CommonReader):
+    lists = "collection_literal"
     blocks = "block when_expression when_entry"
     wrappers = """parenthesized_expression nullable_type parenthesized_type type_projection unary_expression
         annotated_lambda annotated_expression"""
@@ -128,7 +129,7 @@ class KotlinReader(CommonReader):
         return (self.bind(type_, Kind.VARIABLE, name="", key="this", type=self.read(type_)),) if type_ else ()
 
     def _parameters(self, listed: Node | None) -> tuple[int, ...]:
-        """A function's has its modifiers before it and its default after it. A class's holds both."""
+        """A class's parameter is one node. A function's has its modifiers and its default as its siblings."""
         found: list[int] = []
         flags, decorators = 0, tuple[int, ...]()
         for each in parts(listed):
@@ -163,7 +164,7 @@ class KotlinReader(CommonReader):
         )
 
     def on_property_declaration(self, node: Node) -> None:
-        """Also the subject of a `when`."""
+        """Reads a property or a local variable, or the subject of a `when`, which may declare one."""
         declared, receiver = child(node, "variable_declaration", "multi_variable_declaration"), child(node, *_TYPES)
         accessors = [each for each in parts(node) if each.type in ("getter", "setter", "type_parameters")]
         with self.inside(node):
@@ -180,8 +181,8 @@ class KotlinReader(CommonReader):
             binding.start, binding.end = node.start_byte, node.end_byte
             if written := self.value_in(node):
                 binding.initializer, binding.body_at = value, written.start_byte
-        elif value > NOTHING:
-            self.tested.add(self.text(parts(node)[-1]) if node.parent and b"is " in (node.parent.text or b"") else "")
+        elif value > NOTHING and "is " in self.text(node.parent):
+            self.tested.add(self.text(parts(node)[-1]))
 
     on_when_subject = on_property_declaration
 
@@ -190,7 +191,8 @@ class KotlinReader(CommonReader):
         item = self.item_of(self.read(items))
         with self.inside(node):
             self._variable(declared, item)
-            self.read(body[-1] if body else None)
+            if body:
+                self.read(body[-1])
 
     def on_catch_block(self, node: Node) -> None:
         with self.inside(node):
@@ -204,16 +206,13 @@ class KotlinReader(CommonReader):
 
     def cuts_in(self, string: Node, start: int, end: int) -> Iterable[Cut]:
         """The grammar takes the `$name` in a one-line string for text."""
-        cuts = list(super().cuts_in(string, start, end))
-        for found in _NAME_IN_STRING.finditer(self.source, start, end):
-            if not any(each.start <= found.start() < each.end for each in cuts):
+        for cut in (*super().cuts_in(string, start, end), Cut(end, end, b"")):
+            for found in _NAME_IN_STRING.finditer(self.source, start, cut.start):
                 number = self.add(Op.NAME, name=found[1].decode())
                 self.exprs[number].at = found.start(1)
-                cuts.append(Cut(*found.span(), number))
-        return sorted(cuts, key=lambda each: each.start)
-
-    def on_collection_literal(self, node: Node) -> int:
-        return self.read_list(node)
+                yield Cut(*found.span(), number)
+            start = cut.end
+            yield cut
 
     def on_this_expression(self, node: Node) -> int:
         return UNKNOWN if parts(node) else self.add(Op.OWN, name="this")

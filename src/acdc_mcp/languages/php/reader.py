@@ -11,6 +11,9 @@ from acdc_mcp.facts.reader import child, field, part, parts
 
 
 class PhpReader(CommonReader):
+    nulls = "null"
+    spreads = "variadic_unpacking"
+    ignored = "namespace_name"
     wrappers = "parenthesized_expression optional_type clone_expression"
     branches = """if_statement else_if_clause switch_block try_statement conditional_expression match_block"""
     loops = "while_statement do_statement for_statement"
@@ -25,7 +28,8 @@ class PhpReader(CommonReader):
         """A namespace without braces reaches to the next one."""
         runs: list[list[Node]] = [[]]
         for each in parts(node):
-            runs += [[]] if each.type == "namespace_definition" else []
+            if each.type == "namespace_definition":
+                runs.append([])
             runs[-1].append(each)
         for each in runs[0]:
             self.read(each)
@@ -33,9 +37,6 @@ class PhpReader(CommonReader):
             with self.in_namespace(node, self.text(field(definition, "name")).replace("\\", ".")):
                 for each in (field(definition, "body") or definition, *others):
                     self.read(each)
-
-    def on_namespace_name(self, node: Node) -> None:
-        pass
 
     def on_namespace_use_declaration(self, node: Node) -> None:
         prefix = self.text(child(node, "namespace_name"))
@@ -80,9 +81,6 @@ class PhpReader(CommonReader):
 
     def on_primitive_type(self, node: Node) -> int:
         return UNKNOWN if self.text(node) in ("mixed", "object", "callable", "iterable") else NOTHING
-
-    def on_null(self, node: Node) -> int:
-        return NOTHING
 
     # Declarations
 
@@ -139,7 +137,8 @@ class PhpReader(CommonReader):
                 if each.type == "property_promotion_parameter":
                     self.bind(parts(name)[0], Kind.VARIABLE, scope=members, flags=self.flags_of(each), **fields)
             value = self.read_field(node, "body")
-            self.returned += [value if node.type == "arrow_function" else NOTHING] if field(node, "body") else []
+            if field(node, "body"):
+                self.returned.append(value if node.type == "arrow_function" else NOTHING)
         self.loop_start = outer
         return self.defined(number)
 
@@ -202,14 +201,11 @@ class PhpReader(CommonReader):
         *keys, value = map(self.read, parts(node))
         return self.entry(node, keys[0], value) if keys else value
 
-    def on_variadic_unpacking(self, node: Node) -> int:
-        return self.spread(node, self.read_last(node))
-
     def _arguments(self, node: Node) -> list[int]:
         found = []
         for each in parts(child(node, "arguments")):
             value, name = self.read_others(each, field(each, "name")), self.text(field(each, "name"))
-            found.append(self.keyword(each, name, value) if name else self.placed(value, each))
+            found.append(self.argument(each, name, value))
         return found
 
     def _call(self, callee: int, node: Node, op: Op = Op.CALL) -> int:

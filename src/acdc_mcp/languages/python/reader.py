@@ -27,7 +27,7 @@ from acdc_mcp.facts.model import (
     Op,
     Use,
 )
-from acdc_mcp.facts.reader import Reader, part, parts
+from acdc_mcp.facts.reader import Reader, child, field, part, parts
 from acdc_mcp.languages.python import PYTHON
 from acdc_mcp.syntax.grammars import parser_language
 
@@ -63,6 +63,9 @@ _MOST_ITEMS = 8
 
 
 class PythonReader(Reader):
+    wrappers = "parenthesized_expression type"
+    nulls = "none"
+    ignored = "future_import_statement"
     literals = {"integer": "int", "float": "float", "true": "bool", "false": "bool"}  # noqa: RUF012
     string_type = "str"
     comment_start = re.compile(rb"#")
@@ -82,10 +85,10 @@ class PythonReader(Reader):
 
     def on_import_statement(self, node: Node) -> None:
         for each in node.children_by_field_name("name"):
-            dotted = each.child_by_field_name("name") or each
+            dotted = field(each, "name") or each
             first, *rest = parts(dotted)
             module = self.add(Op.MODULE, name=self.text(first))
-            if alias := each.child_by_field_name("alias"):
+            if alias := field(each, "alias"):
                 module = self.add(Op.MODULE, name=self.text(dotted)) if rest else module
             self._bind(alias or first, Kind.IMPORT, node, value=module)
             self._note_module_path(dotted, "")
@@ -97,11 +100,11 @@ class PythonReader(Reader):
         self._note_module_path(
             parts(path)[-1] if is_relative else path, self.text(parts(path)[0]) if is_relative else ""
         )
-        if any(each.type == "wildcard_import" for each in node.named_children):
+        if child(node, "wildcard_import"):
             self.scopes[self.scope].wildcards.append(module)
         for each in node.children_by_field_name("name"):
-            imported = self.mark(self.member(module, each.child_by_field_name("name") or each), Use.IMPORT)
-            self._bind(each.child_by_field_name("alias") or each, Kind.IMPORT, node, value=imported)
+            imported = self.mark(self.member(module, field(each, "name") or each), Use.IMPORT)
+            self._bind(field(each, "alias") or each, Kind.IMPORT, node, value=imported)
 
     def _note_module_path(self, dotted: Node, dots: str) -> None:
         """Each part of `a.b.c` is a reference to a module."""
@@ -179,9 +182,6 @@ class PythonReader(Reader):
             self.guards.append(Guard(GuardKind.FLAG, start, end, len(self.exprs) - 1))
         return False
 
-    def on_future_import_statement(self, node: Node) -> None:
-        pass
-
     # Definitions
 
     def _bind(self, name: Node, kind: Kind, statement: Node, value: int = UNKNOWN, flags: int = 0) -> int:
@@ -234,13 +234,13 @@ class PythonReader(Reader):
         number = self._bind(part(node, "name"), Kind.CLASS, node, flags=flags)
         binding = self.bindings[number]
         with self.inside(node):
-            binding.type_parameters = self._type_parameters(node.child_by_field_name("type_parameters"))
-            for each in parts(node.child_by_field_name("superclasses")):
+            binding.type_parameters = self._type_parameters(field(node, "type_parameters"))
+            for each in parts(field(node, "superclasses")):
                 if each.type == "keyword_argument":
                     self._class_keyword(binding, each)
                     continue
                 binding.supertypes += (self.mark(self._type(each), Use.SUPERTYPE),)
-                name = self._last_name(each.child_by_field_name("value") or each)
+                name = self._last_name(field(each, "value") or each)
                 self.flag(number, {"Protocol": Flag.INTERFACE, "NamedTuple": Flag.HAS_FIELD_PARAMETERS}.get(name, 0))
             with self.inside(part(node, "body"), number):
                 self.read_children(part(node, "body"))
@@ -288,7 +288,7 @@ class PythonReader(Reader):
         number = self._bind(name, Kind.FUNCTION, node, flags=flags)
         if flags & Flag.SIGNATURE or self._follows_signatures(self.text(name)):
             self.bindings[number].until = 0
-        is_method = owner != NONE and self.bindings[owner].kind is Kind.CLASS and not flags & Flag.STATIC
+        is_method = self.is_in_class() and not flags & Flag.STATIC
         self._function(node, number, owner if is_method else NONE)
 
     def _follows_signatures(self, name: str) -> bool:
@@ -304,9 +304,9 @@ class PythonReader(Reader):
         outer = self._instances, self._yielded
         self._instances, self._yielded = dict(self._instances), []
         with self.inside(node):  # annotations and defaults do not see the parameters
-            binding.type_parameters = self._type_parameters(node.child_by_field_name("type_parameters"))
-            parameters = list(self._parameters(node.child_by_field_name("parameters")))
-            binding.type = self._type(result) if (result := node.child_by_field_name("return_type")) else NONE
+            binding.type_parameters = self._type_parameters(field(node, "type_parameters"))
+            parameters = list(self._parameters(field(node, "parameters")))
+            binding.type = self._type(result) if (result := field(node, "return_type")) else NONE
             with self.inside(node, number):
                 self.narrowed = {}
                 bound = [self.assign(name, 0, UNKNOWN, **fields) for name, fields in parameters]
@@ -322,7 +322,8 @@ class PythonReader(Reader):
                     self.returned.append(self.read(body))
                 else:
                     self.read_children(body)
-                    self.flag(number, Flag.DEPRECATED if self._warns_of_deprecation(body) else 0)
+                    if self._warns_of_deprecation(body):
+                        self.flag(number, Flag.DEPRECATED)
                 if self._yielded:
                     self.returned = [self.container("Iterator", [self.either(self._yielded)])]
         self._instances, self._yielded = outer
@@ -336,7 +337,7 @@ class PythonReader(Reader):
             self.bind(function, Kind.TYPE_ALIAS, key=written.name, scope=written.scope, name="", value=value)
 
     def _warns_of_deprecation(self, body: Node) -> bool:
-        """Only where every call warns: an `if` around the warning is about some argument."""
+        """Whether every call of a function warns. A warning inside an `if` is only about some argument."""
         if self.source.find(b"DeprecationWarning", body.start_byte, body.end_byte) < 0:
             return False
         texts = (self.text(each) for each in body.named_children if each.type == "expression_statement")
@@ -350,9 +351,9 @@ class PythonReader(Reader):
             if each.type in ("positional_separator", "keyword_separator"):
                 flags = Flag.KEYWORD_ONLY if each.type == "keyword_separator" else 0
                 continue
-            name = each.child_by_field_name("name") or (parts(each)[0] if each.type == "typed_parameter" else each)
-            type_ = self._type(written) if (written := each.child_by_field_name("type")) else NONE
-            default = each.child_by_field_name("value")
+            name = field(each, "name") or (parts(each)[0] if each.type == "typed_parameter" else each)
+            type_ = self._type(written) if (written := field(each, "type")) else NONE
+            default = field(each, "value")
             fields = {"extent": each, "initializer": self.read(default) if default else NONE}
             if name.type == "list_splat_pattern":
                 type_ = self.add(Op.BUILTIN, args=[max(type_, UNKNOWN)], name="Sequence")
@@ -366,17 +367,17 @@ class PythonReader(Reader):
                 yield name, fields | {"type": type_, "flags": flags | (Flag.OPTIONAL if default else 0)}
 
     def on_return_statement(self, node: Node) -> None:
-        self.returned.append(self.read(parts(node)[0]) if parts(node) else NOTHING)
+        self.returned.append(self.read_result(node))
 
     def on_yield(self, node: Node) -> None:
-        value = self.read(parts(node)[0]) if parts(node) else NOTHING
-        self._yielded.append(self._item_of(value) if any(it.type == "from" for it in node.children) else value)
+        value = self.read_result(node)
+        self._yielded.append(self._item_of(value) if child(node, "from") else value)
 
     # Assignments
 
     def on_assignment(self, node: Node) -> int:
-        left, right = part(node, "left"), node.child_by_field_name("right")
-        written = node.child_by_field_name("type")
+        left, right = part(node, "left"), field(node, "right")
+        written = field(node, "type")
         maker = self._last_name(part(right, "function")) if right and right.type == "call" else ""
         if right and left.type == "identifier" and maker == "TypeVar":
             bounds = [it for it in parts(part(right, "arguments")) if self.text(it).startswith("bound")]
@@ -426,7 +427,10 @@ class PythonReader(Reader):
     def _attribute_target(self, node: Node, value: int, type_: int) -> None:
         owner = self._instances.get(self.text(part(node, "object")), NONE)
         if owner != NONE:
-            body, never = self.bindings[owner].body, len(self.source) + 1  # no bare name in the class means it
+            body, never = (
+                self.bindings[owner].body,
+                len(self.source) + 1,
+            )  # a bare name in the class's body never means it
             self.bind(part(node, "attribute"), Kind.VARIABLE, scope=body, value=value, type=type_, since=never)
         if type_ == NONE and self.exprs[value].op is Op.CALL:
             self.narrowed[self.text(node)] = value
@@ -437,7 +441,7 @@ class PythonReader(Reader):
 
     def on_named_expression(self, node: Node) -> int:
         value, scope = self.read_field(node, "value"), self.scope
-        while scope != TOP and self.scopes[scope].binding == NONE:  # a comprehension does not keep it
+        while scope != TOP and self.scopes[scope].binding == NONE:  # `:=` binds outside a comprehension
             scope = self.scopes[scope].parent
         self.assign(part(node, "name"), node.end_byte, value, scope=scope)
         return value
@@ -452,16 +456,16 @@ class PythonReader(Reader):
         otherwise: dict[str, int] = {}
         first, tests_version = len(self.bindings), False
         for clause in (node, *node.children_by_field_name("alternative")):
-            if condition := clause.child_by_field_name("condition"):
+            if condition := field(clause, "condition"):
                 with self.learning(otherwise):
                     tests_version |= self._read_condition(condition, condition.start_byte, node.end_byte)
-            body = clause.child_by_field_name("consequence") or part(clause, "body")
+            body = field(clause, "consequence") or part(clause, "body")
             with self.branch(body, {**otherwise, **self._shown_by(condition, True)}):
                 self.read_children(body)
             otherwise |= self._shown_by(condition, False)
         if tests_version:
             self._note_version_flags(first)
-        if not node.child_by_field_name("alternative") and parts(body) and parts(body)[-1].type in _EXITS:
+        if not field(node, "alternative") and parts(body) and parts(body)[-1].type in _EXITS:
             self.narrowed |= otherwise
 
     def on_assert_statement(self, node: Node) -> None:
@@ -643,19 +647,11 @@ class PythonReader(Reader):
     def on_await(self, node: Node) -> int:
         return self.add(Op.AWAIT, self.read(parts(node)[0]))
 
-    def on_parenthesized_expression(self, node: Node) -> int:
-        return self.read(parts(node)[0])
-
-    on_type = on_parenthesized_expression
-
-    def on_none(self, node: Node) -> int:
-        return NOTHING
-
     def on_binary_operator(self, node: Node) -> int:
         left, right = self.read(parts(node)[0]), self.read(parts(node)[-1])
         if self._is_in_type:
             return self.either([left, right])
-        operator = self.text(node.child_by_field_name("operator"))
+        operator = self.text(field(node, "operator"))
         if operator == "%" and parts(node)[0].type == "string":
             return self._formatted(node, left, right)
         value = (
@@ -757,7 +753,7 @@ class PythonReader(Reader):
 
     def _special_type(self, name: str) -> int:
         if name == "Self" and self.enclosing(Kind.CLASS) != NONE:
-            return self.add(Op.TYPE_OF, self.add(Op.THIS, binding=self.enclosing(Kind.CLASS)))
+            return self.add(Op.TYPE_OF, self.this())
         return {"Any": UNKNOWN, "NoReturn": NOTHING, "Never": NOTHING}.get(name, NONE)
 
     def on_subscript(self, node: Node) -> int:
@@ -790,11 +786,10 @@ class PythonReader(Reader):
 
     def _callable(self, node: Node, parameters: Node, result: Node) -> int:
         types = [self._type(each) for each in parts(parameters)] if parameters.type == "list" else []
-        bound = tuple(self.bind(node, Kind.VARIABLE, name="", type=each) for each in types)
-        return self.defined(self.bind(node, Kind.FUNCTION, name="", parameters=bound, type=self._type(result)))
+        return self.function_type(node, types, self._type(result))
 
     def _last_name(self, node: Node) -> str:
-        """`c` of `a.b.c`."""
+        """Gives `c` for `a.b.c`, and nothing for an expression that is no name."""
         if node.type in ("attribute", "member_type"):
             return self.text(parts(node)[-1])
         return self.text(node) if node.type == "identifier" else ""

@@ -34,6 +34,9 @@ _CHANGING_SELF = ("_eval", "_exec", "define_method", "new")
 
 
 class RubyReader(CommonReader):
+    nulls = "nil"
+    lists = "array string_array symbol_array"
+    spreads = "splat_argument hash_splat_argument forward_argument"
     names = "constant"
     wrappers = "parenthesized_statements superclass"
     branches = "if unless elsif case case_match conditional if_modifier unless_modifier rescue_modifier begin"
@@ -134,7 +137,7 @@ class RubyReader(CommonReader):
     # Variables
 
     def _scope_of(self, name: str) -> int:
-        """The one that has this local variable so far, or NONE."""
+        """The scope that has bound this local variable so far, or NONE."""
         scope = self.scope
         while not any(self.bindings[it].kind is Kind.VARIABLE for it in self.scopes[scope].names.get(name, ())):
             if scope == self._locals:
@@ -195,16 +198,13 @@ class RubyReader(CommonReader):
     def on_self(self, node: Node) -> int:
         return self._self
 
-    def on_nil(self, node: Node) -> int:
-        return NOTHING
-
     def on_return(self, node: Node) -> int:
         values = [*map(self.read, parts(child(node, "argument_list")))] or [NOTHING]
         self.returned.append(values[0] if len(values) == 1 else UNKNOWN)
         return NOTHING
 
     def on_simple_symbol(self, node: Node) -> int:
-        """It may name a method, as in `send(:pay)`."""
+        """A symbol is a string, and may also name a method, as in `send(:pay)`."""
         self.exprs[self.member(UNKNOWN, node, self.text(node)[1:])].at += 1
         return self.string(node, self.text(node)[1:], form=Form.SYMBOL)
 
@@ -222,11 +222,6 @@ class RubyReader(CommonReader):
             right = self.read_field(node, "right")
         return self.joined(node, left, right, UNKNOWN) if child(node, "+") else UNKNOWN
 
-    def on_array(self, node: Node) -> int:
-        return self.read_list(node)
-
-    on_string_array = on_symbol_array = on_array
-
     def on_hash(self, node: Node) -> int:
         return self.record(node, [*map(self.read, parts(node))])
 
@@ -235,11 +230,6 @@ class RubyReader(CommonReader):
         if key.type == "hash_key_symbol":
             return self.keyword(node, self.text(key), self.read_field(node, "value"))
         return self.entry(node, self.read(key), self.read_field(node, "value"))
-
-    def on_splat_argument(self, node: Node) -> int:
-        return self.spread(node, self.read_last(node))
-
-    on_hash_splat_argument = on_forward_argument = on_splat_argument
 
     def on_scope_resolution(self, node: Node) -> int:
         outer = self.read_field(node, "scope") if field(node, "scope") else self.add(Op.MODULE)
@@ -278,7 +268,7 @@ class RubyReader(CommonReader):
         return self.add(Op.INSTANCE, receiver) if name == "new" else call
 
     def on_block(self, node: Node, *, keeps_self: bool = True) -> None:
-        """One in the body of a class is usually run later, on some other object."""
+        """A block in the body of a class is usually run later, on some other object."""
         outer = self._self, self.loop_start
         self._self = self._self if keeps_self else UNKNOWN
         self.loop_start = node.start_byte if self.loop_start == NONE else self.loop_start

@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-import tree_sitter_rust
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node, Parser
 
 from acdc_mcp.facts.common import CommonReader
 from acdc_mcp.facts.model import (
@@ -24,6 +23,8 @@ from acdc_mcp.facts.model import (
     Use,
 )
 from acdc_mcp.facts.reader import child, field, part, parts
+from acdc_mcp.languages.rust import RUST
+from acdc_mcp.syntax.grammars import parser_language
 
 _LONGEST_MACRO = 50_000
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
@@ -31,6 +32,7 @@ _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
 
 
 class RustReader(CommonReader):
+    ignored = "inner_attribute_item lifetime label visibility_modifier"
     blocks = "block while_expression"
     wrappers = """parenthesized_expression reference_expression reference_type pointer_type abstract_type dynamic_type
         unsafe_block else_clause bracketed_type higher_ranked_trait_bound"""
@@ -92,7 +94,7 @@ class RustReader(CommonReader):
             self.bind(alias or field(tree, "name") or tree, Kind.IMPORT, name=name, value=value, flags=flags)
 
     def _names_before(self, number: int) -> list[str]:
-        """For a lone name, that name."""
+        """The names that lead up to the last of a path. For a lone name, it gives that name."""
         expr = self.exprs[number]
         return [self.exprs[expr.of].name, *self._names_before(expr.of)] if expr.op is Op.MEMBER else [expr.name]
 
@@ -101,7 +103,7 @@ class RustReader(CommonReader):
         self.bind(field(node, "alias") or name, Kind.IMPORT, value=self.add(Op.MODULE, name=self.text(name)))
 
     def on_mod_item(self, node: Node) -> None:
-        """The value of one that has its own file is the path that an attribute gives, if any."""
+        """The value of a module that has its own file is the path that an attribute gives, if any."""
         number = self._item(node, Kind.NAMESPACE)
         if body := field(node, "body"):
             with self.inside(body, number):
@@ -329,15 +331,6 @@ class RustReader(CommonReader):
         self.read_children(node)
         return NOTHING
 
-    def on_lifetime(self, node: Node) -> None:
-        pass
-
-    on_label = on_visibility_modifier = on_lifetime
-
-    def on_attribute(self, node: Node) -> None:
-        arguments = field(node, "arguments")
-        self.read(self._as_code(arguments) if arguments and not self.text(node).startswith("cfg") else None)
-
     def _after_dot(self, receiver: int, name: Node, use: Use = Use.READ) -> int:
         number = self.mark(self.member(receiver, name), use)
         self.exprs[number].form = Form.AFTER_DOT
@@ -421,8 +414,10 @@ class RustReader(CommonReader):
     def _as_code(self, tokens: Node) -> Node | None:
         """What is between the brackets, as the items of an array or else as those of a block."""
         inner = self.source[tokens.start_byte + 1 : tokens.end_byte - 1]
-        for form in (b"[%s];", b"{%s}") if len(inner) < _LONGEST_MACRO else ():
-            tree = Parser(Language(tree_sitter_rust.language())).parse(form % inner)
+        if len(inner) >= _LONGEST_MACRO:
+            return None
+        for form in (b"[%s];", b"{%s}"):
+            tree = Parser(parser_language(RUST)).parse(form % inner)
             if not tree.root_node.has_error and (root := tree.root_node_with_offset(tokens.start_byte, (0, 0))):
                 return parts(parts(root)[0])[0]
         return None

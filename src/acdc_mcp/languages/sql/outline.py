@@ -44,7 +44,9 @@ def extents(code: bytes) -> Iterator[Extent]:
         yield schema_extent(
             "procedure" if kind == "proc" else kind, found["name"], found.end() - 1, found.start(), head_end, end
         )
-        for item in _ITEM.finditer(code, opening + 1, min(ends[opening], end)) if has_columns else ():
+        if not has_columns:
+            continue
+        for item in _ITEM.finditer(code, opening + 1, min(ends[opening], end)):
             if first := _FIRST_COLUMN.match(code, *item.span()):
                 last = item.start() + len(item[0].rstrip())
                 yield schema_extent("field", first[1], first.start(1), first.start(1), last, last)

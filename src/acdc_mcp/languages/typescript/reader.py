@@ -10,7 +10,7 @@ from typing import Any
 from tree_sitter import Node
 
 from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Facts, Flag, Kind, Op, Use
-from acdc_mcp.facts.reader import part, parts
+from acdc_mcp.facts.reader import child, field, part, parts
 from acdc_mcp.languages.javascript.reader import JavaScriptReader
 
 CALLED, CONSTRUCTED, INDEXED = "()", "new()", "[]"
@@ -28,6 +28,12 @@ _SIGNATURES = {"call_signature": CALLED, "construct_signature": CONSTRUCTED}
 
 
 class TypeScriptReader(JavaScriptReader):
+    wrappers = f"{JavaScriptReader.wrappers} non_null_expression"
+    on_abstract_class_declaration = JavaScriptReader.on_class_declaration
+    on_public_field_definition = on_property_signature = JavaScriptReader.on_field_definition
+    on_nested_identifier = JavaScriptReader.on_member_expression
+    on_function_type = on_constructor_type = JavaScriptReader.on_arrow_function
+
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
         self._bodiless: list[tuple[list[int], int]] = []
@@ -36,10 +42,10 @@ class TypeScriptReader(JavaScriptReader):
     # Signatures
 
     def type_parameters(self, node: Node) -> tuple[int, ...]:
-        """One's `value` is its default."""
+        """Binds the type parameters, each with its default as its `value`."""
         found = []
-        for each in parts(node.child_by_field_name("type_parameters")):
-            bound = self.read_type(each.child_by_field_name("constraint"))
+        for each in parts(field(node, "type_parameters")):
+            bound = self.read_type(field(each, "constraint"))
             found.append(
                 self.bind(part(each, "name"), Kind.TYPE_PARAMETER, type=bound, value=self.read_field(each, "value"))
             )
@@ -49,23 +55,23 @@ class TypeScriptReader(JavaScriptReader):
         if node.type == "identifier":
             return self.bind_parameter(node, 0, extent=node)
         decorators = self.decorators(node)
-        pattern, default = part(node, "pattern"), node.child_by_field_name("value")
-        type_, value = self.read_type(node.child_by_field_name("type")), self.read(default)
+        pattern, default = part(node, "pattern"), field(node, "value")
+        type_, value = self.read_type(field(node, "type")), self.read(default)
         if pattern.type == "this":
-            self.this = self.add(Op.INSTANCE, max(type_, UNKNOWN))
+            self.receiver = self.add(Op.INSTANCE, max(type_, UNKNOWN))
             return NONE
         fields: dict[str, Any] = {"type": type_, "extent": node, "decorators": decorators}
         flags = Flag.OPTIONAL if default or node.type == "optional_parameter" else 0
         number = self.bind_parameter(pattern, flags, initializer=value if default else NONE, **fields)
         self.bindings[number].value = value if value != NOTHING else UNKNOWN
-        if any(each.type in ("accessibility_modifier", "readonly", "override_modifier") for each in node.children):
+        if child(node, "accessibility_modifier", "readonly", "override_modifier"):
             members = self.scopes[self.scope].parent
             self.bind(pattern, Kind.VARIABLE, scope=members, value=value, flags=self.modifiers(node), **fields)
         return number
 
     def result_type(self, node: Node, number: int) -> None:
         binding = self.bindings[number]
-        written = node.child_by_field_name("return_type") or node.child_by_field_name("type")
+        written = field(node, "return_type") or field(node, "type")
         if written and written.type in ("type_predicate_annotation", "type_predicate"):
             predicate = written if written.type == "type_predicate" else parts(written)[0]
             self.returned = [self.add(Op.INSTANCE, self.read_type(part(predicate, "type")))]
@@ -100,36 +106,25 @@ class TypeScriptReader(JavaScriptReader):
 
     def facts(self, root: Node) -> Facts:
         facts = super().facts(root)
-        for namesakes, number in self._bodiless:
-            if sum(self.bindings[each].kind is Kind.FUNCTION for each in namesakes[:_MOST_OVERLOADS]) > 1:
+        for same_name, number in self._bodiless:
+            if sum(self.bindings[each].kind is Kind.FUNCTION for each in same_name[:_MOST_OVERLOADS]) > 1:
                 self.flag(number, Flag.SIGNATURE)
         return facts
 
     def on_index_signature(self, node: Node) -> None:
-        self.bind(node, Kind.FUNCTION, key=INDEXED, name="", type=self.read_type(node.child_by_field_name("type")))
+        self.bind(node, Kind.FUNCTION, key=INDEXED, name="", type=self.read_type(field(node, "type")))
 
     # Declarations
-
-    def on_abstract_class_declaration(self, node: Node) -> None:
-        self.on_class_declaration(node)
-
-    def on_public_field_definition(self, node: Node) -> None:
-        self.on_field_definition(node)
-
-    on_property_signature = on_public_field_definition
 
     def on_interface_declaration(self, node: Node) -> None:
         self.class_(node, self.bind(part(node, "name"), Kind.CLASS, flags=Flag.INTERFACE))
 
     def supertypes(self, node: Node) -> Iterator[int]:
-        for each in parts(node):
-            for clause in (
-                parts(each) if each.type == "class_heritage" else [each] if each.type == "extends_type_clause" else ()
-            ):
-                if clause.type == "extends_clause":
-                    yield self.with_type_arguments(self.read_field(clause, "value"), clause)
-                else:
-                    yield from map(self.read_type, parts(clause))
+        for clause in parts(child(node, "class_heritage")) or node.named_children:
+            if clause.type == "extends_clause":
+                yield self.with_type_arguments(self.read_field(clause, "value"), clause)
+            elif clause.type in ("implements_clause", "extends_type_clause"):
+                yield from map(self.read_type, parts(clause))
 
     def on_type_alias_declaration(self, node: Node) -> None:
         """`type A = {…}` is an interface in all but name."""
@@ -150,7 +145,7 @@ class TypeScriptReader(JavaScriptReader):
         body = part(node, "body")
         with self.inside(body, self.bind(part(node, "name"), Kind.NAMESPACE)):
             for each in parts(body):
-                name = each.child_by_field_name("name") or each
+                name = field(each, "name") or each
                 given = self.read_field(each, "value") or NONE
                 self.bind(
                     name,
@@ -196,25 +191,22 @@ class TypeScriptReader(JavaScriptReader):
 
     def on_as_expression(self, node: Node) -> int:
         value, *written = parts(node)
-        worth = self.read(value)
+        given = self.read(value)
         if not written:
-            return worth
+            return given
         cast = self.add(Op.INSTANCE, self.read_type(written[0]))
-        self.expect(worth, cast)
-        return worth if node.type == "satisfies_expression" else cast
+        self.expect(given, cast)
+        return given if node.type == "satisfies_expression" else cast
 
     on_satisfies_expression = on_as_expression
 
     def on_type_assertion(self, node: Node) -> int:
         written, value = parts(node)
-        worth = self.read(value)
-        return worth if self.text(written) == "<const>" else self.add(Op.INSTANCE, self.read_type(parts(written)[0]))
+        given = self.read(value)
+        return given if self.text(written) == "<const>" else self.add(Op.INSTANCE, self.read_type(parts(written)[0]))
 
     def on_instantiation_expression(self, node: Node) -> int:
         return self.with_type_arguments(self.read(parts(node)[0]), node)
-
-    def on_non_null_expression(self, node: Node) -> int:
-        return self.read(parts(node)[0])
 
     # Types
 
@@ -230,9 +222,6 @@ class TypeScriptReader(JavaScriptReader):
     def on_nested_type_identifier(self, node: Node) -> int:
         first, last = parts(node)
         return self.mark(self.member(self.read_type(first), last), Use.TYPE)
-
-    def on_nested_identifier(self, node: Node) -> int:
-        return self.on_member_expression(node)
 
     def on_predefined_type(self, node: Node) -> int:
         name = self.text(node)
@@ -251,7 +240,7 @@ class TypeScriptReader(JavaScriptReader):
     on_index_type_query = on_template_literal_type
 
     def on_this_type(self, node: Node) -> int:
-        return self.add(Op.TYPE_OF, self.this)
+        return self.add(Op.TYPE_OF, self.receiver)
 
     def on_type_query(self, node: Node) -> int:
         value = self.read(parts(node)[0])
@@ -268,7 +257,7 @@ class TypeScriptReader(JavaScriptReader):
         return self.add(Op.BUILTIN, args=[self.read_type(parts(node)[0])], name="Array")
 
     def on_tuple_type(self, node: Node) -> int:
-        items = [self.read_type(each.child_by_field_name("type") or each) for each in parts(node)]
+        items = [self.read_type(field(each, "type") or each) for each in parts(node)]
         if "..." in self.text(node):
             return self.add(Op.BUILTIN, args=[UNKNOWN], name="Array")
         return self.add(Op.BUILTIN, args=items, name="tuple")
@@ -301,11 +290,6 @@ class TypeScriptReader(JavaScriptReader):
         self.read_type(index)
         return self.add(Op.TYPE_OF, self.add(Op.PART, of, position=self.position(index)))
 
-    def on_function_type(self, node: Node) -> int:
-        return self.on_arrow_function(node)
-
-    on_constructor_type = on_function_type
-
     def on_object_type(self, node: Node) -> int:
         if not _is_table(node):
             number = self.bind(node, Kind.CLASS, name="", flags=Flag.INTERFACE)
@@ -313,9 +297,9 @@ class TypeScriptReader(JavaScriptReader):
                 self.read_children(node)
             return self.defined(number)
         signature = parts(node)[0]
-        clause, item = parts(signature)[0], signature.child_by_field_name("type")
+        clause, item = parts(signature)[0], field(signature, "type")
         with self.inside(node):
-            keys = clause.child_by_field_name("type")
+            keys = field(clause, "type")
             if keys:
                 self.bind(part(clause, "name"), Kind.TYPE_PARAMETER)
             source = parts(keys)[0] if keys and keys.type == "index_type_query" else None
@@ -326,5 +310,5 @@ class TypeScriptReader(JavaScriptReader):
 
 
 def _is_table(object_type: Node) -> bool:
-    """`{[key: string]: T}` and `{[K in Keys]: T}`."""
+    """Whether the type is like `{[key: string]: T}` or `{[K in Keys]: T}`."""
     return [each.type for each in parts(object_type)] == ["index_signature"]
