@@ -10,7 +10,18 @@ from typing import Any, ClassVar
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.model import NONE, UNKNOWN, Binding, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import (
+    NO_SCOPE,
+    NONE,
+    UNKNOWN,
+    Binding,
+    ExprId,
+    Flag,
+    Kind,
+    Op,
+    ScopeId,
+    Use,
+)
 from acdc_mcp.facts.reader import Reader, child, field, parts
 
 CONSTRUCTOR = "<init>"
@@ -45,16 +56,16 @@ class CommonReader(Reader):
                 self.read(each)
         self.loop_start = outer
 
-    def read_others(self, node: Node, *done: Node | None) -> int:
+    def read_others(self, node: Node, *done: Node | None) -> ExprId:
         """Reads the parts that are left, apart from modifiers, and gives the value of the last."""
         left = (it for it in parts(node) if it not in done and not it.type.endswith("modifiers"))
         return [UNKNOWN, *(self.read(it) for it in left if it.type not in self.annotations.split())][-1]
 
-    def receiver(self, node: Node | None) -> int:
+    def receiver(self, node: Node | None) -> ExprId:
         value = self.read(node)
         return self.either([value, UNKNOWN]) if self.tested and self.text(node) in self.tested else value
 
-    def item_of(self, container: int) -> int:
+    def item_of(self, container: ExprId) -> ExprId:
         """The item that a loop over a container gives, which the preludes declare as the field `item__`."""
         return self.add(Op.MEMBER, container, name="item__")
 
@@ -73,9 +84,9 @@ class CommonReader(Reader):
                 flags |= self.modifiers.get(self.text(each)) or _MODIFIERS.get(self.text(each), 0)
         return flags
 
-    def decorators_of(self, node: Node) -> tuple[int, ...]:
+    def decorators_of(self, node: Node) -> tuple[ExprId, ...]:
         """Reads a declaration's annotations."""
-        found: list[int] = []
+        found: list[ExprId] = []
         for each in node.named_children:
             if each.type.endswith("modifiers") or each.type in ("attribute_list", "attribute_group"):
                 found += self.decorators_of(each)
@@ -111,7 +122,7 @@ class CommonReader(Reader):
         if types and (found := self.visible(self.text(name))) and found.kind is Kind.TYPE_PARAMETER:
             found.type = self.either(types if found.type == NONE else [found.type, *types])
 
-    def reassign(self, name: Node, since: int, value: int, scope: int = NONE) -> None:
+    def reassign(self, name: Node, since: int, value: ExprId, scope: ScopeId = NO_SCOPE) -> None:
         """In a loop, the next round may see the value from the loop's start on."""
         self.assign(name, since, value, scope=scope)
         if self.loop_start != NONE:

@@ -18,10 +18,12 @@ BindingId = NewType("BindingId", int)
 ScopeId = NewType("ScopeId", int)
 
 NONE = -1
-"""Stands for a missing row or a missing place."""
-UNKNOWN, NOTHING = 0, 1
+"""Stands for a missing place, or for a missing row of any of the three tables."""
+NO_EXPR, NO_BINDING, NO_SCOPE = ExprId(NONE), BindingId(NONE), ScopeId(NONE)
+"""The same value, for where an id is stored."""
+UNKNOWN, NOTHING = ExprId(0), ExprId(1)
 """The first two expressions of every text."""
-TOP = 0
+TOP = ScopeId(0)
 """The scope of the whole text."""
 HOLE = "\0"
 """Stands in a string's text wherever a value is filled in at run time."""
@@ -236,7 +238,7 @@ class Guard(Struct, array_like=True, gc=False):
     kind: GuardKind
     start: int
     end: int
-    condition: int = NONE
+    condition: ExprId = NO_EXPR
     """For `GuardKind.FLAG`, the reference to the flag."""
 
 
@@ -245,20 +247,20 @@ class Expr(Struct, array_like=True, omit_defaults=True, gc=False):
 
     op: Op
     name: str = ""
-    of: int = UNKNOWN
+    of: ExprId = UNKNOWN
     at: int = NONE
     """Where the name stands. A step that the text only implies, such as a loop's call of `next`, has no place."""
-    scope: int = TOP
+    scope: ScopeId = TOP
     use: Use = Use.READ
-    call: int = NONE
+    call: ExprId = NO_EXPR
     """The call of a reference or a decorator that is called, or the call that a JSX element's attributes go to."""
-    args: tuple[int, ...] = ()
+    args: tuple[ExprId, ...] = ()
     start: int = NONE
     end: int = NONE
     """The extent of a call, an argument, a string, a list, a record, a field or a decorator. The rest have none."""
     is_discarded: bool = False
     """Whether a call is a whole statement, so that nothing uses its value. Kotlin and Ruby never say so."""
-    binding: int = NONE
+    binding: BindingId = NO_BINDING
     position: int = NONE
     seen_at: int = NONE
     form: Form = Form.PLAIN
@@ -272,10 +274,10 @@ class Binding(Struct, array_like=True, omit_defaults=True, gc=False):
     name: str
     kind: Kind
     at: int
-    scope: int
-    value: int = UNKNOWN
+    scope: ScopeId
+    value: ExprId = UNKNOWN
     """What it is set to. For a function, what its body returns. For an alias, the type."""
-    type: int = NONE
+    type: ExprId = NO_EXPR
     """Its declared type, a function's result type, or a type parameter's bound."""
     flags: int = 0
     since: int = 0
@@ -286,16 +288,16 @@ class Binding(Struct, array_like=True, omit_defaults=True, gc=False):
     """Where its body starts, or the value that it is set to. It is `end` if there is neither."""
     end: int = NONE
     """With `start`, the extent of its declaration, decorators included, or else of the statement that binds it."""
-    initializer: int = NONE
+    initializer: ExprId = NO_EXPR
     """The expression after a variable's `=`, which for a parameter is its default."""
-    body: int = NONE
+    body: ScopeId = NO_SCOPE
     """The scope of its members or of its locals."""
-    parameters: tuple[int, ...] = ()
+    parameters: tuple[BindingId, ...] = ()
     """A function's parameters, without the receiver."""
-    type_parameters: tuple[int, ...] = ()
-    supertypes: tuple[int, ...] = ()
-    decorators: tuple[int, ...] = ()
-    owner: int = NONE
+    type_parameters: tuple[BindingId, ...] = ()
+    supertypes: tuple[ExprId, ...] = ()
+    decorators: tuple[ExprId, ...] = ()
+    owner: ExprId = NO_EXPR
     """For a member that is declared outside its type, as Go's methods are: that type."""
 
     def has(self, flags: int) -> bool:
@@ -310,14 +312,14 @@ class Binding(Struct, array_like=True, omit_defaults=True, gc=False):
 
 
 class LexicalScope(Struct, array_like=True, gc=False):
-    parent: int
-    binding: int
+    parent: ScopeId
+    binding: BindingId
     """The class, function or namespace whose body this is. A block and the top have none."""
     start: int
     end: int
-    names: dict[str, list[int]]
+    names: dict[str, list[BindingId]]
     """Its bindings, in the text's order. A constructor's key, say, may differ from its name."""
-    wildcards: list[int]
+    wildcards: list[ExprId]
     """The modules or types whose every name is imported here."""
 
 
@@ -330,9 +332,9 @@ class Facts(Struct, array_like=True, gc=False):
     unread: list[tuple[int, int]]
     """The stretches with a syntax error, or that were too deep or too long to read. Nothing in them is certain."""
     guards: list[Guard] = []
-    conversions: list[tuple[int, int]] = []
+    conversions: list[tuple[ExprId, ExprId]] = []
     """Each written type of a variable or a cast, with the value that it is given. Only Java and Go note them."""
-    unpackings: list[tuple[int, int]] = []
+    unpackings: list[tuple[ExprId, int]] = []
     """Each call whose results are assigned to a fixed number of targets, with that number. Go and Python note them."""
     comments: list[int] = []
     """The start and the end of each comment and docstring, in one ascending list."""
@@ -354,12 +356,12 @@ class Facts(Struct, array_like=True, gc=False):
             return Region.COMMENT
         return Region.STRING if bisect_right(self.string_texts, at) % 2 else Region.CODE
 
-    def fields(self, expr: Expr) -> dict[str, int]:
+    def fields(self, expr: Expr) -> dict[str, ExprId]:
         """The value of each key that a record, a call or a decorator spells out."""
         given = (self.exprs[each] for each in expr.args)
         return {each.name: each.of for each in given if each.op is Op.KEYWORD and each.name}
 
-    def declarations_at(self, at: int) -> list[int]:
+    def declarations_at(self, at: int) -> list[BindingId]:
         """The named definitions whose extents hold a place, outermost first. A function's variables are left out."""
         found = []
         for number, binding in enumerate(self.bindings):
@@ -367,10 +369,10 @@ class Facts(Struct, array_like=True, gc=False):
                 owner = self.scopes[binding.scope].binding
                 is_member = owner != NONE and self.bindings[owner].kind is not Kind.FUNCTION
                 if is_member or binding.scope == TOP or binding.body != NONE:
-                    found.append(number)
+                    found.append(BindingId(number))
         return sorted(found, key=lambda number: self.bindings[number].start - self.bindings[number].end)
 
-    def bindings_around(self, scope: int) -> list[int]:
+    def bindings_around(self, scope: int) -> list[BindingId]:
         """The functions, classes and namespaces that enclose a scope, innermost first."""
         found = []
         while scope != NONE:

@@ -14,12 +14,17 @@ from tree_sitter import Node
 
 from acdc_mcp.facts.model import (
     HOLE,
+    NO_BINDING,
+    NO_EXPR,
+    NO_SCOPE,
     NONE,
     NOTHING,
     TOP,
     UNKNOWN,
     Binding,
+    BindingId,
     Expr,
+    ExprId,
     Facts,
     Flag,
     Form,
@@ -28,6 +33,7 @@ from acdc_mcp.facts.model import (
     Kind,
     LexicalScope,
     Op,
+    ScopeId,
     Use,
 )
 from acdc_mcp.facts.strings import MAY_BE_CUT, Cut, cuts_in, flattened, text_span
@@ -62,11 +68,11 @@ class Reader:
     string_type: ClassVar[str] = ""
     """The built-in type of a string, if the prelude knows one."""
     comment_start: ClassVar[re.Pattern[bytes]] = re.compile(rb"/[/*]")
-    _handlers: ClassVar[dict[str, Callable[[Any, Node], int | None]]]
+    _handlers: ClassVar[dict[str, Callable[[Any, Node], ExprId | None]]]
 
     def __init_subclass__(cls) -> None:
         cls._handlers = {name.removeprefix("on_"): getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
-        shared: list[tuple[str, Callable[[Any, Node], int | None]]] = [
+        shared: list[tuple[str, Callable[[Any, Node], ExprId | None]]] = [
             (cls.strings, cls.read_string),
             (cls.blocks, cls.read_block),
             (cls.wrappers, cls.read_last),
@@ -83,21 +89,21 @@ class Reader:
         self.package = ""
         self.exprs = [Expr(Op.UNKNOWN), Expr(Op.NOTHING)]
         self.bindings: list[Binding] = []
-        self.scopes = [LexicalScope(NONE, NONE, 0, len(text), {}, [])]
+        self.scopes = [LexicalScope(NO_SCOPE, NO_BINDING, 0, len(text), {}, [])]
         self.unread: list[tuple[int, int]] = []
         self.guards: list[Guard] = []
-        self.unpackings: list[tuple[int, int]] = []
+        self.unpackings: list[tuple[ExprId, int]] = []
         self.comments: list[tuple[int, int]] = []
         self.string_texts: list[tuple[int, int]] = []
-        self.conversions: list[tuple[int, int]] = []
+        self.conversions: list[tuple[ExprId, ExprId]] = []
         self.scope = TOP
         self.block_end = len(text) + 1
         """The end of the innermost branch. Code up to there runs only if the present statement has run."""
-        self.returned: list[int] = []
+        self.returned: list[ExprId] = []
         """What the function that is being read returns."""
-        self.narrowed: dict[str, int] = {}
+        self.narrowed: dict[str, ExprId] = {}
         """What tests have shown a name, or a path such as `self.till`, to be."""
-        self._literals: dict[str, int] = {}
+        self._literals: dict[str, ExprId] = {}
         self._depth = 0
         self._node: Node
         """The innermost node that is being read."""
@@ -132,7 +138,7 @@ class Reader:
 
     # Walking
 
-    def read(self, node: Node | None) -> int:
+    def read(self, node: Node | None) -> ExprId:
         if node is None:
             return UNKNOWN
         handler = self._handlers.get(kind := node.type)
@@ -161,78 +167,78 @@ class Reader:
         for child in node.named_children:
             self.read(child)
 
-    def on_expression_statement(self, node: Node) -> int | None:
+    def on_expression_statement(self, node: Node) -> ExprId | None:
         for child in node.named_children:
             value = self.exprs[self.read(child)]
             if value.op in (Op.CALL, Op.NEW) and value.start == child.start_byte:
                 value.is_discarded = True
         return None
 
-    def read_argument(self, node: Node) -> int:
+    def read_argument(self, node: Node) -> ExprId:
         return self.placed(self.read(node), node)
 
-    def read_last(self, node: Node) -> int:
+    def read_last(self, node: Node) -> ExprId:
         """Reads all the parts of a node, and gives the value of the last."""
         value = UNKNOWN
         for each in parts(node):
             value = self.read(each)
         return value
 
-    def read_block(self, node: Node) -> int:
+    def read_block(self, node: Node) -> ExprId:
         with self.inside(node):
             return self.read_last(node)
 
-    def read_result(self, node: Node) -> int:
+    def read_result(self, node: Node) -> ExprId:
         """Reads what a `return` or a `yield` gives, which may be nothing."""
         return self.read_last(node) if parts(node) else NOTHING
 
-    def read_field(self, node: Node, field: str) -> int:
+    def read_field(self, node: Node, field: str) -> ExprId:
         return self.read(node.child_by_field_name(field))
 
-    def read_type(self, node: Node | None) -> int:
+    def read_type(self, node: Node | None) -> ExprId:
         """Reads a written type. Where none is written it gives NONE."""
-        return self.mark(self.read(node), Use.TYPE) if node else NONE
+        return self.mark(self.read(node), Use.TYPE) if node else NO_EXPR
 
     def text(self, node: Node | None) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
 
     # Expressions
 
-    def add(self, op: Op, of: int = UNKNOWN, args: Iterable[int] = (), name: str = "", **fields: Any) -> int:
-        self.exprs.append(Expr(op, name, of, NONE, self.scope, Use.READ, NONE, tuple(args), **fields))
-        return len(self.exprs) - 1
+    def add(self, op: Op, of: ExprId = UNKNOWN, args: Iterable[ExprId] = (), name: str = "", **fields: Any) -> ExprId:
+        self.exprs.append(Expr(op, name, of, NONE, self.scope, Use.READ, NO_EXPR, tuple(args), **fields))
+        return ExprId(len(self.exprs) - 1)
 
-    def placed(self, number: int, node: Node) -> int:
+    def placed(self, number: ExprId, node: Node) -> ExprId:
         """Gives an expression the node's extent. A shared row is copied first."""
         if self.exprs[number].op in _SHARED:
             self.exprs.append(replace(self.exprs[number]))
-            number = len(self.exprs) - 1
+            number = ExprId(len(self.exprs) - 1)
         expr = self.exprs[number]
         expr.start, expr.end = node.start_byte, node.end_byte
         return number
 
     def spanning(
-        self, node: Node, op: Op, of: int, args: Iterable[int] = (), name: str = "", form: Form = Form.PLAIN
-    ) -> int:
+        self, node: Node, op: Op, of: ExprId, args: Iterable[ExprId] = (), name: str = "", form: Form = Form.PLAIN
+    ) -> ExprId:
         """Adds an expression that has the node's extent."""
         extent = node.start_byte, node.end_byte
-        self.exprs.append(Expr(op, name, of, NONE, self.scope, Use.READ, NONE, tuple(args), *extent, form=form))
-        return len(self.exprs) - 1
+        self.exprs.append(Expr(op, name, of, NONE, self.scope, Use.READ, NO_EXPR, tuple(args), *extent, form=form))
+        return ExprId(len(self.exprs) - 1)
 
-    def name(self, node: Node, name: str = "") -> int:
+    def name(self, node: Node, name: str = "") -> ExprId:
         """A reference to the node's text, or to `name` at the node's place."""
         self.exprs.append(Expr(Op.NAME, name or self.text(node), UNKNOWN, node.start_byte, self.scope))
-        return len(self.exprs) - 1
+        return ExprId(len(self.exprs) - 1)
 
-    def member(self, of: int, node: Node, name: str = "") -> int:
+    def member(self, of: ExprId, node: Node, name: str = "") -> ExprId:
         self.exprs.append(Expr(Op.MEMBER, name or self.text(node), of, node.start_byte, self.scope))
-        return len(self.exprs) - 1
+        return ExprId(len(self.exprs) - 1)
 
-    def implied_call(self, of: int, method: str, args: Iterable[int] = ()) -> int:
+    def implied_call(self, of: ExprId, method: str, args: Iterable[ExprId] = ()) -> ExprId:
         """A call that the text does not spell out, and that is therefore no reference."""
         return self.add(Op.CALL, self.add(Op.MEMBER, of, name=method), args) if of > NOTHING else UNKNOWN
 
-    def call(self, callee: int, args: Sequence[int], node: Node, op: Op = Op.CALL) -> int:
+    def call(self, callee: ExprId, args: Sequence[ExprId], node: Node, op: Op = Op.CALL) -> ExprId:
         call = self.spanning(node, op, callee, args)
         if reference := self.reference_in(callee):
             reference.use, reference.call = Use.CALL, call
@@ -244,28 +250,28 @@ class Reader:
                         self.bindings[number].value = self.add(Op.PASSED, call, [argument], position=position)
         return call
 
-    def this(self, op: Op = Op.THIS) -> int:
+    def this(self, op: Op = Op.THIS) -> ExprId:
         """An instance of the innermost class."""
         owner = self.enclosing(Kind.CLASS)
         return UNKNOWN if owner == NONE else self.add(op, binding=owner)
 
-    def function_type(self, node: Node, parameters: Iterable[int], result: int, flags: int = 0) -> int:
+    def function_type(self, node: Node, parameters: Iterable[ExprId], result: ExprId, flags: int = 0) -> ExprId:
         bound = tuple(self.bind(node, Kind.VARIABLE, name="", type=each) for each in parameters)
         return self.defined(self.bind(node, Kind.FUNCTION, name="", parameters=bound, type=result, flags=flags))
 
-    def literal(self, builtin: str) -> int:
+    def literal(self, builtin: str) -> ExprId:
         """A value of this built-in type."""
         if builtin not in self._literals:
             self._literals[builtin] = self.add(Op.INSTANCE, self.add(Op.BUILTIN, name=builtin))
         return self._literals[builtin]
 
-    def container(self, builtin: str, items: Iterable[int]) -> int:
+    def container(self, builtin: str, items: Iterable[ExprId]) -> ExprId:
         """A value of this built-in type, whose type arguments are the types of these values."""
         return self.add(
             Op.INSTANCE, self.add(Op.BUILTIN, args=[self.add(Op.TYPE_OF, it) for it in items], name=builtin)
         )
 
-    def either(self, alternatives: Iterable[int]) -> int:
+    def either(self, alternatives: Iterable[ExprId]) -> ExprId:
         found = list(dict.fromkeys(each for each in alternatives if each != NOTHING))
         if len(found) > _MOST_ALTERNATIVES:
             found = list(dict.fromkeys(map(self.plain, found)))
@@ -273,38 +279,38 @@ class Reader:
             return found[0] if found else NOTHING
         return self.add(Op.EITHER, args=found) if len(found) <= _MOST_ALTERNATIVES else UNKNOWN
 
-    def plain(self, number: int) -> int:
+    def plain(self, number: ExprId) -> ExprId:
         """What a string, list or record evaluates to. Any other expression is returned as it is."""
         expr = self.exprs[number]
         return expr.of if expr.op in (Op.STRING, Op.LIST, Op.RECORD) else number
 
-    def reference_in(self, number: int) -> Expr | None:
+    def reference_in(self, number: ExprId) -> Expr | None:
         """The name that an expression comes down to: `b` of `a.b[int]`."""
         expr = self.exprs[number]
         while expr.op is Op.NARROWED or (expr.op is Op.INDEX and expr.use is Use.TYPE):
             expr = self.exprs[expr.of]
         return expr if expr.at != NONE else None
 
-    def mark(self, number: int, use: Use) -> int:
+    def mark(self, number: ExprId, use: Use) -> ExprId:
         """Says what the reference in this expression is used for."""
         if reference := self.reference_in(number):
             reference.use = use
         return number
 
-    def generic(self, of: int, arguments: Iterable[int]) -> int:
+    def generic(self, of: ExprId, arguments: Iterable[ExprId]) -> ExprId:
         """A type or a function with type arguments."""
         number = self.add(Op.INDEX, of, arguments)
         self.exprs[number].use = Use.TYPE
         return number
 
-    def narrow(self, node: Node, number: int) -> int:
+    def narrow(self, node: Node, number: ExprId) -> ExprId:
         """Wraps an expression in the type that earlier tests have shown it to have, if there are any."""
         known = self.narrowed.get(self.text(node)) if self.narrowed else None
         return self.add(Op.NARROWED, number, [known]) if known else number
 
     # Strings, lists, records and decorators
 
-    def read_string(self, node: Node, form: Form = Form.PLAIN) -> int:
+    def read_string(self, node: Node, form: Form = Form.PLAIN) -> ExprId:
         at, end = text_span(self.source, node)
         if not MAY_BE_CUT.search(self.source, at, end):
             self.string_texts.append((at, end))
@@ -324,17 +330,17 @@ class Reader:
     def cuts_in(self, string: Node, start: int, end: int) -> Iterable[Cut]:
         return cuts_in(self.source, string, start, end, self.read)
 
-    def string(self, node: Node, text: str, holes: Iterable[int] = (), form: Form = Form.PLAIN) -> int:
+    def string(self, node: Node, text: str, holes: Iterable[ExprId] = (), form: Form = Form.PLAIN) -> ExprId:
         value = self.literal(self.string_type) if self.string_type else UNKNOWN
         return self.spanning(node, Op.STRING, value, holes, text, form)
 
-    def joined(self, node: Node, left: int, right: int, value: int) -> int:
+    def joined(self, node: Node, left: ExprId, right: ExprId, value: ExprId) -> ExprId:
         """`left + right`, which evaluates to `value`. If either is a string, the whole becomes one string."""
         first, second = self.exprs[left], self.exprs[right]
         if first.op is not Op.STRING and second.op is not Op.STRING:
             return value
         is_open = first.start == node.start_byte and len(first.name) < _LONGEST_CONCATENATION
-        text, holes = "", list[int]()
+        text, holes = "", list[ExprId]()
         for number, is_bare in ((left, is_open), (right, second.end == node.end_byte)):
             if self.exprs[number].op is Op.STRING and is_bare:
                 text += self._absorb(number, holes)
@@ -343,46 +349,46 @@ class Reader:
                 holes.append(number)
         return self.spanning(node, Op.STRING, value, holes, text)
 
-    def adjacent_strings(self, node: Node) -> int:
+    def adjacent_strings(self, node: Node) -> ExprId:
         """`"a" "b"`, which is one string."""
-        holes: list[int] = []
+        holes: list[ExprId] = []
         text = "".join(self._absorb(self.read_string(each), holes) for each in parts(node))
         return self.string(node, text, holes)
 
-    def _absorb(self, number: int, holes: list[int]) -> str:
+    def _absorb(self, number: ExprId, holes: list[ExprId]) -> str:
         """Takes the text and the holes of a string that is part of a longer one. Its row keeps only its type."""
         piece = self.exprs[number]
         self.exprs[number] = Expr(Op.EITHER, args=(piece.of,))
         holes += piece.args
         return piece.name
 
-    def listed(self, node: Node, items: Iterable[int], value: int = UNKNOWN) -> int:
+    def listed(self, node: Node, items: Iterable[ExprId], value: ExprId = UNKNOWN) -> ExprId:
         return self.spanning(node, Op.LIST, value, items)
 
-    def record(self, node: Node, fields: Iterable[int], value: int = UNKNOWN) -> int:
+    def record(self, node: Node, fields: Iterable[ExprId], value: ExprId = UNKNOWN) -> ExprId:
         return self.spanning(node, Op.RECORD, value, fields)
 
-    def keyword(self, node: Node, name: str, value: int) -> int:
+    def keyword(self, node: Node, name: str, value: ExprId) -> ExprId:
         """A keyword argument, or a field whose key is a word. The node holds both the key and the value."""
         return self.spanning(node, Op.KEYWORD, value, (), name)
 
-    def argument(self, node: Node, name: str, value: int) -> int:
+    def argument(self, node: Node, name: str, value: ExprId) -> ExprId:
         """An argument that is a keyword argument if it has a name."""
         return self.keyword(node, name, value) if name else self.placed(value, node)
 
-    def entry(self, node: Node, key: int, value: int) -> int:
+    def entry(self, node: Node, key: ExprId, value: ExprId) -> ExprId:
         """A field whose key is an expression. It has a name only if the key is a string without holes."""
         written = self.exprs[key]
         name = written.name if written.op is Op.STRING and not written.args else ""
         return self.spanning(node, Op.KEYWORD, value, [key], name)
 
-    def spread(self, node: Node, value: int, name: str = "") -> int:
+    def spread(self, node: Node, value: ExprId, name: str = "") -> ExprId:
         return self.spanning(node, Op.SPREAD, value, (), name)
 
-    def decorator(self, node: Node, name: str, reference: int, args: Iterable[int]) -> int:
+    def decorator(self, node: Node, name: str, reference: ExprId, args: Iterable[ExprId]) -> ExprId:
         return self.spanning(node, Op.DECORATOR, reference, args, name)
 
-    def read_decorator(self, node: Node) -> int:
+    def read_decorator(self, node: Node) -> ExprId:
         """Reads `@expression`, where the expression is called with what it decorates."""
         written = parts(node)[0]
         number = self.read(written)
@@ -396,8 +402,15 @@ class Reader:
     # Bindings and scopes
 
     def bind(
-        self, node: Node, kind: Kind, *, key: str = "", scope: int = NONE, extent: Node | None = None, **fields: Any
-    ) -> int:
+        self,
+        node: Node,
+        kind: Kind,
+        *,
+        key: str = "",
+        scope: ScopeId = NO_SCOPE,
+        extent: Node | None = None,
+        **fields: Any,
+    ) -> BindingId:
         """Binds the node's text, in the present scope unless another is given. An empty `name` makes it anonymous.
 
         `extent` is its declaration, if that is not the node that is being read.
@@ -415,25 +428,30 @@ class Reader:
             binding.start = min(binding.start, self.exprs[binding.decorators[0]].start)
         self.bindings.append(binding)
         if key or name:
-            self.scopes[scope].names.setdefault(key or name, []).append(len(self.bindings) - 1)
-        return len(self.bindings) - 1
+            self.scopes[scope].names.setdefault(key or name, []).append(BindingId(len(self.bindings) - 1))
+        return BindingId(len(self.bindings) - 1)
+
+    @property
+    def next_binding(self) -> BindingId:
+        """The id that the next binding will get."""
+        return BindingId(len(self.bindings))
 
     def value_in(self, declaration: Node) -> Node | None:
         """What a declaration sets its variable to."""
         return declaration.child_by_field_name("value") or declaration.child_by_field_name("right")
 
-    def assign(self, node: Node, since: int, value: int, **fields: Any) -> int:
+    def assign(self, node: Node, since: int, value: ExprId, **fields: Any) -> BindingId:
         """A variable that has this value from `since` on."""
         if self.narrowed:
             name = self.text(node)
             self.narrowed = {path: it for path, it in self.narrowed.items() if path.partition(".")[0] != name}
         return self.bind(node, Kind.VARIABLE, value=value, since=since, until=self.block_end, **fields)
 
-    def defined(self, binding: int) -> int:
+    def defined(self, binding: BindingId) -> ExprId:
         return self.add(Op.DEFINED, binding=binding)
 
     @contextmanager
-    def learning(self, narrowed: Mapping[str, int]) -> Iterator[None]:
+    def learning(self, narrowed: Mapping[str, ExprId]) -> Iterator[None]:
         """Surrounds the reading of code that runs only after a test has narrowed these names."""
         outer, self.narrowed = self.narrowed, {**self.narrowed, **narrowed}
         try:
@@ -442,7 +460,7 @@ class Reader:
             self.narrowed = outer
 
     @contextmanager
-    def branch(self, node: Node, narrowed: Mapping[str, int] = {}) -> Iterator[None]:
+    def branch(self, node: Node, narrowed: Mapping[str, ExprId] = {}) -> Iterator[None]:
         """Surrounds the reading of code that may not run. What it assigns and narrows is sure only inside it."""
         outer = self.block_end, self.narrowed
         self.block_end, self.narrowed = node.end_byte, {**self.narrowed, **narrowed}
@@ -452,11 +470,11 @@ class Reader:
             self.block_end, self.narrowed = outer
 
     @contextmanager
-    def inside(self, node: Node, binding: int = NONE) -> Iterator[None]:
+    def inside(self, node: Node, binding: BindingId = NO_BINDING) -> Iterator[None]:
         """Opens a new scope: a block, or the body of this class, function or namespace."""
         outer, outer_returned = self.scope, self.returned
         self.scopes.append(LexicalScope(outer, binding, node.start_byte, node.end_byte, {}, []))
-        self.scope = len(self.scopes) - 1
+        self.scope = ScopeId(len(self.scopes) - 1)
         if binding != NONE:
             self.bindings[binding].body, self.returned = self.scope, []
             if body := node.child_by_field_name("body") or child(node, *_BODIES):
@@ -469,15 +487,15 @@ class Reader:
         finally:
             self.scope, self.returned = outer, outer_returned
 
-    def enclosing(self, kind: Kind) -> int:
-        """The innermost binding of this kind around the present scope, or NONE."""
+    def enclosing(self, kind: Kind) -> BindingId:
+        """The innermost binding of this kind around the present scope, or NO_EXPR."""
         scope = self.scope
         while scope != NONE:
             binding = self.scopes[scope].binding
             if binding != NONE and self.bindings[binding].kind is kind:
                 return binding
             scope = self.scopes[scope].parent
-        return NONE
+        return NO_BINDING
 
     def visible(self, name: str) -> Binding | None:
         """The last binding of the name so far, in the innermost scope that has one."""
@@ -494,7 +512,7 @@ class Reader:
     def is_in_interface(self) -> bool:
         return self.is_in_class() and self.bindings[self.scopes[self.scope].binding].has(Flag.INTERFACE)
 
-    def flag(self, binding: int, flag: Flag | int) -> None:
+    def flag(self, binding: BindingId, flag: Flag | int) -> None:
         self.bindings[binding].flags |= flag
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.model import UNKNOWN
+from acdc_mcp.facts.model import UNKNOWN, ExprId
 
 _OPENING = re.compile(rb"""[A-Za-z@$:]{0,3}(#*)(\"\"\"|'''|["'`])""")
 MAY_BE_CUT = re.compile(rb"[\\{}$#]")
@@ -22,7 +22,7 @@ class Cut(NamedTuple):
 
     start: int
     end: int
-    content: bytes | int
+    content: bytes | ExprId
     """What an escape stands for, or the expression that fills a hole."""
 
 
@@ -36,7 +36,7 @@ def text_span(source: bytes, node: Node) -> tuple[int, int]:
     return (inner[0].start_byte, inner[-1].end_byte) if inner else (end, end)
 
 
-def cuts_in(source: bytes, node: Node, start: int, end: int, read: Callable[[Node], int]) -> Iterator[Cut]:
+def cuts_in(source: bytes, node: Node, start: int, end: int, read: Callable[[Node], ExprId]) -> Iterator[Cut]:
     """The escapes and holes of a literal's text, in order. An escape such as `\\u00e9` is kept as it is written."""
     for each in node.children:
         kind, span = each.type, (each.start_byte, each.end_byte)

@@ -99,7 +99,7 @@ def _subtypes(resolvers: Resolvers, scope: Scope, root: Subject, end: float, res
 def deriving(facts: Facts, reference: int) -> Iterator[int]:
     """The bindings that have this reference among their supertypes."""
     for number, binding in enumerate(facts.bindings):
-        if reference in (facts.exprs[it].of if facts.exprs[it].op is Op.INDEX else it for it in binding.supertypes):
+        if reference in [facts.exprs[it].of if facts.exprs[it].op is Op.INDEX else it for it in binding.supertypes]:
             yield number
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from acdc_mcp.facts.model import NONE, Binding, Flag, Kind, LexicalScope
+from acdc_mcp.facts.model import NONE, Binding, ExprId, Flag, Kind, LexicalScope
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import BUILT_IN, File
 
@@ -59,7 +59,7 @@ class Generated(Symbol, frozen=True):
     @property
     def binding(self) -> Binding:
         cause, body = self.file.facts.bindings[self.number], self.file.facts.bindings[self.class_].body
-        method = Binding(self.name, Kind.FUNCTION, cause.at, body, type=self.type, flags=self.flags)
+        method = Binding(self.name, Kind.FUNCTION, cause.at, body, type=ExprId(self.type), flags=self.flags)
         return replace(method, parameters=self.parameters, start=cause.start, body_at=cause.end, end=cause.end)
 
 

@@ -15,7 +15,7 @@ from acdc_mcp.analysis.changes.change_set import ADDED, ASKED, NEW_SIGNATURE, RE
 from acdc_mcp.analysis.checks.breaks import place_now
 from acdc_mcp.analysis.checks.contracts import overrides_of
 from acdc_mcp.analysis.reach.tests import Tests, is_test_code, test_around
-from acdc_mcp.facts.model import NONE, TOP, Binding, Flag, Kind, Use
+from acdc_mcp.facts.model import NONE, TOP, Binding, BindingId, Flag, Kind, Use
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.history.diff.declarations import IMPORT
 from acdc_mcp.navigation.subject import Subject, Target, bare_target, full_name
@@ -206,9 +206,9 @@ def _definition_around(mention: Mention) -> Symbol | None:
             break
     if found is None or facts.bindings[found].kind is not Kind.FUNCTION:
         earlier = [(it.at, at) for at, it in enumerate(facts.bindings) if it.scope == scope and it.name]
-        _, number = max((each for each in earlier if each[0] < mention.at), default=(NONE, NONE))
-        if number != NONE and _is_part_of(mention, facts.bindings[number]):
-            found = number
+        _, last = max((each for each in earlier if each[0] < mention.at), default=(NONE, NONE))
+        if last != NONE and _is_part_of(mention, facts.bindings[last]):
+            found = BindingId(last)
     return None if found is None else Symbol(mention.file, found)
 
 

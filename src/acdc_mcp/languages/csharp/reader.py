@@ -5,7 +5,18 @@ from typing import Any
 from tree_sitter import Node
 
 from acdc_mcp.facts.common import CONSTRUCTOR, CommonReader
-from acdc_mcp.facts.model import NONE, UNKNOWN, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import (
+    NO_EXPR,
+    NONE,
+    UNKNOWN,
+    BindingId,
+    ExprId,
+    Flag,
+    Kind,
+    Op,
+    ScopeId,
+    Use,
+)
 from acdc_mcp.facts.reader import child, field, part, parts
 
 GLOBAL_USINGS = "global using"
@@ -55,13 +66,13 @@ class CSharpReader(CommonReader):
         self.package = self.text(field(node, "name"))
         self.read_others(node, field(node, "name"))
 
-    def on_predefined_type(self, node: Node) -> int:
+    def on_predefined_type(self, node: Node) -> ExprId:
         return UNKNOWN if self.text(node) == "object" else self.add(Op.BUILTIN, name=self.text(node))
 
-    def on_array_type(self, node: Node) -> int:
+    def on_array_type(self, node: Node) -> ExprId:
         return self.add(Op.BUILTIN, args=[self.read_type(field(node, "type"))], name="List")
 
-    def on_generic_name(self, node: Node, of: int = NONE) -> int:
+    def on_generic_name(self, node: Node, of: ExprId = NO_EXPR) -> ExprId:
         name, listed = parts(node)
         arguments = [self.read_type(each) for each in parts(listed)]
         if self.text(name) in ("Func", "Action") and arguments:
@@ -71,7 +82,7 @@ class CSharpReader(CommonReader):
         self.exprs[base].arity = len(arguments) or self.text(listed).count(",") + 1
         return arguments[0] if self.text(name) == "Expression" and arguments else self.generic(base, arguments)
 
-    def on_member_access_expression(self, node: Node) -> int:
+    def on_member_access_expression(self, node: Node) -> ExprId:
         before, name = field(node, "expression") or field(node, "qualifier"), part(node, "name")
         if before and before.type in ("this", "base"):
             receiver = self.this(Op.THIS if before.type == "this" else Op.SUPER)
@@ -83,13 +94,13 @@ class CSharpReader(CommonReader):
 
     on_qualified_name = on_member_binding_expression = on_member_access_expression
 
-    def on_conditional_access_expression(self, node: Node) -> int:
+    def on_conditional_access_expression(self, node: Node) -> ExprId:
         self._before_question_mark = self.read_field(node, "condition")
         return self.read_others(node, field(node, "condition"))
 
     # Declarations
 
-    def on_attribute(self, node: Node) -> int:
+    def on_attribute(self, node: Node) -> ExprId:
         name, arguments = part(node, "name"), self._arguments(child(node, "attribute_argument_list"))
         return self.decorator(node, self.text(name), self.read(name), arguments)
 
@@ -122,8 +133,8 @@ class CSharpReader(CommonReader):
     def on_type_parameter_constraints_clause(self, node: Node) -> None:
         self.constrain(parts(node)[0], [each for each in parts(node)[1:] if field(each, "type")])
 
-    def on_method_declaration(self, node: Node) -> int:
-        name, listed, number = field(node, "name"), field(node, "parameters"), len(self.bindings)
+    def on_method_declaration(self, node: Node) -> ExprId:
+        name, listed, number = field(node, "name"), field(node, "parameters"), self.next_binding
         result, body = field(node, "returns") or field(node, "type"), field(node, "body")
         flags = Flag.ABSTRACT if name and self.is_in_interface() and not body else 0
         flags |= (
@@ -141,7 +152,7 @@ class CSharpReader(CommonReader):
     on_operator_declaration = on_conversion_operator_declaration = on_indexer_declaration = on_method_declaration
     on_anonymous_method_expression = on_destructor_declaration = on_method_declaration
 
-    def _parameters(self, listed: Node | None, scope: int) -> tuple[int, ...]:
+    def _parameters(self, listed: Node | None, scope: ScopeId) -> tuple[BindingId, ...]:
         """The grammar puts the parts of a `params` parameter into the list itself."""
         if listed and listed.type == "implicit_parameter":
             return (self.bind(listed, Kind.VARIABLE),)
@@ -150,7 +161,7 @@ class CSharpReader(CommonReader):
             if each and (name := field(each, "name")):
                 flags = Flag.REST if each is listed else Flag.OPTIONAL if child(each, "=") else 0
                 type_ = self.read_type(field(each, "type"))
-                default = self.read(parts(each)[-1]) if flags == Flag.OPTIONAL else NONE
+                default = self.read(parts(each)[-1]) if flags == Flag.OPTIONAL else NO_EXPR
                 fields: dict[str, Any] = {
                     "flags": flags | self.flags_of(each),
                     "decorators": self.decorators_of(each),
@@ -171,7 +182,7 @@ class CSharpReader(CommonReader):
 
     on_event_field_declaration = on_field_declaration
 
-    def on_variable_declaration(self, node: Node, flags: int = 0, decorators: tuple[int, ...] = ()) -> None:
+    def on_variable_declaration(self, node: Node, flags: int = 0, decorators: tuple[ExprId, ...] = ()) -> None:
         type_ = self._declared(node)
         for each in (it for it in parts(node) if it.type == "variable_declarator"):
             name, last = field(each, "name"), parts(each)[-1]
@@ -184,8 +195,8 @@ class CSharpReader(CommonReader):
                 if written := self.value_in(each):
                     self.bindings[number].initializer, self.bindings[number].body_at = value, written.start_byte
 
-    def _declared(self, node: Node) -> int:
-        return NONE if self.text(field(node, "type")) == "var" else self.read_type(field(node, "type"))
+    def _declared(self, node: Node) -> ExprId:
+        return NO_EXPR if self.text(field(node, "type")) == "var" else self.read_type(field(node, "type"))
 
     def on_property_declaration(self, node: Node) -> None:
         """Reads a property, or any other declaration of one name, such as a pattern's."""
@@ -221,7 +232,7 @@ class CSharpReader(CommonReader):
 
     # Expressions
 
-    def _arguments(self, listed: Node | None) -> list[int]:
+    def _arguments(self, listed: Node | None) -> list[ExprId]:
         found = []
         for each in parts(listed):
             name = field(each, "name")
@@ -229,20 +240,20 @@ class CSharpReader(CommonReader):
             found.append(self.argument(each, self.text(name), value))
         return found
 
-    def on_invocation_expression(self, node: Node) -> int:
+    def on_invocation_expression(self, node: Node) -> ExprId:
         return self.call(self.read_field(node, "function"), self._arguments(field(node, "arguments")), node)
 
-    def on_object_creation_expression(self, node: Node) -> int:
+    def on_object_creation_expression(self, node: Node) -> ExprId:
         type_ = self.read_type(part(node, "type"))
         return self._create(node, type_, type_)
 
-    def _create(self, node: Node, callee: int, type_: int) -> int:
+    def _create(self, node: Node, callee: ExprId, type_: ExprId) -> ExprId:
         self.call(callee, self._arguments(child(node, "argument_list")), node, Op.NEW)
         made = self.add(Op.INSTANCE, max(type_, UNKNOWN))
         initializer = child(node, "initializer_expression")
         return self.on_initializer_expression(initializer, made) if initializer else made
 
-    def on_initializer_expression(self, node: Node, made: int = UNKNOWN) -> int:
+    def on_initializer_expression(self, node: Node, made: ExprId = UNKNOWN) -> ExprId:
         """`{ A = 1 }` is a record, and `{ 1, 2 }` a list."""
         items, is_record = [], False
         for each in parts(node):
@@ -254,7 +265,7 @@ class CSharpReader(CommonReader):
                 items.append(self.read(each))
         return self.listed(node, items, made) if items and not is_record else self.record(node, items, made)
 
-    def on_binary_expression(self, node: Node) -> int:
+    def on_binary_expression(self, node: Node) -> ExprId:
         left, right = self.read_field(node, "left"), self.read_field(node, "right")
         if Op.STRING in (self.exprs[left].op, self.exprs[right].op) and child(node, "+"):
             return self.joined(node, left, right, self.literal("string"))
@@ -264,16 +275,16 @@ class CSharpReader(CommonReader):
         self.mark(self.read_field(node, "left"), Use.WRITE)
         self.read_field(node, "right")
 
-    def on_cast_expression(self, node: Node) -> int:
+    def on_cast_expression(self, node: Node) -> ExprId:
         written = field(node, "type") or field(node, "right")
         self.read_others(node, written)
         return self.add(Op.INSTANCE, self.read_type(written))
 
     on_as_expression = on_array_creation_expression = on_cast_expression
 
-    def on_element_access_expression(self, node: Node) -> int:
+    def on_element_access_expression(self, node: Node) -> ExprId:
         self.read_field(node, "subscript")
         return self.add(Op.MEMBER, self.read_field(node, "expression"), name="indexed__")
 
-    def on_await_expression(self, node: Node) -> int:
+    def on_await_expression(self, node: Node) -> ExprId:
         return self.add(Op.MEMBER, self.read_last(node), name="awaited__")

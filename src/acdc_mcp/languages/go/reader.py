@@ -10,7 +10,21 @@ from typing import Any
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.model import NONE, TOP, UNKNOWN, Flag, Form, Guard, GuardKind, Kind, Op, Use
+from acdc_mcp.facts.model import (
+    NO_EXPR,
+    NONE,
+    TOP,
+    UNKNOWN,
+    BindingId,
+    ExprId,
+    Flag,
+    Form,
+    Guard,
+    GuardKind,
+    Kind,
+    Op,
+    Use,
+)
 from acdc_mcp.facts.reader import Reader, child, field, part, parts
 
 _CONTAINERS = ("slice__", "map__")
@@ -72,21 +86,21 @@ class GoReader(Reader):
         is_deprecated = b"// Deprecated:" in above and re.search(rb"// Deprecated:.*\n(\s*//.*\n)*\s*(type )?$", above)
         return flags | (Flag.DEPRECATED if is_deprecated else 0)
 
-    def _type_parameters(self, node: Node) -> tuple[int, ...]:
+    def _type_parameters(self, node: Node) -> tuple[BindingId, ...]:
         found = []
         for each in parts(field(node, "type_parameters")):
             bound = self.read_type(field(each, "type"))
             found += [self.bind(name, Kind.TYPE_PARAMETER, type=bound) for name in each.children_by_field_name("name")]
         return tuple(found)
 
-    def on_struct_type(self, node: Node) -> int:
+    def on_struct_type(self, node: Node) -> ExprId:
         number = self.bind(node, Kind.CLASS, name="")
         self._members(node, number)
         return self.defined(number)
 
     on_interface_type = on_struct_type
 
-    def _members(self, node: Node, number: int) -> None:
+    def _members(self, node: Node, number: BindingId) -> None:
         binding, is_interface = self.bindings[number], node.type == "interface_type"
         if is_interface:
             self.flag(number, Flag.INTERFACE)
@@ -107,35 +121,35 @@ class GoReader(Reader):
                     if not is_interface:
                         self.bind(each, Kind.VARIABLE, name=embedded.name, **fields)
 
-    def _tags(self, written: Node | None) -> tuple[int, ...]:
+    def _tags(self, written: Node | None) -> tuple[ExprId, ...]:
         """A decorator for each `key:"value"` of a field's tag."""
         if written is None:
             return ()
         pairs = _TAG.findall(self.exprs[self.read(written)].name)
         return tuple(self.decorator(written, key, UNKNOWN, [self.string(written, value)]) for key, value in pairs)
 
-    def on_type_elem(self, node: Node) -> int:
+    def on_type_elem(self, node: Node) -> ExprId:
         types = [self.read_type(each) for each in parts(node)]
         return types[0] if len(types) == 1 else UNKNOWN
 
     on_type_constraint = on_negated_type = on_pointer_type = on_parenthesized_type = on_type_elem
 
-    def on_qualified_type(self, node: Node) -> int:
+    def on_qualified_type(self, node: Node) -> ExprId:
         return self.member(self.name(part(node, "package")), part(node, "name"))
 
-    def on_generic_type(self, node: Node) -> int:
+    def on_generic_type(self, node: Node) -> ExprId:
         return self.generic(self.read_type(part(node, "type")), map(self.read, parts(part(node, "type_arguments"))))
 
-    def on_slice_type(self, node: Node) -> int:
+    def on_slice_type(self, node: Node) -> ExprId:
         self.read_field(node, "length")
         return self.add(Op.BUILTIN, args=[self.read_type(part(node, "element"))], name="slice__")
 
     on_array_type = on_implicit_length_array_type = on_slice_type
 
-    def on_map_type(self, node: Node) -> int:
+    def on_map_type(self, node: Node) -> ExprId:
         return self.add(Op.BUILTIN, args=[self.read_type(part(node, it)) for it in ("key", "value")], name="map__")
 
-    def on_channel_type(self, node: Node) -> int:
+    def on_channel_type(self, node: Node) -> ExprId:
         return self.add(Op.BUILTIN, args=[self.read_type(part(node, "value"))], name="chan__")
 
     # Functions
@@ -162,14 +176,14 @@ class GoReader(Reader):
                 self.bind(variable, Kind.VARIABLE, type=owner, since=_start_of_body(node), extent=receiver)
             return self._function(node, number)
 
-    def on_func_literal(self, node: Node) -> int:
+    def on_func_literal(self, node: Node) -> ExprId:
         number = self.bind(node, Kind.FUNCTION, name="")
         self._function(node, number)
         return self.defined(number)
 
     on_function_type = on_func_literal
 
-    def _function(self, node: Node, number: int) -> None:
+    def _function(self, node: Node, number: BindingId) -> None:
         binding, result = self.bindings[number], field(node, "result")
         with self.inside(node, number):
             binding.type_parameters = self._type_parameters(node)
@@ -182,7 +196,7 @@ class GoReader(Reader):
             if body := field(node, "body"):
                 self.read_children(body)
 
-    def _parameters(self, node: Node, since: int) -> tuple[int, ...]:
+    def _parameters(self, node: Node, since: int) -> tuple[BindingId, ...]:
         found = []
         for each in parts(node):
             type_, flags = self.read_type(part(each, "type")), 0
@@ -200,7 +214,7 @@ class GoReader(Reader):
 
     def on_const_declaration(self, node: Node) -> None:
         """A constant without a value repeats the one above it."""
-        type_, values = NONE, [UNKNOWN]
+        type_, values = NO_EXPR, [UNKNOWN]
         for each in parts(node):
             names = [it for it in each.children_by_field_name("name") if it.is_named]
             if field(each, "value"):
@@ -229,7 +243,7 @@ class GoReader(Reader):
 
     on_assignment_statement = on_receive_statement = on_range_clause = on_short_var_declaration
 
-    def _values(self, node: Node, side: str, count: int) -> list[int]:
+    def _values(self, node: Node, side: str, count: int) -> list[ExprId]:
         written = field(node, side)
         nodes = [written] if written and written.type != "expression_list" else parts(written)
         values = [self.read(each) for each in nodes]
@@ -239,7 +253,7 @@ class GoReader(Reader):
                 return [self.add(Op.PART, values[0], position=position) for position in range(count)]
         return values
 
-    def _declare(self, names: list[Node], values: list[int], statement: Node, type_: int = NONE) -> None:
+    def _declare(self, names: list[Node], values: list[ExprId], statement: Node, type_: ExprId = NO_EXPR) -> None:
         for name, value in zip(names, values + [UNKNOWN] * len(names), strict=False):
             if self.scope != TOP and self.text(name) in self.scopes[self.scope].names:
                 self.mark(self.name(name), Use.WRITE)
@@ -268,16 +282,16 @@ class GoReader(Reader):
                 types = [self.read_type(each) for each in case.children_by_field_name("type") if each.is_named]
                 with self.inside(case):
                     for alias in parts(field(node, "alias")):
-                        self.bind(alias, Kind.VARIABLE, value=value, type=types[0] if len(types) == 1 else NONE)
+                        self.bind(alias, Kind.VARIABLE, value=value, type=types[0] if len(types) == 1 else NO_EXPR)
                     if parts(case) and parts(case)[-1].type == "statement_list":
                         self.read(parts(case)[-1])
 
     # Expressions
 
-    def on_selector_expression(self, node: Node) -> int:
+    def on_selector_expression(self, node: Node) -> ExprId:
         return self.member(self.read_field(node, "operand"), part(node, "field"))
 
-    def on_call_expression(self, node: Node) -> int:
+    def on_call_expression(self, node: Node) -> ExprId:
         function = part(node, "function")
         callee = self.read(function)
         if types := parts(field(node, "type_arguments")):
@@ -291,32 +305,32 @@ class GoReader(Reader):
             return self.add(Op.INSTANCE, self.mark(arguments[0], Use.TYPE))
         return self.add(Op.EITHER, args=arguments[:1]) if name == "append" else call
 
-    def on_type_conversion_expression(self, node: Node) -> int:
+    def on_type_conversion_expression(self, node: Node) -> ExprId:
         """Reads a conversion as a call, since the parser also takes `f[T](x)` for a conversion."""
         return self.call(self.read_field(node, "type"), [self.read_argument(part(node, "operand"))], node)
 
-    def on_type_assertion_expression(self, node: Node) -> int:
+    def on_type_assertion_expression(self, node: Node) -> ExprId:
         self.read_field(node, "operand")
         return self.add(Op.INSTANCE, self.read_type(part(node, "type")))
 
-    def on_index_expression(self, node: Node) -> int:
+    def on_index_expression(self, node: Node) -> ExprId:
         return self.add(Op.INDEX, self.read_field(node, "operand"), [self.read_field(node, "index")])
 
-    def on_type_instantiation_expression(self, node: Node) -> int:
+    def on_type_instantiation_expression(self, node: Node) -> ExprId:
         first, *arguments = map(self.read_type, parts(node))
         return self.generic(first, arguments)
 
-    def on_slice_expression(self, node: Node) -> int:
+    def on_slice_expression(self, node: Node) -> ExprId:
         values = [self.read(each) for each in parts(node)]
         return values[0]
 
     on_parenthesized_expression = on_slice_expression
 
-    def on_unary_expression(self, node: Node) -> int:
+    def on_unary_expression(self, node: Node) -> ExprId:
         operand = self.read_field(node, "operand")
         return self.add(Op.MEMBER, operand, name="item__") if node.children[0].type == "<-" else operand
 
-    def on_binary_expression(self, node: Node) -> int:
+    def on_binary_expression(self, node: Node) -> ExprId:
         """Both sides have one type, unless one is an untyped constant."""
         left, right = self.read_field(node, "left"), self.read_field(node, "right")
         operator = part(node, "operator").type
@@ -326,14 +340,14 @@ class GoReader(Reader):
         value = self.add(Op.EITHER, args=[right if is_constant else left])
         return self.joined(node, left, right, value) if operator == "+" else value
 
-    def on_composite_literal(self, node: Node) -> int:
+    def on_composite_literal(self, node: Node) -> ExprId:
         type_ = self.read_field(node, "type")
         value = self.call(type_, (), node, Op.NEW)
         body, container = part(node, "body"), self.exprs[type_].name
         elements = self._elements(body, value, has_fields=container not in _CONTAINERS)
         return self.listed(node, elements, value) if container == "slice__" else self.record(node, elements, value)
 
-    def _elements(self, body: Node, literal: int, *, has_fields: bool = True) -> list[int]:
+    def _elements(self, body: Node, literal: ExprId, *, has_fields: bool = True) -> list[ExprId]:
         found = []
         for each in parts(body):
             if each.type != "keyed_element":
@@ -348,7 +362,7 @@ class GoReader(Reader):
                 found.append(self.entry(each, written, self._element(value, literal, "item__")))
         return found
 
-    def _element(self, node: Node, container: int, typed_by: str) -> int:
+    def _element(self, node: Node, container: ExprId, typed_by: str) -> ExprId:
         """An inner literal may leave out its type, which is then that of the container's field `typed_by`."""
         outer, self._literal = self._literal, (container, typed_by)
         value = self.read(node)
@@ -358,7 +372,7 @@ class GoReader(Reader):
     _literal = (UNKNOWN, "")
     """The literal whose element is being read, and the field that has that element's type."""
 
-    def on_literal_value(self, node: Node) -> int:
+    def on_literal_value(self, node: Node) -> ExprId:
         value = self.add(Op.MEMBER, self._literal[0], name=self._literal[1])
         return self.record(node, self._elements(node, value), value)
 

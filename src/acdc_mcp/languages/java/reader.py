@@ -8,7 +8,19 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.model import NONE, TOP, UNKNOWN, Flag, Form, Kind, Op, Use
+from acdc_mcp.facts.model import (
+    NO_EXPR,
+    NONE,
+    TOP,
+    UNKNOWN,
+    BindingId,
+    ExprId,
+    Flag,
+    Form,
+    Kind,
+    Op,
+    Use,
+)
 from acdc_mcp.facts.reader import Reader, field, part, parts
 
 CONSTRUCTOR = "<init>"
@@ -59,61 +71,61 @@ class JavaReader(Reader):
         else:
             self.bind(part(path, "name"), Kind.IMPORT, value=imported)
 
-    def _imported(self, path: Node) -> int:
+    def _imported(self, path: Node) -> ExprId:
         if path.type == "identifier":
             return self.add(Op.MODULE, name=self.text(path))
         return self.mark(self.member(self._imported(part(path, "scope")), part(path, "name")), Use.IMPORT)
 
     # Types
 
-    def on_type_identifier(self, node: Node) -> int:
+    def on_type_identifier(self, node: Node) -> ExprId:
         return self.mark(self.name(node), Use.TYPE)
 
-    def on_scoped_type_identifier(self, node: Node) -> int:
+    def on_scoped_type_identifier(self, node: Node) -> ExprId:
         return self.mark(self.member(self.read(parts(node)[0]), parts(node)[-1]), Use.TYPE)
 
     on_scoped_identifier = on_scoped_type_identifier
 
-    def on_generic_type(self, node: Node) -> int:
+    def on_generic_type(self, node: Node) -> ExprId:
         base, arguments = self.read(parts(node)[0]), [self.read(each) for each in parts(parts(node)[1])]
         return self.generic(base, arguments) if arguments else base
 
-    def on_annotated_type(self, node: Node) -> int:
+    def on_annotated_type(self, node: Node) -> ExprId:
         """`? extends T` and `? super T` both count as `T`."""
         inner = [self.read(each) for each in parts(node) if each.type != "super"]
         return inner[-1] if inner else UNKNOWN
 
     on_wildcard = on_parenthesized_expression = on_annotated_type
 
-    def on_integral_type(self, node: Node) -> int:
+    def on_integral_type(self, node: Node) -> ExprId:
         return self.add(Op.BUILTIN, name=self.text(node))
 
     on_floating_point_type = on_boolean_type = on_void_type = on_integral_type
 
-    def on_array_type(self, node: Node) -> int:
+    def on_array_type(self, node: Node) -> ExprId:
         return self._array_of(self.read_field(node, "element"), node)
 
-    def _array_of(self, type_: int, node: Node) -> int:
+    def _array_of(self, type_: ExprId, node: Node) -> ExprId:
         """Wraps the type in an array once for each pair of brackets that the node has."""
         for each in node.children_by_field_name("dimensions"):
             for _ in range(self.text(each).count("[") if each.type == "dimensions" else 1):
                 type_ = self.add(Op.BUILTIN, args=[type_], name="Array__")
         return type_
 
-    def _declared_type(self, written: Node | None) -> int:
-        return NONE if self.text(written) in ("var", "val") else self.read_type(written)
+    def _declared_type(self, written: Node | None) -> ExprId:
+        return NO_EXPR if self.text(written) in ("var", "val") else self.read_type(written)
 
-    def _type_parameters(self, node: Node) -> tuple[int, ...]:
+    def _type_parameters(self, node: Node) -> tuple[BindingId, ...]:
         found = []
         for each in parts(field(node, "type_parameters")):
             name = next((it for it in parts(each) if it.type == "type_identifier"), each)
             bounds = [self.read(it) for it in parts(parts(each)[-1])] if parts(each)[-1].type == "type_bound" else []
-            found.append(self.bind(name, Kind.TYPE_PARAMETER, type=self.either(bounds) if bounds else NONE))
+            found.append(self.bind(name, Kind.TYPE_PARAMETER, type=self.either(bounds) if bounds else NO_EXPR))
         return tuple(found)
 
     # Declarations
 
-    def on_annotation(self, node: Node) -> int:
+    def on_annotation(self, node: Node) -> ExprId:
         type_, arguments = self.read_type(part(node, "name")), []
         for each in parts(field(node, "arguments")):
             if each.type == "element_value_pair":
@@ -125,7 +137,7 @@ class JavaReader(Reader):
 
     on_marker_annotation = on_annotation
 
-    def _modifiers(self, node: Node) -> tuple[int, tuple[int, ...]]:
+    def _modifiers(self, node: Node) -> tuple[int, tuple[ExprId, ...]]:
         """A declaration's flags and annotations."""
         flags, annotations, first = 0, [], node.children[0]
         if first.type == "modifiers":
@@ -161,7 +173,7 @@ class JavaReader(Reader):
     on_interface_declaration = on_enum_declaration = on_class_declaration
     on_record_declaration = on_annotation_type_declaration = on_class_declaration
 
-    def _add_implied_members(self, node: Node, number: int) -> None:
+    def _add_implied_members(self, node: Node, number: BindingId) -> None:
         if node.type == "enum_declaration":
             all_of_them = self.add(Op.BUILTIN, args=[self.defined(number)], name="Array__")
             self._add_method(node, "values", all_of_them, [])
@@ -176,7 +188,7 @@ class JavaReader(Reader):
             if constructors and all(len(each.parameters) != len(components) for each in constructors):
                 self.bind(part(node, "name"), Kind.FUNCTION, key=CONSTRUCTOR, parameters=components, flags=Flag.PUBLIC)
 
-    def _add_method(self, cause: Node, name: str, result: int, types: list[int]) -> None:
+    def _add_method(self, cause: Node, name: str, result: ExprId, types: list[ExprId]) -> None:
         """Binds a method that the compiler writes, unless the class declares it itself."""
         same = (self.bindings[each] for each in self.scopes[self.scope].names.get(name, ()))
         if not any(each.kind is Kind.FUNCTION and len(each.parameters) == len(types) for each in same):
@@ -193,7 +205,7 @@ class JavaReader(Reader):
         if body := field(node, "body"):
             self._anonymous_class(body, enum)
 
-    def _anonymous_class(self, body: Node, base: int) -> int:
+    def _anonymous_class(self, body: Node, base: ExprId) -> ExprId:
         number = self.bind(body, Kind.CLASS, name="", supertypes=(base,), flags=Flag.FINAL)
         with self.inside(body, number):
             self.read_children(body)
@@ -222,10 +234,10 @@ class JavaReader(Reader):
     on_constructor_declaration = on_compact_constructor_declaration = on_method_declaration
     on_annotation_type_element_declaration = on_method_declaration
 
-    def _parameters(self, node: Node | None) -> tuple[int, ...]:
+    def _parameters(self, node: Node | None) -> tuple[BindingId, ...]:
         return tuple(self._variable(each) for each in parts(node) if each.type != "receiver_parameter")
 
-    def _variable(self, node: Node) -> int:
+    def _variable(self, node: Node) -> BindingId:
         """A parameter, or any other variable that is declared alone."""
         if node.type in ("identifier", "underscore_pattern"):
             return self.bind(node, Kind.VARIABLE, extent=node)
@@ -250,7 +262,7 @@ class JavaReader(Reader):
 
     on_type_pattern = on_record_pattern_component = on_catch_formal_parameter
 
-    def on_catch_type(self, node: Node) -> int:
+    def on_catch_type(self, node: Node) -> ExprId:
         return self.either(map(self.read, parts(node)))
 
     def on_resource(self, node: Node) -> None:
@@ -313,22 +325,22 @@ class JavaReader(Reader):
     def on_return_statement(self, node: Node) -> None:
         if parts(node):
             function = self.enclosing(Kind.FUNCTION)
-            result = self.bindings[function].type if function != NONE else NONE
+            result = self.bindings[function].type if function != NONE else NO_EXPR
             self.returned.append(self._expecting(result, self.read(parts(node)[0])))
 
     # Calls and lambdas
 
-    def _arguments(self, node: Node) -> list[int]:
+    def _arguments(self, node: Node) -> list[ExprId]:
         return [*map(self.read_argument, parts(field(node, "arguments")))]
 
-    def on_method_invocation(self, node: Node) -> int:
+    def on_method_invocation(self, node: Node) -> ExprId:
         name, receiver = part(node, "name"), field(node, "object")
         callee = self.member(self._receiver(node, receiver), name) if receiver else self.name(name)
         if types := parts(field(node, "type_arguments")):
             callee = self.generic(callee, map(self.read, types))
         return self.call(callee, self._arguments(node), node)
 
-    def _receiver(self, node: Node, receiver: Node) -> int:
+    def _receiver(self, node: Node, receiver: Node) -> ExprId:
         """`Face.super.m()` is a call of that interface's method."""
         value = self.read(receiver)
         return self.add(Op.INSTANCE, value) if parts(node)[1].type == "super" else value
@@ -338,7 +350,7 @@ class JavaReader(Reader):
         keyword = part(node, "constructor")
         self.call(self.member(self.read(keyword), keyword, CONSTRUCTOR), self._arguments(node), node)
 
-    def on_object_creation_expression(self, node: Node) -> int:
+    def on_object_creation_expression(self, node: Node) -> ExprId:
         written, first = part(node, "type"), node.children[0]
         if first.type != "new" and written.type == "type_identifier":
             type_ = self.member(self.read(first), written)
@@ -351,7 +363,7 @@ class JavaReader(Reader):
             return self._anonymous_class(parts(node)[-1], self.mark(self.read(written), Use.SUPERTYPE))
         return made
 
-    def on_lambda_expression(self, node: Node) -> int:
+    def on_lambda_expression(self, node: Node) -> ExprId:
         number, written, body = self.bind(node, Kind.FUNCTION, name=""), part(node, "parameters"), part(node, "body")
         with self.inside(node, number):
             is_single = written.type == "identifier"
@@ -367,14 +379,14 @@ class JavaReader(Reader):
                 self.flag(number, Flag.GIVES_NOTHING)
         return self.defined(number)
 
-    def on_method_reference(self, node: Node) -> int:
+    def on_method_reference(self, node: Node) -> ExprId:
         receiver, name = self.read(parts(node)[0]), node.children[-1]
         method = self.member(receiver, name, CONSTRUCTOR if name.type == "new" else "")
         self.exprs[method].form = Form.METHOD_REFERENCE
         result = self.add(Op.INSTANCE, receiver) if name.type == "new" else self.add(Op.OWN, method, name="result")
         return self.defined(self.bind(node, Kind.FUNCTION, name="", value=result, flags=Flag.ANY_ARITY))
 
-    def _expecting(self, type_: int, value: int) -> int:
+    def _expecting(self, type_: ExprId, value: ExprId) -> ExprId:
         """A lambda takes its parameters' types from the type that it is given."""
         if type_ != NONE and self.exprs[value].op is Op.DEFINED:
             self.conversions.append((type_, value))
@@ -384,32 +396,32 @@ class JavaReader(Reader):
 
     # Other expressions
 
-    def on_decimal_integer_literal(self, node: Node) -> int:
+    def on_decimal_integer_literal(self, node: Node) -> ExprId:
         return self.literal("long" if self.text(node)[-1] in "lL" else "int")
 
     on_hex_integer_literal = on_octal_integer_literal = on_binary_integer_literal = on_decimal_integer_literal
 
-    def on_decimal_floating_point_literal(self, node: Node) -> int:
+    def on_decimal_floating_point_literal(self, node: Node) -> ExprId:
         return self.literal("float" if self.text(node)[-1] in "fF" else "double")
 
-    def on_this(self, node: Node) -> int:
+    def on_this(self, node: Node) -> ExprId:
         return self.this(Op.THIS if node.type == "this" else Op.SUPER)
 
     on_super = on_this
 
-    def on_field_access(self, node: Node) -> int:
+    def on_field_access(self, node: Node) -> ExprId:
         receiver, name = self._receiver(node, part(node, "object")), part(node, "field")
         return self.add(Op.INSTANCE, receiver) if name.type == "this" else self.member(receiver, name)
 
-    def on_class_literal(self, node: Node) -> int:
+    def on_class_literal(self, node: Node) -> ExprId:
         return self.add(Op.INSTANCE, self.add(Op.BUILTIN, args=[self.read(parts(node)[0])], name="Class"))
 
-    def on_array_access(self, node: Node) -> int:
+    def on_array_access(self, node: Node) -> ExprId:
         array = self.read_field(node, "array")
         self.read_field(node, "index")
         return self.add(Op.MEMBER, array, name="item__")
 
-    def on_array_creation_expression(self, node: Node) -> int:
+    def on_array_creation_expression(self, node: Node) -> ExprId:
         last = self._read_all(each for each in parts(node) if each != part(node, "type"))[-1]
         array = self.add(Op.INSTANCE, self._array_of(self.read_field(node, "type"), node))
         if self.exprs[last].op is not Op.LIST:
@@ -417,15 +429,15 @@ class JavaReader(Reader):
         self.exprs[last].of = array
         return last
 
-    def _read_all(self, nodes: Iterable[Node]) -> list[int]:
+    def _read_all(self, nodes: Iterable[Node]) -> list[ExprId]:
         return [self.read(each) for each in nodes]
 
-    def on_cast_expression(self, node: Node) -> int:
+    def on_cast_expression(self, node: Node) -> ExprId:
         type_ = self.either(self._read_all(each for each in node.children_by_field_name("type") if each.is_named))
         self._expecting(type_, self.read_field(node, "value"))
         return self.add(Op.INSTANCE, type_)
 
-    def on_instanceof_expression(self, node: Node) -> int:
+    def on_instanceof_expression(self, node: Node) -> ExprId:
         self.read_field(node, "left")
         self.read_field(node, "pattern")
         type_ = self.read_type(field(node, "right"))
@@ -433,22 +445,22 @@ class JavaReader(Reader):
             self.assign(name, name.start_byte, UNKNOWN, type=type_)
         return self.literal("boolean")
 
-    def on_assignment_expression(self, node: Node) -> int:
+    def on_assignment_expression(self, node: Node) -> ExprId:
         target = self.mark(self.read_field(node, "left"), Use.WRITE)
         self._expecting(self.add(Op.TYPE_OF, target), self.read_field(node, "right"))
         return self.add(Op.EITHER, args=[target])
 
-    def on_update_expression(self, node: Node) -> int:
+    def on_update_expression(self, node: Node) -> ExprId:
         return self.mark(self.read(parts(node)[0]), Use.WRITE)
 
-    def on_ternary_expression(self, node: Node) -> int:
+    def on_ternary_expression(self, node: Node) -> ExprId:
         return self.either(self._read_all(parts(node))[1:])
 
-    def on_unary_expression(self, node: Node) -> int:
+    def on_unary_expression(self, node: Node) -> ExprId:
         operand = self.read_field(node, "operand")
         return self.literal("boolean") if node.children[0].type == "!" else self.add(Op.OWN, args=[operand], name="-")
 
-    def on_binary_expression(self, node: Node) -> int:
+    def on_binary_expression(self, node: Node) -> ExprId:
         """A long sum leans to the left, and is read in a loop so that it is not too deep."""
         chain = [node]
         while (left := part(chain[-1], "left")).type == "binary_expression":

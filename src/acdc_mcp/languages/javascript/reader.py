@@ -12,11 +12,16 @@ from typing import Any
 from tree_sitter import Node
 
 from acdc_mcp.facts.model import (
+    NO_BINDING,
+    NO_EXPR,
+    NO_SCOPE,
     NONE,
     NOTHING,
     TOP,
     UNKNOWN,
     Binding,
+    BindingId,
+    ExprId,
     Facts,
     Flag,
     Guard,
@@ -24,6 +29,7 @@ from acdc_mcp.facts.model import (
     Kind,
     LexicalScope,
     Op,
+    ScopeId,
     Use,
 )
 from acdc_mcp.facts.reader import Reader, child, field, part, parts
@@ -75,14 +81,14 @@ class JavaScriptReader(Reader):
         """What `this` is here."""
         self.hoisted_to = TOP
         """The scope that `var` binds in."""
-        self._expected: set[int] = set()
+        self._expected: set[BindingId] = set()
         """The bindings that have been given the type that their place asks for."""
-        self._callees: dict[int, int] = {}
+        self._callees: dict[int, ExprId] = {}
         """What each call calls, by its node."""
         self._has_deprecations = b"@deprecated" in text
-        self._tested: dict[tuple[int, bool], dict[str, int]] = {}
+        self._tested: dict[tuple[int, bool], dict[str, ExprId]] = {}
         """What each test shows, by its node and its outcome."""
-        self._decorators: list[int] = []
+        self._decorators: list[ExprId] = []
         """Those that stand before the next class or member, and outside its node."""
 
     def facts(self, root: Node) -> Facts:
@@ -97,11 +103,11 @@ class JavaScriptReader(Reader):
 
     # Imports and exports
 
-    def _module(self, string: Node) -> int:
+    def _module(self, string: Node) -> ExprId:
         self.string_texts.append((string.start_byte + 1, string.end_byte - 1))
         return self.add(Op.MODULE, name=self.text(string)[1:-1])
 
-    def imported(self, string: Node, node: Node, name: str = "") -> int:
+    def imported(self, string: Node, node: Node, name: str = "") -> ExprId:
         return self.mark(self.member(self._module(string), node, name), Use.IMPORT)
 
     def on_import_statement(self, node: Node) -> None:
@@ -131,13 +137,13 @@ class JavaScriptReader(Reader):
         for each in node.children_by_field_name("decorator"):
             self.read(each)
         if declaration := field(node, "declaration"):
-            first = len(self.bindings)
+            first = self.next_binding
             self.read(declaration)
             for number, binding in enumerate(self.bindings[first:], first):
                 if binding.scope == self.scope and binding.name:
                     if binding.start == declaration.start_byte:
                         binding.start = node.start_byte
-                    self._export("default" if "default" in words else binding.name, number)
+                    self._export("default" if "default" in words else binding.name, BindingId(number))
         elif "export_clause" in words:
             for each in parts(words["export_clause"]):
                 name, outer = part(each, "name"), parts(each)[-1]
@@ -155,10 +161,10 @@ class JavaScriptReader(Reader):
         elif word := words.get("default") or words.get("="):
             self._export_value(word, word.type, last, self.scope)
 
-    def _export(self, name: str, binding: int, scope: int = NONE) -> None:
+    def _export(self, name: str, binding: BindingId, scope: ScopeId = NO_SCOPE) -> None:
         self.scopes[self.scope if scope == NONE else scope].names.setdefault(EXPORT + name, []).append(binding)
 
-    def _export_value(self, place: Node, name: str, value: Node, scope: int) -> int:
+    def _export_value(self, place: Node, name: str, value: Node, scope: ScopeId) -> ExprId:
         """`export default value`, or `exports.name = value`. It returns the exported thing."""
         if value.type in ("identifier", "member_expression"):
             named = self.mark(self.read(value), Use.IMPORT)
@@ -185,7 +191,7 @@ class JavaScriptReader(Reader):
         above = statement.prev_sibling
         return flags | (Flag.DEPRECATED if above and above.is_extra and "@deprecated" in self.text(above) else 0)
 
-    def decorators(self, node: Node) -> tuple[int, ...]:
+    def decorators(self, node: Node) -> tuple[ExprId, ...]:
         """Reads a declaration's decorators, and gives them with those that stood before its node."""
         before, self._decorators = self._decorators, []
         return (*before, *map(self.read_decorator, node.children_by_field_name("decorator")))
@@ -201,23 +207,25 @@ class JavaScriptReader(Reader):
 
     on_generator_function_declaration = on_function_declaration
 
-    def _constructed(self, function: int) -> int:
+    def _constructed(self, function: BindingId) -> ExprId:
         """What `this` is in a plain function: unknown, unless the function has a prototype and so is a constructor."""
         name = self.bindings[function].name
         has_prototype = name[:1].isupper() and f"{name}{PROTOTYPE}".encode() in self.source
         return self.add(Op.THIS, binding=self._class_of(function)) if has_prototype else UNKNOWN
 
-    def _class_of(self, function: int) -> int:
+    def _class_of(self, function: BindingId) -> BindingId:
         """The class that holds what is assigned to a function, or to its prototype."""
         binding = self.bindings[function]
         names = self.scopes[binding.scope].names
         if binding.name + PROTOTYPE not in names:
-            names[binding.name + PROTOTYPE] = [len(self.bindings)]
-            self.scopes.append(LexicalScope(binding.scope, len(self.bindings), binding.at, binding.at, {}, []))
-            self.bindings.append(Binding(binding.name, Kind.CLASS, NONE, binding.scope, body=len(self.scopes) - 1))
+            names[binding.name + PROTOTYPE] = [self.next_binding]
+            self.scopes.append(LexicalScope(binding.scope, self.next_binding, binding.at, binding.at, {}, []))
+            self.bindings.append(
+                Binding(binding.name, Kind.CLASS, NONE, binding.scope, body=ScopeId(len(self.scopes) - 1))
+            )
         return names[binding.name + PROTOTYPE][0]
 
-    def on_arrow_function(self, node: Node) -> int:
+    def on_arrow_function(self, node: Node) -> ExprId:
         name = field(node, "name")
         number = self.bind(name, Kind.FUNCTION, key=" ") if name else self.bind(node, Kind.FUNCTION, name="")
         self.function(node, number, UNKNOWN)
@@ -225,7 +233,7 @@ class JavaScriptReader(Reader):
 
     on_function_expression = on_generator_function = on_arrow_function
 
-    def function(self, node: Node, number: int, this: int) -> None:
+    def function(self, node: Node, number: BindingId, this: ExprId) -> None:
         """Reads the signature and body of a function that is already bound."""
         binding, body = self.bindings[number], field(node, "body")
         binding.flags |= self.modifiers(node)
@@ -250,7 +258,7 @@ class JavaScriptReader(Reader):
             self.result_type(node, number)
         self.receiver, self.hoisted_to = outer
 
-    def _documented(self, node: Node, number: int) -> None:
+    def _documented(self, node: Node, number: BindingId) -> None:
         """Takes the plain types of the JSDoc above a function: `Till`, `?Till`, `Till[]`, `Promise<Till>`."""
         line_start = self.source.rfind(b"\n", max(node.start_byte - _LONGEST_HEAD, 0), node.start_byte)
         if (
@@ -269,7 +277,7 @@ class JavaScriptReader(Reader):
             for typed in [function] if kind != "param" else [self.bindings[it] for it in names.get(parameter, ())]:
                 typed.type = type_ if typed.type == NONE else typed.type
 
-    def _wrap_result(self, node: Node, number: int) -> None:
+    def _wrap_result(self, node: Node, number: BindingId) -> None:
         if child(node, "*"):
             self.returned = [self.container("Iterable", [self.either(self.returned)])]
         elif self.bindings[number].has(Flag.ASYNC):
@@ -278,20 +286,20 @@ class JavaScriptReader(Reader):
             self.returned = [NOTHING]
             self.flag(number, Flag.SIGNATURE)
 
-    def type_parameters(self, node: Node) -> tuple[int, ...]:
+    def type_parameters(self, node: Node) -> tuple[BindingId, ...]:
         return ()
 
-    def result_type(self, node: Node, number: int) -> None:
+    def result_type(self, node: Node, number: BindingId) -> None:
         pass
 
-    def parameter(self, node: Node) -> int:
+    def parameter(self, node: Node) -> BindingId:
         """Nothing says which arguments JavaScript needs, so each is optional."""
         if node.type == "assignment_pattern":
             default = self.read_field(node, "right")
             return self.bind_parameter(part(node, "left"), Flag.OPTIONAL, extent=node, initializer=default)
         return self.bind_parameter(node, Flag.OPTIONAL, extent=node)
 
-    def bind_parameter(self, pattern: Node, flags: int, **fields: Any) -> int:
+    def bind_parameter(self, pattern: Node, flags: int, **fields: Any) -> BindingId:
         if pattern.type == "rest_pattern":
             pattern, flags = parts(pattern)[0], flags | Flag.REST
         if pattern.type in _NAMES:
@@ -307,14 +315,14 @@ class JavaScriptReader(Reader):
         value = self.read_result(node)
         self.returned.append(self.item_of(value) if node.child_count == 3 else value)
 
-    def expect(self, value: int, expected: int) -> None:
+    def expect(self, value: ExprId, expected: ExprId) -> None:
         """Gives the parameters of a function, or of those in an object literal, the types that its place asks for."""
         expr = self.exprs[self.plain(value)]
         expr = self.exprs[expr.of] if expr.op is Op.INSTANCE else expr
         if expr.op is Op.DEFINED:
             self._expect_of(expr.binding, expected)
 
-    def _expect_of(self, number: int, expected: int) -> None:
+    def _expect_of(self, number: BindingId, expected: ExprId) -> None:
         binding = self.bindings[number]
         if number in self._expected:
             return
@@ -341,13 +349,13 @@ class JavaScriptReader(Reader):
     def on_class_declaration(self, node: Node) -> None:
         self.class_(node, self.bind(part(node, "name"), Kind.CLASS))
 
-    def on_class(self, node: Node) -> int:
+    def on_class(self, node: Node) -> ExprId:
         name = field(node, "name")
         number = self.bind(name, Kind.CLASS, key=" ") if name else self.bind(node, Kind.CLASS, name="")
         self.class_(node, number)
         return self.defined(number)
 
-    def class_(self, node: Node, number: int) -> None:
+    def class_(self, node: Node, number: BindingId) -> None:
         binding = self.bindings[number]
         binding.flags |= self.modifiers(node)
         binding.decorators = self.decorators(node)
@@ -359,14 +367,14 @@ class JavaScriptReader(Reader):
             with self.inside(part(node, "body"), number):
                 self.read_children(part(node, "body"))
 
-    def supertypes(self, node: Node) -> Iterator[int]:
+    def supertypes(self, node: Node) -> Iterator[ExprId]:
         return (self.read(parts(each)[0]) for each in parts(node) if each.type == "class_heritage")
 
-    def _this_of(self, member: Node) -> int:
+    def _this_of(self, member: Node) -> ExprId:
         this = self.add(Op.THIS, binding=self.scopes[self.scope].binding)
         return self.add(Op.TYPE_OF, this) if child(member, "static") else this
 
-    def on_method_definition(self, node: Node) -> int:
+    def on_method_definition(self, node: Node) -> ExprId:
         name = part(node, "name")
         if name.type == "computed_property_name":
             self.read(name)
@@ -393,13 +401,13 @@ class JavaScriptReader(Reader):
         self.read_children(node)
         self.receiver = outer
 
-    def on_object(self, node: Node) -> int:
+    def on_object(self, node: Node) -> ExprId:
         number = self.bind(node, Kind.CLASS, name="")
         with self.inside(node, number):
             fields = [self._field(each, self.bindings[number]) for each in parts(node)]
         return self.record(node, fields, self.add(Op.INSTANCE, self.defined(number)))
 
-    def _field(self, node: Node, literal: Binding) -> int:
+    def _field(self, node: Node, literal: Binding) -> ExprId:
         """Binds a part of an object literal as a member of its class."""
         if node.type == "spread_element":
             for earlier in self.scopes[self.scope].names.values():
@@ -421,20 +429,20 @@ class JavaScriptReader(Reader):
             value = self.read(node)
         return self.keyword(node, "" if key.type == "computed_property_name" else self.key(key), value)
 
-    def _is_literal(self, number: int) -> bool:
+    def _is_literal(self, number: BindingId) -> bool:
         return self.bindings[number].kind is Kind.CLASS and not self.bindings[number].name
 
-    def _literal_of(self, value: int) -> int:
-        """The class of the object literal that an expression is, or NONE."""
+    def _literal_of(self, value: ExprId) -> BindingId:
+        """The class of the object literal that an expression is, or NO_EXPR."""
         value = self.plain(value)
         made = self.exprs[self.exprs[value].of]
         is_made = self.exprs[value].op is Op.INSTANCE and made.op is Op.DEFINED
-        return made.binding if is_made and self._is_literal(made.binding) else NONE
+        return made.binding if is_made and self._is_literal(made.binding) else NO_BINDING
 
-    def on_this(self, node: Node) -> int:
+    def on_this(self, node: Node) -> ExprId:
         return self.narrow(node, self.receiver)
 
-    def on_super(self, node: Node) -> int:
+    def on_super(self, node: Node) -> ExprId:
         this = self.exprs[self.receiver]
         if this.op is Op.TYPE_OF:
             return self.add(Op.TYPE_OF, self.add(Op.SUPER, binding=self.exprs[this.of].binding))
@@ -448,10 +456,10 @@ class JavaScriptReader(Reader):
         value: Node | None,
         type_: Node | None = None,
         *,
-        this: int = UNKNOWN,
+        this: ExprId = UNKNOWN,
         key: str = "",
         **fields: Any,
-    ) -> int:
+    ) -> BindingId:
         """Binds a variable or a member. One that is set to a function or a class is that function or class."""
         if name.type == "computed_property_name":
             self.read(name)
@@ -498,8 +506,8 @@ class JavaScriptReader(Reader):
 
     on_variable_declaration = on_lexical_declaration
 
-    def _pattern(self, node: Node, value: int, scope: int, kind: Kind = Kind.VARIABLE) -> None:
-        """Binds each name of a pattern in a scope. With NONE for a scope, it assigns to what is already there."""
+    def _pattern(self, node: Node, value: ExprId, scope: ScopeId, kind: Kind = Kind.VARIABLE) -> None:
+        """Binds each name of a pattern in a scope. With NO_SCOPE for a scope, it assigns to what is already there."""
         if node.type in ("assignment_pattern", "object_assignment_pattern"):
             self.read_field(node, "right")
             self._pattern(part(node, "left"), value, scope, kind)
@@ -534,7 +542,7 @@ class JavaScriptReader(Reader):
         else:
             self.mark(self.read(node), Use.WRITE)
 
-    def _bound(self, name: str) -> int:
+    def _bound(self, name: str) -> BindingId:
         """The binding of a name, if the text has come to it already. Else NONE."""
         scope = self.scope
         while scope != NONE:
@@ -544,9 +552,9 @@ class JavaScriptReader(Reader):
             ):
                 return around.names[name][-1]
             scope = around.parent
-        return NONE
+        return NO_BINDING
 
-    def _widen(self, number: int, value: int) -> None:
+    def _widen(self, number: BindingId, value: ExprId) -> None:
         """Adds a value to those that a variable may have. `query = query.where(…)` is taken to keep its type."""
         root = self.exprs[value]
         while root.op in (Op.CALL, Op.MEMBER, Op.AWAIT, Op.NARROWED):
@@ -557,11 +565,11 @@ class JavaScriptReader(Reader):
             elif root.op is not Op.NAME or root.name != binding.name:
                 binding.value = self.either([binding.value, value])
 
-    def on_assignment_expression(self, node: Node) -> int:
+    def on_assignment_expression(self, node: Node) -> ExprId:
         left, right = part(node, "left"), part(node, "right")
         if left.type != "member_expression":
             value = self.read(right)
-            self._pattern(left, value, NONE)
+            self._pattern(left, value, NO_SCOPE)
             return value
         owner, name = self.text(part(left, "object")), part(left, "property")
         if self.text(left) == "module.exports":
@@ -581,23 +589,23 @@ class JavaScriptReader(Reader):
             self._widen(self.scopes[self.bindings[holder].body].names[self.text(name)][-1], value)
         return value
 
-    def _holder(self, owner: str) -> int:
-        """The class or literal that gains a member by an assignment to `owner.name`, or NONE."""
+    def _holder(self, owner: str) -> BindingId:
+        """The class or literal that gains a member by an assignment to `owner.name`, or NO_EXPR."""
         if owner == "this":
-            return self.exprs[self.receiver].binding if self.exprs[self.receiver].op is Op.THIS else NONE
+            return self.exprs[self.receiver].binding if self.exprs[self.receiver].op is Op.THIS else NO_BINDING
         number = self._bound(owner.removesuffix(PROTOTYPE))
         if number == NONE or (binding := self.bindings[number]).kind is Kind.IMPORT:
-            return NONE
+            return NO_BINDING
         if binding.kind is Kind.FUNCTION:
             return self._class_of(number)
         if binding.kind is Kind.CLASS:
-            return number if binding.body != NONE else NONE
+            return number if binding.body != NONE else NO_BINDING
         value = self.exprs[binding.value]
         if value.op is Op.DEFINED:  # `const app = module.exports = {}`
             binding = self.bindings[value.binding]
-        return self._literal_of(binding.value) if binding.type == NONE else NONE
+        return self._literal_of(binding.value) if binding.type == NONE else NO_BINDING
 
-    def on_augmented_assignment_expression(self, node: Node) -> int:
+    def on_augmented_assignment_expression(self, node: Node) -> ExprId:
         if self.text(part(node, "operator")) in ("??=", "||=") and part(node, "left").type == "identifier":
             return self.on_assignment_expression(node)
         written = self.mark(self.read_field(node, "left"), Use.WRITE)
@@ -610,10 +618,10 @@ class JavaScriptReader(Reader):
         with self.branch(node):
             self.read_children(node)
 
-    def item_of(self, iterable: int) -> int:
+    def item_of(self, iterable: ExprId) -> ExprId:
         return self._copy_of(self.add(Op.MEMBER, iterable, name=_ITEM))
 
-    def _copy_of(self, value: int) -> int:
+    def _copy_of(self, value: ExprId) -> ExprId:
         """Wraps a value, so that a variable that is set to it does not count as an alias of it."""
         return self.add(Op.EITHER, args=[value])
 
@@ -621,7 +629,7 @@ class JavaScriptReader(Reader):
         right, kind = self.read_field(node, "right"), self.text(field(node, "kind"))
         item = self.item_of(right) if self.text(part(node, "operator")) == "of" else self.literal("String")
         with self.inside(node):
-            scope = {"": NONE, "var": self.hoisted_to}.get(kind, self.scope)
+            scope = {"": NO_SCOPE, "var": self.hoisted_to}.get(kind, self.scope)
             self._pattern(
                 part(node, "left"), self.add(Op.AWAIT, item) if node.children[1].type == "await" else item, scope
             )
@@ -633,7 +641,7 @@ class JavaScriptReader(Reader):
                 self._pattern(caught, UNKNOWN, self.scope)
             self.read_field(node, "body")
 
-    def on_if_statement(self, node: Node) -> int:
+    def on_if_statement(self, node: Node) -> ExprId:
         test, body, other = part(node, "condition"), part(node, "consequence"), field(node, "alternative")
         self.read(test)
         with self.learning(self._shown_by(test, True)):
@@ -646,7 +654,7 @@ class JavaScriptReader(Reader):
 
     on_ternary_expression = on_if_statement
 
-    def _shown_by(self, test: Node, outcome: bool) -> dict[str, int]:
+    def _shown_by(self, test: Node, outcome: bool) -> dict[str, ExprId]:
         """What `instanceof` and type guards have shown, if the test came out so."""
         if test.type == "parenthesized_expression":
             return self._shown_by(parts(test)[0], outcome)
@@ -657,7 +665,7 @@ class JavaScriptReader(Reader):
             return {self.text(tested[0]): self.add(Op.OWN, self._callees[test.id], [before], GUARDED)}
         return self._tested.get((test.id, outcome), {})
 
-    def on_binary_expression(self, node: Node) -> int:
+    def on_binary_expression(self, node: Node) -> ExprId:
         left, right, operator = part(node, "left"), part(node, "right"), part(node, "operator").type
         first = self.read(left)
         if operator not in ("&&", "||", "??"):
@@ -677,12 +685,12 @@ class JavaScriptReader(Reader):
 
     # Expressions
 
-    def on_identifier(self, node: Node) -> int:
+    def on_identifier(self, node: Node) -> ExprId:
         if self.text(node) == "exports" and self._bound("exports") == NONE:
             return self.add(Op.MODULE)
         return self.narrow(node, self.name(node))
 
-    def on_member_expression(self, node: Node) -> int:
+    def on_member_expression(self, node: Node) -> ExprId:
         if self.text(node) == "module.exports":
             return self.add(Op.MODULE)
         owner, name = part(node, "object"), part(node, "property")
@@ -691,7 +699,7 @@ class JavaScriptReader(Reader):
             of = self.add(Op.AWAIT, of)  # as a type, `import("till")` is the module
         return self.narrow(node, self.member(of, name))
 
-    def on_subscript_expression(self, node: Node) -> int:
+    def on_subscript_expression(self, node: Node) -> ExprId:
         of, index = self.read_field(node, "object"), part(node, "index")
         if index.type == "string" and len(parts(index)) == 1:
             return self.member(of, parts(index)[0])
@@ -700,16 +708,16 @@ class JavaScriptReader(Reader):
 
     def position(self, index: Node) -> int:
         text = self.text(index)
-        return int(text) if len(text) == 1 and "0" <= text <= "9" else NONE
+        return int(text) if len(text) == 1 and "0" <= text <= "9" else NO_EXPR
 
-    def on_await_expression(self, node: Node) -> int:
+    def on_await_expression(self, node: Node) -> ExprId:
         return self.add(Op.AWAIT, self.read(parts(node)[0]))
 
-    def on_regex(self, node: Node) -> int:
+    def on_regex(self, node: Node) -> ExprId:
         self.on_jsx_text(node)
         return self.literal("RegExp")
 
-    def on_array(self, node: Node) -> int:
+    def on_array(self, node: Node) -> ExprId:
         items = [self.read(each) for each in parts(node)]
         values = [*map(self.plain, items)]
         flat = [self.item_of(self.exprs[it].of) if self.exprs[it].op is Op.SPREAD else it for it in values]
@@ -717,11 +725,11 @@ class JavaScriptReader(Reader):
             return self.listed(node, items, self.container("tuple", values))
         return self.listed(node, items, self.container("Array", [self.either(flat)]))
 
-    def with_type_arguments(self, callee: int, node: Node) -> int:
+    def with_type_arguments(self, callee: ExprId, node: Node) -> ExprId:
         written = field(node, "type_arguments")
         return self.generic(callee, [self.read_type(each) for each in parts(written)]) if written else callee
 
-    def on_call_expression(self, node: Node) -> int:
+    def on_call_expression(self, node: Node) -> ExprId:
         function, written = part(node, "function"), part(node, "arguments")
         nodes = parts(written) if written.type == "arguments" else [written]
         if function.type in ("import", "identifier") and nodes and nodes[0].type == "string":
@@ -744,10 +752,10 @@ class JavaScriptReader(Reader):
         self._callees[node.id] = callee
         return self.add(Op.AWAIT, call) if prefix else call
 
-    def on_new_expression(self, node: Node) -> int:
+    def on_new_expression(self, node: Node) -> ExprId:
         return self._call(self.read_field(node, "constructor"), parts(field(node, "arguments")), node, Op.NEW)
 
-    def _call(self, callee: int, nodes: list[Node], node: Node, op: Op) -> int:
+    def _call(self, callee: ExprId, nodes: list[Node], node: Node, op: Op) -> ExprId:
         args = [*map(self.read_argument, nodes)]
         call = self.call(self.with_type_arguments(callee, node), args, node, op)
         for each, argument in zip(nodes, args, strict=True):
@@ -773,7 +781,7 @@ class JavaScriptReader(Reader):
 
     on_jsx_self_closing_element = on_jsx_opening_element = on_jsx_element
 
-    def _attribute(self, node: Node, expected: int) -> int:
+    def _attribute(self, node: Node, expected: ExprId) -> ExprId:
         if node.type != "jsx_attribute":
             return self.read(node)
         key, *written = parts(node)

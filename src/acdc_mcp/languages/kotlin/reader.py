@@ -6,7 +6,21 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from acdc_mcp.facts.common import CONSTRUCTOR, CommonReader
-from acdc_mcp.facts.model import NONE, NOTHING, TOP, UNKNOWN, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import (
+    NO_EXPR,
+    NO_SCOPE,
+    NONE,
+    NOTHING,
+    TOP,
+    UNKNOWN,
+    BindingId,
+    ExprId,
+    Flag,
+    Kind,
+    Op,
+    ScopeId,
+    Use,
+)
 from acdc_mcp.facts.reader import child, field, part, parts
 from acdc_mcp.facts.strings import Cut
 
@@ -40,8 +54,8 @@ class KotlinReader(CommonReader):
         else:
             self.bind(child(node, "identifier") or [first, *names][-1], Kind.IMPORT, value=value)
 
-    def on_user_type(self, node: Node) -> int:
-        type_ = NONE
+    def on_user_type(self, node: Node) -> ExprId:
+        type_ = NO_EXPR
         for each in parts(node):
             if each.type == "identifier":
                 type_ = self.mark(self.name(each) if type_ == NONE else self.member(type_, each), Use.TYPE)
@@ -49,7 +63,7 @@ class KotlinReader(CommonReader):
                 type_ = self.generic(type_, map(self.read, parts(each)))
         return type_ if type_ != NONE and self.text(node) != "Any" else UNKNOWN
 
-    def on_function_type(self, node: Node) -> int:
+    def on_function_type(self, node: Node) -> ExprId:
         listed = child(node, "function_type_parameters")
         receiver = [each for each in parts(node)[:1] if each.type in _TYPES]
         types = [
@@ -63,15 +77,15 @@ class KotlinReader(CommonReader):
 
     # Declarations
 
-    def on_annotation(self, node: Node) -> int:
+    def on_annotation(self, node: Node) -> ExprId:
         """Of `@[A B]`, which is rare, only the last is kept as a decorator."""
         for each in parts(node):
             written = parts(each)[0] if each.type == "constructor_invocation" else each
             found = self.text(written), self.read(written), self._arguments(each)
         return self.decorator(node, *found)
 
-    def on_class_declaration(self, node: Node) -> int:
-        name, primary, number = field(node, "name"), child(node, "primary_constructor"), len(self.bindings)
+    def on_class_declaration(self, node: Node) -> ExprId:
+        name, primary, number = field(node, "name"), child(node, "primary_constructor"), self.next_binding
         specifiers = [parts(each)[-1] for each in parts(child(node, "delegation_specifiers"))]
         bases = [each if each.type in _TYPES else parts(each)[0] for each in specifiers]
         key = COMPANION if node.type == "companion_object" else ""
@@ -100,11 +114,11 @@ class KotlinReader(CommonReader):
             binding.supertypes = (self.defined(self.scopes[binding.scope].binding),)
             self.read_others(node, name)
 
-    def on_function_declaration(self, node: Node) -> int:
+    def on_function_declaration(self, node: Node) -> ExprId:
         listed, body, number = (
             child(node, "function_value_parameters"),
             child(node, "function_body"),
-            len(self.bindings),
+            self.next_binding,
         )
         types = [each for each in parts(node) if each.type in _TYPES]
         receiver = types.pop(0) if types and listed and types[0].start_byte < listed.start_byte else None
@@ -125,23 +139,23 @@ class KotlinReader(CommonReader):
 
     on_secondary_constructor = on_anonymous_function = on_function_declaration
 
-    def _receiver(self, type_: Node | None) -> tuple[int, ...]:
+    def _receiver(self, type_: Node | None) -> tuple[BindingId, ...]:
         return (self.bind(type_, Kind.VARIABLE, name="", key="this", type=self.read(type_)),) if type_ else ()
 
-    def _parameters(self, listed: Node | None) -> tuple[int, ...]:
+    def _parameters(self, listed: Node | None) -> tuple[BindingId, ...]:
         """A class's parameter is one node. A function's has its modifiers and its default as its siblings."""
-        found: list[int] = []
-        flags, decorators = 0, tuple[int, ...]()
+        found: list[BindingId] = []
+        flags, decorators = 0, tuple[ExprId, ...]()
         for each in parts(listed):
             if each.type in ("parameter", "class_parameter", "variable_declaration"):
                 is_plain = each.type == "class_parameter" and not child(each, "val", "var")
                 flags |= self.flags_of(each) | (Flag.OPTIONAL if child(each, "=") else 0)
                 found.append(
-                    self._variable(each, flags=flags, scope=self.scopes[self.scope].parent if is_plain else NONE)
+                    self._variable(each, flags=flags, scope=self.scopes[self.scope].parent if is_plain else NO_SCOPE)
                 )
                 parameter = self.bindings[found[-1]]
                 parameter.decorators = decorators + self.decorators_of(each)
-                parameter.initializer = self.read(parts(each)[-1]) if child(each, "=") else NONE
+                parameter.initializer = self.read(parts(each)[-1]) if child(each, "=") else NO_EXPR
                 flags, decorators = 0, ()
             elif each.type == "parameter_modifiers":
                 flags, decorators = self.flags_of(each), self.decorators_of(each)
@@ -153,7 +167,9 @@ class KotlinReader(CommonReader):
                 self.bindings[found[-1]].initializer = self.read(each)
         return tuple(found)
 
-    def _variable(self, node: Node, value: int = UNKNOWN, flags: int = 0, scope: int = NONE, since: int = 0) -> int:
+    def _variable(
+        self, node: Node, value: ExprId = UNKNOWN, flags: int = 0, scope: ScopeId = NO_SCOPE, since: int = 0
+    ) -> BindingId:
         if node.type == "multi_variable_declaration":
             return [self._variable(each, since=since) for each in parts(node)][-1]
         type_ = self.read_type(child(node, *_TYPES))
@@ -201,7 +217,7 @@ class KotlinReader(CommonReader):
 
     # Expressions
 
-    def on_identifier(self, node: Node) -> int:
+    def on_identifier(self, node: Node) -> ExprId:
         return NOTHING if self.text(node) == "null" else self.name(node)
 
     def cuts_in(self, string: Node, start: int, end: int) -> Iterable[Cut]:
@@ -214,17 +230,17 @@ class KotlinReader(CommonReader):
             start = cut.end
             yield cut
 
-    def on_this_expression(self, node: Node) -> int:
+    def on_this_expression(self, node: Node) -> ExprId:
         return UNKNOWN if parts(node) else self.add(Op.OWN, name="this")
 
-    def on_super_expression(self, node: Node) -> int:
+    def on_super_expression(self, node: Node) -> ExprId:
         return UNKNOWN if parts(node) else self.this(Op.SUPER)
 
-    def on_navigation_expression(self, node: Node) -> int:
+    def on_navigation_expression(self, node: Node) -> ExprId:
         receiver, name = self.receiver(parts(node)[0]), parts(node)[-1]
         return UNKNOWN if self.text(name) == "class" else self.member(receiver, name)
 
-    def _arguments(self, node: Node) -> list[int]:
+    def _arguments(self, node: Node) -> list[ExprId]:
         found = []
         for each in parts(child(node, "value_arguments")):
             value = self.read(parts(each)[-1])
@@ -233,7 +249,7 @@ class KotlinReader(CommonReader):
             found.append(self.spread(each, value) if child(each, "spread_expression") else self.placed(value, each))
         return found
 
-    def on_call_expression(self, node: Node) -> int:
+    def on_call_expression(self, node: Node) -> ExprId:
         """The grammar takes `f(a) { … }` for two calls."""
         first, trailing = parts(node)[0], child(node, "annotated_lambda")
         inner = first if trailing and first.type == "call_expression" and len(parts(node)) == 2 else node
@@ -247,7 +263,7 @@ class KotlinReader(CommonReader):
                 self.bindings[number].value = self.add(Op.OWN, call, [each], name="receiver")
         return call
 
-    def on_infix_expression(self, node: Node) -> int:
+    def on_infix_expression(self, node: Node) -> ExprId:
         left, name, right = parts(node)
         return self.call(self.member(self.receiver(left), name), [self.read_argument(right)], node)
 
@@ -255,15 +271,15 @@ class KotlinReader(CommonReader):
         receiver = self.this(Op.THIS if self.text(node).startswith("this") else Op.SUPER)
         self.call(self.member(receiver, node, CONSTRUCTOR), self._arguments(node), node)
 
-    def on_lambda_literal(self, node: Node) -> int:
-        listed, number = child(node, "lambda_parameters"), len(self.bindings)
+    def on_lambda_literal(self, node: Node) -> ExprId:
+        listed, number = child(node, "lambda_parameters"), self.next_binding
         with self.declaring(node, None, Kind.FUNCTION) as binding:
             self.bind(node, Kind.VARIABLE, name="", key="this", value=NOTHING)
             binding.parameters = self._parameters(listed) or (self.bind(node, Kind.VARIABLE, name="", key="it"),)
             self.returned.append(self.read_others(node, listed))
         return self.defined(number)
 
-    def on_is_expression(self, node: Node) -> int:
+    def on_is_expression(self, node: Node) -> ExprId:
         """After a test or a cast, the compiler takes the value for one of that type."""
         self.read_field(node, "left")
         self.tested.add(self.text(field(node, "left")))
@@ -272,13 +288,13 @@ class KotlinReader(CommonReader):
 
     on_as_expression = on_is_expression
 
-    def on_binary_expression(self, node: Node) -> int:
+    def on_binary_expression(self, node: Node) -> ExprId:
         operands = [*map(self.read, parts(node))]
         if child(node, "+") and len(operands) == 2:
             return self.joined(node, operands[0], operands[1], UNKNOWN)
         return self.either(operands) if child(node, "?:") else UNKNOWN
 
-    def on_return_expression(self, node: Node) -> int:
+    def on_return_expression(self, node: Node) -> ExprId:
         self.read_others(node, field(node, "label"))
         return NOTHING
 

@@ -6,7 +6,7 @@ from typing import Any
 from tree_sitter import Node
 
 from acdc_mcp.facts.common import CommonReader
-from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import NO_EXPR, NONE, NOTHING, UNKNOWN, ExprId, Flag, Kind, Op, Use
 from acdc_mcp.facts.reader import child, field, part, parts
 
 
@@ -46,10 +46,10 @@ class PhpReader(CommonReader):
             value = self.mark(self._absolute(f"{prefix}\\{self.text(path)}", name), Use.IMPORT)
             self.bind(field(clause, "alias") or name, Kind.IMPORT, value=value)
 
-    def _absolute(self, path: str, name: Node) -> int:
+    def _absolute(self, path: str, name: Node) -> ExprId:
         return self.member(self.add(Op.MODULE, name=".".join(filter(None, path.split("\\")[:-1]))), name)
 
-    def on_qualified_name(self, node: Node) -> int:
+    def on_qualified_name(self, node: Node) -> ExprId:
         path, owner = self.text(node), self.enclosing(Kind.NAMESPACE)
         first, _, rest = path.partition("\\")
         if (imported := self.visible(first)) and imported.kind is Kind.IMPORT:
@@ -61,35 +61,35 @@ class PhpReader(CommonReader):
 
     on_relative_name = on_qualified_name
 
-    def on_name(self, node: Node) -> int:
+    def on_name(self, node: Node) -> ExprId:
         if self.text(node) in ("self", "static", "parent"):
             return self.add(Op.TYPE_OF, self.this(Op.SUPER if self.text(node) == "parent" else Op.THIS))
         return self.name(node)
 
     on_relative_scope = on_name
 
-    def on_variable_name(self, node: Node) -> int:
+    def on_variable_name(self, node: Node) -> ExprId:
         return self.this() if self.text(node) == "$this" else self.name(node)
 
-    def on_named_type(self, node: Node) -> int:
+    def on_named_type(self, node: Node) -> ExprId:
         return self.mark(self.read_last(node), Use.TYPE)
 
-    def on_union_type(self, node: Node) -> int:
+    def on_union_type(self, node: Node) -> ExprId:
         return self.either(map(self.read, parts(node)))
 
     on_type_list = on_intersection_type = on_union_type
 
-    def on_primitive_type(self, node: Node) -> int:
+    def on_primitive_type(self, node: Node) -> ExprId:
         return UNKNOWN if self.text(node) in ("mixed", "object", "callable", "iterable") else NOTHING
 
     # Declarations
 
-    def on_attribute(self, node: Node) -> int:
+    def on_attribute(self, node: Node) -> ExprId:
         name = parts(node)[0]
         return self.decorator(node, self.text(name), self.read(name), self._arguments(node))
 
-    def on_class_declaration(self, node: Node) -> int:
-        body, number = part(node, "body"), len(self.bindings)
+    def on_class_declaration(self, node: Node) -> ExprId:
+        body, number = part(node, "body"), self.next_binding
         clauses = [*parts(body), child(node, "base_clause"), child(node, "class_interface_clause")]
         listing = (
             it for it in clauses if it and it.type in ("use_declaration", "base_clause", "class_interface_clause")
@@ -117,8 +117,8 @@ class PhpReader(CommonReader):
     def on_enum_case(self, node: Node) -> None:
         self.bind(part(node, "name"), Kind.VARIABLE, value=self.this(), flags=Flag.STATIC)
 
-    def on_function_definition(self, node: Node) -> int:
-        number, members = len(self.bindings), self.scope
+    def on_function_definition(self, node: Node) -> ExprId:
+        number, members = self.next_binding, self.scope
         flags = Flag.ABSTRACT if self.is_in_interface() else 0
         outer, self.loop_start = self.loop_start, NONE
         with self.declaring(node, field(node, "name"), Kind.FUNCTION, flags=flags) as binding:
@@ -127,7 +127,7 @@ class PhpReader(CommonReader):
                 name, type_ = part(each, "name"), self.read_type(field(each, "type"))
                 flags = Flag.REST if child(each, "...") else Flag.OPTIONAL if field(each, "default_value") else 0
                 value = UNKNOWN if flags == Flag.REST else self.add(Op.INSTANCE, max(type_, UNKNOWN))
-                default = self.read_field(each, "default_value") if flags == Flag.OPTIONAL else NONE
+                default = self.read_field(each, "default_value") if flags == Flag.OPTIONAL else NO_EXPR
                 fields: dict[str, Any] = {"type": type_, "extent": each, "decorators": self.decorators_of(each)}
                 self.assign(name, 0, value, extent=each)
                 bare = self.text(name).lstrip("&$")  # as a named argument spells it
@@ -149,7 +149,7 @@ class PhpReader(CommonReader):
     def on_return_statement(self, node: Node) -> None:
         self.returned.append(self.read_last(node))
 
-    def _store(self, target: Node, since: int, value: int) -> None:
+    def _store(self, target: Node, since: int, value: ExprId) -> None:
         if target.type == "variable_name":
             self.reassign(target, since, value)
         elif target.type in ("list_literal", "pair", "by_ref"):
@@ -158,7 +158,7 @@ class PhpReader(CommonReader):
         else:
             self.mark(self.read(target), Use.WRITE)
 
-    def on_assignment_expression(self, node: Node) -> int:
+    def on_assignment_expression(self, node: Node) -> ExprId:
         value = self.read_field(node, "right")
         self._store(part(node, "left"), node.end_byte, value)
         return self.add(Op.EITHER, args=[value])
@@ -180,7 +180,7 @@ class PhpReader(CommonReader):
             self.assign(name, name.start_byte, caught)
         self.read_field(node, "body")
 
-    def on_binary_expression(self, node: Node) -> int:
+    def on_binary_expression(self, node: Node) -> ExprId:
         left = self.read_field(node, "left")
         with self.branch(node):
             right = self.read_field(node, "right")
@@ -191,32 +191,32 @@ class PhpReader(CommonReader):
             return self.joined(node, left, right, UNKNOWN)
         return self.either([left, right]) if child(node, "??") else UNKNOWN
 
-    def on_array_creation_expression(self, node: Node) -> int:
+    def on_array_creation_expression(self, node: Node) -> ExprId:
         """An array with a key is a record, and any other a list."""
         items = [self.read(each) for each in parts(node)]
         has_keys = any(self.exprs[each].op is Op.KEYWORD for each in items)
         return self.record(node, items) if has_keys else self.listed(node, items)
 
-    def on_array_element_initializer(self, node: Node) -> int:
+    def on_array_element_initializer(self, node: Node) -> ExprId:
         *keys, value = map(self.read, parts(node))
         return self.entry(node, keys[0], value) if keys else value
 
-    def _arguments(self, node: Node) -> list[int]:
+    def _arguments(self, node: Node) -> list[ExprId]:
         found = []
         for each in parts(child(node, "arguments")):
             value, name = self.read_others(each, field(each, "name")), self.text(field(each, "name"))
             found.append(self.argument(each, name, value))
         return found
 
-    def _call(self, callee: int, node: Node, op: Op = Op.CALL) -> int:
+    def _call(self, callee: ExprId, node: Node, op: Op = Op.CALL) -> ExprId:
         if child(child(node, "arguments"), "variadic_placeholder"):  # `f(...)` only names the function
             return callee
         return self.call(callee, self._arguments(node), node, op)
 
-    def on_function_call_expression(self, node: Node) -> int:
+    def on_function_call_expression(self, node: Node) -> ExprId:
         return self._call(self.read_field(node, "function"), node)
 
-    def on_object_creation_expression(self, node: Node) -> int:
+    def on_object_creation_expression(self, node: Node) -> ExprId:
         written = parts(node)[0]
         type_ = self.read(written)
         if self.text(written) in ("self", "static"):
@@ -225,7 +225,7 @@ class PhpReader(CommonReader):
             self._call(type_, written if written.type == "anonymous_class" else node, Op.NEW)
         return UNKNOWN if written.type == "variable_name" else self.add(Op.INSTANCE, type_)
 
-    def on_member_access_expression(self, node: Node) -> int:
+    def on_member_access_expression(self, node: Node) -> ExprId:
         before, name = parts(node)[:2]
         receiver, is_call = self.receiver(before), node.type.endswith("call_expression")
         receiver = self.mark(receiver, Use.TYPE) if before.type in ("name", "qualified_name") else receiver

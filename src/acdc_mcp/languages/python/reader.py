@@ -14,17 +14,22 @@ from tree_sitter import Node, Parser, Range
 
 from acdc_mcp.facts.model import (
     HOLE,
+    NO_BINDING,
+    NO_EXPR,
     NONE,
     NOTHING,
     TOP,
     UNKNOWN,
     Binding,
+    BindingId,
     Expr,
+    ExprId,
     Flag,
     Guard,
     GuardKind,
     Kind,
     Op,
+    ScopeId,
     Use,
 )
 from acdc_mcp.facts.reader import Reader, child, field, part, parts
@@ -73,12 +78,12 @@ class PythonReader(Reader):
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
         self._is_in_type = False
-        self._instances: dict[str, int] = {}
+        self._instances: dict[str, BindingId] = {}
         """The names that stand for `self` or `cls` here, with their classes."""
-        self._outer_names: dict[tuple[int, str], int] = {}
+        self._outer_names: dict[tuple[ScopeId, str], ScopeId] = {}
         """What a scope declares `global` or `nonlocal`, with the scope that binds it."""
-        self._yielded: list[int] = []
-        self._tested: dict[tuple[int, bool], dict[str, int]] = {}
+        self._yielded: list[ExprId] = []
+        self._tested: dict[tuple[int, bool], dict[str, ExprId]] = {}
         """What each test shows, by its node and its outcome."""
 
     # Imports
@@ -114,9 +119,9 @@ class PythonReader(Reader):
             self.exprs[number].at, self.exprs[number].use = name.start_byte, Use.IMPORT
 
     def on_try_statement(self, node: Node) -> None:
-        first, (body, *clauses) = len(self.bindings), parts(node)
+        first, (body, *clauses) = self.next_binding, parts(node)
         self.read(body)
-        last, caught = len(self.bindings), set()
+        last, caught = self.next_binding, set()
         for clause in clauses:
             if clause.type == "except_clause" and not self._gives_up(parts(clause)[-1]):
                 caught |= self._errors_in(parts(clause)[:-1]) or {"BaseException"}
@@ -179,12 +184,12 @@ class PythonReader(Reader):
             return True
         last = self.exprs[-1]
         if len(self.exprs) > first and last.at != NONE and self._import_under(last):
-            self.guards.append(Guard(GuardKind.FLAG, start, end, len(self.exprs) - 1))
+            self.guards.append(Guard(GuardKind.FLAG, start, end, ExprId(len(self.exprs) - 1)))
         return False
 
     # Definitions
 
-    def _bind(self, name: Node, kind: Kind, statement: Node, value: int = UNKNOWN, flags: int = 0) -> int:
+    def _bind(self, name: Node, kind: Kind, statement: Node, value: ExprId = UNKNOWN, flags: int = 0) -> BindingId:
         scope = self._outer_names.get((self.scope, self.text(name)), self.scope)
         until = self.block_end if scope == self.scope else 0
         return self.bind(name, kind, scope=scope, value=value, flags=flags, since=statement.end_byte, until=until)
@@ -204,7 +209,7 @@ class PythonReader(Reader):
         decorators = tuple(self.read_decorator(each) for each in node.named_children if each.type == "decorator")
         for each in decorators:
             flags |= self._flags_of_decorator(self.exprs[self.exprs[each].of])
-        number = len(self.bindings)
+        number = self.next_binding
         if definition.type == "class_definition":
             self.on_class_definition(definition, flags)
         else:
@@ -265,12 +270,12 @@ class PythonReader(Reader):
             elif is_after_marker and member.kind is Kind.VARIABLE:
                 member.flags |= Flag.KEYWORD_ONLY
 
-    def _type_parameters(self, node: Node | None) -> tuple[int, ...]:
+    def _type_parameters(self, node: Node | None) -> tuple[BindingId, ...]:
         found = []
         for each in parts(node):
             inner = parts(each)[0]
             name, *bound = parts(inner) if inner.type == "constrained_type" else [inner]
-            found.append(self.bind(name, Kind.TYPE_PARAMETER, type=self._type(bound[0]) if bound else NONE))
+            found.append(self.bind(name, Kind.TYPE_PARAMETER, type=self._type(bound[0]) if bound else NO_EXPR))
         return tuple(found)
 
     def on_type_alias_statement(self, node: Node) -> None:
@@ -289,24 +294,24 @@ class PythonReader(Reader):
         if flags & Flag.SIGNATURE or self._follows_signatures(self.text(name)):
             self.bindings[number].until = 0
         is_method = self.is_in_class() and not flags & Flag.STATIC
-        self._function(node, number, owner if is_method else NONE)
+        self._function(node, number, owner if is_method else NO_BINDING)
 
     def _follows_signatures(self, name: str) -> bool:
         return any(self.bindings[each].has(Flag.SIGNATURE) for each in self.scopes[self.scope].names.get(name, ()))
 
-    def on_lambda(self, node: Node) -> int:
+    def on_lambda(self, node: Node) -> ExprId:
         number = self.bind(node, Kind.FUNCTION, name="")
-        self._function(node, number, NONE)
+        self._function(node, number, NO_BINDING)
         return self.defined(number)
 
-    def _function(self, node: Node, number: int, owner: int) -> None:
+    def _function(self, node: Node, number: BindingId, owner: BindingId) -> None:
         binding, body = self.bindings[number], part(node, "body")
         outer = self._instances, self._yielded
         self._instances, self._yielded = dict(self._instances), []
         with self.inside(node):  # annotations and defaults do not see the parameters
             binding.type_parameters = self._type_parameters(field(node, "type_parameters"))
             parameters = list(self._parameters(field(node, "parameters")))
-            binding.type = self._type(result) if (result := field(node, "return_type")) else NONE
+            binding.type = self._type(result) if (result := field(node, "return_type")) else NO_EXPR
             with self.inside(node, number):
                 self.narrowed = {}
                 bound = [self.assign(name, 0, UNKNOWN, **fields) for name, fields in parameters]
@@ -316,7 +321,7 @@ class PythonReader(Reader):
                     receiver, this = self.bindings[bound.pop(0)], self.add(Op.THIS, binding=owner)
                     receiver.value = self.add(Op.TYPE_OF, this) if binding.has(Flag.CLASS_METHOD) else this
                     self._note_self_type(node, receiver, this)
-                    receiver.type, self._instances[receiver.name] = NONE, owner
+                    receiver.type, self._instances[receiver.name] = NO_EXPR, owner
                 binding.parameters = tuple(bound)
                 if node.type == "lambda":
                     self.returned.append(self.read(body))
@@ -328,7 +333,7 @@ class PythonReader(Reader):
                     self.returned = [self.container("Iterator", [self.either(self._yielded)])]
         self._instances, self._yielded = outer
 
-    def _note_self_type(self, function: Node, receiver: Binding, this: int) -> None:
+    def _note_self_type(self, function: Node, receiver: Binding, this: ExprId) -> None:
         """In `def copy(self: T) -> T`, `T` is another name for `Self`."""
         written = self.exprs[max(receiver.type, UNKNOWN)]
         written = self.exprs[written.of] if written.op is Op.TYPE_OF else written
@@ -352,9 +357,9 @@ class PythonReader(Reader):
                 flags = Flag.KEYWORD_ONLY if each.type == "keyword_separator" else 0
                 continue
             name = field(each, "name") or (parts(each)[0] if each.type == "typed_parameter" else each)
-            type_ = self._type(written) if (written := field(each, "type")) else NONE
+            type_ = self._type(written) if (written := field(each, "type")) else NO_EXPR
             default = field(each, "value")
-            fields = {"extent": each, "initializer": self.read(default) if default else NONE}
+            fields = {"extent": each, "initializer": self.read(default) if default else NO_EXPR}
             if name.type == "list_splat_pattern":
                 type_ = self.add(Op.BUILTIN, args=[max(type_, UNKNOWN)], name="Sequence")
                 yield parts(name)[0], fields | {"type": type_, "flags": Flag.REST}
@@ -375,17 +380,17 @@ class PythonReader(Reader):
 
     # Assignments
 
-    def on_assignment(self, node: Node) -> int:
+    def on_assignment(self, node: Node) -> ExprId:
         left, right = part(node, "left"), field(node, "right")
         written = field(node, "type")
         maker = self._last_name(part(right, "function")) if right and right.type == "call" else ""
         if right and left.type == "identifier" and maker == "TypeVar":
             bounds = [it for it in parts(part(right, "arguments")) if self.text(it).startswith("bound")]
             self.read_field(right, "function")
-            self.bind(left, Kind.TYPE_PARAMETER, type=self._type(part(bounds[0], "value")) if bounds else NONE)
+            self.bind(left, Kind.TYPE_PARAMETER, type=self._type(part(bounds[0], "value")) if bounds else NO_EXPR)
             return UNKNOWN
         special = self._last_name(parts(written)[0]) if written else ""
-        type_ = self._type(written) if written and special not in ("TypeAlias", *_WRAPPERS) else NONE
+        type_ = self._type(written) if written and special not in ("TypeAlias", *_WRAPPERS) else NO_EXPR
         first = len(self.exprs)
         value = self._type(right) if right and special == "TypeAlias" else self.read(right)
         is_required = not right or (maker == "field" and not re.search(r"default|factory|init=", self.text(right)))
@@ -403,7 +408,7 @@ class PythonReader(Reader):
             if each.type == "string" and len(content := parts(each)) == 3:
                 self.exprs[self.mark(self.name(content[1]), Use.IMPORT)].seen_at = len(self.source)
 
-    def _target(self, node: Node, value: int, statement: Node, type_: int = NONE, flags: int = 0) -> None:
+    def _target(self, node: Node, value: ExprId, statement: Node, type_: ExprId = NO_EXPR, flags: int = 0) -> None:
         if node.type == "identifier":
             scope = self._outer_names.get((self.scope, self.text(node)), self.scope)
             binding = self.bindings[self.assign(node, statement.end_byte, value, scope=scope, type=type_, flags=flags)]
@@ -424,8 +429,8 @@ class PythonReader(Reader):
             if node.type == "attribute":
                 self._attribute_target(node, value, type_)
 
-    def _attribute_target(self, node: Node, value: int, type_: int) -> None:
-        owner = self._instances.get(self.text(part(node, "object")), NONE)
+    def _attribute_target(self, node: Node, value: ExprId, type_: ExprId) -> None:
+        owner = self._instances.get(self.text(part(node, "object")), NO_BINDING)
         if owner != NONE:
             body, never = (
                 self.bindings[owner].body,
@@ -439,7 +444,7 @@ class PythonReader(Reader):
         self.mark(self.read_field(node, "left"), Use.WRITE)
         self.read_field(node, "right")
 
-    def on_named_expression(self, node: Node) -> int:
+    def on_named_expression(self, node: Node) -> ExprId:
         value, scope = self.read_field(node, "value"), self.scope
         while scope != TOP and self.scopes[scope].binding == NONE:  # `:=` binds outside a comprehension
             scope = self.scopes[scope].parent
@@ -453,8 +458,8 @@ class PythonReader(Reader):
             self.read_children(node)
 
     def on_if_statement(self, node: Node) -> None:
-        otherwise: dict[str, int] = {}
-        first, tests_version = len(self.bindings), False
+        otherwise: dict[str, ExprId] = {}
+        first, tests_version = self.next_binding, False
         for clause in (node, *node.children_by_field_name("alternative")):
             if condition := field(clause, "condition"):
                 with self.learning(otherwise):
@@ -472,7 +477,7 @@ class PythonReader(Reader):
         self.read_children(node)
         self.narrowed |= self._shown_by(parts(node)[0], True)
 
-    def _shown_by(self, test: Node | None, outcome: bool) -> dict[str, int]:
+    def _shown_by(self, test: Node | None, outcome: bool) -> dict[str, ExprId]:
         """What `isinstance` has shown, if the test came out so."""
         if test is None or self.source.find(b"isinstance", test.start_byte, test.end_byte) < 0:
             return {}
@@ -482,7 +487,7 @@ class PythonReader(Reader):
             return self._tested.get((part(test, "left").id, outcome), {}) | self._shown_by(part(test, "right"), outcome)
         return self._tested.get((test.id, outcome), {})
 
-    def on_boolean_operator(self, node: Node) -> int:
+    def on_boolean_operator(self, node: Node) -> ExprId:
         left, right, is_and = part(node, "left"), part(node, "right"), self.text(part(node, "operator")) == "and"
         first = self.read(left)
         self._tested[left.id, is_and] = shown = self._shown_by(left, is_and)
@@ -490,7 +495,7 @@ class PythonReader(Reader):
             second = self.read(right)
         return second if is_and else self.either([first, second])
 
-    def on_conditional_expression(self, node: Node) -> int:
+    def on_conditional_expression(self, node: Node) -> ExprId:
         first, test, second = parts(node)
         self._read_condition(test, node.start_byte, node.end_byte)
         with self.learning(self._shown_by(test, True)):
@@ -498,7 +503,7 @@ class PythonReader(Reader):
         with self.learning(self._shown_by(test, False)):
             return self.either([chosen, self.read(second)])
 
-    def _item_of(self, iterable: int, *, is_async: bool = False) -> int:
+    def _item_of(self, iterable: ExprId, *, is_async: bool = False) -> ExprId:
         if is_async:
             return self.add(Op.AWAIT, self.implied_call(self.implied_call(iterable, "__aiter__"), "__anext__"))
         return self.implied_call(self.implied_call(iterable, "__iter__"), "__next__")
@@ -522,14 +527,14 @@ class PythonReader(Reader):
     @contextmanager
     def _looping(self, node: Node) -> Iterator[None]:
         """What a loop assigns may be in force from its start. `node = node.next` is taken to keep its type."""
-        names, first = self.scopes[self.scope].names, len(self.bindings)
+        names, first = self.scopes[self.scope].names, self.next_binding
         yield
         for each in self.bindings[first:]:
             earlier = [it for it in names.get(each.name, ()) if it < first] if each.scope == self.scope else []
             statement = self.source[each.at + len(each.name) : each.since]
             if earlier and each.kind is Kind.VARIABLE and each.name.encode() not in statement:
                 self.bindings.append(replace(each, since=node.start_byte, until=0))
-                names[each.name].insert(len(earlier), len(self.bindings) - 1)
+                names[each.name].insert(len(earlier), BindingId(len(self.bindings) - 1))
 
     def on_with_statement(self, node: Node) -> None:
         method = "__aenter__" if node.children[0].type == "async" else "__enter__"
@@ -544,7 +549,7 @@ class PythonReader(Reader):
                 self._target(part(value, "alias"), self.implied_call(self.read(parts(value)[0]), method), item)
             else:
                 self.read(value)
-        first = len(self.bindings)
+        first = self.next_binding
         self.read_children(part(node, "body"))
         self._note_caught(expected, node, self.bindings[first:])
 
@@ -557,7 +562,7 @@ class PythonReader(Reader):
                 caught = self.add(Op.INSTANCE, self._one_of(parts(each)[0]))
                 self._target(part(each, "alias"), caught, each)
 
-    def _one_of(self, types: Node) -> int:
+    def _one_of(self, types: Node) -> ExprId:
         return self.either(map(self.read, parts(types))) if types.type == "tuple" else self.read(types)
 
     def on_match_statement(self, node: Node) -> None:
@@ -570,7 +575,7 @@ class PythonReader(Reader):
                 self.read_field(clause, "guard")
                 self.read_field(clause, "consequence")
 
-    def _pattern(self, node: Node) -> int:
+    def _pattern(self, node: Node) -> ExprId:
         """Binds what a `case` captures, and gives what it matches."""
         children = parts(node)
         if node.type == "identifier" or (node.type == "dotted_name" and len(children) == 1):
@@ -590,7 +595,7 @@ class PythonReader(Reader):
             return self.add(Op.INSTANCE, self._dotted(children[0]))
         return self.either(found) if found and node.type in ("case_pattern", "union_pattern") else UNKNOWN
 
-    def _dotted(self, node: Node) -> int:
+    def _dotted(self, node: Node) -> ExprId:
         first, *rest = parts(node)
         number = self.name(first)
         for each in rest:
@@ -599,7 +604,7 @@ class PythonReader(Reader):
 
     # Expressions
 
-    def on_identifier(self, node: Node) -> int:
+    def on_identifier(self, node: Node) -> ExprId:
         if self._is_in_type and (special := self._special_type(self.text(node))) != NONE:
             return special
         number = self.name(node)
@@ -607,7 +612,7 @@ class PythonReader(Reader):
             self.exprs[number].seen_at = len(self.source)
         return self.narrow(node, number)
 
-    def on_attribute(self, node: Node) -> int:
+    def on_attribute(self, node: Node) -> ExprId:
         if self._is_in_type and (special := self._special_type(self._last_name(node))) != NONE:
             return special
         first, *_, last = parts(node)
@@ -615,7 +620,7 @@ class PythonReader(Reader):
 
     on_member_type = on_attribute
 
-    def on_call(self, node: Node) -> int:
+    def on_call(self, node: Node) -> ExprId:
         function, written = part(node, "function"), part(node, "arguments")
         nodes = [written] if written.type == "generator_expression" else parts(written)
         name, was_in_type, self._is_in_type = self._last_name(function), self._is_in_type, False
@@ -636,18 +641,18 @@ class PythonReader(Reader):
                 self._tested[node.id, False] = {self.text(nodes[0]): self.add(Op.EXCEPT, tested)}
         return self.add(Op.TYPE_OF, args[0]) if self.text(function) == "type" and len(args) == 1 else call
 
-    def on_keyword_argument(self, node: Node) -> int:
+    def on_keyword_argument(self, node: Node) -> ExprId:
         return self.keyword(node, self.text(part(node, "name")), self.read_field(node, "value"))
 
-    def on_list_splat(self, node: Node) -> int:
+    def on_list_splat(self, node: Node) -> ExprId:
         return self.spread(node, self.read(parts(node)[0]), "**" if node.type == "dictionary_splat" else "*")
 
     on_dictionary_splat = on_list_splat
 
-    def on_await(self, node: Node) -> int:
+    def on_await(self, node: Node) -> ExprId:
         return self.add(Op.AWAIT, self.read(parts(node)[0]))
 
-    def on_binary_operator(self, node: Node) -> int:
+    def on_binary_operator(self, node: Node) -> ExprId:
         left, right = self.read(parts(node)[0]), self.read(parts(node)[-1])
         if self._is_in_type:
             return self.either([left, right])
@@ -659,7 +664,7 @@ class PythonReader(Reader):
         )
         return self.joined(node, left, right, value) if operator == "+" else value
 
-    def _formatted(self, node: Node, template: int, values: int) -> int:
+    def _formatted(self, node: Node, template: ExprId, values: ExprId) -> ExprId:
         """Each field of the template in `"a %s" % b` becomes a hole."""
         string, given = self.exprs[template], self.exprs[values]
         if not string.args:
@@ -683,15 +688,15 @@ class PythonReader(Reader):
         else:
             super().on_expression_statement(node)
 
-    def on_string(self, node: Node) -> int:
+    def on_string(self, node: Node) -> ExprId:
         if self._is_in_type and node.named_child_count == 3:
             return self._quoted_type(node.named_children[1])
         return self.read_string(node)
 
-    def on_concatenated_string(self, node: Node) -> int:
+    def on_concatenated_string(self, node: Node) -> ExprId:
         return self.adjacent_strings(node)
 
-    def on_list(self, node: Node) -> int:
+    def on_list(self, node: Node) -> ExprId:
         items = [self.read(each) for each in parts(node)]
         values = [*map(self.plain, items)]
         if node.type in ("list", "set"):
@@ -704,19 +709,19 @@ class PythonReader(Reader):
 
     on_set = on_tuple = on_expression_list = on_list
 
-    def on_dictionary(self, node: Node) -> int:
+    def on_dictionary(self, node: Node) -> ExprId:
         fields = [self.read(each) for each in parts(node)]
         pairs = [self._key_and_value(each) for each in fields] or [(UNKNOWN, UNKNOWN)]
         return self.record(node, fields, self.container("dict", map(self.either, zip(*pairs, strict=True))))
 
-    def on_pair(self, node: Node) -> int:
+    def on_pair(self, node: Node) -> ExprId:
         return self.entry(node, self.read_field(node, "key"), self.read_field(node, "value"))
 
-    def _key_and_value(self, number: int) -> tuple[int, int]:
+    def _key_and_value(self, number: ExprId) -> tuple[ExprId, ExprId]:
         pair = self.exprs[number]
         return (self.plain(pair.args[0]), self.plain(pair.of)) if pair.op is Op.KEYWORD else (UNKNOWN, UNKNOWN)
 
-    def on_list_comprehension(self, node: Node) -> int:
+    def on_list_comprehension(self, node: Node) -> ExprId:
         with self.inside(node):
             for clause in parts(node)[1:]:
                 if clause.type == "for_in_clause":
@@ -738,25 +743,25 @@ class PythonReader(Reader):
 
     # Types
 
-    def _type(self, node: Node) -> int:
+    def _type(self, node: Node) -> ExprId:
         was_in_type, self._is_in_type = self._is_in_type, True
         number = self.read_type(node)
         self._is_in_type = was_in_type
         return number
 
-    def _quoted_type(self, content: Node) -> int:
+    def _quoted_type(self, content: Node) -> ExprId:
         span = Range(content.start_point, content.end_point, content.start_byte, content.end_byte)
         root = Parser(parser_language(PYTHON), included_ranges=[span]).parse(self.source).root_node
         statements = [] if root.has_error else parts(root)
         is_expression = len(statements) == 1 and statements[0].type == "expression_statement"
         return self.read_type(parts(statements[0])[0]) if is_expression else UNKNOWN
 
-    def _special_type(self, name: str) -> int:
+    def _special_type(self, name: str) -> ExprId:
         if name == "Self" and self.enclosing(Kind.CLASS) != NONE:
             return self.add(Op.TYPE_OF, self.this())
-        return {"Any": UNKNOWN, "NoReturn": NOTHING, "Never": NOTHING}.get(name, NONE)
+        return {"Any": UNKNOWN, "NoReturn": NOTHING, "Never": NOTHING}.get(name, NO_EXPR)
 
-    def on_subscript(self, node: Node) -> int:
+    def on_subscript(self, node: Node) -> ExprId:
         first, *written = parts(node)
         written = parts(written[0]) if node.type == "generic_type" else written
         name, base = self._last_name(first), self.read(first)
@@ -784,7 +789,7 @@ class PythonReader(Reader):
 
     on_generic_type = on_subscript
 
-    def _callable(self, node: Node, parameters: Node, result: Node) -> int:
+    def _callable(self, node: Node, parameters: Node, result: Node) -> ExprId:
         types = [self._type(each) for each in parts(parameters)] if parameters.type == "list" else []
         return self.function_type(node, types, self._type(result))
 

@@ -10,15 +10,19 @@ from tree_sitter import Node
 
 from acdc_mcp.facts.common import CommonReader
 from acdc_mcp.facts.model import (
+    NO_EXPR,
+    NO_SCOPE,
     NONE,
     NOTHING,
     TOP,
     UNKNOWN,
     Binding,
+    ExprId,
     Flag,
     Form,
     Kind,
     Op,
+    ScopeId,
     Use,
 )
 from acdc_mcp.facts.reader import child, field, part, parts
@@ -49,7 +53,7 @@ class RubyReader(CommonReader):
         self._self, self._locals = UNKNOWN, TOP
         """`_locals` is the outermost scope whose variables can be seen."""
         self._is_singleton = False
-        self._visibility: dict[int, int] = {}
+        self._visibility: dict[ScopeId, int] = {}
         """For the scope of a class, the flag that a bare `private` or `protected` gives to the methods after it."""
 
     # Declarations
@@ -76,7 +80,7 @@ class RubyReader(CommonReader):
             with self.inside(node):
                 self._body(node, UNKNOWN)
 
-    def _body(self, node: Node, self_: int, *, is_singleton: bool = False) -> int:
+    def _body(self, node: Node, self_: ExprId, *, is_singleton: bool = False) -> ExprId:
         outer = self._self, self._locals, self._is_singleton, self.loop_start
         self._self, self._locals, self._is_singleton, self.loop_start = self_, self.scope, is_singleton, NONE
         if parameters := field(node, "parameters"):
@@ -85,7 +89,7 @@ class RubyReader(CommonReader):
         self._self, self._locals, self._is_singleton, self.loop_start = outer
         return value
 
-    def on_body_statement(self, node: Node) -> int:
+    def on_body_statement(self, node: Node) -> ExprId:
         value = self.read_last(node)
         return UNKNOWN if child(node, "rescue", "ensure", "else") else value
 
@@ -103,7 +107,7 @@ class RubyReader(CommonReader):
         for each in parts(listed):
             name = each if each.type == "identifier" else field(each, "name")
             flags = _PARAMETERS.get(each.type, Flag.POSITIONAL_ONLY) | (Flag.OPTIONAL if field(each, "value") else 0)
-            default = self.read_field(each, "value") if flags & Flag.OPTIONAL else NONE
+            default = self.read_field(each, "value") if flags & Flag.OPTIONAL else NO_EXPR
             number = self.bind(
                 name or each, Kind.VARIABLE, name=self.text(name), flags=flags, extent=each, initializer=default
             )
@@ -136,16 +140,16 @@ class RubyReader(CommonReader):
 
     # Variables
 
-    def _scope_of(self, name: str) -> int:
-        """The scope that has bound this local variable so far, or NONE."""
+    def _scope_of(self, name: str) -> ScopeId:
+        """The scope that has bound this local variable so far, or NO_EXPR."""
         scope = self.scope
         while not any(self.bindings[it].kind is Kind.VARIABLE for it in self.scopes[scope].names.get(name, ())):
             if scope == self._locals:
-                return NONE
+                return NO_SCOPE
             scope = self.scopes[scope].parent
         return scope
 
-    def _store(self, target: Node, since: int, value: int) -> None:
+    def _store(self, target: Node, since: int, value: ExprId) -> None:
         owner = self.enclosing(Kind.CLASS)
         if target.type == "identifier":
             self.reassign(target, since, value, self._scope_of(self.text(target)))
@@ -163,7 +167,7 @@ class RubyReader(CommonReader):
         else:
             self.mark(self.read(target), Use.WRITE)
 
-    def on_assignment(self, node: Node) -> int:
+    def on_assignment(self, node: Node) -> ExprId:
         target, value = part(node, "left"), self.read_field(node, "right")
         if node.type == "operator_assignment":
             value = self.either([self.read(target) if target.type != "instance_variable" else NOTHING, value])
@@ -182,60 +186,60 @@ class RubyReader(CommonReader):
 
     # Expressions
 
-    def on_identifier(self, node: Node) -> int:
+    def on_identifier(self, node: Node) -> ExprId:
         if self.text(node) in _VISIBILITIES and self.is_in_class() and not self._is_singleton:
             self._visibility[self.scope] = _VISIBILITIES[self.text(node)]
         is_local = self._scope_of(self.text(node)) != NONE
         return self.name(node) if is_local else self.call(self._on_self(node), [], node)
 
-    def _on_self(self, name: Node) -> int:
+    def _on_self(self, name: Node) -> ExprId:
         is_outside_classes = self.enclosing(Kind.CLASS) == NONE
         return self.name(name) if is_outside_classes else self.member(self._self, name)
 
-    def on_instance_variable(self, node: Node) -> int:
+    def on_instance_variable(self, node: Node) -> ExprId:
         return self.member(self._self, node)
 
-    def on_self(self, node: Node) -> int:
+    def on_self(self, node: Node) -> ExprId:
         return self._self
 
-    def on_return(self, node: Node) -> int:
+    def on_return(self, node: Node) -> ExprId:
         values = [*map(self.read, parts(child(node, "argument_list")))] or [NOTHING]
         self.returned.append(values[0] if len(values) == 1 else UNKNOWN)
         return NOTHING
 
-    def on_simple_symbol(self, node: Node) -> int:
+    def on_simple_symbol(self, node: Node) -> ExprId:
         """A symbol is a string, and may also name a method, as in `send(:pay)`."""
         self.exprs[self.member(UNKNOWN, node, self.text(node)[1:])].at += 1
         return self.string(node, self.text(node)[1:], form=Form.SYMBOL)
 
-    def on_delimited_symbol(self, node: Node) -> int:
+    def on_delimited_symbol(self, node: Node) -> ExprId:
         return self.read_string(node, Form.SYMBOL)
 
     on_bare_symbol = on_delimited_symbol
 
-    def on_chained_string(self, node: Node) -> int:
+    def on_chained_string(self, node: Node) -> ExprId:
         return self.adjacent_strings(node)
 
-    def on_binary(self, node: Node) -> int:
+    def on_binary(self, node: Node) -> ExprId:
         left = self.read_field(node, "left")
         with self.branch(part(node, "right")):
             right = self.read_field(node, "right")
         return self.joined(node, left, right, UNKNOWN) if child(node, "+") else UNKNOWN
 
-    def on_hash(self, node: Node) -> int:
+    def on_hash(self, node: Node) -> ExprId:
         return self.record(node, [*map(self.read, parts(node))])
 
-    def on_pair(self, node: Node) -> int:
+    def on_pair(self, node: Node) -> ExprId:
         key = part(node, "key")
         if key.type == "hash_key_symbol":
             return self.keyword(node, self.text(key), self.read_field(node, "value"))
         return self.entry(node, self.read(key), self.read_field(node, "value"))
 
-    def on_scope_resolution(self, node: Node) -> int:
+    def on_scope_resolution(self, node: Node) -> ExprId:
         outer = self.read_field(node, "scope") if field(node, "scope") else self.add(Op.MODULE)
         return self.member(outer, part(node, "name"))
 
-    def on_super(self, node: Node, arguments: list[int] | None = None) -> int:
+    def on_super(self, node: Node, arguments: list[ExprId] | None = None) -> ExprId:
         method = self.enclosing(Kind.FUNCTION)
         if method == NONE or self._self == UNKNOWN:
             return UNKNOWN
@@ -245,7 +249,7 @@ class RubyReader(CommonReader):
         callee = self.member(above, node, self.bindings[method].name)
         return self.call(callee, [self.add(Op.SPREAD)] if arguments is None else arguments, node)
 
-    def on_call(self, node: Node) -> int:
+    def on_call(self, node: Node) -> ExprId:
         before, method, listed = field(node, "receiver"), field(node, "method"), parts(field(node, "arguments"))
         name = self.text(method)
         if not before and self.is_in_class() and self._declare_with(name, listed):

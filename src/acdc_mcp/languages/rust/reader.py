@@ -12,10 +12,13 @@ from tree_sitter import Node, Parser
 
 from acdc_mcp.facts.common import CommonReader
 from acdc_mcp.facts.model import (
+    NO_EXPR,
     NONE,
     NOTHING,
     UNKNOWN,
     Binding,
+    BindingId,
+    ExprId,
     Flag,
     Form,
     Kind,
@@ -42,30 +45,30 @@ class RustReader(CommonReader):
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
         self._self_type = UNKNOWN
-        self._attributes: dict[int, tuple[int, ...]] = {}
+        self._attributes: dict[int, tuple[ExprId, ...]] = {}
         """An item's attributes are its siblings in the tree. These wait for the item that starts at each place."""
 
     # Paths and imports
 
-    def on_identifier(self, node: Node) -> int:
+    def on_identifier(self, node: Node) -> ExprId:
         return self.add(Op.EITHER, args=[self._self_type]) if self.text(node) == "Self" else self.name(node)
 
     on_self = on_identifier
 
-    def on_type_identifier(self, node: Node) -> int:
+    def on_type_identifier(self, node: Node) -> ExprId:
         return self.mark(self.on_identifier(node), Use.TYPE)
 
-    def on_crate(self, node: Node) -> int:
+    def on_crate(self, node: Node) -> ExprId:
         return self.add(Op.OWN, name=node.type)
 
     on_super = on_crate
 
-    def on_scoped_identifier(self, node: Node) -> int:
-        return self._path(node, NONE, Use.TYPE if node.type == "scoped_type_identifier" else Use.READ)
+    def on_scoped_identifier(self, node: Node) -> ExprId:
+        return self._path(node, NO_EXPR, Use.TYPE if node.type == "scoped_type_identifier" else Use.READ)
 
     on_scoped_type_identifier = on_scoped_identifier
 
-    def _path(self, node: Node, prefix: int, use: Use) -> int:
+    def _path(self, node: Node, prefix: ExprId, use: Use) -> ExprId:
         """In a list of imports, `prefix` is what stands before the braces."""
         if node.type.startswith("scoped_"):
             before, node = field(node, "path"), part(node, "name")
@@ -77,9 +80,9 @@ class RustReader(CommonReader):
         return self.mark(self.read(node) if prefix == NONE else self.member(prefix, node), use)
 
     def on_use_declaration(self, node: Node) -> None:
-        self._import(part(node, "argument"), NONE)
+        self._import(part(node, "argument"), NO_EXPR)
 
-    def _import(self, tree: Node, prefix: int) -> None:
+    def _import(self, tree: Node, prefix: ExprId) -> None:
         if tree.type in ("scoped_use_list", "use_list"):
             prefix = self._path(path, prefix, Use.TYPE) if (path := field(tree, "path")) else prefix
             for each in parts(field(tree, "list") or tree):
@@ -93,7 +96,7 @@ class RustReader(CommonReader):
             flags = Flag.NAMED_AS_PARENT if name in self._names_before(value) else 0
             self.bind(alias or field(tree, "name") or tree, Kind.IMPORT, name=name, value=value, flags=flags)
 
-    def _names_before(self, number: int) -> list[str]:
+    def _names_before(self, number: ExprId) -> list[str]:
         """The names that lead up to the last of a path. For a lone name, it gives that name."""
         expr = self.exprs[number]
         return [self.exprs[expr.of].name, *self._names_before(expr.of)] if expr.op is Op.MEMBER else [expr.name]
@@ -114,10 +117,10 @@ class RustReader(CommonReader):
 
     # Types
 
-    def on_primitive_type(self, node: Node) -> int:
+    def on_primitive_type(self, node: Node) -> ExprId:
         return self.add(Op.BUILTIN, name=self.text(node))
 
-    def on_generic_type(self, node: Node) -> int:
+    def on_generic_type(self, node: Node) -> ExprId:
         base, listed = self.read(parts(node)[0]), parts(part(node, "type_arguments"))
         arguments = [
             self.read(field(it, "type") if it.type == "type_binding" else it) for it in _without_lifetimes(listed)
@@ -126,11 +129,11 @@ class RustReader(CommonReader):
 
     on_generic_function = on_generic_type_with_turbofish = on_generic_type
 
-    def on_qualified_type(self, node: Node) -> int:
+    def on_qualified_type(self, node: Node) -> ExprId:
         """`<A as B>::f` is sought in the trait, and may then be any implementation."""
         return self.read_last(node)
 
-    def on_trait_bounds(self, node: Node) -> int:
+    def on_trait_bounds(self, node: Node) -> ExprId:
         return self.either(map(self.read, _without_lifetimes(parts(node)))) if parts(node) else UNKNOWN
 
     on_bounded_type = on_trait_bounds
@@ -139,14 +142,14 @@ class RustReader(CommonReader):
         self.read_field(node, "left")
         self.constrain(part(node, "left"), [part(node, "bounds")])
 
-    def on_array_type(self, node: Node) -> int:
+    def on_array_type(self, node: Node) -> ExprId:
         self.read_field(node, "length")
         return self.add(Op.BUILTIN, args=[self.read_field(node, "element")], name="Vec")
 
-    def on_tuple_type(self, node: Node) -> int:
+    def on_tuple_type(self, node: Node) -> ExprId:
         return self.add(Op.BUILTIN, args=[*map(self.read, parts(node))], name="tuple")
 
-    def on_function_type(self, node: Node) -> int:
+    def on_function_type(self, node: Node) -> ExprId:
         parameters = map(self.read, parts(field(node, "parameters")))
         return self.function_type(node, parameters, self.read_field(node, "return_type"))
 
@@ -164,12 +167,12 @@ class RustReader(CommonReader):
         if item:
             self._attributes[item.start_byte] = (*self._attributes.pop(node.start_byte, ()), decorator)
 
-    def _attribute_argument(self, node: Node) -> int:
+    def _attribute_argument(self, node: Node) -> ExprId:
         if node.type == "assignment_expression":
             return self.keyword(node, self.text(field(node, "left")), self.read_field(node, "right"))
         return self.read_argument(node)
 
-    def decorators_of(self, node: Node) -> tuple[int, ...]:
+    def decorators_of(self, node: Node) -> tuple[ExprId, ...]:
         return self._attributes.pop(node.start_byte, ())
 
     def flags_of(self, node: Node) -> int:
@@ -182,7 +185,7 @@ class RustReader(CommonReader):
             return flags
         return flags | (Flag.PACKAGE if field(node, "name") and node.type != "enum_variant" else 0)
 
-    def _item(self, node: Node, kind: Kind, flags: int = 0, **fields: Any) -> int:
+    def _item(self, node: Node, kind: Kind, flags: int = 0, **fields: Any) -> BindingId:
         flags |= self.flags_of(node)
         return self.bind(part(node, "name"), kind, flags=flags, decorators=self.decorators_of(node), **fields)
 
@@ -244,14 +247,14 @@ class RustReader(CommonReader):
 
     on_function_signature_item = on_function_item
 
-    def on_closure_expression(self, node: Node) -> int:
-        number = len(self.bindings)
+    def on_closure_expression(self, node: Node) -> ExprId:
+        number = self.next_binding
         self.on_function_item(node)
         return self.defined(number)
 
     def _parameter(self, node: Node, function: Binding) -> None:
         pattern = part(node, "pattern") if node.type == "parameter" else node
-        type_ = self.read_type(field(node, "type")) if node.type == "parameter" else NONE
+        type_ = self.read_type(field(node, "type")) if node.type == "parameter" else NO_EXPR
         if pattern.type in ("self", "self_parameter"):
             function.flags &= ~Flag.STATIC
             self.bind(pattern, Kind.VARIABLE, name="self", type=self._self_type if type_ == NONE else type_)
@@ -263,7 +266,7 @@ class RustReader(CommonReader):
 
     # Patterns
 
-    def _pattern(self, node: Node, value: int, since: int) -> None:
+    def _pattern(self, node: Node, value: ExprId, since: int) -> None:
         """A capital marks a constant or a variant, as against a new variable."""
         inner = parts(node)
         if node.type in ("identifier", "shorthand_field_identifier") and not self.text(node)[:1].isupper():
@@ -303,13 +306,13 @@ class RustReader(CommonReader):
             self._pattern(part(node, "pattern"), item, 0)
             self.read(body)
 
-    def on_if_expression(self, node: Node) -> int:
+    def on_if_expression(self, node: Node) -> ExprId:
         with self.inside(node):
             self.read_field(node, "condition")
             first = self.read_field(node, "consequence")
         return self.either([first, self.read_field(node, "alternative")])
 
-    def on_match_expression(self, node: Node) -> int:
+    def on_match_expression(self, node: Node) -> ExprId:
         matched, results = self.read_field(node, "value"), []
         for arm in (each for each in parts(field(node, "body")) if each.type == "match_arm"):
             with self.inside(arm):
@@ -319,7 +322,7 @@ class RustReader(CommonReader):
 
     # Expressions
 
-    def on_expression_statement(self, node: Node) -> int:
+    def on_expression_statement(self, node: Node) -> ExprId:
         value = self.read_last(node)
         if node.children[-1].type != ";":
             return value
@@ -327,26 +330,26 @@ class RustReader(CommonReader):
             self.exprs[value].is_discarded = True
         return NOTHING
 
-    def on_return_expression(self, node: Node) -> int:
+    def on_return_expression(self, node: Node) -> ExprId:
         self.read_children(node)
         return NOTHING
 
-    def _after_dot(self, receiver: int, name: Node, use: Use = Use.READ) -> int:
+    def _after_dot(self, receiver: ExprId, name: Node, use: Use = Use.READ) -> ExprId:
         number = self.mark(self.member(receiver, name), use)
         self.exprs[number].form = Form.AFTER_DOT
         return number
 
-    def on_field_expression(self, node: Node) -> int:
+    def on_field_expression(self, node: Node) -> ExprId:
         receiver, name = self.read_field(node, "value"), part(node, "field")
         if self.text(name).isdecimal():
             return self.add(Op.PART, receiver, position=int(self.text(name)[:4]))
         return self._after_dot(receiver, name)
 
-    def on_call_expression(self, node: Node) -> int:
+    def on_call_expression(self, node: Node) -> ExprId:
         callee, listed = self.read_field(node, "function"), parts(field(node, "arguments"))
         return self.call(callee, [self.read_argument(each) for each in listed if each.type != "attribute_item"], node)
 
-    def on_struct_expression(self, node: Node) -> int:
+    def on_struct_expression(self, node: Node) -> ExprId:
         type_ = self.read_field(node, "name")
         fields = self.add(Op.OWN, type_, name="fields")
         given = []
@@ -364,28 +367,28 @@ class RustReader(CommonReader):
 
     on_compound_assignment_expr = on_assignment_expression
 
-    def on_try_expression(self, node: Node) -> int:
+    def on_try_expression(self, node: Node) -> ExprId:
         return self.item_of(self.read_last(node))
 
-    def on_await_expression(self, node: Node) -> int:
+    def on_await_expression(self, node: Node) -> ExprId:
         return self.add(Op.OWN, self.read_last(node), name="await")
 
-    def on_unary_expression(self, node: Node) -> int:
+    def on_unary_expression(self, node: Node) -> ExprId:
         operand = self.read_last(node)
         return operand if node.children[0].type == "*" else UNKNOWN
 
-    def on_index_expression(self, node: Node) -> int:
+    def on_index_expression(self, node: Node) -> ExprId:
         container, _ = map(self.read, parts(node))
         return container if child(node, "range_expression") else self.add(Op.MEMBER, container, name="indexed__")
 
-    def on_type_cast_expression(self, node: Node) -> int:
+    def on_type_cast_expression(self, node: Node) -> ExprId:
         return self.add(Op.INSTANCE, self.read_last(node))
 
-    def on_tuple_expression(self, node: Node) -> int:
+    def on_tuple_expression(self, node: Node) -> ExprId:
         items = [*map(self.read, parts(node))]
         return self.listed(node, items, self.container("tuple", items))
 
-    def on_array_expression(self, node: Node) -> int:
+    def on_array_expression(self, node: Node) -> ExprId:
         items = [*map(self.read, parts(node))]
         return self.listed(node, items, self.container("Vec", items[:1] or [UNKNOWN]))
 
@@ -396,7 +399,7 @@ class RustReader(CommonReader):
         self.bind(name, Kind.FUNCTION, key=f"{self.text(name)}!")
         self.unread.append((name.end_byte, node.end_byte))
 
-    def on_macro_invocation(self, node: Node) -> int:
+    def on_macro_invocation(self, node: Node) -> ExprId:
         path, tokens = part(node, "macro"), parts(node)[-1]
         name = field(path, "name") or path
         callee = self.name(name)

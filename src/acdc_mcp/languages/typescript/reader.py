@@ -9,7 +9,19 @@ from typing import Any
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Facts, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import (
+    NO_BINDING,
+    NO_EXPR,
+    NOTHING,
+    UNKNOWN,
+    BindingId,
+    ExprId,
+    Facts,
+    Flag,
+    Kind,
+    Op,
+    Use,
+)
 from acdc_mcp.facts.reader import child, field, part, parts
 from acdc_mcp.languages.javascript.reader import JavaScriptReader
 
@@ -36,12 +48,12 @@ class TypeScriptReader(JavaScriptReader):
 
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
-        self._bodiless: list[tuple[list[int], int]] = []
+        self._bodiless: list[tuple[list[BindingId], BindingId]] = []
         """Each function without a body, after all the bindings of its name. It is an overload if it is not alone."""
 
     # Signatures
 
-    def type_parameters(self, node: Node) -> tuple[int, ...]:
+    def type_parameters(self, node: Node) -> tuple[BindingId, ...]:
         """Binds the type parameters, each with its default as its `value`."""
         found = []
         for each in parts(field(node, "type_parameters")):
@@ -51,7 +63,7 @@ class TypeScriptReader(JavaScriptReader):
             )
         return tuple(found)
 
-    def parameter(self, node: Node) -> int:
+    def parameter(self, node: Node) -> BindingId:
         if node.type == "identifier":
             return self.bind_parameter(node, 0, extent=node)
         decorators = self.decorators(node)
@@ -59,17 +71,17 @@ class TypeScriptReader(JavaScriptReader):
         type_, value = self.read_type(field(node, "type")), self.read(default)
         if pattern.type == "this":
             self.receiver = self.add(Op.INSTANCE, max(type_, UNKNOWN))
-            return NONE
+            return NO_BINDING
         fields: dict[str, Any] = {"type": type_, "extent": node, "decorators": decorators}
         flags = Flag.OPTIONAL if default or node.type == "optional_parameter" else 0
-        number = self.bind_parameter(pattern, flags, initializer=value if default else NONE, **fields)
+        number = self.bind_parameter(pattern, flags, initializer=value if default else NO_EXPR, **fields)
         self.bindings[number].value = value if value != NOTHING else UNKNOWN
         if child(node, "accessibility_modifier", "readonly", "override_modifier"):
             members = self.scopes[self.scope].parent
             self.bind(pattern, Kind.VARIABLE, scope=members, value=value, flags=self.modifiers(node), **fields)
         return number
 
-    def result_type(self, node: Node, number: int) -> None:
+    def result_type(self, node: Node, number: BindingId) -> None:
         binding = self.bindings[number]
         written = field(node, "return_type") or field(node, "type")
         if written and written.type in ("type_predicate_annotation", "type_predicate"):
@@ -119,7 +131,7 @@ class TypeScriptReader(JavaScriptReader):
     def on_interface_declaration(self, node: Node) -> None:
         self.class_(node, self.bind(part(node, "name"), Kind.CLASS, flags=Flag.INTERFACE))
 
-    def supertypes(self, node: Node) -> Iterator[int]:
+    def supertypes(self, node: Node) -> Iterator[ExprId]:
         for clause in parts(child(node, "class_heritage")) or node.named_children:
             if clause.type == "extends_clause":
                 yield self.with_type_arguments(self.read_field(clause, "value"), clause)
@@ -146,7 +158,7 @@ class TypeScriptReader(JavaScriptReader):
         with self.inside(body, self.bind(part(node, "name"), Kind.NAMESPACE)):
             for each in parts(body):
                 name = field(each, "name") or each
-                given = self.read_field(each, "value") or NONE
+                given = self.read_field(each, "value") or NO_EXPR
                 self.bind(
                     name,
                     Kind.VARIABLE,
@@ -189,7 +201,7 @@ class TypeScriptReader(JavaScriptReader):
 
     # Casts
 
-    def on_as_expression(self, node: Node) -> int:
+    def on_as_expression(self, node: Node) -> ExprId:
         value, *written = parts(node)
         given = self.read(value)
         if not written:
@@ -200,69 +212,69 @@ class TypeScriptReader(JavaScriptReader):
 
     on_satisfies_expression = on_as_expression
 
-    def on_type_assertion(self, node: Node) -> int:
+    def on_type_assertion(self, node: Node) -> ExprId:
         written, value = parts(node)
         given = self.read(value)
         return given if self.text(written) == "<const>" else self.add(Op.INSTANCE, self.read_type(parts(written)[0]))
 
-    def on_instantiation_expression(self, node: Node) -> int:
+    def on_instantiation_expression(self, node: Node) -> ExprId:
         return self.with_type_arguments(self.read(parts(node)[0]), node)
 
     # Types
 
-    def on_type_annotation(self, node: Node) -> int:
+    def on_type_annotation(self, node: Node) -> ExprId:
         return self.read_type(parts(node)[0])
 
     on_opting_type_annotation = on_omitting_type_annotation = on_adding_type_annotation = on_type_annotation
     on_parenthesized_type = on_readonly_type = on_optional_type = on_constraint = on_default_type = on_type_annotation
 
-    def on_type_identifier(self, node: Node) -> int:
+    def on_type_identifier(self, node: Node) -> ExprId:
         return self.mark(self.name(node), Use.TYPE)
 
-    def on_nested_type_identifier(self, node: Node) -> int:
+    def on_nested_type_identifier(self, node: Node) -> ExprId:
         first, last = parts(node)
         return self.mark(self.member(self.read_type(first), last), Use.TYPE)
 
-    def on_predefined_type(self, node: Node) -> int:
+    def on_predefined_type(self, node: Node) -> ExprId:
         name = self.text(node)
         if name in _PRIMITIVES:
             return self.add(Op.BUILTIN, name=_PRIMITIVES[name])
         return NOTHING if name in ("void", "never") else UNKNOWN
 
-    def on_literal_type(self, node: Node) -> int:
+    def on_literal_type(self, node: Node) -> ExprId:
         self.read_children(node)
         return NOTHING if parts(node)[0].type in ("null", "undefined") else self.add(Op.BUILTIN, name=LITERAL)
 
-    def on_template_literal_type(self, node: Node) -> int:
+    def on_template_literal_type(self, node: Node) -> ExprId:
         self.read_children(node)
         return self.add(Op.BUILTIN, name=LITERAL)
 
     on_index_type_query = on_template_literal_type
 
-    def on_this_type(self, node: Node) -> int:
+    def on_this_type(self, node: Node) -> ExprId:
         return self.add(Op.TYPE_OF, self.receiver)
 
-    def on_type_query(self, node: Node) -> int:
+    def on_type_query(self, node: Node) -> ExprId:
         value = self.read(parts(node)[0])
         return self.add(Op.TYPE_OF, self.add(Op.AWAIT, value) if parts(node)[0].type == "call_expression" else value)
 
-    def on_generic_type(self, node: Node) -> int:
+    def on_generic_type(self, node: Node) -> ExprId:
         name, arguments = part(node, "name"), [self.read_type(each) for each in parts(part(node, "type_arguments"))]
         step = {"ReturnType": Op.CALL, "InstanceType": Op.NEW, "Awaited": Op.AWAIT}.get(self.text(name))
         if step:
             return self.add(Op.TYPE_OF, self.add(step, self.add(Op.INSTANCE, arguments[0])))
         return self.generic(self.read_type(name), arguments)
 
-    def on_array_type(self, node: Node) -> int:
+    def on_array_type(self, node: Node) -> ExprId:
         return self.add(Op.BUILTIN, args=[self.read_type(parts(node)[0])], name="Array")
 
-    def on_tuple_type(self, node: Node) -> int:
+    def on_tuple_type(self, node: Node) -> ExprId:
         items = [self.read_type(field(each, "type") or each) for each in parts(node)]
         if "..." in self.text(node):
             return self.add(Op.BUILTIN, args=[UNKNOWN], name="Array")
         return self.add(Op.BUILTIN, args=items, name="tuple")
 
-    def on_union_type(self, node: Node) -> int:
+    def on_union_type(self, node: Node) -> ExprId:
         """The grammar nests a long union to the left, deeper than the reader goes."""
         kind, nodes = node.type, []
         while node.type == kind:
@@ -274,15 +286,15 @@ class TypeScriptReader(JavaScriptReader):
 
     on_intersection_type = on_union_type
 
-    def on_conditional_type(self, node: Node) -> int:
+    def on_conditional_type(self, node: Node) -> ExprId:
         with self.inside(node):
             return self.either([self.read_type(each) for each in parts(node)][2:])
 
     def on_infer_type(self, node: Node) -> None:
         name, *bound = parts(node)
-        self.bind(name, Kind.TYPE_PARAMETER, type=self.read_type(bound[0]) if bound else NONE)
+        self.bind(name, Kind.TYPE_PARAMETER, type=self.read_type(bound[0]) if bound else NO_EXPR)
 
-    def on_lookup_type(self, node: Node) -> int:
+    def on_lookup_type(self, node: Node) -> ExprId:
         whole, index = parts(node)
         of, key = self.add(Op.INSTANCE, self.read_type(whole)), parts(index)
         if index.type == "literal_type" and key[0].type == "string" and len(parts(key[0])) == 1:
@@ -290,7 +302,7 @@ class TypeScriptReader(JavaScriptReader):
         self.read_type(index)
         return self.add(Op.TYPE_OF, self.add(Op.PART, of, position=self.position(index)))
 
-    def on_object_type(self, node: Node) -> int:
+    def on_object_type(self, node: Node) -> ExprId:
         if not _is_table(node):
             number = self.bind(node, Kind.CLASS, name="", flags=Flag.INTERFACE)
             with self.inside(node, number):
