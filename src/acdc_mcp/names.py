@@ -32,6 +32,11 @@ class Name(NamedTuple):
         return self.base.rpartition("/")[2]
 
     @property
+    def package(self) -> str:
+        """What its ecosystem calls a package: `@acme/ui`."""
+        return self.base.partition("/")[2]
+
+    @property
     def has_commit(self) -> bool:
         return self.kind is not Kind.WORKSPACE and not self.base.startswith("pkg:")
 

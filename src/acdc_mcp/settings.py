@@ -42,6 +42,7 @@ class Settings:
     workspace_dependencies: bool = True
     standard_libraries: bool = True
     package_downloads: bool = True
+    package_registry: str = field(default="", repr=False)
     include: frozenset[str] = frozenset()
     zoekt_urls: tuple[str, ...] = field(default=(), repr=False)
     http: tuple[str, int] | None = None
@@ -214,6 +215,7 @@ OPTIONS = (
     ),
     Option("--standard-libraries", parse_switch, "true", "false", "Among those, their toolchains' standard libraries"),
     Option("--package-downloads", parse_switch, "true", "false", "Download a package's version when a call names it"),
+    Option("--package-registry", str, "", "pypi.example.com", "The one to ask, where a package has several"),
     Option(
         "--git-repos-urls", parse_urls, "", "https://github.com/pallets/flask,~/src/app", "Comma-separated git URLs"
     ),

@@ -133,6 +133,12 @@ def test_modules_of_one_build_are_not_packages(home, registry, tmp_path):
     )
 
 
+def test_a_relative_local_repository_lies_where_maven_runs(registry, tmp_path):
+    files = {".mvn/maven.config": "-Dmaven.repo.local=.m2", "pom.xml": pom_of("a:app:1", dependencies("x:log:1"))}
+    files |= {".m2/x/log/1/log-1.pom": pom_of("x:log:1"), ".m2/x/log/1/log-1-sources.jar": ""}
+    assert read(tmp_path, files) == (["log:1"], [])
+
+
 CATALOG = """
 [versions]
 log = "1"
@@ -140,6 +146,7 @@ log = "1"
 x-log = { module = "x:log", version.ref = "log" }
 deep = { group = "x", name = "deep", version = { strictly = "1" } }
 json = "x:json:1"
+strict = { module = "x:log", version = { strictly = "[1,2)", prefer = "1" } }
 [bundles]
 all = ["x-log", "json"]
 """
@@ -149,6 +156,11 @@ all = ["x-log", "json"]
     ("script", "more", "expected"),
     [
         ("implementation 'x:log:1', \n 'x:deep:1'", {}, "deep:1 log:2"),
+        ("api 'x:log:1!!', 'x:deep:1'", {}, "deep:1 log:1"),
+        ("api 'x:deep:1'\napi('x:log') {\n version { strictly '1' }\n}", {}, "deep:1 log:1"),
+        ("api 'x:deep:1'\napi libs.strict", {}, "deep:1 log:1"),
+        ("api 'x:deep:1' }\nconfigurations.all {\n resolutionStrategy.force 'x:log:1'", {}, "deep:1 log:1"),
+        ("api 'x:log:2', 'x:log:2.pr4'", {}, "log:2"),
         ("api(libs.x.log)\ntestImplementation(libs.deep)", {}, "deep:1 log:1 log:2"),
         ("implementation libs.bundles.all // implementation 'x:noise:1'", {}, "json:1 log:1"),
         ('api(platform("x:bom:1"))\napi("x:json")', {}, "json:2"),

@@ -20,6 +20,9 @@ class Registry(ThreadingHTTPServer):
         self.pages = {"/cargo/config.json": json.dumps({"dl": f"{self.url}/crates"}).encode()}
         self.asked = []
         """The path of each request, or the host where it is used as a proxy."""
+        self.logins = set()
+        """The Authorization headers that it has seen."""
+        self.wants_login = False
         self.is_answering = threading.Event()
         self.is_answering.set()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -92,6 +95,14 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(unquote(self.path))
         self.server.is_answering.wait()
+        if login := self.headers.get("Authorization"):
+            self.server.logins.add(login)
+        elif self.server.wants_login:
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="registry"')
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+            return
         page = self.server.pages.get(unquote(self.path))
         self.send_response(404 if page is None else 200)
         self.send_header("Content-Type", "text/html" if self.path.startswith("/simple/") else "application/json")

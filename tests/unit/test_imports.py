@@ -13,7 +13,7 @@ from acdc_mcp.languages import all_languages
 
 SOURCE = Path(__file__).parents[2] / "src/acdc_mcp"
 LAYERS = ["__main__", "cli", "terminal", "server", "tools", "replies", "analysis", "navigation", "frameworks"]
-LAYERS += ["languages' rules", "semantics", "library", "zoekt", "history", "packages", "sync", "search", "workers"]
+LAYERS += ["languages' rules", "semantics", "library", "zoekt", "history", "search", "packages", "sync", "workers"]
 LAYERS += ["sources", "languages", "facts", "syntax", "index", "system"]
 BELOW_SEMANTICS = {"outline", "outlines", "reader", "preparing", "preprocessor", "bodies", "schemas"}
 """The modules of `languages/` that need only a text, besides each `__init__.py`. The rest are its rules."""
@@ -110,7 +110,16 @@ def test_a_search_and_an_outline_load_no_reader_and_no_rules():
 
 
 def test_sync_and_search_meet_only_on_disk():
-    assert "sync" not in users_of("acdc_mcp.search")
+    assert "search" not in users_of("acdc_mcp.sync")
+
+
+def test_only_the_table_of_ecosystems_imports_one():
+    """A language may also read the manifests of its own."""
+    for folder in (each.parent.name for each in SOURCE.glob("packages/*/__init__.py")):
+        its = f"acdc_mcp.packages.{folder}."
+        users = {module for module, names in IMPORTS.items() if any(f"{name}.".startswith(its) for name in names)}
+        outside = {each for each in users if not each.startswith((its, "acdc_mcp.languages."))}
+        assert outside == {"acdc_mcp.packages.projects"}
 
 
 def test_the_fronts_do_not_know_each_other():

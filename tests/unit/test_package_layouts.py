@@ -3,14 +3,17 @@
 import base64
 import hashlib
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
 import pytest
 
 from acdc_mcp.notes import packages as notes
+from acdc_mcp.packages.maven import jdks
 from acdc_mcp.packages.package_files import scan_package, source_of
-from acdc_mcp.packages.projects import discover, manifests_among
+from acdc_mcp.packages.projects import discover, ecosystem_of, manifests_among
+from acdc_mcp.packages.survey import Survey, package_name
 
 NEEDS_TILL = '[project]\nname = "app"\ndependencies = ["till"]\n'
 VENV = {"pyvenv.cfg": ""}
@@ -185,6 +188,7 @@ def test_gems_come_from_the_bundle_path_git_and_a_folder(tmp_path):
         "PATH\n  remote: ../scale\n  specs:\n    scale (0.1)\n\n"
         "GEM\n  remote: https://x.test/\n  specs:\n    gone (1.0)\n    till (1.5-arm64-darwin)\n"
         "    till (1.5-x86_64-linux)\n      gone (>= 1)\n\nDEPENDENCIES\n  belt!\n  till (~> 1)\n"
+        "\nCHECKSUMS\n  scale (0.1)\n  till (1.5-x86_64-linux) sha256=0\n"
     )
     gems = ("gems/till-1.5-x86_64-linux/till.rb", "bundler/gems/kit-0123456789ab/belt/belt.gemspec")
     write(tmp_path, {"scale/scale.gemspec": "", **{f"app/deps/ruby/3.3.0/{path}": "" for path in gems}})
@@ -195,14 +199,71 @@ def test_gems_come_from_the_bundle_path_git_and_a_folder(tmp_path):
     assert [gap.first_names for gap in survey.gaps] == [("gone 1.0",)]
 
 
+def test_a_lock_for_no_platform_finds_the_gem_that_is_built_for_this_one(tmp_path):
+    files = {"Gemfile": "", "Gemfile.lock": "GEM\n  specs:\n    till (1.5)\n"}
+    survey = survey_of(tmp_path, files | {"vendor/bundle/ruby/3.3.0/gems/till-1.5-arm64-darwin/till.rb": ""})
+    assert (names(survey), list(survey.gaps)) == (["pkg:gem/till@1.5"], [])
+
+
+@pytest.mark.parametrize(("settings", "version"), [("", "1"), ("[virtualenvs]\nin-project = false\n", "2")])
+def test_poetry_takes_its_own_environment(settings, version, home, tmp_path):
+    digest = base64.urlsafe_b64encode(hashlib.sha256(bytes(tmp_path / "app")).digest()).decode()[:8]
+    for folder, its in (("app/.venv", "1"), (f"virtualenvs/app-{digest}-py3.12", "2"), ("app/venv", "3")):
+        write(tmp_path / folder, VENV)
+        install(tmp_path / folder, "till", its)
+    files, variables = {"poetry.lock": "", "poetry.toml": settings}, {"POETRY_CACHE_DIR": str(tmp_path)}
+    assert names(survey_of(tmp_path / "app", files, variables)) == [f"pkg:pypi/till@{version}"]
+    shutil.rmtree(tmp_path / "app/.venv")
+    assert names(survey_of(tmp_path / "app", files, variables)) == ["pkg:pypi/till@2"]
+
+
+@pytest.mark.parametrize(
+    ("base", "library", "of_user"),
+    [
+        ("usr", "lib/python3.12", ".local/lib/python3.12"),
+        ("Python.framework/Versions/3.12", "lib/python3.12", "Library/Python/3.12/lib/python"),
+        ("Python312", "Lib", "Roaming/Python/Python312"),
+    ],
+)
+def test_the_users_own_packages_on_each_system(base, library, of_user, home, tmp_path):
+    write(tmp_path, {f"{base}/{library}/os.py": "", f"app/.venv/{library}/site-packages/a.pth": ""})
+    write(home / of_user / "site-packages", {"a.py": "", "a-1.dist-info/METADATA": "Name: a\nVersion: 1\n"})
+    config = f"home = {tmp_path}/{base}/bin\nversion = 3.12.1\ninclude-system-site-packages = true\n"
+    survey = survey_of(tmp_path / "app", {".venv/pyvenv.cfg": config}, {"APPDATA": f"{home}/Roaming"})
+    assert names(survey) == ["pkg:pypi/a@1"]
+
+
+def test_the_newest_jdk_of_macos_comes_first(tmp_path, monkeypatch):
+    for name, version in (("jdk-21", "21.0.2"), ("jdk-8", "1.8.0_392"), ("jdk-9", "9.0.4")):
+        write(tmp_path, {f"{name}/Contents/Home/release": f'JAVA_VERSION="{version}"'})
+    monkeypatch.setattr(jdks, "_OF_MACOS", tmp_path)
+    assert [version for _, version in jdks.jdks(Survey([], (), {}))] == ["21.0.2", "9.0.4", "1.8.0_392"]
+
+
+@pytest.mark.parametrize(
+    ("ecosystem", "versions"),
+    [
+        ("pypi", "1.0.dev1 1.0a2 1.0rc1 1.0 1.0.post1 1.10 1!0.1"),
+        ("npm", "1.0.0-alpha 1.0.0-alpha.2 1.0.0-alpha.10 1.0.0-rc.1 1.0.0 1.10.0"),
+        ("golang", "v0.0.0-20240101-abc v0.9.0 v0.10.0 v2.0.0+incompatible"),
+        ("maven", "1.0-M1 1.0-rc1 1.0 1.0-jre 1.0.1"),
+        ("gem", "1.0.0.pre1 1.0.0 1.0.0.1"),
+    ],
+)
+def test_each_ecosystem_orders_its_own_versions(ecosystem, versions):
+    order = ecosystem_of(package_name(ecosystem, "a", "")).version_order
+    assert sorted(versions.split()[::-1], key=order) == versions.split()
+
+
 def test_composer_reads_no_folder_that_is_not_the_package(tmp_path):
     entries = [
         {"name": "acme/till", "version": "dev-fix/42", "install-path": "../acme/till"},
         {"name": "acme/all", "version": "1.0", "type": "metapackage", "install-path": None},
         {"name": "acme/thief", "version": "1.0", "install-path": "../../../private"},
+        {"name": "wpackagist-plugin/shop", "version": "2.0", "install-path": "../../web/plugins/shop"},
     ]
-    write(tmp_path, {"private/key.php": ""})
+    write(tmp_path, {"private/key.php": "", "app/web/plugins/shop/shop.php": ""})
     files = {"composer.json": '{"config": {"vendor-dir": "libs"}}', "libs/acme/till/Till.php": ""}
     survey = survey_of(tmp_path / "app", files | {"libs/composer/installed.json": json.dumps({"packages": entries})})
-    assert names(survey) == ["pkg:composer/acme/till@dev-fix-42"]
+    assert names(survey) == ["pkg:composer/acme/till@dev-fix-42", "pkg:composer/wpackagist-plugin/shop@2.0"]
     assert [type(gap) for gap in survey.gaps] == [notes.WrongFolder]

@@ -4,15 +4,14 @@ import re
 from dataclasses import dataclass
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.history.refs import version_order
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.notes.packages import Origin
-from acdc_mcp.packages.provenance import provenance_of
-from acdc_mcp.packages.requirements import requirements_by_pom, requirements_in
+from acdc_mcp.packages.installed import Package
+from acdc_mcp.packages.projects import ecosystem_of
+from acdc_mcp.packages.provenance import provenance_of, requirements_in
 from acdc_mcp.packages.store import cached_versions
-from acdc_mcp.packages.versions import without_major
 from acdc_mcp.printable import quoted
 
 
@@ -59,8 +58,11 @@ def upgrade_of(request: Request, wanted: str) -> Upgrade:
 def _as_installed_module(request: Request, wanted: str) -> str:
     """A Go module's next major version has a new path. Here it counts as a version of the installed module."""
     path, _, version = wanted.rpartition("@")
-    modules = [each.base for each in request.catalog().entries if each.base.startswith("pkg:golang/")]
-    others = [each for each in modules if f"/{without_major(each)}".endswith(f"/{without_major(path)}")]
+    others = []
+    for name in request.catalog().entries:
+        name_at = ecosystem_of(name).name_at
+        if name.is_package and f"/{name_at(name.package, '')}".endswith(f"/{name_at(path, '')}"):
+            others.append(name.base)
     is_installed = any(each.endswith(path) for each in others)
     return f"={others[0]}@{version}" if others and not is_installed else ""
 
@@ -76,7 +78,7 @@ class PackageVersions:
     @property
     def newest_first(self) -> list[str]:
         every = {*self._cached, *self.installed}
-        return sorted(every, key=lambda each: (version_order(each.lstrip("v")), each), reverse=True)
+        return sorted(every, key=lambda each: (ecosystem_of(self._package).version_order(each), each), reverse=True)
 
     def resolve(self, wanted: str) -> str:
         """The version as the package spells it. It is searchable afterwards."""
@@ -107,8 +109,8 @@ class PackageVersions:
 
     def version(self, version: str) -> PackageVersion:
         name = self._names[self.resolve(version)]
-        if name.base.startswith("pkg:maven/"):
-            return PackageVersion(name, requirements_by_pom(name))
         if name.kind is Kind.PACKAGE:
             return PackageVersion(name, next(requirements_in(each) for each in self._installs if each.name == name))
-        return PackageVersion(name, provenance_of(self._cached[name.version]).requirements)
+        item = self._cached[name.version]
+        saved = provenance_of(item).requirements
+        return PackageVersion(name, requirements_in(Package(name, item)) if saved is None else saved)

@@ -6,13 +6,6 @@ from enum import StrEnum
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural
 
-_STANDARD_LIBRARY_CURES = {
-    "python": "Make the environment again with an interpreter that is installed",
-    "go": "Put `go` on the server's PATH, or set GOROOT",
-    "rust": "Run `rustup component add rust-src` there",
-    "java": "Install the JDK's sources (src.zip), or set JAVA_HOME to a JDK that has them",
-}
-
 
 class Gap(Note):
     """Something that a project depends on, and that cannot be searched."""
@@ -88,22 +81,22 @@ class OldGoModule(Gap):
 class NoReader(Gap):
     """The manifest at `place` is of a package manager whose installs are not read."""
 
+    cause: str
+
     def sentence(self) -> str:
-        cause = (
-            "NuGet packages ship no source" if self.ecosystem == "nuget" else f"{self.ecosystem} packages are not read"
-        )
         return (
-            f"{cause}, so those of {self.place} were not searched. "
+            f"{self.cause}, so those of {self.place} were not searched. "
             "To search one, add its repository to --git-repos-urls, or its folder to --workspace."
         )
 
 
 class NoStandardLibrary(Gap):
     language: str
+    cure: str
 
     def sentence(self) -> str:
-        cure = _STANDARD_LIBRARY_CURES[self.language]
-        return f"The source of {self.language.title()}'s standard library was not found for {self.place}. {cure}."
+        library = f"{self.language.title()}'s standard library"
+        return f"The source of {library} was not found for {self.place}. {self.cure}."
 
 
 class MoreGaps(Note):

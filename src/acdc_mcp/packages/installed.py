@@ -1,11 +1,18 @@
 """What the readers return."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
+from typing import NamedTuple
 
 from acdc_mcp.names import Name
 from acdc_mcp.notes.packages import Origin
+
+PUBLIC = "public"
+"""Stands for the address of the registry that a package manager asks when nothing is set."""
+NO_REGISTRY = "none"
+"""Stands for a git repository, a path or the address of one archive."""
 
 
 class Layout(Enum):
@@ -34,6 +41,27 @@ class Package:
     origin: Origin = Origin.REGISTRY
     origin_detail: str = ""
     """The commit that it is from, or the module that it replaces."""
+    ending: str = ""
+    """For a standard library, that of the only files which are indexed."""
+
+
+@dataclass
+class Locked:
+    """One package in a lock file."""
+
+    name: str
+    version: str
+    registry: str = ""
+    """Its address, PUBLIC or NO_REGISTRY. It is empty if the lock does not record where the package came from."""
+    is_needed: bool = True
+    """False if only some systems or extras get it, or if it has no version, so that its absence is no fault."""
+
+
+class LockFile(NamedTuple):
+    read: Callable[[str], Iterable[Locked]]
+    """Takes the file's text."""
+    command: str
+    """What installs all that it lists."""
 
 
 View = dict[str, list[Package | Path]]

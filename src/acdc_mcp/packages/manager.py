@@ -6,24 +6,22 @@ import shutil
 import subprocess
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
+from urllib.parse import urlsplit
 
 from acdc_mcp import system
 from acdc_mcp.names import Name
 from acdc_mcp.notes.packages import Origin
-from acdc_mcp.packages.installed import Layout, Package
+from acdc_mcp.packages.installed import PUBLIC, Layout, Locked, Package
+from acdc_mcp.packages.registries import Claim, Setup, identity
 from acdc_mcp.packages.survey import Survey, real
 from acdc_mcp.settings import VARIABLE_PREFIX
 from acdc_mcp.sources.failures import Cause, StalledError, SyncError
 
-PUBLIC = "public"
-"""Stands for the public registry's address, where a lock file means it by naming no other."""
-NO_REGISTRY = "none"
-"""Stands for a git repository, a path or the address of one archive."""
 SEMANTIC_VERSION = r"\d+\.\d+\.\d+(?:-[\w.-]+)?(?:\+[\w.-]+)?"
 
 _DROPPED_VARIABLES = (
@@ -38,18 +36,11 @@ _OFFLINE = re.compile(
     r"offline mode",
     re.IGNORECASE,
 )
-_CHATTER = re.compile(r"\[INFO\]|\[Help 1\]|A complete log|Maven|stack trace|following articles|^\[ERROR\]\W*$")
+_CHATTER = re.compile(
+    r"\[INFO\]|^Download(?:ing|ed) from|^Progress|^\S* ?\[Help 1\]|A complete log|-run Maven|following articles|"
+    r"^\[ERROR\]\W*$"
+)
 _NETWORK_CURE = "Check the network, and pass HTTPS_PROXY in the host's MCP settings if you need a proxy."
-
-
-@dataclass(frozen=True)
-class Claim:
-    """What a file of the project says about where a package comes from. A stranger may have written it."""
-
-    registry: str
-    file: Path
-    is_locked: bool = True
-    """False for a setting that tells only where the project looks for packages in general."""
 
 
 class RefusalError(SyncError):
@@ -60,29 +51,39 @@ class Manager(ABC):
     NAME: ClassVar[str]
     VERSION: ClassVar[str]
     """Patterns for a name and for exactly one version: never an option, a path or a range."""
+    program: str
 
-    def __init__(self, package: Name, files: Survey, scratch: Path, patience: float) -> None:
-        """`files` reads the project's files, and `patience` is the seconds that a manager may make no progress."""
-        self.package, self.files, self.scratch = package, files, scratch
-        self.name = package.base.partition("/")[2]
-        self.registry = ""
-        """The one to ask. If it is empty, the manager chooses by the user's settings."""
+    def __init__(self, package: Name, survey: Survey, scratch: Path, patience: float) -> None:
+        """`patience` is the seconds that a manager may make no progress."""
+        self.package, self.name, self.scratch = package, package.package, scratch
+        self.files = Survey(survey.roots, (), os.environ)
+        self.registry = PUBLIC
+        """The only one to ask."""
         self._patience = patience
-
-    def claims(self, project: Path) -> Iterator[Claim]:
-        return iter(())
-
-    def is_public(self, registry: str) -> bool:
-        """The manager is asked for its default, so that no registry's address stands in this program."""
-        return False
-
-    def known_registries(self) -> list[str]:
-        """The addresses in the user's own settings."""
-        return []
+        self._projects_own = [*survey.roots, *map(real, self.files.folders_named_by("VIRTUAL_ENV"))]
+        self._program_folders = survey.program_folders
 
     @abstractmethod
-    def is_directed(self) -> bool:
-        """Whether the user's own settings name the registry to ask for this package."""
+    def claims(self, project: Path) -> Iterator[Claim]: ...
+
+    @abstractmethod
+    def setup(self) -> Setup: ...
+
+    @cached_property
+    def public(self) -> str:
+        """The manager is asked for its default, so that no registry's address stands in this program."""
+        raise NotImplementedError
+
+    def is_public(self, registry: str) -> bool:
+        return identity(registry) == identity(self.public)
+
+    @property
+    def address(self) -> str:
+        return self.public if self.registry == PUBLIC else self.registry
+
+    def claims_in(self, lock: Path, read: Callable[[str], Iterable[Locked]]) -> list[Claim]:
+        entries = read(text) if (text := self.files.text(lock)) else ()
+        return [Claim(each.registry, lock) for each in entries if each.name == self.name and each.registry]
 
     @abstractmethod
     def fetch(self, version: str) -> Package: ...
@@ -96,15 +97,12 @@ class Manager(ABC):
 
     def find(self, program: str) -> str | None:
         files = (os.path.join(folder, program + ending) for folder in self._path() for ending in _ENDINGS)
-        return next(filter(shutil.which, files), None)
+        return next((file for file in files if shutil.which(file) and self._is_safe(real(Path(file)).parent)), None)
 
     def run(self, argv: Sequence[str], variables: Mapping[str, str | None] | None = None, cwd: str = "") -> str:
         """Returns what it printed. A variable that is None is unset."""
         if not (program := self.find(argv[0])):
-            raise SyncError(
-                f"{argv[0]} is not on PATH, outside the project",
-                "Install it, or add its folder to PATH in the host's MCP settings.",
-            )
+            raise missing_program(argv[:1])
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(_DROPPED_VARIABLES)}
         ours = {"PATH": os.pathsep.join(self._path()), "TMPDIR": str(self.scratch), **(variables or {})}
         environment = {
@@ -113,17 +111,25 @@ class Manager(ABC):
         status, output, errors = self._finish([program, *argv[1:]], environment, cwd or str(self.scratch), argv[0])
         if not status:
             return output
-        lines = [line.strip() for line in re.sub(r"\x1b\[[\d;]*m", "", f"{output}\n{errors}").splitlines()]
+        lines = [line.strip() for line in self._without_paths(f"{output}\n{errors}").splitlines()]
+        lines = [line for line in lines if line and not _CHATTER.search(line)]
         if sign := _OFFLINE.search(" ".join(lines).replace(self.name, "")):  # a package may be called `unreachable`
             raise SyncError(f"{argv[0]} could not reach the registry: {sign[0]}", _NETWORK_CURE)
-        telling = [line for line in lines if re.search("(?i)error|cause", line) and not _CHATTER.search(line)]
+        telling = [line for line in lines if re.search("(?i)error|cause", line)]
         raise RefusalError(f"{argv[0]} said: {' '.join(telling[:3] or lines[-3:])}", cause=Cause.UNKNOWN)
 
+    def _without_paths(self, text: str) -> str:
+        """A registry's path may hold a token, so an address keeps only its host. Colours go too."""
+        text = re.sub(r"(://)(?:[^/\s]*@)?([^/\s]*)\S*", r"\1\2", re.sub(r"\x1b\[[\d;]*m", "", text))
+        path = urlsplit(self.registry).path.rstrip("/")
+        return text.replace(path, "") if path.startswith("/") else text
+
     def _path(self) -> list[str]:
-        """Without the project's own programs. The pip of its environment would run every package's `.pth` file."""
-        theirs = [*self.files.roots, *(real(Path(each)) for each in [os.environ.get("VIRTUAL_ENV")] if each)]
-        folders = filter(os.path.isabs, os.get_exec_path())
-        return [folder for folder in folders if not any(map(real(Path(folder)).is_relative_to, theirs))]
+        return [folder for folder in os.get_exec_path() if os.path.isabs(folder) and self._is_safe(real(Path(folder)))]
+
+    def _is_safe(self, folder: Path) -> bool:
+        """The project's own programs are not. The pip of its environment would run every package's `.pth` file."""
+        return folder not in self._program_folders and not any(map(folder.is_relative_to, self._projects_own))
 
     def _finish(self, argv: list[str], environment: dict[str, str], cwd: str, name: str) -> tuple[int, str, str]:
         """Managers say little while they download, so a scratch folder that grows counts as progress too."""
@@ -152,6 +158,13 @@ class Manager(ABC):
         finally:
             os.close(guard_end)
             os.close(our_end)
+
+
+def missing_program(names: Sequence[str]) -> SyncError:
+    which = f"neither {' nor '.join(names)} is" if names[1:] else f"{names[0]} is not"
+    return SyncError(
+        f"{which} on PATH, outside the project", "Install it, or add it to PATH in the host's MCP settings."
+    )
 
 
 def _size_of(folder: Path) -> int:

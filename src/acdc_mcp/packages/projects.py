@@ -1,70 +1,49 @@
-"""The table of ecosystems, and the walk that hands each one its projects. A new ecosystem is a module and a row."""
+"""The table of ecosystems, and the walk that hands each one its projects. A new ecosystem is a folder and a row."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from acdc_mcp.names import Name
 from acdc_mcp.notes.packages import NoReader
-from acdc_mcp.packages import standard_libraries
-from acdc_mcp.packages.cargo import installs as cargo
-from acdc_mcp.packages.composer import installs as composer
-from acdc_mcp.packages.gem import installs as bundler
-from acdc_mcp.packages.golang import installs as golang
-from acdc_mcp.packages.npm import installs as npm
-from acdc_mcp.packages.pypi import installs as pypi
-from acdc_mcp.packages.pypi import interpreters as python_interpreters
+from acdc_mcp.packages.cargo import CARGO
+from acdc_mcp.packages.composer import COMPOSER
+from acdc_mcp.packages.ecosystem import Ecosystem
+from acdc_mcp.packages.gem import GEM
+from acdc_mcp.packages.golang import GOLANG
+from acdc_mcp.packages.maven import MAVEN
+from acdc_mcp.packages.npm import NPM
+from acdc_mcp.packages.pypi import PYPI
 from acdc_mcp.packages.survey import Survey, real
 
-
-@dataclass(frozen=True)
-class Ecosystem:
-    name: str
-    """As in its packages' names: `pkg:<name>/...`."""
-    manifests: tuple[str, ...]
-    """The names of the files that mark a project. `*.csproj` stands for any name with that ending."""
-    extensions: str
-    """Those of the code in its packages, the main one first. A search for others is not told what is missing."""
-    read: Callable[[Survey, Sequence[Path]], None] | None = None
-    """Takes the projects' folders, outermost first. Without it, a note says that their packages were not read."""
-    add_standard_library: Callable[[Survey, Path], None] | None = None
-    """Takes one project that the reader has given none."""
-
-
-def _read_jvm_projects(survey: Survey, projects: Sequence[Path]) -> None:
-    if projects:
-        from acdc_mcp.packages.maven.installs import read_projects
-
-        read_projects(survey, projects)
-
-
 ECOSYSTEMS = (
-    Ecosystem("pypi", pypi.MANIFESTS, "py pyi pyx", pypi.read_projects, python_interpreters.add_python),
-    Ecosystem("npm", npm.MANIFESTS, "js jsx mjs cjs ts tsx mts cts vue svelte css scss", npm.read_projects),
-    Ecosystem("cargo", cargo.MANIFESTS, "rs", cargo.read_projects, standard_libraries.add_rust),
-    Ecosystem("golang", golang.MANIFESTS, "go", golang.read_projects, golang.add_go),
-    Ecosystem("gem", bundler.MANIFESTS, "rb erb rake", bundler.read_projects),
-    Ecosystem("composer", composer.MANIFESTS, "php", composer.read_projects),
+    *(PYPI, NPM, CARGO, GOLANG, GEM, COMPOSER, MAVEN),
     Ecosystem(
-        "maven",
-        ("pom.xml", "build.gradle", "build.gradle.kts"),
-        "java kt scala groovy",
-        _read_jvm_projects,
-        standard_libraries.add_java,
+        "nuget",
+        ("*.csproj", "*.fsproj", "*.vbproj", "packages.config"),
+        "cs fs vb",
+        why_unread="NuGet packages ship no source",
+        install_folder=r"/\.nuget/packages/",
     ),
-    Ecosystem("nuget", ("*.csproj", "*.fsproj", "*.vbproj", "packages.config"), "cs fs vb"),
     Ecosystem("swift", ("Package.resolved", "Podfile"), "swift m h"),
     Ecosystem("conan", ("conanfile.txt", "conanfile.py"), "c h cc cpp cxx hpp"),
     Ecosystem("vcpkg", ("vcpkg.json",), "c h cc cpp cxx hpp"),
     Ecosystem("sbt", ("build.sbt",), "scala java"),
-    Ecosystem("pub", ("pubspec.yaml",), "dart"),
+    Ecosystem("pub", ("pubspec.yaml",), "dart", install_folder=r"/\.pub-cache/"),
     Ecosystem("hex", ("mix.exs", "rebar.config"), "ex exs erl"),
     Ecosystem("hackage", ("*.cabal",), "hs"),
 )
+_BY_PREFIX = {f"pkg:{each.name}": each for each in ECOSYSTEMS}
+_NO_ECOSYSTEM = Ecosystem("", (), "")
 _MANIFESTS = frozenset(name for ecosystem in ECOSYSTEMS for name in ecosystem.manifests if name[0] != "*")
 _ENDINGS = tuple(name[1:] for ecosystem in ECOSYSTEMS for name in ecosystem.manifests if name[0] == "*")
 _LAST_LETTERS = frozenset(name[-4:] for name in (*_MANIFESTS, *_ENDINGS))
 _NO_PROJECTS = frozenset({"node_modules", "site-packages", "vendor", "testdata", "fixtures", "__fixtures__"})
 """A manifest under one of these belongs to an installed package, or to a test's sample."""
+
+
+def ecosystem_of(name: Name) -> Ecosystem:
+    """A repository or a standard library gets one that has no name, and the default of every trait."""
+    return _BY_PREFIX.get(name.base.partition("/")[0], _NO_ECOSYSTEM)
 
 
 def manifests_among(paths: Collection[str]) -> frozenset[str]:
@@ -73,7 +52,8 @@ def manifests_among(paths: Collection[str]) -> frozenset[str]:
     Code in such a language runs on a standard library even where it has no manifest.
     """
     lines = "\n".join([*paths, ""])
-    languages = [f"*.{each}" for each in ("py", "go", "rs", "java") if lines.count(f".{each}\n") > len(paths) / 10]
+    endings = [each.extensions.split()[0] for each in ECOSYSTEMS if each.add_standard_library]
+    languages = [f"*.{each}" for each in endings if lines.count(f".{each}\n") > len(paths) / 10]
     likely = [path for path in paths if path[-4:] in _LAST_LETTERS]  # every command runs this over all paths
     manifests = [path for path in likely if path.rpartition("/")[2] in _MANIFESTS or path.endswith(_ENDINGS)]
     return frozenset(manifests + languages)
@@ -100,7 +80,7 @@ def discover(
         if ecosystem.read:
             ecosystem.read(survey, projects)
         elif found:
-            survey.lacks(NoReader(str(found[0])))
+            survey.lacks(NoReader(str(found[0]), ecosystem.why_unread or f"{ecosystem.name} packages are not read"))
         if with_standard_libraries and ecosystem.add_standard_library:
             language = f"*.{ecosystem.extensions.split()[0]}"
             for project in projects or [root for root in workspaces if language in workspaces[root]]:

@@ -1,13 +1,15 @@
 """What is kept beside a package's index, since it cannot be learned again once that version has been replaced."""
 
 import json
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.installed import Package
-from acdc_mcp.packages.requirements import requirements_in
+from acdc_mcp.packages.projects import ecosystem_of
+from acdc_mcp.packages.survey import MetadataError, Survey
 
 _FILE = "provenance.json"
 
@@ -34,3 +36,11 @@ def provenance_of(item: Path) -> Provenance:
         return Provenance(Origin(origin), requirements, (item / _FILE).stat().st_mtime)
     except (OSError, ValueError, TypeError):
         return Provenance(Origin.REGISTRY, None, 0.0)
+
+
+def requirements_in(package: Package) -> list[str] | None:
+    """From the manifest that was installed with it. None where it has none that can be read."""
+    try:
+        return ecosystem_of(package.name).requirements(Survey([], (), os.environ), package)
+    except (OSError, ValueError, MetadataError, RecursionError):
+        return None

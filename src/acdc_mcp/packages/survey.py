@@ -87,6 +87,8 @@ class Survey:
         self.standard_libraries: dict[tuple[str, Path], Package] = {}
         """With keys like those of `views`."""
         self.wants_standard_libraries = False
+        self.program_folders: set[Path] = set()
+        """Those whose programs would run the code of the installed packages."""
         self.gaps: dict[Gap, None] = {}
         self._own_manifests = own_manifests
         self._seen: dict[str, int] = {}
@@ -179,10 +181,10 @@ class Survey:
             targets = next((view[name] for view in views if name in view), [])
             self.direct.update(each for each in targets if isinstance(each, Package))
 
-    def lacks_standard_library(self, gap: NoStandardLibrary) -> None:
+    def lacks_standard_library(self, project: Path, language: str, cure: str) -> None:
         """Once for each language, however many projects there are."""
-        if not any(isinstance(each, NoStandardLibrary) and each.language == gap.language for each in self.gaps):
-            self.lacks(gap)
+        if not any(isinstance(each, NoStandardLibrary) and each.language == language for each in self.gaps):
+            self.lacks(NoStandardLibrary(str(project), language, cure))
 
     def lacks(self, gap: Gap) -> None:
         """A gap's text comes from files that anyone may have written, so it is cut short and made printable."""

@@ -1,41 +1,16 @@
-"""Comparing the version that a call names with those that exist."""
+"""The order of semantic versions, which an ecosystem has unless it declares another."""
 
 import re
-from collections.abc import Iterable
-
-from acdc_mcp.names import Name
-from acdc_mcp.packages.maven.repository import version_order
-
-_NEAR_ON_EACH_SIDE = 3
 
 
-def same_version(name: Name, wanted: str) -> bool:
-    """Go writes `v2.0.0+incompatible` for 2.0.0, Cargo may add `+` and a remark, and Python's 3.0 is its 3.0.0."""
-    has, wanted = name.version.removeprefix("v"), wanted.removeprefix("v")
-    if name.base.startswith("pkg:pypi/"):
-        return _without_zeros(has) == _without_zeros(wanted)
-    return wanted == has or (name.base.startswith(("pkg:golang/", "pkg:cargo/")) and wanted == has.partition("+")[0])
+def semantic_order(version: str) -> tuple[list[int], bool, list[tuple[int, str]]]:
+    """A release comes after its previews, which are written `1.0.0-rc.1`, or else `1.0.0.rc1` or `1.21rc1`."""
+    release, preview = re.findall(r"(?s)\Av?([0-9.]*)-?([^+]*)", version)[0]
+    parts = [(len(part), part) if part.isdigit() else (1000, part) for part in preview.split(".")]
+    return [int(number) for number in re.findall(r"[0-9]{1,18}", release)], not preview, parts
 
 
-def without_major(module: str) -> str:
-    """What all major versions of a Go module have in common."""
-    return re.sub(r"\.v\d+$" if "gopkg.in/" in module else r"/v\d+$", "", module)
-
-
-def module_path(module: str, version: str) -> str:
-    """The path by which Go imports this version of a module."""
-    major = version.removeprefix("v").partition(".")[0]
-    if module.startswith("gopkg.in/"):
-        return f"{without_major(module)}.v{major}"
-    has_suffix = major not in ("0", "1") and not version.endswith("+incompatible")
-    return f"{without_major(module)}/v{major}" if has_suffix else without_major(module)
-
-
-def nearest(wanted: str, versions: Iterable[str]) -> list[str]:
-    ordered = sorted(set(versions), key=lambda each: version_order(each.removeprefix("v")))
-    place = sum(version_order(each.removeprefix("v")) < version_order(wanted) for each in ordered)
-    return ordered[max(0, place - _NEAR_ON_EACH_SIDE) : place + _NEAR_ON_EACH_SIDE]
-
-
-def _without_zeros(version: str) -> str:
-    return re.sub(r"^([\d.]*?\d)(?:\.0)+(?!\.?\d)", r"\1", version)
+def is_same_version(version: str, wanted: str) -> bool:
+    """A call may leave out a leading `v`, and a remark after `+`: 2.0.0 names Go's `v2.0.0+incompatible`."""
+    version = version.removeprefix("v")
+    return wanted.removeprefix("v") in (version, version.partition("+")[0])

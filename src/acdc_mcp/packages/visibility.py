@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from acdc_mcp.names import Name
 from acdc_mcp.packages.installed import Layout, Package, View
+from acdc_mcp.packages.projects import ECOSYSTEMS
 from acdc_mcp.packages.survey import Survey
 
 STANDARD_LIBRARY = ""
@@ -50,7 +51,7 @@ class Visibility:
 
     def _seen_in(self, folder: Path, ecosystem: str) -> Mapping[str, tuple[Place, ...]]:
         views = self._survey.views_around(folder, ecosystem)
-        if ecosystem != "npm":  # only Node goes on to the next folder up for a name that the nearest lacks
+        if not any(each.looks_upward for each in ECOSYSTEMS if each.name == ecosystem):
             views = views[:1]
         library = self._survey.standard_library_around(folder, ecosystem)
         standard: Seen = {STANDARD_LIBRARY: (Place(self._names[library]),)} if library else {}

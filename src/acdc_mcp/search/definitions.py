@@ -17,6 +17,7 @@ from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.languages import language_named, language_of
 from acdc_mcp.names import Name
 from acdc_mcp.notes.navigation import PartlyParsed, UnlikelyFilesLeft
+from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.printable import quoted
 from acdc_mcp.search import scoring
 from acdc_mcp.search.exact.pattern import word_pattern
@@ -148,7 +149,7 @@ def _candidates(scope: Scope, name: QualifiedName, docs: Docs, users: Docs | Non
         is_named = cache(lambda word: bool(_postings(scope.own, word, users).any()))
         for place in np.flatnonzero(is_marked)[:_MOST_PACKAGE_FILES].tolist():
             package, path = scope.corpus.name_of(docs[place]), scope.corpus.address(docs[place])[1]
-            if is_named(path.partition("/")[0] if "pkg:pypi/" in package.base else package.short):
+            if any(map(is_named, ecosystem_of(package).import_words(package.package or package.short, [path]))):
                 scores[place] += 4
     scores *= scope.role_factors(0, docs) * scope.dependency_factors(docs)
     marked, unmarked = is_possible & is_marked, is_possible & ~is_marked

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.names import Kind, Name
+from acdc_mcp.packages.projects import ecosystem_of
 
 _BUILD_FOLDER = re.compile(
     r"_?(?:dist|build|lib|out|src|source|bundles?|cjs|commonjs|mjs|f?esm?\d*|esnext|module|umd|node|browser|modern"
@@ -59,7 +60,7 @@ def builds_of_one_module(corpus: Corpus, docs: Sequence[int], *, typed: bool) ->
 
 
 def _files(corpus: Corpus, docs: Iterable[int]) -> dict[int, _File]:
-    paths = {doc: corpus.address(doc)[1] for doc in docs if corpus.name_of(doc).base.startswith("pkg:npm/")}
+    paths = {doc: corpus.address(doc)[1] for doc in docs if ecosystem_of(corpus.name_of(doc)).ships_builds}
     return {doc: _split(path) for doc, path in paths.items() if _ENDING.search(path)}
 
 

@@ -10,17 +10,13 @@ from urllib.parse import unquote
 
 from acdc_mcp.names import Kind, Name
 from acdc_mcp.notes.search import OtherVersionInstalled
+from acdc_mcp.packages.projects import ECOSYSTEMS, ecosystem_of
 from acdc_mcp.search.filters import unicode_forms
 from acdc_mcp.search.scope import Scope
 
 _MOST_FOLDERS = 40
 _PACKAGES = re.compile(
-    r"/(?:(?P<pypi>(?:site|dist)-packages|__pypackages__/[^/]+/lib)|(?P<npm>node_modules)"
-    r"|(?P<cargo>registry/src|git/checkouts)|(?P<golang>pkg/mod)|(?P<maven>\.m2/repository|\.gradle/caches)"
-    r"|\.nuget/packages|\.pub-cache)/"
-    # These folders have ordinary names, so what follows them must fit too.
-    r"|(?P<gem>/gems/(?=[^/]+-[0-9][^/]*/))|/vendor/(?:(?P<composer>(?=[^/]+/[^/]+/.*\.php$))|(?=[^/]+\.[^/]+/.*\.go$))"
-    r"|/(?=[^/]+\.[^/]+/(?:[^/]+/)*[^/]+@v[0-9]+\.[0-9]+\.[^/]+/|[^/]+\.jar!?/)"
+    "|".join(f"(?P<{each.name}>{each.install_folder})" for each in ECOSYSTEMS if each.install_folder)
 )
 _TOOLCHAINS = {
     "python": r"/lib(?:64)?/(?:python|pypy)(?P<version>[23]\.[0-9]+)t?/"
@@ -140,17 +136,17 @@ def _version_in(before: str, name: str) -> str | None:
 
 def _in_package(candidate: _Candidate, folder: re.Match[str]) -> str | None:
     """The version that the path gives to the candidate's package, or "". None if it is not in that package."""
-    ecosystem, _, name = candidate.name.base.removeprefix("pkg:").partition("/")
-    if candidate.name.kind is not Kind.PACKAGE or folder.lastgroup not in (None, ecosystem):
+    ecosystem, name = ecosystem_of(candidate.name), candidate.name.package
+    if candidate.name.kind is not Kind.PACKAGE or folder.lastgroup != ecosystem.name:
         return None
     inside = candidate.before[folder.end() - 1 :]
-    if ecosystem == "pypi":  # its files lie side by side with those of the other packages
-        return "" if inside == "/" else None
-    if ecosystem == "npm" and inside.lower() != f"/{name.lower()}/":  # `node` is not `@types/node`
+    if ecosystem.has_versioned_folders:
+        return _version_in(inside, ecosystem.folder_name(name))
+    if inside.lower() != f"/{ecosystem.folder_name(name).lower()}/".replace("//", "/"):  # `node` is not `@types/node`
         return None
     if in_store := re.search(r"/\.pnpm/[^/]+?@([0-9][^/_(]*)[^/]*/node_modules/\Z", folder.string[: folder.end()]):
         return in_store[1]
-    return _version_in(inside, candidate.name.short if ecosystem == "maven" else name)
+    return ""
 
 
 def _of_version(scope: Scope, installed: list[tuple[int, str]]) -> FilesMeant:

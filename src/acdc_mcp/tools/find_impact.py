@@ -5,7 +5,7 @@ import math
 from acdc_mcp.analysis.changes.change_set import ASKED, Changed, ChangeSet, FilePair, read_changes
 from acdc_mcp.analysis.report import impact_of
 from acdc_mcp.analysis.upgrades.report import upgrade_report
-from acdc_mcp.analysis.upgrades.upgrade import LANGUAGES, Upgrader, ecosystem_of, types_package
+from acdc_mcp.analysis.upgrades.upgrade import Upgrader, types_package
 from acdc_mcp.budget import SEARCH_SECONDS
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.api import Pair, as_usage_errors
@@ -16,6 +16,7 @@ from acdc_mcp.names import Kind
 from acdc_mcp.navigation.opening import resolvers_for, resolvers_with
 from acdc_mcp.navigation.subject import look_up
 from acdc_mcp.navigation.suggestions import suggestions, which_definitions
+from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.printable import quoted
 from acdc_mcp.replies.impact.change import impact_reply
 from acdc_mcp.replies.impact.upgrade import upgrade_reply
@@ -87,7 +88,7 @@ def _described(pair: Pair) -> str:
 def _upgrade(asked: FindImpact, request: Request) -> Reply:
     upgrade = upgrade_of(request, asked.upgrade)
     old, new = upgrade.old.name, upgrade.new.name
-    if ecosystem_of(old) not in LANGUAGES:
+    if not ecosystem_of(old).language:
         raise UsageError(f"Upgrades are not checked for {old.base}. compare_versions shows what changed in it.")
     installed = new if upgrade.is_made else old
     scope = request.scope(asked.repo)
@@ -99,5 +100,5 @@ def _upgrade(asked: FindImpact, request: Request) -> Reply:
     report = upgrade_report(Upgrader(before, after, old, new).run(), after.project, upgrade)
     report.is_whole &= not request.has_unsearched
     if not has_types and any(each.base == types for each in request.catalog().entries):
-        report.stale_types = types.removeprefix("pkg:npm/")
+        report.stale_types = types.partition("/")[2]
     return upgrade_reply(report, Page(asked.offset, asked.limit), request.budget.omissions, request.reply_size)

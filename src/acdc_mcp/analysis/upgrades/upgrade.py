@@ -3,8 +3,6 @@
 This module finds the references that lead into the old version. `upgraded_use.py` judges each one.
 """
 
-import posixpath
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -17,24 +15,19 @@ from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Facts, Kind, Op, Use
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.languages import family_of, language_of
 from acdc_mcp.names import Name
-from acdc_mcp.packages.versions import module_path, without_major
+from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import UNSURE, Module, Object, Symbol
 
-LANGUAGES = {"pypi": "python", "npm": "typescript", "golang": "go", "maven": "java", "cargo": "rust"}
 _COMPILED = (".so", ".pyd", ".kt", ".scala", ".groovy")
 """Modules and classes that a project can import, and whose names are not known here."""
 
 
-def ecosystem_of(package: Name) -> str:
-    return package.base.removeprefix("pkg:").partition("/")[0]
-
-
 def types_package(package: Name) -> str:
-    """The name that its package of declarations would have, if it is npm's."""
-    name = package.base.removeprefix("pkg:npm/").lstrip("@").replace("/", "__")
-    return f"pkg:npm/@types/{name}" if ecosystem_of(package) == "npm" else ""
+    """The name that its package of declarations would have, where its ecosystem has such packages."""
+    ecosystem = ecosystem_of(package)
+    return f"pkg:{ecosystem.name}/{name}" if (name := ecosystem.types_package(package.package)) else ""
 
 
 @dataclass
@@ -57,8 +50,8 @@ class Upgrader:
         """`before` gives the project `old` for the package, and `after` gives it `new`."""
         self._before, self._after, self._old, self._new = before, after, old, new
         self._project, self._result = before.project, Upgraded()
-        self._ecosystem, self._name = ecosystem_of(old), old.base.partition("/")[2]
-        self._family = family_of(LANGUAGES[self._ecosystem])
+        self._ecosystem, self._name = ecosystem_of(old), old.package
+        self._family = family_of(self._ecosystem.language)
         self._olds = {old, *(each for each in self._project.sources if each.base == types_package(old))}
         self._is_in_old = cache(lambda name: any(_holds(before, each, name) for each in self._olds))
         self._unreadable = list(self._unreadable_paths())
@@ -66,12 +59,12 @@ class Upgrader:
         """The package's files that declare what the project imports, or the types of its values."""
         self._lineages: dict[Symbol, list[Symbol]] = {}
         """Those types, each with its ancestors."""
-        if self._ecosystem == "golang" and module_path(self._name, new.version) != self._name:
-            self._result.import_path = module_path(self._name, new.version)
+        if (path := self._ecosystem.name_at(self._name, new.version)) != self._name:
+            self._result.import_path = path
 
     def run(self) -> Upgraded:
         """First the files that import it. Others can only use what those hand on, so a changed name must be in them."""
-        naming = self._holding(self._import_words())
+        naming = self._holding(self._ecosystem.import_words(self._name, self._project.paths(self._old)))
         own = [each for each in naming if not each.source.is_package]
         for file in own:
             self._check(file)
@@ -90,18 +83,6 @@ class Upgrader:
         files = {file: None for word in sorted(words) for file in self._project.holding(word)}
         others = (each for each in files if each.source not in self._olds and not self._project.budget.is_spent())
         return [each for each in others if each.language in self._family and each.has_facts]
-
-    def _import_words(self) -> set[str]:
-        """Each import of the package holds one of these."""
-        paths = [each for each in self._project.paths(self._old) if each.endswith((".py", ".pyi", ".java", ".kt"))]
-        if self._ecosystem == "pypi":
-            return {each.partition("/")[0].partition(".")[0].removesuffix("-stubs") for each in paths}
-        if self._ecosystem == "maven":
-            folders = {each.rpartition("/")[0] for each in paths if "/" in each and not each.startswith("META-INF")}
-            shared = posixpath.commonpath(folders).split("/") if folders else []
-            return {shared[-1]} if shared[1:] else {each.rpartition("/")[2] for each in folders}
-        name = without_major(self._name).rpartition("/")[2]
-        return {name.replace("-", "_") if self._ecosystem == "cargo" else name.rpartition("__")[2]}
 
     def _unreadable_paths(self) -> Iterator[str]:
         project = self._after.project
@@ -199,15 +180,17 @@ class Upgrader:
         is_listed = any(each.broken.file.source == file.source for each in self._result.in_packages)
         if is_listed or not file.source.is_package or file.source.is_standard_library or file.roles:
             return False
-        if self._ecosystem == "npm":  # only a peer cannot keep a copy of its own
-            manifest = self._project.file(file.source, "package.json")
-            peer = rf'"peerDependencies"\s*:\s*{{[^}}]*"{re.escape(self._name)}"'
-            return bool(manifest and re.search(peer.encode(), manifest.text))
-        return self._ecosystem != "cargo" and not self._result.import_path  # there, two versions can stand together
+
+        def read(path: str) -> bytes:
+            return found.text if (found := self._project.file(file.source, path)) else b""
+
+        return self._ecosystem.shares_version(self._name, read) and not self._result.import_path
 
     def _first_failure(self, file: File) -> list[Touched]:
         """Python fails only where it runs, so only what stands at the top counts. A compiler checks all of Go."""
-        uses = self._uses(file, lambda it: (it.scope == TOP or self._ecosystem == "golang") and self._could_fail(it))
+        uses = self._uses(
+            file, lambda it: (it.scope == TOP or self._ecosystem.compiles_packages) and self._could_fail(it)
+        )
         return [each for use in uses for each in self._breaks(use) if each.broken.is_certain][:1]
 
     def _could_fail(self, expr: Expr) -> bool:

@@ -16,9 +16,9 @@ from acdc_mcp.names import Kind, Name
 from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.installed import Package
 from acdc_mcp.packages.installs import Installs
+from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.packages.provenance import provenance_of
 from acdc_mcp.packages.store import cached_versions
-from acdc_mcp.packages.versions import same_version
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Collection, Entry, Listing, State
@@ -65,8 +65,8 @@ class OtherVersions(Collection):
 
     def get(self, package: Name, wanted: str, call: "Waiter", *, is_command: bool) -> Name:
         """Makes that version searchable, and returns its name. Only a command has the user's shell variables."""
-        installs = self.installs_of(package)
-        if installed := [each.name for each in installs if same_version(each.name, wanted)]:
+        installs, is_same = self.installs_of(package), ecosystem_of(package).is_same_version
+        if installed := [each.name for each in installs if is_same(each.name.version, wanted)]:
             return installed[0]
         # What an editable or git install held is not the release of that number.
         only_releases = all(each.origin is Origin.REGISTRY for each in installs)
@@ -82,7 +82,7 @@ class OtherVersions(Collection):
         command = "" if is_command else self._command(name)
         from acdc_mcp.packages.download import Download
 
-        download = Download(installs, wanted, survey.roots, survey.projects, self._settings.timeout, command)
+        download = Download(installs, wanted, survey, self._settings.timeout, command, self._settings.package_registry)
         self._finish(name, download, call)
         if found := self.cached(package, wanted):
             return found
@@ -92,7 +92,8 @@ class OtherVersions(Collection):
         for version, item in cached_versions(self._installs.store.folder, package).items():
             name = Name(package.base, version, Kind.VERSION)
             is_release = provenance_of(item).origin in (Origin.REGISTRY, Origin.DOWNLOAD)
-            if same_version(name, wanted) and (is_release or not only_releases) and self._hold(name, item):
+            is_wanted = ecosystem_of(package).is_same_version(version, wanted)
+            if is_wanted and (is_release or not only_releases) and self._hold(name, item):
                 return name
         return None
 
@@ -111,9 +112,7 @@ class OtherVersions(Collection):
         return True
 
     def _obstacle(self, name: Name) -> str:
-        from acdc_mcp.packages.download import MANAGERS
-
-        if name.base.partition("/")[0] not in MANAGERS:
+        if not ecosystem_of(name).managers:
             return "only Python, npm, Go, Cargo and Maven packages are downloaded"
         if self._settings.http:
             return "nothing is downloaded over --http"
@@ -124,12 +123,12 @@ class OtherVersions(Collection):
     def _command(self, name: Name) -> str:
         folders = ",".join(map(str, self._settings.workspace))
         places = ["--workspace", folders, "--git-repos-index-dir", str(self._settings.index_dir)]
-        return shlex.join(["acdc-mcp", "files", "--repo", str(name), *places])
+        return shlex.join(["acdc-mcp", "files", "--repo", str(name), "--max-reply-size", "500", *places])
 
     def _finish(self, name: Name, download: "Download", call: "Waiter") -> None:
         async def work(progress: Progress) -> None:
             store = self._installs.store
-            is_in_project = any(map(store.folder.resolve().is_relative_to, download.roots))
+            is_in_project = any(map(store.folder.resolve().is_relative_to, download.survey.roots))
             with scratch_folder(Path(tempfile.gettempdir()) if is_in_project else store.folder) as scratch:
                 package = await anyio.to_thread.run_sync(download.into, scratch, abandon_on_cancel=True)
                 async with WorkerPool() as workers:

@@ -7,9 +7,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from acdc_mcp.packages.installed import Package
-from acdc_mcp.packages.manager import NO_REGISTRY, SEMANTIC_VERSION, Claim, Manager, RefusalError
-from acdc_mcp.packages.survey import table, tables
+from acdc_mcp.packages.cargo.installs import cargo_home, configs
+from acdc_mcp.packages.cargo.locks import read_lock
+from acdc_mcp.packages.installed import NO_REGISTRY, PUBLIC, Package
+from acdc_mcp.packages.manager import SEMANTIC_VERSION, Manager, RefusalError
+from acdc_mcp.packages.registries import Claim, Setup
+from acdc_mcp.packages.survey import table, texts
 
 _MANIFEST = (
     '[package]\nname = "scratch"\nversion = "0.0.0"\n[lib]\npath = "x"\n[dependencies]\nany = "1"\n[workspace]\n'
@@ -19,26 +22,37 @@ _MANIFEST = (
 class Cargo(Manager):
     NAME = r"\w[\w-]*"
     VERSION = SEMANTIC_VERSION
+    program = "cargo"
 
     def claims(self, project: Path) -> Iterator[Claim]:
-        for entry in tables(self.files.toml(project / "Cargo.lock").get("package")):
-            if entry.get("name") == self.name and (source := str(entry.get("source", ""))):
-                registry = NO_REGISTRY if source.startswith("git+") else source.removeprefix("registry+")
-                yield Claim(registry, project / "Cargo.lock")
+        """A lock file names the source that a crate was asked of, even where the settings put another in its place."""
+        settings = [each for _, each in configs(self.files, project)][::-1]
+        sources = {name: table(each, "source", name) for each in settings for name in table(each, "source")}
+        addresses: dict[str, object] = {name: address for address, name in self._registries.items()}
+        for named in (table(each, "registries") for each in settings):
+            addresses |= {name: table(named, name)["index"] for name in named if "index" in table(named, name)}
+        addresses |= {name: source.get("registry") for name, source in sources.items()}
+        for claim in self.claims_in(project / "Cargo.lock", read_lock):
+            name = next((name for name in sources if addresses[name] == claim.registry), "")
+            first = name = "crates-io" if self.is_public(claim.registry) else name
+            for _ in sources:  # a replacement may be replaced in turn
+                name = str(table(sources, name).get("replace-with", name))
+            is_replaced = name != first and "directory" not in table(sources, name)
+            yield Claim(str(addresses.get(name) or NO_REGISTRY), project / ".cargo") if is_replaced else claim
 
-    def is_public(self, registry: str) -> bool:
+    def setup(self) -> Setup:
+        sources = [table(self.files.settings(file), "source") for file in self._settings_files]
+        mirrors = [table(each, name).get("registry") for each in sources for name in each]
+        return Setup(others=[*self._registries, *texts(mirrors)])
+
+    @cached_property
+    def public(self) -> str:
         (manifest := self.scratch / "Cargo.toml").write_text(_MANIFEST)
         about = self._cargo("metadata", "--no-deps", "--offline", "--format-version=1", f"--manifest-path={manifest}")
-        return bool(json.loads(about)["packages"][0]["dependencies"][0]["source"] == f"registry+{registry}")
-
-    def known_registries(self) -> list[str]:
-        return list(self._registries)
-
-    def is_directed(self) -> bool:
-        return False  # a crate is known only from a lock file, and that always records its origin
+        return str(json.loads(about)["packages"][0]["dependencies"][0]["source"]).removeprefix("registry+")
 
     def fetch(self, version: str) -> Package:
-        if not self.registry:
+        if self.registry == PUBLIC:
             choice = "--registry=crates-io"  # Cargo's own name for its default, to which the user's mirror applies
         elif name := self._registries.get(self.registry):
             choice = f"--registry={name}"
@@ -60,7 +74,7 @@ class Cargo(Manager):
 
     @cached_property
     def _settings_files(self) -> list[Path]:
-        home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
+        home = cargo_home(self.files)
         files = (home / name for name in ("config.toml", "config", "credentials.toml", "credentials"))
         return [file for file in files if file.is_file()]
 

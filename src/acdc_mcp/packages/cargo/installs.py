@@ -9,10 +9,10 @@ from typing import Any
 
 from acdc_mcp.names import Name
 from acdc_mcp.notes.packages import NoLockFile, Origin
+from acdc_mcp.packages.cargo.locks import read_lock
 from acdc_mcp.packages.installed import Layout, Package
-from acdc_mcp.packages.survey import Survey, package_name, reached, real, table, tables, texts
+from acdc_mcp.packages.survey import Survey, package_name, reached, real, table
 
-MANIFESTS = ("Cargo.toml",)
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 
 
@@ -33,6 +33,13 @@ def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
                 survey.lacks(NoLockFile(str(top), "Cargo.lock", "cargo fetch"))
 
 
+def requirements(files: Survey, package: Package) -> list[str] | None:
+    if not (manifest := files.toml(package.location / "Cargo.toml")):
+        return None
+    needs = table(manifest, "dependencies")
+    return [f"{name} {each.get('version', '') if isinstance(each, dict) else each}" for name, each in needs.items()]
+
+
 def _read_lock(survey: Survey, lock: Path, caches: "_Caches", by_path: dict[Path, Package | Path]) -> None:
     vendors = _vendor_folders(survey, lock.parent)
     # Two projects may each have a crate of one name, so the folders under this lock come last, and win.
@@ -40,13 +47,12 @@ def _read_lock(survey: Survey, lock: Path, caches: "_Caches", by_path: dict[Path
     local = {table(survey.toml(folder / "Cargo.toml"), "package").get("name"): by_path[folder] for folder in folders}
     crates: list[tuple[Name, Package | Path, list[str]]] = []
     missing = []
-    for locked in tables(survey.toml(lock).get("package")):
-        name = package_name("cargo", locked.get("name"), locked.get("version"))
-        found = local.get(name.short)
-        if source := str(locked.get("source", "")):
-            commit = source.rpartition("#")[2] if source.startswith("git+") else ""
+    for locked in read_lock(survey.text(lock) or ""):
+        name = package_name("cargo", locked.name, locked.version)
+        found, commit = local.get(name.short), locked.commit
+        if locked.registry:
             folder = _vendored(survey, vendors, name) or (
-                caches.from_git(name, commit) if commit else caches.from_registry(name, locked.get("checksum"))
+                caches.from_git(name, commit) if commit else caches.from_registry(name, locked.checksum)
             )
             if not folder:
                 missing.append(f"{name.short} {name.version}")
@@ -54,13 +60,12 @@ def _read_lock(survey: Survey, lock: Path, caches: "_Caches", by_path: dict[Path
             origin = Origin.GIT if commit else Origin.REGISTRY
             found = survey.add(Package(name, folder, without=("target",), origin=origin, origin_detail=commit[:12]))
         if found:
-            crates.append((name, found, texts(locked.get("dependencies"))))
+            crates.append((name, found, locked.dependencies))
     survey.lacks_locked(lock, missing, "cargo fetch")
     # The lock names a dependency with its version only where it has several.
     targets = {key: (name, found) for name, found, _ in crates for key in (name.short, f"{name.short} {name.version}")}
     for _, found, dependencies in crates:
-        keys = (" ".join(each.split()[:2]) for each in dependencies)
-        _fill_view(survey, found, [targets[key] for key in keys if key in targets])
+        _fill_view(survey, found, [targets[key] for key in dependencies if key in targets])
 
 
 def _fill_view(survey: Survey, crate: Package | Path, dependencies: list[tuple[Name, Package | Path]]) -> None:
@@ -81,21 +86,21 @@ def _series(version: str) -> str:
     return match[0] if (match := re.search(r"(?:0\.)*\d+", version)) else ""
 
 
-def _configs(survey: Survey, project: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
+def configs(survey: Survey, project: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
     """Cargo's settings that apply in a project, each with the folder that its paths start from."""
-    for folder in (*(each / ".cargo" for each in (project, *project.parents)), _cargo_home(survey)):
+    for folder in (*(each / ".cargo" for each in (project, *project.parents)), cargo_home(survey)):
         for file in ("config.toml", "config"):
             yield folder.parent, survey.settings(folder / file)
 
 
-def _cargo_home(survey: Survey) -> Path:
+def cargo_home(survey: Survey) -> Path:
     return real(Path(survey.environment.get("CARGO_HOME") or Path.home() / ".cargo"))
 
 
 def _vendor_folders(survey: Survey, project: Path) -> list[Path]:
     """The folders that `cargo vendor` fills, if the project's settings make Cargo use them."""
     folders = []
-    for parent, config in _configs(survey, project):
+    for parent, config in configs(survey, project):
         named = (table(config, "source", name).get("directory") for name in table(config, "source"))
         folders += [reached(parent, str(folder)) for folder in named if folder]
     return folders
@@ -112,7 +117,7 @@ def _vendored(survey: Survey, vendors: Sequence[Path], name: Name) -> Path | Non
 class _Caches:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
-        self._home = _cargo_home(survey)
+        self._home = cargo_home(survey)
 
     def from_registry(self, name: Name, checksum: object) -> Path | None:
         """Two registries may each have a crate of this name and version. The lock's checksum tells which is meant."""
@@ -156,7 +161,7 @@ def _follow_paths(survey: Survey, project: Path, found: dict[Path, Package | Pat
     top = _workspace_of(survey, project)
     waiting = list(_dependencies(survey, project))
     found[project] = project
-    for start, settings in [(top, survey.toml(top / "Cargo.toml")), *_configs(survey, project)]:
+    for start, settings in [(top, survey.toml(top / "Cargo.toml")), *configs(survey, project)]:
         for group in (
             table(settings, "replace"),
             *(table(settings, "patch", each) for each in table(settings, "patch")),

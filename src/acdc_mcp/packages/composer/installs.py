@@ -10,7 +10,6 @@ from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.installed import Layout, Package
 from acdc_mcp.packages.survey import Survey, package_name, reached, table, tables
 
-MANIFESTS = ("composer.json",)
 _INSTALL = "composer install"
 
 
@@ -51,7 +50,9 @@ def _read_package(survey: Survey, project: Path, vendor: Path, entry: dict[str, 
     if not (folder.is_dir() or survey.exists(folder)):
         return False
     is_in_vendor = folder.is_relative_to(vendor) and vendor.is_relative_to(project) and vendor != project
-    if not is_in_vendor and table(survey.json(folder / "composer.json")).get("name") != title:
+    # An installer puts a WordPress plugin or a Drupal module, which may have no manifest, in a folder of its name.
+    is_by_installer = project in folder.parents and folder.name == name.short
+    if not (is_in_vendor or is_by_installer) and table(survey.json(folder / "composer.json")).get("name") != title:
         survey.refuses(str(name), folder)
         return True
     if table(entry, "dist").get("type") == "path":

@@ -12,7 +12,6 @@ from acdc_mcp.packages.installed import Layout, Package
 from acdc_mcp.packages.standard_libraries import first_match, installed_at
 from acdc_mcp.packages.survey import Survey, package_name, reached, real
 
-MANIFESTS = ("Gemfile", "gems.rb")
 _INSTALL = "bundle install"
 _SPEC = re.compile(r"^    ([\w.-]+) \(([\w.]+)(-[\w.-]+)?\)$", re.MULTILINE)
 _IN_HOME = (
@@ -65,13 +64,19 @@ def _read_lock(survey: Survey, lock: Path) -> None:
                 view[name.short] = [found]
             else:
                 missing.append(f"{name.short} {name.version}")
-    survey.mark_direct(project, re.findall(r"^  ([\w.-]+)", text.partition("\nDEPENDENCIES\n")[2], re.MULTILINE))
+        if section.startswith("DEPENDENCIES"):
+            survey.mark_direct(project, re.findall(r"^  ([\w.-]+)", section, re.MULTILINE))
     survey.lacks_locked(lock, missing, _INSTALL)
 
 
 def _from_registry(survey: Survey, name: Name, homes: Sequence[Path], platforms: Sequence[str]) -> Package | None:
+    """Where the lock names no platform, Bundler installs the gem that is built for this one, if there is one."""
     for home in homes:
-        for folder in (home / f"gems/{name.short}-{name.version}{platform}" for platform in platforms):
+        stem = f"{name.short}-{name.version}"
+        folders = [home / f"gems/{stem}{platform}" for platform in platforms]
+        if "" in platforms and not any(map(survey.exists, folders)):
+            folders += [home / "gems" / each for each in survey.names_in(home / "gems") if each.startswith(f"{stem}-")]
+        for folder in folders:
             if not survey.exists(folder):
                 continue
             if (folder / "lib").exists() or not _is_default(home, folder):

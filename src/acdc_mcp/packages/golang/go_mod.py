@@ -58,11 +58,14 @@ def parse_vendor_list(text: str) -> dict[Requirement, Requirement]:
     return modules
 
 
-def version_order(version: str) -> tuple[list[int], bool, list[tuple[int, str]]]:
-    """A key that sorts as semantic versions do."""
-    release, _, preview = version.partition("+")[0].partition("-")
-    parts = [(len(part), part) if part.isdigit() else (1000, part) for part in preview.split(".")]
-    return [int(number) for number in re.findall(r"[0-9]{1,18}", release)], not preview, parts
+def module_path(module: str, version: str) -> str:
+    """The path by which Go imports this version of a module. Without a version, what all major versions share."""
+    major, is_dotted = version.removeprefix("v").partition(".")[0], module.startswith("gopkg.in/")
+    bare = re.sub(r"\.v\d+$" if is_dotted else r"/v\d+$", "", module)
+    if is_dotted and major:
+        return f"{bare}.v{major}"
+    has_suffix = major not in ("", "0", "1") and not version.endswith("+incompatible")
+    return f"{bare}/v{major}" if has_suffix else bare
 
 
 def _replacement(words: list[str]) -> tuple[Requirement, Requirement] | None:

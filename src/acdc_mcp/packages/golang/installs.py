@@ -8,14 +8,14 @@ from pathlib import Path
 
 import platformdirs
 
-from acdc_mcp.notes.packages import NoStandardLibrary, OldGoModule, Origin
-from acdc_mcp.packages.golang.go_mod import ModFile, Requirement, parse_mod_file, parse_vendor_list, version_order
+from acdc_mcp.notes.packages import OldGoModule, Origin
+from acdc_mcp.packages.golang.go_mod import ModFile, Requirement, parse_mod_file, parse_vendor_list
 from acdc_mcp.packages.installed import Layout, Package, View
 from acdc_mcp.packages.standard_libraries import add_library, first_match, installed_at
 from acdc_mcp.packages.survey import Survey, package_name, reached, real
+from acdc_mcp.packages.versions import semantic_order
 
-MANIFESTS = ("go.mod", "go.work")
-_LISTS_ALL_SINCE = version_order("1.17")
+_LISTS_ALL_SINCE = semantic_order("1.17")
 
 
 def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
@@ -31,17 +31,24 @@ def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
 def add_go(survey: Survey, project: Path) -> None:
     """Go uses its own library, unless the project asks for a newer toolchain, which it keeps in the module cache."""
     wanted = parse_mod_file(survey.text(_build_of(survey, project)[0]) or "")
-    least = max(wanted.go, wanted.toolchain, key=version_order)
-    settings, cache = _settings(survey), _module_cache(survey) / "golang.org"
+    least = max(wanted.go, wanted.toolchain, key=semantic_order)
+    settings, cache = _settings(survey), module_cache(survey) / "golang.org"
     roots = [Path(settings["GOROOT"])] if "GOROOT" in settings else [*installed_at(survey, "go"), Path("/usr/local/go")]
     if settings.get("GOTOOLCHAIN") != "local":
         roots += [cache / name for name in survey.names_in(cache) if name.startswith(f"toolchain@v0.0.1-go{least}.")]
     versions = {root: first_match(survey, root / "VERSION", r"\Ago([\w.]+)") for root in roots}
     found = [root for root in roots if versions[root] and survey.exists(root / "src/runtime")]
     if not found:
-        return survey.lacks_standard_library(NoStandardLibrary(str(project), "go"))
-    root = next((root for root in found if version_order(versions[root]) >= version_order(least)), found[0])
-    return add_library(survey, project, "go", versions[root], root / "src")
+        return survey.lacks_standard_library(project, "go", "Put `go` on the server's PATH, or set GOROOT")
+    root = next((root for root in found if semantic_order(versions[root]) >= semantic_order(least)), found[0])
+    return add_library(survey, project, "go", versions[root], root / "src", ending=".go", without=("cmd", "vendor"))
+
+
+def requirements(files: Survey, package: Package) -> list[str] | None:
+    if not (text := files.text(package.location / "go.mod")):
+        return None
+    mod = parse_mod_file(text)
+    return [f"go {mod.go}", *(f"{each.path} {each.version}" for each in mod.requires)]
 
 
 def _build_of(survey: Survey, project: Path) -> tuple[Path, list[Path]]:
@@ -66,7 +73,7 @@ def _read_build(survey: Survey, file: Path, members: Sequence[Path]) -> None:
             _add_folder(survey, view, Requirement(mod.module or folder.name), folder)
         else:
             view[mod.module or folder.name] = [folder]
-        if mod.requires and version_order(mod.go) < _LISTS_ALL_SINCE:
+        if mod.requires and semantic_order(mod.go) < _LISTS_ALL_SINCE:
             survey.lacks(OldGoModule(str(folder / "go.mod")))
     vendored = survey.text(file.parent / "vendor/modules.txt")
     # A workspace ignores what one module has vendored, and a module what a workspace has.
@@ -81,10 +88,10 @@ def _read_build(survey: Survey, file: Path, members: Sequence[Path]) -> None:
 
 def _read_cache(survey: Survey, view: View, file: Path, work: ModFile, mods: dict[Path, ModFile]) -> None:
     requires = [each for mod in mods.values() for each in mod.requires]
-    newest = {each.path: each for each in sorted(requires, key=lambda each: version_order(each.version))}
+    newest = {each.path: each for each in sorted(requires, key=lambda each: semantic_order(each.version))}
     for mod in mods.values():
         newest.pop(mod.module, None)
-    cache, missing = _module_cache(survey), []
+    cache, missing = module_cache(survey), []
     for required in newest.values():
         declared_in, used = _after_replacing(required, [(file.parent, work), *mods.items()])
         with survey.reading(file):
@@ -109,7 +116,7 @@ def _after_replacing(required: Requirement, files: Sequence[tuple[Path, ModFile]
 
 def _add_cached(survey: Survey, view: View, cache: Path, required: Requirement, used: Requirement) -> bool:
     name = package_name("golang", *used)
-    folder = cache / re.sub("[A-Z]", lambda capital: f"!{capital[0].lower()}", f"{used.path}@{used.version}")
+    folder = cache / escaped(f"{used.path}@{used.version}")
     if not (folder.is_dir() or survey.exists(folder)):
         return False
     _add(survey, view, required, _with_origin(Package(name, real(folder)), required, used))
@@ -158,7 +165,12 @@ def _settings(survey: Survey) -> dict[str, str]:
     return settings | {name: value for name, value in survey.environment.items() if value}
 
 
-def _module_cache(survey: Survey) -> Path:
+def module_cache(survey: Survey) -> Path:
     settings = _settings(survey)
     first_path = settings.get("GOPATH", "").split(os.pathsep)[0] or Path.home() / "go"
     return Path(settings.get("GOMODCACHE") or Path(first_path, "pkg/mod"))
+
+
+def escaped(path: str) -> str:
+    """As it is written in the module cache."""
+    return re.sub("[A-Z]", lambda capital: f"!{capital[0].lower()}", path)

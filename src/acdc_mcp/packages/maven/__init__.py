@@ -1,6 +1,54 @@
 """The dependencies of Maven and Gradle builds, worked out from their files and caches without running the build.
 
-`poms` reads what one artifact requires. `maven` and `gradle` each choose versions by their own tool's rules, and
-`sources` adds the sources jar of each choice. The one resolver on PyPI, jgo, reads neither Gradle's cache nor a
+`poms` reads what one artifact requires. `nearest` and `gradle` each choose versions by their own tool's rules, and
+`installs` adds the sources jar of each choice. The one resolver on PyPI, jgo, reads neither Gradle's cache nor a
 build's own modules, and raises where a file is missing, which here must become a note.
 """
+
+import posixpath
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from acdc_mcp.packages.ecosystem import Ecosystem
+from acdc_mcp.packages.installed import Package
+from acdc_mcp.packages.maven.jdks import add_java
+from acdc_mcp.packages.maven.repository import Artifact, LocalRepository, version_order
+from acdc_mcp.packages.survey import Survey
+
+
+def _read_projects(survey: Survey, projects: Sequence[Path]) -> None:
+    if projects:
+        from acdc_mcp.packages.maven.installs import read_projects
+
+        read_projects(survey, projects)
+
+
+def _requirements(files: Survey, package: Package) -> list[str] | None:
+    """A sources jar holds no manifest, but its POM stays in the local repository."""
+    from acdc_mcp.packages.maven.poms import Poms
+
+    pom = Poms(files, LocalRepository(files)).of(Artifact.of(package.name))
+    return None if pom.missing else [str(each.artifact) for each in pom.passed_on]
+
+
+def _import_words(name: str, paths: Iterable[str]) -> set[str]:
+    sources = [each for each in paths if each.endswith((".java", ".kt")) and not each.startswith("META-INF")]
+    folders = {each.rpartition("/")[0] for each in sources if "/" in each}
+    shared = posixpath.commonpath(folders).split("/") if folders else []
+    return {shared[-1]} if shared[1:] else {each.rpartition("/")[2] for each in folders}
+
+
+MAVEN = Ecosystem(
+    "maven",
+    ("pom.xml", "build.gradle", "build.gradle.kts"),
+    "java kt scala groovy",
+    _read_projects,
+    add_standard_library=add_java,
+    requirements=_requirements,
+    managers=(f"{__name__}.downloads:Maven",),
+    version_order=version_order,
+    language="java",
+    import_words=_import_words,
+    install_folder=r"/(?:\.m2/repository|\.gradle/caches)/|/(?=[^/]+\.jar!?/)",
+    folder_name=lambda name: name.partition("/")[2],
+)

@@ -7,53 +7,60 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from acdc_mcp.packages.installed import Layout, Package
-from acdc_mcp.packages.manager import NO_REGISTRY, Claim, Manager, RefusalError
+from acdc_mcp.packages.installed import NO_REGISTRY, PUBLIC, Layout, Package
+from acdc_mcp.packages.manager import Manager, RefusalError
+from acdc_mcp.packages.maven.gradle_scripts import repositories_in
+from acdc_mcp.packages.maven.nearest import options_of
+from acdc_mcp.packages.maven.poms import Poms
 from acdc_mcp.packages.maven.repository import Artifact, LocalRepository
+from acdc_mcp.packages.maven.settings import CENTRAL, Settings
+from acdc_mcp.packages.registries import Claim, Setup
+from acdc_mcp.packages.survey import real
 
 _COPY = "org.apache.maven.plugins:maven-dependency-plugin:copy"
 """For its short name, Maven would first download every default plugin."""
 _POM = """<project><modelVersion>4.0.0</modelVersion>
-<groupId>scratch</groupId><artifactId>scratch</artifactId><version>0</version><repositories>{}</repositories>
-</project>"""
-_INSTEAD_OF_CENTRAL = "<repository><id>central</id><url>{}</url></repository>"
-"""It keeps a private name from the public registry, which still serves the plugin."""
-_GRADLE_REPOSITORY = re.compile(r"""\bmaven\b[^}]{0,200}?["'](https?://[^"']+)""")
+<groupId>scratch</groupId><artifactId>scratch</artifactId><version>0</version>
+<repositories>{}</repositories><pluginRepositories>{}</pluginRepositories></project>"""
+_ORIGIN = "<repository><id>{}</id><url>${{env.ORIGIN}}</url></repository>"
+"""The address comes by a variable, since it may hold a login, which must reach no file."""
+_WITHOUT_CENTRAL = """<repository><id>central</id><url>${env.ORIGIN}</url>
+<releases><enabled>false</enabled></releases><snapshots><enabled>false</enabled></snapshots></repository>"""
 
 
 class Maven(Manager):
     NAME = r"\w[\w.-]*/\w[\w.-]*"
     VERSION = r"\d[\w.+-]*(?<!\+)"
+    program = "mvn"
 
     def claims(self, project: Path) -> Iterator[Claim]:
         """Maven notes the id of the repository that each file came from. It is empty after `mvn install`."""
-        record = self._repository.maven_folder(self._artifact) / "_remote.repositories"
+        repository = LocalRepository(self.files, options_of(self.files, project), project)
+        record = repository.maven_folder(self._artifact) / "_remote.repositories"
         ids = set(re.findall(r"(?m)\.(?:jar|pom)>(.*)=", self.files.text(record) or ""))
         if ids == {""}:
             yield Claim(NO_REGISTRY, record)
-        pom = re.sub(r"(?s)<!--.*?-->", "", self.files.text(project / "pom.xml") or "")
-        ids_of_mirrors = re.findall(r"(?s)<mirror>.*?<id>\s*([^<\s]+)", self._repository.settings)
-        addresses = _repositories_in(pom) | _repositories_in(self._repository.settings)
-        yield from (
-            Claim(addresses[each], project / "pom.xml") for each in ids.difference(ids_of_mirrors) if each in addresses
-        )
-        for name in () if ids else ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"):
-            urls = _GRADLE_REPOSITORY.findall(self.files.text(project / name) or "")
-            yield from (Claim(url, project / name, is_locked=False) for url in urls)
+        pom, poms = project / "pom.xml", Poms(self.files, repository)
+        in_pom = poms.at(pom, {}).repositories if self.files.exists(pom) else {}
+        addresses = in_pom | self._settings.addresses
+        for each in sorted(ids.intersection(addresses)):
+            yield Claim(addresses[each], pom if each in in_pom else record)
+        # Without an address, `central` may be another one in settings that the user's command line names.
+        for each in sorted(ids.difference(addresses, [""])):
+            yield Claim(PUBLIC if each == CENTRAL else each, record, is_locked=False)
+        if not ids and in_pom:
+            yield from (Claim(each, pom, is_locked=False) for each in ({CENTRAL: PUBLIC} | in_pom).values())
+        if not ids:
+            for script in project.glob("*.gradle*"):
+                named = repositories_in(self.files.text(script) or "") if script.is_file() else []
+                yield from (Claim(each, script, is_locked=False) for each in named)
 
-    def known_registries(self) -> list[str]:
-        return re.findall(r"<url>\s*([^<\s]+)", self._repository.settings)
+    def setup(self) -> Setup:
+        return self._settings.setup()
 
     def is_public(self, registry: str) -> bool:
-        (self.scratch / "pom.xml").write_text(_POM.format(""))
-        (empty := self.scratch / "settings.xml").write_text("<settings/>")
-        log = self._maven("--offline", "--debug", f"--settings={empty}", f"--global-settings={empty}", "validate")
-        return registry.rstrip("/") in re.findall(r"\[central \(([^\s,]+)", log)
-
-    def is_directed(self) -> bool:
-        """Only a mirror counts. After any other repository, Maven would go on to ask the public one."""
-        mirrored = ",".join(re.findall(r"<mirrorOf>([^<]*)", self._repository.settings)).replace(" ", "").split(",")
-        return "!central" not in mirrored and not {"*", "external:*", "central"}.isdisjoint(mirrored)
+        """It has several host names, all in the Maven project's own domains."""
+        return bool(re.fullmatch(r"https?://\w+\.maven(?:\.apache)?\.org/maven2/?", registry))
 
     def fetch(self, version: str) -> Package:
         self._copy(f"{version}:jar:sources")
@@ -70,30 +77,30 @@ class Maven(Manager):
 
     @cached_property
     def _repository(self) -> LocalRepository:
-        return LocalRepository(self.files)
+        """A relative one is taken to be in the home folder, since the project must not be changed."""
+        return LocalRepository(self.files, top=Path.home())
+
+    @cached_property
+    def _settings(self) -> Settings:
+        of_system = real(Path(self.find("mvn") or "")).parent.parent / "conf/settings.xml"
+        return Settings(self._repository.settings + (self.files.text(real(of_system)) or ""))
 
     @property
     def _artifact(self) -> Artifact:
-        group, _, name = self.name.partition("/")
-        return Artifact(group, name, self.package.version)
+        return Artifact.of(self.package)
 
     def _copy(self, which: str) -> None:
-        # A login must reach no file. Maven finds it in the settings, whose repositories it asks first.
-        address = re.sub("//[^/]*@", "//", self.registry)
-        (self.scratch / "pom.xml").write_text(_POM.format(address and _INSTEAD_OF_CENTRAL.format(address)))
+        """Every repository but the chosen one is switched off. Those for plugins still serve the plugin."""
+        repositories = ""
+        if self.registry != PUBLIC:
+            its_id = self._settings.ids[self.registry]
+            repositories = _ORIGIN.format(its_id) + ("" if its_id == CENTRAL else _WITHOUT_CENTRAL)
+        (self.scratch / "pom.xml").write_text(_POM.format(repositories, self._settings.for_plugins), "utf-8")
+        (self.scratch / ".mvn").mkdir(exist_ok=True)  # so that Maven loads no extension from a folder above
         options = [f"-Dmaven.repo.local={self._repository.maven}", f"-DoutputDirectory={self.scratch / 'package'}"]
+        options += [f"-P!{each}" for each in self._settings.profiles]
         if self._repository.settings:
             options.append(f"--settings={Path.home() / '.m2/settings.xml'}")
-        self._maven("-U", *options, _COPY, f"-Dartifact={self.name.replace('/', ':')}:{which}")
-
-    def _maven(self, *arguments: str) -> str:
-        (self.scratch / ".mvn").mkdir(exist_ok=True)  # so that Maven loads no extension from a folder above
         quick_start = f"-XX:TieredStopAtLevel=1 {os.environ.get('MAVEN_OPTS', '')}"
-        return self.run(["mvn", *arguments], {"MAVEN_OPTS": quick_start})
-
-
-def _repositories_in(xml: str) -> dict[str, str]:
-    """The address of each repository that packages are sought in, by its id."""
-    sections = "".join(re.findall(r"(?s)<repositories>.*?</repositories>", xml))
-    blocks = [dict(re.findall(r"<(id|url)>\s*([^<\s]+)", block)) for block in sections.split("</repository>")]
-    return {each["id"]: each["url"] for each in blocks if "id" in each and "url" in each}
+        artifact = f"-Dartifact={self.name.replace('/', ':')}:{which}"
+        self.run(["mvn", "-U", *options, _COPY, artifact], {"MAVEN_OPTS": quick_start, "ORIGIN": self.registry})

@@ -1,5 +1,6 @@
 """Gradle's choice of versions: a lock file's, or else the highest that anything asks for."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import product
@@ -8,7 +9,7 @@ from typing import Any
 
 from acdc_mcp.packages.maven.gradle_scripts import Script, read_script
 from acdc_mcp.packages.maven.poms import Dependency, Exclusions, Poms
-from acdc_mcp.packages.maven.repository import Artifact, version_order
+from acdc_mcp.packages.maven.repository import Artifact
 from acdc_mcp.packages.maven.resolution import Resolution
 from acdc_mcp.packages.survey import Survey, table, tables
 
@@ -16,6 +17,8 @@ INIT_SCRIPT = Path(__file__).with_name("sources.gradle")
 _REPORT = "build/acdc-mcp.lockfile"
 """What the init script writes, in the form of a lock file."""
 _MOST_ROUNDS = 20
+_WORD, _END, _NUMBER = 0, 7, 8
+_STAGES = {"dev": -1, "rc": 1, "snapshot": 2, "final": 3, "ga": 4, "release": 5, "sp": 6}
 _API, _RUNTIME = "java-api", "java-runtime"
 
 Versions = dict[tuple[str, str], str]
@@ -37,6 +40,17 @@ def resolve(survey: Survey, poms: Poms, project: Path) -> Resolution:
     return found
 
 
+def gradle_order(version: str) -> list[tuple[int, int, str]]:
+    """Unlike Maven, Gradle puts a version with any word after its numbers before the plain one: 2.9.0.pr4, 2.9.0."""
+    order = []
+    for part in re.findall(r"[0-9]{1,30}|[^0-9._+-]+", version):
+        if part.isdecimal():
+            order.append((_NUMBER, int(part), ""))
+        else:
+            order.append((_STAGES.get(part.lower(), _WORD), 0, part))
+    return [*order, (_END, 0, "")]
+
+
 def _locked(text: str) -> Iterator[Artifact]:
     """The dependencies of the code and its tests, without those of tools such as a linter."""
     for line in text.splitlines():
@@ -56,7 +70,7 @@ class _Graph:
             self.missing |= bom.missing
         versioned = {each.artifact[:2] for _, each in script.declared if each.artifact.version}
         managed = {key: each.artifact.version for key, each in self._enforced.items() if key not in versioned}
-        self._forced = managed | script.forced
+        self._forced = managed | {each[:2]: poms.repository.settle(each).version for each in script.forced}
 
     def settle(self, roots: list[Dependency], usage: str) -> list[Artifact]:
         """A higher version may ask for other things than a lower one, so the walk repeats until it is stable."""
@@ -82,7 +96,7 @@ class _Graph:
             artifact = self._poms.repository.settle(dependency.artifact)
             key = artifact[:2]
             if artifact.is_settled:
-                asked[key] = max(asked.get(key, artifact.version), artifact.version, key=version_order)
+                asked[key] = max(asked.get(key, artifact.version), artifact.version, key=gradle_order)
             if dependency.scope == "constraint":
                 continue
             artifact = artifact._replace(version=versions.get(key, artifact.version))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from acdc_mcp.packages.installed import PUBLIC
 from acdc_mcp.packages.maven.poms import Dependency, Exclusions, expand
 from acdc_mcp.packages.maven.repository import Artifact, version_order
 from acdc_mcp.packages.survey import Survey, table
@@ -14,10 +15,14 @@ SCRIPTS = ("build.gradle", "build.gradle.kts")
 _COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL)
 _VARIABLE = re.compile(r"""([\w.-]{1,99}?)(?:["']\]|: String)?\s*(?:=|by extra\(|["'],)\s*["']([^"'\n]*)["']""")
 _DECLARATION = re.compile(
-    r"""(?:^|[{;])[ \t]*"?(api|implementation|compileOnly|runtimeOnly|developmentOnly|mavenBom|force"""
-    r"""|\w+(?:Api|Implementation|CompileOnly|RuntimeOnly))"?(?=[ (])((?:,\s*|\(\s*|[^\n;{}]|(?<=\$)\{[^{}]*\})*)"""
-    r"""(\{[^{}]*\})?""",
+    r"""(?:^|[{;])[ \t]*(?:[\w.]*resolutionStrategy\.)?"?(api|implementation|compileOnly|runtimeOnly"""
+    r"""|developmentOnly|mavenBom|force|forcedModules|\w+(?:Api|Implementation|CompileOnly|RuntimeOnly))"?(?=[ (])"""
+    r"""((?:,\s*|\(\s*|[^\n;{}]|(?<=\$)\{[^{}]*\})*)"""
+    r"""(\{(?:[^{}]|\{[^{}]*\})*\})?""",
     re.MULTILINE,
+)
+_REPOSITORY = re.compile(
+    r"""\bmaven\s*(?:\(|\{(?:[^{}]|\{[^{}]*\})*?\b(?:url|setUrl)\b)(?:\W*ur[il]\b)*[ =("']*([^\s"')]+)"""
 )
 _EXCLUSION = re.compile(r"\bexclude\b[ (]+(?:group|module)[^\n}]*")
 _UNFOLLOWED = re.compile(r"\b(?:apply\W+from|eachDependency|dependencySubstitution|dependencySet)\b")
@@ -33,7 +38,8 @@ class Script:
     """Each with its configuration, such as `testImplementation`."""
     enforced: list[Artifact] = field(default_factory=list)
     """BOMs whose versions hold even where something asks for a higher one."""
-    forced: dict[tuple[str, str], str] = field(default_factory=dict)
+    forced: list[Artifact] = field(default_factory=list)
+    """Versions that hold even where something asks for a higher one: by `force`, `strictly` or `!!`."""
     exclusions: Exclusions = frozenset()
     unread: set[Artifact] = field(default_factory=set)
     """Declarations that only running the script would settle. Each one's text stands as its name."""
@@ -83,10 +89,15 @@ def read_script(survey: Survey, project: Path) -> Script:
         )
         if not artifacts and not re.search(r"\b(?:projects?|files|fileTree|gradle\w+)\b|^\W*(?:true|false)", arguments):
             script.unread.add(Artifact("", " ".join(f"{configuration}{arguments}".split()), ""))
+        if strict := re.search(r"""\bstrictly[ (]+["']([^"']+)""", block):
+            artifacts = [each._replace(version=f"{strict[1]}!!") for each in artifacts]
+        strict_ones = [each._replace(version=_preferred(each.version)) for each in artifacts if "!!" in each.version]
+        artifacts = [each._replace(version=_preferred(each.version)) for each in artifacts]
+        script.forced += strict_ones
         if configuration == "mavenBom" or "enforcedPlatform" in arguments:
             script.enforced += artifacts
-        elif configuration == "force":
-            script.forced |= {each[:2]: each.version for each in artifacts}
+        elif configuration.startswith("force"):
+            script.forced += artifacts
         elif re.search(r"\bplatform\b ?\(", arguments):
             script.declared += [(configuration, Dependency(each, "import")) for each in artifacts]
         else:
@@ -97,6 +108,14 @@ def read_script(survey: Survey, project: Path) -> Script:
     script.unread |= {Artifact("", f"{each} …", "") for each in plugins + _UNFOLLOWED.findall(text)}
     script.exclusions = _exclusions("".join(_blocks(text, r"configurations[\w.]*")))
     return script
+
+
+def repositories_in(script: str) -> list[str]:
+    """Where dependencies are sought: each address, or the expression that gives it. Plugins are sought elsewhere."""
+    text = _COMMENT.sub(r"\1", script)
+    for block in _blocks(text, "buildscript|pluginManagement|publishing"):
+        text = text.replace(block, "")
+    return _REPOSITORY.findall(text) + ([PUBLIC] if "mavenCentral" in text else [])
 
 
 def _expand_all(text: str, properties: Mapping[str, str]) -> str:
@@ -151,14 +170,22 @@ def _artifacts(arguments: str, catalog: dict[str, Any], properties: Mapping[str,
 
 
 def _parse(text: str) -> Artifact:
-    return Artifact(*f"{text.partition('@')[0].rstrip('!')}::".split(":")[:3])
+    return Artifact(*f"{text.partition('@')[0]}::".split(":")[:3])
+
+
+def _preferred(version: str) -> str:
+    """`[1,2)!!1.5` is strictly that range, and prefers 1.5."""
+    strict, _, preferred = version.partition("!!")
+    return preferred or strict
 
 
 def _version_in(catalog: dict[str, Any], version: object) -> str:
     if "ref" in table(version):
         version = table(catalog, "versions").get(str(table(version)["ref"]), "")
     if isinstance(version, dict):
-        version = version.get("prefer") or version.get("strictly") or version.get("require", "")
+        if "strictly" in version:
+            return f"{version['strictly']}!!{version.get('prefer', '')}"
+        version = version.get("prefer") or version.get("require", "")
     return str(version)
 
 
@@ -166,4 +193,4 @@ def _boot_in(catalog: dict[str, Any]) -> list[str]:
     plugins = [
         each for each in table(catalog, "plugins").values() if table(each).get("id") == "org.springframework.boot"
     ]
-    return [_version_in(catalog, each.get("version", "")) for each in plugins]
+    return [_preferred(_version_in(catalog, each.get("version", ""))) for each in plugins]

@@ -13,12 +13,12 @@ from acdc_mcp.notes.maven import NoSourcesJar, NoSourcesPublished, Unsettled
 from acdc_mcp.packages.installed import Layout, Package
 from acdc_mcp.packages.maven import gradle, nearest
 from acdc_mcp.packages.maven.gradle_scripts import SCRIPTS, top_of
+from acdc_mcp.packages.maven.jdks import jdks
 from acdc_mcp.packages.maven.poms import Poms
 from acdc_mcp.packages.maven.repository import Artifact, LocalRepository
 from acdc_mcp.packages.maven.resolution import Resolution
 from acdc_mcp.packages.survey import Survey, package_name, real
 from acdc_mcp.printable import printable
-from acdc_mcp.system.disk import find_program
 
 _MOST_NAMED = 8
 
@@ -46,9 +46,11 @@ def resolve_builds(survey: Survey, projects: Sequence[Path]) -> list[Build]:
     by_maven = [project for project in projects if survey.exists(project / "pom.xml")]
     builds: dict[tuple[Path, str], Build] = {}
 
+    java = next((version for _, version in jdks(survey)), "17")
+
     @cache
-    def poms_under(options: str) -> Poms:
-        poms = Poms(survey, LocalRepository(survey, options), _java_version(survey))
+    def poms_under(options: str, top: Path | None = None) -> Poms:
+        poms = Poms(survey, LocalRepository(survey, options, top), java)
         for project in by_maven:
             with survey.reading(project / "pom.xml"):
                 poms.add_own(project / "pom.xml")
@@ -56,8 +58,8 @@ def resolve_builds(survey: Survey, projects: Sequence[Path]) -> list[Build]:
 
     for project in by_maven:
         with survey.reading(project / "pom.xml"):
-            poms = poms_under(options := nearest.options_of(survey, project))
             top = next(each for each in by_maven if project.is_relative_to(each))
+            poms = poms_under(options := nearest.options_of(survey, project), top)
             # Maven finds a module that was never installed only if the same command compiles it.
             phase = " test-compile" if any(top in each.parents for each in by_maven) else ""
             command = f"{_program(top, 'mvnw', 'mvn')}{phase} dependency:sources"
@@ -132,9 +134,3 @@ def _was_asked_for(survey: Survey, repository: LocalRepository, artifact: Artifa
 
 def _program(top: Path, wrapper: str, program: str) -> str:
     return f"./{wrapper}" if (top / wrapper).is_file() else program
-
-
-def _java_version(survey: Survey) -> str:
-    home = survey.environment.get("JAVA_HOME") or real(Path(find_program("java") or "/bin/java")).parent.parent
-    found = re.search(r'JAVA_VERSION="([^"]+)', survey.text(real(Path(home, "release"))) or "")
-    return found[1] if found else "17"

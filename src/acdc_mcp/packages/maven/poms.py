@@ -50,6 +50,8 @@ class Pom:
     dependencies: list[Dependency] = field(default_factory=list)
     managed: dict[Key, Dependency] = field(default_factory=dict)
     moved_to: Artifact | None = None
+    repositories: dict[str, str] = field(default_factory=dict)
+    """The address of each repository that it or a parent names, by its id."""
     missing: set[Artifact] = field(default_factory=set)
     """The POMs that it is made from and that have not been downloaded, perhaps its own."""
 
@@ -107,6 +109,8 @@ class Poms:
                 properties[f"{prefix}parent.{name}"] = _text(layers[0][0], f"parent/{name}")
         properties = {"parent.version": properties["pom.parent.version"], **properties, **overrides}
         pom.artifact = Artifact(*(expand(part, properties) for part in pom.artifact))
+        named = (each for parts in reversed(layers) for part in parts for each in part.iterfind("repositories/*"))
+        pom.repositories = {_text(each, "id"): expand(_text(each, "url"), properties) for each in named}
         managed = _merged(layers, "dependencyManagement/dependencies/dependency", properties)
         pom.managed = {each.key: each for each in managed if each.scope != "import"}
         for bom in (self.repository.settle(each.artifact) for each in managed if each.scope == "import"):

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from acdc_mcp.names import Name
 from acdc_mcp.packages.survey import Survey, real
 
 _PART = re.compile(r"\w[\w.+-]*", re.ASCII)
@@ -17,6 +18,11 @@ class Artifact(NamedTuple):
     group: str
     name: str
     version: str
+
+    @classmethod
+    def of(cls, package: Name) -> "Artifact":
+        group, _, name = package.package.partition("/")
+        return cls(group, name, package.version)
 
     def __str__(self) -> str:
         return ":".join(filter(None, self))
@@ -57,8 +63,8 @@ def is_within(version: str, wanted: str) -> bool:
 class LocalRepository:
     """Both tools' caches as one, since a released artifact is the same in each."""
 
-    def __init__(self, survey: Survey, options: str = "") -> None:
-        """`options` are those that a project gives Maven."""
+    def __init__(self, survey: Survey, options: str = "", top: Path | None = None) -> None:
+        """`options` are those that a project gives Maven, and `top` is the folder that Maven is run in."""
         self._survey = survey
         environment = survey.environment
         gradle_home = environment.get("GRADLE_USER_HOME") or Path.home() / ".gradle"
@@ -68,7 +74,9 @@ class LocalRepository:
         named = re.findall(r"-Dmaven\.repo\.local=(?![\\/]{2})(\S+)", options)
         named += re.findall(r"<localRepository>\s*([^<]*[^<\s])", self.settings)
         folder = named[0].replace("${user.home}", str(Path.home())) if named else Path.home() / ".m2/repository"
-        self.maven = Path(re.sub(r"\$\{env\.(\w+)\}", lambda found: environment.get(found[1], ""), str(folder)))
+        folder = re.sub(r"\$\{env\.(\w+)\}", lambda found: environment.get(found[1], ""), str(folder))
+        folder = re.sub(r"\$\{(?:maven\.multiModuleProject|session\.root)Directory\}", ".", folder)
+        self.maven = (top or next(iter(survey.roots), Path.home())) / folder
 
     def maven_folder(self, artifact: Artifact) -> Path:
         return self.maven.joinpath(*artifact.group.split("."), artifact.name, artifact.version)

@@ -1,1 +1,21 @@
 """JavaScript's packages."""
+
+from acdc_mcp.packages.ecosystem import Ecosystem
+from acdc_mcp.packages.npm import installs
+
+NPM = Ecosystem(
+    "npm",
+    ("package.json",),
+    "js jsx mjs cjs ts tsx mts cts vue svelte css scss",
+    installs.read_projects,
+    requirements=installs.requirements,
+    managers=(f"{__name__}.downloads:Npm",),
+    language="typescript",
+    import_words=lambda name, paths: {name.rpartition("/")[2].rpartition("__")[2]},
+    types_package=lambda name: f"@types/{name.lstrip('@').replace('/', '__')}",
+    shares_version=installs.is_peer,
+    install_folder="/node_modules/",
+    has_versioned_folders=False,
+    looks_upward=True,
+    ships_builds=True,
+)

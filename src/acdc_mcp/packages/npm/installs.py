@@ -1,15 +1,15 @@
 """JavaScript packages in `node_modules`, as npm, pnpm and Yarn lay them out."""
 
+import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
 from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.installed import Layout, Package
-from acdc_mcp.packages.npm import locks, plug_n_play
+from acdc_mcp.packages.npm import plug_n_play
+from acdc_mcp.packages.npm.locks import LOCKS
 from acdc_mcp.packages.survey import MetadataError, Survey, package_name, real, table
-
-MANIFESTS = ("package.json",)
 
 
 def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
@@ -20,7 +20,7 @@ def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
     names = (str(package.name) for package in survey.packages)
     installed = {name.removeprefix("pkg:npm/") for name in names if name.startswith("pkg:npm/")}
     for project in projects:
-        has_lock = locks.check_lock(survey, project, installed)
+        has_lock = _check_lock(survey, project, installed)
         with survey.reading(file := project / "package.json"):
             manifest = survey.json(file)
             declared = [*table(manifest, "dependencies"), *table(manifest, "devDependencies")]
@@ -29,6 +29,29 @@ def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
                 views = survey.views_around(project, "npm")
                 missing = [name for name in declared if not any(name in view for view in views)]
                 survey.lacks_locked(file, missing, "npm install")
+
+
+def requirements(files: Survey, package: Package) -> list[str] | None:
+    if not (manifest := files.json(package.location / "package.json")):
+        return None
+    sections = [table(manifest, each) for each in ("engines", "dependencies", "peerDependencies")]
+    return [f"{name} {wanted}" for section in sections for name, wanted in section.items()]
+
+
+def is_peer(name: str, read: Callable[[str], bytes]) -> bool:
+    """A package can keep its own copy of any dependency but a peer."""
+    return bool(re.search(rf'"peerDependencies"\s*:\s*{{[^}}]*"{re.escape(name)}"'.encode(), read("package.json")))
+
+
+def _check_lock(survey: Survey, project: Path, installed: Collection[str]) -> bool:
+    """Whether the project has a lock file."""
+    for file, (read, command) in LOCKS.items():
+        if survey.exists(lock := project / file):
+            with survey.reading(lock, command):
+                needed = (f"{each.name}@{each.version}" for each in read(survey.text(lock) or "") if each.is_needed)
+                survey.lacks_locked(lock, (each for each in needed if each not in installed), command)
+            return True
+    return False
 
 
 def _read_tree(survey: Survey, project: Path, found: dict[Path, Package]) -> None:

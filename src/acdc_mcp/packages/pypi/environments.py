@@ -9,9 +9,9 @@ from pathlib import Path
 
 import platformdirs
 
-from acdc_mcp.packages.golang.go_mod import version_order
 from acdc_mcp.packages.standard_libraries import first_match
 from acdc_mcp.packages.survey import Survey, reached, real, table
+from acdc_mcp.packages.versions import semantic_order
 
 CONDA_FILES = ("environment.yml", "environment.yaml")
 _CONDA_ROOTS = (".conda", "miniconda3", "anaconda3", "miniforge3", "mambaforge", "micromamba", ".local/share/mamba")
@@ -30,7 +30,7 @@ _MAKERS = {
 
 def environments_of(survey: Survey, project: Path) -> list[Path]:
     """Those that were made for this very project."""
-    for find in (_chosen, _usual, _pixi, _poetry, _pipenv, _hatch, _conda, _pyenv_virtual):
+    for find in (_chosen, _poetry, _usual, _pixi, _pipenv, _hatch, _conda, _pyenv_virtual):
         if found := [folder for folder in find(survey, project) if is_environment(survey, folder)]:
             return found
     return [project / "__pypackages__" / name for name in survey.names_in(project / "__pypackages__") if name[0] != "."]
@@ -62,7 +62,7 @@ def pyenv_version(survey: Survey, name: str) -> list[Path]:
     """`3.11` means the newest 3.11 that is installed."""
     versions = pyenv_root(survey) / "versions"
     names = [each for each in survey.names_in(versions) if re.fullmatch(rf"{re.escape(name)}(\.\d+)*", each)]
-    return [versions / max(names, key=version_order)] if names else []
+    return [versions / max(names, key=semantic_order)] if names else []
 
 
 def pyenv_root(survey: Survey) -> Path:
@@ -101,25 +101,27 @@ def _pixi(survey: Survey, project: Path) -> list[Path]:
 
 
 def _poetry(survey: Survey, project: Path) -> list[Path]:
-    """Poetry keeps them in its cache, as `<name>-<hash of the project's path>-py<version>`."""
+    """Poetry takes `.venv` unless it is told not to. In its cache they are `<name>-<hash of the path>-py<version>`."""
     if not survey.exists(project / "poetry.lock"):
         return []
-    parent = _poetry_folder(survey, project)
+    is_allowed = _poetry_setting(survey, project, "virtualenvs.in-project").lower() not in ("false", "0")
+    if is_allowed and is_environment(survey, project / ".venv"):
+        return [project / ".venv"]
+    cache = _poetry_setting(survey, project, "cache-dir") or str(platformdirs.user_cache_path("pypoetry", False))
+    path = _poetry_setting(survey, project, "virtualenvs.path") or "{cache-dir}/virtualenvs"
+    parent = reached(project, os.path.expanduser(path.replace("{cache-dir}", cache)))
     names = [name for name in survey.names_in(parent) if f"-{_hash(os.path.normcase(project))}-py" in name]
     chosen = survey.toml(parent / "envs.toml")  # by `poetry env use`
     in_use = {f"{base}-py{table(chosen, base).get('minor')}" for base in chosen}
     return [parent / name for name in [name for name in names if name in in_use] or names]
 
 
-def _poetry_folder(survey: Survey, project: Path) -> Path:
-    variables = survey.environment
+def _poetry_setting(survey: Survey, project: Path, key: str) -> str:
+    variables, (*sections, name) = survey.environment, key.split(".")
     config = variables.get("POETRY_CONFIG_DIR") or platformdirs.user_config_path("pypoetry", False, roaming=True)
     files = [survey.toml(project / "poetry.toml"), survey.settings(Path(config, "config.toml"))]
-    caches = [variables.get("POETRY_CACHE_DIR"), *(file.get("cache-dir") for file in files)]
-    cache = str(next(filter(None, caches), platformdirs.user_cache_path("pypoetry", False)))
-    paths = [variables.get("POETRY_VIRTUALENVS_PATH"), *(table(file, "virtualenvs").get("path") for file in files)]
-    path = str(next(filter(None, paths), "{cache-dir}/virtualenvs"))
-    return reached(project, os.path.expanduser(path.replace("{cache-dir}", cache)))
+    values = [str(table(file, *sections).get(name, "")) for file in files]
+    return variables.get(f"POETRY_{re.sub('[.-]', '_', key).upper()}") or next(filter(None, values), "")
 
 
 def _pipenv(survey: Survey, project: Path) -> list[Path]:

@@ -4,7 +4,7 @@ import csv
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -19,7 +19,7 @@ from acdc_mcp.packages.pypi.environments import (
     making_command,
     pyenv_environments,
 )
-from acdc_mcp.packages.pypi.interpreters import add_python, site_folders
+from acdc_mcp.packages.pypi.interpreters import add_python, program_folders, site_folders
 from acdc_mcp.packages.pypi.locks import LOCKS, check_lock, declared_names, normalized
 from acdc_mcp.packages.survey import MetadataError, Survey, package_name, reached, table
 
@@ -46,6 +46,20 @@ def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
                 environments = active_environments(survey)
             if environments or project in projects:
                 _read_project(survey, reader, project, environments)
+
+
+def requirements(files: Survey, package: Package) -> list[str] | None:
+    for info in package.location.glob(f"*-{package.name.version}.dist-info"):
+        if normalized(info.stem.rpartition("-")[0]) == package.name.short:
+            headers = (files.text(info / "METADATA") or "").partition("\n\n")[0]
+            fields = re.findall(r"(?m)^Requires-(Dist|Python): *(.+)", headers)
+            return [value if field == "Dist" else f"python{value}" for field, value in fields]
+    return None
+
+
+def top_modules(name: str, paths: Iterable[str]) -> set[str]:
+    sources = (each for each in paths if each.endswith((".py", ".pyi")))
+    return {each.partition("/")[0].partition(".")[0].removesuffix("-stubs") for each in sources}
 
 
 def _read_project(survey: Survey, reader: "_Reader", project: Path, environments: Sequence[Path]) -> None:
@@ -84,6 +98,7 @@ class _Reader:
         if environment not in self._environments:
             self._environments[environment] = installed = _Installed()
             with self._survey.reading(environment):
+                self._survey.program_folders.update(program_folders(self._survey, environment))
                 if not (sites := site_folders(self._survey, environment)):
                     raise MetadataError("it has no site-packages folder of its own")
                 for site in sites:

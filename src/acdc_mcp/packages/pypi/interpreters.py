@@ -4,11 +4,11 @@ import os
 import re
 from pathlib import Path
 
-from acdc_mcp.notes.packages import NoStandardLibrary
 from acdc_mcp.packages.pypi.environments import pyenv_choice, pyenv_root, pyenv_version
 from acdc_mcp.packages.standard_libraries import add_library, first_match, installed_at
 from acdc_mcp.packages.survey import Survey, reached, real
 
+_LEFT_OUT = ("site-packages", "dist-packages", "idlelib", "turtledemo", "pydoc_data")
 _LIBRARY = re.compile(r"(?:python|pypy)(\d+\.\d+)t?")
 
 
@@ -21,11 +21,35 @@ def site_folders(survey: Survey, environment: Path) -> list[Path]:
     folders = [folder for folder in own if folder.is_relative_to(environment)]
     shares = _setting(survey, environment, "include-system-site-packages").lower() == "true"
     if shares and (library := _standard_library(survey, environment)):
-        of_user = Path(survey.environment.get("PYTHONUSERBASE") or Path.home() / ".local", "lib", library.name)
         prefix = library.parent.parent
         of_debian = [prefix / "local/lib" / library.name / "dist-packages", prefix / "lib/python3/dist-packages"]
-        folders += map(real, [of_user / "site-packages", library / "site-packages", *of_debian])
+        folders += map(real, [_site_of_user(survey, environment, library), library / "site-packages", *of_debian])
     return [folder for folder in dict.fromkeys(folders) if survey.exists(folder)]
+
+
+def _site_of_user(survey: Survey, environment: Path, library: Path) -> Path:
+    """Where `pip install --user` writes. That differs on Windows, and for the framework builds of macOS."""
+    version = ".".join(_version(survey, environment, library).split(".")[:2])
+    base, inside = Path.home() / ".local", f"lib/{library.name}"
+    if library.name == "Lib":
+        base = Path(survey.environment.get("APPDATA") or Path.home(), "Python")
+        inside = f"Python{version.replace('.', '')}"
+    elif any(part.endswith(".framework") for part in library.parts):
+        base, inside = Path.home() / "Library/Python" / version, "lib/python"
+    return Path(survey.environment.get("PYTHONUSERBASE") or base, inside, "site-packages")
+
+
+def program_folders(survey: Survey, environment: Path) -> list[Path]:
+    """Those whose programs start the environment's interpreter. Outside a project, pyenv's shims start its default."""
+    folders = [environment, environment / "bin", environment / "Scripts"]
+    name = survey.environment.get("PYENV_VERSION") or _pyenv_default(survey)
+    if real(environment) in map(real, pyenv_version(survey, name)):
+        folders.append(pyenv_root(survey) / "shims")
+    return [real(folder) for folder in folders]
+
+
+def _pyenv_default(survey: Survey) -> str:
+    return first_match(survey, pyenv_root(survey) / "version", r"^([\w.-]+)")
 
 
 def add_python(survey: Survey, project: Path, environment: Path | None = None) -> None:
@@ -33,14 +57,15 @@ def add_python(survey: Survey, project: Path, environment: Path | None = None) -
     if environment and environment.parent.name != "__pypackages__":
         candidates = [(real(environment), "")]
     else:
-        default = first_match(survey, pyenv_root(survey) / "version", r"^([\w.-]+)")
-        prefixes = pyenv_version(survey, pyenv_choice(survey, project) or default)
+        prefixes = pyenv_version(survey, pyenv_choice(survey, project) or _pyenv_default(survey))
         prefixes += [*installed_at(survey, "python3"), *installed_at(survey, "python")]
         candidates = [(prefix, real(prefix / "bin/python3").name) for prefix in prefixes]
     for prefix, program in candidates:
         if library := _standard_library(survey, prefix, program):
-            return add_library(survey, project, "python", _version(survey, prefix, library), library)
-    return survey.lacks_standard_library(NoStandardLibrary(str(project), "python"))
+            version = _version(survey, prefix, library)
+            return add_library(survey, project, "python", version, library, ending=".py", without=_LEFT_OUT)
+    cure = "Make the environment again with an interpreter that is installed"
+    return survey.lacks_standard_library(project, "python", cure)
 
 
 def _libraries(survey: Survey, prefix: Path) -> list[Path]:

@@ -1,22 +1,32 @@
-"""What a Python project's lock file says must be installed. Packages that only some systems or extras need are left
-out, since their absence is no fault."""
+"""What a Python project asks for, and what its lock file says must be installed."""
 
+import json
 import re
-from collections.abc import Callable, Collection
+import tomllib
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
+from acdc_mcp.packages.installed import NO_REGISTRY, PUBLIC, Locked, LockFile
 from acdc_mcp.packages.pypi.environments import CONDA_FILES, making_command
 from acdc_mcp.packages.survey import Survey, table, tables, texts
 
-Pins = list[tuple[str, str]]
-"""Names and versions."""
 _REQUIREMENT = re.compile(r"[ \t]*([A-Za-z0-9][\w.-]*)[ \t]*(?:$|[\[(<>=!~@;#])")
-_PIN = re.compile(r"^([\w.-]+)(?:\[[^]\n]*\])?[ \t]*===?[ \t]*([\w.!+-]+)[ \t]*(?:$|[#\\]|--hash)", re.MULTILINE)
+_PIN = re.compile(r"^([\w.-]+)(?:\[[^]\n]*\])?[ \t]*===?[ \t]*([\w.!+-]+)[ \t]*(?:$|[#\\]|--hash|(;))", re.MULTILINE)
 
 
 def normalized(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def version_order(version: str) -> tuple[bool, Any]:
+    """What is no valid version comes first."""
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        return True, Version(version)
+    except InvalidVersion:
+        return False, version
 
 
 def declared_names(survey: Survey, project: Path) -> tuple[set[str], set[str]]:
@@ -47,7 +57,7 @@ def check_lock(survey: Survey, project: Path, installed: Collection[tuple[str, s
     for file, (read, command) in LOCKS.items():
         if survey.exists(lock := project / file):
             with survey.reading(lock, command):
-                pins = [(normalized(name), version) for name, version in read(survey, lock)]
+                pins = [(each.name, each.version) for each in read(survey.text(lock) or "") if each.is_needed]
                 missing = [f"{name} {version}" for name, version in pins if (name, _plain(version)) not in present]
                 survey.lacks_locked(lock, missing, command)
             manifest = lock
@@ -63,62 +73,73 @@ def _plain(version: str) -> str:
     return re.sub(r"(?:\.0)+$", "", version[:128].lower().partition("+")[0])
 
 
-def _pins(packages: list[dict[str, Any]]) -> Pins:
-    return [(str(each.get("name")), str(each["version"])) for each in packages if "version" in each]
+def _locked(entry: dict[str, Any], registry: object = "", *, is_needed: bool) -> Locked:
+    version = str(entry.get("version", ""))
+    return Locked(normalized(str(entry.get("name"))), version, str(registry or ""), is_needed and bool(version))
 
 
-def _uv(survey: Survey, lock: Path) -> Pins:
+def _uv(text: str) -> Iterator[Locked]:
     """Conditions stand on the edges between packages, so this follows those that have none from the project."""
-    packages = tables(survey.toml(lock).get("package"))
+    packages = tables(tomllib.loads(text).get("package"))
     by_name: dict[str, list[dict[str, Any]]] = {}
     for package in packages:
         by_name.setdefault(str(package.get("name")), []).append(package)
     waiting = [each for each in packages if "." in table(each, "source").values()]
-    needed: dict[int, dict[str, Any]] = {}
+    needed: set[int] = set()
     while waiting:
         package = waiting.pop()
         for edge in tables(package.get("dependencies")) + tables(table(package, "dev-dependencies").get("dev")):
             targets = by_name.get(str(edge.get("name")), [])
             if "marker" not in edge and len(targets) == 1 and id(targets[0]) not in needed:
-                needed[id(targets[0])] = targets[0]
+                needed.add(id(targets[0]))
                 waiting.append(targets[0])
-    return _pins([each for each in needed.values() if "virtual" not in table(each, "source")])
+    for package in packages:
+        source = table(package, "source")
+        registry = source.get("registry", NO_REGISTRY) if source else ""
+        yield _locked(package, registry, is_needed=id(package) in needed and "virtual" not in source)
 
 
-def _poetry(survey: Survey, lock: Path) -> Pins:
-    packages = tables(survey.toml(lock).get("package"))
-    return _pins([each for each in packages if not each.get("optional") and "markers" not in each])
+def _poetry(text: str) -> Iterator[Locked]:
+    for package in tables(tomllib.loads(text).get("package")):
+        registry = PUBLIC
+        if source := table(package, "source"):
+            registry = source.get("url", "") if source.get("type") == "legacy" else NO_REGISTRY
+        yield _locked(package, registry, is_needed=not package.get("optional") and "markers" not in package)
 
 
-def _pylock(survey: Survey, lock: Path) -> Pins:
-    return _pins([each for each in tables(survey.toml(lock).get("packages")) if "marker" not in each])
+def _pylock(text: str) -> Iterator[Locked]:
+    for package in tables(tomllib.loads(text).get("packages")):
+        yield _locked(package, package.get("index"), is_needed="marker" not in package)
 
 
-def _pdm(survey: Survey, lock: Path) -> Pins:
-    packages = tables(survey.toml(lock).get("package"))
-    return _pins([each for each in packages if "marker" not in each and "default" in texts(each.get("groups"))])
+def _pdm(text: str) -> Iterator[Locked]:
+    for package in tables(tomllib.loads(text).get("package")):
+        yield _locked(package, is_needed="marker" not in package and "default" in texts(package.get("groups")))
 
 
-def _pipenv(survey: Survey, lock: Path) -> Pins:
+def _pipenv(text: str) -> Iterator[Locked]:
     """Its markers nearly all say no more than which versions of Python a package supports."""
-    packages = table(survey.json(lock), "default")
-    versions = {name: table(packages, name).get("version") for name in packages}
-    needed = [
-        name for name in packages if not re.search("platform|os_name|<", str(table(packages, name).get("markers")))
-    ]
-    return [(name, str(versions[name]).lstrip("=")) for name in needed if versions[name]]
+    content = json.loads(text)
+    sources = {str(each.get("name")): each.get("url") for each in tables(table(content, "_meta").get("sources"))}
+    for group in ("default", "develop"):
+        for name in table(content, group):
+            entry = table(content, group, name)
+            is_needed = group == "default" and not re.search("platform|os_name|<", str(entry.get("markers")))
+            pin = {"name": name, "version": str(entry.get("version", "")).lstrip("=")}
+            yield _locked(pin, sources.get(str(entry.get("index"))), is_needed=is_needed)
 
 
-def _requirements(survey: Survey, lock: Path) -> Pins:
-    return _PIN.findall(survey.text(lock) or "")
+def _requirements(text: str) -> Iterator[Locked]:
+    for name, version, marker in _PIN.findall(text):
+        yield Locked(normalized(name), version, is_needed=not marker)
 
 
-LOCKS: dict[str, tuple[Callable[[Survey, Path], Pins], str]] = {
-    "uv.lock": (_uv, "uv sync"),
-    "poetry.lock": (_poetry, "poetry install"),
-    "pdm.lock": (_pdm, "pdm install"),
-    "Pipfile.lock": (_pipenv, "pipenv sync"),
-    "pylock.toml": (_pylock, "uv pip sync pylock.toml"),
-    "requirements.txt": (_requirements, "pip install -r requirements.txt"),
+LOCKS = {
+    "uv.lock": LockFile(_uv, "uv sync"),
+    "poetry.lock": LockFile(_poetry, "poetry install"),
+    "pdm.lock": LockFile(_pdm, "pdm install"),
+    "Pipfile.lock": LockFile(_pipenv, "pipenv sync"),
+    "pylock.toml": LockFile(_pylock, "uv pip sync pylock.toml"),
+    "requirements.txt": LockFile(_requirements, "pip install -r requirements.txt"),
 }
 """A project's first one counts."""
