@@ -118,7 +118,7 @@ def test_only_the_table_of_ecosystems_imports_one():
     for folder in (each.parent.name for each in SOURCE.glob("packages/*/__init__.py")):
         its = f"acdc_mcp.packages.{folder}."
         users = {module for module, names in IMPORTS.items() if any(f"{name}.".startswith(its) for name in names)}
-        outside = {each for each in users if not each.startswith((its, "acdc_mcp.languages."))}
+        outside = {each for each in users if not f"{each}.".startswith((its, "acdc_mcp.languages."))}
         assert outside == {"acdc_mcp.packages.projects"}
 
 
@@ -127,7 +127,7 @@ def test_the_fronts_do_not_know_each_other():
 
 
 def test_no_modules_import_each_other_in_a_ring():
-    assert set(TopologicalSorter(IMPORTS).static_order()) >= set(IMPORTS)
+    assert set(TopologicalSorter({each: IMPORTS[each] - {each} for each in IMPORTS}).static_order()) >= set(IMPORTS)
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ _API, _RUNTIME = "java-api", "java-runtime"
 Versions = dict[tuple[str, str], str]
 
 
-def resolve(survey: Survey, poms: Poms, project: Path) -> Resolution:
+def resolve_gradle(survey: Survey, poms: Poms, project: Path) -> Resolution:
     script = read_script(survey, project)
     declared = {each.artifact[:2] for _, each in script.declared}
     report = project / _REPORT

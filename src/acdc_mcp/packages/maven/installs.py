@@ -11,9 +11,10 @@ from pathlib import Path
 
 from acdc_mcp.notes.maven import NoSourcesJar, NoSourcesPublished, Unsettled
 from acdc_mcp.packages.installed import Layout, Package
-from acdc_mcp.packages.maven import gradle, nearest
+from acdc_mcp.packages.maven.gradle import INIT_SCRIPT, resolve_gradle
 from acdc_mcp.packages.maven.gradle_scripts import SCRIPTS, top_of
 from acdc_mcp.packages.maven.jdks import jdks
+from acdc_mcp.packages.maven.nearest import options_of, resolve_maven
 from acdc_mcp.packages.maven.poms import Poms
 from acdc_mcp.packages.maven.repository import Artifact, LocalRepository
 from acdc_mcp.packages.maven.resolution import Resolution
@@ -59,22 +60,22 @@ def resolve_builds(survey: Survey, projects: Sequence[Path]) -> list[Build]:
     for project in by_maven:
         with survey.reading(project / "pom.xml"):
             top = next(each for each in by_maven if project.is_relative_to(each))
-            poms = poms_under(options := nearest.options_of(survey, project), top)
+            poms = poms_under(options := options_of(survey, project), top)
             # Maven finds a module that was never installed only if the same command compiles it.
             phase = " test-compile" if any(top in each.parents for each in by_maven) else ""
             command = f"{_program(top, 'mvnw', 'mvn')}{phase} dependency:sources"
             build = builds.setdefault((top, command), Build(top, command, poms.repository))
-            build.modules[project] = nearest.resolve(poms, project, options)
+            build.modules[project] = resolve_maven(poms, project, options)
     for project in projects:
         script, top = next(filter(survey.exists, (project / name for name in SCRIPTS)), None), top_of(project)
         # Where a project has both kinds of build, Gradle's counts only once it has run.
         if script and (project not in by_maven or survey.exists(top / ".gradle")):
             with survey.reading(script):
-                command = f"{_program(top, 'gradlew', 'gradle')} -I {shlex.quote(str(gradle.INIT_SCRIPT))} acdcSources"
+                command = f"{_program(top, 'gradlew', 'gradle')} -I {shlex.quote(str(INIT_SCRIPT))} acdcSources"
                 build = builds.setdefault(
                     (top, command), Build(top, command, poms_under("").repository, is_gradle=True)
                 )
-                build.modules[project] = gradle.resolve(survey, poms_under(""), project)
+                build.modules[project] = resolve_gradle(survey, poms_under(""), project)
     return list(builds.values())
 
 

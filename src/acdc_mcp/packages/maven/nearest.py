@@ -17,7 +17,7 @@ def options_of(survey: Survey, project: Path) -> str:
     return re.sub(r"(?m)^#.*", "", survey.text(top / ".mvn/maven.config") or "")
 
 
-def resolve(poms: Poms, project: Path, options: str) -> Resolution:
+def resolve_maven(poms: Poms, project: Path, options: str) -> Resolution:
     overrides = {name: value or "true" for name, value in re.findall(r"(?<!\S)-D\s*([^\s=]+)=?(\S*)", options)}
     return _walk(poms, poms.at(project / "pom.xml", overrides), overrides)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.installed import Layout, Package
-from acdc_mcp.packages.npm import plug_n_play
 from acdc_mcp.packages.npm.locks import LOCKS
+from acdc_mcp.packages.npm.plug_n_play import read_archives
 from acdc_mcp.packages.survey import MetadataError, Survey, package_name, real, table
 
 
@@ -16,7 +16,7 @@ def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
     found: dict[Path, Package] = {}
     for project in dict.fromkeys([*survey.roots, *projects]):
         _read_tree(survey, project, found)
-        plug_n_play.read_project(survey, project)
+        read_archives(survey, project)
     names = (str(package.name) for package in survey.packages)
     installed = {name.removeprefix("pkg:npm/") for name in names if name.startswith("pkg:npm/")}
     for project in projects:

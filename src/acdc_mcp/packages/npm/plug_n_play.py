@@ -15,7 +15,7 @@ _IN_ZIP = re.compile(r"(.+\.zip)/(node_modules/(?:@[^/]+/)?[^/]+)/?")
 _REINSTALL = "yarn install"
 
 
-def read_project(survey: Survey, project: Path) -> None:
+def read_archives(survey: Survey, project: Path) -> None:
     file = next(filter(survey.exists, (project / name for name in (".pnp.data.json", ".pnp.cjs", ".pnp.js"))), None)
     if file is None:
         return
