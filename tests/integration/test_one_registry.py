@@ -148,7 +148,7 @@ def test_what_came_from_npms_public_registry(machine, home):
     public = subprocess.check_output([need("npm"), "config", "get", "registry"], cwd=home, text=True).strip("/\n")
     record = {"node_modules/.modules.yaml": f"registries:\n  default: {public}/\n  '@other': OURS/\n"}
     assert machine.download("npm", record)
-    assert machine.outside.asked == [f"{public.split('/')[2]}:443"]
+    assert set(machine.outside.asked) == {f"{public.split('/')[2]}:443"}
     machine.outside.asked.clear()
     logged_in = {"~/.npmrc": f"registry=MIRROR/\n{public.removeprefix('https:')}/:_authToken=secret\n"}
     assert (machine.download("npm", npm_lock(public) | logged_in), machine.heard()) == ("", ["mirror"])

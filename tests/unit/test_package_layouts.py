@@ -252,7 +252,7 @@ def test_the_newest_jdk_of_macos_comes_first(tmp_path, monkeypatch):
 )
 def test_each_ecosystem_orders_its_own_versions(ecosystem, versions):
     order = ecosystem_of(package_name(ecosystem, "a", "")).version_order
-    assert sorted(versions.split()[::-1], key=order) == versions.split()
+    assert sorted(set(versions.split()), key=order) == versions.split()
 
 
 def test_composer_reads_no_folder_that_is_not_the_package(tmp_path):
