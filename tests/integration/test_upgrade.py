@@ -243,3 +243,15 @@ class Shop extends Till {
     files = {"src/main/java/Shop.java": program}
     run(files | poms[0], "files", "--repo", "pkg:maven")
     assert verdicts(run(poms[1], "impact", "--upgrade", "org.acme:till@2")) == marked(files, "break")
+
+
+def test_a_use_in_a_large_file_or_outside_a_sparse_checkout_is_read(upstream, cache):
+    use = "from till.old import scrap\n"
+    upstream.commit({"large.py": use + "# padding\n" * 60_000, "far/use.py": use, ".gitignore": ".venv\n"})
+    upstream.git("sparse-checkout", "set", "near")
+    write(upstream.path, installed("till", "1.0", OLD))
+    with Registry() as registry:
+        registry.add_wheel("till", "2.0", NEW)
+        env = dict.fromkeys(("PIP_INDEX_URL", "UV_DEFAULT_INDEX"), f"{registry.url}/simple")
+        done = cache.cli("impact", "--upgrade", "till@2.0", "--json", workspace=upstream.path, env=env)
+    assert (done.returncode, verdicts(json.loads(done.stdout))) == (1, {"far/use.py:1": True, "large.py:1": True})

@@ -51,7 +51,7 @@ def ask(settings: Settings, asked: Tool, *, as_json: bool, explain: bool = False
         else:
             output.reply_as_text(reply, explain, request.catalog().entries.values())
     if reply.exit_status is not None:
-        return 2 if listed.notes and not reply.exit_status else reply.exit_status
+        return reply.exit_status
     if not reply.is_empty:
         return 0
     return 2 if request.has_unsearched or listed.notes else 1

@@ -1,11 +1,13 @@
 """A command for each tool, with a flag for each of the tool's arguments."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import click
 
 from acdc_mcp.terminal.setting_flags import given_settings, with_settings
 from acdc_mcp.tools import TOOLS
+from acdc_mcp.tools.arguments.find_impact import FindImpact
 from acdc_mcp.tools.arguments.list_repos import ListRepos
 from acdc_mcp.tools.arguments.tool import Argument
 
@@ -35,7 +37,7 @@ TOOL_COMMANDS = {
         ("symbol",),
         "Show what a change breaks, and which tests to run.",
         "--base main",
-        "Exits 1 if a line certainly breaks, 0 if none does, and 2 on an error or an unfinished answer.",
+        "Exits 1 if a line certainly breaks, 2 on an error or if code that could break was not read, and else 0.",
     ),
     "status": ToolCommand("list_repos", (), "Show what can be searched, with its state and disk use.", "--repo flask"),
 }
@@ -51,7 +53,7 @@ def tool_command(name: str) -> click.Command | None:
     tool = TOOLS[wanted.tool]
     is_status = tool.tool == "list_repos"
 
-    def run(as_json: bool, explain: bool = False, form: str | None = None, **given: Any) -> int:
+    def run(as_json: bool, explain: bool = False, form: str | None = None, staged: bool = False, **given: Any) -> int:
         if form and as_json:
             raise click.UsageError("Give --format or --json, not both.")
         if form == "paths":
@@ -59,6 +61,8 @@ def tool_command(name: str) -> click.Command | None:
                 raise click.UsageError("--format paths lists the tests of a change, so it goes with --show tests.")
             given["show"] = "tests"
         asked = tool.check(_merged(given, wanted.positional))
+        if isinstance(asked, FindImpact):
+            asked = replace(asked, staged=staged)
         if isinstance(asked, ListRepos):
             from acdc_mcp.terminal import commands
 
@@ -82,6 +86,7 @@ def tool_command(name: str) -> click.Command | None:
         forms = click.Choice(["github", "markdown", "paths"])
         meanings = "Annotations for a workflow, a summary for a pull request, or one test file a line."
         parameters.append(click.Option(["--format", "form"], type=forms, help=meanings))
+        parameters.append(click.Option(["--staged"], is_flag=True, help="Check what a commit would hold now."))
     parameters.append(click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object."))
     paragraphs = [
         f"The tool {tool.tool}. {tool.description}",

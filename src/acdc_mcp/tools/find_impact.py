@@ -1,15 +1,28 @@
 """The tool `find_impact`."""
 
 import math
+from collections.abc import Mapping
+from functools import partial
 
 from acdc_mcp.analysis.changes.change_set import ASKED, Changed, ChangeSet, FilePair, read_changes
 from acdc_mcp.analysis.report import impact_of
+from acdc_mcp.analysis.unread import Place, UnindexedFiles
 from acdc_mcp.analysis.upgrades.report import upgrade_report
 from acdc_mcp.analysis.upgrades.upgrade import Upgrader, types_package
+from acdc_mcp.analysis.verdict import (
+    Verdict,
+    changed_names,
+    cut_short,
+    package_words,
+    settled_breaks,
+    unread_in_change,
+    unsearched_sources,
+)
 from acdc_mcp.budget import SEARCH_SECONDS
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.api import Pair, as_usage_errors
-from acdc_mcp.library.compared_states import compare
+from acdc_mcp.index.documents import Document
+from acdc_mcp.library.compared_states import compare, compare_staged
 from acdc_mcp.library.package_versions import upgrade_of
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind
@@ -20,11 +33,12 @@ from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.printable import quoted
 from acdc_mcp.replies.impact.change import impact_reply
 from acdc_mcp.replies.impact.upgrade import upgrade_reply
+from acdc_mcp.replies.impact.verdict import with_verdict
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.definitions import parse_name
 from acdc_mcp.search.external import Names
 from acdc_mcp.search.results import Page
-from acdc_mcp.search.skipped_files import note_skipped
+from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.tools.arguments.find_impact import FindImpact
 
 _COMMAND_SECONDS = 600
@@ -37,20 +51,33 @@ def answer(asked: FindImpact, request: Request) -> Reply:
         raise UsageError("Give only one of these: `symbol`, `upgrade`, or `base` and `head`.")
     if asked.symbol and asked.show == "breaks":
         raise UsageError('Nothing breaks before it is edited. Leave out `symbol`, or show="breaks".')
+    if asked.staged and (asked.symbol or asked.head or asked.upgrade):
+        raise UsageError("--staged is itself the change. It goes with --base, but not with a symbol, head or upgrade.")
     seconds = SEARCH_SECONDS if request.patience < math.inf else _COMMAND_SECONDS
     request.budget.extend(seconds - SEARCH_SECONDS)
-    if asked.upgrade:
-        return _upgrade(asked, request)
-    what, changes = ("", _of_symbol(asked, request)) if asked.symbol else _of_diff(asked, request, seconds / 4)
+    with as_usage_errors(request.budget.omissions):
+        return _upgrade(asked, request) if asked.upgrade else _change(asked, request, seconds / 4)
+
+
+def _change(asked: FindImpact, request: Request, seconds: float) -> Reply:
+    what, changes, files = _of_symbol(asked, request) if asked.symbol else _of_diff(asked, request, seconds)
+    unread = [] if asked.symbol else unread_in_change(changes, files)
     impact = impact_of(changes, asked.depth, asked.show)
-    impact.is_whole &= not request.has_unsearched
-    note_skipped(changes.after.project.everything.own, request.budget, has_hits=True, only_code=True)
-    return impact_reply(what, impact, Page(asked.offset, asked.limit), request.budget.omissions, request.reply_size)
+    if not asked.symbol:
+        impact.breaks = settled_breaks(impact.breaks, changes, files)
+    has_certain_break = any(each.is_certain for each in impact.breaks)
+    verdict = Verdict(has_certain_break, not impact.is_whole, unsearched_sources(request), unread)
+    if asked.symbol or changes.total:
+        files.note_other_sources(changes.after.project.everything)
+    reply = partial(impact_reply, what, impact, Page(asked.offset, asked.limit), request.budget.omissions)
+    return with_verdict(verdict, reply, request.reply_size)
 
 
-def _of_symbol(asked: FindImpact, request: Request) -> ChangeSet:
+def _of_symbol(asked: FindImpact, request: Request) -> tuple[str, ChangeSet, UnindexedFiles]:
     scope = request.scope(asked.repo, need=Names((parse_name(asked.symbol).name,)))
-    resolvers = resolvers_for(request, scope)
+    files = UnindexedFiles.of_workspaces(request, scope)
+    files.add_those_holding([parse_name(asked.symbol).name])
+    resolvers = resolvers_for(request, scope, replaced=files.documents)
     request.scope("")  # for its notes on the other code that could not be searched
     subject = look_up(resolvers, scope, asked.symbol, Page(limit=_MOST_TARGET_FILES))
     subject.prefer_own_code(scope)
@@ -60,29 +87,42 @@ def _of_symbol(asked: FindImpact, request: Request) -> ChangeSet:
         raise UsageError(f"No definition of {quoted(asked.symbol)} was found.", notes)
     for note in (*subject.notes, *which_definitions(subject)):
         request.budget.omit(note)
-    files = [FilePair(each, each) for each in dict.fromkeys(each.file for each in subject.in_code)]
-    return ChangeSet(resolvers, resolvers, [Changed(ASKED, None, each) for each in subject.in_code], files)
+    pairs = [FilePair(each, each) for each in dict.fromkeys(each.file for each in subject.in_code)]
+    return "", ChangeSet(resolvers, resolvers, [Changed(ASKED, None, each) for each in subject.in_code], pairs), files
 
 
-def _of_diff(asked: FindImpact, request: Request, seconds: float) -> tuple[str, ChangeSet]:
-    with as_usage_errors(request.budget.omissions):
-        workspaces = [each.name for each in request.matching("") if each.name.kind is Kind.WORKSPACE]
-        repo = asked.repo or (f"={workspaces[0]}" if len(workspaces) == 1 else "")
-        pair = compare(request, repo, asked.base, asked.head)
-        if pair.name.kind is Kind.PACKAGE:
-            raise UsageError("`repo` is a package. For what another version of it would break, give `upgrade`.")
-        if pair.head and not (asked.base or asked.head or pair.name.kind is Kind.VERSION):
-            raise UsageError(f"{pair.name} has no uncommitted work. Give `base`, `head` or `symbol`.")
-        request.scope("")  # for its notes on the other code that could not be searched
-        entry, scope = request.one(f"={pair.name}")
-        changes = read_changes(pair, entry.name, lambda it: resolvers_for(request, scope, replaced=it), seconds)
-    return _described(pair), changes
+def _of_diff(asked: FindImpact, request: Request, seconds: float) -> tuple[str, ChangeSet, UnindexedFiles]:
+    workspaces = [each.name for each in request.matching("") if each.name.kind is Kind.WORKSPACE]
+    repo = asked.repo or (f"={workspaces[0]}" if len(workspaces) == 1 else "")
+    if asked.staged:
+        pair, staged = compare_staged(request, repo, asked.base)
+    else:
+        pair, staged = compare(request, repo, asked.base, asked.head), {}
+    if pair.name.kind is Kind.PACKAGE:
+        raise UsageError("`repo` is a package. For what another version of it would break, give `upgrade`.")
+    if pair.head and not (asked.base or asked.head or pair.name.kind is Kind.VERSION):
+        raise UsageError(f"{pair.name} has no uncommitted work. Give `base`, `head` or `symbol`.")
+    request.scope("")  # for its notes on the other code that could not be searched
+    entry, scope = request.one(f"={pair.name}")
+    files = UnindexedFiles(request, scope, [entry.name] if pair.comparison.changes else [])
+    if asked.staged:
+        files.as_staged(entry.name, staged)
+    pair = pair._replace(comparison=files.completed(entry, pair.comparison))
+
+    def open_with(replaced: Mapping[Place, Document | None]) -> Resolvers:
+        return resolvers_for(request, scope, replaced={**files.documents, **replaced})
+
+    changes = read_changes(pair, entry.name, open_with, seconds)
+    if files.add_those_holding(changed_names(changes)):
+        changes = read_changes(pair, entry.name, open_with, seconds)
+    return _described(pair, is_staged=asked.staged), changes, files
 
 
-def _described(pair: Pair) -> str:
+def _described(pair: Pair, *, is_staged: bool) -> str:
     if pair.head is None and (pair.base is None or pair.base.name == "HEAD"):
-        return "the uncommitted work"
-    return f"{pair.base.name if pair.base else 'nothing'} → {pair.head.name if pair.head else 'the files on disk'}"
+        return "the staged work" if is_staged else "the uncommitted work"
+    newer = "the staged files" if is_staged else "the files on disk"
+    return f"{pair.base.name if pair.base else 'nothing'} → {pair.head.name if pair.head else newer}"
 
 
 def _upgrade(asked: FindImpact, request: Request) -> Reply:
@@ -94,11 +134,17 @@ def _upgrade(asked: FindImpact, request: Request) -> Reply:
     scope = request.scope(asked.repo)
     # The installed `@types` describe the old version. They can be compared only with types that the new one ships.
     types = types_package(old)
-    after = resolvers_with(request, scope, installed, new, hidden=types)
+    files = UnindexedFiles.of_workspaces(request, scope)
+    words = package_words(scope.corpus, old)
+    files.add_those_holding(words)
+    after = resolvers_with(request, scope, installed, new, types, files.documents)
     has_types = any(each.endswith((".ts", ".mts", ".cts")) for each in after.project.paths(new))
-    before = resolvers_with(request, scope, installed, old, hidden="" if has_types else types)
+    before = resolvers_with(request, scope, installed, old, "" if has_types else types, files.documents)
     report = upgrade_report(Upgrader(before, after, old, new).run(), after.project, upgrade)
-    report.is_whole &= not request.has_unsearched
+    unread = [*files.unread(words, [ecosystem_of(old).language]), *cut_short(after.project, files, words)]
+    has_certain_break = any(each.is_certain for each in report.breaks) or bool(report.in_packages)
+    verdict = Verdict(has_certain_break, not report.is_whole, unsearched_sources(request), unread)
     if not has_types and any(each.base == types for each in request.catalog().entries):
         report.stale_types = types.partition("/")[2]
-    return upgrade_reply(report, Page(asked.offset, asked.limit), request.budget.omissions, request.reply_size)
+    reply = partial(upgrade_reply, report, Page(asked.offset, asked.limit), request.budget.omissions)
+    return with_verdict(verdict, reply, request.reply_size)

@@ -17,7 +17,6 @@ def upgrade_reply(report: UpgradeReport, page: Page, notes: Sequence[Note | str]
     counts = (
         f"{certain} certain and {len(report.breaks) - certain} possible breaks, {len(report.deprecated)} deprecated"
     )
-    start = "" if report.is_whole else "The search did not finish, so this is partial. "
     uses = f"{plural(report.uses, 'use')} in {plural(report.files, 'file')}"
     remarks = ["Not seen: changes of behaviour, and names in compiled modules without stubs."]
     if report.new_requirements != []:
@@ -51,13 +50,11 @@ def upgrade_reply(report: UpgradeReport, page: Page, notes: Sequence[Note | str]
         "not_analysed": report.not_analysed,
         "uses": report.uses,
         "tests": [],
-        "finished": report.is_whole,
     }
     return Reply(
-        f"{start}{report.old} → {report.new}: {counts}, among {uses}.{broken_packages}{more}",
+        f"{report.old} → {report.new}: {counts}, among {uses}.{broken_packages}{more}",
         shown_notes,
         [],
         lead="\n".join(rows).strip(),
         facts=facts,
-        exit_status=1 if certain or report.in_packages else 0 if report.is_whole else 2,
     )
