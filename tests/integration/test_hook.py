@@ -93,28 +93,35 @@ def test_commits_count_and_what_was_broken_at_the_start_does_not(agent, upstream
     assert Agent(agent.cache, agent.folder, "no start").stop() == []
 
 
-@pytest.mark.parametrize("move", ["merge --quiet --ff-only other", "checkout --quiet other"])
+@pytest.mark.parametrize("move", ["checkout other", "rebase --autostash other"])
 def test_other_history_that_arrives_is_not_the_agents(agent, upstream, move, monkeypatch):
     with monkeypatch.context() as earlier:
+        earlier.setenv("GIT_AUTHOR_DATE", "2020-01-01T00:00:00Z")
         earlier.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
-        upstream.git("checkout", "--quiet", "-b", "other")
+        upstream.commit({"tax.py": "def tax():\n    pass\n\n\ntax()\n", "tip.py": "def tip():\n    pass\n\n\ntip()\n"})
+        upstream.git("checkout", "-b", "other")
         agent.break_("ship")
         upstream.commit()
-        upstream.git("checkout", "--quiet", "main")
-    (agent.folder / "use.py").write_text("from lib import pay\npay(1)\npay()\n")
+        upstream.git("checkout", "main")
+        agent.replace("tax.py", "tax():", "tax(a):")
+        upstream.commit()
+    agent.replace("tip.py", "tip():", "tip(a):")
     agent.start()
     upstream.git(*move.split())
-    agent.replace("lib.py", "pay(a)", "pay(a=0, /, *, b)")
+    agent.break_("pay")
     upstream.commit()
-    assert [row for row in agent.stop() if not row.startswith("use.py:3")] == [PAY]
+    assert agent.stop() == [PAY]
 
 
 def test_before_the_first_commit(upstream, cache):
     agent = Agent(cache, upstream.path)
     for path in ("lib.py", "use.py"):
         (agent.folder / path).write_text(SHOP[path])
+    (agent.folder / "generated.py").write_text("SIZE = 1\n")
+    (agent.folder / "sizes.py").write_text("from generated import SIZE\n")
     agent.start()
     agent.break_("pay")
+    (agent.folder / ".gitignore").write_text("generated.py\n")
     assert agent.stop() == [PAY]
 
 

@@ -12,11 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acdc_mcp.budget import Budget
-from acdc_mcp.history.diff.comparisons import diff_trees
-from acdc_mcp.history.diff.uncommitted import uncommitted_paths
+from acdc_mcp.history.diff.status import uncommitted_paths
 from acdc_mcp.history.objects import LARGEST_BLOB, Objects
-from acdc_mcp.history.store import create_repository
-from acdc_mcp.printable import path_bytes
+from acdc_mcp.printable import path_bytes, printable_path
 from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.scratch import make_private_folder, scratch_folder
@@ -97,6 +95,9 @@ def starting_commit(
     checkout: Checkout, base: str, start: State, now: State, copies: Path, budget: Budget
 ) -> Iterator[tuple[str, Path]]:
     """A commit of `base` with the work that was uncommitted at the start, and the folder that holds its objects."""
+    from acdc_mcp.history.diff.comparisons import diff_trees
+    from acdc_mcp.history.store import create_repository
+
     with scratch_folder(copies.parent) as scratch:
         create_repository(scratch, base or now.commit)
         objects = Objects(scratch, [checkout.common_dir / "objects"], budget, checkout.common_dir / "shallow")
@@ -105,7 +106,10 @@ def starting_commit(
             committed = diff_trees(objects, objects.tree(base or None), objects.tree(now.commit or None))
             carried = {*now.stamps, *(change.path for change in committed)}
             stamps = {path: stamp for path, stamp in stamps.items() if path in carried}
-        files = dict(_texts(checkout, stamps, now, copies))
+        listed = {*now.stamps, *map(printable_path, checkout.list_tracked())}
+        # A file that git has begun to ignore would look deleted.
+        ignored = {path for path in stamps if path not in listed and _place(checkout, path).exists()}
+        files = {path: file for path, file in _texts(checkout, stamps, now, copies) if path not in ignored}
         places = [_quoted(os.fsencode(each)) for each in files.values()]
         blobs = objects.run("hash-object", "-w", "--no-filters", "--stdin-paths", request=places).decode().split()
         script = ["commit refs/heads/start", "committer acdc-mcp <> 0 +0000", "data 0"]

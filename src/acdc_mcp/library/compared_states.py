@@ -2,7 +2,7 @@
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.api import Pair, Side, compare_refs, compare_snapshots, split_range
-from acdc_mcp.history.diff.uncommitted import has_uncommitted_work
+from acdc_mcp.history.diff.status import has_uncommitted_work
 from acdc_mcp.history.workspace_timeline import WorkspaceTimeline
 from acdc_mcp.index.documents import Document
 from acdc_mcp.library.package_versions import PackageVersions

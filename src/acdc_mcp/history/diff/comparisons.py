@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from acdc_mcp.history.diff.moves import Likeness, plain_moves
+from acdc_mcp.history.diff.status import LINK, SUBMODULE
 from acdc_mcp.history.objects import Objects, can_name
 from acdc_mcp.index.documents import Document, FileKind, has_lone_returns, read_document
 from acdc_mcp.index.segment import Segment
@@ -18,7 +19,6 @@ from acdc_mcp.notes.history import FilesNotCompared, RenamesNotMatched
 from acdc_mcp.printable import path_bytes, printable_path
 from acdc_mcp.search.filters import passes, path_rules, unicode_forms
 
-LINK, SUBMODULE = "120000", "160000"
 _KIND_BY_MODE = {LINK: FileKind.LINK, SUBMODULE: FileKind.SUBMODULE}
 _EXPANDED_IDENT = re.compile(rb"\$Id: [0-9a-f]{40,64} \$")
 _MOST_RENAME_PAIRS = 1000**2
