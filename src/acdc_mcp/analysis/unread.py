@@ -41,6 +41,8 @@ _MOST_KEPT_BYTES = 16 << 20
 """Once this much has been read, a further file joins the project only if it holds a changed name."""
 _MINIFIED_LINE_BYTES = 200
 _MOST_NULS = 10
+_FEW_NAMES = 30
+_WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
 class Unread(NamedTuple):
@@ -209,7 +211,7 @@ class UnindexedFiles:
             for path, data in _read_blobs(objects, blobs):
                 if data is None:
                     self._unknown[source, path] = NOT_IN_GIT
-                elif (source, path) not in self.documents and _holds(data, names):
+                elif (source, path) not in self.documents and holds_any(data, names):
                     self._keep((source, path), read_document(path, data))
         return len(self.documents) > count
 
@@ -223,7 +225,7 @@ class UnindexedFiles:
             if could_use or place in self._changed_unknown:
                 found[place] = reason
         for place, (reason, blocks) in self._streamed.items():
-            if language_of(place[1]) in families and _any_block(blocks, partial(_holds, names=names)):
+            if language_of(place[1]) in families and _any_block(blocks, partial(holds_any, names=names)):
                 found[place] = reason
         return sorted(Unread(str(source), path, reason) for (source, path), reason in found.items())
 
@@ -281,8 +283,11 @@ def _read_blobs(objects: Objects, blobs: Mapping[str, str]) -> Iterator[tuple[st
     return zip(blobs, objects.blobs(list(blobs.values())), strict=True)
 
 
-def _holds(text: bytes, names: Collection[str]) -> bool:
-    return any(name.encode() in text and next(occurrences(text, name), None) is not None for name in names)
+def holds_any(text: bytes, names: Collection[str]) -> bool:
+    if len(names) > _FEW_NAMES:  # one pass over the text is then quicker than one for each name
+        words = set(_WORD.findall(text))
+        return any(words.issuperset(_WORD.findall(name.encode())) for name in names)
+    return any(next(occurrences(text, name), None) is not None for name in names)
 
 
 def _any_block(blocks: Callable[[], Iterable[bytes]], test: Callable[[bytes], bool]) -> bool:

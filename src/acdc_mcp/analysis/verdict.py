@@ -9,7 +9,7 @@ from acdc_mcp.analysis.changes.change_set import ADDED, ASKED, ChangeSet, module
 from acdc_mcp.analysis.checks.lines import BrokenLine
 from acdc_mcp.analysis.checks.meanings import Reason
 from acdc_mcp.analysis.syntax_errors import conflict_lines, new_error_line
-from acdc_mcp.analysis.unread import NOT_IN_GIT, TOO_LARGE, UnindexedFiles, Unread, is_minified
+from acdc_mcp.analysis.unread import NOT_IN_GIT, TOO_LARGE, UnindexedFiles, Unread, holds_any, is_minified
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.languages import language_of
@@ -17,7 +17,6 @@ from acdc_mcp.library.request import Request
 from acdc_mcp.names import Name
 from acdc_mcp.notes.library import HiddenListingFailed, ListingNote
 from acdc_mcp.semantics.project import File, Project
-from acdc_mcp.syntax.mentions import occurrences
 
 _ABSENCES = (Reason.GONE, Reason.MODULE_GONE)
 """The reasons that say that nothing has the break's `name`. Only a project that was read whole proves those."""
@@ -62,7 +61,7 @@ def changed_names(changes: ChangeSet) -> set[str]:
                 names.add("" if each.change == ADDED else target.definition.name)
     for old, new in changes.files:
         if old and old.has_facts and (new is None or new.path != old.path):
-            names.add(module_word(old))
+            names |= {module_word(old), old.name.partition(".")[0]}
     return names - {""}
 
 
@@ -87,11 +86,12 @@ def unread_in_change(changes: ChangeSet, files: UnindexedFiles) -> list[Unread]:
 def cut_short(project: Project, files: UnindexedFiles, names: Collection[str]) -> Iterator[Unread]:
     """The large files whose parse ran out of time before it came to one of the names."""
     for (source, path), document in files.documents.items():
-        if document and len(document.text) > _SURELY_PARSED_BYTES and (file := project.file(source, path)):
-            last = max((at for name in names for at in occurrences(document.text, name)), default=None)
-            end = None if last is None else _end_of_reading(file)
-            if last is not None and end is not None and end <= last:
-                yield Unread(str(source), path, TOO_LARGE)
+        if not document or len(document.text) <= _SURELY_PARSED_BYTES or project.budget.is_spent():
+            continue
+        file = project.file(source, path) if holds_any(document.text, names) else None
+        end = _end_of_reading(file) if file else None
+        if end is not None and holds_any(document.text[end:], names):
+            yield Unread(str(source), path, TOO_LARGE)
 
 
 def _end_of_reading(file: File) -> int | None:
