@@ -46,8 +46,18 @@ class Changed:
 
 def module_word(file: File) -> str:
     """The word by which other files name it: its own name, or its folder's if it stands for that."""
-    stem = file.name.partition(".")[0]
-    return file.folder.rpartition("/")[2] if stem in ("__init__", "index", "mod", "lib") else stem
+    return path_word(file.path)
+
+
+def module_words(file: File) -> set[str]:
+    """All the words by which an import can name it: `lib.rs` stands for its folder, but `lib.py` does not."""
+    return {module_word(file), file.name.partition(".")[0]} - {""}
+
+
+def path_word(path: str) -> str:
+    folder, _, name = path.rpartition("/")
+    stem = name.partition(".")[0]
+    return folder.rpartition("/")[2] if folder and stem in ("__init__", "index", "mod", "lib") else stem
 
 
 def has_left_package(old: File, new: File) -> bool:
@@ -78,6 +88,8 @@ class ChangeSet:
     total: int = 0
     line_maps: dict[File, LineMap] = field(default_factory=dict)
     """Under both states of each changed file."""
+    pair: Pair | None = None
+    """The two states in git, if the change is a diff."""
 
     @cached_property
     def edited(self) -> dict[File, File | None]:
@@ -133,10 +145,10 @@ def _namesakes(file: File | None, target: Target) -> list[Target]:
 def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) -> ChangeSet:
     """`source` has the newer state. Source code comes first. The seconds are for reading, and as many for comparing."""
     changes, start = sorted(pair.comparison.changes, key=reading_order), time.monotonic()
-    read = []
+    read, budget = [], pair.comparison.objects.budget
     replaced: dict[tuple[Name, str], Document | None] = {}
     for change, contents in zip(changes, pair.comparison.read(changes), strict=True):
-        if time.monotonic() > start + seconds:
+        if time.monotonic() > start + seconds or budget.is_spent():
             break
         read.append(change)
         if change.new:
@@ -148,7 +160,7 @@ def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) ->
         old = result.before.project.file(source, change.old.path) if change.old else None
         new = result.after.project.file(source, change.new.path) if change.new else None
         result.files.append(FilePair(old, new))
-        if time.monotonic() > start + 2 * seconds:
+        if time.monotonic() > start + 2 * seconds or budget.is_spent():
             result.unread += 1
             continue
         present = [each for each in (old, new) if each]
@@ -159,7 +171,7 @@ def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) ->
             result.changed += (each for each in differences_between(old, new) if _can_be_used(result, each))
         if old and new and old.has_facts and new.has_facts and _calls_at_top(old) != _calls_at_top(new):
             result.run_on_import.append(change.path)
-    result.line_maps = _line_maps(pair.comparison.objects, result.files)
+    result.pair, result.line_maps = pair, _line_maps(pair.comparison.objects, result.files)
     return result
 
 

@@ -1,0 +1,168 @@
+"""The evidence that lies in the text of a change: its words, its lines, its declarations and its files' names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from rapidfuzz import fuzz
+
+from acdc_mcp.analysis.changes.change_set import ADDED, ChangeSet, FilePair, module_word, path_word
+from acdc_mcp.analysis.companions.evidence import Evidence, Signal
+from acdc_mcp.analysis.leftovers.spellings import is_compound
+from acdc_mcp.facts.model import NONE, Op, Use
+from acdc_mcp.history.diff.declarations import IMPORT
+from acdc_mcp.index.roles import Role
+from acdc_mcp.printable import clipped
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import UNSURE, Module, Object, declared_in
+
+_WORD = re.compile(r"\d+(?:\.\d+){2,}|[^\W\d]\w{2,}")
+"""A name, or the number of a version."""
+_TEST_WORD = re.compile(r"^[Tt]ests?[_-]?|[_-](?:tests?|spec|e2e)$|(?:Tests?|IT|Spec)$")
+_MOST_CLUES = 60
+"""Of each sort, from one file."""
+_AROUND = 3
+_SHORTEST_LINE = 12
+_ALIKE = 60
+
+
+def add_content(evidence: Evidence, changes: ChangeSet, pairs: list[FilePair]) -> None:
+    by_subject = defaultdict(list)
+    for path in evidence.project.paths(evidence.source):
+        by_subject[_subject(path_word(path))].append(path)
+    for old, new in pairs:
+        if (file := new or old) and not changes.is_late():
+            edits = _Edits(changes, old, new)
+            _add_words(evidence, edits)
+            _add_siblings(evidence, edits)
+            _add_neighbours(evidence, file, edits, by_subject)
+        if new and new.has_facts and not changes.is_late():
+            _add_missing(evidence, changes, new)
+    for each in islice(changes.changed, 5 * _MOST_CLUES):
+        definition = (each.old or each.target).definition
+        if definition.kind != IMPORT:
+            uses = Signal.USES_OUTSIDE if each.is_visible else Signal.USES_INSIDE
+            evidence.add(uses, evidence.holding(definition.name), definition.name)
+            if definition.container and each.change != ADDED:
+                evidence.add(Signal.IMPLEMENTS, evidence.holding(definition.name, declares=True), definition.name)
+
+
+class _Edits:
+    """One changed file. Its lists of lines count from 1."""
+
+    def __init__(self, changes: ChangeSet, old: File | None, new: File | None) -> None:
+        file = new or old
+        assert file
+        self.lines = changes.lines(file)
+        self.olds, self.news = (["", *each.text.decode().split("\n")] if each else [""] for each in (old, new))
+        self.removed = [it for each in self.lines.removed for it in self.olds[each.start : each.stop]]
+        self.added = [it for each in self.lines.edited for it in self.news[each.start : each.stop]]
+        self.old_words, self.new_words = set(_words(self.olds)), set(_words(self.news))
+
+
+def _words(lines: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(_WORD.findall("\n".join(lines))))
+
+
+def _first(words: Iterable[str]) -> list[str]:
+    """Those of several parts tell the most."""
+    return sorted(words, key=lambda word: not is_compound(word))[:_MOST_CLUES]
+
+
+def _spelling(evidence: Evidence, text: str) -> list[File]:
+    """The files that hold a text exactly."""
+    files = evidence.holding(*sorted(re.findall(r"\w+", text), key=len)[-4:])
+    return [each for each in files if text.encode() in each.text]
+
+
+def _add_words(evidence: Evidence, edits: _Edits) -> None:
+    for line in list(dict.fromkeys(each.strip() for each in edits.removed))[:_MOST_CLUES]:
+        if len(line) >= _SHORTEST_LINE:
+            evidence.add(Signal.SAME_LINE, _spelling(evidence, line), clipped(line, 60))
+    for word in _first(each for each in _words(edits.removed) if each not in edits.new_words):
+        if is_compound(word) or word[0].isdigit():
+            evidence.add(Signal.DROPPED, _spelling(evidence, word), word)
+    for word in _first(each for each in _words(edits.added) if each not in edits.old_words and not each[0].isdigit()):
+        evidence.add(Signal.BROUGHT, evidence.holding(word), word)
+    for word in _first(each for each in _words(edits.added + edits.removed) if not each[0].isdigit()):
+        evidence.add(Signal.PROVIDES, evidence.holding(word, declares=True), word)
+    around = (edits.olds[max(old.start - _AROUND, 0) : old.stop + _AROUND] for old, _ in edits.lines.hunks)
+    for word in _first(each for each in _words(line for lines in around for line in lines) if not each[0].isdigit()):
+        evidence.add(Signal.NEARBY, evidence.holding(word), word)
+
+
+def _add_siblings(evidence: Evidence, edits: _Edits) -> None:
+    for name, siblings in islice(_new_items(edits), _MOST_CLUES):
+        having = evidence.holding(name)
+        lacking = [each for each in evidence.holding(*siblings) if each not in having]
+        evidence.add(Signal.SIBLINGS, lacking, f"{', '.join(siblings[:3])} and not {name}", min(len(siblings), 3) / 3)
+
+
+def _new_items(edits: _Edits) -> Iterator[tuple[str, list[str]]]:
+    """Each name that was added to a list, with the names that have its place in the lines like it, or in its own."""
+    for _, stretch in edits.lines.hunks:
+        for number in stretch[:_AROUND] if len(edits.olds) > 1 else []:
+            line = edits.news[number][:200]
+            own = _words([line])
+            if not (fresh := [each for each in own if each not in edits.old_words]):
+                continue
+            near = (*edits.news[max(stretch.start - 20, 0) : stretch.start][::-1], *edits.news[stretch.stop :][:20])
+            alike = (each for each in near if fuzz.ratio(_shape(each[:200]), _shape(line)) >= 90)
+            siblings = [others[0] for each in alike if (others := [it for it in _words([each]) if it not in own])]
+            if not siblings and edits.lines.older(number):
+                siblings = [each for each in own if each not in fresh][-4:]
+            if siblings:
+                yield fresh[0], list(dict.fromkeys(siblings))[:4]
+
+
+def _shape(line: str) -> str:
+    """Its indentation and its first few marks."""
+    return re.sub(r"\w[\w .-]*", "w", line)[: len(line) - len(line.lstrip()) + 6]
+
+
+def _subject(stem: str) -> str:
+    """`test_price_list` and `PriceListTest` are about "pricelist"."""
+    return _TEST_WORD.sub("", stem).lower().replace("_", "").replace("-", "")
+
+
+def _add_neighbours(evidence: Evidence, file: File, edits: _Edits, by_subject: dict[str, list[str]]) -> None:
+    namesakes = evidence.at(by_subject.get(_subject(module_word(file)), []))
+    is_test = bool(file.roles & Role.TEST)
+    evidence.add(Signal.TEST, [each for each in namesakes if each.roles & Role.TEST and not is_test], file.path)
+    evidence.add(Signal.NAMESAKE, [each for each in namesakes if not each.roles & Role.TEST or is_test], file.path)
+    evidence.add(Signal.NAMES_FILE, evidence.holding(*re.findall(r"\w+", module_word(file))), file.name)
+    evidence.add(Signal.FOLDER, evidence.project.files_in(file.source, file.folder), file.name)
+    for signal, lines in ((Signal.NAMED_IN_EDIT, edits.added + edits.removed), (Signal.NAMED_IN_FILE, edits.news)):
+        for word in {each.lower() for each in re.findall(r"[\w-]{3,}", "\n".join(lines))}:
+            evidence.add(signal, evidence.at(by_subject.get(word.replace("_", "").replace("-", ""), [])), file.path)
+
+
+def _add_missing(evidence: Evidence, changes: ChangeSet, file: File) -> None:
+    """Where an edited line asks a module or a type for a member or a parameter that it lacks, that one's file."""
+    resolver, exprs, lines = changes.after(file), file.facts.exprs, changes.lines(file)
+    edited = (at for at, it in enumerate(exprs) if it.at != NONE and lines.is_edited(file.line_at(it.at)))
+    for number in islice(edited, 5 * _MOST_CLUES):
+        expr = exprs[number]
+        ends = [each.end for each in resolver.names.resolve(file, number)]
+        if expr.op is Op.MEMBER and expr.use is not Use.WRITE and all(each == UNSURE for each in ends):
+            receivers = resolver.types.of(file, expr.of)
+            homes = [it for each in receivers if isinstance(each, Module) for it in each.files]
+            homes += [each.symbol.file for each in receivers if isinstance(each, Object)]
+            evidence.add(Signal.LACKS, _lacking(homes, file, expr.name), expr.name)
+        if expr.call != NONE:
+            homes = [it.symbol.file for it in declared_in(ends)[:1] if it.symbol.file.source == file.source]
+            evidence.add(Signal.CALLED, homes, expr.name)
+            for key in _keys_given(file, expr.call):
+                evidence.add(Signal.LACKS, _lacking(homes, file, key), key)
+
+
+def _lacking(homes: list[File], user: File, name: str) -> list[File]:
+    return [each for each in homes if each.source == user.source and name.encode() not in each.text]
+
+
+def _keys_given(file: File, call: int) -> Iterator[str]:
+    facts = file.facts
+    for given in (facts.exprs[call], *(facts.exprs[each] for each in facts.exprs[call].args)):
+        if given is facts.exprs[call] or given.op is Op.RECORD:
+            yield from facts.fields(given)

@@ -1,0 +1,175 @@
+"""The names that a change took away, read from its declarations and from the words of its edited lines."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from enum import Enum, auto
+
+from acdc_mcp.analysis.changes.change_set import (
+    ADDED,
+    REMOVED,
+    RENAMED,
+    Changed,
+    ChangeSet,
+    differences_between,
+    module_word,
+)
+from acdc_mcp.analysis.leftovers.records import is_record
+from acdc_mcp.analysis.leftovers.spellings import is_compound, parts_of, whole
+from acdc_mcp.facts.model import TOP, Kind, Region, Use
+from acdc_mcp.history.diff.declarations import IMPORT
+from acdc_mcp.index.roles import Role
+from acdc_mcp.navigation.subject import Target
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import Object, declared_in
+
+_NOT_THE_PROGRAM = int(Role.TEST | Role.DOC | Role.EXAMPLE)
+_FIELDS = ("field", "property", "variable", "constant")
+_ACCESSOR = re.compile(r"(?:get|is)([A-Z])(\w+)")
+_TOKEN = re.compile(r"(?:--)?\w+(?:[-.]\w+)*|\S")
+_SETTING = re.compile(r"(?<![\w-])--[a-z]+(?:-[a-z]+)*|\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
+"""A flag, or an environment variable."""
+_ROUTE = re.compile(r"""(?<=["'`])(?:[A-Z]+ )?\^?(/[^\s"'`.?]{2,}|\w[^\s"'`.?]*/(?:[<:{][^\s"'`?]*)?)\$?(?=["'`])""")
+_LONGEST_LINE = 500
+
+
+class Sort(Enum):
+    DEFINITION = auto()
+    FIELD = auto()
+    """A definition whose name also travels as data, into other languages and other spellings."""
+    KEY = auto()
+    SETTING = auto()
+    ROUTE = auto()
+    TEXT = auto()
+    """Any other name that stood in a string, a template or a config file."""
+    CODE = auto()
+    """A name in code that nothing declares for other files: a parameter, a keyword, a local."""
+
+
+@dataclass(frozen=True)
+class Lost:
+    name: str
+    replacement: str
+    """Empty if it was removed."""
+    sort: Sort
+    home: File
+    """The older state of a file that had it."""
+    owner: str = ""
+    """The name of the type or module that declared it."""
+
+
+def lost_names(changes: ChangeSet) -> list[Lost]:
+    """One for each name and owner."""
+    words = list(_words(changes))
+    found = [*_definitions(changes, {it.name: it.replacement for it in words if it.replacement}), *_keys(changes)]
+    known = {each.name for each in found} | {it.old.definition.name for it in changes.renames if it.old}
+    known |= {each.name for each in changes.edited}  # a file's name is sought as a path
+    return list(dict.fromkeys([*found, *(each for each in words if each.name not in known)]))
+
+
+def is_program(file: File) -> bool:
+    return not (file.roles & _NOT_THE_PROGRAM or is_record(file))
+
+
+def _definitions(changes: ChangeSet, successors: Mapping[str, str]) -> Iterator[Lost]:
+    """One that was rewritten under a like name counts as renamed. `successors` has the words that replaced others."""
+    added = {each.target.definition.name for each in changes.changed if each.change == ADDED}
+    for each in changes.changed:
+        if not each.old or each.change not in (REMOVED, RENAMED) or is_record(each.old.file):
+            continue
+        old, home = each.old.definition, each.old.file
+        owner = old.container.rpartition(".")[2]
+        if old.kind in (IMPORT, "module") or (owner and old.name in added) or _is_still_there(changes, each):
+            continue
+        replacement = each.new.definition.name if each.new else ""
+        if not replacement and (successor := successors.get(old.name, "")) in added:
+            before, after = (set(map(str.lower, parts_of(name))) for name in (old.name, successor))
+            replacement = successor if before & after else ""
+        sort = Sort.FIELD if old.kind in _FIELDS else Sort.DEFINITION
+        yield Lost(old.name, replacement, sort, home, owner or module_word(home))
+        if owner and _ACCESSOR.fullmatch(old.name):
+            name, new_name = (_ACCESSOR.sub(lambda it: it[1].lower() + it[2], it) for it in (old.name, replacement))
+            yield Lost(name, new_name, Sort.FIELD, home, owner)
+
+
+def _is_still_there(changes: ChangeSet, changed: Changed) -> bool:
+    """Whether its place still answers to the name: through an overload, an import or a supertype."""
+    assert changed.old
+    old, now = changed.old.definition, changes.now(changed.old.file)
+    if now is None or changes.currently(changed.old):
+        return now is not None
+    if not now.has_facts:
+        return False
+    if not old.container:
+        return old.name in now.facts.scopes[TOP].names
+    members, owners = changes.after(now).members, now.definitions_named(old.container.rpartition(".")[2])
+    symbols = (symbol for each in owners for symbol in Target(now, each).symbols)
+    classes = (Object(each) for each in symbols if each.binding.kind is Kind.CLASS)
+    return any(declared_in(members.inherited(it, old.name, use)) for it in classes for use in (Use.READ, Use.CALL))
+
+
+def _keys(changes: ChangeSet) -> Iterator[Lost]:
+    for old, new in changes.files:
+        if not (old and new and old.traits.kind == "data" and is_program(old) and changes.lines(old).removed):
+            continue
+        for each in differences_between(old, new) if not changes.is_late() else ():
+            if each.old and each.change in (REMOVED, RENAMED):
+                key, now = each.old.definition, each.new.definition if each.new else None
+                if key.container:
+                    yield Lost(key.full_name, now.full_name if now else "", Sort.KEY, old)
+                if (is_compound(key.name) or not key.container) and not whole(key.name).search(new.text):
+                    yield Lost(key.name, now.name if now else "", Sort.KEY, old)
+
+
+def _words(changes: ChangeSet) -> Iterator[Lost]:
+    """Those that left a file. The replacement is what most often stands in their place."""
+    votes: dict[tuple[str, Sort], Counter[str]] = {}
+    homes: dict[str, File] = {}
+    for old, new in changes.files:
+        if not (old and is_program(old)) or changes.is_late():
+            continue
+        lines, kept = changes.lines(old), set(_tokens_in(new.text.decode() if new else ""))
+        for number in (each for stretch in lines.removed for each in stretch if each <= old.line_count):
+            start, end = old.span_of_line(number)
+            newer = lines.newer(number) if new else None
+            after = new.text[slice(*new.span_of_line(newer))].decode() if new and newer else ""
+            if end - start > _LONGEST_LINE or len(after) > _LONGEST_LINE:
+                continue
+            for name, replacement, sort in _edits(old.text[start:end].decode(), after):
+                region = old.facts.region_at(old.text.find(name.encode(), start)) if old.has_facts else Region.STRING
+                if name not in kept and region is not Region.COMMENT:
+                    sort = Sort.CODE if sort is Sort.TEXT and region is Region.CODE else sort
+                    votes.setdefault((name, sort), Counter())[replacement] += bool(replacement)
+                    homes.setdefault(name, old)
+    for (name, sort), replacements in votes.items():
+        yield Lost(name, replacements.most_common(1)[0][0], sort, homes[name])
+
+
+def _tokens_in(text: str) -> Iterator[str]:
+    for token in set(_TOKEN.findall(text)):
+        yield from (token, *token.split("."))
+    yield from _ROUTE.findall(text)
+
+
+def _edits(before: str, after: str) -> Iterator[tuple[str, str, Sort]]:
+    """The names that one line lost, each with what took its place."""
+    old_routes, new_routes = _ROUTE.findall(before), _ROUTE.findall(after)
+    for place, route in enumerate(old_routes):
+        yield route, new_routes[place] if len(old_routes) == len(new_routes) else "", Sort.ROUTE
+    yield from ((name, "", Sort.SETTING) for name in _SETTING.findall(before))
+    olds, news = _TOKEN.findall(before), _TOKEN.findall(after)
+    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, olds, news, False).get_opcodes():
+        if tag == "replace" and old_end - old_start == new_end - new_start:
+            for old, new in zip(olds[old_start:old_end], news[new_start:new_end], strict=True):
+                for name, replacement in _differing_parts(old, new):
+                    if re.sub(r"\d", "", name) != re.sub(r"\d", "", replacement) and re.match(r"[-_]*[^\W\d]", name):
+                        yield name, replacement, Sort.SETTING if _SETTING.fullmatch(name) else Sort.TEXT
+
+
+def _differing_parts(old: str, new: str) -> list[tuple[str, str]]:
+    """Of `order.due_after`, the part that changed. Of `page.login.title`, whose parts are plain words, the whole."""
+    olds, news = old.split("."), new.split(".")
+    pairs = [each for each in zip(olds, news, strict=True) if each[0] != each[1]] if len(olds) == len(news) else []
+    return pairs if pairs and all(is_compound(name) for name, _ in pairs) else [(old, new)]

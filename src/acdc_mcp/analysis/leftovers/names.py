@@ -1,0 +1,213 @@
+"""Finds where a lost name still stands, and tells those places from the ones where it means something else."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from acdc_mcp.analysis.changes.change_set import ChangeSet, module_word
+from acdc_mcp.analysis.leftovers.lost import Lost, Sort, is_program
+from acdc_mcp.analysis.leftovers.records import is_record
+from acdc_mcp.analysis.leftovers.spellings import is_compound, spellings, whole
+from acdc_mcp.facts.definitions import names_around
+from acdc_mcp.facts.model import TOP, Kind, Region
+from acdc_mcp.index.roles import Role
+from acdc_mcp.languages import family_of
+from acdc_mcp.search.exact.pattern import literal_pattern
+from acdc_mcp.search.exact.scanning import matching_files
+from acdc_mcp.semantics.project import File, Project
+from acdc_mcp.semantics.values import UNSURE, Found, Symbol
+from acdc_mcp.syntax.blanking import only_code
+
+_DECLARED = (Sort.DEFINITION, Sort.FIELD)
+_COMMON = 40
+"""A plain word that so many files hold surely has other meanings."""
+_NEAR = 300
+"""How many bytes before a quoted name its owner may be named, as in `model = Order` and then `fields = ["total"]`."""
+_HOLE = re.compile(r"<[^>]*>|\$?\{[^}]*\}|:\w+|\*\w*|%\w")
+_QUALIFIER = re.compile(rb"(\w+)(?:\(\))?(?:\??\.|::|#|->|__)\Z")
+_AS_A_NAME = re.compile(rb"""(?:\w[.#]|["'`|]|\{[{%]? ?|__)\0(?! \w)|\0\(""")
+"""How a plain word stands where it is no prose. The word's own place is a NUL."""
+
+
+class Place(NamedTuple):
+    file: File
+    at: int
+    lost: Lost
+    """In the spelling that stands here."""
+
+
+def holders(project: Project, text: str) -> list[File]:
+    """The files of own code that hold a text, less the records of the past."""
+    own = project.everything.own
+    docs = np.flatnonzero(matching_files(own, literal_pattern(text, case_sensitive=True), project.budget))
+    return [
+        each for each in project.with_others(docs.tolist(), text) if project.is_in(own, each) and not is_record(each)
+    ]
+
+
+class NameSearch:
+    def __init__(self, changes: ChangeSet, broken: Collection[tuple[str, str, int]]) -> None:
+        """`broken` has the repository, path and line of each break."""
+        self._changes, self._project, self._broken = changes, changes.after.project, broken
+        self._holders: dict[str, list[File]] = {}
+        self._code: dict[File, bytes] = {}
+
+    def places(self, lost: Lost) -> Iterator[Place]:
+        if lost.sort in (Sort.TEXT, Sort.CODE) and not self._is_new(lost.replacement):
+            return
+        yield from self._in_one_spelling(lost, is_original=True)
+        if lost.replacement and is_compound(lost.name) and lost.sort is not Sort.ROUTE and "." not in lost.name:
+            now = self._changes.now(lost.home)
+            others = dict(zip(spellings(lost.name)[::-1], spellings(lost.replacement)[::-1], strict=True))
+            for name, replacement in others.items():
+                if name not in (lost.name, replacement) and not (now and whole(name).search(now.text)):
+                    yield from self._in_one_spelling(
+                        replace(lost, name=name, replacement=replacement), is_original=False
+                    )
+
+    def _is_new(self, name: str) -> bool:
+        """A word that gives way to one that the project already had was swapped, and not renamed."""
+        pattern, changes = whole(name), self._changes
+        earlier = (changes.earlier(each) for each in self._holding(name))
+        return not any(each and pattern.search(each.text) for each in earlier)
+
+    def _holding(self, text: str) -> list[File]:
+        if text not in self._holders:
+            self._holders[text] = holders(self._project, text)
+        return self._holders[text]
+
+    def _in_one_spelling(self, lost: Lost, *, is_original: bool) -> Iterator[Place]:
+        word, pattern = _route_pattern(lost.name) if lost.sort is Sort.ROUTE else (lost.name, whole(lost.name))
+        files = self._holding(word) if len(word) > 2 else []
+        is_plain = not is_compound(lost.name) and lost.sort not in (Sort.ROUTE, Sort.SETTING)
+        is_common = is_plain and len(files) > _COMMON
+        if is_common:
+            owner = lost.owner.lower().encode()
+            files = [each for each in files if owner and owner in each.text.lower()]
+        for source, group in groupby(sorted(files, key=lambda it: str(it.source)), lambda it: it.source):
+            is_home = source == lost.home.source
+            if self._changes.is_late() or (is_plain and not is_home):
+                continue
+            places = [Place(file, found.start(), lost) for file in group for found in pattern.finditer(file.text)]
+            if lost.sort in _DECLARED and is_original:
+                yield from self._of_declaration(lost, places, is_plain, is_common)
+            elif not any(self._keeps_alive(each, is_original) for each in places):
+                yield from (each for each in places if self._is_stale_word(each, is_plain))
+
+    # A definition or a field
+
+    def _of_declaration(self, lost: Lost, places: list[Place], is_plain: bool, is_common: bool) -> Iterator[Place]:
+        """If other code declares the name too, only a place that names the owner counts."""
+        rivals, open_places = {""} if is_common else set(), []
+        for each in places:
+            if not self._is_code(each):
+                open_places.append(each)
+            elif is_common or (str(each.file.source), each.file.path, each.file.line_at(each.at)) in self._broken:
+                continue
+            elif (owner := self._other_meaning(each)) is not None:
+                rivals.add(owner)
+            elif not is_plain:
+                open_places.append(each)
+        if lost.owner in rivals:
+            return
+        for each in open_places:
+            if (not is_plain or _stands_as_a_name(each)) and (not rivals or _names_owner(each, rivals - {""})):
+                yield each
+
+    def _is_code(self, place: Place) -> bool:
+        file = place.file
+        if not file.traits.is_code:
+            return False
+        if file not in self._code:
+            self._code[file] = only_code(file.traits.tokens, file.text)
+        return self._code[file][place.at] != ord(" ")
+
+    def _other_meaning(self, place: Place) -> str | None:
+        """The owner of what the code here declares or surely means, which may be unknown. None if it means nothing."""
+        file, lost = place.file, place.lost
+        is_mirror = lost.sort is Sort.FIELD and lost.replacement and file.language not in family_of(lost.home.language)
+        if is_mirror:
+            return None
+        if not file.has_facts:
+            return next((it.container or module_word(file) for it in file.definitions_named(lost.name)), None)
+        facts = file.facts
+        symbols = [Symbol(file, number) for number, each in enumerate(facts.bindings) if each.at == place.at]
+        for number, expr in enumerate(facts.exprs):
+            if expr.at == place.at:
+                ends = [it.end for it in self._changes.after(file).names.resolve(file, number) if it.end != UNSURE]
+                if ends and not isinstance(ends[0], Found):
+                    return ""
+                symbols += (each.symbol for each in ends if isinstance(each, Found))
+        for symbol in symbols:
+            owner = symbol.container
+            is_key = owner and not owner.binding.name and owner.binding.kind is Kind.CLASS and lost.replacement
+            if symbol.binding.kind is not Kind.IMPORT and not is_key:
+                around = names_around(symbol.file.facts, symbol.binding.scope)
+                return module_word(symbol.file) if symbol.binding.scope == TOP else "".join(around[-1:])
+        return None
+
+    # Any other name
+
+    def _keeps_alive(self, place: Place, is_original: bool) -> bool:
+        """Whether this place shows that the name is still in use, in all of its repository."""
+        file, lost = place.file, place.lost
+        if not is_program(file):
+            return False
+        is_home, is_kin = file.source == lost.home.source, file.language in family_of(lost.home.language)
+        is_source = file.traits.is_code and not _is_comment(place)
+        if self._changes.lines(file).is_edited(file.line_at(place.at)) and not _is_comment(place):
+            return True
+        if not is_original or lost.sort is Sort.CODE:
+            return is_source and (is_kin or lost.sort is not Sort.FIELD)
+        if lost.sort is Sort.KEY:
+            return not lost.replacement and bool(file.roles & Role.DATA)
+        if not lost.replacement or not is_home:
+            return is_source and lost.sort is not Sort.ROUTE
+        return self._is_code(place) and lost.sort is Sort.TEXT and self._other_meaning(place) is not None
+
+    def _is_stale_word(self, place: Place, is_plain: bool) -> bool:
+        return not is_plain or (_stands_as_a_name(place) and not self._is_code(place))
+
+
+def _route_pattern(route: str) -> tuple[str, re.Pattern[bytes]]:
+    """Its longest word, and what finds it with anything in its holes, after any prefix or host."""
+    pieces = _HOLE.split("/" + route.strip("/"))
+    body = r"""[^/\n]{1,60}?""".join(map(re.escape, pieces))
+    return max(re.findall(r"\w+", " ".join(pieces)), key=len, default=""), re.compile(
+        rf"(?<!\.){body}(?![-\w.])".encode()
+    )
+
+
+def _is_comment(place: Place) -> bool:
+    return place.file.has_facts and place.file.facts.region_at(place.at) is Region.COMMENT
+
+
+def _stands_as_a_name(place: Place) -> bool:
+    text, end = place.file.text, place.at + len(place.lost.name.encode())
+    return _AS_A_NAME.search(text[max(place.at - 3, 0) : place.at] + b"\0" + text[end : end + 2]) is not None
+
+
+def _names_owner(place: Place, rivals: Collection[str]) -> bool:
+    """As `order.total` does. A renamed one may also stand in quotes soon after its owner, with no rival between."""
+    text, lost = place.file.text, place.lost
+    before = text[max(place.at - _NEAR, 0) : place.at]
+    if qualifier := _QUALIFIER.search(before[-80:]):
+        if _folded(qualifier[1].decode()).endswith(_folded(lost.owner)):
+            return not any(_folded(qualifier[1].decode()) == _folded(each) for each in rivals)
+        if not is_compound(lost.name):
+            return False
+    if not lost.replacement:
+        return False
+    if is_compound(lost.name):
+        around = _folded(place.file.path + text.decode())
+        return _folded(lost.owner) in around and not any(_folded(each) in around for each in rivals)
+    start = before.rfind(lost.owner.encode())
+    return start >= 0 and before[-1:] in b"\"'" and not any(each.encode() in before[start + 1 :] for each in rivals)
+
+
+def _folded(text: str) -> str:
+    return text.lower().replace("_", "").replace("-", "")

@@ -1,0 +1,102 @@
+"""Finds where the path of a moved or removed file is still written, whole or in part, with slashes or with dots."""
+
+import re
+from collections.abc import Iterator
+from posixpath import splitext
+
+from acdc_mcp.analysis.changes.change_set import ChangeSet
+from acdc_mcp.analysis.leftovers.lost import Lost, Sort
+from acdc_mcp.analysis.leftovers.names import Place, holders
+from acdc_mcp.analysis.leftovers.records import is_record
+from acdc_mcp.analysis.leftovers.spellings import is_compound
+from acdc_mcp.semantics.project import File, folders_above
+
+_Steps = tuple[str, ...]
+_PATH = re.compile(rb"[-\w\x80-\xff]+(?:[./]_?[-\w\x80-\xff]+)*")
+_MOST_SEARCHES = 200
+
+
+def path_places(changes: ChangeSet) -> Iterator[Place]:
+    """A path is cut into steps at each slash and dot. What is written must end as a lost path does, and no other."""
+    project, lost = changes.after.project, _lost_paths(changes)
+    if not lost:
+        return
+    source = next(iter(lost.values()))[0].source
+    present = {*project.corpus.paths_in(source), *project.paths(source), *project.folders(source)}
+    present |= {new.path for _, new in changes.files if new}
+    words = {_stem(each) for each in lost}
+    alive = {it for path in present if _stem(path) in words for form in _forms(path) for it in _endings(form)}
+    endings: dict[_Steps, tuple[str, File, str]] = {}
+    for path, (home, now) in lost.items():
+        for form in _forms(path):
+            endings |= {each: (path, home, now) for each in _endings(form) if each not in alive}
+    longest = max(map(len, endings), default=0)
+    for file in _candidates(changes, lost):
+        for found in _PATH.finditer(file.text) if not changes.is_late() else ():
+            if not (found[0].count(b"/") or found[0].count(b".") or file.text[found.start() - 1] in b"\"'"):
+                continue
+            steps = _steps(found[0].decode())
+            for end in range(len(steps), 0, -1):
+                runs = (steps[start:end] for start in range(max(end - longest, 0), end))
+                run = next((each for each in runs if each in endings or each in alive), None)
+                if run in endings and _is_meant(found[0].decode(), run, endings[run][0], file.source == source):
+                    path, home, now = endings[run]
+                    yield Place(file, found.start(), Lost(path, now, Sort.TEXT, home))
+                if run:
+                    break
+
+
+def _lost_paths(changes: ChangeSet) -> dict[str, tuple[File, str]]:
+    """Each file and folder that is gone, with a file that it was or held, and its new path."""
+    found: dict[str, tuple[File, str]] = {}
+    for old, new in changes.files:
+        if old and not is_record(old) and not (new and new.path == old.path):
+            found[old.path] = old, new.path if new else ""
+            folders = changes.after.project.folders(old.source)
+            for folder in (each for each in folders_above(old.folder) if each and each not in folders):
+                rest = old.path[len(folder) :]
+                found.setdefault(folder, (old, new.path.removesuffix(rest) if new and new.path.endswith(rest) else ""))
+    return found
+
+
+def _candidates(changes: ChangeSet, lost: dict[str, tuple[File, str]]) -> list[File]:
+    """Where many files went with a folder, its name is sought in place of theirs."""
+    words = {_stem(path) for path in lost}
+    if len(words) > _MOST_SEARCHES:
+        words = {_stem(path) for path in lost if path.rpartition("/")[0] not in lost}
+    files = (file for word in sorted(words) if word for file in holders(changes.after.project, word))
+    return list(dict.fromkeys(files))
+
+
+def _steps(path: str) -> _Steps:
+    """A template's file may start with an underscore that its users leave out."""
+    return tuple(step.lstrip("_") for step in re.split(r"[./]", path) if step)
+
+
+def _stem(path: str) -> str:
+    return "".join(_steps(path.rpartition("/")[2])[:1])
+
+
+def _forms(path: str) -> set[_Steps]:
+    """With its extensions, without the last, and without any."""
+    folder = path.rpartition("/")[0]
+    return {_steps(path), _steps(splitext(path)[0]), (*_steps(folder), _stem(path))}
+
+
+def _endings(steps: _Steps) -> Iterator[_Steps]:
+    return (steps[start:] for start in range(len(steps)))
+
+
+def _is_meant(written: str, run: _Steps, path: str, is_home: bool) -> bool:
+    """The less of the path is written, the more the rest must agree, and the rarer its name must be."""
+    steps, name = _steps(written), _steps(path.rpartition("/")[2])
+    if _stem(path) not in run:
+        return False
+    has_folder = run.index(_stem(path)) > 0
+    has_extension = len(name) > 1 and run[-len(name) :] == name
+    if has_folder:
+        return is_home or run[0] == _steps(path)[0]
+    if not is_home:
+        return False
+    is_folder_of_path = len(name) == 1 and written.startswith(f"{path}/")
+    return is_folder_of_path or (has_extension and (steps == run or is_compound(run[0])))

@@ -1,0 +1,25 @@
+"""The files and lines that speak of the past, where an old name is right."""
+
+import re
+
+from acdc_mcp.index.roles import Role
+from acdc_mcp.semantics.project import File
+
+_ROLES = int(Role.HISTORY | Role.GENERATED | Role.VENDORED)
+_PATH = re.compile(
+    r"(?:^|/)(?:\w*migrat\w*|alembic|flyway|liquibase|change(?:s|logs?|sets?)(?:\.d)?|\.changeset|news(?:fragments)?"
+    r"|releases?[-_]?notes|blog|_?posts/\d{4}[^/]*|adrs?|archived?|versioned_docs|cassettes|patches)/"
+    r"|(?:^|/)[^/]*(?:migrat|changelog)[^/]*$|(?:upgrad|releases|breaking)[^/]*\.(?:md|mdx|rst|adoc|txt)$"
+    r"|\.(?:patch|diff|pot?|log|lockfile|svg)$|\d{4}-\d\d-\d\d",
+    re.IGNORECASE,
+)
+_WORDS = re.compile(rb"(?i)\b(?:formerly|previously|deprecated|renamed|no longer|legacy|was removed|used to be)\b")
+
+
+def is_record(file: File) -> bool:
+    """A changelog, a migration or a lock file, or a file that is made or copied and not written."""
+    return bool(file.roles & _ROLES or _PATH.search(file.path))
+
+
+def tells_of_the_past(line: bytes) -> bool:
+    return _WORDS.search(line) is not None
