@@ -197,7 +197,7 @@ func foreign(file *os.File, reader io.Reader, all []*wire.Decoder) *Client {
 	unlisted.Open().Decode(nil) // ?decode
 	pipe.Open().Decode(nil)
 	file.Read(nil)
-	reader.Read(nil) // ?read
+	reader.Read(nil)
 	all[0].Read(nil) // +read
 	time.Now().String()
 	wire.Slow.String() // +string

@@ -54,7 +54,7 @@ type Drawer struct{}
 func (Drawer) Close() error { return nil }
 
 func shut(closer io.Closer, file *os.File, all []Drawer) {
-	closer.Close() // ?close
+	closer.Close()
 	file.Close() // @file
 	kit.Open().Close() // @till
 	slices.Clone(all)[0].Close() // +close

@@ -12,7 +12,7 @@ from acdc_mcp.facts.model import Expr
 from acdc_mcp.semantics.plugins import Effect
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import Generated, Symbol
+from acdc_mcp.semantics.values import Generated, Referents, Symbol
 
 
 class EntryKind(Enum):
@@ -60,6 +60,10 @@ class Framework:
     def members(self, class_: Symbol) -> Iterable[tuple[str, Generated]]:
         """Gives the members that it writes into a class, each after the key under which the class holds it."""
         return ()
+
+    def stands_for(self, file: File, call: Expr) -> Referents | None:
+        """Finds the definition that a call of one of its functions only wraps or loads."""
+        return None
 
     def entry_points(self, file: File) -> Iterable[EntryPoint]:
         return ()

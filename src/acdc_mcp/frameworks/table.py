@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from acdc_mcp.facts.model import Flag, Kind, Use
+from acdc_mcp.facts.model import Expr, Flag, Kind, Use
 from acdc_mcp.frameworks.attrs import Attrs
 from acdc_mcp.frameworks.framework import EntryPoint, Framework
+from acdc_mcp.frameworks.lazy_components import LazyComponents
 from acdc_mcp.frameworks.lombok import Lombok
 from acdc_mcp.frameworks.pytest import Pytest
 from acdc_mcp.semantics.plugins import Effect, Plugins, effect_of_flags
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import Symbol
+from acdc_mcp.semantics.values import Referents, Symbol
 
-FRAMEWORKS: tuple[type[Framework], ...] = (Attrs, Lombok, Pytest)
+FRAMEWORKS: tuple[type[Framework], ...] = (Attrs, LazyComponents, Lombok, Pytest)
 
 
 class Frameworks(Plugins):
@@ -20,6 +21,7 @@ class Frameworks(Plugins):
         self._resolvers = resolvers
         self._all = [each(resolvers) for each in FRAMEWORKS]
         self._writing = [each for each in self._all if type(each).members is not Framework.members]
+        self._wrapping = [each for each in self._all if type(each).stands_for is not Framework.stands_for]
         self._is_used: dict[tuple[Framework, File], bool] = {}
         self._members: dict[Symbol, dict[str, list[Symbol]]] = {}
 
@@ -56,6 +58,10 @@ class Frameworks(Plugins):
         if class_ is None or class_.binding.kind is not Kind.CLASS or field.binding.kind is not Kind.VARIABLE:
             return ()
         return [each for same in self._members_of(class_).values() for each in same if each.number == field.number]
+
+    def stands_for(self, file: File, call: Expr) -> Referents | None:
+        answers = (each.stands_for(file, call) for each in self._used_by(file, self._wrapping))
+        return next((each for each in answers if each is not None), None)
 
     def effect(self, symbol: Symbol) -> Effect:
         """Of several decorators, the one that changes the most decides."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from acdc_mcp.facts.model import NONE, Use
@@ -140,6 +140,9 @@ def list_callees(callees: Callees, page: Page) -> Findings:
 
 def list_uses(uses: Uses, subject: Subject, page: Page, *, only_calls: bool) -> Findings:
     """What is no function and is never called, such as a constant, has its other uses listed as its callers."""
+    if not only_calls:
+        left_out = replace(uses.left_out, through_common_types=0)
+        uses = replace(uses, mentions=[*uses.mentions, *uses.through_common_types], left_out=left_out)
     mentions, is_text = _telling(uses)
     symbols = [symbol for each in subject.in_code for symbol in each.symbols]
     is_called = any(each.use is Use.CALL for each in mentions) or (bool(symbols) and all(map(is_function, symbols)))
@@ -160,7 +163,8 @@ def list_uses(uses: Uses, subject: Subject, page: Page, *, only_calls: bool) -> 
 
 def _telling(uses: Uses) -> tuple[list[Mention], bool]:
     """The uses in code. If there are none but imports, the strings and templates too, and then True."""
-    is_text = bool(uses.texts) and not uses.unread and all(each.use is Use.IMPORT for each in uses.mentions)
+    is_used = uses.unread or uses.through_common_types
+    is_text = bool(uses.texts) and not is_used and all(each.use is Use.IMPORT for each in uses.mentions)
     return [*uses.mentions, *(uses.texts if is_text else ())], is_text
 
 

@@ -67,6 +67,8 @@ class Subject:
     was_resolved: bool = False
     """True if imports or inheritance led to them, and not their names."""
     notes: list[Note] = field(default_factory=list)
+    heir: Symbol | None = None
+    """The class that the question named, if that only inherits the targets."""
 
     @classmethod
     def about(cls, *targets: Target) -> "Subject":
@@ -140,19 +142,13 @@ def _inherited(resolvers: Resolvers, scope: Scope, name: QualifiedName) -> Subje
         resolver = resolvers(symbol.file)
         types = resolver.types.concrete(resolver.types.of_referents([Found(symbol)]))
         for type_ in (each for each in types if isinstance(each, Object)):
-            members = [
-                it for use in (Use.READ, Use.CALL) for it in resolver.members.find(type_, name.name, use, symbol.file)
-            ]
-            subject = _from_resolutions(
-                name, resolver.names.follow(members, Use.IMPORT)
-            )  # any kind of member can be imported
-            overloads = name.overloads_among([each.definition for each in subject.targets])
-            if targets := [
-                it for it in subject.targets if it.definition in overloads or not it.file.traits.has_overloads
-            ]:
-                return Subject(
-                    name, targets, was_resolved=True, notes=[Inherited(owner.name, targets[0].definition.full_name)]
-                )
+            members = [resolver.members.find(type_, name.name, use, symbol.file) for use in (Use.READ, Use.CALL)]
+            resolutions = resolver.names.follow([*members[0], *members[1]], Use.IMPORT)  # which suits any kind
+            targets = _from_resolutions(name, resolutions).targets
+            overloads = name.overloads_among([each.definition for each in targets])
+            if targets := [it for it in targets if it.definition in overloads or not it.file.traits.has_overloads]:
+                note = Inherited(owner.name, targets[0].definition.full_name)
+                return Subject(name, targets, was_resolved=True, notes=[note], heir=type_.symbol)
     return None
 
 

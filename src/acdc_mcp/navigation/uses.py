@@ -13,6 +13,7 @@ from acdc_mcp.facts.model import NONE, Kind, Op, Region, Use
 from acdc_mcp.index.roles import Role
 from acdc_mcp.languages import family_of
 from acdc_mcp.navigation import by_name
+from acdc_mcp.navigation.implied_calls import carriers, implied_calls
 from acdc_mcp.navigation.subject import Subject
 from acdc_mcp.navigation.verdicts import Judge, Verdict
 from acdc_mcp.search import scoring
@@ -47,10 +48,11 @@ class Mention(NamedTuple):
 
 @dataclass
 class LeftOut:
-    """What holds the name, and is not a use."""
+    """Counts what holds the name, and is not listed as a use."""
 
     in_text: int = 0
     namesakes: int = 0
+    through_common_types: int = 0
     other_languages: int = 0
     in_packages: int = 0
     """The last two count files. Of packages, only those that do not define the name."""
@@ -60,6 +62,8 @@ class LeftOut:
 class Uses:
     mentions: list[Mention] = field(default_factory=list)
     """In the order in which the files were read, which is the likeliest first."""
+    through_common_types: list[Mention] = field(default_factory=list)
+    """The uses through a type that nearly everything has. Few of them ever reach the target."""
     texts: list[Mention] = field(default_factory=list)
     """The first strings and templates that hold the name."""
     left_out: LeftOut = field(default_factory=LeftOut)
@@ -86,7 +90,7 @@ class _Search:
         self._uses, self._targets = Uses(), subject.in_code
         self._symbols = [symbol for each in self._targets for symbol in each.symbols]
         self._symbols += [each for symbol in self._symbols for each in resolvers.plugins.generated_from(symbol)]
-        self._judge = Judge(resolvers, self._symbols, subject.foreign)
+        self._judge = Judge(resolvers, self._symbols, subject.foreign, subject.heir)
         self._languages = {language for each in self._targets for language in family_of(each.file.language)}
         self._crosses = any(each.file.traits.kind in ("schema", "data", "prose") for each in self._targets)
         self._qualifiers = () if self._targets else subject.name.qualifiers
@@ -105,11 +109,21 @@ class _Search:
             {name for each in rules for name in (each.rules.constructor, *each.rules.own_class_names)}
         )
         """The other names that call a constructor, which are sought wherever its class's name is."""
+        self._implied: dict[Symbol, str] = {}
+        """The classes of the wanted methods that syntax alone calls, each with that method's name."""
+        for each in self._symbols:
+            resolver, name = resolvers(each.file), each.binding.name
+            is_implied = name and name in (resolver.rules.call_method, resolver.rules.index_method)
+            if is_implied and (owner := resolver.members.owner(each)):
+                self._implied[owner] = name
+        self._scanned: set[File] = set()
         for name in sorted(self._names):
             self._search(name, name, is_counted=True)
             for symbol in self._symbols:  # the word index lacks a file that is over the size limit
                 if self._project.is_in(self._scope, symbol.file):
                     self._queue(symbol.file, name)
+        for class_ in self._implied:
+            self._search(class_.binding.name, class_.binding.name)
         for symbol in (*self._symbols, *self._classes):
             self._search_other_names(symbol)
         if packages := scope.without_standard_libraries.joined:
@@ -134,6 +148,7 @@ class _Search:
             if not (found or file.has_facts):
                 file.release()
             telling |= {file for each in found if each.use is not Use.IMPORT}
+        uses.left_out.through_common_types = len(uses.through_common_types)
         uses.unread = len({file for file, _ in self._waiting})
         return uses
 
@@ -200,7 +215,7 @@ class _Search:
 
     def _in_facts(self, file: File, name: str) -> list[Mention]:
         facts, is_own_name = file.facts, name in self._names
-        numbers = [at for at, each in enumerate(facts.exprs) if each.name == name and each.at != NONE]
+        numbers = file.header.references.get(name, ())
         classes = Judge(self._resolvers, self._classes) if self._classes else None
         found, leading = [], set()
         for number in numbers:
@@ -208,20 +223,54 @@ class _Search:
             if expr.op is Op.MODULE:
                 continue
             verdict = self._judge.verdict(file, number)
+            mention = Mention(file, expr.at, name, expr.use, verdict, number)
             if classes and expr.use is not Use.CALL and verdict < Verdict.CERTAIN:
                 leading |= {number} if classes.verdict(file, number) > Verdict.POSSIBLE else set()
+            elif verdict is Verdict.THROUGH_COMMON_TYPE:
+                self._uses.through_common_types.append(mention)
             elif verdict > Verdict.POSSIBLE or (verdict and is_own_name and self._is_qualified(file)):
-                found.append(Mention(file, expr.at, name, expr.use, verdict, number))
+                found.append(mention)
             else:
                 self._uses.left_out.namesakes += is_own_name
         leading |= {each.reference for each in found if each.verdict > Verdict.POSSIBLE and each.use is not Use.CALL}
+        if name in self._resolvers(file).rules.whole_module_names[:1]:
+            loads = self._loads(file)
+            found += loads.values()
+            leading.update(loads)
         if leading:
             supertypes = {each for each in leading if classes and facts.exprs[each].use is Use.SUPERTYPE}
             self._follow_aliases(file, leading, supertypes)
+        if self._implied:
+            found += self._implied_calls(file, name)
         if is_own_name:
-            known = {facts.exprs[each].at for each in numbers} | {it.at for it in facts.bindings if it.name == name}
-            found += self._unknown_to_facts(file, name, [at for at in occurrences(file.text, name) if at not in known])
+            known = {facts.exprs[each].at for each in numbers}
+            if places := [at for at in occurrences(file.text, name) if at not in known]:
+                declared = {each.at for each in facts.bindings if each.name == name}
+                found += self._unknown_to_facts(file, name, [at for at in places if at not in declared])
         return found
+
+    def _loads(self, file: File) -> dict[int, Mention]:
+        """Finds the calls by which a framework imports a wanted default export, each after its number."""
+        names, found = self._resolvers(file).names, {}
+        for number, call in enumerate(file.facts.exprs):
+            if call.op is Op.CALL and (loaded := self._resolvers.plugins.stands_for(file, call)):
+                callee = file.facts.exprs[call.of]
+                if (verdict := self._judge.weigh(file, callee, names.follow(loaded, Use.READ))) > Verdict.POSSIBLE:
+                    found[number] = Mention(file, callee.at, callee.name, Use.READ, verdict, call.of)
+        return found
+
+    def _implied_calls(self, file: File, word: str) -> Iterator[Mention]:
+        resolver = self._resolvers(file)
+        for name in carriers(resolver, file, word, self._implied):
+            self._search(name, name)
+        if file in self._scanned:
+            return
+        self._scanned.add(file)
+        for method in sorted(set(self._implied.values())):
+            for reference, expr in implied_calls(resolver, file, method):
+                resolutions = resolver.names.follow(resolver.names.member_referents(file, expr, Use.CALL), Use.CALL)
+                if (verdict := self._judge.weigh(file, expr, resolutions)) > Verdict.POSSIBLE:
+                    yield Mention(file, expr.at, file.facts.exprs[reference].name, Use.CALL, verdict, reference)
 
     def _is_qualified(self, file: File) -> bool:
         """Where nothing is defined as `http.Client`, a file that never says `http` cannot mean it."""

@@ -2,15 +2,33 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import cached_property
 
 from acdc_mcp.facts.model import NONE, NOTHING, Expr, Flag, Kind, Op, Use
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.resolver import Resolver, Resolvers
-from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Object, Resolution, Symbol, TypeVariable, Value, Values
+from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.semantics.values import (
+    UNSURE,
+    Foreign,
+    Found,
+    Object,
+    Resolution,
+    Symbol,
+    TypeVariable,
+    Value,
+    Values,
+    classes_around,
+    declared_in,
+    erased,
+    is_own,
+)
 
 
 class Verdict(IntEnum):
+    THROUGH_COMMON_TYPE = -1
+    """Possible, but only through an outside type that its class never names, as Go's `error` or Java's `Object`."""
     NAMESAKE = 0
+    """It has the same name, and means something else."""
     POSSIBLE = 1
     """The receiver's type is unknown, or the name could not be followed."""
     AMONG_OTHERS = 2
@@ -21,20 +39,27 @@ class Verdict(IntEnum):
 
 
 class Judge:
-    def __init__(self, resolvers: Resolvers, symbols: Sequence[Symbol], foreign: str = "") -> None:
-        """With no symbols, what was asked about has no facts, or has the full name `foreign` and no source here."""
-        self._resolvers, self._symbols, self._foreign = resolvers, symbols, foreign
+    def __init__(
+        self, resolvers: Resolvers, symbols: Sequence[Symbol], foreign: str = "", heir: Symbol | None = None
+    ) -> None:
+        """With no symbols, what was asked about has no facts, or has the full name `foreign` and no source here.
+
+        `heir` is the class through which an inherited member was asked about. Only what can be one of those counts.
+        """
+        self._resolvers, self._symbols, self._foreign, self._heir = resolvers, symbols, foreign, heir
         self._wanted = {resolvers(each.file).names.identity(each) for each in symbols}
-        owners = {each: resolvers(each.file).members.owner(each) for each in symbols}
-        self._members = {
-            each: owner
-            for each, owner in owners.items()
-            if owner and not resolvers(each.file).members.is_constructor(each)
-        }
-        self._has_others = len(self._members) < len(owners) or not symbols
-        self._has_members = not symbols or any(
-            it in self._members or resolvers(it.file).rules.escapes(it) for it in symbols
-        )
+        self._owners: dict[Symbol, Symbol] = {}
+        for each in symbols:
+            members = resolvers(each.file).members
+            if not members.is_constructor(each) and (owner := members.owner(each)):
+                self._owners[each] = owner
+        self._has_others = len(self._owners) < len(set(symbols)) or not symbols
+
+    @cached_property
+    def _has_members(self) -> bool:
+        """Whether something that is wanted can stand after a dot."""
+        reachable = (it in self._owners or self._resolvers(it.file).rules.escapes(it) for it in self._symbols)
+        return not self._symbols or any(reachable)
 
     def is_reached_by(self, resolution: Resolution) -> bool:
         if self._foreign and isinstance(resolution.end, Foreign):
@@ -42,15 +67,19 @@ class Judge:
         return any(self._resolvers(each.file).names.identity(each) in self._wanted for each in resolution.symbols)
 
     def verdict(self, file: File, number: int) -> Verdict:
-        resolver, expr = self._resolvers(file), file.facts.exprs[number]
-        resolutions = resolver.names.resolve(file, number)
+        return self.weigh(file, file.facts.exprs[number], self._resolvers(file).names.resolve(file, number))
+
+    def weigh(self, file: File, expr: Expr, resolutions: Sequence[Resolution]) -> Verdict:
+        """Judges a reference that has these resolutions."""
         others = [each for each in resolutions if not self.is_reached_by(each)]
         if len(others) < len(resolutions):
-            is_sure = all(_is_no_rival(each, expr) for each in others) and not file.facts.is_unread(expr.at)
-            return Verdict.CERTAIN if is_sure else Verdict.AMONG_OTHERS
-        if self._members and self._may_dispatch(resolver, file, expr, resolutions):
-            return Verdict.THROUGH_SUPERTYPE
-        ends = (each.end.symbol for each in resolutions if isinstance(each.end, Found))
+            is_sure = all(_is_negligible(each, expr) for each in others) and not file.facts.is_unread(expr.at)
+            return min(Verdict.CERTAIN if is_sure else Verdict.AMONG_OTHERS, self._as_heir(file, expr))
+        if self._resolvers(file).rules.is_class_private(expr.name) and not self._has_others:
+            return Verdict.NAMESAKE
+        ends = [each.symbol for each in declared_in(it.end for it in resolutions)]
+        if verdict := self._dispatch(file, expr, ends):
+            return verdict
         if any(self._resolvers(it.file).rules.may_implement(it, end) for end in ends for it in self._symbols):
             return Verdict.THROUGH_SUPERTYPE
         if file.facts.is_unread(expr.at):
@@ -73,26 +102,53 @@ class Judge:
             return self._has_others or resolver.rules.sees_members
         return self._has_members or expr.use is not Use.CALL
 
-    def _may_dispatch(self, resolver: Resolver, file: File, expr: Expr, resolutions: Sequence[Resolution]) -> bool:
-        """Whether the receiver's type is one that an instance of a wanted member's class can be held as."""
-        ends = [each.end.symbol for each in resolutions if isinstance(each.end, Found)]
-        receivers: Values = resolver.types.of(file, expr.of) if expr.op is Op.MEMBER else ()
-        if expr.op is Op.NAME and resolver.rules.sees_members and any(map(resolver.members.owner, ends)):
-            around = (Symbol(file, each) for each in file.facts.bindings_around(expr.scope))
-            receivers = tuple(TypeVariable(each) for each in around if each.binding.kind is Kind.CLASS)
-        for wider in resolver.types.concrete(tuple(filter(_may_be_subtype, receivers))):
-            for member, owner in self._members.items() if isinstance(wider, Object | Foreign) else ():
-                rules = self._resolvers(member.file)
-                if (isinstance(wider, Object) and wider.symbol == owner) or member.binding.name != expr.name:
-                    continue
-                is_static = member.binding.has(Flag.STATIC) and not rules.rules.modules_are_values
-                overrides = not is_static and (not ends or any(rules.rules.overrides(member, each) for each in ends))
-                if overrides and isinstance(wider, Object | Foreign):
-                    is_subtype = rules.members.is_subtype(owner, wider)
-                    is_interface = isinstance(wider, Object) and wider.symbol.binding.has(Flag.INTERFACE)
-                    if is_subtype or (is_subtype is None and is_interface):
-                        return True
-        return False
+    def _receivers(self, file: File, expr: Expr) -> Values:
+        """Gives what stands before a member's dot, or for a bare name the classes whose member it can be."""
+        resolver = self._resolvers(file)
+        if expr.op is Op.NAME and resolver.rules.sees_members:
+            return tuple(map(TypeVariable, classes_around(file, expr.scope)))
+        return resolver.types.of(file, expr.of) if expr.op is Op.MEMBER else ()
+
+    def _as_heir(self, file: File, expr: Expr) -> Verdict:
+        """Says how surely the receiver is of the class through which the member was asked about."""
+        if not self._heir or not (receivers := self._receivers(file, expr)):
+            return Verdict.CERTAIN
+        resolver, verdicts = self._resolvers(file), set()
+        for each in resolver.types.concrete(receivers):
+            if not isinstance(each, Object):
+                verdicts.add(Verdict.POSSIBLE)
+            elif resolver.members.derives(each.symbol, Object(self._heir)):
+                verdicts.add(Verdict.CERTAIN)
+            elif any(map(_may_be_subtype, receivers)) and resolver.members.derives(self._heir, each):
+                verdicts.add(Verdict.THROUGH_SUPERTYPE)
+            else:
+                verdicts.add(Verdict.NAMESAKE)
+        return max(verdicts) if len(verdicts) == 1 or expr.op is Op.NAME else Verdict.AMONG_OTHERS
+
+    def _dispatch(self, file: File, expr: Expr, ends: Sequence[Symbol]) -> Verdict:
+        """Says whether the receiver's type is one that an instance of a wanted member's class can be held as."""
+        resolver, best = self._resolvers(file), Verdict.NAMESAKE
+        if not self._owners or (expr.op is Op.NAME and not any(map(resolver.members.owner, ends))):
+            return best
+        for wider in resolver.types.concrete(tuple(filter(_may_be_subtype, self._receivers(file, expr)))):
+            for member, owner in self._owners.items():
+                is_named = member.binding.name == expr.name
+                if is_named and isinstance(wider, Object | Foreign) and self._may_run(member, wider, ends):
+                    if is_own(wider) or self._resolvers(member.file).members.derives(owner, wider) is not False:
+                        return Verdict.THROUGH_SUPERTYPE
+                    best = Verdict.THROUGH_COMMON_TYPE
+        return best
+
+    def _may_run(self, member: Symbol, wider: Object | Foreign, ends: Sequence[Symbol]) -> bool:
+        """Whether a call on the wider type, which resolves to these ends, can run the member in their place."""
+        resolver, owner = self._resolvers(member.file), self._owners[member]
+        if erased(wider) == owner or (member.binding.has(Flag.STATIC) and not resolver.rules.modules_are_values):
+            return False
+        if ends and not any(resolver.rules.overrides(member, each) for each in ends):
+            return False
+        is_subtype = resolver.members.is_subtype(self._heir or owner, wider)
+        is_interface = isinstance(wider, Object) and wider.symbol.binding.has(Flag.INTERFACE)
+        return is_interface if is_subtype is None else is_subtype
 
 
 def _may_be_subtype(receiver: Value) -> bool:
@@ -102,8 +158,8 @@ def _may_be_subtype(receiver: Value) -> bool:
     return isinstance(receiver, TypeVariable) or (isinstance(receiver, Foreign) and receiver.level == 0)
 
 
-def _is_no_rival(resolution: Resolution, expr: Expr) -> bool:
-    """The null that stands in for a failed import is none, nor is a subclass's assignment to the same attribute."""
+def _is_negligible(resolution: Resolution, expr: Expr) -> bool:
+    """A null that stands in for a failed import leaves no doubt, nor does a subclass's write to the same attribute."""
     if not isinstance(resolution.end, Found) or resolution.end.symbol.binding.kind is not Kind.VARIABLE:
         return False
     binding = resolution.end.symbol.binding

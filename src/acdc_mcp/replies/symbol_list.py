@@ -158,7 +158,9 @@ def _counts(counts: Counter[Use]) -> list[str]:
 
 
 def _left_out(left_out: LeftOut, *, is_text: bool) -> list[str]:
+    common = plural(left_out.through_common_types, "possible use")
     parts = (
+        (left_out.through_common_types, f'{common} through an interface that many types have (show="references")'),
         (left_out.namesakes, plural(left_out.namesakes, "namesake")),
         (left_out.in_text and not is_text, f"{left_out.in_text} in comments or strings"),
         (

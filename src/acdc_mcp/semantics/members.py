@@ -1,6 +1,6 @@
 """The members of a type: which ancestors it has, in which order they are searched, and what it is a subtype of."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
@@ -65,7 +65,9 @@ class Members:
         found = self._rules.inherited(type_, name, use, receiver)
         return self.in_lineage(type_, name, use, receiver) if found is None else found
 
-    def in_lineage(self, type_: Object, name: str, use: Use, receiver: Value | None) -> list[Referent]:
+    def in_lineage(
+        self, type_: Object, name: str, use: Use, receiver: Value | None, only: Callable[[Symbol], bool] | None = None
+    ) -> list[Referent]:
         """Is what `inherited` usually does. An ancestor that was not read, and comes first, leaves a doubt."""
         is_variable = isinstance(receiver, TypeVariable)
         this = replace(receiver, level=0) if receiver and is_variable else replace(type_, level=0, is_super=False)
@@ -73,7 +75,7 @@ class Members:
         doubts: list[Referent] = []
         built_in: list[Referent] = []
         for each in self.lineage(type_)[1 if type_.is_super else 0 :]:
-            if isinstance(each, Object) and (members := self.own(each.symbol, name, use)):
+            if isinstance(each, Object) and (members := list(filter(only, self.own(each.symbol, name, use)))):
                 substitution = ((each.symbol, (this,)), *self._types.substitution(each))
                 found += [Found(member, substitution) for member in members]
                 if self._rules.hides_inherited(members):
@@ -106,6 +108,12 @@ class Members:
             container = member.container
             owner = container if container and container.binding.kind is Kind.CLASS else None
         return self._rules.refine_owner(member, owner)
+
+    def is_inherited(self, member: Symbol, heir: Symbol) -> bool:
+        """Whether a class has a member that `inherited` found for it. An ancestor may keep that to itself."""
+        is_apart = member.file.facts.package != heir.file.facts.package and member.file.source != BUILT_IN
+        is_kept = member.binding.has(Flag.PRIVATE) or (member.binding.has(Flag.PACKAGE) and is_apart)
+        return not is_kept or member.container not in self.classes(Object(heir))[1:]
 
     def is_constructor(self, member: Symbol) -> bool:
         return member.number in member.scope.names.get(self._rules.constructor, ())

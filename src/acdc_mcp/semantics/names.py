@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Hashable
 
-from acdc_mcp.facts.model import NONE, TOP, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, TOP, Expr, Kind, Op, Use
 from acdc_mcp.semantics.calls import Calls
 from acdc_mcp.semantics.members import Members
 from acdc_mcp.semantics.memory import Memory
+from acdc_mcp.semantics.plugins import Plugins
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.rules import Rules
 from acdc_mcp.semantics.types import Types
@@ -21,6 +22,7 @@ from acdc_mcp.semantics.values import (
     Resolution,
     Symbol,
     Values,
+    classes_around,
     declared_in,
     is_function,
     union,
@@ -32,10 +34,17 @@ _DEEPEST_IMPORT = 4
 
 class Names:
     def __init__(
-        self, rules: Rules, memory: Memory, types: Types, members: Members, calls: Calls, of: Callable[[File], "Names"]
+        self,
+        rules: Rules,
+        memory: Memory,
+        plugins: Plugins,
+        types: Types,
+        members: Members,
+        calls: Calls,
+        of: Callable[[File], "Names"],
     ) -> None:
         """`of` gives this part for another file's language."""
-        self._rules, self._memory, self._of = rules, memory, of
+        self._rules, self._memory, self._plugins, self._of = rules, memory, plugins, of
         self._types, self._members, self._calls = types, members, calls
         self._searched: dict[Hashable, Referents] = {}
         self._provisional: list[Hashable] = []
@@ -70,11 +79,18 @@ class Names:
         if expr.op is Op.NAME:
             found = self.look_up(file, expr.scope, expr.name, use, max(expr.at, expr.seen_at))
         elif expr.op is Op.MEMBER:
-            receivers = self._types.of(file, expr.of) or ANYTHING
-            found = [it for each in receivers for it in self._members.find(each, expr.name, use, file)]
+            found = self.member_referents(file, expr, use)
         else:
             return [Found(Symbol(file, expr.binding))] if expr.op is Op.DEFINED else self._types.of(file, number)
         return self._rules.refine_referents(file, expr, found)
+
+    def member_referents(self, file: File, expr: Expr, use: Use) -> Referents:
+        """Finds the member that an `Op.MEMBER` names, on each type that its receiver can have."""
+        receivers = self._types.of(file, expr.of) or ANYTHING
+        if self._rules.is_class_private(expr.name) and not isinstance(receivers[0], Module):
+            own = (self._members.own(each, expr.name, use) for each in classes_around(file, expr.scope))
+            return [Found(each) for each in next(filter(None, own), ())] or ANYTHING
+        return [it for each in receivers for it in self._members.find(each, expr.name, use, file)]
 
     # Imports and aliases
 
@@ -107,10 +123,12 @@ class Names:
         file, binding = symbol.file, symbol.binding
         if binding.kind is Kind.IMPORT:
             return self._of(file).referents(file, binding.value)
-        is_plain = through_variables and binding.kind is Kind.VARIABLE and binding.type == NONE
-        if is_plain and file.facts.exprs[binding.value].op in (Op.NAME, Op.MEMBER):
+        if binding.kind is not Kind.VARIABLE or binding.type != NONE:
+            return None
+        value = file.facts.exprs[binding.value]
+        if through_variables and value.op in (Op.NAME, Op.MEMBER):
             return self._of(file).referents(file, binding.value) or ANYTHING
-        return None
+        return self._plugins.stands_for(file, value) if value.op is Op.CALL else None
 
     def imported_as(self, file: File, number: int, depth: int = 0) -> list[str]:
         """Spells a reference in full, as `django.db.models.Model`. No other file is read, or need be installed.
@@ -215,7 +233,8 @@ class Names:
         if (found := self._rules.from_wildcards(file, scope, name, use)) is not None:
             return found
         sources = union(self._types.of(file, each) for each in file.facts.scopes[scope].wildcards)
-        found = [it for source in sources for it in self._members.find(source, name, use, file)]
+        taken = (each for each in sources if self._rules.wildcard_takes(each, name))
+        found = [it for source in taken for it in self._members.find(source, name, use, file)]
         known = [each for each in found if isinstance(each, Found | Module)]
         return known or (found and (self.in_prelude(name, use) or found))
 

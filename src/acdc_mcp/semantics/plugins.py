@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 
 from acdc_mcp.facts.model import Expr, Flag, Use
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Symbol, Value, Values
+from acdc_mcp.semantics.values import Referents, Symbol, Value, Values
 
 
 class Effect(IntEnum):
@@ -34,6 +34,10 @@ class Plugins:
 
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
         """Gives the value of a call, or None to leave it to the language. Every evaluated call is asked about."""
+        return None
+
+    def stands_for(self, file: File, call: Expr) -> Referents | None:
+        """Finds what a call only wraps, so that a variable which holds its result is another name for that."""
         return None
 
     def effect(self, symbol: Symbol) -> Effect:

@@ -1,8 +1,10 @@
 """The files that one call may read: all own code, and the packages that it has installed."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +25,7 @@ from acdc_mcp.names import Kind as SourceKind
 from acdc_mcp.names import Name
 from acdc_mcp.packages.visibility import Place
 from acdc_mcp.search import scoring
+from acdc_mcp.search.exact.matcher import compile_re2
 from acdc_mcp.search.large_files import Opener
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm, TermMatches
@@ -147,7 +150,6 @@ class Project:
         """
         self.everything, self.corpus = everything, everything.corpus
         self.budget, self.facts_cache = budget, facts_cache
-        """The languages whose files have facts."""
         self._packages, self._replaced, self._fetch = packages, dict(replaced), fetch
         self._partial = set(everything.names_among(everything.external.is_fetched) if everything.external else ())
         self.versions: dict[str, Name] = {}
@@ -235,6 +237,15 @@ class Project:
         docs = matches.docs[matches.packed & postings.DECLARED != 0] if declares else matches.docs
         return self.with_others(docs.tolist(), word)
 
+    def declaring(self, name: str, pattern: bytes, language: str, among: Iterable[File] | None = None) -> list[File]:
+        """Finds the files in a language that may declare the name, so that only those need be parsed.
+
+        In the regex `pattern`, `NAME` stands for the name as a whole word. `among` narrows the search to some files.
+        """
+        regex, word = _declaration(pattern, name), name.encode()
+        files = self.holding(name) if among is None else among
+        return [each for each in files if each.language == language and word in each.text and regex.search(each.text)]
+
     def with_others(self, docs: Iterable[int], word: str) -> list[File]:
         """The index's files for a word, and the replaced ones that hold it."""
         return self._present(docs, lambda it: word.encode() in it.text)
@@ -276,6 +287,13 @@ class Project:
         found = list(candidates)
         same = [each for each in found if each.source == file.source]
         return same or [each for each in found if each.source.kind is SourceKind.WORKSPACE] or found
+
+
+@lru_cache(maxsize=256)
+def _declaration(pattern: bytes, name: str) -> Any:
+    """A word boundary knows only ASCII letters, so it is left out beside any other."""
+    before, after = (rb"\b" if re.match(rb"\w", each.encode()) else b"" for each in (name[:1], name[-1:]))
+    return compile_re2(pattern.replace(b"NAME", before + re.escape(name.encode()) + after), spans_lines=True)
 
 
 def folders_above(folder: str) -> list[str]:

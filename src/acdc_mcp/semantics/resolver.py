@@ -82,7 +82,9 @@ class Resolver:
         self.types = rules.types = Types(rules, memory, resolvers.evaluate)
         self.members = rules.members = Members(rules, memory, plugins, self.types)
         self.calls = rules.calls = Calls(rules, memory, plugins, self.types, self.members)
-        self.names: Names = Names(rules, memory, self.types, self.members, self.calls, lambda it: resolvers(it).names)
+        self.names: Names = Names(
+            rules, memory, plugins, self.types, self.members, self.calls, lambda it: resolvers(it).names
+        )
         rules.names = self.names
 
     def evaluate(self, file: File, number: int) -> Values:

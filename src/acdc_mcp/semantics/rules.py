@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Kind, Use
+from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Use
 from acdc_mcp.index.documents import read_document
 from acdc_mcp.semantics.arguments import ArgumentMatch, Fault, match_arguments, takes_all
 from acdc_mcp.semantics.project import BUILT_IN, NO_DOC, File, Project
@@ -93,6 +93,10 @@ class Rules:
         """Finds a name that the scope does not bind in the modules whose every name it imports."""
         return None
 
+    def wildcard_takes(self, source: Value, name: str) -> bool:
+        """Whether importing all of this module brings its member of this name."""
+        return True
+
     def global_name(self, file: File, name: str, use: Use) -> Referents:
         """Finds a name that no scope of the file has."""
         return ANYTHING
@@ -154,6 +158,10 @@ class Rules:
         """Whether these members of one class end the search for their name among its ancestors."""
         return not (self.has_overloads and members[0].binding.kind is Kind.FUNCTION)
 
+    def is_class_private(self, name: str) -> bool:
+        """Whether a member of this name is always that of the class in which the reference stands."""
+        return False
+
     def missing_member(self, receiver: Object, name: str, file: File) -> Referents:
         """Says what becomes of a member that no ancestor declares."""
         return ()
@@ -181,6 +189,8 @@ class Rules:
 
     def overrides(self, member: Symbol, inherited: Symbol) -> bool:
         """Whether a subtype's member takes the place of a supertype's of the same name."""
+        if inherited.binding.has(Flag.PRIVATE):
+            return False
         return not self.has_overloads or len(member.binding.parameters) == len(inherited.binding.parameters)
 
     def may_implement(self, function: Symbol, declared: Symbol) -> bool:

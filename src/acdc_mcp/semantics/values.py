@@ -145,6 +145,12 @@ def declared_in(referents: Iterable[Referent]) -> list[Found]:
     return [each for each in referents if isinstance(each, Found)]
 
 
+def classes_around(file: File, scope: int) -> list[Symbol]:
+    """Lists the classes that enclose a scope, innermost first."""
+    around = (Symbol(file, each) for each in file.facts.bindings_around(scope))
+    return [each for each in around if each.binding.kind is Kind.CLASS]
+
+
 def is_function(symbol: Symbol) -> bool:
     return symbol.binding.kind is Kind.FUNCTION and not symbol.binding.has(Flag.GETTER)
 
@@ -152,6 +158,17 @@ def is_function(symbol: Symbol) -> bool:
 def built_in_name(value: Value) -> str:
     """Gives the name of a type that a prelude declares, and "" for any other value."""
     return value.symbol.binding.name if isinstance(value, Object) and value.symbol.file.source == BUILT_IN else ""
+
+
+def is_own(value: Value) -> bool:
+    """Whether it is a type of the user's, and so neither built in nor a package's."""
+    source = value.symbol.file.source if isinstance(value, Object) else BUILT_IN
+    return source != BUILT_IN and not source.is_package
+
+
+def is_outside(values: Values) -> bool:
+    """Whether no type of the user's can be in the values, not even as a type argument."""
+    return all(isinstance(it, Foreign | Object) and not is_own(it) and all(map(is_outside, it.args)) for it in values)
 
 
 def erased(value: Value) -> object:

@@ -15,7 +15,7 @@ from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referent
 class CSharpRules(ExtensionRules):
     language = "csharp"
     prelude_path = Path(__file__).with_name("prelude.cs.stub")
-    declaration = rb"\b(?:class|struct|interface|enum|record)\s+%s\b|\b%s\s*(?:<[^()]*>)?\s*\([^()]*\bthis\s"
+    declaration = rb"\b(?:class|struct|interface|enum|record)\s+NAME|NAME\s*(?:<[^()]*>)?\s*\([^()]*\bthis\s"
     final_types = ("string", "int", "bool", "long", "double", "char")
     new_takes_a_type = True
 

@@ -63,6 +63,8 @@ class GoPackages:
                 mod = self._mod_file(each)
                 local = [(old.path, new.path) for old, new in mod.replaces.items() if not new.version]
                 local += [(mod.module, ".")] if mod.module else []
+                used = (self.project.file(source, join(_reached(each.folder, it), "go.mod")) for it in mod.uses)
+                local += [(self._mod_file(it).module, folder) for it, folder in zip(used, mod.uses, strict=True) if it]
                 yield [(name, source, _reached(each.folder, folder)) for name, folder in local]
         installed = self.project.packages_for(importer, "golang")
         yield [(name, it.source, it.folder.rstrip("/")) for name, places in installed.items() for it in places if name]

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Form, Kind, Op, Use
 from acdc_mcp.languages.go.imports import GoPackages
-from acdc_mcp.languages.shared.ownership import is_outside
 from acdc_mcp.names import OWN_CODE, Name
 from acdc_mcp.semantics.arguments import ArgumentMatch, match_arguments
 from acdc_mcp.semantics.project import File
@@ -28,12 +27,12 @@ from acdc_mcp.semantics.values import (
     Values,
     declared_in,
     is_known,
+    is_outside,
     shifted,
     substituted,
     union,
     variables_in,
 )
-from acdc_mcp.syntax.mentions import occurrences
 
 _MOST_EMBEDDED = 100
 _MAY_BE_GENERIC = re.compile(r"[\w.-]+\.\w+/|(cmp|iter|maps|slices|unique|weak)\.|.*\.(AsType|TypeAssert|OnceValue)")
@@ -43,7 +42,8 @@ _STANDARD_INTERFACE = re.compile(
     r"|context\.Context|net\.(Conn|Listener|Addr)|net/http\.(Handler|ResponseWriter|RoundTripper)|hash\.Hash\d*"
 )
 """Where their source is missing, a call through one of these may still reach a method of ours."""
-_MEMBER = rb"(^|[){;])\s*NAME\s*\(|(^|[{;])\s*\*?(\w+\.)?NAME(\[.*\])?\s*([`/;}]|$)"
+_RECEIVER = rb"func\s*\([^()]*NAME"
+_MEMBER = rb"(?m)(^|[){;])\s*NAME\s*\(|(^|[{;])\s*\*?([^\s.]+\.)?NAME(\[[^\n]*\])?\s*([`/;}]|$)"
 """A line that may declare a method or embed a type. It only chooses the files to parse."""
 
 
@@ -72,13 +72,15 @@ class GoRules(LanguageRules):
     def from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Referents | None:
         return self._packages.beside(file, name) or None
 
+    def wildcard_takes(self, source: Value, name: str) -> bool:
+        return name[0].isupper()
+
     def global_name(self, file: File, name: str, use: Use) -> Referents:
         if found := self._packages.beside(file, name) or self.names.in_prelude(name, use):
             return found
         imports = (each.value for each in file.facts.bindings if each.kind is Kind.IMPORT)
-        clause = re.compile(rb"^package %s\b" % re.escape(name.encode()), re.MULTILINE)
         modules = (it for each in imports for it in self.types.of(file, each) if isinstance(it, Module))
-        return [it for it in modules if any(clause.search(each.text) for each in it.files[:3])] or ANYTHING
+        return [it for it in modules if self.project.declaring(name, rb"package NAME", "go", it.files[:3])] or ANYTHING
 
     def exports(self, alias: Symbol) -> bool:
         return alias.binding.kind is not Kind.IMPORT and super().exports(alias)
@@ -102,21 +104,14 @@ class GoRules(LanguageRules):
         return found
 
     def _find_methods(self, type_: Symbol) -> list[tuple[File, str]]:
-        """The files that may declare methods of the type, each with the receiver's spelling, which may be an alias."""
+        """Finds the files that may declare the type's methods, each with the receiver's name, which may be an alias."""
         if type_.binding.scope != TOP or not type_.binding.name or type_.binding.has(Flag.INTERFACE):
             return []
-        names, word = [type_.binding.name], type_.binding.name.encode()
-        siblings = [each for each in self._packages.siblings(type_.file) if word in each.text]
-        aliasing = re.compile(rb"= %s\s" % re.escape(word))
-        for facts in (each.facts for each in siblings if aliasing.search(each.text)):
+        names, siblings = [type_.binding.name], self._packages.siblings(type_.file)
+        for facts in (each.facts for each in self.project.declaring(names[0], rb"= NAME", "go", siblings)):
             aliases = ((it.name, facts.exprs[it.value]) for it in facts.bindings if it.kind is Kind.TYPE_ALIAS)
             names += [alias for alias, type_ in aliases if type_.op is Op.NAME and type_.name == names[0]]
-        found = []
-        for name in names:
-            receiver = re.compile(rb"func\s*\([^()]*\b%s\b" % re.escape(name.encode()))
-            files = siblings if name == names[0] else self._packages.siblings(type_.file)
-            found += [(each, name) for each in files if receiver.search(each.text)]
-        return found
+        return [(file, name) for name in names for file in self.project.declaring(name, _RECEIVER, "go", siblings)]
 
     def own_members(self, symbol: Symbol, name: str, use: Use) -> list[Symbol]:
         return super().own_members(symbol, name, use) or [
@@ -239,26 +234,25 @@ class GoRules(LanguageRules):
         types: dict[Symbol, None] = {}
         names = [first] if first else []
         for name in names:
-            for file in self.project.holding(name):
-                is_near = file.source.kind in OWN_CODE or file.source == source
-                if is_near and file.language == "go" and not self.project.budget.is_spent():
-                    found = dict.fromkeys(self._types_with(file, name))
-                    types |= found
-                    names += {each.binding.name for each in found} - {"", *names}
+            near = (
+                each for each in self.project.holding(name) if each.source.kind in OWN_CODE or each.source == source
+            )
+            for file in self.project.declaring(name, _MEMBER, "go", near):
+                if self.project.budget.is_spent():
+                    return list(types)
+                found = dict.fromkeys(self._types_with(file, name))
+                types |= found
+                names += {each.binding.name for each in found} - {"", *names}
         return list(types)
 
     def _types_with(self, file: File, name: str) -> Iterator[Symbol]:
-        """Those that have a method of this name, or embed a type of this name."""
-        text = file.text
-        lines = (text[text.rfind(b"\n", 0, at) + 1 : text.find(b"\n", at)] for at in occurrences(text, name))
-        looks_like_member = re.compile(_MEMBER.replace(b"NAME", re.escape(name.encode())))
-        if any(map(looks_like_member.search, lines)):
-            for number, binding in enumerate(file.facts.bindings):
-                embedded = (file.facts.exprs[each] for each in binding.supertypes)
-                if binding.name == name and binding.kind is Kind.FUNCTION:
-                    yield from filter(None, [self.members.owner(Symbol(file, number))])
-                elif binding.name and any(name in (it.name, file.facts.exprs[it.of].name) for it in embedded):
-                    yield Symbol(file, number)
+        """Finds the file's types that have a method of this name, or embed a type of this name."""
+        for number, binding in enumerate(file.facts.bindings):
+            embedded = (file.facts.exprs[each] for each in binding.supertypes)
+            if binding.name == name and binding.kind is Kind.FUNCTION:
+                yield from filter(None, [self.members.owner(Symbol(file, number))])
+            elif binding.name and any(name in (it.name, file.facts.exprs[it.of].name) for it in embedded):
+                yield Symbol(file, number)
 
     # Calls
 

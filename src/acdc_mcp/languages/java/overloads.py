@@ -8,7 +8,6 @@ from functools import cache
 from typing import NamedTuple
 
 from acdc_mcp.facts.model import Expr, Flag, Kind
-from acdc_mcp.languages.shared.ownership import is_own
 from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.resolver import LanguageRules
 from acdc_mcp.semantics.values import (
@@ -20,6 +19,7 @@ from acdc_mcp.semantics.values import (
     TypeVariable,
     Value,
     Values,
+    is_own,
     substituted,
 )
 

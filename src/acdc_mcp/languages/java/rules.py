@@ -8,7 +8,6 @@ from pathlib import Path
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Form, Kind, Op, Use
 from acdc_mcp.languages.java.overloads import PRIMITIVES, Overloads, is_array, primitive_of
 from acdc_mcp.languages.java.reader import CONSTRUCTOR
-from acdc_mcp.languages.shared.ownership import is_outside
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
@@ -29,6 +28,7 @@ from acdc_mcp.semantics.values import (
     Value,
     Values,
     declared_in,
+    is_outside,
     substituted,
     union,
 )
@@ -127,18 +127,22 @@ class JavaRules(LanguageRules):
 
     def look_up(self, file: File, scope: int, name: str, use: Use, at: int) -> Referents:
         """The innermost class that has a member of the name hides all outer ones, whatever their parameters."""
-        facts, doubts = file.facts, list[Referent]()
+        facts, doubts, unseen = file.facts, list[Referent](), list[Found]()
         while scope != TOP:
             around = facts.scopes[scope]
             if file.is_class_body(scope):
-                found = self._members(Symbol(file, around.binding), name, use, file)
-                if declared_in(found):
+                class_ = Symbol(file, around.binding)
+                found = self._members(class_, name, use, file)
+                if any(self.members.is_inherited(each.symbol, class_) for each in declared_in(found)):
                     return found
-                doubts += found
+                unseen += declared_in(found)
+                doubts += [each for each in found if not isinstance(each, Found)]
             elif name in around.names and (found := self.names.in_scope(file, scope, name, use, at)):
                 return found
             scope = around.parent
         found = self._global(file, name, use)
+        if unseen and not declared_in(found):
+            return unseen
         is_inherited = doubts and (not found or (not name[:1].isupper() and isinstance(found[0], Foreign)))
         return doubts if is_inherited else found or ANYTHING
 
@@ -161,7 +165,7 @@ class JavaRules(LanguageRules):
         )
         for each in (value for it in wildcards for value in self.types.of(file, it)):
             members = self.members.find(each, name, use, file)
-            own += declared_in(members)
+            own += [it for it in declared_in(members) if _is_imported(it.symbol, file)]
             if isinstance(each, Module) or not is_capital or name.isupper():  # a class seldom gives a type this way
                 doubts += [it for it in members if not isinstance(it, Found)]
         if own or not is_capital:
@@ -174,9 +178,8 @@ class JavaRules(LanguageRules):
 
     def _find_beside(self, package: str, name: str) -> list[Found]:
         """A class that is not public may stand in a file of another name."""
-        heads = [f"{keyword} {name}".encode() for keyword in ("class", "interface", "enum", "record")]
-        near = (each for each in self.project.holding(name, declares=True) if each.folder.endswith(_folder_of(package)))
-        files = [each for each in near if each.language == "java" and any(it in each.text for it in heads)]
+        near = (each for each in self.project.holding(name) if each.folder.endswith(_folder_of(package)))
+        files = self.project.declaring(name, rb"\b(?:class|interface|enum|record)\s+NAME", "java", near)
         return self._top_classes(files, package, name)
 
     def _unlisted(self, file: File, name: str) -> Values:
@@ -375,6 +378,12 @@ def _nearness(user: File, provider: File, installed: set[Name]) -> tuple[bool, b
     is_beside = user.source == provider.source
     shared = len({*folders_above(user.folder)} & {*folders_above(provider.folder)}) if is_beside else 0
     return is_beside, provider.source in installed, shared
+
+
+def _is_imported(member: Symbol, user: File) -> bool:
+    """Whether a wildcard brings it. That never brings an instance's method."""
+    is_of_instance = member.binding.kind is Kind.FUNCTION and not member.binding.has(Flag.STATIC)
+    return _is_visible(member, user) and not is_of_instance
 
 
 def _is_visible(member: Symbol, user: File) -> bool:

@@ -16,6 +16,7 @@ from acdc_mcp.semantics.values import (
     Found,
     Function,
     Module,
+    Object,
     Referents,
     Symbol,
     Value,
@@ -30,7 +31,7 @@ class KotlinRules(ExtensionRules):
     language = "kotlin"
     prelude_path = Path(__file__).with_name("prelude.kt.stub")
     call_method = "invoke"
-    declaration = rb"\b(?:class|interface|object|typealias|fun|val|var)\b[^\n=({]*?\b%s\b"
+    declaration = rb"\b(?:class|interface|object|typealias|fun|val|var)\b[^\n=({]*?NAME"
     final_types = ("String", "Int", "Boolean", "Long", "Double", "Char")
 
     @cached_property
@@ -86,8 +87,23 @@ class KotlinRules(ExtensionRules):
 
     def member(self, receiver: Value, name: str, use: Use, file: File) -> Referents:
         found = super().member(receiver, name, use, file)
-        own = [it for it in found if isinstance(it, Found) and it.symbol.file != self.prelude]
+        own = [it for it in declared_in(found) if it.symbol.file != self.prelude]
         return [it for it in found if not (own and isinstance(it, Found) and it.symbol.file == self.prelude)]
+
+    def refine_supertypes(self, symbol: Symbol, written: Values) -> Values:
+        """The superclass comes first, wherever it is written."""
+        found = super().refine_supertypes(symbol, written)
+        return tuple(sorted(found, key=lambda it: isinstance(it, Object) and it.symbol.binding.has(Flag.INTERFACE)))
+
+    def in_lineage(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
+        """A class's name leads to its companion's members, and an instance to the others first."""
+
+        def is_on_its_side(member: Symbol) -> bool:
+            holder = member.container
+            return bool(type_.level) == bool(holder and holder.number in holder.scope.names.get(COMPANION, ()))
+
+        found = self.members.in_lineage(type_, name, use, receiver, is_on_its_side)
+        return found if declared_in(found) else super().in_lineage(type_, name, use, receiver)
 
     def implicit_receivers(self, file: File, scope: int) -> Values:
         bound = file.facts.scopes[scope].names.get("this", ())

@@ -14,7 +14,8 @@ class PhpRules(NamespaceRules):
     language = "php"
     prelude_path = Path(__file__).with_name("prelude.php.stub")
     constructor = "__construct"
-    declaration = rb"\b(?:class|interface|trait|enum|function|const)\s+&?%s\b"
+    declaration = rb"\b(?:class|interface|trait|enum|function|const)\s+&?NAME"
+    call_method = "__invoke"
     hoists = True
 
     def look_up(self, file: File, scope: int, name: str, use: Use, at: int) -> Referents:

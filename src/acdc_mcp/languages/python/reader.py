@@ -425,9 +425,20 @@ class PythonReader(Reader):
             self._target(parts(node)[0], value, statement)
         else:
             self.narrowed.pop(self.text(node), None)
-            self.mark(self.read(node), Use.WRITE)
+            target = self.mark(self.read(node), Use.WRITE)
             if node.type == "attribute":
                 self._attribute_target(node, value, type_)
+            self._note_item_written(target)
+
+    def _note_item_written(self, target: ExprId) -> None:
+        """Setting or deleting an item does not read it."""
+        if self.exprs[target].op is Op.INDEX:
+            self.exprs[target].use = Use.WRITE
+
+    def on_delete_statement(self, node: Node) -> None:
+        for each in parts(node):
+            for target in parts(each) if each.type == "expression_list" else [each]:
+                self._note_item_written(self.read(target))
 
     def _attribute_target(self, node: Node, value: ExprId, type_: ExprId) -> None:
         owner = self._instances.get(self.text(part(node, "object")), NO_BINDING)

@@ -31,6 +31,7 @@ from acdc_mcp.semantics.values import (
     Value,
     Values,
     built_in_name,
+    erased,
     is_known,
     union,
     variables_in,
@@ -173,6 +174,20 @@ class PythonRules(LanguageRules):
         is_dynamic |= "__getattr__" in file.facts.scopes[TOP].names
         return is_dynamic or name.startswith("__") or file.may_hide(name)
 
+    def wildcard_takes(self, source: Value, name: str) -> bool:
+        """A star brings what `__all__` lists, or else the names with no underscore in front."""
+        if not (isinstance(source, Module) and source.files):
+            return True
+        facts, header = source.files[0].facts, source.files[0].header
+        lists = [facts.exprs[facts.bindings[each].value] for each in facts.scopes[TOP].names.get("__all__", ())]
+        if not lists:
+            return not name.startswith("_")
+        items = [facts.exprs[each] for list_ in lists for each in list_.args]
+        is_literal = all(each.op is Op.LIST for each in lists) and all(each.op is Op.STRING for each in items)
+        if is_literal and "__all__" not in header.references:
+            return any(each.name == name for each in items)
+        return name in header.strings or not hasattr(builtins, name)  # a computed list seldom hides a built-in
+
     def global_name(self, file: File, name: str, use: Use) -> Referents:
         if hasattr(builtins, name) or name.startswith("__"):
             return self.names.in_prelude(name, use) or [Foreign(name, is_opaque=not name[0].isupper())]
@@ -245,6 +260,23 @@ class PythonRules(LanguageRules):
             if is_dynamic or name[:2] == "__" or self.members.inherited(receiver, "__getattr__", Use.CALL)
             else ()
         )
+
+    def is_class_private(self, name: str) -> bool:
+        return name.startswith("__") and not name.endswith("__")
+
+    def ancestors(self, symbol: Symbol) -> Values | None:
+        """This is Python's C3 order: next comes the first class that no lineage has behind another."""
+        lineages = [list(each) for each in self.members.lineages_above(symbol)]
+        lineages.append([each[0] for each in lineages])
+        found: list[Value] = []
+        while lineages := [each for each in lineages if each]:
+            behind = {erased(it) for each in lineages for it in each[1:]}
+            first = next((each[0] for each in lineages if erased(each[0]) not in behind), None)
+            if first is None:
+                return None
+            found.append(first)
+            lineages = [each[1:] if erased(each[0]) == erased(first) else each for each in lineages]
+        return tuple(found)
 
     def refine_supertypes(self, symbol: Symbol, written: Values) -> Values:
         """`Generic` and its kin add no members, and must not make a missing one look built in."""

@@ -1,6 +1,6 @@
 """Ruby's constants and methods. Any file may add to a class, so a method that is not found is never ruled out."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,7 +11,6 @@ from acdc_mcp.semantics.arguments import ArgumentMatch, match_arguments
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import (
     ANYTHING,
-    UNSURE,
     Foreign,
     Found,
     Object,
@@ -31,7 +30,7 @@ class RubyRules(NamespaceRules):
     language = "ruby"
     prelude_path = Path(__file__).with_name("prelude.rb.stub")
     constructor = "initialize"
-    declaration = rb"\b(?:class|module)\s+(?:\w*::)*%s\b|\b%s\s*=[^=~>]"
+    declaration = rb"\b(?:class|module)\s+(?:\w*::)*NAME|NAME\s*=[^=~>]"
     hoists = True
 
     def has_full_name(self, symbol: Symbol) -> bool:
@@ -59,34 +58,29 @@ class RubyRules(NamespaceRules):
 
     def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
         """A class has its own methods and those of the modules that it extends. A module may have its functions too."""
-        if name[0].isupper() and (
-            constants := self.in_namespace(self.namespace_at(type_.symbol.file, type_.symbol.binding.body), name)
-        ):
-            return [*constants]
-        is_static = type_.level > 0 and name != self.constructor and not name[0].isupper()
-        this = replace(receiver, level=0) if isinstance(receiver, TypeVariable) else Object(type_.symbol)
-        for each in self.members.lineage(type_)[1 if type_.is_super else 0 :]:
-            if not isinstance(each, Object):
-                continue
-            members = [
-                it
-                for it in self.members.own(each.symbol, name, use)
-                if use is not Use.WRITE or it.binding.has(Flag.ATTRIBUTE)
-            ]
-            suiting = [it for it in members if it.binding.has(Flag.STATIC) == is_static]
-            for part in self.parts_of(each.symbol) if is_static and not suiting else ():
-                modules = (
-                    it
-                    for one in part.file.facts.scopes[part.binding.body].wildcards
-                    for it in self.types.of(part.file, one)
-                )
-                suiting += [
-                    it for one in modules if isinstance(one, Object) for it in self.members.own(one.symbol, name, use)
-                ]
-            is_function = is_static and each is type_ and type_.symbol.binding.has(Flag.INTERFACE)
-            if found := suiting or (members if is_function else []):
-                return [Found(it, ((each.symbol, (this,)),)) for it in found]
-        return [UNSURE]
+        class_, is_constant = type_.symbol, name[0].isupper()
+        if is_constant and (constants := self.in_namespace(self.namespace_at(class_.file, class_.binding.body), name)):
+            return constants
+        is_static = type_.level > 0 and name != self.constructor and not is_constant
+        this = replace(receiver, level=0) if isinstance(receiver, TypeVariable) else Object(class_)
+        for each in self.members.classes(type_)[1 if type_.is_super else 0 :]:
+            members = self._members_of([each], name, use)
+            found = [it for it in members if it.binding.has(Flag.STATIC) == is_static]
+            if is_static:
+                is_function = each == class_ and class_.binding.has(Flag.INTERFACE)
+                found = found or self._members_of(self._extended(each), name, use) or (members if is_function else [])
+            if found:
+                return [Found(it, ((each, (this,)),)) for it in found]
+        return ANYTHING
+
+    def _members_of(self, classes: Iterable[Symbol], name: str, use: Use) -> list[Symbol]:
+        found = (it for each in classes for it in self.members.own(each, name, use))
+        return [each for each in found if use is not Use.WRITE or each.binding.has(Flag.ATTRIBUTE)]
+
+    def _extended(self, class_: Symbol) -> Iterator[Symbol]:
+        for part in self.parts_of(class_):
+            for module in part.file.facts.scopes[part.binding.body].wildcards:
+                yield from (each.symbol for each in self.types.of(part.file, module) if isinstance(each, Object))
 
     def foreign_member(self, receiver: Foreign, name: str) -> Referents:
         if name[0].isupper():

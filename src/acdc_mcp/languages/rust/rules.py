@@ -1,7 +1,6 @@
 """Rust's modules, crates and methods. A type's `impl` blocks count as its supertypes, and their traits as theirs."""
 
 import posixpath
-import re
 import tomllib
 from collections.abc import Hashable
 from functools import cache, cached_property
@@ -9,10 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Form, Kind, Op, Use
-from acdc_mcp.languages.shared.ownership import is_outside, is_own
-from acdc_mcp.names import Kind as SourceKind
 from acdc_mcp.semantics.arguments import ArgumentMatch, callee_of, match_arguments
-from acdc_mcp.semantics.project import BUILT_IN, File, join
+from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
 from acdc_mcp.semantics.values import (
     ANYTHING,
@@ -29,6 +26,8 @@ from acdc_mcp.semantics.values import (
     Values,
     declared_in,
     erased,
+    is_outside,
+    is_own,
     union,
 )
 
@@ -62,7 +61,7 @@ class RustRules(LanguageRules):
         """A crate is foreign only if it is standard, or if a manifest takes it from a registry under its own name."""
         places = self.project.packages_for(file, "cargo").get(name, ())
         roots = [self.project.file(each.source, f"{each.folder}src/lib.rs") for each in places]
-        wanted = []
+        wanted, linked = [], set()
         manifests = {} if any(roots) else self._manifests
         for manifest, table in manifests.items():
             if _crate_name(_under(table, "lib").get("name") or _under(table, "package").get("name")) == name:
@@ -70,9 +69,14 @@ class RustRules(LanguageRules):
                 roots.append(self.project.file(manifest.source, path))
             for holder in (table, _under(table, "workspace"), *_under(table, "target").values()):
                 listed = _under(holder, "dependencies") | _under(holder, "dev-dependencies")
-                wanted += [_under(listed, each) for each in listed if _crate_name(each) == name]
+                same = [_under(listed, each) for each in listed if _crate_name(each) == name]
+                wanted += same
+                if manifest.folder in folders_above(file.folder):
+                    linked |= {posixpath.normpath(join(manifest.folder, str(it.get("path", "")))) for it in same}
         if roots:
-            return tuple(Module(name, (it,)) for it in self.project.nearest(file, filter(None, roots))) or ANYTHING
+            near = self.project.nearest(file, filter(None, roots))
+            near = [each for each in near if posixpath.dirname(each.folder) in linked] or near
+            return tuple(Module(name, (each,)) for each in near) or ANYTHING
         is_foreign = name in _STANDARD or (
             wanted and all(it.keys().isdisjoint(("path", "package", "git")) for it in wanted)
         )
@@ -82,16 +86,14 @@ class RustRules(LanguageRules):
         return self.names.in_scope(module.files[0], TOP, name, use)
 
     def _find_parent(self, file: File) -> File | None:
-        """The file that says `mod` of this one."""
+        """Finds the file that says `mod` of this one."""
         folder, _, name = (file.folder if file.name == "mod.rs" else file.path.removesuffix(".rs")).rpartition("/")
-        usual = (
-            self.project.file(file.source, it) for it in (f"{folder}.rs", *(join(folder, it) for it in _FOLDER_FILES))
-        )
-        declaration = re.compile(rb"\bmod %s\s*;" % re.escape(name.encode()))
-        near = (
-            (*filter(None, usual), *self.project.files_in(file.source, folder)) if name not in ("lib", "main") else ()
-        )
-        return next((it for it in near if it != file and it.language == "rust" and declaration.search(it.text)), None)
+        if name in ("lib", "main"):
+            return None
+        paths = (f"{folder}.rs", *(join(folder, each) for each in _FOLDER_FILES))
+        near = [*(self.project.file(file.source, each) for each in paths), *self.project.files_in(file.source, folder)]
+        others = (each for each in near if each and each != file)
+        return next(iter(self.project.declaring(name, rb"\bmod NAME\s*;", "rust", others)), None)
 
     def _module_at(self, file: File, scope: int, steps_up: int) -> Values:
         inline = [it for it in file.facts.bindings_around(scope) if file.facts.bindings[it].kind is Kind.NAMESPACE]
@@ -148,17 +150,26 @@ class RustRules(LanguageRules):
         )
 
     def from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Referents:
-        sources = union(
-            self.types.of(file, each) for each in file.facts.scopes[scope].wildcards if name not in _STANDARD
-        )
-        found = (
-            it for each in sources if not isinstance(each, Foreign) for it in self.members.find(each, name, use, file)
-        )
+        """A glob brings an enum's variants, and those of a module's items that are not private to it."""
+        if name in _STANDARD:
+            return ()
+        sources = union(self.types.of(file, each) for each in file.facts.scopes[scope].wildcards)
+        own = (each for each in sources if not isinstance(each, Foreign))
+        found = declared_in(it for each in own for it in self.members.find(each, name, use, file))
+        items = (it for it in found if it.symbol.binding.has(Flag.VARIANT) or not self.members.owner(it.symbol))
         return [
-            it
-            for it in found
-            if isinstance(it, Found) and (it.symbol.binding.has(Flag.VARIANT) or not self.members.owner(it.symbol))
+            it for it in items if not it.symbol.binding.has(Flag.PACKAGE) or self._is_within(file, scope, it.symbol)
         ]
+
+    def _is_within(self, file: File, scope: int, item: Symbol) -> bool:
+        """Whether a scope is in the module that declares the item, or in one inside that."""
+        if file == item.file:
+            return item.scope.start <= file.facts.scopes[scope].start <= item.scope.end
+        for _ in range(_DEEPEST):
+            file = self._parent(file) or file
+            if file == item.file:
+                return True
+        return False
 
     def global_name(self, file: File, name: str, use: Use) -> Referents:
         found = self.names.in_prelude(name, use)
@@ -166,7 +177,7 @@ class RustRules(LanguageRules):
 
     def refine_referents(self, file: File, expr: Expr, found: Referents) -> Referents:
         if expr.op is Op.NAME and expr.form is Form.MACRO:
-            files = self._own_files(expr.name, rb"macro_rules!\s*%s\b")
+            files = self._own_files(expr.name, rb"macro_rules!\s*NAME")
             files = [file] if file in files else self.project.nearest(file, files)
             keyed = ((it, scope.names.get(f"{expr.name}!", ())) for it in files for scope in it.facts.scopes)
             return [Found(Symbol(it, each)) for it, numbers in keyed for each in numbers] or [Foreign(f"{expr.name}!")]
@@ -193,19 +204,20 @@ class RustRules(LanguageRules):
 
     # Members
 
-    def _own_files(self, word: str, pattern: bytes, beside: File | None = None) -> list[File]:
-        """The files of own code, or of the package of `beside`, that have the word in this pattern."""
-        regex, source = re.compile(pattern % re.escape(word.encode())), beside.source if beside else None
-        files = (
-            it for it in self.project.holding(word) if it.source == source or it.source.kind is not SourceKind.PACKAGE
+    def _own_files(self, name: str, pattern: bytes, beside: File | None = None) -> list[File]:
+        """Finds the files of own code, or of the package of `beside`, that may declare the name."""
+        near = (
+            it
+            for it in self.project.holding(name)
+            if not it.source.is_package or (beside and it.source == beside.source)
         )
-        return [each for each in files if each.name.endswith(".rs") and regex.search(each.text)]
+        return self.project.declaring(name, pattern, "rust", near)
 
     def refine_supertypes(self, symbol: Symbol, written: Values) -> Values:
         found, name = list(written), symbol.binding.name
         if name and not symbol.binding.has(Flag.VARIANT):
             is_built_in = symbol.file.source == BUILT_IN
-            for file in [symbol.file] if is_built_in else self._own_files(name, rb"\bimpl\b[^{;]*\b%s\b", symbol.file):
+            for file in [symbol.file] if is_built_in else self._own_files(name, rb"\bimpl\b[^{;]*NAME", symbol.file):
                 for block in (Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.owner != NONE):
                     types = self.types.instance(file, block.binding.owner)
                     if any(isinstance(each, Object) and each.symbol == symbol for each in types):
@@ -261,7 +273,7 @@ class RustRules(LanguageRules):
     def _find_extensions(self, name: str) -> list[Symbol]:
         """The methods of our traits, and those that we implement for types that are not ours."""
         found = []
-        for file in self._own_files(name, rb"\bfn %s\b"):
+        for file in self._own_files(name, rb"\bfn NAME"):
             for method in (Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.name == name):
                 if (
                     (block := method.container)

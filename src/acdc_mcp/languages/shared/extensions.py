@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from acdc_mcp.facts.common import CONSTRUCTOR
 from acdc_mcp.facts.model import NONE, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.shared.namespaces import NamespaceRules
-from acdc_mcp.languages.shared.ownership import is_own
 from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.values import (
     ANYTHING,
@@ -23,6 +22,7 @@ from acdc_mcp.semantics.values import (
     Values,
     declared_in,
     erased,
+    is_own,
 )
 
 
@@ -61,7 +61,10 @@ class ExtensionRules(NamespaceRules):
             receivers = self.implicit_receivers(file, scope) if is_class or not is_type else ()
             for receiver in receivers:
                 members = self.members.find(receiver, name, use, file)
-                if declared_in(members) and not (use is Use.CALL and self._are_plain_values(declared_in(members))):
+                found = declared_in(members)
+                if isinstance(receiver, TypeVariable):
+                    found = [each for each in found if self.members.is_inherited(each.symbol, receiver.symbol)]
+                if found and not (use is Use.CALL and self._are_plain_values(found)):
                     return [*members, *(ANYTHING if UNSURE in doubts else ())]
                 doubts += () if is_type else members
             scope = file.facts.scopes[scope].parent
@@ -85,9 +88,12 @@ class ExtensionRules(NamespaceRules):
     def from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Referents:
         return ()
 
+    def in_lineage(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
+        return self.members.in_lineage(type_, name, use, receiver)
+
     def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
         """Without what is overridden. A call means a function if there is one, and any other use a property."""
-        found = self.members.in_lineage(type_, name, use, receiver)
+        found = self.in_lineage(type_, name, use, receiver)
         kept: list[Found] = []
         for each in declared_in(found):
             above = each.symbol
@@ -110,7 +116,8 @@ class ExtensionRules(NamespaceRules):
         agree = (
             free or _erased(one) == _erased(other) for one, other, free in zip(ours, theirs, is_open, strict=False)
         )
-        return member.binding.kind is inherited.binding.kind and len(ours) == len(theirs) and all(agree)
+        is_alike = member.binding.kind is inherited.binding.kind and not inherited.binding.has(Flag.PRIVATE)
+        return is_alike and len(ours) == len(theirs) and all(agree)
 
     def member(self, receiver: Value, name: str, use: Use, file: File) -> Referents:
         found = list(self.members.on_receiver(receiver, name, use, file))

@@ -3,12 +3,10 @@
 A namespace is a `Foreign` with that name, so that it needs no list of its files.
 """
 
-import re
 from collections.abc import Hashable
 from functools import cache
 
 from acdc_mcp.facts.model import Binding, Flag, Kind, Use
-from acdc_mcp.search.exact.matcher import compile_re2
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
 from acdc_mcp.semantics.values import (
@@ -25,7 +23,7 @@ from acdc_mcp.semantics.values import (
 class NamespaceRules(LanguageRules):
     language = ""
     declaration = b""
-    """What the text of a file matches if it may declare the name `%s`."""
+    """The regex that a file matches if it may declare a name, as `Project.declaring` takes it."""
 
     def __init__(self, resolvers: Resolvers) -> None:
         super().__init__(resolvers)
@@ -34,9 +32,7 @@ class NamespaceRules(LanguageRules):
 
     def _find_declared(self, name: str) -> list[Symbol]:
         """The classes of this name, and what else has it outside any class or function."""
-        spelled = self.declaration.replace(b"%s", re.escape(name.encode()))
-        pattern = compile_re2(spelled if name.isascii() else b"", spans_lines=True)  # `\b` knows only ASCII letters
-        files = (it for it in self.project.holding(name) if it.language == self.language and pattern.search(it.text))
+        files = self.project.declaring(name, self.declaration, self.language)
         named = (Symbol(file, at) for file in files for at, it in enumerate(file.facts.bindings) if it.name == name)
         return [each for each in named if self.has_full_name(each)]
 

@@ -8,7 +8,10 @@ import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
+
+from pathspec import GitIgnoreSpec
 
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File, Project, folders_above, join
@@ -25,6 +28,9 @@ _NODE = re.compile(
     r"(?:node|bun|npm|jsr|https?):.*|assert|buffer|child_process|crypto|dns|events|fs|http[2s]?|module|net|os|path"
     r"|perf_hooks|process|querystring|readline|stream|timers|tls|tty|url|util|vm|worker_threads|zlib"
 )
+_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+_PATH = re.compile(r"(?:file|link|portal):(.+)")
+_YAML_ITEM = re.compile(r"""^\s*- *["']?([^\s"']+)""", re.MULTILINE)
 _MOST_CONFIGS = 20
 _MOST_GUESSES = 5
 
@@ -50,8 +56,9 @@ class NodeModules:
         if _NODE.fullmatch(package):
             return True
         manifests = map(self._table, self._above(importer, "package.json"))
-        kinds = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
-        return any(package in _table(each, kind) for each in manifests for kind in kinds) and not self._own(package)
+        return any(package in _table(each, kind) for each in manifests for kind in _DEPENDENCIES) and not self._own(
+            package
+        )
 
     def guesses(self, importer: File, name: str) -> list[File]:
         """Of a name that was not found: the files that it names if its first part is an alias for some folder."""
@@ -83,7 +90,7 @@ class NodeModules:
         if nearest and self._table(nearest).get("name") == package and "exports" in self._table(nearest):
             yield from filter(None, [self._in_package(nearest, rest)])
         yield from self._installed(importer, package, rest)
-        for manifest in self._project.nearest(importer, self._own(package))[:1]:
+        if manifest := self._provider(importer, package):
             yield from filter(None, [self._in_package(manifest, rest)])
         if alias := re.match(r"([@~]|\$lib)/", name):  # what the usual project templates set up
             for folder in ("src/lib",) if alias[1] == "$lib" else ("src", ""):
@@ -165,6 +172,31 @@ class NodeModules:
             self._own_packages[package] = [each for each in manifests if self._table(each).get("name") == package]
         return self._own_packages[package]
 
+    def _provider(self, importer: File, package: str) -> File | None:
+        """Finds the manifest in own code that an import means. Of several, that is the one that gets linked."""
+        manifests = self._project.nearest(importer, self._own(package))
+        if len(manifests) > 1:
+            linked = [each for each in manifests if self._is_linked(importer, package, each)]
+            manifests = linked or [each for each in manifests if not each.roles]  # which are no tests or examples
+        return manifests[0] if len(manifests) == 1 else None
+
+    def _is_linked(self, importer: File, package: str, manifest: File) -> bool:
+        """Whether a manifest above the importer has this one among its workspaces, or depends on its folder."""
+        for root in (*self._above(importer, "package.json"), *self._above(importer, "pnpm-workspace.yaml")):
+            table = self._table(root)
+            globs = _listed(_table(table, "workspaces").get("packages") or table.get("workspaces"))
+            globs += _YAML_ITEM.findall(root.text.decode(errors="replace")) if not table else []
+            paths = (_PATH.fullmatch(str(_table(table, kind).get(package))) for kind in _DEPENDENCIES)
+            globs += [each[1] for each in paths if each]
+            lines = []
+            for glob in map(str, globs):
+                negation = "!" if glob.startswith("!") else ""
+                lines.append(f"{negation}/{_normal(join(root.folder, glob.lstrip('!'), 'package.json'))}")
+            with suppress(ValueError):
+                if GitIgnoreSpec.from_lines(lines).match_file(manifest.path):
+                    return True
+        return False
+
     def _installed(self, importer: File, package: str, rest: str) -> Iterator[File]:
         """Its own declarations, or those of `@types`, or its JavaScript."""
         seen, found = self._project.packages_for(importer, "npm"), []
@@ -216,7 +248,7 @@ def _table(table: Table, key: str) -> Table:
 
 
 def _listed(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
+    return [*value] if isinstance(value, list) else [value] if value else []
 
 
 def _mapped(patterns: Table, name: str) -> list[str]:

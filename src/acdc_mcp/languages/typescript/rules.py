@@ -276,12 +276,22 @@ class TypeScriptRules(LanguageRules):
         )
 
     def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
-        """A member's own use is never that of a type. What is declared outweighs what is only assigned."""
-        found: Referents = self.members.in_lineage(type_, name, Use.READ, receiver)
-        if len(found) > 1:
-            for flag, is_wanted in ((Flag.ASSIGNED, False), (Flag.STATIC, bool(type_.level))):
-                found = [it for it in declared_in(found) if it.symbol.binding.has(flag) == is_wanted] or found
-        return found
+        """A class has the static members, and its instances the others. A declaration outweighs an assignment."""
+        is_static = bool(type_.level) and name != self.constructor
+        found = self.members.in_lineage(
+            type_, name, Use.READ, receiver, lambda it: it.binding.has(Flag.STATIC) == is_static
+        )
+        if not declared_in(found):
+            found = self.members.in_lineage(type_, name, Use.READ, receiver)
+        declared = [each for each in declared_in(found) if not each.symbol.binding.has(Flag.ASSIGNED)]
+        return declared or declared_in(found) or found
+
+    def is_class_private(self, name: str) -> bool:
+        return name.startswith("#")
+
+    def overrides(self, member: Symbol, inherited: Symbol) -> bool:
+        is_alike = member.binding.has(Flag.STATIC) == inherited.binding.has(Flag.STATIC)
+        return super().overrides(member, inherited) and (is_alike or inherited.binding.has(Flag.ABSTRACT))
 
     def hides_inherited(self, members: Sequence[Symbol]) -> bool:
         return any(not each.binding.has(Flag.ASSIGNED) or each.binding.kind is Kind.FUNCTION for each in members)
