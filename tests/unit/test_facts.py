@@ -6,7 +6,7 @@ import pytest
 
 from acdc_mcp.facts.cache import FactsCache
 from acdc_mcp.facts.header import header_of
-from acdc_mcp.facts.model import NONE, Flag, GuardKind, Op, Region
+from acdc_mcp.facts.model import NONE, Flag, Form, GuardKind, Op, Region
 from acdc_mcp.facts.reading import read_facts
 from acdc_mcp.languages import language_for
 
@@ -416,3 +416,23 @@ def test_a_header_loads_without_the_facts(tmp_path):
 def test_the_hash_of_declarations(old, new, is_same):
     before, after = (header_of(facts_of("a.py", it), it.encode()) for it in (HEADED, HEADED.replace(old, new)))
     assert (before.declarations_hash == after.declarations_hash) == is_same
+
+
+def test_pointers_in_go():
+    facts = facts_of("a.go", "package a\nfunc (t *T) f(b *U, c V) { g(&d, e, new(W)) }\nfunc (x X) h() {}")
+    pointers = [each for each in facts.exprs if each.form is Form.POINTER and max(each.at, each.start) != NONE]
+    assert [each.name or facts.exprs[each.of].name for each in pointers] == ["T", "U", "d", "W"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [("a.ts", "const a: T = b; c satisfies U; d as V"), ("a.go", "package a\nvar a T = b\nfunc f() { a = c; a += d }")],
+)
+def test_values_that_are_given_a_declared_type(path, text):
+    facts = facts_of(path, text)
+    assert [shown(facts, value) for _, value in facts.conversions] == ["b", "c"]
+
+
+def test_a_heredoc_is_the_value_of_the_word_that_begins_it():
+    facts = facts_of("a.rb", "def f(x)\n  g(<<~A, <<~B)\none #{x}\nA\ntwo\nB\nend\n")
+    assert outermost(facts) == ["g('\\none <x>\\n', '\\ntwo\\n')"]

@@ -105,11 +105,12 @@ class Reader:
         """What tests have shown a name, or a path such as `self.till`, to be."""
         self._literals: dict[str, ExprId] = {}
         self._depth = 0
+        self.root: Node
         self._node: Node
         """The innermost node that is being read."""
 
     def facts(self, root: Node) -> Facts:
-        self._node = root
+        self.root = self._node = root
         self._find_comments(root)
         self.read(root)
         self.unread += map(self._stretch_spoiled_by, errors_in(root))

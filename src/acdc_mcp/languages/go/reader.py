@@ -1,8 +1,8 @@
 """The facts of a Go text.
 
 A method is bound at the top under the key `Type.Method`. A type's supertypes are what it embeds, or else the type that
-it is defined as. Pointers are left out, since they do not change what a name means. Indexing, ranging and receiving
-read the fields `item__`, `key__` and `value__`, which the prelude gives to the built-in containers.
+it is defined as. A pointer is only a `Form`, since it does not change what a name means. Indexing, ranging and
+receiving read the fields `item__`, `key__` and `value__`, which the prelude gives to the built-in containers.
 """
 
 import re
@@ -13,6 +13,7 @@ from tree_sitter import Node
 from acdc_mcp.facts.model import (
     NO_EXPR,
     NONE,
+    NOTHING,
     TOP,
     UNKNOWN,
     BindingId,
@@ -132,7 +133,15 @@ class GoReader(Reader):
         types = [self.read_type(each) for each in parts(node)]
         return types[0] if len(types) == 1 else UNKNOWN
 
-    on_type_constraint = on_negated_type = on_pointer_type = on_parenthesized_type = on_type_elem
+    on_type_constraint = on_negated_type = on_parenthesized_type = on_type_elem
+
+    def on_pointer_type(self, node: Node) -> ExprId:
+        return self._pointer(self.on_type_elem(node))
+
+    def _pointer(self, number: ExprId) -> ExprId:
+        if number > NOTHING and number not in self._literals.values():
+            self.exprs[number].form = Form.POINTER
+        return number
 
     def on_qualified_type(self, node: Node) -> ExprId:
         return self.member(self.name(part(node, "package")), part(node, "name"))
@@ -167,6 +176,8 @@ class GoReader(Reader):
             written = parts(written)[0]
         type_name = field(written, "type") or written
         owner = self.read_type(type_name)
+        if "*" in self.text(part(receiver, "type")):
+            self._pointer(owner)
         key = f"{self.text(type_name)}.{self.text(name)}"
         number = self.bind(name, Kind.FUNCTION, key=key, owner=owner, flags=self._flags(name, node))
         with self.inside(node):
@@ -238,8 +249,10 @@ class GoReader(Reader):
         if child(node, ":="):
             self._declare(targets, values, node)
         else:
-            for each in targets:
-                self.mark(self.read(each), Use.WRITE)
+            written = [self.mark(self.read(each), Use.WRITE) for each in targets]
+            if node.type == "assignment_statement" and child(node, "="):
+                pairs = zip(written, values, strict=False)
+                self.conversions += [(self.add(Op.TYPE_OF, target), value) for target, value in pairs]
 
     on_assignment_statement = on_receive_statement = on_range_clause = on_short_var_declaration
 
@@ -302,7 +315,8 @@ class GoReader(Reader):
         call = self.call(callee, arguments, node)
         name = self.text(function) if function.type == "identifier" and arguments else ""
         if name in ("make", "new"):
-            return self.add(Op.INSTANCE, self.mark(arguments[0], Use.TYPE))
+            made = self.add(Op.INSTANCE, self.mark(arguments[0], Use.TYPE))
+            return self._pointer(made) if name == "new" else made
         return self.add(Op.EITHER, args=arguments[:1]) if name == "append" else call
 
     def on_type_conversion_expression(self, node: Node) -> ExprId:
@@ -328,6 +342,8 @@ class GoReader(Reader):
 
     def on_unary_expression(self, node: Node) -> ExprId:
         operand = self.read_field(node, "operand")
+        if node.children[0].type == "&":
+            return self._pointer(operand)
         return self.add(Op.MEMBER, operand, name="item__") if node.children[0].type == "<-" else operand
 
     def on_binary_expression(self, node: Node) -> ExprId:

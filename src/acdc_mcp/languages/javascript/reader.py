@@ -60,7 +60,7 @@ _JSDOC = re.compile(
     rb"(?: ?\| ?(?:null|undefined))*=?\}(?: \[?([\w$]+)(?![\w$.]))?"
 )
 _SUPPRESSION = re.compile(rb"(?://|/\*)[/*\s]*@ts-(expect-error|ignore|nocheck)\b")
-_NEXT_LINE_OF_CODE = re.compile(rb"[^\n]*\n(?:[ \t]*(?://[^\n]*)?\n)*([^\n]*)")
+_NEXT_LINE_OF_CODE = re.compile(rb"[^\n]*\n(?:[ \t]*(?://[^\n]*)?\n){0,50}([^\n]*)")
 _ITEM = "iterated__"
 _MOST_ITEMS = 8
 _LONGEST_HEAD = 200
@@ -104,8 +104,7 @@ class JavaScriptReader(Reader):
     # Imports and exports
 
     def _module(self, string: Node) -> ExprId:
-        self.string_texts.append((string.start_byte + 1, string.end_byte - 1))
-        return self.add(Op.MODULE, name=self.text(string)[1:-1])
+        return self.add(Op.MODULE, name=self.key(string))
 
     def imported(self, string: Node, node: Node, name: str = "") -> ExprId:
         return self.mark(self.member(self._module(string), node, name), Use.IMPORT)
@@ -176,7 +175,11 @@ class JavaScriptReader(Reader):
     # Functions
 
     def key(self, node: Node) -> str:
-        return self.text(node)[1:-1] if node.type == "string" else self.text(node)
+        """The name that a word or a quoted string gives."""
+        if node.type != "string":
+            return self.text(node)
+        self.string_texts.append((node.start_byte + 1, node.end_byte - 1))
+        return self.text(node)[1:-1]
 
     def modifiers(self, node: Node) -> int:
         flags = 0
@@ -467,8 +470,6 @@ class JavaScriptReader(Reader):
         is_function, is_class = bool(written and written.type in _FUNCTIONS), bool(value and value.type == "class")
         kind = Kind.FUNCTION if is_function else Kind.CLASS if is_class else Kind.VARIABLE
         number = self.bind(name, kind, key=key, name=self.key(name), **fields)
-        if name.type == "string":
-            self.string_texts.append((name.start_byte + 1, name.end_byte - 1))
         if written and is_function:
             self.function(written, number, this or self._constructed(number))
         elif value and is_class:
@@ -486,6 +487,8 @@ class JavaScriptReader(Reader):
             declared = self.read_type(type_)
             if kind is Kind.VARIABLE:
                 self.bindings[number].type = declared
+                if value:
+                    self.conversions.append((declared, self.bindings[number].value))
                 self.expect(self.bindings[number].value, self.add(Op.INSTANCE, declared))
             else:
                 self._expect_of(number, self.add(Op.INSTANCE, declared))
@@ -702,7 +705,7 @@ class JavaScriptReader(Reader):
     def on_subscript_expression(self, node: Node) -> ExprId:
         of, index = self.read_field(node, "object"), part(node, "index")
         if index.type == "string" and len(parts(index)) == 1:
-            return self.member(of, parts(index)[0])
+            return self.member(of, parts(index)[0], self.key(index))
         self.read(index)
         return self.add(Op.PART, of, position=self.position(index))
 

@@ -45,7 +45,8 @@ class RubyReader(CommonReader):
     wrappers = "parenthesized_statements superclass"
     branches = "if unless elsif case case_match conditional if_modifier unless_modifier rescue_modifier begin"
     loops = "while until while_modifier until_modifier for"
-    strings = "string bare_string heredoc_body regex subshell"
+    strings = "string bare_string regex subshell"
+    ignored = "heredoc_body"
     comment_start = re.compile(rb"#|=begin")
 
     def __init__(self, text: bytes) -> None:
@@ -53,6 +54,7 @@ class RubyReader(CommonReader):
         self._self, self._locals = UNKNOWN, TOP
         """`_locals` is the outermost scope whose variables can be seen."""
         self._is_singleton = False
+        self._end_of_heredocs = 0
         self._visibility: dict[ScopeId, int] = {}
         """For the scope of a class, the flag that a bare `private` or `protected` gives to the methods after it."""
 
@@ -216,6 +218,17 @@ class RubyReader(CommonReader):
         return self.read_string(node, Form.SYMBOL)
 
     on_bare_symbol = on_delimited_symbol
+
+    def on_heredoc_beginning(self, node: Node) -> ExprId:
+        """Its body follows this line, after those of the heredocs that were begun before it."""
+        at = max(self.source.find(b"\n", node.end_byte), self._end_of_heredocs)
+        body = self.root.named_descendant_for_byte_range(at, at + 1)
+        while body and body.type != "heredoc_body":
+            body = body.parent
+        if body is None:
+            return UNKNOWN
+        self._end_of_heredocs = body.end_byte
+        return self.read_string(body)
 
     def on_chained_string(self, node: Node) -> ExprId:
         return self.adjacent_strings(node)

@@ -208,7 +208,10 @@ class TypeScriptReader(JavaScriptReader):
             return given
         cast = self.add(Op.INSTANCE, self.read_type(written[0]))
         self.expect(given, cast)
-        return given if node.type == "satisfies_expression" else cast
+        if node.type == "as_expression":
+            return cast
+        self.conversions.append((self.exprs[cast].of, given))
+        return given
 
     on_satisfies_expression = on_as_expression
 
