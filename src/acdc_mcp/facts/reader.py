@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any, ClassVar
 
 from msgspec.structs import replace
-from tree_sitter import Node
+from tree_sitter import Node, TreeCursor
 
 from acdc_mcp.facts.model import (
     HOLE,
@@ -118,13 +118,13 @@ class Reader:
         return Facts(self.package, *tables, flattened(self.comments), flattened(self.string_texts))
 
     def _find_comments(self, root: Node) -> None:
-        """Asks the tree about each place where one could start, which is much quicker than visiting every node."""
-        at = 0
+        """Looks at each place where one could start, which is much quicker than visiting every node."""
+        at, cursor = 0, root.walk()
         while found := self.comment_start.search(self.source, at):
-            at, node = found.end(), root.named_descendant_for_byte_range(*found.span())
-            if node and node.type.endswith("comment"):
-                self.comments.append((node.start_byte, node.end_byte))
-                at = node.end_byte
+            at = found.end()
+            if comment := _comment_at(cursor, found.start()):
+                self.comments.append((comment.start_byte, comment.end_byte))
+                at = comment.end_byte
 
     def guard(self, kind: GuardKind, node: Node) -> None:
         self.guards.append(Guard(kind, node.start_byte, node.end_byte))
@@ -540,3 +540,16 @@ def child(node: Node | None, *types: str) -> Node | None:
 def parts(node: Node | None) -> list[Node]:
     """The named children, without comments."""
     return [child for child in node.named_children if not child.is_extra] if node else []
+
+
+def _comment_at(cursor: TreeCursor, at: int) -> Node | None:
+    """Moves the cursor only forward, since a search from the root would pass all earlier siblings each time."""
+    while (node := cursor.node) and node.start_byte <= at:
+        if node.end_byte <= at:
+            if not (cursor.goto_next_sibling() or cursor.goto_parent()):
+                break
+        elif node.type.endswith("comment"):
+            return node
+        elif cursor.goto_first_child_for_byte(at) is None:
+            break
+    return None

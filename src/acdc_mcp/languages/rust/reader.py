@@ -30,6 +30,7 @@ from acdc_mcp.languages.rust import RUST
 from acdc_mcp.syntax.grammars import parser_language
 
 _LONGEST_MACRO = 50_000
+_GAP = re.compile(rb"(?:\s|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
 """It may stand inside `cfg_attr`, whose arguments are not read."""
 
@@ -45,7 +46,7 @@ class RustReader(CommonReader):
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
         self._self_type = UNKNOWN
-        self._attributes: dict[int, tuple[ExprId, ...]] = {}
+        self._attributes: dict[int, list[ExprId]] = {}
         """An item's attributes are its siblings in the tree. These wait for the item that starts at each place."""
 
     # Paths and imports
@@ -161,11 +162,10 @@ class RustReader(CommonReader):
         code = self._as_code(tokens) if tokens and not self.text(name).startswith("cfg") else None
         arguments = [self._attribute_argument(each) for each in ([value] if value else parts(code))]
         decorator = self.decorator(node, self.text(name), UNKNOWN, arguments)
-        item = node.next_named_sibling
-        while item and item.is_extra:
-            item = item.next_named_sibling
-        if item:
-            self._attributes[item.start_byte] = (*self._attributes.pop(node.start_byte, ()), decorator)
+        waiting = self._attributes.pop(node.start_byte, [])
+        waiting.append(decorator)
+        gap = _GAP.match(self.source, node.end_byte)
+        self._attributes[gap.end() if gap else node.end_byte] = waiting
 
     def _attribute_argument(self, node: Node) -> ExprId:
         if node.type == "assignment_expression":
@@ -173,7 +173,7 @@ class RustReader(CommonReader):
         return self.read_argument(node)
 
     def decorators_of(self, node: Node) -> tuple[ExprId, ...]:
-        return self._attributes.pop(node.start_byte, ())
+        return tuple(self._attributes.pop(node.start_byte, ()))
 
     def flags_of(self, node: Node) -> int:
         """What a trait or an implementation of one holds is as visible as the trait, and a variant as its enum."""
