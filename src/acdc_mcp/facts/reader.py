@@ -43,6 +43,10 @@ _DEEPEST = 150
 _MOST_ALTERNATIVES = 12
 _LONGEST_CONCATENATION = 4000
 """Each step copies the text so far. Past this, that text becomes a hole of the next step."""
+_NAME, _MEMBER, _READ = Op.NAME, Op.MEMBER, Use.READ
+"""Reading a member of an enum is slow in Python 3.11, and these are read for most rows."""
+_LITERALS = frozenset({Op.STRING, Op.LIST, Op.RECORD})
+_MAY_PASS_A_LAMBDA = frozenset({Op.KEYWORD, Op.DEFINED})
 _SHARED = frozenset({Op.UNKNOWN, Op.NOTHING, Op.INSTANCE, Op.THIS, Op.TYPE_OF})
 """One row with such an operation may stand for many places in the text."""
 _BODIES = frozenset({"function_body", "class_body", "enum_class_body", "field_declaration_list", "{"})
@@ -206,7 +210,7 @@ class Reader:
     # Expressions
 
     def add(self, op: Op, of: ExprId = UNKNOWN, args: Iterable[ExprId] = (), name: str = "", **fields: Any) -> ExprId:
-        self.exprs.append(Expr(op, name, of, NONE, self.scope, Use.READ, NO_EXPR, tuple(args), **fields))
+        self.exprs.append(Expr(op, name, of, NONE, self.scope, _READ, NO_EXPR, tuple(args), **fields))
         return ExprId(len(self.exprs) - 1)
 
     def placed(self, number: ExprId, node: Node) -> ExprId:
@@ -222,17 +226,17 @@ class Reader:
         self, node: Node, op: Op, of: ExprId, args: Iterable[ExprId] = (), name: str = "", form: Form = Form.PLAIN
     ) -> ExprId:
         """Adds an expression that has the node's extent."""
-        extent = node.start_byte, node.end_byte
-        self.exprs.append(Expr(op, name, of, NONE, self.scope, Use.READ, NO_EXPR, tuple(args), *extent, form=form))
+        start, end = node.start_byte, node.end_byte
+        self.exprs.append(Expr(op, name, of, NONE, self.scope, _READ, NO_EXPR, tuple(args), start, end, form=form))
         return ExprId(len(self.exprs) - 1)
 
     def name(self, node: Node, name: str = "") -> ExprId:
         """A reference to the node's text, or to `name` at the node's place."""
-        self.exprs.append(Expr(Op.NAME, name or self.text(node), UNKNOWN, node.start_byte, self.scope))
+        self.exprs.append(Expr(_NAME, name or self.text(node), UNKNOWN, node.start_byte, self.scope))
         return ExprId(len(self.exprs) - 1)
 
     def member(self, of: ExprId, node: Node, name: str = "") -> ExprId:
-        self.exprs.append(Expr(Op.MEMBER, name or self.text(node), of, node.start_byte, self.scope))
+        self.exprs.append(Expr(_MEMBER, name or self.text(node), of, node.start_byte, self.scope))
         return ExprId(len(self.exprs) - 1)
 
     def implied_call(self, of: ExprId, method: str, args: Iterable[ExprId] = ()) -> ExprId:
@@ -244,6 +248,8 @@ class Reader:
         if reference := self.reference_in(callee):
             reference.use, reference.call = Use.CALL, call
         for argument in args:
+            if self.exprs[argument].op not in _MAY_PASS_A_LAMBDA:
+                continue
             passed = self.exprs[argument].of if self.exprs[argument].op is Op.KEYWORD else argument
             if self.exprs[passed].op is Op.DEFINED:
                 for position, number in enumerate(self.bindings[self.exprs[passed].binding].parameters):
@@ -283,14 +289,16 @@ class Reader:
     def plain(self, number: ExprId) -> ExprId:
         """What a string, list or record evaluates to. Any other expression is returned as it is."""
         expr = self.exprs[number]
-        return expr.of if expr.op in (Op.STRING, Op.LIST, Op.RECORD) else number
+        return expr.of if expr.op in _LITERALS else number
 
     def reference_in(self, number: ExprId) -> Expr | None:
         """The name that an expression comes down to: `b` of `a.b[int]`."""
         expr = self.exprs[number]
-        while expr.op is Op.NARROWED or (expr.op is Op.INDEX and expr.use is Use.TYPE):
+        while expr.at == NONE:
+            if expr.op is not Op.NARROWED and not (expr.op is Op.INDEX and expr.use is Use.TYPE):
+                return None
             expr = self.exprs[expr.of]
-        return expr if expr.at != NONE else None
+        return expr
 
     def mark(self, number: ExprId, use: Use) -> ExprId:
         """Says what the reference in this expression is used for."""
