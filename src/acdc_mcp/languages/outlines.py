@@ -1,12 +1,17 @@
 """The definitions of a file in any language. These are pure functions, safe to call from several threads."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from acdc_mcp.languages import language_for
 from acdc_mcp.syntax.definitions import Outline
 from acdc_mcp.syntax.outlining import outline_in
 
+_KEPT_OUTLINES = 32
+"""An agent asks about one change again and again, and most of its texts stay the same."""
 
+
+@lru_cache(maxsize=_KEPT_OUTLINES)
 def outline(path: str, text: bytes) -> Outline | None:
     """Every definition in `text`, which is UTF-8 with "\\n" line ends. None if the language is not supported."""
     return _outline(path, text, None)

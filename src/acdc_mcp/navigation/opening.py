@@ -29,6 +29,11 @@ def resolvers_for(
     return _for_this_call(request, Project(request.around(scope), request.budget, facts, packages, replaced, fetch))
 
 
+def overlay(request: Request, below: Resolvers, replaced: Mapping[tuple[Name, str], Document | None]) -> Resolvers:
+    """For the same code with these files in another state, such as that before a change."""
+    return _for_this_call(request, below.project.overlay(replaced))
+
+
 def resolvers_with(
     request: Request,
     scope: Scope,
@@ -66,8 +71,9 @@ def resolvers_with(
 
 def _for_this_call(request: Request, project: Project) -> Resolvers:
     project.open = request.open
-    request.cleanups.callback(project.release)
-    return Resolvers(project, Frameworks)
+    resolvers = Resolvers(project, Frameworks)
+    request.cleanups.callback(resolvers.release)
+    return resolvers
 
 
 def _external(request: Request, repo: str, word: str) -> list[tuple[Name, Document]]:

@@ -7,8 +7,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
 from acdc_mcp.facts.model import NONE, Kind, Op, Region, Use
 from acdc_mcp.index.roles import Role
 from acdc_mcp.languages import family_of
@@ -17,8 +15,6 @@ from acdc_mcp.navigation.implied_calls import carriers, implied_calls
 from acdc_mcp.navigation.subject import Subject
 from acdc_mcp.navigation.verdicts import Judge, Verdict
 from acdc_mcp.search import scoring
-from acdc_mcp.search.exact.pattern import word_pattern
-from acdc_mcp.search.exact.scanning import matching_files
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
@@ -127,9 +123,8 @@ class _Search:
         for symbol in (*self._symbols, *self._classes):
             self._search_other_names(symbol)
         if packages := scope.without_standard_libraries.joined:
-            holders = matching_files(packages, word_pattern(subject.name.name), self._project.budget)
-            defining = {each.file.doc for each in self._targets}
-            self._uses.left_out.in_packages = len(set(np.flatnonzero(holders).tolist()) - defining)
+            holders = set(self._project.spelling(subject.name.name, packages).tolist())
+            self._uses.left_out.in_packages = len(holders - {each.file.doc for each in self._targets})
 
     def run(self, limits: Limits) -> Uses:
         uses, end, read_bytes = self._uses, time.monotonic() + limits.seconds, 0
@@ -147,7 +142,8 @@ class _Search:
             uses.mentions += found
             if not (found or file.has_facts):
                 file.release()
-            telling |= {file for each in found if each.use is not Use.IMPORT}
+            elif not self._symbols and any(each.use is not Use.IMPORT for each in found):
+                telling.add(file)
         uses.left_out.through_common_types = len(uses.through_common_types)
         uses.unread = len({file for file, _ in self._waiting})
         return uses
@@ -162,7 +158,7 @@ class _Search:
         project, scope = self._project, self._scope
         if not is_counted:
             project.fetch(word)
-        docs = np.flatnonzero(matching_files(scope, word_pattern(word.lstrip("#$@") or word), project.budget))
+        docs = project.spelling(word.lstrip("#$@") or word, scope)
         scores = 1 + scoring.saturation(project.matches(word).of(docs), scope.relative_lengths[docs])
         for owner in {each.definition.container.rpartition(".")[2] for each in self._targets[:_MOST_OWNERS]} - {""}:
             scores += 2 * (project.matches(owner).of(docs) != 0)

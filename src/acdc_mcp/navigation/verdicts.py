@@ -18,7 +18,6 @@ from acdc_mcp.semantics.values import (
     Value,
     Values,
     classes_around,
-    declared_in,
     erased,
     is_own,
 )
@@ -48,6 +47,7 @@ class Judge:
         """
         self._resolvers, self._symbols, self._foreign, self._heir = resolvers, symbols, foreign, heir
         self._wanted = {resolvers(each.file).names.identity(each) for each in symbols}
+        self._names = {each.binding.name for each in symbols}
         self._owners: dict[Symbol, Symbol] = {}
         for each in symbols:
             members = resolvers(each.file).members
@@ -64,7 +64,10 @@ class Judge:
     def is_reached_by(self, resolution: Resolution) -> bool:
         if self._foreign and isinstance(resolution.end, Foreign):
             return resolution.end.name == self._foreign
-        return any(self._resolvers(each.file).names.identity(each) in self._wanted for each in resolution.symbols)
+        for each in resolution.symbols:
+            if each.binding.name in self._names and self._resolvers(each.file).names.identity(each) in self._wanted:
+                return True
+        return False
 
     def verdict(self, file: File, number: int) -> Verdict:
         return self.weigh(file, file.facts.exprs[number], self._resolvers(file).names.resolve(file, number))
@@ -77,10 +80,10 @@ class Judge:
             return min(Verdict.CERTAIN if is_sure else Verdict.AMONG_OTHERS, self._as_heir(file, expr))
         if self._resolvers(file).rules.is_class_private(expr.name) and not self._has_others:
             return Verdict.NAMESAKE
-        ends = [each.symbol for each in declared_in(it.end for it in resolutions)]
-        if verdict := self._dispatch(file, expr, ends):
+        ends = [each.end.symbol for each in resolutions if isinstance(each.end, Found)]
+        if self._owners and (verdict := self._dispatch(file, expr, ends)):
             return verdict
-        if any(self._resolvers(it.file).rules.may_implement(it, end) for end in ends for it in self._symbols):
+        if ends and any(self._resolvers(it.file).rules.may_implement(it, end) for end in ends for it in self._symbols):
             return Verdict.THROUGH_SUPERTYPE
         if file.facts.is_unread(expr.at):
             return Verdict.POSSIBLE
@@ -128,7 +131,7 @@ class Judge:
     def _dispatch(self, file: File, expr: Expr, ends: Sequence[Symbol]) -> Verdict:
         """Says whether the receiver's type is one that an instance of a wanted member's class can be held as."""
         resolver, best = self._resolvers(file), Verdict.NAMESAKE
-        if not self._owners or (expr.op is Op.NAME and not any(map(resolver.members.owner, ends))):
+        if expr.op is Op.NAME and not any(map(resolver.members.owner, ends)):
             return best
         for wider in resolver.types.concrete(tuple(filter(_may_be_subtype, self._receivers(file, expr)))):
             for member, owner in self._owners.items():

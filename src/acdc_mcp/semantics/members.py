@@ -62,6 +62,9 @@ class Members:
 
     def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None = None) -> Referents:
         """Finds the members of this name that a type has or inherits. The `receiver` is what `Self` means in them."""
+        return self._memory.settled(self._find_inherited, type_, name, use, receiver)
+
+    def _find_inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
         found = self._rules.inherited(type_, name, use, receiver)
         return self.in_lineage(type_, name, use, receiver) if found is None else found
 

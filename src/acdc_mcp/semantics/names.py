@@ -21,6 +21,7 @@ from acdc_mcp.semantics.values import (
     Referents,
     Resolution,
     Symbol,
+    Unknown,
     Values,
     classes_around,
     declared_in,
@@ -56,14 +57,20 @@ class Names:
         found = self.follow(self.referents(file, number), expr.use, through_variables=expr.use is Use.CALL)
         if expr.use is Use.CALL and expr.call != NONE:
             found = [each for resolution in found for each in self._into_constructor(resolution)]
-            functions = [each for each in declared_in(it.end for it in found) if is_function(each.symbol)]
-            if self._rules.has_overloads and len(functions) > 1:
-                chosen = self._calls.choose(functions, file, file.facts.exprs[expr.call])
-                found = [each for each in found if each.end in chosen or each.end not in functions]
+            if self._rules.has_overloads:
+                found = self._without_other_overloads(found, file, file.facts.exprs[expr.call])
         return self._rules.refine_resolutions(file, expr, found)
 
+    def _without_other_overloads(self, found: list[Resolution], file: File, call: Expr) -> list[Resolution]:
+        functions = [each for each in declared_in(it.end for it in found) if is_function(each.symbol)]
+        chosen = self._calls.choose(functions, file, call) if len(functions) > 1 else functions
+        return [each for each in found if each.end in chosen or each.end not in functions]
+
     def _into_constructor(self, resolution: Resolution) -> list[Resolution]:
-        values = self._types.concrete(self._types.of_referents([resolution.end]))
+        end = resolution.end
+        if isinstance(end, Foreign | Unknown) or (isinstance(end, Found) and is_function(end.symbol)):
+            return [resolution]
+        values = self._types.concrete(self._types.of_referents([end]))
         classes = [each for each in values if isinstance(each, Object) and each.level == 1]
         found = [each for class_ in classes for each in declared_in(self._calls.constructors(class_))]
         return [Resolution(resolution.symbols, each) for each in found] or [resolution]
@@ -90,12 +97,16 @@ class Names:
         if self._rules.is_class_private(expr.name) and not isinstance(receivers[0], Module):
             own = (self._members.own(each, expr.name, use) for each in classes_around(file, expr.scope))
             return [Found(each) for each in next(filter(None, own), ())] or ANYTHING
-        return [it for each in receivers for it in self._members.find(each, expr.name, use, file)]
+        return [it for each in receivers for it in self._memory.settled(self._members.find, each, expr.name, use, file)]
 
     # Imports and aliases
 
     def follow(self, referents: Referents, use: Use, *, through_variables: bool = False) -> list[Resolution]:
         """Goes through imports to definitions, and with `through_variables` through `a = b.c` too."""
+        if len(referents) == 1:  # as it nearly always is
+            only = referents[0]
+            if not isinstance(only, Found) or self._aliased(only.symbol, through_variables) is None:
+                return [Resolution((), only)]
         use = Use.TYPE if use is Use.SUPERTYPE else use  # a supertype is a value only if no type has its name
         done: list[Resolution] = []
         pending = [Resolution((), each) for each in reversed(referents)]

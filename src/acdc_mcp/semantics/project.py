@@ -1,9 +1,10 @@
 """The files that one call may read: all own code, and the packages that it has installed."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,16 +20,18 @@ from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.documents import Document, FileKind, is_typed_by_text, read_document
 from acdc_mcp.index.roles import roles_of
 from acdc_mcp.index.vocabulary import Field
-from acdc_mcp.languages import language_for, language_named, language_of
-from acdc_mcp.languages.outlines import definitions_named
+from acdc_mcp.languages import language_named, language_of
 from acdc_mcp.names import Kind as SourceKind
 from acdc_mcp.names import Name
 from acdc_mcp.packages.visibility import Place
 from acdc_mcp.search import scoring
 from acdc_mcp.search.exact.matcher import compile_re2
+from acdc_mcp.search.exact.pattern import word_pattern
+from acdc_mcp.search.exact.scanning import matching_files
 from acdc_mcp.search.large_files import Opener
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm, TermMatches
+from acdc_mcp.semantics.texts import KEPT, TextFacts
 from acdc_mcp.syntax import Definition
 from acdc_mcp.syntax.language import Language
 
@@ -48,7 +51,6 @@ class File:
         self.doc = doc
         """Its number in the corpus. NO_DOC if its text came from elsewhere."""
         self.folder, _, self.name = path.rpartition("/")
-        self._outlined: dict[str, Sequence[Definition]] = {}
         self._document = document
 
     def __repr__(self) -> str:
@@ -63,8 +65,12 @@ class File:
         return self.document.text
 
     @cached_property
+    def _parsed(self) -> TextFacts:
+        return self.project.parsed(self)
+
+    @property
     def grammar(self) -> Language | None:
-        return language_for(self.document.typed_path, self.text)
+        return self._parsed.grammar
 
     @cached_property
     def language(self) -> str:
@@ -86,13 +92,11 @@ class File:
 
     @cached_property
     def facts(self) -> Facts:
-        assert self.grammar
-        return self.project.facts_cache.get(self.grammar, self.text)
+        return self._parsed.facts
 
-    @cached_property
+    @property
     def header(self) -> Header:
-        assert self.grammar
-        return self.project.facts_cache.header(self.grammar, self.text, lambda: self.facts)
+        return self._parsed.header
 
     def may_hide(self, name: str) -> bool:
         """Whether a stretch that could not be read may declare this name."""
@@ -102,36 +106,30 @@ class File:
         owner = self.facts.scopes[scope].binding
         return owner != NONE and self.facts.bindings[owner].kind is Kind.CLASS
 
-    @cached_property
+    @property
     def bindings_by_place(self) -> BindingsByPlace:
-        return BindingsByPlace(self.facts)
+        return self._parsed.bindings_by_place
 
     def definitions_named(self, name: str) -> Sequence[Definition]:
-        """As its outline has them."""
-        if name not in self._outlined:
-            outline = definitions_named(self.document.typed_path, self.text, name)
-            self._outlined[name] = outline.definitions if outline else ()
-        return self._outlined[name]
+        """Finds the definitions of this name in the file's outline."""
+        return self._parsed.definitions_named(name)
 
     def release(self) -> None:
         """Lets go of what is large. It is read again if it is asked for."""
-        for name in ("document", "facts", "header", "bindings_by_place", "_line_ends"):
+        for name in ("document", "facts", "_parsed"):
             vars(self).pop(name, None)
 
-    @cached_property
-    def _line_ends(self) -> Docs:
-        return np.flatnonzero(np.frombuffer(self.text, np.uint8) == ord("\n"))
-
     def line_at(self, at: int) -> int:
-        return int(self._line_ends.searchsorted(at)) + 1
+        return bisect_left(self._parsed.line_ends, at) + 1
 
     def span_of_line(self, line: int) -> tuple[int, int]:
-        """Without its newline."""
-        return self._line_ends.item(line - 2) + 1 if line > 1 else 0, self._line_ends.item(line - 1)
+        """Gives where a line starts, and where its newline stands."""
+        ends = self._parsed.line_ends
+        return ends[line - 2] + 1 if line > 1 else 0, ends[line - 1]
 
     @property
     def line_count(self) -> int:
-        return len(self._line_ends)
+        return len(self._parsed.line_ends)
 
 
 class Project:
@@ -157,10 +155,32 @@ class Project:
         self.open: Opener | None = None
         """Reads a file that is too large for the index from its source."""
         self._files: dict[tuple[Name, str], File] = {}
+        self._by_doc: dict[int, File] = {}
         self._paths: dict[Name, dict[str, int]] = {}
         self._folders: dict[Name, dict[str, list[str]]] = {}
         self._endings: dict[str, list[File]] = {}
+        # What follows says only what the index holds, and so is shared with each overlay.
         self._matches: dict[str, TermMatches] = {}
+        self._spelling: dict[tuple[str, Scope], Docs] = {}
+        self._indexed = cache(self.corpus.paths_in)
+        self._texts: dict[int, TextFacts] = {}
+
+    def overlay(self, replaced: Mapping[tuple[Name, str], Document | None]) -> "Project":
+        """Gives another state of the same code, in which these files differ. No other file is read a second time."""
+        replaced = {**self._replaced, **replaced}
+        other = Project(self.everything, self.budget, self.facts_cache, self._packages, replaced, self._fetch)
+        other._matches, other._spelling = self._matches, self._spelling
+        other._indexed, other._texts = self._indexed, self._texts
+        return other
+
+    def parsed(self, file: File) -> TextFacts:
+        if not file.has_facts:  # a search may pass through very many of these
+            return TextFacts(file.document.typed_path, file.text, self.facts_cache)
+        if file.doc == NO_DOC or (file.source, file.path) in self._replaced:
+            return KEPT.get(file.document, self.facts_cache)
+        if file.doc not in self._texts:
+            self._texts[file.doc] = KEPT.get(file.document, self.facts_cache)
+        return self._texts[file.doc]
 
     def release(self) -> None:
         """Ends its use. It is in cycles, so its files and the index would otherwise wait for a full collection."""
@@ -191,7 +211,9 @@ class Project:
         return document
 
     def of_doc(self, doc: int) -> File:
-        return self._file(self.corpus.name_of(doc), self.corpus.address(doc)[1], doc)
+        if doc not in self._by_doc:
+            self._by_doc[doc] = self._file(self.corpus.name_of(doc), self.corpus.path(doc), doc)
+        return self._by_doc[doc]
 
     def _file(self, source: Name, path: str, doc: int) -> File:
         if (source, path) not in self._files:
@@ -201,7 +223,7 @@ class Project:
     def paths(self, source: Name) -> dict[str, int]:
         """Each path of a source that has text, with its number in the corpus."""
         if source not in self._paths:
-            found = self._paths[source] = self.corpus.paths_in(source)
+            found = self._paths[source] = dict(self._indexed(source))
             for (name, path), document in self._replaced.items():
                 if name == source and document:
                     found.setdefault(path, NO_DOC)
@@ -236,6 +258,12 @@ class Project:
         matches = self.matches(word)
         docs = matches.docs[matches.packed & postings.DECLARED != 0] if declares else matches.docs
         return self.with_others(docs.tolist(), word)
+
+    def spelling(self, word: str, scope: Scope) -> Docs:
+        """Finds the index's files in the scope that hold exactly this word. Unlike `holding`, it reads their text."""
+        if (word, scope) not in self._spelling:
+            self._spelling[word, scope] = np.flatnonzero(matching_files(scope, word_pattern(word), self.budget))
+        return self._spelling[word, scope]
 
     def declaring(self, name: str, pattern: bytes, language: str, among: Iterable[File] | None = None) -> list[File]:
         """Finds the files in a language that may declare the name, so that only those need be parsed.

@@ -60,11 +60,21 @@ class Resolvers:
     ) -> None:
         self.project = project
         self._made: dict[type[LanguageRules], Resolver] = {}
+        self._by_language: dict[str, Resolver] = {}
         self.memory = Memory(project.budget, lambda file: self(file).rules)
         self.plugins = plugins(self)
 
     def __call__(self, file: File) -> "Resolver":
-        return self.with_rules(load(file.traits.rules))
+        if file.language not in self._by_language:
+            self._by_language[file.language] = self.with_rules(load(file.traits.rules))
+        return self._by_language[file.language]
+
+    def release(self) -> None:
+        """Ends their use. They are in cycles, so what they hold would otherwise wait for a full collection."""
+        self.memory.release()
+        for each in self._made.values():
+            vars(each.rules).clear()
+        self.project.release()
 
     def with_rules(self, rules: type[LanguageRules]) -> "Resolver":
         if rules not in self._made:

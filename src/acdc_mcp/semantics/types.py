@@ -42,6 +42,10 @@ class Types:
 
     def of_referents(self, referents: Referents) -> Values:
         """Gives the value of a name that means these, none of which is an import. A declared type outweighs others."""
+        if len(referents) == 1 and isinstance(only := referents[0], Found):  # as it nearly always is
+            if is_function(only.symbol):
+                return (Function((only,)),)
+            return substituted(self.of_symbol(only.symbol), only.substitution)
         found = declared_in(referents)
         if self._rules.has_overloads and found and UNSURE not in referents:  # a foreign overload seldom is the one
             referents = found
@@ -57,6 +61,9 @@ class Types:
 
     def of_symbol(self, symbol: Symbol) -> Values:
         """Gives the value of a variable, a property or a type's name."""
+        return self._memory.settled(self._find_value, symbol)
+
+    def _find_value(self, symbol: Symbol) -> Values:
         values = self._memory.rules_of(symbol.file).value_of(symbol)
         return self.as_written(symbol) if values is None else values
 
@@ -73,7 +80,7 @@ class Types:
 
     def parameters(self, generic: Symbol) -> list[Symbol]:
         """Lists the type parameters of a class, an alias or a function."""
-        return self._memory.rules_of(generic.file).type_parameters(generic)
+        return self._memory.settled(self._memory.rules_of(generic.file).type_parameters, generic)
 
     def substitution(self, type_: Object) -> Substitution:
         """Pairs each type parameter of a class, and of what encloses it, with what it stands for in this type."""

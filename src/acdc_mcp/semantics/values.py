@@ -5,6 +5,7 @@ A `level` tells an instance (0) from its type (1), and that from the type of a v
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -177,7 +178,9 @@ def erased(value: Value) -> object:
 
 
 def union(groups: Iterable[Iterable[Value]]) -> Values:
-    found = tuple(dict.fromkeys(value for group in groups for value in group))
+    found = tuple(chain.from_iterable(groups))
+    if len(found) > 1:
+        found = tuple(dict.fromkeys(found))
     return found if len(found) <= _MOST_ALTERNATIVES else ANYTHING
 
 

@@ -60,7 +60,7 @@ class _LateParts:
 
 def serve(settings: Settings) -> None:
     gc.freeze()
-    gc.set_threshold(700)  # Python's default, which `cli` raised for the imports
+    gc.set_threshold(10_000, 3, 3)  # a resolver makes many small objects, and nearly all live until its call ends
     if settings.http:
         from acdc_mcp.server.listeners import open_listeners
 

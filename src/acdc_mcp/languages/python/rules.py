@@ -4,6 +4,7 @@ import builtins
 import sys
 from collections import abc
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
@@ -59,6 +60,8 @@ class PythonRules(LanguageRules):
 
     def __init__(self, resolvers: Resolvers) -> None:
         super().__init__(resolvers)
+        self._modules: dict[tuple[Name, str, str], Values] = {}
+        self._is_dynamic = cache(_defines_names_at_run_time)
         self._top_modules: dict[tuple[Name, str, str, bool], Values] = {}
 
     # Modules
@@ -67,6 +70,12 @@ class PythonRules(LanguageRules):
         return error_line(file.text, line)
 
     def module(self, file: File, name: str) -> Values:
+        key = (file.source, file.folder, name)
+        if key not in self._modules:
+            self._modules[key] = self._find_module(file, name)
+        return self._modules[key]
+
+    def _find_module(self, file: File, name: str) -> Values:
         dots = len(name) - len(name.lstrip("."))
         names = name[dots:].split(".") if name[dots:] else []
         if dots:
@@ -170,9 +179,7 @@ class PythonRules(LanguageRules):
         return any(isinstance(each, Module) and file in each.files for each in self.types.of(file, imported.of))
 
     def _may_have_any_name(self, file: File, name: str) -> bool:
-        is_dynamic = b"globals()" in file.text or b"sys.modules[" in file.text
-        is_dynamic |= "__getattr__" in file.facts.scopes[TOP].names
-        return is_dynamic or name.startswith("__") or file.may_hide(name)
+        return self._is_dynamic(file) or name.startswith("__") or file.may_hide(name)
 
     def wildcard_takes(self, source: Value, name: str) -> bool:
         """A star brings what `__all__` lists, or else the names with no underscore in front."""
@@ -348,6 +355,10 @@ class PythonRules(LanguageRules):
         is_unbound = any(isinstance(each, Object | TypeVariable) and each.level for each in receivers)
         is_spread = bool(call.args) and file.facts.exprs[call.args[0]].op is Op.SPREAD
         return match_arguments(parameters, file.facts, call.args[1:] if is_unbound and not is_spread else call.args)
+
+
+def _defines_names_at_run_time(file: File) -> bool:
+    return b"globals()" in file.text or b"sys.modules[" in file.text or "__getattr__" in file.facts.scopes[TOP].names
 
 
 def _is_declared(binding: Binding) -> bool:
