@@ -92,3 +92,16 @@ def test_words_about_generating_are_no_marker(head):
 def test_a_folder_that_may_hold_tests_is_judged_by_each_files_text():
     assert roles_of("testing/python/collect.py", b"import x\n\ndef test_collect():\n    pass\n") == Role.TEST
     assert roles_of("numpy/testing/utils.py", b"import x\n\ndef assert_equal():\n    pass\n") == 0
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "test"),
+    [
+        ("reach/tests.py", b"def tests_of(): ...\n", b"class A(TestCase): ...\n"),
+        ("tools/run_tests.py", b"def main(): ...\n", b"async def test_it(): ...\n"),
+        ("src/jinja/tests.rs", b"fn is_odd() {}\n", b"#[test]\nfn odd() {}\n"),
+        ("app/src/main/java/SpeedTest.java", b"class SpeedTest {}\n", b"class SpeedTest {\n  @Test void a() {}\n}\n"),
+    ],
+)
+def test_a_name_that_source_may_have_too_needs_a_test_in_the_file(path, source, test):
+    assert (roles_of(path, source), roles_of(path, test)) == (0, Role.TEST)

@@ -7,7 +7,7 @@ from pathlib import Path
 FORMAT = "v1"
 """The format version, which is Whoosh's `indexname`. Files of other versions may share the folder."""
 
-RULES = 2
+RULES = 3
 """Raise it with any change to what a segment says of a file: its roles, declarations or terms, or whether it is binary.
 
 Segments with a lower number go on serving while the next sync builds them again.

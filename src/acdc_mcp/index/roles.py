@@ -38,7 +38,8 @@ _ANYWHERE = _compiled(
         Role.TEST: _folder(r"(?:[^/]*[-_.])?(?:tests?|testsuites?|testdata|test-data)(?:[-_]\w+)?|__\w+__")
         + "|"
         + _folder(r"e2e|mocks|selftests|\w+(?-i:Tests?)")
-        + r"|/(?:test[-_][^/]*|conftest\.py|tests\.\w+)$|[-_.](?:tests?|unittest)\.\w+$|(?-i:[a-z0-9]Tests?)\.\w+$"
+        + r"|/(?:test[-_][^/]*|conftest\.py)$|(?:[-_.](?:test|unittest)|\.tests)\.\w+$"
+        + r"|^(?!.*/src/main/).*(?-i:[a-z0-9]Tests?)\.\w+$"
         + r"|\.spec\.\w+$|[-_]spec\.(?:rb|cr|lua|[jt]sx?|coffee)$",
         Role.EXAMPLE: _folder(r"_?examples|bench(?:es|marks)"),
         Role.DOC: r"^/(?:website|man)/|\.(?:md|mdx|markdown|rst|adoc|rdoc|txt|org|pod|tex)$(?<!/cmakelists\.txt)"
@@ -66,9 +67,12 @@ _ABOVE_SOURCE = _compiled(
 )
 """These count only above the first source folder. Below it, a folder is named for a part of the program."""
 _SOURCE_FOLDER = re.compile(r"(?<=/)(?:src|lib|pkg|internal|cmd|app|include|Sources)/")
-_MAYBE_TESTS = re.compile(_folder(r"testing|specs?|integration|qa"))
-"""A file in one of these is a test only if it declares one."""
-_A_TEST = re.compile(rb"\n[ \t]*(?:def test|@Test\b|\[(?:Test|Fact)\b|(?:describe|it|test)[ (]['\"]|TEST\w*\()")
+_MAYBE_TESTS = re.compile(_folder(r"testing|specs?|integration|qa") + r"|(?:[-_/]tests|[a-z0-9]Tests?)\.\w+$")
+"""Such a file is a test only if it declares one. A `tests.py` may as well be the source that runs or finds tests."""
+_A_TEST = re.compile(
+    rb"(?:^|\n)[ \t]*(?:(?:async )?def test(?:_|[A-Z]|\()|@Test\b|\[(?:Test|Fact)\b|#\[(?:\w+::)?test\b"
+    rb"|(?:describe|it|test)[ (]['\"]|TEST\w*\(|class \w+\([\w.]*TestCase\))"
+)
 _HEAD_BYTES = 2000
 """A generator's marker may follow a licence."""
 _GENERATED = r"(?:(?:auto(?:matically|-)?|machine-?|mechanically|programmatically) ?)?generated"
