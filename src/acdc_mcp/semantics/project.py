@@ -14,6 +14,7 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.facts.cache import FactsCache
 from acdc_mcp.facts.definitions import BindingsByPlace
 from acdc_mcp.facts.header import Header
+from acdc_mcp.facts.layout import Layout
 from acdc_mcp.facts.model import NONE, Facts, Kind
 from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.corpus import Docs
@@ -109,6 +110,10 @@ class File:
     @property
     def bindings_by_place(self) -> BindingsByPlace:
         return self._parsed.bindings_by_place
+
+    @property
+    def layout(self) -> Layout:
+        return self._parsed.layout
 
     def definitions_named(self, name: str) -> Sequence[Definition]:
         """Finds the definitions of this name in the file's outline."""

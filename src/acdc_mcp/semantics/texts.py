@@ -10,6 +10,7 @@ import numpy as np
 from acdc_mcp.facts.cache import FactsCache
 from acdc_mcp.facts.definitions import BindingsByPlace
 from acdc_mcp.facts.header import Header
+from acdc_mcp.facts.layout import Layout
 from acdc_mcp.facts.model import Facts
 from acdc_mcp.index.documents import Document
 from acdc_mcp.languages import language_for
@@ -41,6 +42,10 @@ class TextFacts:
     @cached_property
     def bindings_by_place(self) -> BindingsByPlace:
         return BindingsByPlace(self.facts)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.facts)
 
     @cached_property
     def line_ends(self) -> list[int]:

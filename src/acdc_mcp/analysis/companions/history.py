@@ -18,6 +18,9 @@ _RECENT_COMMITS = 100
 _LARGEST_COMMIT = 40
 """One with more files is a sweep, and ties none of them together."""
 _SECONDS = 1.5
+_MOST_KEPT = 8
+_KEPT: dict[tuple[str, tuple[str, ...], int], list[set[str]]] = {}
+"""A commit's past never changes, and both companions and tests ask for it, at each call about the same files."""
 
 
 def add_history(evidence: Evidence, changes: ChangeSet, paths: Sequence[str]) -> None:
@@ -54,9 +57,15 @@ def commits_before(changes: ChangeSet, paths: Sequence[str], most: int) -> list[
     if not (most and changes.pair and changes.pair.base) or changes.is_late():
         return found
     brief, commit = replace(changes.pair.comparison.objects, budget=Budget(_SECONDS)), changes.pair.base.commit
+    if kept := _KEPT.get(key := (commit, tuple(paths), most)):
+        return kept
     specs = [literal(brief, each) for each in paths if can_name(each)]
     with suppress(StoppedError, GitError):
         for entry in walk(brief, commit, specs, ["--no-merges", "--full-diff", f"-{most}"], edits=True):
             if entry.parents and len(entry.edits) <= _LARGEST_COMMIT:
                 found.append({each.path for each in entry.edits})
+        if len(found) > 1:  # a shallow clone may yet be deepened
+            if len(_KEPT) >= _MOST_KEPT:
+                _KEPT.clear()
+            _KEPT[key] = found
     return found

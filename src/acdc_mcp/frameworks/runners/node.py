@@ -1,0 +1,88 @@
+"""Vitest and Jest, and whatever else a `package.json` runs as its script `test`."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from acdc_mcp.frameworks.runners.runner import Folder, Runner, as_arguments
+from acdc_mcp.semantics.project import File
+
+_SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+_RUN_PROGRAM = {"npm": ["npx"], "pnpm": ["pnpm", "exec"], "yarn": ["yarn"], "bun": ["bun", "x"]}
+_RUN_SCRIPT = {"npm": ["npm", "test", "--"], "pnpm": ["pnpm", "test"], "yarn": ["yarn", "test"]}
+_SET_UP = re.compile(r"""(?:setupFiles\w*|globalSetup|globalTeardown)["']?\s*:\s*(\[.*?\]|[^\n]*)""", re.DOTALL)
+
+
+def _manager(folder: Folder) -> str:
+    return next((name for lock, name in _MANAGERS.items() if folder.has_lock(lock)), "npm")
+
+
+def _test_script(folder: Folder) -> str:
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        return str(json.loads(folder.text("package.json").removeprefix("\ufeff"))["scripts"]["test"])
+    return ""
+
+
+class TestScript(Runner):
+    """We do not know what such a script takes, so it always runs the whole suite."""
+
+    extensions = _SCRIPTS
+    test_names = re.compile(r"[._-](?:tests?|spec)(?:-d)?\.\w+$")
+    test_marks = re.compile(rb"""(?m)^[ \t]*(?:describe|it|test)(?:\.\w+)*[(`]""")
+    test_functions = re.compile("(?!)")
+    program_starters = ("child_process", "execa", "playwright", "puppeteer", "cy")
+    settings = re.compile(
+        r"package(?:-lock)?\.json|pnpm-(?:lock|workspace)\.yaml|yarn\.lock|bun\.lockb?|npm-shrinkwrap\.json|\.npmrc"
+        r"|[jt]sconfig.*\.json|(?:vite|vitest|jest|babel)\.(?:.*config|workspace).*|\.(?:babel|swc|mocha|nvm)rc.*"
+    )
+
+    def starts_in(self, folder: Folder) -> bool:
+        script = _test_script(folder)
+        return bool(script) and not script.startswith("echo ")
+
+    def command(self, folder: Folder, paths: Sequence[str], is_all: bool) -> list[str]:
+        return [_manager(folder), "run", "test"]
+
+
+class Vitest(TestScript):
+    program, configs = "vitest", ("vitest.config", "vitest.workspace", "vite.config")
+    always: tuple[str, ...] = ("--run",)
+    before_paths: tuple[str, ...] = ()
+    takes_folders = True
+
+    def starts_in(self, folder: Folder) -> bool:
+        if named := re.findall(r"\b(?:vitest|jest|mocha|ava|node --test)\b", _test_script(folder)):
+            return self.program in named
+        return folder.has(*self._named(self.configs[:1])) or f'"{self.program}"' in folder.text("package.json")
+
+    def command(self, folder: Folder, paths: Sequence[str], is_all: bool) -> list[str]:
+        """Goes through the project's script where that only adds variables or options, since tests may need those."""
+        manager, script = _manager(folder), _test_script(folder)
+        start = rf"(?:\w+=\S+ |cross-env |node (?:--\S+ )+)*(?:\S*/)?{self.program}(?:\.js)?(?: run)?"
+        is_simple = re.fullmatch(rf"{start}(?: (?:--config|-c) \S+| --(?!watch|ui|coverage)[\w.=/-]+)*", script)
+        if is_simple and script not in (self.program, f"{self.program} run"):
+            words = [
+                *_RUN_SCRIPT.get(manager, [manager, "run", "test"]),
+                *(it for it in self.always if it not in script),
+            ]
+        else:
+            words = [*_RUN_PROGRAM[manager], self.program, *(each.lstrip("-") for each in self.always)]
+        return words if is_all else [*words, *self.before_paths, *as_arguments(paths)]
+
+    def set_up_folder(self, root: Folder, file: File) -> Folder | None:
+        stem = re.escape(file.name.rpartition(".")[0])
+        lists = _SET_UP.findall(root.text("package.json", *self._named(self.configs)))
+        is_listed = any(re.search(rf"""["'/]{stem}(?:\.\w+)?["']""", each) for each in lists)
+        return root if is_listed or file.name.startswith("setupTests.") else None
+
+    @staticmethod
+    def _named(stems: Sequence[str]) -> list[str]:
+        return [stem + extension for stem in stems for extension in (*_SCRIPTS, ".json")]
+
+
+class Jest(Vitest):
+    program, configs = "jest", ("jest.config", "jest.config.base", "jest.preset")
+    always, before_paths = (), ("--runTestsByPath",)
+    takes_folders = False
