@@ -8,16 +8,18 @@ from typing import NamedTuple
 import tree_sitter_go
 import tree_sitter_java
 import tree_sitter_python
+import tree_sitter_rust
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
-ENDINGS = {"python": (".py",), "typescript": (".ts", ".tsx"), "go": (".go",), "java": (".java",)}
+ENDINGS = {"python": (".py",), "typescript": (".ts", ".tsx"), "go": (".go",), "java": (".java",), "rust": (".rs",)}
 _GRAMMARS = {
     "py": tree_sitter_python.language,
     "ts": tree_sitter_typescript.language_typescript,
     "tsx": tree_sitter_typescript.language_tsx,
     "go": tree_sitter_go.language,
     "java": tree_sitter_java.language,
+    "rs": tree_sitter_rust.language,
 }
 _FUNCTIONS = ("function_definition", "function_declaration", "method_definition", "method_declaration", "method_elem")
 _TEST = re.compile(r"(^|/)(tests?|examples?|benchmarks?)/|_test\.go$|\.(test|spec|d)\.tsx?$")
