@@ -3,8 +3,8 @@
     python -m benchmarks.impact.half_done draw python CHECKOUT WORK [--count 25] [-- COMPILER FLAGS]
     python -m benchmarks.impact.half_done score WORK... [--misses]
 
-`draw` goes back through the checkout's commits until it has enough states that do not compile, and keeps a clone and the
-compiler's errors in the folder WORK. `score` puts each state in that clone as an uncommitted change, and runs `impact`.
+`draw` goes back through the checkout's commits until it has enough states that do not compile, and keeps a clone and
+the compiler's errors in the folder WORK. `score` makes each state an uncommitted change there, and runs `impact`.
 It needs `ty`, `tsgo`, `go`, `javac` or `cargo`. TypeScript finds @types/react and @types/node above WORK.
 """
 

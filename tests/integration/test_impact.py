@@ -96,7 +96,9 @@ type Keyed interface{ Key() string }
 type Row struct{}
 type Wrapped struct{ Keyed }
 
-func (Row) Key() string { return "" } // ?break
+func (Row) Key() string { return "" }
+
+var _ Keyed = Row{} // +break
 """,
     "java/a/Cat.java": """\
 package a;
@@ -270,8 +272,8 @@ def test_breaks_that_do_not_fit_come_in_pages(cache, upstream):
 
 def test_a_moved_file_breaks_its_users_and_its_own_ties_to_its_neighbours(cache, upstream):
     moved = {
-        "app/cash.py": "from .tax import rate  # ?break\n",
-        "web/cash.ts": 'import { rate } from "./tax"; // ?break\nexport const due = 1;\n',
+        "app/cash.py": "from .tax import rate  # +break\n",
+        "web/cash.ts": 'import { rate } from "./tax"; // +break\nexport const due = 1;\n',
         "store/cash.go": "package store\n\nfunc Due() int {\n\treturn rate() // +break\n}\n",
         "java/a/Cash.java": "package a;\npublic class Cash {\n  public static int due() { return 1; }\n}\n",
     }

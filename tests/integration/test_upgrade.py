@@ -204,10 +204,10 @@ type spring struct{}
 func (spring) Read() {}
 
 func run() {
-	t := till.New() // ?break
+	t := till.New() // +break
 	t.Total()
 	till.Open() // +break
-	till.Weigh(spring{}) // ?break
+	till.Weigh(spring{}) // +break
 }
 """
     files = {"go.mod": "module app\n\ngo 1.21\n\nrequire example.com/till v1.0.0\n", "app.go": program}

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from acdc_mcp.analysis.changes.change_set import ADDED, ASKED, MOVED, REMOVED, RENAMED, Changed, ChangeSet
-from acdc_mcp.analysis.checks.breaks import broken_imports, broken_uses
-from acdc_mcp.analysis.checks.contracts import broken_subtypes
-from acdc_mcp.analysis.checks.lines import BrokenLine, broken_lines
+from acdc_mcp.analysis.changes.change_set import ASKED, Changed, ChangeSet
+from acdc_mcp.analysis.checks.breaks import find_breaks
+from acdc_mcp.analysis.checks.lines import BrokenLine, broken_line, one_for_each_line
 from acdc_mcp.analysis.reach.dependants import Walk
 from acdc_mcp.analysis.reach.rows import TestToRun, by_file, place_of, to_run
 from acdc_mcp.analysis.reach.tests import Tests
@@ -36,7 +35,9 @@ class Impact:
     not_analysed: list[str] = field(default_factory=list)
     run_on_import: list[str] = field(default_factory=list)
     unread_files: int = 0
-    unchecked_definitions: int = 0
+    unchecked_files: int = 0
+    unlisted: int = 0
+    """How many lines only share a common name with what changed, and are not among the breaks."""
     is_whole: bool = True
 
 
@@ -61,20 +62,15 @@ def impact_of(changes: ChangeSet, depth: int, show: str) -> Impact:
 
 def _add_breaks(impact: Impact, changes: ChangeSet) -> set[Changed]:
     """Returns the changed definitions that break something."""
-    found, breaking = list(broken_imports(changes)), set()
-    for each in (it for it in changes.changed if it.change != ASKED):
-        parts = [each]
-        if each.change in (RENAMED, MOVED):
-            parts = [Changed(REMOVED, each.old, None), Changed(ADDED, None, each.new)]
-        if changes.is_late():
-            impact.unchecked_definitions += 1
-        elif broken := [
-            it for part in parts for check in (broken_uses, broken_subtypes) for it in check(changes, part)
-        ]:
-            found += broken
-            breaking.add(each)
-    impact.breaks = broken_lines(found)
-    return breaking
+    breaks = find_breaks(changes)
+    impact.breaks = [*map(broken_line, one_for_each_line(breaks.found))]
+    impact.unlisted, impact.unchecked_files = breaks.unlisted, breaks.unchecked_files
+    names = {
+        name for each in breaks.found for name in (each.name, each.name.rpartition(".")[0], f"{each.name}.{each.word}")
+    }
+    return {
+        it for it in changes.changed if any(each and each.definition.full_name in names for each in (it.old, it.new))
+    }
 
 
 def _add_reach(impact: Impact, changes: ChangeSet, depth: int) -> set[Changed]:

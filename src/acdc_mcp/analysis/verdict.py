@@ -7,7 +7,6 @@ from functools import cache
 
 from acdc_mcp.analysis.changes.change_set import ADDED, ASKED, ChangeSet, module_word
 from acdc_mcp.analysis.checks.lines import BrokenLine
-from acdc_mcp.analysis.checks.meanings import Reason
 from acdc_mcp.analysis.syntax_errors import conflict_lines, new_error_line
 from acdc_mcp.analysis.unread import NOT_IN_GIT, TOO_LARGE, UnindexedFiles, Unread, holds_any, is_minified
 from acdc_mcp.index.corpus import Corpus
@@ -18,8 +17,6 @@ from acdc_mcp.names import Name
 from acdc_mcp.notes.library import HiddenListingFailed, ListingNote
 from acdc_mcp.semantics.project import File, Project
 
-_ABSENCES = (Reason.GONE, Reason.MODULE_GONE)
-"""The reasons that say that nothing has the break's `name`. Only a project that was read whole proves those."""
 _SURELY_PARSED_BYTES = 100_000
 _NO_OLDER_TEXT = "this clone lacks its older text, or that is too large"
 
@@ -108,11 +105,11 @@ def settled_breaks(breaks: Sequence[BrokenLine], changes: ChangeSet, files: Unin
         for line in conflict_lines(old, new) if new else ():
             assert new
             text = new.text[slice(*new.span_of_line(line))].decode()
-            found.append(BrokenLine(str(new.source), new.path, line, text, True, Reason.CONFLICT, "", (), ""))
+            found.append(BrokenLine(str(new.source), new.path, line, text, True, "a merge conflict is not resolved"))
     names, may_supply = changed_names(changes), cache(files.may_supply)
     for each in breaks:
         words = re.findall(r"[\w$-]+", each.name)
-        if each.is_certain and each.reason in _ABSENCES and words:
+        if each.is_certain and each.is_absence and words:
             # What the change itself took away is gone, whatever an old build has left in an ignored folder.
             is_generated = names.isdisjoint(words) and files.may_be_ignored(words, each.path)
             if is_generated or may_supply(words[-1], language_of(each.path) or ""):

@@ -101,8 +101,6 @@ class Form(IntEnum):
     """The string `:a` in Ruby."""
     LITERAL_KEY = auto()
     """The member `a` in Go's `T{a: 1}`, which is a plain name instead if `T` turns out to be a map."""
-    POINTER = auto()
-    """Go's type `*T`, the owner of a method with a pointer receiver, or the value `&a` or `new(T)`."""
     METHOD_REFERENCE = auto()
     """Java's `A::b`."""
     STATIC_IMPORT = auto()
@@ -113,6 +111,10 @@ class Form(IntEnum):
     """Rust's `a.b`, as against `a::b`."""
     MACRO = auto()
     """Rust's `a!`."""
+    POINTER = auto()
+    """Go's value `&a`, and its type `*T`."""
+    DEREFERENCED = auto()
+    """Go's value `*a`."""
 
 
 class Use(IntEnum):
@@ -335,7 +337,7 @@ class Facts(Struct, array_like=True, gc=False):
     """The stretches with a syntax error, or that were too deep or too long to read. Nothing in them is certain."""
     guards: list[Guard] = []
     conversions: list[tuple[ExprId, ExprId]] = []
-    """A variable's declared type, with a value that it is given. Go and TypeScript note them, and Java for lambdas."""
+    """Each type of a variable, a field, a result or a condition, with the value that goes there."""
     unpackings: list[tuple[ExprId, int]] = []
     """Each call whose results are assigned to a fixed number of targets, with that number. Go and Python note them."""
     comments: list[int] = []

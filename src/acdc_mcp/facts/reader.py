@@ -230,6 +230,11 @@ class Reader:
         self.exprs.append(Expr(op, name, of, NONE, self.scope, _READ, NO_EXPR, tuple(args), start, end, form=form))
         return ExprId(len(self.exprs) - 1)
 
+    def convert(self, type_: ExprId, value: ExprId, node: Node | None) -> None:
+        """Notes that the value, which the node spells, must be of this type."""
+        if node and type_ > NOTHING and value > NOTHING:
+            self.conversions.append((type_, self.placed(value, node) if self.exprs[value].start == NONE else value))
+
     def name(self, node: Node, name: str = "") -> ExprId:
         """A reference to the node's text, or to `name` at the node's place."""
         self.exprs.append(Expr(_NAME, name or self.text(node), UNKNOWN, node.start_byte, self.scope))

@@ -10,8 +10,10 @@ from typing import ClassVar, NamedTuple
 
 from acdc_mcp.facts.model import Expr
 from acdc_mcp.semantics.plugins import Effect
+from acdc_mcp.semantics.problems import Problem
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.semantics.sites import Site
 from acdc_mcp.semantics.values import Generated, Referents, Symbol
 
 
@@ -70,6 +72,10 @@ class Framework:
 
     def callers(self, symbol: Symbol) -> Iterable[Symbol | File]:
         """Gives the definitions, or the whole files, for whose sake it calls one of its entry points."""
+        return ()
+
+    def problems(self, site: Site) -> Iterable[Problem]:
+        """Is its own rule of the checker. It says what is wrong with one site, in the state that it was made for."""
         return ()
 
     def decorators(self, symbol: Symbol) -> Iterator[tuple[str, Expr]]:

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from acdc_mcp.facts.model import TOP, Kind, Op
+from acdc_mcp.facts.model import TOP, Flag, Kind, Op
 from acdc_mcp.frameworks.framework import EntryKind, EntryPoint, Framework
-from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.problems import Certainty, Problem, Reason
+from acdc_mcp.semantics.project import File, folders_above, join
+from acdc_mcp.semantics.sites import Declaration, Site
 from acdc_mcp.semantics.values import Symbol
 
 _FIXTURES = ("pytest.fixture", "pytest.yield_fixture", "pytest_asyncio.fixture")
+NO_FIXTURE = Reason("there is no fixture {name}", "the fixture {name} is gone")
 _TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py")
 
 
@@ -55,6 +58,30 @@ class Pytest(Framework):
                         yield user.symbol
                     elif user not in fixtures:
                         fixtures.append(user)
+
+    def problems(self, site: Site) -> Iterator[Problem]:
+        """Finds a parameter that no fixture fills. A plugin may have any fixture, so only one that is gone counts."""
+        function = site.symbol.container if isinstance(site, Declaration) else None
+        if not (function and site.number in function.binding.parameters and isinstance(site, Declaration)):
+            return
+        if site.binding.has(Flag.OPTIONAL | Flag.REST | Flag.KEYWORD_REST):
+            return
+        if not (self._as_fixture(function) or function.binding.name.startswith("test")):
+            return
+        project = self.resolvers.project
+        homes = [it for it in project.holding(site.name) if it.path.endswith(".py") and it.has_facts]
+        fixtures = [it for file in homes for it in self.entry_points(file) if it.kind is not EntryKind.TEST]
+        if not any(each.name == site.name and each.symbol != function for each in fixtures):
+            is_parametrized = any(site.name in each for each in site.file.header.strings)
+            certainty = Certainty.UNKNOWN if is_parametrized else Certainty.REGRESSION
+            yield Problem(NO_FIXTURE, certainty, site.name, choices=lambda: self._fixture_names(site.file))
+
+    def _fixture_names(self, file: File) -> Iterator[str]:
+        shared = (
+            self.resolvers.project.file(file.source, join(it, "conftest.py")) for it in folders_above(file.folder)
+        )
+        for home in filter(None, (file, *shared)):
+            yield from (each.name for each in self.entry_points(home) if each.kind is not EntryKind.TEST)
 
     def _in_reach(self, home: File, word: str) -> list[File]:
         """The files that hold the word, and can ask for the fixtures that `home` defines."""

@@ -9,8 +9,10 @@ from acdc_mcp.frameworks.lazy_components import LazyComponents
 from acdc_mcp.frameworks.lombok import Lombok
 from acdc_mcp.frameworks.pytest import Pytest
 from acdc_mcp.semantics.plugins import Effect, Plugins, effect_of_flags
+from acdc_mcp.semantics.problems import Problem
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.semantics.sites import Site
 from acdc_mcp.semantics.values import Referents, Symbol
 
 FRAMEWORKS: tuple[type[Framework], ...] = (Attrs, LazyComponents, Lombok, Pytest)
@@ -22,6 +24,7 @@ class Frameworks(Plugins):
         self._all = [each(resolvers) for each in FRAMEWORKS]
         self._writing = [each for each in self._all if type(each).members is not Framework.members]
         self._wrapping = [each for each in self._all if type(each).stands_for is not Framework.stands_for]
+        self._judging = [each for each in self._all if type(each).problems is not Framework.problems]
         self._is_used: dict[tuple[Framework, File], bool] = {}
         self._members: dict[Symbol, dict[str, list[Symbol]]] = {}
 
@@ -37,6 +40,9 @@ class Frameworks(Plugins):
 
     def callers(self, symbol: Symbol) -> list[Symbol | File]:
         return [each for framework in self._used_by(symbol.file, self._all) for each in framework.callers(symbol)]
+
+    def problems(self, site: Site) -> list[Problem]:
+        return [each for framework in self._used_by(site.file, self._judging) for each in framework.problems(site)]
 
     def _members_of(self, class_: Symbol) -> dict[str, list[Symbol]]:
         if class_ not in self._members:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from acdc_mcp.facts.model import NONE, Facts, Flag, Kind, Op, Use
+from acdc_mcp.languages import family_of
 from acdc_mcp.languages.outlines import definitions_around
 from acdc_mcp.navigation.conversions import conversions_at
 from acdc_mcp.navigation.subject import Subject, Target, bare_target, target_of
@@ -94,6 +95,24 @@ def _subtypes(resolvers: Resolvers, scope: Scope, root: Subject, end: float, res
                 is_anonymous = any(not each.binding.name for each in target.symbols)
                 if named is target and not is_anonymous and not any(target is each for each in implied):
                     pending.append((Subject.about(target), (*through, target.definition.name), is_certain and is_sure))
+
+
+def overrides_of(resolvers: Resolvers, method: Symbol) -> Iterator[Symbol]:
+    """Goes by the methods of its name in own code, which costs far less than listing all subtypes."""
+    members, name, project = resolvers(method.file).members, method.binding.name, resolvers.project
+    base = members.owner(method)
+    if not base or members.is_constructor(method):
+        return
+    for file in project.holding(name):
+        is_near = file.language in family_of(method.file.language) and project.is_in(project.everything.own, file)
+        if is_near and file.has_facts and not project.budget.is_spent():
+            resolver = resolvers(file)
+            for each in (Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.name == name):
+                owner = resolver.members.owner(each)
+                if owner and owner != base and resolver.rules.overrides(each, method):
+                    is_by_shape = each.binding.owner != NONE  # its type names no supertypes
+                    is_subtype = resolver.members.is_subtype if is_by_shape else resolver.members.derives
+                    yield from [each] if is_subtype(owner, Object(base)) else []
 
 
 def deriving(facts: Facts, reference: int) -> Iterator[int]:

@@ -73,6 +73,10 @@ class Language:
     """A hook that names its subclass of `Reader`. Without one, no use in this language is certain."""
     rules: str = ""
     """A hook that names its subclass of `LanguageRules`. A language with a reader must have one."""
+    checks: str = ""
+    """A hook that names its subclass of `Checks`. A language with a reader must have one."""
+    manifests: str = ""
+    """The names of the files that say what an import means."""
     has_overloads: bool = False
     """Whether functions of one name in one class are separate definitions."""
     types_are_hints: bool = False

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from acdc_mcp.analysis.checks.meanings import Break, Reason
+from acdc_mcp.analysis.checks.checker import Break
 from acdc_mcp.analysis.upgrades.cures import Cure
-from acdc_mcp.semantics.arguments import Fault
 
 
 class BrokenLine(NamedTuple):
@@ -14,22 +13,36 @@ class BrokenLine(NamedTuple):
     line: int
     text: str
     is_certain: bool
-    reason: Reason
-    name: str
-    faults: tuple[tuple[Fault, str], ...]
-    detail: str
+    reason: str
+    name: str = ""
+    is_absence: bool = False
+    """Whether it says that nothing has this name, which only a project that was read whole can prove."""
+    near: tuple[str, ...] = ()
+    """The names that are there, and are like the missing one."""
     cure: Cure = Cure()
     home: str = ""
     """In an upgrade, the package's file that defined it."""
 
 
-def broken_lines(breaks: Iterable[Break]) -> list[BrokenLine]:
-    """One for each line."""
-    found: dict[tuple[str, str, int], BrokenLine] = {}
-    names_first = sorted(breaks, key=lambda it: it.reason is Reason.MODULE_GONE)  # a name may have a cure
-    for each in sorted(names_first, key=lambda it: (not it.is_certain, it.file.roles != 0, repr(it.file), it.line)):
-        place = (str(each.file.source), each.file.path, each.line)
-        text = each.file.text[slice(*each.file.span_of_line(each.line))].decode().strip()
-        line = BrokenLine(*place, text, each.is_certain, each.reason, each.name, tuple(each.faults), each.detail)
-        found.setdefault(place, line)
+def one_for_each_line(breaks: Iterable[Break]) -> list[Break]:
+    """The certain ones come first, and tests after other code."""
+    found: dict[tuple[str, int], Break] = {}
+    for each in sorted(breaks, key=lambda it: (not it.is_certain, it.file.roles != 0, repr(it.file), it.line)):
+        found.setdefault((repr(each.file), each.line), each)
     return list(found.values())
+
+
+def broken_line(broken: Break) -> BrokenLine:
+    file, line = broken.file, broken.line
+    text = file.text[slice(*file.span_of_line(line))].decode().strip()
+    return BrokenLine(
+        str(file.source),
+        file.path,
+        line,
+        text,
+        broken.is_certain,
+        broken.sentence,
+        broken.name,
+        broken.is_absence,
+        broken.near,
+    )

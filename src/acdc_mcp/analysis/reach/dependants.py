@@ -12,12 +12,11 @@ from itertools import count
 from typing import NamedTuple
 
 from acdc_mcp.analysis.changes.change_set import ADDED, ASKED, NEW_SIGNATURE, REMOVED, RENAMED, Changed, ChangeSet
-from acdc_mcp.analysis.checks.breaks import place_now
-from acdc_mcp.analysis.checks.contracts import overrides_of
 from acdc_mcp.analysis.reach.tests import Tests, is_test_code, test_around
 from acdc_mcp.facts.model import NONE, TOP, Binding, BindingId, Flag, Kind, Use
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.history.diff.declarations import IMPORT
+from acdc_mcp.navigation.hierarchy import overrides_of
 from acdc_mcp.navigation.subject import Subject, Target, bare_target, full_name
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.navigation.verdicts import Verdict
@@ -182,7 +181,9 @@ class Walk:
         file = self._changes.now(mention.file)
         if file is None or file.text == mention.file.text:
             return mention._replace(file=file) if file else None
-        at = place_now(mention, file)
+        old_line = mention.file.line_at(mention.at)
+        line = self._changes.lines(file).newer(old_line)
+        at = file.text.find(mention.name.encode(), *file.span_of_line(line)) if line else NONE
         exprs = enumerate(file.facts.exprs) if file.has_facts else ()
         reference = next((number for number, each in exprs if each.at == at), NONE)
         return mention._replace(file=file, at=at, reference=reference) if at != NONE else None

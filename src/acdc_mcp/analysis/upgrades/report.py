@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from functools import cache, partial
 
-from acdc_mcp.analysis.checks.lines import BrokenLine, broken_lines
-from acdc_mcp.analysis.checks.meanings import Reason
+from acdc_mcp.analysis.checks.checker import Break
+from acdc_mcp.analysis.checks.lines import BrokenLine, broken_line, one_for_each_line
 from acdc_mcp.analysis.upgrades.cures import cure_for
 from acdc_mcp.analysis.upgrades.upgrade import Upgraded
-from acdc_mcp.analysis.upgrades.upgraded_use import Touched
 from acdc_mcp.library.package_versions import Upgrade
-from acdc_mcp.semantics.arguments import Fault
 from acdc_mcp.semantics.project import Project
 
 
@@ -36,16 +34,14 @@ def upgrade_report(found: Upgraded, after: Project, upgrade: Upgrade) -> Upgrade
     old, new = upgrade.old, upgrade.new
     cure = cache(partial(cure_for, after, new.name))
 
-    def lines(touched: list[Touched]) -> list[BrokenLine]:
-        symbols = {(each.broken.name, each.broken.reason): each.symbol for each in touched}
+    def lines(breaks: list[Break]) -> list[BrokenLine]:
         cured = []
-        for each in broken_lines(each.broken for each in touched):
-            keywords = [name for fault, name in each.faults if fault is Fault.UNKNOWN_KEYWORD]
-            name = next(iter(keywords), each.detail or each.name)
-            is_gone = each.reason in (Reason.GONE, Reason.MODULE_GONE)
-            symbol = symbols[each.name, each.reason]
+        for each in one_for_each_line(breaks):
+            home = each.symbol.file.path if each.symbol else ""
             cured.append(
-                each._replace(cure=cure(name, symbol, is_gone=is_gone), home=symbol.file.path if symbol else "")
+                broken_line(each)._replace(
+                    cure=cure(each.word or each.name, each.symbol, is_gone=each.is_absence), home=home
+                )
             )
         return cured
 

@@ -1,6 +1,6 @@
 """What another version of an installed package breaks. It starts from the project's uses, and not from the package.
 
-This module finds the references that lead into the old version. `upgraded_use.py` judges each one.
+This module finds the references that lead into the old version. The checker judges them, as it does any change's.
 """
 
 from collections.abc import Callable, Iterator
@@ -9,17 +9,24 @@ from functools import cache
 
 import numpy as np
 
-from acdc_mcp.analysis.checks.meanings import Break, Reason
-from acdc_mcp.analysis.upgrades.upgraded_use import Touched, UpgradedUse
-from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Facts, Kind, Op, Use
+from acdc_mcp.analysis.changes.change_set import ChangeSet
+from acdc_mcp.analysis.checks.checker import Break, Checker
+from acdc_mcp.analysis.checks.rules.missing import MISSING, MISSING_MODULE
+from acdc_mcp.analysis.checks.selection import Selection
+from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Facts, Flag, Kind, Op, Use
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.languages import family_of, language_of
 from acdc_mcp.names import Name
+from acdc_mcp.navigation.hierarchy import deriving
+from acdc_mcp.navigation.subject import full_name
 from acdc_mcp.packages.projects import ecosystem_of
+from acdc_mcp.semantics.problems import Reason
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.semantics.sites import Reference
 from acdc_mcp.semantics.values import UNSURE, Module, Object, Symbol
 
+DEPRECATED = Reason("{name} is deprecated")
 _COMPILED = (".so", ".pyd", ".kt", ".scala", ".groovy")
 """Modules and classes that a project can import, and whose names are not known here."""
 
@@ -32,9 +39,9 @@ def types_package(package: Name) -> str:
 
 @dataclass
 class Upgraded:
-    breaks: list[Touched] = field(default_factory=list)
-    deprecated: list[Touched] = field(default_factory=list)
-    in_packages: list[Touched] = field(default_factory=list)
+    breaks: list[Break] = field(default_factory=list)
+    deprecated: list[Break] = field(default_factory=list)
+    in_packages: list[Break] = field(default_factory=list)
     """The first certain break of each other installed package."""
     uses: int = 0
     files: set[File] = field(default_factory=set)
@@ -49,6 +56,7 @@ class Upgrader:
     def __init__(self, before: Resolvers, after: Resolvers, old: Name, new: Name) -> None:
         """`before` gives the project `old` for the package, and `after` gives it `new`."""
         self._before, self._after, self._old, self._new = before, after, old, new
+        self._checker = Checker(ChangeSet(before, after))
         self._project, self._result = before.project, Upgraded()
         self._ecosystem, self._name = ecosystem_of(old), old.package
         self._family = family_of(self._ecosystem.language)
@@ -93,13 +101,17 @@ class Upgrader:
             if is_large or path.endswith(_COMPILED):
                 yield path
 
-    def _uses(self, file: File, is_wanted: Callable[[Expr], bool]) -> Iterator[UpgradedUse]:
+    def _uses(self, file: File, is_wanted: Callable[[Expr], bool]) -> list[Reference]:
         """The wanted references that lead into the old version."""
-        for number, expr in enumerate(file.facts.exprs if not self._project.budget.is_spent() else ()):
-            if expr.at != NONE and is_wanted(expr):
-                use = UpgradedUse(self._before, self._after, self._olds, file, number)
-                if use.homes:
-                    yield use
+        exprs = enumerate(file.facts.exprs if not self._project.budget.is_spent() else ())
+        wanted = (Reference(self._checker.before, file, at) for at, it in exprs if it.at != NONE and is_wanted(it))
+        return [each for each in wanted if self._homes(each)]
+
+    def _homes(self, use: Reference) -> list[File]:
+        """The old version's files that it leads through."""
+        files = [it.file for each in use.resolutions for it in each.symbols]
+        files += [it for each in use.resolutions if isinstance(each.end, Module) for it in each.end.files]
+        return [each for each in files if each.source in self._olds]
 
     def _check(self, file: File, changed: set[str] | None = None) -> None:
         """Every reference that could lead into the package, or only those to the changed names."""
@@ -112,29 +124,51 @@ class Upgrader:
                 return expr.name in aliases or expr.use is Use.IMPORT or self._is_in_old(expr.name)
             return expr.name in aliases or expr.name in changed
 
-        for use in self._uses(file, is_wanted):
+        uses, selection = self._uses(file, is_wanted), self._selection(file)
+        for use in uses:
             result.uses += 1
             result.files.add(file)
             self._note_reach(use)
-            result.breaks += self._breaks(use)
-            result.deprecated += use.deprecation(self._new)
+            result.deprecated += self._deprecation(selection.reference(use.number))
+            for class_ in deriving(facts, use.number) if use.expr.use is Use.SUPERTYPE else ():
+                selection.spans.append((facts.bindings[class_].start, facts.bindings[class_].end))
+        if uses:
+            selection.follow_values(each.number for each in uses)
+            result.breaks += self._breaks(selection, uses)
 
-    def _breaks(self, use: UpgradedUse) -> Iterator[Touched]:
+    def _selection(self, file: File) -> Selection:
+        return Selection(self._checker.after, self._after.project.counterpart(file) or file)
+
+    def _breaks(self, selection: Selection, uses: list[Reference]) -> Iterator[Break]:
         """A name that may now be in a file that cannot be read is not said to be gone."""
-        stems = {_stem(each.path) for each in use.homes}
-        for each in use.breaks():
-            is_gone = each.broken.reason in (Reason.GONE, Reason.MODULE_GONE)
-            hiding = [it for it in self._unreadable if _stem(it) in stems or it.endswith(".ts")] if is_gone else []
-            self._result.unread += [it for it in hiding if it not in self._result.unread]
-            if not any(_stem(it) in stems for it in hiding):
-                yield each._replace(broken=each.broken._replace(is_certain=False)) if hiding else each
+        homes = {each.number: self._homes(each) for each in uses}
+        imported = {it.file.line_at(it.at): it.found[0].symbol for it in uses if it.found and it.expr.use is Use.IMPORT}
+        for site in selection.sites():
+            files = homes.get(site.number, []) if isinstance(site, Reference) else []
+            stems = {_stem(each.path) for each in files}
+            for each in self._checker.breaks(site, may_shift=bool(files)):
+                if each.reason is MISSING_MODULE and (symbol := imported.get(each.line)):  # the name may have a cure
+                    each = each._replace(symbol=symbol, word=symbol.binding.name)
+                hiding = [
+                    it for it in self._unreadable if each.is_absence and (_stem(it) in stems or it.endswith(".ts"))
+                ]
+                self._result.unread += [it for it in hiding if it not in self._result.unread]
+                if not any(_stem(it) in stems for it in hiding):
+                    yield each._replace(is_certain=False) if hiding else each
 
-    def _note_reach(self, use: UpgradedUse) -> None:
+    def _deprecation(self, use: Reference) -> Iterator[Break]:
+        """Only if all that it can mean is deprecated, since one overload may be and another not."""
+        marked = [[it for it in each.symbols if it.binding.has(Flag.DEPRECATED)] for each in use.resolutions]
+        if marked and all(marked) and (symbol := marked[0][0]).file.source == self._new:
+            name, line = full_name(symbol), use.file.line_at(use.at)
+            yield Break(use.file, line, DEPRECATED, name, True, DEPRECATED.wording.format(name=name), symbol=symbol)
+
+    def _note_reach(self, use: Reference) -> None:
         resolver = self._before(use.file)
-        self._reached.update(use.homes)
+        self._reached.update(self._homes(use))
         pending = list(resolver.types.of(use.file, use.number if use.expr.call == NONE else use.expr.call))
         if use.expr.use is Use.SUPERTYPE:
-            pending += map(Object, use.subtypes())
+            pending += (Object(Symbol(use.file, each)) for each in deriving(use.facts, use.number))
         for value in pending:
             if isinstance(value, Object) and value.symbol not in self._lineages:
                 lineage = [each.symbol for each in resolver.members.lineage(value) if isinstance(each, Object)]
@@ -172,12 +206,12 @@ class Upgrader:
                 is_read = expr.op is Op.MEMBER and expr.at != NONE and expr.use is not Use.WRITE
                 is_suspect = is_read and expr.name in changed and is_gone(expr.name)
                 if is_suspect and all(each.end == UNSURE for each in self._before(file).names.resolve(file, number)):
-                    broken = Break(file, file.line_at(expr.at), Reason.GONE, expr.name, False)
-                    self._result.breaks.append(Touched(broken, None))
+                    sentence = MISSING.wording_if_it_worked.format(name=expr.name)
+                    self._result.breaks.append(Break(file, file.line_at(expr.at), MISSING, expr.name, False, sentence))
 
     def _shares_the_package(self, file: File) -> bool:
         """Whether it is another package's, which would get the new version too, and is not known to break yet."""
-        is_listed = any(each.broken.file.source == file.source for each in self._result.in_packages)
+        is_listed = any(each.file.source == file.source for each in self._result.in_packages)
         if is_listed or not file.source.is_package or file.source.is_standard_library or file.roles:
             return False
 
@@ -186,12 +220,15 @@ class Upgrader:
 
         return self._ecosystem.shares_version(self._name, read) and not self._result.import_path
 
-    def _first_failure(self, file: File) -> list[Touched]:
+    def _first_failure(self, file: File) -> list[Break]:
         """Python fails only where it runs, so only what stands at the top counts. A compiler checks all of Go."""
         uses = self._uses(
             file, lambda it: (it.scope == TOP or self._ecosystem.compiles_packages) and self._could_fail(it)
         )
-        return [each for use in uses for each in self._breaks(use) if each.broken.is_certain][:1]
+        selection = self._selection(file)
+        for each in uses:
+            selection.reference(each.number)
+        return [each for each in self._breaks(selection, uses) if each.is_certain][:1]
 
     def _could_fail(self, expr: Expr) -> bool:
         return expr.use is Use.IMPORT or (expr.op is Op.MEMBER and self._is_in_old(expr.name))

@@ -15,5 +15,6 @@ CSHARP = Language(
     ),
     reader="csharp.reader:CSharpReader",
     rules="csharp.rules:CSharpRules",
+    checks="csharp.checks:CSharpChecks",
 )
 LANGUAGES = (CSHARP,)

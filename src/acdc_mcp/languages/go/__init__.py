@@ -12,5 +12,7 @@ GO = Language(
     tokens=Tokens(rf"{SLASHES}|{DOUBLE}|{CHARACTER}|`[^`]*+`?"),
     reader="go.reader:GoReader",
     rules="go.rules:GoRules",
+    checks="go.checks:GoChecks",
+    manifests="go.mod go.work",
 )
 LANGUAGES = (GO,)

@@ -21,7 +21,7 @@ class GoPackages:
         self.declared = cache(self._find_declared)
 
     def imported(self, file: File, name: str) -> Values:
-        places, is_sure = self._imported(self._nearest_mod_file(file) or file, name)
+        places, is_sure = self._imported(self.mod_file_of(file) or file, name)
         found: list[Value] = []
         for source, folder in places:
             has_tests = _is_test(file) and (source, folder) == (file.source, file.folder)
@@ -30,10 +30,13 @@ class GoPackages:
 
     def is_kin(self, file: File, path: str) -> bool:
         """Whether the path starts with the host and the owner that the file's own module has."""
-        mod = self._nearest_mod_file(file)
+        mod = self.mod_file_of(file)
         return mod is not None and self._mod_file(mod).module.split("/")[:2] == path.split("/")[:2]
 
-    def _nearest_mod_file(self, file: File, name: str = "go.mod") -> File | None:
+    def module_path(self, mod_file: File) -> str:
+        return self._mod_file(mod_file).module
+
+    def mod_file_of(self, file: File, name: str = "go.mod") -> File | None:
         found = (self.project.file(file.source, join(folder, name)) for folder in folders_above(file.folder))
         return next(filter(None, found), None)
 
@@ -58,7 +61,7 @@ class GoPackages:
     def _module_roots(self, importer: File, path: str) -> Iterator[list[tuple[str, Name, str]]]:
         """Groups of modules, in the order in which Go tries them: each module's path, source and top folder."""
         source = importer.source
-        for each in (self._nearest_mod_file(importer, "go.work"), self._nearest_mod_file(importer)):
+        for each in (self.mod_file_of(importer, "go.work"), self.mod_file_of(importer)):
             if each:
                 mod = self._mod_file(each)
                 local = [(old.path, new.path) for old, new in mod.replaces.items() if not new.version]

@@ -13,7 +13,6 @@ from tree_sitter import Node
 from acdc_mcp.facts.model import (
     NO_EXPR,
     NONE,
-    NOTHING,
     TOP,
     UNKNOWN,
     BindingId,
@@ -35,7 +34,7 @@ _VERSION = re.compile(r"[/.]v\d+$")
 
 
 class GoReader(Reader):
-    blocks = """block if_statement for_statement expression_switch_statement expression_case default_case
+    blocks = """block for_statement expression_switch_statement expression_case default_case
         communication_case"""
     names = "identifier type_identifier"
     nulls = "nil"
@@ -53,6 +52,7 @@ class GoReader(Reader):
         written, alias = part(node, "path"), field(node, "name")
         path = self.text(written)[1:-1]
         module = self.add(Op.MODULE, name=path)
+        self.exprs[module].at, self.exprs[module].use = written.start_byte, Use.IMPORT
         self.string_texts.append((written.start_byte + 1, written.end_byte - 1))
         if alias and alias.type == "dot":
             self.scopes[TOP].wildcards.append(module)
@@ -136,11 +136,11 @@ class GoReader(Reader):
     on_type_constraint = on_negated_type = on_parenthesized_type = on_type_elem
 
     def on_pointer_type(self, node: Node) -> ExprId:
-        return self._pointer(self.on_type_elem(node))
+        return self._with_form(self.on_type_elem(node), Form.POINTER)
 
-    def _pointer(self, number: ExprId) -> ExprId:
-        if number > NOTHING and number not in self._literals.values():
-            self.exprs[number].form = Form.POINTER
+    def _with_form(self, number: ExprId, form: Form) -> ExprId:
+        if self.exprs[number].op in (Op.NAME, Op.MEMBER, Op.INDEX, Op.RECORD, Op.LIST, Op.CALL):
+            self.exprs[number].form = form
         return number
 
     def on_qualified_type(self, node: Node) -> ExprId:
@@ -176,8 +176,7 @@ class GoReader(Reader):
             written = parts(written)[0]
         type_name = field(written, "type") or written
         owner = self.read_type(type_name)
-        if "*" in self.text(part(receiver, "type")):
-            self._pointer(owner)
+        self._with_form(owner, Form.PLAIN if written == part(receiver, "type") else Form.POINTER)
         key = f"{self.text(type_name)}.{self.text(name)}"
         number = self.bind(name, Kind.FUNCTION, key=key, owner=owner, flags=self._flags(name, node))
         with self.inside(node):
@@ -236,7 +235,8 @@ class GoReader(Reader):
     def on_var_spec(self, node: Node) -> None:
         names, type_ = node.children_by_field_name("name"), self.read_type(field(node, "type"))
         values = self._values(node, "value", len(names))
-        self.conversions += [(type_, each) for each in values if type_ != NONE]
+        for value, written in zip(values, parts(field(node, "value")), strict=False):
+            self.convert(type_, value, written)
         self._declare(names, values, node, type_)
 
     def on_short_var_declaration(self, node: Node) -> None:
@@ -249,10 +249,11 @@ class GoReader(Reader):
         if child(node, ":="):
             self._declare(targets, values, node)
         else:
-            written = [self.mark(self.read(each), Use.WRITE) for each in targets]
-            if node.type == "assignment_statement" and child(node, "="):
-                pairs = zip(written, values, strict=False)
-                self.conversions += [(self.add(Op.TYPE_OF, target), value) for target, value in pairs]
+            written = parts(field(node, "right")) if node.type == "assignment_statement" and child(node, "=") else []
+            for position, each in enumerate(targets):
+                target = self.mark(self.read(each), Use.WRITE)
+                if len(written) == len(targets):
+                    self.convert(self.add(Op.TYPE_OF, target), values[position], written[position])
 
     on_assignment_statement = on_receive_statement = on_range_clause = on_short_var_declaration
 
@@ -278,9 +279,25 @@ class GoReader(Reader):
                 self.bind(name, Kind.VARIABLE, value=value, type=type_, since=since, flags=flags, extent=statement)
 
     def on_return_statement(self, node: Node) -> None:
-        values = [self.read(each) for results in parts(node) for each in parts(results)]
+        written = [each for results in parts(node) for each in parts(results)]
+        values, function = [*map(self.read, written)], self.enclosing(Kind.FUNCTION)
         if len(values) == 1:
             self.returned += values
+        if function != NONE and (result := self.bindings[function].type) != NONE:
+            types = self.exprs[result].args if len(values) > 1 and self.exprs[result].name == "tuple" else (result,)
+            for each in zip(types, values, written, strict=True) if len(types) == len(values) else ():
+                self.convert(*each)
+
+    def on_if_statement(self, node: Node) -> None:
+        with self.inside(node):
+            for each in parts(node):
+                (self._condition if each == field(node, "condition") else self.read)(each)
+
+    def _condition(self, node: Node) -> ExprId:
+        value = self.read(node)
+        if self.exprs[value].op is not Op.INSTANCE:
+            self.convert(self.exprs[self.literal("bool")].of, value, node)
+        return value
 
     def on_inc_statement(self, node: Node) -> None:
         self.mark(self.read(parts(node)[0]), Use.WRITE)
@@ -316,7 +333,7 @@ class GoReader(Reader):
         name = self.text(function) if function.type == "identifier" and arguments else ""
         if name in ("make", "new"):
             made = self.add(Op.INSTANCE, self.mark(arguments[0], Use.TYPE))
-            return self._pointer(made) if name == "new" else made
+            return self._with_form(made, Form.POINTER) if name == "new" else made
         return self.add(Op.EITHER, args=arguments[:1]) if name == "append" else call
 
     def on_type_conversion_expression(self, node: Node) -> ExprId:
@@ -341,15 +358,20 @@ class GoReader(Reader):
     on_parenthesized_expression = on_slice_expression
 
     def on_unary_expression(self, node: Node) -> ExprId:
-        operand = self.read_field(node, "operand")
-        if node.children[0].type == "&":
-            return self._pointer(operand)
-        return self.add(Op.MEMBER, operand, name="item__") if node.children[0].type == "<-" else operand
+        operator, written = node.children[0].type, part(node, "operand")
+        if operator == "!":
+            self._condition(written)
+            return self.literal("bool")
+        operand = self.read(written)
+        if operator in ("&", "*"):
+            return self._with_form(operand, Form.POINTER if operator == "&" else Form.DEREFERENCED)
+        return self.add(Op.MEMBER, operand, name="item__") if operator == "<-" else operand
 
     def on_binary_expression(self, node: Node) -> ExprId:
         """Both sides have one type, unless one is an untyped constant."""
-        left, right = self.read_field(node, "left"), self.read_field(node, "right")
         operator = part(node, "operator").type
+        read = self._condition if operator in ("&&", "||") else self.read
+        left, right = read(part(node, "left")), read(part(node, "right"))
         if operator in ("==", "!=", "<", "<=", ">", ">=", "&&", "||"):
             return self.literal("bool")
         is_constant = self.plain(left) in self._literals.values() and operator not in ("<<", ">>")
@@ -361,7 +383,12 @@ class GoReader(Reader):
         value = self.call(type_, (), node, Op.NEW)
         body, container = part(node, "body"), self.exprs[type_].name
         elements = self._elements(body, value, has_fields=container not in _CONTAINERS)
-        return self.listed(node, elements, value) if container == "slice__" else self.record(node, elements, value)
+        if container == "slice__":
+            return self.listed(node, elements, value)
+        record = self.record(node, elements, value)
+        if elements and self.exprs[elements[0]].op is not Op.KEYWORD:
+            self.convert(type_, record, node)
+        return record
 
     def _elements(self, body: Node, literal: ExprId, *, has_fields: bool = True) -> list[ExprId]:
         found = []
@@ -371,8 +398,11 @@ class GoReader(Reader):
                 continue
             key, value = (parts(it)[0] for it in parts(each))
             if key.type == "identifier" and has_fields:
-                self.exprs[self.mark(self.member(literal, key), Use.WRITE)].form = Form.LITERAL_KEY
-                found.append(self.keyword(each, self.text(key), self._element(value, literal, "item__")))
+                member = self.mark(self.member(literal, key), Use.WRITE)
+                self.exprs[member].form = Form.LITERAL_KEY
+                given = self._element(value, literal, "item__")
+                self.convert(self.add(Op.TYPE_OF, member), given, value)
+                found.append(self.keyword(each, self.text(key), given))
             else:
                 written = self._element(key, literal, "key__")
                 found.append(self.entry(each, written, self._element(value, literal, "item__")))

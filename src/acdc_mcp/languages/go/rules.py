@@ -54,7 +54,7 @@ class GoRules(LanguageRules):
 
     def __init__(self, resolvers: Resolvers) -> None:
         super().__init__(resolvers)
-        self._packages = GoPackages(self.project, self.prelude)
+        self.packages = GoPackages(self.project, self.prelude)
         self._methods = cache(self._find_methods)
         self._types_having = cache(self._find_types_having)
         self._implements = cache(self._check_method_set)
@@ -62,21 +62,21 @@ class GoRules(LanguageRules):
     # Packages
 
     def module(self, file: File, name: str) -> Values:
-        return self._packages.imported(file, name)
+        return self.packages.imported(file, name)
 
     def module_member(self, module: Module, name: str, use: Use) -> Referents:
-        found = self._packages.declared(module.files, name, "")
+        found = self.packages.declared(module.files, name, "")
         is_hidden = not found and any(name.encode() in each.text and each.may_hide(name) for each in module.files)
         return ANYTHING if is_hidden else found
 
     def from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Referents | None:
-        return self._packages.beside(file, name) or None
+        return self.packages.beside(file, name) or None
 
     def wildcard_takes(self, source: Value, name: str) -> bool:
         return name[0].isupper()
 
     def global_name(self, file: File, name: str, use: Use) -> Referents:
-        if found := self._packages.beside(file, name) or self.names.in_prelude(name, use):
+        if found := self.packages.beside(file, name) or self.names.in_prelude(name, use):
             return found
         imports = (each.value for each in file.facts.bindings if each.kind is Kind.IMPORT)
         modules = (it for each in imports for it in self.types.of(file, each) if isinstance(it, Module))
@@ -100,6 +100,10 @@ class GoRules(LanguageRules):
                 it for it in self.names.look_up(file, expr.scope, expr.name, Use.READ, expr.at) if isinstance(it, Found)
             ]
             is_map = all(self.members.read(each, "key__", file) for each in self.types.of(file, expr.of))
+            if not (is_map or found) and all(
+                isinstance(it, Object) and it.symbol.binding.body != NONE for it in self.types.of(file, expr.of)
+            ):
+                return found
             return plain if is_map else [*found, *(it for it in plain if it.symbol.binding.kind is Kind.VARIABLE)]
         return found
 
@@ -107,7 +111,7 @@ class GoRules(LanguageRules):
         """Finds the files that may declare the type's methods, each with the receiver's name, which may be an alias."""
         if type_.binding.scope != TOP or not type_.binding.name or type_.binding.has(Flag.INTERFACE):
             return []
-        names, siblings = [type_.binding.name], self._packages.siblings(type_.file)
+        names, siblings = [type_.binding.name], self.packages.siblings(type_.file)
         for facts in (each.facts for each in self.project.declaring(names[0], rb"= NAME", "go", siblings)):
             aliases = ((it.name, facts.exprs[it.value]) for it in facts.bindings if it.kind is Kind.TYPE_ALIAS)
             names += [alias for alias, type_ in aliases if type_.op is Op.NAME and type_.name == names[0]]
@@ -175,7 +179,7 @@ class GoRules(LanguageRules):
 
     # Interfaces
 
-    def _is_interface(self, symbol: Symbol) -> bool:
+    def is_interface(self, symbol: Symbol) -> bool:
         """Also where it is defined as another type that is one."""
         lineage = (each.symbol.binding for each in self.members.lineage(Object(symbol)) if isinstance(each, Object))
         return next((each.has(Flag.INTERFACE) for each in lineage if each.body != NONE), False)
@@ -186,23 +190,23 @@ class GoRules(LanguageRules):
             return bool(_STANDARD_INTERFACE.fullmatch(wider.name))
         if symbol == wider.symbol:
             return True
-        if not self._is_interface(wider.symbol):
+        if not self.is_interface(wider.symbol):
             held = [it for it in self.members.lineage(Object(wider.symbol))[1:] if isinstance(it, Foreign | Object)]
-            held = [it for it in held if isinstance(it, Foreign) or self._is_interface(it.symbol)]
+            held = [it for it in held if isinstance(it, Foreign) or self.is_interface(it.symbol)]
             return any(self.members.is_subtype(symbol, each) is not False for each in held)
         verdict = self._implements(symbol, wider.symbol)
         wholes = self._types_having(symbol.binding.name, symbol.file.source) if verdict is False else ()
         embedding = (each for each in wholes if any(self.members.seen_as((Object(each),), symbol)))
         return None if any(self._implements(each, wider.symbol) for each in embedding) else verdict
 
-    def _required(self, interface: Symbol) -> list[Symbol]:
+    def required(self, interface: Symbol) -> list[Symbol]:
         types = self.members.classes(Object(interface))
         names = ((each, name) for each in types for name in self.members.names(each))
         return [it for each, name in names for it in self.members.own(each, name, Use.CALL)]
 
     def _check_method_set(self, symbol: Symbol, interface: Symbol) -> bool | None:
         verdict: bool | None = True
-        for required in self._required(interface):
+        for required in self.required(interface):
             found = self.members.inherited(Object(symbol), required.binding.name, Use.CALL)
             methods = [each.symbol for each in found if isinstance(each, Found)]
             if not found or (methods and not self.overrides(methods[0], required)):
@@ -215,19 +219,19 @@ class GoRules(LanguageRules):
         is_reachable = not member.binding.has(Flag.PACKAGE) or member.file.folder == inherited.file.folder
         if not (inherited.binding.has(Flag.ABSTRACT) and member.binding.kind is Kind.FUNCTION and is_reachable):
             return False
-        ours, theirs = self._signature(member), self._signature(inherited)
-        return len(ours) == len(theirs) and all(map(_may_be_same, ours, theirs))
+        ours, theirs = self.signature_types(member), self.signature_types(inherited)
+        return len(ours) == len(theirs) and all(map(may_be_same, ours, theirs))
 
-    def _signature(self, function: Symbol) -> list[Values]:
+    def signature_types(self, function: Symbol) -> list[Values]:
         types = [each.type for each in (*self.calls.parameters(function), function.binding)]
         return [self.types.instance(function.file, each) if each != NONE else () for each in types]
 
     def implied_subtypes(self, symbol: Symbol) -> Iterable[Symbol]:
         """The types that declare the interface's rarest method, or embed one that does, and have the others too."""
-        required = self._required(symbol) if self._is_interface(symbol) else []
+        required = self.required(symbol) if self.is_interface(symbol) else []
         names = sorted({each.binding.name for each in required}, key=lambda it: len(self.project.matches(it).docs))
         types = self._types_having(names[0], symbol.file.source) if names else []
-        return [each for each in types if not self._is_interface(each) and self._implements(each, symbol)]
+        return [each for each in types if not self.is_interface(each) and self._implements(each, symbol)]
 
     def _find_types_having(self, first: str, source: Name) -> list[Symbol]:
         """In own code and this source: the types with a method or embedded type of this name, and their embedders."""
@@ -271,7 +275,7 @@ class GoRules(LanguageRules):
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
         """A foreign function gives a type of ours only if it is generic and is given one, or is the same owner's."""
         if isinstance(callee, Foreign) and call.op is Op.CALL:
-            if self._packages.is_kin(file, callee.name):
+            if self.packages.is_kin(file, callee.name):
                 return ANYTHING
             may_be_generic = callee.level and _MAY_BE_GENERIC.match(callee.name)
             if callee.args or (may_be_generic and not all(is_outside(self.types.of(file, it)) for it in call.args)):
@@ -300,14 +304,14 @@ class GoRules(LanguageRules):
         return found
 
 
-def _may_be_same(one: Values, other: Values) -> bool:
+def may_be_same(one: Values, other: Values) -> bool:
     """Whether two declared types can be one. No type at all is the empty tuple."""
     if len(one) != 1 or len(other) != 1 or not is_known(one + other):
         return bool(one) == bool(other)
     first, second = one[0], other[0]
     if isinstance(first, Object) and isinstance(second, Object):
         is_literal = not first.symbol.binding.name or not second.symbol.binding.name
-        return is_literal or (first.symbol == second.symbol and all(map(_may_be_same, first.args, second.args)))
+        return is_literal or (first.symbol == second.symbol and all(map(may_be_same, first.args, second.args)))
     if isinstance(first, Foreign) and isinstance(second, Foreign):
         return first.name.rpartition(".")[2] == second.name.rpartition(".")[2]
     return isinstance(first, TypeVariable) or isinstance(second, TypeVariable) or type(first) is type(second)

@@ -13,5 +13,6 @@ JAVA = Language(
     tokens=Tokens(rf"{SLASHES}|{TRIPLE}|{DOUBLE}|{CHARACTER}"),
     reader="java.reader:JavaReader",
     rules="java.rules:JavaRules",
+    checks="java.checks:JavaChecks",
 )
 LANGUAGES = (JAVA,)

@@ -275,7 +275,7 @@ class JavaReader(Reader):
         (flags, annotations), declared = self._modifiers(node), self._declared_type(part(node, "type"))
         for each in node.children_by_field_name("declarator"):
             name, type_ = part(each, "name"), self._array_of(declared, each)
-            given = self._expecting(type_, self.read_field(each, "value"))
+            given = self._given(type_, field(each, "value"))
             value = self.add(Op.EITHER, args=[given]) if type_ == NONE else UNKNOWN
             binding = self.bindings[self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags)]
             binding.since, binding.decorators = self._since(name), annotations
@@ -326,7 +326,7 @@ class JavaReader(Reader):
         if parts(node):
             function = self.enclosing(Kind.FUNCTION)
             result = self.bindings[function].type if function != NONE else NO_EXPR
-            self.returned.append(self._expecting(result, self.read(parts(node)[0])))
+            self.returned.append(self._given(result, parts(node)[0]))
 
     # Calls and lambdas
 
@@ -385,6 +385,13 @@ class JavaReader(Reader):
         self.exprs[method].form = Form.METHOD_REFERENCE
         result = self.add(Op.INSTANCE, receiver) if name.type == "new" else self.add(Op.OWN, method, name="result")
         return self.defined(self.bind(node, Kind.FUNCTION, name="", value=result, flags=Flag.ANY_ARITY))
+
+    def _given(self, type_: ExprId, written: Node | None) -> ExprId:
+        """Reads a value that must be of this type."""
+        value = self._expecting(type_, self.read(written))
+        if self.exprs[value].op is not Op.DEFINED:
+            self.convert(type_, value, written)
+        return value
 
     def _expecting(self, type_: ExprId, value: ExprId) -> ExprId:
         """A lambda takes its parameters' types from the type that it is given."""
@@ -447,7 +454,8 @@ class JavaReader(Reader):
 
     def on_assignment_expression(self, node: Node) -> ExprId:
         target = self.mark(self.read_field(node, "left"), Use.WRITE)
-        self._expecting(self.add(Op.TYPE_OF, target), self.read_field(node, "right"))
+        is_plain = part(node, "operator").type == "="
+        self._given(self.add(Op.TYPE_OF, target) if is_plain else NO_EXPR, part(node, "right"))
         return self.add(Op.EITHER, args=[target])
 
     def on_update_expression(self, node: Node) -> ExprId:

@@ -275,6 +275,14 @@ class JavaRules(LanguageRules):
             return own if fits else resolutions
         return resolutions
 
+    def implied_parameters(self, class_: Symbol) -> list[Binding] | None:
+        """A record takes its components, and any other class without a constructor takes nothing."""
+        binding, bindings = class_.binding, class_.file.facts.bindings
+        if binding.kind is not Kind.CLASS or class_.file.source == BUILT_IN or self.calls.constructors(Object(class_)):
+            return None
+        members = (bindings[it] for each in class_.file.facts.scopes[binding.body].names.values() for it in each)
+        return [each for each in members if each.kind is Kind.VARIABLE and each.at < binding.body_at]
+
     def choose(self, options: Sequence[Found], file: File, call: Expr) -> list[Found]:
         key = (file, call.of, len(options), options[0])
         if call.end == NONE:

@@ -24,5 +24,6 @@ JAVASCRIPT = Language(
     wrappers=TSX.wrappers,
     reader="javascript.reader:JavaScriptReader",
     rules=TSX.rules,
+    checks=TSX.checks,
 )
 LANGUAGES = (JAVASCRIPT,)

@@ -79,6 +79,7 @@ class JavaScriptReader(Reader):
         super().__init__(text)
         self.receiver = UNKNOWN
         """What `this` is here."""
+        self._switched = UNKNOWN
         self.hoisted_to = TOP
         """The scope that `var` binds in."""
         self._expected: set[BindingId] = set()
@@ -104,7 +105,9 @@ class JavaScriptReader(Reader):
     # Imports and exports
 
     def _module(self, string: Node) -> ExprId:
-        return self.add(Op.MODULE, name=self.key(string))
+        module = self.add(Op.MODULE, name=self.key(string))
+        self.exprs[module].at, self.exprs[module].use = string.start_byte, Use.IMPORT
+        return module
 
     def imported(self, string: Node, node: Node, name: str = "") -> ExprId:
         return self.mark(self.member(self._module(string), node, name), Use.IMPORT)
@@ -257,9 +260,23 @@ class JavaScriptReader(Reader):
                 self.read_children(body)
             elif body:
                 self.returned.append(self.read(body))
+            results = self.returned
             self._wrap_result(node, number)
             self.result_type(node, number)
+            self._convert_results(node, binding, results)
         self.receiver, self.hoisted_to = outer
+
+    def _convert_results(self, node: Node, function: Binding, results: list[ExprId]) -> None:
+        """What an async function returns goes to the type argument of its promise, unless it is a promise too."""
+        if function.type == NONE or function.has(Flag.TYPE_GUARD) or child(node, "*"):
+            return
+        type_ = self.exprs[function.type]
+        if not function.has(Flag.ASYNC):
+            self.conversions += [(function.type, each) for each in results if each > NOTHING]
+        elif type_.op is Op.INDEX and self.exprs[type_.of].name == "Promise":
+            self.conversions += [
+                (type_.args[0], it) for it in results if self.exprs[it].op in (Op.RECORD, Op.LIST, Op.STRING)
+            ]
 
     def _documented(self, node: Node, number: BindingId) -> None:
         """Takes the plain types of the JSDoc above a function: `Till`, `?Till`, `Till[]`, `Promise<Till>`."""
@@ -487,11 +504,11 @@ class JavaScriptReader(Reader):
             declared = self.read_type(type_)
             if kind is Kind.VARIABLE:
                 self.bindings[number].type = declared
-                if value:
-                    self.conversions.append((declared, self.bindings[number].value))
+                self.convert(declared, self.bindings[number].value, value)
                 self.expect(self.bindings[number].value, self.add(Op.INSTANCE, declared))
             else:
                 self._expect_of(number, self.add(Op.INSTANCE, declared))
+                self.convert(declared, self.defined(number), value if is_function else None)
         return number
 
     def on_lexical_declaration(self, node: Node) -> None:
@@ -565,6 +582,7 @@ class JavaScriptReader(Reader):
         if number != NONE and (binding := self.bindings[number]).kind is Kind.VARIABLE:
             if binding.type != NONE:
                 self.expect(value, self.add(Op.INSTANCE, binding.type))
+                self.conversions += [(binding.type, value)] if self.exprs[value].start != NONE else []
             elif root.op is not Op.NAME or root.name != binding.name:
                 binding.value = self.either([binding.value, value])
 
@@ -588,6 +606,7 @@ class JavaScriptReader(Reader):
             return self.defined(number)
         written, value = self.mark(self.read(left), Use.WRITE), self.read(right)
         self.expect(value, written)
+        self.convert(self.add(Op.TYPE_OF, written), value, right)
         if holder != NONE:
             self._widen(self.scopes[self.bindings[holder].body].names[self.text(name)][-1], value)
         return value
@@ -617,9 +636,22 @@ class JavaScriptReader(Reader):
 
     # Statements
 
+    def on_switch_statement(self, node: Node) -> None:
+        outer, self._switched = self._switched, self.read_field(node, "value")
+        self.read_field(node, "body")
+        self._switched = outer
+
     def on_switch_case(self, node: Node) -> None:
         with self.branch(node):
-            self.read_children(node)
+            label, *statements = parts(node)
+            self._compare(self._switched, self.read(label), label)
+            for each in statements:
+                self.read(each)
+
+    def _compare(self, subject: ExprId, other: ExprId, node: Node) -> None:
+        """A string that a variable is compared with must be one that its type allows."""
+        if self.exprs[other].op is Op.STRING and self.exprs[subject].at != NONE:
+            self.convert(self.add(Op.TYPE_OF, subject), other, node)
 
     def item_of(self, iterable: ExprId) -> ExprId:
         return self._copy_of(self.add(Op.MEMBER, iterable, name=_ITEM))
@@ -673,7 +705,9 @@ class JavaScriptReader(Reader):
         first = self.read(left)
         if operator not in ("&&", "||", "??"):
             second = self.read(right)
-            if operator == "instanceof":
+            if operator in ("==", "===", "!=", "!=="):
+                self._compare(first, second, right)
+            elif operator == "instanceof":
                 self._tested[node.id, True] = {self.text(left): self.add(Op.INSTANCE, second)}
             return (
                 self.joined(node, first, second, self.literal("String")) if operator == "+" else self.literal("Number")

@@ -16,5 +16,6 @@ KOTLIN = Language(
     ),
     reader="kotlin.reader:KotlinReader",
     rules="kotlin.rules:KotlinRules",
+    checks="kotlin.checks:KotlinChecks",
 )
 LANGUAGES = (KOTLIN,)

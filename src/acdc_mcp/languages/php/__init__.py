@@ -11,5 +11,6 @@ PHP = Language(
     tokens=Tokens(rf"{SLASHES}|#(?!\[)[^\n]*+|{HEREDOC}|{LONG_DOUBLE}|{LONG_SINGLE}", rf"(?=\{{\$)({BRACES})"),
     reader="php.reader:PhpReader",
     rules="php.rules:PhpRules",
+    checks="php.checks:PhpChecks",
 )
 LANGUAGES = (PHP,)

@@ -20,5 +20,6 @@ PYTHON = Language(
     ),
     reader="python.reader:PythonReader",
     rules="python.rules:PythonRules",
+    checks="python.checks:PythonChecks",
 )
 LANGUAGES = (PYTHON,)

@@ -559,7 +559,7 @@ class PythonReader(Reader):
             if value.type == "as_pattern":
                 self._target(part(value, "alias"), self.implied_call(self.read(parts(value)[0]), method), item)
             else:
-                self.read(value)
+                self.implied_call(self.read(value), method)
         first = self.next_binding
         self.read_children(part(node, "body"))
         self._note_caught(expected, node, self.bindings[first:])

@@ -13,7 +13,7 @@ from acdc_mcp.languages.python.syntax import error_line
 from acdc_mcp.names import Kind as SourceKind
 from acdc_mcp.names import Name
 from acdc_mcp.packages.visibility import STANDARD_LIBRARY
-from acdc_mcp.semantics.arguments import ArgumentMatch, match_arguments
+from acdc_mcp.semantics.arguments import ArgumentMatch, Fault, match_arguments
 from acdc_mcp.semantics.plugins import Effect
 from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
@@ -353,6 +353,8 @@ class PythonRules(LanguageRules):
         is_named = callee.op is Op.MEMBER and callee.name == function.binding.name
         receivers = self.types.of(file, callee.of) if is_method and is_named else ()
         is_unbound = any(isinstance(each, Object | TypeVariable) and each.level for each in receivers)
+        if is_unbound and not call.args:
+            return ArgumentMatch([], [(Fault.MISSING, "self")])
         is_spread = bool(call.args) and file.facts.exprs[call.args[0]].op is Op.SPREAD
         return match_arguments(parameters, file.facts, call.args[1:] if is_unbound and not is_spread else call.args)
 

@@ -13,5 +13,6 @@ RUBY = Language(
     ),
     reader="ruby.reader:RubyReader",
     rules="ruby.rules:RubyRules",
+    checks="ruby.checks:RubyChecks",
 )
 LANGUAGES = (RUBY,)

@@ -14,5 +14,7 @@ RUST = Language(
     ),
     reader="rust.reader:RustReader",
     rules="rust.rules:RustRules",
+    checks="rust.checks:RustChecks",
+    manifests="Cargo.toml",
 )
 LANGUAGES = (RUST,)

@@ -359,7 +359,9 @@ class RustReader(CommonReader):
                 given.append(self.keyword(each, self.text(name), self.read_last(each)))
             elif each.type == "base_field_initializer":
                 given.append(self.spread(each, self.read_last(each)))
-        return self.record(node, given, self.call(type_, [self.add(Op.SPREAD)], node, Op.NEW))
+        record = self.record(node, given, self.call(type_, [self.add(Op.SPREAD)], node, Op.NEW))
+        self.convert(type_, record, node)
+        return record
 
     def on_assignment_expression(self, node: Node) -> None:
         self.mark(self.read_field(node, "left"), Use.WRITE)

@@ -22,6 +22,8 @@ TYPESCRIPT = Language(
     decorators="decorator",
     reader="typescript.reader:TypeScriptReader",
     rules="typescript.rules:TypeScriptRules",
+    checks="typescript.checks:TypeScriptChecks",
+    manifests="tsconfig.json jsconfig.json package.json",
 )
 TSX = replace(TYPESCRIPT, name="tsx", extensions=".tsx", aliases="", grammar="tree_sitter_typescript.language_tsx")
 LANGUAGES = (TYPESCRIPT, TSX)

@@ -55,10 +55,33 @@ class NodeModules:
         package = _package_of(name)
         if _NODE.fullmatch(package):
             return True
+        return package in self._dependencies(importer) and not self._own(package)
+
+    def _dependencies(self, importer: File) -> set[str]:
         manifests = map(self._table, self._above(importer, "package.json"))
-        return any(package in _table(each, kind) for each in manifests for kind in _DEPENDENCIES) and not self._own(
-            package
-        )
+        return {name for each in manifests for kind in _DEPENDENCIES for name in _table(each, kind)}
+
+    def is_installed(self, importer: File, name: str) -> bool:
+        return any(self._project.packages_for(importer, "npm").get(_package_of(name), ()))
+
+    def not_installed(self, importer: File) -> list[str]:
+        return [each for each in self._dependencies(importer) if not self.is_installed(importer, each)]
+
+    def own_paths(self, importer: File, name: str) -> list[str]:
+        """Gives the paths, without their endings, that a relative name or a mapped alias stands for."""
+        if name.startswith("."):
+            return [_normal(join(importer.folder, name))]
+        configs = [each for each in self._configs(importer) if not _NODE.fullmatch(_package_of(name))]
+        paths = [path for each in configs for path in self._mapped_paths(each, name, is_wildcard_enough=False)]
+        return [] if self.is_foreign(importer, name) else [*map(_normal, paths)]
+
+    def has_file(self, source: Name, path: str) -> bool:
+        """Whether a path names a file that is no module of ours, such as JSON or a style sheet, or a package."""
+        folder, _, name = path.rpartition("/")
+        endings = r"(?:\.(?:json|node|coffee|svelte|mdx|(?:d|ios|android|native|web)\..+))?"
+        if any(re.fullmatch(re.escape(name) + endings, each.name) for each in self._project.files_in(source, folder)):
+            return True
+        return any(self._project.file(source, join(path, it)) for it in ("package.json", "index.json", "index.vue"))
 
     def guesses(self, importer: File, name: str) -> list[File]:
         """Of a name that was not found: the files that it names if its first part is an alias for some folder."""
@@ -154,13 +177,19 @@ class NodeModules:
         return next(filter(None, (self._project.file(*each) for each in paths)), None)
 
     def _by_config(self, config: File, name: str) -> Iterator[File]:
+        for path in self._mapped_paths(config, name, is_wildcard_enough=True):
+            yield from self._at(config.source, path)
+
+    def _mapped_paths(self, config: File, name: str, *, is_wildcard_enough: bool) -> Iterator[str]:
+        """`baseUrl`, and the pattern `*`, apply to every name, also to those of packages."""
         (based, base), (mapping, paths) = self._option(config, "baseUrl"), self._option(config, "paths")
         folder = join(based.folder, base) if isinstance(base, str) else mapping.folder
-        for target in _mapped(paths, name) if isinstance(paths, dict) else ():
+        patterns = {key: it for key, it in _table({"": paths}, "").items() if is_wildcard_enough or key != "*"}
+        for target in _mapped(patterns, name):
             before, variable, after = target.partition("${configDir}/")
-            yield from self._at(config.source, join(config.folder, after) if variable else join(folder, before))
-        if isinstance(base, str):
-            yield from self._at(config.source, join(folder, name))
+            yield join(config.folder, after) if variable else join(folder, before)
+        if isinstance(base, str) and is_wildcard_enough:
+            yield join(folder, name)
 
     # Packages
 

@@ -31,6 +31,8 @@ AMBIENT = "module "
 """Before a module's name, the key of `declare module "name"`. `declare global` has no name after it."""
 LITERAL = "Literal__"
 """The built-in type of some particular strings, numbers or booleans."""
+MAPPED = "mapped"
+"""The name of the `Op.OWN` that has the members of `args[0]`, though perhaps not as required as they are there."""
 BOTH = "&"
 """The name of the `Op.OWN` that is the intersection of `args`."""
 
@@ -208,9 +210,9 @@ class TypeScriptReader(JavaScriptReader):
             return given
         cast = self.add(Op.INSTANCE, self.read_type(written[0]))
         self.expect(given, cast)
-        if node.type == "as_expression":
+        if node.type != "satisfies_expression":
             return cast
-        self.conversions.append((self.exprs[cast].of, given))
+        self.convert(self.exprs[cast].of, given, value)
         return given
 
     on_satisfies_expression = on_as_expression
@@ -245,8 +247,13 @@ class TypeScriptReader(JavaScriptReader):
         return NOTHING if name in ("void", "never") else UNKNOWN
 
     def on_literal_type(self, node: Node) -> ExprId:
-        self.read_children(node)
-        return NOTHING if parts(node)[0].type in ("null", "undefined") else self.add(Op.BUILTIN, name=LITERAL)
+        return NOTHING if parts(node)[0].type in ("null", "undefined") else self._literal_type([node])
+
+    def _literal_type(self, nodes: list[Node]) -> ExprId:
+        """If they are all strings, `of` is the list of them."""
+        values = [self.read(parts(each)[0]) for each in nodes]
+        are_strings = all(self.exprs[each].op is Op.STRING for each in values)
+        return self.add(Op.BUILTIN, self.add(Op.LIST, args=values) if are_strings else UNKNOWN, name=LITERAL)
 
     def on_template_literal_type(self, node: Node) -> ExprId:
         self.read_children(node)
@@ -284,7 +291,10 @@ class TypeScriptReader(JavaScriptReader):
             *left, right = parts(node)
             nodes.append(right)
             node = left[0] if left else node.children[0]
-        types = [self.read_type(each) for each in reversed([*nodes, node]) if each.is_named]
+        written = [each for each in reversed([*nodes, node]) if each.is_named]
+        strings = [it for it in written if kind == "union_type" and it.type == "literal_type" and child(it, "string")]
+        types = [self.read_type(each) for each in written if each not in strings]
+        types += [self._literal_type(strings)] if strings else []
         return self.either(types) if kind == "union_type" else self.add(Op.OWN, args=types, name=BOTH)
 
     on_intersection_type = on_union_type
@@ -320,7 +330,7 @@ class TypeScriptReader(JavaScriptReader):
             source = parts(keys)[0] if keys and keys.type == "index_type_query" else None
             if source and self.text(item).lstrip("+-?: ") == f"{self.text(source)}[{self.text(part(clause, 'name'))}]":
                 self.read(item)
-                return self.read_type(source)
+                return self.add(Op.OWN, args=[self.read_type(source)], name=MAPPED)
             return self.add(Op.BUILTIN, args=[self.read(keys), max(self.read_type(item), UNKNOWN)], name="Record")
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.javascript.reader import ARGUMENT, EXPORT, PARAMETER, PROTOTYPE, WHOLE
 from acdc_mcp.languages.typescript.imports import NodeModules
-from acdc_mcp.languages.typescript.reader import AMBIENT, BOTH, CALLED, CONSTRUCTED, INDEXED, LITERAL
+from acdc_mcp.languages.typescript.reader import AMBIENT, BOTH, CALLED, CONSTRUCTED, INDEXED, LITERAL, MAPPED
 from acdc_mcp.semantics.arguments import Fault
 from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
@@ -44,7 +44,7 @@ _GLOBAL = re.compile(
     r"|history|location|(?:local|session)Storage|navigator|performance|process|require|structuredClone"
     r"|Math|Reflect|Intl|Buffer"
 )
-_IS_MODULE = re.compile(rb"^(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
+IS_MODULE = re.compile(rb"^(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
 
 
 class TypeScriptRules(LanguageRules):
@@ -58,7 +58,7 @@ class TypeScriptRules(LanguageRules):
 
     def __init__(self, resolvers: Resolvers) -> None:
         super().__init__(resolvers)
-        self._modules = NodeModules(self.project)
+        self.modules = NodeModules(self.project)
         self._subtypes: dict[tuple[Symbol, object], bool | None] = {}
         self._globals: dict[str, list[Symbol]] = {}
 
@@ -67,15 +67,15 @@ class TypeScriptRules(LanguageRules):
     def module(self, file: File, name: str) -> Values:
         if not name:
             return (Module(file.path, (file,)),)
-        if found := self._modules.find(file, name):
+        if found := self.modules.find(file, name):
             return self._ambient(found, name) or (Module(name, (found,)),)
         for source, folder in self.project.packages_for(file, "npm").get("@types/node", ()):
             declaring = self.project.file(source, f"{folder}{name.removeprefix('node:')}.d.ts")
             if declaring and (declared := self._ambient(declaring, name.removeprefix("node:"))):
                 return declared
-        if self._modules.is_foreign(file, name):
+        if self.modules.is_foreign(file, name):
             return (Foreign(name.removeprefix("node:")),)
-        return (*(Module(name, (each,)) for each in self._modules.guesses(file, name)), UNSURE)
+        return (*(Module(name, (each,)) for each in self.modules.guesses(file, name)), UNSURE)
 
     def _ambient(self, file: File, name: str) -> Values:
         """A file that is itself a module can only add to another."""
@@ -149,6 +149,11 @@ class TypeScriptRules(LanguageRules):
         """JavaScript takes any number of arguments."""
         return self.is_typed(file)
 
+    def implied_parameters(self, class_: Symbol) -> list[Binding] | None:
+        """A class takes nothing if neither it nor an ancestor has a constructor."""
+        is_class = class_.binding.kind is Kind.CLASS and class_.binding.at != NONE and class_.file.source != BUILT_IN
+        return [] if is_class and not self.calls.constructors(Object(class_, 1)) else None
+
     def can_replace(self, override: Sequence[Binding], inherited: Sequence[Binding]) -> bool:
         """A function may ignore its last arguments."""
         required = sum(not each.has(Flag.OPTIONAL | Flag.REST) for each in override)
@@ -158,7 +163,7 @@ class TypeScriptRules(LanguageRules):
         """An importer gives a default export any name, but it must name the file."""
         if {"default", WHOLE}.isdisjoint(self._exported_as(symbol)):
             return ()
-        return [(word, name) for word in self._modules.entry_names(symbol.file) for name in ("default", WHOLE)]
+        return [(word, name) for word in self.modules.entry_names(symbol.file) for name in ("default", WHOLE)]
 
     # Names
 
@@ -200,7 +205,7 @@ class TypeScriptRules(LanguageRules):
         if declared:  # nothing says which scripts are loaded together
             return declared if all(".d." in each.symbol.file.name for each in declared) else [*declared, UNSURE]
         # In a module, a capital marks one of the platform's classes. A plain script may have it from any other.
-        is_platforms = use is Use.TYPE or (name[0].isupper() and _IS_MODULE.search(file.text))
+        is_platforms = use is Use.TYPE or (name[0].isupper() and IS_MODULE.search(file.text))
         return [Foreign(name)] if is_platforms else ANYTHING
 
     def _declared_globally(self, name: str) -> list[Symbol]:
@@ -210,7 +215,7 @@ class TypeScriptRules(LanguageRules):
                 if (
                     file.traits.family == "ecmascript"
                     and file.source in self.project.sources
-                    and (b"declare global" in file.text or not _IS_MODULE.search(file.text))
+                    and (b"declare global" in file.text or not IS_MODULE.search(file.text))
                 ):
                     names = file.facts.scopes[TOP].names
                     scopes = [file.facts.bindings[each].body for each in names.get(AMBIENT, ())] or [TOP]
@@ -353,7 +358,7 @@ class TypeScriptRules(LanguageRules):
         is_passed = any(
             it.op is Op.NAME and it.name == name and it.use is not Use.CALL for it in symbol.file.facts.exprs
         )
-        is_global = symbol.binding.scope == TOP and not _IS_MODULE.search(symbol.file.text)
+        is_global = symbol.binding.scope == TOP and not IS_MODULE.search(symbol.file.text)
         container = symbol.container
         return (
             is_passed
@@ -393,6 +398,8 @@ class TypeScriptRules(LanguageRules):
     # Values
 
     def own_value(self, file: File, expr: Expr) -> Values:
+        if expr.name == MAPPED:
+            return self.types.of(file, expr.args[0])
         if expr.name == BOTH:
             parts = union(self.types.of(file, each) for each in expr.args)
             typed = (each for each in parts if isinstance(each, Object | Function | TypeVariable))

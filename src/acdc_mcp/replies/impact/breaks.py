@@ -5,37 +5,10 @@ from itertools import groupby
 from typing import Any
 
 from acdc_mcp.analysis.checks.lines import BrokenLine
-from acdc_mcp.analysis.checks.meanings import Reason
 from acdc_mcp.printable import clipped, printable
 from acdc_mcp.replies.impact.rows import CUT_BYTES, SEE_ALL, fitted
 from acdc_mcp.replies.layout import size
 from acdc_mcp.search.results import Page
-from acdc_mcp.semantics.arguments import Fault
-
-_REASONS = {
-    Reason.GONE: "{name} is gone",
-    Reason.MODULE_GONE: "the module {name} is gone",
-    Reason.NOW_PRIVATE: "{name} is now private",
-    Reason.NO_LONGER_FITS: "the call does not fit {name}: {faults}",
-    Reason.NEW_PARAMETER_TYPE: "the parameter `{detail}` of {name} has another type",
-    Reason.NEW_TYPE: "{name} gives another type",
-    Reason.NEW_RESULT_COUNT: "{name} gives another number of results",
-    Reason.NEW_KIND: "{name} became, or is no longer, async or a property",
-    Reason.NOT_CHECKED: "{name} has a new signature, against which this was not checked",
-    Reason.LACKS_METHOD: "it lacks {name}, which is now required",
-    Reason.OVERRIDE_DIFFERS: "it no longer matches {name}, which it overrides",
-    Reason.OVERRIDES_NOTHING: "it overrides {name}, which is gone",
-    Reason.OPTION_GONE: "{name} no longer names the option `{detail}`",
-    Reason.NEW_TYPE_PARAMETERS: "{name} takes another number of type arguments",
-    Reason.CONFLICT: "a merge conflict is not resolved",
-    Reason.DEPRECATED: "{name} is deprecated",
-}
-_FAULTS = {
-    Fault.TOO_MANY: "too many arguments",
-    Fault.MISSING: "`{}` is missing",
-    Fault.UNKNOWN_KEYWORD: "there is no parameter `{}`",
-    Fault.GIVEN_TWICE: "`{}` is given twice",
-}
 
 
 def page_of_breaks(breaks: Sequence[BrokenLine], page: Page, room: int) -> tuple[list[str], int, int]:
@@ -62,12 +35,17 @@ def break_rows(title: str, breaks: Sequence[BrokenLine]) -> Iterator[str]:
         if header != (each.repo, each.path, each.is_certain):
             header, label = (each.repo, each.path, each.is_certain), None
             yield printable(f"## {each.repo}: {each.path}")
-        if label != (label := f"({reason_of(each)}{'' if each.is_certain else '; possible'})"):
+        if label != (label := _label(each)):
             yield label
         yield f"{each.line}: {clipped(printable(each.text), 160)}"
         if (cure := _cure(each)) not in cures:
             cures.add(cure)
             yield f"(cure: {cure})"
+
+
+def _label(broken: BrokenLine) -> str:
+    near = f"; near names: {', '.join(broken.near)}" if broken.near else ""
+    return printable(f"({broken.reason}{near}{'' if broken.is_certain else '; possible'})")
 
 
 def _cure(broken: BrokenLine) -> str:
@@ -80,14 +58,9 @@ def _cure(broken: BrokenLine) -> str:
     return printable("; ".join(filter(None, parts)))
 
 
-def reason_of(broken: BrokenLine) -> str:
-    faults = ", ".join(_FAULTS[fault].format(name) for fault, name in broken.faults)
-    return printable(_REASONS[broken.reason].format(name=broken.name, faults=faults, detail=broken.detail))
-
-
 def break_facts(breaks: Sequence[BrokenLine]) -> list[dict[str, Any]]:
     return [
-        {"repo": it.repo, "path": it.path, "line": it.line, "text": it.text, "reason": reason_of(it)}
-        | {"certain": it.is_certain, "cure": _cure(it)}
+        {"repo": it.repo, "path": it.path, "line": it.line, "text": it.text, "reason": printable(it.reason)}
+        | {"certain": it.is_certain, "cure": _cure(it), "near": list(it.near)}
         for it in breaks
     ]

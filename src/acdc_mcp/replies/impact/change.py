@@ -67,8 +67,11 @@ def _remarks(impact: Impact) -> Iterator[str]:
     if impact.unread_files:
         read = impact.changed_files - impact.unread_files
         yield f"There was time for {read} of the {impact.changed_files} changed files, source code first."
-    if impact.unchecked_definitions:
-        yield f"There was no time for the uses of {plural(impact.unchecked_definitions, 'changed definition')}."
+    if impact.unchecked_files:
+        yield f"There was no time to check {plural(impact.unchecked_files, 'file')} for breaks."
+    if impact.unlisted:
+        lines = plural(impact.unlisted, "more line")
+        yield f"Not listed: {lines} with a changed member's name on a receiver of unknown type, and no other tie to it."
     if impact.not_analysed:
         yield f"Not analysed, so their changes may break anything: {first_of(impact.not_analysed)}."
     if impact.run_on_import:
@@ -85,6 +88,7 @@ def _facts(impact: Impact) -> dict[str, Any]:
         "asked_about": impact.asked_about,
         "changes": [each._asdict() for each in impact.changes],
         "breaks": break_facts(impact.breaks),
+        "unlisted_breaks": impact.unlisted,
         "tests": [each._asdict() for each in impact.tests],
         "hubs": impact.hubs,
         "not_analysed": impact.not_analysed,

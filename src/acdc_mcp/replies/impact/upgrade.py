@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from acdc_mcp.analysis.upgrades.report import UpgradeReport
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural, printable
-from acdc_mcp.replies.impact.breaks import break_facts, break_rows, page_of_breaks, reason_of
+from acdc_mcp.replies.impact.breaks import break_facts, break_rows, page_of_breaks
 from acdc_mcp.replies.impact.rows import HEADLINE_BYTES, SEE_ALL, first_of, fitted
 from acdc_mcp.replies.layout import fit_notes, size
 from acdc_mcp.replies.reply import Reply
@@ -40,7 +40,7 @@ def upgrade_reply(report: UpgradeReport, page: Page, notes: Sequence[Note | str]
     more = f" More: offset={page.offset + shown}." if page.offset + shown < files else ""
     facts = {
         "changes": [
-            {"name": it.name, "path": it.home, "change": reason_of(it)}
+            {"name": it.name, "path": it.home, "change": printable(it.reason)}
             for it in {it.name: it for it in report.breaks}.values()
         ],
         "breaks": break_facts(report.breaks),

@@ -1,0 +1,202 @@
+"""Judges sites in the newer state, and keeps the problems that their older selves did not have."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+
+from acdc_mcp.analysis.changes.change_set import ChangeSet
+from acdc_mcp.analysis.checks.rules import RULES, missing
+from acdc_mcp.analysis.checks.selection import Selection, spans_of
+from acdc_mcp.analysis.checks.shifts import shifts
+from acdc_mcp.analysis.syntax_errors import new_error_line
+from acdc_mcp.facts.model import NONE, Flag, GuardKind, Op, Use
+from acdc_mcp.frameworks.table import frameworks_of
+from acdc_mcp.navigation.subject import full_name
+from acdc_mcp.semantics.problems import Certainty, Problem, Reason
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.sites import Reference, Site, State
+from acdc_mcp.semantics.values import Module, Symbol, declared_in
+
+_MOST_NEAR = 3
+_NEAR = 60
+"""How alike, in percent, a name must be to be suggested."""
+
+
+class Break(NamedTuple):
+    file: File
+    line: int
+    reason: Reason
+    name: str
+    """The full name of what is misused."""
+    is_certain: bool
+    sentence: str
+    word: str = ""
+    """The keyword, key or member that it is about, if that is not `name`."""
+    symbol: Symbol | None = None
+    """What the line meant before the change."""
+    near: tuple[str, ...] = ()
+
+    @property
+    def is_absence(self) -> bool:
+        return self.reason in (missing.MISSING, missing.MISSING_MODULE)
+
+
+def problems_of(site: Site) -> list[Problem]:
+    found = [problem for rule in RULES[type(site)] for problem in rule(site)]
+    return found + frameworks_of(site.state.resolvers).problems(site)
+
+
+class Checker:
+    def __init__(self, changes: ChangeSet) -> None:
+        self._changes, self.before, self.after = changes, State(changes.before), State(changes.after)
+        self._problems = cache(problems_of)
+        self._is_garbled = cache(self._has_new_syntax_error)
+        self._sites_on = cache(self._find_sites_on)
+        self._new_names = {
+            each.old.definition.name: each.new.definition.name for each in changes.renames if each.old and each.new
+        }
+
+    def breaks(self, site: Site, *, may_shift: bool = False) -> Iterator[Break]:
+        """With `may_shift`, a use that has no problem is also compared with what it meant."""
+        problems = [each for each in problems_of(site) if each.certainty]
+        if not problems and may_shift and isinstance(site, Reference):
+            was = self.older_self(site)
+            if was and not self._changes.lines(site.file).is_edited(site.file.line_at(site.at)):
+                problems = list(shifts(was, site))
+        for problem in problems:
+            if found := self._judge(site, problem):
+                yield found
+
+    def older_self(self, site: Reference) -> Reference | None:
+        older = self._older_sites(site)
+        return next((each for each in older if isinstance(each, Reference) and each.name == site.name), None)
+
+    def _judge(self, site: Site, problem: Problem) -> Break | None:
+        at = site.at if problem.at == NONE else problem.at
+        certainty = problem.certainty & self._limit(site, at)
+        older = self._older_sites(site) if certainty else []
+        has_worked = any(each.name == site.name for each in older) and self._was_written(site.file, at, problem.word)
+        if certainty.verdict(has_worked=has_worked) is None:
+            return None
+        for earlier in older:
+            for each in self._problems(earlier):
+                if each.reason is not problem.reason:
+                    continue
+                is_same = earlier.name == site.name and each.detail == problem.detail
+                if is_same and problem.certainty in each.certainty:
+                    return None
+                has_worked &= not is_same
+                if each.certainty is Certainty.CERTAIN and not problem.word:  # it may be one blind spot, reworded
+                    certainty &= Certainty.POSSIBLE
+        is_certain = certainty.verdict(has_worked=has_worked)
+        if is_certain is None or (not has_worked and self._has_moved(site, problem)):
+            return None
+        is_certain &= not (is_certain and self._is_garbled(site.file))
+        return self._described(site, problem, site.file.line_at(at), is_certain, has_worked)
+
+    def _described(self, site: Site, problem: Problem, line: int, is_certain: bool, has_worked: bool) -> Break:
+        reason, name, symbol = problem.reason, problem.name, problem.symbol
+        was = self.older_self(site) if has_worked and isinstance(site, Reference) else None
+        if was and was.found:
+            symbol = was.found[0].symbol
+            name = full_name(symbol) if symbol.binding.name and reason is missing.MISSING else name
+        elif was and reason is missing.MISSING_MODULE:
+            files = [it for each in was.resolutions if isinstance(each.end, Module) for it in each.end.files]
+            is_deleted = len(files) == 1 and not self.after.project.counterpart(files[0])
+            name = files[0].path if is_deleted and not files[0].source.is_package else name
+        wording = reason.wording_if_it_worked if has_worked and reason.wording_if_it_worked else reason.wording
+        sentence = wording.format(name=name, detail=problem.detail)
+        near = self._near(problem.word or site.name, problem.choices())
+        return Break(site.file, line, reason, name, is_certain, sentence, problem.word, symbol, near)
+
+    def _near(self, name: str, choices: Iterable[str]) -> tuple[str, ...]:
+        """What the change renamed it to comes first."""
+        names = [each for each in dict.fromkeys(choices) if each.isidentifier() and each != name]
+        found = process.extract(
+            name, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=_NEAR, limit=_MOST_NEAR
+        )
+        renamed = [self._new_names[name]] if names and name in self._new_names else []
+        return tuple(dict.fromkeys([*renamed, *(each[0] for each in found)]))[:_MOST_NEAR]
+
+    def _limit(self, site: Site, at: int) -> Certainty:
+        """Code that expects to fail, or that is not compiled, may be wrong."""
+        expr = site.expr if isinstance(site, Reference) else None
+        limit = site.checks.limit(site.file, at, expr)
+        for guard in site.facts.guards_at(at):
+            if guard.kind in (GuardKind.SUPPRESSED, GuardKind.NOT_BUILT):
+                return Certainty.UNKNOWN
+            if guard.kind is GuardKind.IMPORT and expr and expr.use is Use.IMPORT:
+                return Certainty.UNKNOWN
+            if guard.kind in (GuardKind.MISUSE, GuardKind.VERSION):
+                limit &= Certainty.HINT
+            elif guard.kind is GuardKind.FLAG:
+                flags = declared_in(each.end for each in site.checks.names.resolve(site.file, guard.condition))
+                limit &= Certainty.HINT if any(it.symbol.binding.has(Flag.VERSION_TEST) for it in flags) else limit
+        return limit & Certainty.HINT if site.facts.is_unread(at) else limit
+
+    def _has_new_syntax_error(self, file: File) -> bool:
+        """What is wrong in such a file may only follow from that error."""
+        old = self._changes.earlier(file)
+        is_edited = not old or old.text != file.text
+        return is_edited and bool(new_error_line(old, file, self.after.checks(file).rules))
+
+    # Older selves
+
+    def _older_sites(self, site: Site) -> list[Site]:
+        """Finds the sites of its kind on the line that its line was. Those of its name stand for it, if any do."""
+        old = self._changes.earlier(site.file)
+        if not (old and old.has_facts):
+            return []
+        if old.text == site.file.text and old.language == site.file.language:
+            return [type(site)(self.before, old, site.number)]
+        line = self._changes.lines(site.file).older(site.file.line_at(site.at))
+        sites = [each for each in self._sites_on(old).get(line or 0, ()) if type(each) is type(site)]
+        named = [each for each in sites if each.name == site.name]
+        if not named and isinstance(site, Reference) and site.expr.op is Op.MODULE:  # it means the same on any line
+            named = [each for each in self._removed.get(site.name, ()) if each.file is old]
+        return named or sites
+
+    def _was_written(self, file: File, at: int, word: str) -> bool:
+        """Whether the keyword or key that a problem is about stood there before, if it stands there now."""
+        line, old = file.line_at(at), self._changes.earlier(file)
+        if not (word and old) or old.text == file.text:
+            return True
+        lines = self._changes.lines(file)
+        edited = (file.text[start:end] for start, end in spans_of(file, lines.edited) if end >= at)
+        if not any(word.encode() in each for each in edited):
+            return True
+        older = lines.older(line)
+        return bool(older and word.encode() in old.text[slice(*old.span_of_line(older))])
+
+    def _find_sites_on(self, old: File) -> dict[int, list[Site]]:
+        selection, found = Selection(self.before, old), defaultdict(list)
+        selection.spans.append((0, len(old.text)))
+        for each in selection.sites():
+            found[old.line_at(each.at)].append(each)
+        return found
+
+    @cached_property
+    def _removed(self) -> dict[str, list[Site]]:
+        """The sites on the lines that the change removed or edited, by name."""
+        found = defaultdict(list)
+        for old, _ in self._changes.files:
+            if old and old.has_facts and not self._changes.is_late():
+                selection = Selection(self.before, old)
+                selection.spans += spans_of(old, self._changes.lines(old).removed)
+                for each in selection.sites():
+                    found[each.name].append(each)
+        return found
+
+    def _has_moved(self, site: Site, problem: Problem) -> bool:
+        """Whether the same problem stood on a line that is gone, so that the change only carried it here."""
+        for earlier in self._removed.get(site.name, ()):
+            for each in self._problems(earlier) if type(earlier) is type(site) else ():
+                if (each.reason, each.detail) == (
+                    problem.reason,
+                    problem.detail,
+                ) and problem.certainty in each.certainty:
+                    return True
+        return False

@@ -1,0 +1,138 @@
+"""Possible breaks where a name cannot be followed: on a receiver of unknown type, or in text that was not parsed."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from acdc_mcp.analysis.changes.change_set import NEW_SIGNATURE, REMOVED, RENAMED, Changed, ChangeSet
+from acdc_mcp.analysis.checks.checker import Break, Checker
+from acdc_mcp.analysis.checks.rules import arguments, missing
+from acdc_mcp.analysis.checks.shifts import NOT_CHECKED
+from acdc_mcp.facts.model import NONE, Use
+from acdc_mcp.navigation.subject import Subject, full_name
+from acdc_mcp.navigation.uses import Limits, find_uses
+from acdc_mcp.semantics.problems import Certainty, Reason
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.sites import Reference
+from acdc_mcp.semantics.values import UNSURE, Module, Symbol, is_function
+from acdc_mcp.syntax.mentions import occurrences
+
+_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]")
+_MOST_HOPS = 2
+_MOST_NAMESAKES = 10
+
+
+class Guesses:
+    def __init__(self, changes: ChangeSet, checker: Checker) -> None:
+        self._changes, self._checker = changes, checker
+        self._imported = cache(self._find_imported)
+        self._by_name: dict[str, list[Changed]] = {}
+        for each in changes.changed:
+            if each.old and each.change in (REMOVED, RENAMED, NEW_SIGNATURE):
+                self._by_name.setdefault(each.old.definition.name, []).append(each)
+        self.unlisted: set[tuple[File, int]] = set()
+        """The lines that only share a common name with what changed."""
+
+    def at(self, site: Reference) -> Iterator[Break]:
+        """Holds a member of an unknown receiver against the changed definitions of its name."""
+        if site.name not in self._by_name or site.found or UNSURE not in site.receivers or site.expr.use is Use.WRITE:
+            return
+        for changed in self._by_name[site.name][:_MOST_NAMESAKES]:
+            old = changed.old.symbols[0] if changed.old and changed.old.symbols else None
+            if old and self._could_mean(site, old) and (found := self._held_against(site, old, changed)):
+                if self._is_worth_reading(site, old, changed):
+                    yield found
+                    return
+                self.unlisted.add((site.file, found.line))
+
+    def _could_mean(self, site: Reference, old: Symbol) -> bool:
+        checks = self._checker.before.checks(old.file)
+        if (old.file.traits.family or old.file.language) != (site.file.traits.family or site.file.language):
+            return False
+        was = self._checker.older_self(site)
+        if (
+            (was and was.found)
+            or site.expr.use is Use.IMPORT
+            or checks.rules.could_mean(old, site.file, site.expr) is False
+        ):
+            return False
+        return bool(checks.members.owner(old)) or (bool(site.call) and checks.rules.escapes(old) and not old.container)
+
+    def _held_against(self, site: Reference, old: Symbol, changed: Changed) -> Break | None:
+        line, name = site.file.line_at(site.at), full_name(old)
+        was_fit = not (site.call and is_function(old) and site.checks.calls.match(old, site.file, site.call).faults)
+        if not was_fit:
+            return None
+        if changed.change != NEW_SIGNATURE:
+            return _possible(site.file, line, missing.MISSING, name)
+        new = changed.new.symbols[0] if changed.new and changed.new.symbols else None
+        if (
+            site.call
+            and new
+            and is_function(new)
+            and (faults := site.checks.calls.match(new, site.file, site.call).faults)
+        ):
+            problem = arguments.misfit(site, new, faults, Certainty.POSSIBLE)
+            return _possible(site.file, line, problem.reason, name, problem.detail)
+        return None
+
+    def _is_worth_reading(self, site: Reference, old: Symbol, changed: Changed) -> bool:
+        """It is not if another definition would suit it, or if a common name is all that ties it to the change."""
+        checks, project = site.checks, self._checker.after.project
+        for other in checks.declarations(site.name):
+            if not (site.call and is_function(other) and checks.calls.match(other, site.file, site.call).faults):
+                return False
+        if checks.is_built_in_member(site.name):
+            return False
+        is_compound = bool(_COMPOUND.search(site.name))
+        if is_compound and not any(each.source.is_package for each in project.holding(site.name, declares=True)):
+            return True
+        if not (is_compound or site.call) and checks.rules.is_typed(site.file):
+            return False
+        return self._reaches(site.file, old.file)
+
+    def _reaches(self, file: File, home: File) -> bool:
+        """Whether a short path of imports leads from the file to where the definition was."""
+        reached = {file}
+        for _ in range(_MOST_HOPS):
+            reached |= {it for each in reached for it in self._imported(each)}
+        is_beside = bool(file.facts.package) and file.folder == home.folder
+        return is_beside or any((each.source, each.path) == (home.source, home.path) for each in reached)
+
+    def _find_imported(self, file: File) -> set[File]:
+        names, found = self._checker.after.checks(file).names, set[File]()
+        for number, expr in enumerate(file.facts.exprs):
+            for each in names.resolve(file, number) if expr.use is Use.IMPORT else ():
+                found.update(each.end.files if isinstance(each.end, Module) else (it.file for it in each.symbols))
+        return {each for each in found if not each.source.is_package and each.has_facts}
+
+    def in_unparsed_text(self, files: Iterable[File]) -> Iterator[Break]:
+        """Finds what is gone in the parts of these files that are no plain code, such as a macro's arguments."""
+        for file in (each for each in files if each.facts.unread):
+            known = {each.at for each in file.facts.exprs}
+            for name, (changed, *_) in self._by_name.items():
+                if changed.change == NEW_SIGNATURE or not _COMPOUND.search(name) or not changed.old:
+                    continue
+                places = [at for at in occurrences(file.text, name) if file.facts.is_unread(at) and at not in known]
+                if places and not self._checker.after.checks(file).declarations(name):
+                    full = changed.old.definition.full_name
+                    yield from (_possible(file, file.line_at(at), missing.MISSING, full) for at in places)
+
+    def without_facts(self) -> Iterator[Break]:
+        """In a language whose names are not resolved, each unedited mention of what changed may break."""
+        changes, project = self._changes, self._changes.before.project
+        for namesakes in self._by_name.values():
+            old, change = namesakes[0].old, namesakes[0].change
+            if not old or old.file.has_facts or changes.is_late():
+                continue
+            reason = NOT_CHECKED if change == NEW_SIGNATURE else missing.MISSING
+            for each in find_uses(changes.before, project.everything, Subject.about(old), Limits()).mentions:
+                file, lines = changes.now(each.file), changes.lines(each.file)
+                line = lines.newer(each.file.line_at(each.at))
+                if file and line and each.reference == NONE and not lines.is_edited(line):
+                    yield _possible(file, line, reason, old.definition.full_name)
+
+
+def _possible(file: File, line: int, reason: Reason, name: str, detail: str = "") -> Break:
+    sentence = (reason.wording_if_it_worked or reason.wording).format(name=name, detail=detail)
+    return Break(file, line, reason, name, False, sentence)

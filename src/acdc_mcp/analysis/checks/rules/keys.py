@@ -1,0 +1,40 @@
+"""A record, a struct literal or a JSX element that lacks a required key, or has one that its type does not."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from acdc_mcp.facts.model import Op
+from acdc_mcp.semantics.checks import Checks, Given
+from acdc_mcp.semantics.problems import Certainty, Problem, Reason
+from acdc_mcp.semantics.sites import Site
+
+UNKNOWN_KEY = Reason("{name} has no key `{detail}`")
+MISSING_KEY = Reason("it lacks {detail}, which {name} requires")
+FIELD_COUNT = Reason("a literal of {name} without keys needs {detail} values")
+_MOST_NAMED = 4
+
+
+def check(site: Site) -> list[Problem]:
+    return site.in_every_way(partial(_judge, site.checks))
+
+
+def _judge(checks: Checks, given: Given) -> Iterator[Problem]:
+    exprs = given.file.facts.exprs
+    record = exprs[given.value]
+    if record.op is not Op.RECORD or not (keys := checks.keys(given)):
+        return
+    fields = [exprs[each] for each in record.args]
+    named = {each.name: each for each in fields if each.op is Op.KEYWORD and each.name}
+    for key, field in named.items():
+        if keys.allowed is not None and key not in keys.allowed:
+            yield Problem(
+                UNKNOWN_KEY, Certainty.CERTAIN, given.name, key, key, field.start, choices=lambda: keys.allowed or ()
+            )
+    is_positional = fields and all(each.op not in (Op.KEYWORD, Op.SPREAD) for each in fields)
+    if is_positional and keys.allowed and len(fields) != len(keys.allowed):
+        yield Problem(FIELD_COUNT, Certainty.CERTAIN, given.name, str(len(keys.allowed)))
+    is_spelled_out = all(each.op is Op.KEYWORD and each.name for each in fields)
+    lacking = [each for each in keys.required if each not in named]
+    if is_spelled_out and lacking:
+        detail = ", ".join(f"`{each}`" for each in lacking[:_MOST_NAMED])
+        yield Problem(MISSING_KEY, Certainty.CERTAIN, given.name, detail, at=given.at)

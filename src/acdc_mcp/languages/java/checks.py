@@ -1,0 +1,191 @@
+"""What the Java compiler refuses."""
+
+import re
+
+from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Form, Kind, Op, Use, Visibility
+from acdc_mcp.languages.java.overloads import primitive_of
+from acdc_mcp.semantics.checks import Checks, Given, least
+from acdc_mcp.semantics.problems import Certainty
+from acdc_mcp.semantics.project import BUILT_IN, File
+from acdc_mcp.semantics.values import Foreign, Found, Function, Module, Object, Symbol, Value, declared_in, is_function
+
+OBJECT_MEMBERS = ("toString", "equals", "hashCode", "getClass", "clone", "finalize", "wait", "notify", "notifyAll")
+_JAVA_LANG = re.compile(
+    r"\w*(?:Exception|Error)|Appendable|AutoCloseable|Boolean|Byte|Char(?:acter|Sequence)|Class\w*|Cloneable|Comparable"
+    r"|Deprecated|Double|Enum|Float|FunctionalInterface|IO|(?:Inheritable)?Thread\w*|Integer|Iterable|Long|(?:Strict)?Math"
+    r"|Module\w*|Number|Object|Override|Package|Process\w*|Readable|Record|Runnable|Runtime\w*|SafeVarargs|ScopedValue"
+    r"|SecurityManager|Short|Stack\w+|String(?:Buffer|Builder)?|SuppressWarnings|System|Throwable|Void"
+)
+_GENERATED = re.compile(
+    r"(?:Auto[A-Z]|Dagger|Hilt|Immutable|Modifiable|Q[A-Z]).*|.*(?:_.*|Binding|Builder|Grpc|Impl|Lexer|Proto|Kt)|R|BuildConfig"
+)
+"""The names that annotation processors and other generators give to their classes."""
+_OTHER_SOURCES = (
+    ".kt",
+    ".scala",
+    ".groovy",
+    ".g4",
+    ".jj",
+    ".flex",
+    ".xsd",
+    ".wsdl",
+    ".avsc",
+    ".thrift",
+    ".aidl",
+    ".template",
+    ".yaml",
+    ".yml",
+)
+
+
+class JavaChecks(Checks):
+    universal_members = OBJECT_MEMBERS
+    instance_member_through_class = False
+
+    def lacks_name(self, file: File, expr: Expr) -> Certainty:
+        """An ancestor or a wildcard that is not here may supply it."""
+        facts, name = file.facts, expr.name
+        if (_JAVA_LANG.fullmatch(name) and not self.is_named_elsewhere(name, file)) or name in OBJECT_MEMBERS:
+            return Certainty.UNKNOWN
+        is_type = name[:1].isupper() and not (name.isupper() and expr.use is Use.READ)
+        for each in facts.scopes[TOP].wildcards:
+            applies = is_type or facts.exprs[each].form is Form.STATIC_IMPORT
+            if applies and not all(map(self._is_read, self.types.of(file, each))):
+                return Certainty.HINT
+        classes = [Symbol(file, each) for each in facts.bindings_around(expr.scope)]
+        closed = least(self.is_closed(Object(it)) for it in classes if it.binding.kind is Kind.CLASS)
+        if not is_type:
+            is_package = re.match(rb"\w+(?:\.[a-z]\w*)*\.[A-Z]", file.text[expr.at : expr.at + 200])
+            return Certainty.HINT if is_package or file.may_hide(name) else closed
+        if _JAVA_LANG.fullmatch(name) and not name.endswith(("Exception", "Error")):
+            return Certainty.HINT
+        if _JAVA_LANG.fullmatch(name) and not any(each.base == "pkg:std/java" for each in self.project.sources):
+            return Certainty.REGRESSION
+        return self._lacks_class(name, file) & (closed | Certainty.REGRESSION)
+
+    def _is_read(self, source: Value) -> bool:
+        if isinstance(source, Module):
+            return self._has_package(source.name, source.files[0])
+        return isinstance(source, Object) and self.is_closed(source) is Certainty.CERTAIN
+
+    def _has_package(self, package: str, user: File) -> bool:
+        ending = "/" + package.replace(".", "/")
+        folders = self.project.folders(user.source)
+        return any(
+            f"/{each}".endswith(ending) and any(it.endswith(".java") for it in folders[each]) for each in folders
+        )
+
+    def _lacks_class(self, name: str, file: File) -> Certainty:
+        """A class may be written in another language, or be generated from a schema or from another class."""
+        for each in self.project.holding(name):
+            is_source = each.name.endswith(_OTHER_SOURCES) or each.traits.kind == "schema"
+            if is_source and each.source == file.source:
+                return Certainty.HINT
+        return Certainty.REGRESSION if _GENERATED.fullmatch(name) else Certainty.CERTAIN
+
+    def lacks_member(self, receiver: Value, file: File, expr: Expr) -> Certainty:
+        if not isinstance(receiver, Module):
+            return super().lacks_member(receiver, file, expr)
+        if not expr.name[:1].isupper():
+            return Certainty.UNKNOWN
+        is_own = self._has_package(receiver.name, file)
+        return self._lacks_class(expr.name, file) & (Certainty.CERTAIN if is_own else Certainty.REGRESSION)
+
+    def is_closed(self, type_: Object) -> Certainty:
+        """A type of the prelude is only sketched, and a member that it might have is then found as a doubt."""
+        is_java = all(each.file.language == "java" for each in self.members.classes(type_))
+        return super().is_closed(type_) & (Certainty.CERTAIN if is_java else Certainty.HINT)
+
+    def can_see(self, file: File, expr: Expr, symbol: Symbol) -> bool:
+        visibility, owner = symbol.binding.visibility, symbol.container
+        if symbol.file is file or symbol.file.source == BUILT_IN or symbol.file.language != file.language:
+            return True
+        if visibility is Visibility.PRIVATE:
+            return False
+        if symbol.file.facts.package == file.facts.package:
+            return True
+        if visibility is not Visibility.PROTECTED or not owner:
+            return False
+        is_anonymous = expr.call != NONE and _has_body(file, file.facts.exprs[expr.call])
+        around = (Symbol(file, each) for each in file.facts.bindings_around(expr.scope))
+        classes = (each for each in around if each.binding.kind is Kind.CLASS)
+        is_derived = any(self.members.derives(each, Object(owner)) is not False for each in classes)
+        return is_derived or is_anonymous or expr.use in (Use.IMPORT, Use.SUPERTYPE)
+
+    def result_count(self, function: Found) -> int | None:
+        symbol = function.symbol
+        is_void = is_function(symbol) and symbol.file.facts.exprs[max(symbol.binding.type, 0)].name == "void"
+        return 0 if is_void else None
+
+    def refuses(self, given: Given) -> Certainty:
+        """Type arguments and constants are not followed closely enough to be held against a value."""
+        if not given.written or self.types.instance(*given.written) != given.expected:
+            return Certainty.UNKNOWN
+        values = self.types.of(given.file, given.value)
+        if any(isinstance(each, Foreign) and not primitive_of(each) and each.name != "void" for each in values):
+            return Certainty.UNKNOWN
+        if (
+            values
+            and all(map(primitive_of, values))
+            and {*map(primitive_of, given.expected)} & {"byte", "short", "char"}
+        ):
+            return Certainty.UNKNOWN
+        if any(isinstance(each, Object) and each.level for each in values):
+            return Certainty.UNKNOWN
+        is_refused = self.calls.accepts(given.expected, values) is False
+        if not is_refused and len(values) == len(given.expected) == 1 and isinstance(values[0], Function):
+            is_refused = self._misfits(given, values[0].options[0])
+        return Certainty.CERTAIN if is_refused else Certainty.UNKNOWN
+
+    def _misfits(self, given: Given, lambda_: Found) -> bool:
+        """Whether a lambda gives the wrong type, or a method reference takes the wrong number of arguments."""
+        method, binding, exprs = self.rules.signature(given.expected[0]), lambda_.symbol.binding, given.file.facts.exprs
+        if not method or lambda_.symbol.file is not given.file:
+            return False
+        if not binding.has(Flag.ANY_ARITY):
+            wanted, results = self.calls.returned(method), self.calls.returned(lambda_)
+            is_plain = len(wanted) == len(results) == 1 and all(
+                primitive_of(it) or isinstance(it, Object) for it in wanted + results
+            )
+            return (
+                is_plain
+                and self.calls.accepts(wanted, results) is False
+                and primitive_of(wanted[0]) not in ("byte", "short", "char")
+            )
+        if exprs[binding.value].op is not Op.OWN:
+            return False
+        named = self.names.referents(given.file, exprs[binding.value].of)
+        methods, count = [it.symbol for it in declared_in(named)], len(method.symbol.binding.parameters)
+        receivers = self.types.of(given.file, exprs[exprs[binding.value].of].of)
+        counts = {count, count - 1} if any(getattr(each, "level", 1) for each in receivers) else {count}
+        is_known = bool(methods) and len(methods) == len(named) and all(it.file.source != BUILT_IN for it in methods)
+        parameters = [self.calls.parameters(each) for each in methods]
+        return is_known and not any(len(each) in counts or (each and each[-1].has(Flag.REST)) for each in parameters)
+
+    def must_be_complete(self, class_: Symbol) -> Certainty:
+        """The constants of an enum may each have the method."""
+        is_enum = any(each.binding.name == "Enum" for each in self.members.classes(Object(class_))[1:2])
+        return Certainty.HINT if is_enum else super().must_be_complete(class_)
+
+    def can_be_made(self, class_: Symbol, file: File, call: Expr) -> bool:
+        return call.op is not Op.NEW or _has_body(file, call) or not class_.binding.has(Flag.ABSTRACT | Flag.INTERFACE)
+
+    def calls_super(self, symbol: Symbol) -> bool:
+        binding = symbol.binding
+        if binding.kind is Kind.CLASS:
+            is_plain = binding.name and binding.supertypes and not binding.has(Flag.INTERFACE | Flag.FINAL)
+            return bool(is_plain) and not self.calls.constructors(Object(symbol))
+        if (
+            binding.kind is not Kind.FUNCTION
+            or not self.members.is_constructor(symbol)
+            or binding.body_at == binding.end
+        ):
+            return False
+        class_ = symbol.container
+        is_enum = class_ and any(each.binding.name == "Enum" for each in self.members.classes(Object(class_)))
+        return not is_enum and not re.search(rb"\b(?:super|this)\s*\(", symbol.file.text[binding.body_at : binding.end])
+
+
+def _has_body(file: File, call: Expr) -> bool:
+    """Whether `new` makes an anonymous subclass."""
+    return file.text[call.end - 1 : call.end] == b"}"

@@ -1,0 +1,28 @@
+"""The closed world of C#, Kotlin and PHP, in which a name that is in no known namespace may be a library's."""
+
+from acdc_mcp.facts.model import Expr, Flag, Use
+from acdc_mcp.semantics.checks import Checks
+from acdc_mcp.semantics.problems import Certainty
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import Foreign, Module, Object, Value
+
+
+class NamespaceChecks(Checks):
+    def lacks_name(self, file: File, expr: Expr) -> Certainty:
+        """Inside a class with an ancestor that is not here, a name that is no type may be inherited."""
+        around = (file.facts.bindings[each] for each in file.facts.bindings_around(expr.scope))
+        may_be_inherited = any(each.supertypes or each.has(Flag.OPEN) for each in around)
+        is_type = expr.use in (Use.TYPE, Use.SUPERTYPE)
+        return Certainty.HINT if may_be_inherited and not is_type else Certainty.REGRESSION
+
+    def lacks_member(self, receiver: Value, file: File, expr: Expr) -> Certainty:
+        """A library's extension may be for any type."""
+        if isinstance(receiver, Module) or (isinstance(receiver, Foreign) and receiver.level):
+            return Certainty.REGRESSION
+        certainty = Certainty.REGRESSION if self.is_named_elsewhere(expr.name, file) else Certainty.LIKELY
+        return super().lacks_member(receiver, file, expr) & certainty
+
+    def is_closed(self, type_: Object) -> Certainty:
+        """A generator may write another part of a partial class."""
+        is_partial = any(each.binding.has(Flag.OPEN) for each in self.members.classes(type_))
+        return Certainty.HINT if is_partial else super().is_closed(type_)

@@ -1,0 +1,280 @@
+"""What a language tells the checker: when absence is proof, and what its compiler or interpreter refuses.
+
+A language subclasses `Checks` in its own `checks.py`. The defaults suit a compiled language with classes.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache, reduce
+from operator import and_
+from typing import NamedTuple
+
+from pathspec import GitIgnoreSpec
+
+from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Kind, Op, Use, Visibility
+from acdc_mcp.names import Name
+from acdc_mcp.semantics.plugins import Effect
+from acdc_mcp.semantics.problems import Certainty
+from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
+from acdc_mcp.semantics.resolver import Resolver, Resolvers
+from acdc_mcp.semantics.values import UNSURE, Found, Module, Object, Referents, Symbol, Value, Values, is_function
+
+Written = tuple[File, int]
+"""A type as some file spells it."""
+
+
+class Given(NamedTuple):
+    """A value that goes where a type is declared: to a parameter, a variable, a field or a result."""
+
+    file: File
+    value: int
+    expected: Values
+    written: Written | None
+    name: str
+    """That of the function or the type that takes it."""
+    at: int
+
+
+class Keys(NamedTuple):
+    """The keys that a record may have, if they are all known, and those that it must."""
+
+    allowed: Collection[str] | None
+    required: Collection[str]
+
+
+def least(certainties: Iterable[Certainty]) -> Certainty:
+    return reduce(and_, certainties, Certainty.CERTAIN)
+
+
+class Checks:
+    universal_members: Collection[str] = ()
+    """The members that every object has."""
+    implied_methods: Collection[str] = ()
+    """The methods that syntax calls, and without which it fails."""
+    static_through_instance = True
+    """Whether an instance has the static members of its class."""
+    instance_member_through_class = True
+    """Whether a class gives its instances' members too, as functions that take the receiver."""
+    decorators_are_calls = False
+    """Whether a bare decorator is called with what it decorates, and with nothing else."""
+    counts_type_arguments = False
+    """Whether a generic type must be given all its type arguments."""
+
+    def __init__(self, resolvers: Resolvers, resolver: Resolver) -> None:
+        self.resolvers, self.project, self.rules = resolvers, resolvers.project, resolver.rules
+        self.names, self.members, self.types = resolver.names, resolver.members, resolver.types
+        self.calls = resolver.calls
+        self.declarations = cache(self._find_declarations)
+        self.subclasses = cache(self._find_subclasses)
+        self._ignored = cache(self._read_ignore_files)
+
+    def limit(self, file: File, at: int, expr: Expr | None) -> Certainty:
+        """Says how sure any problem at this place can be. Code that is not run or not compiled may be wrong."""
+        return Certainty.CERTAIN
+
+    # The closed world
+
+    def absence(self, file: File, expr: Expr) -> Certainty | None:
+        """Says how sure it is that a reference which leads to no definition names nothing. None if it is sound."""
+        if expr.op is Op.MODULE:
+            return self.lacks_module(file, expr)
+        if expr.op is Op.NAME:
+            return self.lacks_name(file, expr)
+        receivers = self.types.concrete(self.types.of(file, expr.of))
+        if not receivers or UNSURE in receivers or expr.name in self.universal_members:
+            return Certainty.UNKNOWN
+        return least(self.lacks_member(each, file, expr) for each in receivers)
+
+    def lacks_module(self, file: File, expr: Expr) -> Certainty | None:
+        return Certainty.UNKNOWN
+
+    def lacks_name(self, file: File, expr: Expr) -> Certainty:
+        return Certainty.HINT
+
+    def lacks_member(self, receiver: Value, file: File, expr: Expr) -> Certainty:
+        if isinstance(receiver, Object) and receiver.symbol.file.source != BUILT_IN:
+            homes, certainty = [receiver.symbol.file], self.is_closed(receiver)
+        elif isinstance(receiver, Module):
+            homes, certainty = list(receiver.files[:1]), Certainty.CERTAIN
+        else:
+            return Certainty.UNKNOWN
+        if self.members.find(receiver, expr.name, expr.use, file):
+            return Certainty.HINT
+        return certainty & least(map(self.is_whole, homes))
+
+    def is_closed(self, type_: Object) -> Certainty:
+        """Says how sure it is that a type has only the members which it and its ancestors are seen to declare."""
+        for each in self.members.lineage(type_):
+            if not isinstance(each, Object) or self.calls.effect(each.symbol) is Effect.UNKNOWN:
+                return Certainty.HINT
+        return Certainty.CERTAIN
+
+    def is_whole(self, file: File) -> Certainty:
+        """Says how sure it is that the code around a file is all here, and is the version that will run."""
+        if self.project.is_partial(file.source):
+            return Certainty.HINT
+        return Certainty.LIKELY if file.source.is_standard_library else Certainty.CERTAIN
+
+    def is_unseen(self, source: Name, paths: Sequence[str]) -> bool:
+        """Whether a file may be at one of these paths though it is not indexed, as what a build generates is."""
+        for path in paths:
+            for folder, patterns in self._ignored(source, path.rpartition("/")[0]):
+                if patterns.match_file(path[len(folder) :].lstrip("/")):
+                    return True
+        return self.project.is_partial(source)
+
+    def _read_ignore_files(self, source: Name, folder: str) -> list[tuple[str, GitIgnoreSpec]]:
+        found = []
+        for each in folders_above(folder):
+            if file := self.project.file(source, join(each, ".gitignore")):
+                lines = file.text.decode(errors="replace").splitlines()
+                found.append((each, GitIgnoreSpec.from_lines(it for it in lines if re.fullmatch(r"!?[^\\!]+", it))))
+        return found
+
+    def is_named_elsewhere(self, word: str, file: File) -> bool:
+        """Whether any other file of own code holds the word, as a manifest holds the name of a dependency."""
+        return any(each is not file and not each.source.is_package for each in self.project.holding(word))
+
+    def own_files(self, word: str) -> Iterator[File]:
+        """Gives the files of own code in this language that hold the word."""
+        for file in self.project.holding(word):
+            if file.source.is_package or not file.has_facts or self.project.budget.is_spent():
+                continue
+            if self.resolvers(file).rules is self.rules and word.encode() in file.text:
+                yield file
+
+    def _find_declarations(self, name: str) -> list[Symbol]:
+        """Finds the members and the top-level definitions of this name in own code."""
+        found = []
+        for file in self.own_files(name):
+            for number, each in enumerate(file.facts.bindings):
+                is_definition = each.name == name and each.kind is not Kind.IMPORT
+                if is_definition and (each.scope == TOP or file.is_class_body(each.scope)):
+                    found.append(Symbol(file, number))
+        return found
+
+    def _find_subclasses(self, class_: Symbol) -> list[Symbol]:
+        """Finds the classes in own code that derive from this one, also through others."""
+        found = [class_]
+        for base in found:
+            for file in self.own_files(base.binding.name):
+                classes = (Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.supertypes)
+                found += [it for it in classes if it not in found and self.members.derives(it, Object(base))]
+        return found[1:]
+
+    def names_in(self, receiver: Value) -> Iterator[str]:
+        """Lists the members of a module or a type, to suggest in place of a missing one."""
+        if isinstance(receiver, Module):
+            for file in receiver.files:
+                yield from (each.name for each in file.facts.bindings if each.scope == TOP and each.owner == NONE)
+        elif isinstance(receiver, Object):
+            for each in self.members.classes(receiver):
+                yield from self.members.names(each)
+
+    def is_built_in_member(self, name: str) -> bool:
+        """Whether the language's own types have a member of this name."""
+        return name in self.universal_members or any(it.name == name for it in self.rules.prelude.facts.bindings)
+
+    # Uses of a definition
+
+    def can_see(self, file: File, expr: Expr, symbol: Symbol) -> bool:
+        """Whether the reference is allowed to use a definition that is not public."""
+        if symbol.binding.visibility is not Visibility.PRIVATE or symbol.file is file:
+            return True
+        owner = self.members.owner(symbol)
+        around = (Symbol(file, each) for each in file.facts.bindings_around(expr.scope))
+        return bool(owner and self.names.identity(owner) in map(self.names.identity, around))
+
+    def runs(self, function: Symbol, file: File, call: Expr) -> Certainty:
+        """Says how sure it is that a call which resolves to this function is held to its parameters."""
+        return Certainty.CERTAIN
+
+    def result_count(self, function: Found) -> int | None:
+        """Gives how many values a call surely gives, where using another number of them fails."""
+        return None
+
+    # Values and their types
+
+    def written_type(self, function: Symbol, position: int) -> Written | None:
+        """Finds where the type of a parameter is spelled."""
+        parameter = self.calls.parameters(function)[position]
+        is_written = parameter.type != NONE and not parameter.has(Flag.REST)
+        return (function.file, parameter.type) if is_written else None
+
+    def parts(self, given: Given) -> Iterable[Given]:
+        """Gives the fields or items of a literal, each with the type that its place asks for."""
+        return ()
+
+    def keys(self, given: Given) -> Keys | None:
+        """Gives the keys of the type that a record is given to."""
+        return None
+
+    def refuses(self, given: Given) -> Certainty:
+        """Says how sure it is that the value is plainly not of the expected type."""
+        return Certainty.UNKNOWN
+
+    def unmet(self, given: Given) -> Iterable[tuple[Symbol, Certainty]]:
+        """Gives the members that the expected type requires of a value that only has to have its shape."""
+        return ()
+
+    def type_names(self, values: Values, *, with_ancestors: bool = False) -> set[str]:
+        """Names the types, or gives nothing unless all are classes whose names alone tell what they can hold."""
+        found = set()
+        for each in values:
+            if not isinstance(each, Object) or not each.symbol.binding.name or each.symbol.binding.has(Flag.INTERFACE):
+                return set()
+            lineage = self.members.lineage(each) if with_ancestors else (each,)
+            found |= {it.symbol.binding.name for it in lineage if isinstance(it, Object)}
+        return found - {"Object"}
+
+    # Declarations
+
+    def is_made_from_fields(self, class_: Symbol) -> bool:
+        """Whether a call or a literal of the class depends on which fields it has."""
+        is_generated = self.resolvers.plugins.members(class_, self.rules.constructor, Use.CALL)
+        return (
+            bool(is_generated or self.rules.implied_parameters(class_))
+            or self.calls.effect(class_) is Effect.DATA_CLASS
+        )
+
+    def is_required(self, member: Symbol) -> bool:
+        """Whether every class that derives from the member's type must have it."""
+        return member.binding.has(Flag.ABSTRACT) and not member.binding.has(Flag.OPTIONAL | Flag.STATIC)
+
+    def requirements(self, class_: Symbol) -> list[Symbol]:
+        """Lists the types whose required members the class must have."""
+        return self.members.classes(Object(class_))[1:]
+
+    def must_be_complete(self, class_: Symbol) -> Certainty:
+        """Says how sure it is that the class fails if it lacks a required member."""
+        return Certainty.UNKNOWN if class_.binding.has(Flag.ABSTRACT | Flag.INTERFACE) else Certainty.CERTAIN
+
+    def can_be_made(self, class_: Symbol, file: File, call: Expr) -> bool:
+        """Whether this call of a class is allowed, as far as the class being abstract goes."""
+        return True
+
+    def overridden(self, method: Symbol, class_: Symbol) -> Referents:
+        """Finds what the class would have under the method's name without the method."""
+        return self.members.inherited(Object(class_, is_super=True), method.binding.name, Use.CALL)
+
+    def can_override(self, method: Symbol, inherited: Symbol) -> bool:
+        if self.rules.has_overloads or not (is_function(method) and is_function(inherited)):
+            return self.rules.overrides(method, inherited)
+        return self.rules.can_replace(self.calls.parameters(method), self.calls.parameters(inherited))
+
+    def clashes(self, symbol: Symbol) -> Symbol | None:
+        """Finds another declaration beside which this one cannot stand."""
+        return None
+
+    def lacks_file(self, symbol: Symbol) -> bool:
+        """Whether it declares a module whose file is not there."""
+        return False
+
+    def calls_super(self, symbol: Symbol) -> bool:
+        """Whether a class or a constructor calls its superclass's constructor without saying so, with no arguments."""
+        return False
+
+    def members_of(self, class_: Symbol) -> list[Symbol]:
+        names = self.members.names(class_)
+        found = (it for name in names for use in (Use.CALL, Use.READ) for it in self.members.own(class_, name, use))
+        return list(dict.fromkeys(found))
