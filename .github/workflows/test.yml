@@ -24,6 +24,7 @@ jobs:
           go-version: stable
           cache: false
       - uses: mamba-org/setup-micromamba@v2
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 # the hosts run in namespaces
       - run: .ci/run
 
   # The other tests use signals, /proc and POSIX shells.

@@ -45,7 +45,8 @@ def test_a_block_holds_no_token_and_no_unset_variable(host, cli):
     server = server_in(host, result.stdout)
     variables = server["environment" if host == "opencode" else "env"]
     assert variables["ACDC_MCP_GIT_REPOS_URLS"].startswith("https://git.example.com/a/b,")
-    assert set(server) <= {"type", "command", "args", "env", "environment", "env_vars", "alwaysLoad", "required"}
+    for_first_turn = {"claude-code": {"alwaysLoad"}, "codex": {"required", "omit_tools_from"}}.get(host, set())
+    assert set(server) - {"type", "command", "args", "env", "environment", "env_vars"} == for_first_turn
 
 
 def test_the_hooks_block_has_the_settings_as_flags_and_no_token(cli, cache, upstream, monkeypatch):

@@ -39,7 +39,8 @@ HOSTS = {
     "claude-desktop": Host("claude_desktop_config.json, which Settings > Developer opens", project=""),
     "codex": Host(
         "~/.codex/config.toml",
-        extras={"required": True},  # or its first request may go out before the tools are listed
+        # Otherwise its first request may go out before the tools are listed, and would not describe them.
+        extras={"required": True, "omit_tools_from": ["deferred"]},
         remark="With required = true, Codex waits for this server, and does not start without it.",
     ),
     "cursor": Host("~/.cursor/mcp.json, or .cursor/mcp.json in a project", "${env:NAME}", "${workspaceFolder}"),
@@ -73,7 +74,7 @@ def host_block(typed: str, settings: Settings, flags: Mapping[str, str]) -> tupl
     server: dict[str, Any] = {"command": command, "args": arguments, "env": env, **host.extras}
     if name == "codex":  # it drops every variable that is not named
         server["env_vars"] = host_variables.ever_needed(settings)
-        remarks.append("Codex's command cannot set required or env_vars, so add those lines from the block afterwards.")
+        remarks.append("After Codex's command, add required, omit_tools_from and env_vars from the block by hand.")
     else:
         passed = host_variables.set_now(settings)
         if name == "gemini-cli" and settings.package_downloads:
