@@ -43,14 +43,16 @@ def nasty_answer():
         "finished": False,
         "notes": [NASTY],
         "breaks": [{**place, "line": 1, "text": NASTY, "reason": NASTY, "certain": True}],
-        "leftovers": [{**place, "repo": NASTY, "line": 2, "text": NASTY, "name": NASTY, "replacement": NASTY}],
-        "companions": [{"repo": "here", "path": "`", "reasons": [NASTY]}],
+        "leftovers": [
+            {**place, "repo": NASTY, "line": 2, "text": NASTY, "name": NASTY, "replacement": NASTY, "reason": "renamed"}
+        ],
+        "companions": [{"repo": "here", "path": "`", "reasons": [NASTY], "likely": True}],
         "tests": [{**place, "chain": ["end", "a", "b", NASTY[:50], NASTY[50:]]}],
         "routes": [{"method": "GET", "path": "/a/<int:id>/{b}", "chain": ["view", NASTY[50:]]}],
         "test_commands": [NASTY, "```"],
-        "all_tests": ["-p.py", "a b.py"],
+        "all_tests": ["here: -p.py", "here: a b.py", "there: c.py"],
     }
-    return formats.Answer(NASTY, data, {"here": ""})
+    return formats.Answer(NASTY, data, {"here": ""}, ["here", "there"])
 
 
 def test_text_stays_text_in_annotations():

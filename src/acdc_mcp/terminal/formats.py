@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from acdc_mcp.printable import clipped, printable
+from acdc_mcp.printable import clipped, plural, printable
+from acdc_mcp.replies.impact.leftovers import leftover_reason
 
 Data = Mapping[str, Any]
 _MOST_ROWS = 30
@@ -25,6 +26,8 @@ class Answer(NamedTuple):
     data: Data
     prefixes: Mapping[str, str]
     """For each repository whose files are in this checkout, its folder there with a slash after it, or nothing."""
+    repos: Sequence[str]
+    """The names of all own repositories."""
 
     def path_here(self, row: Data) -> str:
         """Empty for a file of another repository."""
@@ -37,6 +40,15 @@ class Answer(NamedTuple):
         path = self.path_here(row) or f"{row['repo']}: {row['path']}"
         return f"{path}:{row['line']}" if "line" in row else path
 
+    def all_tests(self) -> Iterator[Data]:
+        """With several repositories, `all_tests` has `repo: path`."""
+        for text in self.data.get("all_tests", ()):
+            repo, _, path = text.partition(": ")
+            if repo in self.repos or repo.rpartition("@")[0] in self.repos:
+                yield {"repo": repo, "path": path}
+            else:
+                yield {"repo": next(iter(self.prefixes), ""), "path": text}
+
     def sections(self) -> Iterator[tuple[str, bool, list[tuple[Data, str]]]]:
         """The title of each list of lines, whether they certainly break, and each line with its reason."""
         breaks = [*self.data["breaks"], *self.data.get("packages", ())]
@@ -46,19 +58,17 @@ class Answer(NamedTuple):
         yield "Deprecated", False, [(each, each["reason"]) for each in self.data.get("deprecated", ())]
 
 
-def leftover_reason(row: Data) -> str:
-    return f"{row['name']} is now {row['replacement']}" if row["replacement"] else f"{row['name']} is gone"
-
-
 def remarks(answer: Answer) -> list[str]:
     """The headline and the notes, for stderr. GitHub's runner would take `##[` for a command anywhere in a line."""
     lines = [answer.headline, *(f"Note: {note}" for note in answer.data["notes"])]
+    if elsewhere := sum(not answer.path_here(each) for each in answer.all_tests()):
+        lines.append(f"Note: Other repositories have {plural(elsewhere, 'test file')} to run, which --json lists.")
     return [printable(line).replace("##[", "## [") for line in lines]
 
 
 def as_paths(answer: Answer) -> Iterator[str]:
-    """A runner would take a path that starts with a dash for a flag."""
-    for path in answer.data.get("all_tests", ()):
+    """Only those that a runner in this checkout can open. It would take one that starts with a dash for a flag."""
+    for path in filter(None, map(answer.path_here, answer.all_tests())):
         yield printable(f"./{path}" if path.startswith("-") else path)
 
 
@@ -89,7 +99,7 @@ def as_markdown(answer: Answer) -> Iterator[str]:
         lines = [f"{_code(answer.place(row))}: {_prose(reason)}  \n  {_code(row['text'])}" for row, reason in rows]
         yield from _list(title, lines)
     listed = {(row["repo"], row["path"]) for _, _, rows in answer.sections() for row, _ in rows}
-    others = [each for each in data.get("companions", ()) if (each["repo"], each["path"]) not in listed]
+    others = [it for it in data.get("companions", ()) if it["likely"] and (it["repo"], it["path"]) not in listed]
     hints = [f"{_code(answer.place(each))}: {_prose('; '.join(each['reasons']))}" for each in others[:3]]
     yield from _list("May belong to the change", hints)
     yield from _list("Routes", [_code(f"{each['method']} {each['path']}") for each in data.get("routes", ())])

@@ -3,12 +3,13 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
 
+from acdc_mcp.names import OWN_CODE
 from acdc_mcp.printable import printable
 from acdc_mcp.replies.layout import ShownHit
 from acdc_mcp.replies.reply import Reply
@@ -68,11 +69,13 @@ def reply_as_text(reply: Reply, explain: bool, entries: Iterable[Entry]) -> None
     echo("\n".join([*rows, "", *places.in_body(reply.body)] if reply.body else rows))
 
 
-def reply_in_form(reply: Reply, form: str, entries: Iterable[Entry]) -> None:
+def reply_in_form(reply: Reply, form: str, entries: Collection[Entry]) -> None:
     """Only Markdown has a place for the headline and the notes. For the other forms they go to stderr."""
     from acdc_mcp.terminal import formats
 
-    answer = formats.Answer(reply.headline, reply.data(), folders_in_checkout(entries))
+    own = [str(each.name) for each in entries if each.name.kind in OWN_CODE]
+    here = folders_in_checkout(entries) or dict.fromkeys(own, "")  # with no workspace, no repository is the other one
+    answer = formats.Answer(reply.headline, reply.data(), here, own)
     if formats.FORMATS[form] is not formats.as_markdown:
         click.echo("\n".join(formats.remarks(answer)).encode(), err=True)
     for line in formats.FORMATS[form](answer):

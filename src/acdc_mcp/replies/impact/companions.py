@@ -19,4 +19,4 @@ def companion_rows(companions: Sequence[Companion]) -> Iterator[str]:
 
 
 def companion_facts(companions: Sequence[Companion]) -> list[dict[str, Any]]:
-    return [{"repo": each.repo, "path": each.path, "reasons": each.reasons} for each in companions]
+    return [{"repo": it.repo, "path": it.path, "reasons": it.reasons, "likely": it.is_likely} for it in companions]

@@ -1,11 +1,16 @@
 """The lines that still spell what the change renamed or removed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from acdc_mcp.analysis.leftovers.report import Leftover
 from acdc_mcp.printable import clipped, printable
 
-_REASONS = {"renamed": "({0} is now {1})", "removed": "({0} is gone)", "unused": "({0} has no use left)"}
+_REASONS = {
+    "renamed": "{name} is now {replacement}",
+    "removed": "{name} is gone",
+    "unused": "{name} has no use left",
+}
 
 
 def leftover_rows(leftovers: Sequence[Leftover]) -> Iterator[str]:
@@ -16,6 +21,11 @@ def leftover_rows(leftovers: Sequence[Leftover]) -> Iterator[str]:
     for each in leftovers:
         if header != (header := f"## {each.repo}: {each.path}"):
             yield printable(header)
-        if label != (label := _REASONS[each.reason].format(each.name, each.replacement)):
+        if label != (label := f"({leftover_reason(each._asdict())})"):
             yield printable(label)
         yield f"{each.line}: {clipped(printable(each.text), 160)}"
+
+
+def leftover_reason(row: Mapping[str, Any]) -> str:
+    """For a leftover as `--json` has it."""
+    return _REASONS[row["reason"]].format_map(row)

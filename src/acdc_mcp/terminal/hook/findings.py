@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from acdc_mcp.printable import clipped, printable
 from acdc_mcp.redaction import redact
-from acdc_mcp.terminal.formats import leftover_reason
 
 _MOST_BYTES = 1400
 """As a JSON string, so that the whole answer stays under 1,500 bytes."""
@@ -26,6 +25,8 @@ class Finding(NamedTuple):
 
 def findings_in(data: Mapping[str, Any], prefixes: Mapping[str, str]) -> list[Finding]:
     """The certain breaks, and the leftovers. `prefixes` has what goes before the paths of a repository, by its name."""
+    from acdc_mcp.replies.impact.leftovers import leftover_reason
+
     rows = [(True, each, each["reason"]) for each in data["breaks"] if each["certain"]]
     rows += [(False, each, leftover_reason(each)) for each in data.get("leftovers", ())]
     seen = Counter[tuple[str, ...]]()
