@@ -13,6 +13,7 @@ from tree_sitter import Node
 from acdc_mcp.facts.model import (
     NO_EXPR,
     NONE,
+    NOTHING,
     TOP,
     UNKNOWN,
     BindingId,
@@ -139,7 +140,7 @@ class GoReader(Reader):
         return self._with_form(self.on_type_elem(node), Form.POINTER)
 
     def _with_form(self, number: ExprId, form: Form) -> ExprId:
-        if self.exprs[number].op in (Op.NAME, Op.MEMBER, Op.INDEX, Op.RECORD, Op.LIST, Op.CALL):
+        if number > NOTHING and number not in self._literals.values():
             self.exprs[number].form = form
         return number
 
