@@ -54,11 +54,24 @@ def _commits(checkout, options):
     return [line.split()[:2] for line in reversed(lines)]
 
 
+def library_of(clone, work):
+    """Opens a clone as the workspace, in this process, with the cache in the folder `work`."""
+    flags = {"workspace": clone, "cache_dir": work / "cache", "index_dir": work / "indexes"}
+    configure_logs("error")
+    return open_library(
+        load_settings({key: str(value) for key, value in flags.items()}, os.environ), RepositoryList([])
+    )
+
+
+def ask(library, tool, /, **arguments):
+    return TOOLS[tool].check(arguments).answer(Request(library, Budget(), math.inf))
+
+
 def _call(library, record, options, tool, /, **arguments):
     """The reply. Where there is none, the record says why."""
     signal.alarm(options.hang)
     try:
-        reply = TOOLS[tool].check(arguments).answer(Request(library, Budget(), math.inf))
+        reply = ask(library, tool, **arguments)
         json.dumps([reply.text(), reply.data()])
         return reply
     except UsageError as error:
@@ -107,11 +120,8 @@ def _replay(language, checkout, options):
         _git(options.work, "clone", "--quiet", "--shared", "--no-checkout", Path(checkout).resolve(), clone)
     commits = _commits(checkout, options)
     _git(clone, "reset", "--quiet", "--hard", commits[0][0])
-    flags = {"workspace": clone, "cache_dir": options.work / "cache", "index_dir": options.work / "indexes"}
-    settings = load_settings({key: str(value) for key, value in flags.items()}, os.environ)
-    configure_logs("error")
     signal.signal(signal.SIGALRM, _raise_hang)
-    with open_library(settings, RepositoryList([])) as library, (options.work / f"{name}.jsonl").open("w") as lines:
+    with library_of(clone, options.work) as library, (options.work / f"{name}.jsonl").open("w") as lines:
         for commit, parent in commits:
             record = _replay_commit(library, clone, commit, parent, options)
             print(json.dumps({"language": language, "project": name, **record}), file=lines, flush=True)

@@ -16,9 +16,10 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.client import PRODUCT, cache_flags
+from acdc_mcp.terminal.session import settled
 from benchmarks.impact.compilers import QUICK_ERRORS
 from benchmarks.impact.functions import ENDINGS, is_test, parse
+from benchmarks.replay import ask, library_of
 
 _MOST_FILES = 12
 _STATES_OF_A_COMMIT = 3
@@ -97,11 +98,11 @@ def draw(options):
     print(f"{options.work.name}: {len(states)} states")
 
 
-def _judge(work, state, shows_misses):
+def _judge(library, work, state, shows_misses):
     """Counts for the columns."""
     _enter(work / "clone", state["commit"], state["left"])
-    command = [*PRODUCT, "impact", "--json", "--show=breaks", f"--workspace={work / 'clone'}", *cache_flags(work, [])]
-    breaks = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)["breaks"]
+    settled(library)
+    breaks = ask(library, "find_impact", show="breaks").data()["breaks"]
     real = {(each["path"], line) for each in state["errors"] for line in each["lines"]}
     listed = [each for each in breaks if (each["path"], each["line"]) in real]
     is_certain = any(each["certain"] for each in listed)
@@ -126,7 +127,8 @@ def score(options):
     total = Counter()
     for work in options.works:
         states = json.loads((work / "states.json").read_text())
-        counts = sum((_judge(work, each, options.misses) for each in states), Counter())
+        with library_of(work / "clone", work) as library:
+            counts = sum((_judge(library, work, each, options.misses) for each in states), Counter())
         _print_row(work.name, counts)
         total += counts
     _print_row("All", total)
