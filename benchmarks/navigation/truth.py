@@ -94,6 +94,10 @@ class Truth:
         shared = [each for each in callables if namesakes[each.name] > 1 and self._calls_of[each.at]]
         return _drawn(shared, count)
 
+    def methods_named(self, names, count):
+        """Methods that have one of these names, whether or not anything calls them."""
+        return _drawn([each for each, kind in self._kinds.items() if kind == "method" and each.name in names], count)
+
     def drawn_calls(self, count):
         """Calls of a definition in the checkout."""
         return _drawn(

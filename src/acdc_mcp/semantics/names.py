@@ -1,6 +1,8 @@
 """Which definitions a reference means: through scopes, wildcards, imports and aliases."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Hashable
+from itertools import accumulate
 
 from acdc_mcp.facts.model import NONE, TOP, Expr, Kind, Op, Use
 from acdc_mcp.semantics.calls import Calls
@@ -26,10 +28,10 @@ from acdc_mcp.semantics.values import (
     classes_around,
     declared_in,
     is_function,
-    union,
 )
 
 _MOST_LINKS = 256
+_FEW_BINDINGS, _MOST_BINDINGS = 8, 100
 _DEEPEST_IMPORT = 4
 
 
@@ -219,11 +221,18 @@ class Names:
         bindings, around = file.facts.bindings, file.facts.scopes[scope]
         at = around.end if at == NONE else at
         found: list[Referent] = []
-        for number in reversed(around.names.get(name, ())):
-            if bindings[number].since <= at and self._rules.suits(bindings[number], use):
-                found.append(Found(Symbol(file, number)))
-                if at <= bindings[number].until:
+        numbers = around.names.get(name, ())
+        count = len(numbers)
+        if count > _FEW_BINDINGS:
+            count = bisect_right(self._memory.settled(_earliest_starts, file, scope, name), at)
+        for place in reversed(range(count)):
+            binding = bindings[numbers[place]]
+            if binding.since <= at and self._rules.suits(binding, use):
+                found.append(Found(Symbol(file, numbers[place])))
+                if at <= binding.until:
                     break
+                if len(found) == _MOST_BINDINGS:
+                    return [UNSURE, *found[::-1]]
         if found or not around.wildcards:
             return found[::-1]
         return self.search_once(self._from_wildcards, file, scope, name, use)
@@ -243,7 +252,7 @@ class Names:
     def _from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Referents:
         if (found := self._rules.from_wildcards(file, scope, name, use)) is not None:
             return found
-        sources = union(self._types.of(file, each) for each in file.facts.scopes[scope].wildcards)
+        sources = (it for each in file.facts.scopes[scope].wildcards for it in self._types.of(file, each))
         taken = (each for each in sources if self._rules.wildcard_takes(each, name))
         found = [it for source in taken for it in self._members.find(source, name, use, file)]
         known = [each for each in found if isinstance(each, Found | Module)]
@@ -269,3 +278,9 @@ class Names:
                 self._searched.pop(self._provisional.pop(), None)
             self._searched[key] = found
         return self._searched[key]
+
+
+def _earliest_starts(file: File, scope: int, name: str) -> list[int]:
+    """Gives, for each binding of a name, the first place from which it or a later one may be in force."""
+    starts = [file.facts.bindings[each].since for each in file.facts.scopes[scope].names[name]]
+    return list(accumulate(reversed(starts), min))[::-1]

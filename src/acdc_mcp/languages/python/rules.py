@@ -61,6 +61,7 @@ class PythonRules(LanguageRules):
     def __init__(self, resolvers: Resolvers) -> None:
         super().__init__(resolvers)
         self._modules: dict[tuple[Name, str, str], Values] = {}
+        self._declaration = cache(_first_declaration)
         self._is_dynamic = cache(_defines_names_at_run_time)
         self._top_modules: dict[tuple[Name, str, str, bool], Values] = {}
 
@@ -308,8 +309,7 @@ class PythonRules(LanguageRules):
             return None
         if container and container.binding.kind is Kind.CLASS:
             return union(self._through_descriptor(each, symbol.file) for each in self.types.as_written(symbol))
-        same = (symbol.file.facts.bindings[each] for each in symbol.scope.names.get(binding.name, ()))
-        declared = next(filter(_is_declared, (binding, *same)), None)
+        declared = binding if _is_declared(binding) else self._declaration(symbol.file, binding.scope, binding.name)
         assigned = self.types.of(symbol.file, binding.value)
         is_telling = all(
             isinstance(it, Object) and it.symbol.file.source != BUILT_IN and not it.args for it in assigned
@@ -361,6 +361,11 @@ class PythonRules(LanguageRules):
 
 def _defines_names_at_run_time(file: File) -> bool:
     return b"globals()" in file.text or b"sys.modules[" in file.text or "__getattr__" in file.facts.scopes[TOP].names
+
+
+def _first_declaration(file: File, scope: int, name: str) -> Binding | None:
+    same = (file.facts.bindings[each] for each in file.facts.scopes[scope].names.get(name, ()))
+    return next(filter(_is_declared, same), None)
 
 
 def _is_declared(binding: Binding) -> bool:
