@@ -30,7 +30,7 @@ def is_declaration(file: File, code: bytes, at: int, name: str) -> bool:
 
 
 def use_at(file: File, code: bytes, at: int, name: str, targets: Sequence[Target]) -> Use | None:
-    """None where the name is declared. `code` is the text with its comments and strings blank."""
+    """Says how the name is used here, or None if it is declared. `code` is the text without comments and strings."""
     is_target = any(each.file is file and each.definition.line == file.line_at(at) for each in targets)
     if is_declaration(file, code, at, name) or (is_target and not file.definitions_named(name)):
         return None

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from acdc_mcp.facts.model import NONE, Kind, Use
-from acdc_mcp.names import Kind as SourceKind
 from acdc_mcp.navigation.subject import Target, full_name, target_of
 from acdc_mcp.semantics.project import BUILT_IN
 from acdc_mcp.semantics.resolver import Resolvers
@@ -33,14 +32,12 @@ def find_callees(resolvers: Resolvers, targets: list[Target]) -> Callees:
     by_identity: dict[object, Callee] = {}
     for target in targets:
         file, resolver = target.file, resolvers(target.file)
-        start, end = (
-            file.span_of_line(target.definition.first_line)[0],
-            file.span_of_line(target.definition.last_line)[1],
-        )
+        start, _ = file.span_of_line(target.definition.first_line)
+        _, end = file.span_of_line(target.definition.last_line)
         calls = [(it.at, at) for at, it in enumerate(file.facts.exprs) if it.use is Use.CALL and start <= it.at <= end]
         for at, number in sorted(calls):
             resolutions = resolver.names.resolve(file, number)
-            ends = {_identity(resolvers, each): _callee(each) for each in resolutions}
+            ends = {resolvers.identity(each.end): _callee(each) for each in resolutions}
             for identity, callee in ends.items():
                 if isinstance(callee, str):
                     result.foreign += [callee] if callee not in result.foreign else []
@@ -50,22 +47,12 @@ def find_callees(resolvers: Resolvers, targets: list[Target]) -> Callees:
                     found.lines += [file.line_at(at)] if file.line_at(at) not in found.lines else []
             if not resolutions or None in ends.values():
                 result.unresolved.setdefault(file.facts.exprs[number].name, file.line_at(at))
-    result.found = sorted(
-        by_identity.values(), key=lambda it: (not it.is_certain, it.target.file.source.kind is SourceKind.PACKAGE)
-    )
+    result.found = sorted(by_identity.values(), key=lambda it: (not it.is_certain, it.target.file.source.is_package))
     return result
 
 
-def _identity(resolvers: Resolvers, resolution: Resolution) -> object:
-    return (
-        resolvers(resolution.end.symbol.file).names.identity(resolution.end.symbol)
-        if isinstance(resolution.end, Found)
-        else resolution.end
-    )
-
-
 def _callee(resolution: Resolution) -> Symbol | str | None:
-    """A definition, a foreign name, or None for what is unknown or only a local that holds some function."""
+    """Gives a definition or a foreign name. None stands for the unknown, and for a local that holds some function."""
     if not isinstance(resolution.end, Found):
         return resolution.end.name if isinstance(resolution.end, Foreign) else None
     symbol = resolution.end.symbol

@@ -39,7 +39,7 @@ class Conversion(NamedTuple):
 
 
 def conversions_at(resolvers: Resolvers, mentions: Iterable[Mention]) -> Iterator[Conversion]:
-    """For the mentions of one type. Only own code is searched for calls."""
+    """Finds the values that are given wherever these mentions name a type. Only own code is searched for calls."""
     for mention in (each for each in mentions if each.reference != NONE):
         file, facts = mention.file, mention.file.facts
         values = [value for type_, value in facts.conversions if _is_written_as(facts, type_, mention)]
@@ -48,8 +48,8 @@ def conversions_at(resolvers: Resolvers, mentions: Iterable[Mention]) -> Iterato
                 continue
             if _is_written_as(facts, binding.type, mention):
                 values.append(binding.value)
-            for parameter in binding.parameters if binding.name else ():
-                if _is_written_as(facts, facts.bindings[parameter].type, mention):
+            for parameter in binding.parameters:
+                if binding.name and _is_written_as(facts, facts.bindings[parameter].type, mention):
                     yield from _arguments(resolvers, Symbol(file, number), parameter, mention.is_certain)
         yield from (Conversion(file, it, mention.is_certain) for each in values for it in _alternatives(facts, each))
 
@@ -66,8 +66,10 @@ def _alternatives(facts: Facts, value: int) -> list[int]:
 
 def _arguments(resolvers: Resolvers, function: Symbol, parameter: int, is_certain: bool) -> Iterator[Conversion]:
     wanted = function.file.facts.bindings[parameter]
+    if wanted.has(Flag.REST):
+        return
     uses = find_uses(resolvers, resolvers.project.everything, Subject.about(bare_target(function)), Limits())
-    for use in uses.mentions if not wanted.has(Flag.REST) else ():
+    for use in uses.mentions:
         call = use.file.facts.exprs[use.reference].call if use.reference != NONE else NONE
         pairs = (
             resolvers(use.file).calls.match(function, use.file, use.file.facts.exprs[call]).pairs

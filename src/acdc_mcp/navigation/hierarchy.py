@@ -50,7 +50,7 @@ def is_type(target: Target) -> bool:
 
 
 def find_implementations(resolvers: Resolvers, subject: Subject, seconds: float) -> Subtypes:
-    """In all own code. For what is not own code, in packages too, since own types may derive from it through theirs."""
+    """Searches all own code. For an outside type it searches packages too, whose types may lie on the way to ours."""
     result, end, scope = Subtypes(), time.monotonic() + seconds, resolvers.project.everything
     if not all(resolvers.project.is_in(scope.own, each.file) for each in subject.targets):
         scope = replace(scope, is_joined=None)
@@ -78,12 +78,10 @@ def _subtypes(resolvers: Resolvers, scope: Scope, root: Subject, end: float, res
         result.unread += uses.unread
         direct = [(it, each.is_certain) for each in uses.mentions for it in _deriving(each)]
         symbols = [symbol for each in subject.targets for symbol in each.symbols]
-        if any(
-            it.file.traits.lambdas_implement_interfaces and resolvers(it.file).rules.signature(Object(it))
-            for it in symbols
-        ):
-            given = conversions_at(resolvers, uses.mentions)
-            direct += [(bare_target(each.function), each.is_certain) for each in given if each.function]
+        interfaces = (each for each in symbols if each.file.traits.lambdas_implement_interfaces)
+        if any(resolvers(each.file).rules.signature(Object(each)) for each in interfaces):
+            conversions = conversions_at(resolvers, uses.mentions)
+            direct += [(bare_target(each.function), each.is_certain) for each in conversions if each.function]
         implied = [
             target_of(each) for symbol in symbols for each in resolvers(symbol.file).rules.implied_subtypes(symbol)
         ]
@@ -132,14 +130,16 @@ def _deriving(mention: Mention) -> Iterator[Target]:
         head = re.compile(
             rf"(?:[:<,]|\b(?:extends|with|implements|public|virtual))\s*[\w.:]*\b{re.escape(mention.name)}\b"
         )
-        for each in outline.definitions if outline else ():
+        if outline is None:
+            return
+        for each in outline.definitions:
             is_near = 0 <= file.line_at(mention.at) - each.line < 4 and each.name != mention.name
             if is_near and each.kind in TYPE_KINDS and head.search(re.sub(r"\([^()]*\)", "", each.signature)):
                 yield Target(file, each)
 
 
 def _implementing_type(resolvers: Resolvers, target: Target) -> Target:
-    """For a block that implements an interface apart from the type, as Rust's `impl` does, that type."""
+    """Goes from a block that implements an interface apart from its type, as Rust's `impl` does, to that type."""
     is_apart = any(each.binding.owner != NONE for each in target.symbols)
     return (owner_of(resolvers, target) if is_apart else None) or target
 

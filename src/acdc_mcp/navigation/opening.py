@@ -22,7 +22,7 @@ def resolvers_for(
     repo: str = "",
     replaced: Mapping[tuple[Name, str], Document | None] = {},
 ) -> Resolvers:
-    """For the code in this scope, which `repo` selected, and all that it may import."""
+    """Opens the code in this scope, which `repo` selected, and all that it may import."""
     packages = packages_in(request.catalog().listings).visibility.seen_from
     fetch = partial(_external, request, repo) if scope.external else None
     facts = FactsCache(request.settings.index_dir)
@@ -30,7 +30,7 @@ def resolvers_for(
 
 
 def overlay(request: Request, below: Resolvers, replaced: Mapping[tuple[Name, str], Document | None]) -> Resolvers:
-    """For the same code with these files in another state, such as that before a change."""
+    """Opens the same code with these files in another state, such as that before a change."""
     return _for_this_call(request, below.project.overlay(replaced))
 
 
@@ -42,7 +42,7 @@ def resolvers_with(
     hidden: str = "",
     replaced: Mapping[tuple[Name, str], Document | None] = {},
 ) -> Resolvers:
-    """For the workspaces in this scope, as if they had this version of a package in place of the installed one.
+    """Opens the workspaces in this scope, as if they had this version of a package in place of the installed one.
 
     `hidden` names another package that they are to be without.
     """

@@ -41,14 +41,14 @@ class Target:
 
     @cached_property
     def symbols(self) -> list[Symbol]:
-        """None in a language without facts."""
+        """Lists its bindings, of which a language without facts has none."""
         if self.resolved or not self.file.has_facts:
             return [self.resolved] if self.resolved else []
         return [Symbol(self.file, each) for each in self.file.bindings_by_place.of(self.definition)]
 
     @property
     def identity(self) -> object:
-        """The same for a getter and its setter, or for a function's signatures."""
+        """Gives one key to a getter and its setter, or to a function's signatures."""
         is_overload = self.file.traits.has_overloads
         return self.file, self.definition.full_name, self.definition.line if is_overload else 0
 
@@ -182,20 +182,20 @@ def look_up_at(resolvers: Resolvers, scope: Scope, text: str, at: str, page: Pag
         ]
         defined = [it for it in bound if facts.bindings[it].kind in KIND_WORDS] or ([] if numbers else bound)
         resolutions = resolver.names.follow([Found(Symbol(file, each)) for each in defined], Use.READ)
-        for number in numbers if not defined else ():
-            resolutions += resolver.names.resolve(file, number) or [Resolution((), UNSURE)]
+        if not defined:
+            for number in numbers:
+                resolutions += resolver.names.resolve(file, number) or [Resolution((), UNSURE)]
     if not resolutions and not any(occurrences(file.text[start:end], name.name)):
         written = file.text[start:end].decode().strip()
         raise UsageError(f"{quoted(name.name)} is not on line {line} of {file.path}, which is {quoted(written, 160)}.")
+    # In `A a = new A()`, the constructor is the answer, and not the class as well.
     constructed = {symbol for each in resolutions for symbol in each.aliases if symbol.binding.kind is Kind.CLASS}
-    resolutions = [
-        it for it in resolutions if not (isinstance(it.end, Found) and it.end.symbol in constructed)
-    ]  # `A a = new A()`
+    resolutions = [it for it in resolutions if not (isinstance(it.end, Found) and it.end.symbol in constructed)]
     subject = _from_resolutions(name, [_before_constructor(each, name) for each in resolutions])
     if not resolutions and (defined_here := definitions_in(file.source, file.document, name)):
         subject.targets = [Target(file, each) for each in defined_here if each.line == line]
     is_open = any(each.end == UNSURE for each in resolutions) or (file.has_facts and file.facts.is_unread(start))
-    meanings = {_identity(resolvers, each.end) for each in resolutions}
+    meanings = {resolvers.identity(each.end) for each in resolutions}
     subject.is_certain = not is_open and len(meanings) <= 1
     if not subject.targets and (is_open or not subject.foreign):
         subject = look_up(resolvers, resolvers.project.everything, name.name, page)
@@ -211,10 +211,6 @@ def _before_constructor(resolution: Resolution, name: QualifiedName) -> Resoluti
     if is_other and resolution.aliases and resolution.aliases[-1].binding.kind is Kind.CLASS:
         return Resolution(resolution.aliases[:-1], Found(resolution.aliases[-1]))
     return resolution
-
-
-def _identity(resolvers: Resolvers, end: object) -> object:
-    return resolvers(end.symbol.file).names.identity(end.symbol) if isinstance(end, Found) else end
 
 
 def _place(resolvers: Resolvers, scope: Scope, at: str) -> tuple[File, int]:
@@ -236,7 +232,7 @@ def _place(resolvers: Resolvers, scope: Scope, at: str) -> tuple[File, int]:
 
 
 def _references(facts: Facts, name: QualifiedName, start: int, end: int, *, is_qualified: bool = False) -> list[int]:
-    """Those with the name between two places. With `is_qualified`, only those that follow its last qualifier."""
+    """Finds the references to a name between two places. With `is_qualified`, they must follow its last qualifier."""
     found = [at for at, it in enumerate(facts.exprs) if start <= it.at <= end and _ends_with(it.name, it.op, name.name)]
     if not is_qualified:
         return found
@@ -275,7 +271,7 @@ def _whole(file: File, name: str) -> Target:
 
 
 def target_of(symbol: Symbol) -> Target:
-    """With the outline's account of it. Locals and parameters are in no outline."""
+    """Describes a binding as its file's outline does. A local or a parameter is in none, and gets a bare target."""
     file, name = symbol.file, symbol.binding.name
     named = file.definitions_named(name.lstrip("#$@")) or file.definitions_named(name)
     own = (each for each in named if symbol.binding.at in range(*each.name_span))
@@ -283,7 +279,7 @@ def target_of(symbol: Symbol) -> Target:
 
 
 def bare_target(symbol: Symbol) -> Target:
-    """With no signature, and so without parsing its file."""
+    """Describes a binding from facts alone. That needs no parsing, and gives no signature."""
     file, binding, line = symbol.file, symbol.binding, symbol.line
     container, _, name = full_name(symbol).rpartition(".")
     last = file.line_at(file.facts.scopes[binding.body].end - 1) if binding.body != NONE else line
@@ -294,7 +290,7 @@ def bare_target(symbol: Symbol) -> Target:
 
 
 def full_name(symbol: Symbol) -> str:
-    """Such as `Cart.pay`."""
+    """Spells a definition with those around it, as in `Cart.pay`."""
     facts = symbol.file.facts
     return ".".join([*names_around(facts, symbol.binding.scope), *own_names(facts, symbol.number)])
 

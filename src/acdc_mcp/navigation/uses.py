@@ -57,7 +57,7 @@ class LeftOut:
 @dataclass
 class Uses:
     mentions: list[Mention] = field(default_factory=list)
-    """In the order in which the files were read, which is the likeliest first."""
+    """They stand in the order in which the files were read, which is the likeliest first."""
     through_common_types: list[Mention] = field(default_factory=list)
     """The uses through a type that nearly everything has. Few of them ever reach the target."""
     texts: list[Mention] = field(default_factory=list)
@@ -95,15 +95,13 @@ class _Search:
         self._searched: set[tuple[str, str]] = set()
         constructors = [each for each in self._symbols if resolvers(each.file).members.is_constructor(each)]
         self._classes = list(filter(None, (resolvers(each.file).members.owner(each) for each in constructors)))
-        """Those whose names call a wanted constructor."""
+        """These are the classes whose names call a wanted constructor."""
         self._names = {each.binding.name for each in self._symbols if each not in constructors}
         self._names |= {each.binding.name for each in self._classes}
         self._names |= {name for each in self._targets if not each.symbols for name in by_name.spellings(each)}
         self._names = set(filter(None, self._names or [subject.name.name]))
-        rules = [resolvers(each.file) for each in constructors]
-        self._companions = sorted(
-            {name for each in rules for name in (each.rules.constructor, *each.rules.own_class_names)}
-        )
+        rules = [resolvers(each.file).rules for each in constructors]
+        self._companions = sorted({name for each in rules for name in (each.constructor, *each.own_class_names)})
         """The other names that call a constructor, which are sought wherever its class's name is."""
         self._implied: dict[Symbol, str] = {}
         """The classes of the wanted methods that syntax alone calls, each with that method's name."""

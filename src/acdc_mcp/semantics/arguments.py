@@ -19,9 +19,9 @@ class Fault(Enum):
 
 class ArgumentMatch(NamedTuple):
     pairs: list[tuple[Binding, int]]
-    """Each argument whose parameter is known, after that parameter."""
+    """Each pair is a parameter, and the number of an argument that it takes."""
     faults: list[tuple[Fault, str]]
-    """Each with the name of the parameter or keyword, if there is one. What a spread could mend is no fault."""
+    """Each fault comes with the name of its parameter or keyword, if any. What a spread could mend is no fault."""
     is_spread: bool = False
 
 

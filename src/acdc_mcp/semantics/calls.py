@@ -89,7 +89,7 @@ class Calls:
         """Gives each function that the call runs, with each type that it takes for this argument."""
         for function in self.run_by(file, call):
             pairs = self.match(function.symbol, file, call).pairs
-            for type_ in union(self.expected(function, it) for it, given in pairs if given == argument):
+            for type_ in union(self.expected(function, it) for it, each in pairs if each == argument):
                 yield function, type_
 
     def choose(self, overloads: Sequence[Found], file: File, call: Expr) -> list[Found]:

@@ -58,7 +58,7 @@ class Memory:
         return answer
 
     def settled(self, work: Callable[..., _Anything], *arguments: Hashable) -> _Anything:
-        """Only saves time. It remembers an answer unless a cycle or a limit may have made that less exact."""
+        """Remembers an answer only to save time, and so not one that a cycle or a limit may have made less exact."""
         key, refusals = (work, arguments), self._refusals
         answer: _Anything | None = self._answers.get(key)
         if answer is None:

@@ -41,7 +41,7 @@ BUILT_IN = Name("built-in")
 """The source of the preludes."""
 _LARGEST_FILE = 2 << 20
 Packages = Callable[[Name, str, str], Mapping[str, tuple[Place, ...]]]
-"""As `Visibility.seen_from`."""
+"""Given a source, a path and an ecosystem, this says where each package is that the file may import."""
 
 
 class File:
@@ -50,7 +50,7 @@ class File:
     def __init__(self, project: "Project", source: Name, path: str, doc: int, document: Document | None = None) -> None:
         self.project, self.source, self.path = project, source, path
         self.doc = doc
-        """Its number in the corpus. NO_DOC if its text came from elsewhere."""
+        """This is its number in the corpus, or NO_DOC if its text came from elsewhere."""
         self.folder, _, self.name = path.rpartition("/")
         self._document = document
 
@@ -226,7 +226,7 @@ class Project:
         return self._files[source, path]
 
     def paths(self, source: Name) -> dict[str, int]:
-        """Each path of a source that has text, with its number in the corpus."""
+        """Maps each path of a source that has text to its number in the corpus."""
         if source not in self._paths:
             found = self._paths[source] = dict(self._indexed(source))
             for (name, path), document in self._replaced.items():
@@ -237,7 +237,7 @@ class Project:
         return self._paths[source]
 
     def folders(self, source: Name) -> dict[str, list[str]]:
-        """Each folder of a source, with the paths of the files that are directly in it. The top is ""."""
+        """Maps each folder of a source to the paths of the files that are directly in it. The top is ""."""
         if source not in self._folders:
             found = self._folders[source] = {}
             for path in self.paths(source):
@@ -290,7 +290,9 @@ class Project:
 
     def fetch(self, word: str) -> None:
         """Adds the files of other servers that hold the word."""
-        for source, document in self._fetch(word) if self._fetch else ():
+        if self._fetch is None:
+            return
+        for source, document in self._fetch(word):
             if document.path not in self.paths(source):
                 self._replaced[source, document.path], self.paths(source)[document.path] = document, NO_DOC
                 self._partial.add(source)
@@ -316,7 +318,7 @@ class Project:
         return self._packages(file.source, file.path, ecosystem)
 
     def nearest(self, file: File, candidates: Iterable[File]) -> list[File]:
-        """Of the files that could provide a module, those in the file's own source, or else in workspaces, or any."""
+        """Narrows the files that could provide a module to those in the importer's source, or else in workspaces."""
         found = list(candidates)
         same = [each for each in found if each.source == file.source]
         return same or [each for each in found if each.source.kind is SourceKind.WORKSPACE] or found

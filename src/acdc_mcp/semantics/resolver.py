@@ -5,7 +5,7 @@ about an expression, which leads back to `Resolver.evaluate` here. A question is
 A cycle, or a question that takes too long, gives the unknown, which can never make a use certain.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from msgspec.structs import replace
 
@@ -24,6 +24,7 @@ from acdc_mcp.semantics.values import (
     Found,
     Function,
     Object,
+    Referent,
     Symbol,
     TypeVariable,
     Values,
@@ -53,11 +54,7 @@ class LanguageRules(Rules):
 class Resolvers:
     """Gives the resolver for a file that has facts. It lasts for one call, and for one state of the code."""
 
-    def __init__(
-        self,
-        project: Project,
-        plugins: Callable[["Resolvers"], Plugins] = lambda _: Plugins(),
-    ) -> None:
+    def __init__(self, project: Project, plugins: Callable[["Resolvers"], Plugins] = lambda _: Plugins()) -> None:
         self.project = project
         self._made: dict[type[LanguageRules], Resolver] = {}
         self._by_language: dict[str, Resolver] = {}
@@ -80,6 +77,10 @@ class Resolvers:
         if rules not in self._made:
             self._made[rules] = Resolver(rules(self), self)
         return self._made[rules]
+
+    def identity(self, referent: Referent) -> Hashable:
+        """Gives one key to all referents that are the same definition, in whichever language that is."""
+        return self(referent.symbol.file).names.identity(referent.symbol) if isinstance(referent, Found) else referent
 
     def evaluate(self, file: File, number: int) -> Values:
         return self(file).evaluate(file, number)

@@ -9,7 +9,7 @@ from acdc_mcp.languages.shared.extensions import ExtensionRules
 from acdc_mcp.semantics.arguments import ArgumentMatch, callee_of, match_arguments
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referents, Symbol, Value, Values
+from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referents, Symbol, Value, Values, declared_in
 
 
 class CSharpRules(ExtensionRules):
@@ -49,7 +49,7 @@ class CSharpRules(ExtensionRules):
             if isinstance(each, Foreign):  # it may be spelled from any namespace around
                 found += [it for one in around for it in self.in_namespace(f"{one}.{each.name}".strip("."), name, file)]
             else:
-                found += [it for it in self.members.find(each, name, use, file) if isinstance(it, Found)]
+                found += declared_in(self.members.find(each, name, use, file))
         found = list(dict.fromkeys(found))
         sketched = self.names.in_prelude(name, use)
         return found or sketched or self.outside(name)

@@ -88,7 +88,7 @@ class GoPackages:
         return (file,) if file == self._prelude else self._files(file.source, file.folder, True)
 
     def beside(self, file: File, name: str) -> list[Found]:
-        """What the file's own package declares under this name."""
+        """Finds what the file's own package declares under this name."""
         return self.declared(self._files(file.source, file.folder, _is_test(file)), name, file.facts.package)
 
     def _find_declared(self, files: tuple[File, ...], name: str, package: str) -> list[Found]:

@@ -1,4 +1,4 @@
-"""Go's names and members. Whatever has an interface's methods implements it. `go_packages` follows imports."""
+"""Go's names and members. Whatever has an interface's methods implements it. `imports.py` follows imports."""
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
@@ -96,9 +96,7 @@ class GoRules(LanguageRules):
 
     def refine_referents(self, file: File, expr: Expr, found: Referents) -> Referents:
         if expr.op is Op.MEMBER and expr.form is Form.LITERAL_KEY and not declared_in(found):
-            plain = [
-                it for it in self.names.look_up(file, expr.scope, expr.name, Use.READ, expr.at) if isinstance(it, Found)
-            ]
+            plain = declared_in(self.names.look_up(file, expr.scope, expr.name, Use.READ, expr.at))
             is_map = all(self.members.read(each, "key__", file) for each in self.types.of(file, expr.of))
             if not (is_map or found) and all(
                 isinstance(it, Object) and it.symbol.binding.body != NONE for it in self.types.of(file, expr.of)
@@ -160,10 +158,9 @@ class GoRules(LanguageRules):
         return None
 
     def _taken_by(self, functions: Values) -> list[Values]:
+        """Gives the type of each parameter of the first function."""
         found = [each.options[0] for each in functions if isinstance(each, Function)][:1]
-        return [
-            self.calls.expected(each, parameter) for each in found for parameter in self.calls.parameters(each.symbol)
-        ]
+        return [self.calls.expected(each, it) for each in found for it in self.calls.parameters(each.symbol)]
 
     def foreign_member(self, receiver: Foreign, name: str) -> Referents:
         """Only type arguments can bring a type of ours out of a foreign one."""
@@ -172,7 +169,7 @@ class GoRules(LanguageRules):
         return [Foreign(f"{receiver.name}.{name}", receiver.level, is_opaque=not all(map(is_outside, receiver.args)))]
 
     def own_value(self, file: File, expr: Expr) -> Values:
-        """A receiver's name for one of its type's parameters."""
+        """In `func (l List[T])`, this evaluates `T` to the type parameter that `List` declares in that position."""
         types = [each.symbol for each in self.types.of(file, expr.of) if isinstance(each, Object)]
         parameters = self.types.parameters(types[0]) if types else []
         return (TypeVariable(parameters[expr.position], 1),) if expr.position < len(parameters) else ANYTHING
@@ -180,12 +177,12 @@ class GoRules(LanguageRules):
     # Interfaces
 
     def is_interface(self, symbol: Symbol) -> bool:
-        """Also where it is defined as another type that is one."""
+        """Whether a type is an interface, or is defined as another type that is one."""
         lineage = (each.symbol.binding for each in self.members.lineage(Object(symbol)) if isinstance(each, Object))
         return next((each.has(Flag.INTERFACE) for each in lineage if each.body != NONE), False)
 
     def refine_subtyping(self, symbol: Symbol, wider: Object | Foreign, derives: bool | None) -> bool | None:
-        """Also where a call can reach the type through embedding: `wider` holds it, or it is a part of one."""
+        """Methods decide. A call also reaches a type if `wider` embeds its interface, or an implementer embeds it."""
         if isinstance(wider, Foreign):
             return bool(_STANDARD_INTERFACE.fullmatch(wider.name))
         if symbol == wider.symbol:
@@ -234,7 +231,7 @@ class GoRules(LanguageRules):
         return [each for each in types if not self.is_interface(each) and self._implements(each, symbol)]
 
     def _find_types_having(self, first: str, source: Name) -> list[Symbol]:
-        """In own code and this source: the types with a method or embedded type of this name, and their embedders."""
+        """Finds own or this source's types that have a method or embed a type of this name, and their embedders."""
         types: dict[Symbol, None] = {}
         names = [first] if first else []
         for name in names:

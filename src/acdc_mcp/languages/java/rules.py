@@ -65,7 +65,7 @@ class JavaRules(LanguageRules):
         return (Module(name, (file,)),)
 
     def module_member(self, module: Module, name: str, use: Use) -> Referents:
-        """A package's one file is the one that names it, since that decides which of several classes it gets."""
+        """The `Module` of a package holds the importing file, since that decides which of several classes is meant."""
         if use is Use.CALL and not name[:1].isupper():  # the "package" was a variable whose declaration is not here
             return ANYTHING
         if not name[:1].isupper():
@@ -87,7 +87,7 @@ class JavaRules(LanguageRules):
         return found
 
     def _find_class(self, package: str, name: str) -> list[Found]:
-        """By its path, else by its file's name, else in the prelude."""
+        """Finds a class by its path, or else by its file's name, or else in the prelude."""
         ending, packages = join(_folder_of(package), f"{name}.java"), self.project.everything.joined
         installed = map(self.project.of_doc, packages.docs_ending(ending) if packages else ())
         if found := self._top_classes([*self.project.ending(ending), *installed], package, name):
@@ -208,7 +208,7 @@ class JavaRules(LanguageRules):
         return visible if visible or use is not Use.CALL else found
 
     def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
-        """Every overload that is not overridden, and then a doubt for each ancestor that is not here in full."""
+        """Gives every overload that is not overridden, and a doubt for each ancestor that is not here in full."""
         found: list[Found] = []
         doubts: list[Referent] = []
         lineage = self.members.lineage(type_)[1 if type_.is_super else 0 :]
@@ -256,8 +256,8 @@ class JavaRules(LanguageRules):
             return False
         owner, base = self.members.owner(member), self.members.owner(inherited)
         lineage = self.members.lineage(Object(owner)) if owner else ()
-        given = [self.types.substitution(each) for each in lineage if isinstance(each, Object) and each.symbol == base]
-        return self._overloads.is_same(Found(inherited, given[0] if given else ()), Found(member))
+        views = [self.types.substitution(each) for each in lineage if isinstance(each, Object) and each.symbol == base]
+        return self._overloads.is_same(Found(inherited, views[0] if views else ()), Found(member))
 
     # Calls
 
@@ -330,7 +330,7 @@ class JavaRules(LanguageRules):
         return self._overloads.accepts(expected[0], actual, may_box=True) if len(expected) == 1 else None
 
     def signature(self, type_: Value) -> Found | None:
-        """The one abstract method of a functional interface."""
+        """A lambda must be the one abstract method of a functional interface."""
         method = self._single_method(type_.symbol) if isinstance(type_, Object) else None
         declaring = self.members.seen_as((type_,), method.container) if method and method.container else ()
         return next((Found(method, self.types.substitution(each)) for each in declaring if method), None)
@@ -354,7 +354,7 @@ class JavaRules(LanguageRules):
                     return self.calls.expected(method, parameter)
             return ANYTHING
         if expr.name == "result":
-            methods = [each for each in self.names.referents(file, expr.of) if isinstance(each, Found)]
+            methods = declared_in(self.names.referents(file, expr.of))
             results = {
                 self.calls.returned(each) if not each.symbol.binding.type_parameters else ANYTHING for each in methods
             }
@@ -377,7 +377,7 @@ def _folder_of(package: str) -> str:
 
 
 def _package_of(sketch: Found) -> str:
-    """That of a class in the prelude."""
+    """Gives the package of a class in the prelude, which a comment above it names."""
     clauses = re.findall(rb"// package (\S+)", sketch.symbol.file.text[: sketch.symbol.binding.at])
     return clauses[-1].decode() if clauses else ""
 

@@ -70,7 +70,7 @@ class KotlinRules(ExtensionRules):
         return ANYTHING if self.project.ending(f"{name}.java") else super().outside(name)
 
     def extensions(self, file: File, name: str) -> list[Symbol]:
-        """Those that a class or a function declares count in all their file."""
+        """An extension that a class or a function declares is taken to be in sight in all its file."""
         imported = self.names.follow(self.names.in_scope(file, TOP, name, Use.IMPORT), Use.IMPORT)
         found = [it.end.symbol for it in imported if isinstance(it.end, Found)]
         found += [it.symbol for it in self._in_sight(file, name, Use.READ)] if self.declared(name) else []

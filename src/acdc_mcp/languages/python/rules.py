@@ -139,7 +139,7 @@ class PythonRules(LanguageRules):
         return self._elsewhere(file, name, has_submodules=has_submodules) or ((own,) if own else (Foreign(name),))
 
     def _elsewhere(self, file: File, name: str, *, has_submodules: bool = False) -> Values:
-        """In another folder or repository. A package there is taken to be installed, and a loose file only may be."""
+        """Seeks a module in other folders and repositories. A package there counts as installed, and a file may be."""
         found, roots = [], dict(self._providers(name.replace(".", "/")))
         for each in self.project.nearest(file, (it for it in roots if it.name == "__init__.py" or not has_submodules)):
             is_package = each.name == "__init__.py"
@@ -149,7 +149,7 @@ class PythonRules(LanguageRules):
         return tuple(found)
 
     def _providers(self, stem: str) -> Iterator[tuple[File, str]]:
-        """Each file that could be the module, with the folder that would have to be on the path."""
+        """Gives each file that could be the module, with the folder that would have to be on the path."""
         for ending in (f"{stem}/__init__.py", f"{stem}.py"):
             for each in self.project.ending(ending):
                 root = each.path.removesuffix(ending).rstrip("/")

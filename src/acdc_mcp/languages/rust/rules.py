@@ -221,10 +221,10 @@ class RustRules(LanguageRules):
                 for block in (Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.owner != NONE):
                     types = self.types.instance(file, block.binding.owner)
                     if any(isinstance(each, Object) and each.symbol == symbol for each in types):
-                        given: dict[Symbol, Values] = {}
-                        self.calls.unify(types, self.types.concrete((TypeVariable(symbol),)), given, file)
+                        inferred: dict[Symbol, Values] = {}
+                        self.calls.unify(types, self.types.concrete((TypeVariable(symbol),)), inferred, file)
                         found.append(
-                            Object(block, 0, tuple(given.get(it, ANYTHING) for it in self.types.parameters(block)))
+                            Object(block, 0, tuple(inferred.get(it, ANYTHING) for it in self.types.parameters(block)))
                         )
         return tuple(found)
 
@@ -237,12 +237,12 @@ class RustRules(LanguageRules):
         for each in (
             it for it in (*self.members.lineage(type_), *self.names.builtin("Derived__")) if isinstance(it, Object)
         ):
-            binding, given = each.symbol.binding, ((each.symbol, (this,)), *self.types.substitution(each))
+            binding, substitution = each.symbol.binding, ((each.symbol, (this,)), *self.types.substitution(each))
             is_trait = binding.has(Flag.INTERFACE)
             rank = (binding.name == "Derived__", is_trait, not is_trait and bool(binding.supertypes))
             for member in self.members.own(each.symbol, name, use):
                 if not (use is Use.READ and member.binding.has(Flag.FIELD) and not name.endswith("__")):
-                    ranked.setdefault(rank, []).append(Found(member, given))
+                    ranked.setdefault(rank, []).append(Found(member, substitution))
         return ranked[min(ranked)] if ranked else []
 
     def member(self, receiver: Value, name: str, use: Use, file: File) -> Referents:
@@ -256,7 +256,7 @@ class RustRules(LanguageRules):
             found = self.members.on_receiver(receiver, name, use, file)
             if found or not isinstance(receiver, Object):
                 return found
-            methods = [it for it in self.members.inherited(receiver, "deref", Use.CALL) if isinstance(it, Found)]
+            methods = declared_in(self.members.inherited(receiver, "deref", Use.CALL))
             if receiver.level or not methods:
                 is_built_in = receiver.symbol.file.source == BUILT_IN
                 return [Foreign(f"{receiver.symbol.binding.name}.{name}", is_opaque=True)] if is_built_in else ()

@@ -34,15 +34,15 @@ class ExtensionRules(NamespaceRules):
     """Built-in types that hold no value of another type."""
 
     def outermost_name(self, file: File, scope: int, name: str, use: Use) -> Referents:
-        """A name that no block, function or class around the scope has."""
+        """Finds a name that no block, function or class around the scope has."""
         raise NotImplementedError
 
     def extensions(self, file: File, name: str) -> list[Symbol]:
-        """Those that the file can call."""
+        """Finds the extensions of this name that the file can call."""
         raise NotImplementedError
 
     def implicit_receivers(self, file: File, scope: int) -> Values:
-        """What this one scope adds to the objects whose members need no receiver."""
+        """Gives the objects whose members need no receiver because of this one scope."""
         return (TypeVariable(Symbol(file, file.facts.scopes[scope].binding)),) if file.is_class_body(scope) else ()
 
     # Names and members
@@ -76,7 +76,7 @@ class ExtensionRules(NamespaceRules):
         return ANYTHING if may_be_member or UNSURE in doubts else outer
 
     def _is_outermost(self, symbol: Symbol) -> bool:
-        """Such a name may have other meanings in other files."""
+        """Whether it is declared in a namespace, where other files may declare the same name too."""
         is_nested = symbol.binding.scope and not (symbol.container and symbol.container.binding.kind is Kind.NAMESPACE)
         return not is_nested and symbol.file.source != BUILT_IN and symbol in self.declared(symbol.binding.name)
 
@@ -92,7 +92,7 @@ class ExtensionRules(NamespaceRules):
         return self.members.in_lineage(type_, name, use, receiver)
 
     def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
-        """Without what is overridden. A call means a function if there is one, and any other use a property."""
+        """An overridden member is left out. A call prefers a function, and any other use a property."""
         found = self.in_lineage(type_, name, use, receiver)
         kept: list[Found] = []
         for each in declared_in(found):
@@ -147,7 +147,7 @@ class ExtensionRules(NamespaceRules):
         return [each for each in resolutions if not (has_own and isinstance(each.end, Foreign))]
 
     def _score(self, function: Found, file: File, call: Expr) -> tuple[bool, int, int] | None:
-        """None if the call does not fit. Else whether it surely does, its exact arguments, and how plain the fit is."""
+        """Ranks an overload that fits: is that sure, how many arguments are exact, and are no defaults needed?"""
         pairs, faults, _ = self.calls.match(function.symbol, file, call)
         types = [
             (self.calls.expected(function, it), self.types.of(file, each))
@@ -187,7 +187,7 @@ class ExtensionRules(NamespaceRules):
 
 
 def _erased(types: Values) -> list[object]:
-    """Without their type arguments. A function counts as its number of parameters."""
+    """Gives keys that ignore type arguments. That of a function is its number of parameters."""
     found: list[object] = []
     for each in types:
         if isinstance(each, Function):

@@ -9,15 +9,7 @@ from functools import cache
 from acdc_mcp.facts.model import Binding, Flag, Kind, Use
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
-from acdc_mcp.semantics.values import (
-    ANYTHING,
-    Foreign,
-    Found,
-    Object,
-    Referents,
-    Symbol,
-    Values,
-)
+from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referents, Symbol, Values
 
 
 class NamespaceRules(LanguageRules):
@@ -31,7 +23,7 @@ class NamespaceRules(LanguageRules):
         self.parts_of = cache(self._find_parts)
 
     def _find_declared(self, name: str) -> list[Symbol]:
-        """The classes of this name, and what else has it outside any class or function."""
+        """Finds the classes of this name, and whatever else has it outside any class or function."""
         files = self.project.declaring(name, self.declaration, self.language)
         named = (Symbol(file, at) for file in files for at, it in enumerate(file.facts.bindings) if it.name == name)
         return [each for each in named if self.has_full_name(each)]
@@ -45,7 +37,7 @@ class NamespaceRules(LanguageRules):
         return ".".join(filter(None, [file.facts.package, *(it.name for it in around if it.kind is not Kind.FUNCTION)]))
 
     def namespaces_around(self, file: File, scope: int) -> list[str]:
-        """The innermost first, and the global one last."""
+        """Lists the namespaces around a scope, the innermost first and the global one last."""
         names = self.namespace_at(file, scope).split(".")
         return list(dict.fromkeys(".".join(names[:count]) for count in range(len(names), -1, -1)))
 
@@ -55,7 +47,7 @@ class NamespaceRules(LanguageRules):
         return [Found(each) for each in found if files is None or each.file in files]
 
     def outside(self, name: str) -> Values:
-        """For a name that is in no namespace in sight. It is foreign only if nothing here is called so."""
+        """A name that is in no namespace in sight is foreign only if nothing here is called so."""
         return ANYTHING if self.declared(name) or not name[:1].isupper() else (Foreign(name),)
 
     def module(self, file: File, name: str) -> Values:

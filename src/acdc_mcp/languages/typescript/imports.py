@@ -51,7 +51,7 @@ class NodeModules:
         return self._found[key]
 
     def is_foreign(self, importer: File, name: str) -> bool:
-        """Of a name that was not found: whether it is Node's or a dependency's, and so not some bundler's alias."""
+        """Whether a name that was not found is Node's or a dependency's, and so not some bundler's alias."""
         package = _package_of(name)
         if _NODE.fullmatch(package):
             return True
@@ -84,7 +84,7 @@ class NodeModules:
         return any(self._project.file(source, join(path, it)) for it in ("package.json", "index.json", "index.vue"))
 
     def guesses(self, importer: File, name: str) -> list[File]:
-        """Of a name that was not found: the files that it names if its first part is an alias for some folder."""
+        """Finds the files that an unresolved name would mean if its first part were an alias for some folder."""
         stem = _ENDING.sub("", name.partition("/")[2])
         paths = (stem + index + ending for index in ("", "/index") for ending in (*_SOURCES[:2], *_SCRIPTS[:2]))
         found = (file for path in paths for file in self._project.ending(path)) if stem and name[0] != "." else ()
@@ -122,7 +122,7 @@ class NodeModules:
     # Paths
 
     def _at(self, source: Name, path: str) -> Iterator[File]:
-        """What a path means, whatever ending it is written with. Only in a package do declarations come first."""
+        """Finds the files that a path can mean, whatever its ending. Only in a package do declarations come first."""
         path = _normal(path)
         rest = (*_DECLARATIONS, *_SCRIPTS) if source.is_package else (*_SCRIPTS, *_DECLARATIONS)
         stem = _ENDING.sub("", path)
@@ -147,7 +147,7 @@ class NodeModules:
     # tsconfig.json
 
     def _configs(self, importer: File) -> Iterator[File]:
-        """Those above a file, nearest first, each with its neighbours that it refers to, as `tsconfig.app.json`."""
+        """Finds the configs above a file, nearest first, and neighbours that they refer to, as `tsconfig.app.json`."""
         for config in (*self._above(importer, "tsconfig.json"), *self._above(importer, "jsconfig.json")):
             yield config
             for each in _listed(self._table(config).get("references")):
@@ -227,7 +227,7 @@ class NodeModules:
         return False
 
     def _installed(self, importer: File, package: str, rest: str) -> Iterator[File]:
-        """Its own declarations, or those of `@types`, or its JavaScript."""
+        """Finds an installed package's own declarations, then those of `@types`, and then its JavaScript."""
         seen, found = self._project.packages_for(importer, "npm"), []
         for name in (package, f"@types/{package.lstrip('@').replace('/', '__')}"):
             for source, folder in seen.get(name, ()):
@@ -292,7 +292,7 @@ def _mapped(patterns: Table, name: str) -> list[str]:
 
 
 def _targets(value: object) -> Iterator[str]:
-    """Under every condition, the usual ones first."""
+    """Lists the targets of an `exports` entry under every condition, the usual conditions first."""
     if isinstance(value, dict):
         value = [value[key] for key in sorted(value, key=lambda it: it in _LAST_CONDITIONS or it.startswith("types@"))]
     if isinstance(value, list):

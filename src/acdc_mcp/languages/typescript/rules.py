@@ -391,8 +391,8 @@ class TypeScriptRules(LanguageRules):
 
     def refine_supertypes(self, symbol: Symbol, written: Values) -> Values:
         """A mixin extends its parameter, which stands for a class and so is one level above the instances."""
-        given = (it for each in symbol.binding.supertypes for it in self.types.of(symbol.file, each))
-        mixed = tuple(TypeVariable(it.symbol, -1) for it in given if isinstance(it, TypeVariable) and not it.level)
+        bases = (it for each in symbol.binding.supertypes for it in self.types.of(symbol.file, each))
+        mixed = tuple(TypeVariable(it.symbol, -1) for it in bases if isinstance(it, TypeVariable) and not it.level)
         return mixed if mixed and len(symbol.binding.supertypes) == 1 else written
 
     # Values
