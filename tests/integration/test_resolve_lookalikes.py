@@ -329,6 +329,7 @@ fn run(c: crate::Café) {
 NAMES = {
     "far": "py-far ts-far rs-far",
     "go": "py-order py-later kt-order php-trait rb-last",
+    "stop": "rb-prepend",
     "__h": "py-mangled py-mangled-too",
     "#h": "ts-private",
     "h": "java-package java-outer php-private",

@@ -40,6 +40,8 @@ class Language:
     """Whether a bare word is a call, as a command is in a shell."""
     definitions_have_a_lead: bool = False
     """Whether a keyword or a type comes before every function's name, so that an indented `name(` is a call."""
+    main_function: bytes = b""
+    """A regex for the line that declares where a program starts."""
     is_plain_use: str = ""
     """A hook, `(before, after) -> bool`. It knows more places where the line around a name shows a mere use."""
 

@@ -26,7 +26,7 @@ from acdc_mcp.library.compared_states import compare, compare_staged
 from acdc_mcp.library.package_versions import upgrade_of
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Kind
-from acdc_mcp.navigation.opening import resolvers_for, resolvers_with
+from acdc_mcp.navigation.opening import overlay, resolvers_for, resolvers_with
 from acdc_mcp.navigation.subject import look_up
 from acdc_mcp.navigation.suggestions import suggestions, which_definitions
 from acdc_mcp.packages.projects import ecosystem_of
@@ -109,8 +109,10 @@ def _of_diff(asked: FindImpact, request: Request, seconds: float) -> tuple[str, 
         files.as_staged(entry.name, staged)
     pair = pair._replace(comparison=files.completed(entry, pair.comparison))
 
+    indexed = resolvers_for(request, scope)
+
     def open_with(replaced: Mapping[Place, Document | None]) -> Resolvers:
-        return resolvers_for(request, scope, replaced={**files.documents, **replaced})
+        return overlay(request, indexed, {**files.documents, **replaced})
 
     changes = read_changes(pair, entry.name, open_with, seconds)
     if files.add_those_holding(changed_names(changes)):

@@ -13,5 +13,6 @@ C = Language(
     definitions_have_a_lead=True,
     has_file_statics=True,
     tokens=Tokens(rf"""{SLASHES}|"(?<=R")(?P<tag>\w{{0,16}})\(.*?(?:\)(?P=tag)"|\Z)|{DOUBLE}|{CHARACTER}"""),
+    main_function=rb"^int main\(",
 )
 LANGUAGES = (C,)

@@ -16,5 +16,6 @@ CSHARP = Language(
     reader="csharp.reader:CSharpReader",
     rules="csharp.rules:CSharpRules",
     checks="csharp.checks:CSharpChecks",
+    main_function=rb"static (?:async )?\w+ Main\(",
 )
 LANGUAGES = (CSHARP,)

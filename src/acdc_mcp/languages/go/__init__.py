@@ -14,5 +14,6 @@ GO = Language(
     rules="go.rules:GoRules",
     checks="go.checks:GoChecks",
     manifests="go.mod go.work",
+    main_function=rb"^func main\(\)",
 )
 LANGUAGES = (GO,)

@@ -14,5 +14,6 @@ JAVA = Language(
     reader="java.reader:JavaReader",
     rules="java.rules:JavaRules",
     checks="java.checks:JavaChecks",
+    main_function=rb"static void main\(",
 )
 LANGUAGES = (JAVA,)

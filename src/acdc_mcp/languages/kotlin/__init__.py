@@ -17,5 +17,6 @@ KOTLIN = Language(
     reader="kotlin.reader:KotlinReader",
     rules="kotlin.rules:KotlinRules",
     checks="kotlin.checks:KotlinChecks",
+    main_function=rb"^fun main\(",
 )
 LANGUAGES = (KOTLIN,)

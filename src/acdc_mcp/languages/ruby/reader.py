@@ -27,6 +27,8 @@ from acdc_mcp.facts.model import (
 )
 from acdc_mcp.facts.reader import child, field, part, parts
 
+PREPENDED = "prepend "
+"""The key under which a class holds the modules whose methods come before its own."""
 _VISIBILITIES = {"private": Flag.PRIVATE, "protected": Flag.PROTECTED, "public": 0}
 _PARAMETERS: dict[str, int] = {
     "splat_parameter": Flag.REST,
@@ -122,7 +124,10 @@ class RubyReader(CommonReader):
         """Whether this call in the body of a class is one of those that declare something."""
         owner = self.bindings[self.scopes[self.scope].binding]
         if method in ("include", "prepend") and not self._is_singleton:
-            owner.supertypes = (*(self.mark(self.read(it), Use.SUPERTYPE) for it in arguments), *owner.supertypes)
+            modules = [self.mark(self.read(each), Use.SUPERTYPE) for each in arguments]
+            owner.supertypes = (*modules, *owner.supertypes)
+            if method == "prepend" and modules:
+                self.bind(arguments[0], Kind.VARIABLE, key=PREPENDED, name="", value=self.either(modules))
         elif method in ("extend", "include"):
             self.scopes[self.scope].wildcards += map(self.read, arguments)
         elif method in ("attr_reader", "attr_writer", "attr_accessor"):

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from acdc_mcp.facts.model import UNKNOWN, Binding, Expr, Flag, Kind, Op, Use
+from acdc_mcp.languages.ruby.reader import PREPENDED
 from acdc_mcp.languages.shared.namespaces import NamespaceRules
 from acdc_mcp.semantics.arguments import ArgumentMatch, match_arguments
 from acdc_mcp.semantics.project import File
@@ -69,6 +70,8 @@ class RubyRules(NamespaceRules):
             if is_static:
                 is_function = each == class_ and class_.binding.has(Flag.INTERFACE)
                 found = found or self._members_of(self._extended(each), name, use) or (members if is_function else [])
+            else:
+                found = self._members_of(self._prepended(each), name, use)[:1] or found
             if found:
                 return [Found(it, ((each, (this,)),)) for it in found]
         return ANYTHING
@@ -81,6 +84,10 @@ class RubyRules(NamespaceRules):
         for part in self.parts_of(class_):
             for module in part.file.facts.scopes[part.binding.body].wildcards:
                 yield from (each.symbol for each in self.types.of(part.file, module) if isinstance(each, Object))
+
+    def _prepended(self, class_: Symbol) -> Iterator[Symbol]:
+        for each in reversed(self.own_members(class_, PREPENDED, Use.READ)):
+            yield from (it.symbol for it in self.types.of(each.file, each.binding.value) if isinstance(it, Object))
 
     def foreign_member(self, receiver: Foreign, name: str) -> Referents:
         if name[0].isupper():

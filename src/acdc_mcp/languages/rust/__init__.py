@@ -16,5 +16,6 @@ RUST = Language(
     rules="rust.rules:RustRules",
     checks="rust.checks:RustChecks",
     manifests="Cargo.toml",
+    main_function=rb"^(?:async )?fn main\(\)",
 )
 LANGUAGES = (RUST,)

@@ -15,14 +15,6 @@ _MANIFEST = re.compile(
     r"|[^/]+\.(?:gemspec|csproj|sln))$"
 )
 _NAMES = {"go.mod": rb"^module (\S+)", "pom.xml": rb"\A(?:.*?</parent>)?.*?<artifactId>([^<]+)"}
-_MAIN = {
-    "go": rb"^func main\(\)",
-    "rs": rb"^(?:async )?fn main\(\)",
-    "java": rb"static void main\(",
-    "kt": rb"^fun main\(",
-    "cs": rb"static (?:async )?\w+ Main\(",
-    "c": rb"^int main\(",
-}
 _RUN_BY_NAME = ("/__main__.py", "/manage.py", "/config.ru", "/Program.cs")
 _MOST_READ = 200
 
@@ -84,5 +76,5 @@ def entry_files(project: Project, docs: dict[str, int]) -> list[str]:
 
 
 def _starts_program(file: File) -> bool:
-    pattern = _MAIN.get(file.name.rpartition(".")[2])
+    pattern = file.traits.main_function
     return f"/{file.path}".endswith(_RUN_BY_NAME) or bool(pattern and re.search(pattern, file.text, re.MULTILINE))
