@@ -80,7 +80,7 @@ def machine(registries, home, tmp_path, monkeypatch):
 
 
 PIP_HAS_BOTH = {"~/.config/pip/pip.conf": "[global]\nindex-url = MIRROR/simple\nextra-index-url = OURS/simple\n"}
-PIP_HAS_MIRROR = {"~/.config/pip/pip.conf": "[global]\nindex-url = MIRROR/simple\n"}
+PIP_HAS_MIRROR = {"~/.config/pip/pip.conf": "[global]\nindex-url = MIRROR/simple\nfind-links = /wheels\n"}
 UV_HAS_BOTH = {
     "~/.config/uv/uv.toml": '[[index]]\nurl = "OURS/simple"\n[[index]]\nurl = "MIRROR/simple"\ndefault = true\n'
 }
@@ -103,6 +103,7 @@ def npm_lock(registry):
         ("pip", PIP_HAS_BOTH, [], "any of 2 registries"),
         ("pip", PIP_HAS_MIRROR | {"requirements.txt": "-i OURS/simple\n"}, [], "requirements.txt names the registry"),
         ("pip", PIP_HAS_BOTH | {"requirements.txt": "-i OURS/simple\n"}, ["ours"], ""),
+        ("pip", PIP_HAS_MIRROR, ["mirror"], ""),
         ("uv", UV_HAS_BOTH, [], "any of 2 registries"),
         ("uv", PIP_HAS_MIRROR | {"~/.config/uv/uv.toml": 'index-url = "OURS/simple"'}, [], "any of 2 registries"),
         ("uv", UV_HAS_BOTH | UV_LOCK, ["ours"], ""),

@@ -75,6 +75,8 @@ POETRY_SOURCE = f'[[tool.poetry.source]]\nname = "ours"\nurl = "{OURS}"\n'
         ({"requirements.txt": f"# -i {MIRROR}\r\n-i{OURS}\r\n"}, {OURS}),
         ({"requirements.txt": f"-i {MIRROR}\ntill\n--extra-index-url={OURS}\n"}, {MIRROR, OURS}),
         ({"requirements.txt": "-r deploy/base.txt\n", "deploy/base.txt": f"--find-links {OURS}"}, {PUBLIC, OURS}),
+        ({"requirements.txt": "-f ./wheels\n"}, set()),
+        ({"requirements.txt": "--no-index\n-f ./wheels\n"}, {NO_REGISTRY}),
         ({"environment.yml": f"dependencies:\n- pip:\n  - --extra-index-url {OURS}\n"}, {PUBLIC, OURS}),
         ({"pyproject.toml": UV_INDEX}, {PUBLIC, OURS}),
         ({"pyproject.toml": UV_INDEX + "default = true"}, {OURS}),

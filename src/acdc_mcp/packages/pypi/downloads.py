@@ -16,7 +16,7 @@ import platformdirs
 from acdc_mcp.packages.installed import PUBLIC, Package
 from acdc_mcp.packages.manager import Manager, RefusalError
 from acdc_mcp.packages.pypi import PYPI
-from acdc_mcp.packages.pypi.indexes import project_claims, uv_setup
+from acdc_mcp.packages.pypi.indexes import project_claims, remote, uv_setup
 from acdc_mcp.packages.pypi.locks import LOCKS
 from acdc_mcp.packages.registries import Claim, Setup
 from acdc_mcp.packages.survey import package_name, table, tables, texts
@@ -103,7 +103,7 @@ class Pip(_Python):
         pairs = re.findall(r"(?m)^(global|install|:env:)\.([\w-]+)='(.+)'", listed)
         pairs.sort(key=lambda each: ("global", "install", ":env:").index(each[0]))
         settings = {key: value.strip() for _, key, value in pairs}
-        extras = [address for key in ("extra-index-url", "find-links") for address in settings.get(key, "").split()]
+        extras = settings.get("extra-index-url", "").split() + remote(settings.get("find-links", "").split())
         every = [address for _, key, value in pairs if key.endswith("index-url") for address in value.split()]
         return Setup(settings.get("index-url", PUBLIC), extras, every)
 

@@ -1,11 +1,11 @@
 """The indexes that a Python project's settings name, for each of its tools."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from acdc_mcp.packages.installed import PUBLIC
+from acdc_mcp.packages.installed import NO_REGISTRY, PUBLIC
 from acdc_mcp.packages.pypi.locks import normalized
 from acdc_mcp.packages.registries import Claim, Setup
 from acdc_mcp.packages.survey import Survey, reached, table, tables, texts
@@ -39,6 +39,11 @@ def project_claims(files: Survey, project: Path, name: str) -> Iterator[Claim]:
     yield from (Claim(each, manifest) for each in _tied_indexes(tool, name))
 
 
+def remote(links: Iterable[str]) -> list[str]:
+    """A folder of wheels is no registry: the index beside it is asked for every name all the same."""
+    return [each for each in links if "://" in each and not each.startswith("file:")]
+
+
 def uv_setup(files: Sequence[dict[str, Any]]) -> Setup:
     """Takes uv's settings, those that win first. An explicit index serves only the packages that are tied to it."""
     defaults, extras, explicit = list[object](), list[object](), list[object]()
@@ -50,7 +55,7 @@ def uv_setup(files: Sequence[dict[str, Any]]) -> Setup:
                 (explicit if index.get("explicit") else extras).append(index.get("url"))
         for section in (table(settings, "pip"), settings):
             defaults.append(section.get("index-url"))
-            extras += [*texts(section.get("extra-index-url")), *texts(section.get("find-links"))]
+            extras += [*texts(section.get("extra-index-url")), *remote(texts(section.get("find-links")))]
     return Setup([*texts(defaults), PUBLIC][0], texts(extras), texts(defaults + explicit))
 
 
@@ -69,7 +74,10 @@ def _pip_setups(files: Survey, project: Path) -> Iterator[tuple[Path, Setup]]:
         text = files.text(file) or ""
         included = (reached(file.parent, way) for way in _INCLUSION.findall(text))
         listed += [each for each in included if each not in listed and any(map(each.is_relative_to, files.roots))]
-        options += [(file, is_extra, url) for is_extra, url in _OPTION.findall(text)]
+        options += [
+            (file, kind, url) for kind, url in _OPTION.findall(text) if "index" in kind or not kind or remote([url])
+        ]
+        options += [(file, "", NO_REGISTRY) for _ in re.findall(r"(?m)^--no-index\b", text)]
     default = next((url for _, is_extra, url in options if not is_extra), PUBLIC)
     for file, is_extra, url in options:
         yield file, Setup(default, [url]) if is_extra else Setup(url)
