@@ -241,3 +241,19 @@ def test_a_closed_pipe_keeps_the_status_and_an_unforeseen_error_exits_2(upstream
     write(tmp_path / "fault", {"webencodings.py": "raise IndexError('unforeseen')\n"})
     result = cache.cli("impact", workspace=upstream.path, env={"PYTHONPATH": str(tmp_path / "fault")})
     assert (result.returncode, "IndexError('unforeseen')" in result.stderr.splitlines()[0]) == (2, True)
+
+
+def test_a_new_import_of_generated_code_that_git_ignores_is_not_certain(upstream, impact):
+    go = {"go.mod": "module m\n", "a.go": "package a\n"}
+    upstream.commit({".gitignore": "schema.py\nmade.go\n", "shop/__init__.py": "", "shop/use.py": "", **go})
+    write(upstream.path, {"shop/use.py": "from shop.schema import Order\n", "a.go": "package a\n\nvar a = made()\n"})
+    assert impact(upstream.path)[0] == 1
+    write(upstream.path, {"shop/schema.py": "class Order: ...\n", "made.go": "package a\n\nfunc made() int\n"})
+    assert impact(upstream.path) == (0, [], [])
+
+
+def test_a_module_that_moves_breaks_its_importers_whatever_it_is_called(upstream, impact):
+    upstream.commit({"lib.py": PAY, "use.py": CALLER})
+    upstream.git("mv", "lib.py", "money.py")
+    status, certain, _ = impact(upstream.path, staged=True)
+    assert (status, certain[:1]) == (1, ["use.py:1"])
