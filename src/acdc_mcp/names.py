@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 
-class Kind(StrEnum):
+class SourceKind(StrEnum):
     WORKSPACE = "workspace"
     REPOSITORY = "repository"
     """Listed or discovered, also where the list pins a branch or tag."""
@@ -13,7 +13,7 @@ class Kind(StrEnum):
     PACKAGE = "package"
 
 
-OWN_CODE = (Kind.WORKSPACE, Kind.REPOSITORY)
+OWN_CODE = (SourceKind.WORKSPACE, SourceKind.REPOSITORY)
 """What a call covers when it names nothing."""
 
 
@@ -21,7 +21,7 @@ class Name(NamedTuple):
     base: str
     """Such as `github.com/acme/api`."""
     version: str = ""
-    kind: Kind = Kind.REPOSITORY
+    kind: SourceKind = SourceKind.REPOSITORY
 
     def __str__(self) -> str:
         return f"{self.base}@{self.version}" if self.version else self.base
@@ -38,12 +38,12 @@ class Name(NamedTuple):
 
     @property
     def has_commit(self) -> bool:
-        return self.kind is not Kind.WORKSPACE and not self.base.startswith("pkg:")
+        return self.kind is not SourceKind.WORKSPACE and not self.base.startswith("pkg:")
 
     @property
     def is_package(self) -> bool:
         """Installed, or another version of one that is."""
-        return self.kind is Kind.PACKAGE or (self.kind is Kind.VERSION and self.base.startswith("pkg:"))
+        return self.kind is SourceKind.PACKAGE or (self.kind is SourceKind.VERSION and self.base.startswith("pkg:"))
 
     @property
     def is_standard_library(self) -> bool:

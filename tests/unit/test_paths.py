@@ -8,7 +8,7 @@ from acdc_mcp.index.builder import segments_in_memory
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.documents import read_document
 from acdc_mcp.index.snapshot import Snapshot
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.search.paths import files_meant
 from acdc_mcp.search.ranked.searcher import search_ranked
 from acdc_mcp.search.results import Page
@@ -34,7 +34,7 @@ SOURCES = {
 def scope():
     snapshots = {}
     for label, paths in SOURCES.items():
-        name = Name(*label.rsplit("@", 1), Kind.PACKAGE) if label.startswith("pkg:") else Name(label)
+        name = Name(*label.rsplit("@", 1), SourceKind.PACKAGE) if label.startswith("pkg:") else Name(label)
         (segment,) = segments_in_memory(read_document(path, f"{label} {path}\n".encode()) for path in paths)
         snapshots[name] = Snapshot("", 1000, ((segment, np.ones(len(paths), np.bool_)),))
     own, *packages = snapshots

@@ -19,7 +19,7 @@ from acdc_mcp.index.documents import Document, FileKind, read_document
 from acdc_mcp.index.roles import Role, roles_of
 from acdc_mcp.languages import family_of, language_named, language_of
 from acdc_mcp.library.request import Request
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.notes.workspace import NotAnalysedForKey, NowIgnored
 from acdc_mcp.printable import printable_path
 from acdc_mcp.search.large_files import Opener, blocks_of
@@ -83,7 +83,9 @@ class UnindexedFiles:
 
     @classmethod
     def of_workspaces(cls, request: Request, scope: Scope) -> "UnindexedFiles":
-        return cls(request, scope, [it for it in scope.names_among(scope.own.is_selected) if it.kind is Kind.WORKSPACE])
+        return cls(
+            request, scope, [it for it in scope.names_among(scope.own.is_selected) if it.kind is SourceKind.WORKSPACE]
+        )
 
     def note_other_sources(self, everything: Scope) -> None:
         """Notes the large and unreadable files of the other own code, which are not read."""

@@ -15,7 +15,7 @@ from acdc_mcp.history.timeline import Timeline, Waiter, as_usage_errors
 from acdc_mcp.history.versions import Versions
 from acdc_mcp.history.workspace_timeline import WorkspaceTimeline
 from acdc_mcp.index.snapshot import Snapshot
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.notes.history import BaseBehindRemote, BaseMovedOn
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Entry
@@ -87,7 +87,7 @@ def compare_refs(timeline: Timeline, base: str, dots: str, head: str, likely_fil
         return Pair(entry.name, workspace.compare_with_disk(old), old_side, None, is_from_merge_base)
     objects = timeline.objects(new, old) if old else timeline.objects(new)
     comparison = between_commits(objects, old.commit if old else None, new.commit, likely_file)
-    name = Name(entry.name.base, new.name, Kind.VERSION) if head else entry.name
+    name = Name(entry.name.base, new.name, SourceKind.VERSION) if head else entry.name
     return Pair(name, comparison, old_side, Side(new.name, new.commit), is_from_merge_base)
 
 

@@ -20,7 +20,7 @@ from acdc_mcp.history.refs import Ref, find_ref, near_refs
 from acdc_mcp.history.store import Store, reclaim
 from acdc_mcp.history.version_index import Neighbour, index_version, is_indexed, neighbours_in
 from acdc_mcp.history.versions import Versions
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import quoted
 from acdc_mcp.sources.entries import Entry
@@ -148,7 +148,7 @@ class Timeline(ABC):
     def version(self, wanted: str) -> Name:
         """Fetches and indexes it if need be, and adds it to the library."""
         ref = self.resolve(wanted)
-        name, index_dir = Name(self.entry.name.base, ref.name, Kind.VERSION), self.store.index(ref.commit)
+        name, index_dir = Name(self.entry.name.base, ref.name, SourceKind.VERSION), self.store.index(ref.commit)
         source = self._source(ref)
 
         async def index(progress: Progress) -> None:

@@ -15,7 +15,7 @@ from acdc_mcp.index.notebooks import is_notebook
 from acdc_mcp.index.roles import Role
 from acdc_mcp.index.segment import DOC_ROW, Segment
 from acdc_mcp.index.snapshot import Snapshot
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 
 Docs = NDArray[np.intp]
 """Numbers of files in a corpus."""
@@ -73,7 +73,7 @@ class Corpus:
         self.has_odd_case = np.frombuffer(b"".join(shard.segment.odd_case_flags for shard in self.shards), np.bool_)
         """See `analysis.has_odd_case`. It may be true of other files too."""
         self.roles = rows["roles"].copy()
-        if packages := {name for name in self.names if name.kind is Kind.PACKAGE}:
+        if packages := {name for name in self.names if name.kind is SourceKind.PACKAGE}:
             self.roles[self.files_of(packages)] &= ~np.uint16(Role.VENDORED)  # a package's `dist/` is its source
         self.checksums = rows["checksum"].copy()
         self.kinds = rows["kind"].astype(np.uint8)

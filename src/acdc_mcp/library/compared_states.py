@@ -7,7 +7,7 @@ from acdc_mcp.history.workspace_timeline import WorkspaceTimeline
 from acdc_mcp.index.documents import Document
 from acdc_mcp.library.package_versions import PackageVersions
 from acdc_mcp.library.request import Request
-from acdc_mcp.names import Kind
+from acdc_mcp.names import SourceKind
 from acdc_mcp.notes.workspace import WorkElsewhere
 from acdc_mcp.sources.entries import Entry
 from acdc_mcp.sources.workspace.worktrees import other_worktrees
@@ -23,7 +23,7 @@ def compare(request: Request, repo: str, base: str = "", head: str = "", likely_
     if ref and head and base:
         raise UsageError("`repo` names a version too. Give the two versions as `base` and `head`, and no @ in `repo`.")
     base, head = (ref, head) if ref and head else (base, head or ref)
-    if entry.name.kind is Kind.PACKAGE:
+    if entry.name.kind is SourceKind.PACKAGE:
         return _of_package(request, entry, base, head)
     timeline = request.timeline(entry)
     pair = compare_refs(timeline, base, dots, head, likely_file)

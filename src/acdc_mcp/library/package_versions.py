@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.library.request import Request
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.installed import Package
 from acdc_mcp.packages.projects import ecosystem_of
@@ -109,7 +109,7 @@ class PackageVersions:
 
     def version(self, version: str) -> PackageVersion:
         name = self._names[self.resolve(version)]
-        if name.kind is Kind.PACKAGE:
+        if name.kind is SourceKind.PACKAGE:
             return PackageVersion(name, next(requirements_in(each) for each in self._installs if each.name == name))
         item = self._cached[name.version]
         saved = provenance_of(item).requirements

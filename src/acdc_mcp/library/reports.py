@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from acdc_mcp.index.corpus import Corpus
-from acdc_mcp.names import Kind
+from acdc_mcp.names import SourceKind
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.library import AlsoUnready, ManyIndexing
 from acdc_mcp.sources.entries import Entry, State
@@ -27,7 +27,7 @@ class Report:
     last_check: str
     error: str
     cure: str
-    kind: Kind
+    kind: SourceKind
 
 
 def reports_of(entries: Sequence[Entry], corpus: Corpus) -> Iterator[Report]:

@@ -18,7 +18,7 @@ from acdc_mcp.library.catalog import Catalog, Library
 from acdc_mcp.library.reports import Report, notes_on_unready, reports_of
 from acdc_mcp.library.selection import Fetch, Selection, Selector
 from acdc_mcp.library.worktrees import aimed, may_name_a_tree, trees_of
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.library import CheckUnfinished, PackagesLeft
 from acdc_mcp.packages.gaps import gaps_for
@@ -199,7 +199,7 @@ class Request:
 
         if (versions := self._library.versions) and (timeline := open_timeline(entry, versions, self)):
             return timeline
-        if entry.state is not State.READY and entry.name.kind is Kind.WORKSPACE:
+        if entry.state is not State.READY and entry.name.kind is SourceKind.WORKSPACE:
             raise UsageError(notes=[entry.note])
         reason = "is on a Zoekt server, which has no history or other versions"
         if not entry.external:
@@ -261,7 +261,7 @@ class Request:
 
     def _fetch(self, entry: Entry, ref: str) -> Name:
         if (entry.name, ref) not in self._fetched:
-            if entry.name.kind is Kind.PACKAGE and (others := self._library.other_versions):
+            if entry.name.kind is SourceKind.PACKAGE and (others := self._library.other_versions):
                 self._fetched[entry.name, ref] = others.get(entry.name, ref, self, is_command=self.patience == math.inf)
             else:
                 from acdc_mcp.history.api import as_usage_errors
@@ -292,7 +292,7 @@ class Request:
             entries = [entry for entry in entries if entry.name not in left]
         for note in (*notes_on_unready(entries), *selection.notes, *catalog.notes):
             self.budget.omit(note)
-        snapshots = (catalog.entries[name].snapshot for name in selection.names if name.kind is Kind.WORKSPACE)
+        snapshots = (catalog.entries[name].snapshot for name in selection.names if name.kind is SourceKind.WORKSPACE)
         self.budget.gap_finders += [snapshot.gaps for snapshot in snapshots if snapshot]
         return catalog, selection
 

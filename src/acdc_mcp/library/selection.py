@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.names import OWN_CODE, Kind, Name
+from acdc_mcp.names import OWN_CODE, Name, SourceKind
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.library import LongerNamesSelected, RefReadAsPrefix
 from acdc_mcp.printable import quoted
@@ -40,7 +40,7 @@ class Selector:
 
     def among_packages(self) -> "Selector":
         return Selector(
-            {name: entry for name, entry in self._entries.items() if name.kind is Kind.PACKAGE}, self._fetch
+            {name: entry for name, entry in self._entries.items() if name.kind is SourceKind.PACKAGE}, self._fetch
         )
 
     def several(self, repo: str) -> Selection:
@@ -50,7 +50,7 @@ class Selector:
             names, joined = [name for item in wanted for name in self._matching(item)], []
         else:
             names = self._unhidden([name for name in self._entries if name.kind in OWN_CODE and name not in excluded])
-            joined = [name for name in self._entries if name.kind is Kind.PACKAGE and name not in excluded]
+            joined = [name for name in self._entries if name.kind is SourceKind.PACKAGE and name not in excluded]
         names = [name for name in dict.fromkeys(names) if name not in excluded]
         if excluded and not names and not joined:
             raise UsageError(f"`repo` excludes all that it selects: {quoted(repo)}. list_repos shows the names.")
@@ -58,7 +58,7 @@ class Selector:
 
     def narrowest(self, repo: str) -> Selection:
         """One name if one stands out: an exact one, or the only one that ends so, as `flask` does `pallets/flask`."""
-        if exact := [name for name in self._entries if str(name) == repo and name.kind is not Kind.VERSION]:
+        if exact := [name for name in self._entries if str(name) == repo and name.kind is not SourceKind.VERSION]:
             return Selection(tuple(exact))
         found = self.several(repo)
         return replace(found, names=tuple(_best_of(found.names, repo))) if repo else found
@@ -91,7 +91,7 @@ class Selector:
                 return found
         for text in _spellings(item[1:].strip()) if item.startswith("=") else ():
             whole = [name for name in self._entries if text.lower() == str(name).lower()]
-            whole = whole or [name for name in self._entries if name.kind is Kind.PACKAGE and name.base == text]
+            whole = whole or [name for name in self._entries if name.kind is SourceKind.PACKAGE and name.base == text]
             if whole:
                 return [name for name in whole if str(name) == text] or whole
         return []
@@ -99,7 +99,7 @@ class Selector:
     def _matching(self, item: str) -> list[Name]:
         if versions := self._versions(item):
             return versions
-        found = [name for name in self._holding(item) if name.kind is not Kind.VERSION or "@" in item]
+        found = [name for name in self._holding(item) if name.kind is not SourceKind.VERSION or "@" in item]
         if not found:
             raise UsageError(f"No repository's name holds {quoted(item)}. {self._suggestions(item)}")
         if any(str(name) == item for name in found):
@@ -109,7 +109,7 @@ class Selector:
         return self._unhidden(found)
 
     def _unhidden(self, names: list[Name]) -> list[Name]:
-        hidden = {other for name in names if name.kind is Kind.WORKSPACE for other in self._entries[name].hides}
+        hidden = {other for name in names if name.kind is SourceKind.WORKSPACE for other in self._entries[name].hides}
         return [name for name in names if name not in hidden]
 
     def _versions(self, item: str) -> list[Name]:
@@ -119,16 +119,16 @@ class Selector:
                 return []  # the @ is part of a folder's name
             if exact := [name for name in namesakes if name.base.lower().partition("/")[2] == base.lower()]:
                 # `react` is not `@types/react`.
-                namesakes = [name for name in namesakes if name in exact or name.kind is not Kind.PACKAGE]
+                namesakes = [name for name in namesakes if name in exact or name.kind is not SourceKind.PACKAGE]
             bare = _without_v(ref)
-            present = [name for name in namesakes if name.kind is not Kind.VERSION and name.version]
+            present = [name for name in namesakes if name.kind is not SourceKind.VERSION and name.version]
             there = [name for name in present if name.version == ref]
             there = there or [name for name in present if _without_v(name.version) == bare]
             if there:
                 return there
             if repositories := [name for name in namesakes if name.kind in OWN_CODE]:
                 return self._fetched(repositories, base, ref)
-            if self._fetch and (packages := {name.base: name for name in namesakes if name.kind is Kind.PACKAGE}):
+            if self._fetch and (packages := {name.base: name for name in namesakes if name.kind is SourceKind.PACKAGE}):
                 return [self._fetch(self._entries[_only(list(packages.values()))], ref)]
         return []
 
@@ -146,7 +146,7 @@ class Selector:
                     yield base, ref, namesakes
 
     def _fetched(self, repositories: list[Name], base: str, ref: str) -> list[Name]:
-        remotes = [name for name in repositories if name.kind is Kind.REPOSITORY] or repositories
+        remotes = [name for name in repositories if name.kind is SourceKind.REPOSITORY] or repositories
         one_each = {name.base: name for name in sorted(remotes, reverse=True)}  # the default branch, where it is listed
         entry = self._entries[_only(_best_of(list(one_each.values()), base))]
         if self._fetch is None:
@@ -163,7 +163,8 @@ class Selector:
 
     def _suggestions(self, item: str) -> str:
         names = sorted(
-            (name for name in self._entries if name.kind is not Kind.VERSION), key=lambda n: n.kind not in OWN_CODE
+            (name for name in self._entries if name.kind is not SourceKind.VERSION),
+            key=lambda n: n.kind not in OWN_CODE,
         )
         if len(names) <= _MOST_LISTED:
             return f"The names are: {listed(names)}." if names else "There is none to choose from."

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acdc_mcp.library.collections.workspaces import names_of
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.sources.entries import Entry
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.workspace.checkout import Checkout
@@ -80,7 +80,7 @@ def _named(trees: list[Tree], entries: Mapping[Name, Entry], text: str) -> Tree 
     for tree in trees:
         if text == str(tree.name) and tree.name not in entries:
             return tree
-    if any(name.kind is Kind.REPOSITORY and name.base == text.strip("/") for name in entries):
+    if any(name.kind is SourceKind.REPOSITORY and name.base == text.strip("/") for name in entries):
         return None
     if os.path.isabs(folder := os.path.expanduser(text)):
         return _holding(trees, folder) if os.path.isdir(folder) else None

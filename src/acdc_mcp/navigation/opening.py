@@ -7,7 +7,7 @@ from acdc_mcp.facts.cache import FactsCache
 from acdc_mcp.frameworks.table import Frameworks
 from acdc_mcp.index.documents import Document
 from acdc_mcp.library.request import Request
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.packages.listing import packages_in
 from acdc_mcp.packages.visibility import Place
 from acdc_mcp.search.external import Names
@@ -60,7 +60,7 @@ def resolvers_with(
     def packages(source: Name, path: str, ecosystem: str) -> Mapping[str, tuple[Place, ...]]:
         return seen_in(source, path.rpartition("/")[0], ecosystem)
 
-    own = tuple(each for each in scope.names_among(scope.own.is_selected) if each.kind is Kind.WORKSPACE)
+    own = tuple(each for each in scope.names_among(scope.own.is_selected) if each.kind is SourceKind.WORKSPACE)
     joined = everything.names_among(everything.joined.is_selected) if everything.joined else []
     others = [each for each in joined if each not in (installed, version) and each.base != hidden]
     swapped = catalog.scope(own, joined=(version, *others))

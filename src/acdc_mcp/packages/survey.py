@@ -14,7 +14,7 @@ from typing import Any
 
 import webencodings
 
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.notes.packages import Gap, NoStandardLibrary, NotInstalled, Unreadable, WrongFolder
 from acdc_mcp.packages.installed import Layout, Package, View
 from acdc_mcp.printable import printable
@@ -36,7 +36,7 @@ def package_name(ecosystem: str, name: object, version: object) -> Name:
         raise MetadataError("it gives no valid package name")
     if not isinstance(version, str) or len(version) > 128 or not _VERSION.fullmatch(version):
         raise MetadataError("it gives no valid version")
-    return Name(f"pkg:{ecosystem}/{name}", version, Kind.PACKAGE)
+    return Name(f"pkg:{ecosystem}/{name}", version, SourceKind.PACKAGE)
 
 
 def table(value: object, *keys: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.notebooks import cell_lines
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.search import NotebookCells
 from acdc_mcp.printable import clipped, printable
@@ -74,5 +74,5 @@ def _window(line: str, column: int) -> str:
 
 
 def _origin(repo: Name, commit: str) -> str:
-    places = {Kind.WORKSPACE: "as it is on disk", Kind.PACKAGE: "as installed"}
+    places = {SourceKind.WORKSPACE: "as it is on disk", SourceKind.PACKAGE: "as installed"}
     return places.get(repo.kind, f"at commit {commit[:12]}" if repo.has_commit else "as released")

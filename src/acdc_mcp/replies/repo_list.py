@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from acdc_mcp.library.reports import Report
-from acdc_mcp.names import Kind
+from acdc_mcp.names import SourceKind
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural
 from acdc_mcp.replies.layout import fit_notes, fitting, paging, size
@@ -24,9 +24,11 @@ def repos_reply(
     reports: Sequence[Report], is_filtered: bool, offset: int, notes: Sequence[Note], reply_size: int
 ) -> Reply:
     """Without a filter, only the packages that have failed get a row. The others are counted."""
-    packages = [] if is_filtered else [each for each in reports if each.kind is Kind.PACKAGE]
-    rows = [each for each in reports if not packages or each.kind is not Kind.PACKAGE or each.state is State.FAILED]
-    rows.sort(key=lambda each: (_TROUBLE_FIRST.index(each.state), list(Kind).index(each.kind)))
+    packages = [] if is_filtered else [each for each in reports if each.kind is SourceKind.PACKAGE]
+    rows = [
+        each for each in reports if not packages or each.kind is not SourceKind.PACKAGE or each.state is State.FAILED
+    ]
+    rows.sort(key=lambda each: (_TROUBLE_FIRST.index(each.state), list(SourceKind).index(each.kind)))
     is_long = len(rows) > _LONG_FROM
     summaries = [f"{_summary(rows)}. Narrow with `repo`."] if is_long else []
     if packages:
@@ -35,8 +37,8 @@ def repos_reply(
     texts = (_row(each, is_brief=is_long) for each in rows[offset : offset + _MOST_ROWS])
     shown = fitting(texts, reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes)))
     kinds = Counter(each.kind for each in rows)
-    headline = ", ".join(plural(kinds[kind], kind) for kind in Kind if kinds[kind]) or "0 repositories"
-    headline += paging(offset, len(shown), len(rows)) + (f" {ONLY_COMMITS}" if kinds[Kind.REPOSITORY] else "")
+    headline = ", ".join(plural(kinds[kind], kind) for kind in SourceKind if kinds[kind]) or "0 repositories"
+    headline += paging(offset, len(shown), len(rows)) + (f" {ONLY_COMMITS}" if kinds[SourceKind.REPOSITORY] else "")
     facts = page_facts(offset, len(shown), len(rows))
     facts["repositories"] = [asdict(each) for each in rows[offset : offset + len(shown)]]
     return Reply(headline, shown_notes, body="\n".join(shown), facts=facts)
@@ -45,7 +47,8 @@ def repos_reply(
 def _summary(reports: Sequence[Report]) -> str:
     states = Counter(each.state for each in reports)
     groups = Counter(
-        each.name.partition("/")[0] if each.kind is Kind.PACKAGE else each.name.rpartition("/")[0] for each in reports
+        each.name.partition("/")[0] if each.kind is SourceKind.PACKAGE else each.name.rpartition("/")[0]
+        for each in reports
     )
     by_state = ", ".join(f"{states[state]} {state}" for state in _TROUBLE_FIRST if states[state])
     by_group = ", ".join(f"{count} in {group}/" for group, count in groups.most_common(_MOST_GROUPS))
@@ -63,12 +66,12 @@ def _row(report: Report, *, is_brief: bool) -> str:
 def _facts(report: Report) -> Iterable[str]:
     yield report.state
     if report.state in (State.READY, State.STALE):
-        if report.kind is Kind.WORKSPACE:
+        if report.kind is SourceKind.WORKSPACE:
             yield ", ".join(filter(None, [report.branch, "as it is on disk"]))
         elif report.commit:
             yield f"{report.branch or 'HEAD'} at {report.commit[:12]}"
         yield f"{plural(report.files_indexed, 'file')} indexed, {report.files_skipped} skipped"
-    if report.last_check or (report.kind is Kind.REPOSITORY and report.state is not State.READY):
+    if report.last_check or (report.kind is SourceKind.REPOSITORY and report.state is not State.READY):
         yield f"last good check {report.last_check or 'never'}"
 
 

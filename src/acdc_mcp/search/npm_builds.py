@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.snapshot import Snapshot
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.packages.projects import ecosystem_of
 
 _BUILD_FOLDER = re.compile(
@@ -89,7 +89,7 @@ def _preferred(corpus: Corpus, docs: Sequence[int], typed: bool) -> int:
 
 def _entry_point(corpus: Corpus, package: Name, typed: bool) -> str:
     manifest = _manifest(corpus.snapshots[package])
-    projects = [_manifest(snapshot) for name, snapshot in corpus.snapshots.items() if name.kind is Kind.WORKSPACE]
+    projects = [_manifest(snapshot) for name, snapshot in corpus.snapshots.items() if name.kind is SourceKind.WORKSPACE]
     imports = any(each.get("type") == "module" or "typescript" in str(each.get("devDependencies")) for each in projects)
     conditions = {".", "node", "default", "import" if imports else "require", *(["types"] if typed else [])}
     exported = manifest.get("exports")

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.notes.search import OtherVersionInstalled
 from acdc_mcp.packages.projects import ECOSYSTEMS, ecosystem_of
 from acdc_mcp.search.filters import unicode_forms
@@ -87,7 +87,7 @@ def files_meant(scope: Scope, path: str) -> FilesMeant:
     for language, pattern in _TOOLCHAIN_PATTERNS.items():
         folders += [(match, language) for match in pattern.finditer(rooted)]
     if not folders:
-        own = [each for each in candidates if each.name.kind is not Kind.PACKAGE]
+        own = [each for each in candidates if each.name.kind is not SourceKind.PACKAGE]
         return FilesMeant(_longest(own or [each for each in candidates if _is_in_folder_of(each, each.name.short)]))
     folder, language = max(folders, key=lambda each: each[0].end())
     # A repository may track such a folder itself, and then the folder is part of its file's own path.
@@ -137,7 +137,7 @@ def _version_in(before: str, name: str) -> str | None:
 def _in_package(candidate: _Candidate, folder: re.Match[str]) -> str | None:
     """The version that the path gives to the candidate's package, or "". None if it is not in that package."""
     ecosystem, name = ecosystem_of(candidate.name), candidate.name.package
-    if candidate.name.kind is not Kind.PACKAGE or folder.lastgroup != ecosystem.name:
+    if candidate.name.kind is not SourceKind.PACKAGE or folder.lastgroup != ecosystem.name:
         return None
     inside = candidate.before[folder.end() - 1 :]
     if ecosystem.has_versioned_folders:

@@ -22,8 +22,7 @@ from acdc_mcp.index.documents import Document, FileKind, is_typed_by_text, read_
 from acdc_mcp.index.roles import roles_of
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.languages import language_named, language_of
-from acdc_mcp.names import Kind as SourceKind
-from acdc_mcp.names import Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.packages.visibility import Place
 from acdc_mcp.search import scoring
 from acdc_mcp.search.exact.matcher import compile_re2

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acdc_mcp.index.snapshot import Snapshot
-from acdc_mcp.names import OWN_CODE, Kind, Name
+from acdc_mcp.names import OWN_CODE, Name, SourceKind
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.library import Unready
 from acdc_mcp.sources.git.urls import Remote
@@ -61,7 +61,7 @@ class Entry:
         """Whether it lacks files that it should have. A package that cannot be had is as one that is not installed."""
         if self.snapshot is None:
             return self.name.kind in OWN_CODE or self.is_awaited
-        return self.name.kind is Kind.WORKSPACE and self.state is State.STALE
+        return self.name.kind is SourceKind.WORKSPACE and self.state is State.STALE
 
     @property
     def last_check(self) -> str:

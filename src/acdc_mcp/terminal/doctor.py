@@ -14,7 +14,7 @@ from rich.filesize import decimal
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.catalog import Catalog
-from acdc_mcp.names import Kind
+from acdc_mcp.names import SourceKind
 from acdc_mcp.notes import word
 from acdc_mcp.notes.zoekt import ZoektLoading
 from acdc_mcp.packages.listing import packages_in
@@ -160,8 +160,8 @@ async def _ask(repository: Repository, folder: Path, timeout: float) -> Diagnosi
 def _sources(catalog: Catalog) -> Iterator[Diagnosis]:
     for name, entry in catalog.entries.items():
         if entry.state is State.FAILED or (entry.state is State.STALE and not entry.is_awaited):
-            yield Diagnosis(WARNING if name.kind is Kind.PACKAGE else ERROR, f"{name}: {entry.error}", entry.cure)
-        elif name.kind is Kind.WORKSPACE:
+            yield Diagnosis(WARNING if name.kind is SourceKind.PACKAGE else ERROR, f"{name}: {entry.error}", entry.cure)
+        elif name.kind is SourceKind.WORKSPACE:
             yield Diagnosis(OK, f"{name} is indexed")
             yield from (Diagnosis(WARNING, word(gap)) for gap in (entry.snapshot.gaps() if entry.snapshot else ()))
     if external := sum(bool(entry.external) and entry.state is State.READY for entry in catalog.entries.values()):
@@ -173,7 +173,7 @@ def _sources(catalog: Catalog) -> Iterator[Diagnosis]:
 
 
 def _toolchains(catalog: Catalog) -> Iterator[Diagnosis]:
-    packages = [name for name in catalog.entries if name.kind is Kind.PACKAGE]
+    packages = [name for name in catalog.entries if name.kind is SourceKind.PACKAGE]
     counts = Counter(name.base.removeprefix("pkg:").partition("/")[0] for name in packages)
     if counts.pop("std", 0):
         yield Diagnosis(OK, f"Toolchains: {some([name for name in packages if name.base.startswith('pkg:std/')], 10)}")

@@ -12,7 +12,7 @@ from acdc_mcp.library import catalog
 from acdc_mcp.library.catalog import Library
 from acdc_mcp.library.request import Request
 from acdc_mcp.library.selection import Selector
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Entry, State
 from acdc_mcp.sync.repository import Repository
@@ -82,5 +82,5 @@ def pending(library: Library, *, with_packages: bool = True) -> str:
     """What is still being listed or indexed, as a message."""
     current = library.current()
     awaited = [name for name, entry in current.entries.items() if entry.is_awaited]
-    awaited = [name for name in awaited if with_packages or name.kind is not Kind.PACKAGE]
+    awaited = [name for name in awaited if with_packages or name.kind is not SourceKind.PACKAGE]
     return current.pending or (f"Indexing {awaited[0]}" if awaited else "")

@@ -25,7 +25,7 @@ from acdc_mcp.index.documents import Document
 from acdc_mcp.library.compared_states import compare, compare_staged
 from acdc_mcp.library.package_versions import upgrade_of
 from acdc_mcp.library.request import Request
-from acdc_mcp.names import Kind
+from acdc_mcp.names import SourceKind
 from acdc_mcp.navigation.opening import overlay, resolvers_for, resolvers_with
 from acdc_mcp.navigation.subject import look_up
 from acdc_mcp.navigation.suggestions import suggestions, which_definitions
@@ -92,15 +92,15 @@ def _of_symbol(asked: FindImpact, request: Request) -> tuple[str, ChangeSet, Uni
 
 
 def _of_diff(asked: FindImpact, request: Request, seconds: float) -> tuple[str, ChangeSet, UnindexedFiles]:
-    workspaces = [each.name for each in request.matching("") if each.name.kind is Kind.WORKSPACE]
+    workspaces = [each.name for each in request.matching("") if each.name.kind is SourceKind.WORKSPACE]
     repo = asked.repo or (f"={workspaces[0]}" if len(workspaces) == 1 else "")
     if asked.staged:
         pair, staged = compare_staged(request, repo, asked.base)
     else:
         pair, staged = compare(request, repo, asked.base, asked.head), {}
-    if pair.name.kind is Kind.PACKAGE:
+    if pair.name.kind is SourceKind.PACKAGE:
         raise UsageError("`repo` is a package. For what another version of it would break, give `upgrade`.")
-    if pair.head and not (asked.base or asked.head or pair.name.kind is Kind.VERSION):
+    if pair.head and not (asked.base or asked.head or pair.name.kind is SourceKind.VERSION):
         raise UsageError(f"{pair.name} has no uncommitted work. Give `base`, `head` or `symbol`.")
     request.scope("")  # for its notes on the other code that could not be searched
     entry, scope = request.one(f"={pair.name}")

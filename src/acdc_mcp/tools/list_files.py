@@ -7,7 +7,7 @@ import numpy as np
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.request import Request
-from acdc_mcp.names import Kind
+from acdc_mcp.names import SourceKind
 from acdc_mcp.notes.search import GlobAlsoInPackages
 from acdc_mcp.replies.file_list import entries_reply, outline_reply, skip_reason, skipped_reply
 from acdc_mcp.replies.reply import Reply
@@ -48,7 +48,7 @@ def answer(asked: ListFiles, request: Request) -> Reply:
 
 
 def _overview(asked: ListFiles, request: Request) -> Reply:
-    workspaces = [each.name for each in request.matching("") if each.name.kind is Kind.WORKSPACE]
+    workspaces = [each.name for each in request.matching("") if each.name.kind is SourceKind.WORKSPACE]
     entry, whole = request.one(asked.repo or (f"={workspaces[0]}" if len(workspaces) == 1 else ""))
     if entry.external:
         raise UsageError(f"{entry.name} is on a Zoekt server, so it has no overview. list_files shows its folders.")

@@ -4,7 +4,7 @@ from acdc_mcp.history.api import as_usage_errors
 from acdc_mcp.history.refs import newest_first
 from acdc_mcp.library.package_versions import PackageVersions
 from acdc_mcp.library.request import Request
-from acdc_mcp.names import Kind
+from acdc_mcp.names import SourceKind
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.replies.repo_list import repos_reply, versions_reply
 from acdc_mcp.settings import NO_REPOSITORIES
@@ -26,7 +26,7 @@ def answer(asked: ListRepos, request: Request) -> Reply:
 def _versions(asked: ListRepos, request: Request) -> Reply:
     entry, _ = request.project(asked.repo)
     rows: list[tuple[str, str, str]]
-    if entry.name.kind is Kind.PACKAGE:
+    if entry.name.kind is SourceKind.PACKAGE:
         known = PackageVersions(request, entry.name)
         rows = [(each, "installed" if each in known.installed else "cached", "") for each in known.newest_first]
     else:

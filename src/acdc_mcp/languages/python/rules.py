@@ -10,8 +10,7 @@ from pathlib import Path
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.python.reader import DECORATORS
 from acdc_mcp.languages.python.syntax import error_line
-from acdc_mcp.names import Kind as SourceKind
-from acdc_mcp.names import Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.packages.visibility import STANDARD_LIBRARY
 from acdc_mcp.semantics.arguments import ArgumentMatch, Fault, match_arguments
 from acdc_mcp.semantics.plugins import Effect

@@ -12,7 +12,7 @@ from anyio.from_thread import BlockingPortal
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.store import MOST_HELD
 from acdc_mcp.index.watcher import IndexWatcher
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.installed import Package
 from acdc_mcp.packages.installs import Installs
@@ -53,7 +53,7 @@ class OtherVersions(Collection):
             entries = [
                 Entry(name, State.READY, snapshot, folders=(item,))
                 for name, (item, watcher) in sorted(self._open.items())
-                if name._replace(kind=Kind.PACKAGE) not in installed and (snapshot := watcher.look())
+                if name._replace(kind=SourceKind.PACKAGE) not in installed and (snapshot := watcher.look())
             ]
         if entries != list(self._listing.entries):
             self._listing = Listing(entries)
@@ -72,7 +72,7 @@ class OtherVersions(Collection):
         only_releases = all(each.origin is Origin.REGISTRY for each in installs)
         if name := self.cached(package, wanted, only_releases=only_releases):
             return name
-        name, survey = Name(package.base, wanted, Kind.VERSION), self._installs.last_survey
+        name, survey = Name(package.base, wanted, SourceKind.VERSION), self._installs.last_survey
         if (reason := self._obstacle(name)) or not survey or not installs:
             known = ", ".join(sorted(cached_versions(self._installs.store.folder, package))[:20]) or package.version
             raise UsageError(
@@ -90,7 +90,7 @@ class OtherVersions(Collection):
 
     def cached(self, package: Name, wanted: str, *, only_releases: bool = False) -> Name | None:
         for version, item in cached_versions(self._installs.store.folder, package).items():
-            name = Name(package.base, version, Kind.VERSION)
+            name = Name(package.base, version, SourceKind.VERSION)
             is_release = provenance_of(item).origin in (Origin.REGISTRY, Origin.DOWNLOAD)
             is_wanted = ecosystem_of(package).is_same_version(version, wanted)
             if is_wanted and (is_release or not only_releases) and self._hold(name, item):

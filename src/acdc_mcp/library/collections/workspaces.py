@@ -16,7 +16,7 @@ from anyio.from_thread import BlockingPortal
 
 from acdc_mcp.index.folder import OvertakenError, latest_generation
 from acdc_mcp.logs import get_logger
-from acdc_mcp.names import Kind, Name
+from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.printable import plural, printable, printable_path
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Collection, Entry, Listing, State
@@ -59,7 +59,9 @@ def names_of(roots: Sequence[Path]) -> dict[Path, Name]:
         counts = Counter(endings.values())
         for root, ending in endings.items():
             if counts[ending] == 1:
-                names.setdefault(root, Name(f"workspace/{printable_path(os.fsencode(ending))}", kind=Kind.WORKSPACE))
+                names.setdefault(
+                    root, Name(f"workspace/{printable_path(os.fsencode(ending))}", kind=SourceKind.WORKSPACE)
+                )
     return names
 
 

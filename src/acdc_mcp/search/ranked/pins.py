@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from acdc_mcp.names import Kind
+from acdc_mcp.names import SourceKind
 from acdc_mcp.search.results import Span, line_at
 from acdc_mcp.search.scope import Scope
 
@@ -23,7 +23,7 @@ def with_frames(scope: Scope, emitters: Mapping[int, Pin], lines_by_doc: Mapping
         text = scope.corpus.document(doc).text
         places = tuple(_line(text, number) for number in numbers)
         pins[doc] = Pin(1, places + (emitters[doc].places if doc in emitters else ()))
-    own = [doc for doc in (*lines_by_doc, *emitters) if scope.corpus.name_of(doc).kind is not Kind.PACKAGE]
+    own = [doc for doc in (*lines_by_doc, *emitters) if scope.corpus.name_of(doc).kind is not SourceKind.PACKAGE]
     for rank, doc in enumerate(dict.fromkeys([*own, *lines_by_doc])):
         pins[doc] = pins[doc]._replace(rank=rank)
     return pins

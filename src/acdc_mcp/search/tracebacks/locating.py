@@ -7,7 +7,7 @@ from itertools import groupby
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.index.documents import Document
-from acdc_mcp.names import Kind
+from acdc_mcp.names import SourceKind
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.search import ChangedSinceTraceback, FramesLeftOut, FramesNotIndexed
 from acdc_mcp.search.paths import FilesMeant, files_meant, normalised
@@ -44,7 +44,7 @@ def locate(scope: Scope, frames: Sequence[Frame], budget: Budget) -> LocatedFram
             unknown.append(path)
         if meant.other_version and not located.notes:
             located.notes.append(meant.other_version)
-    docs = sorted(frames_by_doc, key=lambda doc: scope.corpus.name_of(doc).kind is Kind.PACKAGE)
+    docs = sorted(frames_by_doc, key=lambda doc: scope.corpus.name_of(doc).kind is SourceKind.PACKAGE)
     for doc in docs[:_MOST_FILES]:
         if not budget.is_spent():
             located.lines_by_doc[doc] = _lines_of(scope.corpus.document(doc), frames_by_doc[doc], located.notes)
@@ -79,7 +79,7 @@ def _in_jvm_package(scope: Scope, path: str) -> list[int]:
         declared = re.findall(rb"(?m)^package ([\w.]+)", scope.corpus.document(doc).text)
         if b".".join(declared).decode() == folder.replace("/", "."):
             docs.append(doc)
-    return [doc for doc in docs if scope.corpus.name_of(doc).kind is not Kind.PACKAGE] or docs
+    return [doc for doc in docs if scope.corpus.name_of(doc).kind is not SourceKind.PACKAGE] or docs
 
 
 def _sharing_an_ending(scope: Scope, frames: list[Frame]) -> list[int]:
