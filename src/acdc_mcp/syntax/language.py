@@ -81,6 +81,14 @@ class Language:
     """The names of the files that say what an import means."""
     has_overloads: bool = False
     """Whether functions of one name in one class are separate definitions."""
+    runs_on_import: bool = False
+    """Whether to import a file runs its top-level code, whichever of its names are used."""
+    package_file: str = ""
+    """The name of the file that runs before any other in its folder is imported."""
+    types_are_erased: bool = False
+    """Whether the code that runs holds nothing of its written types."""
+    implied_methods: str = ""
+    """A regex for the methods that the language or its library may call on any value that has them."""
     types_are_hints: bool = False
     """Whether written types are only annotations, which nothing checks when the code is built or run."""
     spaces_matter: bool = False

@@ -88,7 +88,8 @@ def _of_symbol(asked: FindImpact, request: Request) -> tuple[str, ChangeSet, Uni
     for note in (*subject.notes, *which_definitions(subject)):
         request.budget.omit(note)
     pairs = [FilePair(each, each) for each in dict.fromkeys(each.file for each in subject.in_code)]
-    return "", ChangeSet(resolvers, resolvers, [Changed(ASKED, None, each) for each in subject.in_code], pairs), files
+    changed = [Changed(ASKED, None, each) for each in subject.in_code]
+    return "", ChangeSet(subject.in_code[0].file.source, resolvers, resolvers, changed, pairs), files
 
 
 def _of_diff(asked: FindImpact, request: Request, seconds: float) -> tuple[str, ChangeSet, UnindexedFiles]:

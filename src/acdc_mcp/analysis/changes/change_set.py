@@ -74,6 +74,8 @@ class FilePair(NamedTuple):
 
 @dataclass
 class ChangeSet:
+    source: Name
+    """The repository that changed. For a `symbol`, that of its first definition."""
     before: Resolvers
     after: Resolvers
     changed: list[Changed] = field(default_factory=list)
@@ -155,7 +157,7 @@ def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) ->
             replaced.setdefault((source, change.new.path), None)
         if change.old:
             replaced[source, change.old.path] = contents.old.document
-    result = ChangeSet(open_with(replaced), open_with({}), unread=len(changes) - len(read), total=len(changes))
+    result = ChangeSet(source, open_with(replaced), open_with({}), unread=len(changes) - len(read), total=len(changes))
     for change in read:
         old = result.before.project.file(source, change.old.path) if change.old else None
         new = result.after.project.file(source, change.new.path) if change.new else None

@@ -56,7 +56,7 @@ class Upgrader:
     def __init__(self, before: Resolvers, after: Resolvers, old: Name, new: Name) -> None:
         """`before` gives the project `old` for the package, and `after` gives it `new`."""
         self._before, self._after, self._old, self._new = before, after, old, new
-        self._checker = Checker(ChangeSet(before, after))
+        self._checker = Checker(ChangeSet(new, before, after))
         self._project, self._result = before.project, Upgraded()
         self._ecosystem, self._name = ecosystem_of(old), old.package
         self._family = family_of(self._ecosystem.language)

@@ -8,6 +8,9 @@ GO = Language(
     ".go",
     "tree_sitter_go.language",
     aliases="golang",
+    runs_on_import=True,
+    implied_methods=r"(?:Go)?String|Error|Unwrap|Is|As|Format|Read(?:At|From)?|Write(?:Header|String|To)?|Close|Seek|Flush"
+    r"|Len|Less|Swap|Push|Pop|Scan|Value|Set|Header|Open|ServeHTTP|RoundTrip|(?:Unm|M)arshal\w*",
     wrappers="type_declaration const_declaration var_declaration",
     tokens=Tokens(rf"{SLASHES}|{DOUBLE}|{CHARACTER}|`[^`]*+`?"),
     reader="go.reader:GoReader",

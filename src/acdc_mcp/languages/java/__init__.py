@@ -8,6 +8,7 @@ JAVA = Language(
     ".java",
     "tree_sitter_java.language",
     family="jvm",
+    implied_methods=r"toString|equals|hashCode|compareTo|iterator|close|run|call|(?:get|set|is)[A-Z]\w*",
     has_overloads=True,
     lambdas_implement_interfaces=True,
     tokens=Tokens(rf"{SLASHES}|{TRIPLE}|{DOUBLE}|{CHARACTER}"),

@@ -17,6 +17,8 @@ JAVASCRIPT = Language(
     ".js .jsx .mjs .cjs",
     "tree_sitter_javascript.language",
     aliases="js",
+    runs_on_import=True,
+    implied_methods=TSX.implied_methods,
     family=TSX.family,
     tokens=TSX.tokens,
     dialect=_FLOW,

@@ -8,6 +8,9 @@ PYTHON = Language(
     ".py .pyi .pyw",
     "tree_sitter_python.language",
     comment="#",
+    runs_on_import=True,
+    package_file="__init__.py",
+    implied_methods=r"__\w+__|read\w*|write\w*|flush|close|seek|tell|fileno|isatty|keys|items|send|throw",
     # The grammar's time grows with the square of the comment lines in a row, so a long run is joined into one.
     misread=rb"(?m)^[ \t]*+#[^\n]*+(\n++)(?=(?:[ \t]*+#[^\n]*+\n++){30})",
     wrappers="decorated_definition",

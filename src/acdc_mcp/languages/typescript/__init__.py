@@ -10,6 +10,9 @@ TYPESCRIPT = Language(
     ".ts .mts .cts",
     "tree_sitter_typescript.language_typescript",
     aliases="ts",
+    runs_on_import=True,
+    types_are_erased=True,
+    implied_methods="toString|toJSON|valueOf|then|next|return|throw|handleEvent|render|get|set|has|start|pull|cancel|transform|flush",
     family="ecmascript",
     tokens=Tokens(
         rf"""//(?<!\w://)[^\n]*+|{BLOCK}|{REGEX}|{DOUBLE}|'(?<!\w'){SINGLE[1:]}|<!--.*?(?:-->|\Z)"""
