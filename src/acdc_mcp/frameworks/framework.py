@@ -9,6 +9,8 @@ from enum import Enum, auto
 from typing import ClassVar, NamedTuple
 
 from acdc_mcp.facts.model import Expr
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind
+from acdc_mcp.names import Name
 from acdc_mcp.semantics.plugins import Effect
 from acdc_mcp.semantics.problems import Problem
 from acdc_mcp.semantics.project import File
@@ -41,6 +43,10 @@ class Framework:
     """The qualified names that are its own, with all that is below them."""
     effects: ClassVar[Mapping[str, Effect]] = {}
     """What its decorators do, by their qualified names."""
+    words: ClassVar[tuple[str, ...]] = ()
+    """A source provides none of its links unless some file there holds one of these words."""
+    kinds: ClassVar[tuple[LinkKind, ...]] = ()
+    """The kinds of link whose uses it finds."""
 
     def __init__(self, resolvers: Resolvers) -> None:
         self.resolvers = resolvers
@@ -72,6 +78,27 @@ class Framework:
 
     def callers(self, symbol: Symbol) -> Iterable[Symbol | File]:
         """Gives the definitions, or the whole files, for whose sake it calls one of its entry points."""
+        return ()
+
+    def holders(self, source: Name) -> list[File]:
+        """Finds the files of a source that hold one of its `words`, by the word index alone."""
+        found = (it for each in self.words for it in self.resolvers.project.holding(each) if it.source == source)
+        return sorted(set(found), key=lambda each: each.path)
+
+    def providers(self, source: Name) -> Iterable[File]:
+        """Finds the files that `provides` is to be asked about."""
+        return (each for each in self.holders(source) if each.has_facts and self.is_used_by(each))
+
+    def provides(self, file: File) -> Iterable[Link]:
+        """Gives the links that a file registers, for definitions that may stand anywhere."""
+        return ()
+
+    def offers(self, target: Linked) -> Iterable[Link]:
+        """Gives the links that a definition provides without being registered. It is asked about every one."""
+        return ()
+
+    def uses(self, file: File, kind: LinkKind) -> Iterable[Link]:
+        """Gives the links of one of its `kinds` that a file uses. The file may be in any language."""
         return ()
 
     def problems(self, site: Site) -> Iterable[Problem]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from acdc_mcp.facts.model import Expr, Flag, Kind, Use
 from acdc_mcp.frameworks.attrs import Attrs
 from acdc_mcp.frameworks.framework import EntryPoint, Framework
+from acdc_mcp.frameworks.joining import Links
 from acdc_mcp.frameworks.lazy_components import LazyComponents
 from acdc_mcp.frameworks.lombok import Lombok
 from acdc_mcp.frameworks.pytest import Pytest
@@ -15,7 +16,12 @@ from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.sites import Site
 from acdc_mcp.semantics.values import Referents, Symbol
 
-FRAMEWORKS: tuple[type[Framework], ...] = (Attrs, LazyComponents, Lombok, Pytest)
+FRAMEWORKS: tuple[type[Framework], ...] = (
+    Attrs,
+    LazyComponents,
+    Lombok,
+    Pytest,
+)
 
 
 class Frameworks(Plugins):
@@ -25,6 +31,7 @@ class Frameworks(Plugins):
         self._writing = [each for each in self._all if type(each).members is not Framework.members]
         self._wrapping = [each for each in self._all if type(each).stands_for is not Framework.stands_for]
         self._judging = [each for each in self._all if type(each).problems is not Framework.problems]
+        self.links = Links(resolvers, self._all)
         self._is_used: dict[tuple[Framework, File], bool] = {}
         self._members: dict[Symbol, dict[str, list[Symbol]]] = {}
 

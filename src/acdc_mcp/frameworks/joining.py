@@ -1,0 +1,108 @@
+"""Joins the links that frameworks find. Nothing is read until a question needs it, and the index picks the files."""
+
+from collections.abc import Hashable, Sequence
+from functools import cache
+
+from acdc_mcp.frameworks.framework import Framework
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, file_of
+from acdc_mcp.names import Name
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.semantics.values import Found, Symbol
+
+
+class Links:
+    """It lasts for one call and for one state of the code, and remembers every answer."""
+
+    def __init__(self, resolvers: Resolvers, frameworks: Sequence[Framework]) -> None:
+        self.resolvers, self._project = resolvers, resolvers.project
+        self._frameworks = [each for each in frameworks if each.words or each.kinds]
+        self._present, self._registered = cache(self._find_present), cache(self._find_registered)
+        self._by_target, self._by_index = cache(self._group_by_target), cache(self._group_by_index)
+        self._used, self._chosen = cache(self._find_used), cache(self._choose)
+
+    def provided(self, source: Name, kind: LinkKind) -> list[Link]:
+        """Lists what a source registers, such as all of its routes."""
+        return [each for each in self._registered(source) if each.kind is kind]
+
+    def provided_by(self, target: Linked) -> list[Link]:
+        source = file_of(target).source
+        if not (frameworks := self._present(source)):
+            return []
+        offered = [link for each in frameworks for link in each.offers(target)]
+        return [*self._by_target(source).get(self._identity(target), ()), *offered]
+
+    def users_of(self, target: Linked) -> list[Link]:
+        """Finds the places in own code from which a framework leads to a definition, or to a whole file."""
+        return self.users(self.provided_by(target))
+
+    def users(self, provided: Sequence[Link]) -> list[Link]:
+        found: dict[tuple[object, int], Link] = {}
+        for link in provided:
+            source, kind = link.file.source, link.kind
+            for file in dict.fromkeys(it for word in kind.words(link) for it in self._project.holding(word)):
+                is_near = file.source == source
+                if not is_near and (file.source.is_package or not kind.crosses_repositories):
+                    continue
+                if self._project.budget.is_spent():
+                    break
+                for used in self._used(file, kind).get(kind.index(link.key), ()):
+                    if chosen := self._leads_to(used, link):
+                        is_certain = is_near and used.is_certain and chosen.is_certain
+                        if is_certain or (file, used.at) not in found:
+                            found[file, used.at] = used._replace(is_certain=is_certain)
+        return list(found.values())
+
+    def used_in(self, file: File, kind: LinkKind | None = None) -> list[Link]:
+        kinds = [kind] if kind else dict.fromkeys(it for each in self._frameworks for it in each.kinds)
+        return [each for it in kinds for same in self._used(file, it).values() for each in same]
+
+    def targets_of(self, used: Link, source: Name | None = None) -> list[Link]:
+        """Finds the registered links that a use leads to in one source, by default its own."""
+        return self._chosen(used, source or used.file.source)
+
+    def _leads_to(self, used: Link, link: Link) -> Link | None:
+        """Gives the link as the use chooses it. One that is only offered is in no table, and has no rivals."""
+        source = link.file.source
+        if link not in self._by_target(source).get(self._identity(link.target or link.file), ()) and link.target:
+            return next(iter(link.kind.choose(used, [link])), None)
+        return next((it for it in self._chosen(used, source) if it._replace(is_certain=link.is_certain) == link), None)
+
+    def _choose(self, used: Link, source: Name) -> list[Link]:
+        provided = self._by_index(source).get((used.kind, used.kind.index(used.key)))
+        return used.kind.choose(used, provided) if provided else []
+
+    def _find_present(self, source: Name) -> list[Framework]:
+        return [] if source.is_package else [each for each in self._frameworks if each.holders(source)]
+
+    def _find_registered(self, source: Name) -> list[Link]:
+        found: list[Link] = []
+        for framework in self._present(source):
+            if type(framework).provides is not Framework.provides:
+                for file in framework.providers(source):
+                    found += () if self._project.budget.is_spent() else framework.provides(file)
+        return list(dict.fromkeys(found))
+
+    def _group_by_target(self, source: Name) -> dict[Hashable, list[Link]]:
+        found: dict[Hashable, list[Link]] = {}
+        for each in self._registered(source):
+            for target in filter(None, (each.target, each.holder)):
+                found.setdefault(self._identity(target), []).append(each)
+        return found
+
+    def _group_by_index(self, source: Name) -> dict[Hashable, list[Link]]:
+        found: dict[Hashable, list[Link]] = {}
+        for each in self._registered(source):
+            found.setdefault((each.kind, each.kind.index(each.key)), []).append(each)
+        return found
+
+    def _find_used(self, file: File, kind: LinkKind) -> dict[Hashable, list[Link]]:
+        found: dict[Hashable, list[Link]] = {}
+        for framework in self._frameworks:
+            if kind in framework.kinds:
+                for each in framework.uses(file, kind):
+                    found.setdefault(kind.index(each.key), []).append(each)
+        return found
+
+    def _identity(self, target: Linked) -> Hashable:
+        return self.resolvers.identity(Found(target)) if isinstance(target, Symbol) else target
