@@ -92,6 +92,12 @@ def test_a_formatter_changes_nothing(path, old, new):
         ("a.go", "type A int\nfunc (x *A) F() {}", "type B int\nfunc (x *B) F() {}", {"A > B": "renamed"}),
         ("a.json", '{"a": "Pay now", "k": 1}', '{"k": 1, "z": "Pay now"}', {"a > z": "renamed"}),
         ("a.yaml", "a:\n  b:\n    c: 1\n  d: 2", "z:\n  b:\n    c: 1\n  d: 2", {"a > z": "renamed"}),
+        (
+            "a.json",
+            '{"page.login.title": 1}',
+            '{"page.entry.title": 1}',
+            {"page.login.title > page.entry.title": "renamed"},
+        ),
         ("a.md", "# Set up\n\nRun it.", "# Install\n\nRun it.", {"Set up > Install": "renamed"}),
     ],
 )

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from acdc_mcp.analysis.changes.change_set import ASKED, Changed, ChangeSet
 from acdc_mcp.analysis.checks.breaks import find_breaks
 from acdc_mcp.analysis.checks.lines import BrokenLine, broken_line, one_for_each_line
+from acdc_mcp.analysis.companions.ranking import Companion, companions_of
+from acdc_mcp.analysis.leftovers.report import Leftover, leftovers_of
 from acdc_mcp.analysis.reach.dependants import Walk
 from acdc_mcp.analysis.reach.rows import TestToRun, by_file, place_of, to_run
 from acdc_mcp.analysis.reach.tests import Tests
@@ -27,6 +29,8 @@ class Impact:
     changes: list[ChangedName] = field(default_factory=list)
     breaks: list[BrokenLine] = field(default_factory=list)
     """The certain ones first."""
+    leftovers: list[Leftover] = field(default_factory=list)
+    companions: list[Companion] = field(default_factory=list)
     tests: list[TestToRun] = field(default_factory=list)
     dependants: list[FileRows] = field(default_factory=list)
     """By distance, and then the certain ones first."""
@@ -53,6 +57,10 @@ def impact_of(changes: ChangeSet, depth: int, show: str) -> Impact:
         unread_files=changes.unread,
     )
     felt = _add_breaks(impact, changes)
+    if changes.pair and show in ("all", "breaks"):
+        impact.leftovers = leftovers_of(changes, {(each.repo, each.path, each.line) for each in impact.breaks})
+    if changes.pair and show == "all":
+        impact.companions = companions_of(changes, impact.breaks, impact.leftovers)
     if show != "breaks":
         felt |= _add_reach(impact, changes, depth)
     impact.changes = list(dict.fromkeys(_named(each) for each in changes.changed if each in felt))

@@ -104,3 +104,15 @@ class NearNames(Note):
 class NothingToImplement(Note):
     def sentence(self) -> str:
         return 'Only a type or a method has implementations. Use show="callers" or show="definitions".'
+
+
+class NamesakesNotListed(Note):
+    """Lines with a renamed name were not called leftovers, since other code declares that name too."""
+
+    names: tuple[str, ...]
+
+    def sentence(self) -> str:
+        return printable(
+            f"Other code declares {', '.join(self.names[:3])} too, so only the lines that name the changed one are "
+            "listed as left behind. find_symbol shows the others."
+        )

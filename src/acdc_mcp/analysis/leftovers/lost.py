@@ -63,7 +63,8 @@ class Lost:
 def lost_names(changes: ChangeSet) -> list[Lost]:
     """One for each name and owner."""
     words = list(_words(changes))
-    found = [*_definitions(changes, {it.name: it.replacement for it in words if it.replacement}), *_keys(changes)]
+    successors = {each.name: each.replacement for each in words if each.replacement}
+    found = [*_definitions(changes, successors), *_keys(changes)]
     known = {each.name for each in found} | {it.old.definition.name for it in changes.renames if it.old}
     known |= {each.name for each in changes.edited}  # a file's name is sought as a path
     return list(dict.fromkeys([*found, *(each for each in words if each.name not in known)]))

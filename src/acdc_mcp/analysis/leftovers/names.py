@@ -1,6 +1,7 @@
 """Finds where a lost name still stands, and tells those places from the ones where it means something else."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -29,7 +30,7 @@ _NEAR = 300
 """How many bytes before a quoted name its owner may be named, as in `model = Order` and then `fields = ["total"]`."""
 _HOLE = re.compile(r"<[^>]*>|\$?\{[^}]*\}|:\w+|\*\w*|%\w")
 _QUALIFIER = re.compile(rb"(\w+)(?:\(\))?(?:\??\.|::|#|->|__)\Z")
-_AS_A_NAME = re.compile(rb"""(?:\w[.#]|["'`|]|\{[{%]? ?|__)\0(?! \w)|\0\(""")
+_AS_A_NAME = re.compile(rb"""(?:\w[.#]|["'`|]|\{[{%]? ?|__)\0(?! \w)|\0\(|>\0<|[\n ] ?\0 ?=|  \0:""")
 """How a plain word stands where it is no prose. The word's own place is a NUL."""
 
 
@@ -55,6 +56,8 @@ class NameSearch:
         self._changes, self._project, self._broken = changes, changes.after.project, broken
         self._holders: dict[str, list[File]] = {}
         self._code: dict[File, bytes] = {}
+        self.ambiguous = Counter[str]()
+        """How often a renamed name of several parts stands where it may mean another definition."""
 
     def places(self, lost: Lost) -> Iterator[Place]:
         if lost.sort in (Sort.TEXT, Sort.CODE) and not self._is_new(lost.replacement):
@@ -102,7 +105,7 @@ class NameSearch:
 
     def _of_declaration(self, lost: Lost, places: list[Place], is_plain: bool, is_common: bool) -> Iterator[Place]:
         """If other code declares the name too, only a place that names the owner counts."""
-        rivals, open_places = {""} if is_common else set(), []
+        rivals, open_places, declared = {""} if is_common else set(), [], 0
         for each in places:
             if not self._is_code(each):
                 open_places.append(each)
@@ -110,13 +113,16 @@ class NameSearch:
                 continue
             elif (owner := self._other_meaning(each)) is not None:
                 rivals.add(owner)
-            elif not is_plain:
+                declared += 1
+            elif not is_plain or each.file.traits.kind == "schema":
                 open_places.append(each)
         if lost.owner in rivals:
             return
-        for each in open_places:
-            if (not is_plain or _stands_as_a_name(each)) and (not rivals or _names_owner(each, rivals - {""})):
-                yield each
+        names = [each for each in open_places if not is_plain or _stands_as_a_name(each)]
+        stale = [each for each in names if not rivals or _names_owner(each, rivals - {""})]
+        if lost.replacement and not is_plain and stale:
+            self.ambiguous[lost.name] += len(names) - len(stale) + declared
+        yield from stale
 
     def _is_code(self, place: Place) -> bool:
         file = place.file
@@ -188,11 +194,13 @@ def _is_comment(place: Place) -> bool:
 
 def _stands_as_a_name(place: Place) -> bool:
     text, end = place.file.text, place.at + len(place.lost.name.encode())
+    if place.file.traits.kind == "schema":
+        return bool(place.lost.replacement)
     return _AS_A_NAME.search(text[max(place.at - 3, 0) : place.at] + b"\0" + text[end : end + 2]) is not None
 
 
 def _names_owner(place: Place, rivals: Collection[str]) -> bool:
-    """As `order.total` does. A renamed one may also stand in quotes soon after its owner, with no rival between."""
+    """As `order.total` does. A renamed one may also follow its owner with no rival between: a plain word, closely."""
     text, lost = place.file.text, place.lost
     before = text[max(place.at - _NEAR, 0) : place.at]
     if qualifier := _QUALIFIER.search(before[-80:]):
@@ -203,8 +211,8 @@ def _names_owner(place: Place, rivals: Collection[str]) -> bool:
     if not lost.replacement:
         return False
     if is_compound(lost.name):
-        around = _folded(place.file.path + text.decode())
-        return _folded(lost.owner) in around and not any(_folded(each) in around for each in rivals)
+        earlier = _folded(place.file.path + text[: place.at + _NEAR // 10].decode(errors="ignore"))
+        return earlier.rfind(_folded(lost.owner)) > max((earlier.rfind(_folded(each)) for each in rivals), default=-1)
     start = before.rfind(lost.owner.encode())
     return start >= 0 and before[-1:] in b"\"'" and not any(each.encode() in before[start + 1 :] for each in rivals)
 

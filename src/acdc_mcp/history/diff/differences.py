@@ -178,12 +178,18 @@ def _renamed(
     """An import is never renamed: one that gives way to another says nothing about either name."""
     groups: dict[Hashable, tuple[list[Declaration], list[Declaration]]] = defaultdict(lambda: ([], []))
     for old in olds:
-        groups[_container_now(old, containers), old.definition.kind][0].append(old)
+        groups[containers.get(_parent(old), _parent(old)), old.definition.kind][0].append(old)
     for new in news:
-        groups[new.definition.container, new.definition.kind][1].append(new)
+        groups[_parent(new), new.definition.kind][1].append(new)
     open_groups = [each for each in groups.values() if all(each) and each[0][0].definition.kind != IMPORT]
     words = {word for group in open_groups for side in group for each in side for word in _words(each)}
     return [pair for before, after in open_groups for pair in renamed(before, after, places, words)]
+
+
+def _parent(declaration: Declaration) -> str:
+    """A key such as `"page.login.title"` stands at the top, although its name has the form of a container's member."""
+    definition = declaration.definition
+    return "" if definition.kind == "key" and not definition.depth else definition.container
 
 
 def _words(declaration: Declaration) -> list[bytes]:
@@ -198,9 +204,9 @@ def _places(pairs: Sequence[Pair]) -> dict[Declaration, Hashable]:
         present = [(each, pair) for pair in pairs if (each := pair[side])]
         for each, pair in sorted(present, key=lambda it: _position(it[0])):
             if not all(pair):
-                places[each] = last.get(each.definition.container)
+                places[each] = last.get(_parent(each))
             elif each.definition.kind != IMPORT:
-                last[each.definition.container] = pair
+                last[_parent(each)] = pair
     return places
 
 
@@ -233,7 +239,8 @@ def what_happened(old: Declaration | None, new: Declaration | None) -> What | No
     """None if nothing did. A member that only follows its container's new name has not changed."""
     if not (old and new):
         return "added" if new else "removed"
-    if old.definition.name != new.definition.name and new.definition.kind != "constructor":
+    is_renamed = old.definition.name != new.definition.name or (old.name != new.name and not _parent(new))
+    if is_renamed and new.definition.kind != "constructor":
         return "renamed"
     if what := _signature_change(old, new):
         return what

@@ -8,6 +8,8 @@ from acdc_mcp.analysis.report import Impact
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import clipped, plural, printable
 from acdc_mcp.replies.impact.breaks import break_facts, page_of_breaks
+from acdc_mcp.replies.impact.companions import companion_facts, companion_rows
+from acdc_mcp.replies.impact.leftovers import leftover_rows
 from acdc_mcp.replies.impact.reach import dependant_hit, test_rows
 from acdc_mcp.replies.impact.rows import HEADLINE_BYTES, SEE_ALL, first_of, fitted
 from acdc_mcp.replies.layout import fit_notes, lay_out, size
@@ -20,6 +22,8 @@ def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note | s
     shown_notes = fit_notes([*notes, *_remarks(impact)], reply_size)
     room = reply_size - HEADLINE_BYTES - sum(map(size, shown_notes))
     sections, break_files, shown_files = page_of_breaks(impact.breaks, page, room * 3 // 5)
+    for rows in (leftover_rows(impact.leftovers), companion_rows(impact.companions)) if not page.offset else ():
+        sections += fitted(rows, (room - sum(map(size, sections))) * 2 // 3, SEE_ALL)
     if impact.show in ("all", "tests"):
         sections += fitted(test_rows(impact.tests, page), (room - sum(map(size, sections))) // 2, SEE_ALL)
     # Where the breaks need pages, both lists move on by the same number of files, so that one offset serves them.
@@ -57,6 +61,7 @@ def _headline(what: str, impact: Impact) -> str:
         return f"{start}If {clipped(first_of(impact.asked_about, 2), 150)} changes: {rest}"
     breaks = f"{certain} certain and {len(impact.breaks) - certain} possible breaks"
     where = " in what was analysed" if impact.not_analysed or not impact.is_whole else ""
+    where += f"; {plural(len(impact.leftovers), 'line')} left behind" if impact.leftovers else ""
     if impact.show == "breaks":
         return f"{start}In {printable(what)}: {breaks}{where}."
     advice = ' show="dependants" lists those.' if lines and impact.show == "all" else ""
@@ -89,6 +94,8 @@ def _facts(impact: Impact) -> dict[str, Any]:
         "changes": [each._asdict() for each in impact.changes],
         "breaks": break_facts(impact.breaks),
         "unlisted_breaks": impact.unlisted,
+        "leftovers": [each._asdict() for each in impact.leftovers],
+        "companions": companion_facts(impact.companions),
         "tests": [each._asdict() for each in impact.tests],
         "hubs": impact.hubs,
         "not_analysed": impact.not_analysed,

@@ -7,9 +7,9 @@ class FindImpact(Tool):
     tool = "find_impact"
     needs_packages = True
     description = (
-        "What a change breaks, which tests to run, and what else depends on it, in all own code, with no build. By "
-        "default the change is the workspace's uncommitted work: call it after editing. Before editing, give `symbol`. "
-        "Before upgrading a package, give `upgrade`."
+        "What a change breaks or left behind, which tests to run, and what else depends on it, in all own code, with "
+        "no build. By default the change is the workspace's uncommitted work: call it after editing. Before editing, "
+        "give `symbol`. Before upgrading a package, give `upgrade`."
     )
     repo: str = text_field(PROJECT)
     symbol: str = text_field("A definition that is to change.")

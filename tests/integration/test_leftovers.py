@@ -1,0 +1,189 @@
+"""What a change leaves behind, and the files that belong to it. A line that must be listed ends in `<` and its name."""
+
+import json
+import re
+
+import pytest
+from support import Cache, Upstream
+
+BEFORE = {
+    "app/__init__.py": "",
+    "app/models.py": """\
+class Base:
+    def describe_self(self): ...
+
+class Order(Base):
+    due_after: int
+    total: int
+
+    def grand_total(self):
+        return _with_tax(self.due_after)
+
+    def describe_self(self): ...
+
+def _with_tax(amount):  # <_with_tax
+    return amount
+
+class Invoice:
+    total: int
+""",
+    "app/net.py": """\
+import os
+
+def fetch_rate():
+    return os.environ["SHOP_RATE_URL"], os.environ["SHOP_OLD_TOKEN"], os.environ["SHOP_HOME_DIR"]
+
+def options(parser):
+    parser.add_argument("--dry-run")
+    parser.add_argument("--color", help="light_theme")
+""",
+    "app/views.py": """\
+from app.models import Order
+
+@route("/orders/<int:number>/pay")
+def pay(number):
+    return render("shop/receipt.html", t("cart.pay_now"), "dark_theme")
+""",
+    "app/queries.py": """\
+import os
+from app.models import Invoice, Order
+
+Order.objects.only("grand_total")  # <grand_total
+Order.objects.filter(due_after__lt=1)  # <due_after
+Order.objects.order_by("total")  # <total
+Invoice.objects.order_by("total")
+Order().grand_total()
+home = os.environ["SHOP_HOME_DIR"]
+theme = "light_theme"
+""",
+    "app/migrations/0001_initial.py": 'fields = ["due_after"]\n',
+    "tests/test_net.py": """\
+@patch("app.net.fetch_rate")  # <fetch_rate
+def test_rate(client):
+    client.post(f"/orders/{7}/pay")  # </orders/<int:number>/pay
+    client.post("/orders/7/payment")
+""",
+    "templates/order.html": """\
+{{ order.grand_total }} <grand_total
+{{ order.total }} <total
+{{ invoice.total }} The total is due. {{ order.describe_self }}
+{% include "shop/receipt.html" %} <templates/shop/receipt.html
+{% include "mail/receipt.html" %} {{ grand_total_text }}
+{{ t("cart.pay_now") }} <cart.pay_now
+""",
+    "templates/shop/receipt.html": "<p>Thank you for your order</p>\n",
+    "templates/mail/receipt.html": "<p>Paid</p>\n",
+    "web/order.ts": "export const late = (order: any) => order.dueAfter; // <dueAfter\n",
+    "locales/en.json": '{\n  "cart": {\n    "pay_now": "Pay now"\n  }\n}\n',
+    "locales/de.json": '{\n  "cart": {\n    "pay_now": "Jetzt zahlen", "": "<pay_now"\n  }\n}\n',
+    "compose.yaml": """\
+environment:
+  SHOP_RATE_URL: x  # <SHOP_RATE_URL
+  SHOP_OLD_TOKEN: x  # <SHOP_OLD_TOKEN
+  SHOP_HOME_DIR: x
+""",
+    "README.md": "Run it with --dry-run. <--dry-run\nIt was formerly `grand_total`.\n",
+    "CHANGELOG.md": "Added grand_total and --dry-run.\n",
+}
+EDITS = {
+    "app/models.py": [
+        ("grand_total", "amount_due"),
+        ("due_after", "due_at"),
+        ("    total: int\n\n", "    net: int\n\n"),
+        ("return _with_tax(self.due_at)", "return (self.due_at)"),
+        ("\n    def describe_self(self): ...\n\ndef", "\ndef"),
+    ],
+    "app/net.py": [
+        ("fetch_rate", "load_rate"),
+        (', os.environ["SHOP_OLD_TOKEN"], os.environ["SHOP_HOME_DIR"]', ""),
+        ("SHOP_RATE_URL", "SHOP_RATES"),
+        ("--dry-run", "--preview"),
+        ("light_theme", "dark_theme"),
+    ],
+    "app/views.py": [("/pay", "/settle"), ("shop/receipt", "shop/bill"), ("pay_now", "check_out")],
+    "locales/en.json": [("pay_now", "check_out")],
+}
+CLIENT = {
+    "pay.js": "fetch(`${host}/api/orders/${id}/pay`); // </orders/<int:number>/pay\n",
+    "own.py": 'def fetch_rate(): ...\nname = "fetch_rate"\ntoken = environ["SHOP_RATE_URL"]\n',
+}
+REPLACEMENTS = {
+    "_with_tax": "",
+    "grand_total": "amount_due",
+    "due_after": "due_at",
+    "dueAfter": "dueAt",
+    "total": "net",
+    "fetch_rate": "load_rate",
+    "/orders/<int:number>/pay": "/orders/<int:number>/settle",
+    "templates/shop/receipt.html": "templates/shop/bill.html",
+    "cart.pay_now": "cart.check_out",
+    "pay_now": "check_out",
+    "SHOP_RATE_URL": "SHOP_RATES",
+    "SHOP_OLD_TOKEN": "",
+    "--dry-run": "--preview",
+}
+MARK = re.compile(r'(?:  #| //|, "": ")? ?<(?!p>|/p>|int)(\S+?)"?$', re.MULTILINE)
+
+
+def edited(path):
+    text = BEFORE[path]
+    for old, new in EDITS.get(path, ()):
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("leftovers")
+    shop, client = Upstream(folder / "shop"), Upstream(folder / "client")
+    shop.commit({path: MARK.sub("", text) for path, text in BEFORE.items()})
+    client.commit({path: MARK.sub("", text) for path, text in CLIENT.items()})
+    for path in EDITS:
+        (shop.path / path).write_text(MARK.sub("", edited(path)))
+    shop.git("mv", "templates/shop/receipt.html", "templates/shop/bill.html")
+    with Cache(folder / "cache") as cache:
+        shop.server = cache.serve(client, workspace=shop.path)
+        shop.answer = json.loads(cache.cli("impact", "--json", urls=[client], workspace=shop.path).stdout)
+        yield shop
+
+
+def test_each_line_that_still_spells_a_lost_name_is_listed_and_no_other(shop):
+    texts = {path: edited(path) for path in BEFORE} | CLIENT
+    assert {(it["path"], it["line"]): (it["name"], it["replacement"]) for it in shop.answer["leftovers"]} == {
+        (path, number): (mark[1], REPLACEMENTS[mark[1]])
+        for path, text in texts.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        if (mark := MARK.search(line))
+    }
+
+
+def test_the_quick_check_gives_the_new_name(shop):
+    text = shop.server.call("find_impact", show="breaks").text
+    assert "; 16 lines left behind" in text.partition("\n")[0]
+    assert "templates/order.html\n(grand_total is now amount_due)\n1: {{ order.grand_total }}\n" in text
+    assert "(_with_tax has no use left)" in text
+
+
+def test_the_files_with_leftovers_are_companions(shop):
+    reasons = {each["path"]: each["reasons"] for each in shop.answer["companions"]}
+    assert set(reasons) >= {each["path"] for each in shop.answer["leftovers"]} - set(EDITS)
+    assert reasons["README.md"][0] == "still has --dry-run"
+
+
+def test_companions_come_from_lists_lines_and_earlier_history(upstream, cache):
+    kinds = "KINDS = [\n    'email',\n    'slack',\n    'pager',\n{}]\n"
+    others = {f"other/file{number}.py": f"value = {number}\n" for number in range(12)}
+    upstream.commit({"kinds.py": kinds.format(""), "web/icons.css": ".email {}\n.slack {}\n.pager {}\n", **others})
+    for number in range(6):
+        upstream.commit({"api.py": f"limit = {number}\n", "docs/spec.txt": f"{number}\n"})
+    base = upstream.commit()
+    head = upstream.commit({"api.py": "limit = 9\n", "kinds.py": kinds.format("    'matrix',\n")})
+    for number in range(9):
+        upstream.commit({"api.py": f"later = {number}\n", "other/file0.py": f"later = {number}\n"})
+    done = cache.cli("impact", "--base", base, "--head", head, "--json", workspace=upstream.path)
+    reasons = {each["path"]: each["reasons"] for each in json.loads(done.stdout)["companions"]}
+    assert set(list(reasons)[:2]) == {"docs/spec.txt", "web/icons.css"}
+    assert "changed in 6 of the last 6 commits of api.py" in reasons["docs/spec.txt"]
+    assert "has pager, slack, email and not matrix" in reasons["web/icons.css"]
+    assert done.returncode == 0
