@@ -96,10 +96,18 @@ class NameSearch:
             if self._changes.is_late() or (is_plain and not is_home):
                 continue
             places = [Place(file, found.start(), lost) for file in group for found in pattern.finditer(file.text)]
-            if lost.sort in _DECLARED and is_original:
+            is_declared = lost.sort in _DECLARED and is_original
+            if not (is_declared and lost.replacement) and any(map(self._is_newly_written, places)):
+                continue
+            if is_declared:
                 yield from self._of_declaration(lost, places, is_plain, is_common)
             elif not any(self._keeps_alive(each, is_original) for each in places):
                 yield from (each for each in places if self._is_stale_word(each, is_plain))
+
+    def _is_newly_written(self, place: Place) -> bool:
+        """A change that writes a name into the program means to keep it."""
+        is_edited = self._changes.lines(place.file).is_edited(place.file.line_at(place.at))
+        return is_edited and is_program(place.file) and not _is_comment(place)
 
     # A definition or a field
 
@@ -165,8 +173,6 @@ class NameSearch:
             return False
         is_home, is_kin = file.source == lost.home.source, file.language in family_of(lost.home.language)
         is_source = file.traits.is_code and not _is_comment(place)
-        if self._changes.lines(file).is_edited(file.line_at(place.at)) and not _is_comment(place):
-            return True
         if not is_original or lost.sort is Sort.CODE:
             return is_source and (is_kin or lost.sort is not Sort.FIELD)
         if lost.sort is Sort.KEY:

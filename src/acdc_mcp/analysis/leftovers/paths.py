@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from posixpath import splitext
 
 from acdc_mcp.analysis.changes.change_set import ChangeSet
@@ -18,12 +19,18 @@ _MOST_SEARCHES = 200
 
 def path_places(changes: ChangeSet) -> Iterator[Place]:
     """A path is cut into steps at each slash and dot. What is written must end as a lost path does, and no other."""
-    project, lost = changes.after.project, _lost_paths(changes)
-    if not lost:
+    assert changes.pair
+    project, olds = changes.after.project, {each.path: each for each in changes.edited if not is_record(each)}
+    moves = [it for it in changes.pair.comparison.changes if it.old and it.old.path in olds and it.status != "changed"]
+    if not moves:
         return
-    source = next(iter(lost.values()))[0].source
-    present = {*project.corpus.paths_in(source), *project.paths(source), *project.folders(source)}
-    present |= {new.path for _, new in changes.files if new}
+    source = next(iter(olds.values())).source
+    files = replace(project.everything, is_selected=project.corpus.files_of({source})).files()
+    present = {*(path for path, _ in files), *project.paths(source)} - {each.paths[0] for each in moves}
+    present |= {folder for each in {it.rpartition("/")[0] for it in present} for folder in folders_above(each)}
+    lost = dict(
+        each for old, new in moves if old for each in _lost_paths(olds[old.path], new.path if new else "", present)
+    )
     words = {_stem(each) for each in lost}
     alive = {it for path in present if _stem(path) in words for form in _forms(path) for it in _endings(form)}
     endings: dict[_Steps, tuple[str, File, str]] = {}
@@ -46,17 +53,13 @@ def path_places(changes: ChangeSet) -> Iterator[Place]:
                     break
 
 
-def _lost_paths(changes: ChangeSet) -> dict[str, tuple[File, str]]:
-    """Each file and folder that is gone, with a file that it was or held, and its new path."""
-    found: dict[str, tuple[File, str]] = {}
-    for old, new in changes.files:
-        if old and not is_record(old) and not (new and new.path == old.path):
-            found[old.path] = old, new.path if new else ""
-            folders = changes.after.project.folders(old.source)
-            for folder in (each for each in folders_above(old.folder) if each and each not in folders):
-                rest = old.path[len(folder) :]
-                found.setdefault(folder, (old, new.path.removesuffix(rest) if new and new.path.endswith(rest) else ""))
-    return found
+def _lost_paths(old: File, now: str, present: set[str]) -> Iterator[tuple[str, tuple[File, str]]]:
+    """The file's old path and those of the folders that went with it, each with the file and its new path."""
+    yield old.path, (old, now)
+    for folder in folders_above(old.folder):
+        if folder and folder not in present:
+            rest = old.path[len(folder) :]
+            yield folder, (old, now.removesuffix(rest) if now.endswith(rest) else "")
 
 
 def _candidates(changes: ChangeSet, lost: dict[str, tuple[File, str]]) -> list[File]:
