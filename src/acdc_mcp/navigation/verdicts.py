@@ -136,7 +136,7 @@ class Judge:
         for wider in resolver.types.concrete(tuple(filter(_may_be_subtype, self._receivers(file, expr)))):
             for member, owner in self._owners.items():
                 is_named = member.binding.name == expr.name
-                if is_named and isinstance(wider, Object | Foreign) and self._may_run(member, wider, ends):
+                if is_named and isinstance(wider, (Object, Foreign)) and self._may_run(member, wider, ends):
                     if is_own(wider) or self._resolvers(member.file).members.derives(owner, wider) is not False:
                         return Verdict.THROUGH_SUPERTYPE
                     best = Verdict.THROUGH_COMMON_TYPE

@@ -46,7 +46,7 @@ class Members:
             return self._rules.module_member(receiver, name, use)
         if isinstance(receiver, Foreign):
             return self._rules.foreign_member(receiver, name)
-        if not isinstance(receiver, Object | TypeVariable):
+        if not isinstance(receiver, (Object, TypeVariable)):
             return ANYTHING
         found: list[Referent] = []
         for each in self._types.concrete((receiver,)):

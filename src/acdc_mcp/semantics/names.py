@@ -33,6 +33,9 @@ from acdc_mcp.semantics.values import (
 _MOST_LINKS = 256
 _FEW_BINDINGS, _MOST_BINDINGS = 8, 100
 _DEEPEST_IMPORT = 4
+_NAME, _MEMBER, _CALL = Op.NAME, Op.MEMBER, Use.CALL
+_CLASS, _FUNCTION, _IMPORT, _VARIABLE = Kind.CLASS, Kind.FUNCTION, Kind.IMPORT, Kind.VARIABLE
+"""Reading a member of an enum is slow in Python 3.11, and these are read for every reference."""
 
 
 class Names:
@@ -56,8 +59,8 @@ class Names:
     def resolve(self, file: File, number: int) -> list[Resolution]:
         """Gives all that a reference can mean. It gives nothing only if what it names is surely not there."""
         expr = file.facts.exprs[number]
-        found = self.follow(self.referents(file, number), expr.use, through_variables=expr.use is Use.CALL)
-        if expr.use is Use.CALL and expr.call != NONE:
+        found = self.follow(self.referents(file, number), expr.use, through_variables=expr.use is _CALL)
+        if expr.use is _CALL and expr.call != NONE:
             found = [each for resolution in found for each in self._into_constructor(resolution)]
             if self._rules.has_overloads:
                 found = self._without_other_overloads(found, file, file.facts.exprs[expr.call])
@@ -70,7 +73,7 @@ class Names:
 
     def _into_constructor(self, resolution: Resolution) -> list[Resolution]:
         end = resolution.end
-        if isinstance(end, Foreign | Unknown) or (isinstance(end, Found) and is_function(end.symbol)):
+        if isinstance(end, (Foreign, Unknown)) or (isinstance(end, Found) and is_function(end.symbol)):
             return [resolution]
         values = self._types.concrete(self._types.of_referents([end]))
         classes = [each for each in values if isinstance(each, Object) and each.level == 1]
@@ -85,16 +88,16 @@ class Names:
         expr = file.facts.exprs[number]
         is_type = self._rules.new_takes_a_type and expr.call != NONE and file.facts.exprs[expr.call].op is Op.NEW
         use = Use.TYPE if is_type else expr.use
-        if expr.op is Op.NAME:
+        if expr.op is _NAME:
             found = self.look_up(file, expr.scope, expr.name, use, max(expr.at, expr.seen_at))
-        elif expr.op is Op.MEMBER:
+        elif expr.op is _MEMBER:
             found = self.member_referents(file, expr, use)
         else:
             return [Found(Symbol(file, expr.binding))] if expr.op is Op.DEFINED else self._types.of(file, number)
         return self._rules.refine_referents(file, expr, found)
 
     def member_referents(self, file: File, expr: Expr, use: Use) -> Referents:
-        """Finds the member that an `Op.MEMBER` names, on each type that its receiver can have."""
+        """Finds the member that an `_MEMBER` names, on each type that its receiver can have."""
         receivers = self._types.of(file, expr.of) or ANYTHING
         if self._rules.is_class_private(expr.name) and not isinstance(receivers[0], Module):
             own = (self._members.own(each, expr.name, use) for each in classes_around(file, expr.scope))
@@ -129,17 +132,25 @@ class Names:
         """Gives what `follow` arrives at, without the imports on the way."""
         return [each.end for each in self.follow(referents, use)]
 
+    def value(self, referents: Referents, use: Use) -> Values:
+        """Gives the value of a reference that names these."""
+        return self._memory.settled(self._find_value, tuple(referents), use)
+
+    def _find_value(self, referents: Referents, use: Use) -> Values:
+        ends = self.ends(referents, use)
+        return self._types.of_referents(ends) if ends else ANYTHING
+
     def suits(self, referent: Referent, use: Use) -> bool:
         return not isinstance(referent, Found) or self._rules.suits(referent.symbol.binding, use)
 
     def _aliased(self, symbol: Symbol, through_variables: bool) -> Referents | None:
         file, binding = symbol.file, symbol.binding
-        if binding.kind is Kind.IMPORT:
+        if binding.kind is _IMPORT:
             return self._of(file).referents(file, binding.value)
-        if binding.kind is not Kind.VARIABLE or binding.type != NONE:
+        if binding.kind is not _VARIABLE or binding.type != NONE:
             return None
         value = file.facts.exprs[binding.value]
-        if through_variables and value.op in (Op.NAME, Op.MEMBER):
+        if through_variables and value.op in (_NAME, _MEMBER):
             return self._of(file).referents(file, binding.value) or ANYTHING
         return self._plugins.stands_for(file, value) if value.op is Op.CALL else None
 
@@ -150,11 +161,11 @@ class Names:
         same name in any module that it imports with a wildcard.
         """
         facts, expr = file.facts, file.facts.exprs[number]
-        if expr.op is Op.MODULE or (expr.op is Op.NAME and expr.use is Use.IMPORT):
+        if expr.op is Op.MODULE or (expr.op is _NAME and expr.use is Use.IMPORT):
             return [expr.name]
-        if depth > _DEEPEST_IMPORT or expr.op not in (Op.NAME, Op.MEMBER, Op.INDEX):
+        if depth > _DEEPEST_IMPORT or expr.op not in (_NAME, _MEMBER, Op.INDEX):
             return []
-        if expr.op is not Op.NAME:
+        if expr.op is not _NAME:
             outer = self.imported_as(file, expr.of, depth)
             is_same = expr.op is Op.INDEX or expr.name in self._rules.whole_module_names
             return outer if is_same else [f"{each}.{expr.name}".lstrip(".") for each in outer]
@@ -162,7 +173,7 @@ class Names:
         while scope != NONE:
             bound = [facts.bindings[each] for each in facts.scopes[scope].names.get(expr.name, ())]
             if bound and not file.is_class_body(scope):
-                imports = (each.value for each in bound if each.kind is Kind.IMPORT)
+                imports = (each.value for each in bound if each.kind is _IMPORT)
                 return [it for each in imports for it in self.imported_as(file, each, depth + 1)]
             if not depth:
                 wildcards += facts.scopes[scope].wildcards
@@ -183,7 +194,7 @@ class Names:
     def identity(self, symbol: Symbol) -> Hashable:
         """Gives one key to all bindings of one definition: a variable's assignments, or a function's signatures."""
         binding = symbol.binding
-        if not binding.name or (binding.kind is Kind.FUNCTION and self._rules.has_overloads):
+        if not binding.name or (binding.kind is _FUNCTION and self._rules.has_overloads):
             return self._rules.refine_identity(symbol, symbol)
         owner = self._members.owner(symbol) if binding.owner != NONE else None
         return self._rules.refine_identity(symbol, (symbol.file, binding.scope, binding.name, owner))
@@ -205,14 +216,14 @@ class Names:
         while scope != NONE:
             around = facts.scopes[scope]
             kind = facts.bindings[around.binding].kind if around.binding != NONE else None
-            is_seen = kind is not Kind.CLASS or (self._rules.class_body_is_a_scope and not is_nested)
+            is_seen = kind is not _CLASS or (self._rules.class_body_is_a_scope and not is_nested)
             if is_seen and (name in around.names or around.wildcards):
                 found = self.in_scope(file, scope, name, use, NONE if is_nested and hoists else at)
-                if not found and hoists and (kind is Kind.FUNCTION or scope == TOP):
+                if not found and hoists and (kind is _FUNCTION or scope == TOP):
                     found = self.in_scope(file, scope, name, use)
                 if found:
                     return found
-            is_nested |= kind is Kind.FUNCTION
+            is_nested |= kind is _FUNCTION
             scope = around.parent
         return self._rules.global_name(file, name, use)
 
@@ -255,7 +266,7 @@ class Names:
         sources = (it for each in file.facts.scopes[scope].wildcards for it in self._types.of(file, each))
         taken = (each for each in sources if self._rules.wildcard_takes(each, name))
         found = [it for source in taken for it in self._members.find(source, name, use, file)]
-        known = [each for each in found if isinstance(each, Found | Module)]
+        known = [each for each in found if isinstance(each, (Found, Module))]
         return known or (found and (self.in_prelude(name, use) or found))
 
     def search_once(self, search: Callable[..., Referents], *arguments: Hashable) -> Referents:

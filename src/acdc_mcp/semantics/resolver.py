@@ -103,8 +103,7 @@ class Resolver:
         types, expr = self.types, file.facts.exprs[number]
         match expr.op:
             case Op.NAME | Op.MEMBER | Op.DEFINED:
-                referents = self.names.ends(self.names.referents(file, number), expr.use)
-                return types.of_referents(referents) if referents else ANYTHING
+                return self.names.value(self.names.referents(file, number), expr.use)
             case Op.CALL | Op.NEW:
                 return union(self.calls.result(each, file, expr) for each in types.of(file, expr.of) or ANYTHING)
             case Op.INDEX:
@@ -126,7 +125,7 @@ class Resolver:
                 return union(self.members.read(each, "awaited__", file) or (each,) for each in types.of(file, expr.of))
             case Op.EITHER:
                 values = union(types.of(file, each) for each in expr.args)
-                known = tuple(each for each in values if isinstance(each, Object | TypeVariable | Function))
+                known = tuple(each for each in values if isinstance(each, (Object, TypeVariable, Function)))
                 return known if known and self.rules.branches_share_a_type else values
             case Op.NARROWED:
                 return self._narrowed(file, expr)
@@ -146,7 +145,7 @@ class Resolver:
             return tuple(each for each in before if not self.calls.accepts(excluded, (each,))) or before
         if not (shown := self.types.of(file, expr.args[0])):
             return before
-        tested = [each for each in shown if isinstance(each, Object | Foreign)]
+        tested = [each for each in shown if isinstance(each, (Object, Foreign))]
         kept = (it for it in self.types.concrete(before) if isinstance(it, Object))
         narrower = tuple(it for it in kept if any(self.members.is_subtype(it.symbol, each) for each in tested))
         return narrower or (shown if is_known(shown) else union([before, ANYTHING]))
@@ -166,9 +165,9 @@ class Resolver:
         for each in self.types.of(file, expr.of) or ANYTHING:
             if isinstance(each, Function):
                 found.append((Function(tuple(map(applied, each.options))),))
-            elif isinstance(each, Object | Foreign) and each.level and each.args:
+            elif isinstance(each, (Object, Foreign)) and each.level and each.args:
                 found.append(substituted((each,), tuple(zip(variables_in((each,)), arguments, strict=False))))
-            elif isinstance(each, Object | Foreign) and each.level:
+            elif isinstance(each, (Object, Foreign)) and each.level:
                 found.append((replace(each, args=arguments),))
             else:
                 found.append(self.calls.item(each, expr.position, file, expr))

@@ -169,7 +169,7 @@ def is_own(value: Value) -> bool:
 
 def is_outside(values: Values) -> bool:
     """Whether no type of the user's can be in the values, not even as a type argument."""
-    return all(isinstance(it, Foreign | Object) and not is_own(it) and all(map(is_outside, it.args)) for it in values)
+    return all(isinstance(it, (Foreign, Object)) and not is_own(it) and all(map(is_outside, it.args)) for it in values)
 
 
 def erased(value: Value) -> object:
@@ -194,7 +194,7 @@ def shifted(values: Values, levels: int) -> Values:
 
 
 def _shifted(value: Value, levels: int) -> Value:
-    if isinstance(value, Object | Foreign | TypeVariable):
+    if isinstance(value, (Object, Foreign, TypeVariable)):
         return replace(value, level=value.level + levels) if value.level + levels >= 0 else UNSURE
     return value
 
@@ -217,7 +217,7 @@ def _substituted(value: Value, substitution: Substitution, depth: int) -> Values
         )
     if isinstance(value, Object) and value.symbol.binding.scope:
         value = replace(value, outer=_composed(value.outer, substitution, depth))
-    if isinstance(value, Object | Foreign) and value.args:
+    if isinstance(value, (Object, Foreign)) and value.args:
         value = replace(value, args=tuple(substituted(each, substitution, depth + 1) for each in value.args))
     return (value,)
 
@@ -232,6 +232,6 @@ def variables_in(values: Values) -> list[Symbol]:
     for each in values:
         if isinstance(each, TypeVariable):
             found.append(each.symbol)
-        elif isinstance(each, Object | Foreign):
+        elif isinstance(each, (Object, Foreign)):
             found += (symbol for argument in each.args for symbol in variables_in(argument))
     return list(dict.fromkeys(found))

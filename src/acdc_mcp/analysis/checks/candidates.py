@@ -15,6 +15,9 @@ from acdc_mcp.analysis.checks.selection import Selection, Spans, spans_of
 from acdc_mcp.analysis.checks.shifts import declared_shape
 from acdc_mcp.facts.model import NONE, TOP, Binding, Flag, Kind, Op, Use
 from acdc_mcp.languages import all_languages
+from acdc_mcp.navigation.subject import Subject, bare_target
+from acdc_mcp.navigation.uses import Limits, find_uses
+from acdc_mcp.navigation.verdicts import Verdict
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.sites import State, place_of
 from acdc_mcp.semantics.values import Module, Object, Symbol
@@ -140,9 +143,21 @@ class Candidates:
         for state, member in ((self._before, old), (self._after, new)):
             if member and changed.is_visible and (owner := state.checks(member.file).members.owner(member)):
                 self._add_owner(state, owner, member, is_added=not old)
+        if old and changed.is_visible:
+            self._add_unspelled(old)
         if old and new and old.binding.kind is Kind.CLASS and changed.is_visible:
             for name in _inherited_names(self._before, old) ^ _inherited_names(self._after, new):
                 self._seek(name, Follow.USES, old.file)
+
+    def _add_unspelled(self, old: Symbol) -> None:
+        """Takes up the uses that lack its name: `g(1)` for a method, or a default export that a framework loads."""
+        resolvers, name = self._before.resolvers, old.binding.name
+        rules = resolvers(old.file).rules
+        if name and (name in (rules.call_method, rules.index_method) or any(rules.other_names(old))):
+            uses = find_uses(resolvers, resolvers.project.everything, Subject.about(bare_target(old)), Limits())
+            for each in uses.mentions:
+                if each.verdict > Verdict.POSSIBLE and (file := self._changes.now(each.file)) and file.has_facts:
+                    self._seek_in(file, each.name, Follow.USES)
 
     def _follow_for(self, old: Symbol, new: Symbol | None) -> Follow:
         if not new:

@@ -351,7 +351,7 @@ class PythonRules(LanguageRules):
         is_method = self.members.owner(function) and not function.binding.has(Flag.STATIC | Flag.CLASS_METHOD)
         is_named = callee.op is Op.MEMBER and callee.name == function.binding.name
         receivers = self.types.of(file, callee.of) if is_method and is_named else ()
-        is_unbound = any(isinstance(each, Object | TypeVariable) and each.level for each in receivers)
+        is_unbound = any(isinstance(each, (Object, TypeVariable)) and each.level for each in receivers)
         if is_unbound and not call.args:
             return ArgumentMatch([], [(Fault.MISSING, "self")])
         is_spread = bool(call.args) and file.facts.exprs[call.args[0]].op is Op.SPREAD

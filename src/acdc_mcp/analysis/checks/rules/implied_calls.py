@@ -19,6 +19,10 @@ def check(site: Reference) -> Iterator[Problem]:
         yield from _lacking(site, site.receivers, site.name)
     elif site.call and site.call.op is Op.CALL and site.found and checks.rules.call_method in checks.implied_methods:
         yield from _lacking(site, checks.types.of(site.file, site.call.of), checks.rules.call_method)
+    elif site.expr.use is Use.READ and checks.rules.index_method in checks.implied_methods:
+        indexing = (each for each in site.users(site.number) if each.op is Op.INDEX and each.of == site.number)
+        if any(each.use is Use.READ for each in indexing):
+            yield from _lacking(site, checks.types.of(site.file, site.number), checks.rules.index_method)
 
 
 def _lacking(site: Reference, receivers: Values, method: str) -> Iterator[Problem]:

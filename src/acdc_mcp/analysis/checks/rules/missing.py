@@ -36,6 +36,8 @@ def _absence(site: Reference, links: int) -> Certainty | None:
     imports = [each.symbol for each in declared_in(site.checks.names.referents(site.file, site.number))]
     if not imports:
         return site.checks.absence(site.file, site.expr)
+    if not site.resolutions and imports[0].binding.kind is Kind.VARIABLE:  # a framework loads what is not there
+        return Certainty.LIKELY
     found = [Certainty.REGRESSION if site.expr.op is Op.NAME else Certainty.LIKELY]
     for each in imports:
         is_answerable = each.file is site.file or each.file.source.is_package
