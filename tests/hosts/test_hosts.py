@@ -100,6 +100,7 @@ def test_claude_code(machine):
     machine.paste(".claude/settings.json", machine.block("claude-code", "--hooks"))
     env = {"ANTHROPIC_BASE_URL": MODEL, "ANTHROPIC_API_KEY": KEY, "ENABLE_TOOL_SEARCH": "true"}
     env |= dict.fromkeys(["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER"], "1")
+    env["MCP_CONNECT_TIMEOUT_MS"] = "60000"  # a busy machine takes longer to start the server than it would wait
     command = [program("@anthropic-ai/claude-code-*/claude"), "-p", TASK, "--allowedTools", "mcp__acdc"]
     requests = machine.run(command, env, {"name": "mcp__acdc__find_symbol"})
     assert undescribed([tool for tool in requests[0]["tools"] if not tool.get("defer_loading")]) == []

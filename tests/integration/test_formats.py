@@ -93,7 +93,8 @@ def test_pre_commit_installs_the_hook_and_judges_what_is_staged(pytestconfig, up
     revision = project.commit({name: (pytestconfig.rootpath / name).read_bytes() for name in names})
     settings = f"repos: [{{repo: '{project.url}', rev: '{revision}', hooks: [{{id: acdc-impact}}]}}]"
     upstream.commit({**SHOP, ".pre-commit-config.yaml": settings})
-    offline = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(Path(sys.prefix, "wheels")), "PIP_NO_COMPILE": "0"}
+    offline = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(Path(sys.prefix, "wheels"))}
+    offline["PIP_NO_COMPILE"] = "0"  # pip reads this as the value of "compile"
     env = {**os.environ, **cache.variables(), **offline, "VIRTUALENV_NO_PERIODIC_UPDATE": "1"}
     env["PATH"] = os.pathsep.join(each for each in os.get_exec_path() if Path(each) != Path(COMMAND).parent)
     subprocess.run([need("pre-commit"), "install"], cwd=upstream.path, env=env, check=True)

@@ -93,6 +93,22 @@ def test_commits_count_and_what_was_broken_at_the_start_does_not(agent, upstream
     assert Agent(agent.cache, agent.folder, "no start").stop() == []
 
 
+def test_leftovers_are_told_unless_a_merge_may_have_brought_them(agent, upstream):
+    model = "class Order:\n    def grand_total(self):\n        return 1 + 2\n"
+    upstream.commit({"models.py": model, "order.html": "<p>\n{{ order.grand_total }}\n"})
+    after_merge = Agent(agent.cache, agent.folder, "two")
+    agent.start()
+    after_merge.start()
+    upstream.git("checkout", "-b", "other")
+    upstream.commit({"models.py": model.replace("grand_total", "full_price")})
+    assert agent.stop() == ["order.html:2: grand_total is now full_price"]
+    upstream.git("checkout", "main")
+    agent.break_("pay")
+    upstream.commit()
+    upstream.git("merge", "--no-edit", "other")
+    assert after_merge.stop() == [PAY]
+
+
 @pytest.mark.parametrize("move", ["checkout other", "rebase --autostash other"])
 def test_other_history_that_arrives_is_not_the_agents(agent, upstream, move, monkeypatch):
     with monkeypatch.context() as earlier:

@@ -15,6 +15,7 @@ from pathlib import Path
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError, word_error
 from acdc_mcp.history import starting_point
+from acdc_mcp.history.objects import StoppedError
 from acdc_mcp.history.starting_point import State
 from acdc_mcp.project import checkout_around
 from acdc_mcp.settings import Settings, load_settings
@@ -37,7 +38,6 @@ _SHARE_FOR_WORK = 0.8
 def run_hook(host: str, flags: Mapping[str, str], seconds: float) -> None:
     host = host_named(host, HOOK_HOSTS)
     logging.disable()
-    gc.freeze()  # or Python walks all that the imports made as it exits
 
     def give_up() -> None:
         log_problem(flags, f"hook {host}: it took over {seconds:g}s, so the agent's work was not checked.")
@@ -58,9 +58,12 @@ def run_hook(host: str, flags: Mapping[str, str], seconds: float) -> None:
             print(json.dumps(event.answer(text)), flush=True)
     except Exception as error:
         log_problem(flags, f"hook {host}: {_worded(error)}")
+    gc.freeze()  # or Python walks all that it has made as it exits, while the agent waits
 
 
 def _worded(error: Exception) -> str:
+    if isinstance(error, StoppedError):
+        return "git did not finish in time."
     if isinstance(error, SyncError):
         return f"{error.reason}. {error.cure}".strip()
     return word_error(error) if isinstance(error, UsageError | OSError) else f"An unexpected error: {error!r}"
