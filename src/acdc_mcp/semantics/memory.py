@@ -39,9 +39,12 @@ class Memory:
             return cast(_Answer, ANYTHING)
         self._depth += 1
         try:
-            return work(*arguments)
+            answer = work(*arguments)
         finally:
             self._depth -= 1
+        return (
+            answer if answer or not self._budget.is_spent() else cast(_Answer, ANYTHING)
+        )  # it may have been cut short
 
     def once(self, work: Callable[..., _Answer], *arguments: Hashable) -> _Answer:
         """Does the work as one step, unless it was done before. Work that needs its own answer gets the unknown."""

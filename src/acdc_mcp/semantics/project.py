@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from typing import Any
@@ -269,14 +269,21 @@ class Project:
             self._spelling[word, scope] = np.flatnonzero(matching_files(scope, word_pattern(word), self.budget))
         return self._spelling[word, scope]
 
-    def declaring(self, name: str, pattern: bytes, language: str, among: Iterable[File] | None = None) -> list[File]:
+    def declaring(
+        self, name: str, pattern: bytes, language: str, among: Iterable[File] | None = None
+    ) -> Iterator[File]:
         """Finds the files in a language that may declare the name, so that only those need be parsed.
 
         In the regex `pattern`, `NAME` stands for the name as a whole word. `among` narrows the search to some files.
+        It ends early when the call's time is up.
         """
         regex, word = _declaration(pattern, name), name.encode()
         files = self.holding(name) if among is None else among
-        return [each for each in files if each.language == language and word in each.text and regex.search(each.text)]
+        for each in files:
+            if each.language == language and word in each.text and regex.search(each.text):
+                if self.budget.is_spent():
+                    return
+                yield each
 
     def with_others(self, docs: Iterable[int], word: str) -> list[File]:
         """The index's files for a word, and the replaced ones that hold it."""

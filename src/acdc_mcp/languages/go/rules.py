@@ -80,7 +80,9 @@ class GoRules(LanguageRules):
             return found
         imports = (each.value for each in file.facts.bindings if each.kind is Kind.IMPORT)
         modules = (it for each in imports for it in self.types.of(file, each) if isinstance(it, Module))
-        return [it for it in modules if self.project.declaring(name, rb"package NAME", "go", it.files[:3])] or ANYTHING
+        return [
+            it for it in modules if any(self.project.declaring(name, rb"package NAME", "go", it.files[:3]))
+        ] or ANYTHING
 
     def exports(self, alias: Symbol) -> bool:
         return alias.binding.kind is not Kind.IMPORT and super().exports(alias)
@@ -239,8 +241,6 @@ class GoRules(LanguageRules):
                 each for each in self.project.holding(name) if each.source.kind in OWN_CODE or each.source == source
             )
             for file in self.project.declaring(name, _MEMBER, "go", near):
-                if self.project.budget.is_spent():
-                    return list(types)
                 found = dict.fromkeys(self._types_with(file, name))
                 types |= found
                 names += {each.binding.name for each in found} - {"", *names}

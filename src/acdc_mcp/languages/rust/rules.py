@@ -2,7 +2,7 @@
 
 import posixpath
 import tomllib
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -93,7 +93,7 @@ class RustRules(LanguageRules):
         paths = (f"{folder}.rs", *(join(folder, each) for each in _FOLDER_FILES))
         near = [*(self.project.file(file.source, each) for each in paths), *self.project.files_in(file.source, folder)]
         others = (each for each in near if each and each != file)
-        return next(iter(self.project.declaring(name, rb"\bmod NAME\s*;", "rust", others)), None)
+        return next(self.project.declaring(name, rb"\bmod NAME\s*;", "rust", others), None)
 
     def _module_at(self, file: File, scope: int, steps_up: int) -> Values:
         inline = [it for it in file.facts.bindings_around(scope) if file.facts.bindings[it].kind is Kind.NAMESPACE]
@@ -177,7 +177,7 @@ class RustRules(LanguageRules):
 
     def refine_referents(self, file: File, expr: Expr, found: Referents) -> Referents:
         if expr.op is Op.NAME and expr.form is Form.MACRO:
-            files = self._own_files(expr.name, rb"macro_rules!\s*NAME")
+            files = list(self._own_files(expr.name, rb"macro_rules!\s*NAME"))
             files = [file] if file in files else self.project.nearest(file, files)
             keyed = ((it, scope.names.get(f"{expr.name}!", ())) for it in files for scope in it.facts.scopes)
             return [Found(Symbol(it, each)) for it, numbers in keyed for each in numbers] or [Foreign(f"{expr.name}!")]
@@ -204,7 +204,7 @@ class RustRules(LanguageRules):
 
     # Members
 
-    def _own_files(self, name: str, pattern: bytes, beside: File | None = None) -> list[File]:
+    def _own_files(self, name: str, pattern: bytes, beside: File | None = None) -> Iterator[File]:
         """Finds the files of own code, or of the package of `beside`, that may declare the name."""
         near = (
             it

@@ -212,6 +212,8 @@ class TypeScriptRules(LanguageRules):
         if name not in self._globals:
             found = self._globals[name] = []
             for file in self.project.holding(name, declares=True):
+                if self.project.budget.is_spent():
+                    break
                 if (
                     file.traits.family == "ecmascript"
                     and file.source in self.project.sources
