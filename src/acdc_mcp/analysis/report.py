@@ -9,8 +9,9 @@ from acdc_mcp.analysis.checks.lines import BrokenLine, broken_line, one_for_each
 from acdc_mcp.analysis.companions.ranking import Companion, companions_of
 from acdc_mcp.analysis.leftovers.report import Leftover, leftovers_of
 from acdc_mcp.analysis.reach.dependants import Walk
-from acdc_mcp.analysis.reach.rows import TestToRun, by_file, place_of, to_run
-from acdc_mcp.analysis.reach.tests import Tests
+from acdc_mcp.analysis.reach.graph import Graph
+from acdc_mcp.analysis.reach.report import Tests, tests_of
+from acdc_mcp.analysis.reach.rows import by_file, place_of
 from acdc_mcp.navigation.listing import FileRows
 
 
@@ -31,7 +32,7 @@ class Impact:
     """The certain ones first."""
     leftovers: list[Leftover] = field(default_factory=list)
     companions: list[Companion] = field(default_factory=list)
-    tests: list[TestToRun] = field(default_factory=list)
+    tests: Tests = field(default_factory=Tests)
     dependants: list[FileRows] = field(default_factory=list)
     """By distance, and then the certain ones first."""
     hubs: dict[str, int] = field(default_factory=dict)
@@ -83,10 +84,13 @@ def _add_breaks(impact: Impact, changes: ChangeSet) -> set[Changed]:
 
 def _add_reach(impact: Impact, changes: ChangeSet, depth: int) -> set[Changed]:
     """Adds the tests and the dependants. Returns the changed definitions that are used."""
-    tests = Tests(changes)
-    reach = Walk(changes, tests, depth).run()
+    graph = Graph(changes.after, changes.before)
+    if impact.show != "dependants":
+        impact.tests = tests_of(changes, graph)
+    if impact.show == "tests":
+        return set()
+    reach = Walk(changes, graph.suites).run(depth)
     listed = {(each.repo, each.path, each.line) for each in impact.breaks}
-    impact.tests = list(map(to_run, tests.nearest_first()))
     impact.dependants = by_file(it for it in reach.dependants if place_of(it.mention.file, it.mention.at) not in listed)
     impact.hubs = reach.hubs
     return set(reach.used)

@@ -1,24 +1,10 @@
-"""The dependants and tests of a change as plain data."""
+"""The dependants of a change as plain data."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from acdc_mcp.analysis.reach.dependants import Dependant
-from acdc_mcp.analysis.reach.tests import TestFile
 from acdc_mcp.navigation.listing import FileRows, file_rows, rows_of
 from acdc_mcp.semantics.project import File
-
-
-class TestToRun(NamedTuple):
-    repo: str
-    path: str
-    names: list[str]
-    distance: int
-
-
-def to_run(test: TestFile) -> TestToRun:
-    names = sorted(test.names, key=lambda each: test.names[each])
-    return TestToRun(str(test.file.source), test.file.path, names, test.distance)
 
 
 def place_of(file: File, at: int) -> tuple[str, str, int]:
@@ -28,10 +14,10 @@ def place_of(file: File, at: int) -> tuple[str, str, int]:
 def by_file(dependants: Iterable[Dependant]) -> list[FileRows]:
     groups: dict[tuple[int, bool, File], dict[int, Dependant]] = {}
     seen = set()
-    for each in sorted(dependants, key=lambda it: (it.distance, not it.is_certain, it.mention.file.roles != 0)):
+    for each in sorted(dependants, key=lambda it: (len(it.chain), not it.is_certain, it.mention.file.roles != 0)):
         if (place := place_of(each.mention.file, each.mention.at)) not in seen:
             seen.add(place)
-            groups.setdefault((each.distance, each.is_certain, each.mention.file), {})[place[2]] = each
+            groups.setdefault((len(each.chain), each.is_certain, each.mention.file), {})[place[2]] = each
     found = []
     for (distance, is_certain, file), by_line in groups.items():
         rows = []

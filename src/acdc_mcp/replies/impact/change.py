@@ -10,7 +10,7 @@ from acdc_mcp.printable import clipped, plural, printable
 from acdc_mcp.replies.impact.breaks import break_facts, page_of_breaks
 from acdc_mcp.replies.impact.companions import companion_facts, companion_rows
 from acdc_mcp.replies.impact.leftovers import leftover_rows
-from acdc_mcp.replies.impact.reach import dependant_hit, test_rows
+from acdc_mcp.replies.impact.reach import dependant_hit, test_facts, test_rows
 from acdc_mcp.replies.impact.rows import HEADLINE_BYTES, SEE_ALL, first_of, fitted
 from acdc_mcp.replies.layout import fit_notes, lay_out, size
 from acdc_mcp.replies.reply import Reply, page_facts
@@ -24,8 +24,9 @@ def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note | s
     sections, break_files, shown_files = page_of_breaks(impact.breaks, page, room * 3 // 5)
     for rows in (leftover_rows(impact.leftovers), companion_rows(impact.companions)) if not page.offset else ():
         sections += fitted(rows, (room - sum(map(size, sections))) * 2 // 3, SEE_ALL)
-    if impact.show in ("all", "tests"):
-        sections += fitted(test_rows(impact.tests, page), (room - sum(map(size, sections))) // 2, SEE_ALL)
+    if impact.show in ("all", "tests") and (impact.changed_files or not what):
+        share = 1 if what or impact.show == "tests" else 2  # a symbol's dependants follow
+        sections += test_rows(impact.tests, page, impact.show == "tests", (room - sum(map(size, sections))) // share)
     # Where the breaks need pages, both lists move on by the same number of files, so that one offset serves them.
     step = shown_files if page.offset + shown_files < break_files else page.limit
     entries = impact.dependants[page.offset : page.offset + step]
@@ -55,7 +56,8 @@ def _headline(what: str, impact: Impact) -> str:
     certain = sum(each.is_certain for each in impact.breaks)
     lines = [row.lines[0].certain for each in impact.dependants for row in each.rows]
     dependants = f"{lines.count(True)} certain and {lines.count(False)} possible dependent lines"
-    rest = f"{plural(len(impact.tests), 'test file')} to run; {dependants}."
+    tests = f"{plural(len(impact.tests.paths), 'test file')} to run"
+    rest = {"tests": f"{tests}.", "dependants": f"{dependants}."}.get(impact.show, f"{tests}; {dependants}.")
     start = "" if impact.is_whole else "The search did not finish, so this is partial. "
     if not what:
         return f"{start}If {clipped(first_of(impact.asked_about, 2), 150)} changes: {rest}"
@@ -80,7 +82,7 @@ def _remarks(impact: Impact) -> Iterator[str]:
     if impact.not_analysed:
         yield f"Not analysed, so their changes may break anything: {first_of(impact.not_analysed)}."
     if impact.run_on_import:
-        yield f"Code that runs on import changed, and was not followed: {first_of(impact.run_on_import)}."
+        yield f"Code that runs on import changed, and was not checked: {first_of(impact.run_on_import)}."
     if impact.hubs:
         hubs = [f"{name} ({count} uses)" for name, count in impact.hubs.items()]
         yield f"Used too widely to follow further: {first_of(hubs)}."
@@ -96,7 +98,7 @@ def _facts(impact: Impact) -> dict[str, Any]:
         "unlisted_breaks": impact.unlisted,
         "leftovers": [each._asdict() for each in impact.leftovers],
         "companions": companion_facts(impact.companions),
-        "tests": [each._asdict() for each in impact.tests],
+        **test_facts(impact.tests),
         "hubs": impact.hubs,
         "not_analysed": impact.not_analysed,
         "run_on_import": impact.run_on_import,

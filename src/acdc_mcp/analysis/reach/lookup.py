@@ -1,0 +1,222 @@
+"""Finds the references, strings and imports that may lead to a part.
+
+Each name is looked up once, however many parts have it.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from acdc_mcp.analysis.changes.change_set import module_word
+from acdc_mcp.analysis.reach import naming
+from acdc_mcp.analysis.reach.parts import Part
+from acdc_mcp.facts.model import NONE, Kind, Op, Use
+from acdc_mcp.index.roles import Role
+from acdc_mcp.names import Name
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.semantics.values import UNSURE, Foreign, Module, Symbol
+
+_ANY, _GONE = "any", "gone"
+"""The keys for the references that could mean any definition of their name, and for those that mean nothing now."""
+_FEW_REFERENCES = 40
+_BEFORE_A_NAME = (b".", b"|", b":", b"<", b"{", b"{% ", b"{{ ", b"%= ", b'="')
+"""What stands before a name in a template or a setting, and seldom before a word of its prose."""
+_QUALIFIER = re.compile(rb"(\w+)[.:]$")
+
+Place = tuple[File, int]
+
+
+class Edge(NamedTuple):
+    user: Part
+    at: int = NONE
+    """Where it uses the other part. There is no such place if it only stands for that part, as its class does."""
+    reference: int = NONE
+
+
+def family(file: File) -> str:
+    return file.traits.family or file.language
+
+
+class Lookup:
+    def __init__(self, resolvers: Resolvers) -> None:
+        self.resolvers, self.project = resolvers, resolvers.project
+        self.holders = cache(self._find_holders)
+        self.references = cache(self._find_references)
+        self._by_meaning = cache(self._group_by_meaning)
+        self._by_qualifier = cache(self._group_strings)
+        self._importers_by_module = cache(self._group_importers)
+        self._imports = cache(self._find_imports)
+
+    def parts_at(self, file: File, at: int) -> list[Part]:
+        return [Part(file, each) for each in file.layout.at(at)] if file.has_facts else [Part(file)]
+
+    def edges_at(self, file: File, at: int) -> list[Edge]:
+        return [Edge(each, at) for each in self.parts_at(file, at)]
+
+    def edges_of(self, file: File, reference: int) -> list[Edge]:
+        at = file.facts.exprs[reference].at
+        return [Edge(each, at, reference) for each in self.parts_at(file, at)]
+
+    def _find_holders(self, word: str) -> list[File]:
+        project, own = self.project, self.project.everything.own
+        docs = project.matches(word).docs
+        files = project.with_others(docs[own.is_selected[docs]].tolist(), word)
+        return [each for each in files if naming.is_read_by_programs(each)]
+
+    def _code_holding(self, word: str, in_family: str) -> Iterator[File]:
+        for file in self.holders(word):
+            if file.has_facts and family(file) == in_family and not self.project.budget.is_spent():
+                yield file
+
+    # References
+
+    def _find_references(self, word: str, name: str, in_family: str) -> list[Place]:
+        """Finds those with this name in the files that hold the word."""
+        files = self._code_holding(word, in_family)
+        return [(file, number) for file in files for number in file.header.references.get(name, ())]
+
+    def references_to(self, part: Part, word: str, name: str) -> list[Place]:
+        """Finds those that may mean a top-level definition."""
+        found = self._by_meaning(word, name, family(part.file))
+        keys = [_key(part.symbol), (module_word(part.file), part.binding.name), _ANY]
+        if part.file.project is not self.project:
+            keys.append(_GONE)
+        return [each for key in keys for each in found.get(key, ())]
+
+    def _group_by_meaning(self, word: str, name: str, in_family: str) -> dict[Hashable, list[Place]]:
+        found = defaultdict(list)
+        references = self.references(word, name, in_family)
+        for file, number in references:
+            for key in self._meanings(file, number, len(references) <= _FEW_REFERENCES):
+                found[key].append((file, number))
+        return found
+
+    def _meanings(self, file: File, number: int, may_infer: bool) -> set[Hashable]:
+        """Where a receiver's type is not known, it may be a module, but only a compound name makes that likely."""
+        expr, resolver = file.facts.exprs[number], self.resolvers(file)
+        is_member = expr.op is Op.MEMBER and expr.use is not Use.IMPORT
+        may_be_any = not is_member or (resolver.rules.modules_are_values and naming.is_compound(expr.name))
+        if is_member and not may_infer and not _may_be_module(file, expr.of):
+            return {_ANY} if may_be_any else set()
+        if expr.op is Op.MODULE:
+            return set()
+        keys: set[Hashable] = set()
+        for each in resolver.names.follow(resolver.names.referents(file, number), expr.use):
+            keys.update(map(_key, each.symbols))
+            if isinstance(each.end, Foreign):  # its module may be ours, under a path that only a tool's settings give
+                keys.add(tuple(re.findall(r"[\w-]+", each.end.name)[-2:]))
+            elif each.end == UNSURE and may_be_any:
+                keys.add(_ANY)
+        return keys or {_GONE}
+
+    # Text
+
+    def strings_naming(self, part: Part) -> list[Place]:
+        """Finds `"module.name"`. A rare name is also found as a whole string, and in templates and settings."""
+        found = self._by_qualifier(part.binding.name, family(part.file))
+        bare = [each for each in found.get("", ()) if each[0].source == part.file.source]
+        return [*found.get(module_word(part.file), ()), *bare]
+
+    def _group_strings(self, name: str, in_family: str) -> dict[str, list[Place]]:
+        found: dict[str, list[Place]] = defaultdict(list)
+        text, holders = name.encode(), self.holders(name)
+        is_rare = naming.is_compound(name) or len(holders) <= naming.FEW_HOLDERS
+        for file in holders if not self.project.budget.is_spent() else ():
+            is_code = file.has_facts and not file.traits.is_markup
+            if is_code and (family(file) != in_family or not any(it.endswith(name) for it in file.header.strings)):
+                continue
+            for at in naming.places_in_text(file, text) if is_code or is_rare else ():
+                if not is_code:
+                    is_name = naming.is_compound(name) or file.text.endswith(_BEFORE_A_NAME, 0, at)
+                    found[""] += [(file, at)] if is_name else []
+                elif file.text[at + len(text)] in b"\"'":
+                    if qualifier := _QUALIFIER.search(file.text, max(at - 100, 0), at):
+                        found[qualifier[1].decode()].append((file, at))
+                    elif is_rare and file.text[at - 1] in b"\"'":
+                        found[""].append((file, at))
+        return found
+
+    def spellings(self, part: Part) -> Iterator[Place]:
+        """Finds the tests' strings that hold a name as one does for a command or a route: `add-files`, `/orders/`."""
+        words = part.binding.name.strip("_").split("_")
+        spelled = re.compile(rb"""["'`/]%s["'`/? ]""" % b"[-_]".join(re.escape(each.encode()) for each in words))
+        for file in self._code_holding(max(words, key=len), family(part.file)):
+            if file.roles & Role.TEST and file.source == part.file.source:
+                yield from ((file, each.start()) for each in spelled.finditer(file.text))
+
+    def namings(self, source: Name, path: str) -> Iterator[naming.Naming]:
+        """Finds the places that name a file. Those that import it as a module are left out."""
+        stem, file = naming.stem_of(path.rpartition("/")[2]), self.project.file(source, path)
+        holders = [each for each in self.holders(stem) if each.source == source and each is not file]
+        for each in naming.namings_of_file(holders, path):
+            if not (file and file.has_facts and each.file.has_facts and self._is_import(each.file, each.at)):
+                yield each
+
+    def _is_import(self, file: File, at: int) -> bool:
+        part, (start, end) = self.parts_at(file, at)[0], file.span_of_line(file.line_at(at))
+        if part.number != NONE:
+            return part.binding.kind is Kind.IMPORT
+        return any(each.use is Use.IMPORT and start <= each.at < end for each in file.facts.exprs)
+
+    # Imports
+
+    def importers(self, file: File) -> list[File]:
+        """Where a file is one of a package, these are the package's other files, and those that import the package."""
+        project, word = self.project, module_word(file)
+        words, found = {word}, []
+        if file.facts.package:
+            words = {file.facts.package, file.folder.rpartition("/")[2] or file.source.short}
+            found = [each for each in project.files_in(file.source, file.folder) if family(each) == family(file)]
+        elif word != file.name.partition(".")[0]:
+            # It stands for its folder. `..` holds no word, and a package may have the name of a folder further up.
+            words |= {*file.folder.split("/")[-2:], file.source.short}
+            inside = (project.file(file.source, it) for it in project.paths(file.source) if it.startswith(file.folder))
+            code = (each for each in inside if each and each.has_facts and family(each) == family(file))
+            is_loaded_first = file.name == file.traits.package_file
+            found = [each for each in code if is_loaded_first or (file.source, file.path) in self._imports(each)]
+        for each in sorted(words - {""}):
+            by_module = self._importers_by_module(each, family(file))
+            found += [*by_module.get((file.source, file.path), ()), *by_module.get(word, ())]
+        return [each for each in dict.fromkeys(found) if each is not file]
+
+    def _group_importers(self, word: str, in_family: str) -> dict[Hashable, list[File]]:
+        found = defaultdict(list)
+        for file in self._code_holding(word, in_family):
+            for key in self._imports(file) if any(word in each for each in file.header.imports) else ():
+                found[key].append(file)
+        return found
+
+    def _find_imports(self, file: File) -> set[Hashable]:
+        """Gives the place of each file that it loads, and the last word of each module that was not found."""
+        resolver, found = self.resolvers(file), set[Hashable]()
+        for number, expr in enumerate(file.facts.exprs):
+            if expr.op is Op.MODULE or (expr.use is Use.IMPORT and resolver.rules.modules_are_values):
+                referents = resolver.names.referents(file, number)
+                modules = [each for each in referents if isinstance(each, Module)]
+                found.update((it.source, it.path) for each in modules for it in each.files)
+                if not referents or (expr.op is Op.MODULE and not modules):
+                    found.update(re.findall(r"[\w-]+", re.sub(r"(?<=/)([^/]+)\.\w+$", r"\1", expr.name))[-1:])
+        return found
+
+
+def _key(symbol: Symbol) -> Hashable:
+    """A definition shares it with its overloads, its stub and its older self."""
+    file, binding, container = symbol.file, symbol.binding, symbol.container
+    module = (file.source, file.folder, file.name.partition(".")[0])
+    return module, container and container.binding.name, binding.name, binding.kind is Kind.IMPORT
+
+
+def _may_be_module(file: File, number: int) -> bool:
+    """Whether this is a dotted name that does not start with a variable, so that its type is quickly known."""
+    exprs, scopes = file.facts.exprs, file.facts.scopes
+    while exprs[number].op in (Op.MEMBER, Op.AWAIT):
+        number = exprs[number].of
+    if exprs[number].op is not Op.NAME:
+        return exprs[number].op is Op.MODULE
+    scope, name = exprs[number].scope, exprs[number].name
+    while scope != NONE and name not in scopes[scope].names:
+        scope = scopes[scope].parent
+    return scope == NONE or file.facts.bindings[scopes[scope].names[name][0]].kind is not Kind.VARIABLE

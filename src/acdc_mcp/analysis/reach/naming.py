@@ -1,0 +1,98 @@
+"""The places that name a file in text: a template that is rendered, data that is read, a module in a setting."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from acdc_mcp.facts.model import Region
+from acdc_mcp.index.roles import Role
+from acdc_mcp.semantics.project import File
+
+_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z][A-Z][a-z]|[^\W_][-_][^\W_]")
+_PATH_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./" + bytes(range(128, 256)))
+_QUOTES = (b'"', b"'", b"`")
+_DIRECTIVE = re.compile(rb"\s*//\w+:")
+_LONGEST_PATH = 200
+FEW_HOLDERS = 12
+"""A plain word that no more files hold than this probably means one thing."""
+
+
+class Naming(NamedTuple):
+    file: File
+    at: int
+    is_plain: bool
+    """Whether it has an extension or a folder too, so that it is surely a path."""
+
+
+def is_compound(name: str) -> bool:
+    """Whether it has several words, which makes a namesake unlikely."""
+    return _COMPOUND.search(name) is not None
+
+
+def is_read_by_programs(file: File) -> bool:
+    return file.traits.kind != "prose" and not file.roles & (Role.HISTORY | Role.VENDORED | Role.GENERATED)
+
+
+def places_in_text(file: File, text: bytes) -> Iterator[int]:
+    """Finds the text as whole words. In code, only strings and a compiler's directives count."""
+    at = -1
+    while (at := file.text.find(text, at + 1)) >= 0:
+        edges = file.text[max(at - 1, 0) : at] + file.text[at + len(text) : at + len(text) + 1]
+        if any(each.isalnum() or each == "_" for each in edges.decode("latin-1")):
+            continue
+        region = file.facts.region_at(at) if file.has_facts else Region.STRING
+        is_directive = region is Region.COMMENT and _DIRECTIVE.match(file.text, file.text.rfind(b"\n", 0, at) + 1)
+        if region is Region.STRING or is_directive or (region is Region.CODE and file.traits.is_markup):
+            yield at
+
+
+def namings_of_file(holders: list[File], path: str) -> Iterator[Naming]:
+    """Finds `a/b.html`, `../a/b` and `a.b` for `src/a/b.html`, and a quoted `b` if that word is rare."""
+    folder, _, name = path.rpartition("/")
+    stem = stem_of(name).encode()
+    extension, is_rare = name.encode()[len(stem) :], len(holders) <= FEW_HOLDERS
+    for file in holders:
+        for at in places_in_text(file, stem):
+            before, after = _path_around(file.text, at, at + len(stem))
+            if after not in (b"", extension) or not _is_in(folder, before):
+                continue
+            is_quoted = file.text[at - 1 : at] in _QUOTES and file.text.startswith(_QUOTES, at + len(stem))
+            if after or before:
+                yield Naming(file, at, True)
+            elif (is_quoted and is_rare) or (is_compound(name) and (is_quoted or not file.has_facts)):
+                yield Naming(file, at, False)
+
+
+def namings_of_folder(holders: list[File], folder: str) -> Iterator[Naming]:
+    """Finds the paths in code that end with this folder, or go on with a pattern or a hole."""
+    above, _, name = folder.rpartition("/")
+    for file in holders:
+        for at in places_in_text(file, name.encode()) if file.has_facts else ():
+            before, after = _path_around(file.text, at, at + len(name.encode()))
+            is_whole = (
+                before or after or file.text[at - 1 : at] in _QUOTES or file.facts.region_at(at) is Region.COMMENT
+            )
+            if is_whole and after in (b"", b"/") and _is_in(above, before):
+                yield Naming(file, at, True)
+
+
+def stem_of(name: str) -> str:
+    return name.rpartition(".")[0] or name
+
+
+def _path_around(text: bytes, start: int, end: int) -> tuple[bytes, bytes]:
+    first, last = start, end
+    while first > max(start - _LONGEST_PATH, 0) and text[first - 1] in _PATH_BYTES:
+        first -= 1
+    while last < min(end + _LONGEST_PATH, len(text)) and text[last] in _PATH_BYTES:
+        last += 1
+    return text[first:start], text[end:last]
+
+
+def _is_in(folder: str, written: bytes) -> bool:
+    """Whether the folder that is written last before a name, if any, is this one."""
+    if written and not written.endswith((b"/", b".")):
+        return False
+    names = [each for each in re.split(r"[./]", written.decode(errors="replace")) if each]
+    own = [each for each in re.split(r"[./]", folder) if each]
+    return names[-2:] == own[-len(names[-2:]) :] or names[-1:] == own[-1:] == own if names else True
