@@ -1,5 +1,6 @@
 import argparse
 import json
+import random
 import subprocess
 import time
 from pathlib import Path
@@ -8,7 +9,7 @@ from benchmarks import impact
 from benchmarks.impact import breaks, choice
 from benchmarks.impact.compilers import ERRORS
 from benchmarks.impact.functions import apply, functions_in, source_paths
-from benchmarks.impact.traces import RUNS
+from benchmarks.impact.traces import SUITES
 
 _CHANGED_FILES = 10
 
@@ -16,8 +17,9 @@ _CHANGED_FILES = 10
 def _clone(options):
     options.work.mkdir(parents=True)
     subprocess.run(["git", "clone", "-q", options.checkout, options.work / "clone"], check=True)
-    if (options.checkout / ".venv").exists():
-        (options.work / ".venv").symlink_to(options.checkout / ".venv")
+    for name in (".venv", "node_modules"):
+        if (options.checkout / name).exists():
+            (options.work / name).symlink_to(options.checkout / name)
     return options.work / "clone"
 
 
@@ -33,13 +35,21 @@ def seed(options):
 
 
 def trace(options):
-    clone = _clone(options)
-    paths = source_paths(clone, options.language)
+    suite = SUITES[options.language](clone := _clone(options), options.folders)
+    paths = source_paths(clone, suite.language)
     functions = [each for each in functions_in(clone, paths) if each.body]
-    runs = RUNS[options.language](clone, functions, options.folders)
-    subprocess.run(["git", "checkout", "-q", "."], cwd=clone, check=True)
-    _save(options, {"paths": paths, "runs": runs})
-    print(f"{len(runs)} test files")
+    suite.prepare(functions)
+    runs, failures = suite.run()
+    ran = sorted({each.place for each in functions} & {place for places in runs.values() for place in places})
+    truth = {"language": suite.language, "paths": paths, "runs": runs, "raised": {}}
+    truth["related"] = suite.related(sorted({each.rpartition(":")[0] for each in ran}))
+    _save(options, truth)
+    print(f"{len(runs)} test files, {len(+failures)} of them with failures, ran {len(ran)} functions", flush=True)
+    for place in random.Random(1).sample(ran, options.count):
+        now_runs, now_failures = suite.run(place)
+        # A file that was not even loaded has failed too.
+        truth["raised"][place] = sorted({*(now_failures - failures), *(runs.keys() - now_runs.keys())})
+        _save(options, truth)
 
 
 def score_breaks(options):
@@ -50,10 +60,23 @@ def score_breaks(options):
 
 
 def score_tests(options):
-    _row("Project", *choice.COLUMNS)
     for work in options.works:
         truth = json.loads((work / "truth.json").read_text())
-        _row(truth["project"], *choice.cells(work, truth, options.misses, options.count))
+        subprocess.run(["git", "checkout", "-q", "."], cwd=work / "clone", check=True)
+        subprocess.run(["git", "clean", "-qfd"], cwd=work / "clone", check=True)
+        _print_figures(truth["project"], choice.by_traces(work, truth, options.misses, options.count))
+
+
+def commits(options):
+    if not options.work.exists():
+        _clone(options)
+    _print_figures(
+        options.checkout.name, choice.by_commits(options.work, options.language, options.misses, options.count)
+    )
+
+
+def _print_figures(project, figures):
+    print(f"{project}: {'; '.join(f'{name} {value}' for name, value in figures.items())}", flush=True)
 
 
 def speed(options):
@@ -88,10 +111,10 @@ def _folder(text):
 def main():
     parser = argparse.ArgumentParser(description=impact.__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(required=True)
-    for name, run in {"seed": seed, "trace": trace, "speed": speed}.items():
+    for name, run in {"seed": seed, "trace": trace, "speed": speed, "commits": commits}.items():
         command = commands.add_parser(name)
         command.set_defaults(run=run)
-        command.add_argument("language", choices=RUNS if run is trace else ERRORS)
+        command.add_argument("language", choices=SUITES if run is trace else ERRORS)
         command.add_argument("checkout", type=_folder)
         command.add_argument("work", type=_folder)
         command.add_argument("folders", nargs="*")
@@ -99,9 +122,11 @@ def main():
         command = commands.add_parser(name)
         command.set_defaults(run=run)
         command.add_argument("works", metavar="WORK", nargs="+", type=_folder)
-        command.add_argument("--misses", action="store_true", help="print what is wrong or missed")
-    for name in ("seed", "tests"):
-        commands.choices[name].add_argument("--count", type=int, default=60, help="how many functions to edit")
+    for name in ("breaks", "tests", "commits"):
+        commands.choices[name].add_argument("--misses", action="store_true", help="print what is wrong or missed")
+    for name in ("seed", "tests", "commits"):
+        commands.choices[name].add_argument("--count", type=int, default=60, help="how many functions or commits")
+    commands.choices["trace"].add_argument("--count", type=int, default=5, help="how many functions to make raise")
     options = parser.parse_args()
     options.run(options)
 

@@ -22,7 +22,9 @@ _GRAMMARS = {
     "rs": tree_sitter_rust.language,
 }
 _FUNCTIONS = ("function_definition", "function_declaration", "method_definition", "method_declaration", "method_elem")
-_TEST = re.compile(r"(^|/)(tests?|examples?|benchmarks?)/|_test\.go$|\.(test|spec|d)\.tsx?$")
+_TEST = re.compile(
+    r"(^|/)(tests?|tests_e2e|__tests__|testdata|examples?|benchmarks?)/|_test\.go$|\.(test|spec|d)\.tsx?$"
+)
 
 
 class Function(NamedTuple):
@@ -60,6 +62,15 @@ def source_paths(clone, language, folders=()):
 
 def is_test(path):
     return bool(_TEST.search(path))
+
+
+def is_test_file(path):
+    """Whether a runner would run it, which is not so for a helper."""
+    return bool(
+        re.search(
+            r"/(test_\w+\.py|tests\.py|Test\w+\.java)$|(_test\.\w+|\.(test|spec)\.tsx?|Tests?\.java)$", f"/{path}"
+        )
+    )
 
 
 @cache
@@ -104,5 +115,5 @@ def before_body(function, statement):
     body = function.body
     if not function.path.endswith(".py"):
         return function.path, body.start_byte + 1, body.start_byte + 1, f"{statement};"
-    gap = "; " if line_of(body) == function.line else "\n" + " " * body.start_point[1]
+    gap = "; " if body.start_point[0] == body.prev_sibling.end_point[0] else "\n" + " " * body.start_point[1]
     return function.path, body.start_byte, body.start_byte, statement + gap
