@@ -32,7 +32,8 @@ def test_each_form_of_a_real_answer(upstream, cli, monkeypatch):
         "::error file=app/use%2C 100%25%3A é.py,line=2::the call does not fit pay: `b` is missing"
     ]
     assert "- `app/use, 100%: é.py:2`: the call does not fit pay: `b` is missing  \n  `pay(1)`\n" in markdown.stdout
-    assert re.search(r'\[\["app/test#95;pay#46;py"\]\]', markdown.stdout)
+    assert markdown.stdout.endswith('n0["pay"]\n  n1[["app/test#95;pay#46;py"]]\n  n0 --> n1\n```\n')
+    assert paths.stdout == "app/test_pay.py\n"
     assert cli("impact", "--format=paths", "--show=breaks").returncode == 2
     assert cli("impact", "--format=github", "--json").returncode == 2
 

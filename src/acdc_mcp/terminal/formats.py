@@ -153,10 +153,12 @@ def _chart(answer: Answer) -> list[str]:
     nodes: dict[object, tuple[str, str]] = {}
     arrows: dict[str, None] = {}
     for number, (row, end) in enumerate(ends):
-        names = list(reversed(row.get("chain") or ["the change"]))
+        names = list(reversed(row["chain"]))
+        if not names:  # a test that was chosen for its words or its history
+            continue
         steps = [(name, f'["{_label(name)}"]') for name in names]
         if len(steps) > _MOST_STEPS:
-            steps[2:-1] = [(f"gap {number}", '["…"]')]
+            steps[2:-1] = [(f"from {names[1]} to {names[-1]}", '["…"]')]
         ids = [nodes.setdefault(key, (f"n{len(nodes)}", shape))[0] for key, shape in [*steps, (f"end {number}", end)]]
         arrows |= dict.fromkeys(f"{start} --> {stop}" for start, stop in pairwise(ids) if start != stop)
     lines = [*("".join(node) for node in nodes.values()), *arrows]

@@ -58,16 +58,15 @@ def _headline(what: str, impact: Impact) -> str:
     dependants = f"{lines.count(True)} certain and {lines.count(False)} possible dependent lines"
     tests = f"{plural(len(impact.tests.paths), 'test file')} to run"
     rest = {"tests": f"{tests}.", "dependants": f"{dependants}."}.get(impact.show, f"{tests}; {dependants}.")
-    start = "" if impact.is_whole else "The search did not finish, so this is partial. "
     if not what:
-        return f"{start}If {clipped(first_of(impact.asked_about, 2), 150)} changes: {rest}"
+        return f"If {clipped(first_of(impact.asked_about, 2), 150)} changes: {rest}"
     breaks = f"{certain} certain and {len(impact.breaks) - certain} possible breaks"
     where = " in what was analysed" if impact.not_analysed or not impact.is_whole else ""
     where += f"; {plural(len(impact.leftovers), 'line')} left behind" if impact.leftovers else ""
     if impact.show == "breaks":
-        return f"{start}In {printable(what)}: {breaks}{where}."
+        return f"In {printable(what)}: {breaks}{where}."
     advice = ' show="dependants" lists those.' if lines and impact.show == "all" else ""
-    return f"{start}In {printable(what)}: {breaks}{where}; {rest}{advice}"
+    return f"In {printable(what)}: {breaks}{where}; {rest}{advice}"
 
 
 def _remarks(impact: Impact) -> Iterator[str]:
