@@ -6,6 +6,7 @@ python -m benchmarks.reach by_command CHECKOUT    of any size, searched where it
 python -m benchmarks.reach first_answer PROJECT   a checkout with installed packages, which is searched where it is
 python -m benchmarks.reach standard CHECKOUT      a project whose toolchain is installed, with its standard library
 python -m benchmarks.reach organisation CHECKOUT  20,000 of its small files become 2,000 repositories
+python -m benchmarks.reach dependants CHECKOUT    2,000 repositories of its small files, each with a lock file
 python -m benchmarks.reach versions CHECKOUT      a large one, which is given a neighbouring release
 python -m benchmarks.reach history CHECKOUT       one with its history and tags
 python -m benchmarks.reach team CHECKOUT
@@ -22,6 +23,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
@@ -35,7 +37,7 @@ from benchmarks.cache import Cache
 from benchmarks.client import PRODUCT, Client, cache_flags
 from benchmarks.speed import typical
 from benchmarks.table import HEAD, compare, compare_sizes, row, seconds
-from benchmarks.upstreams import Upstream, git, regular_files
+from benchmarks.upstreams import Upstream, commit, git, regular_files, written
 
 
 def small_paths(checkout):
@@ -189,6 +191,39 @@ def organisation(checkout, work, count=2000):
             row("Waiting for the lock", f"{psutil.Process(waiting.process.pid).cpu_percent(30):.1f}% of a core")
 
 
+def dependants(checkout, work, count=2000):
+    """Each repository asks for 5 of 300 packages, and locks 40. Ripgrep only has to list the files with the name."""
+    files, chance = [each for each in regular_files(checkout) if each[2] < 50_000], random.Random(1)
+    names, expected = [f"package{number:03}" for number in range(300)], Counter()
+    (folder := work / "acme").mkdir()
+    for number in range(count):
+        locked = chance.sample(names, 40)
+        expected.update(locked)
+        texts = {
+            "pyproject.toml": f'[project]\nname = "r{number}"\ndependencies = {json.dumps(locked[:5])}\n',
+            "uv.lock": "".join(f'[[package]]\nname = "{each}"\nversion = "1.{number % 7}"\n' for each in locked),
+            "app.py": "".join(f"import {each}\n" for each in locked[:5]),
+        }
+        upstream = Upstream(folder / f"r{number}", checkout, chance.sample(files, 10))
+        changes = (written(path, text.encode()) for path, text in texts.items())
+        commit(upstream.path, b"from refs/heads/main^0\n" + b"".join(changes))
+        git(work, "clone", "-q", upstream.path, f"checkouts/r{number}")
+    cache, asked = Cache(work / "cache", [folder / "*"]), names[:10]
+    cache.sync()
+
+    def ripgrep(name):
+        return subprocess.run(["rg", "-lwF", name, "checkouts"], cwd=work, capture_output=True, check=True)
+
+    with cache.serve() as client:
+        settle(client)
+        first = seconds(client.call, "list_repos", depends_on=asked[0])
+        compare("`depends_on`, the first call", first, "`rg -l`", seconds(ripgrep, asked[0]))
+        right = [f"by {expected[each]} repos" in client.call("list_repos", depends_on=each) for each in asked]
+        row("Counts of dependants that are right", f"{sum(right)} of {len(right)}")
+        ours = median(typical(lambda name: client.call("list_repos", depends_on=name), asked))
+        compare("`depends_on`, warm", ours, "`rg -l` over checkouts", median(typical(ripgrep, asked)))
+
+
 def versions(checkout, work):
     files = regular_files(checkout)
     upstream = Upstream(work / "large", checkout, files)
@@ -264,7 +299,7 @@ def team(checkout, work, clients=16, duration=60):
 
 
 def main():
-    every = (workspace, by_command, first_answer, packages, standard, organisation, versions, history, team)
+    every = (workspace, by_command, first_answer, packages, standard, organisation, dependants, versions, history, team)
     sections = {each.__name__: each for each in every}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("section", choices=sections)

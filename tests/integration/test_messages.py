@@ -31,9 +31,15 @@ FILES = {
     "D.java": 'class D {\n void f() {\n  fail("Expected a name but was " + p()\n      + " at line " + n);\n  }\n}\n',
     "e.go": 'package e\n\nvar err = fmt.Errorf("open config %q: key is missing: %w", p, e)\n',
     "books.py": PROGRAM,
+    "status.py": """text = "{kind} '{0.code} {0.phrase}' for url '{0.url}'\\n"\nfail(text.format(r, kind=k))\n""",
+    "phrases.py": 'PHRASES = {503: "Service Unavailable"}\n',
+    "rows.go": 'package e\n\nconst format = "%s (%s) in table (%s)"\n',
     "common.py": 'raise ValueError("Data must not be a string.")\n',
     # So many files hold each pair of those words that none of them stands out.
-    **{f"crowd/{n}.c": "/* error: data must */\n/* must not be */\n/* be a string */\n" for n in range(700)},
+    **{
+        f"crowd/{n}.c": "/* error: data must */\n/* must not be */\n/* be a string */\n/* for url, in table */\n"
+        for n in range(700)
+    },
 }
 
 
@@ -59,6 +65,8 @@ def first_lines(reply):
         ("Could not resolve host: db.example", "net/host.c:3"),
         ("10:22:41 Error: Data must not be a string", "common.py:1"),
         ('\x1b[31mError\x1b[0m: queue 7 is "mail" past its limit', "a.rs:2"),
+        ("StatusError: Server fault '503 Service Unavailable' for url 'http://db.example/x'", "status.py:1"),
+        ("Error: clash (id) in table (orders)", "rows.go:3"),
         ("option colour needs a value of type string", "b.js:2"),
         ("starting\nlistening on :80\nRuntimeError (basket 9 was already paid for):\ndone", "c.rb:1"),
         ("IllegalStateException: Expected a name but was NULL at line 3", "D.java:3"),

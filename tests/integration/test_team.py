@@ -30,6 +30,10 @@ def upstreams(tmp_path_factory):
     folder, chance, made = tmp_path_factory.mktemp("team"), random.Random(1), []
     for name, words in (("shop/api", WORDS[:5]), ("shop/web", WORDS[:4]), ("hr/api", WORDS), ("shop-hr", WORDS[4:])):
         made.append(upstream := Upstream(folder / name))
+        needs = {"shop/api": "payroll", "shop/web": "api==1.0.0", "hr/api": "refund"}.get(name, "api>=1")
+        provided = {"hr/api": "payroll"}.get(name, name.rpartition("/")[2])
+        upstream.commit({"pyproject.toml": f'[project]\nname = "{provided}"\ndependencies = ["{needs}"]\n'})
+        upstream.commit({"base.py": text(chance, words)} if name.endswith("api") else {})
         for version in range(2):
             upstream.commit({f"{chance.choice(words)}.py": text(chance, words) for _ in range(5)})
             upstream.git("tag", f"v{len(made)}.{version}.0")
@@ -81,14 +85,20 @@ def test_a_tokens_replies_are_those_of_a_server_with_only_its_repositories(team,
     alone = cache.serve(*upstreams[:2])
     eventually(lambda: alone.call("list_repos").text.count(": ready") == 2)
     repos = ["", "", "", "api", "hr", "shop", "!web", "=" + upstreams[2].name, "api@1.0.0", "api@3.0.0", "hr/api@3.0.0"]
-    for _ in range(120):
+    for _ in range(180):
         word, repo = chance.choice([*WORDS, "payrolls", "secretiv"]), chance.choice(repos)
         tool, arguments = chance.choice(
             [
                 ("search_code", {"query": word, "mode": chance.choice(["ranked", "literal", "regex"])}),
                 ("search_code", {"query": f"{word}~ NOT {chance.choice(WORDS)}", "mode": "boolean"}),
                 ("find_symbol", {"name": word, "show": chance.choice(["all", "callers", "implementations"])}),
-                ("read_file", {"path": f"{word}.py"}),
+                ("search_code", {"query": word, "output": "repos"}),
+                ("search_code", {"query": 'File "/v/site-packages/payroll/base.py", line 4, in refund'}),
+                ("list_repos", {"depends_on": chance.choice(["api", "payroll", "refund", "shop-hr", "hr/api"])}),
+                ("find_symbol", {"name": "base", "at": f"{word}.py:1"}),
+                ("find_symbol", {"name": chance.choice(["base", "payroll"]), "show": "references"}),
+                ("find_impact", {"upgrade": chance.choice(["api@v1.1.0", "payroll@v3.1.0", "hr/api@v3.0.0"])}),
+                ("read_file", {"path": chance.choice([f"{word}.py", "/v/site-packages/base.py"])}),
                 ("list_files", {"path": chance.choice(["", "*.py", f"{word}.py"])}),
                 ("list_repos", {"versions": chance.random() < 0.5}),
                 ("compare_versions", {"symbol": word}),

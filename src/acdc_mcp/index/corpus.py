@@ -122,12 +122,13 @@ class Corpus:
         is_inside: DocMask = is_wanted.take(self.name_numbers) & self.is_listed
         return is_inside
 
-    def paths_in(self, name: Name) -> dict[str, int]:
-        """The files of one source that have text, with their numbers."""
+    def paths_in(self, name: Name, *, with_skipped: bool = False) -> dict[str, int]:
+        """The files of one source that have text, or all of them, with their numbers."""
+        is_wanted = self.is_listed if with_skipped else self.is_searchable
         found: dict[str, int] = {}
         for docs, segment in self._segments_by_name.get(name, ()):
             numbered = zip(segment.paths(), range(docs.start, docs.stop), strict=True)
-            found.update(compress(numbered, self.is_searchable[docs].tolist()))
+            found.update(compress(numbered, is_wanted[docs].tolist()))
         return found
 
     def document(self, doc: int) -> Document:

@@ -31,11 +31,17 @@ class Upgrade:
     """Whether the new version is the installed one, and the old one the version that it replaced."""
 
 
+def split_wanted(wanted: str) -> tuple[str, str]:
+    """The name and the version in `werkzeug@3.0.0`, `werkzeug==3.0.0` or `@acme/ui 2.0.0`."""
+    wanted = re.sub(r"\s*==\s*|\s+(?=v?\d)", "@", wanted.strip(), count=1)
+    if not (found := re.fullmatch(r"(.+?)(?<![/=:])@(.*[^@])@*", wanted)):
+        raise UsageError(f"Name a package and its new version, such as werkzeug@3.0.0, and not {quoted(wanted)}.")
+    return found[1], found[2]
+
+
 def upgrade_of(request: Request, wanted: str) -> Upgrade:
     """The two sides of replacing an installed package by `wanted`, such as `werkzeug@3.0.0`. It may download."""
-    wanted = re.sub(r"\s*==\s*|\s+(?=v?\d)", "@", wanted.strip(), count=1)
-    if "@" not in wanted[1:].rstrip("@"):
-        raise UsageError(f"Name a package and its new version, such as werkzeug@3.0.0, and not {quoted(wanted)}.")
+    wanted = "@".join(split_wanted(wanted))
     try:
         new = request.package(wanted).name
     except UsageError:

@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -106,6 +106,10 @@ class Request:
         self._expect_gaps(repo, extension)
         return self._scope_of(catalog, selection, extension, path, need)
 
+    def sources(self, repo: str) -> tuple[Name, ...]:
+        """What `repo` selects, without the packages that would join in."""
+        return self._select(lambda selector: replace(selector.several(repo), joined=()))[1].names
+
     def one(self, repo: str) -> tuple[Entry, Scope]:
         """The one source that `repo` names, which has a snapshot, and all of its files."""
         catalog, selection = self._select(lambda selector: selector.one(repo))
@@ -131,11 +135,15 @@ class Request:
         names = [name for name in Selector(entries).several(repo).names if entries[name].external]
         return index.documents(names, query, self.budget)
 
-    @contextmanager
-    def open(self, doc: int) -> Iterator[IO[bytes]]:
+    def open(self, doc: int) -> AbstractContextManager[IO[bytes]]:
         """A file of the corpus that was last selected from, read from its source."""
         corpus = self._corpus or self.catalog().corpus
-        source, path = self.catalog().entries[corpus.name_of(doc)].source, corpus.address(doc)[1]
+        return self.open_path(corpus.name_of(doc), corpus.address(doc)[1])
+
+    @contextmanager
+    def open_path(self, name: Name, path: str) -> Iterator[IO[bytes]]:
+        """The path must be one that the index lists."""
+        source = self.catalog().entries[name].source
         if source is None:
             raise UsageError(f"{path} is too large for the index, and cannot be read from here.")
         if isinstance(source, Folder):
@@ -148,10 +156,10 @@ class Request:
         except (SyncError, OSError) as error:
             raise UsageError(f"{path} could not be read: {as_sync_error(error).reason}. Try again shortly.") from None
 
-    def around(self, scope: Scope) -> Scope:
+    def around(self, scope: Scope, stand_ins: Mapping[Name, Name] = {}) -> Scope:
         """All that code in this scope may import: its own sources, whole, and then the other code and packages.
 
-        Other versions of its own sources are left out.
+        Other versions of its own sources are left out. So is a repository for which a version stands in.
         """
         own = tuple(scope.names_among(scope.own.is_selected))
         default, bases = Selector(self.catalog().entries).several(""), {name.base for name in own}
@@ -159,7 +167,7 @@ class Request:
         joined = tuple(name for name in default.joined if name not in own)
         if scope.corpus is not self.catalog().corpus:
             return select(scope.corpus, (*own, *others), joined=joined)
-        return self.catalog().scope((*own, *others), joined=joined)
+        return self.catalog().scope(tuple(stand_ins.get(each, each) for each in (*own, *others)), joined=joined)
 
     def selects_something(self, repo: str, extension: str = "", path: str = "") -> bool:
         """It adds no notes. What an external index holds is taken to pass any filter."""
@@ -189,6 +197,10 @@ class Request:
         """The package that `repo` names, even where own code has that name too. A version of it may be downloaded."""
         catalog, selection = self._select(lambda selector: selector.among_packages().one(repo))
         return catalog.entries[selection.names[0]]
+
+    def version(self, repository: Name, ref: str) -> Name:
+        """Makes that version searchable, and returns its name."""
+        return self._fetch(self.catalog().entries[repository], ref)
 
     def installs_of(self, package: Name) -> list[Package]:
         return self._library.other_versions.installs_of(package) if self._library.other_versions else []

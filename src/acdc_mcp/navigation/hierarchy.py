@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from acdc_mcp.facts.model import NONE, Facts, Flag, Kind, Op, Use
 from acdc_mcp.languages import family_of
 from acdc_mcp.languages.outlines import definitions_around
@@ -14,9 +16,14 @@ from acdc_mcp.navigation.conversions import conversions_at
 from acdc_mcp.navigation.subject import Subject, Target, bare_target, target_of
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.search.scope import Scope
+from acdc_mcp.semantics.project import NO_DOC
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Object, Symbol
 from acdc_mcp.syntax.definitions import TYPE_KINDS
+
+_FEW_FILES = 300
+_FILES_FOR_A_HOLDER = 5
+"""Reading this many selected files costs about as much as following the subtypes in one file that holds the name."""
 
 
 class Subtype(NamedTuple):
@@ -49,11 +56,13 @@ def is_type(target: Target) -> bool:
     return is_class or target.definition.kind in (*TYPE_KINDS, "type", "module")
 
 
-def find_implementations(resolvers: Resolvers, subject: Subject, seconds: float) -> Subtypes:
+def find_implementations(resolvers: Resolvers, selected: Scope, subject: Subject, seconds: float) -> Subtypes:
     """Searches all own code. For an outside type it searches packages too, whose types may lie on the way to ours."""
     result, end, scope = Subtypes(), time.monotonic() + seconds, resolvers.project.everything
     if not all(resolvers.project.is_in(scope.own, each.file) for each in subject.targets):
         scope = replace(scope, is_joined=None)
+    narrowed = _narrowed(resolvers, scope, selected, subject, end)
+    scope = narrowed or scope
     if not subject.targets:
         result.found += _subtypes(resolvers, scope, subject, end, result)
     for target in subject.in_code:
@@ -62,20 +71,57 @@ def find_implementations(resolvers: Resolvers, subject: Subject, seconds: float)
         elif owner := owner_of(resolvers, target):
             for each in _subtypes(resolvers, scope, Subject.about(owner), end, result):
                 result.found += (each._replace(target=it) for it in _overrides(resolvers, each.target, target))
+    if narrowed:  # of the others, only those on the way were seen
+        result.found = [each for each in result.found if resolvers.project.is_in(selected, each.target.file)]
     unique = {(each.target.file, each.target.definition.line): each for each in reversed(result.found)}
     result.found = list(reversed(unique.values()))
     return result
+
+
+def _narrowed(resolvers: Resolvers, scope: Scope, selected: Scope, subject: Subject, end: float) -> Scope | None:
+    """Where the filters select few files, only those and the files of their supertypes need be searched."""
+    project, targets = resolvers.project, subject.in_code
+    if not targets or selected.own.size >= scope.own.size or not all(each.symbols for each in targets):
+        return None
+    names = {each.definition.container.rpartition(".")[2] or each.definition.name for each in targets}
+    if selected.own.size > max(_FEW_FILES, _FILES_FOR_A_HOLDER * sum(len(project.matches(it).docs) for it in names)):
+        return None
+    languages = {language for each in targets for language in family_of(each.file.language)}
+    files = {
+        each for each in map(project.of_doc, np.flatnonzero(selected.own.mask).tolist()) if each.language in languages
+    }
+    pending: list[Symbol] = []
+    for file in (each for each in files if each.has_facts):
+        if time.monotonic() > end or project.budget.is_spent():
+            return None
+        pending += [Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.supertypes]
+    seen = set(pending)
+    for symbol in pending:
+        exprs = symbol.file.facts.exprs
+        for written in (exprs[it].of if exprs[it].op is Op.INDEX else it for it in symbol.binding.supertypes):
+            above = {it for each in resolvers(symbol.file).names.resolve(symbol.file, written) for it in each.symbols}
+            pending += above - seen
+            seen |= above
+    is_wanted = selected.own.is_selected.copy()
+    docs = {*(each.file.doc for each in seen), *(each.file.doc for each in targets)} - {NO_DOC}
+    is_wanted[list(docs)] = True
+    return replace(scope, is_selected=is_wanted, is_joined=None)
 
 
 def _subtypes(resolvers: Resolvers, scope: Scope, root: Subject, end: float, result: Subtypes) -> Iterator[Subtype]:
     pending = deque[tuple[Subject, tuple[str, ...], bool]]([(root, (), True)])
     seen = {(each.file, each.definition.line) for each in root.targets}
     while pending:
+        if time.monotonic() > end or resolvers.project.budget.is_spent():
+            holding = (resolvers.project.matches(each.name.name).docs for each, _, _ in pending)
+            left = {doc for docs in holding for doc in docs[scope.own.mask[docs]].tolist()}
+            result.unread = max(result.unread, len(left), 1)
+            return
         subject, through, is_certain = pending.popleft()
         if through:
             resolvers.project.fetch(subject.name.name)
         uses = find_uses(resolvers, scope, subject, Limits(end - time.monotonic()))
-        result.unread += uses.unread
+        result.unread = max(result.unread, uses.unread)
         direct = [(it, each.is_certain) for each in uses.mentions for it in _deriving(each)]
         symbols = [symbol for each in subject.targets for symbol in each.symbols]
         interfaces = (each for each in symbols if each.file.traits.lambdas_implement_interfaces)

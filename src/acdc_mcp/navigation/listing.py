@@ -45,6 +45,7 @@ class FileRows(NamedTuple):
     path: str
     is_utf8: bool
     rows: list[Row]
+    pin: str = ""
 
 
 @dataclass
@@ -80,7 +81,7 @@ class UseSummary:
 
 
 def file_rows(file: File, rows: list[Row]) -> FileRows:
-    return FileRows(str(file.source), file.path, file.document.kind is FileKind.TEXT, rows)
+    return FileRows(str(file.source), file.path, file.document.kind is FileKind.TEXT, rows, file.pin)
 
 
 def _paged(groups: dict[tuple[File, bool | None], list[Row]], page: Page) -> Findings:
@@ -157,7 +158,7 @@ def list_uses(uses: Uses, subject: Subject, page: Page, *, only_calls: bool) -> 
     listed = {id(each) for each in wanted}
     others = Counter(each.use for each in uses.mentions if id(each) not in listed)
     counts = (len(groups), len({file for file, _ in groups}), certain, possible)
-    passed = [(it.file.path, it.file.line_at(it.at)) for it in mentions if not wanted and it.use is not Use.IMPORT]
+    passed = [(it.file.label, it.file.line_at(it.at)) for it in mentions if not wanted and it.use is not Use.IMPORT]
     return Findings(entries, *counts, use, is_text, others, uses.left_out, uses.unread, uses.is_late, passed)
 
 

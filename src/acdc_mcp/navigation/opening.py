@@ -6,6 +6,7 @@ from functools import cache, partial
 from acdc_mcp.facts.cache import FactsCache
 from acdc_mcp.frameworks.table import Frameworks
 from acdc_mcp.index.documents import Document
+from acdc_mcp.library.links import Links
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.packages.listing import packages_in
@@ -21,12 +22,17 @@ def resolvers_for(
     scope: Scope,
     repo: str = "",
     replaced: Mapping[tuple[Name, str], Document | None] = {},
+    links: Links | None = None,
 ) -> Resolvers:
     """Opens the code in this scope, which `repo` selected, and all that it may import."""
     packages = packages_in(request.catalog().listings).visibility.seen_from
     fetch = partial(_external, request, repo) if scope.external else None
     facts = FactsCache(request.settings.index_dir)
-    return _for_this_call(request, Project(request.around(scope), request.budget, facts, packages, replaced, fetch))
+    links = links or Links(request)
+    project = Project(request.around(scope, links.stand_ins), request.budget, facts, packages, replaced, fetch)
+    if fetch or sum(not each.is_package for each in project.sources) > 1:
+        project.links = links
+    return _for_this_call(request, project)
 
 
 def overlay(request: Request, below: Resolvers, replaced: Mapping[tuple[Name, str], Document | None]) -> Resolvers:

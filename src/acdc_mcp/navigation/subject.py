@@ -11,6 +11,7 @@ import numpy as np
 from acdc_mcp.errors import UsageError
 from acdc_mcp.facts.definitions import KIND_WORDS, names_around, own_names
 from acdc_mcp.facts.model import NONE, Facts, Kind, Op, Use
+from acdc_mcp.navigation.modules import modules_named
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.navigation import Inherited, NoSourceHere, NotResolved, OnlyGuessed
 from acdc_mcp.notes.packages import BodyInOtherBuild
@@ -25,6 +26,7 @@ from acdc_mcp.semantics.project import BUILT_IN, File, Project
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Module, Object, Resolution, Symbol
 from acdc_mcp.syntax import Definition, QualifiedName
+from acdc_mcp.syntax.definitions import CODE_KINDS, TYPE_KINDS
 from acdc_mcp.syntax.mentions import occurrences
 
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?")
@@ -45,6 +47,11 @@ class Target:
         if self.resolved or not self.file.has_facts:
             return [self.resolved] if self.resolved else []
         return [Symbol(self.file, each) for each in self.file.bindings_by_place.of(self.definition)]
+
+    @property
+    def is_module(self) -> bool:
+        """Whether it stands for its whole file."""
+        return self.definition.kind == "module" and not self.definition.signature and not self.resolved
 
     @property
     def identity(self) -> object:
@@ -96,6 +103,7 @@ def look_up(resolvers: Resolvers, scope: Scope, text: str, page: Page) -> Subjec
     subject.notes += [BodyInOtherBuild(*scope.corpus.address(doc)) for doc in bodies[:1]]
     if name.qualifiers and not any(it.definition.container and scope.own.is_selected[it.file.doc] for it in targets):
         subject = _as_code_spells_it(resolvers, scope, name) or subject
+    _add_modules(resolvers, scope, text, subject)
     if not (subject.targets or subject.foreign):
         # Rust calls a macro with `!` and PHP writes a field with `$`, and both define them without.
         if not subject.unparsed and (bare := name.name.strip("$!?")) not in ("", name.name):
@@ -105,6 +113,16 @@ def look_up(resolvers: Resolvers, scope: Scope, text: str, page: Page) -> Subjec
     if any(each.definition.kind == GUESSED for each in subject.targets):
         subject.notes.append(OnlyGuessed())
     return subject
+
+
+def _add_modules(resolvers: Resolvers, scope: Scope, text: str, subject: Subject) -> None:
+    """A module comes before the members and variables of its name, but not before a class or a function."""
+    own = [each for each in subject.targets if resolvers.project.is_in(scope.own, each.file)]
+    code = [each.definition for each in own if each.definition.kind not in ("key", "heading", "module")]
+    if not any(each.kind in (*CODE_KINDS, *TYPE_KINDS) and not each.container for each in code):
+        files = modules_named(resolvers, scope, text.strip(), must_be_whole=bool(code))
+        others = [each for each in subject.targets if not (each.is_module and each.file in files)]
+        subject.targets = [*(_whole(each, text.strip()) for each in files), *others]
 
 
 def _as_code_spells_it(resolvers: Resolvers, scope: Scope, name: QualifiedName) -> Subject | None:

@@ -4,7 +4,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from acdc_mcp.facts.model import NONE, Kind, Op, Region, Use
@@ -12,6 +12,7 @@ from acdc_mcp.index.roles import Role
 from acdc_mcp.languages import family_of
 from acdc_mcp.navigation import by_name
 from acdc_mcp.navigation.implied_calls import carriers, implied_calls
+from acdc_mcp.navigation.modules import importers
 from acdc_mcp.navigation.subject import Subject
 from acdc_mcp.navigation.verdicts import Judge, Verdict
 from acdc_mcp.search import scoring
@@ -77,7 +78,17 @@ class Limits(NamedTuple):
 
 
 def find_uses(resolvers: Resolvers, scope: Scope, subject: Subject, limits: Limits) -> Uses:
-    return _Search(resolvers, scope, subject).run(limits)
+    """The uses of a module are the lines that import it."""
+    modules = [each for each in subject.in_code if each.is_module]
+    others = replace(subject, targets=[each for each in subject.in_code if not each.is_module])
+    uses = _Search(resolvers, scope, others).run(limits) if others.targets or not modules else Uses()
+    if modules:
+        found = importers(resolvers, scope, [each.file for each in modules], modules[0].definition.name)
+        verdicts = {True: Verdict.CERTAIN, False: Verdict.AMONG_OTHERS}
+        uses.mentions[:0] = [
+            Mention(it.file, it.at, it.spelling, Use.READ, verdicts[it.is_certain], it.reference) for it in found
+        ]
+    return uses
 
 
 class _Search:

@@ -334,5 +334,5 @@ _HABITS = {
 
 
 def _some(paths: Sequence[str]) -> str:
-    named = ", ".join(printable(path[-80:]) for path in paths[:_MOST_PATHS])
+    named = ", ".join(printable(path[-160:]) for path in paths[:_MOST_PATHS])
     return f"{named} and others" if paths[_MOST_PATHS:] else named

@@ -1,16 +1,17 @@
 """What the rest of the program may know of an ecosystem. Each folder beside this module declares one."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from acdc_mcp.packages.installed import Package
+from acdc_mcp.packages.installed import Declared, LockFile, Package
 from acdc_mcp.packages.survey import Survey
-from acdc_mcp.packages.versions import is_same_version, semantic_order
+from acdc_mcp.packages.versions import is_allowed, is_same_version, semantic_order
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ecosystem:
     """Its functions take a package's name without `pkg:<ecosystem>/` and without a version."""
 
@@ -27,6 +28,21 @@ class Ecosystem:
     """Takes one project that the reader has given none."""
     requirements: Callable[[Survey, Package], list[str] | None] = lambda files, package: None
     """What an install itself requires, in the ecosystem's words, such as `MarkupSafe>=2.1.1`. None if unknown."""
+    provides: Callable[[Survey, Path], list[str]] = lambda files, project: []
+    """The packages that the project in this folder publishes."""
+    requires: Callable[[Survey, Path], Iterable[Declared]] | None = None
+    loose_manifests: tuple[str, ...] = ()
+    """Globs for other files by which the top of a repository has requirements."""
+    locks: Mapping[str, LockFile] = field(default_factory=dict)
+    """By their files' names. A project's first one counts."""
+    lists_indirect: bool = False
+    """Whether a manifest lists the indirect requirements too, so that it needs no lock file."""
+    allows: Callable[[str, str], bool] = is_allowed
+    """Takes a declared range and a version."""
+    modules: Callable[[str, Iterable[str]], set[str]] = lambda name, paths: {name}
+    """What the imports of a package start with. The paths in its project's folder are given where those are here."""
+    import_pattern: str = ""
+    """Matches an import of the modules that are put in for `%s`."""
     managers: tuple[str, ...] = ()
     """The `manager.Manager`s that can download another version, each as `module:Class`, the preferred one first."""
     version_order: Callable[[str], Any] = semantic_order
@@ -54,3 +70,11 @@ class Ecosystem:
     """Whether an import goes on to the next project up for a package that the nearest one lacks."""
     ships_builds: bool = False
     """Whether a package often holds each module several times, built for different loaders."""
+
+    def key(self, name: str) -> str:
+        """The same for each spelling of a package's name, and for all of its major versions."""
+        return f"{self.name}/{loosely(self.name_at(name, ''))}"
+
+
+def loosely(name: str) -> str:
+    return re.sub(r"[-_.\s]+", "-", name).replace(":", "/").lower()

@@ -55,6 +55,23 @@ class Locked:
     """Its address, PUBLIC or NO_REGISTRY. It is empty if the lock does not record where the package came from."""
     is_needed: bool = True
     """False if only some systems or extras get it, or if it has no version, so that its absence is no fault."""
+    users: tuple[str, ...] = ()
+    """Where the lock has several versions of it: the ranges, or the projects' folders, that get this one."""
+
+
+class Declared(NamedTuple):
+    """One package that a manifest asks for."""
+
+    name: str
+    range: str
+    manifest: Path
+    version: str = ""
+    """Set if the manifest itself settles it, by an exact version or a git ref."""
+    is_direct: bool = True
+    is_needed: bool = False
+    """Whether it is known that every install of the project has it."""
+    is_passed_on: bool = False
+    """Whether those who require the project get it too."""
 
 
 class LockFile(NamedTuple):

@@ -12,18 +12,12 @@ from acdc_mcp.packages.gem import GEM
 from acdc_mcp.packages.golang import GOLANG
 from acdc_mcp.packages.maven import MAVEN
 from acdc_mcp.packages.npm import NPM
+from acdc_mcp.packages.nuget import NUGET
 from acdc_mcp.packages.pypi import PYPI
 from acdc_mcp.packages.survey import Survey, real
 
 ECOSYSTEMS = (
-    *(PYPI, NPM, CARGO, GOLANG, GEM, COMPOSER, MAVEN),
-    Ecosystem(
-        "nuget",
-        ("*.csproj", "*.fsproj", "*.vbproj", "packages.config"),
-        "cs fs vb",
-        why_unread="NuGet packages ship no source",
-        install_folder=r"/\.nuget/packages/",
-    ),
+    *(PYPI, NPM, CARGO, GOLANG, GEM, COMPOSER, MAVEN, NUGET),
     Ecosystem("swift", ("Package.resolved", "Podfile"), "swift m h"),
     Ecosystem("conan", ("conanfile.txt", "conanfile.py"), "c h cc cpp cxx hpp"),
     Ecosystem("vcpkg", ("vcpkg.json",), "c h cc cpp cxx hpp"),
@@ -37,7 +31,7 @@ _NO_ECOSYSTEM = Ecosystem("", (), "")
 _MANIFESTS = frozenset(name for ecosystem in ECOSYSTEMS for name in ecosystem.manifests if name[0] != "*")
 _ENDINGS = tuple(name[1:] for ecosystem in ECOSYSTEMS for name in ecosystem.manifests if name[0] == "*")
 _LAST_LETTERS = frozenset(name[-4:] for name in (*_MANIFESTS, *_ENDINGS))
-_NO_PROJECTS = frozenset({"node_modules", "site-packages", "vendor", "testdata", "fixtures", "__fixtures__"})
+NO_PROJECTS = frozenset({"node_modules", "site-packages", "vendor", "testdata", "fixtures", "__fixtures__"})
 """A manifest under one of these belongs to an installed package, or to a test's sample."""
 
 
@@ -59,6 +53,10 @@ def manifests_among(paths: Collection[str]) -> frozenset[str]:
     return frozenset(manifests + languages)
 
 
+def is_manifest_of(ecosystem: Ecosystem, file: Path) -> bool:
+    return file.name in ecosystem.manifests or f"*{file.suffix}" in ecosystem.manifests
+
+
 def discover(
     workspaces: Mapping[Path, frozenset[str]], environment: Mapping[str, str], *, with_standard_libraries: bool = False
 ) -> Survey:
@@ -68,14 +66,14 @@ def discover(
     at_the_top = [root / name for root in workspaces for name in _MANIFESTS]
     survey = Survey(list(workspaces), (own.keys() - installed_too).union(at_the_top), environment)
     survey.wants_standard_libraries = with_standard_libraries
-    manifests = [manifest for manifest, folders in own.items() if _NO_PROJECTS.isdisjoint(folders)]
+    manifests = [manifest for manifest, folders in own.items() if NO_PROJECTS.isdisjoint(folders)]
     for folder in (each for root in workspaces for each in (root, *_enclosing_folders(root))):
         manifests += filter(survey.exists, (folder / name for name in _MANIFESTS))
     manifests.sort(key=lambda manifest: (len(manifest.parts), manifest))
     survey.projects = list(dict.fromkeys([*workspaces, *(manifest.parent for manifest in manifests)]))
     for ecosystem in ECOSYSTEMS:
         survey.ecosystem = ecosystem.name
-        found = [each for each in manifests if not {each.name, f"*{each.suffix}"}.isdisjoint(ecosystem.manifests)]
+        found = [each for each in manifests if is_manifest_of(ecosystem, each)]
         projects = list(dict.fromkeys(manifest.parent for manifest in found))
         if ecosystem.read:
             ecosystem.read(survey, projects)

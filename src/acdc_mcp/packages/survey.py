@@ -56,6 +56,11 @@ def texts(value: object) -> list[str]:
     return [each for each in value if isinstance(each, str)] if isinstance(value, list) else []
 
 
+def decoded(content: bytes) -> str:
+    text: str = webencodings.decode(content, "utf-8")[0]
+    return text.replace("\r\n", "\n")
+
+
 def real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
@@ -90,6 +95,8 @@ class Survey:
         self.program_folders: set[Path] = set()
         """Those whose programs would run the code of the installed packages."""
         self.gaps: dict[Gap, None] = {}
+        self.parsed: dict[str, Any] = {}
+        """What an ecosystem has parsed for one project, and needs again for the next."""
         self._own_manifests = own_manifests
         self._seen: dict[str, int] = {}
         self._tomls: dict[Path, dict[str, Any]] = {}
@@ -128,8 +135,7 @@ class Survey:
         if status.st_size > MOST_METADATA_BYTES:
             raise MetadataError(f"it is over {MOST_METADATA_BYTES >> 20} MB")
         with file.open("rb") as stream:
-            text: str = webencodings.decode(stream.read(status.st_size), "utf-8")[0]
-        return text.replace("\r\n", "\n")
+            return decoded(stream.read(status.st_size))
 
     def json(self, file: Path, *, is_watched: bool = True) -> dict[str, Any] | None:
         text = self.text(file, is_watched=is_watched)
@@ -143,6 +149,9 @@ class Survey:
     def settings(self, file: Path) -> dict[str, Any]:
         """A tool's own TOML file, which people often keep elsewhere and link to. No reply repeats what it holds."""
         return self.toml(real(file))
+
+    def reached(self, start: Path, way: str) -> Path:
+        return reached(start, way)
 
     def is_new(self, role: str, folder: Path) -> bool:
         """True only the first time, which ends a ring of links."""

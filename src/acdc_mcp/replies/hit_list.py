@@ -26,6 +26,14 @@ def files_reply(results: Results, page: Page, notes: Sequence[Note], reply_size:
     return replace(_reply(results, page, shown_notes, hits[: len(rows)]), is_compact=True)
 
 
+def repos_reply(files: int, results: Results, page: Page, notes: Sequence[Note], reply_size: int) -> Reply:
+    """The results hold one hit for each repository."""
+    reply = search_reply(results, page, notes, reply_size - _HEADLINE_BYTES // 2)
+    count = f"{'1 file matches' if files == 1 else f'{files} files match'} in {plural(results.total, 'repository')}"
+    headline = count + paging(page.offset, len(reply.hits or ()), results.total)
+    return replace(reply, headline=headline, facts={**reply.facts, "total_files": files})
+
+
 def _reply(results: Results, page: Page, notes: list[str], hits: list[ShownHit]) -> Reply:
     count = "1 file matches" if results.total == 1 else f"{results.total} files match"
     facts = page_facts(page.offset, len(hits), results.total)

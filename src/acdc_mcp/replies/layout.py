@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from acdc_mcp.notes import Note, word
-from acdc_mcp.printable import clipped, printable
+from acdc_mcp.printable import clipped, plural, printable
 from acdc_mcp.search.results import LINE_WIDTH, Excerpt, Hit, Line
 
 NOT_UTF8 = "This file is not UTF-8: \ufffd stands for bytes that could not be read."
@@ -86,6 +86,10 @@ class ShownHit:
         """The lines, with the separators and remarks between them."""
         if not self.hit.is_utf8:
             yield f"({NOT_UTF8})"
+        if self.hit.files is not None:
+            yield f"(the best of {plural(self.hit.files, 'matching file')})"
+        if self.hit.pin:
+            yield f"(requires {printable(self.hit.pin)})"
         if others := self.hit.also_in:
             yield f"(the same file is in {', '.join(others[:3])}{f' and {len(others) - 3} more' if others[3:] else ''})"
         previous = cell = None

@@ -125,7 +125,7 @@ def _reply(found: Findings, page: Page, notes: Sequence[Note], remarks: Sequence
 
 
 def hit_of(entry: FileRows) -> Hit:
-    return Hit(entry.repo, entry.path, entry.is_utf8, list(_excerpts(entry.rows)))
+    return Hit(entry.repo, entry.path, entry.is_utf8, list(_excerpts(entry.rows)), pin=entry.pin)
 
 
 def _excerpts(rows: Sequence[Row]) -> Iterator[Excerpt]:

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.notes.search import OtherVersionInstalled
+from acdc_mcp.packages.ecosystem import Ecosystem
 from acdc_mcp.packages.projects import ECOSYSTEMS, ecosystem_of
 from acdc_mcp.search.filters import unicode_forms
 from acdc_mcp.search.scope import Scope
@@ -78,6 +79,8 @@ def files_meant(scope: Scope, path: str) -> FilesMeant:
     if ".." in re.split(r"[/\\]", path):  # it may lead out of the repository, or through a link
         return FilesMeant([])
     rooted = normalised(path)
+    if rooted in scope.provided:
+        return FilesMeant([scope.provided[rooted]])
     candidates = _ending(scope, rooted)
     roots = {each.doc: map(normalised, scope.corpus.snapshots[each.name].roots) for each in candidates}
     if here := [each.doc for each in candidates if each.before.rstrip("/") in roots[each.doc]]:
@@ -100,6 +103,13 @@ def files_meant(scope: Scope, path: str) -> FilesMeant:
         version = folder.groupdict().get("version") or ""
         installed = [(each.doc, version) for each in library if len(each.before) <= folder.end()]
     return _of_version(scope, installed)
+
+
+def in_install_folder(path: str) -> tuple[Ecosystem, str] | None:
+    """The ecosystem of the last folder of installed packages in a path, and the rest of the path."""
+    if not (folders := list(_PACKAGES.finditer(rooted := normalised(path)))):
+        return None
+    return next(each for each in ECOSYSTEMS if each.name == folders[-1].lastgroup), rooted[folders[-1].end() :]
 
 
 def _ending(scope: Scope, rooted: str) -> list[_Candidate]:

@@ -46,6 +46,10 @@ class Hit:
     """The other versions that hold this very file."""
     more_from: int | None = None
     """The first matching line that is in none of the excerpts."""
+    files: int | None = None
+    """Where it stands for its repository: how many files match there."""
+    pin: str = ""
+    """For a use of another repository's code: what its own repository requires of that, such as `paylib 1.0`."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ class Results:
     hits: list[Hit]
     notes: Sequence[Note] = field(default_factory=list)
     docs: Docs | None = None
-    """Every matching file, from the searches that count them exactly."""
+    """Every matching file, unless there is none."""
     lines: int | None = None
     """How many lines match in all, where counting them was cheap."""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import compress
 from typing import NamedTuple
@@ -51,6 +51,8 @@ class Scope:
     """The files of the packages that were not asked for, and only join in. None if there are none."""
     has_only_joined: bool = False
     external: ExternalStatistics | None = None
+    provided: Mapping[str, int] = field(default_factory=dict)
+    """For a path in a package that is not installed, the file of the own repository that provides it."""
 
     @property
     def own(self) -> "Scope":
@@ -187,6 +189,11 @@ class Scope:
         docs = (shard.docs.start + doc for shard in self._selected_shards for doc in shard.segment.docs_ending(ending))
         return [doc for doc in docs if self.is_selected[doc]]
 
+    def docs_with_in_path(self, text: str) -> list[int]:
+        shards = (each for each in self.shards if each.segment.paths_hold(text))
+        numbered = (each for shard in shards for each in enumerate(shard.segment.paths(), shard.docs.start))
+        return [doc for doc, path in numbered if text in path and self.mask[doc]]
+
     @cached_property
     def large_texts(self) -> tuple[str, ...]:
         """The paths of the files over the size limit. Those in git are never read, so names tell the binary ones."""
@@ -198,7 +205,9 @@ class Scope:
         return self.paths_of(self.of_kind(FileKind.UNREADABLE))
 
     def paths_of(self, docs: Docs) -> tuple[str, ...]:
-        """Sorted, so that a note does not depend on how the index came about."""
+        """Sorted, so that a note does not depend on how the index came about. Among several sources, each names its."""
+        if len(self.names_among(self.own.is_selected)) > 1:
+            return tuple(sorted(": ".join(self.corpus.address(doc)) for doc in docs.tolist()))
         return tuple(sorted(self.corpus.address(doc)[1] for doc in docs.tolist()))
 
     def of_kind(self, kind: FileKind) -> Docs:

@@ -11,6 +11,7 @@ from acdc_mcp.semantics.memory import Memory
 from acdc_mcp.semantics.plugins import Plugins
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.rules import Rules
+from acdc_mcp.semantics.strangers import doubting_strangers
 from acdc_mcp.semantics.types import Types
 from acdc_mcp.semantics.values import (
     ANYTHING,
@@ -94,7 +95,7 @@ class Names:
             found = self.member_referents(file, expr, use)
         else:
             return [Found(Symbol(file, expr.binding))] if expr.op is Op.DEFINED else self._types.of(file, number)
-        return self._rules.refine_referents(file, expr, found)
+        return doubting_strangers(file, self._rules.refine_referents(file, expr, found))
 
     def member_referents(self, file: File, expr: Expr, use: Use) -> Referents:
         """Finds the member that an `_MEMBER` names, on each type that its receiver can have."""

@@ -22,6 +22,7 @@ from acdc_mcp.index.documents import Document, FileKind, is_typed_by_text, read_
 from acdc_mcp.index.roles import roles_of
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.languages import language_named, language_of
+from acdc_mcp.library.links import Links
 from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.packages.visibility import Place
 from acdc_mcp.search import scoring
@@ -98,6 +99,16 @@ class File:
     def header(self) -> Header:
         return self._parsed.header
 
+    @property
+    def label(self) -> str:
+        """Its path, after its repository if there are several."""
+        return repr(self) if self.project.links else self.path
+
+    @property
+    def pin(self) -> str:
+        """What its repository requires of the one that the call is about, such as `paylib 1.0`."""
+        return self.project.links.pin_of(self.source, self.path) if self.project.links else ""
+
     def may_hide(self, name: str) -> bool:
         """Whether a stretch that could not be read may declare this name."""
         return bool(self.facts.unread) and name.encode() in self.text
@@ -158,6 +169,8 @@ class Project:
         """For a package that another project has in another version, the version here."""
         self.open: Opener | None = None
         """Reads a file that is too large for the index from its source."""
+        self.links: Links | None = None
+        """It is set where own code has several sources."""
         self._files: dict[tuple[Name, str], File] = {}
         self._by_doc: dict[int, File] = {}
         self._paths: dict[Name, dict[str, int]] = {}
@@ -173,6 +186,7 @@ class Project:
         """Gives another state of the same code, in which these files differ. No other file is read a second time."""
         replaced = {**self._replaced, **replaced}
         other = Project(self.everything, self.budget, self.facts_cache, self._packages, replaced, self._fetch)
+        other.links = self.links
         other._matches, other._spelling = self._matches, self._spelling
         other._indexed, other._texts = self._indexed, self._texts
         return other
@@ -324,10 +338,26 @@ class Project:
         return self._packages(file.source, file.path, ecosystem)
 
     def nearest(self, file: File, candidates: Iterable[File]) -> list[File]:
-        """Narrows the files that could provide a module to those in the importer's source, or else in workspaces."""
+        """Narrows the files that could provide a module: to the importer's source, those it requires, or workspaces."""
         found = list(candidates)
-        same = [each for each in found if each.source == file.source]
-        return same or [each for each in found if each.source.kind is SourceKind.WORKSPACE] or found
+        if same := [each for each in found if each.source == file.source]:
+            return same
+        links = self.links
+        required = [it for it in found if links and links.between(file.source, file.path, it.source, it.path)]
+        if len({each.source for each in required}) == 1:
+            self.is_linked(file, required[0])  # its pin matters even if the rest of the import is not found there
+        return required or [each for each in found if each.source.kind is SourceKind.WORKSPACE] or found
+
+    def is_linked(self, user: File, other: File) -> bool:
+        """Whether a name in one file can be trusted to lead to the other. Between own sources, one must require it."""
+        sources = (user.source, other.source)
+        if (
+            not self.links
+            or sources[0].base == sources[1].base
+            or any(it.is_package or it == BUILT_IN for it in sources)
+        ):
+            return True
+        return self.links.use(user.source, user.path, other.source, other.path)
 
 
 @lru_cache(maxsize=256)

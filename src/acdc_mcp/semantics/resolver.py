@@ -17,6 +17,7 @@ from acdc_mcp.semantics.names import Names
 from acdc_mcp.semantics.plugins import Plugins
 from acdc_mcp.semantics.project import File, Project
 from acdc_mcp.semantics.rules import Rules
+from acdc_mcp.semantics.strangers import doubting_strangers
 from acdc_mcp.semantics.types import Types
 from acdc_mcp.semantics.values import (
     ANYTHING,
@@ -111,7 +112,7 @@ class Resolver:
             case Op.PART:
                 return union(self.calls.item(each, expr.position, file) for each in types.of(file, expr.of) or ANYTHING)
             case Op.MODULE:
-                return self.rules.module(file, expr.name)
+                return tuple(doubting_strangers(file, self.rules.module(file, expr.name)))
             case Op.BUILTIN:
                 return self.names.builtin(expr.name, *(types.instance(file, each) for each in expr.args), level=1)
             case Op.THIS:

@@ -56,7 +56,7 @@ def status(settings: Settings, asked: ListRepos, *, as_json: bool) -> int:
             anyio.run(listed.refresh)
         with session.open_library(settings, listed) as library:
             sync_repositories(settings, session.among(listed, session.selected(library, asked.repo)))
-    if asked.versions:
+    if asked.versions or asked.depends_on:
         from acdc_mcp.terminal.asking import ask
 
         return ask(settings, replace(asked, refresh=False), as_json=as_json)

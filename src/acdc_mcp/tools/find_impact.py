@@ -7,7 +7,8 @@ from functools import partial
 from acdc_mcp.analysis.changes.change_set import ASKED, Changed, ChangeSet, FilePair, read_changes
 from acdc_mcp.analysis.report import impact_of
 from acdc_mcp.analysis.unread import Place, UnindexedFiles
-from acdc_mcp.analysis.upgrades.report import upgrade_report
+from acdc_mcp.analysis.upgrades.report import UpgradeReport, upgrade_report
+from acdc_mcp.analysis.upgrades.to_tag import upgrade_to_tag
 from acdc_mcp.analysis.upgrades.upgrade import Upgrader, types_package
 from acdc_mcp.analysis.verdict import (
     Verdict,
@@ -23,6 +24,7 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.history.api import Pair, as_usage_errors
 from acdc_mcp.index.documents import Document
 from acdc_mcp.library.compared_states import compare, compare_staged
+from acdc_mcp.library.links import Links
 from acdc_mcp.library.package_versions import upgrade_of
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import SourceKind
@@ -32,6 +34,7 @@ from acdc_mcp.navigation.suggestions import suggestions, which_definitions
 from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.printable import quoted
 from acdc_mcp.replies.impact.change import impact_reply
+from acdc_mcp.replies.impact.shares import breaks_in_turns, in_turns
 from acdc_mcp.replies.impact.upgrade import upgrade_reply
 from acdc_mcp.replies.impact.verdict import with_verdict
 from acdc_mcp.replies.reply import Reply
@@ -60,11 +63,20 @@ def answer(asked: FindImpact, request: Request) -> Reply:
 
 
 def _change(asked: FindImpact, request: Request, seconds: float) -> Reply:
-    what, changes, files = _of_symbol(asked, request) if asked.symbol else _of_diff(asked, request, seconds)
-    unread = [] if asked.symbol else unread_in_change(changes, files)
-    impact = impact_of(changes, asked.depth, asked.show)
+    """A change is held to the other repositories as it pins them. Which of those matter shows only in a first pass."""
+    links = Links(request)
+    while True:
+        what, changes, files = (
+            _of_symbol(asked, request, links) if asked.symbol else _of_diff(asked, request, links, seconds)
+        )
+        links.libraries = {changes.source}
+        unread = [] if asked.symbol else unread_in_change(changes, files)
+        impact = impact_of(changes, asked.depth, asked.show)
+        if asked.symbol or not links.follow(changes.source, is_strict=True):
+            break
     if not asked.symbol:
         impact.breaks = settled_breaks(impact.breaks, changes, files)
+    impact.breaks, impact.dependants = breaks_in_turns(impact.breaks), in_turns(impact.dependants)
     has_certain_break = any(each.is_certain for each in impact.breaks)
     verdict = Verdict(has_certain_break, not impact.is_whole, unsearched_sources(request), unread)
     if asked.symbol or changes.total:
@@ -73,11 +85,11 @@ def _change(asked: FindImpact, request: Request, seconds: float) -> Reply:
     return with_verdict(verdict, reply, request.reply_size)
 
 
-def _of_symbol(asked: FindImpact, request: Request) -> tuple[str, ChangeSet, UnindexedFiles]:
+def _of_symbol(asked: FindImpact, request: Request, links: Links) -> tuple[str, ChangeSet, UnindexedFiles]:
     scope = request.scope(asked.repo, need=Names((parse_name(asked.symbol).name,)))
     files = UnindexedFiles.of_workspaces(request, scope)
     files.add_those_holding([parse_name(asked.symbol).name])
-    resolvers = resolvers_for(request, scope, replaced=files.documents)
+    resolvers = resolvers_for(request, scope, replaced=files.documents, links=links)
     request.scope("")  # for its notes on the other code that could not be searched
     subject = look_up(resolvers, scope, asked.symbol, Page(limit=_MOST_TARGET_FILES))
     subject.prefer_own_code(scope)
@@ -92,7 +104,9 @@ def _of_symbol(asked: FindImpact, request: Request) -> tuple[str, ChangeSet, Uni
     return "", ChangeSet(subject.in_code[0].file.source, resolvers, resolvers, changed, pairs), files
 
 
-def _of_diff(asked: FindImpact, request: Request, seconds: float) -> tuple[str, ChangeSet, UnindexedFiles]:
+def _of_diff(
+    asked: FindImpact, request: Request, links: Links, seconds: float
+) -> tuple[str, ChangeSet, UnindexedFiles]:
     workspaces = [each.name for each in request.matching("") if each.name.kind is SourceKind.WORKSPACE]
     repo = asked.repo or (f"={workspaces[0]}" if len(workspaces) == 1 else "")
     if asked.staged:
@@ -110,7 +124,7 @@ def _of_diff(asked: FindImpact, request: Request, seconds: float) -> tuple[str, 
         files.as_staged(entry.name, staged)
     pair = pair._replace(comparison=files.completed(entry, pair.comparison))
 
-    indexed = resolvers_for(request, scope)
+    indexed = resolvers_for(request, scope, links=links)
 
     def open_with(replaced: Mapping[Place, Document | None]) -> Resolvers:
         return overlay(request, indexed, {**files.documents, **replaced})
@@ -129,6 +143,13 @@ def _described(pair: Pair, *, is_staged: bool) -> str:
 
 
 def _upgrade(asked: FindImpact, request: Request) -> Reply:
+    report, verdict = upgrade_to_tag(request, asked.upgrade, asked.repo) or _of_installed(asked, request)
+    report.breaks = breaks_in_turns(report.breaks)
+    reply = partial(upgrade_reply, report, Page(asked.offset, asked.limit), request.budget.omissions)
+    return with_verdict(verdict, reply, request.reply_size)
+
+
+def _of_installed(asked: FindImpact, request: Request) -> tuple[UpgradeReport, Verdict]:
     upgrade = upgrade_of(request, asked.upgrade)
     old, new = upgrade.old.name, upgrade.new.name
     if not ecosystem_of(old).language:
@@ -149,5 +170,4 @@ def _upgrade(asked: FindImpact, request: Request) -> Reply:
     verdict = Verdict(has_certain_break, not report.is_whole, unsearched_sources(request), unread)
     if not has_types and any(each.base == types for each in request.catalog().entries):
         report.stale_types = types.partition("/")[2]
-    reply = partial(upgrade_reply, report, Page(asked.offset, asked.limit), request.budget.omissions)
-    return with_verdict(verdict, reply, request.reply_size)
+    return report, verdict

@@ -1,8 +1,12 @@
 """The tool `find_symbol`."""
 
 import math
+import re
 from dataclasses import replace
+from functools import partial
 
+from acdc_mcp.library.links import Links
+from acdc_mcp.library.provided_paths import with_provided
 from acdc_mcp.library.request import Request
 from acdc_mcp.navigation import listing
 from acdc_mcp.navigation.callees import find_callees
@@ -31,11 +35,24 @@ _SUMMARY = Limits(seconds=1, text_bytes=1_000_000, enough_files=_FEWEST_FILES)
 
 
 def answer(asked: FindSymbol, request: Request) -> Reply:
-    name = parse_name(asked.name)
-    scope = request.scope(asked.repo, asked.extension, asked.path, Names((name.name, *name.qualifiers[-1:])))
-    resolvers = resolvers_for(request, scope, asked.repo)
+    scope, resolvers = _opened(asked, request)
     reply = (_definitions if asked.show in ("all", "definitions") else _relations)(asked, request, resolvers, scope)
     return reply if scope.has_index else replace(reply, headline="Nothing was searched.")
+
+
+def _opened(asked: FindSymbol, request: Request) -> tuple[Scope, Resolvers]:
+    """A question that starts in a repository's code gets the other repositories at the versions that it pins."""
+    name, links = parse_name(asked.name), Links(request)
+    select = partial(request.scope, asked.repo, asked.extension, asked.path, Names((name.name, *name.qualifiers[-1:])))
+    while True:
+        scope = with_provided(request, select(), select, [re.sub(r"(:\d+)+$", "", asked.at.strip())])
+        resolvers = resolvers_for(request, scope, asked.repo, links=links)
+        if resolvers.project.links and (asked.at or asked.show == "callees"):
+            subject = _subject(asked, resolvers, scope, Page())
+            if asked.show == "callees":
+                find_callees(resolvers, [each for each in subject.in_code if each.file.has_facts])
+        if not links.follow():
+            return scope, resolvers
 
 
 def _subject(asked: FindSymbol, resolvers: Resolvers, scope: Scope, page: Page) -> Subject:
@@ -64,6 +81,8 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
         subject = _subject(asked, resolvers, everything, Page(limit=_MOST_TARGET_FILES))
     if not asked.at:
         subject.prefer_own_code(scope)
+    if links := resolvers.project.links:
+        links.libraries = {each.file.source for each in subject.in_code}
     about = [*subject.notes, *which_definitions(subject)]
     if not (subject.targets or subject.foreign):
         about += [ByNameAlone(), *suggestions(scope, subject.name, budget)]
@@ -81,7 +100,7 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
     if asked.show == "implementations":
         if subject.targets and not any(is_type(each) or owner_of(resolvers, each) for each in subject.targets):
             about.append(NothingToImplement())
-        found = listing.list_implementations(find_implementations(resolvers, subject, seconds), scope, page)
+        found = listing.list_implementations(find_implementations(resolvers, scope, subject, seconds), scope, page)
         return symbol_list.implementations_reply(asked.name, found, page, notes(found), request.reply_size)
     uses = find_uses(resolvers, scope, subject, Limits(seconds, enough_files=max(_FEWEST_FILES, page.end + 1)))
     found = listing.list_uses(uses, subject, page, only_calls=asked.show == "callers")

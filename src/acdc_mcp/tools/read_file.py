@@ -1,8 +1,10 @@
 """The tool `read_file`."""
 
 from dataclasses import replace
+from functools import partial
 
 from acdc_mcp.errors import UsageError
+from acdc_mcp.library.provided_paths import with_provided
 from acdc_mcp.library.request import Request
 from acdc_mcp.navigation.opening import resolvers_for
 from acdc_mcp.navigation.subject import look_up
@@ -27,7 +29,10 @@ def answer(asked: ReadFile, request: Request) -> Reply:
         raise UsageError("Give `path`, or `symbol`, or both.")
     location = Location.parse(asked.path)
     path = location.path if location else asked.path
-    scope = request.narrowest(asked.repo, need=Paths(path) if path else Names((parse_name(asked.symbol).name,)))
+    select = partial(
+        request.narrowest, asked.repo, need=Paths(path) if path else Names((parse_name(asked.symbol).name,))
+    )
+    scope = with_provided(request, select(), select, [path])
     if not path and parse_name(asked.symbol).qualifiers and (member := _resolved(asked, scope, request)):
         return answer(member, request)
     if location and files_at(scope, asked.path):  # a file is really so named

@@ -7,8 +7,9 @@ from functools import partial
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.request import Request
 from acdc_mcp.notes.library import RegexRanked
-from acdc_mcp.replies.hit_list import files_reply, search_reply
+from acdc_mcp.replies.hit_list import files_reply, repos_reply, search_reply
 from acdc_mcp.replies.reply import Reply
+from acdc_mcp.search.by_repo import Search, search_by_repo
 from acdc_mcp.search.exact.grep import search_exact
 from acdc_mcp.search.exact.pattern import literal_pattern, regex_pattern
 from acdc_mcp.search.external import Boolean, Exact
@@ -34,30 +35,41 @@ def answer(asked: SearchCode, request: Request) -> Reply:
     limit = _FILES_A_PAGE if is_paths_only and "limit" not in asked.given else asked.limit
     text_bytes = 0 if is_paths_only else request.reply_size
     page = Page(asked.offset, limit, asked.context_lines, text_bytes, "limit" in asked.given)
-    scope, results = (_ranked if asked.mode == "ranked" else _complete)(asked, request, page)
+    scope, search = (_ranked if asked.mode == "ranked" else _complete)(asked, request)
+    if asked.output == "repos":
+        results, files = search_by_repo(scope, page, search, request.budget)
+        make_reply = partial(repos_reply, files)
+    else:
+        results = search(scope, page)
+        make_reply = partial(files_reply if is_paths_only else search_reply)
     note_skipped(scope, request.budget, has_hits=results.total > 0, has_read_large_files=asked.large_files)
-    make_reply = files_reply if is_paths_only else search_reply
     reply = make_reply(results, page, request.budget.omissions, request.reply_size)
     return reply if scope.has_index else replace(reply, headline="Nothing was searched.")
 
 
-def _ranked(asked: SearchCode, request: Request, page: Page) -> tuple[Scope, Results]:
+def _ranked(asked: SearchCode, request: Request) -> tuple[Scope, Search]:
     from acdc_mcp.library.query_filters import obey_filters
     from acdc_mcp.search.ranked.searcher import search_ranked
+    from acdc_mcp.search.tracebacks.frames import read_traceback
 
     if "mode" not in asked.given and len(asked.query) < _LONGEST_PATTERN and _REGEX_SIGNS.search(asked.query):
         request.budget.omit(RegexRanked())
-    query, scope = obey_filters(request, asked.query, asked.repo, asked.extension, asked.path)
-    return scope, search_ranked(scope, query, page, request.budget)
+    select = partial(obey_filters, request, asked.query, asked.repo, asked.extension, asked.path)
+    query, scope = select()
+    if paths := list(dict.fromkeys(each.path for each in read_traceback(query).frames)):
+        from acdc_mcp.library.provided_paths import with_provided
+
+        scope = with_provided(request, scope, lambda: select()[1], paths)
+    return scope, lambda scope, page: search_ranked(scope, query, page, request.budget)
 
 
-def _complete(asked: SearchCode, request: Request, page: Page) -> tuple[Scope, Results]:
+def _complete(asked: SearchCode, request: Request) -> tuple[Scope, Search]:
     """The modes that find every matching file."""
     if asked.mode == "boolean":
         from acdc_mcp.search.boolean.searcher import search_boolean
 
         scope = request.scope(asked.repo, asked.extension, asked.path, Boolean(asked.query))
-        return scope, own_code_first(scope, page, partial(search_boolean, asked.query, request.budget))
+        return scope, partial(own_code_first, search=partial(search_boolean, asked.query, request.budget))
     make_pattern = literal_pattern if asked.mode == "literal" else regex_pattern
     pattern = make_pattern(asked.query, case_sensitive=asked.case_sensitive)
 
@@ -69,4 +81,4 @@ def _complete(asked: SearchCode, request: Request, page: Page) -> tuple[Scope, R
 
     need = Exact(asked.query, pattern.is_regex, asked.case_sensitive)
     scope = request.scope(asked.repo, asked.extension, asked.path, need)
-    return scope, own_code_first(scope, page, search)
+    return scope, partial(own_code_first, search=search)

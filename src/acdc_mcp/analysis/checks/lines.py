@@ -22,6 +22,8 @@ class BrokenLine(NamedTuple):
     cure: Cure = Cure()
     home: str = ""
     """In an upgrade, the package's file that defined it."""
+    pin: str = ""
+    """In another repository: what that requires of the changed one."""
 
 
 def one_for_each_line(breaks: Iterable[Break]) -> list[Break]:
@@ -45,4 +47,5 @@ def broken_line(broken: Break) -> BrokenLine:
         broken.name,
         broken.is_absence,
         broken.near,
+        pin=file.pin,
     )

@@ -6,6 +6,7 @@ This module finds the references that lead into the old version. The checker jud
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from acdc_mcp.languages import family_of, language_of
 from acdc_mcp.names import Name
 from acdc_mcp.navigation.hierarchy import deriving
 from acdc_mcp.navigation.subject import full_name
+from acdc_mcp.packages.ecosystem import Ecosystem
 from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.semantics.problems import Reason
 from acdc_mcp.semantics.project import File
@@ -52,13 +54,23 @@ class Upgraded:
     """A Go module's, if it changes."""
 
 
+class Users(NamedTuple):
+    """For a package that an own repository provides: who is to be checked, and what they know it by."""
+
+    sources: list[Name]
+    ecosystem: Ecosystem
+    name: str
+    import_words: set[str]
+
+
 class Upgrader:
-    def __init__(self, before: Resolvers, after: Resolvers, old: Name, new: Name) -> None:
+    def __init__(self, before: Resolvers, after: Resolvers, old: Name, new: Name, users: Users | None = None) -> None:
         """`before` gives the project `old` for the package, and `after` gives it `new`."""
         self._before, self._after, self._old, self._new = before, after, old, new
         self._checker = Checker(ChangeSet(new, before, after))
         self._project, self._result = before.project, Upgraded()
-        self._ecosystem, self._name = ecosystem_of(old), old.package
+        self._users = users
+        self._ecosystem, self._name = (users.ecosystem, users.name) if users else (ecosystem_of(old), old.package)
         self._family = family_of(self._ecosystem.language)
         self._olds = {old, *(each for each in self._project.sources if each.base == types_package(old))}
         self._is_in_old = cache(lambda name: any(_holds(before, each, name) for each in self._olds))
@@ -67,16 +79,19 @@ class Upgrader:
         """The package's files that declare what the project imports, or the types of its values."""
         self._lineages: dict[Symbol, list[Symbol]] = {}
         """Those types, each with its ancestors."""
-        if (path := self._ecosystem.name_at(self._name, new.version)) != self._name:
+        if not users and (path := self._ecosystem.name_at(self._name, new.version)) != self._name:
             self._result.import_path = path
 
     def run(self) -> Upgraded:
         """First the files that import it. Others can only use what those hand on, so a changed name must be in them."""
-        naming = self._holding(self._ecosystem.import_words(self._name, self._project.paths(self._old)))
+        paths = self._project.paths(self._old)
+        naming = self._holding(
+            self._users.import_words if self._users else self._ecosystem.import_words(self._name, paths)
+        )
         own = [each for each in naming if not each.source.is_package]
         for file in own:
             self._check(file)
-        self._result.unread += [each.path for each in own if each.facts.unread]
+        self._result.unread += [each.label for each in own if each.facts.unread]
         changed, checked = self._changed_names(), set(naming)
         for file in self._holding(changed):
             if file not in checked and not file.source.is_package:
@@ -90,6 +105,7 @@ class Upgrader:
         """Outside the package, and in its language."""
         files = {file: None for word in sorted(words) for file in self._project.holding(word)}
         others = (each for each in files if each.source not in self._olds and not self._project.budget.is_spent())
+        others = (each for each in others if not self._users or each.source in self._users.sources)
         return [each for each in others if each.language in self._family and each.has_facts]
 
     def _unreadable_paths(self) -> Iterator[str]:

@@ -6,7 +6,7 @@ from functools import cache
 
 from acdc_mcp.facts.model import TOP, Kind
 from acdc_mcp.names import OWN_CODE, Name
-from acdc_mcp.packages.golang.go_mod import ModFile, parse_mod_file
+from acdc_mcp.packages.golang.go_mod import ModFile, module_path, parse_mod_file
 from acdc_mcp.packages.visibility import STANDARD_LIBRARY
 from acdc_mcp.semantics.project import File, Project, folders_above, join
 from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Module, Symbol, Value, Values
@@ -77,6 +77,14 @@ class GoPackages:
         own = [each for each in self.project.ending("go.mod") if self._mod_file(each).module]
         for files in (self.project.nearest(importer, own), own):
             yield [(self._mod_file(each).module, each.source, each.folder) for each in files]
+        # A repository holds its older major versions too, under its tags.
+        by_bare_path = {module_path(self._mod_file(each).module, ""): each for each in own if each.source != source}
+        required = self._mod_file(importer).requires if importer.name == "go.mod" else ()
+        yield [
+            (it.path, found.source, found.folder)
+            for it in required
+            if (found := by_bare_path.get(module_path(it.path, "")))
+        ]
         named = ((each.base.removeprefix("pkg:golang/"), each, "") for each in (source, *self.project.sources))
         yield [each for each in named if path.startswith(each[0]) and not self.project.file(each[1], "go.mod")]
 

@@ -10,7 +10,7 @@ from typing import Any
 from acdc_mcp.names import Name
 from acdc_mcp.notes.packages import NoLockFile, Origin
 from acdc_mcp.packages.cargo.locks import read_lock
-from acdc_mcp.packages.installed import Layout, Package
+from acdc_mcp.packages.installed import Declared, Layout, Package
 from acdc_mcp.packages.survey import Survey, package_name, reached, real, table
 
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
@@ -38,6 +38,17 @@ def requirements(files: Survey, package: Package) -> list[str] | None:
         return None
     needs = table(manifest, "dependencies")
     return [f"{name} {each.get('version', '') if isinstance(each, dict) else each}" for name, each in needs.items()]
+
+
+def provides(files: Survey, project: Path) -> list[str]:
+    return [str(table(files.toml(project / "Cargo.toml"), "package").get("name", ""))]
+
+
+def requires(files: Survey, project: Path) -> Iterator[Declared]:
+    needed = table(files.toml(file := project / "Cargo.toml"), "dependencies")
+    for key, entry, _ in _dependencies(files, project):
+        wanted, ref = str(entry.get("version") or ""), str(entry.get("tag") or entry.get("rev") or "")
+        yield Declared(str(entry.get("package", key)), wanted, file, ref, is_passed_on=key in needed)
 
 
 def _read_lock(survey: Survey, lock: Path, caches: "_Caches", by_path: dict[Path, Package | Path]) -> None:
@@ -197,7 +208,7 @@ def _dependencies(survey: Survey, crate: Path) -> Iterator[tuple[str, dict[str, 
 
 def _workspace_of(survey: Survey, crate: Path) -> Path:
     if way := table(survey.toml(crate / "Cargo.toml"), "package").get("workspace"):
-        return reached(crate, str(way))
+        return survey.reached(crate, str(way))
     return next((each for each in (crate, *crate.parents) if "workspace" in survey.toml(each / "Cargo.toml")), crate)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from acdc_mcp.notes.packages import Origin
+from acdc_mcp.packages.composer.manifests import read_lock, requires
 from acdc_mcp.packages.installed import Layout, Package
 from acdc_mcp.packages.survey import Survey, package_name, reached, table, tables
 
@@ -29,10 +30,10 @@ def _read_project(survey: Survey, project: Path) -> None:
             with survey.reading(vendor / str(entry.get("name")), _INSTALL):
                 if entry.get("type") == "metapackage" or _read_package(survey, project, vendor, entry):
                     installed.add(entry.get("name"))
-    required = [name for key in ("require", "require-dev") for name in table(manifest, key) if "/" in name]
+    required = [each.name for each in requires(survey, project)]
     survey.mark_direct(project, required)
-    if lock := survey.json(project / "composer.lock"):
-        locked = [str(each.get("name")) for key in ("packages", "packages-dev") for each in tables(lock.get(key))]
+    if lock := survey.text(project / "composer.lock"):
+        locked = [each.name for each in read_lock(lock)]
         survey.lacks_locked(project / "composer.lock", set(locked) - installed, _INSTALL)
     elif project in survey.roots and not installed:
         survey.lacks_locked(project / "composer.json", required, _INSTALL)

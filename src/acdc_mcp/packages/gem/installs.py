@@ -1,19 +1,17 @@
 """Ruby gems: those in Bundler's lock file, from the folders that Bundler and RubyGems install into."""
 
 import glob
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from acdc_mcp.names import Name
 from acdc_mcp.notes.packages import NoLockFile, Origin
+from acdc_mcp.packages.gem.manifests import read_lock
 from acdc_mcp.packages.installed import Layout, Package
 from acdc_mcp.packages.standard_libraries import first_match, installed_at
 from acdc_mcp.packages.survey import Survey, package_name, reached, real
 
 _INSTALL = "bundle install"
-_SPEC = re.compile(r"^    ([\w.-]+) \(([\w.]+)(-[\w.-]+)?\)$", re.MULTILINE)
 _IN_HOME = (
     ".gem/*/*",
     ".local/share/gem/*/*",
@@ -43,29 +41,24 @@ def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
 
 
 def _read_lock(survey: Survey, lock: Path) -> None:
-    project, text = lock.parent, survey.text(lock) or ""
+    project = lock.parent
     homes, view, missing = _gem_homes(survey, project), survey.view(project), []
-    for section in re.split(r"\n(?=\S)", text):
-        fields = dict(re.findall(r"^  (remote|revision): (.*)", section, re.MULTILINE))
-        platforms: dict[Name, list[str]] = defaultdict(list)
-        for gem, version, platform in _SPEC.findall(section):
-            platforms[package_name("gem", gem, version)].append(platform)
-        for name, endings in platforms.items():
-            found: Package | Path | None
-            if section.startswith("PATH"):
-                found = _from_folder(survey, name, reached(project, fields.get("remote", ".")))
-            elif section.startswith("GIT"):
-                found = _from_git(survey, name, homes, fields.get("revision", "")[:12])
-            else:
-                found = _from_registry(survey, name, homes, endings)
-            if isinstance(found, Package):
-                survey.view(survey.add(found).location, view)
-            if found:
-                view[name.short] = [found]
-            else:
-                missing.append(f"{name.short} {name.version}")
-        if section.startswith("DEPENDENCIES"):
-            survey.mark_direct(project, re.findall(r"^  ([\w.-]+)", section, re.MULTILINE))
+    for gem in read_lock(survey.text(lock) or ""):
+        name = package_name("gem", gem.name, gem.version)
+        found: Package | Path | None
+        if gem.section == "PATH":
+            found = _from_folder(survey, name, reached(project, gem.remote))
+        elif gem.section == "GIT":
+            found = _from_git(survey, name, homes, gem.revision[:12])
+        else:
+            found = _from_registry(survey, name, homes, gem.platforms)
+        if isinstance(found, Package):
+            survey.view(survey.add(found).location, view)
+        if found:
+            view[name.short] = [found]
+            survey.mark_direct(project, [name.short] if gem.is_direct else [])
+        else:
+            missing.append(f"{name.short} {name.version}")
     survey.lacks_locked(lock, missing, _INSTALL)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import platformdirs
 
 from acdc_mcp.notes.packages import OldGoModule, Origin
 from acdc_mcp.packages.golang.go_mod import ModFile, Requirement, parse_mod_file, parse_vendor_list
-from acdc_mcp.packages.installed import Layout, Package, View
+from acdc_mcp.packages.installed import Declared, Layout, Package, View
 from acdc_mcp.packages.standard_libraries import add_library, first_match, installed_at
 from acdc_mcp.packages.survey import Survey, package_name, reached, real
 from acdc_mcp.packages.versions import semantic_order
@@ -49,6 +49,21 @@ def requirements(files: Survey, package: Package) -> list[str] | None:
         return None
     mod = parse_mod_file(text)
     return [f"go {mod.go}", *(f"{each.path} {each.version}" for each in mod.requires)]
+
+
+def provides(files: Survey, project: Path) -> list[str]:
+    return [parse_mod_file(files.text(project / "go.mod") or "").module]
+
+
+def requires(files: Survey, project: Path) -> Iterator[Declared]:
+    """A module that a folder or another module replaces has no version of its own."""
+    mod = parse_mod_file(files.text(file := project / "go.mod") or "")
+    for each in mod.requires:
+        used = _after_replacing(each, [(project, mod)])[1]
+        is_direct = each.path not in mod.indirect
+        yield Declared(each.path, each.version, file, used.version if used.path == each.path else "", is_direct)
+        if used.version and used.path != each.path:
+            yield Declared(used.path, used.version, file, used.version, is_direct)
 
 
 def _build_of(survey: Survey, project: Path) -> tuple[Path, list[Path]]:

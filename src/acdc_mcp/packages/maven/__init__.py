@@ -5,14 +5,17 @@
 build's own modules, and raises where a file is missing, which here must become a note.
 """
 
+import pkgutil
 import posixpath
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from acdc_mcp.packages.ecosystem import Ecosystem
-from acdc_mcp.packages.installed import Package
+from acdc_mcp.packages.installed import LockFile, Package
 from acdc_mcp.packages.maven.jdks import add_java
-from acdc_mcp.packages.maven.repository import Artifact, LocalRepository, version_order
+from acdc_mcp.packages.maven.repository import Artifact, LocalRepository, is_within, version_order
 from acdc_mcp.packages.survey import Survey
 
 
@@ -31,6 +34,17 @@ def _requirements(files: Survey, package: Package) -> list[str] | None:
     return None if pom.missing else [str(each.artifact) for each in pom.passed_on]
 
 
+def _later(name: str) -> Callable[..., Any]:
+    """A function of `manifests`, which is imported only for a project that has a build."""
+    return lambda *arguments: pkgutil.resolve_name(f"{__name__}.manifests:{name}")(*arguments)
+
+
+def _packages(name: str, paths: Iterable[str]) -> set[str]:
+    """Without its source, they are taken to start with its group."""
+    folders = (re.fullmatch(r"src/main/(?:java|kotlin)/(.+)/[^/]+", each) for each in paths)
+    return {each[1].replace("/", ".") for each in folders if each} or {name.partition("/")[0]}
+
+
 def _import_words(name: str, paths: Iterable[str]) -> set[str]:
     sources = [each for each in paths if each.endswith((".java", ".kt")) and not each.startswith("META-INF")]
     folders = {each.rpartition("/")[0] for each in sources if "/" in each}
@@ -45,6 +59,12 @@ MAVEN = Ecosystem(
     _read_projects,
     add_standard_library=add_java,
     requirements=_requirements,
+    provides=_later("provides"),
+    requires=_later("requires"),
+    locks={"gradle.lockfile": LockFile(_later("locked"), "gradle dependencies")},
+    allows=lambda wanted, version: is_within(version, wanted) or not wanted.endswith(("]", ")", "+")),
+    modules=_packages,
+    import_pattern=r"(?m)^import +(?:static +)?(?:%s)\.",
     managers=(f"{__name__}.downloads:Maven",),
     version_order=version_order,
     language="java",

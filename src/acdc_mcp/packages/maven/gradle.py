@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from acdc_mcp.packages.maven.gradle_scripts import Script, read_script
+from acdc_mcp.packages.maven.gradle_scripts import Script, read_lock, read_script
 from acdc_mcp.packages.maven.poms import Dependency, Exclusions, Poms
 from acdc_mcp.packages.maven.repository import Artifact
 from acdc_mcp.packages.maven.resolution import Resolution
@@ -30,7 +30,7 @@ def resolve_gradle(survey: Survey, poms: Poms, project: Path) -> Resolution:
     report = project / _REPORT
     is_current = survey.exists(report) and all(each.stat().st_mtime <= report.stat().st_mtime for each in script.files)
     if (lock := survey.text(report if is_current else project / "gradle.lockfile")) is not None:
-        return Resolution({each: each[:2] in declared for each in _locked(lock)}, has_all_sources=is_current)
+        return Resolution({each: each[:2] in declared for each in read_lock(lock)}, has_all_sources=is_current)
     graph = _Graph(survey, poms, script)
     found = Resolution(missing=graph.missing)
     # Gradle settles each classpath apart, so code may compile against another version than it runs with.
@@ -49,14 +49,6 @@ def gradle_order(version: str) -> list[tuple[int, int, str]]:
         else:
             order.append((_STAGES.get(part.lower(), _WORD), 0, part))
     return [*order, (_END, 0, "")]
-
-
-def _locked(text: str) -> Iterator[Artifact]:
-    """The dependencies of the code and its tests, without those of tools such as a linter."""
-    for line in text.splitlines():
-        name, _, configurations = line.strip().lower().partition("=")
-        if name.count(":") == 2 and ("compileclasspath" in configurations or "runtimeclasspath" in configurations):
-            yield Artifact(*line.strip().partition("=")[0].split(":"))
 
 
 class _Graph:

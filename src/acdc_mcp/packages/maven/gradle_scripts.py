@@ -50,13 +50,14 @@ class Script:
         return [each for configuration, each in self.declared if not re.search(left_out, configuration.lower())]
 
 
-def top_of(project: Path) -> Path:
+def top_of(survey: Survey, project: Path) -> Path:
     """The folder of the whole build."""
-    return next((each for each in (project, *project.parents) if any(each.glob("settings.gradle*"))), project)
+    files = (each / name for each in (project, *project.parents) for name in ("settings.gradle", "settings.gradle.kts"))
+    return next((file.parent for file in files if survey.exists(file)), project)
 
 
 def read_script(survey: Survey, project: Path) -> Script:
-    script, top = Script(), top_of(project)
+    script, top = Script(), top_of(survey, project)
 
     def read(folder: Path, *names: str) -> str:
         files = [folder / name for name in names if survey.exists(folder / name)]
@@ -108,6 +109,14 @@ def read_script(survey: Survey, project: Path) -> Script:
     script.unread |= {Artifact("", f"{each} …", "") for each in plugins + _UNFOLLOWED.findall(text)}
     script.exclusions = _exclusions("".join(_blocks(text, r"configurations[\w.]*")))
     return script
+
+
+def read_lock(text: str) -> Iterator[Artifact]:
+    """The dependencies of the code and its tests, without those of tools such as a linter."""
+    for line in text.splitlines():
+        name, _, configurations = line.strip().lower().partition("=")
+        if name.count(":") == 2 and ("compileclasspath" in configurations or "runtimeclasspath" in configurations):
+            yield Artifact(*line.strip().partition("=")[0].split(":"))
 
 
 def repositories_in(script: str) -> list[str]:

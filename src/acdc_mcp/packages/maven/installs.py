@@ -67,7 +67,7 @@ def resolve_builds(survey: Survey, projects: Sequence[Path]) -> list[Build]:
             build = builds.setdefault((top, command), Build(top, command, poms.repository))
             build.modules[project] = resolve_maven(poms, project, options)
     for project in projects:
-        script, top = next(filter(survey.exists, (project / name for name in SCRIPTS)), None), top_of(project)
+        script, top = next(filter(survey.exists, (project / name for name in SCRIPTS)), None), top_of(survey, project)
         # Where a project has both kinds of build, Gradle's counts only once it has run.
         if script and (project not in by_maven or survey.exists(top / ".gradle")):
             with survey.reading(script):

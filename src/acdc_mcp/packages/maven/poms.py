@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from acdc_mcp.packages.maven.repository import Artifact, LocalRepository, is_within
-from acdc_mcp.packages.survey import MetadataError, Survey, reached
+from acdc_mcp.packages.survey import MetadataError, Survey
 
 _MOST_PARENTS = 30
 _LONGEST_VALUE = 1000
@@ -143,8 +143,8 @@ class Poms:
         if file.suffix == ".pom":  # it is in a cache, and no module of a build
             return None
         wanted, way = _artifact(element), element.findtext("relativePath", "..").strip()
-        place = reached(file.parent, way)
-        for candidate in (place / "pom.xml" if place.is_dir() else place, self.own.get(wanted[:2])):
+        place = self._survey.reached(file.parent, way)
+        for candidate in (place if place.suffix == ".xml" else place / "pom.xml", self.own.get(wanted[:2])):
             if candidate and candidate != file and candidate.suffix == ".xml" and self._survey.exists(candidate):
                 found = _identity(self._tree(candidate))
                 if found == wanted or (found[:2] == wanted[:2] and "$" in found.version + wanted.version):
@@ -178,7 +178,7 @@ class Poms:
             return (name.removeprefix("!") in overrides) != name.startswith("!")
         if condition.tag == "file" and file.suffix != ".pom":
             way = re.sub(r"\$\{(?:project\.)?basedir\}", ".", _text(condition, "exists") or _text(condition, "missing"))
-            return reached(file.parent, way).exists() == bool(_text(condition, "exists"))
+            return self._survey.exists(self._survey.reached(file.parent, way)) == bool(_text(condition, "exists"))
         return False
 
     def _tree(self, file: Path) -> Element:

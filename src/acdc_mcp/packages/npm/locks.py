@@ -16,6 +16,7 @@ ELSEWHERE = re.compile(r"(?!npm:|catalog:|patch:|virtual:)(?:[\w+]+:|git@|\.|[\w
 """The start of a requirement that no registry meets: a URL, a path, or GitHub's `user/repository`."""
 _NAME = r"((?:@[\w.~-]+/)?[\w.~-]+)"
 _PNPM_KEY = re.compile(rf"""  ['"]?/?{_NAME}(?:[@/](\d+\.\d+\.\d+[a-zA-Z\d.+-]*)|@)""")
+_PNPM_IMPORT = re.compile(rf"\n {{6}}'?{_NAME}'?:\n {{8}}specifier: .*\n {{8}}version: ([\w.+-]+)")
 _YARN_KEY = re.compile(rf'"?{_NAME}@(?:npm:{_NAME}@)?(.*)')
 _YARN_VERSION = re.compile(r'^  version:? "?([\w.+-]+)', re.MULTILINE)
 _YARN_OPTIONAL = re.compile(r"^  optionalDependencies:\n((?:    .*\n)+)", re.MULTILINE)
@@ -32,20 +33,27 @@ def _npm(text: str) -> Iterator[Locked]:
             entry = table(entries, path)
             name, version = str(entry.get("name") or path.rpartition("node_modules/")[2]), str(entry.get("version", ""))
             registry = _registry_of(name, str(entry.get("resolved") or ""))
-            yield Locked(name, version, registry, is_needed=version[:1].isdigit() and not entry.get("optional"))
+            is_needed = version[:1].isdigit() and not entry.get("optional")
+            yield Locked(name, version, registry, is_needed, (path.rpartition("node_modules/")[0].strip("/") or ".",))
 
 
 def _pnpm(text: str) -> Iterator[Locked]:
     """From version 9, a package has a second block, under `snapshots`."""
     blocks: dict[tuple[str, str], str] = {}
+    users: dict[tuple[str, str], list[str]] = {}
     for section in re.split(r"\n(?=\S)", text):
-        if section.startswith(("packages:", "snapshots:")):
+        if section.startswith("importers:"):
+            for block in re.split(r"\n(?=  \S)", section)[1:]:
+                for name, version in _PNPM_IMPORT.findall(block):
+                    users.setdefault((name, version), []).append(block.partition(":")[0].strip(" '"))
+        elif section.startswith(("packages:", "snapshots:")):
             for block in re.split(r"\n(?=  \S)", section):
                 if key := _PNPM_KEY.match(block):
                     blocks[key[1], key[2] or ""] = blocks.get((key[1], key[2] or ""), "") + block
     for (name, version), block in blocks.items():
         registry = _registry_in(name, block) if version else NO_REGISTRY
-        yield Locked(name, version, registry, is_needed=bool(version) and "\n    optional: true" not in block)
+        is_needed = bool(version) and "\n    optional: true" not in block
+        yield Locked(name, version, registry, is_needed, tuple(users.get((name, version), ())))
 
 
 def _yarn(text: str) -> Iterator[Locked]:
@@ -56,7 +64,8 @@ def _yarn(text: str) -> Iterator[Locked]:
             name = key[2] or key[1]
             registry = NO_REGISTRY if ELSEWHERE.match(key[3]) else _registry_in(name, block)
             is_optional = key[1] in optional or "\n  conditions:" in block
-            yield Locked(name, version[1], registry, is_needed=not is_optional and not ELSEWHERE.match(key[3]))
+            ranges = tuple(re.findall(r'[^\s",]@(?:npm:)?([^",]+?)(?=[",]|:$)', key.string.partition("\n")[0]))
+            yield Locked(name, version[1], registry, not is_optional and not ELSEWHERE.match(key[3]), ranges)
 
 
 def _registry_in(name: str, block: str) -> str:

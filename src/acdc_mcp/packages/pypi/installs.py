@@ -20,7 +20,8 @@ from acdc_mcp.packages.pypi.environments import (
     pyenv_environments,
 )
 from acdc_mcp.packages.pypi.interpreters import add_python, program_folders, site_folders
-from acdc_mcp.packages.pypi.locks import LOCKS, check_lock, declared_names, normalized
+from acdc_mcp.packages.pypi.locks import LOCKS, check_lock, normalized
+from acdc_mcp.packages.pypi.manifests import requires
 from acdc_mcp.packages.survey import MetadataError, Survey, package_name, reached, table
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -67,9 +68,13 @@ def _read_project(survey: Survey, reader: "_Reader", project: Path, environments
     if survey.wants_standard_libraries:
         add_python(survey, project, next(iter(environments), None))
     survey.view(project, installed[0].view if installed else None)
-    required, optional = declared_names(survey, project)
+    declared = list(requires(survey, project))
+    required, direct = (
+        {each.name for each in declared if each.is_needed},
+        {each.name for each in declared if each.is_direct},
+    )
     for each in installed:
-        survey.direct.update(package for package in each.packages if package.name.short in required | optional)
+        survey.direct.update(package for package in each.packages if package.name.short in direct)
     if installed:
         check_lock(survey, project, [pin for each in installed for pin in each.versions.items()], required)
         return

@@ -1,4 +1,4 @@
-"""What a Python project asks for, and what its lock file says must be installed."""
+"""What a Python project's lock file says must be installed."""
 
 import json
 import re
@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from acdc_mcp.packages.installed import NO_REGISTRY, PUBLIC, Locked, LockFile
-from acdc_mcp.packages.pypi.environments import CONDA_FILES, making_command
+from acdc_mcp.packages.pypi.environments import making_command
 from acdc_mcp.packages.survey import Survey, table, tables, texts
 
-_REQUIREMENT = re.compile(r"[ \t]*([A-Za-z0-9][\w.-]*)[ \t]*(?:$|[\[(<>=!~@;#])")
 _PIN = re.compile(r"^([\w.-]+)(?:\[[^]\n]*\])?[ \t]*===?[ \t]*([\w.!+-]+)[ \t]*(?:$|[#\\]|--hash|(;))", re.MULTILINE)
 
 
@@ -27,27 +26,6 @@ def version_order(version: str) -> tuple[bool, Any]:
         return True, Version(version)
     except InvalidVersion:
         return False, version
-
-
-def declared_names(survey: Survey, project: Path) -> tuple[set[str], set[str]]:
-    """The packages that the project itself asks for: those that it always needs, and the others."""
-    manifest = survey.toml(project / "pyproject.toml")
-    lines = (survey.text(project / "requirements.txt") or "").split("\n")
-    poetry, pipfile = table(manifest, "tool", "poetry"), survey.toml(project / "Pipfile")
-    groups = [*table(manifest, "project", "optional-dependencies").values()]
-    groups += [*table(manifest, "dependency-groups").values(), [*table(poetry, "dependencies")]]
-    groups += [[*table(poetry, "group", name, "dependencies")] for name in table(poetry, "group")]
-    groups += [[*table(pipfile, "packages"), *table(pipfile, "dev-packages")]]
-    for pixi in (survey.toml(project / "pixi.toml"), table(manifest, "tool", "pixi")):
-        groups += [[*table(pixi, "dependencies"), *table(pixi, "pypi-dependencies")]]
-    groups += [re.findall(r"^ *- *(.+)", survey.text(project / file) or "", re.MULTILINE) for file in CONDA_FILES]
-    main = texts(table(manifest, "project").get("dependencies")) + lines
-    others = [text for group in groups for text in texts(group)]
-    return _names_in([text for text in main if ";" not in text]), _names_in(main + others)
-
-
-def _names_in(requirements: list[str]) -> set[str]:
-    return {normalized(match[1]) for text in requirements if (match := _REQUIREMENT.match(text))}
 
 
 def check_lock(survey: Survey, project: Path, installed: Collection[tuple[str, str]], required: set[str]) -> None:

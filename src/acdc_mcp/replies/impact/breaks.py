@@ -35,6 +35,8 @@ def break_rows(title: str, breaks: Sequence[BrokenLine]) -> Iterator[str]:
         if header != (each.repo, each.path, each.is_certain):
             header, label = (each.repo, each.path, each.is_certain), None
             yield printable(f"## {each.repo}: {each.path}")
+            if each.pin:
+                yield printable(f"(requires {each.pin})")
         if label != (label := _label(each)):
             yield label
         yield f"{each.line}: {clipped(printable(each.text), 160)}"
@@ -62,5 +64,6 @@ def break_facts(breaks: Sequence[BrokenLine]) -> list[dict[str, Any]]:
     return [
         {"repo": it.repo, "path": it.path, "line": it.line, "text": it.text, "reason": printable(it.reason)}
         | {"certain": it.is_certain, "cure": _cure(it), "near": list(it.near)}
+        | ({"pin": it.pin} if it.pin else {})
         for it in breaks
     ]

@@ -9,7 +9,7 @@ Common words surprise nowhere in a large corpus. So a phrase that is still unexp
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -38,6 +38,8 @@ _STAMP = re.compile(
 _QUESTION = re.compile(rb"(?i)(?:how|where|what|why|which|who)\b")
 _PHRASE = re.compile(rb"(?<![^\s\"'])(?:[A-Za-z]++ ){2,}[A-Za-z]++(?![\w=]|\.\w)")
 """Three or more plain words, with no value among them."""
+_BETWEEN_VALUES = re.compile(rb"""(?:['")\]] |(?<=\d) )[A-Za-z]++ [A-Za-z]++(?::? ['"(\[]|:? (?=\d))""")
+"""Two words, with the quotes or brackets of the values on both sides. A short format spells out no more than this."""
 _QUOTE = re.compile(rb"[\"'`]")
 _MOST_PHRASES = 2
 _MOST_PHRASE_BYTES = 8 << 20
@@ -105,15 +107,26 @@ def _of_line(scope: Scope, message: bytes) -> list[_Emitter]:
     candidates = _emitters_at(scope, _likely_lines(scope, message, words), message, words)
     if _SIGN_OF_A_LOG.search(message):
         explained = [each.explanation for each in candidates if not each.explanation.missing]
-        for phrase in sorted(_PHRASE.finditer(message), key=lambda each: -len(each[0]))[:_MOST_PHRASES]:
+        phrases = sorted(_PHRASE.finditer(message), key=lambda each: -len(each[0]))[:_MOST_PHRASES]
+        for phrase in (*phrases, *list(_BETWEEN_VALUES.finditer(message))[:_MOST_PHRASES]):
             if not any(_overlap(each.spans, [phrase.span()]) > 0.8 * len(phrase[0]) for each in explained):
                 candidates += _emitters_at(scope, _lines_with(scope, phrase, words), message, words)
+    candidates = [_after_its_format(each, candidates) for each in candidates]
     chosen: list[_Emitter] = []
     for each in sorted(dict.fromkeys(candidates), key=lambda each: (-each.worth, scope.corpus.address(each.doc))):
         rivals = [other for other in chosen if _are_rivals(each.explanation, other.explanation)]
         if all(each.worth >= MESSAGES["tie"] * other.worth for other in rivals):
             chosen.append(each)
     return chosen
+
+
+def _after_its_format(emitter: _Emitter, others: Sequence[_Emitter]) -> _Emitter:
+    """A string that only fills a hole inside another one is a value, such as the name of a status."""
+    start, end = emitter.explanation.spans[0][0], emitter.explanation.spans[-1][1]
+    for other in (each for each in others if not each.explanation.missing and each.explanation.is_quoted):
+        if any(before[1] <= start and end <= after[0] for before, after in pairwise(other.explanation.spans)):
+            return replace(emitter, worth=min(emitter.worth, other.worth * MESSAGES["value"]))
+    return emitter
 
 
 def _emitters_at(scope: Scope, lines: list[tuple[int, int]], message: bytes, words: Sequence[_Word]) -> list[_Emitter]:

@@ -65,7 +65,7 @@ def _search_pinned(scope: Scope, query: Query, pins: Mapping[int, Pin], page: Pa
     is_match = _is_eligible(scope, query, matches)
     is_match[list(pins)] = True
     docs = np.flatnonzero(is_match)
-    return Results(len(docs), rank(scope, query, matches, docs, page, pins))
+    return Results(len(docs), rank(scope, query, matches, docs, page, pins), docs=docs)
 
 
 def _search_words(scope: Scope, text: str, page: Page, budget: Budget) -> Results:
@@ -88,7 +88,7 @@ def _search_words(scope: Scope, text: str, page: Page, budget: Budget) -> Result
         query = parse_query(respelled, partial(_is_a_name, scope))
         matches, docs = _match(scope, query)
     hits = rank(scope, query, matches, docs, page)
-    return Results(len(docs), hits, [*notes, *lacking_words(query, matches, [hit.doc for hit in hits])])
+    return Results(len(docs), hits, [*notes, *lacking_words(query, matches, [hit.doc for hit in hits])], docs)
 
 
 def _is_prose(query: Query) -> bool:
@@ -114,7 +114,7 @@ def _search_quoted(scope: Scope, query: Query, page: Page, budget: Budget) -> Re
     else:
         docs = np.flatnonzero(matching_files(holding, first, budget))
         matches = [scoring.gather(scope, term) for term in query.terms]
-        found = Results(len(docs), rank(scope, query, matches, docs, page))
+        found = Results(len(docs), rank(scope, query, matches, docs, page), docs=docs)
     return found if found.total else Results(0, [], [QuotesMustOccur()])
 
 

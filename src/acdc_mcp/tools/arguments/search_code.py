@@ -30,5 +30,5 @@ class SearchCode(Tool):
     limit: int = number_field(10, "Files to show.", 1, 100)
     offset: int = number_field(0, "Files to skip.")
     context_lines: int = number_field(1, "Around each match.", 0, 20)
-    output: str = choice_field("files: only paths, 100 a page.", "lines", "files")
+    output: str = choice_field("files: only paths, 100 a page. repos: the best of each.", "lines", "files", "repos")
     large_files: bool = switch_field("literal and regex also read files over the size limit.")

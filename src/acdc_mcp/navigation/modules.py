@@ -1,0 +1,111 @@
+"""A module as the subject of a question: the files that its name means, and the lines that import it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from acdc_mcp.facts.model import NONE, Op, Use
+from acdc_mcp.index.roles import Role
+from acdc_mcp.languages import family_of
+from acdc_mcp.search.scope import Scope
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.semantics.values import UNSURE, Module
+
+_FOLDER_FILES = ("__init__", "index", "mod", "lib")
+"""A file of such a name stands for its folder."""
+_BEFORE_QUOTED = rb"(?:\b(?:from|import|require)\W{0,9}|\n[ \t]*(?:[\w.]+ +)?)"
+_MOST_FILES = 50
+
+
+class Import(NamedTuple):
+    file: File
+    at: int
+    spelling: str
+    reference: int
+    is_certain: bool
+
+
+def modules_named(resolvers: Resolvers, scope: Scope, text: str, *, must_be_whole: bool) -> list[File]:
+    """One file for each module whose path ends with the name, or that own code imports by that very name.
+
+    With `must_be_whole`, `core` does not name `paylib/core.py`.
+    """
+    project, parts = resolvers.project, _parts(text)
+    docs = scope.own.docs_with_in_path(parts[-1]) if parts else []
+    if not (docs or "/" in text or (parts and scope.has_repo_named(parts[-1]))):
+        return []
+    found: dict[object, File] = {}
+    for file in sorted(map(project.of_doc, docs), key=lambda each: (each.roles & Role.TEST, each.path)):
+        # Where each file declares its package, a folder is the module.
+        for path, is_by_folder in ((_path_of(file), False), (_without_src(_parts(file.folder)), True)):
+            fits = path == parts if must_be_whole else path[-len(parts) :] == parts
+            key = (file.source, file.folder if is_by_folder else file.path)
+            is_new = key not in found and len(found) < _MOST_FILES
+            if fits and is_new and file.has_facts and bool(file.facts.package) == is_by_folder:
+                found[key] = file
+    spelling = (each for each in _own_holding(resolvers, parts[-1:]) if text.encode() in each.text)
+    for file in islice(spelling, 0 if found else _MOST_FILES):
+        for number in (at for at, each in enumerate(file.facts.exprs) if each.op is Op.MODULE and each.name == text):
+            modules = (each for each in resolvers(file).types.of(file, number) if isinstance(each, Module))
+            found |= {each.files[0]: each.files[0] for each in modules if each.files and each.files[0] != file}
+    return [each for each in found.values() if project.is_in(scope, each)]
+
+
+def importers(resolvers: Resolvers, scope: Scope, modules: Sequence[File], name: str) -> Iterator[Import]:
+    """`name` is what the modules were asked for by. An import of something below that name counts too."""
+    words = {word for each in modules for word in (*_path_of(each)[-1:], *_parts(name)[-1:], _folder_word(each))}
+    languages = {language for each in modules for language in family_of(each.language)}
+    packages = {each.facts.package for each in modules if "." in each.facts.package}
+    for file in _own_holding(resolvers, sorted(words - {""})):
+        if file.language not in languages or not resolvers.project.is_in(scope.own, file):
+            continue
+        names = resolvers(file).names
+        for number, expr in enumerate(file.facts.exprs):
+            is_in_import = expr.use is Use.IMPORT or (expr.op in (Op.NAME, Op.MEMBER) and expr.name in words)
+            if expr.op is not Op.MODULE and not (is_in_import and expr.at != NONE):
+                continue
+            referents = names.referents(file, number)
+            found = [each for each in referents if isinstance(each, Module)]
+            files = {it for each in found for it in each.files}
+            if packages:
+                is_meant = any(each.name in packages for each in found)
+            elif expr.name.startswith(f"{name}/"):
+                is_meant = not {each.source for each in files}.isdisjoint(each.source for each in modules)
+            else:
+                is_meant = not files.isdisjoint(modules)
+            if is_meant and (at := expr.at if expr.at != NONE else _quoted_at(file, expr.name)) != NONE:
+                spelling = expr.name.rpartition(".")[2] if expr.at != NONE else expr.name
+                yield Import(file, at, spelling, number, UNSURE not in referents and len(found) == 1)
+
+
+def _own_holding(resolvers: Resolvers, words: Sequence[str]) -> Iterator[File]:
+    project = resolvers.project
+    for file in dict.fromkeys(file for word in words for file in project.holding(word)):
+        if file.has_facts and project.is_in(project.everything.own, file) and not project.budget.is_spent():
+            yield file
+
+
+def _parts(name: str) -> list[str]:
+    return re.findall(r"[^./\\:]+", name)
+
+
+def _path_of(file: File) -> list[str]:
+    """As an import would spell it from the top of its repository."""
+    stem = file.name.partition(".")[0]
+    return _without_src([*_parts(file.folder), *([] if stem in _FOLDER_FILES and file.folder else [stem])])
+
+
+def _without_src(parts: list[str]) -> list[str]:
+    return [each for each in parts if each != "src"]
+
+
+def _folder_word(file: File) -> str:
+    return _parts(file.facts.package)[-1] if file.facts.package else ""
+
+
+def _quoted_at(file: File, spelling: str) -> int:
+    """Facts give no place for a module that is named in a string."""
+    found = re.search(_BEFORE_QUOTED + rb"""["'`](%s)["'`]""" % re.escape(spelling.encode()), file.text)
+    return found.start(1) if found else NONE
