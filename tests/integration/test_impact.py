@@ -172,7 +172,7 @@ def shop(tmp_path_factory):
     folder = tmp_path_factory.mktemp("impact")
     shop, customer = Upstream(folder / "shop"), Upstream(folder / "customer")
     shop.commit(BEFORE)
-    customer.commit(CUSTOMER)
+    customer.commit(CUSTOMER | {"requirements.txt": "shop\n"})
     for path, text in edited().items():
         (shop.path / path).write_text(text)
     (shop.path / "shop/old.py").unlink()

@@ -88,7 +88,8 @@ func (Loose) Close()                   {}
     "odd-folder/odd.go": "package named\n\nfunc Hello() {}\n",
 }
 APP = {
-    "go.mod": "module example.com/acme/app\n\nreplace example.com/old => ./third/kept\n",
+    "go.mod": "module example.com/acme/app\nrequire example.com/lib/v2 v2.0.0\n"
+    "replace example.com/old => ./third/kept\n",
     "third/kept/go.mod": "module example.com/fork\n",
     "third/kept/old.go": "package old\n\nfunc Hello() {} // +hello-definition\n",
     "typed.go": """\

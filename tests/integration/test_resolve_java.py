@@ -2,7 +2,9 @@
 
 import pytest
 from support import Cache, Upstream
+from support.maven import dependencies
 from support.navigation import listed, marked, place
+from support.registry import pom_of
 
 LIBRARY = {
     "src/main/java/com/acme/pets/Owner.java": """\
@@ -222,8 +224,8 @@ FILES = LIBRARY | APP
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("java")
     library, app = Upstream(folder / "library"), Upstream(folder / "app")
-    library.commit(LIBRARY)
-    app.commit(APP)
+    library.commit(LIBRARY | {"pom.xml": pom_of("acme:pets:1")})
+    app.commit(APP | {"pom.xml": pom_of("acme:app:1", dependencies("acme:pets:1"))})
     with Cache(folder / "cache") as cache:
         yield cache.serve(library, app)
 

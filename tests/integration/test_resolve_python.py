@@ -175,7 +175,7 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("python")
     library, app = Upstream(folder / "library"), Upstream(folder / "app")
     library.commit(LIBRARY)
-    app.commit(APP)
+    app.commit(APP | {"requirements.txt": "library\n"})
     with Cache(folder / "cache") as cache:
         server = cache.serve(library, app)
         server.cache = cache
@@ -278,7 +278,7 @@ def test_a_namespace_package_is_put_together_from_several_repositories(new_upstr
         "main.py": "import corp.tax\nfrom other.tax import levy\n\ncorp.tax.levy()  # ?levy\nlevy()\n",
         "more.py": "from corp.tax import levy\n\nlevy()  # +levy\n",
     }
-    app.commit(files)
+    app.commit(files | {"requirements.txt": "billing\n"})
     server = serve(billing, app)
     for name in ("charge", "levy"):
         assert listed(ask(server, name)) == marked(files, name)

@@ -251,7 +251,7 @@ def server(tmp_path_factory):
     library.commit(
         {"package.json": '{"name": "mint", "main": "lib/main.js"}', "src/main.ts": "export default () => 1\n"}
     )
-    user.commit({"use.js": 'import coin from "mint"\ncoin()\n'})
+    user.commit({"use.js": 'import coin from "mint"\ncoin()\n', "package.json": '{"dependencies": {"mint": "*"}}'})
     with Cache(folder / "cache") as cache:
         yield cache.serve(library, user, workspace=folder / "app")
 

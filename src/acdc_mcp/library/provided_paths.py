@@ -35,7 +35,10 @@ def with_provided(request: Request, scope: Scope, select: Callable[[], Scope], p
     if not installed or scope.external:
         return scope
     links = Links(request)
-    homes = {path: home for path, found in installed.items() if (home := next(_homes(request, links, *found), None))}
+    homes: dict[str, _Home] = {}
+    for path, found in installed.items():
+        if home := next((each for each in _homes(request, links, *found) if _is_published(links, each)), None):
+            homes[path] = home
     others = [doc for path in paths[:_MOST_PATHS] if homes for doc in files_meant(scope.own, normalised(path)).docs]
     users = list(map(scope.corpus.name_of, others)) or scope.names_among(scope.own.is_selected)
     versions = {
@@ -51,6 +54,13 @@ def with_provided(request: Request, scope: Scope, select: Callable[[], Scope], p
                 is_selected[doc] = source == versions[home[:3]]
                 meant |= {normalised(path): doc} if is_selected[doc] else {}
     return replace(scope, is_selected=is_selected, provided=meant)
+
+
+def _is_published(links: Links, home: _Home) -> bool:
+    """A repository that only bears the package's name counts if something requires it by that name."""
+    dependencies, package = links.dependencies, home.package
+    is_declared = package in dependencies.provided(home.source)
+    return is_declared or bool(dependencies.dependants({package.key: package.name}, dependencies.own))
 
 
 def _homes(request: Request, links: Links, ecosystem: Ecosystem, inside: str) -> Iterator[_Home]:

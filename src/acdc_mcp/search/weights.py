@@ -58,8 +58,6 @@ MESSAGES = {
     "least_bytes": 10,
     "no_source": 0.3,
     "unquoted": 0.7,
-    # The most that a string which fills a hole of another is worth of that one.
-    "value": 0.1,
     # Of two strings for one part of a message, the lesser counts too if it is worth this much of the other.
     "tie": 0.97,
 }

@@ -9,7 +9,7 @@ Common words surprise nowhere in a large corpus. So a phrase that is still unexp
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -111,7 +111,7 @@ def _of_line(scope: Scope, message: bytes) -> list[_Emitter]:
         for phrase in (*phrases, *list(_BETWEEN_VALUES.finditer(message))[:_MOST_PHRASES]):
             if not any(_overlap(each.spans, [phrase.span()]) > 0.8 * len(phrase[0]) for each in explained):
                 candidates += _emitters_at(scope, _lines_with(scope, phrase, words), message, words)
-    candidates = [_after_its_format(each, candidates) for each in candidates]
+    candidates = [each for each in candidates if not any(_fills_a_hole(each.explanation, it) for it in candidates)]
     chosen: list[_Emitter] = []
     for each in sorted(dict.fromkeys(candidates), key=lambda each: (-each.worth, scope.corpus.address(each.doc))):
         rivals = [other for other in chosen if _are_rivals(each.explanation, other.explanation)]
@@ -120,13 +120,12 @@ def _of_line(scope: Scope, message: bytes) -> list[_Emitter]:
     return chosen
 
 
-def _after_its_format(emitter: _Emitter, others: Sequence[_Emitter]) -> _Emitter:
-    """A string that only fills a hole inside another one is a value, such as the name of a status."""
-    start, end = emitter.explanation.spans[0][0], emitter.explanation.spans[-1][1]
-    for other in (each for each in others if not each.explanation.missing and each.explanation.is_quoted):
-        if any(before[1] <= start and end <= after[0] for before, after in pairwise(other.explanation.spans)):
-            return replace(emitter, worth=min(emitter.worth, other.worth * MESSAGES["value"]))
-    return emitter
+def _fills_a_hole(string: Explanation, emitter: _Emitter) -> bool:
+    """A string that lies between two parts of another one is a value, such as the name of a status."""
+    outer, start, end = emitter.explanation, string.spans[0][0], string.spans[-1][1]
+    is_inside = any(before[1] <= start and end <= after[0] for before, after in pairwise(outer.spans))
+    is_inside |= outer.has_open_ends[0] and end == outer.spans[0][0]
+    return is_inside and outer.is_quoted and not outer.missing
 
 
 def _emitters_at(scope: Scope, lines: list[tuple[int, int]], message: bytes, words: Sequence[_Word]) -> list[_Emitter]:
