@@ -22,8 +22,9 @@ def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note | s
     shown_notes = fit_notes([*notes, *_remarks(impact)], reply_size)
     room = reply_size - HEADLINE_BYTES - sum(map(size, shown_notes))
     sections, break_files, shown_files = page_of_breaks(impact.breaks, page, room * 3 // 5)
-    for rows in (leftover_rows(impact.leftovers), companion_rows(impact.companions)) if not page.offset else ():
-        sections += fitted(rows, (room - sum(map(size, sections))) * 2 // 3, SEE_ALL)
+    if not page.offset:
+        for rows in (leftover_rows(impact.leftovers), companion_rows(impact.companions)):
+            sections += fitted(rows, (room - sum(map(size, sections))) * 2 // 3, SEE_ALL)
     if impact.show in ("all", "tests") and (impact.changed_files or not what):
         share = 1 if what or impact.show == "tests" else 2  # a symbol's dependants follow
         sections += test_rows(impact.tests, page, impact.show == "tests", (room - sum(map(size, sections))) // share)
@@ -38,7 +39,6 @@ def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note | s
         sections.append("\nOther code that depends on it, nearest first:")
     has_more = facts["next_offset"] and (shows_dependants or facts["next_offset"] < break_files)
     more = f" More: offset={facts['next_offset']}." if has_more else ""
-    has_certain = any(each.is_certain for each in impact.breaks)
     return Reply(
         _headline(what, impact) + more,
         [*shown_notes, *layout.notes] if shows_dependants else shown_notes,
@@ -46,7 +46,6 @@ def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note | s
         counted_hits=[] if shows_dependants else layout.hits,
         lead="\n".join(sections).strip(),
         facts=facts | _facts(impact),
-        exit_status=1 if has_certain else 0 if impact.is_whole else 2,
     )
 
 
@@ -103,5 +102,4 @@ def _facts(impact: Impact) -> dict[str, Any]:
         "run_on_import": impact.run_on_import,
         "changed_files": impact.changed_files,
         "unread_files": impact.unread_files,
-        "finished": impact.is_whole,
     }
