@@ -22,10 +22,17 @@ class Budget:
         """What was never read and could hold an answer. It would be noise beside hits, so only a zero names it."""
         self.gap_finders: list[Callable[[], Sequence[Note]]] = []
         """For the gaps that take time to find."""
-        self._end = time.monotonic() + seconds
+        self.has_filters = False
+        """Whether the caller could have narrowed the search."""
+        self._seconds, self._end = seconds, time.monotonic() + seconds
 
     def cancel(self) -> None:
         self.is_cancelled = True
+
+    def allow(self, seconds: float) -> None:
+        """Changes how long the whole call may take."""
+        self.extend(seconds - self._seconds)
+        self._seconds = seconds
 
     def extend(self, seconds: float) -> None:
         """Gives back time that went to waiting and not to searching."""
@@ -35,7 +42,7 @@ class Budget:
         """Ask only where True makes you skip work, since the reply will then call itself partial."""
         if not self.is_cancelled and time.monotonic() < self._end:
             return False
-        self.omit(OutOfTime(SEARCH_SECONDS))
+        self.omit(OutOfTime(self._seconds, self.has_filters))
         return True
 
     def found_nothing(self) -> None:

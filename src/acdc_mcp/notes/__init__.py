@@ -15,9 +15,11 @@ class Note(Record):
 
 class OutOfTime(Note):
     seconds: float
+    has_filters: bool
 
     def sentence(self) -> str:
-        return f"The search stopped after {self.seconds:g} seconds, so these results are partial. Add a filter."
+        advice = " Add a filter." if self.has_filters else ""
+        return f"The search stopped after {round(self.seconds, 1):g} seconds, so these results are partial.{advice}"
 
 
 def word(note: Note | str) -> str:

@@ -56,8 +56,10 @@ def answer(asked: FindImpact, request: Request) -> Reply:
         raise UsageError('Nothing breaks before it is edited. Leave out `symbol`, or show="breaks".')
     if asked.staged and (asked.symbol or asked.head or asked.upgrade):
         raise UsageError("--staged is itself the change. It goes with --base, but not with a symbol, head or upgrade.")
-    seconds = SEARCH_SECONDS if request.patience < math.inf else _COMMAND_SECONDS
-    request.budget.extend(seconds - SEARCH_SECONDS)
+    seconds = SEARCH_SECONDS
+    if request.patience == math.inf:
+        seconds = _COMMAND_SECONDS
+        request.budget.allow(seconds)
     with as_usage_errors(request.budget.omissions):
         return _upgrade(asked, request) if asked.upgrade else _change(asked, request, seconds / 4)
 

@@ -13,13 +13,13 @@ from acdc_mcp.tools.arguments.tool import (
 
 class FindSymbol(Tool):
     tool = "find_symbol"
+    has_filters = True
     description = (
-        "Resolves a name through scopes, imports and types, which grep cannot. Gives its definition, also in installed "
-        "packages, with a summary of its uses; or its callers, references, callees or implementations. Each use is "
-        "certain (act on it) or possible (read it first); namesakes are left out. Certain only in Python, TS/JS, Go, "
-        "Java, Rust, C#, Kotlin, PHP and Ruby. read_file with `symbol` gives the body."
+        "Resolves a name through scopes, imports and types, which grep cannot: its definition, also in packages, and "
+        "its uses. Each is certain (act on it) or possible (read it first). Certain only in Python, TS/JS, Go, Java, "
+        "Rust, C#, Kotlin, PHP and Ruby."
     )
-    name: str = text_field("send, Session.send, json.dumps, Foo::bar, Owner.getPet(Integer).", is_required=True)
+    name: str = text_field("Session.send, json.dumps, Foo::bar, getPet(Integer).", is_required=True)
     at: str = text_field("src/cart.py:42: the name as that line means it.")
     repo: str = text_field(ANY_REPO)
     extension: str = text_field(EXTENSION)

@@ -12,10 +12,10 @@ from acdc_mcp.tools.arguments.tool import (
 class ListFiles(Tool):
     tool = "list_files"
     description = (
-        "Lists a folder, or the files that match a glob in all repositories. For one file, gives its outline: each "
-        "definition or heading with its lines, for far less than reading it."
+        "Lists a folder, or the files that match a glob in all repositories. For one file, gives its outline, "
+        "for far less than reading it."
     )
     repo: str = text_field(ONE_REPO)
     path: str = text_field("A folder, a glob such as *.proto, or a file. Default: the top.")
-    overview: bool = switch_field("A first look: languages, manifests, entry points, test command, most used code.")
+    overview: bool = switch_field("A first look: layout, entry points, test commands, most used code.")
     offset: int = number_field(0, "Entries to skip.")

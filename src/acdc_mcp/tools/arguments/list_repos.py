@@ -11,7 +11,7 @@ from acdc_mcp.tools.arguments.tool import (
 
 class ListRepos(Tool):
     tool = "list_repos"
-    description = "Lists what can be searched, with each name's state, commit, and last error with its cure."
+    description = "Lists what can be searched, with each state, commit, error and cure."
     repo: str = text_field(ANY_REPO)
     depends_on: str = text_field("Only those that require this package, with its version and importers.")
     offset: int = number_field(0, "Rows to skip.")

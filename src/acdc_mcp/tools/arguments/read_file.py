@@ -12,7 +12,7 @@ class ReadFile(Tool):
     tool = "read_file"
     description = (
         "Reads numbered lines of a file, also of an installed package or another version. With `symbol`, just that "
-        "definition, with its doc comment and overloads, and no need to find the file first."
+        "definition, with no need to find the file first."
     )
     repo: str = text_field(ONE_REPO)
     path: str = text_field("As a hit or a traceback shows it. a.py:42 reads the definition around that line.")

@@ -14,6 +14,7 @@ from acdc_mcp.tools.arguments.tool import (
 
 class SearchCode(Tool):
     tool = "search_code"
+    has_filters = True
     description = (
         "Searches across multiple git repositories for code patterns, documentation, and logic. Supports filtering by "
         "repository or file extension. Unlike grep, it also reads installed packages. Mode ranked takes keywords, a "
@@ -31,4 +32,4 @@ class SearchCode(Tool):
     offset: int = number_field(0, "Files to skip.")
     context_lines: int = number_field(1, "Around each match.", 0, 20)
     output: str = choice_field("files: only paths, 100 a page. repos: the best of each.", "lines", "files", "repos")
-    large_files: bool = switch_field("literal and regex also read files over the size limit.")
+    large_files: bool = switch_field("literal and regex also read oversized files.")

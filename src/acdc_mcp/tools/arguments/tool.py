@@ -114,6 +114,8 @@ class Tool(Record):
     description: ClassVar[str]
     needs_packages: ClassVar[bool] = False
     """Whether its command must wait for every package to be indexed, even if own code has an answer."""
+    has_filters: ClassVar[bool] = False
+    """Whether an argument can make a slow call quicker, by narrowing the files that it reads."""
     given: frozenset[str] = frozenset()
     """The arguments that the caller set. The others have their defaults."""
 
@@ -121,6 +123,7 @@ class Tool(Record):
         """Calls `answer` in `tools/<tool>.py`. It is loaded only now, so a tool that is not used costs nothing."""
         paths = [getattr(self, name) for name in sorted(self.given & {"path", "at"})]
         aimed: dict[str, Any] = {"repo": request.aim(getattr(self, "repo", ""), paths)}
+        request.budget.has_filters = self.has_filters
         with request.cleanups:
             reply: Reply = import_module(f"acdc_mcp.tools.{self.tool}").answer(replace(self, **aimed), request)
         return reply
