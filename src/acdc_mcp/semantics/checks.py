@@ -201,6 +201,10 @@ class Checks:
         is_written = parameter.type != NONE and not parameter.has(Flag.REST)
         return (function.file, parameter.type) if is_written else None
 
+    def to_type_arguments(self, file: File, call: Expr) -> list[Given]:
+        """Gives the arguments whose type the call itself spells, as `useState<Form>({…})` does."""
+        return []
+
     def parts(self, given: Given) -> Iterable[Given]:
         """Gives the fields or items of a literal, each with the type that its place asks for."""
         return ()

@@ -174,4 +174,5 @@ class Reference(Site):
                     expected = checks.calls.expected(callee, parameter)
                     way.append(Given(self.file, argument, expected, written, self.name, self.at))
                 ways.append(way)
-        return ways
+        spelled = self.checks.to_type_arguments(self.file, self.call) if self.call else []
+        return [way + spelled for way in ways or [[]]]

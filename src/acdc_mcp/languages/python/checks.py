@@ -11,7 +11,7 @@ from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import BUILT_IN, File, join
 from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Module, Object, Symbol, Value, declared_in
 
-_SILENCED = re.compile(rb"#\s*(?:noqa(?!:)|noqa:.*F82|type: *ignore|(?:pyright|ty): *ignore|pylint: *disable)")
+_SILENCED = re.compile(rb"#\s*(?:type|pyright|ty): *ignore|#.*(?:no-member|undefined-variable|F821)")
 _INJECTED = frozenset({"_", "WindowsError", "reveal_type", "get_ipython", "display", "get_config", "tags", "profile"})
 """The names that a platform or a tool commonly adds to the built-in ones."""
 
@@ -24,7 +24,7 @@ class PythonChecks(DynamicChecks):
 
     def limit(self, file: File, at: int, expr: Expr | None) -> Certainty:
         facts = file.facts
-        if _SILENCED.search(file.text, at, file.text.find(b"\n", at)):
+        if _SILENCED.search(file.text, at, file.text.find(b"\n", at)) and not (expr and expr.use is Use.IMPORT):
             return Certainty.HINT
         flags = (facts.exprs[each.condition].name for each in facts.guards_at(at) if each.kind is GuardKind.FLAG)
         if "TYPE_CHECKING" in flags or file.name.endswith(".pyi"):

@@ -200,6 +200,21 @@ class TypeScriptChecks(DynamicChecks):
                         return file, each
         return None
 
+    def to_type_arguments(self, file: File, call: Expr) -> list[Given]:
+        callee, found = file.facts.exprs[call.of], []
+        functions = self.calls.run_by(file, call) if callee.op is Op.INDEX else []
+        for function in (each.symbol for each in functions if len(functions) == 1):
+            exprs = function.file.facts.exprs
+            spelled = dict(zip((it.binding.name for it in self.types.parameters(function)), callee.args, strict=False))
+            for parameter, argument in self.calls.match(function, file, call).pairs:
+                types = exprs[parameter.type].args if exprs[parameter.type].op is Op.EITHER else (parameter.type,)
+                names = [exprs[each].name for each in types if exprs[each].op is not Op.DEFINED]
+                if len(names) == 1 and names[0] in spelled and file.facts.exprs[argument].op in (Op.RECORD, Op.STRING):
+                    written, name = (file, spelled[names[0]]), file.facts.exprs[spelled[names[0]]].name or "its type"
+                    at = file.facts.exprs[argument].start
+                    found.append(Given(file, argument, self.types.instance(*written), written, name, at))
+        return found
+
     def keys(self, given: Given) -> Keys | None:
         shape, record = self._shape(given), given.file.facts.exprs[given.value]
         allowed = None if shape.is_open or not shape.keys else list(shape.keys)
