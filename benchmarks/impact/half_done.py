@@ -87,12 +87,16 @@ def _failing_states(options, clone, commit, paths):
 
 
 def draw(options):
-    options.work.mkdir(parents=True)
-    clone, states = options.work / "clone", []
-    _git(options.work, "clone", "-q", "--shared", options.checkout, clone)
-    for commit, paths in list(_commits(clone, options.language)):
+    """A run that was stopped goes on after the last commit that gave a state."""
+    clone, kept = options.work / "clone", options.work / "states.json"
+    if not kept.exists():
+        _git(".", "clone", "-q", "--shared", options.checkout, clone)
+        kept.write_text("[]")
+    states, commits = json.loads(kept.read_text()), dict(_commits(options.checkout, options.language))
+    first = list(commits).index(states[-1]["commit"]) + 1 if states else 0
+    for commit, paths in list(commits.items())[first:]:
         states += _failing_states(options, clone, commit, paths)
-        (options.work / "states.json").write_text(json.dumps(states))
+        kept.write_text(json.dumps(states))
         if len(states) >= options.count:
             break
     print(f"{options.work.name}: {len(states)} states")

@@ -44,10 +44,19 @@ def _absence(site: Reference, links: int) -> Certainty | None:
         if not (links and is_answerable and each.binding.kind is Kind.IMPORT) or each.binding.has(Flag.OPTIONAL):
             return Certainty.UNKNOWN
         imported = Reference(site.state, each.file, each.binding.value)
-        if imported.expr.op not in (Op.NAME, Op.MEMBER):
-            return Certainty.UNKNOWN
-        found.append(_absence(imported, links - 1) or Certainty.UNKNOWN)
+        certainty = _absence(imported, links - 1) if imported.expr.op in (Op.NAME, Op.MEMBER) else None
+        found.append(certainty or _absence_of_package_module(imported))
     return least(found)
+
+
+def _absence_of_package_module(imported: Reference) -> Certainty:
+    """Where an upgrade takes a module away, its names may be gone too. An own module has usually only moved."""
+    number = imported.number if imported.expr.op is Op.MODULE else imported.expr.of
+    module = imported.facts.exprs[number]
+    if not imported.state.project.versions or module.op is not Op.MODULE:
+        return Certainty.UNKNOWN
+    is_there = any(isinstance(each, Module | Object) for each in imported.checks.types.of(imported.file, number))
+    return Certainty.UNKNOWN if is_there else imported.checks.absence(imported.file, module) or Certainty.UNKNOWN
 
 
 def _is_missing_in_one(site: Reference) -> bool:
