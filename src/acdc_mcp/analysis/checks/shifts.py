@@ -78,8 +78,8 @@ def _retyped(was: Reference, now: Reference) -> str:
     """Finds a parameter whose new type plainly excludes the old one, where the argument's type is not known."""
     if len(was.ways) != 1 or len(now.ways) != 1 or len(was.ways[0]) != len(now.ways[0]):
         return ""
-    pairs = next(each.pairs for each in now.matches.values() if not each.faults)
-    for before, after, (parameter, _) in zip(was.ways[0], now.ways[0], pairs, strict=True):
+    pairs = next((each.pairs for each in now.matches.values() if not each.faults), [])
+    for before, after, (parameter, _) in zip(was.ways[0], now.ways[0], pairs, strict=False):
         if shape(before.expected) == shape(after.expected) or _is_call_edited(was, now):
             continue
         is_accepted = now.checks.calls.accepts(after.expected, now.checks.types.of(now.file, after.value))

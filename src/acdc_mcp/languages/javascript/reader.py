@@ -508,6 +508,7 @@ class JavaScriptReader(Reader):
                 self.expect(self.bindings[number].value, self.add(Op.INSTANCE, declared))
             else:
                 self._expect_of(number, self.add(Op.INSTANCE, declared))
+                self.flag(number, Flag.DECORATED)  # its calls are held to that type, and not to its own parameters
                 self.convert(declared, self.defined(number), value if is_function else None)
         return number
 

@@ -43,7 +43,7 @@ class PythonChecks(DynamicChecks):
         if expr.name.lstrip(".") == name and expr.name != name:
             parent += "."
         if not parent:
-            if name in sys.stdlib_module_names:
+            if name in sys.stdlib_module_names or name.startswith("_"):
                 return Certainty.UNKNOWN
             is_mentioned = self.is_named_elsewhere(name, file) or self.is_unseen(file.source, [f"{name}.py"])
             return (
@@ -100,7 +100,7 @@ class PythonChecks(DynamicChecks):
         return any(isinstance(each, Module) for each in self.rules.module(package, f".{name}"))
 
     def lacks_member(self, receiver: Value, file: File, expr: Expr) -> Certainty:
-        if expr.use is Use.WRITE:
+        if expr.use is Use.WRITE or hasattr(property, expr.name):  # in its class, a property is not yet its value
             return Certainty.UNKNOWN
         if isinstance(receiver, Module):
             if receiver.files and self.members.find(receiver, expr.name, expr.use, file):

@@ -745,7 +745,7 @@ class PythonReader(Reader):
             first = len(self.exprs)
             items = self._key_and_value(self.read(body)) if body.type == "pair" else [self.read(body)]
             for each in self.exprs[first:]:  # the body stands first, and runs last
-                if each.op is Op.NAME and each.scope == self.scope:
+                if each.op is Op.NAME:
                     each.seen_at = node.end_byte - 1
         kind = node.type.partition("_")[0]
         return self.container({"generator": "Iterator", "dictionary": "dict"}.get(kind, kind), items)

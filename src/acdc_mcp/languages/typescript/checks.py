@@ -8,7 +8,7 @@ from pathlib import Path
 from acdc_mcp.facts.model import NONE, Expr, Flag, Kind, Op, Use, Visibility
 from acdc_mcp.languages.shared.dynamic import DynamicChecks
 from acdc_mcp.languages.typescript.reader import INDEXED
-from acdc_mcp.languages.typescript.rules import IS_MODULE, TypeScriptRules
+from acdc_mcp.languages.typescript.rules import ELEMENT_KEYS, IS_MODULE, TypeScriptRules
 from acdc_mcp.languages.typescript.shapes import PRIMITIVES, UNKNOWN_SHAPE, Shape, Shapes
 from acdc_mcp.semantics.checks import Given, Keys, Written
 from acdc_mcp.semantics.problems import Certainty
@@ -19,7 +19,6 @@ _NOT_CODE = re.compile(
     r"[?!$+]|\.(?![cm]?[jt]sx?$|vue$|svelte$|json$)(?:s?css|less|sass|svg|png|jpe?g|gif|webp|avif|ico|mp\d|wa\w+|woff2?|ttf|node)$"
 )
 _GENERATED = re.compile(r"\b(?:dist|build|lib|out|gen|generated|__generated__|node_modules)/|\.gen(?:erated)?\b|/\.\w")
-_ELEMENT_KEYS = ("key", "ref", "children", "css")
 
 
 @cache
@@ -223,7 +222,7 @@ class TypeScriptChecks(DynamicChecks):
         spelled = given.file.facts.fields(record)
         allowed = allowed and [
             *allowed,
-            *(each for each in spelled if each in _ELEMENT_KEYS or not each.isidentifier()),
+            *(each for each in spelled if each in ELEMENT_KEYS or not each.isidentifier()),
         ]
         has_defaults = b"defaultProps" in given.written[0].text or b"defaultProps" in given.file.text
         return Keys(allowed, [] if has_defaults else sorted(shape.required))

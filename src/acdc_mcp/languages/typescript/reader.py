@@ -50,6 +50,7 @@ class TypeScriptReader(JavaScriptReader):
 
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
+        self._inferring = self.scope
         self._bodiless: list[tuple[list[BindingId], BindingId]] = []
         """Each function without a body, after all the bindings of its name. It is an overload if it is not alone."""
 
@@ -300,12 +301,16 @@ class TypeScriptReader(JavaScriptReader):
     on_intersection_type = on_union_type
 
     def on_conditional_type(self, node: Node) -> ExprId:
+        """What `infer` names is in force in the branches, however deep in the test it stands."""
         with self.inside(node):
-            return self.either([self.read_type(each) for each in parts(node)][2:])
+            outer, self._inferring = self._inferring, self.scope
+            types = [self.read_type(each) for each in parts(node)]
+            self._inferring = outer
+        return self.either(types[2:])
 
     def on_infer_type(self, node: Node) -> None:
         name, *bound = parts(node)
-        self.bind(name, Kind.TYPE_PARAMETER, type=self.read_type(bound[0]) if bound else NO_EXPR)
+        self.bind(name, Kind.TYPE_PARAMETER, scope=self._inferring, type=self.read_type(bound[0]) if bound else NONE)
 
     def on_lookup_type(self, node: Node) -> ExprId:
         whole, index = parts(node)

@@ -12,7 +12,7 @@ from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.javascript.reader import ARGUMENT, EXPORT, PARAMETER, PROTOTYPE, WHOLE
 from acdc_mcp.languages.typescript.imports import NodeModules
 from acdc_mcp.languages.typescript.reader import AMBIENT, BOTH, CALLED, CONSTRUCTED, INDEXED, LITERAL, MAPPED
-from acdc_mcp.semantics.arguments import Fault
+from acdc_mcp.semantics.arguments import ArgumentMatch, Fault, match_arguments
 from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
 from acdc_mcp.semantics.values import (
@@ -44,6 +44,8 @@ _GLOBAL = re.compile(
     r"|history|location|(?:local|session)Storage|navigator|performance|process|require|structuredClone"
     r"|Math|Reflect|Intl|Buffer"
 )
+ELEMENT_KEYS = ("key", "ref", "children", "css")
+"""Any JSX element may have these."""
 IS_MODULE = re.compile(rb"^(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
 
 
@@ -148,6 +150,14 @@ class TypeScriptRules(LanguageRules):
     def refuses(self, fault: Fault, file: File) -> bool:
         """JavaScript takes any number of arguments."""
         return self.is_typed(file)
+
+    def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
+        """A JSX element gives a component its props, which one without parameters takes only if there are none."""
+        props = file.facts.exprs[call.args[0]] if call.args else None
+        if not (props and props.op is Op.RECORD and props.call != NONE):
+            return match_arguments(parameters, file.facts, call.args)
+        keys = (each for each in file.facts.fields(props) if each.isidentifier() and each not in ELEMENT_KEYS)
+        return match_arguments(parameters[:1], file.facts, call.args if parameters or any(keys) else ())
 
     def implied_parameters(self, class_: Symbol) -> list[Binding] | None:
         """A class takes nothing if neither it nor an ancestor has a constructor."""
