@@ -122,8 +122,9 @@ class GoChecks(Checks):
             return None
         owner = file.facts.exprs[binding.owner].name if binding.owner != NONE else ""
         key = f"{owner}.{binding.name}" if owner else binding.name
-        for other in self.own_files(binding.name):
-            if (other.source, other.folder, other.facts.package) != (file.source, file.folder, file.facts.package):
+        for other in self.project.files_in(file.source, file.folder):
+            is_near = other.language == file.language and binding.name.encode() in other.text
+            if not is_near or other.facts.package != file.facts.package:
                 continue
             if other is file or not (_is_conditional(file) or _is_conditional(other)):
                 for each in (Symbol(other, it) for it in other.facts.scopes[TOP].names.get(key, ())):

@@ -30,6 +30,7 @@ _PLAIN_TRAITS = re.compile(
     r"Clone|Copy|Debug|Default|Display|Drop|(?:Partial)?(?:Eq|Ord)|Hash|(?:Try)?From|FromStr|AsRef|Send|Sync|(?:Des|S)erialize"
 )
 """The traits that add no methods but those in `universal_members`."""
+_LENDING_TRAITS = ("Iterator", "Read", "BufRead", "Write", "Seek", "Error", "Future", "Stream", "Hasher")
 _ITEM_MACRO = re.compile(rb"(?m)^(?!macro_rules)[\w:]+!\s*[({\[]")
 _LONGEST_CHAIN = 6
 
@@ -115,6 +116,8 @@ class RustChecks(Checks):
         traits = self._traits(receiver)
         if binding.has(Flag.INTERFACE) or not binding.name or "Deref" in traits:
             return Certainty.HINT
+        if expr.form is Form.AFTER_DOT and self.members.own(receiver.symbol, expr.name, Use.WRITE):
+            return Certainty.UNKNOWN if file.text.startswith(b")", expr.at + len(expr.name)) else Certainty.LIKELY
         if expr.form is Form.AFTER_DOT and expr.use is not Use.CALL:
             return Certainty.CERTAIN
         if self._may_come_from_a_macro(receiver.symbol, expr.name):
@@ -124,11 +127,8 @@ class RustChecks(Checks):
             return Certainty.CERTAIN
         if all(map(_PLAIN_TRAITS.fullmatch, traits)) and not any(self._imported_traits(file)):
             return Certainty.CERTAIN
-        return (
-            Certainty.REGRESSION
-            if self.is_named_elsewhere(expr.name, file) or "Iterator" in traits
-            else Certainty.LIKELY
-        )
+        is_lent = self.is_named_elsewhere(expr.name, file) or not traits.isdisjoint(_LENDING_TRAITS)
+        return Certainty.REGRESSION if is_lent else Certainty.LIKELY
 
     def _traits(self, type_: Object) -> set[str]:
         """Names the traits of other crates that a type derives or implements."""
@@ -190,6 +190,8 @@ class RustChecks(Checks):
         """What is private is seen in its module and in the modules below that."""
         home = symbol.file
         if home.source == BUILT_IN or symbol.binding.visibility is not Visibility.PACKAGE or expr.form is Form.MACRO:
+            return True
+        if symbol.binding.kind is Kind.NAMESPACE and expr.use is Use.IMPORT:  # it may mean a macro of that name
             return True
         is_root = home.name in ("mod.rs", "lib.rs", "main.rs") or b"#[path" in home.text or home.roles != 0
         folder = home.folder if is_root else home.path.removesuffix(".rs")

@@ -310,7 +310,7 @@ class TypeScriptReader(JavaScriptReader):
 
     def on_infer_type(self, node: Node) -> None:
         name, *bound = parts(node)
-        self.bind(name, Kind.TYPE_PARAMETER, scope=self._inferring, type=self.read_type(bound[0]) if bound else NONE)
+        self.bind(name, Kind.TYPE_PARAMETER, scope=self._inferring, type=self.read_type(bound[0]) if bound else NO_EXPR)
 
     def on_lookup_type(self, node: Node) -> ExprId:
         whole, index = parts(node)
