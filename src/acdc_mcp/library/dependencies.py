@@ -58,8 +58,8 @@ class Dependencies:
         return manifests
 
     def offered(self, source: Name) -> list[Provided]:
-        """What it provides. One whose manifests name no package is taken to provide one of its own name."""
-        return self.provided(source) or [Provided(each, source.short, "") for each in ECOSYSTEMS if each.requires]
+        """What it provides. Code that no manifest names is taken to be a package of the repository's name."""
+        return [*self.provided(source), *(Provided(each, source.short, "") for each in self._kept(source).unnamed)]
 
     def providers(self, ecosystem: Ecosystem, name: str) -> list[tuple[Name, Provided]]:
         key, holding = ecosystem.key(name), self._sources_holding(name)

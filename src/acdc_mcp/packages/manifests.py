@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acdc_mcp.packages.ecosystem import Ecosystem
-from acdc_mcp.packages.installed import Declared, Locked
+from acdc_mcp.packages.installed import NO_REGISTRY, Declared, Locked
 from acdc_mcp.packages.projects import ECOSYSTEMS, NO_PROJECTS, is_manifest_of, manifests_among
 from acdc_mcp.packages.survey import Survey, decoded
 
@@ -79,6 +79,8 @@ class Manifests:
 
     def __init__(self) -> None:
         self.provided: list[Provided] | None = None
+        self.unnamed: list[Ecosystem] = []
+        """Those of which it has code, and in which no manifest names a package."""
         self.unread: dict[str, str] = {}
         """The files that could not be read, each with the reason."""
         self.is_read = False
@@ -96,6 +98,9 @@ class Manifests:
                 with files.reading(project):
                     folder = "" if project == _TOP else f"{_inside(project)}/"
                     found += [Provided(ecosystem, name, folder) for name in ecosystem.provides(files, project) if name]
+        lines = "\n".join([*paths, ""])
+        held = [it for it in ECOSYSTEMS if any(f".{each}\n" in lines for each in it.extensions.split())]
+        self.unnamed = [it for it in held if it.requires and all(each.ecosystem is not it for each in found)]
         self.provided = found
         return found
 
@@ -111,14 +116,17 @@ class Manifests:
                     unread[_inside(manifest)] = f"{ecosystem.name} manifests are not read"
                     continue
                 if (lock := _lock_of(files, ecosystem, project)) and lock not in locks:
-                    locks[lock] = _read_lock(files, ecosystem, lock)
+                    locks[lock] = _read_lock(files, ecosystem, lock, own)
                 with files.reading(manifest):
                     for each in _required(ecosystem, project, ecosystem.requires(files, project), lock, locks):
-                        if each.key not in own:
+                        is_released = each.version and (ecosystem.lists_indirect or (lock and each.name in locks[lock]))
+                        if each.key not in own or is_released:
                             declared.setdefault(each.key, []).append(each)
             for lock, entries in locks.items():
-                rows = ((ecosystem.key(it.name), it.name, it.version) for each in entries.values() for it in each)
-                kept.append((ecosystem, _inside(lock), "".join(f"\n{' '.join(it)}" for it in rows if it[0] not in own)))
+                rows = (
+                    f"\n{ecosystem.key(it.name)} {it.name} {it.version}" for each in entries.values() for it in each
+                )
+                kept.append((ecosystem, _inside(lock), "".join(rows)))
         self.unread = unread | {_inside(Path(each.place)): getattr(each, "reason", "") for each in files.gaps}
         self.declared, self._locks, self.is_read = declared, kept, True
 
@@ -166,11 +174,13 @@ def _lock_of(files: Survey, ecosystem: Ecosystem, project: Path) -> Path | None:
     )
 
 
-def _read_lock(files: Survey, ecosystem: Ecosystem, lock: Path) -> dict[str, list[Locked]]:
+def _read_lock(files: Survey, ecosystem: Ecosystem, lock: Path, own: set[str]) -> dict[str, list[Locked]]:
+    """The repository's own packages count only where it gets a release of one, as its web site may."""
     entries: dict[str, list[Locked]] = {}
     with files.reading(lock):
         for each in ecosystem.locks[lock.name].read(files.text(lock) or ""):
-            entries.setdefault(each.name, []).append(each)
+            if ecosystem.key(each.name) not in own or (each.is_needed and each.registry != NO_REGISTRY):
+                entries.setdefault(each.name, []).append(each)
     return entries
 
 

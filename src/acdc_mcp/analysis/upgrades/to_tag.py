@@ -90,7 +90,7 @@ def _links_to(links: Links, name: str, sources: tuple[Name, ...]) -> list[Link]:
         Link(each.source, each.requirements[0], provider, package)
         for provider, package in _providers(links, name)
         for each in links.dependencies.dependants({package.key: package.name}, set(sources))
-        if not each.through
+        if not each.through and each.source != provider
     ]
 
 

@@ -25,5 +25,9 @@ def read_lock(text: str) -> list[Crate]:
         registry = NO_REGISTRY if commit else source.removeprefix("registry+")
         name, version = str(entry.get("name", "")), str(entry.get("version", ""))
         needs = [" ".join(each.split()[:2]) for each in texts(entry.get("dependencies"))]
-        crates.append(Crate(name, version, registry, commit=commit, checksum=entry.get("checksum"), dependencies=needs))
+        crates.append(
+            Crate(
+                name, version, registry, bool(source), commit=commit, checksum=entry.get("checksum"), dependencies=needs
+            )
+        )
     return crates

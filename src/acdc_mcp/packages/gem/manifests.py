@@ -34,7 +34,14 @@ def read_lock(text: str) -> Iterator[Gem]:
         kind, remote, revision = section.partition("\n")[0], fields.get("remote", "."), fields.get("revision", "")
         for (name, version), its in platforms.items():
             yield Gem(
-                name, version, section=kind, remote=remote, revision=revision, platforms=its, is_direct=name in direct
+                name,
+                version,
+                is_needed=kind != "PATH",
+                section=kind,
+                remote=remote,
+                revision=revision,
+                platforms=its,
+                is_direct=name in direct,
             )
 
 
