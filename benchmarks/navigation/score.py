@@ -30,8 +30,9 @@ class Score:
         self.counts = Counter()
         subprocess.run([*PRODUCT, "sync", *flags], capture_output=True)  # the other commands do not wait for packages
 
-    def callers(self, definition):
-        unjudged = self.truth.unjudged_calls(definition)
+    def callers(self, definition, is_strict=False):
+        """If strict, a call through an interface counts as a wrong one, since its receiver may be of any type."""
+        unjudged = set() if is_strict else self.truth.unjudged_calls(definition)
         shown = {
             (path, line): is_certain
             for path, line, is_certain in self._ask(definition, "callers")
