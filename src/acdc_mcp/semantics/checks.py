@@ -81,7 +81,8 @@ class Checks:
         if expr.op is Op.NAME:
             return self.lacks_name(file, expr)
         receivers = self.types.concrete(self.types.of(file, expr.of))
-        if not receivers or UNSURE in receivers or expr.name in self.universal_members:
+        is_implied = expr.name in self.universal_members or expr.name == self.rules.constructor
+        if not receivers or UNSURE in receivers or is_implied:
             return Certainty.UNKNOWN
         return least(self.lacks_member(each, file, expr) for each in receivers)
 
@@ -179,7 +180,7 @@ class Checks:
 
     def can_see(self, file: File, expr: Expr, symbol: Symbol) -> bool:
         """Whether the reference is allowed to use a definition that is not public."""
-        if symbol.binding.visibility is not Visibility.PRIVATE or symbol.file is file:
+        if symbol.binding.visibility is not Visibility.PRIVATE or symbol.file is file or symbol.file.source == BUILT_IN:
             return True
         owner = self.members.owner(symbol)
         around = (Symbol(file, each) for each in file.facts.bindings_around(expr.scope))

@@ -1,5 +1,6 @@
 """Judges sites in the newer state, and keeps the problems that their older selves did not have."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -17,7 +18,7 @@ from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.navigation.subject import full_name
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.sites import Reference, Site, State
+from acdc_mcp.semantics.sites import Conversion, Declaration, Reference, Site, State, place_of
 from acdc_mcp.semantics.values import Module, Symbol, declared_in
 
 _MOST_NEAR = 3
@@ -49,12 +50,22 @@ def problems_of(site: Site) -> list[Problem]:
     return found + frameworks_of(site.state.resolvers).problems(site)
 
 
+def _places_in(file: File, kind: type[Site]) -> list[tuple[int, int]]:
+    """Lists the place and the number of each of a file's sites of one kind, in the text's order."""
+    facts = file.facts
+    if kind is Declaration:
+        return sorted((each.at, number) for number, each in enumerate(facts.bindings))
+    if kind is Conversion:
+        return sorted((place_of(facts, value), number) for number, (_, value) in enumerate(facts.conversions))
+    named = (number for number, each in enumerate(facts.exprs) if each.at != NONE or each.op is Op.MEMBER)
+    return sorted((place_of(facts, number), number) for number in named)
+
+
 class Checker:
     def __init__(self, changes: ChangeSet) -> None:
         self._changes, self.before, self.after = changes, State(changes.before), State(changes.after)
-        self._problems = cache(problems_of)
         self._is_garbled = cache(self._has_new_syntax_error)
-        self._sites_on = cache(self._find_sites_on)
+        self._places = cache(_places_in)
         self._new_names = {
             each.old.definition.name: each.new.definition.name for each in changes.renames if each.old and each.new
         }
@@ -82,7 +93,7 @@ class Checker:
         if certainty.verdict(has_worked=has_worked) is None:
             return None
         for earlier in older:
-            for each in self._problems(earlier):
+            for each in problems_of(earlier):
                 if each.reason is not problem.reason:
                     continue
                 is_same = earlier.name == site.name and each.detail == problem.detail
@@ -153,7 +164,7 @@ class Checker:
         if old.text == site.file.text and old.language == site.file.language:
             return [type(site)(self.before, old, site.number)]
         line = self._changes.lines(site.file).older(site.file.line_at(site.at))
-        sites = [each for each in self._sites_on(old).get(line or 0, ()) if type(each) is type(site)]
+        sites = self._sites_on(old, line, type(site)) if line else []
         named = [each for each in sites if each.name == site.name]
         if not named and isinstance(site, Reference) and site.expr.op is Op.MODULE:  # it means the same on any line
             named = [each for each in self._removed.get(site.name, ()) if each.file is old]
@@ -171,12 +182,10 @@ class Checker:
         older = lines.older(line)
         return bool(older and word.encode() in old.text[slice(*old.span_of_line(older))])
 
-    def _find_sites_on(self, old: File) -> dict[int, list[Site]]:
-        selection, found = Selection(self.before, old), defaultdict(list)
-        selection.spans.append((0, len(old.text)))
-        for each in selection.sites():
-            found[old.line_at(each.at)].append(each)
-        return found
+    def _sites_on(self, old: File, line: int, kind: type[Site]) -> list[Site]:
+        places, (start, end) = self._places(old, kind), old.span_of_line(line)
+        found = places[bisect_left(places, (start, 0)) : bisect_left(places, (end + 1, 0))]
+        return [kind(self.before, old, number) for _, number in found]
 
     @cached_property
     def _removed(self) -> dict[str, list[Site]]:
@@ -193,7 +202,7 @@ class Checker:
     def _has_moved(self, site: Site, problem: Problem) -> bool:
         """Whether the same problem stood on a line that is gone, so that the change only carried it here."""
         for earlier in self._removed.get(site.name, ()):
-            for each in self._problems(earlier) if type(earlier) is type(site) else ():
+            for each in problems_of(earlier) if type(earlier) is type(site) else ():
                 if (each.reason, each.detail) == (
                     problem.reason,
                     problem.detail,

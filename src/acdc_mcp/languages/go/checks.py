@@ -187,7 +187,7 @@ class GoChecks(Checks):
         if kinds[0] != kinds[1]:
             return Certainty.CERTAIN
         written = self._written_type(given.file, given.value, _LONGEST_CHAIN)
-        if not (isinstance(value, Object) and isinstance(wanted, Object) and written):
+        if not (isinstance(value, Object) and isinstance(wanted, Object) and written) or written == given.written:
             return Certainty.UNKNOWN
         names = {value.symbol.binding.name, wanted.symbol.binding.name}
         if len(names) == 2 and not any(each.endswith("__") or not each for each in names):

@@ -253,7 +253,7 @@ class GoReader(Reader):
             written = parts(field(node, "right")) if node.type == "assignment_statement" and child(node, "=") else []
             for position, each in enumerate(targets):
                 target = self.mark(self.read(each), Use.WRITE)
-                if len(written) == len(targets):
+                if len(written) == len(targets) and self.text(each) != "_":
                     self.convert(self.add(Op.TYPE_OF, target), values[position], written[position])
 
     on_assignment_statement = on_receive_statement = on_range_clause = on_short_var_declaration

@@ -1,13 +1,27 @@
 """What the Java compiler refuses."""
 
 import re
+from functools import cache
 
 from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Form, Kind, Op, Use, Visibility
 from acdc_mcp.languages.java.overloads import primitive_of
+from acdc_mcp.names import Name
 from acdc_mcp.semantics.checks import Checks, Given, least
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import BUILT_IN, File
-from acdc_mcp.semantics.values import Foreign, Found, Function, Module, Object, Symbol, Value, declared_in, is_function
+from acdc_mcp.semantics.resolver import Resolver, Resolvers
+from acdc_mcp.semantics.values import (
+    ANYTHING,
+    Foreign,
+    Found,
+    Function,
+    Module,
+    Object,
+    Symbol,
+    Value,
+    declared_in,
+    is_function,
+)
 
 OBJECT_MEMBERS = ("toString", "equals", "hashCode", "getClass", "clone", "finalize", "wait", "notify", "notifyAll")
 _JAVA_LANG = re.compile(
@@ -20,65 +34,57 @@ _GENERATED = re.compile(
     r"(?:Auto[A-Z]|Dagger|Hilt|Immutable|Modifiable|Q[A-Z]).*|.*(?:_.*|Binding|Builder|Grpc|Impl|Lexer|Proto|Kt)|R|BuildConfig"
 )
 """The names that annotation processors and other generators give to their classes."""
-_OTHER_SOURCES = (
-    ".kt",
-    ".scala",
-    ".groovy",
-    ".g4",
-    ".jj",
-    ".flex",
-    ".xsd",
-    ".wsdl",
-    ".avsc",
-    ".thrift",
-    ".aidl",
-    ".template",
-    ".yaml",
-    ".yml",
-)
+_OTHER_SOURCES = re.compile(r".*\.(?:kt|scala|groovy|g4|jj|flex|xsd|wsdl|avsc|thrift|aidl|template|ya?ml)")
 
 
 class JavaChecks(Checks):
     universal_members = OBJECT_MEMBERS
     instance_member_through_class = False
 
+    def __init__(self, resolvers: Resolvers, resolver: Resolver) -> None:
+        super().__init__(resolvers, resolver)
+        self._has_package = cache(self._find_package)
+
     def lacks_name(self, file: File, expr: Expr) -> Certainty:
         """An ancestor or a wildcard that is not here may supply it."""
-        facts, name = file.facts, expr.name
-        if (_JAVA_LANG.fullmatch(name) and not self.is_named_elsewhere(name, file)) or name in OBJECT_MEMBERS:
+        facts, name, is_in_java_lang = file.facts, expr.name, _JAVA_LANG.fullmatch(expr.name)
+        if name in OBJECT_MEMBERS or (is_in_java_lang and not name.endswith(("Exception", "Error"))):
             return Certainty.UNKNOWN
         is_type = name[:1].isupper() and not (name.isupper() and expr.use is Use.READ)
         for each in facts.scopes[TOP].wildcards:
             applies = is_type or facts.exprs[each].form is Form.STATIC_IMPORT
-            if applies and not all(map(self._is_read, self.types.of(file, each))):
+            if applies and not all(map(self._is_read, self.types.of(file, each) or ANYTHING)):
                 return Certainty.HINT
-        classes = [Symbol(file, each) for each in facts.bindings_around(expr.scope)]
-        closed = least(self.is_closed(Object(it)) for it in classes if it.binding.kind is Kind.CLASS)
+        around = [Symbol(file, each) for each in facts.bindings_around(expr.scope)]
+        classes = [Object(each) for each in around if each.binding.kind is Kind.CLASS]
+        closed = least(map(self.is_closed, classes))
         if not is_type:
             is_package = re.match(rb"\w+(?:\.[a-z]\w*)*\.[A-Z]", file.text[expr.at : expr.at + 200])
-            return Certainty.HINT if is_package or file.may_hide(name) else closed
-        if _JAVA_LANG.fullmatch(name) and not name.endswith(("Exception", "Error")):
-            return Certainty.HINT
-        if _JAVA_LANG.fullmatch(name) and not any(each.base == "pkg:std/java" for each in self.project.sources):
+            is_in_doubt = any(self.members.find(each, name, expr.use, file) for each in classes)
+            return Certainty.HINT if is_package or is_in_doubt or file.may_hide(name) else closed
+        if is_in_java_lang and not any(each.base == "pkg:std/java" for each in self.project.sources):
             return Certainty.REGRESSION
-        return self._lacks_class(name, file) & (closed | Certainty.REGRESSION)
+        is_sketched = any(map(self._is_sketched, classes))
+        return self._lacks_class(name, file) & (Certainty.LIKELY if is_sketched else closed | Certainty.REGRESSION)
 
     def _is_read(self, source: Value) -> bool:
         if isinstance(source, Module):
-            return self._has_package(source.name, source.files[0])
-        return isinstance(source, Object) and self.is_closed(source) is Certainty.CERTAIN
-
-    def _has_package(self, package: str, user: File) -> bool:
-        ending = "/" + package.replace(".", "/")
-        folders = self.project.folders(user.source)
-        return any(
-            f"/{each}".endswith(ending) and any(it.endswith(".java") for it in folders[each]) for each in folders
+            return self._has_package(source.name, source.files[0].source)
+        return (
+            isinstance(source, Object) and not self._is_sketched(source) and self.is_closed(source) is Certainty.CERTAIN
         )
+
+    def _is_sketched(self, type_: Object) -> bool:
+        return any(each.file.source == BUILT_IN for each in self.members.classes(type_))
+
+    def _find_package(self, package: str, source: Name) -> bool:
+        ending, folders = "/" + package.replace(".", "/"), self.project.folders(source)
+        return any(it.endswith(".java") for each in folders if f"/{each}".endswith(ending) for it in folders[each])
 
     def _lacks_class(self, name: str, file: File) -> Certainty:
         """A class may be written in another language, or be generated from a schema or from another class."""
         for each in self.project.holding(name):
-            is_source = each.name.endswith(_OTHER_SOURCES) or each.traits.kind == "schema"
+            is_source = _OTHER_SOURCES.fullmatch(each.name) or each.traits.kind == "schema"
             if is_source and each.source == file.source:
                 return Certainty.HINT
         return Certainty.REGRESSION if _GENERATED.fullmatch(name) else Certainty.CERTAIN
@@ -88,8 +94,8 @@ class JavaChecks(Checks):
             return super().lacks_member(receiver, file, expr)
         if not expr.name[:1].isupper():
             return Certainty.UNKNOWN
-        is_own = self._has_package(receiver.name, file)
-        return self._lacks_class(expr.name, file) & (Certainty.CERTAIN if is_own else Certainty.REGRESSION)
+        is_own = self._has_package(receiver.name, file.source)
+        return self._lacks_class(expr.name, file) if is_own else Certainty.REGRESSION
 
     def is_closed(self, type_: Object) -> Certainty:
         """A type of the prelude is only sketched, and a member that it might have is then found as a doubt."""
@@ -121,7 +127,9 @@ class JavaChecks(Checks):
         """Type arguments and constants are not followed closely enough to be held against a value."""
         if not given.written or self.types.instance(*given.written) != given.expected:
             return Certainty.UNKNOWN
-        values = self.types.of(given.file, given.value)
+        values, expr = self.types.of(given.file, given.value), given.file.facts.exprs[given.value]
+        if expr.op is Op.CALL and any(it.symbol.file.source == BUILT_IN for it in self.calls.run_by(given.file, expr)):
+            return Certainty.UNKNOWN
         if any(isinstance(each, Foreign) and not primitive_of(each) and each.name != "void" for each in values):
             return Certainty.UNKNOWN
         if (

@@ -176,8 +176,8 @@ class JavaReader(Reader):
     def _add_implied_members(self, node: Node, number: BindingId) -> None:
         if node.type == "enum_declaration":
             all_of_them = self.add(Op.BUILTIN, args=[self.defined(number)], name="Array__")
-            self._add_method(node, "values", all_of_them, [])
-            self._add_method(node, "valueOf", self.defined(number), [self.add(Op.BUILTIN, name="String")])
+            self._add_method(node, "values", all_of_them, [], Flag.STATIC)
+            self._add_method(node, "valueOf", self.defined(number), [self.add(Op.BUILTIN, name="String")], Flag.STATIC)
         elif node.type == "record_declaration":
             components = self._parameters(part(node, "parameters"))
             for each, written in zip(components, parts(part(node, "parameters")), strict=False):
@@ -188,14 +188,13 @@ class JavaReader(Reader):
             if constructors and all(len(each.parameters) != len(components) for each in constructors):
                 self.bind(part(node, "name"), Kind.FUNCTION, key=CONSTRUCTOR, parameters=components, flags=Flag.PUBLIC)
 
-    def _add_method(self, cause: Node, name: str, result: ExprId, types: list[ExprId]) -> None:
+    def _add_method(self, cause: Node, name: str, result: ExprId, types: list[ExprId], flags: int = 0) -> None:
         """Binds a method that the compiler writes, unless the class declares it itself."""
         same = (self.bindings[each] for each in self.scopes[self.scope].names.get(name, ()))
         if not any(each.kind is Kind.FUNCTION and len(each.parameters) == len(types) for each in same):
             parameters = tuple(self.bind(cause, Kind.VARIABLE, name="", type=each) for each in types)
-            self.bind(
-                cause, Kind.FUNCTION, extent=cause, name=name, type=result, parameters=parameters, flags=Flag.PUBLIC
-            )
+            flags |= Flag.PUBLIC
+            self.bind(cause, Kind.FUNCTION, extent=cause, name=name, type=result, parameters=parameters, flags=flags)
 
     def on_enum_constant(self, node: Node) -> None:
         name, enum = part(node, "name"), self.defined(self.enclosing(Kind.CLASS))

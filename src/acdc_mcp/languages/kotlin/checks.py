@@ -1,26 +1,32 @@
 """What the Kotlin compiler refuses."""
 
+from acdc_mcp.facts.model import TOP, Expr
 from acdc_mcp.languages.java.checks import OBJECT_MEMBERS
 from acdc_mcp.languages.shared.namespace_checks import NamespaceChecks
+from acdc_mcp.semantics.problems import Certainty
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import Object, Symbol, Value
+
+_OF_ANY = "also apply copy entries javaClass let name ordinal run takeIf takeUnless to use valueOf values"
 
 
 class KotlinChecks(NamespaceChecks):
-    universal_members = frozenset(
-        [
-            "also",
-            "apply",
-            "copy",
-            "entries",
-            "javaClass",
-            "let",
-            "name",
-            "ordinal",
-            "run",
-            "takeIf",
-            "takeUnless",
-            "to",
-            "use",
-            "valueOf",
-            "values",
-        ]
-    ).union(OBJECT_MEMBERS)
+    universal_members = (*_OF_ANY.split(), *OBJECT_MEMBERS)
+
+    def lacks_member(self, receiver: Value, file: File, expr: Expr) -> Certainty:
+        is_imported = isinstance(receiver, Object) and expr.name in file.facts.scopes[TOP].names
+        return Certainty.UNKNOWN if is_imported else super().lacks_member(receiver, file, expr)
+
+    def must_be_complete(self, class_: Symbol) -> Certainty:
+        """`by` hands an interface's members to another object, and a sealed class is abstract."""
+        headers = [*map(_header, self.members.classes(Object(class_)))]
+        is_excused = any(b" by " in each for each in headers) or b"sealed " in headers[0]
+        return Certainty.UNKNOWN if is_excused else super().must_be_complete(class_)
+
+    def runs(self, function: Symbol, file: File, call: Expr) -> Certainty:
+        """A function type may take its receiver as an argument."""
+        return Certainty.CERTAIN if function.binding.name else Certainty.HINT
+
+
+def _header(class_: Symbol) -> bytes:
+    return class_.file.text[class_.binding.start : class_.binding.body_at]

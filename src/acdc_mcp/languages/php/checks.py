@@ -22,7 +22,7 @@ class PhpChecks(NamespaceChecks, DynamicChecks):
     def lacks_member(self, receiver: Value, file: File, expr: Expr) -> Certainty:
         if not isinstance(receiver, Object):
             return super().lacks_member(receiver, file, expr)
-        if expr.use is not Use.CALL:
+        if expr.use is not Use.CALL or b"$" in file.text[expr.at - 1 : expr.at + 1]:
             return Certainty.UNKNOWN if expr.use is Use.WRITE else Certainty.HINT
         certainty = Checks.lacks_member(self, receiver, file, expr) & Certainty.LIKELY
         return certainty and certainty & self.lacks_at_run_time(receiver, file, expr)

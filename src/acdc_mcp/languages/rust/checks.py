@@ -33,43 +33,12 @@ _PLAIN_TRAITS = re.compile(
 _LENDING_TRAITS = ("Iterator", "Read", "BufRead", "Write", "Seek", "Error", "Future", "Stream", "Hasher")
 _ITEM_MACRO = re.compile(rb"(?m)^(?!macro_rules)[\w:]+!\s*[({\[]")
 _LONGEST_CHAIN = 6
+_UNIVERSAL = """as_ref borrow borrow_mut clamp clone clone_from clone_into cmp default deserialize eq fmt from
+from_str ge gt hash into le lt max min ne partial_cmp serialize to_owned to_string try_from try_into type_id"""
 
 
 class RustChecks(Checks):
-    universal_members = frozenset(
-        [
-            "as_ref",
-            "borrow",
-            "borrow_mut",
-            "clamp",
-            "clone",
-            "clone_from",
-            "clone_into",
-            "cmp",
-            "default",
-            "deserialize",
-            "eq",
-            "fmt",
-            "from",
-            "from_str",
-            "ge",
-            "gt",
-            "hash",
-            "into",
-            "le",
-            "lt",
-            "max",
-            "min",
-            "ne",
-            "partial_cmp",
-            "serialize",
-            "to_owned",
-            "to_string",
-            "try_from",
-            "try_into",
-            "type_id",
-        ]
-    )
+    universal_members = frozenset(_UNIVERSAL.split())
 
     def lacks_name(self, file: File, expr: Expr) -> Certainty:
         """A lower-case name before `::` may be a crate, and an attribute's arguments need not be code."""

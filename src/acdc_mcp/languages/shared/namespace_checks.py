@@ -4,7 +4,7 @@ from acdc_mcp.facts.model import Expr, Flag, Use
 from acdc_mcp.semantics.checks import Checks
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Foreign, Module, Object, Value
+from acdc_mcp.semantics.values import Foreign, Module, Object, Symbol, Value
 
 
 class NamespaceChecks(Checks):
@@ -19,10 +19,16 @@ class NamespaceChecks(Checks):
         """A library's extension may be for any type."""
         if isinstance(receiver, Module) or (isinstance(receiver, Foreign) and receiver.level):
             return Certainty.REGRESSION
-        certainty = Certainty.REGRESSION if self.is_named_elsewhere(expr.name, file) else Certainty.LIKELY
-        return super().lacks_member(receiver, file, expr) & certainty
+        certainty = super().lacks_member(receiver, file, expr) & Certainty.LIKELY
+        is_lent = certainty is Certainty.LIKELY and self.is_named_elsewhere(expr.name, file)
+        return Certainty.REGRESSION if is_lent else certainty
 
     def is_closed(self, type_: Object) -> Certainty:
         """A generator may write another part of a partial class."""
         is_partial = any(each.binding.has(Flag.OPEN) for each in self.members.classes(type_))
         return Certainty.HINT if is_partial else super().is_closed(type_)
+
+    def can_override(self, method: Symbol, inherited: Symbol) -> bool:
+        """Types are not followed closely enough to tell overloads of one length apart."""
+        is_as_long = len(method.binding.parameters) == len(inherited.binding.parameters)
+        return is_as_long or super().can_override(method, inherited)

@@ -19,6 +19,8 @@ _NOT_CODE = re.compile(
     r"[?!$+]|\.(?![cm]?[jt]sx?$|vue$|svelte$|json$)(?:s?css|less|sass|svg|png|jpe?g|gif|webp|avif|ico|mp\d|wa\w+|woff2?|ttf|node)$"
 )
 _GENERATED = re.compile(r"\b(?:dist|build|lib|out|gen|generated|__generated__|node_modules)/|\.gen(?:erated)?\b|/\.\w")
+_UNIVERSAL = """__proto__ apply bind call constructor hasOwnProperty isPrototypeOf prototype toLocaleString toString
+valueOf"""
 
 
 @cache
@@ -28,21 +30,7 @@ def _platform_names() -> frozenset[str]:
 
 class TypeScriptChecks(DynamicChecks):
     rules: TypeScriptRules
-    universal_members = frozenset(
-        [
-            "__proto__",
-            "apply",
-            "bind",
-            "call",
-            "constructor",
-            "hasOwnProperty",
-            "isPrototypeOf",
-            "prototype",
-            "toLocaleString",
-            "toString",
-            "valueOf",
-        ]
-    )
+    universal_members = frozenset(_UNIVERSAL.split())
     static_through_instance = instance_member_through_class = False
     counts_type_arguments = True
     makes_members = re.compile(rb"Object\.(?:assign|define)|\bProxy\b|\bthis\[")

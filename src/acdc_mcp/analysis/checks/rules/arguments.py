@@ -51,16 +51,18 @@ def _certainty(site: Reference, callee: Found, match: ArgumentMatch) -> Certaint
     is_refused = any(checks.rules.refuses(fault, site.file) for fault, _ in match.faults)
     if not is_refused or checks.calls.effect(symbol) is Effect.UNKNOWN:
         return Certainty.HINT
+    limit = checks.runs(symbol, site.file, site.call) & checks.is_whole(symbol.file)
     if not site.is_sure:
-        if not checks.rules.has_overloads:
+        if not checks.rules.has_overloads or site.name in checks.universal_members:
             return Certainty.HINT
         named = checks.names.referents(site.file, site.number)  # another overload may be out of sight
-        return Certainty.LIKELY if len(declared_in(named)) == len(named) else Certainty.REGRESSION
+        is_seen = len(declared_in(named)) == len(named)
+        return limit & (Certainty.LIKELY if is_seen else Certainty.REGRESSION)
     if not checks.rules.is_typed(site.file):  # signatures are only annotations, and the function behind them decides
         behind = [each.symbol for each in site.callees if each not in site.matches]
         if any(not checks.calls.match(each, site.file, site.call).faults for each in behind):
             return Certainty.HINT
-    return checks.runs(symbol, site.file, site.call) & checks.is_whole(symbol.file)
+    return limit
 
 
 def _forwarded_keywords(site: Reference) -> Iterator[Problem]:

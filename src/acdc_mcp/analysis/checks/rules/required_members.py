@@ -36,7 +36,8 @@ def _implements(checks: Checks, class_: Symbol, member: Symbol) -> bool:
     use = Use.CALL if is_function(member) else Use.READ
     for ancestor in checks.members.classes(Object(class_)):
         for each in checks.members.own(ancestor, member.binding.name, use):
-            if not checks.is_required(each) and (not is_function(each) or checks.rules.overrides(each, member)):
+            is_overload = is_function(each) and checks.rules.has_overloads and not checks.can_override(each, member)
+            if not (checks.is_required(each) or is_overload):
                 return True
     return member.binding.name in checks.universal_members
 
