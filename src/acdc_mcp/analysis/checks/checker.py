@@ -65,7 +65,7 @@ class Checker:
     def __init__(self, changes: ChangeSet) -> None:
         self._changes, self.before, self.after = changes, State(changes.before), State(changes.after)
         self._is_garbled = cache(self._has_new_syntax_error)
-        self._places = cache(_places_in)
+        self._places: dict[tuple[File, type[Site]], list[tuple[int, int]]] = {}
         self._new_names = {
             each.old.definition.name: each.new.definition.name for each in changes.renames if each.old and each.new
         }
@@ -183,7 +183,9 @@ class Checker:
         return bool(older and word.encode() in old.text[slice(*old.span_of_line(older))])
 
     def _sites_on(self, old: File, line: int, kind: type[Site]) -> list[Site]:
-        places, (start, end) = self._places(old, kind), old.span_of_line(line)
+        if (old, kind) not in self._places:
+            self._places[old, kind] = _places_in(old, kind)
+        places, (start, end) = self._places[old, kind], old.span_of_line(line)
         found = places[bisect_left(places, (start, 0)) : bisect_left(places, (end + 1, 0))]
         return [kind(self.before, old, number) for _, number in found]
 

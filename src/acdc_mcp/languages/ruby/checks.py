@@ -16,4 +16,4 @@ class RubyChecks(DynamicChecks):
         return not file.text.endswith(b".", 0, expr.at) or symbol.file is file
 
     def runs(self, function: Symbol, file: File, call: Expr) -> Certainty:
-        return super().runs(function, file, call) & Certainty.LIKELY
+        return super().runs(function, file, call) & Certainty.REGRESSION

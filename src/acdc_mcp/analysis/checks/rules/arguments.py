@@ -71,10 +71,13 @@ def _forwarded_keywords(site: Reference) -> Iterator[Problem]:
     if len(site.callees) != 1 or not site.is_sure:
         return
     callee = site.callees[0].symbol
+    if not any(each.has(Flag.KEYWORD_REST) for each in site.checks.calls.parameters(callee)):
+        return
     for keyword in site.facts.fields(site.call):
         is_taken = _takes_keyword(site.state, callee, keyword, _MOST_FORWARDS)
         if not is_taken:
             certainty = Certainty.HINT if is_taken is None else Certainty.LIKELY
+            certainty &= site.checks.runs(callee, site.file, site.call)
             yield misfit(site, callee, [(Fault.UNKNOWN_KEYWORD, keyword)], certainty)
 
 
