@@ -17,6 +17,7 @@ import subprocess
 import time
 from collections import Counter, defaultdict
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from unittest import mock
 
@@ -42,6 +43,14 @@ NOT_WRITTEN = re.compile(
 
 def git(folder, *arguments):
     return upstreams.git(folder, "-c", "core.quotePath=false", *arguments).decode(errors="replace")
+
+
+def git_or_nothing(folder, *arguments):
+    """For a search with no match, and for a checkout that lacks some large files."""
+    try:
+        return git(folder, *arguments)
+    except subprocess.CalledProcessError:
+        return ""
 
 
 @contextmanager
@@ -109,22 +118,22 @@ def of_commits(impact, checkout, options):
             certain = [each for each in whole["breaks"] if each["certain"]]
             record |= {"leftovers": whole["leftovers"], "certain": certain, "hinted": "May belong" in whole["text"]}
         if put_back:
-            with mock.patch.object(ranking, "scored", wraps=ranking.scored) as scored:
+            with mock.patch.object(ranking, "odds_of", wraps=ranking.odds_of) as weighing:
                 half = impact(commit, put_back)
-            candidates = scored.call_args.args[0] if scored.called else {}
+            candidates = weighing.call_args.args[0] if weighing.called else {}
             record |= {
                 "put_back": put_back,
                 "ours": [each["path"] for each in half["companions"]],
                 "peer": by_history_alone(checkout, commit, [each for each in files if each != put_back]),
-                "features": {file.path: found for file, found in candidates.items()},
+                "features": {file.path: {it.name: found[it] for it in found} for file, found in candidates.items()},
             }
         yield record
 
 
-def replaced_words(checkout, commit):
+def replaced_words(checkout, commit, paths):
     """For each word that gave way to another on lines that are otherwise alike, the files where it did."""
     found = defaultdict(set)
-    for part in git(checkout, "show", "-U0", "--format=", "--diff-filter=M", commit).split("\n+++ b/")[1:]:
+    for part in git_or_nothing(checkout, "show", "-U0", "--format=", commit, "--", *paths).split("\n+++ b/")[1:]:
         path, *hunks = part.split("\n@@")
         for lines in (each.split("\ndiff --git")[0].split("\n")[1:] for each in hunks):
             olds, news = ([re.findall(r"\w+", it[:500]) for it in lines if it[:1] == sign] for sign in "-+")
@@ -137,10 +146,7 @@ def replaced_words(checkout, commit):
 
 
 def lines_with(checkout, commit, word):
-    try:
-        rows = git(checkout, "grep", "-nwIF", "-z", "-e", word, commit).split("\n")[:-1]
-    except subprocess.CalledProcessError:
-        return []
+    rows = git_or_nothing(checkout, "grep", "-nwIF", "-z", "-e", word, commit).split("\n")[:-1]
     places = ((path.partition(":")[2], int(line)) for path, line, *_ in (each.split("\0") for each in rows))
     return [each for each in places if not NOT_WRITTEN.search(each[0])]
 
@@ -151,7 +157,7 @@ def real_renames(checkout):
         edited = [path for path, status in files.items() if status == "M" and not NOT_WRITTEN.search(path)]
         if len(files) > 3 * MOST_FILES or len({bool(CODE.search(each)) for each in edited}) < 2:
             continue
-        for (old, new), paths in replaced_words(checkout, commit).items():
+        for (old, new), paths in replaced_words(checkout, commit, edited).items():
             others = sorted(each for each in paths if each in edited and not CODE.search(each))
             is_name = len(old) > 3 and not old[0].isdigit() and re.sub(r"\d", "", old) != re.sub(r"\d", "", new)
             if not (is_name and others and any(map(CODE.search, paths))):
@@ -166,7 +172,7 @@ def real_renames(checkout):
 def of_renames(impact, checkout, options):
     kept = options.work / f"{checkout.name}.renames.json"
     if not kept.exists():
-        kept.write_text(json.dumps(list(real_renames(checkout))))
+        kept.write_text(json.dumps(list(islice(real_renames(checkout), options.commits))))
     for each in json.loads(kept.read_text())[: options.commits]:
         facts = impact(each["commit"], each["put_back"], "breaks")
         listed = [it["line"] for it in facts["leftovers"] + facts["breaks"] if it["path"] == each["put_back"]]
@@ -196,19 +202,23 @@ def renames_row(records):
     }
 
 
-def fitted(records, steps=1500, penalty=0.003):
-    """The weights under which the file that was put back is likeliest among its candidates, by a softmax."""
+def fitted(records, prior=0.4, penalty=0.15, by_chance=0.03):
+    """The weights under which the file that was put back is likeliest among its candidates, by a softmax.
+
+    The samples are few, so all weights are drawn towards the `prior`. A case counts for little while its
+    file is no likelier than `by_chance`, since many commits also hold an edit that nothing points to.
+    """
     cases = [each for each in records if each.get("put_back") in each.get("features", {})]
     names = sorted({name for each in cases for found in each["features"].values() for name in found})
     rows = np.array([[found.get(name, 0) for name in names] for each in cases for found in each["features"].values()])
     is_right = np.array([path == each["put_back"] for each in cases for path in each["features"]])
     case = np.repeat(np.arange(len(cases)), [len(each["features"]) for each in cases])
-    weights, velocity = np.zeros((2, len(names)))
-    for _ in range(steps):
+    weights = np.full(len(names), prior)
+    for _ in range(200):
         odds = np.exp(rows @ weights)
-        gradient = rows.T @ (is_right - odds / np.bincount(case, odds)[case]) / len(cases) - penalty * weights
-        velocity = 0.9 * velocity + 0.05 * gradient
-        weights += velocity
+        chances = odds / np.bincount(case, odds)[case]
+        trust = chances[is_right] / (chances[is_right] + by_chance)
+        weights += 0.3 * (rows.T @ ((is_right - chances) * trust[case]) / len(cases) - penalty * (weights - prior))
     return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
 
 

@@ -1,47 +1,53 @@
-"""The evidence that lies in the text of a change: its words, its lines, its declarations and its files' names."""
+"""The evidence that lies in the text of a change: its words, its lines and its declarations."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+import numpy as np
 from rapidfuzz import fuzz
 
-from acdc_mcp.analysis.changes.change_set import ADDED, ChangeSet, FilePair, module_word, path_word
-from acdc_mcp.analysis.companions.evidence import Evidence, Signal
+from acdc_mcp.analysis.changes.change_set import ADDED, ChangeSet, FilePair
+from acdc_mcp.analysis.companions.evidence import MOST_FILES, Evidence, Signal
+from acdc_mcp.analysis.companions.file_names import FileNames
 from acdc_mcp.analysis.leftovers.spellings import is_compound
 from acdc_mcp.facts.model import NONE, Op, Use
 from acdc_mcp.history.diff.declarations import IMPORT
-from acdc_mcp.index.roles import Role
+from acdc_mcp.index.analysis import stems
+from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.printable import clipped
+from acdc_mcp.search import scoring
+from acdc_mcp.search.scoring import QueryTerm
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import UNSURE, Module, Object, declared_in
 
 _WORD = re.compile(r"\d+(?:\.\d+){2,}|[^\W\d]\w{2,}")
 """A name, or the number of a version."""
-_TEST_WORD = re.compile(r"^[Tt]ests?[_-]?|[_-](?:tests?|spec|e2e)$|(?:Tests?|IT|Spec)$")
 _MOST_CLUES = 60
 """Of each sort, from one file."""
+_MOST_WORDS = 100
 _AROUND = 3
 _SHORTEST_LINE = 12
-_ALIKE = 60
+_ALIKE = 90
 
 
 def add_content(evidence: Evidence, changes: ChangeSet, pairs: list[FilePair]) -> None:
-    by_subject = defaultdict(list)
-    for path in evidence.project.paths(evidence.source):
-        by_subject[_subject(path_word(path))].append(path)
+    names, texts = FileNames(evidence), []
     for old, new in pairs:
         if (file := new or old) and not changes.is_late():
             edits = _Edits(changes, old, new)
             _add_words(evidence, edits)
             _add_siblings(evidence, edits)
-            _add_neighbours(evidence, file, edits, by_subject)
+            texts.append(text := "\n".join(edits.added + edits.removed))
+            names.add_for_file(file, text)
         if new and new.has_facts and not changes.is_late():
             _add_missing(evidence, changes, new)
+    _add_similar(evidence, texts)
     for each in islice(changes.changed, 5 * _MOST_CLUES):
         definition = (each.old or each.target).definition
         if definition.kind != IMPORT:
+            names.add_for_definition(definition)
             uses = Signal.USES_OUTSIDE if each.is_visible else Signal.USES_INSIDE
             evidence.add(uses, evidence.holding(definition.name), definition.name)
             if definition.container and each.change != ADDED:
@@ -92,6 +98,20 @@ def _add_words(evidence: Evidence, edits: _Edits) -> None:
         evidence.add(Signal.NEARBY, evidence.holding(word), word)
 
 
+def _add_similar(evidence: Evidence, texts: list[str]) -> None:
+    """Searches for the parts of the edits' words, as a ranked search would."""
+    scope = evidence.project.everything.own
+    counts = Counter(stem for text in texts for word in _words([text])[:_MOST_WORDS] for stem in stems(word.encode()))
+    scores = np.zeros(len(scope.corpus))
+    for stem, _ in counts.most_common(_MOST_WORDS):
+        found = scoring.gather(scope, QueryTerm(Field.STEM, stem))
+        scores[found.docs] += found.idf * scoring.saturation(found.packed, scope.relative_lengths[found.docs])
+    docs = np.flatnonzero(scores * evidence.is_candidate)
+    best = docs[np.argsort(-scores[docs], kind="stable")[:MOST_FILES]].tolist()
+    for doc in best:
+        evidence.add(Signal.SIMILAR, [evidence.project.of_doc(doc)], "", float(scores[doc] / scores[best[0]]) ** 3)
+
+
 def _add_siblings(evidence: Evidence, edits: _Edits) -> None:
     for name, siblings in islice(_new_items(edits), _MOST_CLUES):
         having = evidence.holding(name)
@@ -108,7 +128,7 @@ def _new_items(edits: _Edits) -> Iterator[tuple[str, list[str]]]:
             if not (fresh := [each for each in own if each not in edits.old_words]):
                 continue
             near = (*edits.news[max(stretch.start - 20, 0) : stretch.start][::-1], *edits.news[stretch.stop :][:20])
-            alike = (each for each in near if fuzz.ratio(_shape(each[:200]), _shape(line)) >= 90)
+            alike = (each for each in near if fuzz.ratio(_shape(each[:200]), _shape(line)) >= _ALIKE)
             siblings = [others[0] for each in alike if (others := [it for it in _words([each]) if it not in own])]
             if not siblings and edits.lines.older(number):
                 siblings = [each for each in own if each not in fresh][-4:]
@@ -119,23 +139,6 @@ def _new_items(edits: _Edits) -> Iterator[tuple[str, list[str]]]:
 def _shape(line: str) -> str:
     """Its indentation and its first few marks."""
     return re.sub(r"\w[\w .-]*", "w", line)[: len(line) - len(line.lstrip()) + 6]
-
-
-def _subject(stem: str) -> str:
-    """`test_price_list` and `PriceListTest` are about "pricelist"."""
-    return _TEST_WORD.sub("", stem).lower().replace("_", "").replace("-", "")
-
-
-def _add_neighbours(evidence: Evidence, file: File, edits: _Edits, by_subject: dict[str, list[str]]) -> None:
-    namesakes = evidence.at(by_subject.get(_subject(module_word(file)), []))
-    is_test = bool(file.roles & Role.TEST)
-    evidence.add(Signal.TEST, [each for each in namesakes if each.roles & Role.TEST and not is_test], file.path)
-    evidence.add(Signal.NAMESAKE, [each for each in namesakes if not each.roles & Role.TEST or is_test], file.path)
-    evidence.add(Signal.NAMES_FILE, evidence.holding(*re.findall(r"\w+", module_word(file))), file.name)
-    evidence.add(Signal.FOLDER, evidence.project.files_in(file.source, file.folder), file.name)
-    for signal, lines in ((Signal.NAMED_IN_EDIT, edits.added + edits.removed), (Signal.NAMED_IN_FILE, edits.news)):
-        for word in {each.lower() for each in re.findall(r"[\w-]{3,}", "\n".join(lines))}:
-            evidence.add(signal, evidence.at(by_subject.get(word.replace("_", "").replace("-", ""), [])), file.path)
 
 
 def _add_missing(evidence: Evidence, changes: ChangeSet, file: File) -> None:

@@ -1,5 +1,6 @@
 """What speaks for each unchanged file. A clue that points at several files gives each an equal share."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection
 from enum import Enum
@@ -9,39 +10,49 @@ import numpy as np
 from acdc_mcp.analysis.changes.change_set import ChangeSet
 from acdc_mcp.index import postings
 from acdc_mcp.names import Name
-from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.project import NO_DOC, File
 
 MOST_FILES = 100
 """A clue that points at more files says nothing."""
+_SCALE = 20
 
 
 class Signal(Enum):
-    """Each value is the reason that a reply gives, with a place for the strongest clue."""
+    """Each has a weight, and the reason that a reply gives, with a place for the strongest clue.
 
-    BREAKS = "a line breaks: {}"
-    MAY_BREAK = "a line may break: {}"
-    LEFTOVER = "still has {}"
-    LACKS = "lacks {}, which the change uses"
-    SAME_LINE = "has a line that the change edited elsewhere: {}"
-    DROPPED = "has {}, which the change dropped"
-    SIBLINGS = "has {}"
-    IMPLEMENTS = "also defines {}"
-    USES_OUTSIDE = "names {}, whose declaration changed"
-    USES_INSIDE = "names {}, which changed"
-    PROVIDES = "defines {}, which the edited lines name"
-    CALLED = "defines {}, which the edited lines call"
-    BROUGHT = "has {}, which the change brought"
-    NEARBY = "has {}, which stands near the edits"
-    TEST = "is the test of {}"
-    NAMESAKE = "is named like {}"
-    NAMES_FILE = "names {}"
-    NAMED_IN_EDIT = "is named in the edits of {}"
-    NAMED_IN_FILE = "is named in {}"
-    FOLDER = "lies beside {}"
-    TOGETHER = "changed in {}"
-    TOGETHER_LATELY = "lately changed with {}"
-    BUSY = "changes often"
-    RECENT = "changed in the last few commits"
+    The first three weights are chosen. `python -m benchmarks.companions fit` gives the others.
+    """
+
+    BREAKS = 4.0, "a line breaks: {}"
+    MAY_BREAK = 1.5, "a line may break: {}"
+    LEFTOVER = 1.5, "still has {}"
+    LACKS = 0.66, "lacks {}, which the change uses"
+    SAME_LINE = 0.48, "has a line that the change edited elsewhere: {}"
+    DROPPED = 0.57, "has {}, which the change dropped"
+    SIBLINGS = 0.54, "has {}"
+    IMPLEMENTS = 0.29, "also defines {}"
+    USES_OUTSIDE = 0.55, "names {}, whose declaration changed"
+    USES_INSIDE = 0.44, "names {}, which changed"
+    PROVIDES = 0.18, "defines {}, which the edited lines name"
+    CALLED = 0.15, "defines {}, which the edited lines call"
+    BROUGHT = 0.43, "has {}, which the change brought"
+    NEARBY = 0.75, "has {}, which stands near the edits"
+    TEST = 0.52, "is the test of {}"
+    NAMESAKE = 0.37, "is named like {}"
+    NAMES_FILE = 0.27, "names {}"
+    NAMED_IN_EDIT = 0.48, "is named in the edits of {}"
+    NAMED_FOR = 0.46, "is named after {}"
+    PATH_WORD = 0.59, "has {} in its path, as a changed file does"
+    EDIT_WORD = 0.36, "has {} in its path, as the edits do"
+    SIMILAR = 0.6, "has many of the edits' words"
+    FOLDER = 0.54, "lies beside {}"
+    TOGETHER = 0.58, "changed in {}"
+    TOGETHER_LATELY = 0.88, "lately changed with {}"
+    BUSY = 0.26, "changes often"
+    RECENT = 0.4, "changed in the last few commits"
+
+    def __init__(self, weight: float, reason: str) -> None:
+        self.weight, self.reason = weight, reason
 
 
 class Evidence:
@@ -51,7 +62,9 @@ class Evidence:
         self.clues: dict[tuple[File, Signal], tuple[float, str]] = {}
         """The strongest one, with its share."""
         self._changed = {new for _, new in changes.files if new}
-        self._is_here = self.project.corpus.files_of({source})
+        self.is_candidate = self.project.corpus.files_of({source}).copy()
+        """For each file of the index, whether it is an unchanged one of this repository."""
+        self.is_candidate[[each.doc for each in self._changed if each.doc != NO_DOC]] = False
 
     def add(self, signal: Signal, files: Collection[File], clue: str, weight: float = 1) -> None:
         files = [each for each in files if each not in self._changed]
@@ -60,6 +73,16 @@ class Evidence:
             values[signal] = values.get(signal, 0) + share
             if share > self.clues.get((file, signal), (0, ""))[0]:
                 self.clues[file, signal] = share, clue
+
+    def strengths(self) -> dict[File, dict[Signal, float]]:
+        """Many weak clues add up ever more slowly, and a large change makes no signal stronger than one sure clue."""
+        most: dict[Signal, float] = defaultdict(lambda: 1)
+        for values in self.values.values():
+            most |= {signal: value for signal, value in values.items() if value > most[signal]}
+        return {
+            file: {signal: math.log1p(_SCALE * value / most[signal]) for signal, value in values.items()}
+            for file, values in self.values.items()
+        }
 
     def at(self, paths: Collection[str]) -> list[File]:
         """The files at these paths. There are none if the paths are many."""
@@ -72,8 +95,8 @@ class Evidence:
         for word in words:
             matches = self.project.matches(word)
             found = matches.docs[matches.packed & postings.DECLARED != 0] if declares else matches.docs
-            found = found[self._is_here[found]]
+            found = found[self.is_candidate[found]]
             docs = found if docs is None else np.intersect1d(docs, found, assume_unique=True)
         if docs is None or len(docs) > MOST_FILES:
             return []
-        return [each for each in map(self.project.of_doc, docs.tolist()) if each not in self._changed]
+        return list(map(self.project.of_doc, docs.tolist()))

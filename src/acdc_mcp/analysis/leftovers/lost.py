@@ -18,7 +18,7 @@ from acdc_mcp.analysis.changes.change_set import (
 )
 from acdc_mcp.analysis.leftovers.records import is_record
 from acdc_mcp.analysis.leftovers.spellings import is_compound, parts_of, whole
-from acdc_mcp.facts.model import TOP, Kind, Region, Use
+from acdc_mcp.facts.model import TOP, Kind, Op, Region, Use
 from acdc_mcp.history.diff.declarations import IMPORT
 from acdc_mcp.index.roles import Role
 from acdc_mcp.navigation.subject import Target
@@ -31,7 +31,10 @@ _ACCESSOR = re.compile(r"(?:get|is)([A-Z])(\w+)")
 _TOKEN = re.compile(r"(?:--)?\w+(?:[-.]\w+)*|\S")
 _SETTING = re.compile(r"(?<![\w-])--[a-z]+(?:-[a-z]+)*|\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 """A flag, or an environment variable."""
-_ROUTE = re.compile(r"""(?<=["'`])(?:[A-Z]+ )?\^?(/[^\s"'`.?]{2,}|\w[^\s"'`.?]*/(?:[<:{][^\s"'`?]*)?)\$?(?=["'`])""")
+_ROUTE = re.compile(
+    r"""(?<=["'`])(?:[A-Z]+ )?\^?(/[^\s"'`.?]{2,}|[a-z][-\w]*+(?:/[^\s"'`.?]*)?/(?:[<:{][^\s"'`?]*)?)\$?(?=["'`])"""
+)
+_KEY = re.compile(rb"""(?<![^\s"'{\[,:=])[^\s"'{\[,:=]++(?=["']? ?[:=\]])""")
 _LONGEST_LINE = 500
 
 
@@ -42,6 +45,9 @@ class Sort(Enum):
     KEY = auto()
     SETTING = auto()
     ROUTE = auto()
+    """A path in a decorator, where a route is surely declared."""
+    URL = auto()
+    """Any other path in a string of the code."""
     TEXT = auto()
     """Any other name that stood in a string, a template or a config file."""
     CODE = auto()
@@ -113,8 +119,10 @@ def _is_still_there(changes: ChangeSet, changed: Changed) -> bool:
 
 def _keys(changes: ChangeSet) -> Iterator[Lost]:
     for old, new in changes.files:
-        if not (old and new and old.traits.kind == "data" and is_program(old) and changes.lines(old).removed):
+        if not (old and new and old.traits.kind == "data" and is_program(old)):
             continue
+        if not Counter(_KEY.findall(old.text)) - Counter(_KEY.findall(new.text)):
+            continue  # only values were edited, and parsing a large file is slow
         for each in differences_between(old, new) if not changes.is_late() else ():
             if each.old and each.change in (REMOVED, RENAMED):
                 key, now = each.old.definition, each.new.definition if each.new else None
@@ -139,13 +147,26 @@ def _words(changes: ChangeSet) -> Iterator[Lost]:
             if end - start > _LONGEST_LINE or len(after) > _LONGEST_LINE:
                 continue
             for name, replacement, sort in _edits(old.text[start:end].decode(), after):
-                region = old.facts.region_at(old.text.find(name.encode(), start)) if old.has_facts else Region.STRING
-                if name not in kept and region is not Region.COMMENT:
-                    sort = Sort.CODE if sort is Sort.TEXT and region is Region.CODE else sort
-                    votes.setdefault((name, sort), Counter())[replacement] += bool(replacement)
+                if name not in kept and (found := _sort_at(old, start, name, sort)):
+                    votes.setdefault((name, found), Counter())[replacement] += bool(replacement)
                     homes.setdefault(name, old)
     for (name, sort), replacements in votes.items():
         yield Lost(name, replacements.most_common(1)[0][0], sort, homes[name])
+
+
+def _sort_at(file: File, line_start: int, name: str, sort: Sort) -> Sort | None:
+    """What the place adds to the shape of a name. None if it is no name there."""
+    if not file.has_facts:
+        return None if sort is Sort.URL else sort
+    at = file.text.find(name.encode(), line_start)
+    region = file.facts.region_at(at)
+    if region is Region.COMMENT:
+        return None
+    if sort is Sort.URL and any(it.op is Op.DECORATOR and it.start <= at < it.end for it in file.facts.exprs):
+        return Sort.ROUTE
+    if sort is Sort.TEXT and region is Region.CODE:
+        return Sort.CODE if is_compound(name) and name.isidentifier() else None
+    return sort
 
 
 def _tokens_in(text: str) -> Iterator[str]:
@@ -158,7 +179,7 @@ def _edits(before: str, after: str) -> Iterator[tuple[str, str, Sort]]:
     """The names that one line lost, each with what took its place."""
     old_routes, new_routes = _ROUTE.findall(before), _ROUTE.findall(after)
     for place, route in enumerate(old_routes):
-        yield route, new_routes[place] if len(old_routes) == len(new_routes) else "", Sort.ROUTE
+        yield route, new_routes[place] if len(old_routes) == len(new_routes) else "", Sort.URL
     yield from ((name, "", Sort.SETTING) for name in _SETTING.findall(before))
     olds, news = _TOKEN.findall(before), _TOKEN.findall(after)
     for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, olds, news, False).get_opcodes():

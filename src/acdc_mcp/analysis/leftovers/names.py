@@ -24,11 +24,13 @@ from acdc_mcp.semantics.values import UNSURE, Found, Symbol
 from acdc_mcp.syntax.blanking import only_code
 
 _DECLARED = (Sort.DEFINITION, Sort.FIELD)
+_PATHS = (Sort.ROUTE, Sort.URL)
 _COMMON = 40
 """A plain word that so many files hold surely has other meanings."""
 _NEAR = 300
 """How many bytes before a quoted name its owner may be named, as in `model = Order` and then `fields = ["total"]`."""
 _HOLE = re.compile(r"<[^>]*>|\$?\{[^}]*\}|:\w+|\*\w*|%\w")
+_IN_A_FILES_PATH = re.compile(rb"""[\s"'`(][.@~][^\s"'`]*\Z""")
 _QUALIFIER = re.compile(rb"(\w+)(?:\(\))?(?:\??\.|::|#|->|__)\Z")
 _AS_A_NAME = re.compile(rb"""(?:\w[.#]|["'`|]|\{[{%]? ?|__)\0(?! \w)|\0\(|>\0<|[\n ] ?\0 ?=|  \0:""")
 """How a plain word stands where it is no prose. The word's own place is a NUL."""
@@ -60,10 +62,11 @@ class NameSearch:
         """How often a renamed name of several parts stands where it may mean another definition."""
 
     def places(self, lost: Lost) -> Iterator[Place]:
-        if lost.sort in (Sort.TEXT, Sort.CODE) and not self._is_new(lost.replacement):
+        may_be_swapped = lost.sort in (Sort.TEXT, Sort.CODE, Sort.URL) and lost.replacement
+        if may_be_swapped and not self._is_new(replace(lost, name=lost.replacement)):
             return
         yield from self._in_one_spelling(lost, is_original=True)
-        if lost.replacement and is_compound(lost.name) and lost.sort is not Sort.ROUTE and "." not in lost.name:
+        if lost.replacement and is_compound(lost.name) and lost.sort not in _PATHS and "." not in lost.name:
             now = self._changes.now(lost.home)
             others = dict(zip(spellings(lost.name)[::-1], spellings(lost.replacement)[::-1], strict=True))
             for name, replacement in others.items():
@@ -72,21 +75,21 @@ class NameSearch:
                         replace(lost, name=name, replacement=replacement), is_original=False
                     )
 
-    def _is_new(self, name: str) -> bool:
+    def _is_new(self, name: Lost) -> bool:
         """A word that gives way to one that the project already had was swapped, and not renamed."""
-        pattern, changes = whole(name), self._changes
-        earlier = (changes.earlier(each) for each in self._holding(name))
+        word, pattern = _word_and_pattern(name)
+        earlier = map(self._changes.earlier, self._holding(word))
         return not any(each and pattern.search(each.text) for each in earlier)
 
     def _holding(self, text: str) -> list[File]:
         if text not in self._holders:
-            self._holders[text] = holders(self._project, text)
+            self._holders[text] = holders(self._project, text) if len(text) > 2 else []
         return self._holders[text]
 
     def _in_one_spelling(self, lost: Lost, *, is_original: bool) -> Iterator[Place]:
-        word, pattern = _route_pattern(lost.name) if lost.sort is Sort.ROUTE else (lost.name, whole(lost.name))
-        files = self._holding(word) if len(word) > 2 else []
-        is_plain = not is_compound(lost.name) and lost.sort not in (Sort.ROUTE, Sort.SETTING)
+        word, pattern = _word_and_pattern(lost)
+        files = self._holding(word)
+        is_plain = not is_compound(lost.name) and lost.sort not in (*_PATHS, Sort.SETTING)
         is_common = is_plain and len(files) > _COMMON
         if is_common:
             owner = lost.owner.lower().encode()
@@ -97,7 +100,7 @@ class NameSearch:
                 continue
             places = [Place(file, found.start(), lost) for file in group for found in pattern.finditer(file.text)]
             is_declared = lost.sort in _DECLARED and is_original
-            if not (is_declared and lost.replacement) and any(map(self._is_newly_written, places)):
+            if any(map(self._is_newly_written, places)):
                 continue
             if is_declared:
                 yield from self._of_declaration(lost, places, is_plain, is_common)
@@ -105,9 +108,16 @@ class NameSearch:
                 yield from (each for each in places if self._is_stale_word(each, is_plain))
 
     def _is_newly_written(self, place: Place) -> bool:
-        """A change that writes a name into the program means to keep it."""
-        is_edited = self._changes.lines(place.file).is_edited(place.file.line_at(place.at))
-        return is_edited and is_program(place.file) and not _is_comment(place)
+        """A change that writes a name into the program means to keep it. A renamed field's may stay for its column."""
+        file, lost, line = place.file, place.lost, place.file.line_at(place.at)
+        lines = self._changes.lines(file)
+        if not (lines.is_edited(line) and is_program(file)) or _is_comment(place):
+            return False
+        if lost.sort not in _DECLARED or not lost.replacement:
+            return True
+        older, earlier = lines.older(line), self._changes.earlier(file)
+        was_there = older and earlier and lost.name.encode() in earlier.text[slice(*earlier.span_of_line(older))]
+        return lost.sort is Sort.DEFINITION and not was_there
 
     # A definition or a field
 
@@ -176,22 +186,24 @@ class NameSearch:
         if not is_original or lost.sort is Sort.CODE:
             return is_source and (is_kin or lost.sort is not Sort.FIELD)
         if lost.sort is Sort.KEY:
-            return not lost.replacement and bool(file.roles & Role.DATA)
+            return not lost.replacement and (bool(file.roles & Role.DATA) or self._is_code(place))
         if not lost.replacement or not is_home:
-            return is_source and lost.sort is not Sort.ROUTE
+            return is_source and lost.sort is not Sort.ROUTE and not (lost.sort is Sort.URL and lost.replacement)
         return self._is_code(place) and lost.sort is Sort.TEXT and self._other_meaning(place) is not None
 
     def _is_stale_word(self, place: Place, is_plain: bool) -> bool:
+        if place.lost.sort in _PATHS:
+            return not _IN_A_FILES_PATH.search(place.file.text[max(place.at - _NEAR, 0) : place.at])
         return not is_plain or (_stands_as_a_name(place) and not self._is_code(place))
 
 
-def _route_pattern(route: str) -> tuple[str, re.Pattern[bytes]]:
-    """Its longest word, and what finds it with anything in its holes, after any prefix or host."""
-    pieces = _HOLE.split("/" + route.strip("/"))
-    body = r"""[^/\n]{1,60}?""".join(map(re.escape, pieces))
-    return max(re.findall(r"\w+", " ".join(pieces)), key=len, default=""), re.compile(
-        rf"(?<!\.){body}(?![-\w.])".encode()
-    )
+def _word_and_pattern(lost: Lost) -> tuple[str, re.Pattern[bytes]]:
+    """What to seek in the index, and then in a text. A route is found with anything in its holes, after any prefix."""
+    if lost.sort not in _PATHS:
+        return lost.name, whole(lost.name)
+    pieces = _HOLE.split("/" + lost.name.strip("/"))
+    pattern = r"[^/\n]{1,60}?".join(map(re.escape, pieces)) + r"(?![-\w]|\.\w)"
+    return max(re.findall(r"\w+", " ".join(pieces)), key=len, default=""), re.compile(pattern.encode())
 
 
 def _is_comment(place: Place) -> bool:

@@ -56,6 +56,8 @@ def path_places(changes: ChangeSet) -> Iterator[Place]:
 def _lost_paths(old: File, now: str, present: set[str]) -> Iterator[tuple[str, tuple[File, str]]]:
     """The file's old path and those of the folders that went with it, each with the file and its new path."""
     yield old.path, (old, now)
+    if old.name.startswith("."):
+        return  # such as `.gitkeep`, whose folder is made when the program runs
     for folder in folders_above(old.folder):
         if folder and folder not in present:
             rest = old.path[len(folder) :]

@@ -1,0 +1,54 @@
+"""The evidence that lies in the names of files and folders."""
+
+import re
+from collections import defaultdict
+
+from acdc_mcp.analysis.changes.change_set import module_word, path_word
+from acdc_mcp.analysis.companions.evidence import Evidence, Signal
+from acdc_mcp.index.roles import Role
+from acdc_mcp.semantics.project import File
+from acdc_mcp.syntax import Definition
+
+_TEST_WORD = re.compile(r"^[Tt]ests?[_-]?|[_-](?:tests?|spec|e2e)$|(?:Tests?|IT|Spec)$")
+_PART = re.compile(r"[A-Z]?[a-z]{3,}")
+
+
+class FileNames:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._by_subject: dict[str, list[str]] = defaultdict(list)
+        self._by_part: dict[str, list[str]] = defaultdict(list)
+        for path in evidence.project.paths(evidence.source):
+            self._by_subject[_subject(path_word(path))].append(path)
+            for part in _parts(path):
+                self._by_part[part].append(path)
+
+    def _about(self, name: str) -> list[File]:
+        return self._evidence.at(self._by_subject.get(_subject(name), []))
+
+    def add_for_file(self, file: File, edited_text: str) -> None:
+        evidence, namesakes = self._evidence, self._about(module_word(file))
+        tests = [each for each in namesakes if each.roles & Role.TEST and not file.roles & Role.TEST]
+        evidence.add(Signal.TEST, tests, file.path)
+        evidence.add(Signal.NAMESAKE, [each for each in namesakes if each not in tests], file.path)
+        evidence.add(Signal.NAMES_FILE, evidence.holding(*re.findall(r"\w+", module_word(file))), file.name)
+        evidence.add(Signal.FOLDER, evidence.project.files_in(file.source, file.folder), file.name)
+        for word in sorted(set(re.findall(r"[\w-]{3,}", edited_text))):
+            evidence.add(Signal.NAMED_IN_EDIT, self._about(word), file.path)
+        for signal, text in ((Signal.PATH_WORD, file.path), (Signal.EDIT_WORD, f"{edited_text}.")):
+            for part in sorted(_parts(text)):
+                evidence.add(signal, evidence.at(self._by_part.get(part, [])), part)
+
+    def add_for_definition(self, definition: Definition) -> None:
+        for name in definition.full_name.split(".")[-2:]:
+            self._evidence.add(Signal.NAMED_FOR, self._about(name), name)
+
+
+def _subject(stem: str) -> str:
+    """`test_price_list` and `PriceListTest` are about "pricelist"."""
+    return _TEST_WORD.sub("", stem).lower().replace("_", "").replace("-", "")
+
+
+def _parts(path: str) -> set[str]:
+    """Its words, less the extension."""
+    return {each.lower() for each in _PART.findall(path.rpartition(".")[0] or path)}
