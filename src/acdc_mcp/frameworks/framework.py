@@ -9,7 +9,7 @@ from enum import Enum, auto
 from typing import ClassVar, NamedTuple
 
 from acdc_mcp.facts.model import Expr
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, holding
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.plugins import Effect
 from acdc_mcp.semantics.problems import Problem
@@ -82,7 +82,7 @@ class Framework:
 
     def holders(self, source: Name) -> list[File]:
         """Finds the files of a source that hold one of its `words`, by the word index alone."""
-        found = (it for each in self.words for it in self.resolvers.project.holding(each) if it.source == source)
+        found = (it for each in self.words for it in holding(self.resolvers.project, each, source))
         return sorted(set(found), key=lambda each: each.path)
 
     def providers(self, source: Name) -> Iterable[File]:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from functools import cache
 
+from acdc_mcp.facts.model import Use
 from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.links import Link, Linked, LinkKind, file_of
 from acdc_mcp.names import Name
@@ -19,6 +20,7 @@ class Links:
         self._frameworks = [each for each in frameworks if each.words or each.kinds]
         self._present, self._registered = cache(self._find_present), cache(self._find_registered)
         self._by_target, self._by_index = cache(self._group_by_target), cache(self._group_by_index)
+        self._places = cache(lambda source: {(it.kind, it.file, it.at) for it in self._registered(source)})
         self._used, self._chosen = cache(self._find_used), cache(self._choose)
 
     def provided(self, source: Name, kind: LinkKind) -> list[Link]:
@@ -40,17 +42,16 @@ class Links:
         found: dict[tuple[object, int], Link] = {}
         for link in provided:
             source, kind = link.file.source, link.kind
-            for file in dict.fromkeys(it for word in kind.words(link) for it in self._project.holding(word)):
+            for file in dict.fromkeys(kind.files(link)):
                 is_near = file.source == source
-                if not is_near and (file.source.is_package or not kind.crosses_repositories):
-                    continue
                 if self._project.budget.is_spent():
                     break
                 for used in self._used(file, kind).get(kind.index(link.key), ()):
                     if chosen := self._leads_to(used, link):
                         is_certain = is_near and used.is_certain and chosen.is_certain
                         if is_certain or (file, used.at) not in found:
-                            found[file, used.at] = used._replace(is_certain=is_certain)
+                            use = link.use if used.use is Use.CALL else used.use
+                            found[file, used.at] = used._replace(is_certain=is_certain, use=use)
         return list(found.values())
 
     def used_in(self, file: File, kind: LinkKind | None = None) -> list[Link]:
@@ -98,10 +99,9 @@ class Links:
 
     def _find_used(self, file: File, kind: LinkKind) -> dict[Hashable, list[Link]]:
         found: dict[Hashable, list[Link]] = {}
-        for framework in self._frameworks:
-            if kind in framework.kinds:
-                for each in framework.uses(file, kind):
-                    found.setdefault(kind.index(each.key), []).append(each)
+        for each in (it for one in self._frameworks if kind in one.kinds for it in one.uses(file, kind)):
+            if (kind, file, each.at) not in self._places(file.source):  # the call that adds a route is no request
+                found.setdefault(kind.index(each.key), []).append(each)
         return found
 
     def _identity(self, target: Linked) -> Hashable:

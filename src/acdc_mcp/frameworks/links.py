@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from acdc_mcp.facts.model import Use
-from acdc_mcp.semantics.project import File
+from acdc_mcp.names import Name
+from acdc_mcp.semantics.project import File, Project
 from acdc_mcp.semantics.values import Symbol
 
 
@@ -29,7 +30,7 @@ class Link(NamedTuple):
     text: str = ""
     """What stands at that place, to be marked in a reply."""
     target: Linked | None = None
-    """What a provided link leads to. A used link has none."""
+    """What a provided link leads to. A used link has one only if its own file tells."""
     is_certain: bool = True
     use: Use = Use.CALL
     holder: Symbol | None = None
@@ -48,6 +49,11 @@ class LinkKind:
         """Gives words of which a file must hold one to use the link."""
         return [max(re.split(r"\W+", provided.key), key=len)]
 
+    def files(self, provided: Link) -> Iterable[File]:
+        """Finds the files that may use the link."""
+        source = None if self.crosses_repositories else provided.file.source
+        return [it for word in self.words(provided) for it in holding(provided.file.project, word, source)]
+
     def index(self, key: str) -> Hashable:
         """Gives a value that is equal for any two keys that may join."""
         return key
@@ -55,6 +61,15 @@ class LinkKind:
     def choose(self, used: Link, provided: Sequence[Link]) -> list[Link]:
         """Picks what a use leads to, among the provided links with its index. None is certain if they compete."""
         return list(provided) if len({each.target for each in provided}) == 1 else doubted(provided)
+
+
+def holding(project: Project, word: str, source: Name | None = None) -> list[File]:
+    """Finds the files of one source, or of all own code, that may hold a word."""
+    docs, corpus = project.matches(word).docs, project.corpus
+    docs = docs[project.everything.own.mask[docs]]
+    if source and source in corpus.snapshots:
+        docs = docs[corpus.name_numbers[docs] == corpus.names.index(source)]
+    return [each for each in project.with_others(docs.tolist(), word) if source in (None, each.source)]
 
 
 def doubted(links: Iterable[Link]) -> list[Link]:

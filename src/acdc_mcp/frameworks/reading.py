@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from acdc_mcp.facts.model import HOLE, NONE, UNKNOWN, Expr, Kind, Op, Use
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol, declared_in
 
+VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _DEEPEST = 8
+_URL_MAKERS = ("URL", "Request", "URI", "create", "encodeURI")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%[sdvq]")
 
 
@@ -20,12 +22,14 @@ class Node:
     resolvers: Resolvers
     file: File
     number: int = UNKNOWN
+    given: "tuple[tuple[Symbol, Node], ...]" = ()
+    """What some parameters stand for, when a function is read for one of its calls."""
 
     def __bool__(self) -> bool:
         return self.number > UNKNOWN
 
     def beside(self, number: int) -> "Node":
-        return Node(self.resolvers, self.file, max(number, UNKNOWN))
+        return Node(self.resolvers, self.file, max(number, UNKNOWN), self.given)
 
     @property
     def expr(self) -> Expr:
@@ -71,11 +75,19 @@ class Node:
         return [each for each in map(self.beside, self.expr.args) if each.expr.op is not Op.KEYWORD]
 
     def argument(self, position: int | None, *names: str) -> "Node":
-        """Finds what a call, a decorator or a record is given under one of the names, or else at the position."""
+        """Finds what a call or a decorator is given under one of the names, or else at the position."""
+        if (found := self.option(*names)) or position is None:
+            return found
+        return next(iter(self.arguments[position:]), found)
+
+    def option(self, *names: str) -> "Node":
+        """Finds what a call or a record has under one of the names, also from a parameter that it spreads."""
         fields = self.file.facts.fields(self.expr)
-        if name := next((each for each in names if each in fields), None):
-            return self.beside(fields[name])
-        return next(iter(self.arguments[position:]), self.beside(NONE)) if position is not None else self.beside(NONE)
+        found = [self.beside(fields[each]) for each in names if each in fields]
+        for each in self.arguments if self.given else ():
+            if each.expr.op is Op.SPREAD and each.of.value.given != self.given:
+                found.append(each.of.value.option(*names))
+        return next(filter(None, found), self.beside(NONE))
 
     @property
     def symbols(self) -> list[Symbol]:
@@ -92,8 +104,14 @@ class Node:
         for _ in range(_DEEPEST):
             if node.expr.op is Op.NARROWED:
                 node = node.of
-            elif len(symbols := node.symbols) == 1 and (further := initializer(self.resolvers, symbols[0])):
+            elif node.given and node.expr.op is Op.MEMBER and (field := node.of.value.option(node.expr.name)):
+                node = field
+            elif len(symbols := node.symbols) != 1:
+                break
+            elif further := dict(node.given).get(symbols[0]):
                 node = further
+            elif further := initializer(self.resolvers, symbols[0]):
+                node = replace(further, given=node.given)
             else:
                 break
         return node
@@ -111,21 +129,73 @@ class Node:
 
     def _text(self, depth: int) -> str:
         node = self.value
-        if depth < _DEEPEST and node.expr.op is Op.STRING:
+        if depth == _DEEPEST or not node:
+            return HOLE
+
+        def text_of(each: Node) -> str:
+            return each._text(depth + 1)
+
+        if node.expr.op is Op.STRING:
             first, *rest = node.expr.name.split(HOLE)
-            holes = (node.beside(each)._text(depth + 1) for each in node.expr.args)
+            holes = map(text_of, node.arguments)
             return first + "".join(next(holes, HOLE) + each for each in rest)
-        if depth < _DEEPEST and node.method in ("format", "formatted", "Sprintf"):
-            pattern = node.receiver if node.receiver.value.expr.op is Op.STRING else node.argument(0)
-            return _PLACEHOLDER.sub(HOLE, pattern._text(depth + 1))
-        return HOLE
+        if node.method in ("format", "formatted", "Sprintf", "__mod__"):
+            is_method = node.receiver.value.expr.op is Op.STRING
+            return _PLACEHOLDER.sub(HOLE, text_of(node.receiver if is_method else node.argument(0)))
+        if node.method in ("__add__", "urljoin"):
+            return "".join(map(text_of, (node.receiver, *node.arguments)[-2:]))
+        if node.is_call:
+            return text_of(node.argument(0) if node.method in _URL_MAKERS else node.inside)
+        # Of several assignments, the last one above in the same function counts, and else the first of all.
+        assigned = [initializer(self.resolvers, each) for each in node.symbols]
+        scope = node.file.facts.scopes[node.expr.scope]
+        above = [it for it in assigned if it.file is node.file and 0 < scope.start < it.at < node.at]
+        return text_of(above[-1] if above else assigned[0]) if assigned[1:] else HOLE
+
+    @property
+    def inside(self) -> "Node":
+        """What the own function that a call runs returns, with its parameters standing for the call's arguments."""
+        for function in self.of.value.symbols[:1]:
+            if function.binding.kind is Kind.FUNCTION and not function.file.source.is_package:
+                parameters = enumerate(Symbol(function.file, each) for each in function.binding.parameters)
+                given = tuple((each, self.argument(at, each.binding.name)) for at, each in parameters)
+                return Node(self.resolvers, function.file, max(function.binding.value, UNKNOWN), given)
+        return Node(self.resolvers, self.file)
+
+    @property
+    def http_method(self) -> str:
+        """Reads `"post"`, `http.MethodPost` and `RequestMethod.POST` alike, and anything else as nothing."""
+        value = self.value.expr
+        word = value.name if value.op is Op.STRING or not value.name.islower() else ""
+        return word.upper().removeprefix("METHOD") if word.lower().removeprefix("method") in VERBS else ""
+
+    @property
+    def decorated(self) -> Symbol | None:
+        """The definition of which this call is a decorator."""
+        facts = self.file.facts
+        found = (
+            at for at, it in enumerate(facts.bindings) for one in it.decorators if facts.exprs[one].of == self.expr.of
+        )
+        return next((Symbol(self.file, each) for each in found), None)
+
+    def unrolled(self) -> "list[Node]":
+        """Gives a call that stands in `table.forEach((row) => …)` once for each row of a table that is written out."""
+        facts = self.file.facts
+        for function in facts.bindings_around(self.of.expr.scope)[:1]:
+            for row in facts.bindings[function].parameters[:1]:
+                loop = self.beside(facts.bindings[row].value).of
+                if loop.method == "forEach" and loop.receiver.value.expr.op is Op.LIST:
+                    return [replace(self, given=((Symbol(self.file, row), each),)) for each in loop.receiver.items]
+        return [self]
 
 
 def initializer(resolvers: Resolvers, symbol: Symbol) -> Node:
     """Gives what a variable is set to. A parameter has nothing, since its default need not be its value."""
     binding, container = symbol.binding, symbol.container
     is_variable = binding.kind is Kind.VARIABLE and not (container and symbol.number in container.binding.parameters)
-    return Node(resolvers, symbol.file, max(binding.initializer, UNKNOWN) if is_variable else UNKNOWN)
+    is_unpacked = binding.initializer == NONE and symbol.file.facts.exprs[binding.value].op in (Op.CALL, Op.PART)
+    value = binding.value if is_unpacked else binding.initializer
+    return Node(resolvers, symbol.file, max(value, UNKNOWN) if is_variable else UNKNOWN)
 
 
 def calls_of(resolvers: Resolvers, file: File, names: Iterable[str]) -> Iterator[Node]:

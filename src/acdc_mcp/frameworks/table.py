@@ -4,11 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from acdc_mcp.facts.model import Expr, Flag, Kind, Use
 from acdc_mcp.frameworks.attrs import Attrs
+from acdc_mcp.frameworks.clients import Clients
+from acdc_mcp.frameworks.controllers import NestJs, SpringWeb
+from acdc_mcp.frameworks.django.urls import DjangoUrls
 from acdc_mcp.frameworks.framework import EntryPoint, Framework
 from acdc_mcp.frameworks.joining import Links
 from acdc_mcp.frameworks.lazy_components import LazyComponents
 from acdc_mcp.frameworks.lombok import Lombok
+from acdc_mcp.frameworks.nextjs import NextJs
 from acdc_mcp.frameworks.pytest import Pytest
+from acdc_mcp.frameworks.rails.routes import RailsRoutes
+from acdc_mcp.frameworks.routers import Express, FastApi, Flask, GoRouters
+from acdc_mcp.frameworks.templates import Templates
 from acdc_mcp.semantics.plugins import Effect, Plugins, effect_of_flags
 from acdc_mcp.semantics.problems import Problem
 from acdc_mcp.semantics.project import File
@@ -18,9 +25,20 @@ from acdc_mcp.semantics.values import Referents, Symbol
 
 FRAMEWORKS: tuple[type[Framework], ...] = (
     Attrs,
+    Clients,
+    DjangoUrls,
+    Express,
+    FastApi,
+    Flask,
+    GoRouters,
     LazyComponents,
     Lombok,
+    NestJs,
+    NextJs,
     Pytest,
+    RailsRoutes,
+    SpringWeb,
+    Templates,
 )
 
 

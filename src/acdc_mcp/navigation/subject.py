@@ -11,6 +11,7 @@ import numpy as np
 from acdc_mcp.errors import UsageError
 from acdc_mcp.facts.definitions import KIND_WORDS, names_around, own_names
 from acdc_mcp.facts.model import NONE, Facts, Kind, Op, Use
+from acdc_mcp.frameworks.links import Link
 from acdc_mcp.navigation.modules import modules_named
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.navigation import Inherited, NoSourceHere, NotResolved, OnlyGuessed
@@ -76,6 +77,8 @@ class Subject:
     notes: list[Note] = field(default_factory=list)
     heir: Symbol | None = None
     """The class that the question named, if that only inherits the targets."""
+    links: list[Link] | None = None
+    """If the question named a route, its links. Their users are then the only uses."""
 
     @classmethod
     def about(cls, *targets: Target) -> "Subject":

@@ -116,3 +116,22 @@ class NamesakesNotListed(Note):
             f"Other code declares {', '.join(self.names[:3])} too, so only the lines that name the changed one are "
             "listed as left behind. find_symbol shows the others."
         )
+
+
+class RoutesMeant(Note):
+    routes: tuple[str, ...]
+    """Each has its method, its path and the place that declares it."""
+    total: int
+
+    def sentence(self) -> str:
+        if not self.routes:
+            return f'It matches none of the {plural(self.total, "route")} that were found. name="/*" lists them.'
+        more = f" and {len(self.routes) - 5} more" if self.routes[5:] else ""
+        return printable(f"It matches {', '.join(self.routes[:5])}{more}.")
+
+
+class BuiltAtRunTime(Note):
+    count: int
+
+    def sentence(self) -> str:
+        return f"A part of the path is built at run time in {plural(self.count, 'route')}, and is shown as …"

@@ -19,7 +19,10 @@ class FindSymbol(Tool):
         "its uses. Each is certain (act on it) or possible (read it first). Certain only in Python, TS/JS, Go, Java, "
         "Rust, C#, Kotlin, PHP and Ruby."
     )
-    name: str = text_field("Session.send, json.dumps, Foo::bar, getPet(Integer).", is_required=True)
+    name: str = text_field(
+        "Session.send, json.dumps, Foo::bar, getPet(Integer). A route: POST /api/carts/7/pay. /api/* lists routes.",
+        is_required=True,
+    )
     at: str = text_field("src/cart.py:42: the name as that line means it.")
     repo: str = text_field(ANY_REPO)
     extension: str = text_field(EXTENSION)

@@ -1,0 +1,63 @@
+"""A route that was removed or changed breaks the clients that matched it, and that now match nothing."""
+
+import re
+from collections.abc import Iterator
+
+from acdc_mcp.analysis.changes.change_set import ChangeSet
+from acdc_mcp.analysis.checks.checker import Break
+from acdc_mcp.frameworks import paths
+from acdc_mcp.frameworks.http import ROUTE, ROUTE_NAME, Route
+from acdc_mcp.frameworks.links import Link
+from acdc_mcp.frameworks.table import frameworks_of
+from acdc_mcp.index.roles import Role
+from acdc_mcp.navigation.routes import handler_name
+from acdc_mcp.semantics.problems import Reason
+
+NO_ROUTE = Reason("no route matches this request, which went to {name}")
+NO_NAME = Reason("no route is named {name} any more")
+
+
+def broken_clients(changes: ChangeSet) -> Iterator[Break]:
+    before, after, source = frameworks_of(changes.before).links, frameworks_of(changes.after).links, changes.source
+    for kind, reason in ((ROUTE, NO_ROUTE), (ROUTE_NAME, NO_NAME)):
+        old = before.provided(source, kind)
+        new = after.provided(source, kind) if old else []
+        kept = {each.key for each in new}
+        for lost in (each for each in old if each.key not in kept and not changes.is_late()):
+            route = Route.of(lost)
+            name = f"{route.method} {route.path}".removeprefix("ANY ") if kind is ROUTE else route.path
+            for client in before.users([lost]):
+                file = changes.now(client.file)
+                line = changes.lines(client.file).newer(client.file.line_at(client.at))
+                same = [it for it in after.used_in(file, kind) if it.key == client.key] if file and line else []
+                if not any(each.file.line_at(each.at) == line for each in same):
+                    continue
+                was_exact = kind is ROUTE and ROUTE.exactly(client, [lost])
+                found = ROUTE.exactly(same[0], new) if was_exact else after.targets_of(same[0], source)
+                if file and line and not found:
+                    is_certain = client.is_certain and not _may_still_be_declared(changes, lost, new)
+                    yield Break(file, line, reason, name, is_certain, reason.wording.format(name=name))
+
+
+def _may_still_be_declared(changes: ChangeSet, lost: Link, routes: list[Link]) -> bool:
+    """Whether the change may have moved the route into a form that is not read, such as a loop or a helper.
+
+    It may if an edited line declares no known route, and yet spells a word of the path, or a handler that has none.
+    """
+    if any(
+        paths.BUILT in each.key and handler_name(each) == handler_name(lost) and not each.is_certain for each in routes
+    ):
+        return True
+    words = [rf"[\"'`/]{each}[\"'`/]" for each in paths.words(lost.key.partition(" ")[2])]
+    if (name := handler_name(lost)) and name not in map(handler_name, routes):
+        words.append(rf"(?<!def )\b{re.escape(name.rpartition('.')[2])}\b")
+    declaring = {(each.file, each.file.line_at(each.at)) for each in routes}
+    links = frameworks_of(changes.after).links
+    for file in (new for _, new in changes.files if new and new.has_facts and not new.roles & Role.TEST):
+        if file.facts.unread:
+            return True
+        declaring |= {(file, file.line_at(each.at)) for each in links.used_in(file, lost.kind)}
+        for line in (it for lines in changes.lines(file).edited for it in lines if (file, it) not in declaring):
+            if words and re.search("|".join(words), file.text[slice(*file.span_of_line(line))].decode()):
+                return True
+    return False

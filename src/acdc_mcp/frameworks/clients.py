@@ -1,0 +1,155 @@
+"""The requests that code makes, with any library or through a wrapper of its own, and the routes that it names."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from acdc_mcp.facts.model import HOLE, NONE, Kind, Op
+from acdc_mcp.frameworks import paths
+from acdc_mcp.frameworks.framework import Framework
+from acdc_mcp.frameworks.http import ANY, ROUTE, ROUTE_NAME
+from acdc_mcp.frameworks.links import Link, LinkKind
+from acdc_mcp.frameworks.reading import VERBS, Node, calls_of
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.resolver import Resolvers
+
+_URL = re.compile(rf"(?:(?:\w+:|{HOLE}:)?//[^/\s]+|{HOLE}*/)\S*")
+_RELATIVE = re.compile(rf"{HOLE}*[a-z][\w{HOLE}-]*/\S*")
+_VERB = re.compile(rf"(?i)({'|'.join(VERBS)})(?:For(?:Object|Entity|Location)|Async|Json|Form)?")
+_SENDER = re.compile(
+    r"(?i)\$?fetch|request|axios|ky|got|ajax|useSWR|useFetch|NewRequest\w*|exchange|uri|goto|visit|multipart|urlopen"
+    r"|websocket_connect|inject"
+)
+_LIKE_A_SENDER = re.compile(
+    rf"(?i)(?:^|_|(?-i:(?=[A-Z])))({'|'.join(VERBS[:5])}|fetch|request|api|http|redirects?)(?-i:(?![a-z]))"
+)
+_CLIENT = re.compile(r"(?i).*(?:client|requests|httpx|axios|agent|api|http)|request|supertest")
+_NAMERS = ("reverse", "reverse_lazy", "redirect", "resolve_url", "url_for", "url_path_for")
+_DEEPEST_WRAPPER = 3
+_OPEN_API = re.compile(rb"""(?m)^\s*"?(?:openapi|swagger)"?\s*:""")
+_OPERATION = re.compile(rb"""(?m)^\s*["']?(?:(/[^\s"']*)|(%s))["']?\s*:\s*\{?\s*$""" % "|".join(VERBS).encode())
+
+
+class _Request(NamedTuple):
+    method: str
+    url: str
+    argument: Node
+    is_certain: bool
+
+
+class Clients(Framework):
+    packages = ()
+    kinds = (ROUTE, ROUTE_NAME)
+
+    def __init__(self, resolvers: Resolvers) -> None:
+        super().__init__(resolvers)
+        self._calls = cache(_likely_calls)
+        self._requests = cache(lambda file: self._requests_in(Node(resolvers, file), 0, len(file.text), 0))
+
+    def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
+        if not file.has_facts:
+            yield from _operations(file) if kind is ROUTE and _OPEN_API.search(file.text) else ()
+        elif kind is ROUTE:
+            for method, url, argument, is_certain in self._requests(file):
+                if argument.at != NONE and not _name_in(_made_by(argument)):
+                    yield _link(kind, f"{method} {url}", argument, is_certain)
+        else:
+            helpers = [each for each in file.header.references if each.endswith(("_path", "_url"))]
+            for call in filter(_name_in, calls_of(self.resolvers, file, [*_NAMERS, *helpers])):
+                requests = [each for each in self._requests(file) if _made_by(each.argument) == call]
+                name = _name_in(call)
+                yield from (_link(kind, f"{each.method} {name}", each.argument, True) for each in requests)
+                if not requests:
+                    yield _link(kind, f"{'GET' if call.method == 'redirect' else ANY} {name}", call, True)
+
+    def _requests_in(self, node: Node, start: int, end: int, depth: int) -> list[_Request]:
+        """Finds the requests in a stretch of the node's file. Its parameters stand for what the node's do."""
+        calls = (each for each in map(node.beside, self._calls(node.file)) if start <= each.at < end)
+        return [it for call in calls if (url := _url_of(call, depth > 0)) for it in self._sent(call, url, depth)]
+
+    def _sent(self, call: Node, argument: Node, depth: int) -> list[_Request]:
+        """Reads a project's own wrapper for the request that it makes, and otherwise goes by the call's name."""
+        for wrapper in call.of.value.symbols[:1] if depth < _DEEPEST_WRAPPER and call.inside.given else ():
+            inner = self._requests_in(call.inside, wrapper.binding.body_at, wrapper.binding.end, depth + 1)
+            if found := [it for it in inner if argument.text.strip(f"/{HOLE}") in it.url and it.url != HOLE]:
+                return [each._replace(argument=argument) for each in found]
+        verb, is_sender = _VERB.fullmatch(call.method), bool(_SENDER.fullmatch(call.method))
+        options = [each.option("method", "type") for each in _records(call)]
+        said = [each.http_method for each in (*options, *call.arguments[:3], call.receiver.of)]
+        method = verb[1].upper() if verb else next(filter(None, said), "")
+        if not (method or is_sender or _LIKE_A_SENDER.search(call.method)):
+            return []
+        others = (each.value for each in call.arguments if each != argument and each.value.expr.op is not Op.RECORD)
+        is_plain = is_sender and not any(options) and not any(others) and call.method not in ("uri", "multipart")
+        url = re.sub(r"\{\w*\}", HOLE, argument.text)
+        bases = (each.option("baseURL", "base_url", "prefixUrl").text for each in _records(call.receiver.value))
+        if "//" not in url and (base := next(filter(None, bases), "")):
+            url = f"{base.removesuffix('/')}/{url.removeprefix('/')}"
+        is_certain = bool((verb or is_sender) and _URL.fullmatch(url))
+        return [_Request(method or ("GET" if is_plain else ANY), url, argument, is_certain)]
+
+
+def _likely_calls(file: File) -> list[int]:
+    """Finds the calls, decorators aside, that are named as a client's are or that are given a literal path."""
+    exprs, found = file.facts.exprs, []
+    decorators = {each.of for each in exprs if each.op is Op.DECORATOR}
+    for number, call in enumerate(exprs):
+        if call.op is Op.CALL and call.args and call.start != NONE and call.of not in decorators:
+            name = exprs[exprs[call.of].of].name if exprs[call.of].op is Op.INDEX else exprs[call.of].name
+            has_path = any(exprs[it].op is Op.STRING and _URL.fullmatch(exprs[it].name) for it in call.args[:3])
+            if has_path or _VERB.fullmatch(name) or _SENDER.fullmatch(name) or _LIKE_A_SENDER.search(name):
+                found.append(number)
+    return found
+
+
+def _records(call: Node) -> list[Node]:
+    """Gives what can hold a call's options: the call itself, and the records among its arguments."""
+    return [call, *(each.value for each in call.arguments if each.value.expr.op is Op.RECORD)]
+
+
+def _url_of(call: Node, is_in_wrapper: bool) -> Node | None:
+    """Finds the argument that is a URL. The surer it is that the call is a client's, the less it must look like one."""
+    is_named = bool(_VERB.fullmatch(call.method) or _SENDER.fullmatch(call.method))
+    if is_named and any(it.binding.kind is Kind.FUNCTION for each in call.arguments[1:][-1:] for it in each.symbols):
+        return None  # it adds a route, or a mock of one
+    candidates = [*filter(None, (each.option("url", "path", "uri") for each in _records(call))), *call.arguments[:3]]
+    found = [each for each in candidates if _URL.fullmatch(each.text) or (is_named and _name_in(_made_by(each)))]
+    if is_named and (
+        is_in_wrapper or any(map(_CLIENT.fullmatch, (call.receiver.expr.name, call.receiver.value.method)))
+    ):
+        found += (each for each in candidates if not each.http_method)
+    elif is_named or call.inside.given:
+        found += (each for each in candidates if _RELATIVE.fullmatch(each.text))
+    return found[0] if found else None
+
+
+def _made_by(url: Node) -> Node:
+    """Finds the call that makes a URL, before any query that is added to it."""
+    value = url.value
+    if value.expr.op is Op.STRING and value.expr.name.startswith(f"{HOLE}?"):
+        return value.arguments[0].value
+    return value.receiver.value if value.method == "__add__" else value
+
+
+def _name_in(call: Node) -> str:
+    """Gives the name of the route whose URL a call makes."""
+    if call.method in _NAMERS:
+        name = call.argument(0, "viewname", "endpoint").text
+        return name if re.fullmatch(r"[\w:. -]+", name) else ""
+    is_helper = call.file.name.endswith(".rb") and call.method.endswith(("_path", "_url"))
+    return call.method.rpartition("_")[0] if is_helper else ""
+
+
+def _link(kind: LinkKind, key: str, place: Node, is_certain: bool) -> Link:
+    return Link(kind, key, place.file, place.at, place.written.partition("\n")[0], is_certain=is_certain)
+
+
+def _operations(file: File) -> Iterator[Link]:
+    """Reads an OpenAPI file, in which each method stands on a line of its own below its path."""
+    path = ""
+    for match in _OPERATION.finditer(file.text):
+        if match[1]:
+            path = paths.outline(paths.declared(match[1].decode()))
+        elif path:
+            yield Link(ROUTE, f"{match[2].decode().upper()} {path}", file, match.start(2), match[2].decode())

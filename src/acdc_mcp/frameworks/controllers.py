@@ -1,0 +1,81 @@
+"""Spring and NestJS, where annotations on a controller and on its methods declare the routes."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import ClassVar
+
+from acdc_mcp.facts.model import HOLE, Kind, Use
+from acdc_mcp.frameworks import paths
+from acdc_mcp.frameworks.http import ANY, BY_TITLE, ROUTE, Entry, Routing
+from acdc_mcp.frameworks.links import Link, LinkKind
+from acdc_mcp.frameworks.reading import Node, calls_of, decorators_of
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import Symbol
+
+
+class Controllers(Routing):
+    markers: ClassVar[tuple[str, ...]]
+    """The annotations that make a class a controller."""
+    mappings: ClassVar[Mapping[str, str]]
+    """The annotations that hold a path, each with its HTTP method."""
+
+    def entries(self, file: File) -> Iterable[Entry]:
+        return self.mapped(file, self.markers)
+
+    def mapped(self, file: File, markers: Iterable[str]) -> Iterator[Entry]:
+        """Reads the classes that have one of the markers. A method inherits the mapping of one that it overrides."""
+        members = self.resolvers(file).members
+        for class_ in (Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.kind is Kind.CLASS):
+            if not decorators_of(self.resolvers, class_, tuple(markers)):
+                continue
+            lineage = self.own_classes(class_)
+            outer = next((it for each in lineage for it in decorators_of(self.resolvers, each, self.mappings)), None)
+            taken: dict[str, Symbol] = {}
+            for owner in lineage:
+                for method in (it for each in members.names(owner) for it in members.own(owner, each, Use.CALL)):
+                    mappings, name = decorators_of(self.resolvers, method, self.mappings), method.binding.name
+                    if mappings and taken.setdefault(name, owner) == owner:
+                        handler = method if owner == class_ else self.method_of(class_, name)
+                        for each in mappings:
+                            at = each.at if each.file is file else class_.binding.at
+                            entry = Entry("", "", at, handler=handler, holder=class_)
+                            yield from self._mapping(entry, outer, each)
+
+    def _mapping(self, entry: Entry, outer: Node | None, inner: Node) -> Iterator[Entry]:
+        methods = [each.http_method or ANY for each in inner.option("method").items]
+        for prefix in self._paths(outer) if outer else [""]:
+            for path in self._paths(inner):
+                for method in methods or [self.mappings[inner.expr.name.rpartition(".")[2]]]:
+                    yield entry._replace(path=paths.joined(prefix, path), method=method)
+
+    def _paths(self, mapping: Node) -> list[str]:
+        given = mapping.argument(0, "value", "path")
+        found = (given.option("path") or given).items or mapping.arguments
+        return [paths.declared(re.sub(r"\$\{[^}]*\}", HOLE, each.text)) for each in found] or [""]
+
+
+class SpringWeb(Controllers):
+    packages = ("org.springframework",)
+    words = markers = ("Controller", "RestController")
+    mappings = {f"{name}Mapping": method for name, method in BY_TITLE.items()} | {"RequestMapping": ANY}
+    kinds = (ROUTE,)
+
+    def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
+        """The same annotations on a Feign client declare its requests."""
+        for each in self.mapped(file, ["FeignClient"]) if file.has_facts and b"@FeignClient" in file.text else ():
+            yield Link(ROUTE, f"{each.method} {HOLE}{paths.outline(each.path)}", file, each.at)
+
+
+class NestJs(Controllers):
+    packages = ("@nestjs",)
+    words, markers = ("nestjs",), ("Controller",)
+    mappings = BY_TITLE | {"All": ANY, "Controller": ANY}
+    ending = paths.OPTIONAL_SLASH
+
+    def is_used_by(self, file: File) -> bool:
+        return b"@nestjs" in file.text and (b"@Controller" in file.text or b"setGlobalPrefix" in file.text)
+
+    def entries(self, file: File) -> Iterator[Entry]:
+        yield from super().entries(file)
+        for call in calls_of(self.resolvers, file, ["setGlobalPrefix"]):
+            yield Entry("application", call.argument(0).text, call.at, child="")

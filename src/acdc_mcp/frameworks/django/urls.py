@@ -1,0 +1,144 @@
+"""Django's URL patterns, and the routers of its REST framework."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Hashable, Iterable, Iterator
+
+from acdc_mcp.facts.model import TOP, Kind, Op, Use
+from acdc_mcp.frameworks import paths
+from acdc_mcp.frameworks.http import ANY, Entry, Routing, handler_of
+from acdc_mcp.frameworks.reading import Node, calls_of, decorators_of, initializer
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import Module, Symbol
+
+_STATEMENT = re.compile(rb"(?m)^[ \t]*(\w+)(?: \+?= |: [^=\n]+= |\.(?:append|extend|insert)\()")
+_ACTIONS = {
+    "list": ("GET", False, "ListModelMixin|ModelViewSet"),
+    "create": ("POST", False, "CreateModelMixin|^ModelViewSet"),
+    "retrieve": ("GET", True, "RetrieveModelMixin|ModelViewSet"),
+    "update": ("PUT", True, "UpdateModelMixin|^ModelViewSet"),
+    "partial_update": ("PATCH", True, "UpdateModelMixin|^ModelViewSet"),
+    "destroy": ("DELETE", True, "DestroyModelMixin|^ModelViewSet"),
+}
+"""Each action of a view set has its method, whether it is about one object, and the bases that supply it."""
+_PLAIN_BASES = re.compile(r"View|APIView|object|Generic|.*Mixin")
+
+
+class DjangoUrls(Routing):
+    """A router is a variable, given as its file and its name, or else the call that holds a list of patterns."""
+
+    packages = ("django.urls", "django.conf.urls", "rest_framework.routers", "rest_framework_nested")
+    words = ("urlpatterns", "re_path", "DefaultRouter", "SimpleRouter", "as_view", "urls")
+
+    def is_used_by(self, file: File) -> bool:
+        is_spelled = re.search(rb"urlpatterns|\b(?:re_)?path\(\s*r?['\"]|Router\(|router\.register\(", file.text)
+        return (
+            bool(is_spelled) and file.name.endswith(".py") and (b"urlpatterns" in file.text or super().is_used_by(file))
+        )
+
+    def entries(self, file: File) -> Iterator[Entry]:
+        calls = [
+            it
+            for it in calls_of(self.resolvers, file, ("path", "re_path", "url"))
+            if any(map(self.owns, it.imported_as))
+        ]
+        variables = {each.name for each in file.facts.bindings if each.kind is Kind.VARIABLE}
+        statements = [it for it in _STATEMENT.finditer(file.text) if it[1].decode() in variables]
+        starts = [each.start() for each in statements]
+
+        def router_at(at: int) -> Hashable:
+            around = [each for each in calls if each.at < at < each.expr.end]
+            before = statements[: bisect_right(starts, at)]
+            return max(around, key=lambda it: it.at) if around else (file, before[-1][1].decode() if before else "")
+
+        for call in calls:
+            text, view = call.argument(0, "route", "regex").text, call.argument(1, "view")
+            pattern = paths.declared(text) if call.method == "path" else paths.from_regex(text)
+            entry = Entry(router_at(call.at), pattern, call.at, name=call.argument(3, "name").text)
+            if view.method == "include" or view.expr.name == "urls" or view.expr.op is Op.LIST:
+                yield from self._included(entry, call, view)
+            else:
+                is_open = call.method != "path" and not text.endswith(("$", r"\Z"))
+                yield from self._views(entry._replace(path=pattern + (paths.part("", ".*") if is_open else "")), view)
+        for name, numbers in file.header.references.items():  # as in `urlpatterns += router.urls + others`
+            for node in (
+                Node(self.resolvers, file, each)
+                for each in numbers
+                if name == "urls" or "patterns" in name or name in variables
+            ):
+                if isinstance(router := router_at(node.at), tuple) and re.search("patterns|urls", router[1]):
+                    yield from (Entry(router, "", node.at, child=each) for each in self._routers(node))
+        for call in calls_of(self.resolvers, file, ("register",)):
+            yield from self._view_set(call)
+
+    def _routers(self, node: Node) -> list[Hashable]:
+        found = (node.of.symbols or node.symbols) if node.expr.name == "urls" else node.symbols
+        return [(each.file, each.binding.name) for each in found if each.binding.kind is Kind.VARIABLE]
+
+    def _included(self, entry: Entry, call: Node, include: Node) -> Iterator[Entry]:
+        given, space = include.argument(0, "arg") if include.is_call else include, include.argument(1, "namespace").text
+        if len(given.items) == 2 and given.items[1].expr.op is Op.STRING:
+            given, space = given.items[0], space if include.is_call and space else given.items[1].text
+        resolver, children = self.resolvers(given.file), [call, *self._routers(given)]
+        is_text = given.value.expr.op is Op.STRING
+        modules = (
+            resolver.rules.module(given.file, given.text) if is_text else resolver.types.of(given.file, given.number)
+        )
+        for file in (it for each in modules if isinstance(each, Module) for it in each.files):
+            children.append((file, "urlpatterns"))
+            for number in file.facts.scopes[TOP].names.get("app_name", ()):
+                space = space or initializer(self.resolvers, Symbol(file, number)).text
+        yield from (entry._replace(child=each, name=f"{space}:" if space else "") for each in children)
+
+    def _views(self, entry: Entry, view: Node) -> Iterable[Entry]:
+        entry = entry._replace(handler=(class_ := handler_of(view)))
+        if not class_ or class_.binding.kind is not Kind.CLASS:
+            return [entry]
+        actions = view.value.argument(0) if view.value.method == "as_view" else view.beside(0)
+        if fields := view.file.facts.fields(actions.expr):
+            return [self._action(entry, class_, it.upper(), actions.option(it).text) for it in fields]
+        is_plain = all(map(_PLAIN_BASES.fullmatch, self._bases(class_)))
+        return dict.fromkeys([*self.by_verb(entry), *(() if is_plain else [entry])])
+
+    def _action(self, entry: Entry, class_: Symbol, method: str, name: str) -> Entry:
+        return entry._replace(method=method, handler=self.method_of(class_, name) or class_, holder=class_)
+
+    def _bases(self, class_: Symbol) -> list[str]:
+        """Names the bases that the class and its own ancestors take from packages."""
+        own = self.own_classes(class_)
+        written = {each.file.facts.exprs[it].name for each in own for it in each.binding.supertypes}
+        return sorted(written - {each.binding.name for each in own})
+
+    def _view_set(self, call: Node) -> Iterator[Entry]:
+        class_, made = handler_of(call.argument(1, "viewset")), call.receiver.value
+        if not (class_ and made.method.endswith("Router") and (routers := self._routers(call.receiver))):
+            return
+
+        def setting(name: str) -> Node:
+            return initializer(self.resolvers, it) if (it := self.method_of(class_, name)) else call.beside(0)
+
+        slash = "" if re.search(r"trailing_slash\s*=\s*False", made.written) else "/"
+        name = call.argument(2, "basename", "base_name").text or setting("queryset").written.partition(".")[0].lower()
+        key = setting("lookup_url_kwarg").text or setting("lookup_field").text or "pk"
+        prefix = paths.from_regex(call.argument(0, "prefix").text)
+        prefixes = [
+            prefix,
+            paths.joined(prefix, paths.parameter(f"<{key}>", setting("lookup_value_regex").text or "[^/.]+")),
+        ]
+
+        def entry(is_detail: bool, path: str, suffix: str) -> Entry:
+            path = paths.joined(prefixes[is_detail], path)
+            return Entry(routers[0], path + slash if path else "", call.at, name=f"{name}-{suffix}")
+
+        bases, members = self._bases(class_), self.resolvers(class_.file).members
+        for action, (method, is_detail, supplier) in _ACTIONS.items():
+            if self.method_of(class_, action) or any(re.search(supplier, each) for each in bases):
+                yield self._action(entry(is_detail, "", "detail" if is_detail else "list"), class_, method, action)
+        for owner in self.own_classes(class_):
+            for member in (it for each in members.names(owner) for it in members.own(owner, each, Use.READ)):
+                for each in decorators_of(self.resolvers, member, ("action",)):
+                    action, is_detail = member.binding.name, bool(re.search(r"detail\s*=\s*True", each.written))
+                    path = paths.from_regex(each.option("url_path").text or action)
+                    found = entry(is_detail, path, each.option("url_name").text or action.replace("_", "-"))
+                    methods = [it.http_method or ANY for it in each.argument(0, "methods").items] or ["GET"]
+                    yield from (self._action(found, class_, it, action) for it in methods)

@@ -1,0 +1,45 @@
+"""Next.js, where a file's path below `app` or `pages` is its route."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from acdc_mcp.facts.model import Use
+from acdc_mcp.frameworks import paths
+from acdc_mcp.frameworks.http import ANY, BY_VERB, Entry, Routing
+from acdc_mcp.names import Name
+from acdc_mcp.semantics.project import File, folders_above
+from acdc_mcp.semantics.values import Module, declared_in
+
+_ROUTE_FILE = re.compile(r"(?:src/)?(?:app((?:/[^/_][^/]*)*)/(route|page)|pages((?:/[^/_][^/.]*)+))\.[jt]sx?")
+
+
+class NextJs(Routing):
+    packages = words = ("next",)
+    ending = paths.OPTIONAL_SLASH
+
+    def holders(self, source: Name) -> list[File]:
+        manifests = (each for each in self.resolvers.project.ending("package.json") if each.source == source)
+        return [each for each in manifests if re.search(rb'"next"\s*:\s*"', each.text)]
+
+    def providers(self, source: Name) -> Iterable[File]:
+        project = self.resolvers.project
+        found = (project.file(source, it) for it in sorted(project.paths(source)) if "app/" in it or "pages/" in it)
+        return [
+            each for each in found if each and each.has_facts and self._match(each) and not each.name.count(".") > 1
+        ]
+
+    def _match(self, file: File) -> re.Match[str] | None:
+        homes = {each.folder for each in self.holders(file.source)}
+        home = next((each for each in folders_above(file.folder) if each in homes), None)
+        return None if home is None else _ROUTE_FILE.fullmatch(file.path[len(home) :].lstrip("/"))
+
+    def entries(self, file: File) -> Iterator[Entry]:
+        match, resolver = self._match(file), self.resolvers(file)
+        assert match
+        path = re.sub(r"/\([^/]*\)(?=/|$)|/@[^/]*", "", match[1] or "") + (match[3] or "").removesuffix("/index")
+        exports = {"default": ANY if path.startswith("/api") and match[3] else "GET"}
+        for name, method in ({it: it for it in BY_VERB.values()} if match[2] == "route" else exports).items():
+            for each in declared_in(resolver.members.find(Module(file.path, (file,)), name, Use.READ, file))[-1:]:
+                handler = [*declared_in(resolver.names.ends([each], Use.READ)), each][0].symbol
+                at = each.symbol.binding.at if each.symbol.file is file else 0
+                yield Entry("", paths.declared(path), at, method, handler)

@@ -1,0 +1,239 @@
+"""Templates: which code renders one, and the templates, filters, routes and members that its text names.
+
+A template has no facts, so each dialect is a row of regexes. The group `key` is what a link is known by.
+"""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from acdc_mcp.facts.model import HOLE, TOP, Kind, Op, Use
+from acdc_mcp.frameworks.framework import Framework
+from acdc_mcp.frameworks.http import ANY, ROUTE, ROUTE_NAME
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, doubted, holding
+from acdc_mcp.frameworks.reading import calls_of, decorators_of
+from acdc_mcp.index.roles import Role
+from acdc_mcp.names import Name
+from acdc_mcp.semantics.project import File, join
+from acdc_mcp.semantics.values import Symbol, declared_in, is_function
+
+
+class _Templates(LinkKind):
+    """A key is the template's path below its root, without extensions and without the `_` of a partial."""
+
+    def words(self, provided: Link) -> Iterable[str]:
+        word = max(re.split(r"\W+", provided.key.rpartition("/")[2]), key=len)
+        return word, f"_{word}"
+
+    def index(self, key: str) -> Hashable:
+        return _key(key)
+
+    def choose(self, used: Link, provided: Sequence[Link]) -> list[Link]:
+        """A name with an extension must have the file's. One that extends its own name means another file."""
+        is_whole = "." in used.key.rpartition("/")[2]
+        found = [it for it in provided if it.file is not used.file and (not is_whole or used.key in it.file.path)]
+        return super().choose(used, found)
+
+
+class _Members(LinkKind):
+    """A template's variables have no types. So of `owner.name`, only an owner named after another class says no."""
+
+    def words(self, provided: Link) -> Iterable[str]:
+        return [provided.key]
+
+    def files(self, provided: Link) -> Iterable[File]:
+        dialects = [each for each in _DIALECTS if provided.file.name.endswith(each.code)]
+        return [it for it in super().files(provided) if _dialect(it) in dialects]
+
+    def index(self, key: str) -> Hashable:
+        return key.rpartition(".")[2]
+
+    def choose(self, used: Link, provided: Sequence[Link]) -> list[Link]:
+        if used.target:
+            return [each for each in provided if each.target == used.target]
+        return doubted(each for each in provided if each.holder and _may_be(used, each.holder))
+
+
+def _may_be(used: Link, class_: Symbol) -> bool:
+    """Whether the owner is named after this class, after one that lists it as a base, or after none at all."""
+    name, own = used.key.rpartition(".")[0].title().replace("_", ""), class_.binding.name
+    if not name or name.lower() in own.lower():
+        return True
+    head = re.compile(rf"\b(?:class|interface) {name}\b([^:{{\n]*)".encode())
+    heads = [it for each in holding(used.file.project, name, used.file.source) for it in head.findall(each.text)]
+    return not heads or any(own.encode() in each for each in heads)
+
+
+TEMPLATE, FILTER, MEMBER = _Templates("template"), LinkKind("filter"), _Members("member")
+
+
+class _Dialect(NamedTuple):
+    code: tuple[str, ...]
+    """The extensions of the code whose members it reads."""
+    stretch: bytes
+    """Matches a stretch of code in the template's text, or else a comment, which has no group."""
+    links: Mapping[LinkKind, bytes]
+
+
+_NAME, _QUOTED = rb"(?P<key>[A-Za-z_]\w*)", rb"""["'](?P<key>[\w./: -]+)["']"""
+_READ = rb"(?:(?P<owner>\w+)|[])])[?&!]?\.(?=%s)" % _NAME
+_JINJA = _Dialect(
+    (".py",),
+    rb"\{#.*?#\}|\{% *comment\b.*?endcomment *%\}|(\{\{.*?\}\}|\{%.*?%\})",
+    {
+        TEMPLATE: rb"\b(?:extends|include|import|from)\s+" + _QUOTED,
+        ROUTE_NAME: rb"(?:\{%\s*url\s+|\burl(?:_for)?\(\s*)" + _QUOTED,
+        FILTER: rb"(?:\|\s*|\{%-?\s*(?:filter\s+)?|\bis\s+(?:not\s+)?|(?<![\w.])(?=\w+\())" + _NAME,
+        MEMBER: _READ,
+    },
+)
+_ERB = _Dialect(
+    (".rb",),
+    rb"<%#.*?%>|(<%.*?%>)",
+    {
+        TEMPLATE: rb"\brender[ (]\s*(?::?(?:partial|template|layout)(?::| =>)\s*)?" + _QUOTED,
+        ROUTE_NAME: rb"(?<![\w.@])(?P<key>\w+)_(?:path|url)\b",
+        FILTER: rb"(?<![\w.@:])(?P<key>[a-z_]\w*[?!]?)(?!\w|:)",
+        MEMBER: rb"(?:(?P<owner>\w+)|[])])&?\.(?=(?P<key>\w+[?!]?))",
+    },
+)
+_THYMELEAF = _Dialect(
+    (".java", ".kt"),
+    rb"""<!--(?!/\*/).*?-->|(\b(?:th|layout)[:-][\w-]+=(?:"[^"]*"|'[^']*')|\[\[.*?\]\])""",
+    {
+        TEMPLATE: rb"""(?:~\{\s*|(?:replace|insert|include|decorate)=["'](?!~))(?P<key>[\w/-]+)(?=\s*(?:::|[}"']))""",
+        ROUTE: rb"@\{'?(?P<key>/[^('\s]*?)(?=[(']|\}[\"'])",
+        MEMBER: rb"(?:(?P<owner>\w+)\??\.|[])]\.|\*\{)(?=%s)" % _NAME,
+    },
+)
+_SCRIPTS = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".vue", ".svelte")
+_NO_MARKUP = rb"<!--.*?-->|<script\b.*?</script>|<style\b.*?</style>|"
+_SCRIPT_NAMES: dict[LinkKind, bytes] = {MEMBER: rb"(?:(?P<owner>\w+|[])])[?!]?\.|(?<![\w.@-])\$?)(?=%s)" % _NAME}
+_VUE = _Dialect(
+    _SCRIPTS, _NO_MARKUP + rb"""(\{\{.*?\}\}|<[A-Z]\w*)|\s(?:[@:#]|v-)[\w.:\[\]-]*="([^"]*)\"""", _SCRIPT_NAMES
+)
+_SVELTE = _Dialect(_SCRIPTS, _NO_MARKUP + rb"(\{(?:[^{}]|\{[^{}]*\})*\}|<[A-Z]\w*)", _SCRIPT_NAMES)
+_DIALECTS = (_JINJA, _ERB, _THYMELEAF, _VUE, _SVELTE)
+_BY_EXTENSION = {"erb": _ERB, "vue": _VUE, "svelte": _SVELTE, "j2": _JINJA, "jinja": _JINJA, "jinja2": _JINJA}
+_ROOT = re.compile(r"(?:^|/)(?:templates|jinja2|app/views)/(.+)")
+_STRING = re.compile(rb"""'[^'\n]*'|"[^"\n]*\"""")
+_RENDERS = re.compile(rb"(?i)render|template|ModelAndView|view|inclusion_tag|return\b")
+_REGISTERS: tuple[str, ...] = ("filter", "simple_tag", "inclusion_tag", "tag", "simple_block_tag")
+_REGISTERS += tuple(f"{it}template_{each}" for it in ("", "app_", "add_") for each in ("filter", "global", "test"))
+
+
+def _dialect(file: File) -> _Dialect | None:
+    extension = file.name.rpartition(".")[2]
+    if extension in _BY_EXTENSION or file.has_facts or not (extension == "html" or _ROOT.search(file.path)):
+        return _BY_EXTENSION.get(extension)
+    return _THYMELEAF if re.search(rb"\sth:\w+=", file.text) else _JINJA
+
+
+def _key(name: str) -> str:
+    folder, _, last = name.strip("/").rpartition("/")
+    return join(folder, last.partition(".")[0].removeprefix("_"))
+
+
+class Templates(Framework):
+    packages = ()
+    words = ("django", "flask", "jinja2", "Jinja2Templates", "springframework", "Rails", "vue", "svelte")
+    kinds = (TEMPLATE, FILTER, MEMBER, ROUTE, ROUTE_NAME)
+
+    def providers(self, source: Name) -> Iterable[File]:
+        project = self.resolvers.project
+        files = [project.file(source, it) for it in project.paths(source) if _ROOT.search(it) or "app/helpers/" in it]
+        files += (it for each in ("Library", *_REGISTERS[5:]) for it in holding(project, each, source))
+        return [each for each in dict.fromkeys(files) if each]
+
+    def provides(self, file: File) -> Iterator[Link]:
+        if not file.has_facts:
+            if below := _ROOT.search(file.path):
+                yield Link(TEMPLATE, _key(below[1]), file, 0, target=file)
+            return
+        is_helper = "app/helpers/" in file.path
+        for symbol in (Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.kind is Kind.FUNCTION):
+            names = [symbol.binding.name] if is_helper else []
+            for each in decorators_of(self.resolvers, symbol, _REGISTERS):
+                given = each.argument(None if each.method == "inclusion_tag" else 0, "name")
+                names.append(given.text or symbol.binding.name)
+            yield from (Link(FILTER, each, file, symbol.binding.at, target=symbol) for each in names)
+        for call in calls_of(self.resolvers, file, _REGISTERS):
+            if call.receiver.value.method == "Library" or "template" in call.method:
+                name = next((it.text for it in (call.option("name"), *call.arguments) if it.expr.op is Op.STRING), "")
+                for symbol in (
+                    it for each in call.arguments for it in each.symbols if it.binding.kind is Kind.FUNCTION
+                ):
+                    yield Link(FILTER, name or symbol.binding.name, file, call.at, target=symbol)
+
+    def offers(self, target: Linked) -> Iterator[Link]:
+        """Java's `getTotal` is read as `total`. A script's top-level names are read by the markup of components."""
+        if not isinstance(target, Symbol) or target.file.roles & Role.TEST or not (name := target.binding.name):
+            return
+        owner = self.resolvers(target.file).members.owner(target)
+        if owner or (target.binding.scope == TOP and target.file.name.endswith(_SCRIPTS)):
+            bean = re.fullmatch(r"(?:get|is)([A-Z])(\w*)", name) if target.file.name.endswith(_THYMELEAF.code) else None
+            use = Use.CALL if is_function(target) else Use.READ
+            for each in [name, bean[1].lower() + bean[2]] if bean else [name]:
+                yield Link(MEMBER, each, target.file, target.binding.at, target=target, use=use, holder=owner)
+
+    def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
+        if kind is TEMPLATE and file.has_facts:
+            yield from self._rendered(file)
+        if not (dialect := _dialect(file)) or kind not in dialect.links:
+            return
+        regex = re.compile(dialect.links[kind])
+        for stretch in re.finditer(dialect.stretch, file.text, re.DOTALL):
+            start, end = stretch.span(stretch.lastindex) if stretch.lastindex else (0, 0)
+            is_skipping = kind in (FILTER, MEMBER) and dialect is not _THYMELEAF
+            strings = [each.span() for each in _STRING.finditer(file.text, start, end)] if is_skipping else []
+            for match in regex.finditer(file.text, start, end):
+                at, text = match.start("key"), match["key"].decode()
+                if not any(first < at < last and b"#{" not in file.text[first:at] for first, last in strings):
+                    yield from self._named(
+                        Link(kind, text, file, at, text), (match.groupdict().get("owner") or b"").decode()
+                    )
+
+    def _named(self, link: Link, owner: str) -> Iterator[Link]:
+        file, kind, key = link.file, link.kind, link.key
+        if kind is MEMBER and file.has_facts and not owner:
+            names = self.resolvers(file).names
+            found = declared_in(names.ends(names.in_scope(file, TOP, key, Use.READ), Use.READ))
+            yield from (link._replace(target=each.symbol) for each in found)
+            if found:
+                return
+        if kind is MEMBER:
+            yield link._replace(key=f"{owner}.{key}", is_certain=False)
+        elif kind is ROUTE:
+            yield link._replace(key=f"{ANY} {re.sub(r'(?:__[$*])?[{][^}]*[}](?:__)?', HOLE, key)}")
+        elif kind is TEMPLATE and (key.startswith("./") or ("/" not in key and file.name.endswith(".erb"))):
+            below = _ROOT.search(file.path)
+            yield link._replace(key=join(below[1].rpartition("/")[0] if below else "", key.removeprefix("./")))
+        else:
+            yield link._replace(key=f"{ANY} {key}" if kind is ROUTE_NAME else key)
+
+    def _rendered(self, file: File) -> Iterator[Link]:
+        """A string that is a template's name renders it surely only where the code before it says so."""
+        controller = re.search(r"app/(?:controllers/(.+)_controller|mailers/(.+))\.rb$", file.path)
+        folder = controller[1] or controller[2] if controller else ""
+        is_bare_name_a_view = bool(controller) or b"@Controller" in file.text
+        for each in file.facts.exprs:
+            if each.op is Op.STRING and each.start >= 0 and re.fullmatch(r"[\w./-]+", each.name):
+                is_certain = bool(
+                    _RENDERS.search(file.text[max(0, each.start - 200) : each.start].rpartition(b"\n")[2])
+                )
+                is_certain |= bool(
+                    re.search(rb"(?i)(?:render|template)\w*\([^()]*$", file.text[max(0, each.start - 200) : each.start])
+                )
+                if "." in each.name or (is_bare_name_a_view and is_certain):
+                    name = each.name if "/" in each.name else join(folder, each.name)
+                    yield Link(
+                        TEMPLATE,
+                        name,
+                        file,
+                        each.start,
+                        file.text[each.start : each.end].decode(),
+                        is_certain=is_certain,
+                    )
+        for action in file.facts.bindings if controller else ():
+            if action.kind is Kind.FUNCTION:
+                yield Link(TEMPLATE, join(folder, action.name), file, action.at, action.name)
