@@ -72,7 +72,7 @@ class Score:
                 return
             for hit in reply["hits"]:
                 prefix = f"{hit['repo']}/" if hit["repo"].startswith("pkg:") else ""
-                matching = (each for each in hit["lines"] if each["match"])
+                matching = (each for each in hit["lines"] if each["match"] and "kind" not in each)
                 yield from ((prefix + hit["path"], each["number"], each.get("certain", False)) for each in matching)
             offset = reply["next_offset"]
 

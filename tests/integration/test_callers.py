@@ -183,7 +183,7 @@ def test_a_caller_names_its_definition_and_its_doubt_and_the_rest_is_counted(ser
     assert text.endswith("main.py\n(in leave; possible)\n20: thing.total()")
     assert "2 namesakes" in text
     text = server.call("find_symbol", name="cash.open_drawer", show="callers").text
-    assert "3 in comments or strings, 1 file of docs or other languages" in text
+    assert "2 in comments, 1 in other languages" in text
 
 
 def test_the_filters_of_a_question_about_users_do_not_hide_the_definition(server):

@@ -84,7 +84,7 @@ def test_less_usual_definitions(server, name, label):
 
 def test_a_namesake_in_another_language_is_only_counted(server):
     text = server.call("find_symbol", name="Plug.halt").text
-    assert "1 file of docs or other languages" in text
+    assert "1 in other languages" in text
     assert "other.py" not in text
 
 

@@ -45,7 +45,7 @@ class Sub(A):
 """,
     "listed.py": """\
 __all__ = ["shown"]
-__all__ += ["added"]
+__all__ += ["added"]  # ?py-added
 def shown(): ...
 def added(): ...  # @py-added
 def open(path): ...  # @py-unlisted

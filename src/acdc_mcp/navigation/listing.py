@@ -12,8 +12,11 @@ from acdc_mcp.index.roles import Role
 from acdc_mcp.languages.outlines import definitions_around
 from acdc_mcp.navigation.callees import Callees
 from acdc_mcp.navigation.hierarchy import Subtypes
+from acdc_mcp.navigation.occurrences import Mentions, Occurrence
 from acdc_mcp.navigation.subject import Subject, Target, name_around
 from acdc_mcp.navigation.uses import LeftOut, Mention, Uses
+from acdc_mcp.navigation.verdicts import Verdict
+from acdc_mcp.notes import Note
 from acdc_mcp.search.excerpts import in_cells
 from acdc_mcp.search.results import Line, Page
 from acdc_mcp.search.scope import Scope
@@ -38,6 +41,8 @@ class Row(NamedTuple):
     """For a subtype, the types in between."""
     called_at: Sequence[int] = ()
     """For a callee, the lines that call it."""
+    remark: str = ""
+    """For a namesake, what more is known of it."""
 
 
 class FileRows(NamedTuple):
@@ -59,14 +64,19 @@ class Findings:
     possible: int = 0
     use: Use | None = None
     """For uses, the one kind that is listed."""
-    is_text: bool = False
-    """True if code has no use, and these are strings and templates."""
+    mentions: Mentions = field(default_factory=Mentions)
+    """For uses, those that could be uses follow the code, and the others are counted."""
     others: Counter[Use] = field(default_factory=Counter)
     left_out: LeftOut = field(default_factory=LeftOut)
     unread: int = 0
     is_late: bool = False
     passed_at: Sequence[tuple[str, int]] = ()
     """For a function that nothing calls by name, the paths and lines that use it otherwise."""
+    notes: list[Note] = field(default_factory=list)
+    """They say what the name was taken to mean."""
+    condition: str = ""
+    """What the calls were filtered by, as it follows their noun."""
+    defined_at: Sequence[tuple[str, int]] = ()
 
 
 @dataclass(frozen=True)
@@ -75,7 +85,7 @@ class UseSummary:
     certain: Counter[Use]
     possible: Counter[Use]
     samples: list[FileRows]
-    is_text: bool
+    mentions: Mentions
     left_out: LeftOut
     unread: int
 
@@ -139,34 +149,57 @@ def list_callees(callees: Callees, page: Page) -> Findings:
     return _paged(groups, page)
 
 
-def list_uses(uses: Uses, subject: Subject, page: Page, *, only_calls: bool) -> Findings:
+def list_uses(uses: Uses, mentions: Mentions, subject: Subject, page: Page, *, only_calls: bool) -> Findings:
     """What is no function and is never called, such as a constant, has its other uses listed as its callers."""
+    found, left_out = [*uses.mentions, *mentions.keywords], uses.left_out
     if not only_calls:
-        left_out = replace(uses.left_out, through_common_types=0)
-        uses = replace(uses, mentions=[*uses.mentions, *uses.through_common_types], left_out=left_out)
-    mentions, is_text = _telling(uses)
+        found += uses.through_common_types
+        left_out = replace(left_out, through_common_types=0)
     symbols = [symbol for each in subject.in_code for symbol in each.symbols]
-    is_called = any(each.use is Use.CALL for each in mentions) or (bool(symbols) and all(map(is_function, symbols)))
-    use = Use.CALL if only_calls and is_called and not is_text else None
-    wanted = [it for it in mentions if (it.use is use if use else it.use is not Use.IMPORT or not only_calls)]
+    is_called = any(each.use is Use.CALL for each in found) or (bool(symbols) and all(map(is_function, symbols)))
+    use = Use.CALL if only_calls and is_called else None
+    wanted = [it for it in found if (it.use is use if use else it.use is not Use.IMPORT or not only_calls)]
     groups: dict[tuple[File, bool], list[Mention]] = {}
     owners = {each.definition.container.rpartition(".")[2].lower() for each in subject.targets[:5]} - {""}
     for each in sorted(one_a_line(wanted), key=lambda it: _order(it, owners)):
         groups.setdefault((each.file, each.is_certain), []).append(each)
-    entries = [file_rows(file, rows_of(found)) for (file, _), found in list(groups.items())[page.offset : page.end]]
+    entries = [file_rows(file, rows_of(its)) for (file, _), its in list(groups.items())[page.offset : page.end]]
+    texts = _by_kind_and_file(each for each in mentions.lines if each.could_be_use)
+    entries += map(_mention_rows, texts[max(page.offset - len(groups), 0) : max(page.end - len(groups), 0)])
     certain, possible = (sum(len(groups[key]) for key in groups if key[1] is it) for it in (True, False))
     listed = {id(each) for each in wanted}
-    others = Counter(each.use for each in uses.mentions if id(each) not in listed)
-    counts = (len(groups), len({file for file, _ in groups}), certain, possible)
-    passed = [(it.file.label, it.file.line_at(it.at)) for it in mentions if not wanted and it.use is not Use.IMPORT]
-    return Findings(entries, *counts, use, is_text, others, uses.left_out, uses.unread, uses.is_late, passed)
+    others = Counter(each.use for each in found if id(each) not in listed)
+    counts = (len(groups) + len(texts), len({file for file, _ in groups}), certain, possible)
+    passed = [(it.file.label, it.file.line_at(it.at)) for it in found if not wanted and it.use is not Use.IMPORT]
+    return Findings(entries, *counts, use, mentions, others, left_out, uses.unread, uses.is_late, passed)
 
 
-def _telling(uses: Uses) -> tuple[list[Mention], bool]:
-    """The uses in code. If there are none but imports, the strings and templates too, and then True."""
-    is_used = uses.unread or uses.through_common_types
-    is_text = bool(uses.texts) and not is_used and all(each.use is Use.IMPORT for each in uses.mentions)
-    return [*uses.mentions, *(uses.texts if is_text else ())], is_text
+def list_mentions(uses: Uses, mentions: Mentions, page: Page) -> Findings:
+    groups = _by_kind_and_file(mentions.lines)
+    entries = [_mention_rows(each, certain=None) for each in groups[page.offset : page.end]]
+    found = Findings(entries, len(groups), len({each.file for each in mentions.lines}), mentions=mentions)
+    found.others.update(each.use for each in [*uses.mentions, *uses.through_common_types, *mentions.keywords])
+    found.unread = max(uses.unread, mentions.unread)
+    found.is_late = found.unread > 0
+    return found
+
+
+def _by_kind_and_file(occurrences: Iterable[Occurrence]) -> list[list[Occurrence]]:
+    groups: dict[tuple[str, File], list[Occurrence]] = {}
+    for each in sorted(occurrences, key=lambda it: it.rank):
+        groups.setdefault((each.kind, each.file), []).append(each)
+    return list(groups.values())
+
+
+def _mention_rows(occurrences: list[Occurrence], certain: bool | None = False) -> FileRows:
+    """They are all of one file."""
+    occurrences = sorted(occurrences, key=lambda it: it.at)
+    rows = rows_of([Mention(it.file, it.at, it.name, Use.READ, Verdict.POSSIBLE) for it in occurrences])
+    for number, (row, each) in enumerate(zip(rows, occurrences, strict=True)):
+        line = row.lines[0]._replace(certain=certain, kind=each.kind)
+        within = None if each.file.traits.kind == "prose" else row.within
+        rows[number] = Row([line], within, remark=each.namesake or "")
+    return file_rows(occurrences[0].file, rows)
 
 
 def one_a_line(mentions: Iterable[Mention]) -> list[Mention]:
@@ -226,11 +259,11 @@ def _unindented(line: Line) -> Line:
     return line._replace(text=line.text[shift:], match=(first - shift, last - shift))
 
 
-def summarise(uses: Uses) -> UseSummary:
+def summarise(uses: Uses, mentions: Mentions) -> UseSummary:
     """Each repository gets a sample before any gets a second."""
-    mentions, is_text = _telling(uses)
+    found = [*uses.mentions, *mentions.keywords]
     best: dict[File, Mention] = {}
-    for each in sorted(mentions, key=lambda it: (not it.is_certain, _SAMPLE_ORDER.index(it.use))):
+    for each in sorted(found, key=lambda it: (not it.is_certain, _SAMPLE_ORDER.index(it.use))):
         best.setdefault(each.file, each)
     files_by_repo, ranked = Counter[str](), []
     for place, (file, each) in enumerate(best.items()):
@@ -238,6 +271,8 @@ def summarise(uses: Uses) -> UseSummary:
         files_by_repo[str(file.source)] += 1
     chosen = sorted(ranked)[: min(max(_FEWEST_SAMPLES, len(files_by_repo)), _MOST_SAMPLES)]
     samples = [file_rows(each.file, [Row(_lines_of(each)[:1])]) for *_, each in chosen]
-    lines = one_a_line(uses.mentions)
+    texts = _by_kind_and_file(each for each in mentions.lines if each.could_be_use)
+    samples += (_mention_rows(each[:1]) for each in texts[: max(_FEWEST_SAMPLES - len(samples), 1)])
+    lines = one_a_line(found)
     certain, possible = (Counter(each.use for each in lines if each.is_certain is it) for it in (True, False))
-    return UseSummary(files_by_repo, certain, possible, samples, is_text, uses.left_out, uses.unread)
+    return UseSummary(files_by_repo, certain, possible, samples, mentions, uses.left_out, uses.unread)

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from acdc_mcp.languages import family_of
 from acdc_mcp.navigation import by_name
 from acdc_mcp.navigation.implied_calls import carriers, implied_calls
 from acdc_mcp.navigation.modules import importers
+from acdc_mcp.navigation.regions import Regions
 from acdc_mcp.navigation.subject import Subject
 from acdc_mcp.navigation.verdicts import Judge, Verdict
 from acdc_mcp.search import scoring
@@ -20,13 +21,10 @@ from acdc_mcp.search.scope import Scope
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
-from acdc_mcp.syntax.blanking import only_code
 from acdc_mcp.syntax.mentions import occurrences
 
 _MOST_OWNERS = 5
 _MOST_COUNTED_FILES = 200
-_MOST_TEXTS = 200
-_NOT_CODE = int(Role.DOC | Role.DATA | Role.HISTORY)
 
 
 class Mention(NamedTuple):
@@ -61,8 +59,6 @@ class Uses:
     """They stand in the order in which the files were read, which is the likeliest first."""
     through_common_types: list[Mention] = field(default_factory=list)
     """The uses through a type that nearly everything has. Few of them ever reach the target."""
-    texts: list[Mention] = field(default_factory=list)
-    """The first strings and templates that hold the name."""
     left_out: LeftOut = field(default_factory=LeftOut)
     unread: int = 0
     """The files that hold the name, and were not read."""
@@ -179,8 +175,6 @@ class _Search:
                 self._queue(file, name)
             elif is_counted:
                 self._uses.left_out.other_languages += 1
-                if not file.roles & _NOT_CODE:
-                    self._note_texts(file, name, occurrences(file.text, name))
 
     def _queue(self, file: File, name: str) -> None:
         for each in (name, *(self._companions if file.has_facts else ())):
@@ -283,46 +277,32 @@ class _Search:
 
     def _unknown_to_facts(self, file: File, name: str, places: Sequence[int]) -> Iterator[Mention]:
         """Counts the places in comments and strings, and gives those in code that the reader passed over."""
-        facts = file.facts
-        code = only_code(file.traits.tokens, file.text) if any(map(facts.is_unread, places)) else file.text
-        regions = {at: _region_in(code, at) if facts.is_unread(at) else facts.region_at(at) for at in places}
-        for at in (each for each in places if regions[each] is Region.CODE):
+        facts, regions = file.facts, Regions(file)
+        code = regions.code if any(map(facts.is_unread, places)) else file.text
+        for at in places:
+            if regions.at(at) is not Region.CODE:
+                self._uses.left_out.in_text += 1
+                continue
             is_call = code.startswith(b"(", at + len(name.encode()))
             is_missed = is_call or facts.is_unread(at)
             if is_missed and self._is_qualified(file) and not by_name.is_declaration(file, code, at, name):
                 yield Mention(file, at, name, Use.CALL if is_call else Use.READ, Verdict.POSSIBLE)
-        self._note_outside_code(file, name, regions)
 
     def _by_name(self, file: File, name: str) -> list[Mention]:
-        code, places = only_code(file.traits.tokens, file.text), list(occurrences(file.text, name))
+        regions = Regions(file, may_parse=False)
+        code, places = regions.code, list(occurrences(file.text, name))
         is_quoted_name = any(each.file.traits.is_named_in_strings for each in self._targets)
         found, namesakes = [], by_name.namesakes(file, code, places, self._targets)
         for at in places:
             if code[at] == ord(" "):
-                if is_quoted_name and _region_in(code, at) is Region.STRING:
+                if is_quoted_name and regions.at(at) is Region.STRING:
                     found.append(Mention(file, at, name, Use.READ, Verdict.POSSIBLE))
+                else:
+                    self._uses.left_out.in_text += 1
             elif (use := by_name.use_at(file, code, at, name, self._targets)) is None:
                 continue
             elif self._crosses or (self._is_qualified(file) and at not in namesakes):
                 found.append(Mention(file, at, name, use, Verdict.POSSIBLE))
             else:
                 self._uses.left_out.namesakes += 1
-        others = sorted(set(places) - {each.at for each in found})
-        self._note_outside_code(file, name, {at: _region_in(code, at) for at in others})
         return found
-
-    def _note_outside_code(self, file: File, name: str, regions: Mapping[int, Region]) -> None:
-        self._uses.left_out.in_text += sum(each is not Region.CODE for each in regions.values())
-        self._note_texts(file, name, (at for at, region in regions.items() if region is Region.STRING))
-
-    def _note_texts(self, file: File, name: str, places: Iterator[int]) -> None:
-        for at, _ in zip(places, range(_MOST_TEXTS - len(self._uses.texts)), strict=False):
-            self._uses.texts.append(Mention(file, at, name, Use.READ, Verdict.POSSIBLE))
-
-
-def _region_in(code: bytes, at: int) -> Region:
-    """Guesses from a blanked text, where there are no facts. A string's quote closes it on its line."""
-    if code[at] != ord(" "):
-        return Region.CODE
-    is_quoted = code[at : code.find(b"\n", at)].lstrip(b" ")[:1] in (b'"', b"'", b"`")
-    return Region.STRING if is_quoted else Region.COMMENT

@@ -58,6 +58,20 @@ class ByNameAlone(Note):
         return "No definition was found, so these go by the name alone."
 
 
+class CallsFiltered(Note):
+    """What `passing` made of the calls."""
+
+    left_out: int
+    unknown: int
+    knows_parameters: bool
+
+    def sentence(self) -> str:
+        text = f"`passing` left out {plural(self.left_out, 'call')}."
+        if self.unknown:
+            text += f" The arguments of {self.unknown} could not be told, so those are listed as possible."
+        return text if self.knows_parameters else f"{text} Its parameters are not known, so only keywords count."
+
+
 class NoResolver(Note):
     language: str
 

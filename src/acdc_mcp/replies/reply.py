@@ -29,6 +29,8 @@ class Reply:
     """Hits that the text only counts, and that `--json` lists."""
     exit_status: int | None = None
     """A command's, where it is not told by `is_empty`."""
+    brief: str = ""
+    """The headline without its paging, for a reply that joins several."""
 
     def text(self) -> str:
         hits = ("\n" if self.is_compact else "\n\n").join(hit.text() for hit in self.hits or ())
@@ -52,6 +54,7 @@ def _hit_data(shown: ShownHit, with_signals: bool) -> dict[str, Any]:
 
 def _line_data(line: Line) -> dict[str, Any]:
     optional = {"label": line.label or None, "certain": line.certain, "distance": line.distance, "cell": line.cell}
+    optional["kind"] = line.kind
     data = {"number": line.number, "text": line.text, "match": bool(line.match)}
     return data | {key: value for key, value in optional.items() if value is not None}
 

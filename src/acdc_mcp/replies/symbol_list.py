@@ -1,23 +1,25 @@
 """The replies of `find_symbol`."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
 from acdc_mcp.facts.model import Use
 from acdc_mcp.navigation.callees import Callees
 from acdc_mcp.navigation.listing import FileRows, Findings, Row, UseSummary
+from acdc_mcp.navigation.occurrences import MentionKind, Mentions, Occurrence
 from acdc_mcp.navigation.uses import LeftOut
 from acdc_mcp.notes import Note
-from acdc_mcp.printable import plural, printable, quoted
-from acdc_mcp.replies.layout import fit_notes, fitting, lay_out, paging, size, window
+from acdc_mcp.printable import clipped, plural, printable, quoted
+from acdc_mcp.replies.layout import ShownHit, fit_notes, fitting, lay_out, paging, size, window
 from acdc_mcp.replies.reply import Reply, page_facts
 from acdc_mcp.search.results import Excerpt, Hit, Line, Page
 
-_HEADLINE_BYTES = 200
+_HEADLINE_BYTES = 300
 _USE_WIDTH = 110
 _MOST_REPOS = 8
 _MOST_NAMES = 20
+_LINES_OF_A_NAME = 3
 _USES = {
     Use.CALL: "call",
     Use.IMPORT: "import",
@@ -27,6 +29,8 @@ _USES = {
     Use.READ: "reference",
 }
 """These are also the keys of `counts` in `--json`."""
+_WHERE = {"template": "in templates", "string": "in strings", "comment": "in comments"}
+_WHERE |= {"config": "in config", "docs": "in docs", "other language": "in other languages"}
 
 
 def definitions_reply(
@@ -58,20 +62,68 @@ def definitions_reply(
                 for repo, path, line in samples
             ],
             "left_out": asdict(uses.left_out),
+            "mentions": _by_kind(uses.mentions),
             "unread_files": uses.unread,
         }
     return replace(reply, headline=headline, body=body, facts=facts, is_empty=not found.total + found.unread)
 
 
 def uses_reply(name: str, found: Findings, page: Page, notes: Sequence[Note], reply_size: int) -> Reply:
-    remarks = ["Code has no use of it. These strings and templates hold the name."] if found.is_text else []
+    remarks = []
     if places := [f"{path}:{line}" for path, line in found.passed_at]:
         remarks.append(f"It is used as a value, and may be called that way: {_first(places)}.")
-    if apart := [*_counts(found.others), *_left_out(found.left_out, is_text=found.is_text)]:
-        advice = ' show="references" lists every use.' if found.others.total() > found.others[Use.IMPORT] else ""
-        remarks.append(f"Not shown: {', '.join(apart)}.{advice}")
+    if apart := _not_shown(found.others, found.mentions, found.left_out):
+        remarks.append(f"Not shown: {apart}.")
     reply = _findings_reply(name, "call" if found.use else "use", found, page, notes, remarks, reply_size)
-    return replace(reply, facts={**reply.facts, "others": {_USES[use]: it for use, it in found.others.items()}})
+    facts = {"others": {_USES[use]: it for use, it in found.others.items()}, "mentions": _by_kind(found.mentions)}
+    return replace(reply, facts={**reply.facts, **facts})
+
+
+def mentions_reply(name: str, found: Findings, page: Page, notes: Sequence[Note], reply_size: int) -> Reply:
+    remarks = [f"Not shown: {_not_shown(found.others, Mentions(), LeftOut())}."] if found.others else []
+    reply = _findings_reply(name, "mention", found, page, notes, remarks, reply_size)
+    facts = {"count": len(found.mentions.lines), "mentions": _by_kind(found.mentions)}
+    return replace(reply, facts={**reply.facts, **facts})
+
+
+def several_reply(answers: Mapping[str, tuple[Findings, Reply]], notes: Sequence[Note], reply_size: int) -> Reply:
+    """Takes each name's findings, and the reply that it would get alone."""
+    shown_notes = fit_notes(notes, reply_size // 2)
+    room, blocks = reply_size - _HEADLINE_BYTES // 2 - sum(map(size, shown_notes)), []
+    hits: list[ShownHit] = []
+    for left, (found, reply) in zip(range(len(answers), 0, -1), answers.values(), strict=True):
+        share = room // left - 1
+        counts = f"{reply.brief or reply.headline}{_defined_at(found.defined_at)}"
+        if apart := _not_shown(found.others, found.mentions, found.left_out, with_advice=False):
+            counts += f" Not shown: {apart}." if "others" in reply.facts else ""
+        rows = [clipped(counts, share - 1)]
+        first = _first_lines(reply.hits or ())
+        for row in (*(hit.text() for hit in first), *fit_notes(found.notes, reply_size)):
+            if sum(map(size, [*rows, row])) <= share:
+                rows.append(row)
+        hits += (each for each in first if each.text() in rows)
+        blocks.append("\n".join(rows))
+        room -= size(blocks[-1]) + 1
+    names = [{"name": name, "defined_at": found.defined_at, **it.data()} for name, (found, it) in answers.items()]
+    headline = f"{len(answers)} names, each with its first lines. For all of one, ask for it alone."
+    facts = {**page_facts(0, len(hits), len(hits)), "names": names}
+    is_empty = all(each.is_empty for _, each in answers.values())
+    return Reply(headline, shown_notes, [], "\n\n".join(blocks), facts, is_empty, counted_hits=hits)
+
+
+def _first_lines(hits: Sequence[ShownHit]) -> list[ShownHit]:
+    first, left = [], _LINES_OF_A_NAME
+    for number, hit in enumerate(hits[:_LINES_OF_A_NAME], 1):
+        matching = [window(line, _USE_WIDTH) for _, line in sorted(hit.lines.items()) if line.match]
+        lines = matching[: left - len(hits[number:_LINES_OF_A_NAME])]
+        first.append(ShownHit(hit.hit, {line.number: line for line in lines}))
+        left -= len(lines)
+    return first
+
+
+def _defined_at(places: Sequence[tuple[str, int]]) -> str:
+    more = f" and {len(places) - 1} more" if places[1:] else ""
+    return f" Defined at {places[0][0]}:{places[0][1]}{more}." if places else ""
 
 
 def implementations_reply(name: str, found: Findings, page: Page, notes: Sequence[Note], reply_size: int) -> Reply:
@@ -81,14 +133,14 @@ def implementations_reply(name: str, found: Findings, page: Page, notes: Sequenc
 
 
 def callees_reply(
-    name: str, found: Findings, callees: Callees, page: Page, notes: Sequence[Note], reply_size: int
+    callees: Callees, name: str, found: Findings, page: Page, notes: Sequence[Note], reply_size: int
 ) -> Reply:
     unresolved = [f"{each} (line {line})" for each, line in callees.unresolved.items()]
     lists = (("Built in, or with no source here", callees.foreign), ("Not resolved", unresolved))
     remarks = [printable(f"{title}: {_first(names)}.") for title, names in lists if names]
     reply = _findings_reply(name, "callee", found, page, notes, remarks, reply_size)
     if remarks and not found.total:
-        reply = replace(reply, headline=f"No callee of {quoted(name, 60)} leads to a definition here.")
+        reply = replace(reply, headline=f"No callee of {quoted(name, 60)} leads to a definition here.", brief="")
     return replace(reply, facts={**reply.facts, "foreign": callees.foreign, "unresolved": callees.unresolved})
 
 
@@ -98,23 +150,39 @@ def _findings_reply(
     if found.unread:
         advice = "Ask again to read on, or add a filter" if found.is_late else "Later pages read on"
         remarks = [f"{plural(found.unread, 'more file')} with the name were not read yet. {advice}.", *remarks]
-    reply, count = _reply(found, page, notes, remarks, reply_size), found.certain + found.possible
+    reply = _reply(found, page, notes, remarks, reply_size)
     after = paging(page.offset, len(reply.hits or ()), found.total + (0 if found.is_late else found.unread))
-    amount = f"{found.certain} certain and {found.possible} possible {noun}s in {plural(found.files, 'file')}{after}"
-    if found.unread or found.is_late:
-        headline = f"The search did not finish. So far {quoted(name, 60)} has {amount}"
-    else:
-        headline = f"{quoted(name, 60)} has {amount}" if count else f"No {noun} of {quoted(name, 60)} was found."
+    brief = _amount(quoted(name, 60), noun, found)
     facts = {
         "total": found.total,
         "files": found.files,
-        "count": count,
+        "count": found.certain + found.possible,
         "certain": found.certain,
         "possible": found.possible,
         "unread_files": found.unread,
         "left_out": asdict(found.left_out),
     }
-    return replace(reply, headline=headline, facts={**reply.facts, **facts}, is_empty=not count)
+    facts = {**reply.facts, **facts}
+    return replace(reply, headline=brief + after, brief=f"{brief}.", facts=facts, is_empty=not found.total)
+
+
+def _amount(name: str, noun: str, found: Findings) -> str:
+    """Words the first line, up to its paging. That there is no use is never said alone if the name stands anywhere."""
+    lines, files = found.mentions.lines, plural(found.files, "file")
+    texts = _mention_counts(each for each in lines if each.could_be_use)
+    if noun == "mention":
+        amount = f"{plural(len(lines), noun)} in {files}" + (f": {_mention_counts(lines)}" if lines else "")
+    else:
+        amount = f"{found.certain} certain and {found.possible} possible {noun}s{found.condition} in {files}"
+        amount += f", and may be used outside code: {texts}" if texts else ""
+    if found.unread or found.is_late:
+        return f"The search did not finish. So far {name} has {amount}"
+    if found.files:
+        return f"{name} has {amount}"
+    if texts:
+        return f"No {noun} of {name} was found in code, but it may be used outside code: {texts}"
+    is_elsewhere = noun != "mention" and (lines or found.others or found.mentions.unread)
+    return f"No {noun} of {name}{found.condition} was found{', but the name stands elsewhere' if is_elsewhere else ''}"
 
 
 def _reply(found: Findings, page: Page, notes: Sequence[Note], remarks: Sequence[str], reply_size: int) -> Reply:
@@ -145,6 +213,8 @@ def _label(row: Row) -> str:
             label += f"; called at {_first(list(map(str, row.called_at)))}"
         is_shown = definition.signature.replace(" ", "") in "".join(row.lines[0].text.split())
         return label if is_shown else f"{label}: {definition.signature}"
+    if kind := row.lines[0].kind:
+        return f"{row.remark or kind} in {row.within}" if row.within else row.remark or kind
     through = f", through {', '.join(row.through)}" if row.through else ""
     return "" if row.within is None else f"in {row.within}{through}" if row.within else "at top level"
 
@@ -157,19 +227,29 @@ def _counts(counts: Counter[Use]) -> list[str]:
     return [plural(counts[use], noun) for use, noun in _USES.items() if counts[use]]
 
 
-def _left_out(left_out: LeftOut, *, is_text: bool) -> list[str]:
-    common = plural(left_out.through_common_types, "possible use")
+def _by_kind(mentions: Mentions) -> dict[str, int]:
+    counts = Counter(each.kind for each in mentions.lines)
+    return {kind.value: counts[kind] for kind in MentionKind if counts[kind]}
+
+
+def _mention_counts(lines: Iterable[Occurrence]) -> str:
+    counts = Counter(each.namesake or each.kind for each in sorted(lines, key=lambda it: it.rank))
+    return ", ".join(f"{n} {_WHERE[kind]}" if kind in _WHERE else plural(n, kind) for kind, n in counts.items())
+
+
+def _not_shown(others: Counter[Use], mentions: Mentions, left_out: LeftOut, *, with_advice: bool = True) -> str:
+    """Counts all else that holds the name, each part with the way to see it."""
+    references = _counts(others)
+    if count := left_out.through_common_types:
+        references.append(f"{plural(count, 'possible use')} through an interface that many types have")
+    unread = f"{plural(mentions.unread, 'file')} not looked into" if mentions.unread else ""
     parts = (
-        (left_out.through_common_types, f'{common} through an interface that many types have (show="references")'),
-        (left_out.namesakes, plural(left_out.namesakes, "namesake")),
-        (left_out.in_text and not is_text, f"{left_out.in_text} in comments or strings"),
-        (
-            left_out.other_languages and not is_text,
-            f"{plural(left_out.other_languages, 'file')} of docs or other languages",
-        ),
-        (left_out.in_packages, f'{plural(left_out.in_packages, "file")} of packages (repo="pkg:")'),
+        (references, 'show="references"'),
+        ([_mention_counts(each for each in mentions.lines if not each.could_be_use), unread], 'show="mentions"'),
+        ([f"{plural(left_out.in_packages, 'file')} of packages" if left_out.in_packages else ""], 'repo="pkg:"'),
     )
-    return [text for count, text in parts if count]
+    worded = ((", ".join(filter(None, counts)), advice) for counts, advice in parts)
+    return "; ".join(f"{counts} ({advice})" if with_advice else counts for counts, advice in worded if counts)
 
 
 def _uses_text(uses: UseSummary, homes: set[str], room: int) -> str:
@@ -177,22 +257,26 @@ def _uses_text(uses: UseSummary, homes: set[str], room: int) -> str:
     total, both = uses.files_by_repo.total(), uses.certain + uses.possible
     verdicts = (("Certain", uses.certain), ("Possible", uses.possible))
     kinds = "".join(f" {word}: {', '.join(_counts(counts))}." for word, counts in verdicts if counts)
-    head = f"Used in {plural(total, 'file')}.{kinds}" if total else "No uses so far." if uses.unread else "No uses."
-    if uses.is_text:
-        head = "Code has no use of it. Strings or templates hold the name."
+    head = f"Used in {plural(total, 'file')}.{kinds}"
+    if not total:
+        head = f"No uses{' so far' if uses.unread else ' in code' if uses.mentions.lines else ''}."
+    texts = [each for each in uses.mentions.lines if each.could_be_use]
+    if texts:
+        head += f" It may be used outside code: {_mention_counts(texts)}."
     if uses.unread:
         head += f" {plural(uses.unread, 'more file')} with the name not read."
-    if apart := _left_out(uses.left_out, is_text=uses.is_text):
-        head += f" Apart: {', '.join(apart)}."
-    if uses.unread or both.total() - both[Use.IMPORT] > len(uses.samples):
+    if apart := _not_shown(Counter(), uses.mentions, uses.left_out):
+        head += f" Apart: {apart}."
+    if uses.unread or both.total() - both[Use.IMPORT] + len(texts) > len(uses.samples):
         head += ' For all, show="callers".'
     rows = [head]
     sampled = dict.fromkeys(each.repo for each in uses.samples)
     for repo in sampled:
-        if not homes == set(uses.files_by_repo) == {repo}:
-            rows.append(f"{repo} ({plural(uses.files_by_repo[repo], 'file')})")
+        if not homes == {*uses.files_by_repo, *sampled} == {repo}:
+            rows.append(f"{repo} ({plural(uses.files_by_repo[repo], 'file')})" if repo in uses.files_by_repo else repo)
         for path, line in ((each.path, each.rows[0].lines[0]) for each in uses.samples if each.repo == repo):
-            rows.append(f"  {path}:{line.number}: {_sample(line)}{'' if line.certain else '  (possible)'}")
+            doubt = "" if line.certain else f"  ({line.kind or 'possible'})"
+            rows.append(f"  {path}:{line.number}: {_sample(line)}{doubt}")
     if others := [f"{repo} ({count})" for repo, count in uses.files_by_repo.most_common() if repo not in sampled]:
         rows.append(f"Also in {', '.join(others[:_MOST_REPOS])}{' and others' if others[_MOST_REPOS:] else ''}.")
     return "\n".join(fitting(rows, room))

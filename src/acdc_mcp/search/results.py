@@ -27,6 +27,8 @@ class Line(NamedTuple):
     """For a dependant of a change: the steps from caller to caller that lead to it."""
     cell: int | None = None
     """In a notebook: the number of its cell, from 1."""
+    kind: str | None = None
+    """For a mention of a name: template, config, string, docs, comment or namesake."""
 
 
 Excerpt = list[Line]

@@ -26,6 +26,8 @@ class Language:
     """What else people call it in a `lang:` filter."""
     family: str = ""
     """Languages of one family can use each other's names."""
+    configures: bool = False
+    """Whether it mostly starts or sets up programs in other languages, and so names their definitions."""
     recognised_by: tuple[str, bytes] | None = None
     """Another language's extension, and a regex that finds the texts with it that are in this language."""
 

@@ -2,23 +2,31 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from acdc_mcp.analysis.mentions import find_mentions
+from acdc_mcp.errors import UsageError
+from acdc_mcp.facts.model import Use
 from acdc_mcp.library.links import Links
 from acdc_mcp.library.provided_paths import with_provided
 from acdc_mcp.library.request import Request
 from acdc_mcp.navigation import listing
+from acdc_mcp.navigation.arguments import Passing, calls_passing
 from acdc_mcp.navigation.callees import find_callees
 from acdc_mcp.navigation.hierarchy import find_implementations, is_type, owner_of
 from acdc_mcp.navigation.linked_uses import find_all_uses
+from acdc_mcp.navigation.listing import Findings
+from acdc_mcp.navigation.occurrences import Mentions
 from acdc_mcp.navigation.opening import resolvers_for
 from acdc_mcp.navigation.routes import REQUEST, below, built_at_run_time, look_up_route, routes_in
 from acdc_mcp.navigation.subject import Subject, look_up, look_up_at
 from acdc_mcp.navigation.suggestions import suggestions, which_definitions
 from acdc_mcp.navigation.uses import Limits
-from acdc_mcp.notes import Note, OutOfTime
+from acdc_mcp.notes import OutOfTime
 from acdc_mcp.notes.navigation import ByNameAlone, NothingToImplement, PartlyParsed, UnlikelyFilesLeft
+from acdc_mcp.printable import quoted
 from acdc_mcp.replies import symbol_list
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.replies.route_table import table_reply
@@ -32,6 +40,8 @@ from acdc_mcp.tools.arguments.find_symbol import FindSymbol
 
 _MOST_TARGET_FILES = 50
 _MOST_ROUTES = 1000
+_MOST_NAMES = 20
+_FILES_OF_MENTIONS = 30
 _SECONDS = 3.5
 """A server then answers with what it has. The facts that it has read are cached, so the next call gets further."""
 _FEWEST_FILES = 30
@@ -39,14 +49,43 @@ _SUMMARY = Limits(seconds=1, text_bytes=1_000_000, enough_files=_FEWEST_FILES)
 
 
 def answer(asked: FindSymbol, request: Request) -> Reply:
+    if asked.passing:
+        if asked.show not in ("all", "callers"):
+            raise UsageError('`passing` goes only with show="callers".')
+        asked = replace(asked, show="callers")
+    if len(names := _names_in(asked.name)) == 1:
+        if asked.show == "mentions" and "limit" not in asked.given:
+            asked = replace(asked, limit=_FILES_OF_MENTIONS)
+        return _one(replace(asked, name=names[0]), request)[1]
+    if len(names) > _MOST_NAMES:
+        raise UsageError(f"`name` may have {_MOST_NAMES} names, and has {len(names)}.")
+    asked = replace(asked, show="references" if asked.show == "all" else asked.show)
+    answers = {name: _one(replace(asked, name=name), request) for name in names}
+    return symbol_list.several_reply(answers, request.budget.omissions, request.reply_size)
+
+
+def _names_in(text: str) -> list[str]:
+    """A comma inside brackets belongs to an overload, and one in a URL or in `operator,` to that."""
+    names, depth = [""], 0
+    for character in text:
+        depth = max(depth + (character in "(<[{") - (character in ")>]}"), 0)
+        if character == "," and not depth and not re.search(r"/|\boperator ?$", names[-1]):
+            names.append("")
+        else:
+            names[-1] += character
+    return list(dict.fromkeys(filter(None, map(str.strip, names)))) or [text]
+
+
+def _one(asked: FindSymbol, request: Request) -> tuple[Findings, Reply]:
     scope, resolvers = _opened(asked, request)
     if REQUEST.fullmatch(asked.name) and asked.name.endswith("*"):
         routes, page = below(routes_in(resolvers, scope), asked.name), Page(asked.offset, _MOST_ROUTES)
         page = replace(page, limit=asked.limit) if "limit" in asked.given else page
         notes = [*request.budget.omissions, *built_at_run_time(routes)]
-        return table_reply(asked.name, routes, page, notes, request.reply_size)
-    reply = (_definitions if asked.show in ("all", "definitions") else _relations)(asked, request, resolvers, scope)
-    return reply if scope.has_index else replace(reply, headline="Nothing was searched.")
+        return Findings([], 0, 0), table_reply(asked.name, routes, page, notes, request.reply_size)
+    ask = _definitions if asked.show in ("all", "definitions") else _relations
+    found, reply = ask(asked, request, resolvers, scope)
+    return found, reply if scope.has_index else replace(reply, headline="Nothing was searched.", brief="")
 
 
 def _opened(asked: FindSymbol, request: Request) -> tuple[Scope, Resolvers]:
@@ -72,23 +111,27 @@ def _subject(asked: FindSymbol, resolvers: Resolvers, scope: Scope, page: Page) 
     return look_up(resolvers, scope, asked.name, page)
 
 
-def _definitions(asked: FindSymbol, request: Request, resolvers: Resolvers, scope: Scope) -> Reply:
+def _definitions(asked: FindSymbol, request: Request, resolvers: Resolvers, scope: Scope) -> tuple[Findings, Reply]:
     page, budget = Page(asked.offset, asked.limit), request.budget
     subject = _subject(asked, resolvers, scope, page)
     is_found = bool(subject.targets)
-    subject.notes += (
-        [] if is_found or asked.at or subject.links is not None else suggestions(scope, subject.name, budget)
-    )
-    has_summary = asked.show == "all" and not asked.offset
-    uses = listing.summarise(find_all_uses(resolvers, scope, subject, _SUMMARY)) if has_summary else None
+    if not (is_found or asked.at) and subject.links is None:
+        subject.notes += suggestions(scope, subject.name, budget)
+    summary = None
+    if asked.show == "all" and not asked.offset:
+        uses = find_all_uses(resolvers, scope, subject, _SUMMARY)
+        mentions = find_mentions(resolvers, scope, subject, uses, _SUMMARY.seconds)
+        summary = listing.summarise(uses, mentions)
     note_skipped(scope, budget, has_hits=is_found, only_code=is_found)
     found, notes = listing.list_definitions(subject, page), [*subject.notes, *budget.omissions]
     found.is_late = not is_found and any(isinstance(it, OutOfTime | UnlikelyFilesLeft | PartlyParsed) for it in notes)
-    return symbol_list.definitions_reply(asked.name, found, uses, page, notes, request.reply_size)
+    found.notes = subject.notes
+    return found, symbol_list.definitions_reply(asked.name, found, summary, page, notes, request.reply_size)
 
 
-def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope: Scope) -> Reply:
+def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope: Scope) -> tuple[Findings, Reply]:
     page, budget, everything = Page(asked.offset, asked.limit), request.budget, resolvers.project.everything
+    passing = Passing.parse(asked.passing) if asked.passing else None
     subject = _subject(asked, resolvers, scope, Page(limit=_MOST_TARGET_FILES))
     if not subject.targets and not asked.at:  # then the filters are meant for the users alone
         subject = _subject(asked, resolvers, everything, Page(limit=_MOST_TARGET_FILES))
@@ -101,20 +144,32 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
         about += [ByNameAlone(), *suggestions(scope, subject.name, budget)]
     seconds = _SECONDS if request.patience < math.inf else math.inf
 
-    def notes(found: listing.Findings) -> list[Note]:
-        found.is_late |= any(isinstance(each, OutOfTime) for each in budget.omissions)
-        note_skipped(scope, budget, has_hits=found.total > 0, only_code=True)
-        return [*budget.omissions, *about]
-
+    make_reply: Callable[..., Reply]
     if asked.show == "callees":
         callees = find_callees(resolvers, [each for each in subject.in_code if each.file.has_facts])
-        found = listing.list_callees(callees, page)
-        return symbol_list.callees_reply(asked.name, found, callees, page, notes(found), request.reply_size)
-    if asked.show == "implementations":
+        found, make_reply = listing.list_callees(callees, page), partial(symbol_list.callees_reply, callees)
+    elif asked.show == "implementations":
         if subject.targets and not any(is_type(each) or owner_of(resolvers, each) for each in subject.targets):
             about.append(NothingToImplement())
         found = listing.list_implementations(find_implementations(resolvers, scope, subject, seconds), scope, page)
-        return symbol_list.implementations_reply(asked.name, found, page, notes(found), request.reply_size)
-    uses = find_all_uses(resolvers, scope, subject, Limits(seconds, enough_files=max(_FEWEST_FILES, page.end + 1)))
-    found = listing.list_uses(uses, subject, page, only_calls=asked.show == "callers")
-    return symbol_list.uses_reply(asked.name, found, page, notes(found), request.reply_size)
+        make_reply = symbol_list.implementations_reply
+    elif asked.show == "mentions":
+        uses = find_all_uses(resolvers, scope, subject, Limits(seconds))
+        found = listing.list_mentions(uses, find_mentions(resolvers, scope, subject, uses, seconds, whole=True), page)
+        make_reply = symbol_list.mentions_reply
+    else:
+        enough = math.inf if passing else max(_FEWEST_FILES, page.end + 1)
+        uses, mentions = find_all_uses(resolvers, scope, subject, Limits(seconds, enough_files=enough)), Mentions()
+        if passing:
+            uses, filtered = calls_passing(resolvers, subject, uses, passing)
+            about.append(filtered)
+        else:
+            mentions = find_mentions(resolvers, scope, subject, uses, seconds / 2)
+        found = listing.list_uses(uses, mentions, subject, page, only_calls=asked.show == "callers")
+        if passing:
+            found.use, found.condition = Use.CALL, f" passing {quoted(asked.passing.strip(), 60)}"
+        make_reply = symbol_list.uses_reply
+    found.is_late |= any(isinstance(each, OutOfTime) for each in budget.omissions)
+    found.notes, found.defined_at = about, [(each.file.label, each.definition.line) for each in subject.in_code]
+    note_skipped(scope, budget, has_hits=found.total > 0, only_code=True)
+    return found, make_reply(asked.name, found, page, [*budget.omissions, *about], request.reply_size)

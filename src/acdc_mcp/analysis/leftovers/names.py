@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,16 +13,16 @@ import numpy as np
 from acdc_mcp.analysis.changes.change_set import ChangeSet, module_word
 from acdc_mcp.analysis.leftovers.lost import Lost, Sort, is_program
 from acdc_mcp.analysis.leftovers.records import is_record
-from acdc_mcp.analysis.leftovers.spellings import is_compound, spellings, whole
+from acdc_mcp.analysis.leftovers.spellings import folded, is_compound, spellings, stands_as_a_name, whole
 from acdc_mcp.facts.definitions import names_around
 from acdc_mcp.facts.model import TOP, Kind, Region
 from acdc_mcp.index.roles import Role
 from acdc_mcp.languages import family_of
+from acdc_mcp.navigation.regions import Regions
 from acdc_mcp.search.exact.pattern import literal_pattern
 from acdc_mcp.search.exact.scanning import matching_files
 from acdc_mcp.semantics.project import File, Project
 from acdc_mcp.semantics.values import UNSURE, Found, Symbol
-from acdc_mcp.syntax.blanking import only_code
 
 _DECLARED = (Sort.DEFINITION, Sort.FIELD)
 _PATHS = (Sort.ROUTE, Sort.URL)
@@ -32,8 +33,6 @@ _NEAR = 300
 _HOLE = re.compile(r"<[^>]*>|\$?\{[^}]*\}|:\w+|\*\w*|%\w")
 _IN_A_FILES_PATH = re.compile(rb"""[\s"'`(][.@~][^\s"'`]*\Z""")
 _QUALIFIER = re.compile(rb"(\w+)(?:\(\))?(?:\??\.|::|#|->|__)\Z")
-_AS_A_NAME = re.compile(rb"""(?:\w[.#]|["'`|]|\{[{%]? ?|__)\0(?! \w)|\0\(|>\0<|[\n ] ?\0 ?=|  \0:""")
-"""How a plain word stands where it is no prose. The word's own place is a NUL."""
 
 
 class Place(NamedTuple):
@@ -57,7 +56,7 @@ class NameSearch:
         """`broken` has the repository, path and line of each break."""
         self._changes, self._project, self._broken = changes, changes.after.project, broken
         self._holders: dict[str, list[File]] = {}
-        self._code: dict[File, bytes] = {}
+        self._regions = cache(partial(Regions, may_parse=False))
         self.ambiguous = Counter[str]()
         """How often a renamed name of several parts stands where it may mean another definition."""
 
@@ -143,12 +142,7 @@ class NameSearch:
         yield from stale
 
     def _is_code(self, place: Place) -> bool:
-        file = place.file
-        if not file.traits.is_code:
-            return False
-        if file not in self._code:
-            self._code[file] = only_code(file.traits.tokens, file.text)
-        return self._code[file][place.at] != ord(" ")
+        return place.file.traits.is_code and self._regions(place.file).at(place.at) is Region.CODE
 
     def _other_meaning(self, place: Place) -> str | None:
         """The owner of what the code here declares or surely means, which may be unknown. None if it means nothing."""
@@ -211,10 +205,9 @@ def _is_comment(place: Place) -> bool:
 
 
 def _stands_as_a_name(place: Place) -> bool:
-    text, end = place.file.text, place.at + len(place.lost.name.encode())
     if place.file.traits.kind == "schema":
         return bool(place.lost.replacement)
-    return _AS_A_NAME.search(text[max(place.at - 3, 0) : place.at] + b"\0" + text[end : end + 2]) is not None
+    return stands_as_a_name(place.file.text, place.at, place.lost.name)
 
 
 def _names_owner(place: Place, rivals: Collection[str]) -> bool:
@@ -222,18 +215,14 @@ def _names_owner(place: Place, rivals: Collection[str]) -> bool:
     text, lost = place.file.text, place.lost
     before = text[max(place.at - _NEAR, 0) : place.at]
     if qualifier := _QUALIFIER.search(before[-80:]):
-        if _folded(qualifier[1].decode()).endswith(_folded(lost.owner)):
-            return not any(_folded(qualifier[1].decode()) == _folded(each) for each in rivals)
+        if folded(qualifier[1].decode()).endswith(folded(lost.owner)):
+            return not any(folded(qualifier[1].decode()) == folded(each) for each in rivals)
         if not is_compound(lost.name):
             return False
     if not lost.replacement:
         return False
     if is_compound(lost.name):
-        earlier = _folded(place.file.path + text[: place.at + _NEAR // 10].decode(errors="ignore"))
-        return earlier.rfind(_folded(lost.owner)) > max((earlier.rfind(_folded(each)) for each in rivals), default=-1)
+        earlier = folded(place.file.path + text[: place.at + _NEAR // 10].decode(errors="ignore"))
+        return earlier.rfind(folded(lost.owner)) > max((earlier.rfind(folded(each)) for each in rivals), default=-1)
     start = before.rfind(lost.owner.encode())
     return start >= 0 and before[-1:] in b"\"'" and not any(each.encode() in before[start + 1 :] for each in rivals)
-
-
-def _folded(text: str) -> str:
-    return text.lower().replace("_", "").replace("-", "")

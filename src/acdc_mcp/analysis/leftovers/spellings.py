@@ -4,6 +4,9 @@ import re
 
 from acdc_mcp.index.analysis import parts, words
 
+_AS_A_NAME = re.compile(rb"""(?:\w[.#]|["'`|]|\{[{%]? ?|__)\0(?! \w)|\0\(|>\0<|[\n ] ?\0 ?=|  \0:""")
+"""How a plain word stands where it is no prose. The word's own place is a NUL."""
+
 
 def parts_of(name: str) -> list[str]:
     return [part.decode() for word in words(name.encode()) for part in parts(word)]
@@ -12,6 +15,16 @@ def parts_of(name: str) -> list[str]:
 def is_compound(name: str) -> bool:
     """Whether it has several parts, and so is unlikely to be a word of prose or to recur by chance."""
     return sum(not part.isdigit() for part in parts_of(name)) > 1 and len(name) > 4
+
+
+def stands_as_a_name(text: bytes, at: int, name: str) -> bool:
+    end = at + len(name.encode())
+    return _AS_A_NAME.search(text[max(at - 3, 0) : at] + b"\0" + text[end : end + 2]) is not None
+
+
+def folded(text: str) -> str:
+    """Gives one form to all the spellings of a name."""
+    return text.lower().replace("_", "").replace("-", "")
 
 
 def spellings(name: str) -> list[str]:

@@ -8,6 +8,7 @@ BASH = Language(
     ".sh .bash .bats",
     "tree_sitter_bash.language",
     aliases="shell",
+    configures=True,
     comment="#",
     wrappers="declaration_command",
     calls_need_no_brackets=True,

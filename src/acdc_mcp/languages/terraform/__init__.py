@@ -7,6 +7,7 @@ TERRAFORM = Language(
     "terraform",
     ".tf .tofu .hcl",
     "tree_sitter_hcl.language",
+    configures=True,
     comment="#",
     tokens=Tokens(rf"""{HASH}|{SLASHES}|{HEREDOC}|"(?:[^"\\\n$]++|\\.|\${LINE_BRACES}|\$)*+"?""", rf"\$({BRACES})"),
 )

@@ -20,7 +20,7 @@ class FindSymbol(Tool):
         "Rust, C#, Kotlin, PHP and Ruby."
     )
     name: str = text_field(
-        "Session.send, json.dumps, Foo::bar, getPet(Integer). A route: POST /api/carts/7/pay. /api/* lists routes.",
+        "Session.send, Foo::bar, getPet(Integer). A route: POST /api/carts/7/pay. /api/* lists routes. Several: a,b,c.",
         is_required=True,
     )
     at: str = text_field("src/cart.py:42: the name as that line means it.")
@@ -30,5 +30,7 @@ class FindSymbol(Tool):
     limit: int = number_field(10, "Files to show.", 1, 100)
     offset: int = number_field(0, "Files to skip.")
     show: str = choice_field(
-        "What to list.", "all", "definitions", "callers", "references", "callees", "implementations"
+        "mentions: all else that grep finds.",
+        *("all", "definitions", "callers", "references", "callees", "implementations", "mentions"),
     )
+    passing: str = text_field("Only the calls that give: timeout, !timeout, verify=False.")
