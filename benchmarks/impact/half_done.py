@@ -80,7 +80,7 @@ def _failing_states(options, clone, commit, paths):
         places = {each: _lines(clone, *each[:3]) for each in errors}
         if before is None and any(each[0] == left for each in errors):
             _git(clone, "reset", "-q", "--hard", f"{commit}^")
-            before = _errors(options, clone, [left])
+            before = _errors(options, clone, paths)
         if errors := _without(errors, before or ()):
             found = [{"path": it[0], "line": it[1], "lines": places[it], "message": it[3]} for it in errors]
             yield {"commit": commit, "left": left, "errors": found}
