@@ -190,6 +190,10 @@ class Checks:
         """Says how sure it is that a call which resolves to this function is held to its parameters."""
         return Certainty.CERTAIN
 
+    def can_infer(self, function: Symbol) -> bool:
+        """Whether a call that gives a generic function no type arguments is allowed."""
+        return True
+
     def result_count(self, function: Found) -> int | None:
         """Gives how many values a call surely gives, where using another number of them fails."""
         return None

@@ -68,7 +68,11 @@ class GoChecks(Checks):
             folder = join(manifest.folder, expr.name[len(module) :].strip("/"))
             paths = [join(folder, each) for each in ("a.go", *_GENERATED)]
             return Certainty.HINT if self.is_unseen(file.source, paths) else Certainty.CERTAIN
-        return Certainty.LIKELY if "." in expr.name.partition("/")[0] else Certainty.REGRESSION
+        if "." not in expr.name.partition("/")[0]:
+            return Certainty.REGRESSION
+        lists_all = re.search(rb"(?m)^go 1\.(?:1[7-9]|[2-9]\d)", manifest.text)
+        has_workspace = self.rules.packages.mod_file_of(file, "go.work") or self.is_unseen(file.source, ["go.work"])
+        return Certainty.CERTAIN if lists_all and not has_workspace else Certainty.LIKELY
 
     def lacks_name(self, file: File, expr: Expr) -> Certainty:
         """A package that is not here may have another name than its path suggests, or lend all its names."""
@@ -99,6 +103,14 @@ class GoChecks(Checks):
         home = symbol.file
         return home.source == BUILT_IN or (home.source, home.folder) == (file.source, file.folder)
 
+    def can_infer(self, function: Symbol) -> bool:
+        """Only the arguments, and the bounds of other type parameters, tell what a type parameter is."""
+        bindings, text = function.file.facts.bindings, function.file.text
+        own = [bindings[each] for each in function.binding.type_parameters]
+        end = max((bindings[each].end for each in function.binding.parameters), default=own[-1].end if own else 0)
+        words = re.findall(rb"\w+", text[function.binding.at : end])
+        return all(words.count(each.name.encode()) > 1 for each in own)
+
     def result_count(self, function: Found) -> int | None:
         binding, exprs = function.symbol.binding, function.symbol.file.facts.exprs
         if binding.type == NONE:
@@ -126,7 +138,7 @@ class GoChecks(Checks):
             is_near = other.language == file.language and binding.name.encode() in other.text
             if not is_near or other.facts.package != file.facts.package:
                 continue
-            if other is file or not (_is_conditional(file) or _is_conditional(other)):
+            if _condition(file) == _condition(other):
                 for each in (Symbol(other, it) for it in other.facts.scopes[TOP].names.get(key, ())):
                     if each != symbol and each.binding.kind is not Kind.IMPORT:
                         return each
@@ -275,6 +287,10 @@ def _may_be_same_item(one: Values, other: Values) -> bool:
     return any(isinstance(each, Foreign) for each in one + other) or may_be_same(one, other)
 
 
-def _is_conditional(file: File) -> bool:
-    has_constraint = re.search(rb"(?m)^//(?:go:build| ?\+build) ", file.text.partition(b"\npackage ")[0])
-    return bool(has_constraint or _FOR_ONE_PLATFORM.search(file.name))
+def _condition(file: File) -> bytes:
+    """Gives what limits the builds that a file is part of. A least version of Go limits none that we know of."""
+    line = re.search(
+        rb"(?m)^//go:build (?!go1\.\d+\s*$).*|^// ?\+build (?!go1\.\d+\s*$).*", file.text.partition(b"\npackage ")[0]
+    )
+    platform = _FOR_ONE_PLATFORM.search(file.name)
+    return (line[0] if line else b"") + (file.name.encode() if platform else b"")

@@ -16,8 +16,10 @@ from acdc_mcp.semantics.values import (
     Referents,
     Symbol,
     Value,
+    Values,
     built_in_name,
     declared_in,
+    is_function,
     is_own,
 )
 
@@ -177,10 +179,36 @@ class RustChecks(Checks):
     def is_made_from_fields(self, class_: Symbol) -> bool:
         return True
 
+    def refuses(self, given: Given) -> Certainty:
+        """It goes only by declared types that nothing can be coerced to or from."""
+        expr = given.file.facts.exprs[given.value]
+        number = expr.of if expr.op is Op.CALL else given.value
+        wanted = self._plain_type(given.expected)
+        if not wanted or given.file.facts.exprs[number].at == NONE:
+            return Certainty.UNKNOWN
+        named = declared_in(each.end for each in self.names.resolve(given.file, number))
+        if len(named) != 1 or named[0].symbol.binding.type == NONE or named[0].symbol.binding.has(Flag.ASYNC):
+            return Certainty.UNKNOWN
+        symbol = named[0].symbol
+        if is_function(symbol) != (expr.op is Op.CALL) or (symbol.file.source == BUILT_IN and expr.op is Op.CALL):
+            return Certainty.UNKNOWN
+        actual = self._plain_type(self.types.instance(symbol.file, symbol.binding.type))
+        return Certainty.CERTAIN if actual not in ("", wanted) else Certainty.UNKNOWN
+
+    def _plain_type(self, values: Values) -> str:
+        type_ = values[0] if len(values) == 1 else UNSURE
+        if isinstance(type_, Object) and is_own(type_):
+            is_plain = type_.symbol.binding.kind is Kind.CLASS and not type_.symbol.binding.has(Flag.INTERFACE)
+            return type_.symbol.binding.name if is_plain and "Deref" not in self._traits(type_) else ""
+        name = type_.name if isinstance(type_, Foreign) else built_in_name(type_)
+        return name if re.fullmatch(r"bool|char|[iuf](?:\d+|size)|Option|Vec", name) else ""
+
     def keys(self, given: Given) -> Keys | None:
         """A literal's keys are references, and are judged as such. A field under `cfg` may not be there."""
+        if not given.written or given.file.facts.exprs[given.written[1]].op is Op.TYPE_OF:
+            return None
         types = self.types.concrete(self.types.of(given.file, given.value))
-        if len(types) != 1 or not isinstance(types[0], Object) or not given.written:
+        if len(types) != 1 or not isinstance(types[0], Object):
             return None
         named = declared_in(self.names.ends(self.names.referents(*given.written), Use.READ))
         struct = next((each.symbol for each in named if each.symbol.binding.has(Flag.VARIANT)), types[0].symbol)

@@ -355,8 +355,9 @@ class RustReader(CommonReader):
         given = []
         for each in parts(field(node, "body")):
             if name := field(each, "field") or (parts(each)[-1] if each.type.startswith("shorthand") else None):
-                self._after_dot(fields, name, Use.WRITE)
-                given.append(self.keyword(each, self.text(name), self.read_last(each)))
+                member, value = self._after_dot(fields, name, Use.WRITE), self.read_last(each)
+                self.convert(self.add(Op.TYPE_OF, member), value, each)
+                given.append(self.keyword(each, self.text(name), value))
             elif each.type == "base_field_initializer":
                 given.append(self.spread(each, self.read_last(each)))
         record = self.record(node, given, self.call(type_, [self.add(Op.SPREAD)], node, Op.NEW))

@@ -12,6 +12,9 @@ TYPE_ARGUMENTS = Reason("{name} takes another number of type arguments")
 
 
 def check(site: Reference) -> Iterator[Problem]:
+    is_bare_call = site.call and site.call.of == site.number and len(site.callees) == 1
+    if is_bare_call and not site.checks.can_infer(callee := site.callees[0].symbol):
+        yield Problem(TYPE_ARGUMENTS, Certainty.CERTAIN, full_name(callee), symbol=callee)
     if site.expr.use not in (Use.TYPE, Use.SUPERTYPE) or len(site.resolutions) != 1 or not site.found:
         return
     symbol = site.found[0].symbol
