@@ -59,7 +59,8 @@ class Dependencies:
 
     def offered(self, source: Name) -> list[Provided]:
         """What it provides. Code that no manifest names is taken to be a package of the repository's name."""
-        return [*self.provided(source), *(Provided(each, source.short, "") for each in self._kept(source).unnamed)]
+        named, names = self.provided(source), (source.short, source.base)
+        return [*named, *(Provided(each, name, "") for each in self._kept(source).unnamed for name in names)]
 
     def providers(self, ecosystem: Ecosystem, name: str) -> list[tuple[Name, Provided]]:
         key, holding = ecosystem.key(name), self._sources_holding(name)

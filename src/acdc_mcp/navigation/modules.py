@@ -55,10 +55,10 @@ def modules_named(resolvers: Resolvers, scope: Scope, text: str, *, must_be_whol
 
 def importers(resolvers: Resolvers, scope: Scope, modules: Sequence[File], name: str) -> Iterator[Import]:
     """`name` is what the modules were asked for by. An import of something below that name counts too."""
-    words = {word for each in modules for word in (*_path_of(each)[-1:], *_parts(name)[-1:], _folder_word(each))}
+    words = {*_parts(name)[-1:], *(word for each in modules for word in _last_word(each))}
     languages = {language for each in modules for language in family_of(each.language)}
     packages = {each.facts.package for each in modules if "." in each.facts.package}
-    for file in _own_holding(resolvers, sorted(words - {""})):
+    for file in _own_holding(resolvers, sorted(words)):
         if file.language not in languages or not resolvers.project.is_in(scope.own, file):
             continue
         names = resolvers(file).names
@@ -101,8 +101,8 @@ def _without_src(parts: list[str]) -> list[str]:
     return [each for each in parts if each != "src"]
 
 
-def _folder_word(file: File) -> str:
-    return _parts(file.facts.package)[-1] if file.facts.package else ""
+def _last_word(file: File) -> list[str]:
+    return (_parts(file.folder) or [file.facts.package] if file.facts.package else _path_of(file))[-1:]
 
 
 def _quoted_at(file: File, spelling: str) -> int:

@@ -15,6 +15,8 @@ def changed_parts(changes: ChangeSet, graph: Graph) -> dict[Part, str]:
     for each in changes.changed:
         targets = [each.target, each.old] if each.old and each.change in (RENAMED, MOVED) else [each.target]
         for target in targets:
+            if target.is_module:
+                found.setdefault(Part(target.file), target.definition.name)
             for symbol in target.symbols:
                 parts = graph.lookup.parts_at(symbol.file, symbol.binding.at)
                 for part in [it for it in parts if it.number == symbol.number] or parts:
