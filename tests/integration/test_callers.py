@@ -144,7 +144,7 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("callers")
     library, app = Upstream(folder / "acme-lib"), Upstream(folder / "acme-app")
     library.commit(LIBRARY)
-    app.commit(APP)
+    app.commit(APP | {"requirements.txt": "acme-lib\n"})
     with Cache(folder / "cache") as cache:
         yield cache.serve(library, app)
 

@@ -33,7 +33,7 @@ def upstreams(tmp_path_factory):
         needs = {"shop/api": "payroll", "shop/web": "api==1.0.0", "hr/api": "refund"}.get(name, "api>=1")
         provided = {"hr/api": "payroll"}.get(name, name.rpartition("/")[2])
         upstream.commit({"pyproject.toml": f'[project]\nname = "{provided}"\ndependencies = ["{needs}"]\n'})
-        upstream.commit({"base.py": text(chance, words)} if name.endswith("api") else {})
+        upstream.commit({"base.py": "class ledger:\n    def refund(self): ...\n"} if name.endswith("api") else {})
         for version in range(2):
             upstream.commit({f"{chance.choice(words)}.py": text(chance, words) for _ in range(5)})
             upstream.git("tag", f"v{len(made)}.{version}.0")

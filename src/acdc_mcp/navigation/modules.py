@@ -11,7 +11,7 @@ from acdc_mcp.languages import family_of
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import UNSURE, Module
+from acdc_mcp.semantics.values import Module
 
 _FOLDER_FILES = ("__init__", "index", "mod", "lib")
 """A file of such a name stands for its folder."""
@@ -77,7 +77,7 @@ def importers(resolvers: Resolvers, scope: Scope, modules: Sequence[File], name:
                 is_meant = not files.isdisjoint(modules)
             if is_meant and (at := expr.at if expr.at != NONE else _quoted_at(file, expr.name)) != NONE:
                 spelling = expr.name.rpartition(".")[2] if expr.at != NONE else expr.name
-                yield Import(file, at, spelling, number, UNSURE not in referents and len(found) == 1)
+                yield Import(file, at, spelling, number, len(referents) == 1)
 
 
 def _own_holding(resolvers: Resolvers, words: Sequence[str]) -> Iterator[File]:

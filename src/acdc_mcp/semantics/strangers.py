@@ -5,19 +5,25 @@ from typing import TypeVar
 
 from acdc_mcp.facts.model import NONE
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import UNSURE, Found, Module, Referent, Unknown
+from acdc_mcp.semantics.values import Foreign, Found, Module, Referent
 
 _Referent = TypeVar("_Referent", bound=Referent)
 
 
-def doubting_strangers(user: File, referents: Sequence[_Referent]) -> Sequence[_Referent | Unknown]:
-    """Drops those in a repository that is not required, or adds the unknown to them if there is nothing else."""
+def doubting_strangers(user: File, referents: Sequence[_Referent]) -> Sequence[_Referent | Foreign]:
+    """Drops those in a repository that is not required, if there are others. Else it may as well be code elsewhere."""
     if not user.project.links:
         return referents
     linked = [each for each in referents if _is_linked(user, each)]
     if len(linked) == len(referents):
         return referents
-    return linked if any(isinstance(each, Found | Module) for each in linked) else [*referents, UNSURE]
+    if any(isinstance(each, Found | Module) for each in linked):
+        return linked
+    stranger: Referent = next(each for each in referents if each not in linked)
+    if isinstance(stranger, Module):
+        return [*referents, Foreign(stranger.name, is_module=True)]
+    assert isinstance(stranger, Found)
+    return [*referents, Foreign(stranger.symbol.binding.name)]
 
 
 def _is_linked(user: File, referent: Referent) -> bool:
