@@ -89,7 +89,8 @@ class Links:
 
     def pin_of(self, user: Name, path: str) -> str:
         links = (self.between(user, path, each) for each in self.libraries if each.base != user.base)
-        return "" if user.is_package else "; ".join(str(each) for each in links if each)
+        pinned = (each for each in links if each and (each.requirement.version or each.requirement.range))
+        return "" if user.is_package else "; ".join(str(each) for each in pinned)
 
     def follow(self, user: Name | None = None, *, is_strict: bool = False) -> bool:
         """Fetches the pinned versions for the links that were used, or for this user's. True if the call must restart.
