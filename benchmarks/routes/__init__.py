@@ -1,0 +1,1 @@
+"""How well requests lead to their handlers, against what the frameworks themselves say."""
