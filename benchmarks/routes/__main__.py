@@ -55,7 +55,9 @@ def score(client, truth, shows_misses):
     for (path, name), requests in stacks.items():
         callers, _ = lines_of(client, name=f"{path.removesuffix('.py').replace('/', '.')}.{name}", show="references")
         for stack in requests:
-            in_test = any(it == file and first <= line <= last for it, line, _ in callers for file, first, last in stack)
+            in_test = any(
+                it == file and first <= line <= last for it, line, _ in callers for file, first, last in stack
+            )
             in_file = any(it == file for it, _, _ in callers for file, _, _ in stack)
             counts.update(traced=1, in_test=in_test, in_file=in_file)
             if shows_misses and not in_test:
@@ -79,14 +81,18 @@ def main():
     parser.add_argument("--misses", action="store_true")
     parser.add_argument("--time", default=None)
     options = parser.parse_args()
-    print("| Project | Requests that find their handler | Answers that are right | Traced requests: in the test | In its file |")
+    print(
+        "| Project | Requests that find their handler | Answers that are right | Traced requests: in the test | In its file |"
+    )
     for checkout, _, truth in (each.partition("=") for each in options.projects):
         flags = [*cache_flags(options.work, [])[:2], f"--workspace={checkout}", "--max-reply-size=60000"]
         with Client([*PRODUCT, *flags]) as client:
             if options.time is not None:
                 time_lookup(client, read_truth(Path(truth)), options.time)
             else:
-                print(f"| {Path(checkout).name} | {' | '.join(score(client, read_truth(Path(truth)), options.misses))} |")
+                print(
+                    f"| {Path(checkout).name} | {' | '.join(score(client, read_truth(Path(truth)), options.misses))} |"
+                )
 
 
 main()

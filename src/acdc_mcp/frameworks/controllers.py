@@ -56,6 +56,7 @@ class Controllers(Routing):
 
 class SpringWeb(Controllers):
     packages = ("org.springframework",)
+    extensions = (".java", ".kt")
     words = markers = ("Controller", "RestController")
     mappings = {f"{name}Mapping": method for name, method in BY_TITLE.items()} | {"RequestMapping": ANY}
     kinds = (ROUTE,)

@@ -45,6 +45,8 @@ class Framework:
     """What its decorators do, by their qualified names."""
     words: ClassVar[tuple[str, ...]] = ()
     """A source provides none of its links unless some file there holds one of these words."""
+    extensions: ClassVar[tuple[str, ...]] = ("",)
+    """Only files with one of these count as holding the words."""
     kinds: ClassVar[tuple[LinkKind, ...]] = ()
     """The kinds of link whose uses it finds."""
 
@@ -83,7 +85,7 @@ class Framework:
     def holders(self, source: Name) -> list[File]:
         """Finds the files of a source that hold one of its `words`, by the word index alone."""
         found = (it for each in self.words for it in holding(self.resolvers.project, each, source))
-        return sorted(set(found), key=lambda each: each.path)
+        return sorted({each for each in found if each.name.endswith(self.extensions)}, key=lambda each: each.path)
 
     def providers(self, source: Name) -> Iterable[File]:
         """Finds the files that `provides` is to be asked about."""

@@ -1,15 +1,23 @@
 """Joins the links that frameworks find. Nothing is read until a question needs it, and the index picks the files."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from msgspec.structs import replace
 
 from acdc_mcp.facts.model import Use
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind, file_of
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named, file_of
+from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Found, Symbol
+
+_KEPT = WeakKeyDictionary[Corpus, dict[Name, dict[Hashable, list[Link]]]]()
+"""What each source registers, in the last two states of it, for as long as the index is the same."""
 
 
 class Links:
@@ -77,12 +85,23 @@ class Links:
         return [] if source.is_package else [each for each in self._frameworks if each.holders(source)]
 
     def _find_registered(self, source: Name) -> list[Link]:
-        found: list[Link] = []
-        for framework in self._present(source):
-            if type(framework).provides is not Framework.provides:
-                for file in framework.providers(source):
-                    found += () if self._project.budget.is_spent() else framework.provides(file)
-        return list(dict.fromkeys(found))
+        frameworks = [each for each in self._present(source) if type(each).provides is not Framework.provides]
+        if not frameworks:
+            return []
+        project = self._project
+        replaced = tuple((each.source, each.path, each.text) for each in project.with_others([], ""))
+        state = (tuple(project.sources), hash(tuple(project.paths(source))), replaced)
+        kept = _KEPT.setdefault(project.corpus, {}).get(source, {})
+        if state in kept:
+            return [_with_files(each, lambda place: project.file(*place)) for each in kept[state]]
+        files = ((each, file) for each in frameworks for file in each.providers(source))
+        found = list(
+            dict.fromkeys(it for each, file in files if not project.budget.is_spent() for it in each.provides(file))
+        )
+        if not project.budget.is_spent():
+            table = [_with_files(each, lambda file: (file.source, file.path)) for each in found]
+            _KEPT[project.corpus][source] = dict([*list(kept.items())[-1:], (state, table)])
+        return found
 
     def _group_by_target(self, source: Name) -> dict[Hashable, list[Link]]:
         found: dict[Hashable, list[Link]] = {}
@@ -106,3 +125,14 @@ class Links:
 
     def _identity(self, target: Linked) -> Hashable:
         return self.resolvers.identity(Found(target)) if isinstance(target, Symbol) else target
+
+
+def _with_files(link: Link, convert: Callable[[Any], Any]) -> Link:
+    """A file belongs to one call, so a link that is kept has a source and a path in the place of each."""
+
+    def converted(target: Any) -> Any:
+        if isinstance(target, Symbol):
+            return replace(target, file=convert(target.file))
+        return target._replace(file=convert(target.file)) if isinstance(target, Named) else target and convert(target)
+
+    return link._replace(file=convert(link.file), target=converted(link.target), holder=converted(link.holder))

@@ -23,7 +23,6 @@ _Place = tuple[Hashable, str]
 
 
 class Routers(Routing):
-    extensions: ClassVar[tuple[str, ...]]
     makers: ClassVar[tuple[str, ...]]
     """The last names of the functions that make a router."""
     adders: ClassVar[Mapping[str, str]]
@@ -72,6 +71,16 @@ class Routers(Routing):
     def mounts(self, call: Node) -> Iterable[Entry]:
         """Does the same for one of the `mounters`."""
         raise NotImplementedError
+
+    def root(self, router: Hashable) -> tuple[str, str]:
+        """A router that is made to be mounted stands below some prefix, also where its mount was not found."""
+        prefix, space = self.own_prefixes(router) if isinstance(router, Node) else ("", "")
+        is_part = isinstance(router, Node) and router.method in ("Router", "APIRouter", "Blueprint")
+        return paths.joined(HOLE, prefix) if is_part else prefix, space
+
+    def own_prefixes(self, router: Node) -> tuple[str, str]:
+        """Gives what the call that makes a router puts before its paths, and before its names."""
+        return "", ""
 
     def made(self, *nodes: Node) -> list[Node]:
         """Finds the calls that made the routers which these expressions can be."""
@@ -165,15 +174,15 @@ class Flask(_Decorating):
     packages = words = ("flask", "quart")
     makers, mounters = ("Flask", "Quart", "Blueprint"), ("register_blueprint",)
 
-    def root(self, router: Hashable) -> tuple[str, str]:
-        if not isinstance(router, Node) or router.method in ("Flask", "Quart"):
+    def own_prefixes(self, router: Node) -> tuple[str, str]:
+        if router.method in ("Flask", "Quart"):
             return "", ""
         return paths.declared(router.option("url_prefix").text), f"{router.argument(0, 'name').text}."
 
     def mounts(self, call: Node) -> Iterable[Entry]:
         given, name = call.option("url_prefix"), call.option("name").text
         for child in self.made(call.argument(0, "blueprint")):
-            prefix, space = self.root(child)
+            prefix, space = self.own_prefixes(child)
             prefix = paths.declared(given.text) if given else prefix
             yield Entry(None, prefix, call.at, name=f"{name}." if name else space, child=child)
 
@@ -182,14 +191,15 @@ class FastApi(_Decorating):
     packages = words = ("fastapi", "starlette")
     makers, mounters = ("FastAPI", "APIRouter", "Starlette"), ("include_router", "mount")
 
-    def root(self, router: Hashable) -> tuple[str, str]:
-        return paths.declared(router.option("prefix").text) if isinstance(router, Node) else "", ""
+    def own_prefixes(self, router: Node) -> tuple[str, str]:
+        return paths.declared(router.option("prefix").text), ""
 
     def mounts(self, call: Node) -> Iterable[Entry]:
         is_app = call.method == "mount"
         prefix = call.argument(0, "path") if is_app else call.option("prefix")
         for child in self.made(call.argument(int(is_app), "router", "app")):
-            yield Entry(None, paths.joined(paths.declared(prefix.text), self.root(child)[0]), call.at, child=child)
+            path = paths.joined(paths.declared(prefix.text), self.own_prefixes(child)[0])
+            yield Entry(None, path, call.at, child=child)
 
 
 class Express(Routers):

@@ -117,7 +117,7 @@ _DIALECTS = (_JINJA, _ERB, _THYMELEAF, _VUE, _SVELTE)
 _BY_EXTENSION = {"erb": _ERB, "vue": _VUE, "svelte": _SVELTE, "j2": _JINJA, "jinja": _JINJA, "jinja2": _JINJA}
 _ROOT = re.compile(r"(?:^|/)(?:templates|jinja2|app/views)/(.+)")
 _STRING = re.compile(rb"""'[^'\n]*'|"[^"\n]*\"""")
-_RENDERS = re.compile(rb"(?i)render|template|ModelAndView|view|inclusion_tag|return\b")
+_RENDERS = re.compile(rb"(?i)(?:render|template|view|inclusion_tag|return\b)(?:[^\n]*|\w*\([^()]*)\Z")
 _REGISTERS: tuple[str, ...] = ("filter", "simple_tag", "inclusion_tag", "tag", "simple_block_tag")
 _REGISTERS += tuple(f"{it}template_{each}" for it in ("", "app_", "add_") for each in ("filter", "global", "test"))
 
@@ -136,8 +136,13 @@ def _key(name: str) -> str:
 
 class Templates(Framework):
     packages = ()
-    words = ("django", "flask", "jinja2", "Jinja2Templates", "springframework", "Rails", "vue", "svelte")
+    words = ("django", "flask", "jinja2", "Jinja2Templates", "springframework", "Rails")
+    extensions = (".py", ".java", ".kt", ".rb")
     kinds = (TEMPLATE, FILTER, MEMBER, ROUTE, ROUTE_NAME)
+
+    def holders(self, source: Name) -> list[File]:
+        scripts = holding(self.resolvers.project, "script", source)
+        return super().holders(source) or [each for each in scripts if each.name.endswith((".vue", ".svelte"))]
 
     def providers(self, source: Name) -> Iterable[File]:
         project = self.resolvers.project
@@ -160,10 +165,8 @@ class Templates(Framework):
         for call in calls_of(self.resolvers, file, _REGISTERS):
             if call.receiver.value.method == "Library" or "template" in call.method:
                 name = next((it.text for it in (call.option("name"), *call.arguments) if it.expr.op is Op.STRING), "")
-                for symbol in (
-                    it for each in call.arguments for it in each.symbols if it.binding.kind is Kind.FUNCTION
-                ):
-                    yield Link(FILTER, name or symbol.binding.name, file, call.at, target=symbol)
+                functions = filter(is_function, (it for each in call.arguments for it in each.symbols))
+                yield from (Link(FILTER, name or it.binding.name, file, call.at, target=it) for it in functions)
 
     def offers(self, target: Linked) -> Iterator[Link]:
         """Java's `getTotal` is read as `total`. A script's top-level names are read by the markup of components."""
@@ -189,9 +192,8 @@ class Templates(Framework):
             for match in regex.finditer(file.text, start, end):
                 at, text = match.start("key"), match["key"].decode()
                 if not any(first < at < last and b"#{" not in file.text[first:at] for first, last in strings):
-                    yield from self._named(
-                        Link(kind, text, file, at, text), (match.groupdict().get("owner") or b"").decode()
-                    )
+                    owner = match.groupdict().get("owner") or b""
+                    yield from self._named(Link(kind, text, file, at, text), owner.decode())
 
     def _named(self, link: Link, owner: str) -> Iterator[Link]:
         file, kind, key = link.file, link.kind, link.key
@@ -218,22 +220,11 @@ class Templates(Framework):
         is_bare_name_a_view = bool(controller) or b"@Controller" in file.text
         for each in file.facts.exprs:
             if each.op is Op.STRING and each.start >= 0 and re.fullmatch(r"[\w./-]+", each.name):
-                is_certain = bool(
-                    _RENDERS.search(file.text[max(0, each.start - 200) : each.start].rpartition(b"\n")[2])
-                )
-                is_certain |= bool(
-                    re.search(rb"(?i)(?:render|template)\w*\([^()]*$", file.text[max(0, each.start - 200) : each.start])
-                )
+                is_certain = bool(_RENDERS.search(file.text[max(0, each.start - 200) : each.start]))
                 if "." in each.name or (is_bare_name_a_view and is_certain):
                     name = each.name if "/" in each.name else join(folder, each.name)
-                    yield Link(
-                        TEMPLATE,
-                        name,
-                        file,
-                        each.start,
-                        file.text[each.start : each.end].decode(),
-                        is_certain=is_certain,
-                    )
+                    written = file.text[each.start : each.end].decode()
+                    yield Link(TEMPLATE, name, file, each.start, written, is_certain=is_certain)
         for action in file.facts.bindings if controller else ():
             if action.kind is Kind.FUNCTION:
                 yield Link(TEMPLATE, join(folder, action.name), file, action.at, action.name)

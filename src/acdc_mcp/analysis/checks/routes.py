@@ -43,21 +43,20 @@ def _may_still_be_declared(changes: ChangeSet, lost: Link, routes: list[Link]) -
     """Whether the change may have moved the route into a form that is not read, such as a loop or a helper.
 
     It may if an edited line declares no known route, and yet spells a word of the path, or a handler that has none.
+    Any such line may if the handler's route is now built at run time.
     """
-    if any(
-        paths.BUILT in each.key and handler_name(each) == handler_name(lost) and not each.is_certain for each in routes
-    ):
-        return True
+    name, links = handler_name(lost), frameworks_of(changes.after).links
     words = [rf"[\"'`/]{each}[\"'`/]" for each in paths.words(lost.key.partition(" ")[2])]
-    if (name := handler_name(lost)) and name not in map(handler_name, routes):
+    remaining = [each for each in routes if handler_name(each) == name]
+    if name and not remaining:
         words.append(rf"(?<!def )\b{re.escape(name.rpartition('.')[2])}\b")
-    declaring = {(each.file, each.file.line_at(each.at)) for each in routes}
-    links = frameworks_of(changes.after).links
+    if any(each.key.count(paths.BUILT) > lost.key.count(paths.BUILT) for each in remaining):
+        words.append(r"\w")
     for file in (new for _, new in changes.files if new and new.has_facts and not new.roles & Role.TEST):
-        if file.facts.unread:
+        known = [each for each in (*routes, *links.used_in(file, lost.kind)) if paths.BUILT not in each.key]
+        read = {file.line_at(each.at) for each in known if each.file is file}
+        edited = (it for lines in changes.lines(file).edited for it in lines if it not in read)
+        texts = (file.text[slice(*file.span_of_line(each))].decode() for each in edited)
+        if file.facts.unread or (words and any(re.search("|".join(words), each) for each in texts)):
             return True
-        declaring |= {(file, file.line_at(each.at)) for each in links.used_in(file, lost.kind)}
-        for line in (it for lines in changes.lines(file).edited for it in lines if (file, it) not in declaring):
-            if words and re.search("|".join(words), file.text[slice(*file.span_of_line(line))].decode()):
-                return True
     return False

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Iterator
 
-from acdc_mcp.facts.model import TOP, Kind, Op, Use
+from acdc_mcp.facts.model import HOLE, TOP, Kind, Op, Use
 from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.http import ANY, Entry, Routing, handler_of
 from acdc_mcp.frameworks.reading import Node, calls_of, decorators_of, initializer
@@ -21,6 +21,7 @@ _ACTIONS = {
     "destroy": ("DELETE", True, "DestroyModelMixin|^ModelViewSet"),
 }
 """Each action of a view set has its method, whether it is about one object, and the bases that supply it."""
+_LIST = re.compile("patterns|urls")
 _PLAIN_BASES = re.compile(r"View|APIView|object|Generic|.*Mixin")
 
 
@@ -28,20 +29,15 @@ class DjangoUrls(Routing):
     """A router is a variable, given as its file and its name, or else the call that holds a list of patterns."""
 
     packages = ("django.urls", "django.conf.urls", "rest_framework.routers", "rest_framework_nested")
-    words = ("urlpatterns", "re_path", "DefaultRouter", "SimpleRouter", "as_view", "urls")
+    words, extensions = ("urlpatterns", "urls", "routers"), (".py",)
 
     def is_used_by(self, file: File) -> bool:
-        is_spelled = re.search(rb"urlpatterns|\b(?:re_)?path\(\s*r?['\"]|Router\(|router\.register\(", file.text)
-        return (
-            bool(is_spelled) and file.name.endswith(".py") and (b"urlpatterns" in file.text or super().is_used_by(file))
-        )
+        is_spelled = re.search(rb"\b(?:re_)?path\(\s*r?['\"]|\.register\(\s*r?['\"]", file.text)
+        return b"urlpatterns" in file.text or bool(is_spelled and super().is_used_by(file))
 
     def entries(self, file: File) -> Iterator[Entry]:
-        calls = [
-            it
-            for it in calls_of(self.resolvers, file, ("path", "re_path", "url"))
-            if any(map(self.owns, it.imported_as))
-        ]
+        named = calls_of(self.resolvers, file, ("path", "re_path", "url"))
+        calls = [each for each in named if any(map(self.owns, each.imported_as))]
         variables = {each.name for each in file.facts.bindings if each.kind is Kind.VARIABLE}
         statements = [it for it in _STATEMENT.finditer(file.text) if it[1].decode() in variables]
         starts = [each.start() for each in statements]
@@ -60,16 +56,17 @@ class DjangoUrls(Routing):
             else:
                 is_open = call.method != "path" and not text.endswith(("$", r"\Z"))
                 yield from self._views(entry._replace(path=pattern + (paths.part("", ".*") if is_open else "")), view)
-        for name, numbers in file.header.references.items():  # as in `urlpatterns += router.urls + others`
-            for node in (
-                Node(self.resolvers, file, each)
-                for each in numbers
-                if name == "urls" or "patterns" in name or name in variables
-            ):
-                if isinstance(router := router_at(node.at), tuple) and re.search("patterns|urls", router[1]):
-                    yield from (Entry(router, "", node.at, child=each) for each in self._routers(node))
+        lists = (it for name, it in file.header.references.items() if name in variables or _LIST.search(name))
+        for node in (Node(self.resolvers, file, it) for each in lists for it in each):
+            router = router_at(node.at)
+            if isinstance(router, tuple) and _LIST.search(router[1]):  # as in `urlpatterns += router.urls + others`
+                yield from (Entry(router, "", node.at, child=each) for each in self._routers(node))
         for call in calls_of(self.resolvers, file, ("register",)):
             yield from self._view_set(call)
+
+    def root(self, router: Hashable) -> tuple[str, str]:
+        """Any list but `urlpatterns` is included somewhere, also where that was not found."""
+        return HOLE if isinstance(router, tuple) and router[1] != "urlpatterns" else "", ""
 
     def _routers(self, node: Node) -> list[Hashable]:
         found = (node.of.symbols or node.symbols) if node.expr.name == "urls" else node.symbols
@@ -80,10 +77,11 @@ class DjangoUrls(Routing):
         if len(given.items) == 2 and given.items[1].expr.op is Op.STRING:
             given, space = given.items[0], space if include.is_call and space else given.items[1].text
         resolver, children = self.resolvers(given.file), [call, *self._routers(given)]
-        is_text = given.value.expr.op is Op.STRING
-        modules = (
-            resolver.rules.module(given.file, given.text) if is_text else resolver.types.of(given.file, given.number)
-        )
+        modules = resolver.types.of(given.file, given.number)
+        if given.value.expr.op is Op.STRING:
+            modules = resolver.rules.module(given.file, given.text)
+        elif given.is_call:
+            yield entry._replace(path=entry.path + HOLE, name="")
         for file in (it for each in modules if isinstance(each, Module) for it in each.files):
             children.append((file, "urlpatterns"))
             for number in file.facts.scopes[TOP].names.get("app_name", ()):
@@ -121,13 +119,10 @@ class DjangoUrls(Routing):
         name = call.argument(2, "basename", "base_name").text or setting("queryset").written.partition(".")[0].lower()
         key = setting("lookup_url_kwarg").text or setting("lookup_field").text or "pk"
         prefix = paths.from_regex(call.argument(0, "prefix").text)
-        prefixes = [
-            prefix,
-            paths.joined(prefix, paths.parameter(f"<{key}>", setting("lookup_value_regex").text or "[^/.]+")),
-        ]
+        one = paths.parameter(f"<{key}>", setting("lookup_value_regex").text or "[^/.]+")
 
         def entry(is_detail: bool, path: str, suffix: str) -> Entry:
-            path = paths.joined(prefixes[is_detail], path)
+            path = "/".join(filter(None, (prefix, one if is_detail else "", path)))
             return Entry(routers[0], path + slash if path else "", call.at, name=f"{name}-{suffix}")
 
         bases, members = self._bases(class_), self.resolvers(class_.file).members
