@@ -81,9 +81,7 @@ def main():
     parser.add_argument("--misses", action="store_true")
     parser.add_argument("--time", default=None)
     options = parser.parse_args()
-    print(
-        "| Project | Requests that find their handler | Answers that are right | Traced requests: in the test | In its file |"
-    )
+    print("| Project | Requests that find their handler | Right answers | Traced, in the test | In its file |")
     for checkout, _, truth in (each.partition("=") for each in options.projects):
         flags = [*cache_flags(options.work, [])[:2], f"--workspace={checkout}", "--max-reply-size=60000"]
         with Client([*PRODUCT, *flags]) as client:

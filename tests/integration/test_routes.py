@@ -1,6 +1,8 @@
 """Routes, their clients and templates, in applications whose frameworks are not installed."""
 
 import json
+import re
+from types import SimpleNamespace
 
 import pytest
 from support import Cache, Upstream
@@ -417,7 +419,9 @@ def test_a_request_leads_to_its_handler(server, name, handlers):
 )
 def test_the_users_of_a_link_are_uses(server, name, tag, others):
     files = {path: text for each in APPS.values() for path, text in each.items()}
-    assert listed(server.call("find_symbol", name=name, show="references", limit=20)) == marked(files, tag) | others
+    reply = server.call("find_symbol", name=name, show="references", limit=20)
+    uses = "\n## ".join(it for it in reply.text.split("\n## ") if not re.search(r"\n\((string|template|config);", it))
+    assert listed(SimpleNamespace(text=uses)) == marked(files, tag) | others
 
 
 def _impact(cache, upstream, edits, *arguments, urls=()):

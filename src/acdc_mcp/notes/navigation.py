@@ -3,6 +3,8 @@
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural, printable
 
+_NO_ROUTES = "No routes were found. The framework may be one whose routes are not read, so search for the path."
+
 
 class OnlyGuessed(Note):
     """A definition that no parser confirmed is among those shown."""
@@ -139,7 +141,7 @@ class RoutesMeant(Note):
 
     def sentence(self) -> str:
         if not self.routes:
-            return f'It matches none of the {plural(self.total, "route")} that were found. name="/*" lists them.'
+            return f'name="/*" lists the {plural(self.total, "route")} that were found.' if self.total else _NO_ROUTES
         more = f" and {len(self.routes) - 5} more" if self.routes[5:] else ""
         return printable(f"It matches {', '.join(self.routes[:5])}{more}.")
 

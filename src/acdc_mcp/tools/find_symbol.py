@@ -29,7 +29,7 @@ from acdc_mcp.notes.navigation import ByNameAlone, NothingToImplement, PartlyPar
 from acdc_mcp.printable import quoted
 from acdc_mcp.replies import symbol_list
 from acdc_mcp.replies.reply import Reply
-from acdc_mcp.replies.route_table import table_reply
+from acdc_mcp.replies.route_table import as_route_reply, table_reply
 from acdc_mcp.search.definitions import parse_name
 from acdc_mcp.search.external import Names
 from acdc_mcp.search.results import Page
@@ -118,7 +118,7 @@ def _definitions(asked: FindSymbol, request: Request, resolvers: Resolvers, scop
     if not (is_found or asked.at) and subject.links is None:
         subject.notes += suggestions(scope, subject.name, budget)
     summary = None
-    if asked.show == "all" and not asked.offset:
+    if asked.show == "all" and not asked.offset and subject.links != []:
         uses = find_all_uses(resolvers, scope, subject, _SUMMARY)
         mentions = find_mentions(resolvers, scope, subject, uses, _SUMMARY.seconds)
         summary = listing.summarise(uses, mentions)
@@ -126,7 +126,8 @@ def _definitions(asked: FindSymbol, request: Request, resolvers: Resolvers, scop
     found, notes = listing.list_definitions(subject, page), [*subject.notes, *budget.omissions]
     found.is_late = not is_found and any(isinstance(it, OutOfTime | UnlikelyFilesLeft | PartlyParsed) for it in notes)
     found.notes = subject.notes
-    return found, symbol_list.definitions_reply(asked.name, found, summary, page, notes, request.reply_size)
+    reply = symbol_list.definitions_reply(asked.name, found, summary, page, notes, request.reply_size)
+    return found, reply if subject.links is None else as_route_reply(asked.name, reply, subject)
 
 
 def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope: Scope) -> tuple[Findings, Reply]:
