@@ -75,7 +75,7 @@ def banner(): ...
     "shop/templates/shop/_line.html": """\
 {{ order.grand_total|euros }} ?total +euros
 {{ invoice.grand_total }} euros
-{{ "order.grand_total|euros" }}
+{{ "order.grand_total|euros" }} ?total
 """,
     "shop/tests/test_pay.py": """\
 from django.urls import reverse
@@ -403,7 +403,7 @@ def test_a_request_leads_to_its_handler(server, name, handlers):
     [
         ("POST /shop/carts/7/pay", "pay", {}),
         ("views.pay", "pay", {"shop/urls.py:7": True}),
-        ("Orders.post", "order", {"openapi.yaml:5": True}),
+        ("Orders.post", "order", {"openapi.yaml:5": True, "shop/views.py:14": False}),
         ("mark_sold", "sold", {}),
         ("in_euros", "euros", {}),
         ("banner", "banner", {}),

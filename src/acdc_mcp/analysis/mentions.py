@@ -77,12 +77,11 @@ def find_mentions(
                 mentions.lines.append(each)
         if not file.has_facts:
             file.release()
-    if not is_compound(name):
-        doubtful: set[Occurrence] = set()
-        for kind in _LIVE:
-            few = _FEW if kind is MentionKind.TEMPLATE or not uses.mentions else 0
-            doubtful |= classifier.doubtful([each for each in mentions.lines if each.kind is kind], few)
-        mentions.lines = [it._replace(could_be_use=False) if it in doubtful else it for it in mentions.lines]
+    likely: set[Occurrence] = set()
+    for kind in _LIVE:
+        few = _FEW if kind is MentionKind.TEMPLATE or not uses.mentions else 0
+        likely |= classifier.likely([it for it in mentions.lines if it.kind is kind and it.could_be_use], few)
+    mentions.lines = [each._replace(could_be_use=each in likely) for each in mentions.lines]
     return mentions
 
 
@@ -109,6 +108,8 @@ class _Classifier:
         self._languages = {language for each in targets for language in family_of(each.file.language)}
         owners = (it.definition.container.rpartition(".")[2] or it.file.name.partition(".")[0] for it in targets)
         self._owners = set(map(folded, [*owners, *subject.name.qualifiers[-1:]])) - {"", folded(self._name)}
+        self._rivals: set[str] = set()
+        """The other classes that were seen to define the name."""
         self._is_compound = is_compound(self._name)
         spelled = re.escape(self._name.encode())
         self._word = re.compile(rb"%s(?!\w)(?<!\w%s)" % (spelled, spelled))
@@ -140,18 +141,21 @@ class _Classifier:
                     verdict = Verdict.CERTAIN if is_certain else Verdict.POSSIBLE
                     yield Mention(file, word.start(), self._name, Use.READ, verdict)
 
-    def doubtful(self, occurrences: list[Occurrence], few: int) -> set[Occurrence]:
-        """Of over `few` places that could be uses of a plain word, doubts those whose file does not name its owner."""
-        likely = every = {each for each in occurrences if each.could_be_use}
-        if len(likely) > few and self._owners:
-            owning = {it for it in {each.file for each in likely} if self._names_owner(it.path.encode() + it.text)}
+    def likely(self, occurrences: list[Occurrence], few: int) -> set[Occurrence]:
+        """Leaves out those after another class's name. Over `few` of a plain word must have its owner nearby."""
+        rivals = tuple(f"{each}." for each in self._rivals if not any(it.endswith(each) for it in self._owners))
+        likely = {each for each in occurrences if not _before(each).endswith(rivals)}
+        if self._is_compound or not self._owners:
+            return likely
+        if len(likely) > few:
+            owning = {it for it in {each.file for each in likely} if self._names_owner(it.path + it.text.decode())}
             likely = {each for each in likely if each.file in owning}
         if len(likely) > 2 * _FEW:
-            likely = {it for it in likely if self._names_owner(it.file.text[max(it.at - _NEAR, 0) : it.at])}
-        return every - likely
+            likely = {it for it in likely if self._names_owner(_before(it))}
+        return likely
 
-    def _names_owner(self, text: bytes) -> bool:
-        plain = folded(text.decode(errors="ignore"))
+    def _names_owner(self, text: str) -> bool:
+        plain = folded(text)
         return any(each in plain for each in self._owners)
 
     def _in_text(self, file: File, places: list[int], kind: MentionKind) -> Iterator[Occurrence]:
@@ -190,7 +194,12 @@ class _Classifier:
             for other in {members.owner(each) for each in self._symbols} - {owner}:
                 if other and (members.is_subtype(owner, Object(other)) or members.is_subtype(other, Object(owner))):
                     return Namesake.OVERRIDE
+            self._rivals |= {folded(owner.binding.name)} - {""}
         return Namesake.DEFINITION
+
+
+def _before(occurrence: Occurrence) -> str:
+    return folded(occurrence.file.text[max(occurrence.at - _NEAR, 0) : occurrence.at].decode(errors="ignore"))
 
 
 def _kind_of(file: File) -> MentionKind | None:
@@ -214,4 +223,4 @@ def _is_doc(file: File) -> bool:
 
 def _is_evaluated(text: bytes, at: int) -> bool:
     """Whether a place in a template is in its code, and not in the text around that."""
-    return _OPEN_CODE.search(text, max(at - 2 * _NEAR, 0), at) is not None
+    return _OPEN_CODE.search(text, max(at - 4 * _NEAR, 0), at) is not None
