@@ -115,6 +115,13 @@ def test_code_that_has_changed_since_is_followed_with_a_note(server, frame, plac
     assert f"{place.partition(':')[0]} has changed since the traceback" in reply.text
 
 
+def test_files_that_only_share_its_words_follow_only_if_a_limit_is_given(server):
+    text = 'File "/srv/py/main.py", line 7, in checkout\nKeyError: drawer'
+    reply = server.search(text)
+    assert (reply.text.split("\n")[0], reply.paths) == ("1 file matches.", ["py/main.py"])
+    assert server.search(text, limit=5).paths == ["py/main.py", "core/errors.go"]
+
+
 def test_the_message_is_searched_too(server):
     reply = server.search("panic: the till drawer is stuck open\n\nmain.main()\n\t/b/go/main.go:8 +0xb\n")
     assert places(reply, 2) == ["go/main.go:8", "core/errors.go:3"]

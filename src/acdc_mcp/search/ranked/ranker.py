@@ -94,7 +94,9 @@ def _second_pass(candidates: Candidates, factors: Scores, asked_for: int) -> dic
     superseded = np.where(signals.superseded(candidates), FACTORS["superseded"], 1)
     other_repo = signals.other_repo(candidates.scope, candidates.query, candidates.docs)
     # A pin has weighed its file's role already.
-    score = (sum(added.values()) - added["pinned"]) * role * superseded * other_repo + added["pinned"]
+    unpinned = (sum(added.values()) - added["pinned"]) * role * superseded
+    other_repo = other_repo * signals.behind_own_key(candidates, unpinned * other_repo)
+    score = unpinned * other_repo + added["pinned"]
     by_score = np.argsort(-score, kind="stable")
     copy = np.full(len(role), FACTORS["copy"])
     copy[by_score[np.unique(corpus.checksums[candidates.docs[by_score]], return_index=True)[1]]] = 1

@@ -29,9 +29,6 @@ from acdc_mcp.search.tracebacks.frames import read_traceback
 from acdc_mcp.search.tracebacks.locating import locate
 from acdc_mcp.search.weights import REPORTS
 
-_HITS_AFTER_FRAMES = 2
-"""By default, this many files that hold a traceback's words follow its frames, if no line printed its message."""
-
 
 def search_ranked(scope: Scope, text: str, page: Page, budget: Budget) -> Results:
     distinct = scope.without_duplicates
@@ -55,9 +52,10 @@ def _search_traceback(scope: Scope, message: str, lines_by_doc: Mapping[int, lis
     query = parse_report(message)
     printers = {} if _is_prose(query) else emitters(scope, message)
     pins = with_frames(scope, printers, lines_by_doc)
-    if not page.is_limit_given and not page.offset and not _is_prose(query):
-        page = replace(page, limit=min(page.limit, len(pins) + (0 if printers else _HITS_AFTER_FRAMES)))
-    return _search_pinned(scope, query, pins, page)
+    if page.is_limit_given or _is_prose(query):
+        return _search_pinned(scope, query, pins, page)
+    matches = [scoring.gather(scope, term) for term in query.terms]
+    return Results(len(pins), rank(scope, query, matches, np.array(sorted(pins)), page, pins))
 
 
 def _search_pinned(scope: Scope, query: Query, pins: Mapping[int, Pin], page: Page) -> Results:

@@ -21,6 +21,7 @@ from acdc_mcp.search.weights import FACTORS, REPORTS
 
 _MOST_READ = 12
 _VERSION_FOLDER = re.compile(r"(?:^|/)v([0-9]{1,3})/")
+_KEY = re.compile(r"\w+(?:[-._:/]\w+)+|[a-z]+[A-Z]\w*")
 _FRONT_NAMES = ("index", "mod", "__init__", "lib", "main")
 """A file with one of these names is known by its folder's name."""
 _SOURCE_FOLDERS = ("src", "lib", "source", "sources")
@@ -220,6 +221,24 @@ def other_repo(scope: Scope, query: Query, docs: Docs) -> Values:
         factors[scope.is_joined.take(docs)] *= FACTORS["package"]
         for word in filter(scope.joined.has_repo_named, words):
             factors[scope.joined.is_in_repo_named(word, docs)] = FACTORS["named_package"]
+    return factors
+
+
+def behind_own_key(candidates: Candidates, scores: Values) -> Values:
+    """The factor that puts packages behind the own files that hold the query, if that is a key such as `app.db-url`.
+
+    A package's function or type of that name keeps its place, unless own configuration has the key.
+    """
+    query, scope, factors = candidates.query, candidates.scope, np.ones(len(scores))
+    if scope.is_joined is None or not _KEY.fullmatch(query.text):
+        return factors
+    is_joined, roles = scope.is_joined[candidates.docs], scope.corpus.roles[candidates.docs]
+    holds = candidates.packed[0] != 0 if query.name == query.text.encode() else verbatim(candidates) == 1
+    holds &= ~is_joined & (roles & int(Role.GENERATED | Role.VENDORED | Role.HISTORY) == 0)
+    if query.name and not (holds & (roles & int(Role.DATA) != 0)).any():
+        is_joined = is_joined & (candidates.packed[0] & int(Mark.TYPE | Mark.FUNCTION) == 0)
+    if holds.any() and is_joined.any():
+        factors[is_joined] = min(1, 0.99 * scores[holds].min() / max(scores[is_joined].max(), 1e-6))
     return factors
 
 
