@@ -58,7 +58,7 @@ def replaying(work, checkout):
     """Gives a function that answers `find_impact` for a commit, perhaps with one file as its parent had it."""
     clone = work / "clones" / checkout.name
     if not clone.exists():
-        git(work, "clone", "--quiet", "--shared", checkout, clone)
+        git(work, "clone", "--quiet", "--shared", "--no-checkout", checkout, clone)
     flags = {
         "workspace": clone,
         "cache_dir": work / "cache",
@@ -174,7 +174,10 @@ def of_renames(impact, checkout, options):
     if not kept.exists():
         kept.write_text(json.dumps(list(islice(real_renames(checkout), options.commits))))
     for each in json.loads(kept.read_text())[: options.commits]:
-        facts = impact(each["commit"], each["put_back"], "breaks")
+        try:
+            facts = impact(each["commit"], each["put_back"], "breaks")
+        except subprocess.CalledProcessError:  # the checkout lacks one of that commit's files
+            continue
         listed = [it["line"] for it in facts["leftovers"] + facts["breaks"] if it["path"] == each["put_back"]]
         yield each | {"listed": listed}
 

@@ -1,11 +1,12 @@
 """The names that a change took away, read from its declarations and from the words of its edited lines."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import Enum, auto
+from itertools import islice
 
 from acdc_mcp.analysis.changes.change_set import (
     ADDED,
@@ -36,6 +37,7 @@ _ROUTE = re.compile(
 )
 _KEY = re.compile(rb"""(?<![^\s"'{\[,:=])[^\s"'{\[,:=]++(?=["']? ?[:=\]])""")
 _LONGEST_LINE = 500
+_MOST_OWNERS = 10
 
 
 class Sort(Enum):
@@ -73,7 +75,10 @@ def lost_names(changes: ChangeSet) -> list[Lost]:
     found = [*_definitions(changes, successors), *_keys(changes)]
     known = {each.name for each in found} | {it.old.definition.name for it in changes.renames if it.old}
     known |= {each.name for each in changes.edited}  # a file's name is sought as a path
-    return list(dict.fromkeys([*found, *(each for each in words if each.name not in known)]))
+    by_name: dict[str, dict[tuple[str, str], Lost]] = defaultdict(dict)
+    for each in (*found, *(it for it in words if it.name not in known)):
+        by_name[each.name].setdefault((each.owner, each.replacement), each)
+    return [each for alike in by_name.values() for each in islice(alike.values(), _MOST_OWNERS)]
 
 
 def is_program(file: File) -> bool:
@@ -151,7 +156,9 @@ def _words(changes: ChangeSet) -> Iterator[Lost]:
                     votes.setdefault((name, found), Counter())[replacement] += bool(replacement)
                     homes.setdefault(name, old)
     for (name, sort), replacements in votes.items():
-        yield Lost(name, replacements.most_common(1)[0][0], sort, homes[name])
+        replacement = replacements.most_common(1)[0][0]
+        if replacement or homes[name].traits.is_code:  # what a config file drops is most often another tool's setting
+            yield Lost(name, replacement, sort, homes[name])
 
 
 def _sort_at(file: File, line_start: int, name: str, sort: Sort) -> Sort | None:
@@ -164,7 +171,7 @@ def _sort_at(file: File, line_start: int, name: str, sort: Sort) -> Sort | None:
         return None
     if sort is Sort.URL and any(it.op is Op.DECORATOR and it.start <= at < it.end for it in file.facts.exprs):
         return Sort.ROUTE
-    if sort is Sort.TEXT and region is Region.CODE:
+    if region is Region.CODE and not file.text.endswith(b"env.", 0, at):
         return Sort.CODE if is_compound(name) and name.isidentifier() else None
     return sort
 

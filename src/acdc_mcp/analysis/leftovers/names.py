@@ -14,22 +14,25 @@ from acdc_mcp.analysis.changes.change_set import ChangeSet, module_word
 from acdc_mcp.analysis.leftovers.lost import Lost, Sort, is_program
 from acdc_mcp.analysis.leftovers.records import is_record
 from acdc_mcp.analysis.leftovers.spellings import folded, is_compound, spellings, stands_as_a_name, whole
-from acdc_mcp.facts.definitions import names_around
 from acdc_mcp.facts.model import TOP, Kind, Region
 from acdc_mcp.index.roles import Role
 from acdc_mcp.languages import family_of
 from acdc_mcp.navigation.regions import Regions
 from acdc_mcp.search.exact.pattern import literal_pattern
 from acdc_mcp.search.exact.scanning import matching_files
-from acdc_mcp.semantics.project import File, Project
-from acdc_mcp.semantics.values import UNSURE, Found, Symbol
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import Foreign, Module, Symbol, declared_in
 
 _DECLARED = (Sort.DEFINITION, Sort.FIELD)
 _PATHS = (Sort.ROUTE, Sort.URL)
+_LOCAL = "-local-"
+"""In place of the owner of a local variable or a parameter."""
 _COMMON = 40
 """A plain word that so many files hold surely has other meanings."""
 _NEAR = 300
 """How many bytes before a quoted name its owner may be named, as in `model = Order` and then `fields = ["total"]`."""
+_FAR = 8000
+"""The same for a name of several parts, however it stands."""
 _HOLE = re.compile(r"<[^>]*>|\$?\{[^}]*\}|:\w+|\*\w*|%\w")
 _IN_A_FILES_PATH = re.compile(rb"""[\s"'`(][.@~][^\s"'`]*\Z""")
 _QUALIFIER = re.compile(rb"(\w+)(?:\(\))?(?:\??\.|::|#|->|__)\Z")
@@ -42,52 +45,49 @@ class Place(NamedTuple):
     """In the spelling that stands here."""
 
 
-def holders(project: Project, text: str) -> list[File]:
-    """The files of own code that hold a text, less the records of the past."""
-    own = project.everything.own
-    docs = np.flatnonzero(matching_files(own, literal_pattern(text, case_sensitive=True), project.budget))
-    return [
-        each for each in project.with_others(docs.tolist(), text) if project.is_in(own, each) and not is_record(each)
-    ]
-
-
 class NameSearch:
     def __init__(self, changes: ChangeSet, broken: Collection[tuple[str, str, int]]) -> None:
         """`broken` has the repository, path and line of each break."""
         self._changes, self._project, self._broken = changes, changes.after.project, broken
         self._holders: dict[str, list[File]] = {}
         self._regions = cache(partial(Regions, may_parse=False))
+        self._by_place = cache(_bindings_and_references)
         self.ambiguous = Counter[str]()
         """How often a renamed name of several parts stands where it may mean another definition."""
 
     def places(self, lost: Lost) -> Iterator[Place]:
-        may_be_swapped = lost.sort in (Sort.TEXT, Sort.CODE, Sort.URL) and lost.replacement
+        may_be_swapped = lost.replacement and lost.sort not in (*_DECLARED, Sort.KEY, Sort.ROUTE)
         if may_be_swapped and not self._is_new(replace(lost, name=lost.replacement)):
-            return
+            if lost.sort is not Sort.SETTING:
+                return
+            lost = replace(lost, replacement="")
         yield from self._in_one_spelling(lost, is_original=True)
         if lost.replacement and is_compound(lost.name) and lost.sort not in _PATHS and "." not in lost.name:
             now = self._changes.now(lost.home)
             others = dict(zip(spellings(lost.name)[::-1], spellings(lost.replacement)[::-1], strict=True))
             for name, replacement in others.items():
                 if name not in (lost.name, replacement) and not (now and whole(name).search(now.text)):
-                    yield from self._in_one_spelling(
-                        replace(lost, name=name, replacement=replacement), is_original=False
-                    )
+                    other = replace(lost, name=name, replacement=replacement)
+                    yield from self._in_one_spelling(other, is_original=False)
 
     def _is_new(self, name: Lost) -> bool:
         """A word that gives way to one that the project already had was swapped, and not renamed."""
         word, pattern = _word_and_pattern(name)
-        earlier = map(self._changes.earlier, self._holding(word))
+        earlier = map(self._changes.earlier, self.holding(word))
         return not any(each and pattern.search(each.text) for each in earlier)
 
-    def _holding(self, text: str) -> list[File]:
-        if text not in self._holders:
-            self._holders[text] = holders(self._project, text) if len(text) > 2 else []
-        return self._holders[text]
+    def holding(self, text: str) -> list[File]:
+        """The files of own code that hold a text, less the records of the past."""
+        project, own = self._project, self._project.everything.own
+        if text not in self._holders and len(text) > 2:
+            docs = np.flatnonzero(matching_files(own, literal_pattern(text, case_sensitive=True), project.budget))
+            files = project.with_others(docs.tolist(), text)
+            self._holders[text] = [each for each in files if project.is_in(own, each) and not is_record(each)]
+        return self._holders.get(text, [])
 
     def _in_one_spelling(self, lost: Lost, *, is_original: bool) -> Iterator[Place]:
         word, pattern = _word_and_pattern(lost)
-        files = self._holding(word)
+        files = self.holding(word)
         is_plain = not is_compound(lost.name) and lost.sort not in (*_PATHS, Sort.SETTING)
         is_common = is_plain and len(files) > _COMMON
         if is_common:
@@ -98,10 +98,9 @@ class NameSearch:
             if self._changes.is_late() or (is_plain and not is_home):
                 continue
             places = [Place(file, found.start(), lost) for file in group for found in pattern.finditer(file.text)]
-            is_declared = lost.sort in _DECLARED and is_original
             if any(map(self._is_newly_written, places)):
                 continue
-            if is_declared:
+            if lost.sort in _DECLARED and is_original:
                 yield from self._of_declaration(lost, places, is_plain, is_common)
             elif not any(self._keeps_alive(each, is_original) for each in places):
                 yield from (each for each in places if self._is_stale_word(each, is_plain))
@@ -124,7 +123,9 @@ class NameSearch:
         """If other code declares the name too, only a place that names the owner counts."""
         rivals, open_places, declared = {""} if is_common else set(), [], 0
         for each in places:
-            if not self._is_code(each):
+            if self._changes.is_late():
+                return
+            if not self.is_code(each):
                 open_places.append(each)
             elif is_common or (str(each.file.source), each.file.path, each.file.line_at(each.at)) in self._broken:
                 continue
@@ -136,12 +137,12 @@ class NameSearch:
         if lost.owner in rivals:
             return
         names = [each for each in open_places if not is_plain or _stands_as_a_name(each)]
-        stale = [each for each in names if not rivals or _names_owner(each, rivals - {""})]
+        stale = [each for each in names if not rivals or _names_owner(each, rivals)]
         if lost.replacement and not is_plain and stale:
             self.ambiguous[lost.name] += len(names) - len(stale) + declared
         yield from stale
 
-    def _is_code(self, place: Place) -> bool:
+    def is_code(self, place: Place) -> bool:
         return place.file.traits.is_code and self._regions(place.file).at(place.at) is Region.CODE
 
     def _other_meaning(self, place: Place) -> str | None:
@@ -152,20 +153,21 @@ class NameSearch:
             return None
         if not file.has_facts:
             return next((it.container or module_word(file) for it in file.definitions_named(lost.name)), None)
-        facts = file.facts
-        symbols = [Symbol(file, number) for number, each in enumerate(facts.bindings) if each.at == place.at]
-        for number, expr in enumerate(facts.exprs):
-            if expr.at == place.at:
-                ends = [it.end for it in self._changes.after(file).names.resolve(file, number) if it.end != UNSURE]
-                if ends and not isinstance(ends[0], Found):
-                    return ""
-                symbols += (each.symbol for each in ends if isinstance(each, Found))
-        for symbol in symbols:
+        bindings, references = self._by_place(file)
+        symbols = [Symbol(file, bindings[place.at])] if place.at in bindings else []
+        if place.at in references:
+            ends = [it.end for it in self._changes.after(file).names.resolve(file, references[place.at])]
+            if any(isinstance(each, Foreign | Module) for each in ends):
+                return ""
+            symbols += (each.symbol for each in declared_in(ends))
+        for symbol in (each for each in symbols if each.binding.kind is not Kind.IMPORT):
             owner = symbol.container
-            is_key = owner and not owner.binding.name and owner.binding.kind is Kind.CLASS and lost.replacement
-            if symbol.binding.kind is not Kind.IMPORT and not is_key:
-                around = names_around(symbol.file.facts, symbol.binding.scope)
-                return module_word(symbol.file) if symbol.binding.scope == TOP else "".join(around[-1:])
+            if symbol.binding.scope == TOP:
+                return module_word(symbol.file)
+            if owner is None or owner.binding.kind is Kind.FUNCTION:
+                return _LOCAL
+            if owner.binding.name or not lost.replacement:  # else it is a key of a literal, which may be stale too
+                return owner.binding.name
         return None
 
     # Any other name
@@ -180,15 +182,21 @@ class NameSearch:
         if not is_original or lost.sort is Sort.CODE:
             return is_source and (is_kin or lost.sort is not Sort.FIELD)
         if lost.sort is Sort.KEY:
-            return not lost.replacement and (bool(file.roles & Role.DATA) or self._is_code(place))
+            return not lost.replacement and (bool(file.roles & Role.DATA) or self.is_code(place))
         if not lost.replacement or not is_home:
             return is_source and lost.sort is not Sort.ROUTE and not (lost.sort is Sort.URL and lost.replacement)
-        return self._is_code(place) and lost.sort is Sort.TEXT and self._other_meaning(place) is not None
+        return self.is_code(place) and lost.sort is Sort.TEXT and self._other_meaning(place) is not None
 
     def _is_stale_word(self, place: Place, is_plain: bool) -> bool:
         if place.lost.sort in _PATHS:
             return not _IN_A_FILES_PATH.search(place.file.text[max(place.at - _NEAR, 0) : place.at])
-        return not is_plain or (_stands_as_a_name(place) and not self._is_code(place))
+        return not is_plain or (_stands_as_a_name(place) and not self.is_code(place))
+
+
+def _bindings_and_references(file: File) -> tuple[dict[int, int], dict[int, int]]:
+    """Their numbers, by their places."""
+    bindings = {each.at: number for number, each in enumerate(file.facts.bindings) if each.name}
+    return bindings, {each.at: number for number, each in enumerate(file.facts.exprs)}
 
 
 def _word_and_pattern(lost: Lost) -> tuple[str, re.Pattern[bytes]]:
@@ -210,11 +218,14 @@ def _stands_as_a_name(place: Place) -> bool:
     return stands_as_a_name(place.file.text, place.at, place.lost.name)
 
 
-def _names_owner(place: Place, rivals: Collection[str]) -> bool:
+def _names_owner(place: Place, rivals: set[str]) -> bool:
     """As `order.total` does. A renamed one may also follow its owner with no rival between: a plain word, closely."""
     text, lost = place.file.text, place.lost
     before = text[max(place.at - _NEAR, 0) : place.at]
+    has_only_locals, rivals = rivals == {_LOCAL}, rivals - {"", _LOCAL}
     if qualifier := _QUALIFIER.search(before[-80:]):
+        if has_only_locals and is_compound(lost.name):
+            return True
         if folded(qualifier[1].decode()).endswith(folded(lost.owner)):
             return not any(folded(qualifier[1].decode()) == folded(each) for each in rivals)
         if not is_compound(lost.name):
@@ -222,7 +233,7 @@ def _names_owner(place: Place, rivals: Collection[str]) -> bool:
     if not lost.replacement:
         return False
     if is_compound(lost.name):
-        earlier = folded(place.file.path + text[: place.at + _NEAR // 10].decode(errors="ignore"))
+        earlier = folded(place.file.path + text[max(place.at - _FAR, 0) : place.at].decode(errors="ignore"))
         return earlier.rfind(folded(lost.owner)) > max((earlier.rfind(folded(each)) for each in rivals), default=-1)
     start = before.rfind(lost.owner.encode())
     return start >= 0 and before[-1:] in b"\"'" and not any(each.encode() in before[start + 1 :] for each in rivals)

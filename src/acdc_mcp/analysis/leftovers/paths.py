@@ -1,76 +1,70 @@
 """Finds where the path of a moved or removed file is still written, whole or in part, with slashes or with dots."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from posixpath import splitext
 
 from acdc_mcp.analysis.changes.change_set import ChangeSet
 from acdc_mcp.analysis.leftovers.lost import Lost, Sort
-from acdc_mcp.analysis.leftovers.names import Place, holders
+from acdc_mcp.analysis.leftovers.names import NameSearch, Place
 from acdc_mcp.analysis.leftovers.records import is_record
 from acdc_mcp.analysis.leftovers.spellings import is_compound
-from acdc_mcp.semantics.project import File, folders_above
+from acdc_mcp.semantics.project import folders_above
 
 _Steps = tuple[str, ...]
-_PATH = re.compile(rb"[-\w\x80-\xff]+(?:[./]_?[-\w\x80-\xff]+)*")
+_PATH = re.compile(rb"(?<![-\w\x80-\xff])[-\w\x80-\xff]++(?:[./][-\w\x80-\xff]++)++")
 _MOST_SEARCHES = 200
+_MOST_STEPS = 16
 
 
-def path_places(changes: ChangeSet) -> Iterator[Place]:
+def path_places(changes: ChangeSet, search: NameSearch) -> Iterator[Place]:
     """A path is cut into steps at each slash and dot. What is written must end as a lost path does, and no other."""
+    lost, present = _lost_and_present(changes)
+    words = {_stem(each) for each in lost}
+    endings: dict[_Steps, Lost | None] = {ending: lost[path] for path in lost for ending in _endings(path)}
+    endings |= {ending: None for path in present if _stem(path) in words for ending in _endings(path)}
+    if len(words) > _MOST_SEARCHES:  # a folder's name is then sought in place of those of the files that went with it
+        words = {_stem(path) for path in lost if path.rpartition("/")[0] not in lost}
+    for file in dict.fromkeys(file for word in sorted(words) for file in search.holding(word)):
+        if changes.is_late():
+            return
+        for found in _PATH.finditer(file.text):
+            written = found[0].decode()
+            run = _last_run(_steps(written)[-_MOST_STEPS:], endings)
+            if (path := endings.get(run)) and _is_meant(written, run, path.name, file.source == path.home.source):
+                place = Place(file, found.start(), path)
+                if not search.is_code(place):
+                    yield place
+
+
+def _last_run(steps: _Steps, known: Container[_Steps]) -> _Steps:
+    """Of the known runs that end last, the longest. More may follow it, as a function follows its module."""
+    runs = (steps[start:end] for end in range(len(steps), 0, -1) for start in range(end))
+    return next((each for each in runs if each in known), ())
+
+
+def _lost_and_present(changes: ChangeSet) -> tuple[dict[str, Lost], set[str]]:
+    """The files and folders that are gone, by their paths, and if there are any, the paths of those that are there."""
     assert changes.pair
     project, olds = changes.after.project, {each.path: each for each in changes.edited if not is_record(each)}
-    moves = [it for it in changes.pair.comparison.changes if it.old and it.old.path in olds and it.status != "changed"]
+    gone = (each for each in changes.pair.comparison.changes if each.status in ("removed", "moved"))
+    moves = {olds[old.path]: new.path if new else "" for old, new in gone if old and old.path in olds}
     if not moves:
-        return
-    source = next(iter(olds.values())).source
+        return {}, set()
+    source = next(iter(moves)).source
     files = replace(project.everything, is_selected=project.corpus.files_of({source})).files()
-    present = {*(path for path, _ in files), *project.paths(source)} - {each.paths[0] for each in moves}
+    present = {*(path for path, _ in files), *project.paths(source)} - {each.path for each in moves}
     present |= {folder for each in {it.rpartition("/")[0] for it in present} for folder in folders_above(each)}
-    lost = dict(
-        each for old, new in moves if old for each in _lost_paths(olds[old.path], new.path if new else "", present)
-    )
-    words = {_stem(each) for each in lost}
-    alive = {it for path in present if _stem(path) in words for form in _forms(path) for it in _endings(form)}
-    endings: dict[_Steps, tuple[str, File, str]] = {}
-    for path, (home, now) in lost.items():
-        for form in _forms(path):
-            endings |= {each: (path, home, now) for each in _endings(form) if each not in alive}
-    longest = max(map(len, endings), default=0)
-    for file in _candidates(changes, lost):
-        for found in _PATH.finditer(file.text) if not changes.is_late() else ():
-            if not (found[0].count(b"/") or found[0].count(b".") or file.text[found.start() - 1] in b"\"'"):
-                continue
-            steps = _steps(found[0].decode())
-            for end in range(len(steps), 0, -1):
-                runs = (steps[start:end] for start in range(max(end - longest, 0), end))
-                run = next((each for each in runs if each in endings or each in alive), None)
-                if run in endings and _is_meant(found[0].decode(), run, endings[run][0], file.source == source):
-                    path, home, now = endings[run]
-                    yield Place(file, found.start(), Lost(path, now, Sort.TEXT, home))
-                if run:
-                    break
-
-
-def _lost_paths(old: File, now: str, present: set[str]) -> Iterator[tuple[str, tuple[File, str]]]:
-    """The file's old path and those of the folders that went with it, each with the file and its new path."""
-    yield old.path, (old, now)
-    if old.name.startswith("."):
-        return  # such as `.gitkeep`, whose folder is made when the program runs
-    for folder in folders_above(old.folder):
-        if folder and folder not in present:
-            rest = old.path[len(folder) :]
-            yield folder, (old, now.removesuffix(rest) if now.endswith(rest) else "")
-
-
-def _candidates(changes: ChangeSet, lost: dict[str, tuple[File, str]]) -> list[File]:
-    """Where many files went with a folder, its name is sought in place of theirs."""
-    words = {_stem(path) for path in lost}
-    if len(words) > _MOST_SEARCHES:
-        words = {_stem(path) for path in lost if path.rpartition("/")[0] not in lost}
-    files = (file for word in sorted(words) if word for file in holders(changes.after.project, word))
-    return list(dict.fromkeys(files))
+    lost = {}
+    for old, now in moves.items():
+        lost[old.path] = Lost(old.path, now, Sort.TEXT, old)
+        is_placeholder = old.name.startswith(".")  # as `.gitkeep` is, whose folder is made when the program runs
+        for folder in folders_above(old.folder):
+            if folder and folder not in present and not is_placeholder:
+                rest = old.path[len(folder) :]
+                lost[folder] = Lost(folder, now.removesuffix(rest) if now.endswith(rest) else "", Sort.TEXT, old)
+    return lost, present
 
 
 def _steps(path: str) -> _Steps:
@@ -82,14 +76,10 @@ def _stem(path: str) -> str:
     return "".join(_steps(path.rpartition("/")[2])[:1])
 
 
-def _forms(path: str) -> set[_Steps]:
-    """With its extensions, without the last, and without any."""
-    folder = path.rpartition("/")[0]
-    return {_steps(path), _steps(splitext(path)[0]), (*_steps(folder), _stem(path))}
-
-
-def _endings(steps: _Steps) -> Iterator[_Steps]:
-    return (steps[start:] for start in range(len(steps)))
+def _endings(path: str) -> Iterator[_Steps]:
+    """Of the path with its extensions, without the last, and without any."""
+    for steps in {_steps(path), _steps(splitext(path)[0]), (*_steps(path.rpartition("/")[0]), _stem(path))}:
+        yield from (steps[start:] for start in range(len(steps)))
 
 
 def _is_meant(written: str, run: _Steps, path: str, is_home: bool) -> bool:

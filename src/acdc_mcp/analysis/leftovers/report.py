@@ -35,7 +35,7 @@ class Leftover(NamedTuple):
 def leftovers_of(changes: ChangeSet, broken: Collection[tuple[str, str, int]]) -> list[Leftover]:
     """One for each line that is not among the `broken`. Docs come last."""
     search = NameSearch(changes, broken)
-    places = chain(path_places(changes), *(search.places(each) for each in lost_names(changes)))
+    places = chain(*(search.places(each) for each in lost_names(changes)), path_places(changes, search))
     found: dict[tuple[File, int], Leftover] = {}
     for file, at, lost in places:
         leftover = _at(file, at, lost.name, lost.replacement, "renamed" if lost.replacement else "removed")
