@@ -101,9 +101,11 @@ def test_a_local_copy_wins_and_shares_one_ranking(new_upstream, cache, tmp_path)
     shared.zoekt_name = shared.name
     with zoekt_server(tmp_path / "zoekt", shared, other) as (url, _):
         shared.commit({"a.py": "marker = 'new'\n"})
-        reply = cache.serve(shared, zoekt_urls=url).search("marker")
+        server = cache.serve(shared, zoekt_urls=url)
+        reply, dependants = server.search("marker"), server.call("list_repos", depends_on="marker")
     assert sorted(reply.hits) == [("fleet/other", "b.py"), (shared.name, "a.py")]
     assert "'new'" in reply.text
+    assert "on Zoekt provide and require is not known: fleet/other." in dependants.text
 
 
 def test_a_server_that_is_slow_or_down_is_named_and_the_rest_answer(upstreams, cache, tmp_path):

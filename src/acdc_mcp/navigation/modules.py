@@ -33,24 +33,25 @@ def modules_named(resolvers: Resolvers, scope: Scope, text: str, *, must_be_whol
     With `must_be_whole`, `core` does not name `paylib/core.py`.
     """
     project, parts = resolvers.project, _parts(text)
-    docs = scope.own.docs_with_in_path(parts[-1]) if parts else []
-    if not (docs or "/" in text or (parts and scope.has_repo_named(parts[-1]))):
+    if not parts:
         return []
-    found: dict[object, File] = {}
-    for file in sorted(map(project.of_doc, docs), key=lambda each: (each.roles & Role.TEST, each.path)):
-        # Where each file declares its package, a folder is the module.
-        for path, is_by_folder in ((_path_of(file), False), (_without_src(_parts(file.folder)), True)):
-            fits = path == parts if must_be_whole else path[-len(parts) :] == parts
-            key = (file.source, file.folder if is_by_folder else file.path)
-            is_new = key not in found and len(found) < _MOST_FILES
-            if fits and is_new and file.has_facts and bool(file.facts.package) == is_by_folder:
-                found[key] = file
-    spelling = (each for each in _own_holding(resolvers, parts[-1:]) if text.encode() in each.text)
-    for file in islice(spelling, 0 if found else _MOST_FILES):
-        for number in (at for at, each in enumerate(file.facts.exprs) if each.op is Op.MODULE and each.name == text):
-            modules = (each for each in resolvers(file).types.of(file, number) if isinstance(each, Module))
-            found |= {each.files[0]: each.files[0] for each in modules if each.files and each.files[0] != file}
-    return [each for each in found.values() if project.is_in(scope, each)]
+    fitting: dict[tuple[object, ...], tuple[File, bool]] = {}
+    files = map(project.of_doc, scope.own.docs_with_in_path(parts[-1]))
+    for file in sorted(files, key=lambda each: (each.roles & Role.TEST, each.path)):
+        for path, is_folder in ((_path_of(file), False), (_without_src(_parts(file.folder)), True)):
+            if (path if must_be_whole else path[-len(parts) :]) == parts and file.has_facts:
+                fitting.setdefault(
+                    (file.source, file.folder if is_folder else file.path, file.language), (file, is_folder)
+                )
+    # Where each file declares its package, a folder is the module.
+    found = [file for file, is_folder in islice(fitting.values(), _MOST_FILES) if bool(file.facts.package) == is_folder]
+    if not found and (not must_be_whole or "/" in text or scope.has_repo_named(text)):
+        spelling = (each for each in _own_holding(resolvers, parts[-1:]) if text.encode() in each.text)
+        for file in (each for each in islice(spelling, _MOST_FILES) if text in each.header.imports):
+            numbers = (at for at, each in enumerate(file.facts.exprs) if each.op is Op.MODULE and each.name == text)
+            values = (each for number in numbers for each in resolvers(file).types.of(file, number))
+            found += [it for each in values if isinstance(each, Module) for it in each.files[:1] if it != file]
+    return [each for each in dict.fromkeys(found) if project.is_in(scope, each)]
 
 
 def importers(resolvers: Resolvers, scope: Scope, modules: Sequence[File], name: str) -> Iterator[Import]:

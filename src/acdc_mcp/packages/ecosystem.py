@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -76,5 +77,6 @@ class Ecosystem:
         return f"{self.name}/{loosely(self.name_at(name, ''))}"
 
 
+@lru_cache(8192)
 def loosely(name: str) -> str:
     return re.sub(r"[-_.\s]+", "-", name).replace(":", "/").lower()
