@@ -116,7 +116,7 @@ def test_code_that_has_changed_since_is_followed_with_a_note(server, frame, plac
 
 
 def test_files_that_only_share_its_words_follow_only_if_a_limit_is_given(server):
-    text = 'File "/srv/py/main.py", line 7, in checkout\nKeyError: drawer'
+    text = 'File "/srv/py/main.py", line 7, in checkout\nOops: drawer'
     reply = server.search(text)
     assert (reply.text.split("\n")[0], reply.paths) == ("1 file matches.", ["py/main.py"])
     assert server.search(text, limit=5).paths == ["py/main.py", "core/errors.go"]
