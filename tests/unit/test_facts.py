@@ -5,7 +5,6 @@ import re
 import pytest
 
 from acdc_mcp.facts.cache import FactsCache
-from acdc_mcp.facts.header import header_of
 from acdc_mcp.facts.model import NONE, Flag, Form, GuardKind, Op, Region
 from acdc_mcp.facts.reading import read_facts
 from acdc_mcp.languages import language_for
@@ -399,23 +398,6 @@ def test_a_header_loads_without_the_facts(tmp_path):
     assert (header.imports, header.strings) == ([".c", ".c.d", "a", "a.b", "e"], ["i"])
     exprs = facts_of("a.py", HEADED).exprs
     assert [exprs[each].at for each in header.references["d"]] == [HEADED.index("d\n"), HEADED.index("d(")]
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "is_same"),
-    [
-        ('return d("i")', "x = 1", True),
-        ("LIMIT", "# A note.\nLIMIT", True),
-        ("h)", "h, j)", False),
-        ("= 1", "= 2", False),
-        ("from .c", "from .j", False),
-        ("from e", "from j", False),
-        ("class F:\n", "class F: pass\nif 1:\n", False),
-    ],
-)
-def test_the_hash_of_declarations(old, new, is_same):
-    before, after = (header_of(facts_of("a.py", it), it.encode()) for it in (HEADED, HEADED.replace(old, new)))
-    assert (before.declarations_hash == after.declarations_hash) == is_same
 
 
 def test_pointers_in_go():

@@ -24,7 +24,6 @@ from acdc_mcp.facts.model import (
 )
 from acdc_mcp.facts.reader import Reader, child, field, parts
 
-CONSTRUCTOR = "<init>"
 _MODIFIERS = {
     name: Flag[name.upper()] for name in ["static", "abstract", "override", "async", "private", "protected", "internal"]
 }

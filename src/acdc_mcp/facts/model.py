@@ -25,6 +25,8 @@ UNKNOWN, NOTHING = ExprId(0), ExprId(1)
 """The first two expressions of every text."""
 TOP = ScopeId(0)
 """The scope of the whole text."""
+CONSTRUCTOR = "<init>"
+"""The key of a class's constructors, in the languages where they have no name of their own."""
 HOLE = "\0"
 """Stands in a string's text wherever a value is filled in at run time."""
 
@@ -364,6 +366,10 @@ class Facts(Struct, array_like=True, gc=False):
         """The value of each key that a record, a call or a decorator spells out."""
         given = (self.exprs[each] for each in expr.args)
         return {each.name: each.of for each in given if each.op is Op.KEYWORD and each.name}
+
+    def without_type_arguments(self, number: int) -> int:
+        """Gives the `f` of `f<T>`, and any other expression as it is."""
+        return self.exprs[number].of if self.exprs[number].op is Op.INDEX else number
 
     def declarations_at(self, at: int) -> list[BindingId]:
         """The named definitions whose extents hold a place, outermost first. A function's variables are left out."""

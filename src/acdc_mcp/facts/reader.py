@@ -68,6 +68,8 @@ class Reader:
     lists: ClassVar[str] = ""
     """The types of node that are list literals whose type we do not follow."""
     spreads: ClassVar[str] = ""
+    writes: ClassVar[str] = ""
+    """The types of node that write their `right` to their `left`, and bind nothing."""
     ignored: ClassVar[str] = ""
     string_type: ClassVar[str] = ""
     """The built-in type of a string, if the prelude knows one."""
@@ -84,6 +86,7 @@ class Reader:
             (cls.nulls, lambda *_: NOTHING),
             (cls.lists, lambda self, node: self.listed(node, [*map(self.read, parts(node))])),
             (cls.spreads, lambda self, node: self.spread(node, self.read_last(node))),
+            (cls.writes, cls.read_write),
             (cls.ignored, lambda *_: None),
         ]
         cls._handlers |= {kind: handler for kinds, handler in shared for kind in kinds.split()}
@@ -197,6 +200,10 @@ class Reader:
         """Reads what a `return` or a `yield` gives, which may be nothing."""
         return self.read_last(node) if parts(node) else NOTHING
 
+    def read_write(self, node: Node) -> None:
+        self.mark(self.read_field(node, "left"), Use.WRITE)
+        self.read_field(node, "right")
+
     def read_field(self, node: Node, field: str) -> ExprId:
         return self.read(node.child_by_field_name(field))
 
@@ -235,9 +242,9 @@ class Reader:
         if node and type_ > NOTHING and value > NOTHING:
             self.conversions.append((type_, self.placed(value, node) if self.exprs[value].start == NONE else value))
 
-    def name(self, node: Node, name: str = "") -> ExprId:
-        """A reference to the node's text, or to `name` at the node's place."""
-        self.exprs.append(Expr(_NAME, name or self.text(node), UNKNOWN, node.start_byte, self.scope))
+    def name(self, node: Node) -> ExprId:
+        """A reference to the node's text."""
+        self.exprs.append(Expr(_NAME, self.text(node), UNKNOWN, node.start_byte, self.scope))
         return ExprId(len(self.exprs) - 1)
 
     def member(self, of: ExprId, node: Node, name: str = "") -> ExprId:
@@ -271,17 +278,23 @@ class Reader:
         bound = tuple(self.bind(node, Kind.VARIABLE, name="", type=each) for each in parameters)
         return self.defined(self.bind(node, Kind.FUNCTION, name="", parameters=bound, type=result, flags=flags))
 
+    def builtin(self, name: str, *arguments: ExprId) -> ExprId:
+        """The language's own type of this name, with these type arguments."""
+        return self.add(Op.BUILTIN, args=arguments, name=name)
+
+    def copy_of(self, value: ExprId) -> ExprId:
+        """Wraps a value, so that a variable that is set to it does not count as an alias of it."""
+        return self.add(Op.EITHER, args=[value])
+
     def literal(self, builtin: str) -> ExprId:
         """A value of this built-in type."""
         if builtin not in self._literals:
-            self._literals[builtin] = self.add(Op.INSTANCE, self.add(Op.BUILTIN, name=builtin))
+            self._literals[builtin] = self.add(Op.INSTANCE, self.builtin(builtin))
         return self._literals[builtin]
 
     def container(self, builtin: str, items: Iterable[ExprId]) -> ExprId:
         """A value of this built-in type, whose type arguments are the types of these values."""
-        return self.add(
-            Op.INSTANCE, self.add(Op.BUILTIN, args=[self.add(Op.TYPE_OF, it) for it in items], name=builtin)
-        )
+        return self.add(Op.INSTANCE, self.builtin(builtin, *(self.add(Op.TYPE_OF, it) for it in items)))
 
     def either(self, alternatives: Iterable[ExprId]) -> ExprId:
         found = list(dict.fromkeys(each for each in alternatives if each != NOTHING))
@@ -502,7 +515,7 @@ class Reader:
             self.scope, self.returned = outer, outer_returned
 
     def enclosing(self, kind: Kind) -> BindingId:
-        """The innermost binding of this kind around the present scope, or NO_EXPR."""
+        """The innermost binding of this kind around the present scope, or NO_BINDING."""
         scope = self.scope
         while scope != NONE:
             binding = self.scopes[scope].binding
@@ -524,7 +537,12 @@ class Reader:
         return owner != NONE and self.bindings[owner].kind is Kind.CLASS
 
     def is_in_interface(self) -> bool:
-        return self.is_in_class() and self.bindings[self.scopes[self.scope].binding].has(Flag.INTERFACE)
+        return self.is_in_class() and self.owner.has(Flag.INTERFACE)
+
+    @property
+    def owner(self) -> Binding:
+        """The class or function whose body the present scope is. It must be the body of one."""
+        return self.bindings[self.scopes[self.scope].binding]
 
     def flag(self, binding: BindingId, flag: Flag | int) -> None:
         self.bindings[binding].flags |= flag

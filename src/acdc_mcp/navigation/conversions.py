@@ -55,8 +55,7 @@ def conversions_at(resolvers: Resolvers, mentions: Iterable[Mention]) -> Iterato
 
 
 def _is_written_as(facts: Facts, type_: int, mention: Mention) -> bool:
-    is_generic = type_ != NONE and facts.exprs[type_].op is Op.INDEX
-    return mention.reference == (facts.exprs[type_].of if is_generic else type_)
+    return type_ != NONE and mention.reference == facts.without_type_arguments(type_)
 
 
 def _alternatives(facts: Facts, value: int) -> list[int]:
@@ -71,11 +70,9 @@ def _arguments(resolvers: Resolvers, function: Symbol, parameter: int, is_certai
     uses = find_uses(resolvers, resolvers.project.everything, Subject.about(bare_target(function)), Limits())
     for use in uses.mentions:
         call = use.file.facts.exprs[use.reference].call if use.reference != NONE else NONE
-        pairs = (
-            resolvers(use.file).calls.match(function, use.file, use.file.facts.exprs[call]).pairs
-            if call != NONE
-            else ()
-        )
+        if call == NONE:
+            continue
+        pairs = resolvers(use.file).calls.match(function, use.file, use.file.facts.exprs[call]).pairs
         for argument in (argument for each, argument in pairs if each is wanted):
             values = _alternatives(use.file.facts, argument)
             yield from (Conversion(use.file, each, is_certain and use.is_certain) for each in values)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acdc_mcp.facts.model import NONE, Facts, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, Facts, Flag, Kind, Use
 from acdc_mcp.languages import family_of
 from acdc_mcp.languages.outlines import definitions_around
 from acdc_mcp.navigation.conversions import conversions_at
@@ -18,7 +18,7 @@ from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.semantics.project import NO_DOC
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import Object, Symbol
+from acdc_mcp.semantics.values import Object, Symbol, symbols_named
 from acdc_mcp.syntax.definitions import TYPE_KINDS
 
 _FEW_FILES = 300
@@ -87,9 +87,8 @@ def _narrowed(resolvers: Resolvers, scope: Scope, selected: Scope, subject: Subj
     if selected.own.size > max(_FEW_FILES, _FILES_FOR_A_HOLDER * sum(len(project.matches(it).docs) for it in names)):
         return None
     languages = {language for each in targets for language in family_of(each.file.language)}
-    files = {
-        each for each in map(project.of_doc, np.flatnonzero(selected.own.mask).tolist()) if each.language in languages
-    }
+    own = map(project.of_doc, np.flatnonzero(selected.own.mask).tolist())
+    files = {each for each in own if each.language in languages}
     pending: list[Symbol] = []
     for file in (each for each in files if each.has_facts):
         if time.monotonic() > end or project.budget.is_spent():
@@ -97,8 +96,7 @@ def _narrowed(resolvers: Resolvers, scope: Scope, selected: Scope, subject: Subj
         pending += [Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.supertypes]
     seen = set(pending)
     for symbol in pending:
-        exprs = symbol.file.facts.exprs
-        for written in (exprs[it].of if exprs[it].op is Op.INDEX else it for it in symbol.binding.supertypes):
+        for written in map(symbol.file.facts.without_type_arguments, symbol.binding.supertypes):
             above = {it for each in resolvers(symbol.file).names.resolve(symbol.file, written) for it in each.symbols}
             pending += above - seen
             seen |= above
@@ -128,9 +126,7 @@ def _subtypes(resolvers: Resolvers, scope: Scope, root: Subject, end: float, res
         if any(resolvers(each.file).rules.signature(Object(each)) for each in interfaces):
             conversions = conversions_at(resolvers, uses.mentions)
             direct += [(bare_target(each.function), each.is_certain) for each in conversions if each.function]
-        implied = [
-            target_of(each) for symbol in symbols for each in resolvers(symbol.file).rules.implied_subtypes(symbol)
-        ]
+        implied = [target_of(it) for each in symbols for it in resolvers(each.file).rules.implied_subtypes(each)]
         for target, is_sure in (*direct, *((each, True) for each in implied)):
             if (target.file, target.definition.line) not in seen:
                 seen.add((target.file, target.definition.line))
@@ -151,18 +147,19 @@ def overrides_of(resolvers: Resolvers, method: Symbol) -> Iterator[Symbol]:
         is_near = file.language in family_of(method.file.language) and project.is_in(project.everything.own, file)
         if is_near and file.has_facts and not project.budget.is_spent():
             resolver = resolvers(file)
-            for each in (Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.name == name):
+            for each in symbols_named(file, name):
                 owner = resolver.members.owner(each)
                 if owner and owner != base and resolver.rules.overrides(each, method):
                     is_by_shape = each.binding.owner != NONE  # its type names no supertypes
                     is_subtype = resolver.members.is_subtype if is_by_shape else resolver.members.derives
-                    yield from [each] if is_subtype(owner, Object(base)) else []
+                    if is_subtype(owner, Object(base)):
+                        yield each
 
 
 def deriving(facts: Facts, reference: int) -> Iterator[int]:
     """The bindings that have this reference among their supertypes."""
     for number, binding in enumerate(facts.bindings):
-        if reference in [facts.exprs[it].of if facts.exprs[it].op is Op.INDEX else it for it in binding.supertypes]:
+        if reference in map(facts.without_type_arguments, binding.supertypes):
             yield number
 
 

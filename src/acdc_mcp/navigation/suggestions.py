@@ -18,7 +18,8 @@ _MOST_NAMED = 4
 
 def suggestions(scope: Scope, name: QualifiedName, budget: Budget) -> list[Note]:
     overloads = [QualifiedName(name.qualifiers, name.name)] if name.parameters else []
-    for wider in (*overloads, *([QualifiedName((), name.name)] if name.qualifiers else ())):
+    unqualified = [QualifiedName((), name.name)] if name.qualifiers else []
+    for wider in overloads + unqualified:
         found = find_definitions(scope, wider, Page(limit=_MOST_DEFINITIONS), budget)
         paths = {doc: scope.corpus.address(doc)[1] for doc in found.by_doc}
         places = [(it.kind, it.container, it.signature, paths[doc]) for doc in paths for it in found.by_doc[doc]]

@@ -60,5 +60,4 @@ def takes_all(parameters: Sequence[Binding], others: Sequence[Binding]) -> bool:
 
 def callee_of(facts: Facts, call: Expr) -> Expr:
     """Gives what is called, without its type arguments: the `f` of `f<T>(x)`."""
-    callee = facts.exprs[call.of]
-    return facts.exprs[callee.of] if callee.op is Op.INDEX else callee
+    return facts.exprs[facts.without_type_arguments(call.of)]

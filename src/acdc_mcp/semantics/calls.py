@@ -111,7 +111,7 @@ class Calls:
         return self._rules.refine_acceptance(expected, actual, self.are_assignable(expected, actual))
 
     def are_assignable(self, expected: Values, actual: Values) -> bool | None:
-        """Is what `accepts` usually says: each alternative of the argument must be one of the expected types."""
+        """Whether each alternative of the argument is one of the expected types, which usually decides `accepts`."""
         if any(isinstance(each, TypeVariable) for each in expected):
             return True
         if not is_known(expected) or not is_known(actual):

@@ -26,6 +26,7 @@ from acdc_mcp.semantics.values import (
     declared_in,
     erased,
     substituted,
+    union,
 )
 
 _MOST_ANCESTORS = 100
@@ -41,7 +42,7 @@ class Members:
         return self.on_receiver(receiver, name, use, file) if found is None else found
 
     def on_receiver(self, receiver: Value, name: str, use: Use, file: File) -> Referents:
-        """Is what `find` does where the language has no rule of its own."""
+        """Does what `find` does where the language has no rule of its own."""
         if isinstance(receiver, Module):
             return self._rules.module_member(receiver, name, use)
         if isinstance(receiver, Foreign):
@@ -60,6 +61,10 @@ class Members:
         """Gives the value of a member that is known to be there, and else nothing."""
         return self._types.of_referents(declared_in(self.find(receiver, name, Use.READ, file)))
 
+    def awaited(self, values: Values, file: File) -> Values:
+        """Gives what awaiting these gives, which the preludes declare as the field `awaited__`."""
+        return union(self.read(each, "awaited__", file) or (each,) for each in values)
+
     def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None = None) -> Referents:
         """Finds the members of this name that a type has or inherits. The `receiver` is what `Self` means in them."""
         return self._memory.settled(self._find_inherited, type_, name, use, receiver)
@@ -71,7 +76,7 @@ class Members:
     def in_lineage(
         self, type_: Object, name: str, use: Use, receiver: Value | None, only: Callable[[Symbol], bool] | None = None
     ) -> list[Referent]:
-        """Is what `inherited` usually does. An ancestor that was not read, and comes first, leaves a doubt."""
+        """Searches the ancestors, as `inherited` usually does. An unread one that comes first leaves a doubt."""
         is_variable = isinstance(receiver, TypeVariable)
         this = replace(receiver, level=0) if receiver and is_variable else replace(type_, level=0, is_super=False)
         found: list[Referent] = []

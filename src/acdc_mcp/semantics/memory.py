@@ -42,9 +42,8 @@ class Memory:
             answer = work(*arguments)
         finally:
             self._depth -= 1
-        return (
-            answer if answer or not self._budget.is_spent() else cast(_Answer, ANYTHING)
-        )  # it may have been cut short
+        may_be_cut_short = not answer and self._budget.is_spent()
+        return cast(_Answer, ANYTHING) if may_be_cut_short else answer
 
     def once(self, work: Callable[..., _Answer], *arguments: Hashable) -> _Answer:
         """Does the work as one step, unless it was done before. Work that needs its own answer gets the unknown."""

@@ -98,7 +98,7 @@ class Names:
         return doubting_strangers(file, self._rules.refine_referents(file, expr, found))
 
     def member_referents(self, file: File, expr: Expr, use: Use) -> Referents:
-        """Finds the member that an `_MEMBER` names, on each type that its receiver can have."""
+        """Finds the member that an `Op.MEMBER` names, on each type that its receiver can have."""
         receivers = self._types.of(file, expr.of) or ANYTHING
         if self._rules.is_class_private(expr.name) and not isinstance(receivers[0], Module):
             own = (self._members.own(each, expr.name, use) for each in classes_around(file, expr.scope))
@@ -179,10 +179,8 @@ class Names:
             if not depth:
                 wildcards += facts.scopes[scope].wildcards
             scope = facts.scopes[scope].parent
-        return [
-            expr.name,
-            *(f"{it}.{expr.name}" for each in wildcards for it in self.imported_as(file, each, depth + 1)),
-        ]
+        modules = (it for each in wildcards for it in self.imported_as(file, each, depth + 1))
+        return [expr.name, *(f"{each}.{expr.name}" for each in modules)]
 
     def qualified_names(self, file: File, number: int) -> list[str]:
         """Adds to `imported_as` how each module that only passes the name on has imported it."""
@@ -212,7 +210,7 @@ class Names:
         return self.in_enclosing_scopes(file, scope, name, use, at) if found is None else found
 
     def in_enclosing_scopes(self, file: File, scope: int, name: str, use: Use, at: int) -> Referents:
-        """Is what `look_up` usually does. A function does not see the names in the body of a class around it."""
+        """Searches outwards, as `look_up` usually does. A function does not see the body of a class around it."""
         facts, hoists, is_nested = file.facts, self._rules.hoists, False
         while scope != NONE:
             around = facts.scopes[scope]

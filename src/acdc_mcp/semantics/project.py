@@ -351,11 +351,8 @@ class Project:
     def is_linked(self, user: File, other: File) -> bool:
         """Whether a name in one file can be trusted to lead to the other. Between own sources, one must require it."""
         sources = (user.source, other.source)
-        if (
-            not self.links
-            or sources[0].base == sources[1].base
-            or any(it.is_package or it == BUILT_IN for it in sources)
-        ):
+        are_own = not any(each.is_package or each == BUILT_IN for each in sources)
+        if not self.links or sources[0].base == sources[1].base or not are_own:
             return True
         return self.links.use(user.source, user.path, other.source, other.path)
 

@@ -94,9 +94,8 @@ class Resolver:
         self.types = rules.types = Types(rules, memory, resolvers.evaluate)
         self.members = rules.members = Members(rules, memory, plugins, self.types)
         self.calls = rules.calls = Calls(rules, memory, plugins, self.types, self.members)
-        self.names: Names = Names(
-            rules, memory, plugins, self.types, self.members, self.calls, lambda it: resolvers(it).names
-        )
+        parts = (self.types, self.members, self.calls)
+        self.names: Names = Names(rules, memory, plugins, *parts, lambda it: resolvers(it).names)
         rules.names = self.names
 
     def evaluate(self, file: File, number: int) -> Values:
@@ -123,7 +122,7 @@ class Resolver:
             case Op.INSTANCE | Op.TYPE_OF:
                 return shifted(types.of(file, expr.of), 1 if expr.op is Op.TYPE_OF else -1)
             case Op.AWAIT:
-                return union(self.members.read(each, "awaited__", file) or (each,) for each in types.of(file, expr.of))
+                return self.members.awaited(types.of(file, expr.of), file)
             case Op.EITHER:
                 values = union(types.of(file, each) for each in expr.args)
                 known = tuple(each for each in values if isinstance(each, (Object, TypeVariable, Function)))

@@ -56,6 +56,8 @@ class Rules:
     """Whether a receiver of unknown type could be a module."""
     branches_share_a_type = False
     """Whether all branches of a conditional have one type, so that one known branch tells it."""
+    passes_imports_on = True
+    """Whether other files can import from a file what that has imported."""
     has_trusted_grammar = False
     """Whether its grammar reads so nearly all valid code that a new error in a file is taken for a real one."""
 
@@ -120,7 +122,7 @@ class Rules:
 
     def exports(self, alias: Symbol) -> bool:
         """Whether other files can use a name that is no member of a class."""
-        return alias.binding.scope == TOP
+        return alias.binding.scope == TOP and (self.passes_imports_on or alias.binding.kind is not Kind.IMPORT)
 
     def other_names(self, symbol: Symbol) -> Iterable[tuple[str, str]]:
         """For a symbol that is used without its name: a word that its users' files hold, and their references' name."""

@@ -146,10 +146,19 @@ def declared_in(referents: Iterable[Referent]) -> list[Found]:
     return [each for each in referents if isinstance(each, Found)]
 
 
-def classes_around(file: File, scope: int) -> list[Symbol]:
-    """Lists the classes that enclose a scope, innermost first."""
+def symbols_named(file: File, name: str) -> list[Symbol]:
+    """Lists the file's bindings of this name, in whichever scope they are."""
+    return [Symbol(file, number) for number, each in enumerate(file.facts.bindings) if each.name == name]
+
+
+def symbols_around(file: File, scope: int, kind: Kind | None = None) -> list[Symbol]:
+    """Lists the functions, classes and namespaces that enclose a scope, or those of one kind, innermost first."""
     around = (Symbol(file, each) for each in file.facts.bindings_around(scope))
-    return [each for each in around if each.binding.kind is Kind.CLASS]
+    return [each for each in around if kind in (None, each.binding.kind)]
+
+
+def classes_around(file: File, scope: int) -> list[Symbol]:
+    return symbols_around(file, scope, Kind.CLASS)
 
 
 def is_function(symbol: Symbol) -> bool:
@@ -208,13 +217,11 @@ def substituted(values: Values, substitution: Substitution, depth: int = 0) -> V
 
 def _substituted(value: Value, substitution: Substitution, depth: int) -> Values:
     if isinstance(value, TypeVariable):
-        return next(
-            (shifted(values, value.level) for symbol, values in substitution if symbol == value.symbol), (value,)
-        )
+        meanings = (values for symbol, values in substitution if symbol == value.symbol)
+        return shifted(meaning, value.level) if (meaning := next(meanings, None)) is not None else (value,)
     if isinstance(value, Function):
-        return (
-            Function(tuple(Found(it.symbol, _composed(it.substitution, substitution, depth)) for it in value.options)),
-        )
+        options = (Found(it.symbol, _composed(it.substitution, substitution, depth)) for it in value.options)
+        return (Function(tuple(options)),)
     if isinstance(value, Object) and value.symbol.binding.scope:
         value = replace(value, outer=_composed(value.outer, substitution, depth))
     if isinstance(value, (Object, Foreign)) and value.args:

@@ -56,11 +56,10 @@ def parse(language: Language, text: bytes, time_limit: TimeLimit) -> Node | None
     """The root of the tree, of a prefix's tree if time ran short, or None if it ran out."""
     read = _Reader(text, time_limit).read
     try:
-        root = Parser(language).parse(read, progress_callback=lambda *_: time_limit.past(STOP_PARSING)).root_node
+        return Parser(language).parse(read, progress_callback=lambda *_: time_limit.past(STOP_PARSING)).root_node
     except ValueError:
         time_limit.complete = False
         return None
-    return root
 
 
 def errors_in(root: Node) -> Iterator[Node]:

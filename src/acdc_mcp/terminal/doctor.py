@@ -163,7 +163,8 @@ def _sources(catalog: Catalog) -> Iterator[Diagnosis]:
             yield Diagnosis(WARNING if name.kind is SourceKind.PACKAGE else ERROR, f"{name}: {entry.error}", entry.cure)
         elif name.kind is SourceKind.WORKSPACE:
             yield Diagnosis(OK, f"{name} is indexed")
-            yield from (Diagnosis(WARNING, word(gap)) for gap in (entry.snapshot.gaps() if entry.snapshot else ()))
+            if entry.snapshot:
+                yield from (Diagnosis(WARNING, word(gap)) for gap in entry.snapshot.gaps())
     if external := sum(bool(entry.external) and entry.state is State.READY for entry in catalog.entries.values()):
         yield Diagnosis(OK, f"Zoekt serves {plural(external, 'repository')}")
     for listing in catalog.listings:

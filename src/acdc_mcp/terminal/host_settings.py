@@ -100,7 +100,8 @@ def hooks_block(typed: str, settings: Settings, flags: Mapping[str, str]) -> tup
         del env[_WORKSPACE]
     words = [*_command(), "hook", name, *(f"{it.flag}={env[it.variable]}" for it in OPTIONS if it.variable in env)]
     entry: dict[str, Any] = {"type": "command", "command": _for_a_shell(words)}
-    entry |= {"timeout": host.timeout} if host.timeout else {}
+    if host.timeout:
+        entry["timeout"] = host.timeout
     entries = [{"hooks": [entry]}] if host.has_groups else [entry]
     block = {**({"version": 1} if name == "cursor" else {}), "hooks": {host.start: entries, host.stop: entries}}
     return _json(block), list(filter(None, [f"Add this to {host.file}.", host.remark, *remarks]))

@@ -29,10 +29,12 @@ def spinner(message: str = "") -> Iterator[Callable[[str], None]]:
         def show(text: str) -> None:
             nonlocal shown
             if text and sys.stderr.isatty() and not _is_dumb():
-                from acdc_mcp.terminal.progress import console, plain
+                from rich.text import Text
+
+                from acdc_mcp.terminal.progress import console
 
                 shown = shown or stack.enter_context(console(stderr=True).status(""))
-                shown.update(plain(printable(text)))
+                shown.update(Text(printable(text)))
 
         show(message)
         yield show
@@ -57,7 +59,8 @@ def reply_as_text(reply: Reply, explain: bool, entries: Iterable[Entry]) -> None
     """The tool's reply. On a terminal, a file on disk is named as `path:line` from the current folder, for a click."""
     places = Places(entries if sys.stdout.isatty() else ())
     rows = [reply.headline, *(click.style(note, fg="yellow") for note in reply.notes)]
-    rows += ["", *places.in_body(reply.lead)] if reply.lead else []
+    if reply.lead:
+        rows += ["", *places.in_body(reply.lead)]
     for number, shown in enumerate(reply.hits or ()):
         if number == 0 or not reply.is_compact:
             rows.append("")

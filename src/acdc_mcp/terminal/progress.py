@@ -24,11 +24,6 @@ def console(*, stderr: bool = False) -> Console:
     return made
 
 
-def plain(text: str) -> Text:
-    """Nothing in it is read as markup."""
-    return Text(text)
-
-
 class _RateColumn(ProgressColumn):
     def render(self, task: Task) -> Text:
         if not task.fields["stage"]:

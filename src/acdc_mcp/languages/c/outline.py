@@ -37,7 +37,8 @@ def extents_of_whole(
     yield from functions
     # A macro's depth depends on the piece around it, where its name is hidden.
     places = [macro.name_at for macro in macros] if word else offsets
-    for start, end in pairwise([0, *(cuts if in_pieces else ()), len(code)]):
+    bounds = [0, *cuts, len(code)] if in_pieces else [0, len(code)]
+    for start, end in pairwise(bounds):
         inside = [at - start for at in places if start <= at < end]
         if (inside or (not offsets and code.find(word, start, end) >= 0)) and not limit.past(STOP_READING):
             piece = hide_annotations(bytes(code[start:end]))

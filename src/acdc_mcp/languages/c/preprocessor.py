@@ -26,7 +26,7 @@ _WITHOUT_BRACES = bytes.maketrans(b"{};", b"___")
 class _Branch:
     start: int
     dead: bool
-    has_rival: bool
+    follows_kept: bool
     """Whether an earlier branch of the same `#if` was kept."""
 
 
@@ -56,13 +56,13 @@ def hide_directives(text: bytes, time_limit: TimeLimit, wanted: bytes = b"") -> 
 def _follow_conditional(code: bytearray, branches: list[_Branch], word: bytes, token: re.Match[bytes]) -> None:
     """Keeps the first live branch, and each other that is whole: both versions of a function, but one of its head."""
     if word.startswith(b"if"):
-        branches.append(_Branch(token.end(), dead=bool(_NEVER.match(token[0])), has_rival=False))
+        branches.append(_Branch(token.end(), dead=bool(_NEVER.match(token[0])), follows_kept=False))
     elif branches and word.startswith((b"el", b"endif")):
         branch = branches.pop()
-        if branch.dead or (branch.has_rival and not _is_whole(code[branch.start : token.start()])):
+        if branch.dead or (branch.follows_kept and not _is_whole(code[branch.start : token.start()])):
             hide(code, branch.start, token.start())
         if word != b"endif":
-            branches.append(_Branch(token.end(), dead=False, has_rival=branch.has_rival or not branch.dead))
+            branches.append(_Branch(token.end(), dead=False, follows_kept=branch.follows_kept or not branch.dead))
 
 
 def _is_whole(branch: bytearray) -> bool:

@@ -4,8 +4,9 @@ from typing import Any
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.common import CONSTRUCTOR, CommonReader
+from acdc_mcp.facts.common import CommonReader
 from acdc_mcp.facts.model import (
+    CONSTRUCTOR,
     NO_EXPR,
     NONE,
     UNKNOWN,
@@ -33,6 +34,7 @@ class CSharpReader(CommonReader):
     lists = "collection_expression"
     spreads = "spread_element"
     names = "identifier"
+    writes = "assignment_expression"
     blocks = "block for_statement using_statement catch_clause switch_section switch_expression_arm query_expression"
     wrappers = """parenthesized_expression nullable_type ref_type postfix_unary_expression arrow_expression_clause
         type_parameter_constraint alias_qualified_name collection_element expression_element
@@ -67,10 +69,10 @@ class CSharpReader(CommonReader):
         self.read_others(node, field(node, "name"))
 
     def on_predefined_type(self, node: Node) -> ExprId:
-        return UNKNOWN if self.text(node) == "object" else self.add(Op.BUILTIN, name=self.text(node))
+        return UNKNOWN if self.text(node) == "object" else self.builtin(self.text(node))
 
     def on_array_type(self, node: Node) -> ExprId:
-        return self.add(Op.BUILTIN, args=[self.read_type(field(node, "type"))], name="List")
+        return self.builtin("List", self.read_type(field(node, "type")))
 
     def on_generic_name(self, node: Node, of: ExprId = NO_EXPR) -> ExprId:
         name, listed = parts(node)
@@ -121,9 +123,8 @@ class CSharpReader(CommonReader):
                 scope = self.scope if "record" in node.type else self.scopes[self.scope].parent
                 parameters = self._parameters(primary, scope)
                 self.bind(name, Kind.FUNCTION, key=CONSTRUCTOR, parameters=parameters, extent=primary)
-            if binding.supertypes and (
-                given := child(listed, "argument_list") or child(parts(listed)[0], "argument_list")
-            ):
+            given = binding.supertypes and (child(listed, "argument_list") or child(parts(listed)[0], "argument_list"))
+            if given:
                 self.call(self.member(self.this(Op.SUPER), bases[0], CONSTRUCTOR), self._arguments(given), given)
             self.read_others(node, name, listed, primary, child(node, "type_parameter_list"))
 
@@ -137,9 +138,8 @@ class CSharpReader(CommonReader):
         name, listed, number = field(node, "name"), field(node, "parameters"), self.next_binding
         result, body = field(node, "returns") or field(node, "type"), field(node, "body")
         flags = Flag.ABSTRACT if name and self.is_in_interface() and not body else 0
-        flags |= (
-            Flag.EXTENSION if any(self.text(it) == "this" for each in parts(listed)[:1] for it in each.children) else 0
-        )
+        if any(self.text(it) == "this" for each in parts(listed)[:1] for it in each.children):
+            flags |= Flag.EXTENSION
         key = CONSTRUCTOR if node.type == "constructor_declaration" else "~" if "destructor" in node.type else ""
         with self.declaring(node, name, Kind.FUNCTION, flags=flags, key=key) as binding:
             binding.type, binding.parameters = self.read_type(result), self._parameters(listed, self.scope)
@@ -162,11 +162,8 @@ class CSharpReader(CommonReader):
                 flags = Flag.REST if each is listed else Flag.OPTIONAL if child(each, "=") else 0
                 type_ = self.read_type(field(each, "type"))
                 default = self.read(parts(each)[-1]) if flags == Flag.OPTIONAL else NO_EXPR
-                fields: dict[str, Any] = {
-                    "flags": flags | self.flags_of(each),
-                    "decorators": self.decorators_of(each),
-                    "type": type_,
-                }
+                flags, decorators = flags | self.flags_of(each), self.decorators_of(each)
+                fields: dict[str, Any] = {"flags": flags, "decorators": decorators, "type": type_}
                 found.append(self.bind(name, Kind.VARIABLE, scope=scope, extent=each, initializer=default, **fields))
         return tuple(found)
 
@@ -176,9 +173,8 @@ class CSharpReader(CommonReader):
         self.call(callee, self._arguments(child(node, "argument_list")), node)
 
     def on_field_declaration(self, node: Node) -> None:
-        self.on_variable_declaration(
-            child(node, "variable_declaration") or node, self.flags_of(node), self.decorators_of(node)
-        )
+        declaration = child(node, "variable_declaration") or node
+        self.on_variable_declaration(declaration, self.flags_of(node), self.decorators_of(node))
 
     on_event_field_declaration = on_field_declaration
 
@@ -270,10 +266,6 @@ class CSharpReader(CommonReader):
         if Op.STRING in (self.exprs[left].op, self.exprs[right].op) and child(node, "+"):
             return self.joined(node, left, right, self.literal("string"))
         return UNKNOWN
-
-    def on_assignment_expression(self, node: Node) -> None:
-        self.mark(self.read_field(node, "left"), Use.WRITE)
-        self.read_field(node, "right")
 
     def on_cast_expression(self, node: Node) -> ExprId:
         written = field(node, "type") or field(node, "right")

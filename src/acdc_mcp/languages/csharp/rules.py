@@ -9,7 +9,7 @@ from acdc_mcp.languages.shared.extensions import ExtensionRules
 from acdc_mcp.semantics.arguments import ArgumentMatch, callee_of, match_arguments
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referents, Symbol, Value, Values, declared_in
+from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referents, Symbol, Value, declared_in
 
 
 class CSharpRules(ExtensionRules):
@@ -57,14 +57,9 @@ class CSharpRules(ExtensionRules):
     def foreign_member(self, receiver: Foreign, name: str) -> Referents:
         """Inside `A`, the namespace `A.B` can be written as `B`."""
         classes = (each for each in self.declared(name) if receiver.level and each.binding.kind is Kind.CLASS)
-        found = [
-            Found(it) for it in classes if self.namespace_at(it.file, it.binding.scope).endswith(f".{receiver.name}")
-        ]
-        return (
-            (receiver.level and self.in_namespace(receiver.name, name))
-            or found
-            or super().foreign_member(receiver, name)
-        )
+        nested = [Found(it) for it in classes if self.namespace_of(it).endswith(f".{receiver.name}")]
+        exact = self.in_namespace(receiver.name, name) if receiver.level else []
+        return exact or nested or super().foreign_member(receiver, name)
 
     def refine_referents(self, file: File, expr: Expr, found: Referents) -> Referents:
         """Of several classes with one name, a reference means the first that takes its number of type arguments."""
@@ -72,7 +67,7 @@ class CSharpRules(ExtensionRules):
         if not classes:
             return found
         classes = [each for each in classes if len(each.symbol.binding.type_parameters) == expr.arity]
-        homes = [self.namespace_at(each.symbol.file, each.symbol.binding.scope) for each in classes]
+        homes = [self.namespace_of(each.symbol) for each in classes]
         return [each for each, home in zip(classes, homes, strict=True) if home == homes[0]] or ANYTHING
 
     def extensions(self, file: File, name: str) -> list[Symbol]:
@@ -81,7 +76,7 @@ class CSharpRules(ExtensionRules):
     def _extends(self, extension: Symbol, receiver: Value, file: File) -> bool | None:
         """One in a namespace that the code does not name is in doubt, since a project file may bring it in."""
         is_taken = not (isinstance(receiver, Object) and receiver.level) and super()._extends(extension, receiver, file)
-        home = self.namespace_at(extension.file, extension.binding.scope).rpartition(".")[0]
+        home = self.namespace_of(extension).rpartition(".")[0]
         return is_taken and (home in self._named_by(file) or None)
 
     def _find_named(self, file: File) -> set[str]:
@@ -95,9 +90,8 @@ class CSharpRules(ExtensionRules):
 
     def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
         callee = callee_of(file.facts, call)
-        receivers: Values = (
-            self.types.of(file, callee.of) if function.binding.has(Flag.EXTENSION) and callee.op is Op.MEMBER else ()
-        )
+        may_have_receiver = function.binding.has(Flag.EXTENSION) and callee.op is Op.MEMBER
+        receivers = self.types.of(file, callee.of) if may_have_receiver else ()
         has_receiver = receivers and not any(isinstance(each, Object) and each.level for each in receivers)
         return match_arguments(parameters, file.facts, (callee.of, *call.args) if has_receiver else call.args)
 

@@ -152,7 +152,7 @@ class GoReader(Reader):
 
     def on_slice_type(self, node: Node) -> ExprId:
         self.read_field(node, "length")
-        return self.add(Op.BUILTIN, args=[self.read_type(part(node, "element"))], name="slice__")
+        return self.builtin("slice__", self.read_type(part(node, "element")))
 
     on_array_type = on_implicit_length_array_type = on_slice_type
 
@@ -160,7 +160,7 @@ class GoReader(Reader):
         return self.add(Op.BUILTIN, args=[self.read_type(part(node, it)) for it in ("key", "value")], name="map__")
 
     def on_channel_type(self, node: Node) -> ExprId:
-        return self.add(Op.BUILTIN, args=[self.read_type(part(node, "value"))], name="chan__")
+        return self.builtin("chan__", self.read_type(part(node, "value")))
 
     # Functions
 
@@ -201,7 +201,7 @@ class GoReader(Reader):
             binding.parameters = self._parameters(part(node, "parameters"), _start_of_body(node))
             if result and result.type == "parameter_list":
                 types = [self.bindings[each].type for each in self._parameters(result, _start_of_body(node))]
-                binding.type = types[0] if len(types) == 1 else self.add(Op.BUILTIN, args=types, name="tuple")
+                binding.type = types[0] if len(types) == 1 else self.builtin("tuple", *types)
             else:
                 binding.type = self.read_type(result)
             if body := field(node, "body"):
@@ -212,11 +212,10 @@ class GoReader(Reader):
         for each in parts(node):
             type_, flags = self.read_type(part(each, "type")), 0
             if each.type == "variadic_parameter_declaration":
-                type_, flags = self.add(Op.BUILTIN, args=[type_], name="slice__"), Flag.REST
+                type_, flags = self.builtin("slice__", type_), Flag.REST
             names = each.children_by_field_name("name")
-            found += [
-                self.bind(name, Kind.VARIABLE, type=type_, flags=flags, since=since, extent=each) for name in names
-            ]
+            for name in names:
+                found.append(self.bind(name, Kind.VARIABLE, type=type_, flags=flags, since=since, extent=each))
             if not names:
                 found.append(self.bind(each, Kind.VARIABLE, name="", type=type_, flags=flags, extent=each))
         return tuple(found)
@@ -274,7 +273,7 @@ class GoReader(Reader):
                 self.mark(self.name(name), Use.WRITE)
             elif self.text(name) != "_":
                 if self.exprs[value].op in (Op.NAME, Op.MEMBER):  # `a := b` is a copy, and no other name for `b`
-                    value = self.add(Op.EITHER, args=[value])
+                    value = self.copy_of(value)
                 flags = self._flags(name, statement) if self.scope == TOP else 0
                 since = self._since(statement.end_byte)
                 self.bind(name, Kind.VARIABLE, value=value, type=type_, since=since, flags=flags, extent=statement)
@@ -286,8 +285,9 @@ class GoReader(Reader):
             self.returned += values
         if function != NONE and (result := self.bindings[function].type) != NONE:
             types = self.exprs[result].args if len(values) > 1 and self.exprs[result].name == "tuple" else (result,)
-            for each in zip(types, values, written, strict=True) if len(types) == len(values) else ():
-                self.convert(*each)
+            if len(types) == len(values):
+                for each in zip(types, values, written, strict=True):
+                    self.convert(*each)
 
     def on_if_statement(self, node: Node) -> None:
         with self.inside(node):
@@ -308,7 +308,7 @@ class GoReader(Reader):
     def on_type_switch_statement(self, node: Node) -> None:
         with self.inside(node):
             self.read_field(node, "initializer")
-            value = self.add(Op.EITHER, args=[self.read_field(node, "value")])
+            value = self.copy_of(self.read_field(node, "value"))
             for case in (each for each in parts(node) if each.type in ("type_case", "default_case")):
                 types = [self.read_type(each) for each in case.children_by_field_name("type") if each.is_named]
                 with self.inside(case):
@@ -376,7 +376,7 @@ class GoReader(Reader):
         if operator in ("==", "!=", "<", "<=", ">", ">=", "&&", "||"):
             return self.literal("bool")
         is_constant = self.plain(left) in self._literals.values() and operator not in ("<<", ">>")
-        value = self.add(Op.EITHER, args=[right if is_constant else left])
+        value = self.copy_of(right if is_constant else left)
         return self.joined(node, left, right, value) if operator == "+" else value
 
     def on_composite_literal(self, node: Node) -> ExprId:

@@ -50,6 +50,7 @@ _MEMBER = rb"(?m)(^|[){;])\s*NAME\s*\(|(^|[{;])\s*\*?([^\s.]+\.)?NAME(\[[^\n]*\]
 class GoRules(LanguageRules):
     prelude_path = Path(__file__).with_name("prelude.go.stub")
     has_trusted_grammar = True
+    passes_imports_on = False
     class_body_is_a_scope = False
 
     def __init__(self, resolvers: Resolvers) -> None:
@@ -80,12 +81,8 @@ class GoRules(LanguageRules):
             return found
         imports = (each.value for each in file.facts.bindings if each.kind is Kind.IMPORT)
         modules = (it for each in imports for it in self.types.of(file, each) if isinstance(it, Module))
-        return [
-            it for it in modules if any(self.project.declaring(name, rb"package NAME", "go", it.files[:3]))
-        ] or ANYTHING
-
-    def exports(self, alias: Symbol) -> bool:
-        return alias.binding.kind is not Kind.IMPORT and super().exports(alias)
+        named = [it for it in modules if any(self.project.declaring(name, rb"package NAME", "go", it.files[:3]))]
+        return named or ANYTHING
 
     # Members
 
@@ -97,15 +94,16 @@ class GoRules(LanguageRules):
         return file.source, file.folder, file.facts.package, file.facts.exprs[max(binding.owner, 0)].name, binding.name
 
     def refine_referents(self, file: File, expr: Expr, found: Referents) -> Referents:
-        if expr.op is Op.MEMBER and expr.form is Form.LITERAL_KEY and not declared_in(found):
-            plain = declared_in(self.names.look_up(file, expr.scope, expr.name, Use.READ, expr.at))
-            is_map = all(self.members.read(each, "key__", file) for each in self.types.of(file, expr.of))
-            if not (is_map or found) and all(
-                isinstance(it, Object) and it.symbol.binding.body != NONE for it in self.types.of(file, expr.of)
-            ):
-                return found
-            return plain if is_map else [*found, *(it for it in plain if it.symbol.binding.kind is Kind.VARIABLE)]
-        return found
+        """The key in `T{a: 1}` is a field's name if `T` is a struct, and a plain name if it is a map."""
+        if expr.op is not Op.MEMBER or expr.form is not Form.LITERAL_KEY or declared_in(found):
+            return found
+        plain = declared_in(self.names.look_up(file, expr.scope, expr.name, Use.READ, expr.at))
+        types = self.types.of(file, expr.of)
+        if all(self.members.read(each, "key__", file) for each in types):
+            return plain
+        if not found and all(isinstance(each, Object) and each.symbol.binding.body != NONE for each in types):
+            return found
+        return [*found, *(it for it in plain if it.symbol.binding.kind is Kind.VARIABLE)]
 
     def _find_methods(self, type_: Symbol) -> list[tuple[File, str]]:
         """Finds the files that may declare the type's methods, each with the receiver's name, which may be an alias."""
@@ -180,7 +178,7 @@ class GoRules(LanguageRules):
 
     def is_interface(self, symbol: Symbol) -> bool:
         """Whether a type is an interface, or is defined as another type that is one."""
-        lineage = (each.symbol.binding for each in self.members.lineage(Object(symbol)) if isinstance(each, Object))
+        lineage = (each.binding for each in self.members.classes(Object(symbol)))
         return next((each.has(Flag.INTERFACE) for each in lineage if each.body != NONE), False)
 
     def refine_subtyping(self, symbol: Symbol, wider: Object | Foreign, derives: bool | None) -> bool | None:
@@ -237,9 +235,7 @@ class GoRules(LanguageRules):
         types: dict[Symbol, None] = {}
         names = [first] if first else []
         for name in names:
-            near = (
-                each for each in self.project.holding(name) if each.source.kind in OWN_CODE or each.source == source
-            )
+            near = (it for it in self.project.holding(name) if it.source.kind in OWN_CODE or it.source == source)
             for file in self.project.declaring(name, _MEMBER, "go", near):
                 found = dict.fromkeys(self._types_with(file, name))
                 types |= found

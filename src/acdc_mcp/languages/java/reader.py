@@ -4,11 +4,10 @@ A package and a class that are imported by their full names are members of a `MO
 `BUILTIN`. What the compiler adds to a class, such as a record's accessors, is bound where its cause stands.
 """
 
-from collections.abc import Iterable
-
 from tree_sitter import Node
 
 from acdc_mcp.facts.model import (
+    CONSTRUCTOR,
     NO_EXPR,
     NONE,
     TOP,
@@ -22,8 +21,6 @@ from acdc_mcp.facts.model import (
     Use,
 )
 from acdc_mcp.facts.reader import Reader, field, part, parts
-
-CONSTRUCTOR = "<init>"
 
 _MODIFIERS: dict[str, int] = {
     "static": Flag.STATIC,
@@ -98,7 +95,7 @@ class JavaReader(Reader):
     on_wildcard = on_parenthesized_expression = on_annotated_type
 
     def on_integral_type(self, node: Node) -> ExprId:
-        return self.add(Op.BUILTIN, name=self.text(node))
+        return self.builtin(self.text(node))
 
     on_floating_point_type = on_boolean_type = on_void_type = on_integral_type
 
@@ -109,7 +106,7 @@ class JavaReader(Reader):
         """Wraps the type in an array once for each pair of brackets that the node has."""
         for each in node.children_by_field_name("dimensions"):
             for _ in range(self.text(each).count("[") if each.type == "dimensions" else 1):
-                type_ = self.add(Op.BUILTIN, args=[type_], name="Array__")
+                type_ = self.builtin("Array__", type_)
         return type_
 
     def _declared_type(self, written: Node | None) -> ExprId:
@@ -159,7 +156,7 @@ class JavaReader(Reader):
         with self.inside(node):
             binding.type_parameters = self._type_parameters(node)
             if base := _IMPLIED_BASES.get(node.type):
-                binding.supertypes = (self.add(Op.BUILTIN, args=[self.defined(number)], name=base),)
+                binding.supertypes = (self.builtin(base, self.defined(number)),)
             for clause in parts(node):
                 if clause.type in ("superclass", "super_interfaces", "extends_interfaces"):
                     types = parts(clause) if clause.type == "superclass" else parts(parts(clause)[0])
@@ -175,9 +172,9 @@ class JavaReader(Reader):
 
     def _add_implied_members(self, node: Node, number: BindingId) -> None:
         if node.type == "enum_declaration":
-            all_of_them = self.add(Op.BUILTIN, args=[self.defined(number)], name="Array__")
+            all_of_them = self.builtin("Array__", self.defined(number))
             self._add_method(node, "values", all_of_them, [], Flag.STATIC)
-            self._add_method(node, "valueOf", self.defined(number), [self.add(Op.BUILTIN, name="String")], Flag.STATIC)
+            self._add_method(node, "valueOf", self.defined(number), [self.builtin("String")], Flag.STATIC)
         elif node.type == "record_declaration":
             components = self._parameters(part(node, "parameters"))
             for each, written in zip(components, parts(part(node, "parameters")), strict=False):
@@ -244,7 +241,7 @@ class JavaReader(Reader):
         written = field(node, "type") or next((it for it in parts(node) if it.type != "modifiers"), None)
         type_ = self._array_of(self._declared_type(written), node)
         if node.type == "spread_parameter":
-            type_, flags = self.add(Op.BUILTIN, args=[type_], name="Array__"), flags | Flag.REST
+            type_, flags = self.builtin("Array__", type_), flags | Flag.REST
         value = self.read_field(node, "value")
         if node.type == "enhanced_for_statement":
             for method in ("iterator", "next"):
@@ -275,7 +272,7 @@ class JavaReader(Reader):
         for each in node.children_by_field_name("declarator"):
             name, type_ = part(each, "name"), self._array_of(declared, each)
             given = self._given(type_, field(each, "value"))
-            value = self.add(Op.EITHER, args=[given]) if type_ == NONE else UNKNOWN
+            value = self.copy_of(given) if type_ == NONE else UNKNOWN
             binding = self.bindings[self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags)]
             binding.since, binding.decorators = self._since(name), annotations
             if written := field(each, "value"):
@@ -420,7 +417,7 @@ class JavaReader(Reader):
         return self.add(Op.INSTANCE, receiver) if name.type == "this" else self.member(receiver, name)
 
     def on_class_literal(self, node: Node) -> ExprId:
-        return self.add(Op.INSTANCE, self.add(Op.BUILTIN, args=[self.read(parts(node)[0])], name="Class"))
+        return self.add(Op.INSTANCE, self.builtin("Class", self.read(parts(node)[0])))
 
     def on_array_access(self, node: Node) -> ExprId:
         array = self.read_field(node, "array")
@@ -428,18 +425,15 @@ class JavaReader(Reader):
         return self.add(Op.MEMBER, array, name="item__")
 
     def on_array_creation_expression(self, node: Node) -> ExprId:
-        last = self._read_all(each for each in parts(node) if each != part(node, "type"))[-1]
+        last = [self.read(each) for each in parts(node) if each != part(node, "type")][-1]
         array = self.add(Op.INSTANCE, self._array_of(self.read_field(node, "type"), node))
         if self.exprs[last].op is not Op.LIST:
             return array
         self.exprs[last].of = array
         return last
 
-    def _read_all(self, nodes: Iterable[Node]) -> list[ExprId]:
-        return [self.read(each) for each in nodes]
-
     def on_cast_expression(self, node: Node) -> ExprId:
-        type_ = self.either(self._read_all(each for each in node.children_by_field_name("type") if each.is_named))
+        type_ = self.either(self.read(each) for each in node.children_by_field_name("type") if each.is_named)
         self._expecting(type_, self.read_field(node, "value"))
         return self.add(Op.INSTANCE, type_)
 
@@ -455,13 +449,13 @@ class JavaReader(Reader):
         target = self.mark(self.read_field(node, "left"), Use.WRITE)
         is_plain = part(node, "operator").type == "="
         self._given(self.add(Op.TYPE_OF, target) if is_plain else NO_EXPR, part(node, "right"))
-        return self.add(Op.EITHER, args=[target])
+        return self.copy_of(target)
 
     def on_update_expression(self, node: Node) -> ExprId:
         return self.mark(self.read(parts(node)[0]), Use.WRITE)
 
     def on_ternary_expression(self, node: Node) -> ExprId:
-        return self.either(self._read_all(parts(node))[1:])
+        return self.either([*map(self.read, parts(node))][1:])
 
     def on_unary_expression(self, node: Node) -> ExprId:
         operand = self.read_field(node, "operand")

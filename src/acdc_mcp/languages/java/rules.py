@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Form, Kind, Op, Use
+from acdc_mcp.facts.model import CONSTRUCTOR, NONE, TOP, Binding, Expr, Flag, Form, Kind, Op, Use
 from acdc_mcp.languages.java.overloads import PRIMITIVES, Overloads, is_array, primitive_of
-from acdc_mcp.languages.java.reader import CONSTRUCTOR
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
@@ -42,6 +41,7 @@ _EXTENSIONS = ("java", "kt", "scala", "groovy")
 class JavaRules(LanguageRules):
     prelude_path = Path(__file__).with_name("prelude.java.stub")
     has_trusted_grammar = True
+    passes_imports_on = False
     constructor = CONSTRUCTOR
     sees_members = True
     has_overloads = True
@@ -73,9 +73,9 @@ class JavaRules(LanguageRules):
         if found := self._in_package(module.files[0], module.name, name):
             return found
         is_own = any(self.project.ending(f"{_folder_of(module.name)}/{name}.{each}") for each in _EXTENSIONS)
-        return (
-            ANYTHING if is_own or name.endswith("Kt") or "." not in module.name else [Foreign(f"{module.name}.{name}")]
-        )
+        if is_own or name.endswith("Kt") or "." not in module.name:
+            return ANYTHING
+        return [Foreign(f"{module.name}.{name}")]
 
     def _in_package(self, user: File, package: str, name: str) -> list[Found]:
         """Of classes with one full name, the user gets the nearest, or the one in a package that it has installed."""
@@ -93,9 +93,8 @@ class JavaRules(LanguageRules):
         if found := self._top_classes([*self.project.ending(ending), *installed], package, name):
             return found
         clause = f"package {package};".encode() if package else b""
-        found = self._top_classes(
-            [it for it in self.project.ending(f"{name}.java") if clause in it.text], package, name
-        )
+        elsewhere = [it for it in self.project.ending(f"{name}.java") if clause in it.text]
+        found = self._top_classes(elsewhere, package, name)
         if not found and not package.startswith("java."):  # Kotlin's classes may stand in any file
             kotlin = (it for it in self.project.holding(name, declares=True) if it.name.endswith(".kt"))
             found = self._top_classes([it for it in kotlin if package.encode() in it.text], package, name)
@@ -160,9 +159,9 @@ class JavaRules(LanguageRules):
         if is_capital and (found := self._in_package(file, facts.package, name)):
             return found
         doubts: list[Referent] = []
-        wildcards = (
+        wildcards = [
             it for it in facts.scopes[TOP].wildcards if is_capital or facts.exprs[it].form is Form.STATIC_IMPORT
-        )
+        ]
         for each in (value for it in wildcards for value in self.types.of(file, it)):
             members = self.members.find(each, name, use, file)
             own += [it for it in declared_in(members) if _is_imported(it.symbol, file)]
@@ -197,9 +196,6 @@ class JavaRules(LanguageRules):
             return plain if declared_in(plain) else found
         return found
 
-    def exports(self, alias: Symbol) -> bool:
-        return alias.binding.kind is not Kind.IMPORT and super().exports(alias)
-
     # Members
 
     def member(self, receiver: Value, name: str, use: Use, file: File) -> Referents:
@@ -212,7 +208,8 @@ class JavaRules(LanguageRules):
         found: list[Found] = []
         doubts: list[Referent] = []
         lineage = self.members.lineage(type_)[1 if type_.is_super else 0 :]
-        lineage += self.names.builtin("Object") if name in _OF_OBJECT else ()
+        if name in _OF_OBJECT:
+            lineage += self.names.builtin("Object")
         for each in lineage[:1] if name == CONSTRUCTOR else lineage:
             if not isinstance(each, Object):
                 doubts += self.foreign_member(each, name) if isinstance(each, Foreign) else ANYTHING
@@ -264,13 +261,9 @@ class JavaRules(LanguageRules):
     def refine_resolutions(self, file: File, expr: Expr, resolutions: list[Resolution]) -> list[Resolution]:
         """A method of ours that fits outweighs a foreign ancestor's, and one that does not fit may be a broken call."""
         own = [each for each in resolutions if isinstance(each.end, Found)]
-        if (
-            expr.use is Use.CALL
-            and own
-            and len(own) < len(resolutions)
-            and UNSURE not in self.types.of(file, expr.of)[1:]
-        ):
-            methods = [each.end for each in own if isinstance(each.end, Found)]
+        is_mixed_call = expr.use is Use.CALL and 0 < len(own) < len(resolutions)
+        if is_mixed_call and UNSURE not in self.types.of(file, expr.of)[1:]:
+            methods = declared_in(each.end for each in own)
             fits = self._overloads.applicable(methods, file, file.facts.exprs[expr.call], has_unread=True)
             return own if fits else resolutions
         return resolutions
@@ -304,9 +297,8 @@ class JavaRules(LanguageRules):
             returned, binding = self.calls.returned(each), each.symbol.binding
             if binding.name and self.calls.match(each.symbol, file, call).faults:
                 return ANYTHING
-            found.append(
-                substituted(returned, self.calls.infer(each, file, call)) if binding.type_parameters else returned
-            )
+            substitution = self.calls.infer(each, file, call) if binding.type_parameters else ()
+            found.append(substituted(returned, substitution))
         return union(found)
 
     def infer(self, function: Found, file: File, call: Expr, skipped: int) -> Substitution:
@@ -321,9 +313,8 @@ class JavaRules(LanguageRules):
                 actual = self._overloads.boxed(self.types.of(file, argument))
                 is_whole = parameter.has(Flag.REST) and any(map(is_array, actual))
                 declared = self.types.instance(function.symbol.file, parameter.type)
-                self.calls.unify(
-                    declared if is_whole else self.calls.expected(function, parameter), actual, inferred, file
-                )
+                expected = declared if is_whole else self.calls.expected(function, parameter)
+                self.calls.unify(expected, actual, inferred, file)
         return tuple((each, self._overloads.boxed(inferred.get(each) or ANYTHING)) for each in open_)
 
     def refine_acceptance(self, expected: Values, actual: Values, accepts: bool | None) -> bool | None:
@@ -355,9 +346,7 @@ class JavaRules(LanguageRules):
             return ANYTHING
         if expr.name == "result":
             methods = declared_in(self.names.referents(file, expr.of))
-            results = {
-                self.calls.returned(each) if not each.symbol.binding.type_parameters else ANYTHING for each in methods
-            }
+            results = {ANYTHING if it.symbol.binding.type_parameters else self.calls.returned(it) for it in methods}
             return results.pop() if len(results) == 1 else ANYTHING
         return self._arithmetic(expr.name, [self.types.of(file, each) for each in expr.args])
 
@@ -398,7 +387,5 @@ def _is_visible(member: Symbol, user: File) -> bool:
     binding = member.binding
     if binding.has(Flag.PRIVATE):
         return member.file == user
-    is_open = (
-        binding.has(Flag.PUBLIC | Flag.PROTECTED) or binding.kind is not Kind.FUNCTION or member.file.source == BUILT_IN
-    )
-    return is_open or member.file.facts.package == user.facts.package
+    is_open = binding.has(Flag.PUBLIC | Flag.PROTECTED) or binding.kind is not Kind.FUNCTION
+    return is_open or member.file.source == BUILT_IN or member.file.facts.package == user.facts.package

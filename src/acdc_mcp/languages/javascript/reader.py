@@ -13,7 +13,6 @@ from tree_sitter import Node
 
 from acdc_mcp.facts.model import (
     NO_BINDING,
-    NO_EXPR,
     NO_SCOPE,
     NONE,
     NOTHING,
@@ -145,13 +144,13 @@ class JavaScriptReader(Reader):
                 if binding.scope == self.scope and binding.name:
                     if binding.start == declaration.start_byte:
                         binding.start = node.start_byte
-                    self._export("default" if "default" in words else binding.name, BindingId(number))
+                    key = EXPORT + ("default" if "default" in words else binding.name)
+                    self.scopes[self.scope].names.setdefault(key, []).append(BindingId(number))
         elif "export_clause" in words:
             for each in parts(words["export_clause"]):
                 name, outer = part(each, "name"), parts(each)[-1]
-                value = (
-                    self.imported(source, name, self.key(name)) if source else self.mark(self.name(name), Use.IMPORT)
-                )
+                value = self.imported(source, name, self.key(name)) if source else self.name(name)
+                self.mark(value, Use.IMPORT)
                 self.bind(outer, Kind.IMPORT, key=EXPORT + self.key(outer), value=value)
         elif source and "namespace_export" in words:
             name = words["namespace_export"].children[-1]
@@ -162,9 +161,6 @@ class JavaScriptReader(Reader):
             self.scopes[self.scope].wildcards.append(self._module(source))
         elif word := words.get("default") or words.get("="):
             self._export_value(word, word.type, last, self.scope)
-
-    def _export(self, name: str, binding: BindingId, scope: ScopeId = NO_SCOPE) -> None:
-        self.scopes[self.scope if scope == NONE else scope].names.setdefault(EXPORT + name, []).append(binding)
 
     def _export_value(self, place: Node, name: str, value: Node, scope: ScopeId) -> ExprId:
         """`export default value`, or `exports.name = value`. It returns the exported thing."""
@@ -245,10 +241,9 @@ class JavaScriptReader(Reader):
         binding.flags |= self.modifiers(node)
         outer = self.receiver, self.hoisted_to
         with self.inside(node, number):
-            self.receiver, self.hoisted_to = (
-                self.receiver if node.type in ("arrow_function", "function_type") else this,
-                self.scope,
-            )
+            self.hoisted_to = self.scope
+            if node.type not in ("arrow_function", "function_type"):
+                self.receiver = this
             if node.type == "function_expression" and (own := field(node, "name")):
                 self.scopes[self.scope].names[self.text(own)] = [number]
             binding.type_parameters = self.type_parameters(node)
@@ -281,11 +276,8 @@ class JavaScriptReader(Reader):
     def _documented(self, node: Node, number: BindingId) -> None:
         """Takes the plain types of the JSDoc above a function: `Till`, `?Till`, `Till[]`, `Promise<Till>`."""
         line_start = self.source.rfind(b"\n", max(node.start_byte - _LONGEST_HEAD, 0), node.start_byte)
-        if (
-            line_start < 0
-            or b"*/" not in self.source[max(line_start - 3, 0) : line_start]
-            or b"(" in self.source[line_start : node.start_byte]
-        ):
+        follows_comment = line_start >= 0 and b"*/" in self.source[max(line_start - 3, 0) : line_start]
+        if not follows_comment or b"(" in self.source[line_start : node.start_byte]:
             return
         function, names = self.bindings[number], self.scopes[self.scope].names
         for tag in _JSDOC.finditer(self.source, self.source.rfind(b"/*", 0, line_start), line_start):
@@ -293,7 +285,7 @@ class JavaScriptReader(Reader):
             type_ = self.add(Op.NAME, name=name.capitalize() if name in ("string", "number") else name)
             self.exprs[type_].use = Use.TYPE
             for each in filter(None, [brackets and "Array", wrapper]):
-                type_ = self.add(Op.BUILTIN, args=[type_], name=each)
+                type_ = self.builtin(each, type_)
             for typed in [function] if kind != "param" else [self.bindings[it] for it in names.get(parameter, ())]:
                 typed.type = type_ if typed.type == NONE else typed.type
 
@@ -349,11 +341,8 @@ class JavaScriptReader(Reader):
         self._expected.add(number)
         if binding.kind is Kind.VARIABLE:
             self.expect(binding.value, expected)
-        if (
-            binding.kind is Kind.FUNCTION
-            and binding.type == NONE
-            and self.exprs[self.plain(binding.value)].op in (Op.DEFINED, Op.INSTANCE)
-        ):
+        may_give_literal = self.exprs[self.plain(binding.value)].op in (Op.DEFINED, Op.INSTANCE)
+        if binding.kind is Kind.FUNCTION and binding.type == NONE and may_give_literal:
             self.expect(binding.value, self.add(Op.CALL, expected))
         for position, each in enumerate(self.bindings[it] for it in binding.parameters):
             if each.type == NONE and each.value == UNKNOWN and not each.has(Flag.REST):
@@ -413,7 +402,7 @@ class JavaScriptReader(Reader):
         member = self.bindings[self.declare(name, value, type_, this=self.receiver, decorators=decorators)]
         member.flags |= self.modifiers(node)
         if self.exprs[member.value].op in (Op.NAME, Op.MEMBER):
-            member.value = self._copy_of(member.value)
+            member.value = self.copy_of(member.value)
         self.receiver = outer
 
     def on_class_static_block(self, node: Node) -> None:
@@ -453,7 +442,7 @@ class JavaScriptReader(Reader):
         return self.bindings[number].kind is Kind.CLASS and not self.bindings[number].name
 
     def _literal_of(self, value: ExprId) -> BindingId:
-        """The class of the object literal that an expression is, or NO_EXPR."""
+        """The class of the object literal that an expression is, or NO_BINDING."""
         value = self.plain(value)
         made = self.exprs[self.exprs[value].of]
         is_made = self.exprs[value].op is Op.INSTANCE and made.op is Op.DEFINED
@@ -487,25 +476,23 @@ class JavaScriptReader(Reader):
         is_function, is_class = bool(written and written.type in _FUNCTIONS), bool(value and value.type == "class")
         kind = Kind.FUNCTION if is_function else Kind.CLASS if is_class else Kind.VARIABLE
         number = self.bind(name, kind, key=key, name=self.key(name), **fields)
+        binding = self.bindings[number]
         if written and is_function:
             self.function(written, number, this or self._constructed(number))
         elif value and is_class:
             self.class_(value, number)
         elif value and value.type == "array" and not parts(value):
-            self.bindings[number].value = self.listed(value, (), self.container("Array", [UNKNOWN]))
+            binding.value = self.listed(value, (), self.container("Array", [UNKNOWN]))
         else:
-            self.bindings[number].value = self.read(value) if value else NOTHING
+            binding.value = self.read(value) if value else NOTHING
         if value and kind is Kind.VARIABLE:
-            self.bindings[number].initializer, self.bindings[number].body_at = (
-                self.bindings[number].value,
-                value.start_byte,
-            )
+            binding.initializer, binding.body_at = binding.value, value.start_byte
         if type_ and (value or not is_function):
             declared = self.read_type(type_)
             if kind is Kind.VARIABLE:
-                self.bindings[number].type = declared
-                self.convert(declared, self.bindings[number].value, value)
-                self.expect(self.bindings[number].value, self.add(Op.INSTANCE, declared))
+                binding.type = declared
+                self.convert(declared, binding.value, value)
+                self.expect(binding.value, self.add(Op.INSTANCE, declared))
             else:
                 self._expect_of(number, self.add(Op.INSTANCE, declared))
                 self.flag(number, Flag.DECORATED)  # its calls are held to that type, and not to its own parameters
@@ -536,23 +523,18 @@ class JavaScriptReader(Reader):
             position = 0
             for each in node.children:
                 position += each.type == ","
-                if each.is_named and not each.is_extra:
-                    is_rest = each.type == "rest_pattern"
-                    item = (
-                        self.container("Array", [self.item_of(value)])
-                        if is_rest
-                        else self.add(Op.PART, value, position=position)
-                    )
-                    self._pattern(parts(each)[0] if is_rest else each, item, scope)
+                if each.type == "rest_pattern":
+                    self._pattern(parts(each)[0], self.container("Array", [self.item_of(value)]), scope)
+                elif each.is_named and not each.is_extra:
+                    self._pattern(each, self.add(Op.PART, value, position=position), scope)
         elif node.type == "object_pattern":
             for each in parts(node):
                 if each.type == "rest_pattern":
-                    self._pattern(parts(each)[0], self._copy_of(value), scope)
+                    self._pattern(parts(each)[0], self.copy_of(value), scope)
                     continue
                 key = field(each, "key") or field(each, "left") or each
-                taken = (
-                    self.read(key) if key.type == "computed_property_name" else self.member(value, key, self.key(key))
-                )
+                is_computed = key.type == "computed_property_name"
+                taken = self.read(key) if is_computed else self.member(value, key, self.key(key))
                 self._pattern(field(each, "value") or each, taken, scope, kind)
         elif scope != NONE:
             self.bind(node, kind, scope=scope, value=self.mark(value, Use.IMPORT) if kind is Kind.IMPORT else value)
@@ -568,9 +550,8 @@ class JavaScriptReader(Reader):
         scope = self.scope
         while scope != NONE:
             around = self.scopes[scope]
-            if name in around.names and (
-                around.binding == NONE or self.bindings[around.binding].kind is not Kind.CLASS
-            ):
+            is_class = around.binding != NONE and self.bindings[around.binding].kind is Kind.CLASS
+            if name in around.names and not is_class:
                 return around.names[name][-1]
             scope = around.parent
         return NO_BINDING
@@ -583,7 +564,8 @@ class JavaScriptReader(Reader):
         if number != NONE and (binding := self.bindings[number]).kind is Kind.VARIABLE:
             if binding.type != NONE:
                 self.expect(value, self.add(Op.INSTANCE, binding.type))
-                self.conversions += [(binding.type, value)] if self.exprs[value].start != NONE else []
+                if self.exprs[value].start != NONE:
+                    self.conversions.append((binding.type, value))
             elif root.op is not Op.NAME or root.name != binding.name:
                 binding.value = self.either([binding.value, value])
 
@@ -613,7 +595,7 @@ class JavaScriptReader(Reader):
         return value
 
     def _holder(self, owner: str) -> BindingId:
-        """The class or literal that gains a member by an assignment to `owner.name`, or NO_EXPR."""
+        """The class or literal that gains a member by an assignment to `owner.name`, or NO_BINDING."""
         if owner == "this":
             return self.exprs[self.receiver].binding if self.exprs[self.receiver].op is Op.THIS else NO_BINDING
         number = self._bound(owner.removesuffix(PROTOTYPE))
@@ -655,20 +637,16 @@ class JavaScriptReader(Reader):
             self.convert(self.add(Op.TYPE_OF, subject), other, node)
 
     def item_of(self, iterable: ExprId) -> ExprId:
-        return self._copy_of(self.add(Op.MEMBER, iterable, name=_ITEM))
-
-    def _copy_of(self, value: ExprId) -> ExprId:
-        """Wraps a value, so that a variable that is set to it does not count as an alias of it."""
-        return self.add(Op.EITHER, args=[value])
+        return self.copy_of(self.add(Op.MEMBER, iterable, name=_ITEM))
 
     def on_for_in_statement(self, node: Node) -> None:
         right, kind = self.read_field(node, "right"), self.text(field(node, "kind"))
         item = self.item_of(right) if self.text(part(node, "operator")) == "of" else self.literal("String")
         with self.inside(node):
             scope = {"": NO_SCOPE, "var": self.hoisted_to}.get(kind, self.scope)
-            self._pattern(
-                part(node, "left"), self.add(Op.AWAIT, item) if node.children[1].type == "await" else item, scope
-            )
+            if node.children[1].type == "await":
+                item = self.add(Op.AWAIT, item)
+            self._pattern(part(node, "left"), item, scope)
             self.read_field(node, "body")
 
     def on_catch_clause(self, node: Node) -> None:
@@ -710,9 +688,9 @@ class JavaScriptReader(Reader):
                 self._compare(first, second, right)
             elif operator == "instanceof":
                 self._tested[node.id, True] = {self.text(left): self.add(Op.INSTANCE, second)}
-            return (
-                self.joined(node, first, second, self.literal("String")) if operator == "+" else self.literal("Number")
-            )
+            elif operator == "+":
+                return self.joined(node, first, second, self.literal("String"))
+            return self.literal("Number")
         is_and = operator == "&&"
         with self.learning(shown := self._shown_by(left, is_and)):
             second = self.read(right)
@@ -746,7 +724,7 @@ class JavaScriptReader(Reader):
 
     def position(self, index: Node) -> int:
         text = self.text(index)
-        return int(text) if len(text) == 1 and "0" <= text <= "9" else NO_EXPR
+        return int(text) if len(text) == 1 and "0" <= text <= "9" else NONE
 
     def on_await_expression(self, node: Node) -> ExprId:
         return self.add(Op.AWAIT, self.read(parts(node)[0]))

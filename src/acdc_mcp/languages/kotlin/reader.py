@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.common import CONSTRUCTOR, CommonReader
+from acdc_mcp.facts.common import CommonReader
 from acdc_mcp.facts.model import (
+    CONSTRUCTOR,
     NO_EXPR,
     NO_SCOPE,
     NONE,
@@ -31,6 +32,7 @@ _TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "
 
 
 class KotlinReader(CommonReader):
+    writes = "assignment"
     lists = "collection_literal"
     blocks = "block when_expression when_entry"
     wrappers = """parenthesized_expression nullable_type parenthesized_type type_projection unary_expression
@@ -66,9 +68,8 @@ class KotlinReader(CommonReader):
     def on_function_type(self, node: Node) -> ExprId:
         listed = child(node, "function_type_parameters")
         receiver = [each for each in parts(node)[:1] if each.type in _TYPES]
-        types = [
-            self.read(child(each, *_TYPES) if each.type == "parameter" else each) for each in receiver + parts(listed)
-        ]
+        written = [child(each, *_TYPES) if each.type == "parameter" else each for each in receiver + parts(listed)]
+        types = [*map(self.read, written)]
         return self.function_type(node, types, self.read(parts(node)[-1]), Flag.EXTENSION if receiver else 0)
 
     def on_type_alias(self, node: Node) -> None:
@@ -115,18 +116,13 @@ class KotlinReader(CommonReader):
             self.read_others(node, name)
 
     def on_function_declaration(self, node: Node) -> ExprId:
-        listed, body, number = (
-            child(node, "function_value_parameters"),
-            child(node, "function_body"),
-            self.next_binding,
-        )
+        listed, body = child(node, "function_value_parameters"), child(node, "function_body")
+        number = self.next_binding
         types = [each for each in parts(node) if each.type in _TYPES]
         receiver = types.pop(0) if types and listed and types[0].start_byte < listed.start_byte else None
-        flags = (
-            Flag.PUBLIC
-            | (Flag.EXTENSION if receiver else 0)
-            | (Flag.ABSTRACT if self.is_in_interface() and not body else 0)
-        )
+        flags = Flag.PUBLIC | (Flag.EXTENSION if receiver else 0)
+        if self.is_in_interface() and not body:
+            flags |= Flag.ABSTRACT
         keyword = child(node, "constructor")
         name, key = (keyword, CONSTRUCTOR) if keyword else (field(node, "name"), "")
         with self.declaring(node, name, Kind.FUNCTION, flags=flags, key=key) as binding:
@@ -150,9 +146,8 @@ class KotlinReader(CommonReader):
             if each.type in ("parameter", "class_parameter", "variable_declaration"):
                 is_plain = each.type == "class_parameter" and not child(each, "val", "var")
                 flags |= self.flags_of(each) | (Flag.OPTIONAL if child(each, "=") else 0)
-                found.append(
-                    self._variable(each, flags=flags, scope=self.scopes[self.scope].parent if is_plain else NO_SCOPE)
-                )
+                scope = self.scopes[self.scope].parent if is_plain else NO_SCOPE
+                found.append(self._variable(each, flags=flags, scope=scope))
                 parameter = self.bindings[found[-1]]
                 parameter.decorators = decorators + self.decorators_of(each)
                 parameter.initializer = self.read(parts(each)[-1]) if child(each, "=") else NO_EXPR
@@ -173,7 +168,7 @@ class KotlinReader(CommonReader):
         if node.type == "multi_variable_declaration":
             return [self._variable(each, since=since) for each in parts(node)][-1]
         type_ = self.read_type(child(node, *_TYPES))
-        type_ = self.add(Op.BUILTIN, args=[type_], name="List") if flags & Flag.REST else type_
+        type_ = self.builtin("List", type_) if flags & Flag.REST else type_
         name = child(node, "identifier") or node
         return self.bind(
             name, Kind.VARIABLE, type=type_, value=value, flags=flags, scope=scope, since=since, extent=node
@@ -191,7 +186,7 @@ class KotlinReader(CommonReader):
         if declared:
             since = 0 if self.is_in_class() or self.scope == TOP else node.end_byte
             flags = self.flags_of(node) | (Flag.EXTENSION if receiver else 0)
-            number = self._variable(declared, self.add(Op.EITHER, args=[value]), flags, since=since)
+            number = self._variable(declared, self.copy_of(value), flags, since=since)
             binding = self.bindings[number]
             binding.parameters, binding.decorators = parameters, self.decorators_of(node)
             binding.start, binding.end = node.start_byte, node.end_byte
@@ -299,7 +294,3 @@ class KotlinReader(CommonReader):
         return NOTHING
 
     on_throw_expression = on_return_expression
-
-    def on_assignment(self, node: Node) -> None:
-        self.mark(self.read_field(node, "left"), Use.WRITE)
-        self.read_field(node, "right")

@@ -23,6 +23,7 @@ from acdc_mcp.semantics.values import (
     Values,
     declared_in,
     substituted,
+    symbols_named,
     union,
 )
 
@@ -73,8 +74,9 @@ class KotlinRules(ExtensionRules):
         """An extension that a class or a function declares is taken to be in sight in all its file."""
         imported = self.names.follow(self.names.in_scope(file, TOP, name, Use.IMPORT), Use.IMPORT)
         found = [it.end.symbol for it in imported if isinstance(it.end, Found)]
-        found += [it.symbol for it in self._in_sight(file, name, Use.READ)] if self.declared(name) else []
-        found += [Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.name == name]
+        if self.declared(name):
+            found += [it.symbol for it in self._in_sight(file, name, Use.READ)]
+        found += symbols_named(file, name)
         found = [each for each in dict.fromkeys(found) if each.binding.has(Flag.EXTENSION)]
         sketched = (Symbol(self.prelude, each) for each in self.prelude.facts.scopes[TOP].names.get(name, ()))
         return found or [each for each in sketched if each.binding.has(Flag.EXTENSION)]
@@ -107,9 +109,8 @@ class KotlinRules(ExtensionRules):
 
     def implicit_receivers(self, file: File, scope: int) -> Values:
         bound = file.facts.scopes[scope].names.get("this", ())
-        return union(self.types.of_symbol(Symbol(file, each)) for each in bound) or super().implicit_receivers(
-            file, scope
-        )
+        declared = union(self.types.of_symbol(Symbol(file, each)) for each in bound)
+        return declared or super().implicit_receivers(file, scope)
 
     def own_value(self, file: File, expr: Expr) -> Values:
         if expr.name == "receiver":

@@ -91,9 +91,8 @@ class PhpReader(CommonReader):
     def on_class_declaration(self, node: Node) -> ExprId:
         body, number = part(node, "body"), self.next_binding
         clauses = [*parts(body), child(node, "base_clause"), child(node, "class_interface_clause")]
-        listing = (
-            it for it in clauses if it and it.type in ("use_declaration", "base_clause", "class_interface_clause")
-        )
+        kinds = ("use_declaration", "base_clause", "class_interface_clause")
+        listing = (it for it in clauses if it and it.type in kinds)
         bases = [it for each in listing for it in parts(each) if it.type != "use_list"]
         with self.declaring(node, field(node, "name"), Kind.CLASS, bases):
             self.read_others(body, *(each for each in parts(body) if each.type == "use_declaration"))
@@ -161,7 +160,7 @@ class PhpReader(CommonReader):
     def on_assignment_expression(self, node: Node) -> ExprId:
         value = self.read_field(node, "right")
         self._store(part(node, "left"), node.end_byte, value)
-        return self.add(Op.EITHER, args=[value])
+        return self.copy_of(value)
 
     on_reference_assignment_expression = on_assignment_expression
 

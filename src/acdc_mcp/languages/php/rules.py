@@ -3,11 +3,11 @@
 from collections.abc import Hashable
 from pathlib import Path
 
-from acdc_mcp.facts.model import Kind, Use
+from acdc_mcp.facts.model import TOP, Kind, Use
 from acdc_mcp.languages.shared.namespaces import NamespaceRules
 from acdc_mcp.semantics.arguments import Fault
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import UNSURE, Foreign, Object, Referents, Symbol, Value, declared_in
+from acdc_mcp.semantics.values import UNSURE, Foreign, Object, Referents, Symbol, Value, declared_in, symbols_around
 
 
 class PhpRules(NamespaceRules):
@@ -21,10 +21,8 @@ class PhpRules(NamespaceRules):
     def look_up(self, file: File, scope: int, name: str, use: Use, at: int) -> Referents:
         if name.startswith("$"):
             return self.names.in_enclosing_scopes(file, scope, name, use, at)
-        around = [
-            each for each in file.facts.bindings_around(scope) if file.facts.bindings[each].kind is Kind.NAMESPACE
-        ]
-        body = file.facts.bindings[around[0]].body if around else 0
+        around = symbols_around(file, scope, Kind.NAMESPACE)
+        body = around[0].binding.body if around else TOP
         namespace = self.namespace_at(file, body)
         found = self.names.in_scope(file, body, name, Use.IMPORT) or self.in_namespace(namespace, name, file)
         return found or self.in_namespace("", name, file) or self.outside(name)
@@ -44,10 +42,9 @@ class PhpRules(NamespaceRules):
 
     def refine_subtyping(self, symbol: Symbol, wider: Object | Foreign, derives: bool | None) -> bool | None:
         """Any foreign ancestor may implement a foreign interface."""
-        is_open = isinstance(wider, Foreign) and any(
-            isinstance(it, Foreign) for it in self.members.lineage(Object(symbol))
-        )
-        return is_open or derives
+        if isinstance(wider, Foreign) and any(isinstance(it, Foreign) for it in self.members.lineage(Object(symbol))):
+            return True
+        return derives
 
     def refuses(self, fault: Fault, file: File) -> bool:
         return fault is not Fault.TOO_MANY

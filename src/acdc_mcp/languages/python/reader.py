@@ -70,6 +70,7 @@ _MOST_ITEMS = 8
 class PythonReader(Reader):
     wrappers = "parenthesized_expression type"
     nulls = "none"
+    writes = "augmented_assignment"
     ignored = "future_import_statement"
     literals = {"integer": "int", "float": "float", "true": "bool", "false": "bool"}  # noqa: RUF012
     string_type = "str"
@@ -102,9 +103,8 @@ class PythonReader(Reader):
         path = part(node, "module_name")
         module = self.add(Op.MODULE, name="".join(self.text(path).split()))
         is_relative = path.type == "relative_import"
-        self._note_module_path(
-            parts(path)[-1] if is_relative else path, self.text(parts(path)[0]) if is_relative else ""
-        )
+        dotted, dots = (parts(path)[-1], self.text(parts(path)[0])) if is_relative else (path, "")
+        self._note_module_path(dotted, dots)
         if child(node, "wildcard_import"):
             self.scopes[self.scope].wildcards.append(module)
         for each in node.children_by_field_name("name"):
@@ -361,12 +361,12 @@ class PythonReader(Reader):
             default = field(each, "value")
             fields = {"extent": each, "initializer": self.read(default) if default else NO_EXPR}
             if name.type == "list_splat_pattern":
-                type_ = self.add(Op.BUILTIN, args=[max(type_, UNKNOWN)], name="Sequence")
+                type_ = self.builtin("Sequence", max(type_, UNKNOWN))
                 yield parts(name)[0], fields | {"type": type_, "flags": Flag.REST}
                 flags = Flag.KEYWORD_ONLY
             elif name.type == "dictionary_splat_pattern":
-                arguments = [self.add(Op.BUILTIN, name="str"), max(type_, UNKNOWN)]
-                type_ = self.add(Op.BUILTIN, args=arguments, name="dict")
+                arguments = [self.builtin("str"), max(type_, UNKNOWN)]
+                type_ = self.builtin("dict", *arguments)
                 yield parts(name)[0], fields | {"type": type_, "flags": Flag.KEYWORD_REST}
             else:
                 yield name, fields | {"type": type_, "flags": flags | (Flag.OPTIONAL if default else 0)}
@@ -443,17 +443,11 @@ class PythonReader(Reader):
     def _attribute_target(self, node: Node, value: ExprId, type_: ExprId) -> None:
         owner = self._instances.get(self.text(part(node, "object")), NO_BINDING)
         if owner != NONE:
-            body, never = (
-                self.bindings[owner].body,
-                len(self.source) + 1,
-            )  # a bare name in the class's body never means it
+            body = self.bindings[owner].body
+            never = len(self.source) + 1  # a bare name in the class's body never means it
             self.bind(part(node, "attribute"), Kind.VARIABLE, scope=body, value=value, type=type_, since=never)
         if type_ == NONE and self.exprs[value].op is Op.CALL:
             self.narrowed[self.text(node)] = value
-
-    def on_augmented_assignment(self, node: Node) -> None:
-        self.mark(self.read_field(node, "left"), Use.WRITE)
-        self.read_field(node, "right")
 
     def on_named_expression(self, node: Node) -> ExprId:
         value, scope = self.read_field(node, "value"), self.scope
@@ -598,10 +592,8 @@ class PythonReader(Reader):
             matched = self._pattern(children[0])
             self.assign(children[-1], node.end_byte, matched)
             return matched
-        found = [
-            self._pattern(it)
-            for it in (children[1:] if node.type in ("class_pattern", "keyword_pattern") else children)
-        ]
+        patterns = children[1:] if node.type in ("class_pattern", "keyword_pattern") else children
+        found = [self._pattern(each) for each in patterns]
         if node.type == "class_pattern":
             return self.add(Op.INSTANCE, self._dotted(children[0]))
         return self.either(found) if found and node.type in ("case_pattern", "union_pattern") else UNKNOWN
@@ -670,9 +662,8 @@ class PythonReader(Reader):
         operator = self.text(field(node, "operator"))
         if operator == "%" and parts(node)[0].type == "string":
             return self._formatted(node, left, right)
-        value = (
-            self.implied_call(self.plain(left), _OPERATORS[operator], [right]) if operator in _OPERATORS else UNKNOWN
-        )
+        method = _OPERATORS.get(operator)
+        value = self.implied_call(self.plain(left), method, [right]) if method else UNKNOWN
         return self.joined(node, left, right, value) if operator == "+" else value
 
     def _formatted(self, node: Node, template: ExprId, values: ExprId) -> ExprId:
@@ -689,12 +680,8 @@ class PythonReader(Reader):
     def on_expression_statement(self, node: Node) -> None:
         """A string that stands alone is a docstring, and counts as a comment."""
         first = node.named_child(0)
-        if (
-            first
-            and first.type == "string"
-            and node.named_child_count == 1
-            and self.source[node.start_byte] not in b"fF"
-        ):
+        is_lone_string = first and first.type == "string" and node.named_child_count == 1
+        if is_lone_string and self.source[node.start_byte] not in b"fF":
             self.comments.append((node.start_byte, node.end_byte))
         else:
             super().on_expression_statement(node)
@@ -704,8 +691,7 @@ class PythonReader(Reader):
             return self._quoted_type(node.named_children[1])
         return self.read_string(node)
 
-    def on_concatenated_string(self, node: Node) -> ExprId:
-        return self.adjacent_strings(node)
+    on_concatenated_string = Reader.adjacent_strings
 
     def on_list(self, node: Node) -> ExprId:
         items = [self.read(each) for each in parts(node)]
@@ -788,7 +774,7 @@ class PythonReader(Reader):
         if name == "Callable" and len(written) == 2:
             return self._callable(node, *(parts(each)[0] if each.type == "type" else each for each in written))
         if name in ("tuple", "Tuple") and self.text(written[-1]) == "...":
-            return self.add(Op.BUILTIN, args=[self._type(written[0])], name="Sequence")
+            return self.builtin("Sequence", self._type(written[0]))
         if self._is_in_type:
             return self.generic(self.mark(base, Use.TYPE), map(self._type, written))
         if written[0].type == "slice":

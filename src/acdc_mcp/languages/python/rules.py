@@ -107,17 +107,17 @@ class PythonRules(LanguageRules):
         full_name = f"{parent.name}.{name}".lstrip(".")
         folders: list[tuple[Name, str]] = []
         for source, folder in parent.folders:
-            if (package := self._package(source, join(folder, name), full_name)).files:
+            path = join(folder, name)
+            if (package := self._package(source, path, full_name)).files:
                 return package
-            if files := self._first(source, join(folder, name)):
+            if files := self._first(source, path):
                 return Module(full_name, files)
-            if parent.name or any(each.endswith(".py") for each in self._below(source, join(folder, name))):
-                folders += package.folders if join(folder, name) in self.project.folders(source) else ()
+            if path in self.project.folders(source) and (parent.name or self._holds_python(source, path)):
+                folders += package.folders
         return Module(full_name, (), tuple(folders)) if folders else None
 
-    def _below(self, source: Name, folder: str) -> Iterator[str]:
-        if folder in self.project.folders(source):
-            yield from (path for path in self.project.paths(source) if path.startswith(f"{folder}/"))
+    def _holds_python(self, source: Name, folder: str) -> bool:
+        return any(path.startswith(f"{folder}/") and path.endswith(".py") for path in self.project.paths(source))
 
     def _top_module(self, file: File, name: str, *, has_submodules: bool) -> Values:
         is_standard = name in sys.stdlib_module_names
@@ -237,9 +237,9 @@ class PythonRules(LanguageRules):
 
     def suits(self, binding: Binding, use: Use) -> bool:
         """In `date: date`, the annotation does not mean the field."""
-        return use is not Use.TYPE or not (
-            binding.kind is Kind.FUNCTION or binding.has(Flag.REST) or _is_declared(binding)
-        )
+        if use is not Use.TYPE:
+            return True
+        return not (binding.kind is Kind.FUNCTION or binding.has(Flag.REST) or _is_declared(binding))
 
     def hides_inherited(self, members: Sequence[Symbol]) -> bool:
         """`self.x = …` in a subclass sets the same attribute."""
@@ -262,11 +262,9 @@ class PythonRules(LanguageRules):
     def missing_member(self, receiver: Object, name: str, file: File) -> Referents:
         classes = self.members.classes(receiver)
         is_dynamic = any(self.calls.effect(each) is Effect.UNKNOWN or b"setattr(" in each.file.text for each in classes)
-        return (
-            ANYTHING
-            if is_dynamic or name[:2] == "__" or self.members.inherited(receiver, "__getattr__", Use.CALL)
-            else ()
-        )
+        if is_dynamic or name.startswith("__") or self.members.inherited(receiver, "__getattr__", Use.CALL):
+            return ANYTHING
+        return ()
 
     def is_class_private(self, name: str) -> bool:
         return name.startswith("__") and not name.endswith("__")

@@ -88,7 +88,7 @@ class RubyReader(CommonReader):
         outer = self._self, self._locals, self._is_singleton, self.loop_start
         self._self, self._locals, self._is_singleton, self.loop_start = self_, self.scope, is_singleton, NONE
         if parameters := field(node, "parameters"):
-            self._parameters(parameters, self.bindings[self.scopes[self.scope].binding])
+            self._parameters(parameters, self.owner)
         value = self.read_field(node, "body")
         self._self, self._locals, self._is_singleton, self.loop_start = outer
         return value
@@ -122,10 +122,9 @@ class RubyReader(CommonReader):
 
     def _declare_with(self, method: str, arguments: list[Node]) -> bool:
         """Whether this call in the body of a class is one of those that declare something."""
-        owner = self.bindings[self.scopes[self.scope].binding]
         if method in ("include", "prepend") and not self._is_singleton:
             modules = [self.mark(self.read(each), Use.SUPERTYPE) for each in arguments]
-            owner.supertypes = (*modules, *owner.supertypes)
+            self.owner.supertypes = (*modules, *self.owner.supertypes)
             if method == "prepend" and modules:
                 self.bind(arguments[0], Kind.VARIABLE, key=PREPENDED, name="", value=self.either(modules))
         elif method in ("extend", "include"):
@@ -148,7 +147,7 @@ class RubyReader(CommonReader):
     # Variables
 
     def _scope_of(self, name: str) -> ScopeId:
-        """The scope that has bound this local variable so far, or NO_EXPR."""
+        """The scope that has bound this local variable so far, or NO_SCOPE."""
         scope = self.scope
         while not any(self.bindings[it].kind is Kind.VARIABLE for it in self.scopes[scope].names.get(name, ())):
             if scope == self._locals:
@@ -163,7 +162,7 @@ class RubyReader(CommonReader):
         elif target.type == "constant":
             self.bind(target, Kind.VARIABLE, value=value)
         elif target.type == "instance_variable" and owner != NONE and self.exprs[self._self].op is Op.THIS:
-            self.bind(target, Kind.VARIABLE, value=self.add(Op.EITHER, args=[value]), scope=self.bindings[owner].body)
+            self.bind(target, Kind.VARIABLE, value=self.copy_of(value), scope=self.bindings[owner].body)
         elif target.type == "call":  # it may mean `def name=` or an attribute
             receiver, name = self.read_field(target, "receiver"), part(target, "method")
             self.call(self.member(receiver, name, f"{self.text(name)}="), [value], target)
@@ -235,8 +234,7 @@ class RubyReader(CommonReader):
         self._end_of_heredocs = body.end_byte
         return self.read_string(body)
 
-    def on_chained_string(self, node: Node) -> ExprId:
-        return self.adjacent_strings(node)
+    on_chained_string = CommonReader.adjacent_strings
 
     def on_binary(self, node: Node) -> ExprId:
         left = self.read_field(node, "left")
@@ -261,9 +259,9 @@ class RubyReader(CommonReader):
         method = self.enclosing(Kind.FUNCTION)
         if method == NONE or self._self == UNKNOWN:
             return UNKNOWN
-        above = (
-            self.add(Op.TYPE_OF, self.this(Op.SUPER)) if self.bindings[method].has(Flag.STATIC) else self.this(Op.SUPER)
-        )
+        above = self.this(Op.SUPER)
+        if self.bindings[method].has(Flag.STATIC):
+            above = self.add(Op.TYPE_OF, above)
         callee = self.member(above, node, self.bindings[method].name)
         return self.call(callee, [self.add(Op.SPREAD)] if arguments is None else arguments, node)
 

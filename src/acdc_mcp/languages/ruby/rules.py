@@ -20,6 +20,7 @@ from acdc_mcp.semantics.values import (
     TypeVariable,
     Value,
     Values,
+    classes_around,
     declared_in,
 )
 
@@ -46,12 +47,8 @@ class RubyRules(NamespaceRules):
         for each in around:
             if constants := self.in_namespace(each, name):
                 return constants
-        classes = [it for it in file.facts.bindings_around(scope) if file.facts.bindings[it].kind is Kind.CLASS]
-        members = (
-            self.members.inherited(Object(Symbol(file, classes[0])), name, use)
-            if classes and use is not Use.SUPERTYPE
-            else []
-        )
+        classes = classes_around(file, scope)
+        members = self.members.inherited(Object(classes[0]), name, use) if classes and use is not Use.SUPERTYPE else []
         return declared_in(members) or self.in_namespace("", name, file) or self.outside(name)
 
     def outside(self, name: str) -> Values:
@@ -90,11 +87,11 @@ class RubyRules(NamespaceRules):
             yield from (it.symbol for it in self.types.of(each.file, each.binding.value) if isinstance(it, Object))
 
     def foreign_member(self, receiver: Foreign, name: str) -> Referents:
-        if name[0].isupper():
-            return self.in_namespace(receiver.name, name) or (
-                ANYTHING if self.declared(name) else super().foreign_member(receiver, name)
-            )
-        return [Foreign(f"{receiver.name}.{name}", is_opaque=True)]
+        if not name[0].isupper():
+            return [Foreign(f"{receiver.name}.{name}", is_opaque=True)]
+        if constants := self.in_namespace(receiver.name, name):
+            return constants
+        return ANYTHING if self.declared(name) else super().foreign_member(receiver, name)
 
     def refine_identity(self, symbol: Symbol, identity: Hashable) -> Hashable:
         return identity, symbol.binding.has(Flag.STATIC)
@@ -107,14 +104,12 @@ class RubyRules(NamespaceRules):
         return [(name.removesuffix("="), name)] if name.endswith("=") and name[0].isalpha() else ()
 
     def could_mean(self, symbol: Symbol, file: File, expr: Expr) -> bool:
-        return (
-            expr.use is not Use.WRITE or symbol.binding.has(Flag.ATTRIBUTE) or symbol.binding.kind is not Kind.FUNCTION
-        )
+        is_writable = symbol.binding.has(Flag.ATTRIBUTE) or symbol.binding.kind is not Kind.FUNCTION
+        return is_writable or expr.use is not Use.WRITE
 
     def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
         """To a method that takes no keywords, they are one hash."""
         plain = [each for each in call.args if file.facts.exprs[each].op is not Op.KEYWORD]
-        is_hash = len(plain) < len(call.args) and not any(
-            it.has(Flag.KEYWORD_ONLY | Flag.KEYWORD_REST) for it in parameters
-        )
+        takes_keywords = any(each.has(Flag.KEYWORD_ONLY | Flag.KEYWORD_REST) for each in parameters)
+        is_hash = len(plain) < len(call.args) and not takes_keywords
         return match_arguments(parameters, file.facts, [*plain, UNKNOWN] if is_hash else call.args)

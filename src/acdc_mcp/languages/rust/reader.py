@@ -37,6 +37,7 @@ _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
 
 class RustReader(CommonReader):
     ignored = "inner_attribute_item lifetime label visibility_modifier"
+    writes = "assignment_expression compound_assignment_expr"
     blocks = "block while_expression"
     wrappers = """parenthesized_expression reference_expression reference_type pointer_type abstract_type dynamic_type
         unsafe_block else_clause bracketed_type higher_ranked_trait_bound"""
@@ -52,7 +53,7 @@ class RustReader(CommonReader):
     # Paths and imports
 
     def on_identifier(self, node: Node) -> ExprId:
-        return self.add(Op.EITHER, args=[self._self_type]) if self.text(node) == "Self" else self.name(node)
+        return self.copy_of(self._self_type) if self.text(node) == "Self" else self.name(node)
 
     on_self = on_identifier
 
@@ -119,13 +120,12 @@ class RustReader(CommonReader):
     # Types
 
     def on_primitive_type(self, node: Node) -> ExprId:
-        return self.add(Op.BUILTIN, name=self.text(node))
+        return self.builtin(self.text(node))
 
     def on_generic_type(self, node: Node) -> ExprId:
         base, listed = self.read(parts(node)[0]), parts(part(node, "type_arguments"))
-        arguments = [
-            self.read(field(it, "type") if it.type == "type_binding" else it) for it in _without_lifetimes(listed)
-        ]
+        written = (field(it, "type") if it.type == "type_binding" else it for it in _without_lifetimes(listed))
+        arguments = [*map(self.read, written)]
         return self.generic(base, arguments) if arguments else base
 
     on_generic_function = on_generic_type_with_turbofish = on_generic_type
@@ -145,7 +145,7 @@ class RustReader(CommonReader):
 
     def on_array_type(self, node: Node) -> ExprId:
         self.read_field(node, "length")
-        return self.add(Op.BUILTIN, args=[self.read_field(node, "element")], name="Vec")
+        return self.builtin("Vec", self.read_field(node, "element"))
 
     def on_tuple_type(self, node: Node) -> ExprId:
         return self.add(Op.BUILTIN, args=[*map(self.read, parts(node))], name="tuple")
@@ -363,12 +363,6 @@ class RustReader(CommonReader):
         record = self.record(node, given, self.call(type_, [self.add(Op.SPREAD)], node, Op.NEW))
         self.convert(type_, record, node)
         return record
-
-    def on_assignment_expression(self, node: Node) -> None:
-        self.mark(self.read_field(node, "left"), Use.WRITE)
-        self.read_field(node, "right")
-
-    on_compound_assignment_expr = on_assignment_expression
 
     def on_try_expression(self, node: Node) -> ExprId:
         return self.item_of(self.read_last(node))

@@ -7,6 +7,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Form, Kind, Op, Use
 from acdc_mcp.semantics.arguments import ArgumentMatch, callee_of, match_arguments
 from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
@@ -28,6 +30,8 @@ from acdc_mcp.semantics.values import (
     erased,
     is_outside,
     is_own,
+    symbols_around,
+    symbols_named,
     union,
 )
 
@@ -96,9 +100,9 @@ class RustRules(LanguageRules):
         return next(self.project.declaring(name, rb"\bmod NAME\s*;", "rust", others), None)
 
     def _module_at(self, file: File, scope: int, steps_up: int) -> Values:
-        inline = [it for it in file.facts.bindings_around(scope) if file.facts.bindings[it].kind is Kind.NAMESPACE]
+        inline = symbols_around(file, scope, Kind.NAMESPACE)
         if steps_up < len(inline):
-            return (Object(Symbol(file, inline[steps_up]), 1),)
+            return (Object(inline[steps_up], 1),)
         found = file if steps_up == len(inline) else self._parent(file)
         return (Module(found.path, (found,)),) if found else ANYTHING
 
@@ -115,10 +119,8 @@ class RustRules(LanguageRules):
 
     def own_value(self, file: File, expr: Expr) -> Values:
         if expr.name == "fields":
-            ends = self.names.ends(self.names.referents(file, expr.of), Use.READ)
-            variants = [
-                Object(it.symbol) for it in ends if isinstance(it, Found) and it.symbol.binding.has(Flag.VARIANT)
-            ]
+            ends = declared_in(self.names.ends(self.names.referents(file, expr.of), Use.READ))
+            variants = [Object(it.symbol) for it in ends if it.symbol.binding.has(Flag.VARIANT)]
             return tuple(variants) or self.types.instance(file, expr.of)
         if expr.name == "await":  # an async function's call is taken for its result already
             call = file.facts.exprs[expr.of]
@@ -145,9 +147,8 @@ class RustRules(LanguageRules):
 
     def refine_identity(self, symbol: Symbol, identity: Hashable) -> Hashable:
         """A second `let` is another variable, but a function for another platform is the same."""
-        return (
-            symbol if symbol.binding.kind is Kind.VARIABLE and symbol.binding.since else (identity, symbol.binding.kind)
-        )
+        is_local = symbol.binding.kind is Kind.VARIABLE and symbol.binding.since
+        return symbol if is_local else (identity, symbol.binding.kind)
 
     def from_wildcards(self, file: File, scope: int, name: str, use: Use) -> Referents:
         """A glob brings an enum's variants, and those of a module's items that are not private to it."""
@@ -182,11 +183,8 @@ class RustRules(LanguageRules):
             keyed = ((it, scope.names.get(f"{expr.name}!", ())) for it in files for scope in it.facts.scopes)
             return [Found(Symbol(it, each)) for it, numbers in keyed for each in numbers] or [Foreign(f"{expr.name}!")]
         if expr.op is Op.MEMBER and expr.form is Form.AFTER_DOT and expr.use is Use.READ:  # only a field can be read
-            return [
-                it
-                for each in self.types.of(file, expr.of) or ANYTHING
-                for it in self.members.find(each, expr.name, Use.WRITE, file)
-            ]
+            receivers = self.types.of(file, expr.of) or ANYTHING
+            return [it for each in receivers for it in self.members.find(each, expr.name, Use.WRITE, file)]
         if expr.op is Op.MEMBER and expr.use is Use.CALL and not declared_in(found):
             return self._or_extensions(found, self.types.of(file, expr.of), expr.name)
         return found
@@ -206,11 +204,8 @@ class RustRules(LanguageRules):
 
     def _own_files(self, name: str, pattern: bytes, beside: File | None = None) -> Iterator[File]:
         """Finds the files of own code, or of the package of `beside`, that may declare the name."""
-        near = (
-            it
-            for it in self.project.holding(name)
-            if not it.source.is_package or (beside and it.source == beside.source)
-        )
+        source = beside.source if beside else None
+        near = (it for it in self.project.holding(name) if not it.source.is_package or it.source == source)
         return self.project.declaring(name, pattern, "rust", near)
 
     def refine_supertypes(self, symbol: Symbol, written: Values) -> Values:
@@ -223,20 +218,17 @@ class RustRules(LanguageRules):
                     if any(isinstance(each, Object) and each.symbol == symbol for each in types):
                         inferred: dict[Symbol, Values] = {}
                         self.calls.unify(types, self.types.concrete((TypeVariable(symbol),)), inferred, file)
-                        found.append(
-                            Object(block, 0, tuple(inferred.get(it, ANYTHING) for it in self.types.parameters(block)))
-                        )
+                        arguments = tuple(inferred.get(it, ANYTHING) for it in self.types.parameters(block))
+                        found.append(Object(block, 0, arguments))
         return tuple(found)
 
     def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
         """A type's own members win over those that implement a trait, and these over a trait's own."""
-        this = (
-            TypeVariable(receiver.symbol) if isinstance(receiver, TypeVariable) else Object(type_.symbol, 0, type_.args)
-        )
+        is_variable = isinstance(receiver, TypeVariable)
+        this = replace(receiver, level=0) if receiver and is_variable else Object(type_.symbol, 0, type_.args)
         ranked: dict[tuple[bool, ...], list[Referent]] = {}
-        for each in (
-            it for it in (*self.members.lineage(type_), *self.names.builtin("Derived__")) if isinstance(it, Object)
-        ):
+        lineage = (*self.members.lineage(type_), *self.names.builtin("Derived__"))
+        for each in (it for it in lineage if isinstance(it, Object)):
             binding, substitution = each.symbol.binding, ((each.symbol, (this,)), *self.types.substitution(each))
             is_trait = binding.has(Flag.INTERFACE)
             rank = (binding.name == "Derived__", is_trait, not is_trait and bool(binding.supertypes))
@@ -274,13 +266,11 @@ class RustRules(LanguageRules):
         """The methods of our traits, and those that we implement for types that are not ours."""
         found = []
         for file in self._own_files(name, rb"\bfn NAME"):
-            for method in (Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.name == name):
-                if (
-                    (block := method.container)
-                    and block.binding.kind is Kind.CLASS
-                    and self.members.owner(method) == block
-                ):
-                    found += [method] if block.binding.has(Flag.INTERFACE) or block.binding.owner != NONE else []
+            for method in symbols_named(file, name):
+                block = method.container
+                is_own_block = block and block.binding.kind is Kind.CLASS and self.members.owner(method) == block
+                if block and is_own_block and (block.binding.has(Flag.INTERFACE) or block.binding.owner != NONE):
+                    found.append(method)
         return found
 
     def _or_extensions(self, doubts: Referents, receivers: Values, name: str) -> Referents:

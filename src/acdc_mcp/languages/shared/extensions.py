@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from acdc_mcp.facts.common import CONSTRUCTOR
-from acdc_mcp.facts.model import NONE, Expr, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import CONSTRUCTOR, NONE, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.shared.namespaces import NamespaceRules
 from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.values import (
@@ -66,7 +65,8 @@ class ExtensionRules(NamespaceRules):
                     found = [each for each in found if self.members.is_inherited(each.symbol, receiver.symbol)]
                 if found and not (use is Use.CALL and self._are_plain_values(found)):
                     return [*members, *(ANYTHING if UNSURE in doubts else ())]
-                doubts += () if is_type else members
+                if not is_type:
+                    doubts += members
             scope = file.facts.scopes[scope].parent
         outer = self.outermost_name(file, start, name, use)
         if declared_in(outer) or declared_in(doubts):
@@ -108,16 +108,12 @@ class ExtensionRules(NamespaceRules):
         return self.members.is_constructor(member) or self.overrides(member, inherited)
 
     def overrides(self, member: Symbol, inherited: Symbol) -> bool:
-        ours, theirs = (
-            [self.types.instance(each.file, it.type) for it in self.calls.parameters(each)]
-            for each in (member, inherited)
-        )
-        is_open = (any(isinstance(it, TypeVariable) for it in each) for each in theirs)
-        agree = (
-            free or _erased(one) == _erased(other) for one, other, free in zip(ours, theirs, is_open, strict=False)
-        )
+        ours, theirs = self._parameter_types(member), self._parameter_types(inherited)
         is_alike = member.binding.kind is inherited.binding.kind and not inherited.binding.has(Flag.PRIVATE)
-        return is_alike and len(ours) == len(theirs) and all(agree)
+        return is_alike and len(ours) == len(theirs) and all(map(_fits_parameter, ours, theirs))
+
+    def _parameter_types(self, function: Symbol) -> list[Values]:
+        return [self.types.instance(function.file, each.type) for each in self.calls.parameters(function)]
 
     def member(self, receiver: Value, name: str, use: Use, file: File) -> Referents:
         found = list(self.members.on_receiver(receiver, name, use, file))
@@ -129,9 +125,7 @@ class ExtensionRules(NamespaceRules):
         return found
 
     def _extends(self, extension: Symbol, receiver: Value, file: File) -> bool | None:
-        return self.calls.accepts(
-            self.types.instance(extension.file, self.calls.parameters(extension)[0].type), (receiver,)
-        )
+        return self.calls.accepts(self._parameter_types(extension)[0], (receiver,))
 
     def could_mean(self, symbol: Symbol, file: File, expr: Expr) -> bool | None:
         return True if symbol.binding.has(Flag.EXTENSION) or file.language != self.language else None
@@ -186,12 +180,10 @@ class ExtensionRules(NamespaceRules):
         return is_assignable
 
 
+def _fits_parameter(override: Values, inherited: Values) -> bool:
+    return any(isinstance(each, TypeVariable) for each in inherited) or _erased(override) == _erased(inherited)
+
+
 def _erased(types: Values) -> list[object]:
     """Gives keys that ignore type arguments. That of a function is its number of parameters."""
-    found: list[object] = []
-    for each in types:
-        if isinstance(each, Function):
-            found.append(len(each.options[0].symbol.binding.parameters))
-        else:
-            found.append(erased(each))
-    return found
+    return [len(it.options[0].symbol.binding.parameters) if isinstance(it, Function) else erased(it) for it in types]

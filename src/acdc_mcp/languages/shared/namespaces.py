@@ -9,10 +9,11 @@ from functools import cache
 from acdc_mcp.facts.model import Binding, Flag, Kind, Use
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
-from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referents, Symbol, Values
+from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referents, Symbol, Values, symbols_named
 
 
 class NamespaceRules(LanguageRules):
+    passes_imports_on = False
     language = ""
     declaration = b""
     """The regex that a file matches if it may declare a name, as `Project.declaring` takes it."""
@@ -25,8 +26,7 @@ class NamespaceRules(LanguageRules):
     def _find_declared(self, name: str) -> list[Symbol]:
         """Finds the classes of this name, and whatever else has it outside any class or function."""
         files = self.project.declaring(name, self.declaration, self.language)
-        named = (Symbol(file, at) for file in files for at, it in enumerate(file.facts.bindings) if it.name == name)
-        return [each for each in named if self.has_full_name(each)]
+        return [each for file in files for each in symbols_named(file, name) if self.has_full_name(each)]
 
     def has_full_name(self, symbol: Symbol) -> bool:
         is_outermost = symbol.container.binding.kind is Kind.NAMESPACE if symbol.container else not symbol.binding.scope
@@ -36,13 +36,16 @@ class NamespaceRules(LanguageRules):
         around = (file.facts.bindings[each] for each in reversed(file.facts.bindings_around(scope)))
         return ".".join(filter(None, [file.facts.package, *(it.name for it in around if it.kind is not Kind.FUNCTION)]))
 
+    def namespace_of(self, symbol: Symbol) -> str:
+        return self.namespace_at(symbol.file, symbol.binding.scope)
+
     def namespaces_around(self, file: File, scope: int) -> list[str]:
         """Lists the namespaces around a scope, the innermost first and the global one last."""
         names = self.namespace_at(file, scope).split(".")
         return list(dict.fromkeys(".".join(names[:count]) for count in range(len(names), -1, -1)))
 
     def in_namespace(self, namespace: str, name: str, user: File | None = None) -> list[Found]:
-        found = [it for it in self.declared(name) if self.namespace_at(it.file, it.binding.scope) == namespace]
+        found = [it for it in self.declared(name) if self.namespace_of(it) == namespace]
         files = self.project.nearest(user, (each.file for each in found)) if user else None
         return [Found(each) for each in found if files is None or each.file in files]
 
@@ -62,7 +65,7 @@ class NamespaceRules(LanguageRules):
         return use not in (Use.TYPE, Use.SUPERTYPE) or binding.kind not in (Kind.VARIABLE, Kind.FUNCTION)
 
     def exports(self, alias: Symbol) -> bool:
-        return alias.binding.kind is Kind.CLASS or (alias.binding.kind is not Kind.IMPORT and super().exports(alias))
+        return alias.binding.kind is Kind.CLASS or super().exports(alias)
 
     # Classes that are declared in several parts
 
@@ -70,13 +73,9 @@ class NamespaceRules(LanguageRules):
         binding = symbol.binding
         if binding.kind is not Kind.CLASS or not binding.has(Flag.OPEN):
             return [symbol]
-        same = self.in_namespace(self.namespace_at(symbol.file, binding.scope), binding.name)
+        same = (it.symbol for it in self.in_namespace(self.namespace_of(symbol), binding.name))
         count = len(binding.type_parameters)
-        found = [
-            it.symbol
-            for it in same
-            if it.symbol.binding.has(Flag.OPEN) and len(it.symbol.binding.type_parameters) == count
-        ]
+        found = [it for it in same if it.binding.has(Flag.OPEN) and len(it.binding.type_parameters) == count]
         return found if symbol in found else [symbol]
 
     def refine_identity(self, symbol: Symbol, identity: Hashable) -> Hashable:

@@ -61,9 +61,8 @@ class TypeScriptReader(JavaScriptReader):
         found = []
         for each in parts(field(node, "type_parameters")):
             bound = self.read_type(field(each, "constraint"))
-            found.append(
-                self.bind(part(each, "name"), Kind.TYPE_PARAMETER, type=bound, value=self.read_field(each, "value"))
-            )
+            default = self.read_field(each, "value")
+            found.append(self.bind(part(each, "name"), Kind.TYPE_PARAMETER, type=bound, value=default))
         return tuple(found)
 
     def parameter(self, node: Node) -> BindingId:
@@ -90,10 +89,9 @@ class TypeScriptReader(JavaScriptReader):
         if written and written.type in ("type_predicate_annotation", "type_predicate"):
             predicate = written if written.type == "type_predicate" else parts(written)[0]
             self.returned = [self.add(Op.INSTANCE, self.read_type(part(predicate, "type")))]
-            is_first = binding.parameters and self.bindings[binding.parameters[0]].name == self.text(
-                parts(predicate)[0]
-            )
-            binding.type = self.add(Op.BUILTIN, name="Boolean")
+            subject = self.text(parts(predicate)[0])
+            is_first = binding.parameters and self.bindings[binding.parameters[0]].name == subject
+            binding.type = self.builtin("Boolean")
             binding.flags |= Flag.TYPE_GUARD if is_first else 0
         elif written:
             binding.type = self.read_type(written)
@@ -145,9 +143,8 @@ class TypeScriptReader(JavaScriptReader):
         """`type A = {…}` is an interface in all but name."""
         name, value = part(node, "name"), part(node, "value")
         is_plain = value.type == "object_type" and not _is_table(value)
-        number = self.bind(
-            name, Kind.CLASS if is_plain else Kind.TYPE_ALIAS, flags=Flag.INTERFACE | self.modifiers(node)
-        )
+        kind = Kind.CLASS if is_plain else Kind.TYPE_ALIAS
+        number = self.bind(name, kind, flags=Flag.INTERFACE | self.modifiers(node))
         with self.inside(node):
             self.bindings[number].type_parameters = self.type_parameters(node)
             if is_plain:
@@ -162,14 +159,8 @@ class TypeScriptReader(JavaScriptReader):
             for each in parts(body):
                 name = field(each, "name") or each
                 given = self.read_field(each, "value") or NO_EXPR
-                self.bind(
-                    name,
-                    Kind.VARIABLE,
-                    name=self.key(name),
-                    value=self.literal("String"),
-                    initializer=given,
-                    extent=each,
-                )
+                key, value = self.key(name), self.literal("String")
+                self.bind(name, Kind.VARIABLE, name=key, value=value, initializer=given, extent=each)
 
     def on_internal_module(self, node: Node) -> None:
         name = part(node, "name")
@@ -244,7 +235,7 @@ class TypeScriptReader(JavaScriptReader):
     def on_predefined_type(self, node: Node) -> ExprId:
         name = self.text(node)
         if name in _PRIMITIVES:
-            return self.add(Op.BUILTIN, name=_PRIMITIVES[name])
+            return self.builtin(_PRIMITIVES[name])
         return NOTHING if name in ("void", "never") else UNKNOWN
 
     def on_literal_type(self, node: Node) -> ExprId:
@@ -258,7 +249,7 @@ class TypeScriptReader(JavaScriptReader):
 
     def on_template_literal_type(self, node: Node) -> ExprId:
         self.read_children(node)
-        return self.add(Op.BUILTIN, name=LITERAL)
+        return self.builtin(LITERAL)
 
     on_index_type_query = on_template_literal_type
 
@@ -277,13 +268,13 @@ class TypeScriptReader(JavaScriptReader):
         return self.generic(self.read_type(name), arguments)
 
     def on_array_type(self, node: Node) -> ExprId:
-        return self.add(Op.BUILTIN, args=[self.read_type(parts(node)[0])], name="Array")
+        return self.builtin("Array", self.read_type(parts(node)[0]))
 
     def on_tuple_type(self, node: Node) -> ExprId:
         items = [self.read_type(field(each, "type") or each) for each in parts(node)]
         if "..." in self.text(node):
-            return self.add(Op.BUILTIN, args=[UNKNOWN], name="Array")
-        return self.add(Op.BUILTIN, args=items, name="tuple")
+            return self.builtin("Array", UNKNOWN)
+        return self.builtin("tuple", *items)
 
     def on_union_type(self, node: Node) -> ExprId:
         """The grammar nests a long union to the left, deeper than the reader goes."""
@@ -295,7 +286,8 @@ class TypeScriptReader(JavaScriptReader):
         written = [each for each in reversed([*nodes, node]) if each.is_named]
         strings = [it for it in written if kind == "union_type" and it.type == "literal_type" and child(it, "string")]
         types = [self.read_type(each) for each in written if each not in strings]
-        types += [self._literal_type(strings)] if strings else []
+        if strings:
+            types.append(self._literal_type(strings))
         return self.either(types) if kind == "union_type" else self.add(Op.OWN, args=types, name=BOTH)
 
     on_intersection_type = on_union_type
@@ -336,7 +328,7 @@ class TypeScriptReader(JavaScriptReader):
             if source and self.text(item).lstrip("+-?: ") == f"{self.text(source)}[{self.text(part(clause, 'name'))}]":
                 self.read(item)
                 return self.add(Op.OWN, args=[self.read_type(source)], name=MAPPED)
-            return self.add(Op.BUILTIN, args=[self.read(keys), max(self.read_type(item), UNKNOWN)], name="Record")
+            return self.builtin("Record", self.read(keys), max(self.read_type(item), UNKNOWN))
 
 
 def _is_table(object_type: Node) -> bool:

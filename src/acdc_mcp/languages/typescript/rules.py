@@ -34,6 +34,7 @@ from acdc_mcp.semantics.values import (
     declared_in,
     erased,
     shifted,
+    symbols_named,
     union,
     variables_in,
 )
@@ -89,15 +90,10 @@ class TypeScriptRules(LanguageRules):
         file = module.files[0]
         if found := self._exported(file, TOP, name, use):
             return found
-        is_plain = (
-            any(each.startswith(EXPORT) for each in file.facts.scopes[TOP].names) or file.facts.scopes[TOP].wildcards
-        )
-        is_open = (
-            not is_plain
-            or b"module.exports" in file.text
-            or b"exports." in file.text
-            or file.language in ("vue", "svelte")
-        )
+        top = file.facts.scopes[TOP]
+        has_exports = any(each.startswith(EXPORT) for each in top.names) or top.wildcards
+        is_common_js = b"module.exports" in file.text or b"exports." in file.text
+        is_open = not has_exports or is_common_js or file.traits.is_markup
         if name == WHOLE or (name == "default" and is_open and file.language == "javascript"):
             return [module]
         return ANYTHING if is_open or file.may_hide(name) else ()
@@ -180,6 +176,9 @@ class TypeScriptRules(LanguageRules):
     def _bound(self, file: File, numbers: Iterable[int], use: Use) -> list[Found]:
         return [Found(Symbol(file, each)) for each in numbers if self.suits(file.facts.bindings[each], use)]
 
+    def _in_prelude(self, name: str, use: Use) -> list[Found]:
+        return self._bound(self.prelude, self.prelude.facts.scopes[TOP].names.get(name, ()), use)
+
     def suits(self, binding: Binding, use: Use) -> bool:
         if use is Use.TYPE:
             return binding.kind not in (Kind.VARIABLE, Kind.FUNCTION)
@@ -200,18 +199,15 @@ class TypeScriptRules(LanguageRules):
 
     def global_name(self, file: File, name: str, use: Use) -> Referents:
         """Some frameworks import own functions unasked, so a name that nothing declares may be anything."""
-        if built_in := self._bound(self.prelude, self.prelude.facts.scopes[TOP].names.get(name, ()), use):
+        if built_in := self._in_prelude(name, use):
             return built_in
         if name == "window":
             windows = (each for each in self.global_name(file, "Window", Use.TYPE) if isinstance(each, Found))
             return [Object(each.symbol) for each in windows] or ANYTHING
         if _GLOBAL.fullmatch(name) or (file.source == BUILT_IN and use is Use.TYPE):
             return [Foreign(name)]
-        declared = [
-            Found(it)
-            for it in self._declared_globally(name)
-            if it.file.source == file.source and self.suits(it.binding, use)
-        ]
+        in_source = (each for each in self._declared_globally(name) if each.file.source == file.source)
+        declared = [Found(each) for each in in_source if self.suits(each.binding, use)]
         if declared:  # nothing says which scripts are loaded together
             return declared if all(".d." in each.symbol.file.name for each in declared) else [*declared, UNSURE]
         # In a module, a capital marks one of the platform's classes. A plain script may have it from any other.
@@ -224,11 +220,8 @@ class TypeScriptRules(LanguageRules):
             for file in self.project.holding(name, declares=True):
                 if self.project.budget.is_spent():
                     break
-                if (
-                    file.traits.family == "ecmascript"
-                    and file.source in self.project.sources
-                    and (b"declare global" in file.text or not IS_MODULE.search(file.text))
-                ):
+                is_near = file.traits.family == "ecmascript" and file.source in self.project.sources
+                if is_near and (b"declare global" in file.text or not IS_MODULE.search(file.text)):
                     names = file.facts.scopes[TOP].names
                     scopes = [file.facts.bindings[each].body for each in names.get(AMBIENT, ())] or [TOP]
                     found += (Symbol(file, it) for each in scopes for it in file.facts.scopes[each].names.get(name, ()))
@@ -238,13 +231,11 @@ class TypeScriptRules(LanguageRules):
 
     def refine_referents(self, file: File, expr: Expr, found: Referents) -> Referents:
         """Of a union, only the alternatives that have a member can be left where it is used."""
-        if (
-            expr.op is Op.MEMBER
-            and file.facts.exprs[expr.of].name in ("window", "globalThis")
-            and found in ([], [UNSURE])
-        ):
+        if expr.op is not Op.MEMBER:
+            return found
+        if file.facts.exprs[expr.of].name in ("window", "globalThis") and found in ([], [UNSURE]):
             return self.global_name(file, expr.name, expr.use) if _GLOBAL.fullmatch(expr.name) else ANYTHING
-        if expr.op is not Op.MEMBER or len(found) == 1:
+        if len(found) == 1:
             return found
         if not found:
             receivers = self.types.concrete(self.types.of(file, expr.of))
@@ -272,9 +263,9 @@ class TypeScriptRules(LanguageRules):
             if name == "prototype" and classes:
                 return shifted(classes, -1)
             statics = [it for each in classes for it in self.members.find(each, name, use, file)]
-            return statics or (
-                [Foreign(f"Function.{name}", is_opaque=True)] if name in ("call", "apply", "bind") else ()
-            )
+            if not statics and name in ("call", "apply", "bind"):
+                return [Foreign(f"Function.{name}", is_opaque=True)]
+            return statics or ()
         if built_in_name(receiver) == "Record" and name != INDEXED:
             return ANYTHING if use is Use.CALL else self.calls.item(receiver, NONE, file)
         if name == "prototype" and isinstance(receiver, Object) and receiver.level:
@@ -288,9 +279,8 @@ class TypeScriptRules(LanguageRules):
 
     def _prototypes(self, function: Function, level: int) -> Values:
         symbol = function.options[0].symbol
-        return tuple(
-            Object(Symbol(symbol.file, it), level) for it in symbol.scope.names.get(symbol.binding.name + PROTOTYPE, ())
-        )
+        classes = symbol.scope.names.get(symbol.binding.name + PROTOTYPE, ())
+        return tuple(Object(Symbol(symbol.file, each), level) for each in classes)
 
     def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
         """A class has the static members, and its instances the others. A declaration outweighs an assignment."""
@@ -317,11 +307,8 @@ class TypeScriptRules(LanguageRules):
         if name in ("toString", "valueOf", "hasOwnProperty"):
             return [Foreign(f"Object.{name}", is_opaque=True)]
         added_to = receiver.symbol.binding.name
-        if (
-            added_to != "Window"
-            and receiver.symbol in self._globals.get(added_to, ())
-            and ".d." in receiver.symbol.file.name
-        ):
+        is_global = receiver.symbol in self._globals.get(added_to, ())
+        if added_to != "Window" and is_global and ".d." in receiver.symbol.file.name:
             return [Foreign(f"{added_to}.{name}", is_opaque=True)]  # it adds to an interface of the platform
         return ()
 
@@ -329,12 +316,8 @@ class TypeScriptRules(LanguageRules):
         """A foreign type such as `Mocked<Till>` may have the members of its arguments."""
         if name in (WHOLE, "default"):
             return [receiver]
-        known = self._bound(
-            self.prelude, self.prelude.facts.scopes[TOP].names.get(AMBIENT + receiver.name, ()), Use.READ
-        )
-        if found := [
-            it for each in known for it in self._exported(self.prelude, each.symbol.binding.body, name, Use.IMPORT)
-        ]:
+        modules = (each.symbol.binding.body for each in self._in_prelude(AMBIENT + receiver.name, Use.READ))
+        if found := [it for body in modules for it in self._exported(self.prelude, body, name, Use.IMPORT)]:
             return found
         wrapped = (each for each in self.types.concrete(union(receiver.args)) if isinstance(each, Object))
         if any(isinstance(it, Found) for each in wrapped for it in self.members.inherited(each, name, Use.READ)):
@@ -352,32 +335,21 @@ class TypeScriptRules(LanguageRules):
             return is_declared
         if symbol.binding.has(Flag.INTERFACE):
             return is_declared  # no call runs the members of an interface
-        is_shape = wider.symbol.binding.has(Flag.INTERFACE) or bool(
-            wider.symbol.binding.name and not symbol.binding.name
-        )
-        if not is_shape:
+        is_literal_of_named_type = wider.symbol.binding.name and not symbol.binding.name
+        if not (wider.symbol.binding.has(Flag.INTERFACE) or is_literal_of_named_type):
             return is_declared
         declaring = self.members.classes(wider)
         names = (name for each in declaring for name in self.members.names(each))
-        shares_one = any(
-            isinstance(it, Found) for name in names for it in self.members.inherited(Object(symbol), name, Use.READ)
-        )
+        shares_one = any(declared_in(self.members.inherited(Object(symbol), name, Use.READ)) for name in names)
         return shares_one and self.members.has_members_of(symbol, wider)
 
     def escapes(self, symbol: Symbol) -> bool:
         """Not if its file keeps it to itself, and only ever calls it."""
-        name = symbol.binding.name
-        is_passed = any(
-            it.op is Op.NAME and it.name == name and it.use is not Use.CALL for it in symbol.file.facts.exprs
-        )
+        name, exprs = symbol.binding.name, symbol.file.facts.exprs
+        is_passed = any(it.op is Op.NAME and it.name == name and it.use is not Use.CALL for it in exprs)
         is_global = symbol.binding.scope == TOP and not IS_MODULE.search(symbol.file.text)
-        container = symbol.container
-        return (
-            is_passed
-            or is_global
-            or self.names.is_exported(symbol)
-            or bool(container and container.binding.kind is Kind.NAMESPACE)
-        )
+        is_in_namespace = symbol.container is not None and symbol.container.binding.kind is Kind.NAMESPACE
+        return is_passed or is_global or is_in_namespace or self.names.is_exported(symbol)
 
     def may_implement(self, function: Symbol, declared: Symbol) -> bool:
         """A hook that returns `{ logout }` as some interface does so, or a class whose instance is taken apart."""
@@ -385,12 +357,10 @@ class TypeScriptRules(LanguageRules):
         if name != declared.binding.name or not interface or not interface.binding.has(Flag.INTERFACE):
             return False
         holders = [self.members.owner(function)]
-        for number, each in enumerate(facts.bindings):
-            if not holders[0] and each.name == name and facts.exprs[each.value].op is Op.NAME:
-                resolutions = self.names.follow(self.names.referents(function.file, each.value), Use.READ)
-                holders += [
-                    self.members.owner(Symbol(function.file, number)) for it in resolutions if function in it.symbols
-                ]
+        for each in symbols_named(function.file, name):
+            if not holders[0] and facts.exprs[each.binding.value].op is Op.NAME:
+                resolutions = self.names.follow(self.names.referents(function.file, each.binding.value), Use.READ)
+                holders += [self.members.owner(each) for it in resolutions if function in it.symbols]
         return any(each and each != interface and self.members.is_subtype(each, Object(interface)) for each in holders)
 
     def refine_substitution(self, type_: Object, substitution: Substitution) -> Substitution:
@@ -422,32 +392,20 @@ class TypeScriptRules(LanguageRules):
             return union((type_,) for _, type_ in expected) or ANYTHING
         if expr.name == PARAMETER:
             signatures = filter(None, map(self.signature, self.types.of(file, expr.of)))
-            pairs = (
-                (each, self.calls.parameters(each.symbol)[expr.position : expr.position + 1]) for each in signatures
-            )
+            pairs = ((each, self.calls.parameters(each.symbol)[expr.position :]) for each in signatures)
             return union(self.calls.expected(each, found[0]) for each, found in pairs if found) or ANYTHING
-        guards = [it for each in self.types.of(file, expr.of) if isinstance(each, Function) for it in each.options[:1]]
-        shown = [
-            self.types.of(it.symbol.file, it.symbol.binding.value)
-            for it in guards
-            if it.symbol.binding.has(Flag.TYPE_GUARD)
-        ]
+        functions = (each.options[0].symbol for each in self.types.of(file, expr.of) if isinstance(each, Function))
+        shown = (self.types.of(it.file, it.binding.value) for it in functions if it.binding.has(Flag.TYPE_GUARD))
         return union(shown) or self.types.of(file, expr.args[0])
 
     def refine_acceptance(self, expected: Values, actual: Values, accepts: bool | None) -> bool | None:
         """Which literal an argument is, and what a function's own parameters are, is not looked at."""
-        expected = tuple(
-            it for each in expected for it in (self.types.concrete((each,)) if _has_bound(each) else (each,))
-        )
+        expected = tuple(it for one in expected for it in (self.types.concrete((one,)) if _has_bound(one) else (one,)))
         if actual and all(isinstance(each, Function) for each in actual) and any(map(self.signature, expected)):
             return True
         for functions, others in ((expected, actual), (actual, expected)):
-            if (
-                functions
-                and others
-                and all(isinstance(it, Function) for it in functions)
-                and all(map(built_in_name, others))
-            ):
+            are_functions = functions and all(isinstance(it, Function) for it in functions)
+            if are_functions and others and all(map(built_in_name, others)):
                 return False
         is_particular = any(built_in_name(each) == LITERAL for each in (*expected, *actual))
         return None if is_particular else self.calls.are_assignable(expected, actual)
@@ -466,28 +424,21 @@ class TypeScriptRules(LanguageRules):
                     yield variables, self.members.read(literals[0], name, file)
 
     def signature(self, type_: Value) -> Found | None:
-        called = (
-            self.members.inherited(type_, CALLED, Use.CALL) if isinstance(type_, Object) and not type_.level else []
-        )
-        return next((each for each in called if isinstance(each, Found)), None) or super().signature(type_)
+        if isinstance(type_, Object) and not type_.level:
+            return next(iter(declared_in(self.members.inherited(type_, CALLED, Use.CALL))), None)
+        return super().signature(type_)
 
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
         if call.op is Op.NEW and isinstance(callee, Function) and (made := self._prototypes(callee, 0)):
             return made
         if call.op is Op.NEW and isinstance(callee, Object) and not callee.level:
-            return (
-                union(self.calls.result(it, file, call) for it in self.members.read(callee, CONSTRUCTED, file))
-                or ANYTHING
-            )
+            signatures = self.members.read(callee, CONSTRUCTED, file)
+            return union(self.calls.result(it, file, call) for it in signatures) or ANYTHING
         if isinstance(callee, Function) and file.facts.exprs[call.of].name == "all" and len(call.args) == 1:
             items = self.types.of(file, call.args[0]) if callee.options[0].symbol.file.source == BUILT_IN else ()
             if len(items) == 1 and isinstance(items[0], Object) and built_in_name(items[0]) == "tuple":
-                awaited = (
-                    union(self.members.read(it, "awaited__", file) or (it,) for it in each) for each in items[0].args
-                )
-                return self.names.builtin(
-                    "Promise", self.names.builtin("tuple", *awaited)
-                )  # `Promise.all` keeps the order
+                awaited = (self.members.awaited(each, file) for each in items[0].args)  # `Promise.all` keeps the order
+                return self.names.builtin("Promise", self.names.builtin("tuple", *awaited))
         if isinstance(callee, TypeVariable) and not callee.level:
             return union(self.calls.result(each, file, call) for each in self.types.concrete((callee,)))
         return None

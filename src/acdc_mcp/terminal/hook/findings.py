@@ -45,9 +45,10 @@ def message(findings: Sequence[Finding], command: str) -> str:
     for count in range(min(len(findings), _MOST_ROWS), 0, -1):
         rows = [_OPENING]
         for title, is_break in (("Lines that break:", True), ("Left behind:", False)):
-            shown = [_row(each) for each in findings[:count] if each.is_break == is_break]
-            rows += [title, *shown] if shown else []
-        rows += [f"And {len(findings) - count} more: see `{command}`."] if findings[count:] else []
+            if shown := [_row(each) for each in findings[:count] if each.is_break == is_break]:
+                rows += [title, *shown]
+        if findings[count:]:
+            rows.append(f"And {len(findings) - count} more: see `{command}`.")
         text = "\n".join([*rows, _CLOSING])
         if len(json.dumps(text)) <= _MOST_BYTES:
             break
