@@ -18,8 +18,6 @@ LAYERS += ["sources", "languages", "facts", "syntax", "index", "system"]
 BELOW_SEMANTICS = {"outline", "outlines", "reader", "preparing", "preprocessor", "bodies", "schemas"}
 """The modules of `languages/` that need only a text, besides each `__init__.py`. The rest are its rules."""
 MAY_NAME_LANGUAGES = ("languages/", "frameworks/", "packages/")
-STILL_NAME_LANGUAGES = ("analysis/checks/", "analysis/reach/", "analysis/upgrades/")
-"""Each is to be dropped from here once its conditions are traits."""
 
 
 def imported_by(file):
@@ -67,7 +65,7 @@ def outside(*folders):
 
 
 def test_no_other_module_imports_one_language():
-    for module in outside(*MAY_NAME_LANGUAGES, *STILL_NAME_LANGUAGES):
+    for module in outside(*MAY_NAME_LANGUAGES):
         known = {name for name in IMPORTS[module] & FILES.keys() if name.startswith("acdc_mcp.languages.")}
         assert known <= {"acdc_mcp.languages.outlines"}, module
 
@@ -88,7 +86,7 @@ def compared_values(tree):
 
 def test_no_other_module_tests_the_name_of_a_language():
     names = {*all_languages(), "ecmascript"}
-    for module in outside(*MAY_NAME_LANGUAGES, *STILL_NAME_LANGUAGES):
+    for module in outside(*MAY_NAME_LANGUAGES):
         assert names.isdisjoint(compared_values(ast.parse(FILES[module].read_bytes()))), module
 
 

@@ -1,6 +1,7 @@
 """What else a change touches.
 
-`changes` turns a diff into changed definitions, and opens the code twice: as it was and as it is. `breaks` resolves
-each use in both and compares, and `contracts` does so for subtypes. `dependants` walks from caller to caller, and
-`tests` picks from that walk the tests to run.
+`changes/` turns a diff into changed definitions, and opens the code twice: as it was and as it is. From there `checks/`
+finds the breaks, `leftovers/` the old names that still stand, `companions/` the files that may belong to the change,
+and `reach/` its dependants and tests. `upgrades/` runs the same checks on two versions of a package. `report.py` puts
+the parts together, and `verdict.py` decides whether the answer is a pass.
 """

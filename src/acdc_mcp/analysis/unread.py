@@ -83,13 +83,11 @@ class UnindexedFiles:
 
     @classmethod
     def of_workspaces(cls, request: Request, scope: Scope) -> "UnindexedFiles":
-        return cls(
-            request, scope, [it for it in scope.names_among(scope.own.is_selected) if it.kind is SourceKind.WORKSPACE]
-        )
+        return cls(request, scope, [it for it in scope.own.names if it.kind is SourceKind.WORKSPACE])
 
     def note_other_sources(self, everything: Scope) -> None:
         """Notes the large and unreadable files of the other own code, which are not read."""
-        others = [each for each in everything.names_among(everything.own.is_selected) if each not in self._sources]
+        others = [each for each in everything.own.names if each not in self._sources]
         if others:
             note_skipped(select(everything.corpus, others), self._budget, has_hits=True, only_code=True)
 
@@ -208,8 +206,10 @@ class UnindexedFiles:
 
     def add_those_holding(self, names: Collection[str]) -> bool:
         """Of the files that were set aside, adds those that hold a name. Returns whether there were any."""
+        if not names:
+            return False
         count = len(self.documents)
-        for source, objects, blobs in self._set_aside if names else ():
+        for source, objects, blobs in self._set_aside:
             for path, data in _read_blobs(objects, blobs):
                 if data is None:
                     self._unknown[source, path] = NOT_IN_GIT

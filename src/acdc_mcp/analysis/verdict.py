@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from acdc_mcp.analysis.changes.change_set import ADDED, ASKED, ChangeSet, module_word
+from acdc_mcp.analysis.changes.change_set import ADDED, ASKED, ChangeSet, module_words
 from acdc_mcp.analysis.checks.lines import BrokenLine
 from acdc_mcp.analysis.syntax_errors import conflict_lines, new_error_line
 from acdc_mcp.analysis.unread import NOT_IN_GIT, TOO_LARGE, UnindexedFiles, Unread, holds_any, is_minified
@@ -58,7 +58,7 @@ def changed_names(changes: ChangeSet) -> set[str]:
                 names.add("" if each.change == ADDED else target.definition.name)
     for old, new in changes.files:
         if old and old.has_facts and (new is None or new.path != old.path):
-            names |= {module_word(old), old.name.partition(".")[0]}
+            names |= module_words(old)
     return names - {""}
 
 
@@ -102,9 +102,10 @@ def settled_breaks(breaks: Sequence[BrokenLine], changes: ChangeSet, files: Unin
     """Adds the conflict markers. A name that an unread file could supply is no longer certainly gone."""
     found = []
     for old, new in changes.files:
-        for line in conflict_lines(old, new) if new else ():
-            assert new
-            text = new.text[slice(*new.span_of_line(line))].decode()
+        if new is None:
+            continue
+        for line in conflict_lines(old, new):
+            text = new.line_text(line).decode()
             found.append(BrokenLine(str(new.source), new.path, line, text, True, "a merge conflict is not resolved"))
     names, may_supply = changed_names(changes), cache(files.may_supply)
     for each in breaks:

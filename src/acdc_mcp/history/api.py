@@ -22,17 +22,8 @@ from acdc_mcp.sources.entries import Entry
 from acdc_mcp.sources.git.commit import NO_COMMIT
 from acdc_mcp.sources.git.urls import Remote
 
-__all__ = [
-    "FollowedDefinition",
-    "Pair",
-    "Question",
-    "Side",
-    "Timeline",
-    "as_usage_errors",
-    "compare_refs",
-    "compare_snapshots",
-]
-__all__ += ["open_timeline", "search_commits", "split_range"]
+__all__ = ["FollowedDefinition", "Question", "Timeline", "as_usage_errors", "search_commits"]
+"""These are defined in other modules of this package, and passed on."""
 
 _RANGE = re.compile(r"(.*?)(\.\.\.?)(.*)")
 

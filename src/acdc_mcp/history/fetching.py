@@ -10,7 +10,7 @@ import anyio
 from acdc_mcp.budget import Budget
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.refs import Ref
-from acdc_mcp.history.store import RefList, Store, create_repository, link_into, publish, read_text
+from acdc_mcp.history.store import RefList, Store, create_repository, link_into, publish
 from acdc_mcp.history.version_index import Neighbour, nearest
 from acdc_mcp.sources.failures import GitError, SyncError
 from acdc_mcp.sources.git.command import git_command, git_environment, run_git
@@ -123,13 +123,13 @@ def borrow_version(store: Store, commit: str, objects_folder: Path) -> None:
 
 def history_depth(store: Store) -> int:
     """How deep the history has been fetched. It is 0 until some of it can be read."""
-    depth = read_text(store.history / ".git/depth")
+    depth = disk.read_text(store.history / ".git/depth")
     return int(depth) if depth.isdecimal() else 0
 
 
 def history_digest(store: Store) -> str:
     """The digest of the list of refs for which the whole history was last fetched."""
-    return read_text(store.history / ".git/whole")
+    return disk.read_text(store.history / ".git/whole")
 
 
 async def fetch_history(store: Store, connection: Connection, refs: RefList, first: str) -> None:

@@ -18,11 +18,10 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import path_bytes
 from acdc_mcp.sources.failures import GitError
-from acdc_mcp.sources.git.command import git_command, git_environment
+from acdc_mcp.sources.git.command import READ_ONLY, git_command, git_environment
 
 LARGEST_BLOB = 8 << 20
 _LOOK_EVERY = 0.1
-_NO_WAY_OUT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
 _NO_SETTINGS = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
@@ -178,7 +177,7 @@ def reading(
     data = os.fsencode("".join(f"{line}\n" for line in request))
     errors = bytearray()
     with subprocess.Popen(
-        command, env=git_environment({**_NO_WAY_OUT, **variables}), stdin=pipe, stdout=pipe, stderr=pipe
+        command, env=git_environment({**READ_ONLY, **variables}), stdin=pipe, stdout=pipe, stderr=pipe
     ) as git:
         assert git.stdin and git.stdout and git.stderr
         # Git warns of each file that it may not open, and would wait for ever once that pipe was full.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.printable import printable, quoted
+from acdc_mcp.printable import printable, quoted, some
 
 _MOST_NEAR = 8
 _FOLDERS: dict[str, Literal["tag", "branch"]] = {
@@ -91,9 +91,8 @@ def find_ref(refs: Sequence[Ref], wanted: str, project: str) -> Ref | None:
         or remote_branches(refs, wanted)
     )
     if len({ref.commit for ref in found}) > 1:
-        more = f" and {len(found) - _MOST_NEAR} more" if found[_MOST_NEAR:] else ""
-        names = ", ".join(ref.name for ref in found[:_MOST_NEAR])
-        raise UsageError(f"{quoted(wanted)} is ambiguous. Name one of: {names}{more}.")
+        names = some([ref.name for ref in found], _MOST_NEAR)
+        raise UsageError(f"{quoted(wanted)} is ambiguous. Name one of: {names}.")
     return min(found, key=lambda ref: (ref.kind != "tag", len(ref.name)), default=None)
 
 

@@ -15,7 +15,7 @@ from acdc_mcp.history import fetching
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.refs import Ref, find_ref, split_version
 from acdc_mcp.history.store import RefList, Store, reclaim
-from acdc_mcp.history.timeline import Timeline, Waiter, failed
+from acdc_mcp.history.timeline import Timeline, Waiter
 from acdc_mcp.history.version_index import Neighbour, neighbours_in
 from acdc_mcp.history.versions import Versions
 from acdc_mcp.notes.history import FetchIncomplete, RefsOutdated, ShallowClone
@@ -120,7 +120,7 @@ class RemoteTimeline(Timeline):
             self._versions.unreachable[base] = (time.monotonic(), problem := f"{job.title} is not finished.")
             return problem
         self._versions.unreachable.pop(base, None)
-        return failed(job) if job.failure else ""
+        return job.problem
 
     def _commits_starting(self, digits: str) -> list[str]:
         head = self.entry.snapshot.revision if self.entry.snapshot else ""
@@ -159,7 +159,7 @@ class RemoteTimeline(Timeline):
         job = self._start(self.store.history, f"Fetching the history of {self.entry.name.base}", fetch)
         if self._call.wait(job.pending, _BRIEF_SECONDS if was_whole else math.inf) and not job.failure:
             return
-        problem = failed(job) if job.failure else f"{job.pending()} is not finished, and goes on."
+        problem = job.problem or f"{job.pending()} is not finished, and goes on."
         if not self._is_in_history(commit):
             raise UsageError(problem if job.failure else f"{problem} Ask again shortly.")
         self.budget.omit(FetchIncomplete(problem, "tags" if was_whole else "commits"))
@@ -177,7 +177,7 @@ class RemoteTimeline(Timeline):
             self.budget.omit(FetchIncomplete(f"{job.title} is not finished, and goes on.", "files"))
             return False
         if job.failure:
-            self.budget.omit(FetchIncomplete(failed(job), "files"))
+            self.budget.omit(FetchIncomplete(job.problem, "files"))
         return not job.failure
 
     def _is_in_history(self, commit: str) -> bool:

@@ -113,7 +113,8 @@ def starting_commit(
         places = [_quoted(os.fsencode(each)) for each in files.values()]
         blobs = objects.run("hash-object", "-w", "--no-filters", "--stdin-paths", request=places).decode().split()
         script = ["commit refs/heads/start", "committer acdc-mcp <> 0 +0000", "data 0"]
-        script += [f"from {base}"] if base else []
+        if base:
+            script.append(f"from {base}")
         script += [f"D {_quoted(path_bytes(path))}" for path, stamp in stamps.items() if stamp == NO_FILE]
         script += [f"M 100644 {blob} {_quoted(path_bytes(path))}" for path, blob in zip(files, blobs, strict=True)]
         objects.run("fast-import", "--quiet", request=script)

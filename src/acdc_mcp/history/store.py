@@ -85,7 +85,7 @@ class Store:
 
     def commits(self) -> list[str]:
         """The commits that are kept as versions, the last used first."""
-        folders = sorted(self.folder.glob(f"{self._key}-*"), key=_last_use, reverse=True)
+        folders = sorted(self.folder.glob(f"{self._key}-*"), key=usage.last_use, reverse=True)
         return [commit for folder in folders if folder != self.history and (commit := commit_in(folder))]
 
     def ref_list(self) -> RefList | None:
@@ -134,7 +134,7 @@ def reclaim(settings: Settings) -> None:
     """Deletes what has not been used for long, and then the least recently used beyond `MOST_KEPT`."""
     parents = (settings.index_dir / _FOLDER, settings.cache_dir / _FOLDER)
     names = {each.name for parent in parents for each in parent.glob("*") if _ITEM.fullmatch(each.name)}
-    last_uses = {name: max(_last_use(parent / name) for parent in parents) for name in names}
+    last_uses = {name: max(usage.last_use(parent / name) for parent in parents) for name in names}
     leased = usage.leased(settings)
     held = {name for name in names if usage.key_of(parents[1] / name) in leased}
     counts = {True: 0, False: 0}
@@ -156,28 +156,9 @@ def _is_history(folder: Path) -> bool:
     return folder.name.endswith(_HISTORY)
 
 
-def _last_use(folder: Path) -> float:
-    return _changed_at(folder / usage.USE_MARK) or _changed_at(folder)
-
-
-def _changed_at(path: Path) -> float:
-    try:
-        return path.stat().st_mtime
-    except OSError:
-        return 0
-
-
-def read_text(path: Path) -> str:
-    """The text of a small file that may be missing."""
-    try:
-        return path.read_bytes().decode(errors="surrogateescape").strip()
-    except OSError:
-        return ""
-
-
 def commit_in(version: Path) -> str:
     """The commit that a version's folder holds, or "" if the folder is not there."""
-    commit = read_text(version / ".git/shallow")
+    commit = disk.read_text(version / ".git/shallow")
     return commit if re.fullmatch(r"[0-9a-f]{40,64}", commit) else ""
 
 

@@ -115,7 +115,7 @@ class Timeline(ABC):
         near = ", ".join(near_refs(refs, wanted, self.entry.name.short))
         advice = f"The nearest are: {near}. list_repos with versions=true shows all." if near else ""
         problem = f"{self.entry.name.base} has no tag, branch or commit {quoted(wanted)}."
-        raise UsageError(f"{problem} {advice or ''}".strip(), self.budget.omissions)
+        raise UsageError(f"{problem} {advice}".strip(), self.budget.omissions)
 
     def parent(self, ref: Ref) -> Ref | None:
         parents = self.objects(ref).parents(ref.commit)
@@ -175,12 +175,7 @@ class Timeline(ABC):
         if not self._call.wait(job.pending):
             raise UsageError(f"{job.pending() or job.title} is not finished, and goes on. Ask again shortly.")
         if job.failure:
-            raise UsageError(failed(job))
-
-
-def failed(job: Job) -> str:
-    assert job.failure
-    return f"{job.title} failed: {job.failure.reason.rstrip('.')}. {job.failure.cure}".strip()
+            raise UsageError(job.problem)
 
 
 @contextmanager

@@ -57,7 +57,9 @@ class Overlay:
         return tuple((segment, mask) for segment, mask in masks.items() if mask.any())
 
     def forget(self, doubted: Collection[int]) -> None:
-        for stamps in self.stamps.values() if doubted else ():
+        if not doubted:
+            return
+        for stamps in self.stamps.values():
             stamps[np.isin(stamps, list(doubted))] = UNKNOWN
 
     def slots(self, paths: Collection[str]) -> dict[str, list[Slot]]:

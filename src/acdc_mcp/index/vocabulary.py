@@ -219,8 +219,8 @@ class Vocabulary:
 
     def _with_rows(self, blocks: int, table: slice, rows: Iterable[int]) -> int:
         width = (table.stop - table.start) >> _ROW_BITS
-        for row in rows if width else ():
-            if not blocks:
+        for row in rows:
+            if not (width and blocks):
                 break
             at = table.start + row * width
             blocks &= int.from_bytes(self._file[at : at + width], "little")

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from pathlib import Path
 
 import anyio
 from anyio.from_thread import BlockingPortal
@@ -105,7 +104,7 @@ class Bundler:
         """A few that nobody holds are kept, for projects that are not open now."""
         held = usage.leased(self._settings)
         unheld = [folder for folder in self._folder.glob("[!.]*") if usage.key_of(folder) not in held]
-        for folder in sorted(unheld, key=_last_use, reverse=True)[_MOST_UNHELD:]:
+        for folder in sorted(unheld, key=usage.last_use, reverse=True)[_MOST_UNHELD:]:
             discard(folder)
 
 
@@ -121,8 +120,3 @@ def _covering(bundles: Sequence[Bundle], wanted: set[str]) -> list[Bundle]:
             chosen.append(bundle)
             left -= bundle.first_docs.keys()
     return chosen
-
-
-def _last_use(folder: Path) -> float:
-    mark = folder / usage.USE_MARK
-    return (mark if mark.exists() else folder).stat().st_mtime

@@ -40,7 +40,7 @@ def with_provided(request: Request, scope: Scope, select: Callable[[], Scope], p
         if home := next((each for each in _homes(request, links, *found) if _is_published(links, each)), None):
             homes[path] = home
     others = [doc for path in paths[:_MOST_PATHS] if homes for doc in files_meant(scope.own, normalised(path)).docs]
-    users = list(map(scope.corpus.name_of, others)) or scope.names_among(scope.own.is_selected)
+    users = list(map(scope.corpus.name_of, others)) or scope.own.names
     versions = {
         key: _version(request, links, *key, users) for key in dict.fromkeys(each[:3] for each in homes.values())
     }
@@ -52,7 +52,8 @@ def with_provided(request: Request, scope: Scope, select: Callable[[], Scope], p
             spellings = (f"{home.package.folder}{folder}{home.path}" for folder in ("", "src/", "lib/"))
             if (doc := next((docs[each] for each in spellings if each in docs), None)) is not None:
                 is_selected[doc] = source == versions[home[:3]]
-                meant |= {normalised(path): doc} if is_selected[doc] else {}
+                if is_selected[doc]:
+                    meant[normalised(path)] = doc
     return replace(scope, is_selected=is_selected, provided=meant)
 
 

@@ -14,8 +14,10 @@ def obey_filters(request: Request, query: str, repo: str, extension: str, path: 
     """The query without them, and its scope. An argument that was given beats a filter of its kind."""
     given = {"repo": repo, "extension": extension, "path": path}
     filters = inline_filters(query)
+    if not without(query, filters):  # there would be nothing left to search for
+        filters = []
     arguments, obeyed = given, []
-    for each in filters if without(query, filters) else ():
+    for each in filters:
         if not given[each.argument] and (narrower := _with_filter(request, arguments, each)):
             arguments = narrower
             obeyed.append(each)

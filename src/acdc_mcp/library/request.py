@@ -161,7 +161,7 @@ class Request:
 
         Other versions of its own sources are left out. So is a repository for which a version stands in.
         """
-        own = tuple(scope.names_among(scope.own.is_selected))
+        own = tuple(scope.own.names)
         default, bases = Selector(self.catalog().entries).several(""), {name.base for name in own}
         others = tuple(name for name in default.names if name.base not in bases)
         joined = tuple(name for name in default.joined if name not in own)

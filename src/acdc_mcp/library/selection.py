@@ -89,7 +89,9 @@ class Selector:
         for text in _spellings(item):
             if found := [name for name in self._entries if text.lower() in str(name).lower()]:
                 return found
-        for text in _spellings(item[1:].strip()) if item.startswith("=") else ():
+        if not item.startswith("="):
+            return []
+        for text in _spellings(item[1:].strip()):
             whole = [name for name in self._entries if text.lower() == str(name).lower()]
             whole = whole or [name for name in self._entries if name.kind is SourceKind.PACKAGE and name.base == text]
             if whole:

@@ -37,10 +37,11 @@ def trees_of(workspaces: Iterable[Path]) -> list[Tree]:
     trees = []
     others: dict[Path, tuple[Path, Path]] = {}
     for folder, name in names.items():
-        checkout = Checkout.nearest(folder)
         trees.append(Tree(name, folder, folder, folder))
+        if not (checkout := Checkout.nearest(folder)):
+            continue
         with suppress(SyncError, OSError):  # the workspace's own entry says what is wrong with it
-            for other in other_worktrees(checkout) if checkout else ():
+            for other in other_worktrees(checkout):
                 others.setdefault(other.folder, (other.top, folder))
     longer_names = names_of(list({*names, *others}))
     return trees + [Tree(longer_names[it], it, *others[it]) for it in others if it not in names]

@@ -144,7 +144,7 @@ def overrides_of(resolvers: Resolvers, method: Symbol) -> Iterator[Symbol]:
     if not base or members.is_constructor(method):
         return
     for file in project.holding(name):
-        is_near = file.language in family_of(method.file.language) and project.is_in(project.everything.own, file)
+        is_near = file.language in family_of(method.file.language) and project.is_own(file)
         if is_near and file.has_facts and not project.budget.is_spent():
             resolver = resolvers(file)
             for each in symbols_named(file, name):

@@ -66,8 +66,8 @@ def resolvers_with(
     def packages(source: Name, path: str, ecosystem: str) -> Mapping[str, tuple[Place, ...]]:
         return seen_in(source, path.rpartition("/")[0], ecosystem)
 
-    own = tuple(each for each in scope.names_among(scope.own.is_selected) if each.kind is SourceKind.WORKSPACE)
-    joined = everything.names_among(everything.joined.is_selected) if everything.joined else []
+    own = tuple(each for each in scope.own.names if each.kind is SourceKind.WORKSPACE)
+    joined = everything.joined.names if everything.joined else []
     others = [each for each in joined if each not in (installed, version) and each.base != hidden]
     swapped = catalog.scope(own, joined=(version, *others))
     project = Project(swapped, request.budget, FactsCache(request.settings.index_dir), packages, replaced)

@@ -22,7 +22,7 @@ REQUEST = re.compile(r"\s*(?:([A-Za-z]+)\s+)?(?:https?://[^/\s]+(?=/|\s*$)|(?=/)
 def routes_in(resolvers: Resolvers, scope: Scope) -> list[Link]:
     """Lists the routes of all own sources in a scope, in the order of their paths."""
     links, own = frameworks_of(resolvers).links, scope.own
-    found = [it for each in own.names_among(own.is_selected) for it in links.provided(each, ROUTE)]
+    found = [it for each in own.names for it in links.provided(each, ROUTE)]
     return sorted(found, key=lambda it: (str(it.file.source), Route.of(it).path, it.key))
 
 

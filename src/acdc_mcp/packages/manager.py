@@ -20,7 +20,7 @@ from acdc_mcp.packages.installed import PUBLIC, Layout, Locked, Package
 from acdc_mcp.packages.registries import Claim, Setup, identity
 from acdc_mcp.packages.survey import Survey, real
 from acdc_mcp.settings import VARIABLE_PREFIX
-from acdc_mcp.sources.failures import Cause, StalledError, SyncError
+from acdc_mcp.sources.failures import NETWORK_CURE, Cause, StalledError, SyncError
 
 SEMANTIC_VERSION = r"\d+\.\d+\.\d+(?:-[\w.-]+)?(?:\+[\w.-]+)?"
 
@@ -40,7 +40,6 @@ _CHATTER = re.compile(
     r"\[INFO\]|^Download(?:ing|ed) from|^Progress|^\S* ?\[Help 1\]|A complete log|-run Maven|following articles|"
     r"^\[ERROR\]\W*$"
 )
-_NETWORK_CURE = "Check the network, and pass HTTPS_PROXY in the host's MCP settings if you need a proxy."
 
 
 class RefusalError(SyncError):
@@ -114,7 +113,7 @@ class Manager(ABC):
         lines = [line.strip() for line in self._without_paths(f"{output}\n{errors}").splitlines()]
         lines = [line for line in lines if line and not _CHATTER.search(line)]
         if sign := _OFFLINE.search(" ".join(lines).replace(self.name, "")):  # a package may be called `unreachable`
-            raise SyncError(f"{argv[0]} could not reach the registry: {sign[0]}", _NETWORK_CURE)
+            raise SyncError(f"{argv[0]} could not reach the registry: {sign[0]}", NETWORK_CURE)
         telling = [line for line in lines if re.search("(?i)error|cause", line)]
         raise RefusalError(f"{argv[0]} said: {' '.join(telling[:3] or lines[-3:])}", cause=Cause.UNKNOWN)
 
@@ -154,7 +153,7 @@ class Manager(ABC):
                     silent_seconds = 0 if progress != before else silent_seconds + 1
             system.end_process_tree(process.pid, force=True)
             process.wait()
-            raise StalledError(f"the registry sent {name} nothing for {self._patience:g}s", _NETWORK_CURE)
+            raise StalledError(f"the registry sent {name} nothing for {self._patience:g}s", NETWORK_CURE)
         finally:
             os.close(guard_end)
             os.close(our_end)

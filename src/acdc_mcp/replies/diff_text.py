@@ -55,9 +55,8 @@ def _page(pair: Pair, headline: str, diff: Diff, offset: int, notes: Sequence[No
             previous = file
             yield text
 
-    room = (
-        reply_size - HEADLINE_BYTES - size(headline) - sum(map(size, fit_notes([*notes, LongLinesCut()], reply_size)))
-    )
+    most_notes = fit_notes([*notes, LongLinesCut()], reply_size)
+    room = reply_size - HEADLINE_BYTES - size(headline) - sum(map(size, most_notes))
     shown = fitting(texts(), room)
     page = rows[offset : offset + len(shown)]
     if any(len(line) > _LONGEST_LINE for _, line in page):

@@ -42,7 +42,8 @@ def read_reply(repo: Name, commit: str, passage: Passage, notes: Sequence[Note],
     facts: dict[str, object] = {"repo": str(repo), "path": document.path, "commit": commit, "utf8": is_utf8}
     lines = [{"number": number, "text": line} for number, line in shown.items()]
     facts |= {"total_lines": text.line_count, "next_line": next_line, "cut_line": cut, "lines": lines}
-    facts |= {"cell": cell} if cell else {}
+    if cell:
+        facts["cell"] = cell
     return Reply(headline, shown_notes, body="\n".join(rows), facts=facts)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from acdc_mcp.notes import Note, word
-from acdc_mcp.printable import clipped, plural, printable
+from acdc_mcp.printable import clipped, plural, printable, some
 from acdc_mcp.search.results import LINE_WIDTH, Excerpt, Hit, Line
 
 NOT_UTF8 = "This file is not UTF-8: \ufffd stands for bytes that could not be read."
@@ -91,7 +91,7 @@ class ShownHit:
         if self.hit.pin:
             yield f"(requires {printable(self.hit.pin)})"
         if others := self.hit.also_in:
-            yield f"(the same file is in {', '.join(others[:3])}{f' and {len(others) - 3} more' if others[3:] else ''})"
+            yield f"(the same file is in {some(others, 3)})"
         previous = cell = None
         for number, line in sorted(self.lines.items()):
             if line.cell not in (None, cell):

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from acdc_mcp.navigation.overview import Overview
 from acdc_mcp.notes import Note
-from acdc_mcp.printable import clipped, plural, printable
+from acdc_mcp.printable import clipped, plural, printable, some
 from acdc_mcp.replies.layout import fit_notes, fitting, size
 from acdc_mcp.replies.reply import Reply
 
@@ -34,7 +34,8 @@ def _rows(overview: Overview) -> Iterator[str]:
         ("Languages", overview.languages, _MOST_LANGUAGES),
         ("Folders", overview.folders, _MOST_FOLDERS),
     ):
-        yield from [f"{title}, in files: {_counted(counts, most)}"] if counts else []
+        if counts:
+            yield f"{title}, in files: {_counted(counts, most)}"
     if overview.manifests:
         yield "Manifests:"
     for each in overview.manifests:
@@ -44,8 +45,7 @@ def _rows(overview: Overview) -> Iterator[str]:
     if overview.more_manifests:
         yield f"  and {overview.more_manifests} more"
     if files := overview.entry_files:
-        more = f" and {len(files) - _MOST_ENTRIES} more" if files[_MOST_ENTRIES:] else ""
-        yield f"Programs start in: {', '.join(files[:_MOST_ENTRIES])}{more}"
+        yield f"Programs start in: {some(files, _MOST_ENTRIES)}"
     if overview.definitions:
         yield "Most used definitions, with how many other files hold each name:"
     for path in dict.fromkeys(each.path for each in overview.definitions):

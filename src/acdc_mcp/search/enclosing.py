@@ -30,7 +30,9 @@ def definition_around(document: Document, line: int) -> syntax.Definition | None
     from acdc_mcp.languages import outlines
 
     outline = outlines.outline(document.typed_path, document.text)
-    around = [each for each in (outline.definitions if outline else ()) if each.first_line <= line <= each.last_line]
+    if outline is None:
+        return None
+    around = [each for each in outline.definitions if each.first_line <= line <= each.last_line]
     holders = [each for each in around if each.kind in CODE_KINDS or each.line < each.last_line]
     return max(holders, key=lambda each: each.depth, default=None)
 

@@ -73,6 +73,6 @@ def not_found(scope: Scope, path: str, notes: Iterable[Note]) -> UsageError:
     advice = (
         f"Near paths: {', '.join(near)}." if near else "Paths start at the repository's top; list_files shows them."
     )
-    names = scope.names_among(scope.own.is_selected)
+    names = scope.own.names
     place = f" in {names[0]}" if len(names) == 1 else ""
     return UsageError(f"Not found{place}: {quoted(path, 200)}. {advice}", notes)

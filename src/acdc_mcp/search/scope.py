@@ -131,12 +131,17 @@ class Scope:
     @cached_property
     def size_limit(self) -> int:
         """The lowest in force. An index keeps its own until the sync after the setting is raised."""
-        limits = (self.corpus.snapshots[name].max_file_size for name in self.names_among(self.is_selected))
+        limits = (self.corpus.snapshots[name].max_file_size for name in self.names)
         return min([self.corpus.max_file_size, *limits])
 
     def role_factors(self, asked_for: int, docs: Docs) -> NDArray[np.float32]:
         """What these files' scores are multiplied by, for their roles."""
         return role_factors(asked_for).take(self.corpus.roles.take(docs))
+
+    @cached_property
+    def names(self) -> list[Name]:
+        """The sources that have a selected file."""
+        return self.names_among(self.is_selected)
 
     def names_among(self, docs: Docs | DocMask) -> list[Name]:
         """The sources that these files are in."""
@@ -206,7 +211,7 @@ class Scope:
 
     def paths_of(self, docs: Docs) -> tuple[str, ...]:
         """Sorted, so that a note does not depend on how the index came about. Among several sources, each names its."""
-        if len(self.names_among(self.own.is_selected)) > 1:
+        if len(self.own.names) > 1:
             return tuple(sorted(": ".join(self.corpus.address(doc)) for doc in docs.tolist()))
         return tuple(sorted(self.corpus.address(doc)[1] for doc in docs.tolist()))
 
@@ -244,9 +249,8 @@ def _passing(shard: Shard, endings: tuple[str, ...], rules: list[PathRule]) -> N
     passes = np.full(len(paths), all(rule.excludes for rule in rules))
     for rule in sorted(rules, key=lambda rule: rule.excludes):
         if shard.segment.paths_hold(rule.literal):
-            passes[
-                [doc for doc, path in enumerate(paths) if rule.literal in path and rule.matches(path)]
-            ] = not rule.excludes
+            docs = [doc for doc, path in enumerate(paths) if rule.literal in path and rule.matches(path)]
+            passes[docs] = not rule.excludes
     if endings:
         passes &= np.array([f"/{path}".lower().endswith(endings) for path in paths])
     return passes

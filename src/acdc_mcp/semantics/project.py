@@ -82,6 +82,16 @@ class File:
         """What its language says of itself. Unlike `grammar`, this seldom needs the text."""
         return language_named(self.language)
 
+    @property
+    def family(self) -> str:
+        """Files of one family can use each other's names."""
+        return self.traits.family or self.language
+
+    @property
+    def stem(self) -> str:
+        """Its name up to the first dot."""
+        return self.name.partition(".")[0]
+
     @cached_property
     def roles(self) -> int:
         """The bits of `Role`."""
@@ -141,6 +151,9 @@ class File:
         """Gives where a line starts, and where its newline stands."""
         ends = self._parsed.line_ends
         return ends[line - 2] + 1 if line > 1 else 0, ends[line - 1]
+
+    def line_text(self, line: int) -> bytes:
+        return self.text[slice(*self.span_of_line(line))]
 
     @property
     def line_count(self) -> int:
@@ -208,7 +221,7 @@ class Project:
 
     @cached_property
     def sources(self) -> list[Name]:
-        return self.everything.names_among(self.everything.is_selected)
+        return self.everything.names
 
     def file(self, source: Name, path: str) -> File | None:
         if (source, path) in self._files:
@@ -321,6 +334,10 @@ class Project:
     def is_partial(self, source: Name) -> bool:
         """Whether some of its files are on another server, so that a missing module proves nothing."""
         return source in self._partial
+
+    def is_own(self, file: File) -> bool:
+        """Whether it is in own code, and so in no package that only joins in."""
+        return self.is_in(self.everything.own, file)
 
     def is_in(self, scope: Scope, file: File) -> bool:
         """A file that the index does not have is taken to pass any filter, if its source is own code."""

@@ -9,6 +9,7 @@ from acdc_mcp.printable import printable
 from acdc_mcp.redaction import redact
 
 STALLED = "git made no progress"
+NETWORK_CURE = "Check the network, and pass HTTPS_PROXY in the host's MCP settings if you need a proxy."
 
 
 class Cause(Enum):
@@ -55,7 +56,7 @@ _CURES = {
         "out its branch, which fetches them."
     ),
     Cause.NOT_FOUND: "Check the URL. A private repository also needs credentials.",
-    Cause.NETWORK: "Check the network, and pass HTTPS_PROXY in the host's MCP settings if you need a proxy.",
+    Cause.NETWORK: NETWORK_CURE,
 }
 _CHATTER = re.compile(
     r"\d+% \(|objects: |^remote: Total|^(?:hint|warning|Warning):|^Cloning|^From |^Please make|^and the|^packet: "
@@ -113,9 +114,8 @@ def as_sync_error(error: Exception) -> SyncError:
         return error
     if isinstance(error, OSError):
         is_denied = error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
-        return SyncError(
-            str(error), "Make the cache and index folders writable, or choose others." if is_denied else ""
-        )
+        cure = "Make the cache and index folders writable, or choose others." if is_denied else ""
+        return SyncError(str(error), cure)
     return SyncError(f"unexpected {type(error).__name__}: {error}", "This is a fault in acdc-mcp; its log has details.")
 
 

@@ -46,7 +46,7 @@ class ListingFile:
         self._stem = _digest(identity)
         self._stamp: int | None = None
         # Asking a helper takes a process, so until that is done, its latest answer is assumed.
-        self._path = max(self._siblings(), key=_written_at, default=self._path_for(""))
+        self._path = max(self._siblings(), key=disk.changed_at, default=self._path_for(""))
 
     def switch_to(self, credential: str) -> bool:
         """Uses the file of this credential from now on. True if it is not the one used so far."""
@@ -72,7 +72,7 @@ class ListingFile:
             disk.replace(draft, self._path)
             self._stamp = stamp_at(self._path)
             for path in self._siblings():
-                if time.time() - _written_at(path) > _KEPT_SECONDS:
+                if time.time() - disk.changed_at(path) > _KEPT_SECONDS:
                     path.unlink()
 
     @asynccontextmanager
@@ -90,12 +90,6 @@ class ListingFile:
         with suppress(OSError):
             return list(self._folder.glob(f"{self._stem}-*.json"))
         return []
-
-
-def _written_at(path: Path) -> float:
-    with suppress(OSError):
-        return path.stat().st_mtime
-    return 0
 
 
 def _digest(secret: str) -> str:

@@ -13,6 +13,7 @@ from pathlib import Path
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.scratch import make_private_folder
 from acdc_mcp.sync.locking.held_sets import HeldSet, held_sets
+from acdc_mcp.system import disk
 
 KINDS = ("workspaces", "bundles", "packages", "versions")
 USE_MARK = "used"
@@ -37,6 +38,10 @@ def let_go(settings: Settings, folder: Path) -> None:
 def renew(settings: Settings) -> None:
     """Keeps the times of all that is held recent, and holds it again if the cache was deleted."""
     _holdings(settings.index_dir).renew()
+
+
+def last_use(folder: Path) -> float:
+    return disk.changed_at(folder / USE_MARK) or disk.changed_at(folder)
 
 
 def key_of(folder: Path) -> str:

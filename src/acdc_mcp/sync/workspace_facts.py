@@ -21,8 +21,10 @@ def fill(index_root: Path, index_dir: Path) -> None:
     if sys.platform != "win32":
         os.nice(10)
     generation, cache = open_generation(index_dir), FactsCache(index_root)
+    if generation is None:
+        return
     files = []
-    for segment, is_current in generation.snapshot.parts if generation else ():
+    for segment, is_current in generation.snapshot.parts:
         is_wanted = is_current & (segment.docs["roles"] & int(Role.VENDORED | Role.GENERATED) == 0)
         files += [(segment, doc) for doc in np.flatnonzero(is_wanted).tolist()]
     random.shuffle(files)

@@ -111,8 +111,10 @@ class SavedTree:
         return self._tree_dir / f"{segment}.{RULES}.{self._max_file_size}"
 
     def _read_stamps(self, generation: Generation | None) -> dict[str, Stamps]:
+        if generation is None:
+            return {}
         stamps = {}
-        for segment in generation.segments if generation else ():
+        for segment in generation.segments:
             with suppress(OSError, ValueError):
                 stamps[segment.name] = np.frombuffer(self._stamps_file(segment.name).read_bytes(), np.int64)
         return stamps

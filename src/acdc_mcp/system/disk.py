@@ -19,6 +19,22 @@ def find_program(name: str) -> str | None:
     return next(filter(shutil.which, paths), None)
 
 
+def read_text(path: Path) -> str:
+    """The text of a small file, without the spaces around it. It is empty if the file cannot be read."""
+    try:
+        return path.read_bytes().decode(errors="surrogateescape").strip()
+    except (OSError, ValueError):
+        return ""
+
+
+def changed_at(path: Path) -> float:
+    """When a file or a folder was last changed, or 0 if it is not there."""
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0
+
+
 def replace(source: Path, target: Path) -> None:
     """Renames a file or folder. Windows refuses while a reader or a virus scanner has either open, so it waits."""
     deadline = time.monotonic() + _BUSY_SECONDS

@@ -23,7 +23,7 @@ def answer(asked: ListFiles, request: Request) -> Reply:
     if asked.overview:
         return _overview(asked, request)
     notes, scope = request.budget.omissions, request.narrowest(asked.repo, need=Paths(asked.path))
-    names = scope.names_among(scope.own.is_selected)
+    names = scope.own.names
     docs = files_at(scope.own, asked.path) or files_at(scope, asked.path)
     if len(docs) == 1 and (len(names) == 1 or not asked.repo):
         text = text_of(scope.corpus.document(docs[0]), docs[0], 1, request.open, request.budget)

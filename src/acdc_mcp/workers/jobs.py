@@ -26,6 +26,13 @@ class Job:
         """What it is doing, or nothing once it has ended."""
         return "" if self.ended_at else f"{self.title}{self._stage}"
 
+    @property
+    def problem(self) -> str:
+        """The failure and its cure as a message, or nothing if there is no failure."""
+        if self.failure is None:
+            return ""
+        return f"{self.title} failed: {self.failure.reason.rstrip('.')}. {self.failure.cure}".strip()
+
     async def run(self, work: Work) -> None:
         try:
             await work(self._report)

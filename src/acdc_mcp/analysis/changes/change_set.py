@@ -22,7 +22,7 @@ from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
 
 REMOVED, RENAMED, ADDED, ASKED = "removed", "renamed", "added", "asked about"
-NEW_SIGNATURE, NEW_ANNOTATIONS = "new signature", "new annotations"
+NEW_SIGNATURE = "new signature"
 MOVED = "moved"
 """Its file is now in another package."""
 Opener = Callable[[Mapping[tuple[Name, str], Document | None]], Resolvers]
@@ -43,6 +43,12 @@ class Changed:
         assert target
         return target
 
+    @property
+    def bindings(self) -> tuple[Symbol | None, Symbol | None]:
+        """The first binding of its older state, and that of its newer one."""
+        old, new = (each.symbols[0] if each and each.symbols else None for each in (self.old, self.new))
+        return old, new
+
 
 def module_word(file: File) -> str:
     """The word by which other files name it: its own name, or its folder's if it stands for that."""
@@ -51,7 +57,7 @@ def module_word(file: File) -> str:
 
 def module_words(file: File) -> set[str]:
     """All the words by which an import can name it: `lib.rs` stands for its folder, but `lib.py` does not."""
-    return {module_word(file), file.name.partition(".")[0]} - {""}
+    return {module_word(file), file.stem} - {""}
 
 
 def path_word(path: str) -> str:
@@ -106,10 +112,6 @@ class ChangeSet:
     def renames(self) -> list[Changed]:
         return [each for each in self.changed if each.change == RENAMED]
 
-    @property
-    def moved(self) -> list[FilePair]:
-        return [each for each in self.files if each.old and each.new and each.old.path != each.new.path]
-
     def lines(self, file: File) -> LineMap:
         """For either state of any file."""
         return self.line_maps.get(file) or LineMap()
@@ -122,26 +124,18 @@ class ChangeSet:
         """What has become of a file."""
         return self.edited.get(old) or self.after.project.file(old.source, old.path)
 
-    def formerly(self, target: Target) -> list[Target]:
-        """The definitions of the older state that have this one's file and full name."""
-        return _namesakes(target.file if target.file in self.edited else self._older.get(target.file), target)
-
     def currently(self, target: Target) -> list[Target]:
-        """The same, for the newer state."""
+        """The definitions of the newer state that have this older one's file and full name."""
         file = self.now(target.file)
-        if file and file.text == target.file.text:
+        if file is None:
+            return []
+        if file.text == target.file.text:
             return [Target(file, target.definition, Symbol(file, target.resolved.number) if target.resolved else None)]
-        return _namesakes(file, target)
+        named = file.definitions_named(target.definition.name)
+        return [Target(file, each) for each in named if each.full_name == target.definition.full_name]
 
     def is_late(self) -> bool:
         return self.after.project.budget.is_spent()
-
-
-def _namesakes(file: File | None, target: Target) -> list[Target]:
-    if file is None:
-        return []
-    named = file.definitions_named(target.definition.name)
-    return [Target(file, each) for each in named if each.full_name == target.definition.full_name]
 
 
 def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) -> ChangeSet:
@@ -191,9 +185,8 @@ def differences_between(old: File | None, new: File | None) -> list[Changed]:
         return []
     found = differences(before, after, with_unlisted=True)
     removed = {each.declaration.name for each in found if each.what == REMOVED}
-    gone = {
-        it.old.name for it in found if it.old and it.what in (REMOVED, RENAMED) and it.old.definition.kind != IMPORT
-    }
+    lost = (each.old for each in found if each.what in (REMOVED, RENAMED))
+    gone = {each.name for each in lost if each and each.definition.kind != IMPORT}
     changed = []
     for each in found:
         definition = each.declaration.definition

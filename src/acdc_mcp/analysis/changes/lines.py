@@ -7,7 +7,7 @@ from functools import cached_property
 
 from rapidfuzz import fuzz
 
-from acdc_mcp.history.diff.patches import HUNK
+from acdc_mcp.history.diff.patches import hunk_ranges
 
 _ALIKE = 50
 """How much of a line, in percent, an edit leaves."""
@@ -20,7 +20,7 @@ class LineMap:
     def __init__(self, old: bytes = b"", new: bytes = b"", diff: Sequence[str] = ()) -> None:
         """`diff` is their unified diff, without context."""
         self._texts = old, new
-        self.hunks = [(_range(it[1], it[2]), _range(it[3], it[4])) for it in map(HUNK.match, diff) if it]
+        self.hunks = hunk_ranges(diff)
         """Each stretch of old lines, with the new ones that replace it. Either may be empty."""
         self.removed = [old for old, _ in self.hunks if old]
         """The old lines that were removed or edited."""
@@ -63,13 +63,6 @@ class LineMap:
                 if old not in newer and new not in older:
                     newer[old], older[new] = new, old
         return newer, older
-
-
-def _range(start: str, count: str | None) -> range:
-    """Git names an empty stretch by the line before it."""
-    length = int(count[1:]) if count else 1
-    first = int(start) if length else int(start) + 1
-    return range(first, first + length)
 
 
 def _same(olds: dict[int, bytes], news: dict[int, bytes]) -> Iterator[tuple[int, int]]:

@@ -71,11 +71,11 @@ class Candidates:
 
     def _seek(self, name: str, follow: Follow, home: File, word: str = "") -> None:
         """Seeks a name in the own files that can use `home`, if they hold the word, which by default is the name."""
-        project, family = self._after.project, home.traits.family or home.language
+        project, family = self._after.project, home.family
         if name and self._is_new(((family, word), name), follow):
             for file in project.holding(word or name):
-                is_near = (file.traits.family or file.language) == family or not home.has_facts
-                if is_near and file.has_facts and project.is_in(project.everything.own, file):
+                is_near = file.family == family or not home.has_facts
+                if is_near and file.has_facts and project.is_own(file):
                     self._seek_in(file, name, follow)
 
     def _seek_in(self, file: File, name: str, follow: Follow) -> None:

@@ -126,9 +126,7 @@ class Checker:
     def _near(self, name: str, choices: Iterable[str]) -> tuple[str, ...]:
         """What the change renamed it to comes first."""
         names = [each for each in dict.fromkeys(choices) if each.isidentifier() and each != name]
-        found = process.extract(
-            name, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=_NEAR, limit=_MOST_NEAR
-        )
+        found = process.extract(name, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=_NEAR)
         renamed = [self._new_names[name]] if names and name in self._new_names else []
         return tuple(dict.fromkeys([*renamed, *(each[0] for each in found)]))[:_MOST_NEAR]
 
@@ -180,7 +178,7 @@ class Checker:
         if not any(word.encode() in each for each in edited):
             return True
         older = lines.older(line)
-        return bool(older and word.encode() in old.text[slice(*old.span_of_line(older))])
+        return bool(older and word.encode() in old.line_text(older))
 
     def _sites_on(self, old: File, line: int, kind: type[Site]) -> list[Site]:
         if (old, kind) not in self._places:
@@ -204,10 +202,13 @@ class Checker:
     def _has_moved(self, site: Site, problem: Problem) -> bool:
         """Whether the same problem stood on a line that is gone, so that the change only carried it here."""
         for earlier in self._removed.get(site.name, ()):
-            for each in problems_of(earlier) if type(earlier) is type(site) else ():
-                if (each.reason, each.detail) == (
-                    problem.reason,
-                    problem.detail,
-                ) and problem.certainty in each.certainty:
+            if type(earlier) is not type(site):
+                continue
+            for each in problems_of(earlier):
+                if (
+                    each.reason is problem.reason
+                    and each.detail == problem.detail
+                    and problem.certainty in each.certainty
+                ):
                     return True
         return False

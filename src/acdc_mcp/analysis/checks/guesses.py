@@ -38,7 +38,7 @@ class Guesses:
         if site.name not in self._by_name or site.found or UNSURE not in site.receivers or site.expr.use is Use.WRITE:
             return
         for changed in self._by_name[site.name][:_MOST_NAMESAKES]:
-            old = changed.old.symbols[0] if changed.old and changed.old.symbols else None
+            old, _ = changed.bindings
             if old and self._could_mean(site, old) and (found := self._held_against(site, old, changed)):
                 if self._is_worth_reading(site, old, changed):
                     yield found
@@ -47,14 +47,12 @@ class Guesses:
 
     def _could_mean(self, site: Reference, old: Symbol) -> bool:
         checks = self._checker.before.checks(old.file)
-        if (old.file.traits.family or old.file.language) != (site.file.traits.family or site.file.language):
+        if old.file.family != site.file.family:
             return False
         was = self._checker.older_self(site)
-        if (
-            (was and was.found)
-            or site.expr.use is Use.IMPORT
-            or checks.rules.could_mean(old, site.file, site.expr) is False
-        ):
+        if (was and was.found) or site.expr.use is Use.IMPORT:
+            return False
+        if checks.rules.could_mean(old, site.file, site.expr) is False:
             return False
         return bool(checks.members.owner(old)) or (bool(site.call) and checks.rules.escapes(old) and not old.container)
 
@@ -65,16 +63,14 @@ class Guesses:
             return None
         if changed.change != NEW_SIGNATURE:
             return _possible(site.file, line, missing.MISSING, name)
-        new = changed.new.symbols[0] if changed.new and changed.new.symbols else None
-        if (
-            site.call
-            and new
-            and is_function(new)
-            and (faults := site.checks.calls.match(new, site.file, site.call).faults)
-        ):
-            problem = arguments.misfit(site, new, faults, Certainty.POSSIBLE)
-            return _possible(site.file, line, problem.reason, name, problem.detail)
-        return None
+        _, new = changed.bindings
+        faults = (
+            site.checks.calls.match(new, site.file, site.call).faults if site.call and new and is_function(new) else []
+        )
+        if not (new and faults):
+            return None
+        problem = arguments.misfit(site, new, faults, Certainty.POSSIBLE)
+        return _possible(site.file, line, problem.reason, name, problem.detail)
 
     def _is_worth_reading(self, site: Reference, old: Symbol, changed: Changed) -> bool:
         """It is not if another definition would suit it, or if a common name is all that ties it to the change."""
@@ -102,7 +98,9 @@ class Guesses:
     def _find_imported(self, file: File) -> set[File]:
         names, found = self._checker.after.checks(file).names, set[File]()
         for number, expr in enumerate(file.facts.exprs):
-            for each in names.resolve(file, number) if expr.use is Use.IMPORT else ():
+            if expr.use is not Use.IMPORT:
+                continue
+            for each in names.resolve(file, number):
                 found.update(each.end.files if isinstance(each.end, Module) else (it.file for it in each.symbols))
         return {each for each in found if not each.source.is_package and each.has_facts}
 

@@ -36,7 +36,7 @@ def one_for_each_line(breaks: Iterable[Break]) -> list[Break]:
 
 def broken_line(broken: Break) -> BrokenLine:
     file, line = broken.file, broken.line
-    text = file.text[slice(*file.span_of_line(line))].decode().strip()
+    text = file.line_text(line).decode().strip()
     return BrokenLine(
         str(file.source),
         file.path,

@@ -61,17 +61,23 @@ class Selection:
             elif expr.of in made or (expr.op is Op.EITHER and not made.isdisjoint(expr.args)):
                 made.add(number)
             if number in made:
-                self.spans += [(expr.at, expr.at)] if expr.at != NONE else []
+                if expr.at != NONE:
+                    self.spans.append((expr.at, expr.at))
                 if number in holders:
                     scopes.setdefault(holders[number].name, []).append(holders[number].scope)
 
     def sites(self) -> Iterator[Site]:
-        facts, spans = self.file.facts, Spans(self.spans)
+        spans = Spans(self.spans)
         if self.spans:
             self._select_in(spans)
         yield from self.references.values()
         yield from (Declaration(self._state, self.file, each) for each in sorted(self.declarations))
-        for number, (type_, value) in enumerate(facts.conversions if self.spans else ()):
+        if self.spans:
+            yield from self._conversions_in(spans)
+
+    def _conversions_in(self, spans: Spans) -> Iterator[Conversion]:
+        facts = self.file.facts
+        for number, (type_, value) in enumerate(facts.conversions):
             at, written = place_of(facts, value), place_of(facts, type_)
             start, end = facts.exprs[value].start, facts.exprs[value].end
             if at != NONE and (spans.touch(at, at) or spans.touch(start, end) or spans.touch(written, written)):

@@ -121,8 +121,10 @@ def _add_siblings(evidence: Evidence, edits: _Edits) -> None:
 
 def _new_items(edits: _Edits) -> Iterator[tuple[str, list[str]]]:
     """Each name that was added to a list, with the names that have its place in the lines like it, or in its own."""
+    if len(edits.olds) == 1:  # the file is new
+        return
     for _, stretch in edits.lines.hunks:
-        for number in stretch[:_AROUND] if len(edits.olds) > 1 else []:
+        for number in stretch[:_AROUND]:
             line = edits.news[number][:200]
             own = _words([line])
             if not (fresh := [each for each in own if each not in edits.old_words]):

@@ -68,7 +68,9 @@ class Evidence:
 
     def add(self, signal: Signal, files: Collection[File], clue: str, weight: float = 1) -> None:
         files = [each for each in files if each not in self._changed]
-        for file in files if len(files) <= MOST_FILES else []:
+        if len(files) > MOST_FILES:
+            return
+        for file in files:
             share, values = weight / len(files), self.values[file]
             values[signal] = values.get(signal, 0) + share
             if share > self.clues.get((file, signal), (0, ""))[0]:

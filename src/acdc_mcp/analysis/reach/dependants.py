@@ -81,8 +81,11 @@ class Walk:
             self._reach.hubs[chain[0]] = len(mentions)
         origins = [each.origin for each in steps if each.origin]
         overrides = list(self._overrides(origins))
-        self._reach.used.update(origins if mentions or overrides else ())
-        for each in [*mentions, *overrides] if origin or not is_hub else ():
+        if mentions or overrides:
+            self._reach.used.update(origins)
+        if is_hub and not origin:
+            return
+        for each in [*mentions, *overrides]:
             if self._suites.test_at(each.file, each.at):
                 continue
             self._reach.dependants.append(Dependant(each, chain, is_certain and each.is_certain))

@@ -31,7 +31,7 @@ def place(graph: Graph, source: Name, path: str) -> Placing:
         return Placing([], False)  # its names are not resolved, so its users are not known
     if "snapshot" in folder.lower():
         stems = (name.partition(".")[0], folder.rpartition("/")[2])
-        if owners := [Part(each) for each in tests if each.name.partition(".")[0] in stems]:
+        if owners := [Part(each) for each in tests if each.stem in stems]:
             return Placing(owners, True)
     roles = file.roles if file else roles_of(path, b"")
     is_for_people = not roles & Role.TEST and bool(roles & (Role.DOC | Role.HISTORY | Role.EXAMPLE))

@@ -52,9 +52,8 @@ def _moved_to(files: list[File], name: str, old: Symbol | None) -> str:
 def deprecation_message(symbol: Symbol, name: str) -> str:
     """The fullest in its comment, its decorators and the start of its body. For a keyword, one that names it."""
     definition = target_of(symbol).definition
-    lines = symbol.file.text.decode().split("\n")[
-        definition.first_line - 1 : min(definition.last_line, definition.line + 80)
-    ]
+    last = min(definition.last_line, definition.line + 80)
+    lines = symbol.file.text.decode().split("\n")[definition.first_line - 1 : last]
     indent = len(lines[definition.line - definition.first_line].partition(definition.name)[0]) if lines else 0
     messages = []
     for at, line in enumerate(lines):
@@ -69,11 +68,8 @@ def deprecation_message(symbol: Symbol, name: str) -> str:
 
 
 def _until_code(lines: list[str], name: str) -> list[str]:
-    ends = (
-        at
-        for at, it in enumerate(lines)
-        if at and (not it or re.match(rf"@|\w*Warning|\)|.*\b{re.escape(name)}\s*[(<].*[{{:;]$", it))
-    )
+    code = re.compile(rf"@|\w*Warning|\)|.*\b{re.escape(name)}\s*[(<].*[{{:;]$")
+    ends = (at for at, line in enumerate(lines) if at and (not line or code.match(line)))
     return lines[: next(ends, len(lines))]
 
 
@@ -83,6 +79,6 @@ def _in_changelog(files: list[File], name: str) -> str:
         for at in occurrences(file.text, name):
             if not (name.isalpha() and name[1:].islower()) or file.text[at - 1 : at] in b"`.":
                 line = file.line_at(at)
-                text = file.text[slice(*file.span_of_line(line))].decode().strip()
+                text = file.line_text(line).decode().strip()
                 return f"{file.path}:{line}: {text[:_LONGEST]}"
     return ""

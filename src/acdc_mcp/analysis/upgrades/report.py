@@ -38,11 +38,8 @@ def upgrade_report(found: Upgraded, after: Project, upgrade: Upgrade) -> Upgrade
         cured = []
         for each in one_for_each_line(breaks):
             home = each.symbol.file.path if each.symbol else ""
-            cured.append(
-                broken_line(each)._replace(
-                    cure=cure(each.word or each.name, each.symbol, is_gone=each.is_absence), home=home
-                )
-            )
+            its_cure = cure(each.word or each.name, each.symbol, is_gone=each.is_absence)
+            cured.append(broken_line(each)._replace(cure=its_cure, home=home))
         return cured
 
     breaks = lines(found.breaks)

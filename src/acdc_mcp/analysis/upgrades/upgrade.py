@@ -119,7 +119,9 @@ class Upgrader:
 
     def _uses(self, file: File, is_wanted: Callable[[Expr], bool]) -> list[Reference]:
         """The wanted references that lead into the old version."""
-        exprs = enumerate(file.facts.exprs if not self._project.budget.is_spent() else ())
+        if self._project.budget.is_spent():
+            return []
+        exprs = enumerate(file.facts.exprs)
         wanted = (Reference(self._checker.before, file, at) for at, it in exprs if it.at != NONE and is_wanted(it))
         return [each for each in wanted if self._homes(each)]
 
@@ -146,8 +148,9 @@ class Upgrader:
             result.files.add(file)
             self._note_reach(use)
             result.deprecated += self._deprecation(selection.reference(use.number))
-            for class_ in deriving(facts, use.number) if use.expr.use is Use.SUPERTYPE else ():
-                selection.spans.append((facts.bindings[class_].start, facts.bindings[class_].end))
+            if use.expr.use is Use.SUPERTYPE:
+                classes = (facts.bindings[each] for each in deriving(facts, use.number))
+                selection.spans += [(each.start, each.end) for each in classes]
         if uses:
             selection.follow_values(each.number for each in uses)
             result.breaks += self._breaks(selection, uses)
@@ -187,7 +190,7 @@ class Upgrader:
             pending += (Object(Symbol(use.file, each)) for each in deriving(use.facts, use.number))
         for value in pending:
             if isinstance(value, Object) and value.symbol not in self._lineages:
-                lineage = [each.symbol for each in resolver.members.lineage(value) if isinstance(each, Object)]
+                lineage = resolver.members.classes(value)
                 self._lineages[value.symbol] = lineage
                 self._reached.update(each.file for each in lineage if each.file.source in self._olds)
                 pending += (each for argument in value.args for each in argument)
@@ -210,7 +213,7 @@ class Upgrader:
         return names
 
     def _guess_at_unknown_receivers(self, files: list[File], changed: set[str]) -> None:
-        """A member of who knows what, whose name the new version does not hold at all, and no other code declares."""
+        """Reports a member of an unknown receiver if the new version lacks its name, and no other code declares it."""
 
         @cache
         def is_gone(name: str) -> bool:

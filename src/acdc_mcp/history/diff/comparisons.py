@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from posixpath import splitext
 from typing import NamedTuple
@@ -62,6 +62,11 @@ class Change(NamedTuple):
         return any(form in self.paths for form in unicode_forms(path.lstrip("/")))
 
 
+def needed_blobs(changes: Iterable[Change]) -> list[str]:
+    """The ids of the blobs that reading these changes takes, the older side of each first."""
+    return [file.blob for change in changes for file in change if file and file.needs_blob]
+
+
 class Content(NamedTuple):
     document: Document
     exact: bytes | None = None
@@ -106,7 +111,7 @@ class Comparison:
 
     def read(self, changes: Sequence[Change]) -> Iterator[Contents]:
         """The old and the new content of each change in turn. One git process serves them all."""
-        blobs = self.objects.blobs([file.blob for change in changes for file in change if file and file.needs_blob])
+        blobs = self.objects.blobs(needed_blobs(changes))
         for change in changes:
             old, new = _content(change.path, change.old, blobs), _content(change.path, change.new, blobs)
             if new.exact is None and b"$Id$" in old.document.text:  # git's `ident` attribute fills this in on disk
@@ -129,12 +134,12 @@ def _content(path: str, file: FileVersion | None, blobs: Iterator[bytes | None])
 def between_commits(objects: Objects, base: str | None, head: str, likely_file: str = "") -> Comparison:
     """With no base, every file is new. If `likely_file` was changed in place, it is all that is listed."""
     trees = (objects.tree(base), objects.tree(head))
-    changes = (
-        diff_trees(objects, *trees, "--", b":(literal)" + path_bytes(likely_file)) if can_name(likely_file) else []
-    )
+    changes = []
+    if can_name(likely_file):
+        changes = diff_trees(objects, *trees, "--", b":(literal)" + path_bytes(likely_file))
     if [(change.path, change.status) for change in changes] != [(likely_file, "changed")]:
         changes = diff_trees(objects, *trees)
-    has_blobs = objects.require([file.blob for change in changes for file in change if file and file.needs_blob])
+    has_blobs = objects.require(needed_blobs(changes))
     if has_blobs and _may_hold_moves(objects, changes):
         changes = diff_trees(objects, "-M", "-l0", *trees)
     elif not has_blobs or len(changes) > 1:
@@ -210,9 +215,8 @@ def _files_in(snapshot: Snapshot) -> dict[str, FileVersion]:
     files: dict[str, FileVersion] = {}
     for segment, is_current in snapshot.parts:
         paths = segment.paths()
-        files |= {
-            paths[doc]: FileVersion(paths[doc], place=(segment, doc)) for doc in np.flatnonzero(is_current).tolist()
-        }
+        for doc in np.flatnonzero(is_current).tolist():
+            files[paths[doc]] = FileVersion(paths[doc], place=(segment, doc))
     return files
 
 

@@ -18,6 +18,10 @@ _FILES_A_BATCH = 100
 _FILE_HEADER = re.compile(rb'(?:^|\n)diff --git [^\n]*/(\d+)"?\n(?:[^@\n][^\n]*\n)*')
 
 
+_Paired = tuple[Change, Declaration | None, Declaration | None]
+"""The older and the newer state of a definition, with the change that holds them."""
+
+
 class Patch(NamedTuple):
     change: Change
     lines: list[str]
@@ -59,10 +63,22 @@ def hunks(objects: Objects, pairs: Sequence[tuple[bytes, bytes]], context: int =
     return [diffs[each].decode(errors="replace").split("\n") if each in diffs else [] for each in range(len(pairs))]
 
 
+def hunk_ranges(diff: Iterable[str]) -> list[tuple[range, range]]:
+    """For each hunk, the numbers of its old lines and of its new ones. Either may be empty."""
+    return [(_range(it[1], it[2]), _range(it[3], it[4])) for it in map(HUNK.match, diff) if it]
+
+
+def _range(start: str, comma_count: str | None) -> range:
+    """Git names an empty stretch by the line before it."""
+    length = int(comma_count[1:]) if comma_count else 1
+    first = int(start) if length else int(start) + 1
+    return range(first, first + length)
+
+
 def symbol_patches(comparison: Comparison, changes: Sequence[Change], word: str, find: Finder) -> list[Patch]:
     """One for each definition of the name in these files, with the file's own line numbers."""
     budget = comparison.objects.budget
-    pairs: list[tuple[Change, Declaration | None, Declaration | None]] = []
+    pairs: list[_Paired] = []
     for change, contents in zip(changes, comparison.read(changes), strict=True):
         if budget.is_spent():
             break
@@ -80,11 +96,9 @@ def symbol_patches(comparison: Comparison, changes: Sequence[Change], word: str,
     ]
 
 
-def _with_moves_joined(
-    pairs: Sequence[tuple[Change, Declaration | None, Declaration | None]],
-) -> list[tuple[Change, Declaration | None, Declaration | None]]:
+def _with_moves_joined(pairs: Sequence[_Paired]) -> list[_Paired]:
     removed = [(change, old) for change, old, new in pairs if old and not new]
-    joined: list[tuple[Change, Declaration | None, Declaration | None]] = []
+    joined: list[_Paired] = []
     for change, old, new in pairs:
         if new and not old and (source := next((each for each in removed if is_moved(each[1], new)), None)):
             removed.remove(source)

@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from acdc_mcp.history.diff.comparisons import Change, Comparison, FileVersion, diff_trees, with_renames
+from acdc_mcp.history.diff.comparisons import Change, Comparison, FileVersion, diff_trees, needed_blobs, with_renames
 from acdc_mcp.history.diff.status import ABSENT, LINK, Repository, Status, statuses_within
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.index.documents import Document
@@ -33,8 +33,7 @@ def from_commit_to_disk(
     """
     statuses, object_folders = statuses_within(Repository(top, objects.prefix, b"", objects.budget))
     objects = replace(objects, folders=[*objects.folders, *object_folders])
-    committed = diff_trees(objects, objects.tree(base), objects.tree(head)) if base != head else []
-    changes = {change.path: change for change in committed}
+    changes = _committed_changes(objects, base, head)
     folder, doubtful = Folder(top / os.fsdecode(objects.prefix)), []
     for status in statuses:
         old = changes[status.path].old if status.path in changes else _committed(status)
@@ -44,7 +43,7 @@ def from_commit_to_disk(
             del changes[status.path]
         elif old and new and status.mode == old.mode:
             doubtful.append(Change(old, None))
-    objects.require([file.blob for change in changes.values() for file in change if file and file.needs_blob])
+    objects.require(needed_blobs(changes.values()))
     for change, (content, _) in zip(doubtful, Comparison(objects).read(doubtful), strict=True):
         # With the filters off, git takes a touched file in Git LFS for a changed one. The pointer holds its hash.
         pointer = _LFS_POINTER.match(content.document.text)
@@ -60,8 +59,7 @@ def from_commit_to_index(
 
     A file with an unresolved conflict is not staged in any one state, so it counts as it is on disk.
     """
-    committed = diff_trees(objects, objects.tree(base), objects.tree(head)) if base != head else []
-    changes = {change.path: change for change in committed}
+    changes = _committed_changes(objects, base, head)
     unstaged: dict[str, FileVersion | None] = {}
     for status in Repository(top, objects.prefix, b"", objects.budget, index_file).statuses():
         new = None
@@ -73,10 +71,15 @@ def from_commit_to_index(
         if not (status.is_as_staged or status.is_conflicted):
             unstaged[status.path] = new
     differing = [change for change in changes.values() if change.old != change.new]
-    objects.require([file.blob for change in differing for file in change if file and file.needs_blob])
+    objects.require(needed_blobs(differing))
     held = [Change(None, file) for file in unstaged.values() if file]
     texts = {change.path: new.document for change, (_, new) in zip(held, Comparison(objects).read(held), strict=True)}
     return with_renames(objects, differing), {path: texts.get(path) for path in unstaged}
+
+
+def _committed_changes(objects: Objects, base: str | None, head: str | None) -> dict[str, Change]:
+    changes = diff_trees(objects, objects.tree(base), objects.tree(head)) if base != head else []
+    return {change.path: change for change in changes}
 
 
 def _is_changed_back(old: FileVersion, status: Status, folder: Folder) -> bool:
@@ -88,9 +91,8 @@ def _is_changed_back(old: FileVersion, status: Status, folder: Folder) -> bool:
         stats = place.lstat()
         header = b"blob %d\0" % stats.st_size
         if place.is_symlink():
-            return (
-                old.mode == LINK and hashlib.new(algorithm, header + os.readlink(bytes(place))).hexdigest() == old.blob
-            )
+            blob = hashlib.new(algorithm, header + os.readlink(bytes(place))).hexdigest()
+            return old.mode == LINK and blob == old.blob
         mode = status.mode or ("100755" if stats.st_mode & 0o100 else "100644")
         return mode == old.mode and _hash_file(folder, status.path, algorithm, header) == old.blob
     return False

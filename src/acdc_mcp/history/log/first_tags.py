@@ -41,8 +41,8 @@ def _names_by_commit(tags: Sequence[Ref], project: str) -> dict[bytes, str]:
     """Of several tags on one commit, the project's own version is the one to name."""
     names = {tag.commit.encode(): tag.name for tag in tags}
     shared = [tag for tag in tags if names[tag.commit.encode()] != tag.name]
-    rivals = {tag.commit for tag in shared}
-    ordered = newest_first([tag for tag in tags if tag.commit in rivals], project)
+    crowded = {tag.commit for tag in shared}
+    ordered = newest_first([tag for tag in tags if tag.commit in crowded], project)
     return names | {tag.commit.encode(): tag.name for tag in reversed(ordered)}
 
 

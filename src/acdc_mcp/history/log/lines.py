@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.history.diff.comparisons import Change, Comparison, FileVersion
-from acdc_mcp.history.diff.patches import HUNK, hunks
+from acdc_mcp.history.diff.comparisons import Change, Comparison, FileVersion, needed_blobs
+from acdc_mcp.history.diff.patches import hunk_ranges, hunks
 from acdc_mcp.history.log.commits import LogEntry, blobs_of, is_cut_off, literal, read_log
 from acdc_mcp.history.objects import Objects, StoppedError, can_name
 from acdc_mcp.notes.history import CommitsIgnored, LineRange, LinesPastEnd, UncommittedLines
@@ -42,7 +42,7 @@ def parse_lines(text: str) -> LineRange:
 def locate(comparison: Comparison, commit: str, path: str, lines: LineRange) -> CommittedLines:
     """`comparison` holds a workspace's uncommitted changes, since the caller counts lines in the file on disk."""
     objects, change = comparison.objects, _find_file(comparison, commit, path)
-    if not objects.require([file.blob for file in change if file and file.needs_blob]):
+    if not objects.require(needed_blobs([change])):
         raise StoppedError
     ((old, new),) = comparison.read([change])
     if change.old is None and not new.is_text:
@@ -86,20 +86,13 @@ def _numbers_before(diff: Iterable[str], wanted: range) -> dict[int, int | None]
     """Maps the old number of each wanted line to its new one, given a diff without context."""
     numbers: dict[int, int | None] = {}
     unmapped, shift = wanted.start, 0
-    for hunk in filter(None, map(HUNK.match, diff)):
-        old, new = _hunk_side(hunk[1], hunk[2]), _hunk_side(hunk[3], hunk[4])
+    for old, new in hunk_ranges(diff):
         numbers |= {line + shift: line for line in range(unmapped, min(new.start, wanted.stop))}
         if max(new.start, wanted.start) < min(new.stop, wanted.stop):
             is_line_for_line = len(old) == len(new)
             numbers |= {line: None for at, line in enumerate(old) if not is_line_for_line or new[at] in wanted}
         unmapped, shift = max(unmapped, new.stop), old.stop - new.stop
     return numbers | {line + shift: line for line in range(unmapped, wanted.stop)}
-
-
-def _hunk_side(start: str, comma_count: str | None) -> range:
-    """A side with no lines is numbered by the line before it."""
-    count = int(comma_count[1:]) if comma_count else 1
-    return range(int(start), int(start) + count) if count else range(int(start) + 1, int(start) + 1)
 
 
 def _ranges(numbers: Collection[int]) -> tuple[LineRange, ...]:
@@ -173,11 +166,8 @@ def _fetch_versions(objects: Objects, commit: str, path: str) -> bool:
         if not objects.require(blobs_of([*versions, *removals])):
             return False
         candidates = paths | {edit.path for entry in removals for edit in entry.edits}
-        request = [
-            *adding,
-            "--",
-            *(f":(literal){os.fsdecode(path_bytes(each))}" for each in candidates if "\\n" not in each),
-        ]
+        literals = (f":(literal){os.fsdecode(path_bytes(each))}" for each in candidates if "\\n" not in each)
+        request = [*adding, "--", *literals]
         renames = read_log(objects, *each_parent, "-M", "--diff-filter=R", request=request) if removals else ()
         paths = {edit.old_path for entry in renames for edit in entry.edits if edit.path in paths} - seen
         seen |= paths

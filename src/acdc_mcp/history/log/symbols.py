@@ -31,9 +31,8 @@ class _Parsed:
 
     def also_describes(self, text: bytes) -> bool:
         """Whether another version of the file has the same declarations. Most have, and this spares parsing them."""
-        return [text.count(word) for word in self.words] == self.mentions and all(
-            each in b"\0%s\0" % text for each in self.surroundings
-        )
+        has_same_mentions = [text.count(word) for word in self.words] == self.mentions
+        return has_same_mentions and all(each in b"\0%s\0" % text for each in self.surroundings)
 
 
 class SymbolHistory:
@@ -60,8 +59,10 @@ class SymbolHistory:
         for _ in range(_MOST_MOVES):
             count = len(known)
             specs = [literal(self._objects, path) for path in known if can_name(path)]
+            if not specs:
+                return
             with closing(walk(self._objects, commit, specs, options, edits=True)) as entries:
-                for entry in self._with_declarations(entries) if specs else ():
+                for entry in self._with_declarations(entries):
                     if entry.id not in seen and (effects := self._effects(entry, known)):
                         seen.add(entry.id)
                         yield replace(entry, effects=effects)
@@ -131,12 +132,8 @@ class SymbolHistory:
         if not self._objects.require([blob for edit in edits for blob in edit.blobs]):
             return []
         self._read(edits)
-        return [
-            (edit.path, each.declaration)
-            for edit in edits
-            for each in self._differences(edit)
-            if each.what == "removed"
-        ]
+        found = ((edit.path, each) for edit in edits for each in self._differences(edit))
+        return [(path, each.declaration) for path, each in found if each.what == "removed"]
 
     def _in(self, edit: FileEdit, blob: str) -> list[Declaration]:
         return self._declarations.get((edit.path, blob), [])
@@ -162,9 +159,8 @@ class SymbolHistory:
         words = [part.encode() for part in parts if part]
         lines = (b"\0%s\0" % document.text).split(b"\n")
         surroundings = [_with_surroundings(lines, each) for each in declarations]
-        self._last_parsed[path] = _Parsed(
-            declarations, surroundings, [document.text.count(word) for word in words], words
-        )
+        mentions = [document.text.count(word) for word in words]
+        self._last_parsed[path] = _Parsed(declarations, surroundings, mentions, words)
         return declarations
 
 

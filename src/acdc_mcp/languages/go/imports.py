@@ -65,7 +65,8 @@ class GoPackages:
             if each:
                 mod = self._mod_file(each)
                 local = [(old.path, new.path) for old, new in mod.replaces.items() if not new.version]
-                local += [(mod.module, ".")] if mod.module else []
+                if mod.module:
+                    local.append((mod.module, "."))
                 used = (self.project.file(source, join(_reached(each.folder, it), "go.mod")) for it in mod.uses)
                 local += [(self._mod_file(it).module, folder) for it, folder in zip(used, mod.uses, strict=True) if it]
                 yield [(name, source, _reached(each.folder, folder)) for name, folder in local]
@@ -104,7 +105,8 @@ class GoPackages:
         word = name.encode()
         holding = [each for each in files if word in each.text]
         looks = [[b"\n%s %s" % (keyword, word) for keyword in (b"func", b"type", b"var", b"const")]]
-        looks += [] if name in self._prelude.facts.scopes[TOP].names else [[b"\n\t" + word], [word]]
+        if name not in self._prelude.facts.scopes[TOP].names:
+            looks += [[b"\n\t" + word], [word]]
         for needles in looks:
             found = [
                 Found(Symbol(file, number))

@@ -88,7 +88,8 @@ class Overloads:
             for option in options:
                 if (types := self._taking(option, count, is_spread=is_spread)) is not None:
                     verdicts = [self.accepts(*pair, may_box) for pair in zip(types, arguments, strict=True)]
-                    left += [] if False in verdicts else [_Candidate(option, types, verdicts)]
+                    if False not in verdicts:
+                        left.append(_Candidate(option, types, verdicts))
             found += [it.method for it in left if not any(self._beats(other, it, arguments) for other in left)]
             if any(all(each.verdicts) for each in left):
                 break

@@ -176,8 +176,10 @@ class TypeScriptChecks(DynamicChecks):
             return written
         file, binding = function.file, function.binding
         given = self.types.of_symbol(Symbol(file, binding.parameters[0])) if binding.parameters else ()
+        if not given or UNSURE in given:
+            return None
         start = max(file.text.rfind(b"const ", 0, binding.body_at), 0)
-        for expr in file.facts.exprs if given and UNSURE not in given else ():
+        for expr in file.facts.exprs:
             if (
                 expr.op is Op.INDEX
                 and start < file.facts.exprs[expr.of].at < file.facts.bindings[binding.parameters[0]].at

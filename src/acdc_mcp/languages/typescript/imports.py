@@ -214,7 +214,8 @@ class NodeModules:
         for root in (*self._above(importer, "package.json"), *self._above(importer, "pnpm-workspace.yaml")):
             table = self._table(root)
             globs = _listed(_table(table, "workspaces").get("packages") or table.get("workspaces"))
-            globs += _YAML_ITEM.findall(root.text.decode(errors="replace")) if not table else []
+            if not table:
+                globs += _YAML_ITEM.findall(root.text.decode(errors="replace"))
             paths = (_PATH.fullmatch(str(_table(table, kind).get(package))) for kind in _DEPENDENCIES)
             globs += [each[1] for each in paths if each]
             lines = []
@@ -232,7 +233,8 @@ class NodeModules:
         for name in (package, f"@types/{package.lstrip('@').replace('/', '__')}"):
             for source, folder in seen.get(name, ()):
                 manifest = self._project.file(source, f"{folder}package.json")
-                found += [file] if manifest and (file := self._in_package(manifest, rest)) else []
+                if manifest and (file := self._in_package(manifest, rest)):
+                    found.append(file)
         yield from sorted(found, key=lambda it: it.source.is_package and it.name.endswith(_SCRIPTS))
 
     def _in_package(self, manifest: File, rest: str) -> File | None:

@@ -146,4 +146,4 @@ class OtherVersions(Collection):
             self._unheard[name] = job
             raise UsageError(f"{job.title} is not finished, and goes on. Ask again shortly.")
         if job.failure:
-            raise UsageError(f"{job.title} failed: {job.failure.reason.rstrip('.')}. {job.failure.cure}".strip())
+            raise UsageError(job.problem)

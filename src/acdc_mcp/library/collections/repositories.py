@@ -38,12 +38,8 @@ class Repositories(Collection):
     def listing(self) -> Listing:
         source = self._repositories
         about = (source.notes, source.remarks, source.pending, source.pending_places)  # read before `current`
-        has_changed = about != (
-            self._listing.notes,
-            self._listing.remarks,
-            self._listing.pending,
-            self._listing.pending_places,
-        )
+        known = self._listing
+        has_changed = about != (known.notes, known.remarks, known.pending, known.pending_places)
         if source.current is not self._listed:
             self._take(source.current)
             has_changed = True

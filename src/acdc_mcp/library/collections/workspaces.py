@@ -59,9 +59,8 @@ def names_of(roots: Sequence[Path]) -> dict[Path, Name]:
         counts = Counter(endings.values())
         for root, ending in endings.items():
             if counts[ending] == 1:
-                names.setdefault(
-                    root, Name(f"workspace/{printable_path(os.fsencode(ending))}", kind=SourceKind.WORKSPACE)
-                )
+                base = f"workspace/{printable_path(os.fsencode(ending))}"
+                names.setdefault(root, Name(base, kind=SourceKind.WORKSPACE))
     return names
 
 
@@ -168,9 +167,8 @@ class Workspace:
         while True:
             if (saved := self._saved) and await purge(self._settings, [saved.index_dir]):
                 with suppress(SyncError, OSError):  # the next call reports it
-                    await anyio.to_thread.run_sync(
-                        self._load_newest
-                    )  # the disk keeps a file for as long as it is mapped
+                    # The disk keeps a file for as long as it is mapped.
+                    await anyio.to_thread.run_sync(self._load_newest)
             await anyio.sleep(_PURGE_EVERY)
 
     async def _read_facts_ahead(self) -> None:

@@ -44,7 +44,7 @@ def most_used(resolvers: Resolvers, scope: Scope) -> list[Central]:
     """Of the top-level functions and types of the source code in this scope."""
     project, corpus = resolvers.project, scope.corpus
     is_source = scope.mask & (corpus.roles & ~np.uint16(Role.HEADER) == 0)
-    whole = select(corpus, scope.names_among(scope.is_selected))
+    whole = select(corpus, scope.names)
     found: list[tuple[float, Central]] = []
     room, by_file = _MOST_BYTES, Counter[File]()
     for word in _common_declared_words(whole, is_source)[:_MOST_TRIED]:
@@ -88,7 +88,7 @@ def _users(resolvers: Resolvers, whole: Scope, target: Target) -> Docs:
     docs = project.matches(name).docs
     docs = docs[whole.mask[docs] & (whole.corpus.roles[docs] & int(Role.DOC | Role.DATA | Role.HISTORY) == 0)]
     if name.isalpha() and name[1:].islower():
-        homes = (file.name.partition(".")[0], file.folder.rpartition("/")[2])
+        homes = (file.stem, file.folder.rpartition("/")[2])
         docs = np.intersect1d(docs, np.concatenate([project.matches(each).docs for each in homes]))
     if len(docs) < _MOST_COUNTED:
         docs = docs[matching_files(whole, word_pattern(name), project.budget)[docs]]

@@ -108,7 +108,8 @@ def _of_setuptools(files: Survey, project: Path, key: str) -> list[tuple[Path, s
         with suppress(configparser.Error):
             settings.read_string(text)
         values = [settings.get(section, key, fallback="") for section in ("metadata", "options")]
-        values += settings[section].values() if settings.has_section(section := f"options.{key}") else ()
+        if settings.has_section(section := f"options.{key}"):
+            values += settings[section].values()
         found += [(file, line) for value in values for line in value.split("\n") if line]
     nodes: list[ast.AST] = []
     with suppress(SyntaxError), warnings.catch_warnings(action="ignore"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from acdc_mcp.printable import printable
+from acdc_mcp.printable import printable, some
 from acdc_mcp.replies.layout import size
 
 HEADLINE_BYTES = 400
@@ -12,7 +12,7 @@ _MOST_NAMED = 8
 
 
 def first_of(names: Sequence[str], most: int = _MOST_NAMED) -> str:
-    return printable(", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else ""))
+    return printable(some(names, most))
 
 
 def fitted(rows: Iterator[str], room: int, advice: str) -> list[str]:

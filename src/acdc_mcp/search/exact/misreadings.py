@@ -79,16 +79,16 @@ def _note(reading: _Reading, asked: Pattern, files: int, budget: Budget) -> Misr
 def _readings(pattern: Pattern) -> Iterator[_Reading]:
     """What the pattern may have been meant as, the likeliest first."""
     source, is_regex, case_sensitive = pattern.source, pattern.is_regex, pattern.case_sensitive
-    for rewrite, is_evident, habit in _OF_A_REGEX if is_regex else ():
-        if (rewritten := rewrite(source)) != source:
+    for rewrite, is_evident, habit in _OF_A_REGEX:
+        if is_regex and (rewritten := rewrite(source)) != source:
             yield _Reading(habit, rewritten, True, case_sensitive, is_evident)
     for rewrite, is_evident, habit in _OF_EITHER:
         if (rewritten := rewrite(source)) != source:
             yield _Reading(habit, rewritten, is_regex, case_sensitive, is_evident)
     if is_regex and re.search(r"[$^*+?(\[{\\]", source):
         yield _Reading(Habit.LITERAL_AS_REGEX, source, False, case_sensitive)
-    for rewrite, is_evident, habit in () if is_regex else _OF_A_LITERAL:
-        if rewritten := rewrite(source):
+    for rewrite, is_evident, habit in _OF_A_LITERAL:
+        if not is_regex and (rewritten := rewrite(source)):
             yield _Reading(habit, rewritten, True, case_sensitive, is_evident)
     if case_sensitive:
         yield _Reading(Habit.LETTER_CASE, source, is_regex, False)

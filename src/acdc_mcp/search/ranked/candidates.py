@@ -47,8 +47,8 @@ class Candidates:
         importance = [self.matches[row].importance for row in own]
         place_by_stem = {self.matches[row].term.text: place for place, row in enumerate(own)}
         for row, each in enumerate(self.matches):
-            for stem in each.term.stands_for if len(each.docs) else ():
-                if (place := place_by_stem.get(stem)) is not None:
+            for stem in each.term.stands_for:
+                if len(each.docs) and (place := place_by_stem.get(stem)) is not None:
                     spellings[place].append((row, each.term.weight))
                     importance[place] = importance[place] or each.idf
         most = max(map(len, spellings))

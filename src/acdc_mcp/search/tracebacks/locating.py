@@ -75,10 +75,11 @@ def _in_jvm_package(scope: Scope, path: str) -> list[int]:
     """Kotlin and Scala need not keep a file in its package's folder, so the file's own declaration decides."""
     folder, _, name = path.rpartition("/")
     docs = scope.docs_ending(path) if folder else []
-    for doc in () if docs else scope.docs_ending(name)[:_MOST_COMPARED]:
-        declared = re.findall(rb"(?m)^package ([\w.]+)", scope.corpus.document(doc).text)
-        if b".".join(declared).decode() == folder.replace("/", "."):
-            docs.append(doc)
+    if not docs:
+        for doc in scope.docs_ending(name)[:_MOST_COMPARED]:
+            declared = re.findall(rb"(?m)^package ([\w.]+)", scope.corpus.document(doc).text)
+            if b".".join(declared).decode() == folder.replace("/", "."):
+                docs.append(doc)
     return [doc for doc in docs if scope.corpus.name_of(doc).kind is not SourceKind.PACKAGE] or docs
 
 
@@ -91,7 +92,8 @@ def _sharing_an_ending(scope: Scope, frames: list[Frame]) -> list[int]:
     is_relative = not re.match(r"[/\\~]|\w+:", frames[0].path)
     names = [frame.function.encode() for frame in frames if frame.function]
     shared_by_doc = {}
-    for doc in scope.own.docs_ending(parts[0]) if parts else ():
+    same_name = scope.own.docs_ending(parts[0]) if parts else []
+    for doc in same_name:
         its_parts = scope.corpus.address(doc)[1].split("/")[::-1]
         pairs = enumerate(zip(parts, its_parts, strict=False))
         shared = next((depth for depth, (ours, its) in pairs if ours != its), min(len(parts), len(its_parts)))

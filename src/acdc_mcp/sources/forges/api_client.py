@@ -15,7 +15,7 @@ import httpx2
 from acdc_mcp import __version__
 from acdc_mcp.printable import quoted
 from acdc_mcp.redaction import redact
-from acdc_mcp.sources.failures import SyncError
+from acdc_mcp.sources.failures import NETWORK_CURE, SyncError
 from acdc_mcp.sources.forges.finder import RateLimitError
 
 _MOST_PAGES = 1000
@@ -24,7 +24,6 @@ _LARGEST_PAGE = 16 << 20
 _LONGEST_WAIT = 24 * 3600
 _PATIENCES_A_PAGE = 5
 """A page that trickles in is given up after this many times the time-out."""
-_NETWORK_CURE = "Check the network, and pass HTTPS_PROXY in the host's MCP settings if you need a proxy."
 _CERTIFICATE_CURE = "Point SSL_CERT_FILE or GIT_SSL_CAINFO at the certificate authority of this server or proxy."
 _NO_FORGE_CURE = "Check the entry's host and prefix, and that no login page stands before the API."
 
@@ -98,9 +97,9 @@ class ApiClient:
                             raise SyncError(f"a page is over {_LARGEST_PAGE >> 20} MB", _NO_FORGE_CURE)
         except (TimeoutError, httpx2.TimeoutException):
             reason = f"{url.host} made no progress for {self._patience:g}s, the --git-repos-timeout"
-            raise SyncError(reason, _NETWORK_CURE) from None
+            raise SyncError(reason, NETWORK_CURE) from None
         except (httpx2.HTTPError, OSError) as error:
-            cure = _CERTIFICATE_CURE if "certificate" in str(error).lower() else _NETWORK_CURE
+            cure = _CERTIFICATE_CURE if "certificate" in str(error).lower() else NETWORK_CURE
             raise SyncError(f"cannot reach {url.host}: {str(error) or type(error).__name__}", cure) from None
         with suppress(ValueError, RecursionError):
             return response, json.loads(data)

@@ -61,7 +61,8 @@ class Clone:
         await anyio.to_thread.run_sync(remove_tree, self.path)
         # Under the name `origin`, the user's global settings for that remote would apply.
         options = ["--no-checkout", "--template=", "--origin=acdc-mcp"]
-        options += [f"--branch={short_name(remote.ref)}"] if remote.ref else []
+        if remote.ref:
+            options.append(f"--branch={short_name(remote.ref)}")
         arguments = ("clone", *_TRANSFER, *options, "--", remote.url, str(self.path))
         await connection.run(None, *arguments, GIT_DEFAULT_REF_FORMAT="files")
         self.path.chmod(0o700)  # a cache folder that the user made may be open to others

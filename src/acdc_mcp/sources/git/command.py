@@ -10,16 +10,15 @@ from anyio.abc import ByteReceiveStream
 
 from acdc_mcp import system
 from acdc_mcp.settings import VARIABLE_PREFIX
-from acdc_mcp.sources.failures import STALLED, GitError, StalledError
+from acdc_mcp.sources.failures import NETWORK_CURE, STALLED, GitError, StalledError
 from acdc_mcp.sources.git.program import find_git
 from acdc_mcp.system import children
 
 _TICK = 0.25
 _KEPT_STDERR = 8192
-_STALLED_CURE = (
-    "Check the network, and pass HTTPS_PROXY in the host's MCP settings if you need a proxy. If the server is only "
-    "slow, run `acdc-mcp sync` with a higher --git-repos-timeout."
-)
+_STALLED_CURE = f"{NETWORK_CURE} If the server is only slow, run `acdc-mcp sync` with a higher --git-repos-timeout."
+READ_ONLY = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
+"""The variables that keep git from fetching anything, and from refreshing its index."""
 
 # Inherited, these would aim `reset --hard` at somebody's own work, or print credentials.
 _DROPPED_VARIABLES = (

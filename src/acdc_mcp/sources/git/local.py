@@ -7,27 +7,21 @@ from pathlib import Path
 
 from acdc_mcp.sources.failures import Cause, SyncError
 from acdc_mcp.sources.git.urls import Remote
+from acdc_mcp.system.disk import read_text
 from acdc_mcp.system.stamps import stamp_at
-
-
-def _text(path: Path) -> str:
-    try:
-        return path.read_bytes().decode(errors="surrogateescape").strip()
-    except (OSError, ValueError):
-        return ""
 
 
 def symbolic_head(git_dir: Path) -> str:
     """The full name of the branch that is checked out, or `HEAD` if none is."""
-    head = _text(git_dir / "HEAD")
+    head = read_text(git_dir / "HEAD")
     return head.removeprefix("ref: ") if head.startswith("ref: ") else "HEAD"
 
 
 def read_ref(git_dir: Path, ref: str) -> str | None:
     """The object that a ref names. None also for a repository that keeps its refs in a reftable."""
-    if loose := _text(git_dir / ref):
+    if loose := read_text(git_dir / ref):
         return loose if re.fullmatch("[0-9a-f]{40,64}", loose) else None
-    packed = re.search(rf"^([0-9a-f]{{40,64}}) {re.escape(ref)}$", _text(git_dir / "packed-refs"), re.MULTILINE)
+    packed = re.search(rf"^([0-9a-f]{{40,64}}) {re.escape(ref)}$", read_text(git_dir / "packed-refs"), re.MULTILINE)
     return packed[1] if packed else None
 
 
@@ -49,11 +43,11 @@ class RefWatch:
 
     def _aim(self) -> None:
         git_dir = self._path / ".git"
-        if link := _text(git_dir):  # a linked work tree, or a submodule
+        if link := read_text(git_dir):  # a linked work tree, or a submodule
             git_dir = self._path / link.removeprefix("gitdir: ")
         elif (self._path / "HEAD").exists():
             git_dir = self._path
-        common = git_dir / _text(git_dir / "commondir")
+        common = git_dir / read_text(git_dir / "commondir")
         if (common / "reftable").is_dir():
             files = list({git_dir / "reftable/tables.list", common / "reftable/tables.list"})
         else:

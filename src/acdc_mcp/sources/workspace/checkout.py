@@ -15,11 +15,10 @@ from pathlib import Path
 
 from acdc_mcp.printable import path_bytes
 from acdc_mcp.sources.failures import GitError, SyncError
-from acdc_mcp.sources.git.command import git_command, git_environment
+from acdc_mcp.sources.git.command import READ_ONLY, git_command, git_environment
 from acdc_mcp.system.stamps import settled_stamp_at
 
 _PATIENCE = 15
-_READ_ONLY = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _NO_PROJECT_FILES = (".*", "node_modules", "site-packages", "__pycache__")
 _MARKS_OF_INSTALLS = (b"/pyvenv.cfg", b"/CACHEDIR.TAG")
 """A folder with one of these was filled by a tool, as a Python environment or Cargo's `target` is."""
@@ -193,7 +192,7 @@ class Checkout:
     def _start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         # Naming the work tree overrides a `core.worktree` that points elsewhere.
         place = ("-C", str(self.folder), f"--git-dir={self.git_dir}", f"--work-tree={self.top}")
-        argv, env = git_command(None, *place, *arguments), git_environment(_READ_ONLY)
+        argv, env = git_command(None, *place, *arguments), git_environment(READ_ONLY)
         return subprocess.Popen(argv, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
     def run(self, *arguments: str) -> bytes:

@@ -38,10 +38,10 @@ def _lacking(site: Reference, receivers: Values, method: str) -> Iterator[Proble
 
 def check_constructor(site: Declaration) -> Iterator[Problem]:
     checks = site.checks
-    if not checks.calls_super(site.symbol):
-        return
     class_ = site.symbol.container if checks.members.is_constructor(site.symbol) else site.symbol
-    for base in checks.members.supertypes(class_) if class_ else ():
+    if not (class_ and checks.calls_super(site.symbol)):
+        return
+    for base in checks.members.supertypes(class_):
         if isinstance(base, Object) and not base.symbol.binding.has(Flag.INTERFACE):
             constructors = [each.symbol for each in declared_in(checks.calls.constructors(base))]
             if constructors and all(checks.calls.match(it, site.file, Expr(Op.CALL)).faults for it in constructors):

@@ -55,9 +55,6 @@ def check_instance(site: Reference) -> Iterator[Problem]:
         return
     named = declared_in(site.checks.names.ends(site.checks.names.referents(site.file, site.number), Use.CALL))
     classes = [each.symbol for each in named if each.symbol.binding.kind is Kind.CLASS]
-    if (
-        classes
-        and len(classes) == len(named)
-        and not any(site.checks.can_be_made(it, site.file, site.call) for it in classes)
-    ):
+    are_all_classes = classes and len(classes) == len(named)
+    if are_all_classes and not any(site.checks.can_be_made(it, site.file, site.call) for it in classes):
         yield Problem(ABSTRACT, Certainty.CERTAIN, full_name(classes[0]))

@@ -7,7 +7,7 @@ from acdc_mcp.navigation.subject import full_name
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
 from acdc_mcp.semantics.project import BUILT_IN
 from acdc_mcp.semantics.sites import Reference
-from acdc_mcp.semantics.values import Object, Symbol
+from acdc_mcp.semantics.values import Object, Symbol, symbols_around
 
 NOT_STATIC = Reason("{name} is not static, and needs an instance")
 STATIC = Reason("{name} is static, and is no member of an instance")
@@ -42,7 +42,7 @@ def _is_plain_member(site: Reference, symbol: Symbol) -> bool:
 
 def _is_in_static_member(site: Reference, member: Symbol) -> bool:
     """Whether the bare name stands in a static method of the member's own class."""
-    around = [Symbol(site.file, each) for each in site.facts.bindings_around(site.expr.scope)]
+    around = symbols_around(site.file, site.expr.scope)
     method = next((each for each in around if each.binding.name or each.binding.kind is Kind.CLASS), None)
     if not (method and method.binding.kind is Kind.FUNCTION and method.binding.has(Flag.STATIC)):
         return False
