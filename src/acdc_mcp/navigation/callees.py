@@ -6,7 +6,7 @@ from acdc_mcp.facts.model import NONE, Kind, Use
 from acdc_mcp.navigation.subject import Target, full_name, target_of
 from acdc_mcp.semantics.project import BUILT_IN
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import Foreign, Found, Resolution, Symbol, symbols_around
+from acdc_mcp.semantics.values import Foreign, Found, Resolution, Symbol
 
 
 @dataclass
@@ -40,15 +40,13 @@ def find_callees(resolvers: Resolvers, targets: list[Target]) -> Callees:
             ends = {resolvers.identity(each.end): _callee(each) for each in resolutions}
             for identity, callee in ends.items():
                 if isinstance(callee, str):
-                    result.foreign.append(callee)
+                    result.foreign += [callee] if callee not in result.foreign else []
                 elif callee:
                     found = by_identity.get(identity) or by_identity.setdefault(identity, Callee(target_of(callee)))
                     found.is_certain |= len(ends) == 1 and not file.facts.is_unread(at)
-                    if file.line_at(at) not in found.lines:
-                        found.lines.append(file.line_at(at))
+                    found.lines += [file.line_at(at)] if file.line_at(at) not in found.lines else []
             if not resolutions or None in ends.values():
                 result.unresolved.setdefault(file.facts.exprs[number].name, file.line_at(at))
-    result.foreign = list(dict.fromkeys(result.foreign))
     result.found = sorted(by_identity.values(), key=lambda it: (not it.is_certain, it.target.file.source.is_package))
     return result
 
@@ -61,6 +59,6 @@ def _callee(resolution: Resolution) -> Symbol | str | None:
     if symbol.file.source == BUILT_IN:
         own = [each for each in resolution.symbols if each.binding.kind is Kind.CLASS]
         return own[-1] if own and own[-1].file.source != BUILT_IN else full_name(own[-1] if own else symbol)
-    around = symbols_around(symbol.file, symbol.binding.scope)
-    is_local = bool(around) and around[0].binding.kind is Kind.FUNCTION
+    around = symbol.file.facts.bindings_around(symbol.binding.scope)
+    is_local = bool(around) and symbol.file.facts.bindings[around[0]].kind is Kind.FUNCTION
     return None if is_local and symbol.binding.kind is Kind.VARIABLE and symbol.binding.body == NONE else symbol
