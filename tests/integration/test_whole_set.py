@@ -54,6 +54,40 @@ def receipt():
     "py/tests/db/conftest.py": "import pytest\nfrom shop.net import reset\n\n\n@pytest.fixture(autouse=True)\n"
     "def clean():\n    reset()\n",
     "py/tests/db/test_rows.py": "def test_it(): ...\n",
+    # Django
+    "site/manage.py": "import django\n",
+    "site/urls.py": """\
+from django.urls import path
+from store import views
+
+urlpatterns = [path("orders/<int:id>/", views.order), path("orders/<int:id>/pay/", views.pay, name="paying")]
+""",
+    "site/store/__init__.py": "",
+    "site/store/views.py": """\
+from django.shortcuts import render
+
+
+def totalled():
+    return 'total'
+
+
+def order(request, id):
+    return render(request, "order.html", {"total": totalled()})
+
+
+def pay(request, id):
+    return 'paid'
+""",
+    "site/store/templates/order.html": "{{ total|in_euros }}\n",
+    "site/store/templatetags/money.py": "from django import template\n\nregister = template.Library()\n\n\n"
+    "@register.filter\ndef in_euros(value):\n    return 'euros'\n",
+    "site/store/apps.py": "class Config:\n    def ready(self):\n        from store import signals\n",
+    "site/store/signals.py": "from django.db.models.signals import post_save\nfrom django.dispatch import receiver\n"
+    "@receiver(post_save)\ndef saved(**given):\n    return 'saved'\n",
+    "site/store/test_order.py": "def test_it(self):\n    self.client.get('/orders/7/')\n",
+    "site/store/test_by_name.py": "from django.urls import reverse\n\n\ndef test_it(self):\n    reverse('paying')\n",
+    "site/store/test_by_hole.py": "def test_it(self, action):\n    self.client.post(f'/orders/7/{action}/')\n",
+    "site/store/test_no_request.py": "def test_it(self): ...\n",
     # TypeScript
     "web/package.json": '{"devDependencies": {"vitest": "3"}}\n',
     "web/pnpm-lock.yaml": "lockfileVersion: 9\n",
@@ -122,6 +156,10 @@ CASES = {
     "a file that cannot be placed": ("py/mystery.dat", "mystery", under("py"), "what uses py/mystery.dat could not"),
     "a lock file": ("py/uv.lock", "1", under("py"), "in py/, since py/uv.lock has changed"),
     "prose": ("py/README.md", "readme", "", ""),
+    "a request": ("site/store/views.py", "'total'", "test_order", ""),
+    "a route's name, and a hole in its path": ("site/store/views.py", "'paid'", "test_by_hole test_by_name", ""),
+    "a template's filter": ("site/store/templatetags/money.py", "'euros'", "test_order", ""),
+    "a receiver": ("site/store/signals.py", "'saved'", under("site"), "reaches site/store/apps.py, which is loaded"),
     "a set-up file": ("web/db.ts", "'connect'", "a b c", "reaches web/prepare.ts, which is loaded before them"),
     "imported data": ("web/rates.json", '"rate"', "a", ""),
     "an alias of a path": ("web/money.ts", "'show'", "b", ""),
@@ -159,7 +197,7 @@ def ask(shop, edits, **arguments):
 
 
 def listed(text):
-    return " ".join(sorted(re.findall(r"^(?:py|web|go|jvm)/(?:\S+/)?(\w+)\.\S+$", text, re.MULTILINE)))
+    return " ".join(sorted(re.findall(r"^(?:py|site|web|go|jvm)/(?:\S+/)?(\w+)\.\S+$", text, re.MULTILINE)))
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -179,7 +217,17 @@ def test_the_importers_of_what_is_gone_fail_to_load(shop):
 
 def test_a_comment_and_a_new_function_affect_no_test(shop):
     edited = "# Prices.\n\n\n" + FILES["py/shop/prices.py"] + "\n\ndef discounted(): ...\n"
-    assert "None of the 19 test files reaches it." in ask(shop, {"py/shop/prices.py": edited})
+    assert "None of the 23 test files reaches it." in ask(shop, {"py/shop/prices.py": edited})
+
+
+def test_the_routes_that_run_a_change_and_the_tests_that_request_them(shop):
+    assert "Routes that may run it, nearest first: ANY /orders/<int:id>/." in ask(shop, {}, symbol="totalled")
+    answer = json.loads(shop.cache.cli("impact", "totalled", "--json", workspace=shop.path).stdout)
+    route = {"method": "ANY", "path": "/orders/<int:id>/", "repo": "workspace/shop", "handler": "order"}
+    assert answer["routes"] == [route | {"chain": ["order", "totalled"]}]
+    assert [(each["path"], each["names"], each["distance"]) for each in answer["tests"]] == [
+        ("site/store/test_order.py", ["test_it"], 2)
+    ]
 
 
 def test_each_project_has_its_own_command_and_most_of_a_suite_gets_the_plain_one(shop):

@@ -6,7 +6,7 @@ its name, that stands in the place of both.
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from acdc_mcp.facts.model import HOLE, Kind, Op, Use
@@ -66,9 +66,10 @@ class _Routes(LinkKind):
             return [it for it in dict.fromkeys(tests) if re.search(rb"""["'`]/[^\w\s*]|/[$%{]|/\d""", it.text)]
         word = re.escape(words[-1].encode())
         spelled = re.compile(rb"""[/.\-]%s\b|["'`}]%s[/"'`?]""" % (word, word))
-        constant = re.compile(rb"""(\w+)(?:: ?\w+)? ?[=:] ?f?["'`][^"'`\s]*/%s\b""" % word)
+        constant = re.compile(rb"""\b(\w++)(?:: ?\w+)? ?[=:] ?f?["'`][^"'`\s]*/%s\b""" % word)
         found = [each for each in holding(project, words[-1]) if spelled.search(each.text)]
-        names = {it.decode() for each in found if each.has_facts for it in constant.findall(each.text)}
+        lines = (it for each in found if each.has_facts for it in each.text.splitlines() if b"/" + word in it)
+        names = {it.decode() for each in lines for it in constant.findall(each)}
         return [*found, *(it for each in sorted(names) if not each.islower() for it in holding(project, each))]
 
     def index(self, key: str) -> Hashable:
@@ -149,13 +150,41 @@ def routes_of(links: Links, handler: Linked) -> list[Route]:
     return [Route.of(each) for each in links.provided_by(handler) if each.kind is ROUTE]
 
 
-def unplaced_requests(links: Links, source: Name) -> list[Link]:
-    """Finds the requests of tests that may go to any route, since too little of their URL is known."""
-    if not links.provided(source, ROUTE):
-        return []
-    files = dict.fromkeys(it for each in CLIENT_WORDS for it in holding(links.resolvers.project, each, source))
-    requests = (it for each in files if each.roles & Role.TEST for it in links.used_in(each, ROUTE))
-    return [each for each in requests if HOLE in each.key and not links.targets_of(each)]
+class RouteSpelling:
+    """Tells the strings that could be a route's URL, or a piece of it. It errs on the side of more, and is quick."""
+
+    def __init__(self, route: Link) -> None:
+        pattern = _pattern(route)
+        self.word = "".join(paths.words(pattern)[-1:])
+        self._segments = _segments(paths.outline(pattern))
+        self._place = max((at for at, each in enumerate(self._segments) if self.word in each), default=0)
+        self._is_open = paths.matches(pattern, paths.outline(pattern) + "/more/words")
+
+    def fits_whole(self, text: str) -> bool:
+        """A hole may stand in the place of any word, as in `/orders/{id}/{action}`."""
+        segments = _segments(text)
+        return len(segments) == len(self._segments) and all(map(_may_be_equal, segments, self._segments))
+
+    def fits_by_word(self, text: str) -> bool:
+        """Whether it has the route's last word, with nothing beside it that the route lacks."""
+        if self.word not in text or "/" not in text or " " in text:
+            return False
+        segments, own, place = _segments(text), self._segments, self._place
+        for at in (at for at, each in enumerate(segments) if self.word in re.split(r"\W", each)):
+            follows = not (at and place) or _may_be_equal(segments[at - 1], own[place - 1])
+            if follows and (self._is_open or len(segments) - at <= len(own) - place):
+                return True
+        return False
+
+
+@lru_cache(maxsize=4096)
+def _segments(url: str) -> list[str]:
+    path = re.sub(r"%[sdv]|\{\w*\}", HOLE, re.split("[?#]", url)[0])
+    return path.strip("/").split("/")
+
+
+def _may_be_equal(one: str, other: str) -> bool:
+    return HOLE in one or HOLE in other or one == other
 
 
 class Entry(NamedTuple):

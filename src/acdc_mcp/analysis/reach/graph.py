@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from acdc_mcp.analysis.reach import naming
+from acdc_mcp.analysis.reach.linking import Linking
 from acdc_mcp.analysis.reach.lookup import Edge, Lookup, Place, family
 from acdc_mcp.analysis.reach.parts import Part
 from acdc_mcp.analysis.reach.suites import Suites
@@ -33,6 +34,7 @@ class Graph:
     def __init__(self, resolvers: Resolvers, before: Resolvers) -> None:
         self.resolvers, self.project, self._before = resolvers, resolvers.project, before
         self.lookup, self.suites = Lookup(resolvers), Suites(resolvers.project)
+        self.linking = Linking(self.lookup)
         self.users = cache(self._find_users)
         self.owner = cache(self._find_owner)
         self._indirect_users = cache(self._find_indirect_users)
@@ -57,16 +59,32 @@ class Graph:
 
     def _find_users(self, part: Part) -> list[Edge]:
         if part.number == NONE:
-            return self._of_file(part.file) + self._driven(part.file, self.drivers(part))
+            return (
+                self._of_file(part.file) + self._driven(part.file, self.drivers(part)) + self.linking.users(part, False)
+            )
         owner = self.owner(part)
         if self.is_test(part):
             return [Edge(owner)] if owner else []
         if kind := self._entry_kinds(part.file).get(part.number) if part.binding.decorators else None:
             found = [Edge(owner or Part(part.file))] if kind is EntryKind.SET_UP else self._by_frameworks(part)
             return found + self._of_references(part)
-        found = self._of_member(part, owner) if owner else self._of_name(part)
-        found += self._driven(part.file, self.drivers(part))
-        return [each for each in found if each.user != part]
+        if self.linking.routes(part):
+            found = self.linking.without_declarations(part, self._of_handler(part, owner))
+        else:
+            found = self._of_member(part, owner) if owner else self._of_name(part)
+            found += self._driven(part.file, self.drivers(part))
+        return [each for each in (*found, *self.linking.users(part, bool(owner))) if each.user != part]
+
+    def _of_handler(self, part: Part, owner: Part | None) -> list[Edge]:
+        """Its routes say how a framework calls it, so only the code that calls it directly is left to find."""
+        if not owner:
+            named = (each for each in self.lookup.strings_naming(part) if each[0].roles & Role.TEST)
+            return self._of_references(part) + self._edges(named)
+        references = list(self.member_references(part))
+        if len(references) > _MOST_VERDICTS and not naming.is_compound(part.binding.name):
+            return [Edge(owner)]
+        judge = Judge(self.resolvers, [part.symbol])
+        return [edge for each in references if judge.verdict(*each) for edge in self.lookup.edges_of(*each)]
 
     def drivers(self, part: Part) -> tuple[str, ...]:
         if part.file.roles & Role.TEST or not part.file.has_facts:
@@ -94,7 +112,7 @@ class Graph:
         if part.binding.kind is Kind.IMPORT:
             return found
         found += self._edges(self.lookup.strings_naming(part))
-        if self.drivers(part):
+        if self.drivers(part) or self.linking.is_filter(part):
             return found
         is_unused = not _has_real_user(part, found)
         if is_unused:
@@ -185,7 +203,7 @@ class Graph:
         if is_plain and len(references) <= _MOST_VERDICTS:
             references = [each for each in references if judge.verdict(*each)]
         # Unless own code is seen to call it, something else does. A supertype may also call what only its class names.
-        is_hidden = part.binding.has(Flag.PRIVATE) or name.startswith("_") or not owner.binding.supertypes
+        is_hidden = part.binding.has(Flag.PRIVATE | Flag.GETTER) or name.startswith("_") or not owner.binding.supertypes
         for reference in [it for it in references if _is_real_use(part, it[0])][:_MOST_VERDICTS]:
             user = lookup.edges_of(*reference)[0].user
             if user == part or _is_through_super(*reference) or not (is_hidden or self.owner(user) != owner):
@@ -225,7 +243,7 @@ class Graph:
 
     def _of_file(self, file: File) -> list[Edge]:
         if not file.has_facts:
-            return self._namers(file)
+            return self._namers(file) or self.linking.exact_users(Part(file)) or self._of_unnamed_file(file)
         if file.traits.runs_on_import:
             users = self.lookup.importers(file)
             if file.facts.package and self.suites.is_test(file):  # it is no part of what other packages import
@@ -233,10 +251,14 @@ class Graph:
             found = [Edge(Part(each)) for each in users]
         else:
             found = [Edge(Part(file, each)) for each in file.layout.outermost()]
-        if not file.roles & Role.TEST and not _has_real_user(Part(file), found):
+        if not (file.roles & Role.TEST or self.suites.set_up_folder(file)) and not _has_real_user(Part(file), found):
             may_be_program = not found or file.text.startswith(b"#!") or b"main" in file.text
             found += self._namers(file) + (self._starters(file) if may_be_program else [])
         return found
+
+    def _of_unnamed_file(self, file: File) -> list[Edge]:
+        """Code may put its name together, as in `f"emails/{kind}.html"`."""
+        return self._edges((each.file, each.at) for each in self.lookup.folder_namings(file.source, file.folder))
 
     def _namers(self, file: File) -> list[Edge]:
         return self._edges((each.file, each.at) for each in self.lookup.namings(file.source, file.path))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from acdc_mcp.analysis.changes.change_set import module_word
 from acdc_mcp.analysis.reach import naming
 from acdc_mcp.analysis.reach.parts import Part
-from acdc_mcp.facts.model import NONE, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, TOP, Kind, Op, Use
 from acdc_mcp.index.roles import Role
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
@@ -34,6 +34,7 @@ class Edge(NamedTuple):
     at: int = NONE
     """Where it uses the other part. There is no such place if it only stands for that part, as its class does."""
     reference: int = NONE
+    doubt: int = 0
 
 
 def family(file: File) -> str:
@@ -118,6 +119,8 @@ class Lookup:
         """Finds `"module.name"`. A rare name is also found as a whole string, and in templates and settings."""
         found = self._by_qualifier(part.binding.name, family(part.file))
         bare = [each for each in found.get("", ()) if each[0].source == part.file.source]
+        if part.binding.scope == TOP and part.binding.owner == NONE and not naming.is_compound(part.binding.name):
+            bare = [each for each in bare if not each[0].has_facts or each[0].traits.is_markup]
         return [*found.get(module_word(part.file), ()), *bare]
 
     def _group_strings(self, name: str, in_family: str) -> dict[str, list[Place]]:
@@ -131,7 +134,7 @@ class Lookup:
             for at in naming.places_in_text(file, text) if is_code or is_rare else ():
                 if not is_code:
                     is_name = naming.is_compound(name) or file.text.endswith(_BEFORE_A_NAME, 0, at)
-                    found[""] += [(file, at)] if is_name else []
+                    found[""] += [(file, at)] if is_name and not file.text.endswith(b"/", 0, at) else []
                 elif file.text[at + len(text)] in b"\"'":
                     if qualifier := _QUALIFIER.search(file.text, max(at - 100, 0), at):
                         found[qualifier[1].decode()].append((file, at))
@@ -154,6 +157,10 @@ class Lookup:
         for each in naming.namings_of_file(holders, path):
             if not (file and file.has_facts and each.file.has_facts and self._is_import(each.file, each.at)):
                 yield each
+
+    def folder_namings(self, source: Name, folder: str) -> list[naming.Naming]:
+        holders = self.holders(folder.rpartition("/")[2]) if folder else []
+        return list(naming.namings_of_folder([each for each in holders if each.source == source], folder))
 
     def _is_import(self, file: File, at: int) -> bool:
         part, (start, end) = self.parts_at(file, at)[0], file.span_of_line(file.line_at(at))
@@ -179,7 +186,8 @@ class Lookup:
             found = [each for each in code if is_loaded_first or (file.source, file.path) in self._imports(each)]
         for each in sorted(words - {""}):
             by_module = self._importers_by_module(each, family(file))
-            found += [*by_module.get((file.source, file.path), ()), *by_module.get(word, ())]
+            found += by_module.get((file.source, file.path), ())
+            found += by_module.get(word, ()) if not file.roles & Role.TEST else ()
         return [each for each in dict.fromkeys(found) if each is not file]
 
     def _group_importers(self, word: str, in_family: str) -> dict[Hashable, list[File]]:
@@ -197,7 +205,9 @@ class Lookup:
                 referents = resolver.names.referents(file, number)
                 modules = [each for each in referents if isinstance(each, Module)]
                 found.update((it.source, it.path) for each in modules for it in each.files)
-                if not referents or (expr.op is Op.MODULE and not modules):
+                # Only a tool's settings explain an alias such as `@/cart`, or what a test finds on its own path.
+                may_be_own = re.match(r"[.~#$]|@\w*/", expr.name) or file.roles & Role.TEST
+                if not referents or (expr.op is Op.MODULE and not modules and may_be_own):
                     found.update(re.findall(r"[\w-]+", re.sub(r"(?<=/)([^/]+)\.\w+$", r"\1", expr.name))[-1:])
         return found
 

@@ -18,6 +18,8 @@ from acdc_mcp.index import analysis
 from acdc_mcp.semantics.project import File
 
 _MOST = 30
+_MOST_OUTSIDE = 5
+_STRONG = 0.05
 _MOST_WORDS = 150
 _MOST_FILES = 40
 _SCALE = 20
@@ -38,27 +40,29 @@ class TestToRun(NamedTuple):
 
 
 class Nearest:
-    def __init__(self, changes: ChangeSet, graph: Graph, starts: Mapping[Part, str]) -> None:
+    def __init__(self, changes: ChangeSet, graph: Graph, starts: Mapping[Part, str], flow: Flow) -> None:
         self._changes, self._graph, self._starts = changes, graph, starts
         self._tests = graph.suites.tests_in(changes.source)
         files = [file for old, new in changes.files if (file := new or old)]
         self._edited = {each for each in files if each in self._tests and (changes.pair or not starts)}
         self._files = [each for each in files if each not in self._edited][:_MOST_FILES]
         self.signals: dict[File, Counter[str]] = defaultdict(Counter)
-        self.arrivals = Flow(graph).arrivals(starts)
+        self.arrivals = flow.arrivals(starts)
 
     def best(self, whole_set: Collection[File]) -> list[tuple[File, TestToRun]]:
-        """A test outside the whole set is among them only if it is named after a changed file, or spells a new name."""
+        """A test outside the whole set is among them only if it has a good reason and ranks high."""
         for file, arrival in self.arrivals.items():
             self._add("flow", [file], arrival.strength)
         self._add_namesakes()
         self._add_words()
         self._add_history()
-        likely = (it for it, signals in self.signals.items() if signals["namesake"] or signals["new names"])
-        candidates = {*self._edited, *self.arrivals, *likely, *(it for it in self.signals if it in whole_set)}
-        self._add_paths(candidates)
-        order = sorted(candidates, key=lambda it: (it not in self._edited, -self._score(it), it.path, it.source))
-        return [(each, self._row(each)) for each in order[:_MOST]]
+        inside = {*self._edited, *(each for each in self.signals if each in whole_set)}
+        others = {it for it, signals in self.signals.items() if signals["namesake"] or signals["new names"]}
+        others |= {each for each, arrival in self.arrivals.items() if arrival.strength >= _STRONG}
+        self._add_paths(inside | others)
+        order = sorted(inside | others, key=lambda it: (it not in self._edited, -self._score(it), it.path, it.source))
+        kept = [each for rank, each in enumerate(order) if each in inside or rank < _MOST_OUTSIDE]
+        return [(each, self._row(each)) for each in kept[:_MOST]]
 
     def _score(self, file: File) -> float:
         return sum(weight * math.log1p(_SCALE * self.signals[file][name]) for name, weight in WEIGHTS.items())

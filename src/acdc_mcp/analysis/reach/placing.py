@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from acdc_mcp.analysis.reach.graph import Graph
 from acdc_mcp.analysis.reach.lookup import family
-from acdc_mcp.analysis.reach.naming import Naming, namings_of_folder
+from acdc_mcp.analysis.reach.naming import Naming
 from acdc_mcp.analysis.reach.parts import Part
 from acdc_mcp.index.roles import Role, roles_of
 from acdc_mcp.names import Name
@@ -47,8 +47,7 @@ def place(graph: Graph, source: Name, path: str) -> Placing:
 def _by_folder(graph: Graph, source: Name, folder: str) -> list[Naming]:
     """Finds the code that names the nearest folder that any code names."""
     for each in folders_above(folder)[:-1][:_FOLDERS_UP]:
-        holders = [it for it in graph.lookup.holders(each.rpartition("/")[2]) if it.source == source]
-        if found := list(namings_of_folder(holders, each)):
+        if found := graph.lookup.folder_namings(source, each):
             return found
     return []
 

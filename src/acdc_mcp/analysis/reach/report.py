@@ -4,8 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from acdc_mcp.analysis.changes.change_set import ChangeSet
+from acdc_mcp.analysis.reach.flow import Flow
 from acdc_mcp.analysis.reach.graph import Graph
 from acdc_mcp.analysis.reach.nearest import Nearest, TestToRun
+from acdc_mcp.analysis.reach.routes import ReachedRoute, reached_routes
 from acdc_mcp.analysis.reach.starts import changed_parts
 from acdc_mcp.analysis.reach.suites import Suite
 from acdc_mcp.analysis.reach.whole_set import whole_set
@@ -31,6 +33,8 @@ class Tests:
     without_command: int = 0
     """How many files of the whole set have a runner that we do not know."""
     widenings: list[str] = field(default_factory=list)
+    routes: list[ReachedRoute] = field(default_factory=list)
+    """The search for tests finds them on its way."""
     has_repos: bool = False
     """Whether there are several own repositories, so that each path and command names its own."""
 
@@ -38,9 +42,11 @@ class Tests:
 def tests_of(changes: ChangeSet, graph: Graph) -> Tests:
     starts = changed_parts(changes, graph)
     found, everything = whole_set(changes, graph, starts), graph.project.everything
-    nearest = Nearest(changes, graph, found.starts).best(found.tests)
+    flow = Flow(graph)
+    nearest = Nearest(changes, graph, found.starts, flow).best(found.tests)
     files = found.tests | {file for file, _ in nearest}
     result = Tests([row for _, row in nearest], widenings=found.widenings)
+    result.routes = reached_routes(graph, found.chains | flow.chains)
     result.has_repos = len(everything.names_among(everything.own.is_selected)) > 1
     result.paths = sorted(f"{each.source}: {each.path}" if result.has_repos else each.path for each in files)
     result.total = sum(len(graph.suites.tests_in(each)) for each in {changes.source, *(it.source for it in files)})

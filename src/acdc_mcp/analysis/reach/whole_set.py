@@ -15,7 +15,7 @@ from acdc_mcp.frameworks.runners.runner import Folder, Runner
 from acdc_mcp.index.roles import Role, roles_of
 from acdc_mcp.semantics.project import File, folders_above
 
-_NEARLY_ALL = 0.9
+_NEARLY_ALL = 0.8
 """Once this share of the tests is in the set, looking for the rest would take longer than running them."""
 
 
@@ -26,6 +26,8 @@ class WholeSet:
     """Each says what was taken without being followed, and why."""
     starts: dict[Part, str] = field(default_factory=dict)
     """The changed parts, and those that name a changed file that is no code, each with the name of what changed."""
+    chains: dict[Part, tuple[str, ...]] = field(default_factory=dict)
+    """For each handler of a route that may run the change, the names from it down to the changed definition."""
 
 
 class _Search:
@@ -36,6 +38,8 @@ class _Search:
         self._waiting: deque[tuple[Part, bool]] = deque()
         self._runs: dict[Part, bool] = {}
         """Whether to call each part that was reached may run the change, or only gives what holds it."""
+        self._used: dict[Part, Part] = {}
+        """For each part, the one from which it was reached."""
         added = (it for each in changes.changed if each.change in (ADDED, RENAMED, MOVED) for it in each.target.symbols)
         self._added = {Part(each.file, each.number) for each in added}
 
@@ -67,7 +71,16 @@ class _Search:
                 return
             self._visit(*self._waiting.popleft())
 
-    def _reach(self, part: Part, runs: bool) -> None:
+    def _chain(self, part: Part) -> tuple[str, ...]:
+        names = []
+        while part in self._used:
+            names.append(part.name)
+            part = self._used[part]
+        return (*names, self._found.starts.get(part, part.name))
+
+    def _reach(self, part: Part, runs: bool, used: Part | None = None) -> None:
+        if used and part not in self._runs:
+            self._used[part] = used
         if part not in self._runs or runs > self._runs[part]:
             self._runs[part] = runs
             self._waiting.append((part, runs))
@@ -79,15 +92,20 @@ class _Search:
         if is_file and (runs or not graph.drivers(part)) and (folder := self._suites.set_up_folder(part.file)):
             runner = self._suites.around(part.file).runner
             self._take_all(folder, f"the change reaches {part.file.path}, which is loaded before them", runner)
+        if is_file and not part.file.traits.kind and part.file.source == self._top.source and not graph.users(part):
+            self._start_other(part.file.path)  # such as a template that no code names
+        if runs and not is_file and graph.linking.routes(part):
+            self._found.chains[part] = self._chain(part)
         for edge in graph.users(part):
             if edge.at != NONE:
-                self._reach(edge.user, runs and edge.user.number != NONE)
+                self._reach(edge.user, runs and edge.user.number != NONE, part)
                 if runs and _is_called_on_import(edge):
-                    self._reach(Part(edge.user.file), True)
+                    self._reach(Part(edge.user.file), True, part)
             elif is_file or edge.user.number == NONE:
-                self._reach(edge.user, runs and is_file)
+                self._reach(edge.user, runs and is_file, part)
             else:  # to make an instance runs its constructor and its fields, but no other method
-                self._reach(edge.user, runs and (part.binding.kind is not Kind.FUNCTION or graph.is_constructor(part)))
+                is_made = part.binding.kind is not Kind.FUNCTION or graph.is_constructor(part)
+                self._reach(edge.user, runs and is_made, part)
 
     def _start(self, part: Part) -> None:
         """A definition that nothing is seen to use is widened to its file, and then to that file's importers."""

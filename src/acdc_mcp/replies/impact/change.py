@@ -10,7 +10,7 @@ from acdc_mcp.printable import clipped, plural, printable
 from acdc_mcp.replies.impact.breaks import break_facts, page_of_breaks
 from acdc_mcp.replies.impact.companions import companion_facts, companion_rows
 from acdc_mcp.replies.impact.leftovers import leftover_rows
-from acdc_mcp.replies.impact.reach import dependant_hit, test_facts, test_rows
+from acdc_mcp.replies.impact.reach import dependant_hit, route_rows, test_facts, test_rows
 from acdc_mcp.replies.impact.rows import HEADLINE_BYTES, SEE_ALL, first_of, fitted
 from acdc_mcp.replies.layout import fit_notes, lay_out, size
 from acdc_mcp.replies.reply import Reply, page_facts
@@ -26,6 +26,7 @@ def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note | s
         for rows in (leftover_rows(impact.leftovers), companion_rows(impact.companions)):
             sections += fitted(rows, (room - sum(map(size, sections))) * 2 // 3, SEE_ALL)
     if impact.show in ("all", "tests") and (impact.changed_files or not what):
+        sections += route_rows(impact.tests) if not page.offset else ()
         share = 1 if what or impact.show == "tests" else 2  # a symbol's dependants follow
         sections += test_rows(impact.tests, page, impact.show == "tests", (room - sum(map(size, sections))) // share)
     # Where the breaks need pages, both lists move on by the same number of files, so that one offset serves them.

@@ -17,6 +17,11 @@ _NEAREST = 5
 _DEFAULT_LIMIT = 10
 
 
+def route_rows(tests: Tests) -> Iterator[str]:
+    if names := [f"{it.method} {it.path}" + (f" in {it.repo}" if tests.has_repos else "") for it in tests.routes]:
+        yield clipped(f"\nRoutes that may run it, nearest first: {first_of(names)}.", 500)
+
+
 def test_rows(tests: Tests, page: Page, lists_all: bool, room: int) -> list[str]:
     """The commands get their room first, since they cover all that is cut."""
     if not tests.paths:
@@ -67,6 +72,7 @@ def test_facts(tests: Tests) -> dict[str, Any]:
         "tests": [each._asdict() for each in tests.nearest],
         "all_tests": tests.paths,
         "test_commands": [each.line for each in tests.commands],
+        "routes": [each._asdict() for each in tests.routes],
         "test_files": tests.total,
         "tests_widened": tests.widenings,
     }
