@@ -95,8 +95,9 @@ class Truth:
         return _drawn(shared, count)
 
     def methods_named(self, names, count):
-        """Methods that have one of these names, whether or not anything calls them."""
-        return _drawn([each for each, kind in self._kinds.items() if kind == "method" and each.name in names], count)
+        """Methods that have one of these names, or "all", whether or not anything calls them."""
+        methods = [each for each, kind in self._kinds.items() if kind == "method"]
+        return _drawn([each for each in methods if each.name in names or names == ["all"]], count)
 
     def drawn_calls(self, count):
         """Calls of a definition in the checkout."""

@@ -10,6 +10,8 @@ import numpy as np
 from acdc_mcp.analysis.leftovers.records import is_record
 from acdc_mcp.analysis.leftovers.spellings import folded, is_compound, stands_as_a_name
 from acdc_mcp.facts.model import NONE, Flag, Kind, Region, Use
+from acdc_mcp.frameworks.resolved import Resolved
+from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.index.roles import Role
 from acdc_mcp.languages import family_of
 from acdc_mcp.navigation.arguments import keyword_uses
@@ -61,18 +63,22 @@ def find_mentions(
     in_code |= {(each.file, each.definition.line) for each in subject.in_code if not each.is_module}
     files = _holders(project, scope.own, name) if name else []
     classifier, mentions = _Classifier(resolvers, subject), Mentions()
+    links = frameworks_of(resolvers).links
+    provided = (link for each in subject.in_code for symbol in each.symbols for link in links.provided_by(symbol))
+    kinds = {each.kind for each in provided if isinstance(each.kind, Resolved)}
     for done, file in enumerate(files):
         if time.monotonic() > end or project.budget.is_spent():
             mentions.unread = len(files) - done
             break
+        resolved = {each.at for kind in kinds for each in links.used_in(file, kind) if each.target}
         if not uses.unread:
-            for keyword in classifier.keywords_in(file):
+            for keyword in (each for each in classifier.keywords_in(file) if each.at not in resolved):
                 if (place := (file, file.line_at(keyword.at))) not in listed and place not in in_code:
                     mentions.keywords.append(keyword)
                     in_code.add(place)
         found = classifier.occurrences_in(file, are_uses_known=not uses.unread)
         for line, on_line in groupby(found, lambda it: it.file.line_at(it.at)):
-            each = _likeliest(list(on_line))
+            each = _likeliest([it._replace(could_be_use=False) if it.at in resolved else it for it in on_line])
             if (file, line) not in in_code and ((file, line) not in listed or (whole and each.kind in _LIVE)):
                 mentions.lines.append(each)
         if not file.has_facts:

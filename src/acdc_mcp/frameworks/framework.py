@@ -6,17 +6,18 @@ subclass `Framework`, override what applies, and list the class in `table.py`.
 
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
+from functools import cache
 from typing import ClassVar, NamedTuple
 
 from acdc_mcp.facts.model import Expr
 from acdc_mcp.frameworks.links import Link, Linked, LinkKind, holding
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.plugins import Effect
-from acdc_mcp.semantics.problems import Problem
+from acdc_mcp.semantics.problems import Certainty, Problem
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.sites import Site
-from acdc_mcp.semantics.values import Generated, Referents, Symbol
+from acdc_mcp.semantics.sites import Reference, Site
+from acdc_mcp.semantics.values import Generated, Referents, Symbol, Value, Values
 
 
 class EntryKind(Enum):
@@ -46,12 +47,13 @@ class Framework:
     words: ClassVar[tuple[str, ...]] = ()
     """A source provides none of its links unless some file there holds one of these words."""
     extensions: ClassVar[tuple[str, ...]] = ("",)
-    """Only files with one of these count as holding the words."""
+    """Only files with one of these count as holding the words. Where one does, all are asked about types."""
     kinds: ClassVar[tuple[LinkKind, ...]] = ()
     """The kinds of link whose uses it finds."""
 
     def __init__(self, resolvers: Resolvers) -> None:
         self.resolvers = resolvers
+        self.is_present = cache(lambda source: not source.is_package and bool(self.holders(source)))
 
     def is_used_by(self, file: File) -> bool:
         """Whether `members`, `entry_points` and `callers` are to be asked about this file. Usually an import tells."""
@@ -70,6 +72,26 @@ class Framework:
     def members(self, class_: Symbol) -> Iterable[tuple[str, Generated]]:
         """Gives the members that it writes into a class, each after the key under which the class holds it."""
         return ()
+
+    def refine_member(self, receiver: Value, file: File, expr: Expr, found: Referents) -> Referents | None:
+        """This and the next four answer what `Plugins` is asked. None leaves the answer to the language."""
+        return None
+
+    def value_of(self, symbol: Symbol) -> Values | None:
+        return None
+
+    def result(self, callee: Value, file: File, call: Expr) -> Values | None:
+        return None
+
+    def parameter_type(self, function: Symbol, position: int) -> int | None:
+        return None
+
+    def takes_fields(self, class_: Symbol) -> bool:
+        return False
+
+    def absence(self, site: Reference) -> Certainty | None:
+        """Says how sure it is that a member which no class declares is not there. None leaves that to the language."""
+        return None
 
     def stands_for(self, file: File, call: Expr) -> Referents | None:
         """Finds the definition that a call of one of its functions only wraps or loads."""

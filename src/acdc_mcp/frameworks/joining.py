@@ -63,11 +63,15 @@ class Links:
         return list(found.values())
 
     def used_in(self, file: File, kind: LinkKind | None = None) -> list[Link]:
-        kinds = [kind] if kind else dict.fromkeys(it for each in self._frameworks for it in each.kinds)
+        kinds = [kind] if kind else dict.fromkeys(it for each in self._present(file.source) for it in each.kinds)
         return [each for it in kinds for same in self._used(file, it).values() for each in same]
 
     def targets_of(self, used: Link, source: Name | None = None) -> list[Link]:
-        """Finds the registered links that a use leads to in one source, by default its own."""
+        """Finds the provided links that a use leads to in one source, by default its own."""
+        if used.target:
+            return used.kind.choose(
+                used, [it for it in self.provided_by(used.target) if it.kind is used.kind and it.key == used.key]
+            )
         return self._chosen(used, source or used.file.source)
 
     def _leads_to(self, used: Link, link: Link) -> Link | None:
@@ -82,7 +86,7 @@ class Links:
         return used.kind.choose(used, provided) if provided else []
 
     def _find_present(self, source: Name) -> list[Framework]:
-        return [] if source.is_package else [each for each in self._frameworks if each.holders(source)]
+        return [each for each in self._frameworks if each.is_present(source)]
 
     def _find_registered(self, source: Name) -> list[Link]:
         frameworks = [each for each in self._present(source) if type(each).provides is not Framework.provides]

@@ -35,6 +35,8 @@ class Link(NamedTuple):
     use: Use = Use.CALL
     holder: Symbol | None = None
     """The class that was registered, if the target is one of its methods. The link's users use that class too."""
+    is_missing: bool = False
+    """Whether a use names what is not there. Then `is_certain` says whether the framework surely refuses it."""
 
 
 @dataclass(frozen=True, eq=False)

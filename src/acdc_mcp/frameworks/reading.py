@@ -5,9 +5,10 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from acdc_mcp.facts.model import HOLE, NONE, UNKNOWN, Expr, Kind, Op, Use
+from acdc_mcp.frameworks.links import Link, LinkKind
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import Symbol, declared_in
+from acdc_mcp.semantics.values import Symbol, Values, declared_in
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _DEEPEST = 8
@@ -73,6 +74,19 @@ class Node:
     def arguments(self) -> list["Node"]:
         """The arguments of a call that are given by position."""
         return [each for each in map(self.beside, self.expr.args) if each.expr.op is not Op.KEYWORD]
+
+    @property
+    def keywords(self) -> list["Node"]:
+        return [each for each in map(self.beside, self.expr.args) if each.expr.op is Op.KEYWORD]
+
+    @property
+    def types(self) -> Values:
+        return self.resolvers(self.file).types.of(self.file, self.number)
+
+    def link(self, kind: LinkKind, target: Symbol, use: Use = Use.CALL) -> Link:
+        """Makes this name, string or keyword a use of a definition."""
+        at = self.file.text.find(self.expr.name.encode(), self.at)
+        return Link(kind, target.binding.name, self.file, max(at, self.at), self.expr.name, target, use=use)
 
     def argument(self, position: int | None, *names: str) -> "Node":
         """Finds what a call or a decorator is given under one of the names, or else at the position."""

@@ -58,4 +58,4 @@ def family_of(name: str) -> tuple[str, ...]:
 def _by_path(path: str) -> Language | None:
     file_name = path.rpartition("/")[2]
     _, dot, extension = file_name.rpartition(".")
-    return _by_extension().get(dot + extension.lower() if dot else file_name)
+    return _by_extension().get(file_name) or _by_extension().get(dot + extension.lower() if dot else file_name)

@@ -144,7 +144,7 @@ def list_callees(callees: Callees, page: Page) -> Findings:
     groups: dict[tuple[File, bool | None], list[Row]] = {}
     for each in callees.found:
         row = _definition_row(each.target, each.is_certain)
-        row = row._replace(lines=[_unindented(row.lines[0])], called_at=each.lines)
+        row = row._replace(lines=[_unindented(row.lines[0])], called_at=each.lines, through=each.through)
         groups.setdefault((each.target.file, each.is_certain), []).append(row)
     return _paged(groups, page)
 

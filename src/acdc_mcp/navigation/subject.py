@@ -25,7 +25,7 @@ from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.semantics.project import BUILT_IN, File, Project
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Module, Object, Resolution, Symbol
+from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Function, Module, Object, Resolution, Symbol
 from acdc_mcp.syntax import Definition, QualifiedName
 from acdc_mcp.syntax.definitions import CODE_KINDS, TYPE_KINDS
 from acdc_mcp.syntax.mentions import occurrences
@@ -153,6 +153,7 @@ def _is_named(module: Module | Foreign, name: QualifiedName) -> bool:
 
 
 def _inherited(resolvers: Resolvers, scope: Scope, name: QualifiedName) -> Subject | None:
+    """Finds a member that a class inherits, or that stands in the object which a function returns."""
     if not name.qualifiers:
         return None
     owner, project = QualifiedName(name.qualifiers[:-1], name.qualifiers[-1]), resolvers.project
@@ -162,6 +163,14 @@ def _inherited(resolvers: Resolvers, scope: Scope, name: QualifiedName) -> Subje
     for symbol in (it for doc in found for each in found[doc] for it in Target(project.of_doc(doc), each).symbols):
         resolver = resolvers(symbol.file)
         types = resolver.types.concrete(resolver.types.of_referents([Found(symbol)]))
+        for function in (it for each in types if isinstance(each, Function) for it in each.options):
+            literals = (
+                it for it in resolver.calls.returned(function) if isinstance(it, Object) and not it.symbol.binding.name
+            )
+            returned = [it for each in literals for it in resolver.members.find(each, name.name, Use.READ, symbol.file)]
+            subject = _from_resolutions(name, resolver.names.follow(returned, Use.READ, through_variables=True))
+            if subject.targets:
+                return subject
         for type_ in (each for each in types if isinstance(each, Object)):
             members = [resolver.members.find(type_, name.name, use, symbol.file) for use in (Use.READ, Use.CALL)]
             resolutions = resolver.names.follow([*members[0], *members[1]], Use.IMPORT)  # which suits any kind

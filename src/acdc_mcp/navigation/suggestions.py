@@ -38,7 +38,8 @@ def suggestions(scope: Scope, name: QualifiedName, budget: Budget) -> list[Note]
 def which_definitions(subject: Subject) -> list[Note]:
     """Says what an answer is about, unless that is plain."""
     targets = subject.in_code
-    notes: list[Note] = [NoResolver(each.file.language) for each in targets if not each.file.has_facts]
+    unresolved = (each.file for each in targets if not each.file.has_facts and each.file.traits.kind != "data")
+    notes: list[Note] = [NoResolver(each.language) for each in unresolved]
     places = {it.identity: (it.definition.full_name, it.file.label, it.definition.line) for it in targets}
     several = SeveralDefinitions(tuple(places.values())[:_MOST_NAMED], len(places), subject.unparsed > 0)
     return [*notes[:1], several] if len(places) > 1 else notes[:1]

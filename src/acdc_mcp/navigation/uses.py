@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from acdc_mcp.facts.model import NONE, Kind, Op, Region, Use
+from acdc_mcp.facts.model import NONE, Op, Region, Use
 from acdc_mcp.index.roles import Role
 from acdc_mcp.languages import family_of
 from acdc_mcp.navigation import by_name
@@ -200,9 +200,8 @@ class _Search:
         """Whatever is bound to one of the references is another name to look for, and so is a subclass's."""
         facts, resolver = file.facts, self._resolvers(file)
         for number, binding in enumerate(facts.bindings):
-            is_alias = binding.kind is Kind.IMPORT or (binding.kind is Kind.VARIABLE and binding.type == NONE)
             bases = {facts.exprs[it].of if facts.exprs[it].op is Op.INDEX else it for it in binding.supertypes}
-            if (is_alias and binding.value in references) or not bases.isdisjoint(supertypes):
+            if resolver.names.renamed(file, binding, references) or not bases.isdisjoint(supertypes):
                 symbol = Symbol(file, number)
                 self._classes += [symbol] if bases else []
                 self._queue(file, binding.name)

@@ -136,12 +136,18 @@ def callees_reply(
     callees: Callees, name: str, found: Findings, page: Page, notes: Sequence[Note], reply_size: int
 ) -> Reply:
     unresolved = [f"{each} (line {line})" for each, line in callees.unresolved.items()]
+    unresolved += [f"{each} (in {caller})" for each, caller in callees.unresolved_further.items()]
     lists = (("Built in, or with no source here", callees.foreign), ("Not resolved", unresolved))
     remarks = [printable(f"{title}: {_first(names)}.") for title, names in lists if names]
     reply = _findings_reply(name, "callee", found, page, notes, remarks, reply_size)
     if remarks and not found.total:
         reply = replace(reply, headline=f"No callee of {quoted(name, 60)} leads to a definition here.", brief="")
-    return replace(reply, facts={**reply.facts, "foreign": callees.foreign, "unresolved": callees.unresolved})
+    facts = {
+        "foreign": callees.foreign,
+        "unresolved": callees.unresolved,
+        "unresolved_further": callees.unresolved_further,
+    }
+    return replace(reply, facts={**reply.facts, **facts})
 
 
 def _findings_reply(
@@ -210,7 +216,10 @@ def _label(row: Row) -> str:
         container = f" in {definition.container}" if definition.container else ""
         label = f"{definition.kind}{container}, lines {definition.first_line}-{definition.last_line}"
         if row.called_at:
-            label += f"; called at {_first(list(map(str, row.called_at)))}"
+            caller = f"by {row.through[-1]} " if row.through else ""
+            label += f"; called {caller}at {_first(list(map(str, row.called_at)))}"
+        elif row.through:
+            label += f"; implements {row.through[-1]}"
         is_shown = definition.signature.replace(" ", "") in "".join(row.lines[0].text.split())
         return label if is_shown else f"{label}: {definition.signature}"
     if kind := row.lines[0].kind:

@@ -203,8 +203,8 @@ class Checks:
     def written_type(self, function: Symbol, position: int) -> Written | None:
         """Finds where the type of a parameter is spelled."""
         parameter = self.calls.parameters(function)[position]
-        is_written = parameter.type != NONE and not parameter.has(Flag.REST)
-        return (function.file, parameter.type) if is_written else None
+        type_ = parameter.type if parameter.type != NONE else self.resolvers.plugins.parameter_type(function, position)
+        return (function.file, type_) if type_ and not parameter.has(Flag.REST) else None
 
     def to_type_arguments(self, file: File, call: Expr) -> list[Given]:
         """Gives the arguments whose type the call itself spells, as `useState<Form>({…})` does."""
@@ -244,6 +244,7 @@ class Checks:
         return (
             bool(is_generated or self.rules.implied_parameters(class_))
             or self.calls.effect(class_) is Effect.DATA_CLASS
+            or self.resolvers.plugins.takes_fields(class_)
         )
 
     def is_required(self, member: Symbol) -> bool:

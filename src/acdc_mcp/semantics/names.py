@@ -1,10 +1,10 @@
 """Which definitions a reference means: through scopes, wildcards, imports and aliases."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from itertools import accumulate
 
-from acdc_mcp.facts.model import NONE, TOP, Expr, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Kind, Op, Use
 from acdc_mcp.semantics.calls import Calls
 from acdc_mcp.semantics.members import Members
 from acdc_mcp.semantics.memory import Memory
@@ -103,7 +103,11 @@ class Names:
         if self._rules.is_class_private(expr.name) and not isinstance(receivers[0], Module):
             own = (self._members.own(each, expr.name, use) for each in classes_around(file, expr.scope))
             return [Found(each) for each in next(filter(None, own), ())] or ANYTHING
-        return [it for each in receivers for it in self._memory.settled(self._members.find, each, expr.name, use, file)]
+        found: list[Referent] = []
+        for each in receivers:
+            members = self._memory.settled(self._members.find, each, expr.name, use, file)
+            found += self._plugins.refine_member(each, file, expr, members)
+        return found
 
     # Imports and aliases
 
@@ -147,13 +151,26 @@ class Names:
     def _aliased(self, symbol: Symbol, through_variables: bool) -> Referents | None:
         file, binding = symbol.file, symbol.binding
         if binding.kind is _IMPORT:
-            return self._of(file).referents(file, binding.value)
+            value = file.facts.exprs[binding.value]
+            wrapped = self._plugins.stands_for(file, value) if value.op is Op.CALL else None
+            return wrapped or self._of(file).referents(file, binding.value)
         if binding.kind is not _VARIABLE or binding.type != NONE:
             return None
         value = file.facts.exprs[binding.value]
         if through_variables and value.op in (_NAME, _MEMBER):
             return self._of(file).referents(file, binding.value) or ANYTHING
         return self._plugins.stands_for(file, value) if value.op is Op.CALL else None
+
+    def renamed(self, file: File, binding: Binding, references: Collection[int]) -> int | None:
+        """Finds which of these references a binding is only another name for, perhaps through a framework's wrapper."""
+        if not (binding.kind is _IMPORT or (binding.kind is _VARIABLE and binding.type == NONE)):
+            return None
+        exprs, value = file.facts.exprs, file.facts.exprs[binding.value]
+        if binding.value in references or value.op is not Op.CALL:
+            return binding.value if binding.value in references else None
+        inside = [each for each in references if value.start <= exprs[each].at < value.end]
+        wrapped = self._plugins.stands_for(file, value) if inside else None
+        return next((each for each in inside if wrapped and self.referents(file, each) == wrapped), None)
 
     def imported_as(self, file: File, number: int, depth: int = 0) -> list[str]:
         """Spells a reference in full, as `django.db.models.Model`. No other file is read, or need be installed.

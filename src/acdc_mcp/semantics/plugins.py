@@ -32,6 +32,22 @@ class Plugins:
         """Finds the members that a framework writes for a field, whose uses are the field's too."""
         return ()
 
+    def refine_member(self, receiver: Value, file: File, expr: Expr, found: Referents) -> Referents:
+        """Gives what a member of this receiver means, where the language has found these."""
+        return found
+
+    def value_of(self, symbol: Symbol) -> Values | None:
+        """Gives the value of a variable that holds something else than it is set to, as a model's field does."""
+        return None
+
+    def parameter_type(self, function: Symbol, position: int) -> int | None:
+        """Finds the expression of its file that spells the type of a parameter which does not declare one."""
+        return None
+
+    def takes_fields(self, class_: Symbol) -> bool:
+        """Whether a call of the class is given its fields, though it declares no such constructor."""
+        return False
+
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
         """Gives the value of a call, or None to leave it to the language. Every evaluated call is asked about."""
         return None

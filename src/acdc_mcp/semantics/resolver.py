@@ -91,7 +91,7 @@ class Resolver:
     def __init__(self, rules: LanguageRules, resolvers: Resolvers) -> None:
         memory, plugins = resolvers.memory, resolvers.plugins
         self.rules: Rules = rules
-        self.types = rules.types = Types(rules, memory, resolvers.evaluate)
+        self.types = rules.types = Types(rules, memory, plugins, resolvers.evaluate)
         self.members = rules.members = Members(rules, memory, plugins, self.types)
         self.calls = rules.calls = Calls(rules, memory, plugins, self.types, self.members)
         parts = (self.types, self.members, self.calls)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from acdc_mcp.facts.model import NONE, UNKNOWN, Kind
 from acdc_mcp.semantics.memory import Memory
+from acdc_mcp.semantics.plugins import Plugins
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.rules import Rules
 from acdc_mcp.semantics.values import (
@@ -12,6 +13,7 @@ from acdc_mcp.semantics.values import (
     Foreign,
     Found,
     Function,
+    Generated,
     Object,
     Referents,
     Substitution,
@@ -28,9 +30,9 @@ from acdc_mcp.semantics.values import (
 
 
 class Types:
-    def __init__(self, rules: Rules, memory: Memory, evaluate: Callable[[File, int], Values]) -> None:
+    def __init__(self, rules: Rules, memory: Memory, plugins: Plugins, evaluate: Callable[[File, int], Values]) -> None:
         """`evaluate` works out one expression. It needs the other three parts, which in turn need this one."""
-        self._rules, self._memory, self._evaluate = rules, memory, evaluate
+        self._rules, self._memory, self._plugins, self._evaluate = rules, memory, plugins, evaluate
 
     def of(self, file: File, number: int) -> Values:
         """Gives what the expression with this number can be."""
@@ -64,12 +66,14 @@ class Types:
         return self._memory.settled(self._find_value, symbol)
 
     def _find_value(self, symbol: Symbol) -> Values:
-        values = self._memory.rules_of(symbol.file).value_of(symbol)
+        values = self._plugins.value_of(symbol) or self._memory.rules_of(symbol.file).value_of(symbol)
         return self.as_written(symbol) if values is None else values
 
     def as_written(self, symbol: Symbol) -> Values:
         """Gives what this one binding declares, or else assigns. For a function, that is its result."""
         binding = symbol.binding
+        if isinstance(symbol, Generated) and symbol.result:
+            return symbol.result
         if binding.kind in (Kind.CLASS, Kind.NAMESPACE):
             return (Object(symbol, 1),)
         if binding.kind is Kind.TYPE_PARAMETER:

@@ -48,7 +48,7 @@ class Symbol(Struct, frozen=True):
 
 
 class Generated(Symbol, frozen=True):
-    """A method that a framework writes, and that is therefore in no facts. `number` is the binding that causes it."""
+    """A member that a framework writes, and that is therefore in no facts. `number` is the binding that causes it."""
 
     class_: int
     name: str
@@ -56,12 +56,15 @@ class Generated(Symbol, frozen=True):
     """Bindings of the same file that stand for them, such as the field that a setter sets."""
     type: int = NONE
     flags: int = 0
+    kind: Kind = Kind.FUNCTION
+    result: "Values" = ()
+    """Its value, or what it returns, where no expression of the file spells that type."""
 
     @property
     def binding(self) -> Binding:
         cause, body = self.file.facts.bindings[self.number], self.file.facts.bindings[self.class_].body
-        method = Binding(self.name, Kind.FUNCTION, cause.at, body, type=ExprId(self.type), flags=self.flags)
-        return replace(method, parameters=self.parameters, start=cause.start, body_at=cause.end, end=cause.end)
+        member = Binding(self.name, self.kind, cause.at, body, type=ExprId(self.type), flags=self.flags)
+        return replace(member, parameters=self.parameters, start=cause.start, body_at=cause.end, end=cause.end)
 
 
 class Unknown(Struct, frozen=True):
@@ -168,6 +171,13 @@ def is_function(symbol: Symbol) -> bool:
 def built_in_name(value: Value) -> str:
     """Gives the name of a type that a prelude declares, and "" for any other value."""
     return value.symbol.binding.name if isinstance(value, Object) and value.symbol.file.source == BUILT_IN else ""
+
+
+def class_name(value: Value) -> str:
+    """Gives the bare name of a value's class, whether or not its source is here."""
+    if isinstance(value, (Object, TypeVariable)):
+        return value.symbol.binding.name
+    return value.name.rpartition(".")[2] if isinstance(value, Foreign) else ""
 
 
 def is_own(value: Value) -> bool:

@@ -1,8 +1,8 @@
 """The steps from a text to its outline: prepare, parse, query, nest.
 
 A language's `outline` hook takes the place of the first three. What it is given depends on the language's kind:
-code gets the arguments of `_extents`, a schema its text without comments and strings, and prose those of `find` in
-`headings.py`.
+code gets the arguments of `_extents`, a schema its text without comments and strings, data its text, and prose those
+of `find` in `headings.py`.
 """
 
 import re
@@ -50,8 +50,8 @@ def outline_in(language: Language, text: bytes, name: str | None, offsets: Seque
         found = tuple(each for each in headings(load(language.outline), text, time_limit) if name in (None, each.name))
     else:
         is_schema = language.kind == "schema"
-        if is_schema:
-            listed = load(language.outline)(only_code(language.tokens, text))
+        if not language.grammar:
+            listed = load(language.outline)(only_code(language.tokens, text) if is_schema else text)
             extents = list(takewhile(lambda _: not time_limit.past(STOP_READING), listed))
         else:
             extents = _extents(language, text, Wanted(word, offsets), time_limit)

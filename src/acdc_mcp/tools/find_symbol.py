@@ -98,7 +98,7 @@ def _opened(asked: FindSymbol, request: Request) -> tuple[Scope, Resolvers]:
         if resolvers.project.links and (asked.at or asked.show == "callees"):
             subject = _subject(asked, resolvers, scope, Page())
             if asked.show == "callees":
-                find_callees(resolvers, [each for each in subject.in_code if each.file.has_facts])
+                find_callees(resolvers, [each for each in subject.in_code if each.file.has_facts], asked.depth)
         if not links.follow():
             return scope, resolvers
 
@@ -147,7 +147,7 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
 
     make_reply: Callable[..., Reply]
     if asked.show == "callees":
-        callees = find_callees(resolvers, [each for each in subject.in_code if each.file.has_facts])
+        callees = find_callees(resolvers, [each for each in subject.in_code if each.file.has_facts], asked.depth)
         found, make_reply = listing.list_callees(callees, page), partial(symbol_list.callees_reply, callees)
     elif asked.show == "implementations":
         if subject.targets and not any(is_type(each) or owner_of(resolvers, each) for each in subject.targets):

@@ -6,6 +6,7 @@ from acdc_mcp.analysis.changes.change_set import ChangeSet
 from acdc_mcp.analysis.checks.candidates import Candidates
 from acdc_mcp.analysis.checks.checker import Break, Checker
 from acdc_mcp.analysis.checks.guesses import Guesses
+from acdc_mcp.analysis.checks.links import broken_links
 from acdc_mcp.analysis.checks.routes import broken_clients
 from acdc_mcp.semantics.sites import Reference
 
@@ -39,6 +40,7 @@ def find_breaks(changes: ChangeSet) -> Breaks:
             result.found += guesses.at(site)
     result.found += guesses.in_unparsed_text(each.file for each in selections if not changes.is_late())
     result.found += guesses.without_facts()
+    result.found += broken_links(changes)
     result.found += broken_clients(changes)
     result.unlisted = len(guesses.unlisted - {(each.file, each.line) for each in result.found})
     return result

@@ -122,8 +122,8 @@ class Candidates:
             header_end = binding.body_at if binding.kind is Kind.FUNCTION else binding.at
             if removed.touch(binding.at, header_end):
                 self._seek_in(new, binding.name, Follow.USES)
-                if _is_in_returned_literal(old, binding):
-                    self._seek(binding.name, Follow.USES, old)
+            if _is_in_returned_literal(old, binding) and any(removed.touch(*it) for it in _headers(old, binding)):
+                self._seek(binding.name, Follow.USES, old)
         if _wildcards(old) != _wildcards(new):
             selection.spans.append((0, len(new.text)))
             for state, file, other in ((self._before, old, new), (self._after, new, old)):
@@ -255,12 +255,11 @@ class Candidates:
         for number, binding in enumerate(file.facts.bindings):
             if binding.name in names:
                 selection.declarations.add(number)
-            is_alias = binding.kind is Kind.IMPORT or (binding.kind is Kind.VARIABLE and binding.type == NONE)
-            if is_alias and binding.value in hits:
+            if renamed := checks.names.renamed(file, binding, hits):
                 symbol = Symbol(file, number)
-                self._seek_in(file, binding.name, hits[binding.value] & ~Follow.IMPORTS)
+                self._seek_in(file, binding.name, hits[renamed] & ~Follow.IMPORTS)
                 if binding.name not in names and checks.names.is_exported(symbol):
-                    self._add_declaration(self._after, symbol, hits[binding.value] & ~Follow.IMPORTS)
+                    self._add_declaration(self._after, symbol, hits[renamed] & ~Follow.IMPORTS)
             elif binding.name and types.touch(binding.start, _outside_end(binding)):
                 self._add_typed(Symbol(file, number), types)
                 variables += [number] if binding.kind is Kind.VARIABLE else []
@@ -302,6 +301,15 @@ def _is_in_returned_literal(file: File, binding: Binding) -> bool:
     if len(around) < 2 or around[0].name or not file.is_class_body(binding.scope) or around[0].has(Flag.INTERFACE):
         return False
     return around[1].kind is Kind.FUNCTION and around[1].type == NONE and not file.roles
+
+
+def _headers(file: File, member: Binding) -> Iterator[tuple[int, int]]:
+    """Gives where a member of a literal, or the local that it is set to, stands up to the body of its function."""
+    bindings, value = file.facts.bindings, file.facts.exprs[member.value]
+    local = [each for each in bindings if value.op is Op.NAME and each.name == value.name]
+    for each in (member, *local):
+        functions = (it for it in bindings if it.kind is Kind.FUNCTION and each.start <= it.at < each.end)
+        yield each.at, min((it.body_at for it in functions), default=each.at)
 
 
 def _wildcards(file: File) -> set[str]:

@@ -27,6 +27,7 @@ class FindSymbol(Tool):
     repo: str = text_field(ANY_REPO)
     extension: str = text_field(EXTENSION)
     path: str = text_field(PATHS)
+    depth: int = number_field(1, "With callees: steps to follow, into implementations and SQL.", 1, 6)
     limit: int = number_field(10, "Files to show.", 1, 100)
     offset: int = number_field(0, "Files to skip.")
     show: str = choice_field(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from acdc_mcp.facts.model import NONE, Flag, Kind, Op
+from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.semantics.checks import least
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
 from acdc_mcp.semantics.sites import Declaration, Reference
@@ -35,7 +36,8 @@ def _absence(site: Reference, links: int) -> Certainty | None:
     """A use through a broken import needs an edit too, if it worked before. Another file's import is that file's."""
     imports = [each.symbol for each in declared_in(site.checks.names.referents(site.file, site.number))]
     if not imports:
-        return site.checks.absence(site.file, site.expr)
+        known = frameworks_of(site.state.resolvers).absence(site)
+        return site.checks.absence(site.file, site.expr) if known is None else known
     if not site.resolutions and imports[0].binding.kind is Kind.VARIABLE:  # a framework loads what is not there
         return Certainty.LIKELY
     found = [Certainty.REGRESSION if site.expr.op is Op.NAME else Certainty.LIKELY]

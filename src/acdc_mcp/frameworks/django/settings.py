@@ -1,0 +1,53 @@
+"""Django's `settings.X`, which is the `X` of the project's own settings module."""
+
+import re
+from collections.abc import Iterator
+
+from acdc_mcp.facts.model import TOP, Expr, Kind, Use
+from acdc_mcp.frameworks.framework import Framework
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, holding
+from acdc_mcp.frameworks.reading import calls_of
+from acdc_mcp.frameworks.resolved import Resolved
+from acdc_mcp.semantics.problems import Certainty
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.sites import Reference
+from acdc_mcp.semantics.values import Found, Referents, Symbol, Value
+
+SETTING = Resolved("setting")
+_MODULE = re.compile(r"(?:^|/)(?:settings/\w+|(?:\w+_)?settings(?:_\w+)?)\.py$")
+
+
+def settings_named(user: File, name: str) -> list[Symbol]:
+    """Finds a setting in each settings module, since which of them is in force is decided at run time."""
+    files = (each for each in holding(user.project, name, user.source) if _MODULE.search(each.path))
+    found = (Symbol(file, each) for file in files for each in file.facts.scopes[TOP].names.get(name, ()))
+    return [each for each in found if each.binding.kind is not Kind.IMPORT]
+
+
+class DjangoSettings(Framework):
+    packages = words = ("django",)
+    extensions = (".py",)
+    kinds = (SETTING,)
+
+    def _is_setting(self, file: File, expr: Expr) -> bool:
+        names = self.resolvers(file).names
+        return expr.name.isupper() and "django.conf.settings" in names.imported_as(file, expr.of)
+
+    def refine_member(self, receiver: Value, file: File, expr: Expr, found: Referents) -> Referents | None:
+        return list(map(Found, settings_named(file, expr.name))) or None if self._is_setting(file, expr) else None
+
+    def absence(self, site: Reference) -> Certainty | None:
+        """Django may have a default for it."""
+        return Certainty.HINT if self._is_setting(site.file, site.expr) else None
+
+    def offers(self, target: Linked) -> Iterator[Link]:
+        if isinstance(target, Symbol) and target.binding.name.isupper() and _MODULE.search(target.file.path):
+            yield SETTING.offered(target)
+
+    def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
+        for call in calls_of(self.resolvers, file, ("override_settings", "settings", "getattr", "hasattr")):
+            is_read = call.method.endswith("attr")
+            if not is_read or "django.conf.settings" in call.argument(0).imported_as:
+                for node in [call.argument(1)] if is_read else call.keywords:
+                    for each in settings_named(file, node.expr.name) if node.expr.name.isupper() else ():
+                        yield node.link(SETTING, each, Use.READ if is_read else Use.WRITE)

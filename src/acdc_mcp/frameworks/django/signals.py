@@ -1,0 +1,75 @@
+"""Django's signals: a receiver is called by what sends its signal, or saves or deletes its model."""
+
+from collections.abc import Iterator
+
+from acdc_mcp.facts.model import Kind
+from acdc_mcp.frameworks.django.models import DjangoModels
+from acdc_mcp.frameworks.framework import Framework
+from acdc_mcp.frameworks.links import Link, LinkKind
+from acdc_mcp.frameworks.models import declaration
+from acdc_mcp.frameworks.reading import Node, calls_of, decorators_of
+from acdc_mcp.frameworks.resolved import Event
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.semantics.values import ANYTHING, UNSURE, Symbol, Value, Values, class_name
+
+_SAVING = ("save", "create", "get_or_create", "update_or_create")
+_SENDERS = {
+    "save": (*_SAVING, *(f"a{each}" for each in _SAVING), "create_user", "create_superuser"),
+    "delete": ("delete", "adelete"),
+    "m2m_changed": ("add", "remove", "set", "clear"),
+}
+SIGNAL = Event("signal", senders=_SENDERS)
+
+
+class DjangoSignals(Framework):
+    packages = words = ("django",)
+    extensions = (".py",)
+    kinds = (SIGNAL,)
+
+    def __init__(self, resolvers: Resolvers) -> None:
+        super().__init__(resolvers)
+        self._models = DjangoModels(resolvers)
+
+    def provides(self, file: File) -> Iterator[Link]:
+        functions = (Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.kind is Kind.FUNCTION)
+        for function in functions:
+            for each in decorators_of(self.resolvers, function, ["receiver"]):
+                yield from (self._heard(it, each, function) for it in each.argument(0, "signal").items)
+        for call in calls_of(self.resolvers, file, ["connect"]):
+            yield from (self._heard(call.receiver, call, each) for each in call.argument(0, "receiver").symbols)
+
+    def _heard(self, signal: Node, call: Node, function: Symbol) -> Link:
+        event, sender = signal.expr.name.removeprefix("pre_").removeprefix("post_"), call.argument(1, "sender")
+        if event not in ("save", "delete"):
+            return Link(SIGNAL, f"{signal.expr.name} ", call.file, call.at, target=function)
+        model = (
+            self._models.user(call.file) if sender.expr.name == "AUTH_USER_MODEL" else self._models.model_named(sender)
+        )
+        return Link(SIGNAL, f"{event} {class_name(model[0]) if model else ''}", call.file, call.at, target=function)
+
+    def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
+        if not file.name.endswith(".py"):
+            return
+        for call in calls_of(self.resolvers, file, ("send", "send_robust", "asend", "asend_robust")):
+            if call.receiver.value.method.endswith("Signal") or call.argument(None, "sender"):
+                yield Link(SIGNAL, f"{call.receiver.expr.name} ", file, call.of.expr.at, call.method)
+        for event, methods in _SENDERS.items():
+            for call in calls_of(self.resolvers, file, methods):
+                for model in (it for each in call.receiver.types if call.receiver for it in self._changed(each, event)):
+                    name, at = class_name(model), call.of.at
+                    yield Link(SIGNAL, f"{event} {name}", file, at, call.method, is_certain=bool(name))
+
+    def _changed(self, receiver: Value, event: str) -> Values:
+        """Gives the model whose rows a method of this receiver changes."""
+        rows = self._models.model_of(receiver)
+        if event == "m2m_changed":
+            return rows and ANYTHING
+        if receiver == UNSURE or self._models.is_model(receiver):
+            meta = self._models.member(receiver, "Meta")
+            return (
+                ANYTHING
+                if meta and meta.container in self._models.classes(receiver)[:1] and "abstract" in declaration(meta)
+                else (receiver,)
+            )
+        return rows or self._models.subject_of(receiver)

@@ -1,0 +1,73 @@
+"""Python's definitions by their dotted names in strings: what `patch` replaces, and what a setting or a task names."""
+
+import re
+from collections.abc import Iterator
+
+from acdc_mcp.facts.model import Op, Use
+from acdc_mcp.frameworks.framework import Framework
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind
+from acdc_mcp.frameworks.reading import Node, calls_of
+from acdc_mcp.frameworks.resolved import Resolved
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import Module, Referents, Symbol, Values, declared_in, is_own
+
+DOTTED = Resolved("dotted name")
+_DOTTED = re.compile(r"[^\W\d]\w*(?:[.:][^\W\d]\w*)+")
+_IMPORTING = ("patch", "setattr", "delattr", "import_string", "send_task", "signature")
+
+
+class DottedNames(Framework):
+    packages = ()
+    words = ("patch", "monkeypatch", "django", "celery")
+    extensions = (".py",)
+    kinds = (DOTTED,)
+
+    def offers(self, target: Linked) -> Iterator[Link]:
+        if isinstance(target, Symbol) and target.file.name.endswith(".py") and target.binding.name:
+            yield DOTTED.offered(target)
+
+    def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
+        if not file.name.endswith(".py"):
+            return
+        for call in calls_of(self.resolvers, file, ("object", "setattr", "delattr", "spy")):
+            if call.receiver.expr.name in ("patch", "monkeypatch", "mocker") and call.argument(1).expr.op is Op.STRING:
+                yield from self._link(
+                    call.argument(1), call.argument(0).types, call.argument(1).expr.name, is_certain=True
+                )
+        if not any(map(_DOTTED.fullmatch, file.header.strings)):
+            return
+        imported = {each.argument(0).number for each in calls_of(self.resolvers, file, _IMPORTING)}
+        for number, expr in enumerate(file.facts.exprs):
+            if expr.op is Op.STRING and _DOTTED.fullmatch(expr.name):
+                top, *path, name = re.split("[.:]", expr.name)
+                holders = self.resolvers(file).rules.module(file, top)
+                for each in path:
+                    holders = self.resolvers(file).names.value(self._find(holders, each, file), Use.READ)
+                is_certain = number in imported or bool(re.search(r"settings|celery", file.path))
+                yield from self._link(Node(self.resolvers, file, number), holders, name, is_certain=is_certain)
+
+    def _find(self, holders: Values, name: str, file: File) -> Referents:
+        members = self.resolvers(file).members
+        return [
+            it
+            for each in self.resolvers(file).types.concrete(holders)
+            for it in members.find(each, name, Use.READ, file)
+        ]
+
+    def _link(self, node: Node, holders: Values, name: str, *, is_certain: bool) -> Iterator[Link]:
+        """A name that a module only imports stands for the definition behind it."""
+        if not any(
+            isinstance(each, Module) or is_own(each) for each in self.resolvers(node.file).types.concrete(holders)
+        ):
+            return
+        at = max(node.file.text.rfind(name.encode(), node.at, node.expr.end), node.at)
+        link = Link(DOTTED, name, node.file, at, name, is_certain=is_certain, use=Use.READ)
+        found = self.resolvers(node.file).names.ends(self._find(holders, name, node.file), Use.READ)
+        yield from (link._replace(target=each.symbol) for each in declared_in(found))
+        if not found:
+            yield link._replace(
+                is_missing=True,
+                is_certain=is_certain
+                and b"create=True" not in node.file.text
+                and b"raising=False" not in node.file.text,
+            )

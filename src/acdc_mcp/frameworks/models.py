@@ -1,0 +1,179 @@
+"""What Python's model libraries share: which classes are models, rows of them, and the names of their fields.
+
+The value of a query is the prelude's `Sequence`, so that loops and `list()` know its items. It has a second type
+argument, from which it takes every other member: the library's class, or the user's own manager.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import ClassVar
+
+from acdc_mcp.facts.model import NONE, TOP, Expr, Kind, Op, Use
+from acdc_mcp.frameworks.framework import Framework
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, holding
+from acdc_mcp.frameworks.reading import Node, initializer
+from acdc_mcp.frameworks.resolved import Resolved
+from acdc_mcp.languages.shared.dynamic import DynamicChecks
+from acdc_mcp.semantics.plugins import Effect
+from acdc_mcp.semantics.problems import Certainty
+from acdc_mcp.semantics.project import BUILT_IN, File
+from acdc_mcp.semantics.sites import Reference
+from acdc_mcp.semantics.values import (
+    Foreign,
+    Found,
+    Object,
+    Referents,
+    Symbol,
+    TypeVariable,
+    Value,
+    Values,
+    built_in_name,
+    declared_in,
+    is_own,
+)
+
+FIELD = Resolved("field", is_inside_words=True)
+
+
+class Models(Framework):
+    kinds: ClassVar[tuple[LinkKind, ...]] = (FIELD,)
+    extensions = (".py",)
+    roots: ClassVar[set[str]]
+    """The base classes of its models, spelled as `bases` does."""
+    supplied: ClassVar[str]
+    """A regex for the members that those give a model."""
+    adding: ClassVar[str] = "(?!)"
+    """A regex for the code that adds the member `NAME` to a model from outside its class."""
+
+    def classes(self, value: Value) -> list[Symbol]:
+        """Lists the classes in a value's lineage whose source is here."""
+        return [each.symbol for each in self._lineage(value) if isinstance(each, Object)]
+
+    def _lineage(self, value: Value) -> Values:
+        if not isinstance(value, (Object, TypeVariable)) or value.symbol.binding.kind is not Kind.CLASS:
+            return (value,)
+        return self.resolvers(value.symbol.file).members.lineage(Object(value.symbol))
+
+    def bases(self, value: Value) -> set[str]:
+        """Names a value's class and its ancestors by package and last name, as `django.Model`, installed or not."""
+        return set(map(_short_name, self._lineage(value)))
+
+    def is_model(self, value: Value) -> bool:
+        return not self.roots.isdisjoint(self.bases(value))
+
+    def is_closed(self, model: Value) -> bool:
+        """Whether it has only the members that are declared, and those that the library supplies."""
+        is_read = all(isinstance(each, Object) or _short_name(each) in self.roots for each in self._lineage(model))
+        return (
+            is_read and not self.roots.isdisjoint(self.bases(model)) and all(map(self._is_plain, self.classes(model)))
+        )
+
+    def _is_plain(self, class_: Symbol) -> bool:
+        if _short_name(Object(class_)).partition(".")[0] in self.words:
+            return True
+        is_dynamic = re.search(r"__getattr|setattr\(|__dict__", declaration(class_))
+        return not is_dynamic and self.resolvers(class_.file).calls.effect(class_) is not Effect.UNKNOWN
+
+    def absence(self, site: Reference) -> Certainty | None:
+        """Only a line that worked is held against a model, since a query or a relation can add any member."""
+        receivers = [it for each in site.receivers for it in (rows_in(each) or [(each,)])[-1]]
+        own = [each for each in receivers if isinstance(each, Object) and is_own(each)]
+        if len(own) != 1 or not isinstance(site.checks, DynamicChecks) or site.expr.use is Use.WRITE:
+            return None
+        if receivers != list(site.receivers):
+            return Certainty.HINT
+        if own != receivers or not self.is_closed(own[0]) or re.fullmatch(self.supplied, site.name):
+            return None
+        is_in_subclass = any(self.member(Object(each), site.name) for each in site.checks.subclasses(own[0].symbol))
+        adding = re.compile(self.adding.replace("NAME", site.name).encode())
+        is_added = any(adding.search(each.text) for each in site.checks.own_files(site.name))
+        is_open = is_in_subclass or is_added or site.checks.is_added_from_outside(site.name)
+        return Certainty.HINT if is_open else Certainty.REGRESSION & site.checks.is_whole(own[0].symbol.file)
+
+    # Members
+
+    def member(self, value: Value, name: str) -> Symbol | None:
+        """Finds what the class bodies of a model bind under a name. What methods assign is no field."""
+        for each in self.classes(value):
+            for found in self.resolvers(each.file).members.own(each, name, Use.READ):
+                if not found.file.text.endswith(b".", 0, found.binding.at):
+                    return found
+        return None
+
+    def setting(self, value: Value, name: str) -> Node | None:
+        """Finds what a class, or else its `Meta`, sets a name to."""
+        meta = self.member(value, "Meta")
+        found = self.member(value, name) or (meta and self.member(Object(meta), name))
+        return initializer(self.resolvers, found) if found else None
+
+    def model_named(self, node: Node) -> Values:
+        """Gives an instance of the class that an argument names, perhaps in a string such as `"shop.Order"`."""
+        if node.value.expr.op is not Op.STRING:
+            return self.resolvers(node.file).types.instance(node.file, node.number)
+        app, _, name = node.text.rpartition(".")
+        files = (it for it in holding(self.resolvers.project, name, node.file.source) if it.name.endswith(".py"))
+        found = [Symbol(it, each) for it in files for each in it.facts.scopes[TOP].names.get(name, ())]
+        found = [it for it in found if it.binding.kind is Kind.CLASS and self.is_model(Object(it))]
+        near = [it for it in found if (f"/{app}/" in f"/{it.file.path}" if app else it.file.folder == node.file.folder)]
+        return tuple(map(Object, near or found))
+
+    # Rows
+
+    def rows(self, file: File, model: Values, manager: Values) -> Values:
+        return self.resolvers(file).names.builtin("Sequence", model, manager)
+
+    def member_of_rows(self, rows: Value, file: File, expr: Expr) -> Referents | None:
+        """In the methods of the user's own manager, `self` is these very rows."""
+        if not (held := rows_in(rows)):
+            return None
+        members = self.resolvers(file).members
+        if sequence := declared_in(members.find(rows, expr.name, expr.use, file)):
+            return sequence
+        found = [it for each in held[1] for it in members.find(each, expr.name, expr.use, file)]
+        declared = [it.symbol for it in declared_in(found)][:1]
+        return [Found(it, ((it.container, (rows,)),) if it.container else ()) for it in declared] or found
+
+    # The names of fields
+
+    def offers(self, target: Linked) -> Iterable[Link]:
+        owner = target.container if isinstance(target, Symbol) and target.file.name.endswith(".py") else None
+        if isinstance(target, Symbol) and owner and owner.binding.kind is Kind.CLASS and self.is_model(Object(owner)):
+            yield FIELD.offered(target)
+
+    def field(self, node: Node, name: str, model: Values, offset: int = 0, *, is_strict: bool = True) -> Link:
+        """Makes the link for a name that stands in a keyword or a string. An unknown model leaves it a guess."""
+        at = max(node.file.text.find(name.encode(), node.at + offset, node.expr.end), node.at)
+        link = Link(FIELD, name, node.file, at, name, is_certain=False, use=Use.READ)
+        if len(model) != 1 or not isinstance(model[0], (Object, TypeVariable)) or not self.is_model(model[0]):
+            return link
+        if found := self.member(model[0], name):
+            declared = Symbol(found.file, found.number)  # `customer_id` is generated from `customer`
+            return link._replace(key=declared.binding.name, target=declared, is_certain=True)
+        return link._replace(is_missing=True, is_certain=is_strict and self.is_closed(model[0]))
+
+    def constructions(self, file: File) -> Iterator[tuple[Node, Values]]:
+        """Finds each call of a model's class that has keywords, with what it makes."""
+        types = self.resolvers(file).types
+        for number, expr in enumerate(file.facts.exprs):
+            name = file.facts.exprs[expr.of].name
+            if expr.op is Op.CALL and (name[:1].isupper() or name == "cls") and file.facts.fields(expr):
+                made = types.instance(file, expr.of)
+                if len(made) == 1 and self.is_model(made[0]):
+                    yield Node(self.resolvers, file, number), made
+
+
+def rows_in(value: Value) -> tuple[Values, ...]:
+    """Gives the model and the manager of a query's value, and nothing for any other value."""
+    return (
+        value.args if isinstance(value, Object) and len(value.args) == 2 and built_in_name(value) == "Sequence" else ()
+    )
+
+
+def declaration(symbol: Symbol) -> str:
+    return symbol.file.text[symbol.binding.start : symbol.binding.end].decode() if symbol.binding.start != NONE else ""
+
+
+def _short_name(value: Value) -> str:
+    if isinstance(value, Object) and value.symbol.file.source != BUILT_IN and not is_own(value):
+        return f"{value.symbol.file.path.partition('/')[0]}.{value.symbol.binding.name}"
+    return f"{value.name.partition('.')[0]}.{value.name.rpartition('.')[2]}" if isinstance(value, Foreign) else ""

@@ -1,0 +1,73 @@
+"""MyBatis, where the body of a mapper's method is a statement in an XML file."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from acdc_mcp.facts.model import TOP, Use
+from acdc_mcp.frameworks.framework import Framework
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named, holding
+from acdc_mcp.frameworks.resolved import Resolved
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import Object, Symbol, declared_in
+
+
+class _Statements(LinkKind):
+    """A method uses its statement. The key is the mapper's full name and the method's, and `text` is the SQL."""
+
+    def files(self, provided: Link) -> Iterable[File]:
+        return _mapper_files(provided.file, provided.key.rpartition(".")[0])
+
+
+STATEMENT, METHOD = _Statements("statement"), Resolved("mapper's method")
+_NAMESPACE = re.compile(rb"""<mapper\s+namespace\s*=\s*["']([\w.]+)""")
+_STATEMENT = re.compile(
+    rb"""<!--.*?-->|<(select|insert|update|delete)\b[^>]*?\bid\s*=\s*["'](\w+)[^>]*>(.*?)</\1>""", re.DOTALL
+)
+
+
+def _mapper_files(xml: File, namespace: str) -> list[File]:
+    package, _, name = namespace.rpartition(".")
+    files = (it for each in ("java", "kt") for it in xml.project.ending(f"{name}.{each}"))
+    return [each for each in files if each.source == xml.source and each.facts.package == package]
+
+
+class MyBatis(Framework):
+    packages = ()
+    words = ("mapper",)
+    extensions = (".xml",)
+    kinds = (STATEMENT, METHOD)
+
+    def _statements(self, file: File) -> Iterator[Link]:
+        namespace = _NAMESPACE.search(file.text) if file.name.endswith(".xml") else None
+        for each in _STATEMENT.finditer(file.text) if namespace else ():
+            if namespace and each[1]:
+                key = f"{namespace[1].decode()}.{each[2].decode()}"
+                yield Link(STATEMENT, key, file, each.start(2), each[3].decode(), Named(file, key))
+
+    def offers(self, target: Linked) -> Iterator[Link]:
+        if isinstance(target, File):
+            yield from self._statements(target)
+        elif isinstance(target, Symbol) and target.file.name.endswith((".java", ".kt")) and target.container:
+            yield METHOD.offered(target)
+
+    def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
+        if kind is METHOD:
+            for statement in self._statements(file):
+                name = statement.key.rpartition(".")[2]
+                link, methods = Link(METHOD, name, file, statement.at, name, use=Use.READ), self._methods(statement)
+                yield from (link._replace(target=each) for each in methods)
+        elif file.name.endswith((".java", ".kt")) and b"interface" in file.text:
+            for xml in holding(self.resolvers.project, file.name.partition(".")[0], file.source):
+                for statement in self._statements(xml):
+                    for each in (it for it in self._methods(statement) if it.file is file):
+                        yield Link(STATEMENT, statement.key, file, each.binding.at, each.binding.name, target=xml)
+
+    def _methods(self, statement: Link) -> list[Symbol]:
+        namespace, _, name = statement.key.rpartition(".")
+        found = []
+        for file in _mapper_files(statement.file, namespace):
+            for number in file.facts.scopes[TOP].names.get(namespace.rpartition(".")[2], ()):
+                found += declared_in(
+                    self.resolvers(file).members.inherited(Object(Symbol(file, number)), name, Use.CALL)
+                )
+        return [each.symbol for each in found]

@@ -1,0 +1,1 @@
+"""Spring's events, repositories and settings. Its routes are in `controllers.py`."""

@@ -1,0 +1,45 @@
+"""Spring's events: a listener is called by each `publishEvent` of its class, or of a subclass."""
+
+import re
+from collections.abc import Iterator
+
+from acdc_mcp.facts.model import Kind
+from acdc_mcp.frameworks.framework import Framework
+from acdc_mcp.frameworks.links import Link, LinkKind
+from acdc_mcp.frameworks.reading import calls_of, decorators_of
+from acdc_mcp.frameworks.resolved import Event
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import Object, Symbol, class_name
+
+_PUBLISHING = ("publishEvent", "registerEvent", "multicastEvent")
+EVENT = Event("event", senders={"event": _PUBLISHING})
+
+
+class SpringEvents(Framework):
+    packages = ("org.springframework",)
+    words = ("EventListener", "TransactionalEventListener", "ApplicationModuleListener", "onApplicationEvent")
+    extensions = (".java", ".kt")
+    kinds = (EVENT,)
+
+    def provides(self, file: File) -> Iterator[Link]:
+        types = self.resolvers(file).types
+        for number, binding in enumerate(file.facts.bindings):
+            method = Symbol(file, number)
+            annotations = decorators_of(self.resolvers, method, self.words)
+            if binding.kind is Kind.FUNCTION and (annotations or binding.name == "onApplicationEvent"):
+                names = [it for each in annotations for it in re.findall(r"(\w+)(?:\.|::)class", each.written)]
+                taken = (
+                    it for each in binding.parameters for it in types.instance(file, file.facts.bindings[each].type)
+                )
+                for name in names or map(class_name, taken):
+                    yield Link(
+                        EVENT, f"event {'' if name in ('Object', 'Any') else name}", file, binding.at, target=method
+                    )
+
+    def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
+        for call in calls_of(self.resolvers, file, _PUBLISHING):
+            resolver = self.resolvers(file)
+            for event in resolver.types.concrete(call.argument(0).types):
+                lineage = resolver.members.lineage(event) if isinstance(event, Object) else (event,)
+                for name in list(filter(None, map(class_name, lineage))) or [""]:
+                    yield Link(EVENT, f"event {name}", file, call.of.at, call.method)

@@ -1,0 +1,120 @@
+"""SQLAlchemy, with Flask-SQLAlchemy and SQLModel: what queries and relationships give, and fields as keywords."""
+
+import re
+from collections.abc import Iterator
+
+from acdc_mcp.facts.model import NONE, Expr, Kind, Op
+from acdc_mcp.frameworks.links import Link, LinkKind
+from acdc_mcp.frameworks.models import Models, declaration, rows_in
+from acdc_mcp.frameworks.reading import Node, calls_of, initializer
+from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.values import (
+    ANYTHING,
+    Foreign,
+    Function,
+    Object,
+    Referents,
+    Symbol,
+    TypeVariable,
+    Value,
+    Values,
+    declared_in,
+    is_own,
+    shifted,
+    union,
+)
+
+_CHAINING = re.compile(
+    r"where|filter(?:_by)?|order_by|group_by|having|(?:outer)?join|limit|offset|distinct|(?:execution_)?options|all"
+    r"|select(?:_from)?|with_for_update|union(?:_all)?|params|unique|yield_per|slice|fetchall|scalars|paginate|__aiter__"
+)
+_SINGLE = re.compile(r"(?:first|one|get)(?:_or_404)?|(?:scalar_)?one_or_none|scalar(?:_one)?|get_one|__anext__")
+_QUERY, _RESULT = Foreign("sqlalchemy.orm.Query", 0), Foreign("sqlalchemy.Result", 0)
+_MAPPED = re.compile(r"__table(?:name)?__|\b(?:Column|mapped_column)\(|\btable=True")
+
+
+class SqlAlchemy(Models):
+    packages = words = ("sqlalchemy", "flask_sqlalchemy", "sqlmodel")
+    roots = {"sqlalchemy.DeclarativeBase"}  # noqa: RUF012
+    supplied = r"_\w+|metadata|registry|query"
+
+    def is_model(self, value: Value) -> bool:
+        """Its base is often made by a call, so its columns tell."""
+        return any(self.resolvers.memory.settled(_is_mapped, each) for each in self.classes(value))
+
+    def value_of(self, symbol: Symbol) -> Values | None:
+        owner, file = symbol.container, symbol.file
+        if not (owner and owner.binding.kind is Kind.CLASS and symbol.binding.kind is Kind.VARIABLE):
+            return None
+        written, call = Node(self.resolvers, file).beside(symbol.binding.type), initializer(self.resolvers, symbol)
+        if written.of.expr.name.endswith("Mapped") and written.expr.args:
+            held = self.resolvers(file).types.instance(file, written.expr.args[0])
+            return held if written.of.expr.name == "Mapped" else self.rows(file, held, (_QUERY,))
+        if call.method != "relationship" or written:
+            return None
+        related = self.model_named(call.argument(0, "argument")) or ANYTHING
+        is_single = "uselist=False" in call.written or self.member(Object(owner), f"{symbol.binding.name}_id")
+        if is_single or not symbol.binding.name.endswith(("s", "children")):
+            return related if is_single else ANYTHING
+        return self.rows(file, related, (_QUERY,))
+
+    def refine_member(self, receiver: Value, file: File, expr: Expr, found: Referents) -> Referents | None:
+        if expr.name == "query" and not declared_in(found) and self.is_model(receiver):
+            return self.rows(file, shifted((receiver,), -1), (_QUERY,))
+        return self.member_of_rows(receiver, file, expr)
+
+    def result(self, callee: Value, file: File, call: Expr) -> Values | None:
+        """A session is seldom of a known type, so its methods are known by their names and their first argument."""
+        function = Node(self.resolvers, file, call.of)
+        name = function.expr.name
+        is_one, is_start = _SINGLE.fullmatch(name), name in ("query", "select", "exec", "execute")
+        if call.op is not Op.CALL or not (is_one or is_start or _CHAINING.fullmatch(name)):
+            return None
+        if isinstance(callee, Function) and is_own(Object(callee.options[0].symbol)):
+            return None
+        for value in function.of.types if function.expr.op is Op.MEMBER else ():
+            if isinstance(value, Foreign) and value.name == _RESULT.name and value.args and name.startswith("scalar"):
+                return value.args[0] if is_one else self.rows(file, value.args[0], (_QUERY,))
+            if isinstance(value, Foreign) and value.name == _RESULT.name and name == "unique":
+                return (value,)
+            if (rows := rows_in(value)) and rows[1] == (_QUERY,):
+                return rows[0] if is_one else (value,)
+        is_get = name.startswith("get") and len(call.args) > 1
+        model = union(self._selected(each, name) for each in function.beside(call.args[0]).types) if call.args else ()
+        if not model or (name in ("query", "select") and len(call.args) > 1) or (name == "get" and not is_get):
+            return None
+        if name == "execute":
+            return (Foreign(_RESULT.name, 0, (model,)),)
+        return model if is_one else self.rows(file, model, (_QUERY,))
+
+    def _selected(self, argument: Value, method: str) -> Values:
+        if rows := rows_in(argument):
+            return rows[0] if rows[1] == (_QUERY,) and not method.startswith("get") else ()
+        is_class = isinstance(argument, (Object, TypeVariable)) and argument.level == 1 and self.is_model(argument)
+        return shifted((argument,), -1) if is_class and method.startswith(("query", "select", "get")) else ()
+
+    def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
+        """After a join, `filter_by` means the joined model."""
+        if not (file.name.endswith(".py") and self.is_present(file.source)):
+            return
+        for call, model in self.constructions(file):
+            is_strict = not any(
+                "def __init__" in declaration(it) for it in self.classes(model[0]) if is_own(Object(it))
+            )
+            yield from (self.field(each, each.expr.name, model, is_strict=is_strict) for each in call.keywords)
+        for call in calls_of(self.resolvers, file, ["filter_by"]):
+            model = union(
+                rows[0] for each in call.receiver.types if (rows := rows_in(each)) and "join(" not in call.written
+            )
+            yield from (self.field(each, each.expr.name, model, is_strict=False) for each in call.keywords)
+        for number, binding in enumerate(file.facts.bindings):
+            call = initializer(self.resolvers, Symbol(file, number))
+            if binding.initializer != NONE and call.method.lower() == "relationship":
+                held = self.resolvers(file).types.of_symbol(Symbol(file, number))
+                model = union(it.args[0] if isinstance(it, Object) and it.args else (it,) for it in held)
+                if other := call.argument(None, "back_populates"):
+                    yield self.field(other, other.expr.name, model)
+
+
+def _is_mapped(class_: Symbol) -> bool:
+    return is_own(Object(class_)) and bool(_MAPPED.search(declaration(class_)))
