@@ -75,7 +75,7 @@ def banner(): ...
     "shop/templates/shop/_line.html": """\
 {{ order.grand_total|euros }} ?total +euros
 {{ invoice.grand_total }} euros
-{{ "order.grand_total|euros" }} ?total
+{{ "order.grand_total|euros" }}
 """,
     "shop/tests/test_pay.py": """\
 from django.urls import reverse
@@ -403,7 +403,7 @@ def test_a_request_leads_to_its_handler(server, name, handlers):
     [
         ("POST /shop/carts/7/pay", "pay", {}),
         ("views.pay", "pay", {"shop/urls.py:7": True}),
-        ("Orders.post", "order", {"openapi.yaml:5": True, "shop/views.py:14": False}),
+        ("Orders.post", "order", {"openapi.yaml:5": True}),
         ("mark_sold", "sold", {}),
         ("in_euros", "euros", {}),
         ("banner", "banner", {}),
@@ -420,8 +420,13 @@ def test_a_request_leads_to_its_handler(server, name, handlers):
 def test_the_users_of_a_link_are_uses(server, name, tag, others):
     files = {path: text for each in APPS.values() for path, text in each.items()}
     reply = server.call("find_symbol", name=name, show="references", limit=20)
-    uses = "\n## ".join(it for it in reply.text.split("\n## ") if not re.search(r"\n\((string|template|config);", it))
+    uses = "\n## ".join(it for it in reply.text.split("\n## ") if not re.search(r"\n\((string|template|config)\b", it))
     assert listed(SimpleNamespace(text=uses)) == marked(files, tag) | others
+
+
+def test_the_overview_counts_routes_by_their_prefixes(server):
+    text = server.call("list_files", repo="django", overview=True).text
+    assert '\nRoutes (find_symbol with name="/*" lists them): /shop 4, /v1/items 3, /old 1, /… 1\n' in text
 
 
 def _impact(cache, upstream, edits, *arguments, urls=()):
@@ -458,3 +463,15 @@ def test_a_route_that_moves_into_a_helper_breaks_nothing_for_certain(cache, upst
     }
     lines = [*(f"shop/tests/test_orders.py:{each}" for each in (5, 6, 7, 8)), "openapi.yaml:4", "openapi.yaml:5"]
     assert _breaks(_impact(cache, upstream, edits)) == dict.fromkeys(lines, False)
+
+
+def test_a_function_that_only_a_filter_calls_reaches_templates_views_and_tests(cache, upstream):
+    answer = _impact(cache, upstream, {}, "format_price", "--depth=4")
+    assert answer["tests"][0]["path"] == "shop/tests/test_pay.py"
+    assert [(each["path"], each["handler"]) for each in answer["routes"]] == [("/shop/carts/<int:id>/pay", "pay")]
+    assert {f"{hit['path']}:{line['number']}" for hit in answer["hits"] for line in hit["lines"]} == {
+        "shop/templatetags/prices.py:7",
+        "shop/templates/shop/_line.html:1",
+        "shop/templates/shop/cart.html:1",
+        "shop/views.py:7",
+    }

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from acdc_mcp.facts.model import HOLE, NONE, Kind, Op
 from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.http import ANY, ROUTE, ROUTE_NAME
+from acdc_mcp.frameworks.http import ANY, BY_VERB, ROUTE, ROUTE_NAME
 from acdc_mcp.frameworks.links import Link, LinkKind
 from acdc_mcp.frameworks.reading import VERBS, Node, calls_of
-from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.resolver import Resolvers
 
 _URL = re.compile(rf"(?:(?:\w+:|{HOLE}:)?//[^/\s]+|{HOLE}*/)\S*")
 _RELATIVE = re.compile(rf"{HOLE}*[a-z][\w{HOLE}-]*/\S*")
-_VERB = re.compile(rf"(?i)({'|'.join(VERBS)})(?:For(?:Object|Entity|Location)|Async|Json|Form)?")
+_VERB = re.compile(rf"(?i)({'|'.join(VERBS)}|del)(?:For(?:Object|Entity|Location)|Async|Json|Form)?")
 _SENDER = re.compile(
     r"(?i)\$?fetch|request|axios|ky|got|ajax|useSWR|useFetch|NewRequest\w*|exchange|uri|goto|visit|multipart|urlopen"
     r"|websocket_connect|inject"
@@ -77,7 +77,7 @@ class Clients(Framework):
         verb, is_sender = _VERB.fullmatch(call.method), bool(_SENDER.fullmatch(call.method))
         options = [each.option("method", "type") for each in _records(call)]
         said = [each.http_method for each in (*options, *call.arguments[:3], call.receiver.of)]
-        method = verb[1].upper() if verb else next(filter(None, said), "")
+        method = BY_VERB.get(verb[1].lower(), "DELETE") if verb else next(filter(None, said), "")
         if not (method or is_sender or _LIKE_A_SENDER.search(call.method)):
             return []
         others = (each.value for each in call.arguments if each != argument and each.value.expr.op is not Op.RECORD)
@@ -86,6 +86,9 @@ class Clients(Framework):
         bases = (each.option("baseURL", "base_url", "prefixUrl").text for each in _records(call.receiver.value))
         if "//" not in url and (base := next(filter(None, bases), "")):
             url = f"{base.removesuffix('/')}/{url.removeprefix('/')}"
+        is_own = any(not each.file.source.is_package and each.file.source != BUILT_IN for each in call.of.symbols)
+        if is_own and url.startswith("/"):  # a wrapper that could not be read may add a prefix
+            url = HOLE + url
         is_certain = bool((verb or is_sender) and _URL.fullmatch(url))
         return [_Request(method or ("GET" if is_plain else ANY), url, argument, is_certain)]
 

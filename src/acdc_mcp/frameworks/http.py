@@ -76,7 +76,13 @@ class _Routes(LinkKind):
         return ""
 
     def choose(self, used: Link, provided: Sequence[Link]) -> list[Link]:
-        return self.exactly(used, provided) or doubted(self._loosely(used, provided))
+        """What is filled in before a path may be more than a host, so a longer route may be meant as well."""
+        found = self.exactly(used, provided)
+        if found and _address(used)[1] != HOLE:
+            return found
+        path = _address(used)[0]
+        longer = [each for each in provided if not (found and paths.matches(_pattern(each), path))]
+        return [*found, *doubted(self._loosely(used, longer))]
 
     def exactly(self, used: Link, provided: Sequence[Link]) -> list[Link]:
         """Finds the route that the framework itself would pick. A host that may be anyone's leaves a doubt."""

@@ -158,6 +158,8 @@ class Node:
             return _PLACEHOLDER.sub(HOLE, text_of(node.receiver if is_method else node.argument(0)))
         if node.method in ("__add__", "urljoin"):
             return "".join(map(text_of, (node.receiver, *node.arguments)[-2:]))
+        if node.expr.op is Op.EITHER:
+            return max(map(text_of, node.arguments), key=len, default=HOLE)
         if node.is_call:
             return text_of(node.argument(0) if node.method in _URL_MAKERS else node.inside)
         # Of several assignments, the last one above in the same function counts, and else the first of all.

@@ -1,6 +1,7 @@
 """The routes that a request, a declared path or a prefix means."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from acdc_mcp.frameworks import paths
@@ -32,6 +33,12 @@ def below(routes: Sequence[Link], name: str) -> list[Link]:
     start = paths.outline(paths.declared(path.removesuffix("*")))
     found = (each for each in routes if method == ANY or Route.of(each).method in (method, ANY))
     return [each for each in found if f"{paths.outline(each.key.partition(' ')[2])}/".startswith(start)]
+
+
+def by_prefix(routes: Sequence[Link]) -> Counter[str]:
+    """Counts routes by their first segment, and by the next ones too where those only say `api` or a version."""
+    starts = (re.match(r"…?(?:/api(?=/)|/v\d+(?=/))*/?[^/(]*", Route.of(each).path) for each in routes)
+    return Counter(each[0] for each in starts if each)
 
 
 def look_up_route(resolvers: Resolvers, scope: Scope, name: str) -> Subject:

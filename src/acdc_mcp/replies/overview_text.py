@@ -31,11 +31,12 @@ def _rows(overview: Overview) -> Iterator[str]:
     if overview.summary:
         yield f"README: {clipped(overview.summary, 260)}"
     for title, counts, most in (
-        ("Languages", overview.languages, _MOST_LANGUAGES),
-        ("Folders", overview.folders, _MOST_FOLDERS),
+        ("Languages, in files", overview.languages, _MOST_LANGUAGES),
+        ("Folders, in files", overview.folders, _MOST_FOLDERS),
+        ('Routes (find_symbol with name="/*" lists them)', overview.routes, _MOST_FOLDERS),
     ):
         if counts:
-            yield f"{title}, in files: {_counted(counts, most)}"
+            yield f"{title}: {_counted(counts, most)}"
     if overview.manifests:
         yield "Manifests:"
     for each in overview.manifests:

@@ -10,8 +10,9 @@ from acdc_mcp.analysis.reach.suites import Suites
 from acdc_mcp.facts.model import NONE, Kind, Use
 from acdc_mcp.history.diff.declarations import IMPORT
 from acdc_mcp.navigation.hierarchy import overrides_of
+from acdc_mcp.navigation.linked_uses import find_all_uses, template
 from acdc_mcp.navigation.subject import Subject, Target, bare_target
-from acdc_mcp.navigation.uses import Limits, Mention, find_uses
+from acdc_mcp.navigation.uses import Limits, Mention
 from acdc_mcp.navigation.verdicts import Verdict
 from acdc_mcp.semantics.values import Symbol, is_function
 
@@ -89,15 +90,19 @@ class Walk:
             if self._suites.test_at(each.file, each.at):
                 continue
             self._reach.dependants.append(Dependant(each, chain, is_certain and each.is_certain))
-            if not is_hub and each.verdict >= Verdict.THROUGH_SUPERTYPE and (user := _definition_around(each)):
-                target = bare_target(user)
+            if (
+                not is_hub
+                and each.verdict >= Verdict.THROUGH_SUPERTYPE
+                and each not in overrides
+                and (target := _user(each))
+            ):
                 yield _Step(target, (target.definition.full_name, *chain), is_certain and each.is_certain)
 
     def _uses(self, targets: list[Target]) -> list[Mention]:
         """Gives them as they stand now, since a use that the change took away depends on nothing."""
         changes = self._changes
         resolvers = changes.after if targets[0].file.project is changes.after.project else changes.before
-        uses = find_uses(resolvers, resolvers.project.everything.own, Subject.about(*targets), Limits())
+        uses = find_all_uses(resolvers, resolvers.project.everything.own, Subject.about(*targets), Limits())
         by_file = defaultdict(list)
         for target in targets:
             by_file[target.file].append(target)
@@ -130,9 +135,10 @@ def _is_inside(mention: Mention, targets: list[Target]) -> bool:
     return any(each.first_line <= mention.file.line_at(mention.at) <= each.last_line for each in definitions)
 
 
-def _definition_around(mention: Mention) -> Symbol | None:
-    """Finds the one that other code can name: the outermost function, or else the innermost definition."""
-    if mention.reference == NONE:
-        return None
+def _user(mention: Mention) -> Target | None:
+    """Finds what other code can name: the outermost function, or else the innermost definition, or a template."""
+    if not mention.file.has_facts:
+        return template(mention.file)
     around = [Symbol(mention.file, each) for each in mention.file.facts.declarations_at(mention.at)]
-    return next((each for each in around if each.binding.kind is Kind.FUNCTION), around[-1] if around else None)
+    functions = [each for each in around if each.binding.kind is Kind.FUNCTION]
+    return bare_target(functions[0] if functions else around[-1]) if around else None

@@ -10,6 +10,7 @@ from acdc_mcp.library.request import Request
 from acdc_mcp.navigation.opening import resolvers_for
 from acdc_mcp.navigation.overview.central import Central, most_used
 from acdc_mcp.navigation.overview.manifests import BuildFile, entry_files, is_manifest, read_manifest
+from acdc_mcp.navigation.routes import by_prefix, routes_in
 from acdc_mcp.search.scope import Scope
 
 _MOST_MANIFESTS = 6
@@ -29,6 +30,8 @@ class Overview:
     more_manifests: int
     entry_files: list[str]
     definitions: list[Central]
+    routes: Counter[str]
+    """How many routes there are below each of the first prefixes."""
 
 
 def overview_of(request: Request, scope: Scope, folder: str) -> Overview:
@@ -55,6 +58,7 @@ def overview_of(request: Request, scope: Scope, folder: str) -> Overview:
         len(manifests[_MOST_MANIFESTS:]),
         entry_files(project, {each: docs[each] for each in main}),
         most_used(resolvers, scope),
+        by_prefix([each for each in routes_in(resolvers, scope) if each.file.path.startswith(folder)]),
     )
 
 
