@@ -50,6 +50,10 @@ def problems_of(site: Site) -> list[Problem]:
     return found + frameworks_of(site.state.resolvers).problems(site)
 
 
+def _column(site: Site) -> int:
+    return len(site.file.text[site.file.text.rfind(b"\n", 0, site.at) + 1 : site.at].lstrip())
+
+
 def _places_in(file: File, kind: type[Site]) -> list[tuple[int, int]]:
     """Lists the place and the number of each of a file's sites of one kind, in the text's order."""
     facts = file.facts
@@ -82,8 +86,9 @@ class Checker:
                 yield found
 
     def older_self(self, site: Reference) -> Reference | None:
-        older = self._older_sites(site)
-        return next((each for each in older if isinstance(each, Reference) and each.name == site.name), None)
+        """Of several of its name on the older line, it is the one that stands as it does."""
+        older = [each for each in self._older_sites(site) if isinstance(each, Reference) and each.name == site.name]
+        return min(older, key=lambda it: (it.expr.op != site.expr.op, abs(_column(it) - _column(site))), default=None)
 
     def _judge(self, site: Site, problem: Problem) -> Break | None:
         at = site.at if problem.at == NONE else problem.at
@@ -92,6 +97,9 @@ class Checker:
         has_worked = any(each.name == site.name for each in older) and self._was_written(site.file, at, problem.word)
         if certainty.verdict(has_worked=has_worked) is None:
             return None
+        if has_worked and isinstance(site, Reference) and site.found:  # its older self must have been followed as far
+            was = self.older_self(site)
+            has_worked = bool(was and was.found and was.is_sure >= site.is_sure)
         for earlier in older:
             for each in problems_of(earlier):
                 if each.reason is not problem.reason:

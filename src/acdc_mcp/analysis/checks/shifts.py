@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 
 from acdc_mcp.facts.model import NONE, Flag, Op, Use
 from acdc_mcp.navigation.subject import full_name
+from acdc_mcp.semantics.plugins import Effect
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
 from acdc_mcp.semantics.sites import Reference, State
 from acdc_mcp.semantics.values import Foreign, Function, Object, Symbol, TypeVariable, Values, is_function
@@ -51,6 +52,8 @@ def _takes_fewer_calls(was: Reference, now: Reference) -> bool:
     old, new = was.found[0].symbol, now.found[0].symbol
     if len(was.found) != 1 or len(now.found) != 1 or not (is_function(old) and is_function(new)):
         return False
+    if now.checks.calls.effect(new) is Effect.UNKNOWN:
+        return False
     if now.expr.use is not Use.READ or any(each.op is Op.MEMBER for each in now.users(now.number)):
         return False
     return not now.checks.rules.can_replace(now.checks.calls.parameters(new), was.checks.calls.parameters(old))
@@ -82,8 +85,10 @@ def _retyped(was: Reference, now: Reference) -> str:
     for before, after, (parameter, _) in zip(was.ways[0], now.ways[0], pairs, strict=False):
         if shape(before.expected) == shape(after.expected) or _is_call_edited(was, now):
             continue
-        is_accepted = now.checks.calls.accepts(after.expected, now.checks.types.of(now.file, after.value))
-        if is_accepted is None and _are_apart(was, before.expected, now, after.expected):
+        values = now.checks.types.of(now.file, after.value)
+        is_same_value = shape(values) == shape(was.checks.types.of(was.file, before.value))
+        is_unchecked = is_same_value and now.checks.calls.accepts(after.expected, values) is None
+        if is_unchecked and _are_apart(was, before.expected, now, after.expected):
             return parameter.name
     return ""
 

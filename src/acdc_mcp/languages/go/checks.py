@@ -273,7 +273,7 @@ class GoChecks(Checks):
 
     def _is_pointer_type(self, written: Written) -> bool | None:
         file, number = written
-        if file.facts.exprs[number].form is Form.POINTER:
+        if file.facts.exprs[number].form in (Form.POINTER, Form.DEREFERENCED):  # `(*T)(nil)` parses as the second
             return True
         named = declared_in(self.names.referents(file, number)) if file.facts.exprs[number].at != NONE else []
         return False if named and named[0].symbol.binding.body != NONE else None
@@ -289,8 +289,6 @@ def _may_be_same_item(one: Values, other: Values) -> bool:
 
 def _condition(file: File) -> bytes:
     """Gives what limits the builds that a file is part of. A least version of Go limits none that we know of."""
-    line = re.search(
-        rb"(?m)^//go:build (?!go1\.\d+\s*$).*|^// ?\+build (?!go1\.\d+\s*$).*", file.text.partition(b"\npackage ")[0]
-    )
+    line = re.search(rb"(?m)^//(?:go:| ?\+)build (?!go1\.\d+\s*$).*", file.text.partition(b"\npackage ")[0])
     platform = _FOR_ONE_PLATFORM.search(file.name)
     return (line[0] if line else b"") + (file.name.encode() if platform else b"")

@@ -168,8 +168,7 @@ class PythonChecks(DynamicChecks):
                         return Certainty.HINT
                 if self._is_enum(each) or any(self.members.own(it, "__new__", Use.CALL) for it in classes):
                     return Certainty.HINT
-                if not self.is_exact(file, call.of):
-                    return Certainty.REGRESSION
+                return Certainty.CERTAIN if self.is_exact(file, call.of) else Certainty.REGRESSION
         return super().runs(function, file, call)
 
     def result_count(self, function: Found) -> int | None:

@@ -2,7 +2,7 @@
 
 import re
 
-from acdc_mcp.facts.model import NONE, Expr, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Kind, Op, Use
 from acdc_mcp.semantics.checks import Checks
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import BUILT_IN, File
@@ -60,9 +60,10 @@ class DynamicChecks(Checks):
         found = set()
         for each in self.names.ends(self.names.referents(file, number), expr.use):
             symbol = next((it.symbol for it in declared_in([each])), None)
+            is_plain = symbol and symbol.binding.kind is Kind.VARIABLE and symbol.binding.type == NONE
             if symbol and symbol.binding.kind is Kind.CLASS:
                 found.add(Op.NEW)
-            elif symbol and symbol.binding.kind is Kind.VARIABLE and symbol.binding.type == NONE and expr.op is Op.NAME:
+            elif symbol and is_plain and (expr.op is Op.NAME or symbol.binding.scope == TOP):
                 found |= self._origins(symbol.file, symbol.binding.value, links - 1)
             else:
                 found.add(Op.UNKNOWN)
