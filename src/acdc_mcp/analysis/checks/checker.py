@@ -108,8 +108,8 @@ class Checker:
                 if is_same and problem.certainty in each.certainty:
                     return None
                 has_worked &= not is_same
-                if each.certainty is Certainty.CERTAIN and not problem.word:  # it may be one blind spot, reworded
-                    certainty &= Certainty.POSSIBLE
+                if each.certainty is Certainty.CERTAIN and each.word == problem.word:
+                    certainty &= Certainty.POSSIBLE  # it may be one blind spot, reworded
         is_certain = certainty.verdict(has_worked=has_worked)
         if is_certain is None or (not has_worked and self._has_moved(site, problem)):
             return None

@@ -260,12 +260,14 @@ class TypeScriptChecks(DynamicChecks):
         if expr.op is Op.STRING and not expr.args and (allowed := self._shapes.strings(wanted)):
             return expr.name not in allowed
         actual = self._kinds_of(file, value)
-        may_have_keys = "object" in kinds and actual & {"array", "function", "promise"} and "promise" not in actual
+        if "promise" in actual and expr.op is Op.CALL:  # no test has ruled out any of a call's alternatives
+            return "promise" not in kinds
+        may_have_keys = "object" in kinds and actual & {"array", "function"}
         return bool(actual) and actual.isdisjoint(kinds) and not may_have_keys
 
     def _kinds_of(self, file: File, value: int) -> set[str]:
         expr = file.facts.exprs[value]
-        if kind := {Op.STRING: "string", Op.LIST: "array", Op.RECORD: "object", Op.DEFINED: ""}.get(expr.op):
+        if kind := {Op.STRING: "string", Op.LIST: "array", Op.RECORD: "object"}.get(expr.op):
             return {kind}
         if expr.op is Op.INSTANCE and expr.start != NONE:
             text = file.text[expr.start : expr.end]
@@ -279,6 +281,8 @@ class TypeScriptChecks(DynamicChecks):
         expr = file.facts.exprs[value]
         reference = expr.of if expr.op is Op.CALL else value
         symbols = self._shapes.declared(file, reference) if file.facts.exprs[reference].at != NONE else []
+        if len(symbols) > 1 and expr.op is Op.CALL:
+            symbols = [each.symbol for each in self.calls.run_by(file, expr)]
         if len(symbols) != 1 or symbols[0].file.source == BUILT_IN or symbols[0].binding.type == NONE:
             return None
         is_declared = is_function(symbols[0]) if expr.op is Op.CALL else symbols[0].binding.kind is Kind.VARIABLE

@@ -32,7 +32,7 @@ AMBIENT = "module "
 LITERAL = "Literal__"
 """The built-in type of some particular strings, numbers or booleans."""
 MAPPED = "mapped"
-"""The name of the `Op.OWN` that has the members of `args[0]`, though perhaps not as required as they are there."""
+"""The name of the `Op.OWN` for a mapped or conditional type, which has at most the members of `args[0]`."""
 BOTH = "&"
 """The name of the `Op.OWN` that is the intersection of `args`."""
 
@@ -298,7 +298,7 @@ class TypeScriptReader(JavaScriptReader):
             outer, self._inferring = self._inferring, self.scope
             types = [self.read_type(each) for each in parts(node)]
             self._inferring = outer
-        return self.either(types[2:])
+        return self.add(Op.OWN, args=[self.either(types[2:])], name=MAPPED)
 
     def on_infer_type(self, node: Node) -> None:
         name, *bound = parts(node)

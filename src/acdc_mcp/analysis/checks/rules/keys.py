@@ -8,10 +8,10 @@ from acdc_mcp.semantics.checks import Checks, Given
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
 from acdc_mcp.semantics.sites import Site
 
-UNKNOWN_KEY = Reason("{name} has no key `{detail}`")
+UNKNOWN_KEY = Reason("{name} does not take {detail}")
 MISSING_KEY = Reason("it lacks {detail}, which {name} requires")
 FIELD_COUNT = Reason("a literal of {name} without keys needs {detail} values")
-_MOST_NAMED = 4
+_MOST_NAMED = 8
 
 
 def check(site: Site) -> list[Problem]:
@@ -25,16 +25,20 @@ def _judge(checks: Checks, given: Given) -> Iterator[Problem]:
         return
     fields = [exprs[each] for each in record.args]
     named = {each.name: each for each in fields if each.op is Op.KEYWORD and each.name}
-    for key, field in named.items():
-        if keys.allowed is not None and key not in keys.allowed:
-            yield Problem(
-                UNKNOWN_KEY, Certainty.CERTAIN, given.name, key, key, field.start, choices=lambda: keys.allowed or ()
-            )
+    allowed = named if keys.allowed is None else keys.allowed
+    if unknown := [each for each in named if each not in allowed]:
+        at = named[unknown[0]].start
+        yield Problem(
+            UNKNOWN_KEY, Certainty.CERTAIN, given.name, _listed(unknown), unknown[0], at, choices=lambda: allowed
+        )
     is_positional = fields and all(each.op not in (Op.KEYWORD, Op.SPREAD) for each in fields)
     if is_positional and keys.allowed and len(fields) != len(keys.allowed):
         yield Problem(FIELD_COUNT, Certainty.CERTAIN, given.name, str(len(keys.allowed)))
     is_spelled_out = all(each.op is Op.KEYWORD and each.name for each in fields)
     lacking = [each for each in keys.required if each not in named]
     if is_spelled_out and lacking:
-        detail = ", ".join(f"`{each}`" for each in lacking[:_MOST_NAMED])
-        yield Problem(MISSING_KEY, Certainty.CERTAIN, given.name, detail, at=given.at)
+        yield Problem(MISSING_KEY, Certainty.CERTAIN, given.name, _listed(lacking), at=given.at)
+
+
+def _listed(keys: list[str]) -> str:
+    return ", ".join(f"`{each}`" for each in keys[:_MOST_NAMED]) + (" and more" if keys[_MOST_NAMED:] else "")

@@ -6,7 +6,7 @@ from acdc_mcp.semantics.checks import Given
 from acdc_mcp.semantics.problems import Problem, Reason
 from acdc_mcp.semantics.sites import Site
 
-WRONG_TYPE = Reason("{name} does not take a value of this type")
+WRONG_TYPE = Reason("a value of the wrong type is given to {name}")
 
 
 def check(site: Site) -> list[Problem]:
