@@ -102,6 +102,7 @@ class Candidates:
             selection.spans.append((0, len(new.text)))
         if old and old.has_facts:
             self._add_edits(old, new, selection)
+            self._add_scopes(old, new, selection)
 
     def _add_manifest(self, old: File, new: File) -> None:
         """A manifest that no longer holds a word may have taken its meaning from the imports that do."""
@@ -124,6 +125,15 @@ class Candidates:
                 self._seek_in(new, binding.name, Follow.USES)
             if _is_in_returned_literal(old, binding) and any(removed.touch(*it) for it in _headers(old, binding)):
                 self._seek(binding.name, Follow.USES, old)
+
+    def _add_scopes(self, old: File, new: File, selection: Selection) -> None:
+        """Takes up the namespaces and the wildcards that differ, each of which stands for many names."""
+        namespaces = {each.name for each in new.facts.bindings if each.kind is Kind.NAMESPACE}
+        for binding in old.facts.bindings:
+            if binding.kind is Kind.NAMESPACE and binding.body != NONE and binding.name not in namespaces:
+                selection.spans.append((0, len(new.text)))  # all in it has a new full name
+                for name in old.facts.scopes[binding.body].names:
+                    self._seek(name, Follow.USES, old)
         if _wildcards(old) != _wildcards(new):
             selection.spans.append((0, len(new.text)))
             for state, file, other in ((self._before, old, new), (self._after, new, old)):

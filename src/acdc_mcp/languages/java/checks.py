@@ -90,6 +90,8 @@ class JavaChecks(Checks):
         return Certainty.REGRESSION if _GENERATED.fullmatch(name) else Certainty.CERTAIN
 
     def lacks_member(self, receiver: Value, file: File, expr: Expr) -> Certainty:
+        if isinstance(receiver, Object) and expr.use is not Use.CALL and self._is_enum(receiver.symbol):
+            return self.is_closed(receiver) & self.is_whole(receiver.symbol.file)
         if not isinstance(receiver, Module):
             return super().lacks_member(receiver, file, expr)
         if not expr.name[:1].isupper():
@@ -172,8 +174,10 @@ class JavaChecks(Checks):
 
     def must_be_complete(self, class_: Symbol) -> Certainty:
         """The constants of an enum may each have the method."""
-        is_enum = any(each.binding.name == "Enum" for each in self.members.classes(Object(class_))[1:2])
-        return Certainty.HINT if is_enum else super().must_be_complete(class_)
+        return Certainty.HINT if self._is_enum(class_) else super().must_be_complete(class_)
+
+    def _is_enum(self, class_: Symbol) -> bool:
+        return any(each.binding.name == "Enum" for each in self.members.classes(Object(class_))[1:])
 
     def can_be_made(self, class_: Symbol, file: File, call: Expr) -> bool:
         return call.op is not Op.NEW or _has_body(file, call) or not class_.binding.has(Flag.ABSTRACT | Flag.INTERFACE)
@@ -190,7 +194,7 @@ class JavaChecks(Checks):
         ):
             return False
         class_ = symbol.container
-        is_enum = class_ and any(each.binding.name == "Enum" for each in self.members.classes(Object(class_)))
+        is_enum = class_ and self._is_enum(class_)
         return not is_enum and not re.search(rb"\b(?:super|this)\s*\(", symbol.file.text[binding.body_at : binding.end])
 
 

@@ -168,7 +168,7 @@ class PythonChecks(DynamicChecks):
                         return Certainty.HINT
                 if self._is_enum(each) or any(self.members.own(it, "__new__", Use.CALL) for it in classes):
                     return Certainty.HINT
-                return Certainty.CERTAIN if self.is_exact(file, call.of) else Certainty.REGRESSION
+                return Certainty.CERTAIN if self.is_exact(file, call.of) else Certainty.LIKELY
         return super().runs(function, file, call)
 
     def result_count(self, function: Found) -> int | None:

@@ -101,6 +101,10 @@ class TypeScriptChecks(DynamicChecks):
             return certainty
         class_, text = receiver.symbol, file.text
         if not (is_typed and self.rules.is_typed(class_.file)):
+            home = class_.file.text
+            is_exported = home.endswith(b"module.exports = ", 0, class_.binding.at) and home.count(b"exports") == 1
+            if is_exported and expr.use in (Use.CALL, Use.IMPORT) and not self.is_added_from_outside(expr.name):
+                return Certainty.LIKELY
             is_class = class_.binding.name and class_.binding.at != NONE and class_.binding.kind is Kind.CLASS
             is_patched = any(re.search(rb"\.prototype\b", each.file.text) for each in self.members.classes(receiver))
             is_thrown = (
