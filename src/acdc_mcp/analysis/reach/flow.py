@@ -56,7 +56,12 @@ class Flow:
         """Follows the strongest flow first."""
         turns = count()
         waiting = [(-1.0, next(turns), part, Way(0, (name,))) for part, name in starts.items()]
-        while waiting and len(self.chains) < _MOST_PARTS + len(starts) and not self._graph.project.budget.is_spent():
+        del waiting[_MOST_PARTS:]
+        while (
+            waiting
+            and len(self.chains) < _MOST_PARTS + min(len(starts), _MOST_PARTS)
+            and not self._graph.project.budget.is_spent()
+        ):
             negated, _, part, way = heapq.heappop(waiting)
             strongest = max((each.strength for each in self._arrivals.values()), default=0)
             if -negated < _WEAKEST * min(strongest, 1):

@@ -49,6 +49,7 @@ class Lookup:
         self._by_meaning = cache(self._group_by_meaning)
         self._by_qualifier = cache(self._group_strings)
         self._importers_by_module = cache(self._group_importers)
+        self._namings_by_folder = cache(self._group_namings)
         self._imports = cache(self._find_imports)
 
     def parts_at(self, file: File, at: int) -> list[Part]:
@@ -152,11 +153,14 @@ class Lookup:
 
     def namings(self, source: Name, path: str) -> Iterator[naming.Naming]:
         """Finds the places that name a file. Those that import it as a module are left out."""
-        stem, file = naming.stem_of(path.rpartition("/")[2]), self.project.file(source, path)
-        holders = [each for each in self.holders(stem) if each.source == source and each is not file]
-        for each in naming.namings_of_file(holders, path):
-            if not (file and file.has_facts and each.file.has_facts and self._is_import(each.file, each.at)):
+        (folder, _, name), file = path.rpartition("/"), self.project.file(source, path)
+        for each in naming.namings_in(folder, self._namings_by_folder(source, name)):
+            is_import = file and file.has_facts and each.file.has_facts and self._is_import(each.file, each.at)
+            if each.file is not file and not is_import:
                 yield each
+
+    def _group_namings(self, source: Name, name: str) -> dict[str, list[tuple[bytes, naming.Naming]]]:
+        return naming.namings_by_folder([it for it in self.holders(naming.stem_of(name)) if it.source == source], name)
 
     def folder_namings(self, source: Name, folder: str) -> list[naming.Naming]:
         holders = self.holders(folder.rpartition("/")[2]) if folder else []

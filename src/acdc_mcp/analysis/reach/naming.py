@@ -1,6 +1,7 @@
 """The places that name a file in text: a template that is rendered, data that is read, a module in a setting."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -46,21 +47,28 @@ def places_in_text(file: File, text: bytes) -> Iterator[int]:
             yield at
 
 
-def namings_of_file(holders: list[File], path: str) -> Iterator[Naming]:
-    """Finds `a/b.html`, `../a/b` and `a.b` for `src/a/b.html`, and a quoted `b` if that word is rare."""
-    folder, _, name = path.rpartition("/")
-    stem = stem_of(name).encode()
+def namings_by_folder(holders: list[File], name: str) -> dict[str, list[tuple[bytes, Naming]]]:
+    """Finds `a/b.html`, `../a/b` and `a.b` for the name `b.html`, and a quoted `b` if that word is rare.
+
+    Each stands under the last folder that it spells, or under "", with the whole start of its path.
+    """
+    stem, found = stem_of(name).encode(), defaultdict(list)
     extension, is_rare = name.encode()[len(stem) :], len(holders) <= FEW_HOLDERS
     for file in holders:
         for at in places_in_text(file, stem):
             before, after = _path_around(file.text, at, at + len(stem))
-            if after not in (b"", extension) or not _is_in(folder, before):
-                continue
             is_quoted = file.text[at - 1 : at] in _QUOTES and file.text.startswith(_QUOTES, at + len(stem))
-            if after or before:
-                yield Naming(file, at, True)
-            elif (is_quoted and is_rare) or (is_compound(name) and (is_quoted or not file.has_facts)):
-                yield Naming(file, at, False)
+            may_be_bare = (is_quoted and is_rare) or (is_compound(name) and (is_quoted or not file.has_facts))
+            if after in (b"", extension) and (after or before or may_be_bare):
+                last = _names(before.decode(errors="replace"))[-1:]
+                found["".join(last)].append((before, Naming(file, at, bool(after or before))))
+    return found
+
+
+def namings_in(folder: str, by_folder: dict[str, list[tuple[bytes, Naming]]]) -> Iterator[Naming]:
+    """Picks those that can mean the file in this folder."""
+    for last in dict.fromkeys(["", *_names(folder)[-1:]]):
+        yield from (naming for before, naming in by_folder.get(last, ()) if _is_in(folder, before))
 
 
 def namings_of_folder(holders: list[File], folder: str) -> Iterator[Naming]:
@@ -90,9 +98,12 @@ def _path_around(text: bytes, start: int, end: int) -> tuple[bytes, bytes]:
 
 
 def _is_in(folder: str, written: bytes) -> bool:
-    """Whether the folder that is written last before a name, if any, is this one."""
+    """Whether the last two folders that are written before a name, if any, are those at the end of this one."""
     if written and not written.endswith((b"/", b".")):
         return False
-    names = [each for each in re.split(r"[./]", written.decode(errors="replace")) if each]
-    own = [each for each in re.split(r"[./]", folder) if each]
-    return names[-2:] == own[-len(names[-2:]) :] or names[-1:] == own[-1:] == own if names else True
+    names = _names(written.decode(errors="replace"))[-2:]
+    return all(one == other for one, other in zip(names[::-1], _names(folder)[::-1] or [""], strict=False))
+
+
+def _names(path: str) -> list[str]:
+    return [each for each in re.split(r"[./]", path) if each]

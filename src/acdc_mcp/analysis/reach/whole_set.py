@@ -34,7 +34,8 @@ class _Search:
     def __init__(self, changes: ChangeSet, graph: Graph) -> None:
         self._changes, self._graph, self._suites = changes, graph, graph.suites
         self._top = Folder(graph.project, changes.source, "")
-        self._found = WholeSet()
+        self._found, everything = WholeSet(), graph.project.everything
+        self._is_alone = len(everything.names_among(everything.own.mask)) == 1
         self._waiting: deque[tuple[Part, bool]] = deque()
         self._runs: dict[Part, bool] = {}
         """Whether to call each part that was reached may run the change, or only gives what holds it."""
@@ -62,14 +63,15 @@ class _Search:
         return found
 
     def _follow(self) -> None:
-        """With several repositories it goes to the end, since any step may lead into another."""
-        tests, everything = self._suites.tests_in(self._top.source), self._graph.project.everything
-        is_alone = len(everything.names_among(everything.own.mask)) == 1
         while self._waiting and not self._changes.is_late():
-            if is_alone and len(self._found.tests) >= _NEARLY_ALL * len(tests):
+            if self._has_nearly_all():
                 self._take_all(self._top, "the change reaches nearly all of them")
                 return
             self._visit(*self._waiting.popleft())
+
+    def _has_nearly_all(self) -> bool:
+        """With several repositories the search goes to its end, since any step may lead into another."""
+        return self._is_alone and len(self._found.tests) >= _NEARLY_ALL * len(self._suites.tests_in(self._top.source))
 
     def _chain(self, part: Part) -> tuple[str, ...]:
         names = []
@@ -111,7 +113,7 @@ class _Search:
         """A definition that nothing is seen to use is widened to its file, and then to that file's importers."""
         self._reach(part, True)
         file, graph = part.file, self._graph
-        if self._suites.is_test(file) or graph.owner(part) or self._changes.is_late():
+        if self._suites.is_test(file) or graph.owner(part) or self._changes.is_late() or self._has_nearly_all():
             return
         if part.number == NONE and file.traits.runs_on_import:
             self._say(f"Code that runs when {file.path} is loaded has changed, so it has all that import that file.")

@@ -12,9 +12,8 @@ from acdc_mcp.search.results import Hit, Page
 
 _MOST_TEST_NAMES = 3
 _MOST_WIDENINGS = 3
-_NEAREST = 5
-"""The text shows this many, unless `limit` was raised."""
-_DEFAULT_LIMIT = 10
+_ALWAYS_SHOWN = 5
+"""After so many of the nearest tests, the text shows only those that use the change directly."""
 
 
 def route_rows(tests: Tests) -> Iterator[str]:
@@ -38,7 +37,8 @@ def test_rows(tests: Tests, page: Page, lists_all: bool, room: int) -> list[str]
 
 def _nearest_rows(tests: Tests, limit: int) -> Iterator[str]:
     yield "\nTests to run while you work, nearest first:"
-    for each in tests.nearest[: _NEAREST if limit == _DEFAULT_LIMIT else limit]:
+    shown = [each for rank, each in enumerate(tests.nearest) if rank < _ALWAYS_SHOWN or each.distance <= 1]
+    for each in shown[:limit]:
         names = f": {first_of(each.names, _MOST_TEST_NAMES)}" if each.names else ""
         place = printable(f"{each.repo}: {each.path}" if tests.has_repos else each.path)
         yield f"{place} (distance {each.distance}){clipped(names, 200)}"
