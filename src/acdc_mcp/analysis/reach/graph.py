@@ -250,7 +250,8 @@ class Graph:
                 users = [each for each in users if each.folder == file.folder and self.suites.is_test(each)]
             found = [Edge(Part(each)) for each in users]
         else:
-            found = [Edge(Part(file, each)) for each in file.layout.outermost()]
+            parts = (Part(file, each) for each in file.layout.outermost())
+            found = [Edge(each) for each in parts if each.binding.kind is not Kind.IMPORT]
         if not (file.roles & Role.TEST or self.suites.set_up_folder(file)) and not _has_real_user(Part(file), found):
             may_be_program = not found or file.text.startswith(b"#!") or b"main" in file.text
             found += self._namers(file) + (self._starters(file) if may_be_program else [])

@@ -85,4 +85,4 @@ def dependant_hit(entry: FileRows) -> Hit:
         label = f"distance {row.lines[0].distance}: {chain}{'' if row.lines[0].certain else '; possible'}"
         excerpts.append([row.lines[0]._replace(label="" if label == previous else label)])
         previous = label
-    return Hit(entry.repo, entry.path, entry.is_utf8, excerpts)
+    return Hit(entry.repo, entry.path, entry.is_utf8, excerpts, pin=entry.pin)
