@@ -14,7 +14,7 @@ from acdc_mcp.navigation.uses import Limits, find_uses
 from acdc_mcp.semantics.problems import Certainty, Reason
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.sites import Reference
-from acdc_mcp.semantics.values import UNSURE, Module, Symbol, is_function
+from acdc_mcp.semantics.values import UNSURE, Module, Object, Symbol, is_function
 from acdc_mcp.syntax.mentions import occurrences
 
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]")
@@ -35,10 +35,14 @@ class Guesses:
 
     def at(self, site: Reference) -> Iterator[Break]:
         """Holds a member of an unknown receiver against the changed definitions of its name."""
-        if site.name not in self._by_name or site.found or UNSURE not in site.receivers or site.expr.use is Use.WRITE:
+        if site.name not in self._by_name or site.expr.use is Use.WRITE:
             return
         for changed in self._by_name[site.name][:_MOST_NAMESAKES]:
-            old, _ = changed.bindings
+            old = changed.old.symbols[0] if changed.old and changed.old.symbols else None
+            if old and site.found and changed.change != NEW_SIGNATURE and _is_missing_in_one(site, old):
+                yield _possible(site.file, site.file.line_at(site.at), missing.MISSING, full_name(old))
+            if site.found or UNSURE not in site.receivers:
+                continue
             if old and self._could_mean(site, old) and (found := self._held_against(site, old, changed)):
                 if self._is_worth_reading(site, old, changed):
                     yield found
@@ -129,6 +133,13 @@ class Guesses:
                 line = lines.newer(each.file.line_at(each.at))
                 if file and line and each.reference == NONE and not lines.is_edited(line):
                     yield _possible(file, line, reason, old.definition.full_name)
+
+
+def _is_missing_in_one(site: Reference, old: Symbol) -> bool:
+    """Whether one of the receiver's several types has lost the member. A test may have ruled that type out."""
+    owner = old.container.binding.name if old.container else ""
+    losers = (each for each in site.receivers if isinstance(each, Object) and each.symbol.binding.name == owner != "")
+    return any(not site.checks.members.find(each, site.name, site.expr.use, site.file) for each in losers)
 
 
 def _possible(file: File, line: int, reason: Reason, name: str, detail: str = "") -> Break:

@@ -21,7 +21,7 @@ def check(site: Reference) -> Iterator[Problem]:
         certainty = _absence(site, _LONGEST_CHAIN)
     else:
         is_guessed = site.expr.op is Op.MODULE and any(each.end == UNSURE for each in site.resolutions)
-        certainty = Certainty.HINT if is_guessed or _is_missing_in_one(site) else None
+        certainty = Certainty.HINT if is_guessed else None
     if certainty is not None:
         reason = MISSING_MODULE if site.expr.op is Op.MODULE else MISSING
         yield Problem(reason, certainty, _qualified(site), choices=lambda: _choices(site))
@@ -59,13 +59,6 @@ def _absence_of_package_module(imported: Reference) -> Certainty:
         return Certainty.UNKNOWN
     is_there = any(isinstance(each, Module | Object) for each in imported.checks.types.of(imported.file, number))
     return Certainty.UNKNOWN if is_there else imported.checks.absence(imported.file, module) or Certainty.UNKNOWN
-
-
-def _is_missing_in_one(site: Reference) -> bool:
-    """Whether one of the receiver's several types lacks the member. A test may have ruled that type out."""
-    classes = [each for each in site.receivers if isinstance(each, Object)]
-    find = site.checks.members.find
-    return len(classes) > 1 and not all(find(each, site.name, site.expr.use, site.file) for each in classes)
 
 
 def _qualified(site: Reference) -> str:
