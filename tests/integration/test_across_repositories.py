@@ -152,7 +152,9 @@ def test_one_hit_for_each_repository(acme):
         reply = acme.ask("search_code", query="paylib", mode=mode, output="repos", repo="shop,legacy,web", limit=2)
         assert reply.startswith("6 files match in 3 repositories; showing 1-2. More: offset=2."), reply
     reply = acme.ask("search_code", query="rounded", mode="literal", output="repos", context_lines=0)
-    assert "Note: 2 files skipped as too large (over 4096 bytes) and not searched: billing: uv.lock, kiosk: uv" in reply
+    assert "skipped as too large" not in reply
+    note = "Note: 2 files skipped as too large (over 4096 bytes) and not searched: billing: uv.lock, kiosk: uv.lock."
+    assert note in acme.ask("search_code", query="rounded|padding", mode="regex")
     assert body(reply) == [
         *("## billing: utils.py", "(the best of 1 matching file)", "1: def rounded(a):", ""),
         *("## web: view.py", "(the best of 1 matching file)", "1: from utils import rounded"),

@@ -68,7 +68,7 @@ wait(due_after=1)
     "run.sh": "python -m shop grand_total\n",
     "locales/de.json": '{"grand_total": "Summe"}\n',
     "README.md": "Call “grand_total”, and never unused_total.\n",
-    "web/app.js": "show(order.grand_total);\n",
+    "web/app.js": "show(order.grand_total, order.dueAfter);\n",
 }
 CALLS = {
     "net.py": """\
@@ -179,6 +179,10 @@ def test_a_plain_word_in_prose_is_no_use(shop):
     }
 
 
+def test_mentions_name_the_other_spellings(shop):
+    assert "Also spelled: dueAfter (1 file)." in shop.call("find_symbol", name="due_after", show="mentions").text
+
+
 def test_no_use_is_never_said_alone(shop):
     assert shop.call("find_symbol", name="unused_total", show="callers").text.split("\n") == [
         'No call of "unused_total" was found, but the name stands elsewhere.',
@@ -247,6 +251,23 @@ def test_several_names(shop):
         ("fetch", 5, {}),
     ]
     assert [each["path"] for each in data["hits"]] == ["Pay.java", "net.py"]
+
+
+def test_a_large_file_is_named_only_if_it_could_change_the_answer(cache, upstream):
+    padding = "// padding\n" * 500
+    files = {"a.js": "function pad() {}\nfunction trim() {}\npad(trim());\n", "b.js": padding + "trim();\n"}
+    upstream.commit(files | {"a.min.js": padding + "pad(trim());\n"})
+    server = cache.serve(upstream, max_file_size=4096)
+
+    def named(tool, **arguments):
+        return re.findall(r"not searched: (.*)\. search_code", server.call(tool, **arguments).text)
+
+    assert named("find_symbol", name="pad", show="callers") == []
+    assert named("find_symbol", name="trim", show="callers") == ["b.js"]
+    assert named("find_symbol", name="trim", show="mentions") == ["b.js, a.min.js"]
+    assert named("search_code", query="pad(", mode="literal") == ["a.min.js"]
+    assert named("search_code", query="function", mode="literal") == []
+    assert named("search_code", query="trim") == ["b.js"]
 
 
 PIECES = {

@@ -14,8 +14,7 @@ from support.library import ask, new_call, running_library
 from support.programs import need
 from support.registry import Registry
 
-from acdc_mcp.errors import UsageError
-from acdc_mcp.notes import word_error
+from acdc_mcp.errors import UsageError, word_error
 from acdc_mcp.packages.listing import packages_in
 from acdc_mcp.settings import load_settings
 
@@ -306,6 +305,32 @@ def test_only_a_zero_names_the_packages_that_were_not_read(app, open_project):
     assert named("search_code", query="open_drawer", mode="literal", extension="cs") == ["NuGet"]
     assert named("search_code", query="open_drawer", mode="literal", repo="workspace/app") == []
     assert named("search_code", query="close_sale") == []
+    assert named("find_symbol", name="close_sale", show="callers") == []
+
+
+def test_the_likeliest_missing_package_is_named_first(app, open_project):
+    for folder, names in (("a", ["zip"]), ("b", ["tar"]), ("c", ["ant", "bee", "cat", "date-fns"])):
+        packages = {f"node_modules/{name}": {"version": "1.0.0"} for name in names}
+        lock = json.dumps({"lockfileVersion": 3, "packages": packages})
+        write(app.path / folder, {"package.json": "{}", "package-lock.json": lock})
+    text = ask(open_project(app), "find_symbol", name="date.addDays", patience=float("inf"))
+    first, more = (each for each in text.split("\n") if "packages that" in each or "problem" in each)
+    assert "not installed: date-fns@1.0.0, ant@1.0.0, bee@1.0.0 and 1 more." in first
+    assert more.startswith("Note: 2 more problems like these.")
+
+
+def test_packages_come_after_the_own_files_that_hold_a_key(app, open_project):
+    app.commit({"package.json": "{}", "docs/examples/site.yml": "a: 1\n" * 300 + "pool.max_size: 3\nb: MAX_POOL\n"})
+    source = 'export const MAX_POOL = read("pool.max_size");\n'
+    files = {
+        "package.json": '{"name": "left", "version": "1.0.0"}',
+        "max_pool.js": source,
+        "pool/max_size.js": source * 2,
+    }
+    write(app.path / "node_modules/left", files)
+    library = open_project(app)
+    for query in ("pool.max_size", "MAX_POOL"):
+        assert [repo for repo, _ in hits(library, query=query)] == ["workspace/app", *["pkg:npm/left@1.0.0"] * 2]
 
 
 def test_a_standard_library_answers_where_the_project_cannot(app, cache, tmp_path, monkeypatch):

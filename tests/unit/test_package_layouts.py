@@ -196,7 +196,7 @@ def test_gems_come_from_the_bundle_path_git_and_a_folder(tmp_path):
     survey = survey_of(tmp_path / "app", files)
     assert names(survey) == ["pkg:gem/belt@2.0", "pkg:gem/scale@0.1", "pkg:gem/till@1.5"]
     assert {each.name.short for each in survey.direct} == {"belt", "till"}
-    assert [gap.first_names for gap in survey.gaps] == [("gone 1.0",)]
+    assert [gap.names for gap in survey.gaps] == [("gone 1.0",)]
 
 
 def test_a_lock_for_no_platform_finds_the_gem_that_is_built_for_this_one(tmp_path):

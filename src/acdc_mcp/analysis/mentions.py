@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from acdc_mcp.analysis.leftovers.records import is_record
-from acdc_mcp.analysis.leftovers.spellings import folded, is_compound, stands_as_a_name
+from acdc_mcp.analysis.leftovers.spellings import folded, is_compound, spellings, stands_as_a_name
 from acdc_mcp.facts.model import NONE, Flag, Kind, Region, Use
 from acdc_mcp.frameworks.resolved import Resolved
 from acdc_mcp.frameworks.table import frameworks_of
@@ -20,6 +20,8 @@ from acdc_mcp.navigation.regions import Regions
 from acdc_mcp.navigation.subject import Subject
 from acdc_mcp.navigation.uses import Mention, Uses
 from acdc_mcp.navigation.verdicts import Verdict
+from acdc_mcp.notes import Note
+from acdc_mcp.notes.navigation import OtherSpellings
 from acdc_mcp.search.exact.pattern import regex_pattern, word_pattern
 from acdc_mcp.search.exact.scanning import matching_files
 from acdc_mcp.search.scope import Scope
@@ -89,6 +91,13 @@ def find_mentions(
         likely |= classifier.likely([it for it in mentions.lines if it.kind is kind and it.could_be_use], few)
     mentions.lines = [each._replace(could_be_use=each in likely) for each in mentions.lines]
     return mentions
+
+
+def other_spellings(project: Project, scope: Scope, name: str) -> list[Note]:
+    """A field is often `dueAfter` in a client and `due_after` in a table, which a search for one word misses."""
+    others = [each for each in dict.fromkeys(spellings(name)) if each != name and is_compound(name)]
+    counts = tuple((each, count) for each in others if (count := len(project.spelling(each, scope.own))))
+    return [OtherSpellings(counts)] if counts else []
 
 
 def _holders(project: Project, scope: Scope, name: str) -> list[File]:

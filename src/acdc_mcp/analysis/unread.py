@@ -24,7 +24,7 @@ from acdc_mcp.notes.workspace import NotAnalysedForKey, NowIgnored
 from acdc_mcp.printable import printable_path
 from acdc_mcp.search.large_files import Opener, blocks_of
 from acdc_mcp.search.scope import Scope, select
-from acdc_mcp.search.skipped_files import is_code, note_skipped
+from acdc_mcp.search.skipped_files import is_code, is_source, note_skipped
 from acdc_mcp.sources.entries import Entry
 from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.workspace.checkout import Checkout
@@ -89,7 +89,7 @@ class UnindexedFiles:
         """Notes the large and unreadable files of the other own code, which are not read."""
         others = [each for each in everything.own.names if each not in self._sources]
         if others:
-            note_skipped(select(everything.corpus, others), self._budget, has_hits=True, only_code=True)
+            note_skipped(select(everything.corpus, others), self._budget, has_hits=True, could_matter=is_source)
 
     def _read_source(self, entry: Entry, scope: Scope) -> None:
         def of_kind(kind: FileKind) -> dict[str, int]:

@@ -65,6 +65,8 @@ class Request:
         self.principal = principal
         self.settings = library.settings
         self.budget = budget
+        self.topic = ""
+        """The words that the call is about, by which its notes are ordered."""
         self.has_unsearched = False
         """Whether something that it selected had no index."""
         self.incomplete: set[Name] = set()
@@ -361,7 +363,7 @@ class Request:
             self.budget.gaps += self._package_gaps(extension)
 
     def _package_gaps(self, extension: str = "") -> list[Note]:
-        return gaps_for(packages_in(self.catalog().listings).gaps, extension_endings(extension))
+        return gaps_for(packages_in(self.catalog().listings).gaps, extension_endings(extension), self.topic)
 
     def _still_indexing(self, names: Sequence[Name]) -> str:
         """The progress message, or nothing if there is no more reason to wait."""

@@ -1,30 +1,23 @@
 """Notes on the dependencies of a Maven or Gradle build that cannot be searched."""
 
-from acdc_mcp.notes.packages import Gap
+from acdc_mcp.notes.packages import PackagesGap
 
 
-class ArtifactsGap(Gap):
-    first_names: tuple[str, ...]
-    count: int
-    command: str
-    """What downloads all that the build needs."""
-
-
-class Unsettled(ArtifactsGap):
+class Unsettled(PackagesGap):
     """Their versions are known only to a build that runs."""
 
     def sentence(self) -> str:
         return f"No version could be settled for {_listed(self)}. Run `{self.command}` there."
 
 
-class NoSourcesJar(ArtifactsGap):
+class NoSourcesJar(PackagesGap):
     """Their sources jars have not been downloaded."""
 
     def sentence(self) -> str:
         return f"No sources jar has been downloaded for {_listed(self)}. Run `{self.command}` there."
 
 
-class NoSourcesPublished(ArtifactsGap):
+class NoSourcesPublished(PackagesGap):
     """The registry was asked for their sources jars, and has none."""
 
     def sentence(self) -> str:
@@ -34,8 +27,5 @@ class NoSourcesPublished(ArtifactsGap):
         )
 
 
-def _listed(note: ArtifactsGap) -> str:
-    more = note.count - len(note.first_names)
-    return f"{note.count} of the dependencies of {note.place}: {', '.join(note.first_names)}" + (
-        f" and {more} more" if more else ""
-    )
+def _listed(note: PackagesGap) -> str:
+    return f"{len(note.names)} of the dependencies of {note.place}: {note.listed()}"

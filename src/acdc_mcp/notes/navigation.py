@@ -117,6 +117,14 @@ class NearNames(Note):
         return f"Near names: {', '.join(self.names)}."
 
 
+class OtherSpellings(Note):
+    files_by_spelling: tuple[tuple[str, int], ...]
+
+    def sentence(self) -> str:
+        counts = (f"{name} ({plural(files, 'file')})" for name, files in self.files_by_spelling)
+        return f"Also spelled: {', '.join(counts)}."
+
+
 class NothingToImplement(Note):
     def sentence(self) -> str:
         return 'Only a type or a method has implementations. Use show="callers" or show="definitions".'

@@ -6,6 +6,8 @@ from enum import StrEnum
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural
 
+_MOST_NAMED = 3
+
 
 class Gap(Note):
     """Something that a project depends on, and that cannot be searched."""
@@ -16,16 +18,20 @@ class Gap(Note):
     """As in the packages' names: `pypi`. The survey fills it in."""
 
 
-class NotInstalled(Gap):
-    first_names: tuple[str, ...]
-    count: int
+class PackagesGap(Gap):
+    names: tuple[str, ...]
     command: str
+    """What gets them all."""
 
+    def listed(self) -> str:
+        more = len(self.names) - _MOST_NAMED
+        return ", ".join(self.names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+class NotInstalled(PackagesGap):
     def sentence(self) -> str:
-        more = self.count - len(self.first_names)
-        names = ", ".join(self.first_names) + (f" and {more} more" if more else "")
-        packages = f"{plural(self.count, 'package')} that {'is' if self.count == 1 else 'are'} not installed"
-        return f"{self.place} asks for {packages}: {names}. Run `{self.command}` there."
+        packages = f"{plural(len(self.names), 'package')} that {'are' if self.names[1:] else 'is'} not installed"
+        return f"{self.place} asks for {packages}: {self.listed()}. Run `{self.command}` there."
 
 
 class Unreadable(Gap):
@@ -103,9 +109,7 @@ class MoreGaps(Note):
     count: int
 
     def sentence(self) -> str:
-        return (
-            f"{plural(self.count, 'more problem')} with packages. Give one sub-project as the workspace to see its own."
-        )
+        return f"{plural(self.count, 'more problem')} like these. Give one sub-project as the workspace to see its own."
 
 
 class SurveyFailed(Note):

@@ -21,7 +21,6 @@ from acdc_mcp.printable import printable
 from acdc_mcp.system.stamps import NO_FILE, is_too_young, stamp_of
 
 MOST_METADATA_BYTES = 64 << 20
-_MOST_NAMED = 8
 _NAME = re.compile(r"@?[\w~-][\w.~+-]*(?:/[\w~-][\w.~+-]*)*", re.ASCII)
 _VERSION = re.compile(r"(?:\w[\w.!+-]*)?", re.ASCII)
 
@@ -203,8 +202,7 @@ class Survey:
 
     def lacks_locked(self, lock: Path, missing: Iterable[str], command: str) -> None:
         if names := sorted(set(missing)):
-            first_names = tuple(printable(name[:100]) for name in names[:_MOST_NAMED])
-            self.lacks(NotInstalled(str(lock), first_names, len(names), command))
+            self.lacks(NotInstalled(str(lock), tuple(printable(name[:100]) for name in names), command))
 
     def refuses(self, name: str, folder: Path) -> None:
         self.lacks(WrongFolder(str(folder), name))

@@ -200,10 +200,10 @@ class Scope:
         return [doc for doc, path in numbered if text in path and self.mask[doc]]
 
     @cached_property
-    def large_texts(self) -> tuple[str, ...]:
+    def large_texts(self) -> dict[int, str]:
         """The paths of the files over the size limit. Those in git are never read, so names tell the binary ones."""
-        paths = self.paths_of(self.of_kind(FileKind.TOO_LARGE))
-        return tuple(path for path in paths if not _BINARY_NAME.search(path))
+        paths = {doc: self.corpus.path(doc) for doc in self.of_kind(FileKind.TOO_LARGE).tolist()}
+        return {doc: path for doc, path in paths.items() if not _BINARY_NAME.search(path)}
 
     @cached_property
     def unreadable(self) -> tuple[str, ...]:

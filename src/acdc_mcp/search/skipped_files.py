@@ -1,29 +1,59 @@
 """Notes on the files of a scope that no search can see."""
 
+import re
+from collections.abc import Callable
+
 import numpy as np
 
 from acdc_mcp.budget import Budget
+from acdc_mcp.errors import UsageError
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.notebooks import is_notebook
+from acdc_mcp.index.roles import roles_of
 from acdc_mcp.languages import language_named, language_of
 from acdc_mcp.notes import search as notes
 from acdc_mcp.notes.workspace import SecretsWithheld
+from acdc_mcp.search.exact.pattern import Pattern
+from acdc_mcp.search.large_files import Opener, blocks_of
 from acdc_mcp.search.scope import Scope
+
+_MOST_READ_FILES, _MOST_READ_BYTES = 6, 8 << 20
+_BUNDLE = re.compile(r"[.-](?:min|bundle)\.\w+$|\.map$|(?:^|/)(?:dist|vendor)/.*\.(?:[cm]?js|css)$")
 
 
 def note_skipped(
-    scope: Scope, budget: Budget, *, has_hits: bool, has_read_large_files: bool = False, only_code: bool = False
+    scope: Scope,
+    budget: Budget,
+    *,
+    has_hits: bool,
+    could_matter: Callable[[str], bool] = bool,
+    sought: tuple[Pattern, Opener] | None = None,
 ) -> None:
-    """Packages that only join in are full of large bundles, so theirs count only where nothing was found."""
+    """Names the large files whose paths `could_matter`. Given what is `sought`, a few are read to rule them out.
+
+    Packages that only join in are full of large bundles, so theirs count only where nothing was found.
+    """
     if not has_hits:
         budget.found_nothing()
         _note_why_nothing(scope, budget)
     scope = scope.own if has_hits else scope
-    large = tuple(filter(is_code, scope.large_texts)) if only_code else scope.large_texts
-    if large and not has_read_large_files:
-        budget.omit(notes.LargeFilesSkipped(large, scope.size_limit, scope.size_limit < scope.corpus.max_file_size))
+    large = [doc for doc, path in scope.large_texts.items() if could_matter(path)]
+    sizes = (scope.corpus.document(doc).size for doc in large)
+    if sought and len(large) <= _MOST_READ_FILES and sum(sizes) < _MOST_READ_BYTES:
+        large = [doc for doc in large if _may_hold(doc, scope.large_texts[doc], *sought, budget)]
+    if large:
+        paths = tuple(sorted(scope.paths_of(np.array(large)), key=lambda path: roles_of(path, b"") != 0))
+        budget.omit(notes.LargeFilesSkipped(paths, scope.size_limit, scope.size_limit < scope.corpus.max_file_size))
     if scope.unreadable:
         budget.omit(notes.UnreadableFiles(scope.unreadable))
+
+
+def _may_hold(doc: int, path: str, pattern: Pattern, open_file: Opener, budget: Budget) -> bool:
+    try:
+        text = b"".join(each.text for each in blocks_of(open_file, doc, path, budget))
+    except UsageError:
+        return True
+    return next(iter(pattern.first_in_each_line(text, budget)), None) is not None
 
 
 def _note_why_nothing(scope: Scope, budget: Budget) -> None:
@@ -35,6 +65,15 @@ def _note_why_nothing(scope: Scope, budget: Budget) -> None:
         budget.omit(SecretsWithheld(secrets))
     if pointers := scope.paths_of(np.flatnonzero(scope.is_selected & scope.corpus.is_in_lfs)):
         budget.omit(notes.FilesInLfs(pointers))
+
+
+def is_written(path: str) -> bool:
+    """Whether a person may have written it, which is not so for a minified or bundled script."""
+    return not _BUNDLE.search(path)
+
+
+def is_source(path: str) -> bool:
+    return is_code(path) and is_written(path)
 
 
 def is_code(path: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from acdc_mcp.analysis.mentions import find_mentions
+from acdc_mcp.analysis.mentions import find_mentions, other_spellings
 from acdc_mcp.errors import UsageError
 from acdc_mcp.facts.model import Use
 from acdc_mcp.library.links import Links
@@ -31,10 +31,11 @@ from acdc_mcp.replies import symbol_list
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.replies.route_table import as_route_reply, table_reply
 from acdc_mcp.search.definitions import parse_name
+from acdc_mcp.search.exact.pattern import word_pattern
 from acdc_mcp.search.external import Names
 from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.search.skipped_files import note_skipped
+from acdc_mcp.search.skipped_files import is_source, note_skipped
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.tools.arguments.find_symbol import FindSymbol
 
@@ -111,6 +112,15 @@ def _subject(asked: FindSymbol, resolvers: Resolvers, scope: Scope, page: Page) 
     return look_up(resolvers, scope, asked.name, page)
 
 
+def _note_skipped(asked: FindSymbol, request: Request, scope: Scope, subject: Subject, *, has_hits: bool) -> None:
+    """What own code defines has no uses in a package or in a bundled script."""
+    if any(each.file.project.is_in(scope.own, each.file) for each in subject.in_code) and asked.show != "callees":
+        request.budget.gaps, scope = [], scope.own
+    could_matter: Callable[[str], bool] = is_source if subject.targets and asked.show != "mentions" else bool
+    sought = (word_pattern(subject.name.name), request.open) if subject.name.name else None
+    note_skipped(scope, request.budget, has_hits=has_hits, could_matter=could_matter, sought=sought)
+
+
 def _definitions(asked: FindSymbol, request: Request, resolvers: Resolvers, scope: Scope) -> tuple[Findings, Reply]:
     page, budget = Page(asked.offset, asked.limit), request.budget
     subject = _subject(asked, resolvers, scope, page)
@@ -122,7 +132,7 @@ def _definitions(asked: FindSymbol, request: Request, resolvers: Resolvers, scop
         uses = find_all_uses(resolvers, scope, subject, _SUMMARY)
         mentions = find_mentions(resolvers, scope, subject, uses, _SUMMARY.seconds)
         summary = listing.summarise(uses, mentions)
-    note_skipped(scope, budget, has_hits=is_found, only_code=is_found)
+    _note_skipped(asked, request, scope, subject, has_hits=is_found)
     found, notes = listing.list_definitions(subject, page), [*subject.notes, *budget.omissions]
     found.is_late = not is_found and any(isinstance(it, OutOfTime | UnlikelyFilesLeft | PartlyParsed) for it in notes)
     found.notes = subject.notes
@@ -157,6 +167,7 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
     elif asked.show == "mentions":
         uses = find_all_uses(resolvers, scope, subject, Limits(seconds))
         found = listing.list_mentions(uses, find_mentions(resolvers, scope, subject, uses, seconds, whole=True), page)
+        about += other_spellings(resolvers.project, scope, subject.name.name)
         make_reply = symbol_list.mentions_reply
     else:
         enough = math.inf if passing else max(_FEWEST_FILES, page.end + 1)
@@ -172,5 +183,5 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
         make_reply = symbol_list.uses_reply
     found.is_late |= any(isinstance(each, OutOfTime) for each in budget.omissions)
     found.notes, found.defined_at = about, [(each.file.label, each.definition.line) for each in subject.in_code]
-    note_skipped(scope, budget, has_hits=found.total > 0, only_code=True)
+    _note_skipped(asked, request, scope, subject, has_hits=found.total > 0)
     return found, make_reply(asked.name, found, page, [*budget.omissions, *about], request.reply_size)

@@ -11,13 +11,13 @@ from acdc_mcp.replies.hit_list import files_reply, repos_reply, search_reply
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.by_repo import Search, search_by_repo
 from acdc_mcp.search.exact.grep import search_exact
-from acdc_mcp.search.exact.pattern import literal_pattern, regex_pattern
+from acdc_mcp.search.exact.pattern import Pattern, literal_pattern, regex_pattern
 from acdc_mcp.search.external import Boolean, Exact
 from acdc_mcp.search.large_files import add_large_files
 from acdc_mcp.search.own_code_first import own_code_first
 from acdc_mcp.search.results import Page, Results
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.search.skipped_files import note_skipped
+from acdc_mcp.search.skipped_files import is_written, note_skipped
 from acdc_mcp.tools.arguments.search_code import SearchCode
 
 _EXACT = ("literal", "regex")
@@ -42,9 +42,28 @@ def answer(asked: SearchCode, request: Request) -> Reply:
     else:
         results = search(scope, page)
         make_reply = partial(files_reply if is_paths_only else search_reply)
-    note_skipped(scope, request.budget, has_hits=results.total > 0, has_read_large_files=asked.large_files)
+    _note_skipped(asked, request, scope, has_hits=results.total > 0)
     reply = make_reply(results, page, request.budget.omissions, request.reply_size)
     return reply if scope.has_index else replace(reply, headline="Nothing was searched.")
+
+
+def _note_skipped(asked: SearchCode, request: Request, scope: Scope, *, has_hits: bool) -> None:
+    """Beside hits, a large file is worth a note only if it could be one too. No ranking puts a bundle first."""
+    note = partial(note_skipped, scope, request.budget, has_hits=has_hits)
+    if asked.large_files:
+        note(could_matter=lambda path: False)
+    elif not (has_hits and scope.own.large_texts):
+        note()
+    elif asked.mode in _EXACT:
+        note(sought=(_pattern(asked), request.open))
+    else:
+        longest = max(re.findall(r"\w+", asked.query), key=len, default=asked.query)
+        note(could_matter=is_written, sought=(literal_pattern(longest), request.open))
+
+
+def _pattern(asked: SearchCode) -> Pattern:
+    make_pattern = literal_pattern if asked.mode == "literal" else regex_pattern
+    return make_pattern(asked.query, case_sensitive=asked.case_sensitive)
 
 
 def _ranked(asked: SearchCode, request: Request) -> tuple[Scope, Search]:
@@ -70,8 +89,7 @@ def _complete(asked: SearchCode, request: Request) -> tuple[Scope, Search]:
 
         scope = request.scope(asked.repo, asked.extension, asked.path, Boolean(asked.query))
         return scope, partial(own_code_first, search=partial(search_boolean, asked.query, request.budget))
-    make_pattern = literal_pattern if asked.mode == "literal" else regex_pattern
-    pattern = make_pattern(asked.query, case_sensitive=asked.case_sensitive)
+    pattern = _pattern(asked)
 
     def search(scope: Scope, page: Page) -> Results:
         found = search_exact(scope, pattern, page, request.budget, explains=not scope.has_only_joined)

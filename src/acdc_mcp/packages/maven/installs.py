@@ -21,8 +21,6 @@ from acdc_mcp.packages.maven.resolution import Resolution
 from acdc_mcp.packages.survey import Survey, package_name, real
 from acdc_mcp.printable import printable
 
-_MOST_NAMED = 8
-
 
 @dataclass
 class Build:
@@ -98,7 +96,7 @@ def _add_build(survey: Survey, build: Build) -> None:
         (NoSourcesPublished, unpublished),
     ):
         if names := sorted(printable(str(each)[:100]) for each in artifacts):
-            survey.lacks(note(str(build.top), tuple(names[:_MOST_NAMED]), len(names), build.command))
+            survey.lacks(note(str(build.top), tuple(names), build.command))
 
 
 def _add(survey: Survey, repository: LocalRepository, project: Path, resolution: Resolution) -> set[Artifact]:

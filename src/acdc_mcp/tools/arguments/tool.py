@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _LONGEST_TEXT = 4096
 _LARGEST_NUMBER = 10**9
 _SWITCHES = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_TOPICS = {"query", "name", "symbol", "path", "repo"}
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean"}
 
 ANY_REPO = "Names that hold this text. a,b either; !a not; =a exactly; a@v1.2 that version."
@@ -124,6 +125,7 @@ class Tool(Record):
         paths = [getattr(self, name) for name in sorted(self.given & {"path", "at"})]
         aimed: dict[str, Any] = {"repo": request.aim(getattr(self, "repo", ""), paths)}
         request.budget.has_filters = self.has_filters
+        request.topic = " ".join(getattr(self, name) for name in sorted(self.given & _TOPICS))
         with request.cleanups:
             reply: Reply = import_module(f"acdc_mcp.tools.{self.tool}").answer(replace(self, **aimed), request)
         return reply
