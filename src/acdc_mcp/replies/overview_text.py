@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from acdc_mcp.navigation.overview import Overview
+from acdc_mcp.analysis.overview import Overview
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import clipped, plural, printable, some
 from acdc_mcp.replies.layout import fit_notes, fitting, size
@@ -30,6 +30,8 @@ def overview_reply(title: str, overview: Overview, notes: Sequence[Note], reply_
 def _rows(overview: Overview) -> Iterator[str]:
     if overview.summary:
         yield f"README: {clipped(overview.summary, 260)}"
+    if overview.guides:
+        yield f"Read first: {some(overview.guides, _MOST_ENTRIES)}"
     for title, counts, most in (
         ("Languages, in files", overview.languages, _MOST_LANGUAGES),
         ("Folders, in files", overview.folders, _MOST_FOLDERS),
@@ -45,8 +47,9 @@ def _rows(overview: Overview) -> Iterator[str]:
         yield clipped(f"  {each.path}: {'; '.join(filter(None, parts))}".removesuffix(": "), 220)
     if overview.more_manifests:
         yield f"  and {overview.more_manifests} more"
-    if files := overview.entry_files:
-        yield f"Programs start in: {some(files, _MOST_ENTRIES)}"
+    for title, items in (("Programs start in", overview.entry_files), ("Tests run with", overview.test_commands)):
+        if items:
+            yield f"{title}: {some(items, _MOST_ENTRIES)}"
     if overview.definitions:
         yield "Most used definitions, with how many other files hold each name:"
     for path in dict.fromkeys(each.path for each in overview.definitions):

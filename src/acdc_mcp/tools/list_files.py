@@ -60,7 +60,7 @@ def _overview(asked: ListFiles, request: Request) -> Reply:
     folder = re.sub(r"[^/]+/?$", "", entries[0].path) if entries else ""
     is_inside = np.zeros_like(whole.is_selected)
     is_inside[[doc for path, doc in whole.files() if path.startswith(folder)]] = True
-    from acdc_mcp.navigation.overview import overview_of
+    from acdc_mcp.analysis.overview import overview_of
 
     overview = overview_of(request, replace(whole, is_selected=is_inside), folder)
     title = f"{entry.name}: {folder}" if folder else str(entry.name)

@@ -24,8 +24,10 @@ from acdc_mcp.syntax import Definition
 
 _KINDS = int(Mark.TYPE | Mark.FUNCTION)
 _COMMONEST = 3000
-_MOST_TRIED, _MOST_SHOWN, _MOST_A_FILE = 400, 24, 4
+_MOST_TRIED, _MOST_SHOWN, _MOST_A_FILE = 400, 14, 3
 _MOST_DECLARING = 40
+_WIDGET = re.compile(r"(?:^|/)components/.*\.(?:[jt]sx|vue|svelte)$")
+"""Buttons and labels are used everywhere, and tell nothing of what a program does."""
 _SAMPLES = 4
 _MOST_BYTES = 1_500_000
 """To parse in all, which takes about a second."""
@@ -59,9 +61,10 @@ def most_used(resolvers: Resolvers, scope: Scope) -> list[Central]:
                 if len(users) > 1 and (share := _share_of_real_uses(resolvers, target, users)):
                     found.append((share * len(users), Central(file.path, target.definition, len(users))))
                     by_file[file] += 1
-        if len(found) >= 2 * _MOST_SHOWN or project.budget.is_spent():
+        if len(found) >= 3 * _MOST_SHOWN or project.budget.is_spent():
             break
-    return [each for _, each in sorted(found, key=lambda it: (-it[0], it[1].path))[:_MOST_SHOWN]]
+    found.sort(key=lambda it: (bool(_WIDGET.search(it[1].path)), -it[0], it[1].path))
+    return [each for _, each in found[:_MOST_SHOWN]]
 
 
 def _common_declared_words(whole: Scope, is_source: DocMask) -> list[str]:

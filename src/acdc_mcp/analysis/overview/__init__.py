@@ -4,16 +4,21 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from acdc_mcp.analysis.overview.central import Central, most_used
+from acdc_mcp.analysis.overview.manifests import BuildFile, entry_files, is_manifest, read_manifest
+from acdc_mcp.analysis.reach.suites import Suites
 from acdc_mcp.index.roles import Role
 from acdc_mcp.languages import language_named, language_of
 from acdc_mcp.library.request import Request
 from acdc_mcp.navigation.opening import resolvers_for
-from acdc_mcp.navigation.overview.central import Central, most_used
-from acdc_mcp.navigation.overview.manifests import BuildFile, entry_files, is_manifest, read_manifest
 from acdc_mcp.navigation.routes import by_prefix, routes_in
 from acdc_mcp.search.scope import Scope
 
 _MOST_MANIFESTS = 6
+_GUIDE = re.compile(
+    r"(?i)(?:^|/)(?:(?:agents|claude|gemini|copilot-instructions|contributing|architecture|develop(?:ment|ers|ing)"
+    r"|hacking)\.(?:md|rst|adoc|txt)|\.cursorrules)$"
+)
 _PROSE_LINE = re.compile(r"[A-Za-z*_\[][^<|=]*\w+ \w+ \w+")
 
 
@@ -26,6 +31,10 @@ class Overview:
     folders: Counter[str]
     """The files in each. One that holds most of them is given by its subfolders."""
     tests: int
+    test_commands: list[str]
+    """Each runs a whole suite from the top of the repository. The largest is first."""
+    guides: list[str]
+    """The files that tell an agent or a contributor how to work here."""
     manifests: list[BuildFile]
     more_manifests: int
     entry_files: list[str]
@@ -48,12 +57,16 @@ def overview_of(request: Request, scope: Scope, folder: str) -> Overview:
     for extension, count in extensions.items():
         if (language := language_of(f".{extension}")) and language_named(language).is_code:
             languages[language] += count
+    tests = Suites(project).tests_in(scope.names_among(scope.is_selected)[0]) if docs else {}
+    suites = Counter(suite for file, suite in tests.items() if file.path in docs)
     return Overview(
         len(paths),
         next((_first_paragraph(project.of_doc(docs[each]).text.decode()) for each in readmes), ""),
         languages,
         _folders(paths, folder),
         sum(bool(each & Role.TEST) for each in roles.values()),
+        list(filter(None, (each.command(each.tests) for each, _ in suites.most_common()))),
+        list(filter(_GUIDE.search, (each for each in paths if not roles[each] & Role.VENDORED))),
         [read_manifest(project.of_doc(docs[each])) for each in manifests[:_MOST_MANIFESTS]],
         len(manifests[_MOST_MANIFESTS:]),
         entry_files(project, {each: docs[each] for each in main}),
