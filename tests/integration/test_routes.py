@@ -170,6 +170,15 @@ def user(id): ...
 @users.get("/me")
 def me(): ...
 """,
+    "script.py": """\
+import httpx, requests
+BASE = "http://localhost:8000/api"
+requests.request("GET", "{}/v2/users/me".format(BASE))  # +me
+with httpx.Client(base_url=BASE) as api:
+    api.get("/v2/users/me")  # +me
+requests.get("https://api.example.org/api/v2/users/me")  # ?me
+requests.get(f"{BASE}/v2/users/{other}")
+""",
 }
 NODE = {
     "server/app.js": """\
@@ -177,6 +186,7 @@ const express = require("express");
 const app = express();
 const table = [{ path: "/books", router: require("./books") }];
 table.forEach((each) => { app.use("/v1" + each.path, each.router); });
+app.use(express.Router().use("/v2", require("./books")));
 app.get("view engine");
 app.get("/ping/:n?", (request, response) => {});
 """,
@@ -336,7 +346,10 @@ GET /nest/cats/:id  Cats.find
 GET /ping/:n?
 GET /v1/books  list
 POST /v1/books  add
-DELETE /v1/books/:id(\\d+)  add""",
+DELETE /v1/books/:id(\\d+)  add
+GET /v2  list
+POST /v2  add
+DELETE /v2/:id(\\d+)  add""",
     "chi": """\
 PUT /api/notes/{id:[0-9]+}/tags  show
 DELETE /e/:id  show
@@ -389,7 +402,7 @@ def test_the_table_of_routes(server, app):
         ("GET /api/v2/users/me", {"api.py:9": True}),
         ("GET /api/v2/users/:other", {"api.py:7": True}),
         ("PUT /api/v2/users/7", {}),
-        ("GET /ping", {"server/app.js:6": True}),
+        ("GET /ping", {"server/app.js:7": True}),
         ("GET /docs/a/b", {"web/src/app/docs/[[...slug]]/page.tsx:1": True}),
         ("GET /top/2.json", {"app/controllers/photos_controller.rb:2": True}),
     ],
@@ -410,6 +423,7 @@ def test_a_request_leads_to_its_handler(server, name, handlers):
         ("Order.grand_total", "total", {}),
         ("shorten", "shorten", {}),
         ("GET /posts/7", "show", {}),
+        ("GET /api/v2/users/me", "me", {}),
         ("PUT /api/notes/1/tags", "tags", {}),
         ("Owners.add", "add", {}),
         ("Owner.getCity", "city", {}),
@@ -434,6 +448,16 @@ def _impact(cache, upstream, edits, *arguments, urls=()):
     for path, (old, new) in edits.items():
         (upstream.path / path).write_text(DJANGO[path].replace(old, new))
     return json.loads(cache.cli("impact", *arguments, "--json", workspace=upstream.path, urls=urls).stdout)
+
+
+def test_a_server_sees_an_edit_to_a_prefix_in_another_file(cache, upstream):
+    upstream.commit({**PYTHON, "api.py": PYTHON["api.py"].replace('PREFIX = "/api"', "from names import PREFIX")})
+    server = cache.serve(workspace=upstream.path)
+    for prefix in ("/one", "/two", "/two"):
+        (upstream.path / "names.py").write_text(f"\ufeffPREFIX = '{prefix}'\r\n", "utf-8")
+        assert listed(server.call("find_symbol", name=f"{prefix}/v2/users/me", show="definitions")) == {
+            "api.py:9": True
+        }
 
 
 def _breaks(answer):

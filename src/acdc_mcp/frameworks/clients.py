@@ -27,8 +27,8 @@ _LIKE_A_SENDER = re.compile(
 _CLIENT = re.compile(r"(?i).*(?:client|requests|httpx|axios|agent|api|http)|request|supertest")
 _NAMERS = ("reverse", "reverse_lazy", "redirect", "resolve_url", "url_for", "url_path_for")
 _DEEPEST_WRAPPER = 3
-_OPEN_API = re.compile(rb"""(?m)^\s*"?(?:openapi|swagger)"?\s*:""")
-_OPERATION = re.compile(rb"""(?m)^\s*["']?(?:(/[^\s"']*)|(%s))["']?\s*:\s*\{?\s*$""" % "|".join(VERBS).encode())
+_OPEN_API = re.compile(rb"""(?m)^[ \t]*"?(?:openapi|swagger)"?\s*:""")
+_OPERATION = re.compile(rb"""(?m)^[ \t]*["']?(?:(/[^\s"']*)|(%s))["']?\s*:\s*\{?\s*$""" % "|".join(VERBS).encode())
 
 
 class _Request(NamedTuple):

@@ -118,6 +118,8 @@ class Node:
         for _ in range(_DEEPEST):
             if node.expr.op is Op.NARROWED:
                 node = node.of
+            elif node.method == "__enter__":
+                node = node.receiver
             elif node.given and node.expr.op is Op.MEMBER and (field := node.of.value.option(node.expr.name)):
                 node = field
             elif len(symbols := node.symbols) != 1:
@@ -155,7 +157,9 @@ class Node:
             return first + "".join(next(holes, HOLE) + each for each in rest)
         if node.method in ("format", "formatted", "Sprintf", "__mod__"):
             is_method = node.receiver.value.expr.op is Op.STRING
-            return _PLACEHOLDER.sub(HOLE, text_of(node.receiver if is_method else node.argument(0)))
+            pattern, *values = [node.receiver, *node.arguments] if is_method else node.arguments or [node.receiver]
+            holes = map(text_of, values)
+            return _PLACEHOLDER.sub(lambda it: HOLE if it[0][1:-1] else next(holes, HOLE), text_of(pattern))
         if node.method in ("__add__", "urljoin"):
             return "".join(map(text_of, (node.receiver, *node.arguments)[-2:]))
         if node.expr.op is Op.EITHER:

@@ -101,7 +101,9 @@ class Routers(Routing):
             return [it for each in node.symbols for it in self._of_variable(each, depth)]
         if self._makes_router(node):
             return [(replace(node, given=()), "")]
-        if node.method in (*self.groupers, *self.adders) and (found := self.places(node.receiver, depth)):
+        if node.method in (*self.groupers, *self.adders, *self.mounters) and (
+            found := self.places(node.receiver, depth)
+        ):
             has_path = node.method in self.groupers and node.argument(0).expr.op is not Op.DEFINED
             prefix = paths.declared(node.argument(0).text) if has_path and node.method not in ("With", "Use") else ""
             return [(router, paths.joined(outer, prefix)) for router, outer in found]

@@ -7,6 +7,8 @@ import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import re2
+
 from acdc_mcp.facts.model import HOLE, TOP, Kind, Op, Use
 from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.http import ANY, ROUTE, ROUTE_NAME
@@ -76,7 +78,7 @@ class _Dialect(NamedTuple):
 
 
 _NAME, _QUOTED = rb"(?P<key>[A-Za-z_]\w*)", rb"""["'](?P<key>[\w./: -]+)["']"""
-_READ = rb"(?:(?P<owner>\w+)|[])])[?&!]?\.(?=%s)" % _NAME
+_READ = rb"(?:\b(?P<owner>\w+)|[])])[?&!]?\.(?=%s)" % _NAME
 _JINJA = _Dialect(
     (".py",),
     rb"\{#.*?#\}|\{% *comment\b.*?endcomment *%\}|(\{\{.*?\}\}|\{%.*?%\})",
@@ -94,21 +96,21 @@ _ERB = _Dialect(
         TEMPLATE: rb"\brender[ (]\s*(?::?(?:partial|template|layout)(?::| =>)\s*)?" + _QUOTED,
         ROUTE_NAME: rb"(?<![\w.@])(?P<key>\w+)_(?:path|url)\b",
         FILTER: rb"(?<![\w.@:])(?P<key>[a-z_]\w*[?!]?)(?!\w|:)",
-        MEMBER: rb"(?:(?P<owner>\w+)|[])])&?\.(?=(?P<key>\w+[?!]?))",
+        MEMBER: rb"(?:\b(?P<owner>\w+)|[])])&?\.(?=(?P<key>\w+[?!]?))",
     },
 )
 _THYMELEAF = _Dialect(
     (".java", ".kt"),
-    rb"""<!--(?!/\*/).*?-->|(\b(?:th|layout)[:-][\w-]+=(?:"[^"]*"|'[^']*')|\[\[.*?\]\])""",
+    rb"""<!--[^/].*?-->|(\b(?:th|layout)[:-][\w-]+=(?:"[^"]*"|'[^']*')|\[\[.*?\]\])""",
     {
         TEMPLATE: rb"""(?:~\{\s*|(?:replace|insert|include|decorate)=["'](?!~))(?P<key>[\w/-]+)(?=\s*(?:::|[}"']))""",
         ROUTE: rb"@\{'?(?P<key>/[^('\s]*?)(?=[(']|\}[\"'])",
-        MEMBER: rb"(?:(?P<owner>\w+)\??\.|[])]\.|\*\{)(?=%s)" % _NAME,
+        MEMBER: rb"(?:\b(?P<owner>\w+)\??\.|[])]\.|\*\{)(?=%s)" % _NAME,
     },
 )
 _SCRIPTS = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".vue", ".svelte")
 _NO_MARKUP = rb"<!--.*?-->|<script\b.*?</script>|<style\b.*?</style>|"
-_SCRIPT_NAMES: dict[LinkKind, bytes] = {MEMBER: rb"(?:(?P<owner>\w+|[])])[?!]?\.|(?<![\w.@-])\$?)(?=%s)" % _NAME}
+_SCRIPT_NAMES: dict[LinkKind, bytes] = {MEMBER: rb"(?:(?P<owner>\b\w+|[])])[?!]?\.|(?<![\w.@-])\$?)(?=%s)" % _NAME}
 _VUE = _Dialect(
     _SCRIPTS, _NO_MARKUP + rb"""(\{\{.*?\}\}|<[A-Z]\w*)|\s(?:[@:#]|v-)[\w.:\[\]-]*="([^"]*)\"""", _SCRIPT_NAMES
 )
@@ -185,7 +187,7 @@ class Templates(Framework):
         if not (dialect := _dialect(file)) or kind not in dialect.links:
             return
         regex = re.compile(dialect.links[kind])
-        for stretch in re.finditer(dialect.stretch, file.text, re.DOTALL):
+        for stretch in re2.finditer(b"(?s)" + dialect.stretch, file.text):
             start, end = stretch.span(stretch.lastindex) if stretch.lastindex else (0, 0)
             is_skipping = kind in (FILTER, MEMBER) and dialect is not _THYMELEAF
             strings = [each.span() for each in _STRING.finditer(file.text, start, end)] if is_skipping else []
