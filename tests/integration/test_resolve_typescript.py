@@ -177,7 +177,7 @@ import("@acme/money").then((money) => money.round(1))  // +round
 """,
     "src/Price.vue": """\
 <template>
-  <b>{{ round(2) }}</b>  <!-- ?round -->
+  <b>{{ round(2) }}</b>  <!-- +round -->
 </template>
 <script setup lang="ts">
 import { round } from "@acme/money"

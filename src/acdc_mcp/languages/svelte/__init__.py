@@ -1,4 +1,4 @@
-"""Svelte. Only the scripts are parsed, so a name in the markup is a possible use."""
+"""Svelte. Only the scripts are parsed, and `frameworks/templates.py` finds the names in the markup."""
 
 from dataclasses import replace
 
