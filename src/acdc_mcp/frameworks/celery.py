@@ -53,8 +53,10 @@ class Celery(Framework):
             return
         task = site.found[0].symbol
         decorator = self._decorator(task) if task.binding.kind is Kind.FUNCTION else None
-        for user in site.users(site.number) if decorator else ():
-            if decorator and user.name in ("delay", "delay_on_commit") and user.call > 0:
+        if not decorator:
+            return
+        for user in site.users(site.number):
+            if user.name in ("delay", "delay_on_commit") and user.call > 0:
                 parameters = site.checks.calls.parameters(task)[1 if "bind=True" in decorator.written else 0 :]
                 is_plain = len(task.binding.decorators) == 1 and not decorator.argument(None, "base", "typing")
                 if match_arguments(parameters, site.facts, site.facts.exprs[user.call].args).faults:

@@ -63,8 +63,9 @@ class SpringWeb(Controllers):
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         """The same annotations on a Feign client declare its requests."""
-        for each in self.mapped(file, ["FeignClient"]) if file.has_facts and b"@FeignClient" in file.text else ():
-            yield Link(ROUTE, f"{each.method} {HOLE}{paths.outline(each.path)}", file, each.at)
+        if file.has_facts and b"@FeignClient" in file.text:
+            for each in self.mapped(file, ["FeignClient"]):
+                yield Link(ROUTE, f"{each.method} {HOLE}{paths.outline(each.path)}", file, each.at)
 
 
 class NestJs(Controllers):

@@ -35,10 +35,13 @@ class Environment(Framework):
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         """The fields of pydantic's settings are read from the environment, in any letter case and after a prefix."""
-        for match in _READ.finditer(file.text) if file.traits.is_code else ():
-            if not (file.has_facts and file.facts.region_at(match.start()) is Region.COMMENT):
-                yield Link(VARIABLE, match[1].decode(), file, match.start(1), match[1].decode(), use=Use.READ)
-        for body in _SETTINGS.finditer(file.text) if file.name.endswith(".py") else ():
+        if file.traits.is_code:
+            for match in _READ.finditer(file.text):
+                if not (file.has_facts and file.facts.region_at(match.start()) is Region.COMMENT):
+                    yield Link(VARIABLE, match[1].decode(), file, match.start(1), match[1].decode(), use=Use.READ)
+        if not file.name.endswith(".py"):
+            return
+        for body in _SETTINGS.finditer(file.text):
             prefix = b"".join(re.findall(rb"env_prefix\W+(\w+)[\"']", body[1])[:1])
             for field in _FIELD.finditer(file.text, *body.span(1)):
                 key = (prefix + field[1]).decode().upper()

@@ -126,7 +126,7 @@ class Framework:
         return ()
 
     def problems(self, site: Site) -> Iterable[Problem]:
-        """Is its own rule of the checker. It says what is wrong with one site, in the state that it was made for."""
+        """Says what is wrong with one site, as a rule of the checker does, in the state that it was made for."""
         return ()
 
     def decorators(self, symbol: Symbol) -> Iterator[tuple[str, Expr]]:

@@ -52,12 +52,16 @@ class Lombok(Framework):
         written += self._constructors(class_, fields, on_class)
         for cause, annotation, builder in self._builders(class_):
             names = [annotation.argument(None, "builderMethodName").text or "builder"]
-            names += ["toBuilder"] if annotation.argument(None, "toBuilder") else []
+            if annotation.argument(None, "toBuilder"):
+                names.append("toBuilder")
             for name, flags in zip(names, (_STATIC, Flag.PUBLIC), strict=False):
                 written.append(_member(class_, cause, name, flags=flags, result=(Object(builder),)))
-            written += [builder] if isinstance(builder, Generated) else []
-        for cause, annotation, builder in self._builders(class_.container) if class_.container else ():
-            written += self._of_builder(cause, annotation) if builder == class_ else ()
+            if isinstance(builder, Generated):
+                written.append(builder)
+        if class_.container:
+            for cause, annotation, builder in self._builders(class_.container):
+                if builder == class_:
+                    written += self._of_builder(cause, annotation)
         if not _LOGGERS.isdisjoint(on_class):
             name, logger = self._configured(class_.file, "log.fieldName") or "log", Foreign("lombok.Logger", 0)
             written.append(_member(class_, class_, name, (), Flag.PRIVATE | Flag.STATIC, (logger,), Kind.VARIABLE))

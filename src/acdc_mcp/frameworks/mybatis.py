@@ -39,8 +39,10 @@ class MyBatis(Framework):
 
     def _statements(self, file: File) -> Iterator[Link]:
         namespace = _NAMESPACE.search(file.text) if file.name.endswith(".xml") else None
-        for each in _STATEMENT.finditer(file.text) if namespace else ():
-            if namespace and each[1]:
+        if not namespace:
+            return
+        for each in _STATEMENT.finditer(file.text):
+            if each[1]:
                 key = f"{namespace[1].decode()}.{each[2].decode()}"
                 yield Link(STATEMENT, key, file, each.start(2), each[3].decode(), Named(file, key))
 
@@ -57,7 +59,7 @@ class MyBatis(Framework):
                 link, methods = Link(METHOD, name, file, statement.at, name, use=Use.READ), self._methods(statement)
                 yield from (link._replace(target=each) for each in methods)
         elif file.name.endswith((".java", ".kt")) and b"interface" in file.text:
-            for xml in holding(self.resolvers.project, file.name.partition(".")[0], file.source):
+            for xml in holding(self.resolvers.project, file.stem, file.source):
                 for statement in self._statements(xml):
                     for each in (it for it in self._methods(statement) if it.file is file):
                         yield Link(STATEMENT, statement.key, file, each.binding.at, each.binding.name, target=xml)

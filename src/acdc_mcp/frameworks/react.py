@@ -55,9 +55,10 @@ class React(Framework):
 
     def parameter_type(self, function: Symbol, position: int) -> int | None:
         """The props of `forwardRef<Element, Props>((props, ref) => …)` are its second type argument."""
-        for call in calls_of(self.resolvers, function.file, ["forwardRef"]) if position == 0 else ():
-            if function in call.argument(0).symbols and len(call.of.expr.args) == 2:
-                return call.of.expr.args[1]
+        if position == 0:
+            for call in calls_of(self.resolvers, function.file, ["forwardRef"]):
+                if function in call.argument(0).symbols and len(call.of.expr.args) == 2:
+                    return call.of.expr.args[1]
         return None
 
     def _selected(self, selector: Node, call: Expr) -> Referents | None:

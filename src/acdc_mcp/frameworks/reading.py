@@ -8,7 +8,7 @@ from acdc_mcp.facts.model import HOLE, NONE, UNKNOWN, Expr, Kind, Op, Use
 from acdc_mcp.frameworks.links import Link, LinkKind
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import Symbol, Values, declared_in
+from acdc_mcp.semantics.values import Symbol, Values
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _DEEPEST = 8
@@ -98,9 +98,10 @@ class Node:
         """Finds what a call or a record has under one of the names, also from a parameter that it spreads."""
         fields = self.file.facts.fields(self.expr)
         found = [self.beside(fields[each]) for each in names if each in fields]
-        for each in self.arguments if self.given else ():
-            if each.expr.op is Op.SPREAD and each.of.value.given != self.given:
-                found.append(each.of.value.option(*names))
+        if self.given:
+            for each in self.arguments:
+                if each.expr.op is Op.SPREAD and each.of.value.given != self.given:
+                    found.append(each.of.value.option(*names))
         return next(filter(None, found), self.beside(NONE))
 
     @property
@@ -109,7 +110,7 @@ class Node:
         if self.expr.op not in (Op.NAME, Op.MEMBER, Op.DEFINED):
             return []
         names = self.resolvers(self.file).names
-        return [each.symbol for each in declared_in(names.ends(names.referents(self.file, self.number), Use.READ))]
+        return [each.symbol for each in names.definitions(self.file, self.number, Use.READ)]
 
     @property
     def value(self) -> "Node":

@@ -58,7 +58,9 @@ class Routers(Routing):
 
     def entries(self, file: File) -> Iterator[Entry]:
         for written in calls_of(self.resolvers, file, [*self.adders, *self.mounters]):
-            for call in written.unrolled() if written.expr.args else ():
+            if not written.expr.args:
+                continue
+            for call in written.unrolled():
                 for router, prefix in self.places(call.receiver):
                     mounted = list(self.mounts(call)) if call.method in self.mounters else []
                     for each in mounted or (self.routes(call) if call.method in self.adders else ()):

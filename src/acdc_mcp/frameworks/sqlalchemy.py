@@ -72,7 +72,8 @@ class SqlAlchemy(Models):
             return None
         if isinstance(callee, Function) and is_own(Object(callee.options[0].symbol)):
             return None
-        for value in function.of.types if function.expr.op is Op.MEMBER else ():
+        receivers = function.of.types if function.expr.op is Op.MEMBER else ()
+        for value in receivers:
             if isinstance(value, Foreign) and value.name == _RESULT.name and value.args and name.startswith("scalar"):
                 return value.args[0] if is_one else self.rows(file, value.args[0], (_QUERY,))
             if isinstance(value, Foreign) and value.name == _RESULT.name and name == "unique":

@@ -53,8 +53,9 @@ def find_callees(resolvers: Resolvers, targets: list[Target], depth: int = 1) ->
             is_subject = not step and each.target in targets
             walk.add_calls(each, () if is_subject else (*each.through, each.target.definition.full_name))
         callers = [each for each in list(walk.found.values())[known:] if _is_followed(each.target)]
-        for each in callers if depth > 1 else ():  # it grows in the meantime
-            callers += walk.add_bodies(each, (*each.through, each.target.definition.full_name))
+        if depth > 1:
+            for each in callers:  # it grows in the meantime
+                callers += walk.add_bodies(each, (*each.through, each.target.definition.full_name))
     ways = {name for each in walk.found.values() for name in each.through}
 
     def order(callee: Callee) -> tuple[bool, ...]:

@@ -248,7 +248,7 @@ def _lines_of(mention: Mention) -> list[Line]:
     last = file.line_at(file.facts.exprs[call].end - 1) if call != NONE else number
     indent = len(whole.text) - len(lines[0].text)
     for each in range(number + 1, min(last + 1, number + _MOST_LINES_OF_A_CALL)):
-        text = file.text[slice(*file.span_of_line(each))].decode()
+        text = file.line_text(each).decode()
         lines.append(Line(each, text[:indent].lstrip() + text[indent:]))
     return in_cells(lines, cell_lines(file.text)) if file.document.has_cells else lines
 

@@ -84,7 +84,7 @@ def importers(resolvers: Resolvers, scope: Scope, modules: Sequence[File], name:
 def _own_holding(resolvers: Resolvers, words: Sequence[str]) -> Iterator[File]:
     project = resolvers.project
     for file in dict.fromkeys(file for word in words for file in project.holding(word)):
-        if file.has_facts and project.is_in(project.everything.own, file) and not project.budget.is_spent():
+        if file.has_facts and project.is_own(file) and not project.budget.is_spent():
             yield file
 
 
@@ -94,8 +94,7 @@ def _parts(name: str) -> list[str]:
 
 def _path_of(file: File) -> list[str]:
     """As an import would spell it from the top of its repository."""
-    stem = file.name.partition(".")[0]
-    return _without_src([*_parts(file.folder), *([] if stem in _FOLDER_FILES and file.folder else [stem])])
+    return _without_src([*_parts(file.folder), *([] if file.stem in _FOLDER_FILES and file.folder else [file.stem])])
 
 
 def _without_src(parts: list[str]) -> list[str]:

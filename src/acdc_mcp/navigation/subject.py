@@ -189,8 +189,8 @@ def _fetch_supertypes(project: Project, name: str) -> None:
         project.fetch(each)
         files = (it for it in project.holding(each, declares=True) if it.has_facts and it.definitions_named(each))
         for facts in (it.facts for it in files):
-            written = (facts.exprs[it] for type_ in facts.bindings if type_.name == each for it in type_.supertypes)
-            above = {(facts.exprs[it.of] if it.op is Op.INDEX else it).name for it in written}
+            written = (it for type_ in facts.bindings if type_.name == each for it in type_.supertypes)
+            above = {facts.exprs[facts.without_type_arguments(it)].name for it in written}
             names += sorted(above - {"", *names})
 
 

@@ -200,10 +200,11 @@ class _Search:
         """Whatever is bound to one of the references is another name to look for, and so is a subclass's."""
         facts, resolver = file.facts, self._resolvers(file)
         for number, binding in enumerate(facts.bindings):
-            bases = {facts.exprs[it].of if facts.exprs[it].op is Op.INDEX else it for it in binding.supertypes}
+            bases = set(map(facts.without_type_arguments, binding.supertypes))
             if resolver.names.renamed(file, binding, references) or not bases.isdisjoint(supertypes):
                 symbol = Symbol(file, number)
-                self._classes += [symbol] if bases else []
+                if bases:
+                    self._classes.append(symbol)
                 self._queue(file, binding.name)
                 if resolver.names.is_exported(symbol):
                     self._search_other_names(symbol)
@@ -223,7 +224,8 @@ class _Search:
             verdict = self._judge.verdict(file, number)
             mention = Mention(file, expr.at, name, expr.use, verdict, number)
             if classes and expr.use is not Use.CALL and verdict < Verdict.CERTAIN:
-                leading |= {number} if classes.verdict(file, number) > Verdict.POSSIBLE else set()
+                if classes.verdict(file, number) > Verdict.POSSIBLE:
+                    leading.add(number)
             elif verdict is Verdict.THROUGH_COMMON_TYPE:
                 self._uses.through_common_types.append(mention)
             elif verdict > Verdict.POSSIBLE or (verdict and is_own_name and self._is_qualified(file)):

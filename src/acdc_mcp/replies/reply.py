@@ -47,8 +47,7 @@ class Reply:
 def _hit_data(shown: ShownHit, with_signals: bool) -> dict[str, Any]:
     hit, lines = shown.hit, [_line_data(line) for _, line in sorted(shown.lines.items())]
     data = {"repo": hit.repo, "path": hit.path, "utf8": hit.is_utf8, "lines": lines, "more_from": shown.more_from}
-    data |= {"also_in": hit.also_in} if hit.also_in else {}
-    data |= {key: value for key, value in (("files", hit.files), ("pin", hit.pin)) if value}
+    data |= {key: value for key, value in (("also_in", hit.also_in), ("files", hit.files), ("pin", hit.pin)) if value}
     return {**data, "signals": hit.signals} if with_signals else data
 
 

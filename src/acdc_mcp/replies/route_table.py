@@ -48,7 +48,7 @@ def table_reply(name: str, routes: Sequence[Link], page: Page, notes: Sequence[N
         line, repo = file.line_at(at), str(file.source)
         row = printable("  ".join(filter(None, [f"{route.method} {route.path}", handler, f"{file.path}:{line}"])))
         rows.append(row if repo == source else f"{repo}:\n{row}")
-        source, text = repo, file.text[slice(*file.span_of_line(line))].decode()
+        source, text = repo, file.line_text(line).decode()
         shown = window(Line(line, text, (0, len(text)), f"{route.method} {route.path}"), LINE_WIDTH)
         hits.append(ShownHit(Hit(repo, file.path, True, ()), {line: shown}))
     rows = fitting(rows, reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes)))

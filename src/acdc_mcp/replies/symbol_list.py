@@ -10,7 +10,7 @@ from acdc_mcp.navigation.listing import FileRows, Findings, Row, UseSummary
 from acdc_mcp.navigation.occurrences import MentionKind, Mentions, Occurrence
 from acdc_mcp.navigation.uses import LeftOut
 from acdc_mcp.notes import Note
-from acdc_mcp.printable import clipped, plural, printable, quoted
+from acdc_mcp.printable import clipped, plural, printable, quoted, some
 from acdc_mcp.replies.layout import ShownHit, fit_notes, fitting, lay_out, paging, size, window
 from acdc_mcp.replies.reply import Reply, page_facts
 from acdc_mcp.search.results import Excerpt, Hit, Line, Page
@@ -71,7 +71,7 @@ def definitions_reply(
 def uses_reply(name: str, found: Findings, page: Page, notes: Sequence[Note], reply_size: int) -> Reply:
     remarks = []
     if places := [f"{path}:{line}" for path, line in found.passed_at]:
-        remarks.append(f"It is used as a value, and may be called that way: {_first(places)}.")
+        remarks.append(f"It is used as a value, and may be called that way: {some(places, _MOST_NAMES)}.")
     if apart := _not_shown(found.others, found.mentions, found.left_out):
         remarks.append(f"Not shown: {apart}.")
     reply = _findings_reply(name, "call" if found.use else "use", found, page, notes, remarks, reply_size)
@@ -138,7 +138,7 @@ def callees_reply(
     unresolved = [f"{each} (line {line})" for each, line in callees.unresolved.items()]
     unresolved += [f"{each} (in {caller})" for each, caller in callees.unresolved_further.items()]
     lists = (("Built in, or with no source here", callees.foreign), ("Not resolved", unresolved))
-    remarks = [printable(f"{title}: {_first(names)}.") for title, names in lists if names]
+    remarks = [printable(f"{title}: {some(names, _MOST_NAMES)}.") for title, names in lists if names]
     reply = _findings_reply(name, "callee", found, page, notes, remarks, reply_size)
     if remarks and not found.total:
         reply = replace(reply, headline=f"No callee of {quoted(name, 60)} leads to a definition here.", brief="")
@@ -217,7 +217,7 @@ def _label(row: Row) -> str:
         label = f"{definition.kind}{container}, lines {definition.first_line}-{definition.last_line}"
         if row.called_at:
             caller = f"by {row.through[-1]} " if row.through else ""
-            label += f"; called {caller}at {_first(list(map(str, row.called_at)))}"
+            label += f"; called {caller}at {some(row.called_at, _MOST_NAMES)}"
         elif row.through:
             label += f"; implements {row.through[-1]}"
         is_shown = definition.signature.replace(" ", "") in "".join(row.lines[0].text.split())
@@ -226,10 +226,6 @@ def _label(row: Row) -> str:
         return f"{row.remark or kind} in {row.within}" if row.within else row.remark or kind
     through = f", through {', '.join(row.through)}" if row.through else ""
     return "" if row.within is None else f"in {row.within}{through}" if row.within else "at top level"
-
-
-def _first(names: Sequence[str]) -> str:
-    return ", ".join(names[:_MOST_NAMES]) + (f" and {len(names) - _MOST_NAMES} more" if names[_MOST_NAMES:] else "")
 
 
 def _counts(counts: Counter[Use]) -> list[str]:

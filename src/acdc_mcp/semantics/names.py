@@ -137,6 +137,10 @@ class Names:
         """Gives what `follow` arrives at, without the imports on the way."""
         return [each.end for each in self.follow(referents, use)]
 
+    def definitions(self, file: File, number: int, use: Use) -> list[Found]:
+        """Finds the declarations that a reference leads to through imports. Unlike `resolve`, it stops at a class."""
+        return declared_in(self.ends(self.referents(file, number), use))
+
     def value(self, referents: Referents, use: Use) -> Values:
         """Gives the value of a reference that names these."""
         return self._memory.settled(self._find_value, tuple(referents), use)

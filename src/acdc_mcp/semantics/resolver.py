@@ -29,7 +29,6 @@ from acdc_mcp.semantics.values import (
     Symbol,
     TypeVariable,
     Values,
-    declared_in,
     is_known,
     shifted,
     substituted,
@@ -158,7 +157,7 @@ class Resolver:
             own = zip(self.types.parameters(generic.symbol), arguments, strict=False)
             return Found(generic.symbol, (*own, *generic.substitution))
 
-        for alias in declared_in(self.names.ends(self.names.referents(file, expr.of), Use.TYPE)):
+        for alias in self.names.definitions(file, expr.of, Use.TYPE):
             if alias.symbol.binding.kind is Kind.TYPE_ALIAS:
                 return self.types.of_referents([applied(alias)])
         found: list[Values] = []

@@ -254,7 +254,8 @@ class Candidates:
         for number, follow in hits.items():
             expr = facts.exprs[number]
             if Follow.TYPES in follow and selection.reference(number).found and expr.use is not Use.IMPORT:
-                places += [(expr.at, expr.at)] if is_typed or expr.use is Use.SUPERTYPE else []
+                if is_typed or expr.use is Use.SUPERTYPE:
+                    places.append((expr.at, expr.at))
             elif expr.use is Use.SUPERTYPE or (expr.call != NONE and facts.exprs[expr.call].op is Op.NEW):
                 selection.spans.append((expr.at, expr.at))  # the class that it is a base of, or the literal of it
         selection.spans += places
@@ -272,7 +273,8 @@ class Candidates:
                     self._add_declaration(self._after, symbol, hits[renamed] & ~Follow.IMPORTS)
             elif binding.name and types.touch(binding.start, _outside_end(binding)):
                 self._add_typed(Symbol(file, number), types)
-                variables += [number] if binding.kind is Kind.VARIABLE else []
+                if binding.kind is Kind.VARIABLE:
+                    variables.append(number)
         if variables:
             selection.follow_values((), variables)
 

@@ -68,10 +68,9 @@ class Guesses:
         if changed.change != NEW_SIGNATURE:
             return _possible(site.file, line, missing.MISSING, name)
         _, new = changed.bindings
-        faults = (
-            site.checks.calls.match(new, site.file, site.call).faults if site.call and new and is_function(new) else []
-        )
-        if not (new and faults):
+        if not (site.call and new and is_function(new)):
+            return None
+        if not (faults := site.checks.calls.match(new, site.file, site.call).faults):
             return None
         problem = arguments.misfit(site, new, faults, Certainty.POSSIBLE)
         return _possible(site.file, line, problem.reason, name, problem.detail)

@@ -56,7 +56,7 @@ def _may_still_be_declared(changes: ChangeSet, lost: Link, routes: list[Link]) -
         known = [each for each in (*routes, *links.used_in(file, lost.kind)) if paths.BUILT not in each.key]
         read = {file.line_at(each.at) for each in known if each.file is file}
         edited = (it for lines in changes.lines(file).edited for it in lines if it not in read)
-        texts = (file.text[slice(*file.span_of_line(each))].decode() for each in edited)
+        texts = (file.line_text(each).decode() for each in edited)
         if file.facts.unread or (words and any(re.search("|".join(words), each) for each in texts)):
             return True
     return False

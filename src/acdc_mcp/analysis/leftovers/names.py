@@ -114,7 +114,7 @@ class NameSearch:
         if lost.sort not in _DECLARED or not lost.replacement:
             return True
         older, earlier = lines.older(line), self._changes.earlier(file)
-        was_there = older and earlier and lost.name.encode() in earlier.text[slice(*earlier.span_of_line(older))]
+        was_there = older and earlier and lost.name.encode() in earlier.line_text(older)
         return lost.sort is Sort.DEFINITION and not was_there
 
     # A definition or a field

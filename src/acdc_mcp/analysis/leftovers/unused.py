@@ -6,7 +6,7 @@ from acdc_mcp.analysis.changes.change_set import ChangeSet
 from acdc_mcp.analysis.leftovers.lost import is_program
 from acdc_mcp.facts.model import NONE, TOP, Flag, Kind, Region, Visibility
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Symbol
+from acdc_mcp.semantics.values import Symbol, symbols_named
 from acdc_mcp.syntax.mentions import occurrences
 
 _MOST_HOLDERS = 30
@@ -21,7 +21,7 @@ def unused_definitions(changes: ChangeSet) -> Iterator[Symbol]:
         files = [each for each in project.holding(name) if each.source == user.source and name.encode() in each.text]
         if len(files) != 1 or not (file := files[0]).has_facts or file.folder != user.folder or not is_program(file):
             continue
-        symbols = [Symbol(file, number) for number, each in enumerate(file.facts.bindings) if each.name == name]
+        symbols = symbols_named(file, name)
         if len(symbols) == 1 and _is_private(changes, symbols[0]):
             binding, line = symbols[0].binding, symbols[0].line
             outside = (at for at in occurrences(file.text, name) if not binding.start <= at < binding.end)

@@ -98,7 +98,9 @@ class Nearest:
     def _add_words(self) -> None:
         """A word of the changed lines tells the more, the fewer tests hold it, and most if the change brought it."""
         changes, words, new_words = self._changes, set[bytes](), set[bytes]()
-        for old, new in changes.files[:_MOST_FILES] if changes.pair else ():
+        if not changes.pair:
+            return
+        for old, new in changes.files[:_MOST_FILES]:
             if new and new not in self._edited and new.traits.kind != "prose":
                 spans = ((new.span_of_line(it[0])[0], new.span_of_line(it[-1])[1]) for it in changes.lines(new).edited)
                 edited = {word for start, end in spans for word in analysis.words(new.text[start:end])}

@@ -47,7 +47,7 @@ def tests_of(changes: ChangeSet, graph: Graph) -> Tests:
     files = found.tests | {file for file, _ in nearest}
     result = Tests([row for _, row in nearest], widenings=found.widenings)
     result.routes = reached_routes(graph, found.chains | flow.chains)
-    result.has_repos = len(everything.names_among(everything.own.is_selected)) > 1
+    result.has_repos = len(everything.own.names) > 1
     result.paths = sorted(f"{each.source}: {each.path}" if result.has_repos else each.path for each in files)
     result.total = sum(len(graph.suites.tests_in(each)) for each in {changes.source, *(it.source for it in files)})
     by_suite: dict[Suite, list[File]] = defaultdict(list)

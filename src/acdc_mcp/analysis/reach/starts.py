@@ -45,8 +45,10 @@ def _loading(file: File, lines: set[int]) -> list[bytes]:
 
     That is whatever stands outside all definitions, and the calls that stand outside all functions.
     """
+    if not lines:
+        return []
     facts, layout, found = file.facts, file.layout, set[int]()
-    for expr in facts.exprs if lines else ():
+    for expr in facts.exprs:
         start = expr.at if expr.start == NONE else expr.start
         if start == NONE:
             continue
@@ -55,7 +57,7 @@ def _loading(file: File, lines: set[int]) -> list[bytes]:
             last = file.line_at(max(start, expr.end - 1))
             found.update(each for each in range(file.line_at(start), last + 1) if each in lines)
     inside = [each for each in sorted(found) if not _is_in_definitions_function(file, each)]
-    return b"".join(file.text[slice(*file.span_of_line(each))] for each in inside).split()
+    return b"".join(file.line_text(each) for each in inside).split()
 
 
 def _is_in_definitions_function(file: File, line: int) -> bool:

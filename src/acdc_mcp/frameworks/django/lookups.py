@@ -95,8 +95,9 @@ class DjangoLookups(Framework):
                     yield from self._in_path(each, model, is_strict)
             elif not has_strings or call.method in ("Q", "When"):
                 yield from self._in_path(keyword, model, is_strict)
-        for each in call.arguments if has_strings else ():
-            yield from self._in_strings(each, model)
+        if has_strings:
+            for each in call.arguments:
+                yield from self._in_strings(each, model)
 
     def _in_list(self, node: Node, class_: Symbol) -> Iterator[Link]:
         """What a form, a serializer or an admin class has itself is not the model's."""
@@ -107,9 +108,10 @@ class DjangoLookups(Framework):
             if is_meta and self._models.is_model(owner)
             else self._models.subject_of(owner) or self._administered(class_)
         )
-        for link in self._in_strings(node, model) if model else ():
-            if model == (owner,) or not self._models.member(owner, link.key):
-                yield link
+        if model:
+            for link in self._in_strings(node, model):
+                if model == (owner,) or not self._models.member(owner, link.key):
+                    yield link
 
     def _administered(self, class_: Symbol) -> Values:
         calls = (it for it in calls_of(self.resolvers, class_.file, ["register"]) if class_ in it.argument(1).symbols)
@@ -119,8 +121,9 @@ class DjangoLookups(Framework):
     def _in_strings(self, node: Node, model: Values) -> Iterator[Link]:
         if node.expr.op is Op.STRING:
             yield from self._in_path(node, model, is_strict=True)
-        for each in node.items if node.expr.op is Op.LIST else ():
-            yield from self._in_strings(each.argument(None, "fields") if each.is_call else each, model)
+        if node.expr.op is Op.LIST:
+            for each in node.items:
+                yield from self._in_strings(each.argument(None, "fields") if each.is_call else each, model)
 
     def _in_path(self, node: Node, model: Values, is_strict: bool) -> Iterator[Link]:
         """Follows `customer__address__city__iexact` through the relations, as far as it names fields."""

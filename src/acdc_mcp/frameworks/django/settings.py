@@ -49,5 +49,6 @@ class DjangoSettings(Framework):
             is_read = call.method.endswith("attr")
             if not is_read or "django.conf.settings" in call.argument(0).imported_as:
                 for node in [call.argument(1)] if is_read else call.keywords:
-                    for each in settings_named(file, node.expr.name) if node.expr.name.isupper() else ():
-                        yield node.link(SETTING, each, Use.READ if is_read else Use.WRITE)
+                    if node.expr.name.isupper():
+                        for each in settings_named(file, node.expr.name):
+                            yield node.link(SETTING, each, Use.READ if is_read else Use.WRITE)

@@ -91,13 +91,15 @@ class SpringSettings(Framework):
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         if kind is BOUND:
             keys = outline(file.path, file.text) if _FILE.fullmatch(file.name) else None
-            for it in keys.definitions if keys else ():
-                yield Link(BOUND, it.full_name, file, it.name_span[0], it.name, use=Use.WRITE)
+            if keys:
+                for it in keys.definitions:
+                    yield Link(BOUND, it.full_name, file, it.name_span[0], it.name, use=Use.WRITE)
             return
         is_code = file.name.endswith((".java", ".kt"))
-        for match in _PLACEHOLDER.finditer(file.text) if is_code or _FILE.fullmatch(file.name) else ():
-            if not file.name.endswith(".kt") or file.text.endswith(b"\\", 0, match.start()):
-                yield Link(SETTING, match[1].decode(), file, match.start(1), match[1].decode(), use=Use.READ)
+        if is_code or _FILE.fullmatch(file.name):
+            for match in _PLACEHOLDER.finditer(file.text):
+                if not file.name.endswith(".kt") or file.text.endswith(b"\\", 0, match.start()):
+                    yield Link(SETTING, match[1].decode(), file, match.start(1), match[1].decode(), use=Use.READ)
         if not is_code:
             return
         yield from (each._replace(kind=SETTING, target=None, use=Use.READ) for each in self.provides(file))

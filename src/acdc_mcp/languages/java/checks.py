@@ -21,6 +21,7 @@ from acdc_mcp.semantics.values import (
     Value,
     declared_in,
     is_function,
+    symbols_around,
 )
 
 OBJECT_MEMBERS = ("toString", "equals", "hashCode", "getClass", "clone", "finalize", "wait", "notify", "notifyAll")
@@ -55,7 +56,7 @@ class JavaChecks(Checks):
             applies = is_type or facts.exprs[each].form is Form.STATIC_IMPORT
             if applies and not all(map(self._is_read, self.types.of(file, each) or ANYTHING)):
                 return Certainty.HINT
-        around = [Symbol(file, each) for each in facts.bindings_around(expr.scope)]
+        around = symbols_around(file, expr.scope)
         classes = [Object(each) for each in around if each.binding.kind is Kind.CLASS]
         closed = least(map(self.is_closed, classes))
         if not is_type:
@@ -115,7 +116,7 @@ class JavaChecks(Checks):
         if visibility is not Visibility.PROTECTED or not owner:
             return False
         is_anonymous = expr.call != NONE and _has_body(file, file.facts.exprs[expr.call])
-        around = (Symbol(file, each) for each in file.facts.bindings_around(expr.scope))
+        around = symbols_around(file, expr.scope)
         classes = (each for each in around if each.binding.kind is Kind.CLASS)
         is_derived = any(self.members.derives(each, Object(owner)) is not False for each in classes)
         return is_derived or is_anonymous or expr.use in (Use.IMPORT, Use.SUPERTYPE)

@@ -100,7 +100,7 @@ class PythonChecks(DynamicChecks):
         return any(isinstance(each, Module) for each in self.rules.module(package, f".{name}"))
 
     def lacks_member(self, receiver: Value, file: File, expr: Expr) -> Certainty:
-        if expr.use is Use.WRITE or hasattr(property, expr.name):  # in its class, a property is not yet its value
+        if expr.use is Use.WRITE or expr.name in dir(property):  # in its class, a property is not yet its value
             return Certainty.UNKNOWN
         if isinstance(receiver, Module):
             if receiver.files and self.members.find(receiver, expr.name, expr.use, file):

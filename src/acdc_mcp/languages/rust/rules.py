@@ -119,7 +119,7 @@ class RustRules(LanguageRules):
 
     def own_value(self, file: File, expr: Expr) -> Values:
         if expr.name == "fields":
-            ends = declared_in(self.names.ends(self.names.referents(file, expr.of), Use.READ))
+            ends = self.names.definitions(file, expr.of, Use.READ)
             variants = [Object(it.symbol) for it in ends if it.symbol.binding.has(Flag.VARIANT)]
             return tuple(variants) or self.types.instance(file, expr.of)
         if expr.name == "await":  # an async function's call is taken for its result already

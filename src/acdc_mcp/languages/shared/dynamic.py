@@ -16,7 +16,7 @@ class DynamicChecks(Checks):
     """What the text of a class holds if it may make members that it does not declare."""
 
     def lacks_at_run_time(self, receiver: Object, file: File, expr: Expr) -> Certainty:
-        """Is the closed world for a member that no ancestor of the receiver declares."""
+        """Says how sure it is that a member which no ancestor of the receiver declares is not there at run time."""
         for each in self.members.classes(receiver):
             extent = each.binding.start, each.binding.end
             if each.file.source != BUILT_IN and self.makes_members.search(each.file.text, *extent):
@@ -74,7 +74,7 @@ class DynamicChecks(Checks):
         if self.rules.is_typed(file):
             return Certainty.CERTAIN
         expr = file.facts.exprs[call.of]
-        named = declared_in(self.names.ends(self.names.referents(file, call.of), Use.CALL))
+        named = self.names.definitions(file, call.of, Use.CALL)
         is_instance = function.binding.name == self.rules.call_method
         if not is_instance and any(each.symbol.binding.kind is Kind.VARIABLE for each in named):
             return Certainty.REGRESSION if function.binding.name or expr.op is Op.NAME else Certainty.HINT

@@ -8,7 +8,7 @@ from acdc_mcp.semantics.checks import Checks, Given
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
 from acdc_mcp.semantics.project import BUILT_IN
 from acdc_mcp.semantics.sites import Declaration, Reference, Site
-from acdc_mcp.semantics.values import Object, Symbol, declared_in, is_function
+from acdc_mcp.semantics.values import Object, Symbol, is_function
 
 LACKING = Reason("it lacks {name}, which is required", "it lacks {name}, which is now required")
 ABSTRACT = Reason("{name} is abstract, and has no instances")
@@ -53,7 +53,7 @@ def check_values(site: Site) -> list[Problem]:
 def check_instance(site: Reference) -> Iterator[Problem]:
     if not site.call:
         return
-    named = declared_in(site.checks.names.ends(site.checks.names.referents(site.file, site.number), Use.CALL))
+    named = site.checks.names.definitions(site.file, site.number, Use.CALL)
     classes = [each.symbol for each in named if each.symbol.binding.kind is Kind.CLASS]
     are_all_classes = classes and len(classes) == len(named)
     if are_all_classes and not any(site.checks.can_be_made(it, site.file, site.call) for it in classes):
