@@ -144,7 +144,7 @@ def test_each_mention_has_its_kind(shop):
         "run.sh:1 config",
         "conf/jobs.yml:2 config in nightly.run",
         "conf/mapper.xml:2 config",
-        "locales/de.json:1 config in grand_total",
+        "locales/de.json:1 config",
         "shop/views.py:8 string in page",
         "README.md:1 docs",
         "shop/models.py:8 comment in Order.grand_total",
@@ -217,6 +217,7 @@ def test_calls_by_their_arguments(shop, name, passing, tag):
     ("arguments", "error"),
     [
         ({"passing": "timeot"}, 'no parameter "timeot". It takes: url, timeout, verify.'),
+        ({"name": "GET /a,POST /b?c=1,2", "show": "mentions"}, "A route has no mentions"),
         ({"passing": "=3"}, "must be like timeout"),
         ({"passing": "timeout", "show": "callees"}, 'only with show="callers"'),
         ({"name": ",".join(f"n{n}" for n in range(21))}, "may have 20 names, and has 21"),

@@ -42,7 +42,7 @@ _TRANSLATIONS = re.compile(r"(?:^|/)(?:locales?|i18n|l10n|lang|translations?)/|(
 _OPEN_CODE = re.compile(rb"(?:\{[{%$]|[$*]\{|<%|<\?)(?:(?!\}|[%?]>).)*+\Z", re.DOTALL)
 _LIVE = (MentionKind.TEMPLATE, MentionKind.CONFIG, MentionKind.STRING)
 """The kinds in which a name can be used."""
-_MARKUP_COMMENT = rb"<!--.*?(?:-->|\Z)|\{#[^\n]*?#\}|<%#[^\n]*?%>|\{\{-? ?/\*[^\n]*?\*/"
+_MARKUP_COMMENT = rb"<!--.*?(?:-->|\Z)|\{#[^\n]{0,500}?#\}|<%#.{0,500}?%>|\{\{-? ?/\*.{0,500}?\*/"
 _COMMENTS = {
     "template": re.compile(_MARKUP_COMMENT, re.DOTALL),
     "config": re.compile(_MARKUP_COMMENT + rb"|(?<![^\n])[ \t]*+(?:#++|//|;) [^\n]*+", re.DOTALL),

@@ -125,15 +125,16 @@ def calls_passing(resolvers: Resolvers, subject: Subject, uses: Uses, passing: P
             others += 1
     if called and not has_options:
         parameters = [it for each in called for it in resolvers(each.file).calls.parameters(each)]
-        _check_parameter(passing.parameter, parameters)
+        _check_parameter(subject.name.name, passing.parameter, parameters)
     return replace(uses, mentions=kept), CallsFiltered(others, unknown, bool(called))
 
 
-def _check_parameter(name: str, parameters: Sequence[Binding]) -> None:
+def _check_parameter(function: str, name: str, parameters: Sequence[Binding]) -> None:
     """Refuses a name that no call could give, since every call would seem to leave it out."""
     names = dict.fromkeys(each.name.lstrip("$") for each in sorted(parameters, key=lambda it: it.at))
     if name not in names and not any(each.has(Flag.KEYWORD_REST) for each in parameters):
-        raise UsageError(printable(f"It has no parameter {quoted(name)}. It takes: {', '.join(names) or 'none'}."))
+        takes = printable(", ".join(names)) or "none"
+        raise UsageError(f"{quoted(function)} has no parameter {quoted(name)}. It takes: {takes}.")
 
 
 def _value(file: File, argument: Expr) -> str:

@@ -197,7 +197,7 @@ def _mention_rows(occurrences: list[Occurrence], certain: bool | None = False) -
     rows = rows_of([Mention(it.file, it.at, it.name, Use.READ, Verdict.POSSIBLE) for it in occurrences])
     for number, (row, each) in enumerate(zip(rows, occurrences, strict=True)):
         line = row.lines[0]._replace(certain=certain, kind=each.kind)
-        within = None if each.file.traits.kind == "prose" else row.within
+        within = None if each.file.traits.kind == "prose" or row.within == each.name else row.within
         rows[number] = Row([line], within, remark=each.namesake or "")
     return file_rows(occurrences[0].file, rows)
 

@@ -12,7 +12,7 @@ _SHAPES = ((True, LINE_WIDTH), (False, LINE_WIDTH), (False, 80), (False, 40))
 """Whether context is kept, and how many characters of a line, from the most generous down."""
 _REMARK_BYTES = 26
 _CUT_NOTE = "… marks where a long line is cut; read_file shows more of it."
-_SHORTENED_NOTE = "Snippets were shortened to fit. For more, narrow `path`, lower `limit` or use read_file."
+_SHORTENED_NOTE = "Snippets were shortened to fit. For more, ask for fewer files, or use read_file."
 
 
 def size(text: str) -> int:

@@ -26,7 +26,8 @@ from acdc_mcp.navigation.suggestions import suggestions, which_definitions
 from acdc_mcp.navigation.uses import Limits
 from acdc_mcp.notes import OutOfTime
 from acdc_mcp.notes.navigation import ByNameAlone, NothingToImplement, PartlyParsed, UnlikelyFilesLeft
-from acdc_mcp.printable import quoted
+from acdc_mcp.notes.packages import Gap, MoreGaps
+from acdc_mcp.printable import printable
 from acdc_mcp.replies import symbol_list
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.replies.route_table import as_route_reply, table_reply
@@ -35,7 +36,7 @@ from acdc_mcp.search.exact.pattern import word_pattern
 from acdc_mcp.search.external import Names
 from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.search.skipped_files import is_source, note_skipped
+from acdc_mcp.search.skipped_files import is_source, is_written, note_skipped
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.tools.arguments.find_symbol import FindSymbol
 
@@ -66,15 +67,19 @@ def answer(asked: FindSymbol, request: Request) -> Reply:
 
 
 def _names_in(text: str) -> list[str]:
-    """A comma inside brackets belongs to an overload, and one in a URL or in `operator,` to that."""
+    """A comma inside brackets belongs to an overload, and one in a route's path or in `operator,` to that."""
     names, depth = [""], 0
-    for character in text:
+    for at, character in enumerate(text):
         depth = max(depth + (character in "(<[{") - (character in ")>]}"), 0)
-        if character == "," and not depth and not re.search(r"/|\boperator ?$", names[-1]):
+        if character == "," and not depth and not _goes_on(names[-1].strip(), text[at + 1 :].strip()):
             names.append("")
         else:
             names[-1] += character
     return list(dict.fromkeys(filter(None, map(str.strip, names)))) or [text]
+
+
+def _goes_on(name: str, rest: str) -> bool:
+    return name.endswith("::operator") or bool(REQUEST.fullmatch(name) and not REQUEST.match(rest))
 
 
 def _one(asked: FindSymbol, request: Request) -> tuple[Findings, Reply]:
@@ -84,6 +89,8 @@ def _one(asked: FindSymbol, request: Request) -> tuple[Findings, Reply]:
         page = replace(page, limit=asked.limit) if "limit" in asked.given else page
         notes = [*request.budget.omissions, *built_at_run_time(routes)]
         return Findings([], 0, 0), table_reply(asked.name, routes, page, notes, request.reply_size)
+    if REQUEST.fullmatch(asked.name) and (asked.show == "mentions" or asked.passing):
+        raise UsageError('A route has no mentions or parameters. show="callers" lists its clients.')
     ask = _definitions if asked.show in ("all", "definitions") else _relations
     found, reply = ask(asked, request, resolvers, scope)
     return found, reply if scope.has_index else replace(reply, headline="Nothing was searched.", brief="")
@@ -114,11 +121,14 @@ def _subject(asked: FindSymbol, resolvers: Resolvers, scope: Scope, page: Page) 
 
 def _note_skipped(asked: FindSymbol, request: Request, scope: Scope, subject: Subject, *, has_hits: bool) -> None:
     """What own code defines has no uses in a package or in a bundled script."""
-    if any(each.file.project.is_in(scope.own, each.file) for each in subject.in_code) and asked.show != "callees":
-        request.budget.gaps, scope = [], scope.own
-    could_matter: Callable[[str], bool] = is_source if subject.targets and asked.show != "mentions" else bool
+    budget, files = request.budget, [each.file for each in subject.in_code]
+    if any(it.project.is_in(scope.own, it) and not it.source.is_package for it in files) and asked.show != "callees":
+        budget.gaps, scope = [each for each in budget.gaps if not isinstance(each, Gap | MoreGaps)], scope.own
+    could_matter: Callable[[str], bool] = is_source if has_hits else is_written
+    if asked.show == "mentions" or not (has_hits or files):
+        could_matter = bool
     sought = (word_pattern(subject.name.name), request.open) if subject.name.name else None
-    note_skipped(scope, request.budget, has_hits=has_hits, could_matter=could_matter, sought=sought)
+    note_skipped(scope, budget, has_hits=has_hits, could_matter=could_matter, sought=sought)
 
 
 def _definitions(asked: FindSymbol, request: Request, resolvers: Resolvers, scope: Scope) -> tuple[Findings, Reply]:
@@ -179,7 +189,7 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
             mentions = find_mentions(resolvers, scope, subject, uses, seconds / 2)
         found = listing.list_uses(uses, mentions, subject, page, only_calls=asked.show == "callers")
         if passing:
-            found.use, found.condition = Use.CALL, f" passing {quoted(asked.passing.strip(), 60)}"
+            found.use, found.condition = Use.CALL, f" passing `{printable(asked.passing.strip()[:60])}`"
         make_reply = symbol_list.uses_reply
     found.is_late |= any(isinstance(each, OutOfTime) for each in budget.omissions)
     found.notes, found.defined_at = about, [(each.file.label, each.definition.line) for each in subject.in_code]
