@@ -35,6 +35,7 @@ from acdc_mcp.tools import TOOLS
 from benchmarks import upstreams
 
 MOST_FILES = 20
+SEVERAL_PARTS = re.compile(r"(?=.*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z]))[A-Za-z_]\w+", re.ASCII)
 CODE = re.compile(r"\.(?:py|go|[cm]?[jt]sx?|vue|svelte|java|kt|rs|cs|rb|php|c|h|sh)$")
 NOT_WRITTEN = re.compile(
     r"(?i)change|history|news|release|migrat|lock|\.(?:sum|min\.\w+|map|snap|svg|po)$|vendor|dist/"
@@ -70,6 +71,7 @@ def replaying(work, checkout):
 
         def impact(commit, put_back=None, show="all"):
             git(clone, "reset", "--quiet", "--hard", commit)
+            git(clone, "clean", "--quiet", "--force", "-d")
             git(clone, "reset", "--quiet", "--soft", f"{commit}^")
             if put_back:
                 git(clone, "checkout", "HEAD", "--", f":(literal){put_back}")
@@ -152,14 +154,14 @@ def lines_with(checkout, commit, word):
 
 
 def real_renames(checkout):
-    """A word is replaced in code and in another file. It is nowhere after that, and its successor nowhere before."""
+    """A name is replaced in code and in another file. It is nowhere after that, and its successor nowhere before."""
     for commit, _, files in list(history(checkout))[:-1]:
         edited = [path for path, status in files.items() if status == "M" and not NOT_WRITTEN.search(path)]
         if len(files) > 3 * MOST_FILES or len({bool(CODE.search(each)) for each in edited}) < 2:
             continue
         for (old, new), paths in replaced_words(checkout, commit, edited).items():
             others = sorted(each for each in paths if each in edited and not CODE.search(each))
-            is_name = len(old) > 3 and not old[0].isdigit() and re.sub(r"\d", "", old) != re.sub(r"\d", "", new)
+            is_name = SEVERAL_PARTS.fullmatch(old) and re.sub(r"\d", "", old) != re.sub(r"\d", "", new)
             if not (is_name and others and any(map(CODE.search, paths))):
                 continue
             if not lines_with(checkout, commit, old) and not lines_with(checkout, f"{commit}^", new):

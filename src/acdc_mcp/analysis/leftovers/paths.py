@@ -18,7 +18,7 @@ _MOST_SEARCHES = 200
 _MOST_STEPS = 16
 
 
-def path_places(changes: ChangeSet, search: NameSearch) -> Iterator[Place]:
+def path_places(changes: ChangeSet, search: NameSearch) -> list[Place]:
     """A path is cut into steps at each slash and dot. What is written must end as a lost path does, and no other."""
     lost, present = _lost_and_present(changes)
     words = {_stem(each) for each in lost}
@@ -26,16 +26,18 @@ def path_places(changes: ChangeSet, search: NameSearch) -> Iterator[Place]:
     endings |= {ending: None for path in present if _stem(path) in words for ending in _endings(path)}
     if len(words) > _MOST_SEARCHES:  # a folder's name is then sought in place of those of the files that went with it
         words = {_stem(path) for path in lost if path.rpartition("/")[0] not in lost}
+    places = []
     for file in dict.fromkeys(file for word in sorted(words) for file in search.holding(word)):
         if changes.is_late():
-            return
+            break
         for found in _PATH.finditer(file.text):
             written = found[0].decode()
             run = _last_run(_steps(written)[-_MOST_STEPS:], endings)
             if (path := endings.get(run)) and _is_meant(written, run, path.name, file.source == path.home.source):
-                place = Place(file, found.start(), path)
-                if not search.is_code(place):
-                    yield place
+                places.append(Place(file, found.start(), path))
+    # A removed file that git now ignores is made by a build, and is rightly still named.
+    made = {each.lost for each in places if each.file.name == ".gitignore" and not each.lost.replacement}
+    return [each for each in places if each.lost not in made and not search.is_code(each)]
 
 
 def _last_run(steps: _Steps, known: Container[_Steps]) -> _Steps:
