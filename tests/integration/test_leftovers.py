@@ -58,7 +58,7 @@ theme = "light_theme"
 """,
     "app/migrations/0001_initial.py": 'fields = ["due_after"]\n',
     "tests/test_net.py": """\
-@patch("app.net.fetch_rate")  # <fetch_rate
+@stubbed("app.net.fetch_rate")  # <fetch_rate
 def test_rate(client):
     client.post(f"/orders/{7}/pay")  # </orders/<int:number>/pay
     client.post("/orders/7/payment")
@@ -186,4 +186,14 @@ def test_companions_come_from_lists_lines_and_earlier_history(upstream, cache):
     assert set(list(reasons)[:2]) == {"docs/spec.txt", "web/icons.css"}
     assert "changed in 6 of the last 6 commits of api.py" in reasons["docs/spec.txt"]
     assert "has pager, slack, email and not matrix" in reasons["web/icons.css"]
+    assert done.returncode == 0
+
+
+def test_the_leftovers_that_do_not_fit_are_counted_by_file(upstream, cache):
+    pages = {f"{name}.html": "{{ order.grand_total }}\n" * 300 for name in "abc"}
+    upstream.commit({"order.py": "class Order:\n    def grand_total(self): ...\n", **pages})
+    (upstream.path / "order.py").write_text("class Order:\n    def amount_due(self): ...\n")
+    done = cache.cli("impact", "--show", "breaks", workspace=upstream.path, max_reply_size="4KB")
+    shown = done.stdout.count("{{ order.grand_total }}")
+    assert done.stdout.endswith(f"({900 - shown} more lines, in a.html ({300 - shown}), b.html (300), c.html (300))\n")
     assert done.returncode == 0

@@ -124,16 +124,6 @@ class ChangeSet:
         """What has become of a file."""
         return self.edited.get(old) or self.after.project.file(old.source, old.path)
 
-    def currently(self, target: Target) -> list[Target]:
-        """The definitions of the newer state that have this older one's file and full name."""
-        file = self.now(target.file)
-        if file is None:
-            return []
-        if file.text == target.file.text:
-            return [Target(file, target.definition, Symbol(file, target.resolved.number) if target.resolved else None)]
-        named = file.definitions_named(target.definition.name)
-        return [Target(file, each) for each in named if each.full_name == target.definition.full_name]
-
     def is_late(self) -> bool:
         return self.after.project.budget.is_spent()
 
@@ -179,7 +169,7 @@ def _line_maps(objects: Objects, files: list[FilePair]) -> dict[File, LineMap]:
 
 def differences_between(old: File | None, new: File | None) -> list[Changed]:
     """The members of a removed type are left out, since it stands for them. So is a removed definition's export."""
-    before, after = _parsed(old), _parsed(new)
+    before, after = parsed(old), parsed(new)
     is_moved = bool(old and new and has_left_package(old, new))
     if not (before.outline and after.outline) or (before.text == after.text and not is_moved):
         return []
@@ -200,7 +190,7 @@ def differences_between(old: File | None, new: File | None) -> list[Changed]:
     return changed
 
 
-def _parsed(file: File | None) -> ParsedText:
+def parsed(file: File | None) -> ParsedText:
     return ParsedText(file.document, lambda: file.facts) if file else ParsedText(read_document("", b""))
 
 

@@ -110,8 +110,10 @@ def _is_still_there(changes: ChangeSet, changed: Changed) -> bool:
     """Whether its place still answers to the name: through an overload, an import or a supertype."""
     assert changed.old
     old, now = changed.old.definition, changes.now(changed.old.file)
-    if now is None or changes.currently(changed.old):
-        return now is not None
+    if now is None:
+        return False
+    if any(each.full_name == old.full_name for each in now.definitions_named(old.name)):
+        return True
     if not now.has_facts:
         return False
     if not old.container:

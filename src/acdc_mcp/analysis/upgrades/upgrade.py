@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acdc_mcp.analysis.changes.change_set import ChangeSet
+from acdc_mcp.analysis.changes.change_set import ChangeSet, parsed
 from acdc_mcp.analysis.checks.checker import Break, Checker
 from acdc_mcp.analysis.checks.rules.missing import MISSING, MISSING_MODULE
 from acdc_mcp.analysis.checks.selection import Selection
-from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Facts, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Kind, Op, Use
+from acdc_mcp.history.diff.differences import differences
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.languages import family_of, language_of
 from acdc_mcp.names import Name
@@ -202,7 +203,7 @@ class Upgrader:
         for file in pending:
             resolver, now = self._before(file), self._after.project.counterpart(file)
             if not now or now.text != file.text:
-                lost |= {each[:2] for each in _declared(file.facts) - (_declared(now.facts) if now else set())}
+                lost |= set(_no_longer_alike(file, now))
             modules = (it for each in file.facts.scopes[TOP].wildcards for it in resolver.types.of(file, each))
             files = (it for each in modules if isinstance(each, Module) for it in each.files)
             pending += [each for each in files if each.source in self._olds and each not in pending]
@@ -264,17 +265,8 @@ def _stem(path: str) -> str:
     return f"{folder}/{name.partition('.')[0]}"
 
 
-def _declared(facts: Facts) -> set[tuple[str, str, tuple[object, ...]]]:
-    """For each member and each top-level name: its owner, its name, and how it and its parameters are written."""
-
-    def shape(binding: Binding) -> tuple[object, ...]:
-        written = facts.exprs[max(binding.type, 0)]
-        return binding.name, binding.flags, written.name or facts.exprs[written.of].name
-
-    found: set[tuple[str, str, tuple[object, ...]]] = set()
-    for binding in facts.bindings:
-        outer = facts.scopes[binding.scope].binding
-        if binding.scope == TOP or (outer != NONE and facts.bindings[outer].kind in (Kind.CLASS, Kind.NAMESPACE)):
-            shapes = (shape(binding), *(shape(facts.bindings[each]) for each in binding.parameters))
-            found.add((facts.bindings[outer].name if outer != NONE else "", binding.name, shapes))
-    return found
+def _no_longer_alike(old: File, new: File | None) -> Iterator[tuple[str, str]]:
+    """The owner and the name of each declaration that is gone, or that looks different from outside."""
+    for each in differences(parsed(old), parsed(new), with_unlisted=True):
+        if each.old and each.old.binding and each.what != "reordered" and each.is_visible:
+            yield each.old.definition.container.rpartition(".")[2], each.old.binding.name

@@ -23,8 +23,9 @@ def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note | s
     room = reply_size - HEADLINE_BYTES - sum(map(size, shown_notes))
     sections, break_files, shown_files = page_of_breaks(impact.breaks, page, room * 3 // 5)
     if not page.offset:
-        for rows in (leftover_rows(impact.leftovers), companion_rows(impact.companions)):
-            sections += fitted(rows, (room - sum(map(size, sections))) * 2 // 3, SEE_ALL)
+        left = room - sum(map(size, sections))
+        sections += leftover_rows(impact.leftovers, left if impact.show == "breaks" else left * 2 // 3)
+        sections += fitted(companion_rows(impact.companions), (room - sum(map(size, sections))) * 2 // 3, SEE_ALL)
     if impact.show in ("all", "tests") and (impact.changed_files or not what):
         sections += route_rows(impact.tests) if not page.offset else ()
         share = 1 if what or impact.show == "tests" else 2  # a symbol's dependants follow

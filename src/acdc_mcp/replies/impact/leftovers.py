@@ -1,10 +1,12 @@
 """The lines that still spell what the change renamed or removed."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from acdc_mcp.analysis.leftovers.report import Leftover
-from acdc_mcp.printable import clipped, printable
+from acdc_mcp.printable import clipped, plural, printable
+from acdc_mcp.replies.layout import fitting, size
 
 _REASONS = {
     "renamed": "{name} is now {replacement}",
@@ -13,17 +15,27 @@ _REASONS = {
 }
 
 
-def leftover_rows(leftovers: Sequence[Leftover]) -> Iterator[str]:
-    """A reason is given where it differs from that of the line before."""
+def leftover_rows(leftovers: Sequence[Leftover], room: int) -> list[str]:
+    """Where not all fit, a last row names the files of the others."""
+    rows = list(_rows(leftovers))
+    if sum(map(size, rows)) > room:
+        rows = fitting(rows, room * 2 // 3)
+        if rest := Counter(each.path for each in leftovers[len(rows) :]):
+            files = printable(", ".join(f"{path} ({count})" for path, count in rest.items()))
+            rows.append(f"({plural(rest.total(), 'more line')}, in {clipped(files, max(room // 3 - 50, 40))})")
+    return ["\nLeft behind:", *rows] if rows else []
+
+
+def _rows(leftovers: Sequence[Leftover]) -> Iterator[str]:
+    """One for each. It starts with its file and its reason, where those differ from the last one's."""
     header = label = None
-    if leftovers:
-        yield "\nLeft behind:"
     for each in leftovers:
+        lines = []
         if header != (header := f"## {each.repo}: {each.path}"):
-            yield printable(header)
+            lines.append(header)
         if label != (label := f"({leftover_reason(each._asdict())})"):
-            yield printable(label)
-        yield f"{each.line}: {clipped(printable(each.text), 160)}"
+            lines.append(label)
+        yield "\n".join([*map(printable, lines), f"{each.line}: {clipped(printable(each.text), 160)}"])
 
 
 def leftover_reason(row: Mapping[str, Any]) -> str:
