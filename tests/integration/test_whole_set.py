@@ -54,6 +54,7 @@ def receipt():
     "py/tests/db/conftest.py": "import pytest\nfrom shop.net import reset\n\n\n@pytest.fixture(autouse=True)\n"
     "def clean():\n    reset()\n",
     "py/tests/db/test_rows.py": "def test_it(): ...\n",
+    "py/tests/plugin.py": "import pytest\n\n\n@pytest.fixture\ndef any_till():\n    return 'any'\n",
     # Django
     "site/manage.py": "import django\n",
     "site/urls.py": """\
@@ -104,6 +105,18 @@ def pay(request, id):
     "web/b.test.ts": "import { show } from '@/money'\nit('shows', () => show())\n",
     "web/c.test.ts": "import { load } from './page'\nit('loads', () => load())\n",
     "web/__snapshots__/c.test.ts.snap": "snapshot\n",
+    "api/package.json": '{"scripts": {"test": "jest"}}\n',
+    "api/stock.js": "exports.counted = () => 'count'\n",
+    "api/app.js": """\
+const express = require('express')
+const { counted } = require('./stock')
+const app = express()
+app.get('/stock/:id', (request, response) => response.send(counted()))
+app.get('/health', (request, response) => response.send('up'))
+module.exports = app
+""",
+    "api/x.test.js": "const app = require('./app')\nit('counts', () => request(app).get('/stock/7'))\n",
+    "api/y.test.js": "const app = require('./app')\nit('is up', () => request(app).get('/health'))\n",
     # Go
     "go/go.mod": "module example.com/shop\n",
     "go/cash/cash.go": """\
@@ -145,6 +158,7 @@ CASES = {
     "an alias in a package": ("py/shop/prices.py", "'rounded'", "test_alias", ""),
     "a fixture": ("py/shop/prices.py", "'taxed'", "test_fixture", ""),
     "an automatic fixture": ("py/shop/net.py", "'reset'", "test_rows", "in py/tests/db/, since the change reaches"),
+    "a plugin's fixture": ("py/tests/plugin.py", "'any'", "test_sell", ""),
     "a mock": ("py/shop/net.py", "'rate'", "test_mock", ""),
     "a call on import": ("py/shop/table.py", "'built'", "test_limit", ""),
     "a statement": ("py/shop/table.py", "'loaded'", "test_limit", "runs when py/shop/table.py is loaded"),
@@ -166,6 +180,7 @@ CASES = {
     "a lazy import": ("web/Chart.ts", "'chart'", "c", ""),
     "a snapshot": ("web/__snapshots__/c.test.ts.snap", "snapshot", "c", ""),
     "the runner's config": ("web/vitest.config.ts", "'./prepare.ts'", "a b c", "web/vitest.config.ts has changed"),
+    "a handler that is a lambda": ("api/stock.js", "'count'", "x", ""),
     "one file of a package": ("go/cash/cash.go", '"round"', "round_test", ""),
     "an implied interface": ("go/cash/cash.go", '"coin"', "sale_test", ""),
     "a package's start": ("go/cash/cash.go", '"register"', "golden_test round_test sale_test", ""),
@@ -197,7 +212,7 @@ def ask(shop, edits, **arguments):
 
 
 def listed(text):
-    return " ".join(sorted(re.findall(r"^(?:py|site|web|go|jvm)/(?:\S+/)?(\w+)\.\S+$", text, re.MULTILINE)))
+    return " ".join(sorted(re.findall(r"^(?:py|api|site|web|go|jvm)/(?:\S+/)?(\w+)\.\S+$", text, re.MULTILINE)))
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -217,7 +232,7 @@ def test_the_importers_of_what_is_gone_fail_to_load(shop):
 
 def test_a_comment_and_a_new_function_affect_no_test(shop):
     edited = "# Prices.\n\n\n" + FILES["py/shop/prices.py"] + "\n\ndef discounted(): ...\n"
-    assert "None of the 23 test files reaches it." in ask(shop, {"py/shop/prices.py": edited})
+    assert "None of the 25 test files reaches it." in ask(shop, {"py/shop/prices.py": edited})
 
 
 def test_the_routes_that_run_a_change_and_the_tests_that_request_them(shop):

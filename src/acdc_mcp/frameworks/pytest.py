@@ -48,7 +48,7 @@ class Pytest(Framework):
         fixtures = [first] if first else []
         for fixture in fixtures:
             is_automatic = fixture.kind is EntryKind.SET_UP
-            for file in self._in_reach(fixture.symbol.file, "test" if is_automatic else fixture.name):
+            for file in self._in_reach(fixture.symbol.file, "" if is_automatic else fixture.name):
                 if is_automatic or fixture.name in file.header.strings:  # as in `usefixtures("name")`
                     yield file
                 for user in self.entry_points(file):
@@ -84,8 +84,14 @@ class Pytest(Framework):
             yield from (each.name for each in self.entry_points(home) if each.kind is not EntryKind.TEST)
 
     def _in_reach(self, home: File, word: str) -> list[File]:
-        """The files that hold the word, and can ask for the fixtures that `home` defines."""
-        if home.name != "conftest.py":
+        """Finds the files that can ask for the fixtures of `home` and hold the word, or with no word all their tests.
+
+        A module that is neither a test nor a `conftest.py` is a plugin, or is imported by one, and may serve any test.
+        """
+        if _TEST_FILE.fullmatch(home.name):
             return [home]
-        inside = (it for it in home.project.holding(word) if it.source == home.source and it.path.endswith(".py"))
-        return [each for each in inside if not home.folder or each.path.startswith(f"{home.folder}/")]
+        project, start = home.project, f"{home.folder}/" if home.folder and home.name == "conftest.py" else ""
+        paths = (it for it in project.paths(home.source) if _TEST_FILE.fullmatch(it.rpartition("/")[2]))
+        files = project.holding(word) if word else filter(None, (project.file(home.source, each) for each in paths))
+        inside = (each for each in files if each.source == home.source and each.path.startswith(start))
+        return [each for each in inside if each.path.endswith(".py")]

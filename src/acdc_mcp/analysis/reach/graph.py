@@ -66,10 +66,13 @@ class Graph:
         if self.is_test(part):
             return [Edge(owner)] if owner else []
         if kind := self._entry_kinds(part.file).get(part.number) if part.binding.decorators else None:
-            found = [Edge(owner or Part(part.file))] if kind is EntryKind.SET_UP else self._by_frameworks(part)
+            is_for_all = kind is EntryKind.SET_UP and (owner or self.suites.set_up_folder(part.file))
+            found = [Edge(owner or Part(part.file))] if is_for_all else self._by_frameworks(part)
             return found + self._of_references(part)
-        if self.linking.routes(part):
+        if self.linking.has_known_routes(part):
             found = self.linking.without_declarations(part, self._of_handler(part, owner))
+        elif part.number not in (around := part.file.layout.at(part.binding.start)) and self.linking.routes(part):
+            found = [Edge(Part(part.file, each)) for each in around]
         else:
             found = self._of_member(part, owner) if owner else self._of_name(part)
             found += self._driven(part.file, self.drivers(part))
@@ -77,6 +80,8 @@ class Graph:
 
     def _of_handler(self, part: Part, owner: Part | None) -> list[Edge]:
         """Its routes say how a framework calls it, so only the code that calls it directly is left to find."""
+        if not part.binding.name:
+            return []
         if not owner:
             named = (each for each in self.lookup.strings_naming(part) if each[0].roles & Role.TEST)
             return self._of_references(part) + self._edges(named)
@@ -92,8 +97,8 @@ class Graph:
         return self.suites.around(part.file).runner.drivers(part.file, None if part.number == NONE else part.binding)
 
     def _find_entry_kinds(self, file: File) -> dict[int, EntryKind]:
-        entries = frameworks_of(self.resolvers_of(file)).entry_points(file) if file.roles & Role.TEST else []
-        return {each.symbol.number: each.kind for each in entries}
+        entries = frameworks_of(self.resolvers_of(file)).entry_points(file)
+        return {each.symbol.number: each.kind for each in entries if each.kind in (EntryKind.FIXTURE, EntryKind.SET_UP)}
 
     def _by_frameworks(self, part: Part) -> list[Edge]:
         found = []

@@ -41,6 +41,11 @@ class Linking:
     def routes(self, part: Part) -> list[Link]:
         return [each for each in self._provided(part) if each.kind is ROUTE]
 
+    def has_known_routes(self, part: Part) -> bool:
+        """Whether it is a handler whose clients can be told. A path of no words may be a piece of a longer one."""
+        routes = self.routes(part)
+        return bool(routes) and all(each.is_certain and _word(each) for each in routes)
+
     def is_filter(self, part: Part) -> bool:
         """Whether it is registered for templates, which can only use it by its name."""
         return any(each.kind is FILTER for each in self._provided(part))

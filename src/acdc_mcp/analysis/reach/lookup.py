@@ -13,6 +13,8 @@ from acdc_mcp.analysis.changes.change_set import module_word
 from acdc_mcp.analysis.reach import naming
 from acdc_mcp.analysis.reach.parts import Part
 from acdc_mcp.facts.model import NONE, TOP, Kind, Op, Use
+from acdc_mcp.frameworks.http import ROUTE
+from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.index.roles import Role
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
@@ -50,10 +52,27 @@ class Lookup:
         self._by_qualifier = cache(self._group_strings)
         self._importers_by_module = cache(self._group_importers)
         self._namings_by_folder = cache(self._group_namings)
+        self._handlers = cache(self._find_handlers)
         self._imports = cache(self._find_imports)
 
     def parts_at(self, file: File, at: int) -> list[Part]:
-        return [Part(file, each) for each in file.layout.at(at)] if file.has_facts else [Part(file)]
+        """A route's handler is a part even where it is a lambda, or stands inside another function."""
+        if not file.has_facts:
+            return [Part(file)]
+        for handler in self._handlers(file.source).get(file, ()):
+            if handler.binding.start <= at < handler.binding.end:
+                return [handler]
+        return [Part(file, each) for each in file.layout.at(at)]
+
+    def _find_handlers(self, source: Name) -> dict[File, list[Part]]:
+        """Finds the handlers that no layout has."""
+        found = defaultdict(list)
+        for each in dict.fromkeys(it.target for it in frameworks_of(self.resolvers).links.provided(source, ROUTE)):
+            if not isinstance(each, Symbol) or each.binding.kind is not Kind.FUNCTION:
+                continue
+            if each.number not in each.file.layout.at(each.binding.start):
+                found[each.file].append(Part(each.file, each.number))
+        return found
 
     def edges_at(self, file: File, at: int) -> list[Edge]:
         return [Edge(each, at) for each in self.parts_at(file, at)]

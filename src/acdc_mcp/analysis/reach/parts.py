@@ -23,4 +23,6 @@ class Part(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.file.name if self.number == NONE else full_name(self.symbol)
+        if self.number == NONE:
+            return self.file.name
+        return full_name(self.symbol) if self.binding.name else f"{self.file.name}:{self.symbol.line}"

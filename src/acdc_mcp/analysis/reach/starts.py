@@ -33,7 +33,12 @@ def changed_parts(changes: ChangeSet, graph: Graph) -> dict[Part, str]:
             removed = {line for each in changes.lines(old).removed for line in each}
             if _loading(old, removed) != _loading(new, edited):
                 found.setdefault(Part(new), new.name)
-            for part in _imports_on(new, edited):
+            # A handler that is a lambda is no declaration, so that only its lines tell that it changed.
+            around = (graph.lookup.parts_at(new, new.span_of_line(each)[0])[0] for each in sorted(edited))
+            for part in (
+                *_imports_on(new, edited),
+                *(it for it in around if it.number != NONE and not it.binding.name),
+            ):
                 found.setdefault(part, part.name)
         elif new and new.has_facts and _loading(new, set(range(new.line_count + 1))):
             found.setdefault(Part(new), new.name)

@@ -98,6 +98,8 @@ class _Search:
             self._start_other(part.file.path)  # such as a template that no code names
         if runs and not is_file and graph.linking.routes(part):
             self._found.chains[part] = self._chain(part)
+        if not is_file and part.binding.decorators and self._leads_nowhere(part):
+            self._take_unplaced(part.file.path, self._suites.around(part.file).runner)
         for edge in graph.users(part):
             if edge.at != NONE:
                 self._reach(edge.user, runs and edge.user.number != NONE, part)
@@ -108,6 +110,13 @@ class _Search:
             else:  # to make an instance runs its constructor and its fields, but no other method
                 is_made = part.binding.kind is not Kind.FUNCTION or graph.is_constructor(part)
                 self._reach(edge.user, runs and is_made, part)
+
+    def _leads_nowhere(self, part: Part) -> bool:
+        """Whether a decorator registers it when its file is loaded, and nothing is seen to load that file."""
+        file, graph = Part(part.file), self._graph
+        if part.file.source != self._top.source or part.file.roles or self._suites.set_up_folder(part.file):
+            return False
+        return graph.users(part) == [Edge(file)] and not graph.users(file)
 
     def _start(self, part: Part) -> None:
         """A definition that nothing is seen to use is widened to its file, and then to that file's importers."""

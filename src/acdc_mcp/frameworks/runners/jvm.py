@@ -31,6 +31,11 @@ class Maven(Runner):
     settings = re.compile(r"pom\.xml|(?:maven|jvm)\.config|junit-platform\.properties|lombok\.config")
     program_starters = ("ProcessBuilder",)
 
+    def is_test(self, file: File) -> bool:
+        """The tests of an abstract class run only as those of its subclasses."""
+        name = re.escape(file.name.partition(".")[0].encode())
+        return super().is_test(file) and not re.search(rb"\babstract (?:\w+ )?class %s\b" % name, file.text)
+
     def drivers(self, file: File, binding: Binding | None) -> tuple[str, ...]:
         """A container finds a class by its annotations, and Spring Data a repository by its supertype."""
         exprs = file.facts.exprs
