@@ -19,7 +19,7 @@ from acdc_mcp.navigation.subject import full_name
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.sites import Conversion, Declaration, Reference, Site, State, place_of
-from acdc_mcp.semantics.values import Module, Symbol, declared_in
+from acdc_mcp.semantics.values import Foreign, Module, Object, Symbol, declared_in
 
 _MOST_NEAR = 3
 _NEAR = 60
@@ -48,6 +48,11 @@ class Break(NamedTuple):
 def problems_of(site: Site) -> list[Problem]:
     found = [problem for rule in RULES[type(site)] for problem in rule(site)]
     return found + frameworks_of(site.state.resolvers).problems(site)
+
+
+def _unread_ancestors(site: Reference) -> set[str]:
+    lineages = (site.checks.members.lineage(each) for each in site.receivers if isinstance(each, Object))
+    return {each.name for lineage in lineages for each in lineage if isinstance(each, Foreign)}
 
 
 def _column(site: Site) -> int:
@@ -113,8 +118,17 @@ class Checker:
         is_certain = certainty.verdict(has_worked=has_worked)
         if is_certain is None or (not has_worked and self._has_moved(site, problem)):
             return None
+        if not is_certain and has_worked and isinstance(site, Reference) and self._may_now_inherit(site):
+            return None
         is_certain &= not (is_certain and self._is_garbled(site.file))
         return self._described(site, problem, site.file.line_at(at), is_certain, has_worked)
+
+    def _may_now_inherit(self, site: Reference) -> bool:
+        """Whether a member that is gone was only an override, or its class has gained an ancestor that is not here."""
+        was = self.older_self(site)
+        if site.found or not (was and was.found):
+            return False
+        return was.found[0].symbol.binding.has(Flag.OVERRIDE) or not _unread_ancestors(site) <= _unread_ancestors(was)
 
     def _described(self, site: Site, problem: Problem, line: int, is_certain: bool, has_worked: bool) -> Break:
         reason, name, symbol = problem.reason, problem.name, problem.symbol

@@ -126,6 +126,10 @@ class Guesses:
             old, change = namesakes[0].old, namesakes[0].change
             if not old or old.file.has_facts or changes.is_late():
                 continue
+            now, name = changes.now(old.file), old.definition.name
+            is_plain_variable = old.definition.kind == "variable" and not _COMPOUND.search(name)
+            if is_plain_variable or (change != NEW_SIGNATURE and now and now.definitions_named(name)):
+                continue
             reason = NOT_CHECKED if change == NEW_SIGNATURE else missing.MISSING
             for each in find_uses(changes.before, project.everything, Subject.about(old), Limits()).mentions:
                 file, lines = changes.now(each.file), changes.lines(each.file)
