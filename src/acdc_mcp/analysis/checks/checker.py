@@ -17,7 +17,7 @@ from acdc_mcp.facts.model import NONE, Flag, GuardKind, Op, Use
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.navigation.subject import full_name
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
-from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.sites import Conversion, Declaration, Reference, Site, State, place_of
 from acdc_mcp.semantics.values import Foreign, Module, Object, Symbol, declared_in
 
@@ -48,6 +48,13 @@ class Break(NamedTuple):
 def problems_of(site: Site) -> list[Problem]:
     found = [problem for rule in RULES[type(site)] for problem in rule(site)]
     return found + frameworks_of(site.state.resolvers).problems(site)
+
+
+def _was_followed(was: Reference | None, now: Reference) -> bool:
+    """Whether a reference's older self was resolved at least as far as it is now, and not only into a prelude."""
+    if not was or (was.found and all(each.symbol.file.source == BUILT_IN for each in was.found)):
+        return False
+    return not now.found or (bool(was.found) and was.is_sure >= now.is_sure)
 
 
 def _unread_ancestors(site: Reference) -> set[str]:
@@ -102,9 +109,8 @@ class Checker:
         has_worked = any(each.name == site.name for each in older) and self._was_written(site.file, at, problem.word)
         if certainty.verdict(has_worked=has_worked) is None:
             return None
-        if has_worked and isinstance(site, Reference) and site.found:  # its older self must have been followed as far
-            was = self.older_self(site)
-            has_worked = bool(was and was.found and was.is_sure >= site.is_sure)
+        if has_worked and isinstance(site, Reference):
+            has_worked = _was_followed(self.older_self(site), site)
         for earlier in older:
             for each in problems_of(earlier):
                 if each.reason is not problem.reason:

@@ -31,7 +31,7 @@ def shifts(was: Reference, now: Reference) -> Iterator[Problem]:
         yield problem(NOT_CHECKED)
     elif name := _reordered(was, now):
         yield problem(REORDERED, name)
-    elif now.checks.rules.is_typed(now.file):
+    elif now.checks.rules.is_typed(now.file) and was.file.text == now.file.text:  # else its author has been here
         if name := _retyped(was, now):
             yield problem(NEW_PARAMETER_TYPE, name)
         elif _gives_another_type(was, now):

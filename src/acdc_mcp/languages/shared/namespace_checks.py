@@ -13,7 +13,7 @@ class NamespaceChecks(Checks):
         around = (file.facts.bindings[each] for each in file.facts.bindings_around(expr.scope))
         may_be_inherited = any(each.supertypes or each.has(Flag.OPEN) for each in around)
         is_type = expr.use in (Use.TYPE, Use.SUPERTYPE)
-        return Certainty.HINT if may_be_inherited and not is_type else Certainty.REGRESSION
+        return Certainty.HINT if file.facts.unread or (may_be_inherited and not is_type) else Certainty.REGRESSION
 
     def lacks_member(self, receiver: Value, file: File, expr: Expr) -> Certainty:
         """A library's extension may be for any type."""
@@ -24,8 +24,8 @@ class NamespaceChecks(Checks):
         return Certainty.REGRESSION if is_lent else certainty
 
     def is_closed(self, type_: Object) -> Certainty:
-        """A generator may write another part of a partial class."""
-        is_partial = any(each.binding.has(Flag.OPEN) for each in self.members.classes(type_))
+        """A generator may write another part of a partial class, and a syntax error may cut a class short."""
+        is_partial = any(each.binding.has(Flag.OPEN) or each.file.facts.unread for each in self.members.classes(type_))
         return Certainty.HINT if is_partial else super().is_closed(type_)
 
     def can_override(self, method: Symbol, inherited: Symbol) -> bool:
