@@ -18,6 +18,8 @@ from acdc_mcp.semantics.values import UNSURE, Module, Object, Symbol, is_functio
 from acdc_mcp.syntax.mentions import occurrences
 
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]")
+_RARE = 10
+"""The most files that may hold a name which ties a line to a change by itself."""
 _MOST_HOPS = 2
 _MOST_NAMESAKES = 10
 
@@ -84,7 +86,8 @@ class Guesses:
         if checks.is_built_in_member(site.name):
             return False
         is_compound = bool(_COMPOUND.search(site.name))
-        if is_compound and not any(each.source.is_package for each in project.holding(site.name, declares=True)):
+        is_rare = is_compound and not old.file.roles and len(project.holding(site.name)) <= _RARE
+        if is_rare and not any(each.source.is_package for each in project.holding(site.name, declares=True)):
             return True
         if not (is_compound or site.call) and checks.rules.is_typed(site.file):
             return False
@@ -110,12 +113,13 @@ class Guesses:
     def in_unparsed_text(self, files: Iterable[File]) -> Iterator[Break]:
         """Finds what is gone in the parts of these files that are no plain code, such as a macro's arguments."""
         for file in (each for each in files if each.facts.unread):
-            known = {each.at for each in file.facts.exprs}
+            known, bound = {each.at for each in file.facts.exprs}, {each.name for each in file.facts.bindings}
             for name, (changed, *_) in self._by_name.items():
-                if changed.change == NEW_SIGNATURE or not _COMPOUND.search(name) or not changed.old:
+                if changed.change == NEW_SIGNATURE or not _COMPOUND.search(name) or name in bound or not changed.old:
                     continue
                 places = [at for at in occurrences(file.text, name) if file.facts.is_unread(at) and at not in known]
-                if places and not self._checker.after.checks(file).declarations(name):
+                is_local = any(it.container and is_function(it.container) for it in changed.old.symbols)
+                if places and not is_local and not self._checker.after.checks(file).declarations(name):
                     full = changed.old.definition.full_name
                     yield from (_possible(file, file.line_at(at), missing.MISSING, full) for at in places)
 

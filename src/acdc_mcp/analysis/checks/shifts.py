@@ -17,7 +17,10 @@ NEW_TYPE = Reason("{name} gives another type")
 
 
 def shifts(was: Reference, now: Reference) -> Iterator[Problem]:
-    """Compares a use that the change did not edit with its older self."""
+    """Compares a use that the change did not edit with its older self.
+
+    The weakest signs, those of types, count only in a file that the change's author has not been to.
+    """
     if not (was.found and now.found) or now.expr.use in (Use.IMPORT, Use.TYPE, Use.SUPERTYPE):
         return
     old, new = was.found[0].symbol, now.found[0].symbol
@@ -25,13 +28,14 @@ def shifts(was: Reference, now: Reference) -> Iterator[Problem]:
     def problem(reason: Reason, detail: str = "") -> Problem:
         return Problem(reason, Certainty.POSSIBLE, full_name(old) or now.name, detail, detail, symbol=old)
 
-    if _has_new_kind(old, new, now):
+    is_typed, is_untouched = now.checks.rules.is_typed(now.file), was.file.text == now.file.text
+    if (is_untouched or not is_typed) and _has_new_kind(old, new, now):
         yield problem(NEW_KIND)
     elif now.call is None and _takes_fewer_calls(was, now):
         yield problem(NOT_CHECKED)
     elif name := _reordered(was, now):
         yield problem(REORDERED, name)
-    elif now.checks.rules.is_typed(now.file) and was.file.text == now.file.text:  # else its author has been here
+    elif is_typed and is_untouched:
         if name := _retyped(was, now):
             yield problem(NEW_PARAMETER_TYPE, name)
         elif _gives_another_type(was, now):
