@@ -115,7 +115,7 @@ def _commits_with_a_test(clone, language, count):
     """Finds the newest that edit a few source files and add to one test file. It gives them oldest first."""
     found = []
     for entry in _git(
-        clone, "log", "origin/HEAD", "-1500", "--no-merges", "--no-renames", "--numstat", "--format=%x00%H"
+        clone, "log", "origin/HEAD", "-400", "--no-merges", "--no-renames", "--numstat", "--format=%x00%H"
     ).split("\0")[1:]:
         added = {path: int(lines) for lines, path in re.findall(r"^(\d+)\t\d+\t(.+)", entry, re.M)}
         code = [each for each in added if each.endswith(ENDINGS[language])]

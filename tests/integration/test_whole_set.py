@@ -104,6 +104,8 @@ def pay(request, id):
     "web/a.test.ts": "import { convert } from '.'\nit('converts', () => convert())\n",
     "web/b.test.ts": "import { show } from '@/money'\nit('shows', () => show())\n",
     "web/c.test.ts": "import { load } from './page'\nit('loads', () => load())\n",
+    "web/Till.ts": "export class Till { constructor() { return 'till' } }\n",
+    "web/d.test.ts": "let all: any\nit('opens', async () => { all = await load('index'); new all.Till() })\n",
     "web/__snapshots__/c.test.ts.snap": "snapshot\n",
     "api/package.json": '{"scripts": {"test": "jest"}}\n',
     "api/stock.js": "exports.counted = () => 'count'\n",
@@ -135,6 +137,7 @@ func init() { register() }
     "go/cash/round_test.go": "package cash\n\nfunc TestRound(t *testing.T) { Round() }\n",
     "go/cash/golden_test.go": 'package cash\n\nfunc TestGolden(t *testing.T) { os.ReadDir("testdata") }\n',
     "go/cash/testdata/one.txt": "golden\n",
+    "go/Makefile": "start:\n\tgo mod init cash/cash.go\n",
     "go/sale/sale_test.go": 'package sale\n\nimport "example.com/shop/cash"\n\n'
     "func TestPrint(t *testing.T) { fmt.Print(cash.Coin{}) }\n",
     "go/apart/apart_test.go": "package apart\n\nfunc TestApart(t *testing.T) {}\n",
@@ -174,12 +177,13 @@ CASES = {
     "a route's name, and a hole in its path": ("site/store/views.py", "'paid'", "test_by_hole test_by_name", ""),
     "a template's filter": ("site/store/templatetags/money.py", "'euros'", "test_order", ""),
     "a receiver": ("site/store/signals.py", "'saved'", under("site"), "reaches site/store/apps.py, which is loaded"),
-    "a set-up file": ("web/db.ts", "'connect'", "a b c", "reaches web/prepare.ts, which is loaded before them"),
+    "a set-up file": ("web/db.ts", "'connect'", "a b c d", "reaches web/prepare.ts, which is loaded before them"),
     "imported data": ("web/rates.json", '"rate"', "a", ""),
     "an alias of a path": ("web/money.ts", "'show'", "b", ""),
     "a lazy import": ("web/Chart.ts", "'chart'", "c", ""),
+    "a module of unknown type": ("web/Till.ts", "'till'", "d", ""),
     "a snapshot": ("web/__snapshots__/c.test.ts.snap", "snapshot", "c", ""),
-    "the runner's config": ("web/vitest.config.ts", "'./prepare.ts'", "a b c", "web/vitest.config.ts has changed"),
+    "the runner's config": ("web/vitest.config.ts", "'./prepare.ts'", "a b c d", "web/vitest.config.ts has changed"),
     "a handler that is a lambda": ("api/stock.js", "'count'", "x", ""),
     "one file of a package": ("go/cash/cash.go", '"round"', "round_test", ""),
     "an implied interface": ("go/cash/cash.go", '"coin"', "sale_test", ""),
@@ -232,7 +236,7 @@ def test_the_importers_of_what_is_gone_fail_to_load(shop):
 
 def test_a_comment_and_a_new_function_affect_no_test(shop):
     edited = "# Prices.\n\n\n" + FILES["py/shop/prices.py"] + "\n\ndef discounted(): ...\n"
-    assert "None of the 25 test files reaches it." in ask(shop, {"py/shop/prices.py": edited})
+    assert "None of the 26 test files reaches it." in ask(shop, {"py/shop/prices.py": edited})
 
 
 def test_the_routes_that_run_a_change_and_the_tests_that_request_them(shop):

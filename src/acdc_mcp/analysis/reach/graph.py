@@ -116,6 +116,7 @@ class Graph:
         found = self._of_references(part)
         if part.binding.kind is Kind.IMPORT:
             return found
+        has_no_reference = all(each.user == part for each in found)
         found += self._edges(self.lookup.strings_naming(part))
         if self.drivers(part) or self.linking.is_filter(part):
             return found
@@ -125,7 +126,7 @@ class Graph:
             found += self._edges(self.lookup.spellings(part)) if part.binding.has(Flag.DECORATED) else []
             if part.binding.name == "main" or self._other_names(part):
                 found += self._starters(part.file)
-        return [*found, Edge(Part(part.file))] if self._is_registered(part, is_unused, not found) else found
+        return [*found, Edge(Part(part.file))] if self._is_registered(part, is_unused, has_no_reference) else found
 
     def _other_names(self, part: Part) -> list[tuple[str, str]]:
         return list(self.resolvers_of(part.file)(part.file).rules.other_names(part.symbol))
@@ -154,14 +155,14 @@ class Graph:
             return []  # a package's top level has only declarations, so this is one such as Go's `var _ I = T{}`
         return [each for each in edges if file.folder != used.file.folder or self.owner(each.user) != used]
 
-    def _is_registered(self, part: Part, is_unused: bool, has_no_user: bool) -> bool:
+    def _is_registered(self, part: Part, is_unused: bool, has_no_reference: bool) -> bool:
         """Whether loading its file may call it, or hand it to something that calls it later."""
         file, binding, resolvers = part.file, part.binding, self.resolvers_of(part.file)
         if is_unused and self.suites.set_up_folder(file):
             return True
         if not file.traits.runs_on_import:
             return False
-        if has_no_user and binding.kind is Kind.FUNCTION and (binding.has(Flag.PACKAGE) or file.roles & Role.TEST):
+        if has_no_reference and binding.kind is Kind.FUNCTION and (binding.has(Flag.PACKAGE) or file.roles & Role.TEST):
             return True
         if not binding.has(Flag.DECORATED):
             return False

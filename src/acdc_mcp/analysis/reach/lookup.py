@@ -116,10 +116,12 @@ class Lookup:
         return found
 
     def _meanings(self, file: File, number: int, may_infer: bool) -> set[Hashable]:
-        """Where a receiver's type is not known, it may be a module, but only a compound name makes that likely."""
+        """Where a receiver's type is not known, it may be a module, but only a distinct name makes that likely."""
         expr, resolver = file.facts.exprs[number], self.resolvers(file)
         is_member = expr.op is Op.MEMBER and expr.use is not Use.IMPORT
-        may_be_any = not is_member or (resolver.rules.modules_are_values and naming.is_compound(expr.name))
+        is_distinct = naming.is_compound(expr.name) or expr.name[:1].isupper()
+        may_be_any = not is_member or (resolver.rules.modules_are_values and is_distinct)
+        may_infer |= any(each in file.header.references for each in resolver.rules.whole_module_names)
         if is_member and not may_infer and not _may_be_module(file, expr.of):
             return {_ANY} if may_be_any else set()
         if expr.op is Op.MODULE:
