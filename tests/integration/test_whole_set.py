@@ -105,7 +105,7 @@ def pay(request, id):
     "web/b.test.ts": "import { show } from '@/money'\nit('shows', () => show())\n",
     "web/c.test.ts": "import { load } from './page'\nit('loads', () => load())\n",
     "web/Till.ts": "export class Till { constructor() { return 'till' } }\n",
-    "web/d.test.ts": "let all: any\nit('opens', async () => { all = await load('index'); new all.Till() })\n",
+    "web/d.test.ts": "let all: any\nit('opens', async () => { all = await bring(NAME); new all.Till() })\n",
     "web/__snapshots__/c.test.ts.snap": "snapshot\n",
     "api/package.json": '{"scripts": {"test": "jest"}}\n',
     "api/stock.js": "exports.counted = () => 'count'\n",

@@ -249,7 +249,9 @@ class Graph:
 
     def _of_file(self, file: File) -> list[Edge]:
         if not file.has_facts:
-            return self._namers(file) or self.linking.exact_users(Part(file)) or self._of_unnamed_file(file)
+            if (found := self._namers(file)) or not naming.may_be_template(file):
+                return found
+            return self.linking.exact_users(Part(file)) or self._of_unnamed_file(file)
         if file.traits.runs_on_import:
             users = self.lookup.importers(file)
             if file.facts.package and self.suites.is_test(file):  # it is no part of what other packages import

@@ -176,8 +176,11 @@ class Lookup:
         """Finds the places that name a file. Those that import it as a module are left out."""
         (folder, _, name), file = path.rpartition("/"), self.project.file(source, path)
         for each in naming.namings_in(folder, self._namings_by_folder(source, name)):
-            is_import = file and file.has_facts and each.file.has_facts and self._is_import(each.file, each.at)
-            if each.file is not file and not is_import:
+            if file and file.has_facts and each.file.has_facts:
+                is_stranger = not each.is_plain and family(each.file) != family(file)
+                if is_stranger or self._is_import(each.file, each.at):
+                    continue
+            if each.file is not file:
                 yield each
 
     def _group_namings(self, source: Name, name: str) -> dict[str, list[tuple[bytes, naming.Naming]]]:

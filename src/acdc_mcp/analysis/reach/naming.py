@@ -13,6 +13,7 @@ _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z][A-Z][a-z]|[^\W_][-_][^\W_]")
 _PATH_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./" + bytes(range(128, 256)))
 _QUOTES = (b'"', b"'", b"`")
 _DIRECTIVE = re.compile(rb"\s*//\w+:")
+_TEMPLATE = re.compile(r"/(?:templates?|views)/|\.(?:erb|j2|jinja2?|hbs|ejs|twig|tmpl|ftlh?|jsp)$")
 _LONGEST_PATH = 200
 FEW_HOLDERS = 12
 """A plain word that no more files hold than this probably means one thing."""
@@ -28,6 +29,10 @@ class Naming(NamedTuple):
 def is_compound(name: str) -> bool:
     """Whether it has several words, which makes a namesake unlikely."""
     return _COMPOUND.search(name) is not None
+
+
+def may_be_template(file: File) -> bool:
+    return not file.traits.kind and _TEMPLATE.search(f"/{file.path}") is not None
 
 
 def is_read_by_programs(file: File) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from acdc_mcp.analysis.changes.change_set import ADDED, MOVED, RENAMED, ChangeSet
 from acdc_mcp.analysis.reach.graph import Graph
 from acdc_mcp.analysis.reach.lookup import Edge
+from acdc_mcp.analysis.reach.naming import may_be_template
 from acdc_mcp.analysis.reach.parts import Part
 from acdc_mcp.analysis.reach.placing import place
 from acdc_mcp.facts.model import NONE, Kind, Use
@@ -94,8 +95,8 @@ class _Search:
         if is_file and (runs or not graph.drivers(part)) and (folder := self._suites.set_up_folder(part.file)):
             runner = self._suites.around(part.file).runner
             self._take_all(folder, f"the change reaches {part.file.path}, which is loaded before them", runner)
-        if is_file and not part.file.traits.kind and part.file.source == self._top.source and not graph.users(part):
-            self._start_other(part.file.path)  # such as a template that no code names
+        if may_be_template(part.file) and part.file.source == self._top.source and not graph.users(part):
+            self._start_other(part.file.path)
         if runs and not is_file and graph.linking.routes(part):
             self._found.chains[part] = self._chain(part)
         if not is_file and part.binding.decorators and self._leads_nowhere(part):
