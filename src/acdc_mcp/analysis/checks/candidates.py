@@ -123,7 +123,9 @@ class Candidates:
             header_end = binding.body_at if binding.kind is Kind.FUNCTION else binding.at
             if removed.touch(binding.at, header_end):
                 self._seek_in(new, binding.name, Follow.USES)
-            if _is_in_returned_literal(old, binding) and any(removed.touch(*it) for it in _headers(old, binding)):
+            scope = old.facts.scopes[old.facts.scopes[binding.scope].parent]
+            is_near = removed.touch(scope.start, scope.end) and _is_in_returned_literal(old, binding)
+            if is_near and any(removed.touch(*it) for it in _headers(old, binding)):
                 self._seek(binding.name, Follow.USES, old)
 
     def _add_scopes(self, old: File, new: File, selection: Selection) -> None:
@@ -181,10 +183,10 @@ class Candidates:
         """Whether older code can have a reference that now leads to an added definition."""
         checks = self._after.checks(added.file)
         owner = checks.members.owner(added)
+        if not self._changes.earlier((owner or added).file):
+            return False
         if owner is None:
             return bool(added.file.facts.scopes[TOP].wildcards) or added.binding.kind is Kind.IMPORT
-        if not self._changes.earlier(owner.file):
-            return False
         inherited = checks.members.inherited(Object(owner, is_super=True), added.binding.name, Use.CALL)
         return bool(inherited) or added.binding.has(Flag.ABSTRACT)
 
