@@ -13,12 +13,14 @@ from acdc_mcp.languages.typescript.shapes import PRIMITIVES, UNKNOWN_SHAPE, Shap
 from acdc_mcp.semantics.checks import Given, Keys, Written
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import BUILT_IN, File
-from acdc_mcp.semantics.values import UNSURE, Found, Function, Module, Object, Symbol, Value, is_function
+from acdc_mcp.semantics.values import UNSURE, Found, Function, Module, Object, Symbol, Value, declared_in, is_function
 
 _NOT_CODE = re.compile(
     r"[?!$+]|\.(?![cm]?[jt]sx?$|vue$|svelte$|json$)(?:s?css|less|sass|svg|png|jpe?g|gif|webp|avif|ico|mp\d|wa\w+|woff2?|ttf|node)$"
 )
 _GENERATED = re.compile(r"\b(?:dist|build|lib|out|gen|generated|__generated__|node_modules)/|\.gen(?:erated)?\b|/\.\w")
+_APPROXIMATE = ("assign", "catch", "concat", "flat", "reduce", "then")
+_LONGEST_CHAIN = 12
 _UNIVERSAL = """__proto__ apply bind call constructor hasOwnProperty isPrototypeOf prototype toLocaleString toString
 valueOf"""
 
@@ -118,11 +120,25 @@ class TypeScriptChecks(DynamicChecks):
         is_literal = not class_.binding.name and not class_.binding.has(Flag.INTERFACE)
         if is_tested or (is_literal and (file.facts.exprs[expr.of].op is Op.THIS or not self.members.names(class_))):
             return Certainty.HINT
+        if self._is_approximate(file, expr.of):
+            return Certainty.REGRESSION
         if receiver.level and expr.name in ("name", "length"):
             return Certainty.UNKNOWN
         subclasses = self.subclasses(class_) if class_.binding.name else []
         is_narrower = any(self.members.own(each, expr.name, Use.READ) for each in subclasses)
         return certainty & (Certainty.LIKELY if is_narrower or is_literal else Certainty.CERTAIN)
+
+    def _is_approximate(self, file: File, value: int) -> bool:
+        """Whether a value comes from a built-in function of which the prelude knows only the usual result."""
+        for _ in range(_LONGEST_CHAIN):
+            expr = file.facts.exprs[value]
+            if expr.op is Op.MEMBER and expr.use is Use.CALL and expr.name in _APPROXIMATE:
+                return True
+            if expr.op is Op.NAME and (found := declared_in(self.names.referents(file, value))):
+                file, value = found[0].symbol.file, found[0].symbol.binding.value
+            else:
+                value = expr.args[0] if expr.op is Op.EITHER else expr.of
+        return False
 
     def is_closed(self, type_: Object) -> Certainty:
         """A decorator does not change a class's type, but another declaration may add to it."""
