@@ -4,6 +4,7 @@ A fixture in `tests/fixtures/frameworks/` starts with its questions: what to sho
 the lines of the answer. Its files follow, each under `-- path --`.
 """
 
+import json
 import re
 from pathlib import Path
 
@@ -58,4 +59,25 @@ def test_the_callees_of_a_function_that_starts_jobs(server):
         ("method", "CleanJob", "called at 6"),
         ("method", "OrderMailer", "called at 7"),
         ("method", "RemindJob", "called at 4, 5"),
+    ]
+
+
+def test_the_tests_that_reach_a_receiver_and_a_statement(cache, upstream):
+    files = {f"{project}/{path}": text for project in ("django", "spring") for path, text in FILES[project].items()}
+    files["django/orders/test_save.py"] = "from orders.models import Order\ndef test_it(): Order().save()\n"
+    files["django/orders/test_other.py"] = "from orders.models import Profile\ndef test_it(): Profile().save()\n"
+    files["spring/src/test/java/shop/TillTest.java"] = (
+        "package shop;\nclass TillTest { @Test void pays(OrderMapper mapper) { mapper.close(1); } }\n"
+    )
+    upstream.commit(files)
+    edits = {
+        "django/orders/signals.py": ("instance, **kwargs): ...", "instance, **kwargs): print(1)"),
+        "spring/src/main/resources/OrderMapper.xml": ("open = 0", "open = 1"),
+    }
+    for path, edit in edits.items():
+        (upstream.path / path).write_text(files[path].replace(*edit))
+    answer = json.loads(cache.cli("impact", "--json", workspace=upstream.path).stdout)
+    assert sorted(each["path"] for each in answer["tests"]) == [
+        "django/orders/test_save.py",
+        "spring/src/test/java/shop/TillTest.java",
     ]

@@ -64,7 +64,7 @@ class DottedNames(Framework):
         link = Link(DOTTED, name, node.file, at, name, is_certain=is_certain, use=Use.READ)
         found = self.resolvers(node.file).names.ends(self._find(holders, name, node.file), Use.READ)
         yield from (link._replace(target=each.symbol) for each in declared_in(found))
-        if not found:
+        if is_certain and not found:
             yield link._replace(
                 is_missing=True,
                 is_certain=is_certain

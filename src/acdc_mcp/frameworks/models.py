@@ -110,11 +110,14 @@ class Models(Framework):
         """Gives an instance of the class that an argument names, perhaps in a string such as `"shop.Order"`."""
         if node.value.expr.op is not Op.STRING:
             return self.resolvers(node.file).types.instance(node.file, node.number)
-        app, _, name = node.text.rpartition(".")
-        files = (it for it in holding(self.resolvers.project, name, node.file.source) if it.name.endswith(".py"))
+        return self.class_named(node.file, node.text)
+
+    def class_named(self, user: File, label: str) -> Values:
+        app, _, name = label.rpartition(".")
+        files = (it for it in holding(self.resolvers.project, name, user.source) if it.name.endswith(".py"))
         found = [Symbol(it, each) for it in files for each in it.facts.scopes[TOP].names.get(name, ())]
         found = [it for it in found if it.binding.kind is Kind.CLASS and self.is_model(Object(it))]
-        near = [it for it in found if (f"/{app}/" in f"/{it.file.path}" if app else it.file.folder == node.file.folder)]
+        near = [it for it in found if (f"/{app}/" in f"/{it.file.path}" if app else it.file.folder == user.folder)]
         return tuple(map(Object, near or found))
 
     # Rows

@@ -81,7 +81,7 @@ class DjangoModels(Models):
             related = self._related(call, owner)
             return self._rows(call.file, related) if call.method.endswith("ManyToManyField") else related
         made = self.resolvers(call.file).types.of(call.file, call.number)
-        if any(self.bases(each) & _MANAGERS for each in made):
+        if call.method.endswith("Manager") or any(self.bases(each) & _MANAGERS for each in made):
             return self._rows(call.file, (TypeVariable(owner),), made)
         if call.method.endswith("Field") and symbol.binding.type == NONE:
             return ANYTHING if any(map(is_own, made)) else (Foreign(f"django.db.models.{call.method}()", 0),)
@@ -202,6 +202,9 @@ class DjangoModels(Models):
             return None
         if name == "get_user_model":
             return shifted(self.user(file), 1)
+        if name == "get_model" and function.of.expr.name == "apps" and "/migrations/" not in file.path:
+            given = [each for each in map(function.beside, call.args) if each.expr.op is Op.STRING]
+            return shifted(self.class_named(file, ".".join(each.text for each in given)), 1)
         if name.endswith("_or_404") and call.args and any(map(self.owns, function.imported_as)):
             model = union(self.model_of(it) or shifted((it,), -1) for it in types.of(file, call.args[0]))
             return self._rows(file, model) if "list" in name else model
