@@ -4,27 +4,21 @@ import re
 from collections.abc import Iterator
 
 from acdc_mcp.facts.model import Op, Use
-from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind
+from acdc_mcp.frameworks.links import Link, LinkKind
 from acdc_mcp.frameworks.reading import Node, calls_of
-from acdc_mcp.frameworks.resolved import Resolved
+from acdc_mcp.frameworks.resolved import Naming, Resolved
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Module, Referents, Symbol, Values, declared_in, is_own
+from acdc_mcp.semantics.values import Module, Referents, Values, declared_in, is_own
 
 DOTTED = Resolved("dotted name")
 _DOTTED = re.compile(r"[^\W\d]\w*(?:[.:][^\W\d]\w*)+")
 _IMPORTING = ("patch", "setattr", "delattr", "import_string", "send_task", "signature")
 
 
-class DottedNames(Framework):
-    packages = ()
+class DottedNames(Naming):
     words = ("patch", "monkeypatch", "django", "celery")
     extensions = (".py",)
     kinds = (DOTTED,)
-
-    def offers(self, target: Linked) -> Iterator[Link]:
-        if isinstance(target, Symbol) and target.file.name.endswith(".py") and target.binding.name:
-            yield DOTTED.offered(target)
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         if not file.name.endswith(".py"):

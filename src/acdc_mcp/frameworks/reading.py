@@ -227,6 +227,12 @@ def calls_of(resolvers: Resolvers, file: File, names: Iterable[str]) -> Iterator
             yield Node(resolvers, file, call)
 
 
+def decorated_in(resolvers: Resolvers, file: File, names: Container[str]) -> Iterator[tuple[Symbol, Node]]:
+    """Finds each definition of a file that has a decorator with one of these last names, with that decorator."""
+    for symbol in (Symbol(file, number) for number, each in enumerate(file.facts.bindings) if each.decorators):
+        yield from ((symbol, each) for each in decorators_of(resolvers, symbol, names))
+
+
 def decorators_of(resolvers: Resolvers, symbol: Symbol, names: Container[str]) -> list[Node]:
     """Finds those of a definition's decorators whose last name is one of these."""
     found = (Node(resolvers, symbol.file, each) for each in symbol.binding.decorators)

@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from acdc_mcp.frameworks.links import Link, LinkKind, doubted
+from acdc_mcp.frameworks.framework import Framework
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, doubted
 from acdc_mcp.languages import family_of
 from acdc_mcp.search.exact.pattern import literal_pattern
 from acdc_mcp.search.exact.scanning import matching_files
@@ -34,8 +35,18 @@ class Resolved(LinkKind):
             return [each for each in provided if _definition(each.target) == _definition(used.target)]
         return doubted(provided)
 
-    def offered(self, symbol: Symbol, name: str = "") -> Link:
-        return Link(self, name or symbol.binding.name, symbol.file, symbol.binding.at, target=symbol)
+    def offered(self, symbol: Symbol) -> Link:
+        return Link(self, symbol.binding.name, symbol.file, symbol.binding.at, target=symbol)
+
+
+class Naming(Framework):
+    """A framework that can name any definition in its language, by links of its first kind."""
+
+    packages = ()
+
+    def offers(self, target: Linked) -> Iterable[Link]:
+        if isinstance(target, Symbol) and target.binding.name and target.file.name.endswith(self.extensions):
+            yield Link(self.kinds[0], target.binding.name, target.file, target.binding.at, target=target)
 
 
 def _definition(target: object) -> Hashable:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from acdc_mcp.facts.model import Kind
 from acdc_mcp.frameworks.django.models import DjangoModels
 from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.links import Link, LinkKind
 from acdc_mcp.frameworks.models import declaration
-from acdc_mcp.frameworks.reading import Node, calls_of, decorators_of
+from acdc_mcp.frameworks.reading import Node, calls_of, decorated_in
 from acdc_mcp.frameworks.resolved import Event
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
@@ -32,10 +31,8 @@ class DjangoSignals(Framework):
         self._models = DjangoModels(resolvers)
 
     def provides(self, file: File) -> Iterator[Link]:
-        functions = (Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.kind is Kind.FUNCTION)
-        for function in functions:
-            for each in decorators_of(self.resolvers, function, ["receiver"]):
-                yield from (self._heard(it, each, function) for it in each.argument(0, "signal").items)
+        for function, each in decorated_in(self.resolvers, file, ["receiver"]):
+            yield from (self._heard(it, each, function) for it in each.argument(0, "signal").items)
         for call in calls_of(self.resolvers, file, ["connect"]):
             yield from (self._heard(call.receiver, call, each) for each in call.argument(0, "receiver").symbols)
 

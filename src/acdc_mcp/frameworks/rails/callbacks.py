@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 
 from acdc_mcp.facts.model import Flag, Form, Use
-from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind
+from acdc_mcp.frameworks.links import Link, LinkKind
 from acdc_mcp.frameworks.reading import Node, calls_of
-from acdc_mcp.frameworks.resolved import Resolved
+from acdc_mcp.frameworks.resolved import Naming, Resolved
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Object, Symbol, Values, classes_around, declared_in
+from acdc_mcp.semantics.values import Object, Values, classes_around, declared_in
 
 CALLBACK = Resolved("callback", is_inside_words=True)
 _REGISTERING = re.compile(
@@ -18,8 +17,7 @@ _REGISTERING = re.compile(
 _PERFORMING = re.compile(r"perform_(?:later|now|async|in|at|inline|bulk)")
 
 
-class RailsCallbacks(Framework):
-    packages = ()
+class RailsCallbacks(Naming):
     words = (
         "Rails",
         "ActiveRecord",
@@ -31,10 +29,6 @@ class RailsCallbacks(Framework):
     )
     extensions = (".rb",)
     kinds = (CALLBACK,)
-
-    def offers(self, target: Linked) -> Iterator[Link]:
-        if isinstance(target, Symbol) and target.file.name.endswith(".rb") and target.binding.name:
-            yield CALLBACK.offered(target)
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         names = file.header.references if file.language == "ruby" else ()

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from acdc_mcp.facts.model import Expr, Flag, Kind, Op, Use
-from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind
+from acdc_mcp.facts.model import Expr, Flag, Op, Use
+from acdc_mcp.frameworks.links import Link, LinkKind
 from acdc_mcp.frameworks.reading import Node, decorators_of
-from acdc_mcp.frameworks.resolved import Resolved
+from acdc_mcp.frameworks.resolved import Naming, Resolved
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import Foreign, Function, Object, Symbol, Value, Values, class_name, declared_in, union
 
@@ -23,8 +22,7 @@ _HOLDERS = {"findById": "Optional", "findAll": "List", "findAllById": "List", "s
 _SINGLE = ("save", "saveAndFlush", "getById", "getOne", "getReferenceById")
 
 
-class SpringData(Framework):
-    packages = ("org.springframework.data",)
+class SpringData(Naming):
     words = (
         "Repository",
         "JpaRepository",
@@ -52,11 +50,6 @@ class SpringData(Framework):
         if not (entity := union(map(self._entity, function.of.types))):
             return None
         return self.resolvers(file).names.builtin(_HOLDERS[name], entity) if name in _HOLDERS else entity
-
-    def offers(self, target: Linked) -> Iterator[Link]:
-        is_code = isinstance(target, Symbol) and target.file.name.endswith(self.extensions)
-        if is_code and isinstance(target, Symbol) and target.binding.kind is Kind.VARIABLE:
-            yield PROPERTY.offered(target)
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         if not (file.name.endswith(self.extensions) and b"Repository<" in file.text):
@@ -87,7 +80,8 @@ class SpringData(Framework):
                 return
         name = _KEYWORDS.sub("", path[1:])
         has_getter = declared_in(resolver.members.inherited(entity[0], f"get{path[0]}{name}", Use.CALL))
-        is_read = all(isinstance(each, Object) for each in resolver.members.lineage(entity[0]))
+        has_query = b"@NamedQuer" in entity[0].symbol.file.text
+        is_read = not has_query and all(isinstance(each, Object) for each in resolver.members.lineage(entity[0]))
         yield Link(
             PROPERTY,
             path[0].lower() + name,

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from acdc_mcp.facts.model import Flag, Kind, Use
 from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named
-from acdc_mcp.frameworks.reading import calls_of, decorators_of
+from acdc_mcp.frameworks.reading import calls_of, decorated_in
 from acdc_mcp.languages.outlines import outline
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import Object, Symbol, is_own
@@ -61,10 +61,8 @@ class SpringSettings(Framework):
                 yield Link(SETTING, name if name.isupper() else target.full_name, target.file, 0, target=target)
 
     def provides(self, file: File) -> Iterator[Link]:
-        if b"ConfigurationProperties" not in file.text:
-            return
-        for symbol in (Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.decorators):
-            for each in decorators_of(self.resolvers, symbol, ["ConfigurationProperties"]):
+        if b"ConfigurationProperties" in file.text:
+            for symbol, each in decorated_in(self.resolvers, file, ["ConfigurationProperties"]):
                 yield from self._bound(symbol, each.argument(0, "prefix", "value").text, _DEEPEST)
 
     def _bound(self, symbol: Symbol, key: str, depth: int) -> Iterator[Link]:
@@ -107,10 +105,7 @@ class SpringSettings(Framework):
             yield Link(
                 SETTING, call.argument(0).text, file, call.argument(0).at, call.argument(0).written, use=Use.READ
             )
-        for symbol in (Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.decorators):
-            for each in decorators_of(
-                self.resolvers, symbol, ("ConditionalOnProperty", "ConditionalOnBooleanProperty")
-            ):
-                for name in each.argument(0, "name", "value").items:
-                    key = f"{each.argument(None, 'prefix').text.rstrip('.')}.{name.text}".lstrip(".")
-                    yield Link(SETTING, key, file, name.at, name.written, use=Use.READ)
+        for _, each in decorated_in(self.resolvers, file, ("ConditionalOnProperty", "ConditionalOnBooleanProperty")):
+            for name in each.argument(0, "name", "value").items:
+                key = f"{each.argument(None, 'prefix').text.rstrip('.')}.{name.text}".lstrip(".")
+                yield Link(SETTING, key, file, name.at, name.written, use=Use.READ)
