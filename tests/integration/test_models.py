@@ -77,8 +77,7 @@ def test_the_tests_that_reach_a_receiver_and_a_statement(cache, upstream):
     for path, edit in edits.items():
         (upstream.path / path).write_text(files[path].replace(*edit))
     answer = json.loads(cache.cli("impact", "--json", workspace=upstream.path).stdout)
-    print(answer["tests"])
-    assert sorted(each["path"] for each in answer["tests"] if each["chain"][1:]) == [
+    assert sorted(each["path"] for each in answer["tests"] if each["chain"]) == [
         "django/orders/test_save.py",
         "spring/src/test/java/shop/TillTest.java",
     ]

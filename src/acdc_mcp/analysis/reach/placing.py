@@ -40,6 +40,8 @@ def place(graph: Graph, source: Name, path: str) -> Placing:
     # Test data that one test names is often read with its whole folder by another.
     by_folder = _by_folder(graph, source, folder) if roles & Role.TEST or not (is_named or is_for_people) else []
     readers = [part for each in (*namings, *by_folder) for part in graph.lookup.parts_at(each.file, each.at)]
+    if file and not readers:  # a framework may read it, as it does a mapper's statements or a file of settings
+        readers = [each.user for each in graph.linking.exact_users(Part(file))]
     is_seldom_read = is_for_people or (not roles & Role.TEST and _SELDOM_READ.search(f"/{path}"))
     return Placing(readers, bool(is_named or by_folder or is_seldom_read))
 
