@@ -100,6 +100,8 @@ load("a", {});
 load("a");
 load("a", defaults); // ?retry
 """,
+    "Sales.java": "package shop;\ninterface Sales {\n  int dailySum();\n}\n",
+    "Sales.xml": '<mapper namespace="shop.Sales">\n<select id="dailySum">1</select>\n</mapper>\n',
     "Pay.java": """\
 class Pay {
   void pay(int sum) {}
@@ -170,6 +172,10 @@ def test_what_could_be_a_use_follows_the_code_and_the_rest_is_counted(shop):
     assert places[:2] + places[-1:] == ["shop/views.py:6", "templates/order.html:2", "shop/views.py:8"]
     pages = [shop.call("find_symbol", name="Order.grand_total", show="callers", limit=2, offset=n) for n in (0, 2, 4)]
     assert [each for page in pages for each in labels(page)] == labels(reply)
+
+
+def test_a_file_that_only_names_a_function_follows_its_callers(shop):
+    assert labels(shop.call("find_symbol", name="dailySum", show="callers")) == ["Sales.xml:2 config; possible"]
 
 
 def test_a_plain_word_in_prose_is_no_use(shop):

@@ -66,13 +66,15 @@ def find_mentions(
     files = _holders(project, scope.own, name) if name else []
     classifier, mentions = _Classifier(resolvers, subject), Mentions()
     links = frameworks_of(resolvers).links
-    provided = (link for each in subject.in_code for symbol in each.symbols for link in links.provided_by(symbol))
+    symbols = [symbol for each in subject.in_code for symbol in each.symbols]
+    provided = (link for each in symbols for link in links.provided_by(each))
     kinds = {each.kind for each in provided if isinstance(each.kind, Resolved)}
     for done, file in enumerate(files):
         if time.monotonic() > end or project.budget.is_spent():
             mentions.unread = len(files) - done
             break
-        resolved = {each.at for kind in kinds for each in links.used_in(file, kind) if each.target}
+        used = (each for kind in kinds for each in links.used_in(file, kind))
+        resolved = {each.at for each in used if each.target and each.target not in symbols}
         if not uses.unread:
             for keyword in (each for each in classifier.keywords_in(file) if each.at not in resolved):
                 if (place := (file, file.line_at(keyword.at))) not in listed and place not in in_code:

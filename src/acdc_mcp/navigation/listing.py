@@ -155,9 +155,7 @@ def list_uses(uses: Uses, mentions: Mentions, subject: Subject, page: Page, *, o
     if not only_calls:
         found += uses.through_common_types
         left_out = replace(left_out, through_common_types=0)
-    symbols = [symbol for each in subject.in_code for symbol in each.symbols]
-    is_called = any(each.use is Use.CALL for each in found) or (bool(symbols) and all(map(is_function, symbols)))
-    use = Use.CALL if only_calls and is_called else None
+    use = Use.CALL if only_calls and is_called(found, subject) else None
     wanted = [it for it in found if (it.use is use if use else it.use is not Use.IMPORT or not only_calls)]
     groups: dict[tuple[File, bool], list[Mention]] = {}
     owners = {each.definition.container.rpartition(".")[2].lower() for each in subject.targets[:5]} - {""}
@@ -172,6 +170,11 @@ def list_uses(uses: Uses, mentions: Mentions, subject: Subject, page: Page, *, o
     counts = (len(groups) + len(texts), len({file for file, _ in groups}), certain, possible)
     passed = [(it.file.label, it.file.line_at(it.at)) for it in found if not wanted and it.use is not Use.IMPORT]
     return Findings(entries, *counts, use, mentions, others, left_out, uses.unread, uses.is_late, passed)
+
+
+def is_called(uses: Sequence[Mention], subject: Subject) -> bool:
+    symbols = [symbol for each in subject.in_code for symbol in each.symbols]
+    return any(each.use is Use.CALL for each in uses) or (bool(symbols) and all(map(is_function, symbols)))
 
 
 def list_mentions(uses: Uses, mentions: Mentions, page: Page) -> Findings:

@@ -249,12 +249,14 @@ def _not_shown(others: Counter[Use], mentions: Mentions, left_out: LeftOut, *, w
         references.append(f"{plural(count, 'possible use')} through an interface that many types have")
     unread = f"{plural(mentions.unread, 'file')} not looked into" if mentions.unread else ""
     parts = (
-        (references, 'show="references"'),
+        (references, "" if list(others) == [Use.IMPORT] and not references[1:] else 'show="references"'),
         ([_mention_counts(each for each in mentions.lines if not each.could_be_use), unread], 'show="mentions"'),
         ([f"{plural(left_out.in_packages, 'file')} of packages" if left_out.in_packages else ""], 'repo="pkg:"'),
     )
     worded = ((", ".join(filter(None, counts)), advice) for counts, advice in parts)
-    return "; ".join(f"{counts} ({advice})" if with_advice else counts for counts, advice in worded if counts)
+    return "; ".join(
+        f"{counts} ({advice})" if with_advice and advice else counts for counts, advice in worded if counts
+    )
 
 
 def _uses_text(uses: UseSummary, homes: set[str], room: int) -> str:

@@ -27,7 +27,7 @@ from acdc_mcp.navigation.uses import Limits
 from acdc_mcp.notes import OutOfTime
 from acdc_mcp.notes.navigation import ByNameAlone, NothingToImplement, PartlyParsed, UnlikelyFilesLeft
 from acdc_mcp.notes.packages import Gap, MoreGaps
-from acdc_mcp.printable import printable
+from acdc_mcp.printable import printable, quoted
 from acdc_mcp.replies import symbol_list
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.replies.route_table import as_route_reply, table_reply
@@ -58,11 +58,24 @@ def answer(asked: FindSymbol, request: Request) -> Reply:
     if len(names := _names_in(asked.name)) == 1:
         if asked.show == "mentions" and "limit" not in asked.given:
             asked = replace(asked, limit=_FILES_OF_MENTIONS)
-        return _one(replace(asked, name=names[0]), request)[1]
+        asked = replace(asked, name=names[0])
+        return _one(asked, request, *_opened(asked, request))[1]
     if len(names) > _MOST_NAMES:
         raise UsageError(f"`name` may have {_MOST_NAMES} names, and has {len(names)}.")
-    asked = replace(asked, show="references" if asked.show == "all" else asked.show)
-    answers = {name: _one(replace(asked, name=name), request) for name in names}
+    return _several(names, replace(asked, show="references" if asked.show == "all" else asked.show), request)
+
+
+def _several(names: list[str], asked: FindSymbol, request: Request) -> Reply:
+    """They share what is resolved, unless pins or other servers make the code depend on the name."""
+    answers, shared = {}, None
+    for each in (replace(asked, name=name) for name in names):
+        if request.budget.is_spent():
+            answers[each.name] = Findings([], 0, 0), Reply(f"{quoted(each.name, 60)} was not searched.")
+            continue
+        scope, resolvers = shared or _opened(each, request)
+        if not (scope.external or resolvers.project.links):
+            shared = scope, resolvers
+        answers[each.name] = _one(each, request, scope, resolvers)
     return symbol_list.several_reply(answers, request.budget.omissions, request.reply_size)
 
 
@@ -82,8 +95,7 @@ def _goes_on(name: str, rest: str) -> bool:
     return name.endswith("::operator") or bool(REQUEST.fullmatch(name) and not REQUEST.match(rest))
 
 
-def _one(asked: FindSymbol, request: Request) -> tuple[Findings, Reply]:
-    scope, resolvers = _opened(asked, request)
+def _one(asked: FindSymbol, request: Request, scope: Scope, resolvers: Resolvers) -> tuple[Findings, Reply]:
     if REQUEST.fullmatch(asked.name) and asked.name.endswith("*"):
         routes, page = below(routes_in(resolvers, scope), asked.name), Page(asked.offset, _MOST_ROUTES)
         page = replace(page, limit=asked.limit) if "limit" in asked.given else page
@@ -161,7 +173,7 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
     if links := resolvers.project.links:
         links.libraries = {each.file.source for each in subject.in_code}
     about = [*subject.notes, *which_definitions(subject)]
-    if not (subject.targets or subject.foreign) and subject.links is None:
+    if not (subject.targets or subject.foreign) and subject.links is None and not budget.is_spent():
         about += [ByNameAlone(), *suggestions(scope, subject.name, budget)]
     seconds = _SECONDS if request.patience < math.inf else math.inf
 
@@ -186,6 +198,9 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
             uses, filtered = calls_passing(resolvers, subject, uses, passing)
             about.append(filtered)
         else:
+            if asked.show == "callers" and listing.is_called(uses.mentions, subject):
+                # A file that only names it, as a mapper's XML does, then follows the calls as a mention.
+                uses.mentions = [it for it in uses.mentions if it.use is Use.CALL or it.file.traits.is_code]
             mentions = find_mentions(resolvers, scope, subject, uses, seconds / 2)
         found = listing.list_uses(uses, mentions, subject, page, only_calls=asked.show == "callers")
         if passing:
