@@ -81,3 +81,16 @@ def test_the_tests_that_reach_a_receiver_and_a_statement(cache, upstream):
         "django/orders/test_save.py",
         "spring/src/test/java/shop/TillTest.java",
     ]
+
+
+def test_the_strings_that_name_a_renamed_field_and_not_those_of_its_namesake(cache, upstream):
+    upstream.commit(files := FILES["django"])
+    before, _, after = files["orders/models.py"].rpartition("    due_after = models")
+    (upstream.path / "orders/models.py").write_text(f"{before}    due_on = models{after}")
+    answer = json.loads(cache.cli("impact", "--show=breaks", "--json", workspace=upstream.path).stdout)
+    breaks = {f"{each['path']}:{each['line']}": each["certain"] for each in answer["breaks"]}
+    left = {f"{each['path']}:{each['line']}": each["replacement"] for each in answer["leftovers"]}
+    assert breaks == dict.fromkeys(["orders/models.py:17", *(f"orders/views.py:{each}" for each in (14, 16, 25))], True)
+    assert left == {
+        place: "due_on" for place, is_sure in marked(files, "due").items() if is_sure and place not in breaks
+    }

@@ -1,42 +1,56 @@
 """What is renamed or removed breaks the keywords, strings and derived names by which a framework still asks for it."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from acdc_mcp.analysis.changes.change_set import REMOVED, RENAMED, Changed, ChangeSet
+from acdc_mcp.analysis.changes.change_set import REMOVED, RENAMED, ChangeSet
 from acdc_mcp.analysis.checks.checker import Break
 from acdc_mcp.analysis.checks.rules.missing import MISSING
 from acdc_mcp.analysis.leftovers.records import is_record
+from acdc_mcp.facts.model import Region
+from acdc_mcp.frameworks.links import Link
 from acdc_mcp.frameworks.resolved import Resolved
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.semantics.project import File
 from acdc_mcp.syntax.mentions import occurrences
 
 
+class StaleLink(NamedTuple):
+    link: Link
+    """It is of the newer state, where it names nothing."""
+    name: str
+    """The full name of what it led to."""
+    replacement: str
+
+    @property
+    def is_leftover(self) -> bool:
+        """A string that only needs the new name is listed as left behind."""
+        file, at = self.link.file, self.link.at
+        return bool(self.replacement) and file.facts.region_at(at) is Region.STRING
+
+
 def broken_links(changes: ChangeSet) -> Iterator[Break]:
-    for each in changes.changed:
-        if each.change in (REMOVED, RENAMED) and not changes.is_late():
-            yield from _still_naming(changes, each)
+    for link, name, replacement in (each for each in stale_links(changes) if not each.is_leftover):
+        line, near = link.file.line_at(link.at), (replacement,) if replacement else ()
+        is_certain = link.is_certain and not _is_written_anew(changes, link.key, (link.file, line))
+        yield Break(
+            link.file, line, MISSING, name, is_certain, MISSING.wording_if_it_worked.format(name=name), near=near
+        )
 
 
-def _still_naming(changes: ChangeSet, changed: Changed) -> Iterator[Break]:
-    """A quoted name that only needs its replacement is left to the leftovers, which give that."""
-    assert changed.old
+def stale_links(changes: ChangeSet) -> Iterator[StaleLink]:
     before, after = frameworks_of(changes.before).links, frameworks_of(changes.after).links
-    provided = [
-        it for each in changed.old.symbols[:1] for it in before.provided_by(each) if isinstance(it.kind, Resolved)
-    ]
-    name, near = changed.old.definition.full_name, (changed.new.definition.name,) if changed.new else ()
-    for used in before.users(provided):
-        file, line = changes.now(used.file), changes.lines(used.file).newer(used.file.line_at(used.at))
-        if not (used.target and file and line) or (near and used.file.text[used.at - 1] in b"\"'."):
+    for change, old, new in ((each.change, each.old, each.new) for each in changes.changed):
+        if change not in (REMOVED, RENAMED) or not (old and old.symbols) or changes.is_late():
             continue
-        for now in after.used_in(file, used.kind):
-            if now.is_missing and now.text == used.text and file.line_at(now.at) == line:
-                is_certain = (
-                    used.is_certain and now.is_certain and not _is_written_anew(changes, used.key, (file, line))
-                )
-                sentence = MISSING.wording_if_it_worked.format(name=name)
-                yield Break(file, line, MISSING, name, is_certain, sentence, near=near)
+        for used in before.users([it for it in before.provided_by(old.symbols[0]) if isinstance(it.kind, Resolved)]):
+            file, line = changes.now(used.file), changes.lines(used.file).newer(used.file.line_at(used.at))
+            if not (file and used.target):
+                continue
+            for now in after.used_in(file, used.kind):
+                if now.is_missing and now.text == used.text and file.line_at(now.at) == line:
+                    link = now._replace(is_certain=now.is_certain and used.is_certain)
+                    yield StaleLink(link, old.definition.full_name, new.definition.name if new else "")
 
 
 def _is_written_anew(changes: ChangeSet, name: str, broken: tuple[File, int]) -> bool:

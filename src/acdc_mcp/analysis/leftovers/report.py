@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Literal, NamedTuple
 
 from acdc_mcp.analysis.changes.change_set import ChangeSet
+from acdc_mcp.analysis.checks.links import stale_links
 from acdc_mcp.analysis.leftovers.lost import lost_names
 from acdc_mcp.analysis.leftovers.names import NameSearch
 from acdc_mcp.analysis.leftovers.paths import path_places
@@ -43,6 +44,9 @@ def leftovers_of(changes: ChangeSet, broken: Collection[tuple[str, str, int]]) -
         has_both = lost.replacement and whole(lost.replacement).search(text) and lost.replacement not in lost.name
         if not (has_both or tells_of_the_past(text)):
             found.setdefault((file, leftover.line), leftover)
+    for link, _, replacement in (each for each in stale_links(changes) if each.is_leftover):
+        leftover = _at(link.file, link.at, link.text, replacement, "renamed")
+        found.setdefault((link.file, leftover.line), leftover)
     for each in unused_definitions(changes):
         found.setdefault((each.file, each.line), _at(each.file, each.binding.at, each.binding.name, "", "unused"))
     if names := [name for name, count in search.ambiguous.items() if count]:

@@ -116,7 +116,7 @@ class DjangoModels(Models):
         manager = manager or union(
             rows[1] for it in (types.of_symbol(default) if default else ()) if (rows := rows_in(it))
         )
-        own = [each for each in manager if is_own(each)]
+        own = [each for each in manager if isinstance(each, Object)]
         return self.rows(file, model, (*own, *self._own_class(file, "django.db.models", "QuerySet")))
 
     def model_of(self, value: Value) -> Values:
@@ -153,26 +153,24 @@ class DjangoModels(Models):
     def refine_member(self, receiver: Value, file: File, expr: Expr, found: Referents) -> Referents | None:
         if rows_in(receiver):
             return self.member_of_rows(receiver, file, expr)
-        if declared_in(found):
+        declared = declared_in(found)
+        if any(is_own(Object(each.symbol)) for each in declared):
             return None
         if expr.name == "user" and file.facts.exprs[expr.of].name == "request":
             return self.user(file)
         if not isinstance(receiver, (Object, Foreign, TypeVariable)) or expr.use is Use.WRITE:
             return None
-        if (
-            isinstance(receiver, Foreign)
-            and receiver.level
-            and self.owns(receiver.name)
-            and re.match("[A-Z][a-z]", expr.name)
-        ):
-            return [Foreign(f"{receiver.name}.{expr.name}")]  # in `models.Model`, `models` is known to be a module
+        is_module = isinstance(receiver, Foreign) and receiver.level and self.owns(receiver.name)
+        if isinstance(receiver, Foreign) and is_module and re.match("[A-Z][a-z]", expr.name):
+            return [Foreign(f"{receiver.name}.{expr.name}")]  # as in `models.Model`, where Django is not installed
         if expr.name in ("__iter__", "__aiter__") and (model := self.model_of(receiver)):
             return self.member_of_rows(self._rows(file, model)[0], file, expr)
         if not self.is_model(receiver):
             return self.subject_of(receiver) or None if expr.name in ("instance", "object") else None
         if expr.name in ("objects", "_default_manager", "_base_manager") and receiver.level:
-            return self._rows(file, shifted((receiver,), -1))
-        return self.reverse(receiver, expr.name, file) or None
+            managers = self.resolvers(file).types.of_referents(declared) if declared else ()
+            return self._rows(file, shifted((receiver,), -1), managers)
+        return None if declared else self.reverse(receiver, expr.name, file) or None
 
     def reverse(self, model: Value, name: str, file: File, suffix: str = "_set") -> Values:
         """Gives what the relations of other models add to this one under a name. A lookup's has no suffix."""
