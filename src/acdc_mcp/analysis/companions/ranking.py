@@ -17,8 +17,8 @@ _MOST_CHANGED_FILES = 40
 _MOST_REASONS = 3
 _LISTED = (Signal.BREAKS, Signal.MAY_BREAK, Signal.LEFTOVER)
 _TELLING = (Signal.LACKS, Signal.SAME_LINE, Signal.DROPPED, Signal.SIBLINGS, Signal.IMPLEMENTS, Signal.TOGETHER)
-_STRONG = 2.35
-"""The strength of a clue that fits two files."""
+_STRONG = 0.5
+"""The share of a clue that fits two files."""
 _LIKELY = 0.3
 """The share of all files' odds that a likely one has."""
 
@@ -43,7 +43,8 @@ def companions_of(changes: ChangeSet, breaks: Sequence[BrokenLine], leftovers: S
     companions = []
     for file in sorted(kept, key=lambda each: -odds[each]):
         found = strengths[file]
-        is_likely = file in others and odds[file] >= enough and any(found.get(it, 0) >= _STRONG for it in _TELLING)
+        has_strong_clue = any(evidence.clues[file, each][0] >= _STRONG for each in _TELLING if each in found)
+        is_likely = file in others and odds[file] >= enough and has_strong_clue
         signals = sorted(
             found, key=lambda each: (each not in _LISTED, each not in _TELLING, -each.weight * found[each])
         )
