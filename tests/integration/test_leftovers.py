@@ -62,6 +62,8 @@ theme = "light_theme"
 def test_rate(client):
     client.post(f"/orders/{7}/pay")  # </orders/<int:number>/pay
     client.post("/orders/7/payment")
+    client.post(order_url + "/pay")  # </orders/<int:number>/pay
+    client.post("/bills/" + number + "/pay")
 """,
     "templates/order.html": """\
 {{ order.grand_total }} <grand_total
@@ -160,7 +162,7 @@ def test_each_line_that_still_spells_a_lost_name_is_listed_and_no_other(shop):
 
 def test_the_quick_check_gives_the_new_name(shop):
     text = shop.server.call("find_impact", show="breaks").text
-    assert "; 16 lines left behind" in text.partition("\n")[0]
+    assert "; 17 lines left behind" in text.partition("\n")[0]
     assert "templates/order.html\n(grand_total is now amount_due)\n1: {{ order.grand_total }}\n" in text
     assert "(_with_tax has no use left)" in text
 

@@ -205,6 +205,10 @@ def _word_and_pattern(lost: Lost) -> tuple[str, re.Pattern[bytes]]:
         return lost.name, whole(lost.name)
     pieces = _HOLE.split("/" + lost.name.strip("/"))
     pattern = r"[^/\n]{1,60}?".join(map(re.escape, pieces)) + r"(?![-\w]|\.\w)"
+    if len(pieces) > 1 and pieces[-1] and lost.replacement and pieces[-1] not in lost.replacement:
+        # Its renamed end may also be added to a URL that a variable holds, as in `url + "/pay"`.
+        pattern = rf"""(?m){pattern}|^[^/\n]*\w \+ ["']{re.escape(pieces[-1])}["']"""
+        pieces = pieces[-1:]
     return max(re.findall(r"\w+", " ".join(pieces)), key=len, default=""), re.compile(pattern.encode())
 
 
