@@ -46,7 +46,8 @@ class GoChecks(Checks):
     counts_type_arguments = True
 
     def limit(self, file: File, at: int, expr: Expr | None) -> Certainty:
-        is_left_out = any(each == "testdata" or each.startswith("_") for each in file.path.split("/"))
+        """Test data, and a file whose name starts with an underscore, are not built."""
+        is_left_out = "testdata" in file.path.split("/") or file.name.startswith("_")
         return Certainty.HINT if is_left_out else Certainty.CERTAIN
 
     def is_whole(self, file: File) -> Certainty:
