@@ -105,12 +105,13 @@ class GoChecks(Checks):
         return home.source == BUILT_IN or (home.source, home.folder) == (file.source, file.folder)
 
     def can_infer(self, function: Symbol) -> bool:
-        """Only the arguments, and the bounds of other type parameters, tell what a type parameter is."""
+        """Only the arguments and the bounds tell what a type parameter is."""
         bindings, text = function.file.facts.bindings, function.file.text
         own = [bindings[each] for each in function.binding.type_parameters]
         end = max((bindings[each].end for each in function.binding.parameters), default=own[-1].end if own else 0)
         words = re.findall(rb"\w+", text[function.binding.at : end])
-        return all(words.count(each.name.encode()) > 1 for each in own)
+        unbounded = [each for each in own if function.file.facts.exprs[each.type].name in ("any", "comparable")]
+        return all(words.count(each.name.encode()) > 1 for each in unbounded)
 
     def result_count(self, function: Found) -> int | None:
         binding, exprs = function.symbol.binding, function.symbol.file.facts.exprs

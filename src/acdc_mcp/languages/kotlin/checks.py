@@ -1,6 +1,6 @@
 """What the Kotlin compiler refuses."""
 
-from acdc_mcp.facts.model import TOP, Expr
+from acdc_mcp.facts.model import TOP, Expr, Flag
 from acdc_mcp.languages.java.checks import OBJECT_MEMBERS
 from acdc_mcp.languages.shared.namespace_checks import NamespaceChecks
 from acdc_mcp.semantics.problems import Certainty
@@ -14,8 +14,14 @@ class KotlinChecks(NamespaceChecks):
     universal_members = (*_OF_ANY.split(), *OBJECT_MEMBERS)
 
     def lacks_member(self, receiver: Value, file: File, expr: Expr) -> Certainty:
-        is_imported = isinstance(receiver, Object) and expr.name in file.facts.scopes[TOP].names
-        return Certainty.UNKNOWN if is_imported else super().lacks_member(receiver, file, expr)
+        """An extension may stand in for a member, and the ways to bring one into sight are not all followed."""
+        if not isinstance(receiver, Object):
+            return super().lacks_member(receiver, file, expr)
+        if expr.name in file.facts.scopes[TOP].names:
+            return Certainty.UNKNOWN
+        certainty = super().lacks_member(receiver, file, expr)
+        is_extension = certainty and any(each.binding.has(Flag.EXTENSION) for each in self.declarations(expr.name))
+        return certainty & Certainty.HINT if is_extension else certainty
 
     def must_be_complete(self, class_: Symbol) -> Certainty:
         """`by` hands an interface's members to another object, and a sealed class is abstract."""
