@@ -19,7 +19,6 @@ _CALLING = ("delay", "delay_on_commit", "apply_async", "apply", "s", "si", "sign
 
 
 class Celery(Framework):
-    packages = ()
     words = ("celery",)
     extensions = (".py",)
     kinds = (TASK, TASK_NAME)
@@ -34,7 +33,7 @@ class Celery(Framework):
     def offers(self, target: Linked) -> Iterator[Link]:
         if isinstance(target, Symbol) and (decorator := self._decorator(target)):
             yield TASK.offered(target)
-            if name := decorator.argument(None, "name").text:
+            if name := decorator.option("name").text:
                 yield Link(TASK_NAME, name, target.file, decorator.at, target=target)
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
@@ -44,7 +43,7 @@ class Celery(Framework):
         elif file.name.endswith(".py"):
             names = [each.argument(0, "name") for each in calls_of(self.resolvers, file, ("send_task", "signature"))]
             records = (Node(self.resolvers, file, at) for at, it in enumerate(file.facts.exprs) if it.op is Op.RECORD)
-            names += (each.argument(None, "task") for each in records)
+            names += (each.option("task") for each in records)
             yield from (Link(TASK_NAME, each.text, file, each.at, each.written) for each in names if each)
 
     def problems(self, site: Site) -> Iterator[Problem]:
@@ -58,7 +57,7 @@ class Celery(Framework):
         for user in site.users(site.number):
             if user.name in ("delay", "delay_on_commit") and user.call > 0:
                 parameters = site.checks.calls.parameters(task)[1 if "bind=True" in decorator.written else 0 :]
-                is_plain = len(task.binding.decorators) == 1 and not decorator.argument(None, "base", "typing")
+                is_plain = len(task.binding.decorators) == 1 and not decorator.option("base", "typing")
                 if match_arguments(parameters, site.facts, site.facts.exprs[user.call].args).faults:
                     yield Problem(
                         MISFIT, Certainty.LIKELY if is_plain else Certainty.HINT, task.binding.name, symbol=task

@@ -39,7 +39,6 @@ class _Request(NamedTuple):
 
 
 class Clients(Framework):
-    packages = ()
     kinds = (ROUTE, ROUTE_NAME)
 
     def __init__(self, resolvers: Resolvers) -> None:
@@ -70,7 +69,8 @@ class Clients(Framework):
 
     def _sent(self, call: Node, argument: Node, depth: int) -> list[_Request]:
         """Reads a project's own wrapper for the request that it makes, and otherwise goes by the call's name."""
-        for wrapper in call.of.value.symbols[:1] if depth < _DEEPEST_WRAPPER and call.inside.given else ():
+        if depth < _DEEPEST_WRAPPER and call.inside.given:
+            wrapper = call.of.value.symbols[0]
             inner = self._requests_in(call.inside, wrapper.binding.body_at, wrapper.binding.end, depth + 1)
             if found := [it for it in inner if argument.text.strip(f"/{HOLE}") in it.url and it.url != HOLE]:
                 return [each._replace(argument=argument) for each in found]

@@ -10,7 +10,7 @@ from acdc_mcp.frameworks.http import ANY, BY_TITLE, ROUTE, Entry, Routing
 from acdc_mcp.frameworks.links import Link, LinkKind
 from acdc_mcp.frameworks.reading import Node, calls_of, decorators_of
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Symbol
+from acdc_mcp.semantics.values import Symbol, symbols_in
 
 
 class Controllers(Routing):
@@ -25,14 +25,14 @@ class Controllers(Routing):
     def mapped(self, file: File, markers: Iterable[str]) -> Iterator[Entry]:
         """Reads the classes that have one of the markers. A method inherits the mapping of one that it overrides."""
         members = self.resolvers(file).members
-        for class_ in (Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.kind is Kind.CLASS):
+        for class_ in symbols_in(file, Kind.CLASS):
             if not decorators_of(self.resolvers, class_, tuple(markers)):
                 continue
             lineage = self.own_classes(class_)
             outer = next((it for each in lineage for it in decorators_of(self.resolvers, each, self.mappings)), None)
             taken: dict[str, Symbol] = {}
             for owner in lineage:
-                for method in (it for each in members.names(owner) for it in members.own(owner, each, Use.CALL)):
+                for method in members.all_own(owner, Use.CALL):
                     mappings, name = decorators_of(self.resolvers, method, self.mappings), method.binding.name
                     if mappings and taken.setdefault(name, owner) == owner:
                         handler = method if owner == class_ else self.method_of(class_, name)

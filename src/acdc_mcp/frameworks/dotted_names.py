@@ -24,10 +24,9 @@ class DottedNames(Naming):
         if not file.name.endswith(".py"):
             return
         for call in calls_of(self.resolvers, file, ("object", "setattr", "delattr", "spy")):
-            if call.receiver.expr.name in ("patch", "monkeypatch", "mocker") and call.argument(1).expr.op is Op.STRING:
-                yield from self._link(
-                    call.argument(1), call.argument(0).types, call.argument(1).expr.name, is_certain=True
-                )
+            member = call.argument(1)
+            if call.receiver.expr.name in ("patch", "monkeypatch", "mocker") and member.expr.op is Op.STRING:
+                yield from self._link(member, call.argument(0).types, member.expr.name, is_certain=True)
         if not any(map(_DOTTED.fullmatch, file.header.strings)):
             return
         imported = {each.argument(0).number for each in calls_of(self.resolvers, file, _IMPORTING)}
@@ -41,27 +40,18 @@ class DottedNames(Naming):
                 yield from self._link(Node(self.resolvers, file, number), holders, name, is_certain=is_certain)
 
     def _find(self, holders: Values, name: str, file: File) -> Referents:
-        members = self.resolvers(file).members
-        return [
-            it
-            for each in self.resolvers(file).types.concrete(holders)
-            for it in members.find(each, name, Use.READ, file)
-        ]
+        types, members = self.resolvers(file).types, self.resolvers(file).members
+        return [it for each in types.concrete(holders) for it in members.find(each, name, Use.READ, file)]
 
     def _link(self, node: Node, holders: Values, name: str, *, is_certain: bool) -> Iterator[Link]:
         """A name that a module only imports stands for the definition behind it."""
-        if not any(
-            isinstance(each, Module) or is_own(each) for each in self.resolvers(node.file).types.concrete(holders)
-        ):
+        resolver = self.resolvers(node.file)
+        if not any(isinstance(each, Module) or is_own(each) for each in resolver.types.concrete(holders)):
             return
         at = max(node.file.text.rfind(name.encode(), node.at, node.expr.end), node.at)
         link = Link(DOTTED, name, node.file, at, name, is_certain=is_certain, use=Use.READ)
-        found = self.resolvers(node.file).names.ends(self._find(holders, name, node.file), Use.READ)
+        found = resolver.names.ends(self._find(holders, name, node.file), Use.READ)
         yield from (link._replace(target=each.symbol) for each in declared_in(found))
         if is_certain and not found:
-            yield link._replace(
-                is_missing=True,
-                is_certain=is_certain
-                and b"create=True" not in node.file.text
-                and b"raising=False" not in node.file.text,
-            )
+            is_allowed = b"create=True" in node.file.text or b"raising=False" in node.file.text
+            yield link._replace(is_missing=True, is_certain=not is_allowed)

@@ -22,7 +22,6 @@ _FIELD = re.compile(rb"(?m)^(?:    |\t)(\w+):")
 
 
 class Environment(Framework):
-    packages = ()
     words = ("env", "environ", "getenv", "LookupEnv", "GetEnvironmentVariable", "BaseSettings")
     kinds = (VARIABLE,)
 

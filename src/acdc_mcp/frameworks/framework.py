@@ -40,7 +40,7 @@ class EntryPoint(NamedTuple):
 class Framework:
     """One is made for each call, and for each state of the code, so it may remember its answers."""
 
-    packages: ClassVar[tuple[str, ...]]
+    packages: ClassVar[tuple[str, ...]] = ()
     """The qualified names that are its own, with all that is below them."""
     effects: ClassVar[Mapping[str, Effect]] = {}
     """What its decorators do, by their qualified names."""

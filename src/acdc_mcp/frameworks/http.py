@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from acdc_mcp.facts.model import HOLE, Kind, Op, Use
 from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.joining import Links
 from acdc_mcp.frameworks.links import Link, Linked, LinkKind, doubted, holding
 from acdc_mcp.frameworks.reading import VERBS, Node
 from acdc_mcp.index.roles import Role
@@ -150,10 +149,6 @@ class Route(NamedTuple):
     @classmethod
     def of(cls, link: Link) -> "Route":
         return cls(link.key.partition(" ")[0], paths.shown(_pattern(link)), link.file, link.at, link.target)
-
-
-def routes_of(links: Links, handler: Linked) -> list[Route]:
-    return [Route.of(each) for each in links.provided_by(handler) if each.kind is ROUTE]
 
 
 class RouteSpelling:

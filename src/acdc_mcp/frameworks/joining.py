@@ -42,11 +42,8 @@ class Links:
         offered = [link for each in frameworks for link in each.offers(target)]
         return [*self._by_target(source).get(self._identity(target), ()), *offered]
 
-    def users_of(self, target: Linked) -> list[Link]:
-        """Finds the places in own code from which a framework leads to a definition, or to a whole file."""
-        return self.users(self.provided_by(target))
-
     def users(self, provided: Sequence[Link]) -> list[Link]:
+        """Finds the places in own code that use any of these links."""
         found: dict[tuple[object, int], Link] = {}
         for link in provided:
             source, kind = link.file.source, link.kind

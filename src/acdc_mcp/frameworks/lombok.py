@@ -51,8 +51,8 @@ class Lombok(Framework):
         written = [each for field in fields for each in self._accessors(class_, field, on_class)]
         written += self._constructors(class_, fields, on_class)
         for cause, annotation, builder in self._builders(class_):
-            names = [annotation.argument(None, "builderMethodName").text or "builder"]
-            if annotation.argument(None, "toBuilder"):
+            names = [annotation.option("builderMethodName").text or "builder"]
+            if annotation.option("toBuilder"):
                 names.append("toBuilder")
             for name, flags in zip(names, (_STATIC, Flag.PUBLIC), strict=False):
                 written.append(_member(class_, cause, name, flags=flags, result=(Object(builder),)))
@@ -87,12 +87,10 @@ class Lombok(Framework):
         """Reads an option of `@Accessors`, which may stand on the field or on any class around it."""
         around: Symbol | None = field
         while around:
-            if (accessors := self._annotations(around).get("Accessors")) and (given := accessors.argument(None, name)):
-                return (
-                    " ".join(each.text for each in given.items)
-                    if name == "prefix"
-                    else str(bool(re.search(rf"{name}\s*=\s*true", accessors.written))).lower()
-                )
+            if (accessors := self._annotations(around).get("Accessors")) and (given := accessors.option(name)):
+                if name == "prefix":
+                    return " ".join(each.text for each in given.items)
+                return "true" if re.search(rf"{name}\s*=\s*true", accessors.written) else "false"
             around = around.container
         return self._configured(field.file, f"accessors.{name}")
 
@@ -146,7 +144,7 @@ class Lombok(Framework):
             taken = {"Builder": every} if "Builder" in on_class else {"Data": required, "Value": every}
         for cause in (each for each in taken if each in on_class):
             parameters = tuple(taken[cause])
-            if factory := on_class[cause].argument(None, "staticName", "staticConstructor").text:
+            if factory := on_class[cause].option("staticName", "staticConstructor").text:
                 yield _member(class_, class_, factory, parameters, _STATIC, (_instance(class_),))
             elif access := _access(on_class[cause]):
                 yield _member(class_, class_, class_.binding.name, parameters, access)
@@ -159,13 +157,13 @@ class Lombok(Framework):
         for cause in (class_, *(each for each in _declared(class_) if each.binding.kind is Kind.FUNCTION)):
             given = self._annotations(cause)
             if annotation := given.get("Builder") or given.get("SuperBuilder"):
-                name = annotation.argument(None, "builderClassName").text or f"{class_.binding.name}Builder"
+                name = annotation.option("builderClassName").text or f"{class_.binding.name}Builder"
                 is_open = "SuperBuilder" in given or b"@Singular" in class_.file.text
                 made = _member(class_, cause, name, flags=_STATIC | (Flag.DECORATED if is_open else 0), kind=Kind.CLASS)
                 yield cause, annotation, next((it for it in _declared(class_) if it.binding.name == name), made)
 
     def _of_builder(self, cause: Symbol, annotation: Node) -> Iterator[Generated]:
-        resolver, prefix = self.resolvers(cause.file), annotation.argument(None, "setterPrefix").text
+        resolver, prefix = self.resolvers(cause.file), annotation.option("setterPrefix").text
         class_ = cause if cause.binding.kind is Kind.CLASS else cause.container or cause
         built = resolver.members.classes(Object(class_)) if annotation.method == "SuperBuilder" else [class_]
         fields = [Symbol(cause.file, each) for each in cause.binding.parameters]
@@ -186,7 +184,7 @@ class Lombok(Framework):
                 yield _member(owner or class_, field, method, parameters, result=ANYTHING)
         is_made = cause == class_ or resolver.members.is_constructor(cause)
         result = (_instance(class_),) if is_made else resolver.types.as_written(cause)
-        yield _member(class_, cause, annotation.argument(None, "buildMethodName").text or "build", result=result)
+        yield _member(class_, cause, annotation.option("buildMethodName").text or "build", result=result)
 
 
 def _declared(class_: Symbol) -> list[Symbol]:

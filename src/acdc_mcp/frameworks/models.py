@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
-from acdc_mcp.facts.model import NONE, TOP, Expr, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, Expr, Kind, Op, Use
 from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.links import Link, Linked, LinkKind, holding
 from acdc_mcp.frameworks.reading import Node, initializer
@@ -30,6 +30,7 @@ from acdc_mcp.semantics.values import (
     built_in_name,
     declared_in,
     is_own,
+    top_level,
 )
 
 FIELD = Resolved("field", is_inside_words=True)
@@ -49,6 +50,9 @@ class Models(Framework):
         """Lists the classes in a value's lineage whose source is here."""
         return [each.symbol for each in self._lineage(value) if isinstance(each, Object)]
 
+    def own_classes(self, value: Value) -> list[Symbol]:
+        return [each for each in self.classes(value) if is_own(Object(each))]
+
     def _lineage(self, value: Value) -> Values:
         if not isinstance(value, (Object, TypeVariable)) or value.symbol.binding.kind is not Kind.CLASS:
             return (value,)
@@ -61,12 +65,16 @@ class Models(Framework):
     def is_model(self, value: Value) -> bool:
         return not self.roots.isdisjoint(self.bases(value))
 
+    def model_around(self, member: Symbol) -> Symbol | None:
+        """Gives the class in whose body a definition stands, if that is a model."""
+        owner = member.container
+        return owner if owner and owner.binding.kind is Kind.CLASS and self.is_model(Object(owner)) else None
+
     def is_closed(self, model: Value) -> bool:
         """Whether it has only the members that are declared, and those that the library supplies."""
         is_read = all(isinstance(each, Object) or _short_name(each) in self.roots for each in self._lineage(model))
-        return (
-            is_read and not self.roots.isdisjoint(self.bases(model)) and all(map(self._is_plain, self.classes(model)))
-        )
+        has_root = not self.roots.isdisjoint(self.bases(model))
+        return is_read and has_root and all(map(self._is_plain, self.classes(model)))
 
     def _is_plain(self, class_: Symbol) -> bool:
         if _short_name(Object(class_)).partition(".")[0] in self.words:
@@ -115,7 +123,7 @@ class Models(Framework):
     def class_named(self, user: File, label: str) -> Values:
         app, _, name = label.rpartition(".")
         files = (it for it in holding(self.resolvers.project, name, user.source) if it.name.endswith(".py"))
-        found = [Symbol(it, each) for it in files for each in it.facts.scopes[TOP].names.get(name, ())]
+        found = [each for it in files for each in top_level(it, name)]
         found = [it for it in found if it.binding.kind is Kind.CLASS and self.is_model(Object(it))]
         near = [it for it in found if (f"/{app}/" in f"/{it.file.path}" if app else it.file.folder == user.folder)]
         return tuple(map(Object, near or found))
@@ -139,8 +147,7 @@ class Models(Framework):
     # The names of fields
 
     def offers(self, target: Linked) -> Iterable[Link]:
-        owner = target.container if isinstance(target, Symbol) and target.file.name.endswith(".py") else None
-        if isinstance(target, Symbol) and owner and owner.binding.kind is Kind.CLASS and self.is_model(Object(owner)):
+        if isinstance(target, Symbol) and target.file.name.endswith(".py") and self.model_around(target):
             yield FIELD.offered(target)
 
     def field(self, node: Node, name: str, model: Values, offset: int = 0, *, is_strict: bool = True) -> Link:
@@ -167,9 +174,9 @@ class Models(Framework):
 
 def rows_in(value: Value) -> tuple[Values, ...]:
     """Gives the model and the manager of a query's value, and nothing for any other value."""
-    return (
-        value.args if isinstance(value, Object) and len(value.args) == 2 and built_in_name(value) == "Sequence" else ()
-    )
+    if isinstance(value, Object) and len(value.args) == 2 and built_in_name(value) == "Sequence":
+        return value.args
+    return ()
 
 
 def declaration(symbol: Symbol) -> str:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from acdc_mcp.facts.model import TOP, Use
+from acdc_mcp.facts.model import Use
 from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named, holding
 from acdc_mcp.frameworks.resolved import Resolved
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Object, Symbol, declared_in
+from acdc_mcp.semantics.values import Object, Symbol, declared_in, top_level
 
 
 class _Statements(LinkKind):
@@ -32,7 +32,6 @@ def _mapper_files(xml: File, namespace: str) -> list[File]:
 
 
 class MyBatis(Framework):
-    packages = ()
     words = ("mapper",)
     extensions = (".xml",)
     kinds = (STATEMENT, METHOD)
@@ -68,8 +67,6 @@ class MyBatis(Framework):
         namespace, _, name = statement.key.rpartition(".")
         found = []
         for file in _mapper_files(statement.file, namespace):
-            for number in file.facts.scopes[TOP].names.get(namespace.rpartition(".")[2], ()):
-                found += declared_in(
-                    self.resolvers(file).members.inherited(Object(Symbol(file, number)), name, Use.CALL)
-                )
+            for mapper in top_level(file, namespace.rpartition(".")[2]):
+                found += declared_in(self.resolvers(file).members.inherited(Object(mapper), name, Use.CALL))
         return [each.symbol for each in found]

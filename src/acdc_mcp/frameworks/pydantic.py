@@ -10,7 +10,7 @@ from acdc_mcp.frameworks.reading import calls_of, initializer
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.sites import Reference, Site
-from acdc_mcp.semantics.values import Object, Symbol, Value, is_own
+from acdc_mcp.semantics.values import Object, Symbol, Value
 
 NO_FIELD = Reason("it lacks `{detail}`, which {name} requires")
 _ALIAS = re.compile(r"""\b(?:validation_)?alias=["'](\w+)["']""")
@@ -37,7 +37,7 @@ class Pydantic(Models):
         return super().is_closed(model) and not re.search(r"extra\W+(?:Extra\.)?allow", self._text(model))
 
     def _text(self, model: Value) -> str:
-        return "\n".join(declaration(each) for each in self.classes(model) if is_own(Object(each)))
+        return "\n".join(declaration(each) for each in self.own_classes(model))
 
     def takes_fields(self, class_: Symbol) -> bool:
         return self.is_model(Object(class_))
@@ -45,15 +45,12 @@ class Pydantic(Models):
     def _fields(self, model: Value) -> dict[str, Symbol]:
         """Maps each keyword that a model takes to its field. An alias comes after the name."""
         found: dict[str, Symbol] = {}
-        own = (each for each in reversed(self.classes(model)) if is_own(Object(each)))
+        own = reversed(self.own_classes(model))
         for name in (it for each in own for it in self.resolvers(each.file).members.names(each)):
             field = None if name.startswith(("_", "model_config")) else self.member(model, name)
-            if (
-                field
-                and field.binding.kind is Kind.VARIABLE
-                and field.binding.type != NONE
-                and not field.binding.has(Flag.STATIC)
-            ):
+            if not field or field.binding.has(Flag.STATIC):
+                continue
+            if field.binding.kind is Kind.VARIABLE and field.binding.type != NONE:
                 found |= dict.fromkeys([name, *_ALIAS.findall(declaration(field))], field)
         return found
 
@@ -72,14 +69,13 @@ class Pydantic(Models):
             is_strict = bool(re.search(r"extra\W+(?:Extra\.)?forbid", text)) and not _TAKES_OTHERS.search(text)
             for each in call.keywords:
                 field, name = fields.get(each.expr.name), each.expr.name
-                yield (
-                    each.link(FIELD, field, Use.WRITE)._replace(key=name)
-                    if field
-                    else self.field(each, name, (model,), is_strict=is_strict)
-                )
+                if field:
+                    yield each.link(FIELD, field, Use.WRITE)._replace(key=name)
+                else:
+                    yield self.field(each, name, (model,), is_strict=is_strict)
         for call in calls_of(self.resolvers, file, ("field_validator", "validator", "field_serializer")):
             owner = Symbol(file, file.facts.scopes[call.of.expr.scope].binding)
-            if owner.number != NONE and self.is_model(Object(owner)) and not call.argument(None, "check_fields"):
+            if owner.number != NONE and self.is_model(Object(owner)) and not call.option("check_fields"):
                 yield from (self.field(each, each.expr.name, (Object(owner),)) for each in call.arguments)
 
     def problems(self, site: Site) -> Iterator[Problem]:
@@ -91,11 +87,8 @@ class Pydantic(Models):
             return
         line = site.file.line_at(site.at)
         is_expected = _EXPECTS_ERROR.search(site.file.text, site.file.span_of_line(max(line - 3, 1))[0], site.at)
-        if (
-            is_expected
-            or any(exprs[it].op is not Op.KEYWORD for it in site.call.args)
-            or _TAKES_OTHERS.search(self._text(made[0]))
-        ):
+        has_positional = any(exprs[it].op is not Op.KEYWORD for it in site.call.args)
+        if is_expected or has_positional or _TAKES_OTHERS.search(self._text(made[0])):
             return
         fields = self._fields(made[0])
         given = {fields.get(each) for each in site.facts.fields(site.call)}

@@ -27,9 +27,8 @@ class React(Framework):
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
         """The types that zustand installs are beyond the resolver, so the prelude's stand in for them too."""
         resolver = self.resolvers(file)
-        if file.facts.exprs[call.of].name != "create" or not {"zustand", "zustand.create"} & {
-            *resolver.names.imported_as(file, call.of)
-        }:
+        is_create = file.facts.exprs[call.of].name == "create"
+        if not is_create or {"zustand", "zustand.create"}.isdisjoint(resolver.names.imported_as(file, call.of)):
             return None
         sketches = resolver.members.read(Foreign("zustand"), "create", file)
         return None if callee in sketches else union(resolver.calls.result(each, file, call) for each in sketches)
@@ -66,11 +65,8 @@ class React(Framework):
         file, resolver = selector.file, self.resolvers(selector.file)
         for function in selector.symbols:
             member = selector.beside(function.binding.value)
-            if (
-                member.expr.op is Op.MEMBER
-                and is_known(member.types)
-                and all(isinstance(it, Function) for it in member.types)
-            ):
+            is_known_member = member.expr.op is Op.MEMBER and is_known(member.types)
+            if is_known_member and all(isinstance(it, Function) for it in member.types):
                 given = union(resolver.calls.result(each, file, call) for each in resolver.types.of(file, call.of))
                 return resolver.names.referents(file, member.number) if given == member.types else None
         return None

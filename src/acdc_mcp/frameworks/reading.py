@@ -54,15 +54,18 @@ class Node:
         return self.expr.op in (Op.CALL, Op.NEW, Op.DECORATOR)
 
     @property
+    def _callee(self) -> "Node":
+        return self.of.of if self.of.expr.op is Op.INDEX else self.of
+
+    @property
     def method(self) -> str:
         """The last name of what a call calls."""
-        callee = self.of.of if self.of.expr.op is Op.INDEX else self.of
-        return callee.expr.name if self.is_call else ""
+        return self._callee.expr.name if self.is_call else ""
 
     @property
     def receiver(self) -> "Node":
         """The `a` of the call `a.b()`."""
-        callee = self.of.of if self.of.expr.op is Op.INDEX else self.of
+        callee = self._callee
         return callee.of if self.is_call and callee.expr.op is Op.MEMBER else self.beside(NONE)
 
     @property
@@ -88,11 +91,9 @@ class Node:
         at = self.file.text.find(self.expr.name.encode(), self.at)
         return Link(kind, target.binding.name, self.file, max(at, self.at), self.expr.name, target, use=use)
 
-    def argument(self, position: int | None, *names: str) -> "Node":
+    def argument(self, position: int, *names: str) -> "Node":
         """Finds what a call or a decorator is given under one of the names, or else at the position."""
-        if (found := self.option(*names)) or position is None:
-            return found
-        return next(iter(self.arguments[position:]), found)
+        return self.option(*names) or next(iter(self.arguments[position:]), self.beside(NONE))
 
     def option(self, *names: str) -> "Node":
         """Finds what a call or a record has under one of the names, also from a parameter that it spreads."""

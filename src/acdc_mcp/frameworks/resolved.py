@@ -42,8 +42,6 @@ class Resolved(LinkKind):
 class Naming(Framework):
     """A framework that can name any definition in its language, by links of its first kind."""
 
-    packages = ()
-
     def offers(self, target: Linked) -> Iterable[Link]:
         if isinstance(target, Symbol) and target.binding.name and target.file.name.endswith(self.extensions):
             yield Link(self.kinds[0], target.binding.name, target.file, target.binding.at, target=target)

@@ -99,9 +99,7 @@ class SqlAlchemy(Models):
         if not (file.name.endswith(".py") and self.is_present(file.source)):
             return
         for call, model in self.constructions(file):
-            is_strict = not any(
-                "def __init__" in declaration(it) for it in self.classes(model[0]) if is_own(Object(it))
-            )
+            is_strict = not any("def __init__" in declaration(it) for it in self.own_classes(model[0]))
             yield from (self.field(each, each.expr.name, model, is_strict=is_strict) for each in call.keywords)
         for call in calls_of(self.resolvers, file, ["filter_by"]):
             model = union(
@@ -113,7 +111,7 @@ class SqlAlchemy(Models):
             if binding.initializer != NONE and call.method.lower() == "relationship":
                 held = self.resolvers(file).types.of_symbol(Symbol(file, number))
                 model = union(it.args[0] if isinstance(it, Object) and it.args else (it,) for it in held)
-                if other := call.argument(None, "back_populates"):
+                if other := call.option("back_populates"):
                     yield self.field(other, other.expr.name, model)
 
 

@@ -17,7 +17,7 @@ from acdc_mcp.frameworks.reading import calls_of, decorators_of
 from acdc_mcp.index.roles import Role
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File, join
-from acdc_mcp.semantics.values import Symbol, declared_in, is_function
+from acdc_mcp.semantics.values import Symbol, declared_in, is_function, symbols_in
 
 
 class _Templates(LinkKind):
@@ -137,7 +137,6 @@ def _key(name: str) -> str:
 
 
 class Templates(Framework):
-    packages = ()
     words = ("django", "flask", "jinja2", "Jinja2Templates", "springframework", "Rails")
     extensions = (".py", ".java", ".kt", ".rb")
     kinds = (TEMPLATE, FILTER, MEMBER, ROUTE, ROUTE_NAME)
@@ -158,10 +157,10 @@ class Templates(Framework):
                 yield Link(TEMPLATE, _key(below[1]), file, 0, target=file)
             return
         is_helper = "app/helpers/" in file.path
-        for symbol in (Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.kind is Kind.FUNCTION):
+        for symbol in symbols_in(file, Kind.FUNCTION):
             names = [symbol.binding.name] if is_helper else []
             for each in decorators_of(self.resolvers, symbol, _REGISTERS):
-                given = each.argument(None if each.method == "inclusion_tag" else 0, "name")
+                given = each.option("name") if each.method == "inclusion_tag" else each.argument(0, "name")
                 names.append(given.text or symbol.binding.name)
             yield from (Link(FILTER, each, file, symbol.binding.at, target=symbol) for each in names)
         for call in calls_of(self.resolvers, file, _REGISTERS):
@@ -227,6 +226,6 @@ class Templates(Framework):
                     name = each.name if "/" in each.name else join(folder, each.name)
                     written = file.text[each.start : each.end].decode()
                     yield Link(TEMPLATE, name, file, each.start, written, is_certain=is_certain)
-        for action in file.facts.bindings if controller else ():
-            if action.kind is Kind.FUNCTION:
+        if controller:
+            for action in (each for each in file.facts.bindings if each.kind is Kind.FUNCTION):
                 yield Link(TEMPLATE, join(folder, action.name), file, action.at, action.name)

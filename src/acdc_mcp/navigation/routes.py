@@ -57,7 +57,8 @@ def look_up_route(resolvers: Resolvers, scope: Scope, name: str) -> Subject:
     subject.links += dict.fromkeys(each for each in names if (each.file, each.at, each.target) in places)
     meant = [f"{it.method} {it.path} ({it.file.path}:{it.file.line_at(it.at)})" for it in map(Route.of, chosen)]
     subject.notes.append(RoutesMeant(tuple(meant), len(routes)))
-    subject.notes += [] if subject.is_certain else built_at_run_time(routes)
+    if not subject.is_certain:
+        subject.notes += built_at_run_time(routes)
     return subject
 
 

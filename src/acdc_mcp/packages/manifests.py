@@ -106,7 +106,7 @@ class Manifests:
 
     def read_required(self, paths: Collection[str], read: Callable[[str], bytes]) -> None:
         files = _StoredFiles(paths, read)
-        own = {each.ecosystem.key(each.name) for each in self.provided or self.read_provided(paths, read)}
+        own = {each.key for each in self.provided or self.read_provided(paths, read)}
         declared: dict[str, list[Requirement]] = {}
         kept, unread = [], {}
         for ecosystem, projects in _projects(files, paths):

@@ -22,7 +22,6 @@ class ArgumentMatch(NamedTuple):
     """Each pair is a parameter, and the number of an argument that it takes."""
     faults: list[tuple[Fault, str]]
     """Each fault comes with the name of its parameter or keyword, if any. What a spread could mend is no fault."""
-    is_spread: bool = False
 
 
 def match_arguments(parameters: Sequence[Binding], facts: Facts, arguments: Sequence[int]) -> ArgumentMatch:
@@ -49,7 +48,7 @@ def match_arguments(parameters: Sequence[Binding], facts: Facts, arguments: Sequ
     if not is_spread:
         required = (each for each in parameters if not each.has(_NOT_REQUIRED))
         faults += [(Fault.MISSING, each.name) for each in required if all(each is not it for it, _ in pairs)]
-    return ArgumentMatch(pairs, list(dict.fromkeys(faults)), is_spread)
+    return ArgumentMatch(pairs, list(dict.fromkeys(faults)))
 
 
 def takes_all(parameters: Sequence[Binding], others: Sequence[Binding]) -> bool:

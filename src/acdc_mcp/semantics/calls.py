@@ -98,7 +98,7 @@ class Calls:
             return chosen
         fitting: list[Found] = []
         for option in (each for each in overloads if each.symbol.binding.has(Flag.SIGNATURE)):
-            pairs, faults, _ = self.match(option.symbol, file, call)
+            pairs, faults = self.match(option.symbol, file, call)
             verdicts = [self.accepts(self.expected(option, it), self._types.of(file, each)) for it, each in pairs]
             if not faults and False not in verdicts:
                 if all(verdicts) and not fitting:

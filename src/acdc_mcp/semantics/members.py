@@ -107,6 +107,9 @@ class Members:
         """Lists the names for which `own` has something."""
         return [*self._memory.rules_of(class_.file).member_names(class_), *self._plugins.member_names(class_)]
 
+    def all_own(self, class_: Symbol, use: Use) -> list[Symbol]:
+        return [each for name in self.names(class_) for each in self.own(class_, name, use)]
+
     def owner(self, member: Symbol) -> Symbol | None:
         """Finds the type of which this is a member."""
         if member.binding.owner != NONE:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from acdc_mcp.facts.model import NONE, Binding, ExprId, Flag, Kind, LexicalScope
+from acdc_mcp.facts.model import NONE, TOP, Binding, ExprId, Flag, Kind, LexicalScope
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import BUILT_IN, File
 
@@ -147,6 +147,16 @@ class Resolution(NamedTuple):
 def declared_in(referents: Iterable[Referent]) -> list[Found]:
     """Keeps the referents whose declaration is here."""
     return [each for each in referents if isinstance(each, Found)]
+
+
+def symbols_in(file: File, kind: Kind | None = None) -> list[Symbol]:
+    """Lists all the file's bindings, or those of one kind."""
+    return [Symbol(file, number) for number, each in enumerate(file.facts.bindings) if kind in (None, each.kind)]
+
+
+def top_level(file: File, name: str) -> list[Symbol]:
+    """Lists the bindings of this name in the file's outermost scope."""
+    return [Symbol(file, each) for each in file.facts.scopes[TOP].names.get(name, ())]
 
 
 def symbols_named(file: File, name: str) -> list[Symbol]:

@@ -106,9 +106,8 @@ async def _lock(stack: AsyncExitStack, settings: Settings, on_wait: Callable[[],
 
     try:
         await stack.enter_async_context(wait_for_lock(settings.cache_dir, wait))
-        stack.enter_context(
-            open_claims(settings.index_dir)
-        )  # by which others can name this process, should it be paused
+        # By its claims, others can name this process, should it be paused.
+        stack.enter_context(open_claims(settings.index_dir))
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise

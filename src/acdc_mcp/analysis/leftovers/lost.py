@@ -130,7 +130,9 @@ def _keys(changes: ChangeSet) -> Iterator[Lost]:
             continue
         if not Counter(_KEY.findall(old.text)) - Counter(_KEY.findall(new.text)):
             continue  # only values were edited, and parsing a large file is slow
-        for each in differences_between(old, new) if not changes.is_late() else ():
+        if changes.is_late():
+            continue
+        for each in differences_between(old, new):
             if each.old and each.change in (REMOVED, RENAMED):
                 key, now = each.old.definition, each.new.definition if each.new else None
                 if key.container:

@@ -79,8 +79,8 @@ def namings_in(folder: str, by_folder: dict[str, list[tuple[bytes, Naming]]]) ->
 def namings_of_folder(holders: list[File], folder: str) -> Iterator[Naming]:
     """Finds the paths in code that end with this folder, or go on with a pattern or a hole."""
     above, _, name = folder.rpartition("/")
-    for file in holders:
-        for at in places_in_text(file, name.encode()) if file.has_facts else ():
+    for file in (each for each in holders if each.has_facts):
+        for at in places_in_text(file, name.encode()):
             before, after = _path_around(file.text, at, at + len(name.encode()))
             is_whole = (
                 before or after or file.text[at - 1 : at] in _QUOTES or file.facts.region_at(at) is Region.COMMENT

@@ -11,7 +11,7 @@ from acdc_mcp.frameworks.models import FIELD
 from acdc_mcp.frameworks.reading import Node, calls_of, decorators_of, initializer
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import ANYTHING, UNSURE, Object, Symbol, Values, shifted, union
+from acdc_mcp.semantics.values import ANYTHING, UNSURE, Object, Symbol, Values, shifted, symbols_in, union
 
 _BY_KEYWORD: tuple[str, ...] = ("filter", "exclude", "get", "create", "update", "get_or_create", "update_or_create")
 _BY_KEYWORD += (*(f"a{each}" for each in _BY_KEYWORD[2:]), "get_object_or_404", "get_list_or_404")
@@ -61,15 +61,10 @@ class DjangoLookups(Framework):
                 around = [each for each in queries if each.of.expr.at < call.at < each.expr.end]
                 model = queries[max(around, key=lambda it: it.of.expr.at)] if around else ()
                 yield from self._in_arguments(call, model or ANYTHING, has_strings=True)
-        for number, binding in enumerate(file.facts.bindings):
-            owner = Symbol(file, number).container
-            if (
-                binding.initializer != NONE
-                and owner
-                and owner.binding.kind is Kind.CLASS
-                and _LISTS.fullmatch(binding.name)
-            ):
-                yield from self._in_list(initializer(self.resolvers, Symbol(file, number)), owner)
+        for symbol in symbols_in(file):
+            is_list = symbol.binding.initializer != NONE and _LISTS.fullmatch(symbol.binding.name)
+            if is_list and (owner := symbol.container) and owner.binding.kind is Kind.CLASS:
+                yield from self._in_list(initializer(self.resolvers, symbol), owner)
 
     def _queried(self, call: Node) -> Values:
         """Gives the model whose fields a call names. A common method of an unknown receiver is no query."""
@@ -85,10 +80,8 @@ class DjangoLookups(Framework):
 
     def _in_arguments(self, call: Node, model: Values, *, has_strings: bool) -> Iterator[Link]:
         """A model's or a manager's own method may take keywords that are no fields."""
-        is_strict = not any(
-            it.symbol.file.source == call.file.source
-            for it in self.resolvers(call.file).calls.run_by(call.file, call.expr)
-        )
+        run = self.resolvers(call.file).calls.run_by(call.file, call.expr)
+        is_strict = not any(it.symbol.file.source == call.file.source for it in run)
         for keyword in call.keywords:
             if keyword.expr.name.endswith("defaults"):
                 for each in keyword.of.keywords:
@@ -103,11 +96,8 @@ class DjangoLookups(Framework):
         """What a form, a serializer or an admin class has itself is not the model's."""
         is_meta = class_.binding.name == "Meta"
         owner = Object(class_.container if is_meta and class_.container else class_)
-        model = (
-            (owner,)
-            if is_meta and self._models.is_model(owner)
-            else self._models.subject_of(owner) or self._administered(class_)
-        )
+        is_of_model = is_meta and self._models.is_model(owner)
+        model = (owner,) if is_of_model else self._models.subject_of(owner) or self._administered(class_)
         if model:
             for link in self._in_strings(node, model):
                 if model == (owner,) or not self._models.member(owner, link.key):
@@ -123,7 +113,7 @@ class DjangoLookups(Framework):
             yield from self._in_path(node, model, is_strict=True)
         if node.expr.op is Op.LIST:
             for each in node.items:
-                yield from self._in_strings(each.argument(None, "fields") if each.is_call else each, model)
+                yield from self._in_strings(each.option("fields") if each.is_call else each, model)
 
     def _in_path(self, node: Node, model: Values, is_strict: bool) -> Iterator[Link]:
         """Follows `customer__address__city__iexact` through the relations, as far as it names fields."""

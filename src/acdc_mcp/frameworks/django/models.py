@@ -69,13 +69,13 @@ class DjangoModels(Models):
             call = initializer(self.resolvers, Symbol(class_.file, number))
             if call.method.endswith(("Key", "OneToOneField")):
                 yield f"{name}_id", Generated(class_.file, number, class_.number, f"{name}_id", kind=Kind.VARIABLE)
-            if call.method.endswith("Field") and call.argument(None, "choices"):
+            if call.method.endswith("Field") and call.option("choices"):
                 yield f"get_{name}_display", Generated(class_.file, number, class_.number, f"get_{name}_display")
 
     def value_of(self, symbol: Symbol) -> Values | None:
         """An instance holds a field's value, and not the field."""
-        owner, call = symbol.container, initializer(self.resolvers, symbol)
-        if not (call.is_call and owner and owner.binding.kind is Kind.CLASS and self.is_model(Object(owner))):
+        call = initializer(self.resolvers, symbol)
+        if not (call.is_call and (owner := self.model_around(symbol))):
             return None
         if call.method.endswith(_RELATIONS):
             related = self._related(call, owner)
@@ -102,20 +102,16 @@ class DjangoModels(Models):
     def _own_class(self, file: File, module: str, name: str) -> Values:
         """Gives an instance of one of Django's classes, which is foreign unless Django is installed."""
         resolver = self.resolvers(file)
-        found = [
-            it
-            for each in resolver.rules.module(file, module)
-            for it in resolver.members.find(each, name, Use.TYPE, file)
-        ]
+        modules = resolver.rules.module(file, module)
+        found = [it for each in modules for it in resolver.members.find(each, name, Use.TYPE, file)]
         return shifted(resolver.names.value(found, Use.TYPE), -1)
 
     def _rows(self, file: File, model: Values, manager: Values = ()) -> Values:
         """A relation has the methods of the related model's default manager."""
         types = self.resolvers(file).types
         default = self.member(model[0], "objects") if len(model) == 1 and not manager else None
-        manager = manager or union(
-            rows[1] for it in (types.of_symbol(default) if default else ()) if (rows := rows_in(it))
-        )
+        if default:
+            manager = union(rows[1] for it in types.of_symbol(default) if (rows := rows_in(it)))
         own = [each for each in manager if isinstance(each, Object)]
         return self.rows(file, model, (*own, *self._own_class(file, "django.db.models", "QuerySet")))
 
@@ -185,11 +181,10 @@ class DjangoModels(Models):
         for file in self._holding(name.removesuffix(suffix), source):
             for call in calls_of(self.resolvers, file, _RELATIONS):
                 if (number := file.facts.scopes[call.of.expr.scope].binding) != NONE:
-                    default = file.facts.bindings[number].name.lower() + (
-                        "" if call.method == "OneToOneField" else suffix
-                    )
+                    ending = "" if call.method == "OneToOneField" else suffix
+                    default = file.facts.bindings[number].name.lower() + ending
                     names = ("related_name",) if suffix else ("related_query_name", "related_name")
-                    if name == (call.argument(None, *names).text or default):
+                    if name == (call.option(*names).text or default):
                         found.append((call, Symbol(file, number)))
         return found
 
@@ -222,9 +217,8 @@ class DjangoModels(Models):
             if is_chain and isinstance(receiver, Object) and receiver.is_super:
                 return (TypeVariable(receiver.symbol),)
             if is_chain:
-                return (
-                    (receiver,) if isinstance(receiver, TypeVariable) or rows_in(receiver) else self._rows(file, model)
-                )
+                is_kept = isinstance(receiver, TypeVariable) or rows_in(receiver)
+                return (receiver,) if is_kept else self._rows(file, model)
             return self.resolvers(file).names.builtin("tuple", model, ANYTHING) if is_pair else model
         if name in ("save", "get_object", "get_queryset") and (model := self.subject_of(receiver)):
             return self._rows(file, model) if name == "get_queryset" else model

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from acdc_mcp.facts.model import TOP, Expr, Kind, Use
+from acdc_mcp.facts.model import Expr, Kind, Use
 from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.links import Link, Linked, LinkKind, holding
 from acdc_mcp.frameworks.reading import calls_of
@@ -11,7 +11,7 @@ from acdc_mcp.frameworks.resolved import Resolved
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.sites import Reference
-from acdc_mcp.semantics.values import Found, Referents, Symbol, Value
+from acdc_mcp.semantics.values import Found, Referents, Symbol, Value, top_level
 
 SETTING = Resolved("setting")
 _MODULE = re.compile(r"(?:^|/)(?:settings/\w+|(?:\w+_)?settings(?:_\w+)?)\.py$")
@@ -20,7 +20,7 @@ _MODULE = re.compile(r"(?:^|/)(?:settings/\w+|(?:\w+_)?settings(?:_\w+)?)\.py$")
 def settings_named(user: File, name: str) -> list[Symbol]:
     """Finds a setting in each settings module, since which of them is in force is decided at run time."""
     files = (each for each in holding(user.project, name, user.source) if _MODULE.search(each.path))
-    found = (Symbol(file, each) for file in files for each in file.facts.scopes[TOP].names.get(name, ()))
+    found = (each for file in files for each in top_level(file, name))
     return [each for each in found if each.binding.kind is not Kind.IMPORT]
 
 

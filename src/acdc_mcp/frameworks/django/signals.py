@@ -40,16 +40,15 @@ class DjangoSignals(Framework):
         event, sender = signal.expr.name.removeprefix("pre_").removeprefix("post_"), call.argument(1, "sender")
         if event not in ("save", "delete"):
             return Link(SIGNAL, f"{signal.expr.name} ", call.file, call.at, target=function)
-        model = (
-            self._models.user(call.file) if sender.expr.name == "AUTH_USER_MODEL" else self._models.model_named(sender)
-        )
+        is_user = sender.expr.name == "AUTH_USER_MODEL"
+        model = self._models.user(call.file) if is_user else self._models.model_named(sender)
         return Link(SIGNAL, f"{event} {class_name(model[0]) if model else ''}", call.file, call.at, target=function)
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         if not file.name.endswith(".py"):
             return
         for call in calls_of(self.resolvers, file, ("send", "send_robust", "asend", "asend_robust")):
-            if call.receiver.value.method.endswith("Signal") or call.argument(None, "sender"):
+            if call.receiver.value.method.endswith("Signal") or call.option("sender"):
                 yield Link(SIGNAL, f"{call.receiver.expr.name} ", file, call.of.expr.at, call.method)
         for event, methods in _SENDERS.items():
             for call in calls_of(self.resolvers, file, methods):
@@ -64,9 +63,6 @@ class DjangoSignals(Framework):
             return rows and ANYTHING
         if receiver == UNSURE or self._models.is_model(receiver):
             meta = self._models.member(receiver, "Meta")
-            return (
-                ANYTHING
-                if meta and meta.container in self._models.classes(receiver)[:1] and "abstract" in declaration(meta)
-                else (receiver,)
-            )
+            is_own_meta = meta and meta.container in self._models.classes(receiver)[:1]
+            return ANYTHING if meta and is_own_meta and "abstract" in declaration(meta) else (receiver,)
         return rows or self._models.subject_of(receiver)

@@ -35,7 +35,7 @@ class RailsCallbacks(Naming):
         for call in calls_of(self.resolvers, file, filter(_REGISTERING.fullmatch, names)):
             own = tuple(map(Object, classes_around(file, call.of.expr.scope)[:1]))
             given = [] if call.method.startswith("validates") else call.arguments
-            given += (it for each in ("if", "unless", "with") for it in call.argument(None, each).items)
+            given += (it for each in ("if", "unless", "with") for it in call.option(each).items)
             for each in given:
                 if each.expr.form is Form.SYMBOL:
                     yield from self._method(own, each.expr.name, each, each.at + 1)

@@ -10,7 +10,7 @@ from acdc_mcp.frameworks.http import ANY, Entry, Routing
 from acdc_mcp.frameworks.reading import VERBS, Node, calls_of
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File, join
-from acdc_mcp.semantics.values import Symbol
+from acdc_mcp.semantics.values import symbols_in
 
 _BLOCKS = ("namespace", "scope", "resources", "resource", "member", "collection", "controller")
 _ACTIONS = (
@@ -99,7 +99,7 @@ class RailsRoutes(Routing):
         home = join(call.file.path.rpartition("config/")[0].rstrip("/"), f"app/controllers/{controller}_controller.rb")
         class_ = None
         if file := self.resolvers.project.file(call.file.source, home):
-            classes = (Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.kind is Kind.CLASS)
+            classes = symbols_in(file, Kind.CLASS)
             class_ = next((each for each in classes if each.binding.name.endswith("Controller")), None)
         handler = class_ and (self.method_of(class_, action) or class_)
         return Entry("", paths.declared(path), max(call.at, call.argument(0).at), method, handler, class_, name)

@@ -43,9 +43,8 @@ class SpringData(Naming):
         """Where Spring's jars are here, they tell."""
         function = Node(self.resolvers, file, call.of)
         name, is_unread = function.expr.name, not isinstance(callee, Function) and file.name.endswith(".java")
-        if not (is_unread and call.op is Op.CALL and (name in _HOLDERS or name in _SINGLE)) or (
-            name == "findAll" and call.args
-        ):
+        is_inherited = (name in _HOLDERS or name in _SINGLE) and not (name == "findAll" and call.args)
+        if not (is_unread and call.op is Op.CALL and is_inherited):
             return None
         if not (entity := union(map(self._entity, function.of.types))):
             return None
@@ -58,9 +57,8 @@ class SpringData(Naming):
             prefix, owner = _DERIVED.match(method.binding.name), method.container
             if prefix and owner and not decorators_of(self.resolvers, method, ("Query", "NativeQuery", "Override")):
                 for clause in _CLAUSE.finditer(method.binding.name, prefix.end()):
-                    yield from self._path(
-                        self._entity(Object(owner)), clause["path"], file, method.binding.at + clause.start("path")
-                    )
+                    at = method.binding.at + clause.start("path")
+                    yield from self._path(self._entity(Object(owner)), clause["path"], file, at)
 
     def _path(self, entity: Values, path: str, file: File, at: int) -> Iterator[Link]:
         """The longest head that is a field wins, and the rest is sought in that field's type."""
@@ -82,12 +80,5 @@ class SpringData(Naming):
         has_getter = declared_in(resolver.members.inherited(entity[0], f"get{path[0]}{name}", Use.CALL))
         has_query = b"@NamedQuer" in entity[0].symbol.file.text
         is_read = not has_query and all(isinstance(each, Object) for each in resolver.members.lineage(entity[0]))
-        yield Link(
-            PROPERTY,
-            path[0].lower() + name,
-            file,
-            at,
-            path[0] + name,
-            is_certain=is_read and not has_getter,
-            is_missing=True,
-        )
+        link = Link(PROPERTY, path[0].lower() + name, file, at, path[0] + name, is_missing=True)
+        yield link._replace(is_certain=is_read and not has_getter)

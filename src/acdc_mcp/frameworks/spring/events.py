@@ -9,7 +9,7 @@ from acdc_mcp.frameworks.links import Link, LinkKind
 from acdc_mcp.frameworks.reading import calls_of, decorators_of
 from acdc_mcp.frameworks.resolved import Event
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Object, Symbol, class_name
+from acdc_mcp.semantics.values import Object, class_name, symbols_in
 
 _PUBLISHING = ("publishEvent", "registerEvent", "multicastEvent")
 EVENT = Event("event", senders={"event": _PUBLISHING})
@@ -23,18 +23,14 @@ class SpringEvents(Framework):
 
     def provides(self, file: File) -> Iterator[Link]:
         types = self.resolvers(file).types
-        for number, binding in enumerate(file.facts.bindings):
-            method = Symbol(file, number)
-            annotations = decorators_of(self.resolvers, method, self.words)
-            if binding.kind is Kind.FUNCTION and (annotations or binding.name == "onApplicationEvent"):
+        for method in symbols_in(file, Kind.FUNCTION):
+            binding, annotations = method.binding, decorators_of(self.resolvers, method, self.words)
+            if annotations or binding.name == "onApplicationEvent":
                 names = [it for each in annotations for it in re.findall(r"(\w+)(?:\.|::)class", each.written)]
-                taken = (
-                    it for each in binding.parameters for it in types.instance(file, file.facts.bindings[each].type)
-                )
-                for name in names or map(class_name, taken):
-                    yield Link(
-                        EVENT, f"event {'' if name in ('Object', 'Any') else name}", file, binding.at, target=method
-                    )
+                written = (file.facts.bindings[each].type for each in binding.parameters)
+                for name in names or (class_name(it) for each in written for it in types.instance(file, each)):
+                    heard = "" if name in ("Object", "Any") else name
+                    yield Link(EVENT, f"event {heard}", file, binding.at, target=method)
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         for call in calls_of(self.resolvers, file, _PUBLISHING):

@@ -35,9 +35,8 @@ def _relaxed(key: str) -> str:
 def _covers(key: str, other: str) -> bool:
     if key.isupper() or other.isupper():
         return _relaxed(key).replace(".", "") == _relaxed(other).replace(".", "")
-    return _relaxed(key).rstrip(".") == _relaxed(other) or (
-        key.endswith(".") and _relaxed(other).startswith(_relaxed(key))
-    )
+    is_above = key.endswith(".") and _relaxed(other).startswith(_relaxed(key))
+    return is_above or _relaxed(key).rstrip(".") == _relaxed(other)
 
 
 SETTING, BOUND = _Settings("setting"), _Settings("bound field")
@@ -68,19 +67,9 @@ class SpringSettings(Framework):
     def _bound(self, symbol: Symbol, key: str, depth: int) -> Iterator[Link]:
         """Gives the key of a class, a field or a bean's method, and those of the fields in its type."""
         resolver = self.resolvers(symbol.file)
-        held = resolver.types.as_written(symbol)
-        classes = [
-            it
-            for each in held
-            if isinstance(each, Object) and is_own(each) and depth
-            for it in resolver.members.classes(each)
-        ]
-        members = [
-            it
-            for each in classes
-            for name in resolver.members.names(each)
-            for it in resolver.members.own(each, name, Use.READ)
-        ]
+        held = [each for each in resolver.types.as_written(symbol) if isinstance(each, Object) and is_own(each)]
+        classes = [it for each in held for it in resolver.members.classes(each)] if depth else []
+        members = [it for each in classes for it in resolver.members.all_own(each, Use.READ)]
         fields = [it for it in members if it.binding.kind is Kind.VARIABLE and not it.binding.has(Flag.STATIC)]
         yield Link(BOUND, key if fields else f"{key}.", symbol.file, symbol.binding.at, symbol.binding.name, symbol)
         for each in fields:
@@ -102,10 +91,9 @@ class SpringSettings(Framework):
             return
         yield from (each._replace(kind=SETTING, target=None, use=Use.READ) for each in self.provides(file))
         for call in calls_of(self.resolvers, file, ("getProperty", "getRequiredProperty", "containsProperty")):
-            yield Link(
-                SETTING, call.argument(0).text, file, call.argument(0).at, call.argument(0).written, use=Use.READ
-            )
+            given = call.argument(0)
+            yield Link(SETTING, given.text, file, given.at, given.written, use=Use.READ)
         for _, each in decorated_in(self.resolvers, file, ("ConditionalOnProperty", "ConditionalOnBooleanProperty")):
             for name in each.argument(0, "name", "value").items:
-                key = f"{each.argument(None, 'prefix').text.rstrip('.')}.{name.text}".lstrip(".")
+                key = f"{each.option('prefix').text.rstrip('.')}.{name.text}".lstrip(".")
                 yield Link(SETTING, key, file, name.at, name.written, use=Use.READ)

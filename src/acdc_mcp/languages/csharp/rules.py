@@ -9,7 +9,7 @@ from acdc_mcp.languages.shared.extensions import ExtensionRules
 from acdc_mcp.semantics.arguments import ArgumentMatch, callee_of, match_arguments
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referents, Symbol, Value, declared_in
+from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referents, Symbol, Value, declared_in, top_level
 
 
 class CSharpRules(ExtensionRules):
@@ -33,7 +33,7 @@ class CSharpRules(ExtensionRules):
     def _global(self, file: File, alias: str = "") -> list[Symbol]:
         """The `global using` directives of its source. Which of its projects each is for is not looked into."""
         near = (each for each in self._global_files if each.source == file.source)
-        return [Symbol(it, each) for it in near for each in it.facts.scopes[TOP].names.get(alias + GLOBAL_USINGS, ())]
+        return [each for it in near for each in top_level(it, alias + GLOBAL_USINGS)]
 
     def outermost_name(self, file: File, scope: int, name: str, use: Use) -> Referents:
         """Types that differ in their number of type parameters may be in different namespaces, so all are given."""

@@ -21,6 +21,7 @@ from acdc_mcp.semantics.values import (
     built_in_name,
     declared_in,
     is_function,
+    top_level,
 )
 
 _FOR_ONE_PLATFORM = re.compile(
@@ -141,7 +142,7 @@ class GoChecks(Checks):
             if not is_near or other.facts.package != file.facts.package:
                 continue
             if _condition(file) == _condition(other):
-                for each in (Symbol(other, it) for it in other.facts.scopes[TOP].names.get(key, ())):
+                for each in top_level(other, key):
                     if each != symbol and each.binding.kind is not Kind.IMPORT:
                         return each
         return None

@@ -293,7 +293,7 @@ class GoRules(LanguageRules):
         if found.faults and len(arguments) == 1 and file.facts.exprs[arguments[0]].op is Op.CALL:
             values = self.types.of(file, arguments[0])
             if any(not isinstance(it, Object) or it.symbol.binding.name == "tuple" for it in values):
-                return ArgumentMatch([], [], is_spread=True)
+                return ArgumentMatch([], [])  # the results of that call are spread
         return found
 
 

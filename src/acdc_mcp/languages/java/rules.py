@@ -29,6 +29,7 @@ from acdc_mcp.semantics.values import (
     declared_in,
     is_outside,
     substituted,
+    top_level,
     union,
 )
 
@@ -101,13 +102,8 @@ class JavaRules(LanguageRules):
         return found or [each for each in self._top_classes([self.prelude], "", name) if _package_of(each) == package]
 
     def _top_classes(self, files: Iterable[File], package: str, name: str) -> list[Found]:
-        return [
-            Found(Symbol(file, number))
-            for file in files
-            if file.facts.package == package
-            for number in file.facts.scopes[TOP].names.get(name, ())
-            if file.facts.bindings[number].kind is Kind.CLASS
-        ]
+        named = (each for file in files if file.facts.package == package for each in top_level(file, name))
+        return [Found(each) for each in named if each.binding.kind is Kind.CLASS]
 
     def builtin(self, name: str, args: tuple[Values, ...], level: int) -> Values:
         symbol = None if name in PRIMITIVES or name == "void" else self._built_in(name)
@@ -153,7 +149,7 @@ class JavaRules(LanguageRules):
         if file == self.prelude:
             sketches = self._top_classes([file], "", name)
             return [it for each in sketches for it in self._class_named(_package_of(each), name)] or sketches
-        own = [Found(Symbol(file, each)) for each in facts.scopes[TOP].names.get(name, ())]
+        own = [Found(each) for each in top_level(file, name)]
         if own := [each for each in own if any(self.names.suits(it, use) for it in self.names.ends([each], use))]:
             return own
         if is_capital and (found := self._in_package(file, facts.package, name)):

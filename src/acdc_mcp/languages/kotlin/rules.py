@@ -24,6 +24,7 @@ from acdc_mcp.semantics.values import (
     declared_in,
     substituted,
     symbols_named,
+    top_level,
     union,
 )
 
@@ -78,7 +79,7 @@ class KotlinRules(ExtensionRules):
             found += [it.symbol for it in self._in_sight(file, name, Use.READ)]
         found += symbols_named(file, name)
         found = [each for each in dict.fromkeys(found) if each.binding.has(Flag.EXTENSION)]
-        sketched = (Symbol(self.prelude, each) for each in self.prelude.facts.scopes[TOP].names.get(name, ()))
+        sketched = top_level(self.prelude, name)
         return found or [each for each in sketched if each.binding.has(Flag.EXTENSION)]
 
     def own_members(self, symbol: Symbol, name: str, use: Use) -> list[Symbol]:
@@ -137,8 +138,8 @@ class KotlinRules(ExtensionRules):
             arguments = (callee.of if callee.op is Op.MEMBER else UNKNOWN, *arguments)
         if not (parameters and call.args and file.facts.exprs[call.args[-1]].op is Op.DEFINED):
             return match_arguments(parameters, file.facts, arguments)
-        pairs, faults, is_spread = match_arguments(parameters[:-1], file.facts, arguments[:-1])
-        return ArgumentMatch([*pairs, (parameters[-1], arguments[-1])], faults, is_spread)
+        pairs, faults = match_arguments(parameters[:-1], file.facts, arguments[:-1])
+        return ArgumentMatch([*pairs, (parameters[-1], arguments[-1])], faults)
 
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
         """A foreign name with a package and a capital is a class, and its call makes an instance."""

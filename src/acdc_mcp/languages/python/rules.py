@@ -335,7 +335,7 @@ class PythonRules(LanguageRules):
             return None
         fields: dict[str, Binding] = {}
         for each in (each for each in reversed(classes) if self.calls.effect(each) is Effect.DATA_CLASS):
-            members = (it.binding for name in self.members.names(each) for it in self.members.own(each, name, Use.READ))
+            members = (it.binding for it in self.members.all_own(each, Use.READ))
             in_body = (it for it in members if it.since <= each.file.facts.scopes[each.binding.body].end)
             fields |= {it.name: it for it in in_body if _is_declared(it) and it.since and not it.has(Flag.STATIC)}
         return list(fields.values())

@@ -142,7 +142,7 @@ class ExtensionRules(NamespaceRules):
 
     def _score(self, function: Found, file: File, call: Expr) -> tuple[bool, int, int] | None:
         """Ranks an overload that fits: is that sure, how many arguments are exact, and are no defaults needed?"""
-        pairs, faults, _ = self.calls.match(function.symbol, file, call)
+        pairs, faults = self.calls.match(function.symbol, file, call)
         types = [
             (self.calls.expected(function, it), self.types.of(file, each))
             for it, each in pairs

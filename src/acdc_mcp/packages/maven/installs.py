@@ -82,9 +82,10 @@ def _add_build(survey: Survey, build: Build) -> None:
     for project, resolution in build.modules.items():
         without_sources |= _add(survey, build.repository, project, resolution)
     # A Gradle module also gets what the modules that it depends on pass on, which its script does not tell.
-    shared = {name: found for project in build.modules for name, found in survey.view(project).items()}
-    for project in build.modules if build.is_gradle else ():
-        survey.view(project).update(shared | survey.view(project))
+    if build.is_gradle:
+        shared = {name: found for project in build.modules for name, found in survey.view(project).items()}
+        for project in build.modules:
+            survey.view(project).update(shared | survey.view(project))
     missing = {each for resolution in build.modules.values() for each in resolution.missing}
     survey.lacks_locked(build.top, (str(each) for each in missing if each.is_settled), build.command)
     with_code = {each for each in without_sources - missing if _may_have_code(build.repository, each)}

@@ -27,7 +27,8 @@ def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note | s
         sections += leftover_rows(impact.leftovers, left if impact.show == "breaks" else left * 2 // 3)
         sections += fitted(companion_rows(impact.companions), (room - sum(map(size, sections))) * 2 // 3, SEE_ALL)
     if impact.show in ("all", "tests") and (impact.changed_files or not what):
-        sections += route_rows(impact.tests) if not page.offset else ()
+        if not page.offset:
+            sections += route_rows(impact.tests)
         share = 1 if what or impact.show == "tests" else 2  # a symbol's dependants follow
         sections += test_rows(impact.tests, page, impact.show == "tests", (room - sum(map(size, sections))) // share)
     # Where the breaks need pages, both lists move on by the same number of files, so that one offset serves them.
