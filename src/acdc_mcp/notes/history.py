@@ -93,9 +93,8 @@ class BaseBehindRemote(Note):
 
     def sentence(self) -> str:
         return (
-            f"The local {self.base} is behind: "
-            f"this includes {plural(self.commits, 'commit')} that {self.remote_branch} "
-            f'already has. base="{self.remote_branch}" leaves that out.'
+            f"The local {self.base} is behind: this includes {plural(self.commits, 'commit')} that "
+            f'{self.remote_branch} already has. base="{self.remote_branch}" leaves that out.'
         )
 
 
@@ -110,9 +109,8 @@ class FilesNotCompared(Note):
 class RenamesNotMatched(Note):
     def sentence(self) -> str:
         return (
-            "Too many files were added and removed to match them all: "
-            "one that was moved and also edited may be listed as "
-            "both. Compare closer versions."
+            "Too many files were added and removed to match them all: one that was moved and also edited may be listed "
+            "as both. Compare closer versions."
         )
 
 

@@ -1,7 +1,7 @@
 """Notes on definitions and their uses."""
 
 from acdc_mcp.notes import Note
-from acdc_mcp.printable import plural, printable
+from acdc_mcp.printable import plural, printable, some
 
 _NO_ROUTES = "No routes were found. The framework may be one whose routes are not read, so search for the path."
 
@@ -150,8 +150,7 @@ class RoutesMeant(Note):
     def sentence(self) -> str:
         if not self.routes:
             return f'name="/*" lists the {plural(self.total, "route")} that were found.' if self.total else _NO_ROUTES
-        more = f" and {len(self.routes) - 5} more" if self.routes[5:] else ""
-        return printable(f"It matches {', '.join(self.routes[:5])}{more}.")
+        return printable(f"It matches {some(self.routes, 5)}.")
 
 
 class BuiltAtRunTime(Note):

@@ -4,7 +4,7 @@ from dataclasses import field
 from enum import StrEnum
 
 from acdc_mcp.notes import Note
-from acdc_mcp.printable import plural
+from acdc_mcp.printable import plural, some
 
 _MOST_NAMED = 3
 
@@ -24,8 +24,7 @@ class PackagesGap(Gap):
     """What gets them all."""
 
     def listed(self) -> str:
-        more = len(self.names) - _MOST_NAMED
-        return ", ".join(self.names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+        return some(self.names, _MOST_NAMED)
 
 
 class NotInstalled(PackagesGap):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from acdc_mcp.notes import Note
-from acdc_mcp.printable import clipped, plural, printable, quoted
+from acdc_mcp.printable import clipped, plural, printable, quoted, some
 
 _MOST_PATHS = 2
 _MOST_PACKAGES = 6
@@ -65,9 +65,8 @@ class LargeFileInPieces(Note):
 
     def sentence(self) -> str:
         return (
-            f"{self.path} was searched in pieces of {self.piece_bytes >> 20} MB, "
-            "so a match across two pieces is missed. "
-            "Search for a shorter part of it."
+            f"{self.path} was searched in pieces of {self.piece_bytes >> 20} MB, so a match across two pieces is "
+            "missed. Search for a shorter part of it."
         )
 
 
@@ -78,10 +77,8 @@ class LargePatternInPieces(Note):
     def sentence(self) -> str:
         return (
             f"This pattern is so large that long {'files' if self.spans_lines else 'lines'} were searched in "
-            "pieces, so a "
-            f"match of over {self.longest_match} bytes may be missing. A shorter pattern, "
-            "or one with lower repeat counts, "
-            "reads them whole."
+            f"pieces, so a match of over {self.longest_match} bytes may be missing. A shorter pattern, or one with "
+            "lower repeat counts, reads them whole."
         )
 
 
@@ -96,10 +93,9 @@ class AlsoInPackages(Note):
 
     def sentence(self) -> str:
         counts = self.files_by_package
-        named = ", ".join(f"{package} ({files})" for package, files in counts[:_MOST_PACKAGES])
-        others = f" and {len(counts) - _MOST_PACKAGES} more" if counts[_MOST_PACKAGES:] else ""
+        named = some([f"{package} ({files})" for package, files in counts], _MOST_PACKAGES)
         return (
-            f"Also in {plural(sum(files for _, files in counts), 'file')} of installed packages: {named}{others}. "
+            f"Also in {plural(sum(files for _, files in counts), 'file')} of installed packages: {named}. "
             'Name one in `repo`, or all with repo="pkg:".'
         )
 
@@ -229,9 +225,8 @@ class OtherVersionInstalled(Note):
 
     def sentence(self) -> str:
         return (
-            f"The path is in version {printable(self.named_version)}, and the one here is {self.package}, "
-            "whose lines may "
-            f'differ. read_file with repo="{self.package}" and path="{self.path}" reads that one.'
+            f"The path is in version {printable(self.named_version)}, and the one here is {self.package}, whose "
+            f'lines may differ. read_file with repo="{self.package}" and path="{self.path}" reads that one.'
         )
 
 
@@ -301,8 +296,6 @@ class GuessedOutline(Note):
         problem = "This file does not parse" if self.has_parser else "This language has no parser here"
         return f"{problem}, so these are word matches: lines that look like definitions."
 
-
-"""For the notes that hold no value."""
 
 _HABITS = {
     Habit.GREP_ESCAPES: (
