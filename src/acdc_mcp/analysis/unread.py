@@ -94,7 +94,7 @@ class UnindexedFiles:
     def _read_source(self, entry: Entry, scope: Scope) -> None:
         def of_kind(kind: FileKind) -> dict[str, int]:
             docs = [doc for doc in scope.of_kind(kind).tolist() if scope.corpus.name_of(doc) == entry.name]
-            return {scope.corpus.address(doc)[1]: doc for doc in docs}
+            return {scope.corpus.path(doc): doc for doc in docs}
 
         for path, doc in of_kind(FileKind.TOO_LARGE).items():
             if is_code(path) and not self._budget.is_spent():

@@ -140,7 +140,7 @@ class Request:
     def open(self, doc: int) -> AbstractContextManager[IO[bytes]]:
         """A file of the corpus that was last selected from, read from its source."""
         corpus = self._corpus or self.catalog().corpus
-        return self.open_path(corpus.name_of(doc), corpus.address(doc)[1])
+        return self.open_path(corpus.name_of(doc), corpus.path(doc))
 
     @contextmanager
     def open_path(self, name: Name, path: str) -> Iterator[IO[bytes]]:

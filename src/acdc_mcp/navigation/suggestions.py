@@ -21,7 +21,7 @@ def suggestions(scope: Scope, name: QualifiedName, budget: Budget) -> list[Note]
     unqualified = [QualifiedName((), name.name)] if name.qualifiers else []
     for wider in overloads + unqualified:
         found = find_definitions(scope, wider, Page(limit=_MOST_DEFINITIONS), budget)
-        paths = {doc: scope.corpus.address(doc)[1] for doc in found.by_doc}
+        paths = {doc: scope.corpus.path(doc) for doc in found.by_doc}
         places = [(it.kind, it.container, it.signature, paths[doc]) for doc in paths for it in found.by_doc[doc]]
         if places:
             more = len(places[_MOST_DEFINITIONS:]) + found.unparsed

@@ -119,7 +119,7 @@ def _prefer_members(scope: Scope, qualifier: str, found: Definitions) -> None:
     """Where the class `Flask` has a `url_for`, `Flask.url_for` is not also the function in the folder `flask`."""
     members = {doc: [it for it in each if it.container.endswith(qualifier)] for doc, each in found.by_doc.items()}
     if any(members.values()):
-        spelled = {doc: each for doc, each in found.by_doc.items() if qualifier in scope.corpus.address(doc)[1]}
+        spelled = {doc: each for doc, each in found.by_doc.items() if qualifier in scope.corpus.path(doc)}
         found.by_doc = {doc: each for doc, each in (members | spelled).items() if each}
 
 
@@ -148,7 +148,7 @@ def _candidates(scope: Scope, name: QualifiedName, docs: Docs, users: Docs | Non
     if users is not None and len(users):
         is_named = cache(lambda word: bool(_postings(scope.own, word, users).any()))
         for place in np.flatnonzero(is_marked)[:_MOST_PACKAGE_FILES].tolist():
-            package, path = scope.corpus.name_of(docs[place]), scope.corpus.address(docs[place])[1]
+            package, path = scope.corpus.name_of(docs[place]), scope.corpus.path(docs[place])
             if any(map(is_named, ecosystem_of(package).import_words(package.package or package.short, [path]))):
                 scores[place] += 4
     scores *= scope.role_factors(0, docs) * scope.dependency_factors(docs)

@@ -97,7 +97,7 @@ def _shortened(line: Line) -> Line:
 def _excerpts(
     scope: Scope, pattern: Pattern, open_file: Opener, budget: Budget, doc: int, context_lines: int
 ) -> Iterator[Excerpt]:
-    path = scope.corpus.address(doc)[1]
+    path = scope.corpus.path(doc)
     for block in blocks_of(open_file, doc, path, budget):
         if block.is_cut or (pattern.spans_lines and block.first_line > 1):
             budget.omit(LargeFileInPieces(path, BLOCK_BYTES))

@@ -60,7 +60,7 @@ def builds_of_one_module(corpus: Corpus, docs: Sequence[int], *, typed: bool) ->
 
 
 def _files(corpus: Corpus, docs: Iterable[int]) -> dict[int, _File]:
-    paths = {doc: corpus.address(doc)[1] for doc in docs if ecosystem_of(corpus.name_of(doc)).ships_builds}
+    paths = {doc: corpus.path(doc) for doc in docs if ecosystem_of(corpus.name_of(doc)).ships_builds}
     return {doc: _split(path) for doc, path in paths.items() if _ENDING.search(path)}
 
 
@@ -78,7 +78,7 @@ def _preferred(corpus: Corpus, docs: Sequence[int], typed: bool) -> int:
     entry = _split(_entry_point(corpus, corpus.name_of(docs[0]), typed))
 
     def distance(doc: int) -> tuple[object, ...]:
-        file = _split(path := corpus.address(doc)[1])
+        file = _split(path := corpus.path(doc))
         other_folders = len(set(file.build_folders) ^ set(entry.build_folders))
         is_like_entry = file.ending.endswith(entry.ending)
         size = corpus.lengths.item(doc)  # a module is easier to read than a bundle

@@ -117,7 +117,7 @@ def _ending(scope: Scope, rooted: str) -> list[_Candidate]:
     corpus, found = scope.corpus, []
     for spelling in unicode_forms(rooted):
         for doc in scope.docs_ending(spelling.rpartition("/")[2]):
-            if spelling.endswith(f"/{(own_path := corpus.address(doc)[1])}"):
+            if spelling.endswith(f"/{(own_path := corpus.path(doc))}"):
                 depth = own_path.count("/") + 1
                 found.append(_Candidate(doc, corpus.name_of(doc), rooted.rsplit("/", depth)[0] + "/"))
     return found

@@ -213,7 +213,7 @@ class Scope:
         """Sorted, so that a note does not depend on how the index came about. Among several sources, each names its."""
         if len(self.own.names) > 1:
             return tuple(sorted(": ".join(self.corpus.address(doc)) for doc in docs.tolist()))
-        return tuple(sorted(self.corpus.address(doc)[1] for doc in docs.tolist()))
+        return tuple(sorted(self.corpus.path(doc) for doc in docs.tolist()))
 
     def of_kind(self, kind: FileKind) -> Docs:
         return np.flatnonzero(self.is_selected & (self.corpus.kinds == int(kind)))

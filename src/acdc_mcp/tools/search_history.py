@@ -39,4 +39,4 @@ def _defining_paths(asked: SearchHistory, request: Request, name: Name) -> list[
     docs = dict.fromkeys(doc for doc, _ in definitions_of(scope, asked.symbol, request.budget, _MOST_DEFINING_FILES))
     if len(docs) >= _MOST_DEFINING_FILES:
         request.budget.omit(DefiningFilesNotFollowed(len(docs)))
-    return [scope.corpus.address(doc)[1] for doc in docs]
+    return [scope.corpus.path(doc) for doc in docs]

@@ -113,7 +113,7 @@ class Upgrader:
         project = self._after.project
         is_new = project.corpus.files_of({self._new})
         for doc in np.flatnonzero(is_new).tolist():
-            path = project.corpus.address(doc)[1]
+            path = project.corpus.path(doc)
             is_large = project.corpus.kinds[doc] == FileKind.TOO_LARGE and language_of(path) in self._family
             if is_large or path.endswith(_COMPILED):
                 yield path

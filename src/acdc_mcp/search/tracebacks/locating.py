@@ -94,7 +94,7 @@ def _sharing_an_ending(scope: Scope, frames: list[Frame]) -> list[int]:
     shared_by_doc = {}
     same_name = scope.own.docs_ending(parts[0]) if parts else []
     for doc in same_name:
-        its_parts = scope.corpus.address(doc)[1].split("/")[::-1]
+        its_parts = scope.corpus.path(doc).split("/")[::-1]
         pairs = enumerate(zip(parts, its_parts, strict=False))
         shared = next((depth for depth, (ours, its) in pairs if ours != its), min(len(parts), len(its_parts)))
         holds_names = all(name in scope.corpus.document(doc).text for name in names)
