@@ -178,7 +178,8 @@ class DjangoModels(Models):
 
     def _relations(self, name: str, source: Name, suffix: str) -> list[tuple[Node, Symbol]]:
         found = []
-        for file in self._holding(name.removesuffix(suffix), source):
+        files = self._holding(name.removesuffix(suffix), source)
+        for file in (each for each in files if any(it.encode() in each.text for it in _RELATIONS)):
             for call in calls_of(self.resolvers, file, _RELATIONS):
                 if (number := file.facts.scopes[call.of.expr.scope].binding) != NONE:
                     ending = "" if call.method == "OneToOneField" else suffix

@@ -22,13 +22,16 @@ SIGNAL = Event("signal", senders=_SENDERS)
 
 
 class DjangoSignals(Framework):
-    packages = words = ("django",)
+    packages, words = (), ("receiver", "connect")
     extensions = (".py",)
     kinds = (SIGNAL,)
 
     def __init__(self, resolvers: Resolvers) -> None:
         super().__init__(resolvers)
         self._models = DjangoModels(resolvers)
+
+    def is_used_by(self, file: File) -> bool:
+        return self._models.is_present(file.source) and (b"receiver" in file.text or b".connect(" in file.text)
 
     def provides(self, file: File) -> Iterator[Link]:
         for function, each in decorated_in(self.resolvers, file, ["receiver"]):

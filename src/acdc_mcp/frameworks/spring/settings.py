@@ -5,9 +5,10 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from acdc_mcp.facts.model import Flag, Kind, Use
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named, holding
 from acdc_mcp.frameworks.reading import calls_of, decorated_in
 from acdc_mcp.languages.outlines import outline
+from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import Object, Symbol, is_own
 
@@ -46,8 +47,7 @@ _DEEPEST = 4
 
 
 class SpringSettings(Framework):
-    packages = ("org.springframework",)
-    words = ("ConfigurationProperties", "springframework")
+    packages, words = (), ("springframework",)
     extensions = (".java", ".kt")
     kinds = (SETTING, BOUND)
 
@@ -58,6 +58,10 @@ class SpringSettings(Framework):
             name = target.full_name.rpartition(".")[2]
             if name.isupper() or _FILE.fullmatch(target.file.name):
                 yield Link(SETTING, name if name.isupper() else target.full_name, target.file, 0, target=target)
+
+    def providers(self, source: Name) -> Iterable[File]:
+        files = holding(self.resolvers.project, "ConfigurationProperties", source)
+        return [each for each in files if each.name.endswith(self.extensions)]
 
     def provides(self, file: File) -> Iterator[Link]:
         if b"ConfigurationProperties" in file.text:
