@@ -15,6 +15,7 @@ from acdc_mcp.semantics.values import (
     UNSURE,
     Foreign,
     Found,
+    Generated,
     Module,
     Object,
     Referent,
@@ -127,6 +128,8 @@ class Members:
         return not is_kept or member.container not in self.classes(Object(heir))[1:]
 
     def is_constructor(self, member: Symbol) -> bool:
+        if isinstance(member, Generated):
+            return member.name == member.file.facts.bindings[member.class_].name
         return member.number in member.scope.names.get(self._rules.constructor, ())
 
     # Ancestors
