@@ -24,7 +24,7 @@ def print_scores(options):
             run = score.Score(truth, _flags(truth, options.cache or folder), options.misses)
             named = truth.methods_named(options.names, options.definitions)
             for definition in named if options.names else truth.drawn_definitions(options.definitions):
-                run.callers(definition, is_strict=bool(options.names))
+                run.callers(definition, is_strict=options.names not in ((), ["all"]))
             for call in truth.drawn_calls(options.calls):
                 run.definition(call)
         _row(truth.checkout.name, truth.language, *run.cells())
@@ -61,7 +61,9 @@ def main():
         command.add_argument("truths", metavar="TRUTH", nargs="+")
         command.add_argument("--definitions", type=int, default=120, help="how many to list the callers of")
     scoring.add_argument("--calls", type=int, default=200, help="how many to go to the definition from")
-    scoring.add_argument("--names", nargs="+", default=(), help="score only methods with these names, strictly")
+    scoring.add_argument(
+        "--names", nargs="+", default=(), help="score only methods with these names, strictly, or `all`"
+    )
     scoring.add_argument("--misses", action="store_true", help="print the lines that are wrong or missed")
     scoring.add_argument("--cache", metavar="FOLDER", help="keep the indexes there, for the next run")
     options = parser.parse_args()
