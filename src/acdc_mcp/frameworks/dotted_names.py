@@ -8,7 +8,7 @@ from acdc_mcp.frameworks.links import Link, LinkKind
 from acdc_mcp.frameworks.reading import Node, calls_of
 from acdc_mcp.frameworks.resolved import Naming, Resolved
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Module, Referents, Values, declared_in, is_own
+from acdc_mcp.semantics.values import Module, Referents, Values, is_own
 
 DOTTED = Resolved("dotted name")
 _DOTTED = re.compile(r"[^\W\d]\w*(?:[.:][^\W\d]\w*)+")
@@ -44,14 +44,14 @@ class DottedNames(Naming):
         return [it for each in types.concrete(holders) for it in members.find(each, name, Use.READ, file)]
 
     def _link(self, node: Node, holders: Values, name: str, *, is_certain: bool) -> Iterator[Link]:
-        """A name that a module only imports stands for the definition behind it."""
+        """A name that a module only imports uses that import, and the definition behind it."""
         resolver = self.resolvers(node.file)
         if not any(isinstance(each, Module) or is_own(each) for each in resolver.types.concrete(holders)):
             return
         at = max(node.file.text.rfind(name.encode(), node.at, node.expr.end), node.at)
         link = Link(DOTTED, name, node.file, at, name, is_certain=is_certain, use=Use.READ)
-        found = resolver.names.ends(self._find(holders, name, node.file), Use.READ)
-        yield from (link._replace(target=each.symbol) for each in declared_in(found))
+        found = resolver.names.follow(self._find(holders, name, node.file), Use.READ)
+        yield from (link._replace(target=symbol) for each in found for symbol in each.symbols)
         if is_certain and not found:
             is_allowed = b"create=True" in node.file.text or b"raising=False" in node.file.text
             yield link._replace(is_missing=True, is_certain=not is_allowed)

@@ -7,7 +7,7 @@ from acdc_mcp.analysis.changes.change_set import REMOVED, RENAMED, ChangeSet
 from acdc_mcp.analysis.checks.checker import Break
 from acdc_mcp.analysis.checks.rules.missing import MISSING
 from acdc_mcp.analysis.leftovers.records import is_record
-from acdc_mcp.facts.model import Region
+from acdc_mcp.facts.model import Kind, Region
 from acdc_mcp.frameworks.links import Link
 from acdc_mcp.frameworks.resolved import Resolved
 from acdc_mcp.frameworks.table import frameworks_of
@@ -40,6 +40,7 @@ def broken_links(changes: ChangeSet) -> Iterator[Break]:
 
 def stale_links(changes: ChangeSet) -> Iterator[StaleLink]:
     before, after = frameworks_of(changes.before).links, frameworks_of(changes.after).links
+    renamed = {it.old.definition.name: it.new.definition.name for it in changes.renames if it.old and it.new}
     for change, old, new in ((each.change, each.old, each.new) for each in changes.changed):
         if change not in (REMOVED, RENAMED) or not (old and old.symbols) or changes.is_late():
             continue
@@ -50,7 +51,9 @@ def stale_links(changes: ChangeSet) -> Iterator[StaleLink]:
             for now in after.used_in(file, used.kind):
                 if now.is_missing and now.text == used.text and file.line_at(now.at) == line:
                     link = now._replace(is_certain=now.is_certain and used.is_certain)
-                    yield StaleLink(link, old.definition.full_name, new.definition.name if new else "")
+                    is_import = old.symbols[0].binding.kind is Kind.IMPORT
+                    replacement = renamed.get(link.key, "") if is_import else ""
+                    yield StaleLink(link, old.definition.full_name, new.definition.name if new else replacement)
 
 
 def _is_written_anew(changes: ChangeSet, name: str, broken: tuple[File, int]) -> bool:
