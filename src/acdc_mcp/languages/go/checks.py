@@ -1,7 +1,7 @@
 """What the Go compiler refuses."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Form, Kind, Op, Use
 from acdc_mcp.languages.go.rules import GoRules, may_be_same
@@ -209,8 +209,19 @@ class GoChecks(Checks):
             return Certainty.CERTAIN
         if len(names) == 1 and not all(map(_may_be_same_item, value.args, wanted.args)):
             return Certainty.CERTAIN
-        pointers = {self._is_pointer(given.file, given.value), given.written and self._is_pointer_type(given.written)}
+        slot = self._declared(given.written) if given.written else None
+        pointers = {self._is_pointer(given.file, given.value), slot and self._is_pointer_type(slot)}
+        if slot and built_in_name(value) == built_in_name(wanted) == "slice__":
+            items = [(file, it) for file, type_ in (written, slot) for it in _items(file, type_)]
+            pointers = set(map(self._is_pointer_type, items))
         return Certainty.CERTAIN if pointers == {True, False} else Certainty.UNKNOWN
+
+    def _declared(self, written: Written) -> Written | None:
+        """For the type of an assignment's target, finds where that is spelled."""
+        file, expr = written[0], written[0].facts.exprs[written[1]]
+        if expr.op is not Op.TYPE_OF:
+            return written
+        return self._written_type(file, expr.of, 0) if file.facts.exprs[expr.of].form is not Form.DEREFERENCED else None
 
     def _is_call(self, given: Given) -> bool:
         return given.file.facts.exprs[given.value].op is Op.CALL and given.written is not None
@@ -284,6 +295,12 @@ class GoChecks(Checks):
 
 def _single(values: Values) -> Value | None:
     return values[0] if len(values) == 1 and values[0] != UNSURE else None
+
+
+def _items(file: File, type_: int) -> Sequence[int]:
+    """Gives the item type of a slice whose type is spelled out."""
+    expr = file.facts.exprs[type_]
+    return expr.args if expr.op is Op.BUILTIN else ()
 
 
 def _may_be_same_item(one: Values, other: Values) -> bool:

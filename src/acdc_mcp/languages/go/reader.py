@@ -114,6 +114,8 @@ class GoReader(Reader):
                     self._function(each, self.bind(name, Kind.FUNCTION, flags=flags, extent=each))
                     continue
                 type_ = self.read_type(each if is_interface else part(each, "type"))
+                if child(each, "*"):  # an embedded pointer
+                    self._with_form(type_, Form.POINTER)
                 names = each.children_by_field_name("name")
                 fields: dict[str, Any] = {"type": type_, "extent": each, "decorators": self._tags(field(each, "tag"))}
                 for name in names:
@@ -385,6 +387,9 @@ class GoReader(Reader):
         body, container = part(node, "body"), self.exprs[type_].name
         elements = self._elements(body, value, has_fields=container not in _CONTAINERS)
         if container == "slice__":
+            for item, written in zip(elements, parts(body), strict=False):
+                if parts(written)[0].type != "literal_value" and written.type != "keyed_element":
+                    self.convert(self.exprs[type_].args[0], item, written)
             return self.listed(node, elements, value)
         record = self.record(node, elements, value)
         if elements and self.exprs[elements[0]].op is not Op.KEYWORD:

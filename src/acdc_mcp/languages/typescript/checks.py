@@ -120,7 +120,7 @@ class TypeScriptChecks(DynamicChecks):
         is_literal = not class_.binding.name and not class_.binding.has(Flag.INTERFACE)
         if is_tested or (is_literal and (file.facts.exprs[expr.of].op is Op.THIS or not self.members.names(class_))):
             return Certainty.HINT
-        if self._is_approximate(file, expr.of):
+        if self._is_approximate(file, expr.of) or (receiver.outer and not class_.binding.name):
             return Certainty.REGRESSION
         if receiver.level and expr.name in ("name", "length"):
             return Certainty.UNKNOWN
