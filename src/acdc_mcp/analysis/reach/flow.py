@@ -100,7 +100,9 @@ class Flow:
         judged = list(self._judged(part, owner)) if owner and not graph.is_constructor(part) else None
         has_certain = any(doubt == 0 for _, doubt in judged or ())
         yield from judged or ()
-        if self._linked_left and (len(self.chains) <= _MOST_LINKED or graph.linking.routes(part)):
+        is_class = part.number != NONE and part.binding.kind is Kind.CLASS
+        needs_links = len(self.chains) <= _MOST_LINKED and not (has_certain or is_class)
+        if self._linked_left and (needs_links or graph.linking.routes(part)):
             linked = graph.linking.exact_users(part)
             self._linked_left -= bool(linked)
             yield from ((edge, edge.doubt) for edge in linked)
