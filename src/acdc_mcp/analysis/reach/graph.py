@@ -206,7 +206,7 @@ class Graph:
         if is_plain and len(lookup.holders(name)) > max(_MOST_VERDICTS, len(lookup.holders(owner.binding.name))):
             return None
         references, judge = list(self.member_references(part)), Judge(self.resolvers, [part.symbol])
-        if is_plain and len(references) <= _MOST_VERDICTS:
+        if part.binding.has(Flag.STATIC) or (is_plain and len(references) <= _MOST_VERDICTS):
             references = [each for each in references if judge.verdict(*each)]
         # Unless own code is seen to call it, something else does. A supertype may also call what only its class names.
         is_hidden = part.binding.has(Flag.PRIVATE | Flag.GETTER) or name.startswith("_") or not owner.binding.supertypes

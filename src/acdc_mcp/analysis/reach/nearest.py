@@ -23,8 +23,8 @@ _STRONG = 0.05
 _MOST_WORDS = 150
 _MOST_FILES = 40
 _SCALE = 20
-WEIGHTS = {"flow": 1.0, "namesake": 0.6, "words": 0.5, "new words": 0.7, "names": 0.4, "folder": 0.3, "history": 0.5}
-"""`python -m benchmarks.impact commits` and `tests` measure them."""
+_WEIGHTS = {"flow": 1.0, "namesake": 0.6, "words": 0.5, "new words": 0.7, "names": 0.8, "folder": 0.3, "history": 0.5}
+"""`python -m benchmarks.impact commits` and `tests` measure the order that they give."""
 _TEST_WORD = re.compile(r"^[Tt]ests?[_-]?|[._-](?:tests?|spec|e2e)$|(?:Tests?|IT|Spec)$")
 _BY_NAME, _BY_HINT = 2, 6
 """The distances of a test file that is only named after a changed file, and of one to which no chain is known."""
@@ -65,7 +65,7 @@ class Nearest:
         return [(each, self._row(each)) for each in kept[:_MOST]]
 
     def _score(self, file: File) -> float:
-        return sum(weight * math.log1p(_SCALE * self.signals[file][name]) for name, weight in WEIGHTS.items())
+        return sum(weight * math.log1p(_SCALE * self.signals[file][name]) for name, weight in _WEIGHTS.items())
 
     def _add(self, signal: str, files: Iterable[File], value: float) -> None:
         for file in files:
