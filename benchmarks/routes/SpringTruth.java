@@ -2,6 +2,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.stereotype.Controller;
 import org.springframework.web.context.support.StaticWebApplicationContext;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
@@ -12,7 +14,10 @@ public class SpringTruth {
         Path classes = Path.of(arguments[0]);
         for (Path each : Files.walk(classes).filter(it -> it.toString().endsWith(".class")).toList()) {
             String name = classes.relativize(each).toString().replace(".class", "").replace('/', '.');
-            context.registerPrototype(name, Class.forName(name, false, ClassLoader.getSystemClassLoader()));
+            Class<?> type = Class.forName(name, false, ClassLoader.getSystemClassLoader());
+            if (AnnotatedElementUtils.hasAnnotation(type, Controller.class)) {
+                context.registerPrototype(name, type);
+            }
         }
         context.refresh();
         var mapping = new RequestMappingHandlerMapping();

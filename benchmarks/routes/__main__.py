@@ -32,6 +32,7 @@ def lines_of(client, **arguments):
         pages.append(client.call("find_symbol", limit=100, offset=offset, **arguments))
         for hit in pages[-1].split("\n## ")[1:]:
             path = hit.partition("\n")[0].partition(": ")[2]
+            hit = re.split(r"\n\((?:string|template|config)\b", hit)[0]  # these only hold the name
             found += [(path, int(number), text) for number, text in re.findall(r"(?m)^(\d+): (.*)", hit)]
         offset = int(more[1]) if (more := re.search(r"More: offset=(\d+)", pages[-1])) else None
     return found, pages[0]
@@ -53,7 +54,8 @@ def score(client, truth, shows_misses):
     for each in truth.get("traced", ()):
         stacks[each["path"], each["name"]].append(each["stack"])
     for (path, name), requests in stacks.items():
-        callers, _ = lines_of(client, name=f"{path.removesuffix('.py').replace('/', '.')}.{name}", show="references")
+        places = [f"{path}:{line}" for _, line, _ in lines_of(client, name=name, path=path, show="definitions")[0]]
+        callers = [it for at in places for it in lines_of(client, name=name, at=at, show="callers")[0]]
         for stack in requests:
             in_test = any(
                 it == file and first <= line <= last for it, line, _ in callers for file, first, last in stack

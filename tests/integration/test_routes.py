@@ -22,6 +22,9 @@ urlpatterns = [
     path("v1/", include([path("", include(router.urls))])),
 ]
 urlpatterns += [path(f"{each}/export/", views.archive) for each in views.KINDS]
+old = [path("sale/", views.archive, name="sale")]
+old = [path("", include((old, "old")))]
+urlpatterns += old
 """,
     "shop/__init__.py": "",
     "shop/urls.py": """\
@@ -100,6 +103,7 @@ def test_orders(client):
     client.post(reverse("shop:orders"))  # +order
     client.post(reverse("item-mark-sold"))  # +sold
     client.post("/v1/items/3/mark_sold/")  # +sold
+    client.get(reverse("old:sale"))  # +sale
 """,
     "openapi.yaml": "openapi: 3.0.0\npaths:\n  /shop/orders/:\n    get:\n    post:\n",
 }
@@ -321,6 +325,7 @@ APPS = {"django": DJANGO, "front": FRONT, "python": PYTHON, "node": NODE, "chi":
 TABLES = {
     "django": """\
 ANY /old/<year>  archive
+ANY /sale/  archive
 ANY /shop/carts/<int:id>/pay  pay
 ANY /shop/carts/<slug:name>/<slug:action>  archive
 GET /shop/orders/  Orders.get
@@ -418,6 +423,7 @@ def test_a_request_leads_to_its_handler(server, name, handlers):
         ("views.pay", "pay", {"shop/urls.py:7": True}),
         ("Orders.post", "order", {"openapi.yaml:5": True}),
         ("mark_sold", "sold", {}),
+        ("/sale/", "sale", {}),
         ("in_euros", "euros", {}),
         ("banner", "banner", {}),
         ("Order.grand_total", "total", {}),
@@ -440,7 +446,7 @@ def test_the_users_of_a_link_are_uses(server, name, tag, others):
 
 def test_the_overview_counts_routes_by_their_prefixes(server):
     text = server.call("list_files", repo="django", overview=True).text
-    assert '\nRoutes (find_symbol with name="/*" lists them): /shop 4, /v1/items 3, /old 1, /… 1\n' in text
+    assert '\nRoutes (find_symbol with name="/*" lists them): /shop 4, /v1/items 3, /old 1, /sale 1, /… 1\n' in text
 
 
 def _impact(cache, upstream, edits, *arguments, urls=()):

@@ -1,7 +1,6 @@
 """Django's URL patterns, and the routers of its REST framework."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Iterator
 
 from acdc_mcp.facts.model import HOLE, TOP, Kind, Op, Use
@@ -9,7 +8,7 @@ from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.http import ANY, Entry, Routing, handler_of
 from acdc_mcp.frameworks.reading import Node, calls_of, decorators_of, initializer
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Module, Symbol
+from acdc_mcp.semantics.values import Module, Symbol, declared_in
 
 _STATEMENT = re.compile(rb"(?m)^[ \t]*(\w+)(?: \+?= |: [^=\n]+= |\.(?:append|extend|insert)\()")
 _ACTIONS = {
@@ -26,7 +25,7 @@ _PLAIN_BASES = re.compile(r"View|APIView|object|Generic|.*Mixin")
 
 
 class DjangoUrls(Routing):
-    """A router is a variable, given as its file and its name, or else the call that holds a list of patterns."""
+    """A router is one assignment of a variable, or else the call that holds a list of patterns."""
 
     packages = ("django.urls", "django.conf.urls", "rest_framework.routers", "rest_framework_nested")
     words, extensions = ("urlpatterns", "urls", "routers"), (".py",)
@@ -38,14 +37,16 @@ class DjangoUrls(Routing):
     def entries(self, file: File) -> Iterator[Entry]:
         named = calls_of(self.resolvers, file, ("path", "re_path", "url"))
         calls = [each for each in named if any(map(self.owns, each.imported_as))]
-        variables = {each.name for each in file.facts.bindings if each.kind is Kind.VARIABLE}
-        statements = [it for it in _STATEMENT.finditer(file.text) if it[1].decode() in variables]
-        starts = [each.start() for each in statements]
+        variables = [Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.kind is Kind.VARIABLE]
+        statements: list[tuple[int, Symbol]] = []
+        for match in _STATEMENT.finditer(file.text):
+            named = [it for it in variables if it.binding.name == match[1].decode() and it.binding.at < match.end()]
+            statements += [(match.start(), each) for each in named[-1:]]
 
-        def router_at(at: int) -> Hashable:
+        def router_at(at: int) -> Node | Symbol | None:
             around = [each for each in calls if each.at < at < each.expr.end]
-            before = statements[: bisect_right(starts, at)]
-            return max(around, key=lambda it: it.at) if around else (file, before[-1][1].decode() if before else "")
+            before = [variable for start, variable in statements if start <= at]
+            return max(around, key=lambda it: it.at) if around else before[-1] if before else None
 
         for call in calls:
             text, view = call.argument(0, "route", "regex").text, call.argument(1, "view")
@@ -56,21 +57,22 @@ class DjangoUrls(Routing):
             else:
                 is_open = call.method != "path" and not text.endswith(("$", r"\Z"))
                 yield from self._views(entry._replace(path=pattern + (paths.part("", ".*") if is_open else "")), view)
-        lists = (it for name, it in file.header.references.items() if name in variables or _LIST.search(name))
+        own = {each.binding.name for each in variables}
+        lists = (it for name, it in file.header.references.items() if name in own or _LIST.search(name))
         for node in (Node(self.resolvers, file, it) for each in lists for it in each):
             router = router_at(node.at)
-            if isinstance(router, tuple) and _LIST.search(router[1]):  # as in `urlpatterns += router.urls + others`
+            if isinstance(router, Symbol) and _LIST.search(router.binding.name):  # as in `urlpatterns += router.urls`
                 yield from (Entry(router, "", node.at, child=each) for each in self._routers(node))
         for call in calls_of(self.resolvers, file, ("register",)):
             yield from self._view_set(call)
 
     def root(self, router: Hashable) -> tuple[str, str]:
         """Any list but `urlpatterns` is included somewhere, also where that was not found."""
-        return HOLE if isinstance(router, tuple) and router[1] != "urlpatterns" else "", ""
+        return HOLE if isinstance(router, Symbol) and router.binding.name != "urlpatterns" else "", ""
 
     def _routers(self, node: Node) -> list[Hashable]:
         found = (node.of.symbols or node.symbols) if node.expr.name == "urls" else node.symbols
-        return [(each.file, each.binding.name) for each in found if each.binding.kind is Kind.VARIABLE]
+        return [each for each in found if each.binding.kind is Kind.VARIABLE]
 
     def _included(self, entry: Entry, call: Node, include: Node) -> Iterator[Entry]:
         given, space = include.argument(0, "arg") if include.is_call else include, include.argument(1, "namespace").text
@@ -83,7 +85,8 @@ class DjangoUrls(Routing):
         elif given.is_call:
             yield entry._replace(path=entry.path + HOLE, name="")
         for file in (it for each in modules if isinstance(each, Module) for it in each.files):
-            children.append((file, "urlpatterns"))
+            lists = resolver.names.in_scope(file, TOP, "urlpatterns", Use.READ)
+            children += (each.symbol for each in declared_in(resolver.names.ends(lists, Use.READ)))
             for number in file.facts.scopes[TOP].names.get("app_name", ()):
                 space = space or initializer(self.resolvers, Symbol(file, number)).text
         yield from (entry._replace(child=each, name=f"{space}:" if space else "") for each in children)
