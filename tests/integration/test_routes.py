@@ -255,6 +255,13 @@ import ("net/http"; "github.com/labstack/echo/v4")
 func init() { http.HandleFunc("/static/", show) }
 func more() { echo.New().Group("/e").DELETE("/:id", show, guard) }
 """,
+    "gorilla.go": """\
+package main
+
+import "github.com/gorilla/mux"
+
+func old() { mux.NewRouter().PathPrefix("/g").Subrouter().HandleFunc("/{id}", show).Methods("PATCH") }
+""",
     "main_test.go": """\
 package main
 
@@ -359,6 +366,7 @@ DELETE /v2/:id(\\d+)  add""",
 PUT /api/notes/{id:[0-9]+}/tags  show
 DELETE /e/:id  show
 POST /files/{name...}  show
+PATCH /g/{id}  show
 ANY /static/*  show
 GET /users/:id  show""",
     "spring": """\
