@@ -1,13 +1,12 @@
 """Spring and NestJS, where annotations on a controller and on its methods declare the routes."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 from acdc_mcp.facts.model import HOLE, Kind, Use
 from acdc_mcp.frameworks import paths
-from acdc_mcp.frameworks.http import ANY, BY_TITLE, ROUTE, Entry, Routing
-from acdc_mcp.frameworks.links import Link, LinkKind
+from acdc_mcp.frameworks.http import ANY, BY_TITLE, Entry, Routing
 from acdc_mcp.frameworks.reading import Node, calls_of, decorators_of
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import Symbol, symbols_in
@@ -19,14 +18,11 @@ class Controllers(Routing):
     mappings: ClassVar[Mapping[str, str]]
     """The annotations that hold a path, each with its HTTP method."""
 
-    def entries(self, file: File) -> Iterable[Entry]:
-        return self.mapped(file, self.markers)
-
-    def mapped(self, file: File, markers: Iterable[str]) -> Iterator[Entry]:
-        """Reads the classes that have one of the markers. A method inherits the mapping of one that it overrides."""
+    def entries(self, file: File) -> Iterator[Entry]:
+        """A method inherits the mapping of one that it overrides."""
         members = self.resolvers(file).members
         for class_ in symbols_in(file, Kind.CLASS):
-            if not decorators_of(self.resolvers, class_, tuple(markers)):
+            if not decorators_of(self.resolvers, class_, self.markers):
                 continue
             lineage = self.own_classes(class_)
             outer = next((it for each in lineage for it in decorators_of(self.resolvers, each, self.mappings)), None)
@@ -59,13 +55,6 @@ class SpringWeb(Controllers):
     extensions = (".java", ".kt")
     words = markers = ("Controller", "RestController")
     mappings = {f"{name}Mapping": method for name, method in BY_TITLE.items()} | {"RequestMapping": ANY}
-    kinds = (ROUTE,)
-
-    def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
-        """The same annotations on a Feign client declare its requests."""
-        if file.has_facts and b"@FeignClient" in file.text:
-            for each in self.mapped(file, ["FeignClient"]):
-                yield Link(ROUTE, f"{each.method} {HOLE}{paths.outline(each.path)}", file, each.at)
 
 
 class NestJs(Controllers):

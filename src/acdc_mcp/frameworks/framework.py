@@ -48,6 +48,8 @@ class Framework:
     """A source provides none of its links unless some file there holds one of these words."""
     extensions: ClassVar[tuple[str, ...]] = ("",)
     """Only files with one of these count as holding the words. Where one does, all are asked about types."""
+    registers: ClassVar[tuple[LinkKind, ...]] = ()
+    """Kinds that `provides` gives. To ask for one of these reads only the frameworks that list it."""
     kinds: ClassVar[tuple[LinkKind, ...]] = ()
     """The kinds of link whose uses it finds."""
 

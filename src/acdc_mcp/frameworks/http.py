@@ -205,6 +205,7 @@ class Entry(NamedTuple):
 class Routing(Framework):
     """Joins the entries of a source's routers into whole paths. A subclass only reads the entries of one file."""
 
+    registers = (ROUTE, ROUTE_NAME)
     ending = ""
     """Is added to the pattern of every route."""
 

@@ -1,6 +1,6 @@
 """Joins the links that frameworks find. Nothing is read until a question needs it, and the index picks the files."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -16,8 +16,9 @@ from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Found, Symbol
 
-_KEPT = WeakKeyDictionary[Corpus, dict[Name, dict[Hashable, list[Link]]]]()
-"""What each source registers, in the last two states of it, for as long as the index is the same."""
+_Store = dict[Hashable, list[Link]]
+_KEPT = WeakKeyDictionary[Corpus, dict[Name, dict[Hashable, _Store]]]()
+"""The links that were read in each source, in its last two states, for as long as the index is the same."""
 
 
 class Links:
@@ -26,24 +27,24 @@ class Links:
     def __init__(self, resolvers: Resolvers, frameworks: Sequence[Framework]) -> None:
         self.resolvers, self._project = resolvers, resolvers.project
         self._frameworks = [each for each in frameworks if each.words or each.kinds]
-        self._present, self._registered = cache(self._find_present), cache(self._find_registered)
-        self._by_target, self._by_index = cache(self._group_by_target), cache(self._group_by_index)
-        self._places = cache(lambda source: {(it.kind, it.file, it.at) for it in self._registered(source)})
+        self._present, self._table = cache(self._find_present), cache(self._find_table)
+        self._grouped = cache(self._group)
+        self._store = cache(self._find_store)
         self._used, self._chosen = cache(self._find_used), cache(self._choose)
 
     def provided(self, source: Name, kind: LinkKind) -> list[Link]:
         """Lists what a source registers, such as all of its routes."""
-        return [each for each in self._registered(source) if each.kind is kind]
+        return [each for each in self._registered(source, kind) if each.kind is kind]
 
     def provided_by(self, target: Linked) -> list[Link]:
         source = file_of(target).source
         if not (frameworks := self._present(source)):
             return []
         offered = [link for each in frameworks for link in each.offers(target)]
-        return [*self._by_target(source).get(self._identity(target), ()), *offered]
+        return [*self._grouped(source, None).get(self._identity(target), ()), *offered]
 
     def users(self, provided: Sequence[Link]) -> list[Link]:
-        """Finds the places in own code that use any of these links."""
+        """Finds the places in own code that use these links."""
         found: dict[tuple[object, int], Link] = {}
         for link in provided:
             source, kind = link.file.source, link.kind
@@ -73,54 +74,66 @@ class Links:
 
     def _leads_to(self, used: Link, link: Link) -> Link | None:
         """Gives the link as the use chooses it. One that is only offered is in no table, and has no rivals."""
-        source = link.file.source
-        if link not in self._by_target(source).get(self._identity(link.target or link.file), ()) and link.target:
-            return next(iter(link.kind.choose(used, [link])), None)
+        source, alone = link.file.source, link.kind.choose(used, [link])
+        if not alone or link not in self._grouped(source, link.kind).get((link.file, link.at), ()):
+            return next(iter(alone), None)
         return next((it for it in self._chosen(used, source) if it._replace(is_certain=link.is_certain) == link), None)
 
     def _choose(self, used: Link, source: Name) -> list[Link]:
-        provided = self._by_index(source).get((used.kind, used.kind.index(used.key)))
+        provided = self._grouped(source, used.kind).get(used.kind.index(used.key))
         return used.kind.choose(used, provided) if provided else []
 
     def _find_present(self, source: Name) -> list[Framework]:
         return [each for each in self._frameworks if each.is_present(source)]
 
-    def _find_registered(self, source: Name) -> list[Link]:
-        frameworks = [each for each in self._present(source) if type(each).provides is not Framework.provides]
-        if not frameworks:
-            return []
+    def _registered(self, source: Name, kind: LinkKind | None) -> list[Link]:
+        """Reads only the frameworks that say that they register the kind, or all if none says so."""
+        frameworks = [each for each in self._frameworks if type(each).provides is not Framework.provides]
+        frameworks = [each for each in frameworks if kind in each.registers] or frameworks
+        return [it for each in frameworks if each.is_present(source) for it in self._table(source, each)]
+
+    def _find_table(self, source: Name, framework: Framework) -> list[Link]:
+        def read() -> Iterator[Link]:
+            for file in framework.providers(source):
+                yield from () if self._project.budget.is_spent() else framework.provides(file)
+
+        return self._kept(source, type(framework), read())
+
+    def _find_store(self, source: Name) -> _Store:
         project = self._project
         replaced = tuple((each.source, each.path, each.text) for each in project.with_others([], ""))
         state = (tuple(project.sources), hash(tuple(project.paths(source))), replaced)
-        kept = _KEPT.setdefault(project.corpus, {}).get(source, {})
-        if state in kept:
-            return [_with_files(each, lambda place: project.file(*place)) for each in kept[state]]
-        files = ((each, file) for each in frameworks for file in each.providers(source))
-        found = list(
-            dict.fromkeys(it for each, file in files if not project.budget.is_spent() for it in each.provides(file))
-        )
-        if not project.budget.is_spent():
-            table = [_with_files(each, lambda file: (file.source, file.path)) for each in found]
-            _KEPT[project.corpus][source] = dict([*list(kept.items())[-1:], (state, table)])
+        states = _KEPT.setdefault(project.corpus, {}).get(source, {})
+        if state not in states:
+            states = _KEPT[project.corpus][source] = dict([*list(states.items())[-1:], (state, {})])
+        return states[state]
+
+    def _kept(self, source: Name, key: Hashable, links: Iterator[Link]) -> list[Link]:
+        """Reads the links, unless an earlier call has read them whole in the same state of the code."""
+        project, store = self._project, self._store(source)
+        if key in store:
+            return [_with_files(each, lambda place: project.file(*place)) for each in store[key]]
+        found = list(dict.fromkeys(links))
+        symbols = (each.target for each in found if isinstance(each.target, Symbol))
+        is_plain = all(type(each) is Symbol and each.file.source == source for each in symbols)
+        if is_plain and not project.budget.is_spent():  # what a framework generates or a prelude holds has no path
+            store[key] = [_with_files(each, lambda file: (file.source, file.path)) for each in found]
         return found
 
-    def _group_by_target(self, source: Name) -> dict[Hashable, list[Link]]:
+    def _group(self, source: Name, kind: LinkKind | None) -> dict[Hashable, list[Link]]:
+        """Files the links of a kind by their index and their place. With no kind, files all by what they lead to."""
         found: dict[Hashable, list[Link]] = {}
-        for each in self._registered(source):
-            for target in filter(None, (each.target, each.holder)):
-                found.setdefault(self._identity(target), []).append(each)
-        return found
-
-    def _group_by_index(self, source: Name) -> dict[Hashable, list[Link]]:
-        found: dict[Hashable, list[Link]] = {}
-        for each in self._registered(source):
-            found.setdefault((each.kind, each.kind.index(each.key)), []).append(each)
+        for each in self.provided(source, kind) if kind else self._registered(source, None):
+            targets = (self._identity(it) for it in (each.target, each.holder) if it)
+            for key in (kind.index(each.key), (each.file, each.at)) if kind else targets:
+                found.setdefault(key, []).append(each)
         return found
 
     def _find_used(self, file: File, kind: LinkKind) -> dict[Hashable, list[Link]]:
         found: dict[Hashable, list[Link]] = {}
-        for each in (it for one in self._frameworks if kind in one.kinds for it in one.uses(file, kind)):
-            if (kind, file, each.at) not in self._places(file.source):  # the call that adds a route is no request
+        links = (it for each in self._frameworks if kind in each.kinds for it in each.uses(file, kind))
+        for each in self._kept(file.source, (file.path, kind), links):
+            if (file, each.at) not in self._grouped(file.source, kind):  # the call that adds a route is no request
                 found.setdefault(kind.index(each.key), []).append(each)
         return found
 

@@ -139,6 +139,7 @@ def _key(name: str) -> str:
 class Templates(Framework):
     words = ("django", "flask", "jinja2", "Jinja2Templates", "springframework", "Rails")
     extensions = (".py", ".java", ".kt", ".rb")
+    registers = (TEMPLATE, FILTER, MEMBER)
     kinds = (TEMPLATE, FILTER, MEMBER, ROUTE, ROUTE_NAME)
 
     def holders(self, source: Name) -> list[File]:

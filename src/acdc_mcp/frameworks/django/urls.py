@@ -40,8 +40,8 @@ class DjangoUrls(Routing):
         variables = [Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.kind is Kind.VARIABLE]
         statements: list[tuple[int, Symbol]] = []
         for match in _STATEMENT.finditer(file.text):
-            named = [it for it in variables if it.binding.name == match[1].decode() and it.binding.at < match.end()]
-            statements += [(match.start(), each) for each in named[-1:]]
+            assigned = [it for it in variables if it.binding.name == match[1].decode() and it.binding.at < match.end()]
+            statements += [(match.start(), each) for each in assigned[-1:]]
 
         def router_at(at: int) -> Node | Symbol | None:
             around = [each for each in calls if each.at < at < each.expr.end]
