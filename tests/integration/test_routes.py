@@ -239,6 +239,7 @@ func notes() http.Handler {
 	return r
 }
 func addUsers(group *gin.RouterGroup) { group.GET("/:id", guard, show) }
+func up(g *gin.Engine) { g.Match([]string{"GET", "HEAD"}, "/up", show) }
 func main() {
 	root, inner := http.NewServeMux(), chi.NewRouter()
 	inner.Mount("/notes", notes())
@@ -368,6 +369,8 @@ DELETE /e/:id  show
 POST /files/{name...}  show
 PATCH /g/{id}  show
 ANY /static/*  show
+GET /up  show
+HEAD /up  show
 GET /users/:id  show""",
     "spring": """\
 POST /owners/new  Owners.add

@@ -241,9 +241,9 @@ class GoRouters(Routers):
     makers, mounters = ("NewServeMux", "NewRouter", "NewMux", "New", "Default"), ("Mount", "Handle")
     groupers = ("Group", "Route", "With", "Use", "PathPrefix", "Subrouter")
     adders = BY_TITLE | {each: each for each in BY_VERB.values()}
-    adders |= dict.fromkeys(("Any", "Handle", "HandleFunc", "Method", "MethodFunc", "Add"), ANY)
+    adders |= dict.fromkeys(("Any", "Handle", "HandleFunc", "Method", "MethodFunc", "Add", "Match"), ANY)
     spelling = (
-        r"""\.(?:MOUNTER|HandleFunc)\(|\.(?:ADDER)\(\s*(?:["`][/*"]|"[A-Z]+", "/|http\.Method)|\.(?:GET|POST)\("""
+        r"""\.(?:MOUNTER|HandleFunc)\(|\.(?:ADDER)\(\s*(?:["`][/*"]|"[A-Z]+", "/|http\.Method)|\.(?:GET|POST|Match)\("""
     )
     usual_names = r"ServeMux|I?Router|IRoutes|Mux|Engine|RouterGroup|Echo|Group"
 
@@ -257,8 +257,8 @@ class GoRouters(Routers):
 
     def routes(self, call: Node) -> Iterator[Entry]:
         arguments, methods, imports = call.arguments, [self.adders[call.method]], " ".join(call.file.header.imports)
-        if len(arguments) > 2 and methods == [ANY] and arguments[0].http_method:
-            methods, arguments = [arguments[0].http_method], arguments[1:]
+        if len(arguments) > 2 and methods == [ANY] and any(each.http_method for each in arguments[0].items):
+            methods, arguments = [each.http_method or ANY for each in arguments[0].items], arguments[1:]
         if len(arguments) < 2:
             return
         method, _, path = arguments[0].text.rpartition(" ")
