@@ -97,7 +97,7 @@ class Links:
             for file in framework.providers(source):
                 yield from () if self._project.budget.is_spent() else framework.provides(file)
 
-        return self._kept(source, type(framework), read())
+        return self._kept(source, type(framework).__name__, read())
 
     def _find_store(self, source: Name) -> _Store:
         project = self._project
