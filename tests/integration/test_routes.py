@@ -124,6 +124,7 @@ export function pay(id: number) {
     "src/page.ts": 'import { PATHS } from "./api";\nfetch(PATHS.orders, { method: "post" }); // ?order\n',
     "package.json": '{"dependencies": {"vue": "3"}}',
     "src/format.ts": "export function shorten(text: string) { return text; }\n",
+    "src/Item.ts": "export class Item { priceTag() { return 1; } }\n",
     "src/Cart.vue": """\
 <script setup>
 import { shorten } from "./format"; // +shorten
@@ -131,6 +132,7 @@ import { shorten } from "./format"; // +shorten
 <template>
   <p :title="shorten(name)"> +shorten
   {{ shorten(name) }}</p> +shorten
+  {{ first().priceTag() }} ?price
 </template>
 """,
     "src/Cart.svelte": """\
@@ -439,6 +441,7 @@ def test_a_request_leads_to_its_handler(server, name, handlers):
         ("banner", "banner", {}),
         ("Order.grand_total", "total", {}),
         ("shorten", "shorten", {}),
+        ("Item.priceTag", "price", {}),
         ("GET /posts/7", "show", {}),
         ("GET /api/v2/users/me", "me", {}),
         ("PUT /api/notes/1/tags", "tags", {}),

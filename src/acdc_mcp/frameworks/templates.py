@@ -59,7 +59,7 @@ class _Members(LinkKind):
 def _may_be(used: Link, class_: Symbol) -> bool:
     """Whether the owner is named after this class, after one that lists it as a base, or after none at all."""
     name, own = used.key.rpartition(".")[0].title().replace("_", ""), class_.binding.name
-    if not name or name.lower() in own.lower():
+    if not name.isalnum() or name.lower() in own.lower():  # the owner of `first().total` is a bracket
         return True
     head = re.compile(rf"\b(?:class|interface) {name}\b([^:{{\n]*)".encode())
     heads = [it for each in holding(used.file.project, name, used.file.source) for it in head.findall(each.text)]

@@ -149,14 +149,19 @@ class Lookup:
         found: dict[str, list[Place]] = defaultdict(list)
         text, holders = name.encode(), self.holders(name)
         is_rare = naming.is_compound(name) or len(holders) <= naming.FEW_HOLDERS
-        for file in holders if not self.project.budget.is_spent() else ():
+        if self.project.budget.is_spent():
+            return found
+        for file in holders:
             is_code = file.has_facts and not file.traits.is_markup
             if is_code and (family(file) != in_family or not any(it.endswith(name) for it in file.header.strings)):
                 continue
-            for at in naming.places_in_text(file, text) if is_code or is_rare else ():
+            if not (is_code or is_rare):
+                continue
+            for at in naming.places_in_text(file, text):
                 if not is_code:
                     is_name = naming.is_compound(name) or file.text.endswith(_BEFORE_A_NAME, 0, at)
-                    found[""] += [(file, at)] if is_name and not file.text.endswith(b"/", 0, at) else []
+                    if is_name and not file.text.endswith(b"/", 0, at):
+                        found[""].append((file, at))
                 elif file.text[at + len(text)] in b"\"'":
                     if qualifier := _QUALIFIER.search(file.text, max(at - 100, 0), at):
                         found[qualifier[1].decode()].append((file, at))
@@ -215,14 +220,16 @@ class Lookup:
         for each in sorted(words - {""}):
             by_module = self._importers_by_module(each, family(file))
             found += by_module.get((file.source, file.path), ())
-            found += by_module.get(word, ()) if not file.roles & Role.TEST else ()
+            if not file.roles & Role.TEST:
+                found += by_module.get(word, ())
         return [each for each in dict.fromkeys(found) if each is not file]
 
     def _group_importers(self, word: str, in_family: str) -> dict[Hashable, list[File]]:
         found = defaultdict(list)
         for file in self._code_holding(word, in_family):
-            for key in self._imports(file) if any(word in each for each in file.header.imports) else ():
-                found[key].append(file)
+            if any(word in each for each in file.header.imports):
+                for key in self._imports(file):
+                    found[key].append(file)
         return found
 
     def _find_imports(self, file: File) -> set[Hashable]:
