@@ -98,6 +98,7 @@ def test_a_folder_that_may_hold_tests_is_judged_by_each_files_text():
     ("path", "source", "test"),
     [
         ("reach/tests.py", b"def tests_of(): ...\n", b"class A(TestCase): ...\n"),
+        ("shop/test.py", b"def main(): ...\n", b"class Base(django.test.TestCase): ...\n"),
         ("tools/run_tests.py", b"def main(): ...\n", b"async def test_it(): ...\n"),
         ("src/jinja/tests.rs", b"fn is_odd() {}\n", b"#[test]\nfn odd() {}\n"),
         ("app/src/main/java/SpeedTest.java", b"class SpeedTest {}\n", b"class SpeedTest {\n  @Test void a() {}\n}\n"),

@@ -67,7 +67,9 @@ _ABOVE_SOURCE = _compiled(
 )
 """These count only above the first source folder. Below it, a folder is named for a part of the program."""
 _SOURCE_FOLDER = re.compile(r"(?<=/)(?:src|lib|pkg|internal|cmd|app|include|Sources)/")
-_MAYBE_TESTS = re.compile(_folder(r"testing|specs?|integration|qa") + r"|(?:[-_/]tests|[a-z0-9]Tests?)\.\w+$")
+_MAYBE_TESTS = re.compile(
+    _folder(r"testing|specs?|integration|qa") + r"|(?:[-_]tests|/test[a-z]*|[a-z0-9]Tests?)\.\w+$"
+)
 """Such a file is a test only if it declares one. A `tests.py` may as well be the source that runs or finds tests."""
 _A_TEST = re.compile(
     rb"(?:^|\n)[ \t]*(?:(?:async )?def test(?:_|[A-Z]|\()|@Test\b|\[(?:Test|Fact)\b|#\[(?:\w+::)?test\b"
