@@ -184,10 +184,15 @@ def differences_between(old: File | None, new: File | None) -> list[Changed]:
         if each.what != "reordered" and not (each.what == REMOVED and goes_with_other):
             changed.append(Changed(each.what, _target(old, each.old), _target(new, each.new), each.is_visible))
     if is_moved:
-        now = {each.name: each for each in after.listed if not each.definition.container}
-        kept = (each for each in before.listed if each.name in now)
-        changed += (Changed(MOVED, _target(old, each), _target(new, now[each.name])) for each in kept)
+        was, now = _in_package(old, before), _in_package(new, after)
+        changed += (Changed(MOVED, _target(old, was[name]), _target(new, now[name])) for name in was if name in now)
     return changed
+
+
+def _in_package(file: File | None, text: ParsedText) -> dict[str, Declaration]:
+    """Finds the outermost declarations. C#'s outline puts them inside the namespace that the file names."""
+    containers = ("", file.facts.package if file else "")
+    return {each.definition.name: each for each in text.listed if each.definition.container in containers}
 
 
 def parsed(file: File | None) -> ParsedText:

@@ -52,7 +52,17 @@ class KotlinRules(ExtensionRules):
         found = [it for it in found if it.symbol.file == user or not it.symbol.binding.has(Flag.PRIVATE)]
         if use is Use.CALL and name[0].isupper():  # a function may be named as a class is
             return found or self._java.module_member(module, name, Use.TYPE)
-        return [it for it in found if self.suits(it.symbol.binding, use)] or self._java.module_member(module, name, use)
+        if suited := [it for it in found if self.suits(it.symbol.binding, use)]:
+            return suited
+        if not name[0].isupper() and self._is_imported_by_name(user, module.name, name):
+            return ANYTHING
+        return self._java.module_member(module, name, use)
+
+    def _is_imported_by_name(self, file: File, package: str, name: str) -> bool:
+        """Whether an import ends with this name, which is then a function or a property, and no package."""
+        values = (each.value for each in file.facts.bindings if each.kind is Kind.IMPORT)
+        named = (each for each in values if file.facts.exprs[each].name == name)
+        return any(f"{package}.{name}" in self.names.imported_as(file, each) for each in named)
 
     def _in_sight(self, file: File, name: str, use: Use) -> list[Found]:
         """Finds a name in the file's own package, or else in one that it imports with `*`."""
