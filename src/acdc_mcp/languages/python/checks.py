@@ -157,6 +157,8 @@ class PythonChecks(DynamicChecks):
 
     def runs(self, function: Symbol, file: File, call: Expr) -> Certainty:
         """A class's call goes through its metaclass, its decorators and `__new__` before `__init__`."""
+        if not function.binding.name and function.binding.body == NONE:  # it is a `Callable[…]`, and only an annotation
+            return Certainty.UNKNOWN
         for each in self.types.concrete(self.types.of(file, call.of)):
             if isinstance(each, Object) and each.level:
                 lineage = self.members.lineage(each)
