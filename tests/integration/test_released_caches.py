@@ -33,7 +33,7 @@ def test_a_released_cache_opens_whole(cache, version):
 
 
 def make_shop(shop):
-    """The project that was the workspace when 2592b25 wrote its cache."""
+    """The project that was the workspace when the archived caches were written."""
     stock = {f"stock/{number}.txt": "bread and butter\n" * 20_000 for number in range(4)}
     manifest = '{"dependencies": {"left-pad": "1.3.0"}}\n'
     shop.commit({".gitignore": "node_modules\n", "package.json": manifest, "till.py": TILL, **stock})
@@ -48,9 +48,11 @@ def make_shop(shop):
         (shop.path / path).write_bytes(text.encode())
 
 
-def test_a_cache_with_a_workspace_a_package_and_a_version_opens_whole(cache, new_upstream):
+@pytest.mark.parametrize("commit", ["2592b25", "1616450"])
+def test_a_cache_with_a_workspace_a_package_and_a_version_opens_whole(cache, new_upstream, commit):
+    """The newer cache records its workspace's folder, and /srv/shop stands in for that."""
     make_shop(shop := new_upstream("shop"))
-    with tarfile.open(FIXTURES / "cache-2592b25.tar.gz") as archive:
+    with tarfile.open(FIXTURES / f"cache-{commit}.tar.gz") as archive:
         archive.extractall(cache.folder, filter="data")
     for path in cache.folder.rglob("*"):
         os.utime(path)  # or the version would count as unused for years
