@@ -7,7 +7,7 @@ below this package is private, and may change in any release.
 import warnings
 
 __all__ = ["__version__"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Whoosh's source draws these whenever Python compiles it, and a user can do nothing about them. They name its file.
 for _category in (SyntaxWarning, DeprecationWarning):
