@@ -44,9 +44,17 @@ def test_signals_and_their_weights():
     assert documented == weights.WEIGHTS | weights.FACTORS | weights.TERM_WEIGHTS | roles
 
 
-def test_the_one_host_block_is_only_the_command():
+def test_the_one_host_block_lists_repositories_beside_the_project():
     (block,) = re.findall(r"```json\n(.*?)```", "".join(page.read_text("utf-8") for page in PAGES), re.DOTALL)
-    assert list(json.loads(block)["mcpServers"]["acdc"]) == ["command"]
+    server = json.loads(block)["mcpServers"]["acdc"]
+    assert list(server) == ["command", "env"]
+    assert list(server["env"]) == ["ACDC_MCP_GIT_REPOS_URLS", "ACDC_MCP_WORKSPACE"]
+    assert set(server["env"]) <= {option.variable for option in OPTIONS}
+
+
+def test_the_readme_has_a_row_for_every_page():
+    listed = re.findall(r"^\| \[.*?\]\((docs/[\w-]+\.md)\) \|", PAGES[0].read_text("utf-8"), re.MULTILINE)
+    assert sorted(ROOT / page for page in listed) == PAGES[1:]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
