@@ -25,6 +25,7 @@ BY_VERB, BY_TITLE = {it: it.upper() for it in VERBS}, {it.title(): it.upper() fo
 CLIENT_WORDS = ("client", "request", "requests", "fetch", "httpx", "axios", "mockmvc", "httptest", "get")
 _ORIGIN = re.compile(rf"(?:(?:\w+:|{HOLE}:)?//([^/]*)|{HOLE}+)")
 _OWN_HOST = re.compile(r"(?:localhost|127\.0\.0\.1|test(?:server)?|(?:www\.)?example\.com)(?::.*)?")
+_PATH_WITHOUT_WORDS = re.compile(rb"""/(?:[$%{\d]|(?<=["'`]/)[^\w\s*])""")
 _MOST_PREFIXES = 20
 
 
@@ -36,6 +37,12 @@ def _by_method(used: Link, provided: Iterable[Link]) -> list[Link]:
 
 def _pattern(link: Link) -> str:
     return link.key.partition(" ")[2]
+
+
+@lru_cache(maxsize=8192)
+def _last_word(key: str) -> str:
+    """Gives the word that ends a route's path, or "" if it has none. Every request of the route holds it."""
+    return "".join(paths.words(key.partition(" ")[2])[-1:])
 
 
 class _Names(LinkKind):
@@ -62,12 +69,13 @@ class _Routes(LinkKind):
         project, words = provided.file.project, paths.words(_pattern(provided))
         if not words:
             tests = (it for each in CLIENT_WORDS for it in holding(project, each, provided.file.source))
-            return [it for it in dict.fromkeys(tests) if re.search(rb"""["'`]/[^\w\s*]|/[$%{]|/\d""", it.text)]
+            return [it for it in dict.fromkeys(tests) if _PATH_WITHOUT_WORDS.search(it.text)]
         word = re.escape(words[-1].encode())
-        spelled = re.compile(rb"""[/.\-]%s\b|["'`}]%s[/"'`?]""" % (word, word))
+        # With the word first, the regex engine can search for it as a literal.
+        spelled = re.compile(rb"""%s(?:(?<=[/.\-]%s)\b|(?<=["'`}]%s)[/"'`?])""" % (word, word, word))
         constant = re.compile(rb"""\b(\w++)(?:: ?\w+)? ?[=:] ?f?["'`][^"'`\s]*/%s\b""" % word)
         found = [each for each in holding(project, words[-1]) if spelled.search(each.text)]
-        lines = (it for each in found if each.has_facts for it in each.text.splitlines() if b"/" + word in it)
+        lines = {it for each in found if each.has_facts for it in _lines_with(each.text, b"/" + word)}
         names = {it.decode() for each in lines for it in constant.findall(each)}
         return [*found, *(it for each in sorted(names) if not each.islower() for it in holding(project, each))]
 
@@ -76,6 +84,9 @@ class _Routes(LinkKind):
 
     def choose(self, used: Link, provided: Sequence[Link]) -> list[Link]:
         """What is filled in before a path may be more than a host, so a longer route may be meant as well."""
+        provided = [each for each in provided if _last_word(each.key) in used.key]
+        if not provided:
+            return []
         found = self.exactly(used, provided)
         if found and _address(used)[1] != HOLE:
             return found
@@ -124,6 +135,11 @@ class _Routes(LinkKind):
         return []
 
 
+def _lines_with(text: bytes, piece: bytes) -> Iterator[bytes]:
+    for match in re.finditer(piece + b".*", text):
+        yield text[text.rfind(b"\n", 0, match.start()) + 1 : match.end()]
+
+
 def _best(links: list[Link], rank: Callable[[Link], Any]) -> list[Link]:
     best = min(map(rank, links), default=None)
     return [each for each in links if rank(each) == best]
@@ -156,7 +172,7 @@ class RouteSpelling:
 
     def __init__(self, route: Link) -> None:
         pattern = _pattern(route)
-        self.word = "".join(paths.words(pattern)[-1:])
+        self.word = _last_word(route.key)
         self._segments = _segments(paths.outline(pattern))
         self._place = max((at for at, each in enumerate(self._segments) if self.word in each), default=0)
         self._is_open = paths.matches(pattern, paths.outline(pattern) + "/more/words")

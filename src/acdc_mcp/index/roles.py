@@ -5,12 +5,12 @@ uses too: `go/doc`, `kubelet/pods`, `com/example`. Those count only where their 
 """
 
 import re
-from enum import IntFlag
+from enum import IntEnum
 
 from acdc_mcp.index.notebooks import is_cells_text, is_notebook
 
 
-class Role(IntFlag):
+class Role(IntEnum):
     """A file with no role is ordinary source code. The bits are stored in segments."""
 
     TEST = 1
