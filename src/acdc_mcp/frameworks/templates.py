@@ -61,7 +61,8 @@ def _may_be(used: Link, class_: Symbol) -> bool:
     name, own = used.key.rpartition(".")[0].title().replace("_", ""), class_.binding.name
     if not name.isalnum() or name.lower() in own.lower():  # the owner of `first().total` is a bracket
         return True
-    head = re.compile(rf"\b(?:class|interface) {re.escape(name)}\b([^:{{\n]*)".encode())
+    # With the name first, the regex engine can search for it as a literal.
+    head = re.compile(rf" {name}\b(?:(?<=\bclass {name})|(?<=\binterface {name}))([^:{{\n]*)".encode())
     heads = [it for each in holding(used.file.project, name, used.file.source) for it in head.findall(each.text)]
     return not heads or any(own.encode() in each for each in heads)
 

@@ -97,7 +97,7 @@ class File:
         """The bits of `Role`."""
         return int(self.project.corpus.roles[self.doc] if self.doc != NO_DOC else roles_of(self.path, self.text))
 
-    @property
+    @cached_property
     def has_facts(self) -> bool:
         return self.traits.has_facts
 

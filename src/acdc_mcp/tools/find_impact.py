@@ -1,5 +1,6 @@
 """The tool `find_impact`."""
 
+import gc
 import math
 from collections.abc import Mapping
 from functools import partial
@@ -60,6 +61,8 @@ def answer(asked: FindImpact, request: Request) -> Reply:
     if request.patience == math.inf:
         seconds = _COMMAND_SECONDS
         request.budget.allow(seconds)
+    gc.disable()  # nearly all that the call makes lives until it ends, so a collection would find little to free
+    request.cleanups.callback(gc.enable)
     with as_usage_errors(request.budget.omissions):
         return _upgrade(asked, request) if asked.upgrade else _change(asked, request, seconds / 4)
 

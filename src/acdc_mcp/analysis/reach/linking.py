@@ -32,6 +32,7 @@ class Linking:
         self._lookup, self._links = lookup, frameworks_of(lookup.resolvers).links
         self._provided, self._spellers = cache(self._find_provided), cache(self._find_spellers)
         self._paths_in_tests = cache(self._find_paths_in_tests)
+        self._slashed = cache(lambda file: [each for each in file.header.strings if "/" in each])
 
     def _find_provided(self, part: Part) -> list[Link]:
         if part.file.project is not self._lookup.project or part.file.roles & Role.TEST:
@@ -90,7 +91,7 @@ class Linking:
             files = [each for each in link.kind.files(link) if each.has_facts and word.encode() in each.text]
         else:
             spelling, holders = RouteSpelling(link), self._lookup.holders(word) if word else []
-            files = [it for it in holders if it.has_facts and any(map(spelling.fits_by_word, it.header.strings))]
+            files = [it for it in holders if it.has_facts and any(map(spelling.fits_by_word, self._slashed(it)))]
             paths = self._paths_in_tests(link.file.source)
             files += (each for text in filter(spelling.fits_whole, paths) for each in paths[text])
         return {each: (1 + each.text.count(word.encode())) / len(each.text) for each in files}

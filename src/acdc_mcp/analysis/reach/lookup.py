@@ -5,11 +5,11 @@ Each name is looked up once, however many parts have it.
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from acdc_mcp.analysis.changes.change_set import module_word
+from acdc_mcp.analysis.changes.change_set import module_word, module_words
 from acdc_mcp.analysis.reach import naming
 from acdc_mcp.analysis.reach.parts import Part
 from acdc_mcp.facts.model import NONE, TOP, Kind, Op, Use
@@ -23,6 +23,8 @@ from acdc_mcp.semantics.values import UNSURE, Foreign, Module, Symbol
 
 _ANY, _GONE = "any", "gone"
 """The keys for the references that could mean any definition of their name, and for those that mean nothing now."""
+_MODULE = Op.MODULE
+"""Reading a member of an enum is slow in Python 3.11, and this one is read for every expression."""
 _FEW_REFERENCES = 40
 _BEFORE_A_NAME = (b".", b"|", b":", b"<", b"{", b"{% ", b"{{ ", b"%= ", b'="')
 """What stands before a name in a template or a setting, and seldom before a word of its prose."""
@@ -50,10 +52,10 @@ class Lookup:
         self.references = cache(self._find_references)
         self._by_meaning = cache(self._group_by_meaning)
         self._by_qualifier = cache(self._group_strings)
-        self._importers_by_module = cache(self._group_importers)
+        self._importing = cache(self._find_importing)
         self._namings_by_folder = cache(self._group_namings)
         self._handlers = cache(self._find_handlers)
-        self._imports = cache(self._find_imports)
+        self._modules = cache(self._find_modules)
 
     def parts_at(self, file: File, at: int) -> list[Part]:
         """A route's handler is a part even where it is a lambda, or stands inside another function."""
@@ -206,7 +208,7 @@ class Lookup:
     def importers(self, file: File) -> list[File]:
         """Where a file is one of a package, these are the package's other files, and those that import the package."""
         project, word = self.project, module_word(file)
-        words, found = {word}, []
+        words, found, place, names = {word}, [], (file.source, file.path), module_words(file)
         if file.facts.package:
             words = {file.facts.package, file.folder.rpartition("/")[2] or file.source.short}
             found = [each for each in project.files_in(file.source, file.folder) if family(each) == family(file)]
@@ -216,34 +218,40 @@ class Lookup:
             inside = (project.file(file.source, it) for it in project.paths(file.source) if it.startswith(file.folder))
             code = (each for each in inside if each and each.has_facts and family(each) == family(file))
             is_loaded_first = file.name == file.traits.package_file
-            found = [each for each in code if is_loaded_first or (file.source, file.path) in self._imports(each)]
+            found = [each for each in code if is_loaded_first or place in self._imports(each, names)]
         for each in sorted(words - {""}):
-            by_module = self._importers_by_module(each, family(file))
-            found += by_module.get((file.source, file.path), ())
+            imports = {it: self._imports(it, names) for it in self._importing(each, family(file))}
+            found += (it for it in imports if place in imports[it])
             if not file.roles & Role.TEST:
-                found += by_module.get(word, ())
+                found += (it for it in imports if word in imports[it])
         return [each for each in dict.fromkeys(found) if each is not file]
 
-    def _group_importers(self, word: str, in_family: str) -> dict[Hashable, list[File]]:
-        found = defaultdict(list)
-        for file in self._code_holding(word, in_family):
-            if any(word in each for each in file.header.imports):
-                for key in self._imports(file):
-                    found[key].append(file)
-        return found
+    def _find_importing(self, word: str, in_family: str) -> list[File]:
+        return [each for each in self._code_holding(word, in_family) if any(word in it for it in each.header.imports)]
 
-    def _find_imports(self, file: File) -> set[Hashable]:
-        """Gives the place of each file that it loads, and the last word of each module that was not found."""
-        resolver, found = self.resolvers(file), set[Hashable]()
-        for number, expr in enumerate(file.facts.exprs):
-            if expr.op is Op.MODULE or (expr.use is Use.IMPORT and resolver.rules.modules_are_values):
-                referents = resolver.names.referents(file, number)
-                modules = [each for each in referents if isinstance(each, Module)]
-                found.update((it.source, it.path) for each in modules for it in each.files)
-                # Only a tool's settings explain an alias such as `@/cart`, or what a test finds on its own path.
-                may_be_own = re.match(r"[.~#$]|@\w*/", expr.name) or file.roles & Role.TEST
-                if not referents or (expr.op is Op.MODULE and not modules and may_be_own):
-                    found.update(re.findall(r"[\w-]+", re.sub(r"(?<=/)([^/]+)\.\w+$", r"\1", expr.name))[-1:])
+    def _imports(self, file: File, names: Iterable[str]) -> set[Hashable]:
+        """What is imported from a module may be a module too. Only the imports of these names are tried for that."""
+        numbers = [it for each in names for it in file.header.references.get(each, ())]
+        if not (numbers and self.resolvers(file).rules.modules_are_values):
+            return self._modules(file)
+        return self._modules(file) | self._loaded(
+            file, [it for it in numbers if file.facts.exprs[it].use is Use.IMPORT]
+        )
+
+    def _find_modules(self, file: File) -> set[Hashable]:
+        return self._loaded(file, [number for number, it in enumerate(file.facts.exprs) if it.op is _MODULE])
+
+    def _loaded(self, file: File, imports: Iterable[int]) -> set[Hashable]:
+        """Gives the place of each file that these load, and the last word of each module that was not found."""
+        names, found = self.resolvers(file).names, set[Hashable]()
+        for number in imports:
+            expr, referents = file.facts.exprs[number], names.referents(file, number)
+            modules = [each for each in referents if isinstance(each, Module)]
+            found.update((it.source, it.path) for each in modules for it in each.files)
+            # Only a tool's settings explain an alias such as `@/cart`, or what a test finds on its own path.
+            may_be_own = re.match(r"[.~#$]|@\w*/", expr.name) or file.roles & Role.TEST
+            if not referents or (expr.op is Op.MODULE and not modules and may_be_own):
+                found.update(re.findall(r"[\w-]+", re.sub(r"(?<=/)([^/]+)\.\w+$", r"\1", expr.name))[-1:])
         return found
 
 

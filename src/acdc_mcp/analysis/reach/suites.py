@@ -55,7 +55,7 @@ class Suites:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._by_source: dict[Name, dict[File, Suite]] = {}
-        self._nearest = cache(self._find_nearest)
+        self.around, self._nearest = cache(self._find_around), cache(self._find_nearest)
         self._at = cache(Suite)
         self._titled = cache(_titled_tests)
 
@@ -71,7 +71,7 @@ class Suites:
     def is_test(self, file: File) -> bool:
         return file in self.tests_in(file.source)
 
-    def around(self, file: File) -> Suite:
+    def _find_around(self, file: File) -> Suite:
         """Finds the suite that a test would belong to, if it stood in this file's place."""
         return self._nearest(Folder.of(file), tuple(it for it in RUNNERS if file.name.endswith(it.extensions)))
 

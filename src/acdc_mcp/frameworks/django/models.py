@@ -53,9 +53,8 @@ class DjangoModels(Models):
         return self.resolvers.memory.settled(self._is_model, value)
 
     def _is_model(self, value: Value) -> bool:
-        has_field = (
-            re.search(r"(?m)^\s+\w+ = models\.\w+(?:Field|Key)\(", declaration(it)) for it in self.classes(value)
-        )
+        texts = (each for each in map(declaration, self.classes(value)) if " = models." in each)
+        has_field = (re.search(r"(?m)^\s+\w+ = models\.\w+(?:Field|Key)\(", each) for each in texts)
         return super().is_model(value) or (not self.bases(value) & {"django.Migration"} and any(has_field))
 
     def is_closed(self, model: Value) -> bool:
