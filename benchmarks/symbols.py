@@ -21,7 +21,7 @@ from pathlib import Path
 
 from acdc_mcp.languages import language_of
 from acdc_mcp.languages.outlines import outline
-from acdc_mcp.syntax import QualifiedName
+from acdc_mcp.syntax.qualified_name import QualifiedName
 from benchmarks.cache import Cache
 from benchmarks.client import Client
 from benchmarks.upstreams import regular_files

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.fuzz import seeded
 
-from acdc_mcp.syntax import Definition, QualifiedName
+from acdc_mcp.syntax import Definition
+from acdc_mcp.syntax.qualified_name import QualifiedName
 
 
 @pytest.mark.parametrize(

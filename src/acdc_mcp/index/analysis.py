@@ -23,7 +23,8 @@ _PART = re.compile(
 )
 _LONGEST_STEM = 40
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
-_TEXT_RUN = re.compile(f"([{_UNSPACED}]+)|[^\\W_{_UNSPACED}]+")
+_TEXT_RUN = f"([{_UNSPACED}]+)|[^\\W_{_UNSPACED}]+"
+"""It is slow to compile, and only text that is not ASCII needs it."""
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LONG_LETTER_RUN = re.compile(rb"[a-z]{3,}")
 _LONGEST_REMEMBERED = 16
@@ -112,7 +113,7 @@ def stems_of_part(part: bytes) -> list[bytes]:
 def _stems_of_text(text: str) -> list[bytes]:
     """Scripts without spaces give each pair of neighbouring characters; others give their case-folded words."""
     found: list[bytes] = []
-    for match in _TEXT_RUN.finditer(unicodedata.normalize("NFKC", text)):
+    for match in re.finditer(_TEXT_RUN, unicodedata.normalize("NFKC", text)):
         run = match[0]
         if match[1]:
             found += [run[at : at + 2].encode() for at in range(max(1, len(run) - 1))]

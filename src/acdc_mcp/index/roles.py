@@ -5,7 +5,9 @@ uses too: `go/doc`, `kubelet/pods`, `com/example`. Those count only where their 
 """
 
 import re
+from collections.abc import Callable
 from enum import IntEnum
+from functools import cache
 
 from acdc_mcp.index.notebooks import is_cells_text, is_notebook
 
@@ -29,8 +31,9 @@ def _folder(names: str) -> str:
     return f"/(?:{names})/"
 
 
-def _compiled(patterns: dict[Role, str]) -> list[tuple[int, re.Pattern[str]]]:
-    return [(int(role), re.compile(pattern, re.IGNORECASE)) for role, pattern in patterns.items()]
+def _compiled(patterns: dict[Role, str]) -> Callable[[], list[tuple[int, re.Pattern[str]]]]:
+    """They are compiled when they are first used, since a search of a ready index needs none."""
+    return cache(lambda: [(int(role), re.compile(pattern, re.IGNORECASE)) for role, pattern in patterns.items()])
 
 
 _ANYWHERE = _compiled(
@@ -91,20 +94,18 @@ _MARKERS = (
     rf"[^\n\"=]{{0,100}}(?:generated\b(?s:.){{0,200}}?{_NO_EDITS}|{_NO_EDITS}(?s:.){{0,200}}?generated\b)",
 )
 # A marker starts a line of a comment, a docstring or a block of either. Only the last has no sign of its own.
-_MARKER = re.compile(
-    (
-        r"(?im)^(?:[ \t]*+[-#/*;<%\"'{(][-#/*;<!%\"'=+. \t]*+|[ \t]*+(?=this |do not ))"
-        rf"(?:(?:note|warning|attention|caution)\W++)?(?:{'|'.join(_MARKERS)})"
-    ).encode()
-)
+_MARKER = (
+    r"(?im)^(?:[ \t]*+[-#/*;<%\"'{(][-#/*;<!%\"'=+. \t]*+|[ \t]*+(?=this |do not ))"
+    rf"(?:(?:note|warning|attention|caution)\W++)?(?:{'|'.join(_MARKERS)})"
+).encode()
 _MINIFIED_LINE = 1000
 
 
 def roles_of(path: str, text: bytes) -> int:
     rooted = "/" + path
     above_source = _SOURCE_FOLDER.split(rooted, maxsplit=1)[0]
-    roles = sum(role for role, pattern in _ANYWHERE if pattern.search(rooted))
-    roles |= sum(role for role, pattern in _ABOVE_SOURCE if pattern.search(above_source))
+    roles = sum(role for role, pattern in _ANYWHERE() if pattern.search(rooted))
+    roles |= sum(role for role, pattern in _ABOVE_SOURCE() if pattern.search(above_source))
     if _MAYBE_TESTS.search(rooted) and _A_TEST.search(text):
         roles |= Role.TEST
     is_minified = len(text) > 5 * _MINIFIED_LINE and text.count(b"\n", 0, 5 * _MINIFIED_LINE) < 5
@@ -116,4 +117,4 @@ def roles_of(path: str, text: bytes) -> int:
 
 
 def _has_generators_marker(head: bytes) -> bool:
-    return b"generated" in head.lower() and _MARKER.search(head) is not None
+    return b"generated" in head.lower() and re.search(_MARKER, head) is not None

@@ -14,7 +14,8 @@ from acdc_mcp.notes.navigation import BuiltAtRunTime, RoutesMeant
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
-from acdc_mcp.syntax import Definition, QualifiedName
+from acdc_mcp.syntax import Definition
+from acdc_mcp.syntax.qualified_name import QualifiedName
 
 REQUEST = re.compile(r"\s*(?:([A-Za-z]+)\s+)?(?:https?://[^/\s]+(?=/|\s*$)|(?=/))(\S*)\s*")
 """Matches a name that asks for routes. Its groups are the method and the path."""

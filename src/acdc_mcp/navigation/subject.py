@@ -26,9 +26,10 @@ from acdc_mcp.search.scope import Scope
 from acdc_mcp.semantics.project import BUILT_IN, File, Project
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Function, Module, Object, Resolution, Symbol
-from acdc_mcp.syntax import Definition, QualifiedName
+from acdc_mcp.syntax import Definition
 from acdc_mcp.syntax.definitions import CODE_KINDS, TYPE_KINDS
 from acdc_mcp.syntax.mentions import occurrences
+from acdc_mcp.syntax.qualified_name import QualifiedName
 
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?")
 _MOST_SPELLING_FILES = 20

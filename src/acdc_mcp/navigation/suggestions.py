@@ -9,7 +9,7 @@ from acdc_mcp.search.definitions import find_definitions
 from acdc_mcp.search.ranked.spelling import near_words
 from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.syntax import QualifiedName
+from acdc_mcp.syntax.qualified_name import QualifiedName
 
 _MOST_DEFINITIONS = 8
 _MOST_NAMES = 5

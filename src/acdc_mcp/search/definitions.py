@@ -26,8 +26,9 @@ from acdc_mcp.search.ranked.passages import declarations_of
 from acdc_mcp.search.results import Page, line_at
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm
-from acdc_mcp.syntax import Definition, QualifiedName
+from acdc_mcp.syntax import Definition
 from acdc_mcp.syntax.mentions import may_define
+from acdc_mcp.syntax.qualified_name import QualifiedName
 
 GUESSED = "word match"
 """The kind of a definition that no parser confirmed."""

@@ -21,6 +21,7 @@ from acdc_mcp.search.definitions import GUESSED, definitions_in
 from acdc_mcp.search.enclosing import definition_around
 from acdc_mcp.search.large_files import BLOCK_BYTES, Opener, blocks_of
 from acdc_mcp.search.outlining import outline_of
+from acdc_mcp.syntax.qualified_name import QualifiedName
 
 _WINDOW_LINES = 10
 """Shown on either side of a line that no definition holds."""
@@ -133,7 +134,7 @@ def _column(line: str, definition: syntax.Definition) -> int:
 
 
 def _definitions(repo: Name, document: Document, symbol: str, budget: Budget) -> list[syntax.Definition]:
-    name = syntax.QualifiedName.parse(symbol)
+    name = QualifiedName.parse(symbol)
     if name.name and " " not in symbol and (found := definitions_in(repo, document, name)):
         return found
     outline = outline_of(document)

@@ -6,6 +6,5 @@
 """
 
 from acdc_mcp.syntax.definitions import Definition, Outline
-from acdc_mcp.syntax.qualified_name import QualifiedName
 
-__all__ = ["Definition", "Outline", "QualifiedName"]
+__all__ = ["Definition", "Outline"]

@@ -18,7 +18,7 @@ from acdc_mcp.history.timeline import Timeline
 from acdc_mcp.history.workspace_timeline import WorkspaceTimeline
 from acdc_mcp.notes import OutOfTime
 from acdc_mcp.notes.history import FetchIncomplete, FileRenamed, NeverDefined, PartialClone, ShallowClone
-from acdc_mcp.syntax import QualifiedName
+from acdc_mcp.syntax.qualified_name import QualifiedName
 
 MOST_EFFECTS = 4
 """For how many of a commit's files it is worked out whether a text came or went."""

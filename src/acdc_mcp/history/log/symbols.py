@@ -10,7 +10,7 @@ from acdc_mcp.history.log.commits import Effect, FileEdit, LogEntry, changing_te
 from acdc_mcp.history.objects import Objects, can_name
 from acdc_mcp.index.documents import read_document
 from acdc_mcp.notes.history import CommitTooLarge, MovesNotFollowed, VersionsNotRead
-from acdc_mcp.syntax import QualifiedName
+from acdc_mcp.syntax.qualified_name import QualifiedName
 
 _MOST_MOVES = 10
 _MOST_FILES_OF_A_MOVE = 2000

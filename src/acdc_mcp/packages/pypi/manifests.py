@@ -1,7 +1,6 @@
 """What a Python project is called, and what it asks for, in the files of each of its tools."""
 
 import ast
-import configparser
 import fnmatch
 import re
 import warnings
@@ -104,6 +103,8 @@ def _of_setuptools(files: Survey, project: Path, key: str) -> list[tuple[Path, s
     """The strings that `setup.cfg` or `setup.py` gives for an argument. Of a script, only the literal ones."""
     found: list[tuple[Path, str]] = []
     if text := files.text(file := project / "setup.cfg"):
+        import configparser
+
         settings = configparser.ConfigParser(interpolation=None, strict=False)
         with suppress(configparser.Error):
             settings.read_string(text)

@@ -22,7 +22,7 @@ _MOST_PRODUCTS = 16
 _MOST_CHOICES = 128
 _MOST_TOKENS = 4000
 
-_BREAKS_ONLY = re.compile(r"\[(?!\^)(?:\\[nrst]|\\[^\w\x80-\U0010ffff]|[ !-,./:-@{-~])+\]|\\[nrstAz]|[$^]")
+_BREAKS_ONLY = re.compile(r"\[(?!\^)(?:\\[nrst]|\\(?=[\0-\x7f])\W|[ !-,./:-@{-~])+\]|\\[nrstAz]|[$^]")
 
 
 def of_literal(text: str) -> str:
