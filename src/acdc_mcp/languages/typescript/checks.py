@@ -226,7 +226,10 @@ class TypeScriptChecks(DynamicChecks):
 
     def keys(self, given: Given) -> Keys | None:
         shape, record = self._shape(given), given.file.facts.exprs[given.value]
-        allowed = None if shape.is_open or not shape.keys else list(shape.keys)
+        fields = (given.file.facts.exprs[each] for each in record.args)
+        # To spread an `any` makes the whole record one, and then no key is refused.
+        may_be_any = any(UNSURE in self.types.of(given.file, each.of) for each in fields if each.op is Op.SPREAD)
+        allowed = None if shape.is_open or may_be_any or not shape.keys else list(shape.keys)
         if record.call == NONE or not given.written:
             return Keys(allowed, sorted(shape.required))
         spelled = given.file.facts.fields(record)
