@@ -23,6 +23,7 @@ from acdc_mcp.tools import TOOLS
 CELL = {"cell_type": "code", "source": ["def cell(a):\n", "    return a\n"], "outputs": []}
 FILES = {f"outlined/{path}": dedent(text) for path, (text, _) in test_symbols.FILES.items()}
 FILES["a.cpp"] = FILES["outlined/cpp.h"]
+FILES["app.properties"] = "# The shop\nshop.name=Corner\nshop.opens-at: 9\n"
 FILES["book.ipynb"] = json.dumps({"cells": [CELL], "metadata": {}, "nbformat": 4}, indent=1)
 for module in (test_resolve_go, test_resolve_java, test_resolve_others, test_resolve_python, test_resolve_scripts):
     FILES |= {f"{module.__name__.rpartition('_')[2]}/{path}": text for path, text in module.FILES.items()}

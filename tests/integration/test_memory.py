@@ -12,9 +12,10 @@ from acdc_mcp.settings import load_settings
 
 @pytest.fixture
 def no_collections():
-    gc.disable()
+    thresholds = gc.get_threshold()
+    gc.set_threshold(0)
     yield
-    gc.enable()
+    gc.set_threshold(*thresholds)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+import acdc_mcp
 from acdc_mcp.facts.reading import modules_that_shape_facts
 from acdc_mcp.languages import all_languages
 
@@ -95,7 +96,9 @@ def test_the_key_of_cached_facts_covers_all_that_a_reader_imports():
     reached = [module for module in reached if layer_of(module) in ("facts", "languages")]
     for module in reached:
         reached += IMPORTS[module] & FILES.keys() - set(reached)
-    assert {FILES[module] for module in reached} <= set(modules_that_shape_facts())
+    installed = Path(acdc_mcp.__file__).parent
+    in_key = {each.relative_to(installed) for each in modules_that_shape_facts()}
+    assert {FILES[module].relative_to(SOURCE) for module in reached} <= in_key
 
 
 def test_a_search_and_an_outline_load_no_reader_and_no_rules():

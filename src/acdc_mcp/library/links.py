@@ -1,7 +1,7 @@
 """The links between own repositories: whether one requires another, and which tag of the other its pin means."""
 
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from acdc_mcp.errors import UsageError
@@ -46,7 +46,7 @@ class Links:
         self._used: dict[Link, None] = {}
         self._followed: set[Name] = set()
         self._astray: set[tuple[Name, Name]] = set()
-        self._is_installed = cache(self._has_installed)
+        self._is_installed = cache(partial(_has_installed, request))
         self._known: dict[tuple[Name, Name], list[Link]] = {}
 
     def between(self, user: Name, path: str, provider: Name, its_path: str = "") -> Link | None:
@@ -78,14 +78,6 @@ class Links:
         if link := self.between(user, path, provider, its_path):
             self._used[link] = None
         return link is not None and (user, provider) not in self._astray
-
-    def _has_installed(self, user: Name, folder: str, provider: Name) -> bool:
-        """One workspace may be installed in another, by a link or as editable."""
-        if provider.kind is not SourceKind.WORKSPACE:
-            return False
-        seen_from = packages_in(self._request.catalog().listings).visibility.seen_from
-        seen = (seen_from(user, f"{folder}/", each.name).values() for each in ECOSYSTEMS)
-        return any(place.source == provider for view in seen for places in view for place in places)
 
     def pin_of(self, user: Name, path: str) -> str:
         links = (self.between(user, path, each) for each in self.libraries if each.base != user.base)
@@ -163,3 +155,12 @@ def _releases(refs: Sequence[Ref], link: Link) -> list[tuple[Ref, str]]:
         for ref, series, version in tags
         if version and loosely(series.rpartition("/")[2]) in wanted
     ]
+
+
+def _has_installed(request: Request, user: Name, folder: str, provider: Name) -> bool:
+    """One workspace may be installed in another, by a link or as editable."""
+    if provider.kind is not SourceKind.WORKSPACE:
+        return False
+    seen_from = packages_in(request.catalog().listings).visibility.seen_from
+    seen = (seen_from(user, f"{folder}/", each.name).values() for each in ECOSYSTEMS)
+    return any(place.source == provider for view in seen for places in view for place in places)
