@@ -134,12 +134,25 @@ class Guesses:
             is_plain_variable = old.definition.kind == "variable" and not _COMPOUND.search(name)
             if is_plain_variable or (change != NEW_SIGNATURE and now and now.definitions_named(name)):
                 continue
+            if change != NEW_SIGNATURE and self._is_in_another_schema(old.file, name):
+                continue
             reason = NOT_CHECKED if change == NEW_SIGNATURE else missing.MISSING
             for each in find_uses(changes.before, project.everything, Subject.about(old), Limits()).mentions:
                 file, lines = changes.now(each.file), changes.lines(each.file)
                 line = lines.newer(each.file.line_at(each.at))
-                if file and line and each.reference == NONE and not lines.is_edited(line):
+                if not (file and line) or each.reference != NONE or lines.is_edited(line):
+                    continue
+                if file.family == old.file.family or _COMPOUND.search(name):
                     yield _possible(file, line, reason, old.definition.full_name)
+                else:  # in another language, a plain word nearly always means something else
+                    self.unlisted.add((file, line))
+
+    def _is_in_another_schema(self, home: File, name: str) -> bool:
+        """A project often declares one table several times, once for each database."""
+        if home.traits.kind != "schema":
+            return False
+        holders = self._changes.after.project.holding(name)
+        return any(each.language == home.language and each.definitions_named(name) for each in holders)
 
 
 def _is_missing_in_one(site: Reference, old: Symbol) -> bool:

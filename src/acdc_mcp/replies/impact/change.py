@@ -79,7 +79,7 @@ def _remarks(impact: Impact) -> Iterator[str]:
         yield f"There was no time to check {plural(impact.unchecked_files, 'file')} for breaks."
     if impact.unlisted:
         lines = plural(impact.unlisted, "more line")
-        yield f"Not listed: {lines} with a changed member's name on a receiver of unknown type, and no other tie to it."
+        yield f"Not listed: {lines} that spell a changed name, and have no other tie to the change."
     if impact.not_analysed:
         yield f"Not analysed, so their changes may break anything: {first_of(impact.not_analysed)}."
     if impact.run_on_import:
