@@ -458,6 +458,11 @@ def test_the_users_of_a_link_are_uses(server, name, tag, others):
     assert listed(SimpleNamespace(text=uses)) == marked(files, tag) | others
 
 
+def test_a_request_that_matches_nothing_gets_the_near_routes(server):
+    text = server.call("find_symbol", name="POST /shop/carts/abc/pay", repo="django").text
+    assert "Note: Near routes: ANY /shop/carts/<int:id>/pay.\n" in f"{text}\n"
+
+
 def test_the_overview_counts_routes_by_their_prefixes(server):
     text = server.call("list_files", repo="django", overview=True).text
     assert '\nRoutes (find_symbol with name="/*" lists them): /shop 4, /v1/items 3, /old 1, /sale 1, /… 1\n' in text

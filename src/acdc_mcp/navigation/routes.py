@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from acdc_mcp.facts.model import HOLE
 from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.http import ANY, ROUTE, ROUTE_NAME, Route
 from acdc_mcp.frameworks.links import Link
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.navigation.subject import Subject, Target, full_name, target_of
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.navigation import BuiltAtRunTime, RoutesMeant
+from acdc_mcp.notes.navigation import BuiltAtRunTime, NearRoutes, RoutesMeant
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
@@ -58,9 +59,22 @@ def look_up_route(resolvers: Resolvers, scope: Scope, name: str) -> Subject:
     subject.links += dict.fromkeys(each for each in names if (each.file, each.at, each.target) in places)
     meant = [f"{it.method} {it.path} ({it.file.path}:{it.file.line_at(it.at)})" for it in map(Route.of, chosen)]
     subject.notes.append(RoutesMeant(tuple(meant), len(routes)))
+    if not chosen and (near := _near(routes, path)):
+        subject.notes.append(NearRoutes(near))
     if not subject.is_certain:
         subject.notes += built_at_run_time(routes)
     return subject
+
+
+def _near(routes: Sequence[Link], path: str) -> tuple[str, ...]:
+    """Finds the routes that would match with another method, or with another kind of value in a parameter."""
+    segments = path.partition("?")[0].strip("/").split("/")
+
+    def is_near(link: Link) -> bool:
+        own = paths.outline(link.key.partition(" ")[2]).strip("/").split("/")
+        return len(own) == len(segments) and all(HOLE in a or a == b for a, b in zip(own, segments, strict=True))
+
+    return tuple(dict.fromkeys(f"{it.method} {it.path}" for it in map(Route.of, filter(is_near, routes))))
 
 
 def _parts(name: str) -> tuple[str, str]:

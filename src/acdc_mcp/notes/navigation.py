@@ -153,6 +153,13 @@ class RoutesMeant(Note):
         return printable(f"It matches {some(self.routes, 5)}.")
 
 
+class NearRoutes(Note):
+    routes: tuple[str, ...]
+
+    def sentence(self) -> str:
+        return printable(f"Near routes: {some(self.routes, 5)}.")
+
+
 class BuiltAtRunTime(Note):
     count: int
 

@@ -32,9 +32,7 @@ class ZoektStopped(Note):
     server: str
 
     def sentence(self) -> str:
-        return (
-            f"Zoekt at {self.server} stopped at a limit of matches or of time, so some files are missing. Add a filter."
-        )
+        return f"Zoekt at {self.server} stopped at a limit of matches or of time, so some files are missing."
 
 
 class ZoektTooManyFiles(Note):
@@ -43,9 +41,7 @@ class ZoektTooManyFiles(Note):
     searched: int
 
     def sentence(self) -> str:
-        return (
-            f"Zoekt at {self.server} has {self.total} such files, and only {self.searched} were searched. Add a filter."
-        )
+        return f"Zoekt at {self.server} has {self.total} such files, and only {self.searched} were searched."
 
 
 class ZoektShortlisted(Note):
