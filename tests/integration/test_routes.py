@@ -459,8 +459,8 @@ def test_the_users_of_a_link_are_uses(server, name, tag, others):
 
 
 def test_a_request_that_matches_nothing_gets_the_near_routes(server):
-    text = server.call("find_symbol", name="POST /shop/carts/abc/pay", repo="django").text
-    assert "Note: Near routes: ANY /shop/carts/<int:id>/pay.\n" in f"{text}\n"
+    text = server.call("find_symbol", name="/old/24", repo="django").text
+    assert "Note: Near routes: ANY /old/<year>.\n" in f"{text}\n"
 
 
 def test_the_overview_counts_routes_by_their_prefixes(server):
