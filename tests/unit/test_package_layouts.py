@@ -13,6 +13,7 @@ from acdc_mcp.notes import packages as notes
 from acdc_mcp.packages.maven import jdks
 from acdc_mcp.packages.package_files import scan_package, source_of
 from acdc_mcp.packages.projects import discover, ecosystem_of, manifests_among
+from acdc_mcp.packages.store import PackageStore, store_packages
 from acdc_mcp.packages.survey import Survey, package_name
 
 NEEDS_TILL = '[project]\nname = "app"\ndependencies = ["till"]\n'
@@ -67,6 +68,15 @@ def test_a_sub_projects_python_environment_is_found(files, place, marks, home, t
     files = {f"api/{path}": text.format(home=home) for path, text in files.items()}
     survey = survey_of(tmp_path, files, {"HATCH_DATA_DIR": str(home / "hatch")})
     assert (names(survey), list(survey.gaps)) == (["pkg:pypi/till@1"], [])
+
+
+def test_the_files_of_an_upgrade_are_not_stored_as_the_version_before(tmp_path):
+    install(tmp_path / "app/.venv", "till", "1")
+    (old,) = survey_of(tmp_path / "app", {"pyproject.toml": NEEDS_TILL, ".venv/pyvenv.cfg": ""}).packages
+    shutil.rmtree(next(tmp_path.glob("app/.venv/**/till-1.dist-info")))
+    install(tmp_path / "app/.venv", "till", "2")
+    (outcome,) = store_packages(PackageStore(tmp_path / "store", 1 << 20), [old])
+    assert "replaced while it was read" in outcome.reason
 
 
 def test_the_active_environment_counts_only_for_a_project_without_one(tmp_path):

@@ -82,6 +82,8 @@ class PackageStore:
             item = self._build(_Reading(package.name, source, files), scratch / "new")
             similar.append(item)
         assert item
+        if package.metadata and not package.metadata.exists():  # the text may be that of the next version
+            raise SyncError("it was replaced while it was read", "Ask again.")
         save_provenance(item, package)
         if package.layout is Layout.CHECKOUT:
             (item / LINK_MARK).write_bytes(os.fsencode(package.location))
