@@ -106,7 +106,7 @@ class Names:
         found: list[Referent] = []
         for each in receivers:
             members = self._memory.settled(self._members.find, each, expr.name, use, file)
-            found += self._plugins.refine_member(each, file, expr, members)
+            found += self._plugins.refine_member(each, file, expr, members) or members
         return found
 
     # Imports and aliases

@@ -19,22 +19,12 @@ class Effect(IntEnum):
     """The function may take other arguments than it declares, or the class may have other members."""
 
 
-class Plugins:
-    def members(self, class_: Symbol, name: str, use: Use) -> Sequence[Symbol]:
-        """Finds the members of this name that a framework gives a class, besides those that the class declares."""
-        return ()
+class TypeHooks:
+    """What one framework, or all together, may say of types. None leaves an answer to the language."""
 
-    def member_names(self, class_: Symbol) -> Iterable[str]:
-        """Lists the names for which `members` has something."""
-        return ()
-
-    def generated_from(self, field: Symbol) -> Sequence[Symbol]:
-        """Finds the members that a framework writes for a field, whose uses are the field's too."""
-        return ()
-
-    def refine_member(self, receiver: Value, file: File, expr: Expr, found: Referents) -> Referents:
+    def refine_member(self, receiver: Value, file: File, expr: Expr, found: Referents) -> Referents | None:
         """Gives what a member of this receiver means, where the language has found these."""
-        return found
+        return None
 
     def value_of(self, symbol: Symbol) -> Values | None:
         """Gives the value of a variable that holds something else than it is set to, as a model's field does."""
@@ -49,12 +39,26 @@ class Plugins:
         return False
 
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
-        """Gives the value of a call, or None to leave it to the language. Every evaluated call is asked about."""
+        """Gives the value of a call. Every evaluated call is asked about."""
         return None
 
     def stands_for(self, file: File, call: Expr) -> Referents | None:
         """Finds what a call only wraps, so that a variable which holds its result is another name for that."""
         return None
+
+
+class Plugins(TypeHooks):
+    def members(self, class_: Symbol, name: str, use: Use) -> Sequence[Symbol]:
+        """Finds the members of this name that a framework gives a class, besides those that the class declares."""
+        return ()
+
+    def member_names(self, class_: Symbol) -> Iterable[str]:
+        """Lists the names for which `members` has something."""
+        return ()
+
+    def generated_from(self, field: Symbol) -> Sequence[Symbol]:
+        """Finds the members that a framework writes for a field, whose uses are the field's too."""
+        return ()
 
     def effect(self, symbol: Symbol) -> Effect:
         """Goes by the flags that the reader set for the decorators of the language itself."""

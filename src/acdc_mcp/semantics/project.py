@@ -1,5 +1,6 @@
 """The files that one call may read: all own code, and the packages that it has installed."""
 
+import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -118,6 +119,10 @@ class File:
     def pin(self) -> str:
         """What its repository requires of the one that the call is about, such as `paylib 1.0`."""
         return self.project.links.pin_of(self.source, self.path) if self.project.links else ""
+
+    def above(self, name: str) -> Iterator["File"]:
+        """Finds the files of this name in its folder and in those that hold that, nearest first."""
+        return filter(None, (self.project.file(self.source, join(each, name)) for each in folders_above(self.folder)))
 
     def may_hide(self, name: str) -> bool:
         """Whether a stretch that could not be read may declare this name."""
@@ -389,3 +394,9 @@ def folders_above(folder: str) -> list[str]:
 
 def join(*pieces: str) -> str:
     return "/".join(filter(None, pieces))
+
+
+def normalized(*pieces: str) -> str:
+    """Joins them, and resolves each `.` and `..`. The top is ""."""
+    path = posixpath.normpath(join(*pieces))
+    return "" if path == "." else path

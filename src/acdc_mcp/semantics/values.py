@@ -6,7 +6,7 @@ A `level` tells an instance (0) from its type (1), and that from the type of a v
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,6 +17,7 @@ from acdc_mcp.semantics.project import BUILT_IN, File
 
 _DEEPEST_TYPE = 6
 _MOST_ALTERNATIVES = 16
+_Kind = TypeVar("_Kind")
 
 
 class Symbol(Struct, frozen=True):
@@ -42,6 +43,11 @@ class Symbol(Struct, frozen=True):
     @property
     def line(self) -> int:
         return self.file.line_at(self.binding.at)
+
+    @property
+    def text(self) -> bytes:
+        """Its whole declaration, with its decorators and its body."""
+        return self.file.text[self.binding.start : self.binding.end]
 
     def __repr__(self) -> str:
         return f"{self.binding.name} ({self.file.path}:{self.line})"
@@ -211,6 +217,16 @@ def union(groups: Iterable[Iterable[Value]]) -> Values:
     if len(found) > 1:
         found = tuple(dict.fromkeys(found))
     return found if len(found) <= _MOST_ALTERNATIVES else ANYTHING
+
+
+def only(values: Sequence[object], kind: type[_Kind]) -> _Kind | None:
+    """Gives the one alternative, if there is no other and it is of this kind."""
+    return values[0] if len(values) == 1 and isinstance(values[0], kind) else None
+
+
+def has_class(values: Values) -> bool:
+    """Whether any alternative is a class itself, as against an instance of one."""
+    return any(isinstance(each, Object) and each.level for each in values)
 
 
 def is_known(values: Values) -> bool:
