@@ -1,14 +1,13 @@
 """Who makes a call, what they may see, and how much they may ask for at once."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 
 from acdc_mcp.names import Name
+from acdc_mcp.records import Record
 
 
-@dataclass(frozen=True)
-class Principal:
+class Principal(Record):
     name: str = ""
     globs: tuple[str, ...] = ("*",)
     """Each matches whole names. Only `*` is special, and it matches `/` too."""

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -13,6 +13,7 @@ import durationpy
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.project import current_project, is_too_wide
+from acdc_mcp.records import Record
 from acdc_mcp.redaction import keep_secret, redact
 
 VARIABLE_PREFIX = "ACDC_MCP_"
@@ -27,8 +28,7 @@ CURRENT_PROJECT = "@project"
 _KB, _MB = 1 << 10, 1 << 20
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Record):
     urls: tuple[str, ...] = field(repr=False)  # they may hold credentials
     cache_dir: Path
     index_dir: Path
@@ -191,8 +191,7 @@ def parse_level(text: str) -> str:
     return level
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(Record):
     flag: str
     parse: Callable[[str], Any]
     default: str

@@ -8,7 +8,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -51,7 +51,6 @@ class Unread(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True)
 class _WithTexts(Comparison):
     texts: Mapping[str, Document] = field(default_factory=dict)
     """The newer text of some files, by path."""

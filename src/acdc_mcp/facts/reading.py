@@ -13,7 +13,7 @@ from acdc_mcp.syntax.parsing import parse
 from acdc_mcp.syntax.preparing import markup_in, prepare
 from acdc_mcp.syntax.time_limit import STOP_READING, TimeLimit
 
-_SHAPING = ("facts/*.py", "syntax/*.py", "languages/__init__.py")
+_SHAPING = ("records.py", "facts/*.py", "syntax/*.py", "languages/__init__.py")
 _SHAPING_IN_A_LANGUAGE = ("__init__.py", "reader.py", "preparing.py")
 
 

@@ -10,13 +10,13 @@ import tempfile
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import path_bytes
+from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.git.command import READ_ONLY, git_command, git_environment
 
@@ -35,8 +35,7 @@ class StoppedError(Exception):
     """Git's work ended early, for lack of time or of objects. The call's budget has a note that says which."""
 
 
-@dataclass(frozen=True)
-class Objects:
+class Objects(Record):
     blank: Path
     """A folder whose `.git` is empty."""
     folders: Sequence[Path]

@@ -16,11 +16,11 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from acdc_mcp.history.refs import Ref, refs_in
+from acdc_mcp.records import Record
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.scratch import discard, make_private_folder, remove_abandoned, scratch_folder
 from acdc_mcp.sync import usage
@@ -37,8 +37,7 @@ _HISTORY = "history"
 _ITEM = re.compile(rf"[0-9a-f]{{16}}-(?:{_HISTORY}|[0-9a-f]{{40}})")
 
 
-@dataclass(frozen=True)
-class RefList:
+class RefList(Record):
     listing: Mapping[str, str]
     """As `parse_refs` returns it."""
     listed_at: float

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, compress, pairwise
 
@@ -16,6 +15,7 @@ from acdc_mcp.index.roles import Role
 from acdc_mcp.index.segment import DOC_ROW, Segment
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.names import Name, SourceKind
+from acdc_mcp.records import Record
 
 Docs = NDArray[np.intp]
 """Numbers of files in a corpus."""
@@ -23,8 +23,7 @@ DocMask = NDArray[np.bool_]
 """One truth value for each file in a corpus."""
 
 
-@dataclass(frozen=True)
-class Shard:
+class Shard(Record):
     """A segment and its place in the corpus."""
 
     segment: Segment

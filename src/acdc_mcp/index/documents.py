@@ -1,13 +1,13 @@
 """A file as the index holds it."""
 
 import re
-from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
 import webencodings
 
 from acdc_mcp.index import notebooks
+from acdc_mcp.records import Record
 
 LFS_POINTER_SIZES = range(120, 150)
 _LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\noid sha256:[0-9a-f]{64}\nsize [0-9]+\n")
@@ -34,8 +34,7 @@ class FileKind(IntEnum):
     """A key or an env file that git does not track."""
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Record):
     path: str
     """As `printable_path` spells it."""
     size: int

@@ -1,17 +1,16 @@
 """Looks a term or a fragment up in many segments at once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from acdc_mcp.index.corpus import Docs, Shard
 from acdc_mcp.index.postings import DOC_SHIFT, Packed
 from acdc_mcp.index.vocabulary import Field, Fragment, Term
+from acdc_mcp.records import Record
 
 
-@dataclass(frozen=True)
-class Postings:
+class Postings(Record):
     docs: Docs
     packed: Packed
 

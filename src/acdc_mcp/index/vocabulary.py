@@ -14,7 +14,6 @@ Sections, each named with the field in front:
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
 from mmap import mmap
@@ -23,6 +22,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acdc_mcp.index.postings import DOC_SHIFT, Packed
+from acdc_mcp.records import Record
 
 _FENCE = 16
 _FENCES_A_BLOCK = 16
@@ -36,8 +36,7 @@ class Field(StrEnum):
     WORD = "word"
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(Record):
     """A term, in the two forms that a lookup needs in every segment."""
 
     key: int
@@ -48,8 +47,7 @@ class Term:
         return cls(_fence_key(text), b"\n" + text + b"\n")
 
 
-@dataclass(frozen=True)
-class Fragment:
+class Fragment(Record):
     """Part of a word. A newline at either end ties it to that end of the word."""
 
     text: bytes

@@ -1,7 +1,6 @@
 """One call's way to the versions of a package: those that are installed, those in the cache, and any other."""
 
 import re
-from dataclasses import dataclass
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index.snapshot import Snapshot
@@ -13,18 +12,17 @@ from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.packages.provenance import provenance_of, requirements_in
 from acdc_mcp.packages.store import cached_versions
 from acdc_mcp.printable import quoted
+from acdc_mcp.records import Record
 
 
-@dataclass(frozen=True)
-class PackageVersion:
+class PackageVersion(Record):
     name: Name
     """Its key in `request.catalog().entries`, where it has a snapshot."""
     requirements: list[str] | None
     """What it requires, in its ecosystem's own words. None if that is unknown."""
 
 
-@dataclass(frozen=True)
-class Upgrade:
+class Upgrade(Record):
     old: PackageVersion
     new: PackageVersion
     is_made: bool

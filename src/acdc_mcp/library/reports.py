@@ -1,7 +1,6 @@
 """The state of each source: as a row for `list_repos`, and as the notes of a search that could not use it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,13 +8,13 @@ from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.names import SourceKind
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.library import AlsoUnready, ManyIndexing
+from acdc_mcp.records import Record
 from acdc_mcp.sources.entries import Entry, State
 
 _MOST_NOTES_A_STATE = 3
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Record):
     """One row of `list_repos` and of `acdc-mcp status`. The fields are released keys of `--json`."""
 
     name: str

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from urllib.parse import unquote
 
 from acdc_mcp.errors import UsageError
@@ -10,6 +10,7 @@ from acdc_mcp.names import OWN_CODE, Name, SourceKind
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.library import LongerNamesSelected, RefReadAsPrefix
 from acdc_mcp.printable import quoted
+from acdc_mcp.records import Record
 from acdc_mcp.sources.entries import Entry
 
 _MOST_LISTED = 30
@@ -19,8 +20,7 @@ Fetch = Callable[[Entry, str], Name]
 """Makes a version of a repository available, and returns its name."""
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(Record):
     names: tuple[Name, ...]
     joined: tuple[Name, ...] = ()
     """The packages that join in because no name was asked for."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.facts.model import NONE, Binding, Expr, Facts, Flag, Kind, Op, Use
@@ -12,6 +12,7 @@ from acdc_mcp.navigation.verdicts import Verdict
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.navigation import CallsFiltered
 from acdc_mcp.printable import printable, quoted
+from acdc_mcp.records import Record
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolver, Resolvers
 from acdc_mcp.semantics.values import Object, Symbol
@@ -60,8 +61,7 @@ def _functions(resolver: Resolver, file: File, call: Expr) -> list[Symbol]:
     return [each.symbol for each in resolver.calls.run_by(file, call)] or classes
 
 
-@dataclass(frozen=True)
-class Passing:
+class Passing(Record):
     """A condition on a call: `timeout`, `!timeout` or `verify=False`."""
 
     is_negated: bool

@@ -17,6 +17,7 @@ from acdc_mcp.navigation.subject import Subject, Target, name_around
 from acdc_mcp.navigation.uses import LeftOut, Mention, Uses
 from acdc_mcp.navigation.verdicts import Verdict
 from acdc_mcp.notes import Note
+from acdc_mcp.records import Record
 from acdc_mcp.search.excerpts import in_cells
 from acdc_mcp.search.results import Line, Page
 from acdc_mcp.search.scope import Scope
@@ -79,8 +80,7 @@ class Findings:
     defined_at: Sequence[tuple[str, int]] = ()
 
 
-@dataclass(frozen=True)
-class UseSummary:
+class UseSummary(Record):
     files_by_repo: Counter[str]
     certain: Counter[Use]
     possible: Counter[Use]

@@ -17,6 +17,7 @@ from acdc_mcp.notes import Note
 from acdc_mcp.notes.navigation import Inherited, NoSourceHere, NotResolved, OnlyGuessed
 from acdc_mcp.notes.packages import BodyInOtherBuild
 from acdc_mcp.printable import quoted
+from acdc_mcp.records import Record
 from acdc_mcp.search import files
 from acdc_mcp.search.definitions import GUESSED, definitions_in, find_definitions, parse_name
 from acdc_mcp.search.npm_builds import in_imported_build
@@ -36,8 +37,7 @@ _MOST_SPELLING_FILES = 20
 _MOST_SUPERTYPES = 20
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Record):
     file: File
     definition: Definition
     resolved: Symbol | None = None

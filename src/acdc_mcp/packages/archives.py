@@ -5,21 +5,20 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from acdc_mcp.index.documents import Document, FileKind, is_too_large, read_document
 from acdc_mcp.packages.survey import MOST_METADATA_BYTES
 from acdc_mcp.printable import path_bytes, printable_path
+from acdc_mcp.records import Record
 from acdc_mcp.sources.source import SourceFile
 
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 """Package managers write no others, and Python unpacks the others without a bound on memory."""
 
 
-@dataclass(frozen=True)
-class Archive:
+class Archive(Record):
     file: Path
     folder: str
     """Where in the zip the package is, with a slash at the end. Empty for all of it."""

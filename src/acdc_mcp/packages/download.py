@@ -4,7 +4,7 @@ import pkgutil
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from acdc_mcp.notes.packages import Origin
@@ -14,13 +14,13 @@ from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.packages.registries import Claim, Setup, choose_registry, not_from_a_registry
 from acdc_mcp.packages.survey import MetadataError, Survey
 from acdc_mcp.printable import quoted
+from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import SyncError
 
 _NEAR_ON_EACH_SIDE = 3
 
 
-@dataclass(frozen=True)
-class Download:
+class Download(Record):
     installs: Sequence[Package]
     """Every install of the package."""
     version: str

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from acdc_mcp.names import Name
 from acdc_mcp.notes.packages import Origin
+from acdc_mcp.records import Record
 
 PUBLIC = "public"
 """Stands for the address of the registry that a package manager asks when nothing is set."""
@@ -23,8 +24,7 @@ class Layout(Enum):
     ZIP = auto()
 
 
-@dataclass(frozen=True)
-class Package:
+class Package(Record):
     """One install of a package."""
 
     name: Name

@@ -1,7 +1,7 @@
 """Turns installs into entries. Equal installs are one entry, and unequal ones of one version get distinct names."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from acdc_mcp.names import Name
@@ -22,7 +22,6 @@ _NO_SURVEY = Survey((), (), {})
 _NOTHING_VISIBLE = Visibility(_NO_SURVEY, {}, {})
 
 
-@dataclass(frozen=True)
 class PackageListing(Listing):
     gaps: Sequence[Gap] = ()
     visibility: Visibility = _NOTHING_VISIBLE

@@ -8,7 +8,6 @@ import os
 import stat
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from acdc_mcp.notes.packages import Origin
@@ -16,6 +15,7 @@ from acdc_mcp.packages.archives import Archive
 from acdc_mcp.packages.installed import Layout, Package
 from acdc_mcp.packages.standard_libraries import TEST_FOLDERS, is_standard_source
 from acdc_mcp.printable import printable_path
+from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.secret_files import RULES
@@ -29,8 +29,7 @@ _Found = Iterator[tuple[str, os.stat_result]]
 """Paths inside the package's location, with what `lstat` says."""
 
 
-@dataclass(frozen=True)
-class PackageScan:
+class PackageScan(Record):
     paths: list[str]
     size: int
     stamp: str

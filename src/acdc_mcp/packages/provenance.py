@@ -3,19 +3,18 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.installed import Package
 from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.packages.survey import MetadataError, Survey
+from acdc_mcp.records import Record
 
 _FILE = "provenance.json"
 
 
-@dataclass(frozen=True)
-class Provenance:
+class Provenance(Record):
     origin: Origin
     requirements: list[str] | None
     seen_at: float

@@ -1,16 +1,15 @@
 """Decides which one registry may hear a package's name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from acdc_mcp.packages.installed import NO_REGISTRY, PUBLIC
+from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import Cause, SyncError
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(Record):
     """What a file says about where a package comes from. A stranger may have written it."""
 
     registry: str
@@ -19,8 +18,7 @@ class Claim:
     """False for a setting that tells only where the project looks for packages in general."""
 
 
-@dataclass(frozen=True)
-class Setup:
+class Setup(Record):
     """The registries in the user's own settings, as they spell them, which may be with a login."""
 
     default: str = PUBLIC

@@ -11,7 +11,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from acdc_mcp.index.builder import write_segments
@@ -24,6 +23,7 @@ from acdc_mcp.packages.archives import Archive
 from acdc_mcp.packages.installed import Layout, Package
 from acdc_mcp.packages.package_files import TOO_LARGE_CURE, PackageScan, scan_package, source_of
 from acdc_mcp.packages.provenance import save_provenance
+from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import SyncError, as_sync_error
 from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.scratch import scratch_folder
@@ -40,16 +40,14 @@ Items = dict[str, list[Path]]
 """The items that exist, by the part of their names that a package's name gives."""
 
 
-@dataclass(frozen=True)
-class Stored:
+class Stored(Record):
     item: Path
     stamp: str
     """Of the files that it was made from, or found equal to."""
     is_new: bool
 
 
-@dataclass(frozen=True)
-class PackageStore:
+class PackageStore(Record):
     folder: Path
     max_file_size: int
 

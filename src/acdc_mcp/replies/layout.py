@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from acdc_mcp.notes import Note, word
 from acdc_mcp.printable import clipped, plural, printable, some
+from acdc_mcp.records import Record
 from acdc_mcp.search.results import LINE_WIDTH, Excerpt, Hit, Line
 
 NOT_UTF8 = "This file is not UTF-8: \ufffd stands for bytes that could not be read."
@@ -127,8 +128,7 @@ class ShownHit:
         return cost + size("--") if has_gap else cost
 
 
-@dataclass(frozen=True)
-class FittedHits:
+class FittedHits(Record):
     hits: list[ShownHit]
     notes: list[str]
 

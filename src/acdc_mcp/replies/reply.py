@@ -1,15 +1,15 @@
 """What every tool answers with: one value, with one rendering as text and one as data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
+from acdc_mcp.records import Record
 from acdc_mcp.replies.layout import ShownHit
 from acdc_mcp.search.results import Line
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Record):
     headline: str
     notes: Sequence[str] = ()
     """As `fit_notes` returns them."""

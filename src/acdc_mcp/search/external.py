@@ -6,42 +6,37 @@ snippet and symbol is the work of the same code. A query here tells it which fil
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.documents import Document
 from acdc_mcp.names import Name
+from acdc_mcp.records import Record
 from acdc_mcp.search.scope import ExternalStatistics
 from acdc_mcp.sources.entries import Collection
 
 
-@dataclass(frozen=True)
-class Ranked:
+class Ranked(Record):
     query: str
 
 
-@dataclass(frozen=True)
-class Exact:
+class Exact(Record):
     source: str
     is_regex: bool
     case_sensitive: bool
 
 
-@dataclass(frozen=True)
-class Boolean:
+class Boolean(Record):
     query: str
 
 
-@dataclass(frozen=True)
-class Names:
+class Names(Record):
     """The files that hold any of these names. Those that seem to define one come first."""
 
     names: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Paths:
+class Paths(Record):
     """The files that this path, folder or glob could mean. Their text is fetched only if it is read."""
 
     path: str

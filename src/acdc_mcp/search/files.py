@@ -3,21 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from rapidfuzz import fuzz, process
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import quoted
+from acdc_mcp.records import Record
 from acdc_mcp.search.filters import unicode_forms
 from acdc_mcp.search.scope import Scope
 
 _MOST_NEAR = 5
 
 
-@dataclass(frozen=True)
-class Listed:
+class Listed(Record):
     path: str
     """A folder's path ends in a slash."""
     doc: int | None = None

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 import re2
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import quoted
+from acdc_mcp.records import Record
 from acdc_mcp.search.exact.pattern import compile_re2
 
 _MOST_PATH_RULES = 64
@@ -31,8 +31,7 @@ def extension_endings(extension: str) -> tuple[str, ...]:
     return tuple(mark + item for item in bare if item for mark in "./")
 
 
-@dataclass(frozen=True)
-class PathRule:
+class PathRule(Record):
     excludes: bool
     literal: str
     """Every path that the rule matches holds this, which rules out most segments at a glance."""

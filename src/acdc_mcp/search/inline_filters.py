@@ -1,9 +1,9 @@
 """Filters written inside a query, as other code search tools take them: `retry lang:go path:src/`."""
 
 import re
-from dataclasses import dataclass
 
 from acdc_mcp.languages import all_languages
+from acdc_mcp.records import Record
 
 _LONGEST_QUERY = 200
 _FILTER = re.compile(
@@ -11,8 +11,7 @@ _FILTER = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class InlineFilter:
+class InlineFilter(Record):
     text: str
     """The filter as it stands in the query."""
     argument: str

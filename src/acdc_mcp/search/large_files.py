@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from typing import IO
@@ -15,6 +14,7 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.index.documents import Document, FileKind, has_lone_returns, is_binary
 from acdc_mcp.index.notebooks import LARGEST_NOTEBOOK, cells_text, is_notebook
 from acdc_mcp.notes.search import LargeFileInPieces, LargeFileUnread
+from acdc_mcp.records import Record
 from acdc_mcp.search.exact.pattern import Pattern
 from acdc_mcp.search.excerpts import excerpts_at, with_excerpts
 from acdc_mcp.search.results import Excerpt, Hit, Line, Page, Results
@@ -28,8 +28,7 @@ _CHUNK_BYTES = 1 << 18
 _KEPT_AROUND = 300
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(Record):
     text: bytes
     """Whole lines, in the form that a `Document` has them."""
     first_line: int

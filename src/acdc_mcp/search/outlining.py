@@ -1,7 +1,7 @@
 """The outline of one file, as `list_files` shows it."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from acdc_mcp import syntax
 from acdc_mcp.index import notebooks
@@ -9,10 +9,10 @@ from acdc_mcp.index.declarations import declaring_lines
 from acdc_mcp.index.documents import Document
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.search import GuessedOutline, PartialOutline
+from acdc_mcp.records import Record
 
 
-@dataclass(frozen=True)
-class FileOutline:
+class FileOutline(Record):
     definitions: list[syntax.Definition]
     """In a notebook, the headings of its prose are among them."""
     guesses: list[tuple[int, str]]

@@ -5,13 +5,13 @@ other path means the file whose whole path ends it.
 """
 
 import re
-from dataclasses import dataclass
 from urllib.parse import unquote
 
 from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.notes.search import OtherVersionInstalled
 from acdc_mcp.packages.ecosystem import Ecosystem
 from acdc_mcp.packages.projects import ECOSYSTEMS, ecosystem_of
+from acdc_mcp.records import Record
 from acdc_mcp.search.filters import unicode_forms
 from acdc_mcp.search.scope import Scope
 
@@ -35,8 +35,7 @@ _TOOLCHAIN_PATTERNS = {language: re.compile(pattern) for language, pattern in _T
 _URL_START = re.compile(r"[a-z][\w+.-]+://[^/]*")
 
 
-@dataclass(frozen=True)
-class FilesMeant:
+class FilesMeant(Record):
     docs: list[int]
     """Those that fit best. There are several if the path cannot tell them apart."""
     is_installed: bool = False
@@ -45,8 +44,7 @@ class FilesMeant:
     """The file that would be meant if the path did not name another version."""
 
 
-@dataclass(frozen=True)
-class _Candidate:
+class _Candidate(Record):
     doc: int
     name: Name
     before: str

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from acdc_mcp.languages import language_of
 from acdc_mcp.names import Name
 from acdc_mcp.notes import search as notes
 from acdc_mcp.printable import printable, quoted
+from acdc_mcp.records import Record
 from acdc_mcp.search.definitions import GUESSED, definitions_in
 from acdc_mcp.search.enclosing import definition_around
 from acdc_mcp.search.large_files import BLOCK_BYTES, Opener, blocks_of
@@ -45,8 +46,7 @@ class Location(NamedTuple):
         return match and cls(match["path"], int(match["first"]), int(match["last"]) if match["last"] else None)
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(Record):
     """A file, or of a large one the block that was asked for."""
 
     document: Document
@@ -55,8 +55,7 @@ class Text:
     """The lines of the whole file, also where only one block of it is here."""
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(Record):
     text: Text
     numbers: Sequence[int]
     """The lines that are wanted. They may go on beyond the text."""

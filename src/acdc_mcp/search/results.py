@@ -1,11 +1,12 @@
 """What searches return."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 from acdc_mcp.index.corpus import Docs
 from acdc_mcp.notes import Note
+from acdc_mcp.records import Record
 
 Span = tuple[int, int]
 """The start and end of some bytes in a text."""
@@ -35,8 +36,7 @@ Excerpt = list[Line]
 """One matching line and the lines that explain it."""
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(Record):
     repo: str
     path: str
     is_utf8: bool
@@ -54,8 +54,7 @@ class Hit:
     """For a use of another repository's code: what its own repository requires of that, such as `paylib 1.0`."""
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Record):
     offset: int = 0
     limit: int = 10
     context_lines: int = 1
@@ -69,8 +68,7 @@ class Page:
         return self.offset + self.limit
 
 
-@dataclass(frozen=True)
-class Results:
+class Results(Record):
     total: int
     hits: list[Hit]
     notes: Sequence[Note] = field(default_factory=list)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
@@ -14,6 +13,7 @@ from acdc_mcp.index.corpus import Corpus, Docs
 from acdc_mcp.index.postings import Mark, Packed
 from acdc_mcp.index.term_lookup import Postings, postings_of, postings_starting
 from acdc_mcp.index.vocabulary import Field
+from acdc_mcp.records import Record
 from acdc_mcp.search.accents import spellings
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.weights import IDF_FLOOR, K1, WEIGHTS, B
@@ -31,8 +31,7 @@ _BONUS_BY_MARKS[_MARKS & Mark.FOLDER != 0] += WEIGHTS["folder"]
 _NAME_BONUS_BY_MARKS = _BONUS_BY_MARKS + WEIGHTS["definition"] * STRENGTH_BY_MARKS
 
 
-@dataclass(frozen=True)
-class QueryTerm:
+class QueryTerm(Record):
     field: Field
     text: bytes
     weight: float = 1.0
@@ -44,8 +43,7 @@ class QueryTerm:
     """The query's own word, which shows what to look for in a line."""
 
 
-@dataclass(frozen=True)
-class TermMatches:
+class TermMatches(Record):
     """Where in the scope one term occurs."""
 
     term: QueryTerm

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -12,6 +12,7 @@ from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.names import OWN_CODE, Name, SourceKind
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.library import Unready
+from acdc_mcp.records import Record
 from acdc_mcp.sources.git.urls import Remote
 from acdc_mcp.sources.source import Source
 from acdc_mcp.sources.workspace.checkout import Checkout
@@ -30,8 +31,7 @@ class FileCounts(NamedTuple):
     skipped: int
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Record):
     """One thing that can be searched, as it is at one moment."""
 
     name: Name
@@ -73,8 +73,7 @@ class Entry:
         return Unready(self.name, self.state, self.error, self.cure, self.last_check)
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(Record):
     entries: Sequence[Entry] = ()
     notes: Sequence[Note] = ()
     """What may be missing from the list, and the cure. Every search says this."""

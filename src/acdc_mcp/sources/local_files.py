@@ -4,13 +4,14 @@ import os
 import stat
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from pathlib import Path
 from typing import IO
 
 from acdc_mcp.index.documents import Document, FileKind, is_binary, is_too_large, read_document
 from acdc_mcp.printable import path_bytes
+from acdc_mcp.records import Record
 from acdc_mcp.sources.secret_files import has_secret_name, holds_private_key, streams_private_key
 from acdc_mcp.sources.source import SourceFile
 
@@ -25,8 +26,7 @@ class WithheldError(PermissionError):
     """The file is a key or an env file that git does not track."""
 
 
-@dataclass(frozen=True)
-class Folder:
+class Folder(Record):
     root: Path
     """Resolved, so that it holds no link itself."""
     revision: str = ""

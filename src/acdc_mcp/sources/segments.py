@@ -1,18 +1,17 @@
 """The files of existing segments as a source, from which a bundle is built."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import IO
 
 from acdc_mcp.index.documents import Document
 from acdc_mcp.index.segment import Segment
+from acdc_mcp.records import Record
 from acdc_mcp.sources.source import SourceFile
 
 
-@dataclass(frozen=True)
-class Segments:
+class Segments(Record):
     revision: str
     paths: Sequence[Path]
 

@@ -6,9 +6,10 @@ import os
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from acdc_mcp.records import Record
 from acdc_mcp.sources.forges.finder import ListedRepository
 from acdc_mcp.sync.locking.lock import build_lock
 from acdc_mcp.system import disk
@@ -19,8 +20,7 @@ _KEPT_SECONDS = 7 * 24 * 3600
 """How long the listing of a credential helper's earlier token stays. Some helpers make a new one every hour."""
 
 
-@dataclass(frozen=True)
-class CachedListing:
+class CachedListing(Record):
     """Times are seconds since the epoch, and 0 for never."""
 
     found: tuple[ListedRepository, ...] = ()

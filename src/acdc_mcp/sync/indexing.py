@@ -5,11 +5,11 @@ What one step hands to the next passes through here as packed bytes, so this pro
 
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
 
+from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import StalledError
 from acdc_mcp.sources.git.connection import Progress
 from acdc_mcp.sources.source import Source
@@ -19,8 +19,7 @@ _STEPS = "acdc_mcp.sync.index_steps"
 _LONG_BUILD_BYTES = 2 << 20
 
 
-@dataclass(frozen=True)
-class IndexRequest:
+class IndexRequest(Record):
     source: Source
     index_dir: Path
     max_file_size: int
@@ -34,14 +33,12 @@ class IndexRequest:
     """If given, a sound index is left alone unless it is at this revision or at the source's."""
 
 
-@dataclass(frozen=True)
-class Batch:
+class Batch(Record):
     text_bytes: int
     packed: bytes
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Record):
     batches: list[Batch]
     draft: bytes | None
     """The next generation without its new segments, or None if the index stays as it is."""
@@ -49,8 +46,7 @@ class Plan:
     is_left_alone: bool = False
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Record):
     files_indexed: int = 0
     files_removed: int = 0
     is_published: bool = False

@@ -5,12 +5,12 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index.folder import is_index_file
 from acdc_mcp.printable import printable
+from acdc_mcp.records import Record
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import PausedLeaderError
 from acdc_mcp.sources.git.clone import MARKER
@@ -24,14 +24,12 @@ from acdc_mcp.sync.status import STATUS_DRAFT, STATUS_FILE
 from acdc_mcp.sync.usage import KINDS, USE_MARK, key_of, leased
 
 
-@dataclass(frozen=True)
-class Pruned:
+class Pruned(Record):
     name: str
     size: int
 
 
-@dataclass(frozen=True)
-class _Cached:
+class _Cached(Record):
     """A repository, or an item of another kind."""
 
     name: str

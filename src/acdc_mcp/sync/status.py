@@ -6,11 +6,12 @@ what concerns its index under a key of its own, such as `v1`. The first release 
 
 import json
 import re
-from dataclasses import dataclass, field, fields
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
 from acdc_mcp.index.folder import FORMAT
+from acdc_mcp.records import Record
 from acdc_mcp.system.disk import replace
 
 STATUS_FILE = "status.json"
@@ -18,8 +19,7 @@ STATUS_DRAFT = "status.json.new"
 _LATEST_TIME = 1e10
 
 
-@dataclass(frozen=True)
-class Status:
+class Status(Record):
     """Times are seconds since the epoch, and 0 for never."""
 
     name: str = ""
@@ -44,7 +44,7 @@ class Status:
     other_formats: dict[str, Any] = field(default_factory=dict)
 
 
-_TYPES = {each.name: each.type for each in fields(Status) if each.name != "other_formats"}
+_TYPES = {name: kind for name, kind in Status.__annotations__.items() if name != "other_formats"}
 _OWN_ALONE = ("rules", "commit", "fingerprint")
 _OWN = (*_OWN_ALONE, "checked_at", "verified_at", "max_file_size")
 

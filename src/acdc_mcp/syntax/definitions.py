@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from acdc_mcp.records import Record
+
 SCOPE = "scope"
 """An extent that is not listed, but whose name contains what is inside it: a Rust `impl`, a Swift `extension`."""
 LOCAL = "local"
@@ -10,8 +12,7 @@ TYPE_KINDS = frozenset({"class", "struct", "union", "interface", "enum", "trait"
 CODE_KINDS = frozenset({"function", "method", "constructor"})
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(Record):
     """One named thing in a file. Lines count from 1 and are split on "\\n" only."""
 
     name: str
@@ -38,8 +39,7 @@ class Definition:
         return f"{self.container}.{self.name}" if self.container else self.name
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(Record):
     """A file's definitions in source order."""
 
     language: str

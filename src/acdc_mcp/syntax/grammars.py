@@ -3,16 +3,15 @@
 import importlib
 import re
 import threading
-from dataclasses import dataclass
 from functools import cache
 
 import tree_sitter
 
+from acdc_mcp.records import Record
 from acdc_mcp.syntax.language import FOLDER, Language
 
 
-@dataclass(frozen=True)
-class Grammar:
+class Grammar(Record):
     """Shared between threads. Parsers and query cursors hold state, so each call makes its own."""
 
     syntax: tree_sitter.Language

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Self
 
+from acdc_mcp.records import Record
 from acdc_mcp.syntax.definitions import Definition
 
 MAX_NAME_LENGTH = 500
@@ -25,8 +25,7 @@ _TYPE_WORD = re.compile(r"\w++(?!\.\w|::)|\[\]")
 _NOT_CONTAINERS = frozenset({"self", "Self", "this", "cls", "super", "crate", "prototype"})
 
 
-@dataclass(frozen=True)
-class QualifiedName:
+class QualifiedName(Record):
     qualifiers: tuple[str, ...]
     name: str
     parameters: tuple[str, ...] | None = None

@@ -3,12 +3,13 @@
 import base64
 import logging
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import httpx2
 
 from acdc_mcp.printable import printable
+from acdc_mcp.records import Record
 from acdc_mcp.redaction import redact
 from acdc_mcp.zoekt import dialect
 
@@ -37,8 +38,7 @@ class ZoektMatches(NamedTuple):
     is_loading: bool
 
 
-@dataclass(frozen=True)
-class ZoektRepository:
+class ZoektRepository(Record):
     """Only its first branch is searched and counted."""
 
     name: str

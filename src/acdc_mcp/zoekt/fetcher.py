@@ -1,12 +1,13 @@
 """Gets from one server the files that a request needs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from acdc_mcp.index.documents import Document, FileKind, read_document
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.zoekt import ZoektShortlisted, ZoektStopped, ZoektTooManyFiles
 from acdc_mcp.printable import printable_path
+from acdc_mcp.records import Record
 from acdc_mcp.search.boolean.expression import parse_boolean
 from acdc_mcp.search.external import Boolean, Exact, ExternalQuery, Names, Paths, Ranked
 from acdc_mcp.search.ranked.query import parse_query
@@ -21,8 +22,7 @@ _FEW = 60
 """Up to this many matching files are read, and ordered by their text. More are ordered by their paths alone."""
 
 
-@dataclass(frozen=True)
-class Fetched:
+class Fetched(Record):
     """Files without content are known to match, and are read only if they are shown."""
 
     files: list[ZoektFile]

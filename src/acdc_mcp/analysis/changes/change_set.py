@@ -17,6 +17,7 @@ from acdc_mcp.history.objects import Objects
 from acdc_mcp.index.documents import Document, FileKind, read_document
 from acdc_mcp.names import Name
 from acdc_mcp.navigation.subject import Target
+from acdc_mcp.records import Record
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
@@ -28,8 +29,7 @@ MOVED = "moved"
 Opener = Callable[[Mapping[tuple[Name, str], Document | None]], Resolvers]
 
 
-@dataclass(frozen=True)
-class Changed:
+class Changed(Record):
     change: str
     """What happened to it, in the words of `compare_versions`."""
     old: Target | None

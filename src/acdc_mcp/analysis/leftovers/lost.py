@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import Enum, auto
 from itertools import islice
@@ -23,6 +22,7 @@ from acdc_mcp.facts.model import TOP, Kind, Op, Region, Use
 from acdc_mcp.history.diff.declarations import IMPORT
 from acdc_mcp.index.roles import Role
 from acdc_mcp.navigation.subject import Target
+from acdc_mcp.records import Record
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import Object, declared_in
 
@@ -56,8 +56,7 @@ class Sort(Enum):
     """A name in code that nothing declares for other files: a parameter, a keyword, a local."""
 
 
-@dataclass(frozen=True)
-class Lost:
+class Lost(Record):
     name: str
     replacement: str
     """Empty if it was removed."""

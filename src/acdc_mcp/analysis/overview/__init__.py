@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 
 from acdc_mcp.analysis.overview.central import Central, most_used
 from acdc_mcp.analysis.overview.manifests import BuildFile, entry_files, is_manifest, read_manifest
@@ -12,6 +11,7 @@ from acdc_mcp.languages import language_named, language_of
 from acdc_mcp.library.request import Request
 from acdc_mcp.navigation.opening import resolvers_for
 from acdc_mcp.navigation.routes import by_prefix, routes_in
+from acdc_mcp.records import Record
 from acdc_mcp.search.scope import Scope
 
 _MOST_MANIFESTS = 6
@@ -22,8 +22,7 @@ _GUIDE = re.compile(
 _PROSE_LINE = re.compile(r"[A-Za-z*_\[][^<|=]*\w+ \w+ \w+")
 
 
-@dataclass(frozen=True)
-class Overview:
+class Overview(Record):
     files: int
     summary: str
     """The README's first paragraph of prose."""

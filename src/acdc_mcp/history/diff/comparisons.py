@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from posixpath import splitext
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from acdc_mcp.index.segment import Segment
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.notes.history import FilesNotCompared, RenamesNotMatched
 from acdc_mcp.printable import path_bytes, printable_path
+from acdc_mcp.records import Record
 from acdc_mcp.search.filters import passes, path_rules, unicode_forms
 
 _KIND_BY_MODE = {LINK: FileKind.LINK, SUBMODULE: FileKind.SUBMODULE}
@@ -24,8 +25,7 @@ _EXPANDED_IDENT = re.compile(rb"\$Id: [0-9a-f]{40,64} \$")
 _MOST_RENAME_PAIRS = 1000**2
 
 
-@dataclass(frozen=True)
-class FileVersion:
+class FileVersion(Record):
     """One side of a change: a blob in git, or a file in a segment. One that is neither cannot be read."""
 
     path: str
@@ -95,8 +95,7 @@ class Contents(NamedTuple):
     new: Content
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Record):
     """The files that differ, with their renames. No text is read until `read` is asked for it."""
 
     objects: Objects

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from rapidfuzz import fuzz
@@ -13,6 +12,7 @@ from acdc_mcp.facts.model import Kind
 from acdc_mcp.history.diff.declarations import IMPORT, Declaration, ParsedText
 from acdc_mcp.history.diff.formatting import unformatted
 from acdc_mcp.history.diff.renames import COMPARED_BYTES, WORD, renamed, without_words
+from acdc_mcp.records import Record
 from acdc_mcp.syntax.blanking import COMMON_TOKENS, only_code
 from acdc_mcp.syntax.definitions import CODE_KINDS, TYPE_KINDS
 
@@ -36,8 +36,7 @@ _ALIKE = 60
 """How much of a declaration's text, in percent, must arrive in another file for it to count as moved."""
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(Record):
     what: What
     old: Declaration | None
     new: Declaration | None

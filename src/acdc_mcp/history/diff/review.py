@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 from acdc_mcp.history.diff.comparisons import Change, Comparison, Contents
 from acdc_mcp.history.diff.patches import file_patches
 from acdc_mcp.history.diff.summaries import DefinitionChanges, FileSummary, describe_text
 from acdc_mcp.history.objects import StoppedError
 from acdc_mcp.index.roles import Role, roles_of
+from acdc_mcp.records import Record
 
 _HEADER_BYTES, _MOST_BYTES_OF_NAMES = 30, 400
 """For a low estimate of the room that a file takes in a reply."""
@@ -18,16 +18,14 @@ _LINES_COUNTED_AHEAD = 50_000
 _OTHER_LOCK_FILES = re.compile(r"(?:\.lockfile|\.lock\.\w+|shrinkwrap\.\w+|Package\.resolved|go\.work\.sum)$")
 
 
-@dataclass(frozen=True)
-class FileDiff:
+class FileDiff(Record):
     summary: FileSummary
     lines: Sequence[str] = ()
     is_generated: bool = False
     """If so, its lines are left out, and only counted in the summary."""
 
 
-@dataclass(frozen=True)
-class Diff:
+class Diff(Record):
     files: Sequence[FileDiff]
     is_whole: bool = True
     """False if later files were not reached."""

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.history.objects import reading
 from acdc_mcp.notes.history import FilesNotCompared
 from acdc_mcp.printable import printable_path
+from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.git.program import find_git
 from acdc_mcp.sources.workspace.checkout import Checkout
@@ -37,8 +37,7 @@ class Status(NamedTuple):
     is_conflicted: bool = False
 
 
-@dataclass(frozen=True)
-class Repository:
+class Repository(Record):
     """The workspace's own repository, or one of its submodules."""
 
     top: Path

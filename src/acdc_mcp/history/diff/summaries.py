@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -15,6 +15,7 @@ from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.roles import Role, roles_of
 from acdc_mcp.languages import language_of
 from acdc_mcp.notes.history import MovesNotTraced
+from acdc_mcp.records import Record
 
 _LATER_ROLES = (
     Role.HEADER,
@@ -28,8 +29,7 @@ _MOST_BYTES_FOR_MOVES = 128 << 20
 _MOST_PLACES_A_NAME = 30
 
 
-@dataclass(frozen=True)
-class FileSummary:
+class FileSummary(Record):
     change: Change
     kind: FileKind = FileKind.TEXT
     """If either side is not text, what that side is."""

@@ -5,7 +5,7 @@ import time
 import unicodedata
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
@@ -14,6 +14,7 @@ from acdc_mcp.history.diff.differences import What
 from acdc_mcp.history.objects import Objects, can_name, fields
 from acdc_mcp.notes.history import LineRange, OlderCommitsNotSearched
 from acdc_mcp.printable import path_bytes, printable_path, quoted
+from acdc_mcp.records import Record
 from acdc_mcp.search.filters import path_items
 
 _FORMAT = "--format=%x01%H%x00%P%x00%aI%x00%an%x00%s%x00%b"
@@ -49,8 +50,7 @@ class Effect(NamedTuple):
     """For a rename, the old name and the new one."""
 
 
-@dataclass(frozen=True)
-class LogEntry:
+class LogEntry(Record):
     id: str
     parents: Sequence[str]
     date: str

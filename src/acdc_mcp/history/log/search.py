@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from acdc_mcp.history.timeline import Timeline
 from acdc_mcp.history.workspace_timeline import WorkspaceTimeline
 from acdc_mcp.notes import OutOfTime
 from acdc_mcp.notes.history import FetchIncomplete, FileRenamed, NeverDefined, PartialClone, ShallowClone
+from acdc_mcp.records import Record
 from acdc_mcp.syntax.qualified_name import QualifiedName
 
 MOST_EFFECTS = 4
@@ -27,16 +27,14 @@ _SECONDS_FOR_TAGS = 3
 _GAPS = (OutOfTime, FetchIncomplete, PartialClone, ShallowClone)
 
 
-@dataclass(frozen=True)
-class FollowedDefinition:
+class FollowedDefinition(Record):
     name: QualifiedName
     find: Finder
     defining_paths: Callable[[], Sequence[str]]
     """Gives the files that define it where the search starts."""
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Record):
     """The fields are those of the tool `search_history`. At most one of `text`, `symbol` and `lines` is given."""
 
     query: str
@@ -50,8 +48,7 @@ class Question:
     limit: int
 
 
-@dataclass(frozen=True)
-class CommitPage:
+class CommitPage(Record):
     place: str
     """The repository, with the ref that the search started from if the caller named one."""
     commits: Sequence[LogEntry]

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from acdc_mcp.history.diff.declarations import Declaration, Finder, ParsedText
 from acdc_mcp.history.diff.differences import Difference, is_moved, pair_up, what_happened, with_other_names
@@ -10,6 +10,7 @@ from acdc_mcp.history.log.commits import Effect, FileEdit, LogEntry, changing_te
 from acdc_mcp.history.objects import Objects, can_name
 from acdc_mcp.index.documents import read_document
 from acdc_mcp.notes.history import CommitTooLarge, MovesNotFollowed, VersionsNotRead
+from acdc_mcp.records import Record
 from acdc_mcp.syntax.qualified_name import QualifiedName
 
 _MOST_MOVES = 10
@@ -20,8 +21,7 @@ _AROUND = 2
 """The lines on either side that must also be unchanged, for a definition to be taken as unchanged without parsing."""
 
 
-@dataclass(frozen=True)
-class _Parsed:
+class _Parsed(Record):
     declarations: list[Declaration]
     surroundings: list[bytes]
     """Each definition with the lines around it."""

@@ -4,11 +4,12 @@
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 
 from acdc_mcp.facts.model import NONE, NOTHING, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.typescript.reader import BOTH, CALLED, CONSTRUCTED, INDEXED, LITERAL
+from acdc_mcp.records import Record
 from acdc_mcp.semantics.checks import Checks, Written
 from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.values import Symbol, declared_in
@@ -20,8 +21,7 @@ _KINDS |= {"ReadonlyArray": "array", "Promise": "promise"}
 PRIMITIVES = ("string", "number", "boolean")
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(Record):
     keys: dict[str, Symbol | Written | None] = field(default_factory=dict)
     """Each key's declaration or type, if it has exactly one."""
     required: frozenset[str] = frozenset()

@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element
 
 from acdc_mcp.packages.maven.repository import Artifact, LocalRepository, is_within
 from acdc_mcp.packages.survey import MetadataError, Survey
+from acdc_mcp.records import Record
 
 _MOST_PARENTS = 30
 _LONGEST_VALUE = 1000
@@ -23,8 +24,7 @@ Exclusions = frozenset[tuple[str, str]]
 Key = tuple[str, str, str, str]
 
 
-@dataclass(frozen=True)
-class Dependency:
+class Dependency(Record):
     artifact: Artifact
     scope: str = ""
     type: str = "jar"

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.notes import Note
 from acdc_mcp.notes.search import MatchesByParts, NotAnOperator
 from acdc_mcp.printable import quoted
+from acdc_mcp.records import Record
 from acdc_mcp.search import scoring
 from acdc_mcp.search.accents import spellings
 from acdc_mcp.search.boolean.expression import unquoted
@@ -34,8 +35,7 @@ _MOST_NEAR_WORDS = 1000
 _NOT_AN_OPERATOR = re.compile(r"and|or|not|And|Or|Not|&&?|\|\|?|!|[-+!]\w+")
 
 
-@dataclass(frozen=True)
-class Operand:
+class Operand(Record):
     query: Any
     """The Whoosh query that finds the files which hold this operand."""
     terms: list[QueryTerm] = field(default_factory=list)

@@ -5,7 +5,6 @@ for each byte of the text. So the larger the pattern, the less text one call is 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +12,7 @@ import re2
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.notes.search import LargePatternInPieces
+from acdc_mcp.records import Record
 from acdc_mcp.search.results import Span
 
 _MOST_WORK = 100_000_000
@@ -37,8 +37,7 @@ def compile_re2(
         re2.purge()  # its cache would keep 128 automata
 
 
-@dataclass(frozen=True)
-class Matcher:
+class Matcher(Record):
     regex: Any
     """RE2 over UTF-8 bytes."""
     spans_lines: bool

@@ -6,13 +6,13 @@ A query is never reread on the caller's behalf. Each likely meaning is tried, an
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.notes.search import Habit, Misreading
+from acdc_mcp.records import Record
 from acdc_mcp.search.accents import spellings
 from acdc_mcp.search.exact import syntax
 from acdc_mcp.search.exact.pattern import Pattern, literal_pattern, regex_pattern
@@ -24,8 +24,7 @@ _SECONDS = 1
 _LONGEST_QUERY = 2000
 
 
-@dataclass(frozen=True)
-class _Reading:
+class _Reading(Record):
     habit: Habit
     source: str
     is_regex: bool

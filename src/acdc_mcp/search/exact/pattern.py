@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import re2
@@ -11,6 +11,7 @@ import re2
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import printable
+from acdc_mcp.records import Record
 from acdc_mcp.search.accents import spellings
 from acdc_mcp.search.exact import syntax, templates
 from acdc_mcp.search.exact.matcher import Matcher
@@ -38,8 +39,7 @@ _MOST_PROGRAM_MEMORY = 1 << 20
 _LONGEST_CHARACTER = 4
 
 
-@dataclass(frozen=True)
-class Pattern:
+class Pattern(Record):
     source: str
     """The pattern as the query has it."""
     is_regex: bool

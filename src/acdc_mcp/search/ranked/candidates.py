@@ -1,7 +1,7 @@
 """The best files of the first pass, laid out for the signals of the second."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from acdc_mcp.index.corpus import Docs
 from acdc_mcp.index.postings import Packed
+from acdc_mcp.records import Record
 from acdc_mcp.search.ranked.pins import Pin
 from acdc_mcp.search.ranked.query import Query
 from acdc_mcp.search.scope import Scope
@@ -17,8 +18,7 @@ from acdc_mcp.search.scoring import TermMatches
 Values = NDArray[np.floating]
 
 
-@dataclass(frozen=True)
-class Candidates:
+class Candidates(Record):
     scope: Scope
     query: Query
     matches: Sequence[TermMatches]

@@ -6,7 +6,6 @@ term, and a few passes of numpy, then score every line. Only the leading lines o
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
@@ -18,6 +17,7 @@ from acdc_mcp.index import postings
 from acdc_mcp.index.declarations import declared_at
 from acdc_mcp.index.documents import Document
 from acdc_mcp.index.postings import Mark, Packed
+from acdc_mcp.records import Record
 from acdc_mcp.search.accents import spellings
 from acdc_mcp.search.results import Span
 from acdc_mcp.search.scoring import TermMatches
@@ -38,8 +38,7 @@ _BOILERPLATE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class _Needle:
+class _Needle(Record):
     """What a term's spellings start with: `queri` and `query` give `quer`."""
 
     text: bytes

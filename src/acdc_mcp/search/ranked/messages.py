@@ -9,7 +9,6 @@ Common words surprise nowhere in a large corpus. So a phrase that is still unexp
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -19,6 +18,7 @@ from acdc_mcp.index import analysis, postings
 from acdc_mcp.index.roles import Role
 from acdc_mcp.index.term_lookup import postings_of
 from acdc_mcp.index.vocabulary import Field
+from acdc_mcp.records import Record
 from acdc_mcp.search.ranked.formats import Explanation, explain
 from acdc_mcp.search.ranked.pins import Pin
 from acdc_mcp.search.results import Span
@@ -56,8 +56,7 @@ _MOST_EMITTERS = 5
 _GAP_COST = 2.0
 
 
-@dataclass(frozen=True)
-class _Word:
+class _Word(Record):
     span: tuple[int, int]
     zones: NDArray[np.uint8]
     """For each file of the corpus, the zones that hold the word."""
@@ -65,8 +64,7 @@ class _Word:
     rarity: float
 
 
-@dataclass(frozen=True)
-class _Emitter:
+class _Emitter(Record):
     doc: int
     explanation: Explanation
     worth: float

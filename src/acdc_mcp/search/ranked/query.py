@@ -4,13 +4,14 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from itertools import chain, pairwise
 from operator import or_
 
 from acdc_mcp.index import analysis
 from acdc_mcp.index.vocabulary import Field
+from acdc_mcp.records import Record
 from acdc_mcp.search.ranked.english import (
     POSSIBLE_NAMES,
     RELATED,
@@ -39,8 +40,7 @@ _NAME = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(Record):
     text: str
     terms: tuple[QueryTerm, ...]
     is_long: bool = False

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from acdc_mcp.index.declarations import is_in_a_programming_language
 from acdc_mcp.languages import language_of
+from acdc_mcp.records import Record
 
 _LINE = r"(?P<line>[0-9]{1,7})\b"
 _FORMATS = {
@@ -63,8 +64,7 @@ _NAMELESS = re.compile(r"invoke(?:Suspend)?|apply|access|c?ctor|MoveNext|new|sta
 """Compilers give these names to code that has none in the source."""
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(Record):
     path: str
     """As it was printed. For the JVM, the folders of the package and then the file's name."""
     line: int
@@ -76,8 +76,7 @@ class Frame:
     """Whether the path is a JVM package's, which ends the file's path in place of being ended by it."""
 
 
-@dataclass(frozen=True)
-class Traceback:
+class Traceback(Record):
     frames: list[Frame]
     """Innermost first."""
     message: str

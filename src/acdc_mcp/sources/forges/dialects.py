@@ -1,18 +1,17 @@
 """What differs between forges: hosts, variables, routes, and the fields of a repository."""
 
 import re
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from acdc_mcp.records import Record
 from acdc_mcp.sources.forges.finder import ListedRepository
 
 _SEGMENT = re.compile(r"(?!\.+\Z)[A-Za-z0-9_.+-]{1,255}(?<!\.git)")
 _LONGEST_PATH = 1000
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(Record):
     name: str
     host: str
     """The well-known host, which needs no prefix."""

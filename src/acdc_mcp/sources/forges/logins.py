@@ -5,12 +5,13 @@ import os
 import subprocess
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import anyio
 
+from acdc_mcp.records import Record
 from acdc_mcp.redaction import keep_secret
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.forges.dialects import BITBUCKET, GITEA, Dialect
@@ -18,8 +19,7 @@ from acdc_mcp.sources.git.command import git_command, git_environment
 from acdc_mcp.system import children
 
 
-@dataclass(frozen=True)
-class Login:
+class Login(Record):
     user: str = field(default="", repr=False)
     token: str = field(default="", repr=False)
     origin: str = ""

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from acdc_mcp.printable import printable
+from acdc_mcp.records import Record
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.forges.dialects import DIALECTS
 from acdc_mcp.sources.forges.finder import Finder, wildcard
@@ -14,8 +15,7 @@ from acdc_mcp.sources.forges.pasted_page import PastedPage
 from acdc_mcp.sources.git.urls import FORGE_PREFIX, BadUrlError, Remote, parse_remote, readings
 
 
-@dataclass(frozen=True)
-class Exclusion:
+class Exclusion(Record):
     label: str
     patterns: tuple[re.Pattern[str], ...]
 

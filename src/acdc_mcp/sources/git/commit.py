@@ -4,12 +4,12 @@ import subprocess
 import threading
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from acdc_mcp.index.documents import Document, FileKind, is_too_large, read_document
 from acdc_mcp.printable import path_bytes, printable_path
+from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.git.command import git_command, git_environment
 from acdc_mcp.sources.source import SourceFile
@@ -22,8 +22,7 @@ _MOST_NAMED_BYTES = 16_000
 _KIND_BY_MODE = {b"120000": FileKind.LINK, b"160000": FileKind.SUBMODULE}
 
 
-@dataclass(frozen=True)
-class Commit:
+class Commit(Record):
     clone: Path
     revision: str
     bare: bool = False

@@ -3,10 +3,10 @@
 import difflib
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from acdc_mcp.printable import printable, quoted
+from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import Cause, EmptyRemoteError, GitError, SyncError
 from acdc_mcp.sources.git.command import git_command, git_environment, run_git
 from acdc_mcp.sources.git.urls import Remote
@@ -20,8 +20,7 @@ _TRACE = {"GIT_TRACE_PACKET": "1", "GIT_TRACE_BARE": "1"}
 """Git reports no progress while it lists refs, so a long list on a slow line would pass for a stalled one."""
 
 
-@dataclass(frozen=True)
-class Tip:
+class Tip(Record):
     commit: str
     ref: str
     """What to fetch: `HEAD`, or the full name of a branch or tag."""

@@ -3,9 +3,9 @@
 import os
 import re
 import subprocess
-from dataclasses import dataclass
 from functools import lru_cache
 
+from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.system.disk import find_program
 
@@ -18,8 +18,7 @@ _HOOK_EVENTS = (
 )
 
 
-@dataclass(frozen=True)
-class Program:
+class Program(Record):
     path: str
     version: str
     """Empty if it did not say."""

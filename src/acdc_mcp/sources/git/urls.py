@@ -3,12 +3,13 @@
 import hashlib
 import os
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from acdc_mcp.names import Name
 from acdc_mcp.printable import printable
+from acdc_mcp.records import Record
 from acdc_mcp.redaction import keep_secret
 from acdc_mcp.sources.git.web_pages import read_page_path, ref_in_query
 
@@ -26,8 +27,7 @@ _STRAY = "it holds ? or a stray @; in a password, write / ? # and , as %2F %3F %
 _FORMS = "Write it as https://host/owner/repo, git@host:owner/repo, or the path of a local repository."
 
 
-@dataclass(frozen=True)
-class Remote:
+class Remote(Record):
     base: str
     """The name without the ref."""
     url: str = ""

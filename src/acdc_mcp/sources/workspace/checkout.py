@@ -9,11 +9,11 @@ import re
 import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from acdc_mcp.printable import path_bytes
+from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import GitError, SyncError
 from acdc_mcp.sources.git.command import READ_ONLY, git_command, git_environment
 from acdc_mcp.system.stamps import settled_stamp_at
@@ -28,8 +28,7 @@ _ANY_FILE = "\1"
 """A name that only a rule for everything in a folder matches."""
 
 
-@dataclass(frozen=True)
-class Checkout:
+class Checkout(Record):
     folder: Path
     top: Path
     """The top of the repository that the folder is in."""

@@ -3,7 +3,6 @@
 import os
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, compress
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 
 from acdc_mcp.index.overlay import Stamps
 from acdc_mcp.printable import printable_path
+from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.secret_files import RULES
 from acdc_mcp.sources.workspace import head_start
@@ -19,8 +19,7 @@ from acdc_mcp.sources.workspace.checkout import Checkout
 from acdc_mcp.system.stamps import FOLDER, NO_FILE, stamp_all
 
 
-@dataclass(frozen=True)
-class Scan:
+class Scan(Record):
     paths: list[str]
     """As `printable_path` spells them."""
     stamps: Stamps

@@ -3,7 +3,7 @@
 These are dataclasses, since importing pydantic would take longer than a whole search by command.
 """
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import field, fields, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -28,8 +28,7 @@ EXTENSION = "Such as py or ts,tsx."
 PATHS = "Folders, files or globs; ! excludes: src/,!*_test.go"
 
 
-@dataclass(frozen=True)
-class Argument:
+class Argument(Record):
     """One argument of a tool. Its type is that of its default."""
 
     description: str
