@@ -42,7 +42,8 @@ class Budget:
         """Ask only where True makes you skip work, since the reply will then call itself partial."""
         if not self.is_cancelled and time.monotonic() < self._end:
             return False
-        self.omit(OutOfTime(self._seconds, self.has_filters))
+        note = f"The search stopped after {round(self._seconds, 1):g} seconds, so these results are partial."
+        self.omit(OutOfTime(f"{note} Add a filter." if self.has_filters else note))
         return True
 
     def found_nothing(self) -> None:

@@ -15,4 +15,4 @@ class UsageError(Exception):
 
 def word_error(error: Exception) -> str:
     notes = error.notes if isinstance(error, UsageError) else ()
-    return " ".join(filter(None, [str(error), *(note.sentence() for note in notes)]))
+    return " ".join(filter(None, [str(error), *notes]))

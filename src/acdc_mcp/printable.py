@@ -1,6 +1,7 @@
 """Text for replies and terminals. The characters that could break a line or control a terminal are spelled out."""
 
 import re
+import time
 from collections.abc import Sequence
 
 # Controls, line and paragraph separators, direction overrides, and the surrogates that stand for undecodable bytes.
@@ -52,6 +53,12 @@ def some(items: Sequence[object], most: int) -> str:
     return f"{named} and {len(items) - most} more" if items[most:] else named
 
 
+def some_paths(paths: Sequence[str]) -> str:
+    """The ends of the first two."""
+    named = ", ".join(printable(path[-160:]) for path in paths[:2])
+    return f"{named} and others" if paths[2:] else named
+
+
 def quoted(text: str, limit: int = 80) -> str:
     """A caller's text, short enough to repeat in a message."""
     return '"' + printable(text[:limit]) + ('…"' if len(text) > limit else '"')
@@ -61,3 +68,8 @@ def clipped(text: str, size: int) -> str:
     """At most `size` bytes of UTF-8."""
     data = text.encode(errors="replace")
     return data.decode() if len(data) <= size else data[: max(0, size - 3)].decode(errors="ignore") + "…"
+
+
+def to_the_minute(seconds: float) -> str:
+    """Takes seconds since the epoch."""
+    return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(seconds))

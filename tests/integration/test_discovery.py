@@ -16,8 +16,6 @@ from support.remotes import HttpRemote, silent_remote
 
 from acdc_mcp.access import Principal
 from acdc_mcp.library.catalog import Library
-from acdc_mcp.notes import word
-from acdc_mcp.notes.library import HiddenListingFailed
 from acdc_mcp.settings import load_settings
 from acdc_mcp.sources.forges import dialects, url_entries
 from acdc_mcp.sync.repository_list import RepositoryList
@@ -81,8 +79,8 @@ def test_pages_tokens_forks_and_archives(forge, listed, monkeypatch, prefix, var
     monkeypatch.setenv(variable, f"${{{variable}}}")
     public = listed(entry)
     assert (names(public), public.notes) == ("a b c d e", ())
-    assert f"Only public repositories are listed, since no token was found. Set {variable}" in word(public.remarks[0])
-    assert "Left out: 1 archived, 1 fork. --git-repos-include=forks,archived" in word(public.remarks[0])
+    assert f"Only public repositories are listed, since no token was found. Set {variable}" in public.remarks[0]
+    assert "Left out: 1 archived, 1 fork. --git-repos-include=forks,archived" in public.remarks[0]
     monkeypatch.setenv(variable, f' "{TOKEN}"\n')
     every = listed(entry, include="forks,archived")
     assert (names(every), every.remarks) == ("a archived b c d e fork private", ())
@@ -107,8 +105,8 @@ def test_subgroups_patterns_and_exclusions(forge, listed):
     assert names(listed(f"{site}/acme/SVC-*.git")) == "svc-c svc-old"
     left = listed(f"{site}/acme/*svc-*", "!*/team/*", f"!http://{forge.host}/acme/*-old.git", "!svc-c")
     assert names(left) == "svc-c"
-    assert "!svc-c leaves out 0 repositories. It must match a whole name" in word(left.remarks[-1])
-    assert word(listed(f"{site}/acme/z*").notes[0]).startswith(f"{forge.host}/acme/z* gives no repository. Only public")
+    assert "!svc-c leaves out 0 repositories. It must match a whole name" in left.remarks[-1]
+    assert listed(f"{site}/acme/z*").notes[0].startswith(f"{forge.host}/acme/z* gives no repository. Only public")
 
 
 def test_a_listed_repository_is_not_found_again_in_another_case(forge, listed):
@@ -147,7 +145,7 @@ def test_nothing_goes_to_another_host(forge, listed, monkeypatch):
         repositories = listed(forge.entry)
         assert (names(repositories), repositories.notes) == ("a b c d e", ())
         forge.intercept = lambda page: (302, {"Location": f"http://{other.host}/api/v3/orgs/acme/repos"}, b"")
-        assert "redirects to" in word(refreshed(repositories).notes[0])
+        assert "redirects to" in refreshed(repositories).notes[0]
         assert other.requests == []
         forge.requests.clear()
         listed(forge.entry, f"github+http://{other.host}/acme/*")  # the variable could be for either
@@ -165,7 +163,7 @@ def test_the_certificate_variables_are_honoured(listed, monkeypatch, tmp_path, v
     forge.add("acme/a")
     with forge:
         entry = f"github+https://{forge.host}/acme/*"
-        assert "Point SSL_CERT_FILE" in word(listed(entry).notes[0])
+        assert "Point SSL_CERT_FILE" in listed(entry).notes[0]
         monkeypatch.setenv(variable, str(tmp_path / "crt"))
         assert names(listed(entry)) == "a"
 
@@ -179,8 +177,8 @@ def test_the_proxy_variables_are_honoured(forge, listed, monkeypatch):
         assert names(listed(forge.entry)) == "proxied"
     monkeypatch.setenv("http_proxy", "ftp://me:hunter22@127.0.0.1:1")
     (note,) = listed(forge.entry).notes
-    assert "a proxy variable is unusable" in word(note)
-    assert "hunter22" not in word(note)
+    assert "a proxy variable is unusable" in note
+    assert "hunter22" not in note
 
 
 @pytest.mark.parametrize(
@@ -204,7 +202,7 @@ def test_a_partial_listing_adds_but_removes_nothing(forge, listed, reply, words)
     forge.intercept = lambda page: reply if page == 2 else None
     assert names(refreshed(repositories)) == "a a2 b c d e"
     (note,) = repositories.notes
-    assert words in word(note)
+    assert words in note
     forge.intercept = lambda page: None
     assert (names(refreshed(repositories)), repositories.notes) == ("a2 b c d e", ())
     assert kept in repositories.current
@@ -224,7 +222,8 @@ def test_a_token_hears_only_that_a_listing_within_its_reach_failed(forge, listed
     forge.intercept = lambda page: (500, {}, b"")
     library = Library(load_settings({"index_dir": str(tmp_path / "indexes")}, {}), listed(forge.entry))
     told = {glob: library.current(Principal("ana", (glob,))).notes for glob in (f"{forge.host}/acme/a", "other/*")}
-    assert told == {f"{forge.host}/acme/a": [HiddenListingFailed()], "other/*": []}
+    note = "Listing a forge failed, so repositories may be missing. The server's log has the cause."
+    assert told == {f"{forge.host}/acme/a": [note], "other/*": []}
 
 
 def test_a_deletion_between_two_pages_loses_no_other_repository(forge, listed):
@@ -250,7 +249,7 @@ def test_a_rate_limit_binds_every_instance(forge, listed, status, headers):
     forge.requests.clear()
     for each in (refreshed(repositories), refreshed(repositories), listed(forge.entry)):
         assert names(each) == "a b c d e"
-        assert "rate limit is reached. It is tried again after" in word(each.notes[0])
+        assert "rate limit is reached. It is tried again after" in each.notes[0]
     assert len(forge.requests) == 1
 
 
@@ -282,7 +281,7 @@ def test_a_silent_forge_holds_up_no_other_entry(forge, configure):
         repositories = configure(*entries)
         run_until(lambda: repositories.current, repositories)
         assert repositories.pending == f"Listing {host}/acme/*"
-        assert "made no progress for 1s" in word(refreshed(configure(*entries, timeout="1s")).notes[0])
+        assert "made no progress for 1s" in refreshed(configure(*entries, timeout="1s")).notes[0]
         assert configure(*entries).pending == ""  # the next command does not wait for it again
 
 
@@ -294,7 +293,7 @@ def test_offline_the_last_list_serves_and_a_damaged_one_is_made_again(forge, con
     offline = configure(entry)
     assert (names(offline), offline.pending, offline.notes) == ("kept", "", ())
     assert names(refreshed(offline)) == "kept"
-    assert "cannot reach 127.0.0.1" in word(offline.notes[0])
+    assert "cannot reach 127.0.0.1" in offline.notes[0]
     for damage in (b"", b"[]", b'{"found": [[1]]}'):
         listed(forge.entry)
         for path in tmp_path.glob("indexes/.lists/*.json"):
@@ -313,7 +312,7 @@ def test_a_helpers_new_token_keeps_the_list_while_the_forge_is_down(forge, liste
     give("another-token")
     second = listed(forge.entry)
     assert names(second) == "a b c d e private"
-    assert "Check the token from git's credential helper" in word(second.notes[0])
+    assert "Check the token from git's credential helper" in second.notes[0]
 
 
 def test_a_local_folder(configure, listed, home):
@@ -330,7 +329,7 @@ def test_a_local_folder(configure, listed, home):
     (home / "src").rename(home / "away")
     unplugged = listed("~/src/*")
     assert names(unplugged) == "app app.git"
-    assert "cannot read the folder" in word(unplugged.notes[0])
+    assert "cannot read the folder" in unplugged.notes[0]
 
 
 def test_the_remote_explains_a_pasted_page(configure, listed, new_upstream):
@@ -351,4 +350,4 @@ def test_the_remote_explains_a_pasted_page(configure, listed, new_upstream):
         for page, name in pages.items():
             assert [each.name for each in listed(f"{site}/{page}").current] == [f"{site[7:]}/{name}"]
     assert [each.remote.ref for each in configure(f"{site}/till/tree/main").current] == ["main"]
-    assert "is not searched" in word(listed(f"{site}/till/tree/other").notes[0])
+    assert "is not searched" in listed(f"{site}/till/tree/other").notes[0]

@@ -10,7 +10,6 @@ from support.library import ask, running_library
 from support.maven import dependencies, dependency, managed, run_maven, set_up_maven
 from support.registry import Registry, pom_of
 
-from acdc_mcp.notes import word
 from acdc_mcp.packages.projects import discover
 from acdc_mcp.settings import load_settings
 
@@ -76,7 +75,7 @@ def read(folder, files):
         (folder / path).write_text(text)
     survey = discover({folder: frozenset(files)}, os.environ)
     found = sorted(f"{each.name.short}:{each.name.version}" for each in survey.packages)
-    return found, [word(gap).replace(str(folder), "TOP") for gap in survey.gaps]
+    return found, [gap.sentence().replace(str(folder), "TOP") for gap in survey.gaps]
 
 
 def test_the_list_is_mavens_own_and_the_command_cures(home, registry, tmp_path, cache):

@@ -10,7 +10,6 @@ from support.index import Index
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
-from acdc_mcp.notes import word
 from acdc_mcp.search.boolean.searcher import search_boolean
 from acdc_mcp.search.results import Page
 
@@ -119,7 +118,7 @@ def test_ranking_orders_the_files_and_snippets_show_the_wanted_terms(scope):
 
 @pytest.mark.parametrize("text", ["retry or sqs", "retry -kafka", "retry || sqs"])
 def test_another_tools_operator_gets_a_note(scope, text):
-    assert "The operators are AND, OR and NOT" in word(search(scope, text).notes[0])
+    assert "The operators are AND, OR and NOT" in search(scope, text).notes[0]
 
 
 @pytest.mark.parametrize(

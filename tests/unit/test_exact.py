@@ -13,7 +13,6 @@ from support.index import Index
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
-from acdc_mcp.notes import word
 from acdc_mcp.search.exact import matcher
 from acdc_mcp.search.exact.grep import search_exact
 from acdc_mcp.search.exact.pattern import literal_pattern, regex_pattern
@@ -130,7 +129,7 @@ def test_a_search_past_its_budget_is_marked_partial(repositories):
     budget = Budget()
     budget.cancel()
     assert search_exact(repositories[0][0], regex_pattern(r"\w\W"), Page(), budget).total == 0
-    assert "partial" in word(budget.omissions[0])
+    assert "partial" in budget.omissions[0]
 
 
 def lines_found(scope, pattern, budget):
@@ -168,7 +167,7 @@ def test_a_search_in_small_steps_is_whole_or_says_so(repositories, which, source
     with pytest.MonkeyPatch.context() as patch:
         pattern, budget = regex_pattern(source), Budget()
         patch.setattr(matcher, "_MOST_WORK", max(work, 2 * pattern.matcher.cost))
-        assert lines_found(repositories[which][0], pattern, budget) == whole or "in pieces" in word(budget.omissions[0])
+        assert lines_found(repositories[which][0], pattern, budget) == whole or "in pieces" in budget.omissions[0]
 
 
 @pytest.fixture(scope="module")
@@ -230,7 +229,7 @@ def test_a_large_pattern_reads_a_long_line_in_pieces(sample, pattern, paths, is_
 def test_a_zero_explains_syntax_from_elsewhere(sample, make_pattern, query, advice):
     results = search_exact(sample, make_pattern(query), Page(), Budget())
     assert results.total == 0
-    assert advice in word(results.notes[0])
+    assert advice in results.notes[0]
 
 
 @pytest.mark.parametrize("query", ["gamma", r"gamma\(\)", r"a \|\| b", r"gamma\s+delta", "std::path::Path"])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from acdc_mcp.notes import packages as notes
+from acdc_mcp.packages.gaps import NoStandardLibrary, WrongFolder
 from acdc_mcp.packages.maven import jdks
 from acdc_mcp.packages.package_files import scan_package, source_of
 from acdc_mcp.packages.projects import discover, ecosystem_of, manifests_among
@@ -182,7 +182,7 @@ def test_each_toolchains_library_is_read_without_its_tests(home, tmp_path):
 
     (home / "jdk/lib/src.zip").unlink()
     survey = survey_of(tmp_path, files | {"rust-toolchain": "nightly\n"}, variables, with_standard_libraries=True)
-    assert [gap.language for gap in survey.gaps if isinstance(gap, notes.NoStandardLibrary)] == ["rust", "java"]
+    assert [gap.language for gap in survey.gaps if isinstance(gap, NoStandardLibrary)] == ["rust", "java"]
 
 
 def test_code_without_a_manifest_has_a_standard_library_too(home, tmp_path):
@@ -276,4 +276,4 @@ def test_composer_reads_no_folder_that_is_not_the_package(tmp_path):
     files = {"composer.json": '{"config": {"vendor-dir": "libs"}}', "libs/acme/till/Till.php": ""}
     survey = survey_of(tmp_path / "app", files | {"libs/composer/installed.json": json.dumps({"packages": entries})})
     assert names(survey) == ["pkg:composer/acme/till@dev-fix-42", "pkg:composer/wpackagist-plugin/shop@2.0"]
-    assert [type(gap) for gap in survey.gaps] == [notes.WrongFolder]
+    assert [type(gap) for gap in survey.gaps] == [WrongFolder]

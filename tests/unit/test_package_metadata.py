@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.fuzz import seeded
 
-from acdc_mcp.notes import word
 from acdc_mcp.packages.projects import discover, manifests_among
 
 _INFO = ".venv/lib/python3.12/site-packages/a-1.dist-info"
@@ -64,4 +63,4 @@ def test_broken_metadata_raises_nothing_and_names_nothing_unsafe(edits, tmp_path
     for package in survey.packages:
         assert re.fullmatch(r"pkg:\w+/[\w@.~+!/-]+", str(package.name))
         assert package.location.is_relative_to(tmp_path)
-    assert all(word(gap).isprintable() for gap in survey.gaps)
+    assert all(gap.sentence().isprintable() for gap in survey.gaps)

@@ -21,7 +21,7 @@ from acdc_mcp.navigation.subject import Subject
 from acdc_mcp.navigation.uses import Mention, Uses
 from acdc_mcp.navigation.verdicts import Verdict
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.navigation import OtherSpellings
+from acdc_mcp.printable import plural
 from acdc_mcp.search.exact.pattern import regex_pattern, word_pattern
 from acdc_mcp.search.exact.scanning import matching_files
 from acdc_mcp.search.scope import Scope
@@ -98,8 +98,9 @@ def find_mentions(
 def other_spellings(project: Project, scope: Scope, name: str) -> list[Note]:
     """A field is often `dueAfter` in a client and `due_after` in a table, which a search for one word misses."""
     others = [each for each in dict.fromkeys(spellings(name)) if each != name and is_compound(name)]
-    counts = tuple((each, count) for each in others if (count := len(project.spelling(each, scope.own))))
-    return [OtherSpellings(counts)] if counts else []
+    counts = {each: len(project.spelling(each, scope.own)) for each in others}
+    named = ", ".join(f"{each} ({plural(files, 'file')})" for each, files in counts.items() if files)
+    return [f"Also spelled: {named}."] if named else []
 
 
 def _holders(project: Project, scope: Scope, name: str) -> list[File]:

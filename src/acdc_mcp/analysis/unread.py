@@ -20,8 +20,7 @@ from acdc_mcp.index.roles import Role, roles_of
 from acdc_mcp.languages import family_of, language_named, language_of
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Name, SourceKind
-from acdc_mcp.notes.workspace import NotAnalysedForKey, NowIgnored
-from acdc_mcp.printable import printable_path
+from acdc_mcp.printable import printable_path, some
 from acdc_mcp.search.large_files import Opener, blocks_of
 from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.search.skipped_files import is_code, is_source, note_skipped
@@ -190,7 +189,10 @@ class UnindexedFiles:
                     self._unknown[place] = reason
                     self._changed_unknown.add(place)
                 else:
-                    self._budget.omit(NotAnalysedForKey(change.path))
+                    self._budget.omit(
+                        f"{change.path} holds a private key and is untracked, so it was not analysed. "
+                        "`git add` it if it is code."
+                    )
                 unchanged.append(change)
             elif change.path in ignored:
                 unchanged.append(change)
@@ -200,7 +202,9 @@ class UnindexedFiles:
             if change.old and contents.old.is_text:
                 self.documents[entry.name, change.old.path] = contents.old.document
         if ignored:
-            self._budget.omit(NowIgnored(tuple(sorted(ignored))))
+            self._budget.omit(
+                f"Still on disk but now ignored by git, so taken to be as they were: {some(sorted(ignored), 5)}."
+            )
         return _WithTexts(comparison.objects, changes, texts)
 
     def add_those_holding(self, names: Collection[str]) -> bool:

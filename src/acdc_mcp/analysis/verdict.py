@@ -14,7 +14,7 @@ from acdc_mcp.index.documents import FileKind
 from acdc_mcp.languages import language_of
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Name
-from acdc_mcp.notes.library import HiddenListingFailed, ListingNote
+from acdc_mcp.notes import ListingNote
 from acdc_mcp.semantics.project import File, Project
 
 _SURELY_PARSED_BYTES = 100_000
@@ -43,7 +43,7 @@ class Verdict:
 
 def unsearched_sources(request: Request) -> list[str]:
     found = sorted(map(str, request.incomplete))
-    if any(isinstance(note, ListingNote | HiddenListingFailed) for note in request.catalog().notes):
+    if any(isinstance(note, ListingNote) for note in request.catalog().notes):
         found.append("a list of repositories")
     return found
 

@@ -16,7 +16,7 @@ from acdc_mcp.history.versions import Versions
 from acdc_mcp.history.workspace_timeline import WorkspaceTimeline
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.names import Name, SourceKind
-from acdc_mcp.notes.history import BaseBehindRemote, BaseMovedOn
+from acdc_mcp.printable import plural
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Entry
 from acdc_mcp.sources.git.commit import NO_COMMIT
@@ -86,11 +86,17 @@ def _at_merge_base(timeline: Timeline, base: Ref, head: Ref) -> Ref:
     """`base`, moved back to where `head` left it. Notes say where that may surprise."""
     fork = timeline.merge_base(base, head)
     if fork != base.commit:
-        timeline.budget.omit(BaseMovedOn(base.name, head.name, timeline.history(head).count_commits(fork, base.commit)))
+        gained = plural(timeline.history(head).count_commits(fork, base.commit), "commit")
+        timeline.budget.omit(
+            f'{base.name} has gained {gained} since, left out here. base="{base.name}..{head.name}" compares the tips.'
+        )
     for copy in remote_branches(timeline.fetched_refs(), base.name):
         objects = timeline.history(head)
         if (later := objects.merge_base(copy.commit, head.commit)) and (count := objects.count_commits(fork, later)):
-            timeline.budget.omit(BaseBehindRemote(base.name, copy.name, count))
+            timeline.budget.omit(
+                f"The local {base.name} is behind: this includes {plural(count, 'commit')} that "
+                f'{copy.name} already has. base="{copy.name}" leaves that out.'
+            )
     return base if fork == base.commit else Ref(base.name, "commit", fork)
 
 

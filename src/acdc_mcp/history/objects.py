@@ -15,7 +15,7 @@ from typing import IO
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.notes import Note
-from acdc_mcp.printable import path_bytes
+from acdc_mcp.printable import path_bytes, quoted
 from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import GitError
 from acdc_mcp.sources.git.command import READ_ONLY, git_command, git_environment
@@ -232,3 +232,8 @@ def _c_quoted(folder: Path) -> str:
 def can_name(path: str) -> bool:
     """Whether git takes the path as a pathspec. It refuses one that leaves the repository."""
     return {"", ".", ".."}.isdisjoint(path.split("/")) and b"\0" not in path_bytes(path)
+
+
+def versions_not_read(symbol: str) -> str:
+    """The note for when `Objects.blobs` did not give a file that may define the symbol."""
+    return f"Some files are too large or could not be read, so a change to {quoted(symbol)} in one is missed."

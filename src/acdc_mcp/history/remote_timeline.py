@@ -18,7 +18,8 @@ from acdc_mcp.history.store import RefList, Store, reclaim
 from acdc_mcp.history.timeline import Timeline, Waiter
 from acdc_mcp.history.version_index import Neighbour, neighbours_in
 from acdc_mcp.history.versions import Versions
-from acdc_mcp.notes.history import FetchIncomplete, RefsOutdated, ShallowClone
+from acdc_mcp.notes import HistoryMissing, Note
+from acdc_mcp.printable import to_the_minute
 from acdc_mcp.sources.entries import Entry
 from acdc_mcp.sources.git.commit import NO_COMMIT, Commit
 from acdc_mcp.sources.git.connection import Connection, Progress
@@ -74,9 +75,12 @@ class RemoteTimeline(Timeline):
         return self._with_history(ref.commit, [self._clone, *map(self.store.version, self.store.commits())])
 
     @property
-    def why_shallow(self) -> ShallowClone | None:
-        is_shallow = fetching.history_digest(self.store) and (self.store.history / ".git/shallow").exists()
-        return ShallowClone(self.entry.name.base, is_workspace=False) if is_shallow else None
+    def why_shallow(self) -> Note | None:
+        if not (fetching.history_digest(self.store) and (self.store.history / ".git/shallow").exists()):
+            return None
+        return HistoryMissing(
+            f"The remote of {self.entry.name.base} is itself a shallow clone, so its older commits are missing."
+        )
 
     def fetched_refs(self) -> list[Ref]:
         return self._ref_list(math.inf).refs
@@ -105,7 +109,7 @@ class RemoteTimeline(Timeline):
         if (newest := self.store.ref_list()) is None:
             raise UsageError(problem or f"The branches and tags of {base} could not be saved.")
         if problem:
-            self.budget.omit(RefsOutdated(problem, newest.listed_at))
+            self.budget.omit(f"{problem} They are taken as they were on {to_the_minute(newest.listed_at)}.")
         return newest
 
     def _list_refs(self, most_seconds: float) -> str:
@@ -162,7 +166,8 @@ class RemoteTimeline(Timeline):
         problem = job.problem or f"{job.pending()} is not finished, and goes on."
         if not self._is_in_history(commit):
             raise UsageError(problem if job.failure else f"{problem} Ask again shortly.")
-        self.budget.omit(FetchIncomplete(problem, "tags" if was_whole else "commits"))
+        effect = "the newest tags may be missing" if was_whole else "only the newest commits were searched"
+        self.budget.omit(HistoryMissing(f"{problem} So {effect}. Ask again shortly."))
 
     async def _fetch_ancestors(self, commit: str, progress: Progress) -> None:
         await fetching.fetch_ancestors(self.store, self._connection(progress), commit)
@@ -173,12 +178,10 @@ class RemoteTimeline(Timeline):
 
         key = (self.store.history, hashlib.sha256("".join(sorted(ids)).encode()).digest())
         job = self._start(key, f"Fetching older files of {self.entry.name.base}", fetch)
-        if not self._call.wait(job.pending):
-            self.budget.omit(FetchIncomplete(f"{job.title} is not finished, and goes on.", "files"))
-            return False
-        if job.failure:
-            self.budget.omit(FetchIncomplete(job.problem, "files"))
-        return not job.failure
+        problem = job.problem if self._call.wait(job.pending) else f"{job.title} is not finished, and goes on."
+        if problem:
+            self.budget.omit(HistoryMissing(f"{problem} So older versions of files were not read. Ask again shortly."))
+        return not problem
 
     def _is_in_history(self, commit: str) -> bool:
         return fetching.history_depth(self.store) > 0 and self._objects(commit, [self.store.history]).has(commit)

@@ -12,7 +12,7 @@ from acdc_mcp.history.store import Store
 from acdc_mcp.history.timeline import Timeline, Waiter
 from acdc_mcp.history.versions import Versions
 from acdc_mcp.index.documents import Document
-from acdc_mcp.notes.history import PartialClone, ShallowClone
+from acdc_mcp.notes import HistoryMissing, Note
 from acdc_mcp.sources.entries import Entry
 from acdc_mcp.sources.git.commit import Commit
 from acdc_mcp.sources.git.connection import parse_refs
@@ -59,9 +59,13 @@ class WorkspaceTimeline(Timeline):
         return self.objects(ref)
 
     @property
-    def why_shallow(self) -> ShallowClone | None:
-        is_shallow = (self.checkout.common_dir / "shallow").exists()
-        return ShallowClone(str(self.entry.name), is_workspace=True) if is_shallow else None
+    def why_shallow(self) -> Note | None:
+        if not (self.checkout.common_dir / "shallow").exists():
+            return None
+        return HistoryMissing(
+            f"{self.entry.name} is a shallow clone, so its older commits are missing. "
+            "`git fetch --unshallow` gets them."
+        )
 
     def compare_with_disk(self, base: Ref | None) -> Comparison:
         """There is no base before the first commit."""
@@ -83,7 +87,12 @@ class WorkspaceTimeline(Timeline):
     def _objects(self) -> Objects:
         folder = self.checkout.common_dir
         blank = self.store.blank(next(iter(self._listing.values()), "0" * 40))
-        partial = PartialClone(str(self.entry.name)) if any(folder.glob("objects/pack/*.promisor")) else None
+        partial = None
+        if any(folder.glob("objects/pack/*.promisor")):
+            partial = HistoryMissing(
+                f"{self.entry.name} is a partial clone, and lacks older versions of files that this needs. "
+                "Run `git backfill` or `git fetch --refetch --no-filter` there, or add its URL to --git-repos-urls."
+            )
         folders = [folder / "objects", *self._call.lent_objects]
         return Objects(blank, folders, self.budget, folder / "shallow", self._prefix, why_incomplete=partial)
 

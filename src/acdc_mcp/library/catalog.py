@@ -27,7 +27,7 @@ from acdc_mcp.library.collections.repositories import Repositories
 from acdc_mcp.library.collections.workspaces import Workspaces, names_of
 from acdc_mcp.library.worktrees import Tree
 from acdc_mcp.names import Name
-from acdc_mcp.notes.library import HiddenListingFailed, ListingNote, Unfinished
+from acdc_mcp.notes import ListingNote
 from acdc_mcp.search.external import ExternalIndex
 from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.settings import Settings
@@ -54,7 +54,7 @@ class Catalog:
         self.is_indexing = any(entry.is_awaited for entry in every)
         self.pending = next((listing.pending for listing in listings if listing.pending), "")
         self.notes = [note for listing in listings for note in listing.notes]
-        self.notes += [Unfinished(each.pending) for each in listings if each.pending]
+        self.notes += [f"{each.pending}, so what that finds was not searched." for each in listings if each.pending]
         self.remarks = [remark for listing in listings for remark in listing.remarks]
         self._scopes = lru_cache(_REMEMBERED_SCOPES)(partial(select, self.corpus))
 
@@ -196,7 +196,8 @@ def _visible(listing: Listing, principal: Principal) -> Listing:
         return Listing(entries, listing.notes)
     is_missing_some = any(isinstance(it, ListingNote) and principal.may_see_into(it.place) for it in listing.notes)
     pending = "Listing repositories" if any(map(principal.may_see_into, listing.pending_places)) else ""
-    return Listing(entries, [HiddenListingFailed()] if is_missing_some else [], pending=pending)
+    note = ListingNote("Listing a forge failed, so repositories may be missing. The server's log has the cause.")
+    return Listing(entries, [note] if is_missing_some else [], pending=pending)
 
 
 @contextmanager

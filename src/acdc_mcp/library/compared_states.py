@@ -8,7 +8,7 @@ from acdc_mcp.index.documents import Document
 from acdc_mcp.library.package_versions import PackageVersions
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import SourceKind
-from acdc_mcp.notes.workspace import WorkElsewhere
+from acdc_mcp.printable import some
 from acdc_mcp.sources.entries import Entry
 from acdc_mcp.sources.workspace.worktrees import other_worktrees
 
@@ -30,7 +30,9 @@ def compare(request: Request, repo: str, base: str = "", head: str = "", likely_
     if isinstance(timeline, WorkspaceTimeline) and not (pair.head or pair.comparison.changes):
         others = other_worktrees(timeline.checkout)
         if busy := [str(each.folder) for each in others if has_uncommitted_work(each, request.budget)]:
-            request.budget.omit(WorkElsewhere(tuple(busy)))
+            request.budget.omit(
+                f"Other worktrees have uncommitted work: {some(busy, 5)}. If yours is one, give its folder as `repo`."
+            )
     return pair
 
 

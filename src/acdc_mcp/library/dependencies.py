@@ -20,11 +20,12 @@ from acdc_mcp.languages import language_named, language_of
 from acdc_mcp.library.request import Request
 from acdc_mcp.library.selection import Selector
 from acdc_mcp.names import Name
-from acdc_mcp.notes.dependencies import ManifestsNotRead, ManifestsOnZoekt
+from acdc_mcp.notes import ManifestsOnZoekt
 from acdc_mcp.packages.ecosystem import Ecosystem, loosely
 from acdc_mcp.packages.manifests import Manifests, Provided, Requirement
 from acdc_mcp.packages.projects import ECOSYSTEMS
 from acdc_mcp.packages.survey import MOST_METADATA_BYTES, MetadataError
+from acdc_mcp.printable import printable, some
 from acdc_mcp.syntax.blanking import only_code
 
 _manifests: WeakKeyDictionary[Snapshot, Manifests] = WeakKeyDictionary()
@@ -123,9 +124,9 @@ class Dependencies:
     def _note_unknown(self, read: Iterable[Name], sources: Iterable[Name]) -> None:
         budget, entries = self._request.budget, self._request.catalog().entries
         if unread := [f"{each}: {path} ({why})" for each in read for path, why in self._kept(each).unread.items()]:
-            budget.omit(ManifestsNotRead(tuple(unread)))
+            budget.omit(printable(f"What these files require is not known: {some(unread, 5)}."))
         if remote := [each for each in sources if entries[each].external]:
-            budget.omit(ManifestsOnZoekt(tuple(remote)))
+            budget.omit(ManifestsOnZoekt.of(remote))
 
     def modules(self, ecosystem: Ecosystem, name: str) -> list[str]:
         """What its imports start with, by its source where an own repository provides it."""

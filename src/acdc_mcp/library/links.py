@@ -10,11 +10,12 @@ from acdc_mcp.history.refs import Ref, split_version
 from acdc_mcp.library.dependencies import Dependencies
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Name, SourceKind
-from acdc_mcp.notes.dependencies import ManifestsOnZoekt, PinFollowed, PinNotFollowed
+from acdc_mcp.notes import ManifestsOnZoekt
 from acdc_mcp.packages.ecosystem import loosely
 from acdc_mcp.packages.listing import packages_in
 from acdc_mcp.packages.manifests import Provided, Requirement
 from acdc_mcp.packages.projects import ECOSYSTEMS
+from acdc_mcp.printable import printable
 
 _MOST_STAND_INS = 8
 """A process holds only a few more versions than this."""
@@ -64,7 +65,7 @@ class Links:
         entries = self._request.catalog().entries
         if remote := [each for each in (user, provider) if each in entries and entries[each].external]:
             if not any(isinstance(each, ManifestsOnZoekt) for each in self._request.budget.omissions):
-                self._request.budget.omit(ManifestsOnZoekt(tuple(remote)))
+                self._request.budget.omit(ManifestsOnZoekt.of(remote))
             return []
         required, offered = self.dependencies.required(user), self.dependencies.offered(provider)
         return [
@@ -111,12 +112,14 @@ class Links:
                 raise UsageError(f"a call follows only {_MOST_STAND_INS} pins")
             version = self.version_for(link)
         except UsageError as error:
-            budget.omit(
-                PinNotFollowed(link.user, str(link), link.provider, str(error).rstrip(".") or "it is not ready")
+            reason = str(error).rstrip(".") or "it is not ready"
+            note = (
+                f"{link.user} requires {link}, but {reason}. {link.provider} was read as it is now, which may differ."
             )
+            budget.omit(printable(note))
             return None
         if version != link.provider and not is_quiet:
-            budget.omit(PinFollowed(link.user, str(link), version))
+            budget.omit(printable(f"{link.user} requires {link}, so it was read as of {version}."))
         return version
 
     def version_for(self, link: Link) -> Name:

@@ -6,8 +6,7 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Name, SourceKind
-from acdc_mcp.notes.packages import Origin
-from acdc_mcp.packages.installed import Package
+from acdc_mcp.packages.installed import Origin, Package
 from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.packages.provenance import provenance_of, requirements_in
 from acdc_mcp.packages.store import cached_versions

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from acdc_mcp.library.links import Link, Links
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Name
-from acdc_mcp.notes.dependencies import VersionUnknown
 from acdc_mcp.packages.ecosystem import Ecosystem
 from acdc_mcp.packages.manifests import Provided, Requirement
+from acdc_mcp.printable import printable
 from acdc_mcp.search.paths import files_meant, in_install_folder, normalised
 from acdc_mcp.search.scope import Scope
 
@@ -93,5 +93,6 @@ def _version(
     pins = {str(link): link for each in dependants if (link := links.between(each.source, "", source, package.folder))}
     if len(pins) == 1:
         return links.pinned(*pins.values()) or source
-    request.budget.omit(VersionUnknown(package.name, source))
+    note = f"Nothing tells which version of {package.name} ran, so {source} was read as it is now."
+    request.budget.omit(printable(note))
     return source

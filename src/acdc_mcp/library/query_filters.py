@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.request import Request
-from acdc_mcp.notes.library import FilterObeyed, FilterSearched
+from acdc_mcp.printable import quoted
 from acdc_mcp.search.external import Ranked
 from acdc_mcp.search.inline_filters import InlineFilter, inline_filters, without
 from acdc_mcp.search.scope import Scope
@@ -21,9 +21,10 @@ def obey_filters(request: Request, query: str, repo: str, extension: str, path: 
         if not given[each.argument] and (narrower := _with_filter(request, arguments, each)):
             arguments = narrower
             obeyed.append(each)
-            request.budget.omit(FilterObeyed(each.text, each.argument, arguments[each.argument]))
+            request.budget.omit(f"{quoted(each.text)} was read as {each.argument}={quoted(arguments[each.argument])}.")
         else:
-            request.budget.omit(FilterSearched(each.text, each.argument if given[each.argument] else ""))
+            reason = f"`{each.argument}` was given too" if given[each.argument] else "it selects no file"
+            request.budget.omit(f"{quoted(each.text)} was searched as words, since {reason}.")
     query = without(query, obeyed) if obeyed else query
     return query, request.scope(arguments["repo"], arguments["extension"], arguments["path"], Ranked(query))
 

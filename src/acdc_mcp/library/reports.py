@@ -7,7 +7,7 @@ import numpy as np
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.names import SourceKind
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.library import AlsoUnready, ManyIndexing
+from acdc_mcp.printable import some
 from acdc_mcp.records import Record
 from acdc_mcp.sources.entries import Entry, State
 
@@ -46,10 +46,13 @@ def notes_on_unready(entries: Sequence[Entry]) -> Iterator[Note]:
     """An external index writes its own notes, since it may have another server to ask."""
     for state in (State.FAILED, State.INDEXING, State.STALE):
         group = [entry for entry in entries if entry.state is state and not entry.external]
-        names = tuple(entry.name for entry in group)
+        names = [entry.name for entry in group]
         if state is State.INDEXING and len(group) > _MOST_NOTES_A_STATE:
-            yield ManyIndexing(names, len(entries))
+            yield (
+                f"{len(names)} of {len(entries)} sources are still being indexed and were not searched: "
+                f"{some(names, 3)}. Ask again shortly, or name one in `repo` to wait for it."
+            )
             continue
         yield from (entry.note for entry in group[:_MOST_NOTES_A_STATE])
         if others := names[_MOST_NOTES_A_STATE:]:
-            yield AlsoUnready(state, others)
+            yield f"Also {state}: {some(others, 10)}. See list_repos."

@@ -20,10 +20,8 @@ from acdc_mcp.library.selection import Fetch, Selection, Selector
 from acdc_mcp.library.worktrees import aimed, may_name_a_tree, trees_of
 from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.library import CheckUnfinished, PackagesLeft
-from acdc_mcp.packages.gaps import gaps_for
 from acdc_mcp.packages.installed import Package
-from acdc_mcp.packages.listing import packages_in
+from acdc_mcp.packages.listing import gaps_for, packages_in
 from acdc_mcp.printable import plural, some
 from acdc_mcp.search.external import ExternalQuery, Names, Paths
 from acdc_mcp.search.filters import extension_endings
@@ -237,7 +235,8 @@ class Request:
             return f"Checking {plural(count, 'repository')}" if count else ""
 
         if not self.wait(pending):
-            self.budget.omit(CheckUnfinished(sum(each.is_check_pending for each in asked)))
+            count = plural(sum(each.is_check_pending for each in asked), "repository")
+            self.budget.omit(f"Checking {count} is not finished, and goes on. Call list_repos again for the outcome.")
 
     def wait(self, pending: Callable[[], str], most_seconds: float = math.inf) -> bool:
         """Waits with progress until `pending` names nothing more to wait for. False if the call's patience ran out."""
@@ -302,7 +301,10 @@ class Request:
         self.incomplete.update(entry.name for entry in entries if entry.is_incomplete)
         if is_brief and (left := self._awaited(selection.joined)):
             self.has_left_packages = True
-            self.budget.omit(PackagesLeft(tuple(left)))
+            self.budget.omit(
+                f"Installed packages that are still being indexed were not searched: {some(left, 3)}. "
+                "Each command indexes more of them, and `acdc-mcp sync` all."
+            )
             entries = [entry for entry in entries if entry.name not in left]
         for note in (*notes_on_unready(entries), *selection.notes, *catalog.notes):
             self.budget.omit(note)

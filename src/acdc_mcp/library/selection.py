@@ -8,8 +8,7 @@ from urllib.parse import unquote
 from acdc_mcp.errors import UsageError
 from acdc_mcp.names import OWN_CODE, Name, SourceKind
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.library import LongerNamesSelected, RefReadAsPrefix
-from acdc_mcp.printable import quoted
+from acdc_mcp.printable import quoted, some
 from acdc_mcp.records import Record
 from acdc_mcp.sources.entries import Entry
 
@@ -105,8 +104,10 @@ class Selector:
         if not found:
             raise UsageError(f"No repository's name holds {quoted(item)}. {self._suggestions(item)}")
         if any(str(name) == item for name in found):
-            if len(found) > 1:
-                self._notes.append(LongerNamesSelected(item, tuple(name for name in found if str(name) != item)))
+            if longer := [name for name in found if str(name) != item]:
+                self._notes.append(
+                    f'`repo` also selects longer names, such as {some(longer, 5)}. "={item}" selects it alone.'
+                )
             return found
         return self._unhidden(found)
 
@@ -160,7 +161,7 @@ class Selector:
             pinned = [name for name in remotes if re.match(rf"{re.escape(ref)}(?!\d)", name.version)]
             if not pinned:
                 raise
-        self._notes.append(RefReadAsPrefix(ref, tuple(pinned)))
+        self._notes.append(f"{quoted(ref)} could not be fetched. It was read as the start of {some(pinned, 10)}.")
         return pinned
 
     def _suggestions(self, item: str) -> str:

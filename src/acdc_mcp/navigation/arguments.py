@@ -10,8 +10,7 @@ from acdc_mcp.navigation.subject import Subject
 from acdc_mcp.navigation.uses import Uses
 from acdc_mcp.navigation.verdicts import Verdict
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.navigation import CallsFiltered
-from acdc_mcp.printable import printable, quoted
+from acdc_mcp.printable import plural, printable, quoted
 from acdc_mcp.records import Record
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolver, Resolvers
@@ -126,7 +125,12 @@ def calls_passing(resolvers: Resolvers, subject: Subject, uses: Uses, passing: P
     if called and not has_options:
         parameters = [it for each in called for it in resolvers(each.file).calls.parameters(each)]
         _check_parameter(subject.name.name, passing.parameter, parameters)
-    return replace(uses, mentions=kept), CallsFiltered(others, unknown, bool(called))
+    note = f"`passing` left out {plural(others, 'call')}."
+    if unknown:
+        note += f" The arguments of {unknown} could not be told, so those are listed as possible."
+    if not called:
+        note += " Its parameters are not known, so only keywords count."
+    return replace(uses, mentions=kept), note
 
 
 def _check_parameter(function: str, name: str, parameters: Sequence[Binding]) -> None:

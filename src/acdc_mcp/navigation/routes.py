@@ -11,7 +11,7 @@ from acdc_mcp.frameworks.links import Link
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.navigation.subject import Subject, Target, full_name, target_of
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.navigation import BuiltAtRunTime, NearRoutes, RoutesMeant
+from acdc_mcp.printable import plural, printable, some
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
@@ -58,9 +58,16 @@ def look_up_route(resolvers: Resolvers, scope: Scope, name: str) -> Subject:
     subject.links = [it for it in routes if it in chosen or it._replace(is_certain=False) in chosen]
     subject.links += dict.fromkeys(each for each in names if (each.file, each.at, each.target) in places)
     meant = [f"{it.method} {it.path} ({it.file.path}:{it.file.line_at(it.at)})" for it in map(Route.of, chosen)]
-    subject.notes.append(RoutesMeant(tuple(meant), len(routes)))
+    if meant:
+        subject.notes.append(printable(f"It matches {some(meant, 5)}."))
+    elif routes:
+        subject.notes.append(f'name="/*" lists the {plural(len(routes), "route")} that were found.')
+    else:
+        subject.notes.append(
+            "No routes were found. The framework may be one whose routes are not read, so search for the path."
+        )
     if not chosen and (near := _near(routes, path)):
-        subject.notes.append(NearRoutes(near))
+        subject.notes.append(printable(f"Near routes: {some(near, 5)}."))
     if not subject.is_certain:
         subject.notes += built_at_run_time(routes)
     return subject
@@ -85,7 +92,8 @@ def _parts(name: str) -> tuple[str, str]:
 
 def built_at_run_time(routes: Sequence[Link]) -> list[Note]:
     built = [each for each in routes if paths.BUILT in each.key]
-    return [BuiltAtRunTime(len(built))] if built else []
+    note = f"A part of the path is built at run time in {plural(len(built), 'route')}, and is shown as …"
+    return [note] if built else []
 
 
 def handler(route: Link) -> Target:

@@ -14,9 +14,7 @@ from acdc_mcp.facts.model import NONE, Facts, Kind, Op, Use
 from acdc_mcp.frameworks.links import Link
 from acdc_mcp.navigation.modules import modules_named
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.navigation import Inherited, NoSourceHere, NotResolved, OnlyGuessed
-from acdc_mcp.notes.packages import BodyInOtherBuild
-from acdc_mcp.printable import quoted
+from acdc_mcp.printable import printable, quoted
 from acdc_mcp.records import Record
 from acdc_mcp.search import files
 from acdc_mcp.search.definitions import GUESSED, definitions_in, find_definitions, parse_name
@@ -104,7 +102,9 @@ def look_up(resolvers: Resolvers, scope: Scope, text: str, page: Page) -> Subjec
     targets = [Target(project.of_doc(doc), each) for doc in docs for each in found.by_doc[doc]]
     subject = Subject(name, targets, found.unparsed)
     bodies = [doc for doc in in_imported_build(scope.corpus, list(found.by_doc), typed=False) if doc not in docs]
-    subject.notes += [BodyInOtherBuild(*scope.corpus.address(doc)) for doc in bodies[:1]]
+    if bodies:  # an npm package's definition is shown from its `.d.ts` files, which have none
+        package, path = scope.corpus.address(bodies[0])
+        subject.notes.append(f"Its body is in {package}: {path}. Other builds of it are not shown.")
     if name.qualifiers and not any(it.definition.container and scope.own.is_selected[it.file.doc] for it in targets):
         subject = _as_code_spells_it(resolvers, scope, name) or subject
     _add_modules(resolvers, scope, text, subject)
@@ -115,7 +115,7 @@ def look_up(resolvers: Resolvers, scope: Scope, text: str, page: Page) -> Subjec
             return plain if plain.targets else subject
         subject = _inherited(resolvers, scope, name) or subject
     if any(each.definition.kind == GUESSED for each in subject.targets):
-        subject.notes.append(OnlyGuessed())
+        subject.notes.append('A "word match" looks like a definition, in a file that has no parser or does not parse.')
     return subject
 
 
@@ -178,7 +178,7 @@ def _inherited(resolvers: Resolvers, scope: Scope, name: QualifiedName) -> Subje
             targets = _from_resolutions(name, resolutions).targets
             overloads = name.overloads_among([each.definition for each in targets])
             if targets := [it for it in targets if it.definition in overloads or not it.file.traits.has_overloads]:
-                note = Inherited(owner.name, targets[0].definition.full_name)
+                note = printable(f"{owner.name} inherits it: {owner.name} → {targets[0].definition.full_name}.")
                 return Subject(name, targets, was_resolved=True, notes=[note], heir=type_.symbol)
     return None
 
@@ -232,7 +232,9 @@ def look_up_at(resolvers: Resolvers, scope: Scope, text: str, at: str, page: Pag
         subject = look_up(resolvers, resolvers.project.everything, name.name, page)
         subject.is_certain = False
     if subject.targets and not subject.is_certain:
-        subject.notes.append(NotResolved(file.path, line))
+        subject.notes.append(
+            f"What {file.path}:{line} means is not certain. These are the definitions that it could mean."
+        )
     return subject
 
 
@@ -293,7 +295,9 @@ def _from_resolutions(name: QualifiedName, resolutions: Iterable[Resolution]) ->
             )
     subject.targets = list({(it.file, it.definition.line): it for it in subject.targets}.values())
     if subject.foreign and not subject.targets:
-        subject.notes.append(NoSourceHere(subject.foreign))
+        subject.notes.append(
+            printable(f"It is {subject.foreign}, which is built in, or whose source is not among what is searched.")
+        )
     return subject
 
 

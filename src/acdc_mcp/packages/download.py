@@ -7,8 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from acdc_mcp.notes.packages import Origin
-from acdc_mcp.packages.installed import PUBLIC, Package
+from acdc_mcp.packages.installed import PUBLIC, Origin, Package
 from acdc_mcp.packages.manager import Manager, RefusalError, missing_program
 from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.packages.registries import Claim, Setup, choose_registry, not_from_a_registry

@@ -2,18 +2,31 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from pathlib import Path
 from typing import NamedTuple
 
 from acdc_mcp.names import Name
-from acdc_mcp.notes.packages import Origin
 from acdc_mcp.records import Record
 
 PUBLIC = "public"
 """Stands for the address of the registry that a package manager asks when nothing is set."""
 NO_REGISTRY = "none"
 """Stands for a git repository, a path or the address of one archive."""
+
+
+class Origin(StrEnum):
+    """Where an install came from. Only for a registry does the version tell what it holds."""
+
+    REGISTRY = "registry"
+    GIT = "git"
+    FOLDER = "folder"
+    ARCHIVE = "archive"
+    EDITABLE = "editable"
+    REPLACEMENT = "replacement"
+    TOOLCHAIN = "toolchain"
+    DOWNLOAD = "download"
+    """From a registry, because a call named this version. It is not installed."""
 
 
 class Layout(Enum):

@@ -1,23 +1,32 @@
 """Turns installs into entries. Equal installs are one entry, and unequal ones of one version get distinct names."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from acdc_mcp.names import Name
-from acdc_mcp.notes import Note
-from acdc_mcp.notes.packages import Gap, MoreGaps, MoreUnusualInstalls, Origin, UnusualInstall
-from acdc_mcp.packages.installed import Layout, Package
+from acdc_mcp.notes import Note, PackagesUnread
+from acdc_mcp.packages.gaps import Gap, PackagesGap
+from acdc_mcp.packages.installed import Layout, Origin, Package
 from acdc_mcp.packages.installs import Install, Installs
 from acdc_mcp.packages.package_files import source_of
+from acdc_mcp.packages.projects import ECOSYSTEMS
 from acdc_mcp.packages.survey import Survey
 from acdc_mcp.packages.visibility import Visibility
-from acdc_mcp.printable import printable
+from acdc_mcp.printable import plural, printable
 from acdc_mcp.sources.entries import Entry, Listing, State
 
 _MOST_REMARKS_A_KIND = 10
-
-
+_CURE_OF_MANY = "Give one sub-project as the workspace to see its own."
+_ORIGINS = {
+    Origin.GIT: "from commit {}",
+    Origin.FOLDER: "from a folder",
+    Origin.ARCHIVE: "from a file or URL",
+    Origin.EDITABLE: "editable",
+    Origin.REPLACEMENT: "in place of {}",
+}
+_EXTENSIONS = {each.name: {f".{extension}" for extension in each.extensions.split()} for each in ECOSYSTEMS}
 _NO_SURVEY = Survey((), (), {})
 _NOTHING_VISIBLE = Visibility(_NO_SURVEY, {}, {})
 
@@ -48,21 +57,20 @@ def listing_of(installs: Installs, workspaces: Mapping[Path, Name]) -> PackageLi
             names |= {each.package: own_name for each in same}
             package = first.package
             if copies[1:] or package.origin not in (Origin.REGISTRY, Origin.TOOLCHAIN):
-                place, detail = printable(str(package.location)), printable(package.origin_detail)
-                unusual.append(UnusualInstall(str(own_name), place, package.origin, detail))
+                origin = _ORIGINS.get(package.origin, "").format(package.origin_detail)
+                what = f"{own_name}, {origin}" if origin else own_name
+                unusual.append(printable(f"Installed: {what}, at {package.location}."))
     gaps = sorted(survey.gaps, key=lambda gap: len(Path(gap.place).parts))
-    remarks = [*_first(gaps, MoreGaps), *_first(unusual, MoreUnusualInstalls)]
+    remarks = [gap.sentence() for gap in gaps[:_MOST_REMARKS_A_KIND]] + _more_gaps(len(gaps) - _MOST_REMARKS_A_KIND)
+    remarks += unusual[:_MOST_REMARKS_A_KIND]
+    if others := unusual[_MOST_REMARKS_A_KIND:]:
+        remarks.append(f"There are {len(others)} more such installs. {_CURE_OF_MANY}")
     return PackageListing(entries, remarks=remarks, gaps=gaps, visibility=Visibility(survey, names, workspaces))
 
 
 def _told_apart(name: Name, item: Path | None) -> Name:
     """The outermost install keeps the plain name. The others add the end of their content's digest."""
     return name._replace(version=f"{name.version}+{item.name[-6:] if item else 'new'}")
-
-
-def _first(notes: Sequence[Note], more: Callable[[int], Note]) -> list[Note]:
-    rest = notes[_MOST_REMARKS_A_KIND:]
-    return [*notes[:_MOST_REMARKS_A_KIND], more(len(rest))] if rest else list(notes)
 
 
 def _entry(name: Name, same: Sequence[Install], installs: Installs) -> Entry:
@@ -91,3 +99,32 @@ def _entry(name: Name, same: Sequence[Install], installs: Installs) -> Entry:
         source=source_of(same[0].package),
         folders=(item,),
     )
+
+
+def gaps_for(gaps: Sequence[Gap], endings: Sequence[str], topic: str) -> list[Note]:
+    """Names one gap of each kind, and first those whose packages are named like the call's `topic`.
+
+    `endings` are those of the files that the call is limited to, if any.
+    """
+    words = set(re.findall(r"[a-z]{3,}", topic.lower()))
+
+    def likeness(name: str) -> int:
+        return len(words.intersection(re.findall(r"[a-z]+", name.lower())))
+
+    ranked: list[tuple[int, Gap]] = []
+    for gap in gaps:
+        if endings and _EXTENSIONS[gap.ecosystem].isdisjoint(endings):
+            continue
+        if isinstance(gap, PackagesGap):
+            names = tuple(sorted(gap.names, key=likeness, reverse=True))
+            ranked.append((likeness(names[0]), replace(gap, names=names)))
+        else:
+            ranked.append((0, gap))
+    named: dict[tuple[str, type[Gap]], str] = {}
+    for _, gap in sorted(ranked, key=lambda each: -each[0]):
+        named.setdefault((gap.ecosystem, type(gap)), gap.sentence())
+    return [PackagesUnread(each) for each in (*named.values(), *_more_gaps(len(ranked) - len(named)))]
+
+
+def _more_gaps(count: int) -> list[str]:
+    return [f"{plural(count, 'more problem')} like these. {_CURE_OF_MANY}"] if count > 0 else []

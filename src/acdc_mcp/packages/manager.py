@@ -15,8 +15,7 @@ from urllib.parse import urlsplit
 
 from acdc_mcp import system
 from acdc_mcp.names import Name
-from acdc_mcp.notes.packages import Origin
-from acdc_mcp.packages.installed import PUBLIC, Layout, Locked, Package
+from acdc_mcp.packages.installed import PUBLIC, Layout, Locked, Origin, Package
 from acdc_mcp.packages.registries import Claim, Setup, identity
 from acdc_mcp.packages.survey import Survey, real
 from acdc_mcp.settings import VARIABLE_PREFIX

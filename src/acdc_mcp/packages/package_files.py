@@ -10,9 +10,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.archives import Archive
-from acdc_mcp.packages.installed import Layout, Package
+from acdc_mcp.packages.installed import Layout, Origin, Package
 from acdc_mcp.packages.standard_libraries import TEST_FOLDERS, is_standard_source
 from acdc_mcp.printable import printable_path
 from acdc_mcp.records import Record

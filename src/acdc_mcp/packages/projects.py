@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from acdc_mcp.names import Name
-from acdc_mcp.notes.packages import NoReader
 from acdc_mcp.packages.cargo import CARGO
 from acdc_mcp.packages.composer import COMPOSER
 from acdc_mcp.packages.ecosystem import Ecosystem
+from acdc_mcp.packages.gaps import NoReader
 from acdc_mcp.packages.gem import GEM
 from acdc_mcp.packages.golang import GOLANG
 from acdc_mcp.packages.maven import MAVEN

@@ -5,8 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from acdc_mcp.notes.packages import Origin
-from acdc_mcp.packages.installed import Package
+from acdc_mcp.packages.installed import Origin, Package
 from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.packages.survey import MetadataError, Survey
 from acdc_mcp.records import Record

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from acdc_mcp.notes.packages import Origin
-from acdc_mcp.packages.installed import Package
+from acdc_mcp.packages.installed import Origin, Package
 from acdc_mcp.packages.survey import Survey, package_name, real
 
 TEST_FOLDERS = frozenset({"test", "tests", "testdata", "benches"})

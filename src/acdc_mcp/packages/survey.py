@@ -15,7 +15,7 @@ from typing import Any
 import webencodings
 
 from acdc_mcp.names import Name, SourceKind
-from acdc_mcp.notes.packages import Gap, NoStandardLibrary, NotInstalled, Unreadable, WrongFolder
+from acdc_mcp.packages.gaps import Gap, NoStandardLibrary, NotInstalled, Unreadable, WrongFolder
 from acdc_mcp.packages.installed import Layout, Package, View
 from acdc_mcp.printable import printable
 from acdc_mcp.system.stamps import NO_FILE, is_too_young, stamp_of

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from acdc_mcp.history.log.commits import Effect, LogEntry
+from acdc_mcp.history.log.lines import lines_named
 from acdc_mcp.history.log.search import MOST_EFFECTS, CommitPage
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.history import lines_named
 from acdc_mcp.printable import clipped, plural, printable
 from acdc_mcp.replies.layout import fit_notes, fitting, size
 from acdc_mcp.replies.reply import Reply

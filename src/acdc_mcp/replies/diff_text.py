@@ -10,12 +10,12 @@ from acdc_mcp.history.diff.patches import Patch
 from acdc_mcp.history.diff.review import Diff, FileDiff
 from acdc_mcp.history.diff.summaries import FileSummary
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.history import LongLinesCut
 from acdc_mcp.printable import plural, printable, quoted
 from acdc_mcp.replies.change_list import HEADLINE_BYTES, block, count_of_files, file_facts, header, pair_facts, span
 from acdc_mcp.replies.layout import fit_notes, fitting, paging, size
 from acdc_mcp.replies.reply import Reply, page_facts
 
+_LINES_CUT = "… marks where a long line is cut; read_file shows more of it."
 _LONGEST_LINE = 500
 
 
@@ -55,12 +55,12 @@ def _page(pair: Pair, headline: str, diff: Diff, offset: int, notes: Sequence[No
             previous = file
             yield text
 
-    most_notes = fit_notes([*notes, LongLinesCut()], reply_size)
+    most_notes = fit_notes([*notes, _LINES_CUT], reply_size)
     room = reply_size - HEADLINE_BYTES - size(headline) - sum(map(size, most_notes))
     shown = fitting(texts(), room)
     page = rows[offset : offset + len(shown)]
     if any(len(line) > _LONGEST_LINE for _, line in page):
-        notes = [*notes, LongLinesCut()]
+        notes = [*notes, _LINES_CUT]
     total = len(rows) if diff.is_whole else len(rows) + 1  # so that the last page that was made points to the next
     if any(file.lines for file in diff.files) or len(shown) < total:
         length = plural(len(rows), "line") if diff.is_whole else f"over {len(rows)} lines"

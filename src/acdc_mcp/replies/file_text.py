@@ -7,7 +7,6 @@ from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.notebooks import cell_lines
 from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.search import NotebookCells
 from acdc_mcp.printable import clipped, printable
 from acdc_mcp.replies.layout import NOT_UTF8, fit_notes, size
 from acdc_mcp.replies.reply import Reply
@@ -23,7 +22,7 @@ def read_reply(repo: Name, commit: str, passage: Passage, notes: Sequence[Note],
     is_utf8 = document.kind is not FileKind.NOT_UTF8
     cell_starts = cell_lines(document.text) if document.has_cells else []
     if any(number in wanted for number in cell_starts):
-        notes = [*notes, NotebookCells()]
+        notes = [*notes, "These are the notebook's cells, without outputs. `# %% N` starts cell N."]
     shown_notes = fit_notes(notes if is_utf8 else [*notes, NOT_UTF8], reply_size)
     header = f"## {repo}: {document.path}"
     shown, cut = _fitting_lines(passage, reply_size - _HEADLINE_BYTES - sum(map(size, [*shown_notes, "", header])))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from acdc_mcp.notes import Note, word
+from acdc_mcp.notes import Note
 from acdc_mcp.printable import clipped, plural, printable, some
 from acdc_mcp.records import Record
 from acdc_mcp.search.results import LINE_WIDTH, Excerpt, Hit, Line
@@ -31,9 +31,8 @@ def paging(offset: int, shown: int, total: int) -> str:
     return f"; showing {offset + 1}-{offset + shown}.{more}"
 
 
-def fit_notes(given: Sequence[Note | str], reply_size: int) -> list[str]:
+def fit_notes(notes: Sequence[Note], reply_size: int) -> list[str]:
     """Notes get at most half of a reply."""
-    notes = [word(note) for note in given]
     if sum(size(note) + 6 for note in notes) <= reply_size // 2:
         return [f"Note: {note}" for note in notes]
     return [clipped(f"Note: {note}", reply_size // 2 // len(notes) - 1) for note in notes]

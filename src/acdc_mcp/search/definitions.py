@@ -16,9 +16,9 @@ from acdc_mcp.index.postings import Mark
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.languages import language_named, language_of
 from acdc_mcp.names import Name
-from acdc_mcp.notes.navigation import PartlyParsed, UnlikelyFilesLeft
+from acdc_mcp.notes import DefinitionsMissed
 from acdc_mcp.packages.projects import ecosystem_of
-from acdc_mcp.printable import quoted
+from acdc_mcp.printable import plural, quoted
 from acdc_mcp.search import scoring
 from acdc_mcp.search.exact.pattern import word_pattern
 from acdc_mcp.search.exact.scanning import matching_files
@@ -60,7 +60,11 @@ def definitions_in(
     outline = definitions_named(document.typed_path, document.text, name.name)
     is_in_doubt = outline and not outline.complete and not outline.definitions
     if budget and is_in_doubt and len(document.text) > _AFTER_A_FULL_PAGE:
-        budget.omit(PartlyParsed(document.path))
+        budget.omit(
+            DefinitionsMissed(
+                f"A large file that holds the name did not parse whole, and may define it: {document.path}."
+            )
+        )
     place = f"{repo.base}/{document.path}"  # the repository's name often stands for the package
     if outline and (outline.definitions or outline.complete):
         found = [each for each in outline.definitions if name.matches(each, place)]
@@ -198,7 +202,8 @@ def _parse_unmarked(scope: Scope, name: QualifiedName, docs: list[int], found: D
         if definitions := definitions_in(scope.corpus.name_of(doc), document, name, budget):
             found.by_doc[doc] = definitions
     if left:
-        budget.omit(UnlikelyFilesLeft(left))
+        note = f"{plural(left, 'more file')} with the name did not look like defining it, and were not parsed."
+        budget.omit(DefinitionsMissed(f"{note} To be sure, narrow `path`."))
 
 
 def _has_code(found: Definitions) -> bool:

@@ -13,7 +13,6 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index.documents import Document, FileKind, has_lone_returns, is_binary
 from acdc_mcp.index.notebooks import LARGEST_NOTEBOOK, cells_text, is_notebook
-from acdc_mcp.notes.search import LargeFileInPieces, LargeFileUnread
 from acdc_mcp.records import Record
 from acdc_mcp.search.exact.pattern import Pattern
 from acdc_mcp.search.excerpts import excerpts_at, with_excerpts
@@ -74,7 +73,7 @@ def add_large_files(
             if next(read(doc, 0), None):
                 docs.append(doc)
         except UsageError as error:
-            budget.omit(LargeFileUnread(str(error)))
+            budget.omit(str(error))
     on_page = docs[max(0, page.offset - found.total) : max(0, page.end - found.total)]
     hits = []
     for doc in on_page:  # one at a time, so that only one block is in memory
@@ -99,7 +98,10 @@ def _excerpts(
     path = scope.corpus.path(doc)
     for block in blocks_of(open_file, doc, path, budget):
         if block.is_cut or (pattern.spans_lines and block.first_line > 1):
-            budget.omit(LargeFileInPieces(path, BLOCK_BYTES))
+            budget.omit(
+                f"{path} was searched in pieces of {BLOCK_BYTES >> 20} MB, so a match across two pieces is "
+                "missed. Search for a shorter part of it."
+            )
         document = Document(path, len(block.text), FileKind.TEXT, block.text)
         matches = pattern.first_in_each_line(block.text, budget)
         for excerpt in excerpts_at(document, matches, context_lines, with_enclosing=False):

@@ -8,7 +8,6 @@ from acdc_mcp.index import notebooks
 from acdc_mcp.index.declarations import declaring_lines
 from acdc_mcp.index.documents import Document
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.search import GuessedOutline, PartialOutline
 from acdc_mcp.records import Record
 
 
@@ -34,6 +33,9 @@ def outline_of(document: Document, *, is_whole_file: bool = True) -> FileOutline
         found = sorted((each for each in found if each.kind != "variable"), key=lambda each: each.first_line)
     cell_lines = notebooks.cell_lines(document.text) if document.has_cells else []
     if parsed and (parsed.definitions or parsed.complete):
-        return FileOutline(found, [], None if parsed.complete and is_whole_file else PartialOutline(), cell_lines)
+        note = "Parts of this file do not parse or were not reached, so definitions may be missing."
+        return FileOutline(found, [], None if parsed.complete and is_whole_file else note, cell_lines)
     guesses = list(declaring_lines(document.typed_path, document.text))
-    return FileOutline(found, guesses, GuessedOutline(has_parser=parsed is not None), cell_lines)
+    problem = "This language has no parser here" if parsed is None else "This file does not parse"
+    note = f"{problem}, so these are word matches: lines that look like definitions."
+    return FileOutline(found, guesses, note, cell_lines)

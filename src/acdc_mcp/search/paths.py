@@ -8,9 +8,9 @@ import re
 from urllib.parse import unquote
 
 from acdc_mcp.names import Name, SourceKind
-from acdc_mcp.notes.search import OtherVersionInstalled
 from acdc_mcp.packages.ecosystem import Ecosystem
 from acdc_mcp.packages.projects import ECOSYSTEMS, ecosystem_of
+from acdc_mcp.printable import printable
 from acdc_mcp.records import Record
 from acdc_mcp.search.filters import unicode_forms
 from acdc_mcp.search.scope import Scope
@@ -40,7 +40,7 @@ class FilesMeant(Record):
     """Those that fit best. There are several if the path cannot tell them apart."""
     is_installed: bool = False
     """Whether the path is under a toolchain's or a package's folder."""
-    other_version: OtherVersionInstalled | None = None
+    other_version: str | None = None
     """The file that would be meant if the path did not name another version."""
 
 
@@ -168,4 +168,9 @@ def _of_version(scope: Scope, installed: list[tuple[int, str]]) -> FilesMeant:
     if docs or not installed:
         return FilesMeant(docs, is_installed=True)
     doc, named = installed[0]
-    return FilesMeant([], True, OtherVersionInstalled(named, *corpus.address(doc)))
+    package, its_path = corpus.address(doc)
+    note = (
+        f"The path is in version {printable(named)}, and the one here is {package}, whose "
+        f'lines may differ. read_file with repo="{package}" and path="{its_path}" reads that one.'
+    )
+    return FilesMeant([], True, note)

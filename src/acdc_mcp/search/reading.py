@@ -15,7 +15,6 @@ from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.notebooks import cell_lines, is_notebook
 from acdc_mcp.languages import language_of
 from acdc_mcp.names import Name
-from acdc_mcp.notes import search as notes
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.records import Record
 from acdc_mcp.search.definitions import GUESSED, definitions_in
@@ -79,7 +78,7 @@ def text_of(document: Document, doc: int, line: int, open_file: Opener, budget: 
 def note_broken_notebook(text: Text, budget: Budget) -> None:
     document = text.document
     if is_notebook(document.path) and text.first_line == 1 and not document.has_cells:
-        budget.omit(notes.BrokenNotebook(document.path))
+        budget.omit(f"{document.path} is not a valid notebook, so it is read as plain text and not as cells.")
 
 
 def passage_around(text: Text, line: int, budget: Budget) -> Passage:
@@ -96,7 +95,7 @@ def passage_around(text: Text, line: int, budget: Budget) -> Passage:
     whole = range(definition.first_line + shift, definition.last_line + shift + 1)
     if len(whole) <= _LONGEST_DEFINITION:
         return Passage(text, whole, {})
-    budget.omit(notes.LongDefinition(definition.full_name, whole[0], whole[-1]))
+    budget.omit(f"{printable(definition.full_name)} spans lines {whole[0]}-{whole[-1]}, so only a part of it is shown.")
     return Passage(text, sorted({definition.line + shift, *(number for number in window if number in whole)}), {})
 
 
@@ -110,10 +109,10 @@ def passage_of(repo: Name, text: Text, start_line: int, end_line: int, symbol: s
     if not symbol:
         return Passage(text, in_range, {})
     if count > document.text.count(b"\n"):
-        budget.omit(notes.DefinitionsInOneBlock(BLOCK_BYTES))
+        budget.omit(f"Definitions were looked for only in the {BLOCK_BYTES >> 20} MB around `start_line`.")
     found, shift = _definitions(repo, document, symbol, budget), text.first_line - 1
     if any(each.kind == GUESSED for each in found):
-        budget.omit(notes.UnconfirmedDefinition())
+        budget.omit("No parser confirmed this definition: it is a word match, and its end is judged by indentation.")
     numbers = sorted({n + shift for each in found for n in range(each.first_line, each.last_line + 1)})
     if not (numbers := [number for number in numbers if number in in_range]):
         raise UsageError(f"{quoted(symbol)} is at line {found[0].line + shift}, outside the range. Omit the range.")

@@ -11,8 +11,7 @@ from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.notebooks import is_notebook
 from acdc_mcp.index.roles import roles_of
 from acdc_mcp.languages import language_named, language_of
-from acdc_mcp.notes import search as notes
-from acdc_mcp.notes.workspace import SecretsWithheld
+from acdc_mcp.printable import plural, some_paths
 from acdc_mcp.search.exact.pattern import Pattern
 from acdc_mcp.search.large_files import Opener, blocks_of
 from acdc_mcp.search.scope import Scope
@@ -42,10 +41,14 @@ def note_skipped(
     if sought and len(large) <= _MOST_READ_FILES and sum(sizes) < _MOST_READ_BYTES:
         large = [doc for doc in large if _may_hold(doc, scope.large_texts[doc], *sought, budget)]
     if large:
-        paths = tuple(sorted(scope.paths_of(np.array(large)), key=lambda path: roles_of(path, b"") != 0))
-        budget.omit(notes.LargeFilesSkipped(paths, scope.size_limit, scope.size_limit < scope.corpus.max_file_size))
-    if scope.unreadable:
-        budget.omit(notes.UnreadableFiles(scope.unreadable))
+        paths = sorted(scope.paths_of(np.array(large)), key=lambda path: roles_of(path, b"") != 0)
+        raised = " The next sync applies the higher limit." if scope.size_limit < scope.corpus.max_file_size else ""
+        budget.omit(
+            f"{plural(len(paths), 'file')} skipped as too large (over {scope.size_limit} bytes) and not searched: "
+            f'{some_paths(paths)}. search_code with mode="literal" and large_files=true reads them.{raised}'
+        )
+    if unread := scope.unreadable:
+        budget.omit(f"{plural(len(unread), 'file')} could not be read: {some_paths(unread)}. Check the permissions.")
 
 
 def _may_hold(doc: int, path: str, pattern: Pattern, open_file: Opener, budget: Budget) -> bool:
@@ -58,13 +61,16 @@ def _may_hold(doc: int, path: str, pattern: Pattern, open_file: Opener, budget: 
 
 def _note_why_nothing(scope: Scope, budget: Budget) -> None:
     if scope.is_selected.any() and not scope.size:
-        budget.omit(notes.EveryFileSkipped())
+        budget.omit("Every file that could match is skipped. list_files gives the reason for each.")
     elif scope.filters and scope.has_index and not scope.size and not scope.external:
-        budget.omit(notes.NothingPassesFilters())
+        budget.omit("No indexed file passes the `path` and `extension` filters. list_files shows what there is.")
     if secrets := len(scope.of_kind(FileKind.SECRET)):
-        budget.omit(SecretsWithheld(secrets))
+        budget.omit(f"Keys and env files that git does not track are never searched: {plural(secrets, 'file')} here.")
     if pointers := scope.paths_of(np.flatnonzero(scope.is_selected & scope.corpus.is_in_lfs)):
-        budget.omit(notes.FilesInLfs(pointers))
+        budget.omit(
+            f"The content of {plural(len(pointers), 'file')} is in Git LFS, and was not searched: "
+            f"{some_paths(pointers)}."
+        )
 
 
 def is_written(path: str) -> bool:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.names import OWN_CODE, Name, SourceKind
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.library import Unready
 from acdc_mcp.records import Record
+from acdc_mcp.sources.failures import with_cure
 from acdc_mcp.sources.git.urls import Remote
 from acdc_mcp.sources.source import Source
 from acdc_mcp.sources.workspace.checkout import Checkout
@@ -68,9 +68,15 @@ class Entry(Record):
         return f"{datetime.fromtimestamp(self.checked_at, UTC):%Y-%m-%dT%H:%M:%SZ}" if self.checked_at else ""
 
     @property
-    def note(self) -> Unready:
-        """What a reply says of an entry that is not ready."""
-        return Unready(self.name, self.state, self.error, self.cure, self.last_check)
+    def note(self) -> str:
+        """What a reply says of an entry that is not ready. It tells "no match" from "not searched"."""
+        trouble = with_cure(self.error, self.cure)
+        if self.state is State.INDEXING:
+            return f"{self.name} is still being indexed and was not searched" + (f": {trouble}" if self.error else ".")
+        if self.state is State.FAILED:
+            return f"{self.name} failed to sync and was not searched: {trouble}"
+        since = f" (last good check {self.last_check})" if self.last_check else ""
+        return f"{self.name} is stale{since}: {trouble if self.error else 'its sync is overdue.'}"
 
 
 class Listing(Record):

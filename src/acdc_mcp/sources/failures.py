@@ -125,3 +125,7 @@ def log_failure(event: str, error: Exception, **context: str) -> SyncError:
     is_foreseen = isinstance(error, SyncError | OSError)
     get_logger(**context).warning(event, error=failure.reason, cure=failure.cure, exc_info=not is_foreseen)
     return failure
+
+
+def with_cure(reason: str, cure: str) -> str:
+    return f"{reason.rstrip('.')}. {cure}".rstrip()

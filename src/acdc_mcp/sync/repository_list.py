@@ -1,23 +1,17 @@
 """Which repositories there are. The updater and the library share one list, and ask for it each time."""
 
 import itertools
+import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
 import anyio
 
-from acdc_mcp.notes import Note
-from acdc_mcp.notes.library import (
-    AllExcluded,
-    Excluded,
-    ListingFailed,
-    ListingLeftOut,
-    MoreListingsFailed,
-    PageUnreadable,
-)
-from acdc_mcp.printable import some
+from acdc_mcp.notes import ListingNote, Note
+from acdc_mcp.printable import plural, some, to_the_minute
 from acdc_mcp.settings import Settings
+from acdc_mcp.sources.failures import with_cure
 from acdc_mcp.sources.forges.finder import Choice, Finder
 from acdc_mcp.sources.forges.pasted_page import PastedPage
 from acdc_mcp.sources.forges.url_entries import UrlEntries, read_entries
@@ -123,13 +117,19 @@ class _LiveList(RepositoryList):
             self.on_change()
         awaited = self._awaited()
         told = [pair for pair in zip(self._discoveries, choices, strict=True) if pair[0] not in awaited]
-        notes = [note for each, choice in told if (note := _trouble(each.finder, each.listing, choice))]
+        notes: list[Note] = [
+            ListingNote(trouble, each.finder.label)
+            for each, choice in told
+            if (trouble := _trouble(each.finder, each.listing, choice))
+        ]
         if len(notes) > _MOST_NOTES:
-            notes[_MOST_NOTES:] = [MoreListingsFailed(len(notes) - _MOST_NOTES)]
+            notes[_MOST_NOTES:] = [
+                f"{plural(len(notes) - _MOST_NOTES, 'other entry')} could not be listed. See the log."
+            ]
         if not (current or notes or awaited) and self._entries.exclusions:
-            notes = [AllExcluded()]
+            notes = ["The ! entries of --git-repos-urls leave no repository to search."]
         remarks = [
-            ListingLeftOut(each.finder.label, True, each.listing.caveat, choice.left_out)
+            _with_left_out(f"{each.finder.label}:", each.listing, choice)
             for each, choice in told
             if choice.remotes and (each.listing.caveat or choice.left_out)
         ]
@@ -137,22 +137,42 @@ class _LiveList(RepositoryList):
         self.pending_places = tuple(each.finder.label for each in awaited)
         self.pending = f"Listing {some(self.pending_places, 1)}" if awaited else ""
 
-    def _without_excluded(self, remotes: list[Remote]) -> tuple[list[Remote], list[Excluded]]:
-        excluded, remarks = set(), []
+    def _without_excluded(self, remotes: list[Remote]) -> tuple[list[Remote], list[Note]]:
+        excluded, remarks = set(), list[Note]()
         for exclusion in self._entries.exclusions:
             matched = set(filter(exclusion.matches, remotes))
             excluded |= matched
-            remarks.append(Excluded(exclusion.label, len(matched)))
+            hint = "" if matched else " It must match a whole name, as in !github.com/acme/legacy-* or !*/legacy-*."
+            remarks.append(f"{exclusion.label} leaves out {plural(len(matched), 'repository')}.{hint}")
         return [each for each in remotes if each not in excluded], remarks
 
 
-def _trouble(finder: Finder, listing: CachedListing, choice: Choice) -> Note | None:
+def _trouble(finder: Finder, listing: CachedListing, choice: Choice) -> str:
+    """Says why repositories of this entry may be missing. It is empty if none is."""
     if not listing.error:
         is_empty = listing.listed_at and not choice.remotes
-        return ListingLeftOut(finder.label, False, listing.caveat, choice.left_out) if is_empty else None
+        return _with_left_out(f"{finder.label} gives no repository.", listing, choice) if is_empty else ""
+    failure = with_cure(listing.error, listing.cure)
     if isinstance(finder, PastedPage):  # once it is understood, its repository's own status says what is wrong
-        return None if choice.remotes else PageUnreadable(finder.label, listing.error, listing.cure)
-    return ListingFailed(finder.label, listing.error, listing.cure, listing.listed_at, bool(choice.remotes))
+        return "" if choice.remotes else f"{finder.label} is not searched: {failure}"
+    if 0 < listing.listed_at < time.time() + 60:
+        effect = f"repositories added since {to_the_minute(listing.listed_at)} may be missing"
+    elif choice.remotes:
+        effect = "some of its repositories may be missing"
+    else:
+        effect = "none of its repositories is searched"
+    return f"Listing {finder.label} failed, so {effect}: {failure}"
+
+
+def _with_left_out(start: str, listing: CachedListing, choice: Choice) -> str:
+    """Adds what the forge did not show for want of a token, and what was left out on purpose."""
+    parts = [start, listing.caveat]
+    if choice.left_out:
+        counts = (plural(count, "fork") if kind == "forks" else f"{count} {kind}" for kind, count in choice.left_out)
+        parts.append(f"Left out: {', '.join(counts)}.")
+    if kinds := [kind for kind in ("forks", "archived") if kind in dict(choice.left_out)]:
+        parts.append(f"--git-repos-include={','.join(kinds)} takes those in.")
+    return " ".join(filter(None, parts))
 
 
 def _settle_pages(entries: UrlEntries, settings: Settings) -> UrlEntries:

@@ -14,7 +14,7 @@ from acdc_mcp.library.catalog import Library
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import OWN_CODE
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.library import SearchedOnly
+from acdc_mcp.printable import some
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.settings import Settings
 from acdc_mcp.sync.repository_list import RepositoryList
@@ -67,9 +67,12 @@ def _sync_missing(library: Library, listed: RepositoryList, repo: str) -> None:
         sync_repositories(library.settings, missing, has_others=any(each.snapshot for each in selected))
 
 
-def _searched(library: Library) -> SearchedOnly:
-    names = tuple(name for name in library.current().entries if name.kind in OWN_CODE)
-    return SearchedOnly(names, is_cache=not library.settings.is_workspace_implied)
+def _searched(library: Library) -> str:
+    """A command with no settings found nothing, and its user may not know where it looked."""
+    names = some([name for name in library.current().entries if name.kind in OWN_CODE], 5)
+    if library.settings.is_workspace_implied:
+        return f"Searched this checkout, {names}, and its packages. Only --repo reaches a cached repository."
+    return f"Searched the cache, which holds {names}. For a folder, add --workspace."
 
 
 def _answer(library: Library, asked: Tool, said_at_zero: Sequence[Note]) -> tuple[Request, Reply]:

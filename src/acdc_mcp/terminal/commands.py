@@ -7,7 +7,6 @@ import anyio
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.logs import configure_logs, flush_logs
-from acdc_mcp.notes import word
 from acdc_mcp.printable import plural
 from acdc_mcp.settings import NO_REPOSITORIES, Settings
 from acdc_mcp.sources.entries import Entry
@@ -33,14 +32,14 @@ def sync(settings: Settings) -> int:
     if listed.current:
         sync_repositories(settings, listed.current, stderr=False)
     has_failed = bool(listed.notes) or any(each.failures for each in listed.current)
-    notes = [word(each) for each in (*listed.notes, *listed.remarks)]
+    notes = [*listed.notes, *listed.remarks]
     if settings.workspace:
         with session.open_library(settings, RepositoryList(())) as library:
             request = session.settled(library)
             reports = request.reports("")
         status_table.as_outcomes(reports)
         has_failed |= any(each.error for each in reports)
-        notes += map(word, request.catalog().notes)
+        notes += request.catalog().notes
     _purge(settings)
     flush_logs()
     status_table.print_notes(notes)
@@ -70,7 +69,7 @@ def status(settings: Settings, asked: ListRepos, *, as_json: bool) -> int:
     in_repositories = sum(sum(sizes.get(each.name, ())) for each in listed.current)
     on_disk = {"repositories": in_repositories, **pruning.disk_use_by_kind(settings)}
     notes = [f"{listed.pending} has not been done yet. acdc-mcp sync does it."] if listed.pending else []
-    notes += map(word, (*listed.notes, *catalog.notes, *listed.remarks, *catalog.remarks))
+    notes += [*listed.notes, *catalog.notes, *listed.remarks, *catalog.remarks]
     if settings.is_workspace_implied and not asked.repo and (cached := cached_repositories(settings)):
         on_disk["repositories"] = sum(
             pruning.disk_use(it) for each in cached for it in (each.clone_dir, each.index_dir)

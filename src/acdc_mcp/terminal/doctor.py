@@ -15,8 +15,7 @@ from rich.filesize import decimal
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.catalog import Catalog
 from acdc_mcp.names import SourceKind
-from acdc_mcp.notes import word
-from acdc_mcp.notes.zoekt import ZoektLoading
+from acdc_mcp.notes import ZoektLoading
 from acdc_mcp.packages.listing import packages_in
 from acdc_mcp.printable import plural, printable, some
 from acdc_mcp.redaction import redact
@@ -119,8 +118,8 @@ def _repositories(settings: Settings) -> Iterator[Diagnosis]:
         discovered = [each for each in listed.current if each.remote.is_discovered and not each.status().error]
         unasked = set(discovered[_MOST_DISCOVERED:])
         found = anyio.run(_ask_all, [each for each in listed.current if each not in unasked], settings.timeout)
-    yield from (Diagnosis(ERROR, word(note)) for note in listed.notes)
-    yield from (Diagnosis(WARNING, word(remark)) for remark in listed.remarks)
+    yield from (Diagnosis(ERROR, note) for note in listed.notes)
+    yield from (Diagnosis(WARNING, remark) for remark in listed.remarks)
     yield from found
     if unasked:
         yield Diagnosis(OK, f"Also listed, and not asked: {plural(len(unasked), 'repository')}")
@@ -164,13 +163,13 @@ def _sources(catalog: Catalog) -> Iterator[Diagnosis]:
         elif name.kind is SourceKind.WORKSPACE:
             yield Diagnosis(OK, f"{name} is indexed")
             if entry.snapshot:
-                yield from (Diagnosis(WARNING, word(gap)) for gap in entry.snapshot.gaps())
+                yield from (Diagnosis(WARNING, gap) for gap in entry.snapshot.gaps())
     if external := sum(bool(entry.external) and entry.state is State.READY for entry in catalog.entries.values()):
         yield Diagnosis(OK, f"Zoekt serves {plural(external, 'repository')}")
     for listing in catalog.listings:
         for note in listing.notes:
             is_fatal = listing.is_public and not isinstance(note, ZoektLoading)
-            yield Diagnosis(ERROR if is_fatal else WARNING, word(note))
+            yield Diagnosis(ERROR if is_fatal else WARNING, note)
 
 
 def _toolchains(catalog: Catalog) -> Iterator[Diagnosis]:
@@ -181,4 +180,4 @@ def _toolchains(catalog: Catalog) -> Iterator[Diagnosis]:
     yield from (
         Diagnosis(OK, f"{ecosystem}: {plural(count, 'installed package')}") for ecosystem, count in counts.items()
     )
-    yield from (Diagnosis(WARNING, word(gap)) for gap in packages_in(catalog.listings).gaps)
+    yield from (Diagnosis(WARNING, gap.sentence()) for gap in packages_in(catalog.listings).gaps)

@@ -8,7 +8,7 @@ from acdc_mcp.history.diff.patches import symbol_patches
 from acdc_mcp.history.diff.summaries import reading_order
 from acdc_mcp.library.compared_states import compare
 from acdc_mcp.library.request import Request
-from acdc_mcp.notes.history import NoChangeInPath
+from acdc_mcp.printable import plural
 from acdc_mcp.replies.change_list import changes_reply
 from acdc_mcp.replies.diff_text import diff_reply, symbol_diff_reply
 from acdc_mcp.replies.reply import Reply
@@ -27,7 +27,9 @@ def answer(asked: CompareVersions, request: Request) -> Reply:
             patches = symbol_patches(comparison, changes, name.name, partial(definitions_in, pair.name, name=name))
             return symbol_diff_reply(pair, asked.symbol, patches, asked.offset, notes, request.reply_size)
         if comparison.changes and not changes:
-            request.budget.omit(NoChangeInPath(len(comparison.changes)))
+            request.budget.omit(
+                f"No file that changed passes `path`. {plural(len(comparison.changes), 'other')} changed."
+            )
         if len(changes) == 1 and changes[0].is_named_by(path):
             diff = review.diff_of_file(comparison, changes[0])
         elif asked.output == "diff":

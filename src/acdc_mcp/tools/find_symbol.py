@@ -24,9 +24,7 @@ from acdc_mcp.navigation.routes import REQUEST, below, built_at_run_time, look_u
 from acdc_mcp.navigation.subject import Subject, look_up, look_up_at
 from acdc_mcp.navigation.suggestions import suggestions, which_definitions
 from acdc_mcp.navigation.uses import Limits
-from acdc_mcp.notes import OutOfTime
-from acdc_mcp.notes.navigation import ByNameAlone, NothingToImplement, PartlyParsed, UnlikelyFilesLeft
-from acdc_mcp.notes.packages import Gap, MoreGaps
+from acdc_mcp.notes import DefinitionsMissed, OutOfTime, PackagesUnread
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.replies import symbol_list
 from acdc_mcp.replies.reply import Reply
@@ -135,7 +133,7 @@ def _note_skipped(asked: FindSymbol, request: Request, scope: Scope, subject: Su
     """What own code defines has no uses in a package or in a bundled script."""
     budget, files = request.budget, [each.file for each in subject.in_code]
     if any(it.project.is_in(scope.own, it) and not it.source.is_package for it in files) and asked.show != "callees":
-        budget.gaps, scope = [each for each in budget.gaps if not isinstance(each, Gap | MoreGaps)], scope.own
+        budget.gaps, scope = [each for each in budget.gaps if not isinstance(each, PackagesUnread)], scope.own
     could_matter: Callable[[str], bool] = is_source if has_hits else is_written
     if asked.show == "mentions" or not (has_hits or files):
         could_matter = bool
@@ -156,7 +154,7 @@ def _definitions(asked: FindSymbol, request: Request, resolvers: Resolvers, scop
         summary = listing.summarise(uses, mentions)
     _note_skipped(asked, request, scope, subject, has_hits=is_found)
     found, notes = listing.list_definitions(subject, page), [*subject.notes, *budget.omissions]
-    found.is_late = not is_found and any(isinstance(it, OutOfTime | UnlikelyFilesLeft | PartlyParsed) for it in notes)
+    found.is_late = not is_found and any(isinstance(it, OutOfTime | DefinitionsMissed) for it in notes)
     found.notes = subject.notes
     reply = symbol_list.definitions_reply(asked.name, found, summary, page, notes, request.reply_size)
     return found, reply if subject.links is None else as_route_reply(asked.name, reply, subject)
@@ -174,7 +172,7 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
         links.libraries = {each.file.source for each in subject.in_code}
     about = [*subject.notes, *which_definitions(subject)]
     if not (subject.targets or subject.foreign) and subject.links is None and not budget.is_spent():
-        about += [ByNameAlone(), *suggestions(scope, subject.name, budget)]
+        about += ["No definition was found, so these go by the name alone.", *suggestions(scope, subject.name, budget)]
     seconds = _SECONDS if request.patience < math.inf else math.inf
 
     make_reply: Callable[..., Reply]
@@ -183,7 +181,7 @@ def _relations(asked: FindSymbol, request: Request, resolvers: Resolvers, scope:
         found, make_reply = listing.list_callees(callees, page), partial(symbol_list.callees_reply, callees)
     elif asked.show == "implementations":
         if subject.targets and not any(is_type(each) or owner_of(resolvers, each) for each in subject.targets):
-            about.append(NothingToImplement())
+            about.append('Only a type or a method has implementations. Use show="callers" or show="definitions".')
         found = listing.list_implementations(find_implementations(resolvers, scope, subject, seconds), scope, page)
         make_reply = symbol_list.implementations_reply
     elif asked.show == "mentions":

@@ -8,7 +8,7 @@ import numpy as np
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import SourceKind
-from acdc_mcp.notes.search import GlobAlsoInPackages
+from acdc_mcp.printable import plural
 from acdc_mcp.replies.file_list import entries_reply, outline_reply, skip_reason, skipped_reply
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search import files
@@ -39,7 +39,7 @@ def answer(asked: ListFiles, request: Request) -> Reply:
         request.one(asked.repo)  # only a glob spans repositories, and this says which there are
     elif (matching := request.narrowest(asked.repo, asked.path.strip(), Paths(asked.path))).is_selected.any():
         if matching.joined and (count := int(matching.joined.is_selected.sum())):
-            request.budget.omit(GlobAlsoInPackages(count))
+            request.budget.omit(f'It also matches {plural(count, "file")} of installed packages. Use repo="pkg:".')
         entries = files.every_entry(matching.own)
         return entries_reply(matching.corpus, "", asked.path, entries, asked.offset, notes, request.reply_size)
     if asked.path.strip("./"):

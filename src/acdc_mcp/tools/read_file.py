@@ -8,7 +8,6 @@ from acdc_mcp.library.provided_paths import with_provided
 from acdc_mcp.library.request import Request
 from acdc_mcp.navigation.opening import resolvers_for
 from acdc_mcp.navigation.subject import look_up
-from acdc_mcp.notes.search import PathEndsWithFile
 from acdc_mcp.printable import quoted
 from acdc_mcp.replies.file_list import skip_reason
 from acdc_mcp.replies.file_text import read_reply
@@ -61,7 +60,7 @@ def _file_at_path(path: str, repo: str, scope: Scope, request: Request) -> int:
         return _only(scope, docs, "`repo` must name one repository")
     meant, omissions = files_meant(scope, path), request.budget.omissions
     if meant.docs:
-        request.budget.omit(PathEndsWithFile())
+        request.budget.omit("No file has that whole path, so the one that ends it was read.")
         return _only(scope, meant.docs, "`repo` must name one repository")
     request.budget.found_nothing()
     if meant.other_version:

@@ -6,7 +6,6 @@ from functools import partial
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.library.request import Request
-from acdc_mcp.notes.library import RegexRanked
 from acdc_mcp.replies.hit_list import files_reply, repos_reply, search_reply
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.by_repo import Search, search_by_repo
@@ -72,7 +71,9 @@ def _ranked(asked: SearchCode, request: Request) -> tuple[Scope, Search]:
     from acdc_mcp.search.tracebacks.frames import read_traceback
 
     if "mode" not in asked.given and len(asked.query) < _LONGEST_PATTERN and _REGEX_SIGNS.search(asked.query):
-        request.budget.omit(RegexRanked())
+        request.budget.omit(
+            'The query looks like a regex, but its words were ranked. For every match of a pattern, set mode="regex".'
+        )
     select = partial(obey_filters, request, asked.query, asked.repo, asked.extension, asked.path)
     query, scope = select()
     if paths := list(dict.fromkeys(each.path for each in read_traceback(query).frames)):

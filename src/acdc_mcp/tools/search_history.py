@@ -6,7 +6,6 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.history.api import FollowedDefinition, Question, as_usage_errors, search_commits
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Name
-from acdc_mcp.notes.history import DefiningFilesNotFollowed
 from acdc_mcp.replies.commit_list import commits_reply
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.definitions import definitions_in, definitions_of, parse_name
@@ -38,5 +37,5 @@ def _defining_paths(asked: SearchHistory, request: Request, name: Name) -> list[
     scope = request.narrowest(asked.repo if "@" in asked.repo else f"={name}", asked.path).own
     docs = dict.fromkeys(doc for doc, _ in definitions_of(scope, asked.symbol, request.budget, _MOST_DEFINING_FILES))
     if len(docs) >= _MOST_DEFINING_FILES:
-        request.budget.omit(DefiningFilesNotFollowed(len(docs)))
+        request.budget.omit(f"Only {len(docs)} of the files that define it were followed. Give `path` or a qualifier.")
     return [scope.corpus.path(doc) for doc in docs]

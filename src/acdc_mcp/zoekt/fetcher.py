@@ -5,7 +5,6 @@ from dataclasses import field
 
 from acdc_mcp.index.documents import Document, FileKind, read_document
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.zoekt import ZoektShortlisted, ZoektStopped, ZoektTooManyFiles
 from acdc_mcp.printable import printable_path
 from acdc_mcp.records import Record
 from acdc_mcp.search.boolean.expression import parse_boolean
@@ -31,11 +30,15 @@ class Fetched(Record):
 
 
 def fetch(session: Session, query: ExternalQuery, *, needs_text: bool) -> Fetched:
+    server = session.client.label
     match query:
         case Ranked():
             best = shortlist(session, parse_query(query.query, lambda word, is_terse: is_terse))
-            omission = None if best.is_whole else ZoektShortlisted(session.client.label, len(best.files))
-            return Fetched(session.read(best.files), omission, best.files_by_term)
+            note = (
+                f"Zoekt at {server} gave its {len(best.files)} likeliest files to rank, "
+                "so the count leaves out the others."
+            )
+            return Fetched(session.read(best.files), None if best.is_whole else note, best.files_by_term)
         case Exact():
             matches = session.paths(dialect.exact(query), MOST_PATHS)
             files = session.read(matches.files) if len(matches.files) <= _FEW else matches.files
@@ -50,9 +53,11 @@ def fetch(session: Session, query: ExternalQuery, *, needs_text: bool) -> Fetche
             matches = session.paths(dialect.paths(query.path), MOST_READ if needs_text else 5 * MOST_PATHS)
             files = session.read(matches.files) if needs_text else matches.files
     if matches.is_cut:
-        return Fetched(files, ZoektStopped(session.client.label))
+        note = f"Zoekt at {server} stopped at a limit of matches or of time, so some files are missing."
+        return Fetched(files, note)
     if matches.total > len(matches.files):
-        return Fetched(files, ZoektTooManyFiles(session.client.label, matches.total, len(matches.files)))
+        note = f"Zoekt at {server} has {matches.total} such files, and only {len(matches.files)} were searched."
+        return Fetched(files, note)
     return Fetched(files)
 
 

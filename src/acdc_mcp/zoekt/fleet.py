@@ -13,8 +13,7 @@ from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.documents import Document
 from acdc_mcp.index.snapshot import Part, Snapshot
 from acdc_mcp.names import Name
-from acdc_mcp.notes import Note
-from acdc_mcp.notes.zoekt import ZoektFailed, ZoektLoading
+from acdc_mcp.notes import Note, ZoektLoading
 from acdc_mcp.search.external import ExternalIndex, ExternalQuery, Names, Paths
 from acdc_mcp.search.scope import ExternalStatistics
 from acdc_mcp.settings import Settings
@@ -44,8 +43,9 @@ class Fleet(ExternalIndex):
             self._state = state
             working_first = sorted(self._servers, key=lambda each: bool(each.error))
             holders = {name: server for server in reversed(working_first) for name in server.repositories}
-            notes: list[Note] = [ZoektFailed(it.error) for it in self._servers if it.error and not it.repositories]
-            notes += [ZoektLoading(it.client.label) for it in self._servers if it.is_loading and not it.error]
+            unknown = [each for each in self._servers if each.error and not each.repositories]
+            notes: list[Note] = [f"{each.error}, and was not searched." for each in unknown]
+            notes += [ZoektLoading.at(it.client.label) for it in self._servers if it.is_loading and not it.error]
             self._listing = Listing([self._entry(*each) for each in holders.items()], notes, is_public=True)
         return self._listing
 

@@ -9,8 +9,8 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index.documents import Document
 from acdc_mcp.names import Name
-from acdc_mcp.notes.zoekt import ZoektFailed, ZoektLoading, ZoektSkippedFiles
-from acdc_mcp.printable import path_bytes
+from acdc_mcp.notes import ZoektLoading
+from acdc_mcp.printable import path_bytes, plural, some
 from acdc_mcp.search.external import ExternalQuery, Paths
 from acdc_mcp.zoekt.client import SECONDS, ZoektError, ZoektFile
 from acdc_mcp.zoekt.fetcher import Fetched, as_document, fetch
@@ -65,7 +65,8 @@ class Gathering:
         pool, asked = ThreadPoolExecutor(len(self._servers)), []
         for server, held in names_by_server.items():
             if self._errors[server]:
-                self._budget.omit(ZoektFailed(self._errors[server], tuple(held)))
+                count = plural(len(held), "repository")
+                self._budget.omit(f"{self._errors[server]}, so {count} went unsearched: {some(held, 3)}.")
             else:
                 session = Session(server, held, self._filters)
                 asked.append((server, session, pool.submit(fetch, session, self._query, needs_text=self._needs_text)))
@@ -91,7 +92,9 @@ class Gathering:
         if fetched.omission:
             self._budget.omit(fetched.omission)
         if session.is_loading:
-            self._budget.omit(ZoektLoading(session.client.label))
+            self._budget.omit(ZoektLoading.at(session.client.label))
         skipped = sum(each.skipped for each in session.repositories.values())
         if skipped and not isinstance(self._query, Paths):
-            self._budget.omit(ZoektSkippedFiles(session.client.label, skipped))
+            self._budget.omit(
+                f"Zoekt at {session.client.label} skipped {plural(skipped, 'file')} of these repositories as too large."
+            )

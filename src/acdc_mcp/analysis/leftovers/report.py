@@ -13,7 +13,7 @@ from acdc_mcp.analysis.leftovers.records import tells_of_the_past
 from acdc_mcp.analysis.leftovers.spellings import whole
 from acdc_mcp.analysis.leftovers.unused import unused_definitions
 from acdc_mcp.index.roles import Role
-from acdc_mcp.notes.navigation import NamesakesNotListed
+from acdc_mcp.printable import printable
 from acdc_mcp.semantics.project import File
 
 _REACH = 100
@@ -50,7 +50,12 @@ def leftovers_of(changes: ChangeSet, broken: Collection[tuple[str, str, int]]) -
     for each in unused_definitions(changes):
         found.setdefault((each.file, each.line), _at(each.file, each.binding.at, each.binding.name, "", "unused"))
     if names := [name for name, count in search.ambiguous.items() if count]:
-        changes.after.project.budget.omit(NamesakesNotListed(tuple(names)))
+        changes.after.project.budget.omit(
+            printable(
+                f"Other code declares {', '.join(names[:3])} too, so only the lines that name the changed one are "
+                "listed as left behind. find_symbol shows the others."
+            )
+        )
     order = sorted(found, key=lambda it: (bool(it[0].roles & Role.DOC), repr(it[0]), it[1]))
     return [found[each] for each in order if found[each][:3] not in broken]
 

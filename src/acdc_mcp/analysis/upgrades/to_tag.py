@@ -13,7 +13,6 @@ from acdc_mcp.library.package_versions import PackageVersion, Upgrade, split_wan
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.navigation.opening import resolvers_for
-from acdc_mcp.notes.dependencies import ListedUsersToo
 from acdc_mcp.packages.ecosystem import loosely
 from acdc_mcp.packages.manifests import Provided
 from acdc_mcp.packages.projects import ECOSYSTEMS
@@ -34,7 +33,7 @@ def upgrade_to_tag(request: Request, wanted: str, repo: str) -> tuple[UpgradeRep
     }
     if loosely(name) in installed and (not uses or any(each.kind is SourceKind.WORKSPACE for each in sources)):
         if listed := [each.user for each in uses if each.user.kind is not SourceKind.WORKSPACE]:
-            request.budget.omit(ListedUsersToo(tuple(listed)))
+            request.budget.omit(f"These require it too, and were not checked: {some(listed, 3)}. Name them in `repo`.")
         return None
     if not uses:
         if _providers(links, name):

@@ -15,8 +15,7 @@ from acdc_mcp.history.objects import Objects, can_name
 from acdc_mcp.index.documents import Document, FileKind, has_lone_returns, read_document
 from acdc_mcp.index.segment import Segment
 from acdc_mcp.index.snapshot import Snapshot
-from acdc_mcp.notes.history import FilesNotCompared, RenamesNotMatched
-from acdc_mcp.printable import path_bytes, printable_path
+from acdc_mcp.printable import path_bytes, printable_path, some
 from acdc_mcp.records import Record
 from acdc_mcp.search.filters import passes, path_rules, unicode_forms
 
@@ -164,7 +163,10 @@ def _may_hold_moves(objects: Objects, changes: Sequence[Change]) -> bool:
     identical = len(_same_blobs(changes))
     if (added - identical) * (removed - identical) <= _MOST_RENAME_PAIRS:
         return bool(added and removed)
-    objects.budget.omit(RenamesNotMatched())
+    objects.budget.omit(
+        "Too many files were added and removed to match them all: one that was moved and also edited may be listed "
+        "as both. Compare closer versions."
+    )
     return False
 
 
@@ -234,5 +236,8 @@ def between_snapshots(objects: Objects, base: Snapshot, head: Snapshot) -> Compa
         elif document.kind > FileKind.NOT_UTF8:
             unknown.append(path)
     if unknown:
-        objects.budget.omit(FilesNotCompared(tuple(unknown), "same size"))
+        objects.budget.omit(
+            "Binary or large files have the same size in both versions, and were not compared further: "
+            f"{some(unknown, 3)}."
+        )
     return with_renames(objects, changes)

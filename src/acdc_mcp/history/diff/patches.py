@@ -10,8 +10,7 @@ from acdc_mcp.history.diff.comparisons import Change, Comparison, Contents
 from acdc_mcp.history.diff.declarations import Declaration, Finder, ParsedText
 from acdc_mcp.history.diff.differences import is_moved, pair_up, with_other_names
 from acdc_mcp.history.diff.summaries import FileSummary
-from acdc_mcp.history.objects import Objects
-from acdc_mcp.notes.history import VersionsNotRead
+from acdc_mcp.history.objects import Objects, versions_not_read
 
 HUNK = re.compile(r"@@ -(\d+)(,\d+)? \+(\d+)(,\d+)? @@")
 _FILES_A_BATCH = 100
@@ -83,7 +82,7 @@ def symbol_patches(comparison: Comparison, changes: Sequence[Change], word: str,
         if budget.is_spent():
             break
         if any(each.is_unread for each in contents):
-            budget.omit(VersionsNotRead(word))
+            budget.omit(versions_not_read(word))
         elif any(word.encode() in each.document.text for each in contents):
             old, new = (ParsedText(each.document) for each in contents)
             found = pair_up(old.found_by(find), new.found_by(find))

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.history.objects import reading
-from acdc_mcp.notes.history import FilesNotCompared
 from acdc_mcp.printable import printable_path
 from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import GitError
@@ -130,5 +129,6 @@ def statuses_within(repository: Repository) -> tuple[list[Status], list[Path]]:
                 folders += [submodule.objects_folder(), *inner_folders]
                 statuses += inner_statuses
         except GitError:
-            repository.budget.omit(FilesNotCompared((printable_path(submodule.outside),), "broken submodule"))
+            path = printable_path(submodule.outside)
+            repository.budget.omit(f"Git cannot read these submodules, so edits in them are not listed: {path}.")
     return statuses, folders

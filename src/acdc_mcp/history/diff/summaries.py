@@ -14,7 +14,6 @@ from acdc_mcp.history.diff.renames import WORD
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.roles import Role, roles_of
 from acdc_mcp.languages import language_of
-from acdc_mcp.notes.history import MovesNotTraced
 from acdc_mcp.records import Record
 
 _LATER_ROLES = (
@@ -135,7 +134,10 @@ class DefinitionChanges:
         for change, contents in zip(changes, self._comparison.read(changes), strict=True):
             size += sum(len(each.document.text) for each in contents)
             if size > _MOST_BYTES_FOR_MOVES:
-                self._budget.omit(MovesNotTraced())
+                self._budget.omit(
+                    "Too much changed to trace every move: a definition that is listed as removed may be in another "
+                    "file now. Ask with `symbol`, or compare closer versions."
+                )
                 break
             old, new = (set(each.document.text.split(b"\n")) for each in contents)
             for is_added, lines in ((True, new - old), (False, old - new)):

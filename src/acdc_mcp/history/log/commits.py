@@ -12,7 +12,6 @@ from typing import Literal, NamedTuple
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.diff.differences import What
 from acdc_mcp.history.objects import Objects, can_name, fields
-from acdc_mcp.notes.history import LineRange, OlderCommitsNotSearched
 from acdc_mcp.printable import path_bytes, printable_path, quoted
 from acdc_mcp.records import Record
 from acdc_mcp.search.filters import path_items
@@ -23,6 +22,9 @@ _MOST_BLOBS_A_BATCH = 2000
 _SECONDS_A_BATCH = 2
 _NO_BLOB = ("000000", "160000")
 """The modes of a file that is not there, and of a submodule."""
+
+LineRange = tuple[int, int]
+"""The first and the last line, counted from 1."""
 
 
 class FileEdit(NamedTuple):
@@ -169,7 +171,9 @@ def with_blobs(objects: Objects, entries: Iterable[LogEntry]) -> Iterator[list[L
         if whole:
             yield whole
         if unread := batch[len(whole) :]:
-            objects.budget.omit(OlderCommitsNotSearched(unread[0].id, unread[0].date))
+            objects.budget.omit(
+                f"Commit {unread[0].id[:12]} of {unread[0].date[:10]} and those before it were not searched."
+            )
             return
 
 

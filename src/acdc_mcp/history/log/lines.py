@@ -13,10 +13,9 @@ from typing import NamedTuple
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.diff.comparisons import Change, Comparison, FileVersion, needed_blobs
 from acdc_mcp.history.diff.patches import hunk_ranges, hunks
-from acdc_mcp.history.log.commits import LogEntry, blobs_of, is_cut_off, literal, read_log
+from acdc_mcp.history.log.commits import LineRange, LogEntry, blobs_of, is_cut_off, literal, read_log
 from acdc_mcp.history.objects import Objects, StoppedError, can_name
-from acdc_mcp.notes.history import CommitsIgnored, LineRange, LinesPastEnd, UncommittedLines
-from acdc_mcp.printable import path_bytes, quoted
+from acdc_mcp.printable import path_bytes, quoted, some
 from acdc_mcp.search.filters import unicode_forms
 
 IGNORE_FILE = ".git-blame-ignore-revs"
@@ -53,15 +52,17 @@ def locate(comparison: Comparison, commit: str, path: str, lines: LineRange) -> 
             "Ask with `text`, or with `path` alone."
         )
     line_count = new.document.text.count(b"\n")
+    ending = f"{change.path} ends at line {line_count}."
     if lines[0] > line_count:
-        raise UsageError(f"There is no line {lines[0]}.", [LinesPastEnd(change.path, line_count)])
+        raise UsageError(f"There is no line {lines[0]}.", [ending])
     if lines[1] > line_count:
-        objects.budget.omit(LinesPastEnd(change.path, line_count))
+        objects.budget.omit(ending)
     wanted = range(lines[0], min(lines[1], line_count) + 1)
     (diff,) = hunks(objects, [(old.document.text, new.document.text)], context=0)
     numbers = _numbers_before(diff, wanted)
     if uncommitted := set(wanted).difference(numbers.values()):
-        objects.budget.omit(UncommittedLines(_ranges(uncommitted), None in numbers.values()))
+        replaced = " The commits include those for the text that was there before." if None in numbers.values() else ""
+        objects.budget.omit(f"Uncommitted: {lines_named(_ranges(uncommitted))}.{replaced}")
     return CommittedLines(change.old.path if change.old else "", numbers)
 
 
@@ -93,6 +94,12 @@ def _numbers_before(diff: Iterable[str], wanted: range) -> dict[int, int | None]
             numbers |= {line: None for at, line in enumerate(old) if not is_line_for_line or new[at] in wanted}
         unmapped, shift = max(unmapped, new.stop), old.stop - new.stop
     return numbers | {line + shift: line for line in range(unmapped, wanted.stop)}
+
+
+def lines_named(ranges: Iterable[LineRange]) -> str:
+    """Such as "line 4", or "lines 4, 7-9"."""
+    spans = [str(first) if first == last else f"{first}-{last}" for first, last in ranges]
+    return f"line {spans[0]}" if len(spans) == 1 and spans[0].isdigit() else f"lines {some(spans, 8)}"
 
 
 def _ranges(numbers: Collection[int]) -> tuple[LineRange, ...]:
@@ -137,7 +144,9 @@ def changing_lines(objects: Objects, commit: str, lines: CommittedLines, ignored
                     yield replace(entry, blamed_lines=_ranges(blamed.get(entry.id, ())))
     finally:
         if skipped:
-            objects.budget.omit(CommitsIgnored(tuple(skipped)))
+            objects.budget.omit(
+                f"Left out, as .git-blame-ignore-revs asks: {some([each[:12] for each in skipped], 3)}."
+            )
 
 
 def _blame(

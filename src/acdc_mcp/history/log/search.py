@@ -15,8 +15,8 @@ from acdc_mcp.history.objects import Objects, StoppedError
 from acdc_mcp.history.refs import Ref
 from acdc_mcp.history.timeline import Timeline
 from acdc_mcp.history.workspace_timeline import WorkspaceTimeline
-from acdc_mcp.notes import OutOfTime
-from acdc_mcp.notes.history import FetchIncomplete, FileRenamed, NeverDefined, PartialClone, ShallowClone
+from acdc_mcp.notes import HistoryMissing, OutOfTime
+from acdc_mcp.printable import quoted
 from acdc_mcp.records import Record
 from acdc_mcp.syntax.qualified_name import QualifiedName
 
@@ -24,7 +24,6 @@ MOST_EFFECTS = 4
 """For how many of a commit's files it is worked out whether a text came or went."""
 _SECONDS_FOR_TAGS = 3
 """Kept back from the search, so that one which runs out of time can still describe what it found."""
-_GAPS = (OutOfTime, FetchIncomplete, PartialClone, ShallowClone)
 
 
 class FollowedDefinition(Record):
@@ -74,7 +73,7 @@ def search_commits(timeline: Timeline, ref: str, question: Question) -> CommitPa
     with suppress(StoppedError), closing(_commits(objects, start, workspace, question, since)) as entries:
         found.extend(islice(entries, question.offset, question.offset + question.limit + 1))
     budget.extend(_SECONDS_FOR_TAGS)
-    is_partial = any(isinstance(note, _GAPS) for note in budget.omissions)
+    is_partial = any(isinstance(note, OutOfTime | HistoryMissing) for note in budget.omissions)
     page, tags = found[: question.limit], None
     with suppress(StoppedError):
         if question.text:
@@ -96,7 +95,10 @@ def _commits(
     if symbol := question.symbol:
         history = SymbolHistory(objects, symbol.name, symbol.find)
         if not (paths := symbol.defining_paths() or history.last_paths(start.commit, specs)):
-            objects.budget.omit(NeverDefined(symbol.name.name))
+            objects.budget.omit(
+                f"No definition of {quoted(symbol.name.name)} was found, now or in the commits that were read. "
+                "Try `text`."
+            )
         yield from _passing(objects, history.commits(start.commit, paths, since), options)
     elif question.text:
         yield from commits.changing_text(objects, start.commit, specs, options, question.text)
@@ -105,7 +107,7 @@ def _commits(
         for last in commits.walk(objects, start.commit, specs, [*options, f"-{most}"]):
             yield last
         if last and len(specs) == 1 and (earlier := commits.earlier_path(objects, last, question.path.strip())):
-            objects.budget.omit(FileRenamed(last.id, earlier))
+            objects.budget.omit(f"Commit {last.id[:12]} moved this file here. Before that, it was path={earlier}.")
 
 
 def _of_lines(

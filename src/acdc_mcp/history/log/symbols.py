@@ -7,9 +7,8 @@ from dataclasses import replace
 from acdc_mcp.history.diff.declarations import Declaration, Finder, ParsedText
 from acdc_mcp.history.diff.differences import Difference, is_moved, pair_up, what_happened, with_other_names
 from acdc_mcp.history.log.commits import Effect, FileEdit, LogEntry, changing_text, edits_of, literal, walk, with_blobs
-from acdc_mcp.history.objects import Objects, can_name
+from acdc_mcp.history.objects import Objects, can_name, versions_not_read
 from acdc_mcp.index.documents import read_document
-from acdc_mcp.notes.history import CommitTooLarge, MovesNotFollowed, VersionsNotRead
 from acdc_mcp.records import Record
 from acdc_mcp.syntax.qualified_name import QualifiedName
 
@@ -70,7 +69,7 @@ class SymbolHistory:
                         break
                 else:
                     return
-        self._objects.budget.omit(MovesNotFollowed(_MOST_MOVES, known[-1]))
+        self._objects.budget.omit(f"It was followed through {_MOST_MOVES} moves. For more, ask with path={known[-1]}.")
 
     def _with_declarations(self, entries: Iterator[LogEntry]) -> Iterator[LogEntry]:
         for batch in with_blobs(self._objects, entries):
@@ -127,7 +126,7 @@ class SymbolHistory:
         endings = {path.rpartition(".")[2] for path in known}
         edits.sort(key=lambda edit: (edit.path.rpartition(".")[2] not in endings, bool(edit.new)))
         if len(edits) > _MOST_FILES_OF_A_MOVE:
-            self._objects.budget.omit(CommitTooLarge(entry.id))
+            self._objects.budget.omit(f"Commit {entry.id[:12]} is too large to be sure that it moved nothing here.")
         edits = edits[:_MOST_FILES_OF_A_MOVE]
         if not self._objects.require([blob for edit in edits for blob in edit.blobs]):
             return []
@@ -144,7 +143,7 @@ class SymbolHistory:
         for (path, blob), data in zip(wanted, self._objects.blobs([blob for _, blob in wanted]), strict=True):
             if data is None:
                 self._unread.add(blob)
-                self._objects.budget.omit(VersionsNotRead(self._name.name))
+                self._objects.budget.omit(versions_not_read(self._name.name))
             self._declarations[path, blob] = self._parse(path, data or b"")
 
     def _parse(self, path: str, data: bytes) -> list[Declaration]:

@@ -13,8 +13,7 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.history.store import MOST_HELD
 from acdc_mcp.index.watcher import IndexWatcher
 from acdc_mcp.names import Name, SourceKind
-from acdc_mcp.notes.packages import Origin
-from acdc_mcp.packages.installed import Package
+from acdc_mcp.packages.installed import Origin, Package
 from acdc_mcp.packages.installs import Installs
 from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.packages.provenance import provenance_of

@@ -12,7 +12,6 @@ from anyio.from_thread import BlockingPortal
 
 from acdc_mcp.library.collections.workspaces import Workspaces
 from acdc_mcp.logs import get_logger
-from acdc_mcp.notes.packages import SurveyFailed
 from acdc_mcp.packages.events import touched_installs
 from acdc_mcp.packages.installs import Install, Installs, Manifests
 from acdc_mcp.packages.listing import PackageListing, listing_of
@@ -88,7 +87,7 @@ class Packages(Collection):
             except Exception as error:
                 get_logger().warning("following the installed packages failed", exc_info=True)
                 cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
-                note = SurveyFailed(as_sync_error(cause).reason)
+                note = f"Installed packages may be missing or out of date: {as_sync_error(cause).reason}."
                 self._show(replace(self._listing, notes=[note]), self._manifests)
                 await anyio.sleep(_RETRY_SECONDS)
                 self.installs.reset()

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from acdc_mcp.names import Name
-from acdc_mcp.notes.packages import NoLockFile, Origin
 from acdc_mcp.packages.cargo.locks import read_lock
-from acdc_mcp.packages.installed import Declared, Layout, Package
+from acdc_mcp.packages.gaps import NoLockFile
+from acdc_mcp.packages.installed import Declared, Layout, Origin, Package
 from acdc_mcp.packages.survey import Survey, package_name, reached, real, table
 
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.composer.manifests import read_lock, requires
-from acdc_mcp.packages.installed import Layout, Package
+from acdc_mcp.packages.installed import Layout, Origin, Package
 from acdc_mcp.packages.survey import Survey, package_name, reached, table, tables
 
 _INSTALL = "composer install"

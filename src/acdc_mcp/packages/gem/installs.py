@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from acdc_mcp.names import Name
-from acdc_mcp.notes.packages import NoLockFile, Origin
+from acdc_mcp.packages.gaps import NoLockFile
 from acdc_mcp.packages.gem.manifests import read_lock
-from acdc_mcp.packages.installed import Layout, Package
+from acdc_mcp.packages.installed import Layout, Origin, Package
 from acdc_mcp.packages.standard_libraries import first_match, installed_at
 from acdc_mcp.packages.survey import Survey, package_name, reached, real
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import platformdirs
 
-from acdc_mcp.notes.packages import OldGoModule, Origin
+from acdc_mcp.packages.gaps import OldGoModule
 from acdc_mcp.packages.golang.go_mod import ModFile, Requirement, parse_mod_file, parse_vendor_list
-from acdc_mcp.packages.installed import Declared, Layout, Package, View
+from acdc_mcp.packages.installed import Declared, Layout, Origin, Package, View
 from acdc_mcp.packages.standard_libraries import add_library, first_match, installed_at
 from acdc_mcp.packages.survey import Survey, package_name, reached, real
 from acdc_mcp.packages.versions import semantic_order

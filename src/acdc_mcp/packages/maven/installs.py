@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from acdc_mcp.notes.maven import NoSourcesJar, NoSourcesPublished, Unsettled
+from acdc_mcp.packages.gaps import NoSourcesJar, NoSourcesPublished, Unsettled
 from acdc_mcp.packages.installed import Layout, Package
 from acdc_mcp.packages.maven.gradle import INIT_SCRIPT, resolve_gradle
 from acdc_mcp.packages.maven.gradle_scripts import SCRIPTS, top_of

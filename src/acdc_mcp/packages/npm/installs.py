@@ -5,8 +5,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
-from acdc_mcp.notes.packages import Origin
-from acdc_mcp.packages.installed import Layout, Package
+from acdc_mcp.packages.installed import Layout, Origin, Package
 from acdc_mcp.packages.npm.locks import LOCKS
 from acdc_mcp.packages.npm.plug_n_play import read_archives
 from acdc_mcp.packages.survey import MetadataError, Survey, package_name, real, table

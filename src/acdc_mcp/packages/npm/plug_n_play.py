@@ -5,9 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from acdc_mcp.notes.packages import Origin
 from acdc_mcp.packages.archives import read_member
-from acdc_mcp.packages.installed import Layout, Package
+from acdc_mcp.packages.installed import Layout, Origin, Package
 from acdc_mcp.packages.survey import MetadataError, Survey, package_name, reached, table
 
 _REGISTRY = re.compile(r'"packageRegistryData":\s*')

@@ -10,8 +10,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from acdc_mcp.names import Name
-from acdc_mcp.notes.packages import NoEnvironment, Origin
-from acdc_mcp.packages.installed import Layout, Package, View
+from acdc_mcp.packages.gaps import NoEnvironment
+from acdc_mcp.packages.installed import Layout, Origin, Package, View
 from acdc_mcp.packages.pypi.environments import (
     CONDA_FILES,
     active_environments,

@@ -17,7 +17,7 @@ from acdc_mcp.replies.reply import Reply, page_facts
 from acdc_mcp.search.results import Page
 
 
-def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note | str], reply_size: int) -> Reply:
+def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note], reply_size: int) -> Reply:
     """`what` names the change. It is empty for a `symbol`, whose change is not known."""
     shown_notes = fit_notes([*notes, *_remarks(impact)], reply_size)
     room = reply_size - HEADLINE_BYTES - sum(map(size, shown_notes))

@@ -12,7 +12,7 @@ from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.results import Page
 
 
-def upgrade_reply(report: UpgradeReport, page: Page, notes: Sequence[Note | str], reply_size: int) -> Reply:
+def upgrade_reply(report: UpgradeReport, page: Page, notes: Sequence[Note], reply_size: int) -> Reply:
     certain = sum(each.is_certain for each in report.breaks)
     counts = (
         f"{certain} certain and {len(report.breaks) - certain} possible breaks, {len(report.deprecated)} deprecated"

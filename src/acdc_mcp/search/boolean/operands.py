@@ -15,7 +15,6 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.index import analysis
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.search import MatchesByParts, NotAnOperator
 from acdc_mcp.printable import quoted
 from acdc_mcp.records import Record
 from acdc_mcp.search import scoring
@@ -48,7 +47,9 @@ class Operand(Record):
 
 def read_operand(scope: Scope, typed: str, budget: Budget) -> Operand:
     typed = unicodedata.normalize("NFC", typed)
-    note = NotAnOperator(typed) if _NOT_AN_OPERATOR.fullmatch(typed) else None
+    note = None
+    if _NOT_AN_OPERATOR.fullmatch(typed):
+        note = f"{quoted(typed)} was searched as it stands. The operators are AND, OR and NOT, in capitals."
     if (text := unquoted(typed)) is not None:
         return _text(scope, text, budget)
     if _is_word(typed):
@@ -83,7 +84,7 @@ def _word(text: str, note: Note | None = None) -> Operand:
     if all(map(analysis.stems_of_part, parts)):
         choices.append(query.And([query.Term(Field.STEM.value, stem) for stem in dict.fromkeys(analysis.stems(word))]))
         if len(parts) > 1:
-            note = MatchesByParts(text)
+            note = f"{text[:80]} also matches files that hold its parts apart. For the exact text, put it in quotes."
     return Operand(AnyOf(choices), terms_of_text(text), note=note)
 
 

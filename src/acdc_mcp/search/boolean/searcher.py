@@ -7,7 +7,6 @@ import numpy as np
 from whoosh import query
 
 from acdc_mcp.budget import Budget
-from acdc_mcp.notes.search import BooleanUnfinished
 from acdc_mcp.search import scoring
 from acdc_mcp.search.boolean.expression import operands, parse_boolean
 from acdc_mcp.search.boolean.matching import AllBut, AnyOf, files_matching
@@ -24,7 +23,8 @@ def search_boolean(text: str, budget: Budget, scope: Scope, page: Page) -> Resul
     tree = parse_boolean(text)
     by_text = {typed: read_operand(scope, typed, budget) for typed in dict(operands(tree))}
     if budget.is_spent():
-        return Results(0, [], [BooleanUnfinished()], np.zeros(0, np.intp))
+        note = "A boolean query that is cut short could show files that it should leave out, so none is shown."
+        return Results(0, [], [note], np.zeros(0, np.intp))
     docs = files_matching(scope, _resolved(tree, by_text))
     wanted = [by_text[typed] for typed in dict(each for each in operands(tree) if each[1])]
     terms = distinct(term for each in wanted for term in each.terms)[:_MOST_RANKING_TERMS]

@@ -11,7 +11,6 @@ from typing import Any
 import re2
 
 from acdc_mcp.budget import Budget
-from acdc_mcp.notes.search import LargePatternInPieces
 from acdc_mcp.records import Record
 from acdc_mcp.search.results import Span
 
@@ -96,4 +95,8 @@ class Matcher(Record):
 
     def _report_cut(self, budget: Budget) -> None:
         if self.longest is None or self.longest > self._step // 2:
-            budget.omit(LargePatternInPieces(self.spans_lines, self._step // 2))
+            budget.omit(
+                f"This pattern is so large that long {'files' if self.spans_lines else 'lines'} were searched in "
+                f"pieces, so a match of over {self._step // 2} bytes may be missing. "
+                "A shorter pattern, or one with lower repeat counts, reads them whole."
+            )

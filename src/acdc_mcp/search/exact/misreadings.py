@@ -6,12 +6,13 @@ A query is never reread on the caller's behalf. Each likely meaning is tried, an
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from enum import StrEnum
 
 import numpy as np
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
-from acdc_mcp.notes.search import Habit, Misreading
+from acdc_mcp.printable import clipped, plural, printable
 from acdc_mcp.records import Record
 from acdc_mcp.search.accents import spellings
 from acdc_mcp.search.exact import syntax
@@ -24,6 +25,36 @@ _SECONDS = 1
 _LONGEST_QUERY = 2000
 
 
+class Habit(StrEnum):
+    """A way to write a pattern that means something else here, with what a note says of it."""
+
+    GREP_ESCAPES = (
+        r"Unlike in grep, `\|`, `\<` and `\>` are plain characters here: write `|` for or, and `\b` for a word's edge."
+    )
+    GREP_BASIC_SYNTAX = "Unlike in grep, `| ( ) { } + ?` are operators here, and a backslash makes them plain."
+    DOUBLED_BACKSLASH = "A doubled backslash matches a backslash."
+    BARE_NAMED_CLASS = "A named class needs two pairs of brackets."
+    OPEN_REPEAT = "A repeat needs its lower count here."
+    SLASHES = "Slashes around a regex, and flags after it, are plain text."
+    VIM_VERY_MAGIC = r"`\v` is a vertical tab here, and Vim's very magic syntax is the default."
+    CARRIAGE_RETURN = "Lines are searched without the carriage return that ends them."
+    UNICODE_WORD_EDGE = r"`\b` knows only ASCII letters."
+    COMPOSED_ACCENT = "An accented letter is stored as one character or as two, and a regex tells them apart."
+    GLOB_AS_REGEX = "`*` repeats the character before it, and any text is `.*`."
+    ACROSS_LINES = r"A match stays within one line unless the regex has `\n` in it."
+    INLINE_FILTER = (
+        "An exact query has no filters such as `path:` or `lang:`. Use the arguments `path`, `extension` and `repo`."
+    )
+    QUOTES = "Quotes around an exact query are searched for too."
+    COMMAND_OPTIONS = "A command's options are searched for as text."
+    BOOLEAN_OPERATORS = 'AND, OR and NOT are plain text here, and operators with mode="boolean".'
+    LITERAL_AS_REGEX = "In a regex, `$ ^ * + ? ( [ { \\` are operators."
+    REGEX_AS_LITERAL = "A literal has no operators or escapes."
+    GLOB_AS_LITERAL = "A literal has no wildcards."
+    INDENTED_LINES = "The space around the line breaks differs."
+    LETTER_CASE = "Letter case differs."
+
+
 class _Reading(Record):
     habit: Habit
     source: str
@@ -33,7 +64,7 @@ class _Reading(Record):
     """Whether the habit is worth naming even if this reading matches nothing either."""
 
 
-def explain(scope: Scope, pattern: Pattern, total: int) -> list[Misreading]:
+def explain(scope: Scope, pattern: Pattern, total: int) -> list[str]:
     """At most one note, for a pattern that matched `total` files."""
     # Other tools' alternatives can match by chance, in a file that holds the same pattern.
     is_suspect = not total or (pattern.is_regex and re.search(r"\w\\\|\w", pattern.source))
@@ -63,16 +94,20 @@ def _count(scope: Scope, reading: _Reading, budget: Budget) -> int | None:
     return 0 if budget.is_spent() else int(np.count_nonzero(matching_files(scope, pattern, budget)))
 
 
-def _note(reading: _Reading, asked: Pattern, files: int, budget: Budget) -> Misreading:
-    mode = "regex" if reading.is_regex else "literal"
-    return Misreading(
-        reading.habit,
-        query=reading.source if reading.source != asked.source else "",
-        mode=mode if reading.is_regex != asked.is_regex else "",
-        ignores_case=reading.case_sensitive != asked.case_sensitive,
-        files=files,
-        is_count_partial=bool(budget.omissions),
-    )
+def _note(reading: _Reading, asked: Pattern, files: int, budget: Budget) -> str:
+    how = "The same query"
+    if reading.source != asked.source:
+        how = f"`{clipped(printable(reading.source), 200)}`"
+    if reading.is_regex != asked.is_regex:
+        how += ' with mode="regex"' if reading.is_regex else ' with mode="literal"'
+    if reading.case_sensitive != asked.case_sensitive:
+        how += " with case_sensitive=false"
+    is_count_partial = bool(budget.omissions)
+    if files:
+        outcome = f"matches {'at least ' if is_count_partial else ''}{plural(files, 'file')}"
+    else:
+        outcome = "may be what you meant" if is_count_partial else "matches nothing either"
+    return f"{reading.habit} {how} {outcome}."
 
 
 def _readings(pattern: Pattern) -> Iterator[_Reading]:

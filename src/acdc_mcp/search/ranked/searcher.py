@@ -11,7 +11,6 @@ from acdc_mcp.index import analysis
 from acdc_mcp.index.corpus import DocMask, Docs
 from acdc_mcp.index.postings import Mark
 from acdc_mcp.index.vocabulary import Field
-from acdc_mcp.notes.search import QuotesMustOccur
 from acdc_mcp.search import scoring
 from acdc_mcp.search.exact.grep import search_exact
 from acdc_mcp.search.exact.pattern import literal_pattern
@@ -113,7 +112,8 @@ def _search_quoted(scope: Scope, query: Query, page: Page, budget: Budget) -> Re
         docs = np.flatnonzero(matching_files(holding, first, budget))
         matches = [scoring.gather(scope, term) for term in query.terms]
         found = Results(len(docs), rank(scope, query, matches, docs, page), docs=docs)
-    return found if found.total else Results(0, [], [QuotesMustOccur()])
+    note = "Quoted text must occur as it stands. Without the quotes, its words are searched."
+    return found if found.total else Results(0, [], [note])
 
 
 def _match(scope: Scope, query: Query) -> tuple[list[TermMatches], Docs]:

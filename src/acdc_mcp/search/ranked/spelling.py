@@ -9,12 +9,13 @@ from rapidfuzz.distance import OSA
 
 from acdc_mcp.index.analysis import fold, stems
 from acdc_mcp.index.vocabulary import Field
-from acdc_mcp.notes.search import LackingWords, Respelled
+from acdc_mcp.printable import quoted
 from acdc_mcp.search.ranked.query import Query
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.scoring import QueryTerm, TermMatches, gather
 
 _MOST_RESPELLED = 2
+_MOST_NAMED = 8
 
 
 def near_words(scope: Scope, word: bytes, edits: int) -> list[TermMatches]:
@@ -35,7 +36,7 @@ def near_words(scope: Scope, word: bytes, edits: int) -> list[TermMatches]:
     return sorted(matches, key=lambda each: (distance_by_word[each.term.text], -each.files))
 
 
-def respell(scope: Scope, query: Query, matches: Sequence[TermMatches]) -> tuple[str, list[Respelled]]:
+def respell(scope: Scope, query: Query, matches: Sequence[TermMatches]) -> tuple[str, list[str]]:
     """The query with a near word for each that occurs nowhere, and a note for each."""
     found = {each.term.text for each in matches if len(each.docs)}
     found.update(stem for each in matches if len(each.docs) for stem in each.term.stands_for)
@@ -47,11 +48,11 @@ def respell(scope: Scope, query: Query, matches: Sequence[TermMatches]) -> tuple
         if near := near_words(scope, word.encode(), edits=1):
             other = near[0].term.text.decode()
             text = re.sub(rf"\b{word}\b", other, text)
-            notes.append(Respelled(word, other))
+            notes.append(f"{quoted(word)} occurs nowhere, so {quoted(other)} was searched in its place.")
     return text, notes
 
 
-def lacking_words(query: Query, matches: Sequence[TermMatches], shown: Sequence[int]) -> list[LackingWords]:
+def lacking_words(query: Query, matches: Sequence[TermMatches], shown: Sequence[int]) -> list[str]:
     """A note on the query's words that no shown file holds in any spelling. Without it, a weak match looks strong."""
     docs = np.array(shown, np.intp)
     held = [each.term for each in matches if each.of(docs).any()]
@@ -59,4 +60,5 @@ def lacking_words(query: Query, matches: Sequence[TermMatches], shown: Sequence[
     asked = {each.term.text for each in matches if each.term.weight >= 1}
     words = dict.fromkeys(re.findall(r"\w+", query.text))
     lacking = [word for word in words if (asked - found).intersection(stems(word.encode()))]
-    return [LackingWords(tuple(lacking))] if shown and lacking else []
+    named = ", ".join(map(quoted, lacking[:_MOST_NAMED]))
+    return [f"None of these files holds {named}. They match only the other words."] if shown and lacking else []

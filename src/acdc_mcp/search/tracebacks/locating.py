@@ -9,7 +9,7 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.index.documents import Document
 from acdc_mcp.names import SourceKind
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.search import ChangedSinceTraceback, FramesLeftOut, FramesNotIndexed
+from acdc_mcp.printable import plural, printable, some_paths
 from acdc_mcp.search.paths import FilesMeant, files_meant, normalised
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.tracebacks.frames import Frame
@@ -49,9 +49,14 @@ def locate(scope: Scope, frames: Sequence[Frame], budget: Budget) -> LocatedFram
         if not budget.is_spent():
             located.lines_by_doc[doc] = _lines_of(scope.corpus.document(doc), frames_by_doc[doc], located.notes)
     if docs[_MOST_FILES:]:
-        located.notes.append(FramesLeftOut(len(docs) - _MOST_FILES))
+        located.notes.append(
+            f"The outermost frames, in {plural(len(docs) - _MOST_FILES, 'more file')}, are left out. "
+            "Search for them alone."
+        )
     if unknown:
-        located.notes.append(FramesNotIndexed(tuple(unknown)))
+        located.notes.append(
+            f"Frames in {plural(len(unknown), 'file')} outside what was searched are left out: {some_paths(unknown)}."
+        )
     return located
 
 
@@ -124,7 +129,11 @@ def _lines_of(document: Document, frames: list[Frame], notes: list[Note]) -> lis
         named = [frame for frame in its_frames if frame.function] or its_frames
         moves = [_moved_to(document, lines, frame) for frame in named[-_MOST_LINES_A_FILE:]]
         if None not in moves and (moved := moves[-1]):
-            notes.append(ChangedSinceTraceback(document.path, named[-1].function, number, moved))
+            subject = f"`{printable(named[-1].function)}`" if named[-1].function else "its statement"
+            outcome = "" if moved == number else f" Line {moved} is shown in its place."
+            notes.append(
+                f"{document.path} has changed since the traceback: line {number} no longer matches {subject}.{outcome}"
+            )
             number = moved
         shown.append(number)
     return [number for number in dict.fromkeys(shown) if 1 <= number <= len(lines)]

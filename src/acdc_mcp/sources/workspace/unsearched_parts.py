@@ -2,14 +2,13 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from acdc_mcp.notes import Note
-from acdc_mcp.notes.workspace import EmptySubmodules, IgnoredClones, NotCheckedOut, UnreadableFolders
-from acdc_mcp.printable import printable_path
+from acdc_mcp.printable import plural, printable_path, some
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.workspace.checkout import Checkout
 from acdc_mcp.sources.workspace.scanner import Scanner
@@ -42,20 +41,33 @@ def _gaps_in(scanner: Scanner) -> Iterator[Note]:
     folder = printable_path(os.fsencode(checkout.folder))
     if absent := checkout.list_not_checked_out():
         places = dict.fromkeys(_outermost_missing(checkout.folder, path) for path in absent)
-        yield NotCheckedOut(folder, len(absent), tuple(map(printable_path, places)))
+        yield (
+            f"{folder} is a sparse checkout. Not checked out, and not searched: {_named(places)} "
+            f"({plural(len(absent), 'file')}). `git sparse-checkout add` gets a folder."
+        )
     yield from empty_submodules(checkout)
     ignored, unreadable = checkout.list_ignored()
     if unreadable:
-        yield UnreadableFolders(folder, tuple(map(printable_path, unreadable)))
-    if clones := list(_clones_among(checkout, [path for path in ignored if path.endswith(b"/")])):
-        yield IgnoredClones(folder, tuple(printable_path(os.fsencode(each)) for each in clones))
+        yield f"Folders in {folder} that could not be read: {_named(unreadable)}. Check the permissions."
+    if clones := [os.fsencode(each) for each in _clones_among(checkout, ignored)]:
+        yield (
+            f"Repositories of their own that git ignores in {folder}, and that were not searched with it: "
+            f"{_named(clones)}. To search one, add it to --workspace, as in {folder}/{printable_path(clones[0])}."
+        )
     for inner in scanner.nested.values():
         yield from _gaps_in(inner)
 
 
 def empty_submodules(checkout: Checkout) -> Iterator[Note]:
     if empty := [path for path in checkout.list_submodules() if _is_empty_folder(checkout.folder / os.fsdecode(path))]:
-        yield EmptySubmodules(printable_path(os.fsencode(checkout.folder)), tuple(map(printable_path, empty)))
+        yield (
+            f"Submodules of {printable_path(os.fsencode(checkout.folder))} that are not checked out, and were not "
+            f"searched: {_named(empty)}. `git submodule update --init` gets them."
+        )
+
+
+def _named(paths: Iterable[bytes]) -> str:
+    return some(list(map(printable_path, paths)), 5)
 
 
 def _outermost_missing(top: Path, path: bytes) -> bytes:
@@ -73,7 +85,7 @@ def _is_empty_folder(path: Path) -> bool:
 def _clones_among(checkout: Checkout, ignored: list[bytes]) -> Iterator[str]:
     """An ignored folder may be a clone, or hold several. One that a tool has fetched is no part of the project."""
     found = set()
-    for name in map(os.fsdecode, ignored):
+    for name in (os.fsdecode(path) for path in ignored if path.endswith(b"/")):
         folder = checkout.folder / name
         with suppress(OSError):
             inside = [] if (folder / ".git").exists() else islice(folder.iterdir(), _MOST_SUBFOLDERS)
