@@ -22,7 +22,7 @@ from acdc_mcp.library.request import Request
 from acdc_mcp.search import weights
 from acdc_mcp.settings import load_settings
 from acdc_mcp.sync.repository_list import RepositoryList
-from acdc_mcp.tools.arguments.search_code import SearchCode
+from acdc_mcp.tools.arguments import SearchCode
 from benchmarks.client import PRODUCT, cache_flags
 from benchmarks.peers import Zoekt
 

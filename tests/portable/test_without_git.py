@@ -20,7 +20,7 @@ from acdc_mcp.search.scope import select
 from acdc_mcp.sources.failures import StalledError
 from acdc_mcp.sources.git.urls import parse_remote
 from acdc_mcp.sources.local_files import Folder
-from acdc_mcp.sources.scratch import discard, is_held
+from acdc_mcp.sources.scratch import discard
 from acdc_mcp.sync.indexing import IndexRequest, update_index
 from acdc_mcp.sync.locking.lock import try_lock
 from acdc_mcp.sync.status import STATUS_FILE, Status, read_status, write_status
@@ -92,9 +92,9 @@ def test_the_lock_keeps_others_out_until_its_holder_is_killed(tmp_path):
 def test_a_held_file_is_seen_and_read_only_files_are_deleted(tmp_path):
     (folder := tmp_path / "clone").mkdir()
     descriptor = system.hold(folder / "used")
-    assert is_held(folder / "used")
+    assert system.is_held(folder / "used")
     os.close(descriptor)
-    assert not is_held(folder / "used")
+    assert not system.is_held(folder / "used")
     (folder / "used").chmod(stat.S_IREAD)
     discard(folder)
     assert os.listdir(tmp_path) == []

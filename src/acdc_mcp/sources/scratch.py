@@ -25,15 +25,6 @@ def make_private_folder(path: Path) -> None:
         path.mkdir(mode=0o700, exist_ok=True)
 
 
-def is_held(path: Path) -> bool:
-    """Whether a living process has the file from `system.hold`."""
-    if not path.exists():
-        return False
-    with suppress(FileNotFoundError), system.seize(path) as is_free:
-        return not is_free
-    return False
-
-
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
     """A folder that nobody deletes while the block runs, with or without the sync lock. Build in a subfolder of it."""
@@ -70,7 +61,7 @@ def _is_in_use(folder: Path) -> bool:
     """A new folder counts as in use until its owner has locked it, since testing the lock could make that fail."""
     try:
         if (folder / _BEGUN).exists():
-            return is_held(folder / _HELD)
+            return system.is_held(folder / _HELD)
         return abs(time.time() - folder.stat().st_mtime) < _SETUP_SECONDS
     except OSError:
         return False

@@ -3,44 +3,6 @@
 import sys
 
 if sys.platform == "win32":
-    from acdc_mcp.system.windows import (
-        EXIT_SIGNALS,
-        START_APART,
-        bind_children,
-        end_own_process_tree,
-        end_process_tree,
-        guarded,
-        hold,
-        map_file,
-        raise_open_file_limit,
-        seize,
-        sync_folder,
-    )
+    from acdc_mcp.system.windows import *  # noqa: F403
 else:
-    from acdc_mcp.system.posix import (
-        EXIT_SIGNALS,
-        START_APART,
-        bind_children,
-        end_own_process_tree,
-        end_process_tree,
-        guarded,
-        hold,
-        map_file,
-        raise_open_file_limit,
-        seize,
-        sync_folder,
-    )
-
-__all__ = [
-    "EXIT_SIGNALS",
-    "START_APART",
-    "bind_children",
-    "end_own_process_tree",
-    "end_process_tree",
-    "guarded",
-    "hold",
-    "map_file",
-    "raise_open_file_limit",
-    "seize",
-    "sync_folder",
-]
+    from acdc_mcp.system.posix import *  # noqa: F403

@@ -8,8 +8,8 @@ import resource
 import signal
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -99,7 +99,7 @@ def sync_folder(folder: Path) -> None:
 
 
 def hold(path: Path) -> int:
-    """Opens a file, creating it, so that `seize` fails until the descriptor is closed or the process dies."""
+    """Opens a file, creating it, so that `is_held` says so until the descriptor is closed or the process dies."""
     descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o600)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -109,16 +109,11 @@ def hold(path: Path) -> int:
     return descriptor
 
 
-@contextmanager
-def seize(path: Path) -> Iterator[bool]:
-    """Whether no process holds the file. It writes nothing, so that it works on a full or read-only disk."""
-    if not path.exists():
-        yield True
-        return
-    with path.open("rb") as stream:
-        try:
+def is_held(path: Path) -> bool:
+    """Whether a living process has the file from `hold`. It writes nothing, so it works on a full or read-only disk."""
+    try:
+        with suppress(FileNotFoundError), path.open("rb") as stream:
             fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            yield False
-        else:
-            yield True
+    except BlockingIOError:
+        return True
+    return False

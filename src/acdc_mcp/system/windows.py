@@ -6,8 +6,8 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -78,14 +78,11 @@ def hold(path: Path) -> int:
     return os.open(path, os.O_RDONLY | os.O_CREAT)
 
 
-@contextmanager
-def seize(path: Path) -> Iterator[bool]:
+def is_held(path: Path) -> bool:
     """A file that any process has open cannot be renamed, even to its own name."""
     try:
-        os.rename(path, path)
+        with suppress(FileNotFoundError):
+            os.rename(path, path)
     except PermissionError:
-        yield False
-    except FileNotFoundError:
-        yield True
-    else:
-        yield True
+        return True
+    return False

@@ -14,7 +14,7 @@ from acdc_mcp.sync import prune as pruning
 from acdc_mcp.sync.repository_list import RepositoryList, cached_repositories
 from acdc_mcp.terminal import output, session, status_table
 from acdc_mcp.terminal.progress import SyncDisplay, console, sync_repositories
-from acdc_mcp.tools.arguments.list_repos import ListRepos
+from acdc_mcp.tools.arguments import ListRepos
 
 
 def sync(settings: Settings) -> int:

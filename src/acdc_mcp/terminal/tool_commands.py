@@ -6,10 +6,8 @@ from typing import Any, NamedTuple
 import click
 
 from acdc_mcp.terminal.setting_flags import given_settings, with_settings
-from acdc_mcp.tools import TOOLS
-from acdc_mcp.tools.arguments.find_impact import FindImpact
-from acdc_mcp.tools.arguments.list_repos import ListRepos
-from acdc_mcp.tools.arguments.tool import Argument
+from acdc_mcp.tools.arguments import TOOLS, FindImpact, ListRepos
+from acdc_mcp.tools.tool import Argument
 
 
 class ToolCommand(NamedTuple):

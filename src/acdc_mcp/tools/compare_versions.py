@@ -13,7 +13,7 @@ from acdc_mcp.replies.change_list import changes_reply
 from acdc_mcp.replies.diff_text import diff_reply, symbol_diff_reply
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.definitions import definitions_in, parse_name
-from acdc_mcp.tools.arguments.compare_versions import CompareVersions
+from acdc_mcp.tools.arguments import CompareVersions
 
 
 def answer(asked: CompareVersions, request: Request) -> Reply:

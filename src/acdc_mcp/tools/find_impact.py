@@ -43,7 +43,7 @@ from acdc_mcp.search.definitions import parse_name
 from acdc_mcp.search.external import Names
 from acdc_mcp.search.results import Page
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.tools.arguments.find_impact import FindImpact
+from acdc_mcp.tools.arguments import FindImpact
 
 _COMMAND_SECONDS = 600
 """A command that gates a build gets this long, since an unfinished answer would fail the build."""

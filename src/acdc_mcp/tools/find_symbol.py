@@ -36,7 +36,7 @@ from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.skipped_files import is_source, is_written, note_skipped
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.tools.arguments.find_symbol import FindSymbol
+from acdc_mcp.tools.arguments import FindSymbol
 
 _MOST_TARGET_FILES = 50
 _MOST_ROUTES = 1000

@@ -16,7 +16,7 @@ from acdc_mcp.search.external import Paths
 from acdc_mcp.search.outlining import outline_of
 from acdc_mcp.search.paths import files_at
 from acdc_mcp.search.reading import note_broken_notebook, text_of
-from acdc_mcp.tools.arguments.list_files import ListFiles
+from acdc_mcp.tools.arguments import ListFiles
 
 
 def answer(asked: ListFiles, request: Request) -> Reply:

@@ -14,7 +14,7 @@ from acdc_mcp.replies.dependant_list import dependants_reply
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.replies.repo_list import repos_reply, versions_reply
 from acdc_mcp.settings import NO_REPOSITORIES
-from acdc_mcp.tools.arguments.list_repos import ListRepos
+from acdc_mcp.tools.arguments import ListRepos
 
 
 def answer(asked: ListRepos, request: Request) -> Reply:

@@ -20,7 +20,7 @@ from acdc_mcp.search.paths import files_at, files_meant
 from acdc_mcp.search.reading import Location, note_broken_notebook, passage_around, passage_of, text_of
 from acdc_mcp.search.results import Page
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.tools.arguments.read_file import ReadFile
+from acdc_mcp.tools.arguments import ReadFile
 
 
 def answer(asked: ReadFile, request: Request) -> Reply:

@@ -17,7 +17,7 @@ from acdc_mcp.search.own_code_first import own_code_first
 from acdc_mcp.search.results import Page, Results
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.skipped_files import is_written, note_skipped
-from acdc_mcp.tools.arguments.search_code import SearchCode
+from acdc_mcp.tools.arguments import SearchCode
 
 _EXACT = ("literal", "regex")
 _FILES_A_PAGE = 100

@@ -9,7 +9,7 @@ from acdc_mcp.names import Name
 from acdc_mcp.replies.commit_list import commits_reply
 from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.definitions import definitions_in, definitions_of, parse_name
-from acdc_mcp.tools.arguments.search_history import SearchHistory
+from acdc_mcp.tools.arguments import SearchHistory
 
 _MOST_DEFINING_FILES = 20
 

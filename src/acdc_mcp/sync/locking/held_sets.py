@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from acdc_mcp import system
-from acdc_mcp.sources.scratch import is_held, make_private_folder
+from acdc_mcp.sources.scratch import make_private_folder
 
 
 class HeldSet:
@@ -19,7 +19,7 @@ class HeldSet:
         make_private_folder(folder)
         for path in folder.glob(f"{prefix}*"):
             with suppress(OSError):
-                if path.stat().st_size and not is_held(path):  # an empty one is about to be held
+                if path.stat().st_size and not system.is_held(path):  # an empty one is about to be held
                     path.unlink()
         self.path = folder / f"{prefix}{secrets.token_hex(8)}.{os.getpid()}"
         self._descriptor = system.hold(self.path)
@@ -50,7 +50,7 @@ def held_sets(folder: Path, prefix: str = "") -> dict[Path, set[str]]:
     sets = {}
     for path in folder.glob(f"{prefix}*"):
         with suppress(OSError):
-            if path.stat().st_size and is_held(path):
+            if path.stat().st_size and system.is_held(path):
                 signs = {line[1:]: line[:1] for line in path.read_bytes().decode(errors="replace").splitlines()}
                 sets[path] = {name for name, sign in signs.items() if sign == "+"}
     return sets

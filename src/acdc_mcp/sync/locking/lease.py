@@ -29,7 +29,7 @@ class Lease:
         self._limiter = anyio.Semaphore(_MOST_WRITERS, fast_acquire=True)
         self._changed_at = 0.0
         """When the lock was last taken or lent."""
-        self._asked_at_taking = 0
+        self._asked_at_taking = 0.0
         self._admits_writers = True
         self._error: OSError | None = None
         self._has_retried = anyio.Event()

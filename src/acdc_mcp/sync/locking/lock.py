@@ -1,6 +1,5 @@
 """`sync.lock`: whoever holds it is the only writer of the cache. The file exists only meanwhile."""
 
-import os
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 import anyio
 
 from acdc_mcp.sources.scratch import make_private_folder
+from acdc_mcp.system.disk import changed_at
 from acdc_mcp.system.stamps import seconds_since_change, touch
 
 RETRY_SECONDS = 0.2
@@ -44,12 +44,9 @@ def ask_for_lock(cache_dir: Path) -> None:
     touch(cache_dir / _LOCK_FILE)
 
 
-def last_asked(cache_dir: Path) -> int:
+def last_asked(cache_dir: Path) -> float:
     """0 if the file has gone with the cache. That counts as being asked, since the lock then keeps nobody out."""
-    try:
-        return os.stat(cache_dir / _LOCK_FILE).st_mtime_ns
-    except OSError:
-        return 0
+    return changed_at(cache_dir / _LOCK_FILE)
 
 
 @asynccontextmanager

@@ -13,7 +13,7 @@ from acdc_mcp.settings import Settings
 from acdc_mcp.sources.workspace.checkout import Checkout
 from acdc_mcp.sync.repository_list import RepositoryList
 from acdc_mcp.terminal import session
-from acdc_mcp.tools.arguments.find_impact import FindImpact
+from acdc_mcp.tools.arguments import FindImpact
 
 
 def quick_check(

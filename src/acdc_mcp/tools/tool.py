@@ -21,12 +21,6 @@ _SWITCHES = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("fa
 _TOPICS = {"query", "name", "symbol", "path", "repo"}
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean"}
 
-ANY_REPO = "Names that hold this text. a,b either; !a not; =a exactly; a@v1.2 that version."
-ONE_REPO = "A name or a unique part; name@ref for a version."
-PROJECT = "A name or a unique part."
-EXTENSION = "Such as py or ts,tsx."
-PATHS = "Folders, files or globs; ! excludes: src/,!*_test.go"
-
 
 class Argument(Record):
     """One argument of a tool. Its type is that of its default."""
