@@ -1,5 +1,6 @@
 """The commands that `find_impact` prints run the whole set, and nothing else, in the real runners."""
 
+import json
 import os
 import re
 import subprocess
@@ -160,3 +161,33 @@ def test_a_command_runs_the_whole_set_and_no_other_test(projects, tmp_path, path
     output = done.stdout + done.stderr
     assert "".join(sorted(set(re.findall(r"RAN (\d)\.", output)))) == expected, output
     assert done.returncode == (program == "go"), output  # Go shows only what a failing test prints
+
+
+def test_each_test_gets_the_runner_that_its_project_uses(upstream, cache):
+    script = "import { pay } from '../lib.js'\ntest('t', () => pay())\n"
+    files = {
+        "site/manage.py": "import django\n",
+        "site/pyproject.toml": '# no pytest\n[tool.ruff]\nexclude = [".pytest_cache"]\n[tool.flake8-pytest-style]\n',
+        "site/lib.py": "def pay():\n    return 1\n",
+        "site/test_a.py": "import lib\ndef test_it():\n    lib.pay()\n",
+        "web/package.json": '{"devDependencies": {"vitest": "3"}}',
+        "web/playwright.config.ts": 'export default { testDir: "./e2e" }\n',
+        "web/lib.js": "export function pay() { return 1 }\n",
+        "web/unit/a.test.js": script,
+        "web/e2e/a (1).spec.js": script,
+        "web/e2e/b.spec.js": "test('t', () => {})\n",
+        "rails/bin/rails": "",
+        "rails/lib/till.rb": "class Till\n  def ring\n    return 1\n  end\nend\n",
+        "rails/test/test_helper.rb": "",
+        "rails/test/till_test.rb": 'class TillTest\n  test("rings") { Till.new.ring }\nend\n',
+        "rails/test/other_test.rb": "class OtherTest\nend\n",
+    }
+    upstream.commit(files)
+    for path in ("site/lib.py", "web/lib.js", "rails/lib/till.rb"):
+        (upstream.path / path).write_text(files[path].replace("return 1", "return 3"))
+    assert json.loads(cache.cli("impact", "--json", workspace=upstream.path).stdout)["test_commands"] == [
+        "cd rails && bin/rails test test/till_test.rb",
+        "cd site && python manage.py test",
+        "cd web/e2e && npx playwright test -c ../playwright.config.ts a..1..spec.js",
+        "cd web && npx vitest run",
+    ]

@@ -1,11 +1,12 @@
 """The test runners that we know. Their commands are printed, and never run."""
 
 from acdc_mcp.frameworks.runners.jvm import Gradle, Maven
-from acdc_mcp.frameworks.runners.node import Jest, TestScript, Vitest
-from acdc_mcp.frameworks.runners.others import Cargo, GoTest, RSpec
+from acdc_mcp.frameworks.runners.node import Jest, Playwright, TestScript, Vitest
+from acdc_mcp.frameworks.runners.others import Cargo, GoTest, Rails, RSpec
 from acdc_mcp.frameworks.runners.python import Django, Pytest
 from acdc_mcp.frameworks.runners.runner import Runner
 
-RUNNERS = (Django(), Pytest(), Vitest(), Jest(), TestScript(), GoTest(), Maven(), Gradle(), Cargo(), RSpec())
+_KINDS = (Django, Pytest, Playwright, Vitest, Jest, TestScript, GoTest, Maven, Gradle, Cargo, RSpec, Rails)
+RUNNERS = tuple(each() for each in _KINDS)
 """A test belongs to the nearest folder in which one of these starts, and there to the first that does."""
 UNKNOWN_RUNNER = Runner()

@@ -1,12 +1,14 @@
-"""Vitest and Jest, and whatever else a `package.json` runs as its script `test`."""
+"""Vitest, Jest and Playwright, and whatever else a `package.json` runs as its script `test`."""
 
 import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import product
+from posixpath import relpath
 
 from acdc_mcp.frameworks.runners.runner import Folder, Runner, as_arguments
-from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.project import File, join, normalized
 
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
@@ -35,7 +37,8 @@ class TestScript(Runner):
     program_starters = ("child_process", "execa", "playwright", "puppeteer", "cy")
     settings = re.compile(
         r"package(?:-lock)?\.json|pnpm-(?:lock|workspace)\.yaml|yarn\.lock|bun\.lockb?|npm-shrinkwrap\.json|\.npmrc"
-        r"|[jt]sconfig.*\.json|(?:vite|vitest|jest|babel)\.(?:.*config|workspace).*|\.(?:babel|swc|mocha|nvm)rc.*"
+        r"|[jt]sconfig.*\.json|(?:vite|vitest|jest|babel|playwright)\.(?:.*config|workspace).*"
+        r"|\.(?:babel|swc|mocha|nvm)rc.*"
     )
 
     def starts_in(self, folder: Folder) -> bool:
@@ -44,6 +47,24 @@ class TestScript(Runner):
 
     def command(self, folder: Folder, paths: Sequence[str], is_all: bool) -> list[str]:
         return [_manager(folder), "run", "test"]
+
+
+class Playwright(TestScript):
+    """It starts in the folder that a config names as its `testDir`, since the tests around that have another runner."""
+
+    def starts_in(self, folder: Folder) -> bool:
+        return bool(self._config(folder))
+
+    def command(self, folder: Folder, paths: Sequence[str], is_all: bool) -> list[str]:
+        filters = [] if is_all else [re.sub(r"[^\w/-]", ".", each) for each in as_arguments(paths)]  # they are regexes
+        return [*_RUN_PROGRAM[_manager(folder)], "playwright", "test", "-c", self._config(folder), *filters]
+
+    def _config(self, folder: Folder) -> str:
+        for above, name in product(folder.upwards(), (f"playwright.config{each}" for each in _SCRIPTS)):
+            named = re.search(r"""testDir:[^"'\n]*["'](.+?)["']""", above.text(name))
+            if named and normalized(above.path, named[1]) == folder.path:
+                return relpath(f"/{join(above.path, name)}", f"/{folder.path}")
+        return ""
 
 
 class Vitest(TestScript):

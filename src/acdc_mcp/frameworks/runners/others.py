@@ -1,4 +1,4 @@
-"""`go test`, Cargo and RSpec."""
+"""`go test`, Cargo, RSpec and Rails' own runner."""
 
 import re
 from collections.abc import Sequence
@@ -55,7 +55,8 @@ class Cargo(Runner):
 
 
 class RSpec(Runner):
-    extensions = ("_spec.rb",)
+    extensions: tuple[str, ...] = ("_spec.rb", "spec_helper.rb", "rails_helper.rb")
+    test_names = re.compile(r"_(?:spec|test)\.rb$")
     settings = re.compile(r"Gemfile(?:\.lock)?|.*\.gemspec|\.rspec|\.ruby-version")
     program_starters = ("Open3",)
     takes_folders = True
@@ -70,6 +71,16 @@ class RSpec(Runner):
         return [*(["bin/rspec"] if folder.has("bin/rspec") else program), *([] if is_all else as_arguments(paths))]
 
     def set_up_folder(self, root: Folder, file: File) -> Folder | None:
-        return (
-            root if re.match(r"spec/(?:\w+_helper\.rb|support/|factories)|config/", root.relative(file.path)) else None
-        )
+        return root if file.name.endswith("_helper.rb") else None
+
+
+class Rails(RSpec):
+    extensions = ("_test.rb", "test_helper.rb")
+
+    def starts_in(self, folder: Folder) -> bool:
+        return folder.has("bin/rails")
+
+    def command(self, folder: Folder, paths: Sequence[str], is_all: bool) -> list[str]:
+        """Plain `test` would leave the system tests out."""
+        is_all = is_all or any(re.search(r"[:\[\]*?{]", each) for each in paths)
+        return ["bin/rails", *(["test:all"] if is_all else ["test", *as_arguments(paths)])]

@@ -9,6 +9,8 @@ from acdc_mcp.semantics.project import File
 
 _CONFIGS = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 _LAUNCHERS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}
+_USES_PYTEST = re.compile(r"(?m)^[^#\n]*(?:(?<![-.\w])|tool\.)pytest\b")
+"""It is not found in a comment, in `.pytest_cache` or in `flake8-pytest-style`."""
 _LOADED_BY_DJANGO = re.compile(r"/(?:\w*settings\w*|apps|admin|models|manage)\.py$|/(?:settings|migrations|models)/")
 
 
@@ -61,7 +63,7 @@ class Django(Pytest):
         if "django" not in folder.text("manage.py").lower():
             return False
         texts = (each.text(*_CONFIGS, "requirements.txt", "requirements-dev.txt") for each in folder.upwards())
-        return not folder.has("conftest.py", "tests/conftest.py") and not any("pytest" in each for each in texts)
+        return not folder.has("conftest.py", "tests/conftest.py") and not any(map(_USES_PYTEST.search, texts))
 
     def command(self, folder: Folder, paths: Sequence[str], is_all: bool) -> list[str]:
         modules = [each.removesuffix(".py").split("/") for each in paths]
