@@ -2,7 +2,8 @@
 
 Every commit writes its number into each of a fixed count of files, so a reply that mixes two commits, lacks a file or
 goes back in time gives itself away. Meanwhile a workspace is edited and asked what that breaks, old versions are asked
-for, packages are downloaded, and a repository comes and goes in a listed folder.
+for, packages are downloaded, and a repository comes and goes in a listed folder. The hook checks the same workspace,
+through the same cache.
 Two instances are never killed, and their memory and descriptors are watched.
 Prints one JSON object, and exits 1 if a promise was broken or the goals were not reached in time. Linux only.
 """
@@ -35,6 +36,7 @@ PACKAGE_VERSIONS = 40
 SPARED_INSTANCES = 2
 VISITOR = "visitor"
 PATIENCE = 90
+ROUNDS_A_CONVERSATION = 20
 SLACK = {"memory": 16 << 20, "descriptors": 8, "disk": 4 << 20}
 """How far the last quarter's median may lie above the second quarter's."""
 
@@ -132,7 +134,7 @@ class Instance(threading.Thread):
     def __init__(self, soak):
         super().__init__(daemon=True)
         self.client = self.killed = None
-        self.searches = 0
+        self.searches = self.impact_calls = 0
         self.versions = {}
         self._soak = soak
 
@@ -153,8 +155,8 @@ class Instance(threading.Thread):
             self._read_the_workspace()
         if self.searches % 100 == 20:
             self._search_a_version()
-        if self.searches % 50 == 30:
-            self._expect_a_break("2: cash.pay(1)")
+        if self.searches % 25 == 5:
+            self._expect_a_break("2: cash.pay(1)", show="breaks" if self.searches % 2 else "all")
         if self.searches % 200 == 60:
             self._expect_a_break("3: till.ring(1)", upgrade=f"till@{1 + self.searches // 200 % PACKAGE_VERSIONS}.0")
         mode = ("ranked", "literal", "regex")[self.searches % 3]
@@ -176,6 +178,7 @@ class Instance(threading.Thread):
 
     def _expect_a_break(self, line, **arguments):
         reply = self.client.call("find_impact", **arguments)
+        self.impact_calls += 1
         if "1 certain and 0 possible breaks" not in reply or line not in reply:
             self._soak.faults.append(f"the wrong impact for {arguments}: {reply}")
 
@@ -238,6 +241,7 @@ class Soak:
         os.environ.update(dict.fromkeys(("PIP_INDEX_URL", "UV_DEFAULT_INDEX"), self.workspace.index.as_uri()))
         self._instances = [Instance(self) for _ in range(options.instances)]
         self._kills = Counter()
+        self._conversations = 0
         self._samples = {name: [] for name in SLACK}
 
     def run(self):
@@ -249,14 +253,20 @@ class Soak:
             self.workspace.edit()
             if self._random.random() < 0.1:
                 self._move_the_visitor()
+            if self.workspace.edits % ROUNDS_A_CONVERSATION == 2:
+                self._converse()
             for _ in range(8):
                 self._kill_a_leader()
             self._sample()
+            time.sleep(self._options.rest)
         self._finish()
         return {
             "seconds": round(time.monotonic() - started),
             "searches": self._searches(),
             "commits": sum(each.version for each in self.upstreams),
+            "edits": self.workspace.edits,
+            "impact_calls": sum(each.impact_calls for each in self._instances),
+            "hook_conversations": self._conversations,
             "kills": self._kills.total(),
             "kills_by_stage": dict(self._kills),
             "versions_kept": len(list(self._cache.glob("clones/.versions/[!.]*/.git"))),
@@ -264,6 +274,21 @@ class Soak:
             "medians_by_quarter": self._trends(),
             "faults": self.faults[:10],
         }
+
+    def _converse(self):
+        """The hook tells of the break once, unless the break was already there when the conversation began."""
+        self._conversations += 1
+        if self._conversations % 2:
+            events = [("Stop", True), ("Stop", False)]
+        else:
+            events = [("SessionStart", False), ("Stop", False)]
+        for name, must_speak in events:
+            event = {"session_id": str(self._conversations), "cwd": str(self.workspace.path), "hook_event_name": name}
+            command = [*self.command, "hook", "claude-code", f"--time-limit={PATIENCE}s"]
+            result = subprocess.run(command, input=json.dumps(event), capture_output=True, text=True)
+            is_right = "shop.py:2: " in result.stdout if must_speak else not result.stdout
+            if not is_right or result.returncode or result.stderr:
+                self.faults.append(f"the wrong answer from the hook to {event}: {result.stdout}{result.stderr}")
 
     def _move_the_visitor(self):
         """It joins the organisation, or leaves it."""
@@ -337,6 +362,7 @@ def main():
     parser.add_argument("--searches", type=int, default=50_000, help="Goal.")
     parser.add_argument("--seconds", type=float, default=1800, help="When to give up on the goals.")
     parser.add_argument("--pause", type=float, default=0, help="Seconds between searches. It leaves time for restarts.")
+    parser.add_argument("--rest", type=float, default=0, help="Seconds between commits, and between edits.")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="acdc-soak-") as folder:
