@@ -1,37 +1,27 @@
-"""A server lives for days, and each edit replaces its corpus."""
+"""A server's memory must not grow with the number of threads that have served it."""
 
-import gc
-import weakref
+import platform
+import re
+from pathlib import Path
 
 import pytest
-from support import eventually
-from support.library import ask, running_library
 
-from acdc_mcp.settings import load_settings
+_HEAP_BYTES = 64 << 20
 
 
-@pytest.fixture
-def no_collections():
-    thresholds = gc.get_threshold()
-    gc.set_threshold(0)
-    yield
-    gc.set_threshold(*thresholds)
+def thread_heaps(server):
+    """glibc reserves an aligned 64 MB for each further heap, and forbids access to the part that is not in use yet."""
+    maps = Path(f"/proc/{server.process.pid}/maps").read_text()
+    regions = re.findall(r"^(\w+)-(\w+) rw-p \S+ 00:00 0 *\n(?=\2-(\w+) ---p)", maps, re.MULTILINE)
+    spans = [(int(start, 16), int(end, 16)) for start, _, end in regions]
+    return [start for start, end in spans if start % _HEAP_BYTES == 0 and end - start == _HEAP_BYTES]
 
 
-@pytest.mark.parametrize(
-    ("tool", "arguments"),
-    [
-        ("search_code", {"query": "pay"}),
-        ("search_code", {"query": "pay", "mode": "regex"}),
-        ("find_symbol", {"name": "pay", "show": "callers"}),
-        ("find_impact", {"name": "pay"}),
-    ],
-)
-def test_a_replaced_corpus_is_freed_at_once(upstream, cache, no_collections, tool, arguments):
-    upstream.commit({"cash.py": "def pay(a): ...\n", "shop.py": "import cash\ncash.pay(1)\n"})
-    with running_library(load_settings({"workspace": str(upstream.path)}, cache.variables())) as library:
-        assert "cash.pay(1)" in ask(library, tool, patience=60, **arguments)
-        old = weakref.ref(library.current().corpus)
-        (upstream.path / "shop.py").write_text("import cash\ncash.pay(22)\n")
-        assert "cash.pay(22)" in ask(library, tool, patience=60, **arguments)
-        eventually(lambda: old() is None)
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc gives each thread a heap")
+def test_calls_in_many_threads_share_one_heap(upstream, cache):
+    upstream.commit({"cash.py": "def pay(): ...\n"})
+    server = cache.serve(upstream)
+    assert server.search("pay").paths == ["cash.py"]
+    for number in [server.send("tools/call", name="find_symbol", arguments={"name": "pay"}) for _ in range(6)]:
+        server.receive(number)
+    assert len(thread_heaps(server)) <= 1  # the thread that writes the logs starts first

@@ -12,6 +12,7 @@ from anyio.from_thread import BlockingPortal
 
 from acdc_mcp import system
 from acdc_mcp.logs import flush_logs
+from acdc_mcp.server.memory import give_back_when_idle, prepare_heap
 from acdc_mcp.server.protocol import Server
 from acdc_mcp.settings import Settings
 
@@ -59,8 +60,7 @@ class _LateParts:
 
 
 def serve(settings: Settings) -> None:
-    gc.freeze()
-    gc.set_threshold(10_000, 3, 3)  # a resolver makes many small objects, and nearly all live until its call ends
+    prepare_heap()
     if settings.http:
         from acdc_mcp.server.listeners import open_listeners
 
@@ -120,6 +120,7 @@ async def _run(settings: Settings, listeners: list[socket.socket]) -> NoReturn:
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(watch_signals)
         tasks.start_soon(talk)
+        tasks.start_soon(give_back_when_idle)
         # Stdin is read in a thread that cannot be cancelled. So only background work is wound down, which ends
         # its children and frees the lock, and then the process leaves without waiting for anything else.
         async with portal, anyio.create_task_group() as updating:
