@@ -256,7 +256,11 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack the letters of a repository's name
     sys.stdout, sys.stderr = forgiving(sys.stdout), forgiving(sys.stderr)
     try:
-        sys.exit(_cli.main(prog_name="acdc-mcp", standalone_mode=False, windows_expand_args=False))
+        status = _cli.main(prog_name="acdc-mcp", standalone_mode=False, windows_expand_args=False)
+        if status is not None:  # a command ends at once, since Python would first free each of its objects
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+            os._exit(status)
     except click.UsageError as error:
         _fail(_explained(error))
     except (UsageError, OSError) as error:

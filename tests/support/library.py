@@ -1,10 +1,15 @@
 """The tools, called in this process, for tests that make hundreds of calls."""
 
+from contextlib import contextmanager
+
+from anyio.from_thread import start_blocking_portal
+
 from acdc_mcp.budget import Budget
 from acdc_mcp.library import catalog
 from acdc_mcp.library.request import Request
 from acdc_mcp.sync.repository_list import RepositoryList
 from acdc_mcp.tools import TOOLS
+from acdc_mcp.workers.background import Background
 
 
 def open_library(settings):
@@ -12,9 +17,14 @@ def open_library(settings):
     return catalog.Library(settings, RepositoryList.configured(settings))
 
 
+@contextmanager
 def running_library(settings):
-    """A context manager."""
-    return catalog.open_library(settings, RepositoryList.configured(settings))
+    """As a server has it."""
+    with start_blocking_portal() as portal:
+        try:
+            yield catalog.Library(settings, RepositoryList.configured(settings), Background(portal))
+        finally:
+            portal.call(portal.stop, True)
 
 
 def new_call(library, patience=0):

@@ -3,21 +3,20 @@
 import threading
 from pathlib import Path
 
-from anyio.from_thread import BlockingPortal
-
 from acdc_mcp.history.store import MOST_HELD, Holds
 from acdc_mcp.index.watcher import IndexWatcher
 from acdc_mcp.names import Name
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Collection, Entry, Listing, State
 from acdc_mcp.sources.git.commit import Commit
+from acdc_mcp.workers.background import Background
 from acdc_mcp.workers.jobs import Jobs
 
 
 class Versions(Collection):
-    def __init__(self, settings: Settings, portal: BlockingPortal) -> None:
+    def __init__(self, settings: Settings, background: Background) -> None:
         self.settings = settings
-        self.jobs = Jobs(portal)
+        self.jobs = Jobs(background)
         self.holds = Holds(settings)
         self.unreachable: dict[str, tuple[float, str]] = {}
         """For each repository whose refs could not be listed: when that was, and why."""

@@ -10,7 +10,6 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from acdc_mcp.index.builder import segments_in_memory
 from acdc_mcp.index.documents import Document
 from acdc_mcp.index.segment import Segment
 from acdc_mcp.index.snapshot import Part, Snapshot
@@ -81,6 +80,8 @@ class Overlay:
         return False
 
     def add(self, documents: Iterable[Document], stamps: Mapping[str, int]) -> None:
+        from acdc_mcp.index.builder import segments_in_memory
+
         for segment in segments_in_memory(documents):
             self.stamps[segment] = np.array([stamps[path] for path in segment.paths()], np.int64)
 

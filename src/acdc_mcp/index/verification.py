@@ -5,8 +5,11 @@ background. A segment that fails gets a new time. Every process then checks it a
 """
 
 import os
+import threading
+import time
 import zlib
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from acdc_mcp.index.contents import SegmentInfo
@@ -14,6 +17,7 @@ from acdc_mcp.index.folder import DamagedIndexError
 from acdc_mcp.system.stamps import touch
 
 _QUICK_BYTES = 32 << 20
+_PAUSE_SECONDS = 2
 
 _bytes_checked_at_once = 0
 _put_off: dict[Path, SegmentInfo] = {}
@@ -22,7 +26,7 @@ _put_off: dict[Path, SegmentInfo] = {}
 def verify(folder: Path, record: SegmentInfo) -> None:
     checksum = 0
     with (folder / record.file_name).open("rb") as stream:
-        while chunk := stream.read(1 << 20):
+        while chunk := stream.read(1 << 17):
             checksum = zlib.crc32(chunk, checksum)
         is_unmarked = os.fstat(stream.fileno()).st_mtime_ns == record.modified_ns
     if checksum != record.checksum:
@@ -40,13 +44,18 @@ def verify_soon(folder: Path, record: SegmentInfo) -> None:
         verify(folder, record)
 
 
-def verify_next() -> bool:
-    """Checks one of the segments that were put off. False if none is left."""
+@cache
+def verify_in_background() -> None:
+    """Starts the thread that checks the segments which were put off, unless it is running."""
+    threading.Thread(target=_verify_put_off, name="verification", daemon=True).start()
+
+
+def _verify_put_off() -> None:
     global _bytes_checked_at_once
-    if not _put_off:
+    while True:
+        time.sleep(_PAUSE_SECONDS)
+        while _put_off:
+            path, record = _put_off.popitem()
+            with suppress(DamagedIndexError, OSError):
+                verify(path.parent, record)
         _bytes_checked_at_once = 0
-        return False
-    path, record = _put_off.popitem()
-    with suppress(DamagedIndexError, OSError):
-        verify(path.parent, record)
-    return True

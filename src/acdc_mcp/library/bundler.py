@@ -2,11 +2,9 @@
 
 import hashlib
 from collections.abc import Sequence
-from concurrent.futures import Future
 from contextlib import suppress
 
 import anyio
-from anyio.from_thread import BlockingPortal
 
 from acdc_mcp.index.bundle import Bundle, revision_of
 from acdc_mcp.index.corpus import Corpus
@@ -21,6 +19,7 @@ from acdc_mcp.sync import usage
 from acdc_mcp.sync.indexing import IndexRequest, update_index
 from acdc_mcp.sync.locking.lock import build_lock
 from acdc_mcp.workers.back_off import BackOff
+from acdc_mcp.workers.background import Background
 from acdc_mcp.workers.pool import WorkerPool
 
 _SMALL_BYTES = 4 << 20
@@ -32,13 +31,13 @@ _MOST_UNHELD = 4
 
 
 class Bundler:
-    def __init__(self, settings: Settings, portal: BlockingPortal | None) -> None:
-        """Without a portal it uses the bundles that there are, and makes none."""
+    def __init__(self, settings: Settings, background: Background | None) -> None:
+        """Without `background` it uses the bundles that there are, and makes none."""
         self._settings = settings
-        self._portal = portal
+        self._background = background
         self._folder = settings.index_dir / ".bundles"
         self._chosen: Sequence[Bundle] = ()
-        self._job: Future[None] | None = None
+        self._is_building = False
         self._back_off = BackOff(first=60, longest=600)
         self._has_news = True
 
@@ -63,8 +62,8 @@ class Bundler:
     def improve(self, corpus: Corpus, *, is_indexing: bool) -> None:
         """If many segments are in no bundle, starts to build one. If bundles are many too, it takes in the smaller."""
         most = _MOST_LOOSE_WHILE_INDEXING if is_indexing else _MOST_LOOSE
-        is_busy = (self._job and not self._job.done()) or self._has_news or not self._back_off.is_over()
-        if self._portal is None or is_busy or len(corpus.loose) <= most:
+        is_busy = self._is_building or self._has_news or not self._back_off.is_over()
+        if self._background is None or is_busy or len(corpus.loose) <= most:
             return
         kept = corpus.bundles if len(corpus.bundles) < _MOST_BUNDLES else corpus.bundles[:1]
         lasting = [each for each in corpus.snapshots.values() if not each.is_working_folder]
@@ -72,7 +71,8 @@ class Bundler:
         covered = {name for bundle in kept for name in bundle.first_docs}
         members = [segment for name, segment in every.items() if _is_small(segment) and name not in covered]
         if len(members) > most:
-            self._job = self._portal.start_task_soon(self._build, members)
+            self._is_building = True
+            self._background.start(self._build, members)
 
     async def _build(self, members: Sequence[Segment]) -> None:
         """Instances that want the same bundle name it alike, so the second finds it done."""
@@ -90,7 +90,7 @@ class Bundler:
             get_logger().info("not bundled", error=str(error))
             self._back_off.fail()
         usage.let_go(self._settings, folder)
-        self._has_news = True
+        self._has_news, self._is_building = True, False
 
     def _on_disk(self) -> list[Bundle]:
         bundles = []

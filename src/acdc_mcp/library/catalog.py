@@ -3,23 +3,18 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
 from operator import is_
 from pathlib import Path
-
-import anyio
-from anyio.abc import TaskStatus
-from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from acdc_mcp.access import OWNER, Principal
 from acdc_mcp.history.versions import Versions
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.segment import Segment
 from acdc_mcp.index.snapshot import Snapshot
-from acdc_mcp.index.verification import verify_next
+from acdc_mcp.index.verification import verify_in_background
 from acdc_mcp.library.bundler import Bundler
 from acdc_mcp.library.collections.other_versions import OtherVersions
 from acdc_mcp.library.collections.packages import Packages
@@ -33,12 +28,12 @@ from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Collection, Listing
 from acdc_mcp.sync.repository_list import RepositoryList
+from acdc_mcp.workers.background import Background
 
 _REMEMBERED_SCOPES = 8
 _REMEMBERED_VIEWS = 32
 _REMEMBERED_WORKTREES = 12
 _FEW_SOURCES = 40
-_VERIFY_AFTER_SECONDS = 2
 
 
 class Catalog:
@@ -70,41 +65,41 @@ class Library:
         self,
         settings: Settings,
         repositories: RepositoryList,
-        portal: BlockingPortal | None = None,
+        background: Background | None = None,
         names: Mapping[Path, Name] | None = None,
     ) -> None:
-        """Background work runs through the portal, so this is made and used in threads other than the portal's.
+        """It is made and used in threads other than the event loop's.
 
-        Without one it holds only the repositories, which an updater keeps fresh. `names` are the workspaces'.
+        Without `background` it holds only the repositories, which an updater keeps fresh. `names` are the workspaces'.
         """
         self.settings = settings
         self._names = names or names_of(settings.workspace)
-        self._listed, self._portal = repositories, portal
-        self._worktrees: dict[Tree, tuple[Library, Future[None]]] = {}
-        """The libraries of other worktrees, each with its background work. The last was used last."""
+        self._listed, self._background = repositories, background
+        self._worktrees: dict[Tree, tuple[Library, Callable[[], object]]] = {}
+        """The libraries of other worktrees, each with what ends its background work. The last was used last."""
         self.was_waited_for: set[Name] = set()
         self.repositories = Repositories(settings, repositories)
         self._collections: list[Collection] = [self.repositories]
-        self.versions = Versions(settings, portal) if portal else None
+        self.versions = Versions(settings, background) if background else None
         self.asked_at: float | None = None
         """A command sets this to when it started, so that one look at a workspace serves all of its steps."""
         self._workspaces: Workspaces | None = None
         self.other_versions: OtherVersions | None = None
-        if portal and self.versions:
-            portal.start_task_soon(_verify_in_background)
-            workspaces = self._workspaces = Workspaces(settings, portal, self._names)
-            packages = Packages(settings, workspaces, portal)
-            self.other_versions = OtherVersions(settings, packages.installs, portal)
+        if background and self.versions:
+            verify_in_background()
+            workspaces = self._workspaces = Workspaces(settings, background, self._names)
+            packages = Packages(settings, workspaces, background)
+            self.other_versions = OtherVersions(settings, packages.installs, background)
             self._collections += [workspaces, packages, self.versions, self.other_versions]
         self.external: ExternalIndex | None = None
-        if portal and settings.zoekt_urls:
+        if background and settings.zoekt_urls:
             from acdc_mcp.zoekt.fleet import Fleet
 
-            self.external = Fleet(settings, portal)
+            self.external = Fleet(settings, background)
             self._collections.append(self.external)
         self._views: dict[tuple[str, ...], tuple[Catalog, Catalog]] = {}
         """By a principal's globs: a whole catalog, and what such a principal sees of it."""
-        self._bundler = Bundler(settings, portal)
+        self._bundler = Bundler(settings, background)
         self._catalog = Catalog([], lambda snapshots: Corpus(snapshots, settings.max_file_size))
         self._lock = threading.Lock()
 
@@ -126,18 +121,18 @@ class Library:
 
     def with_worktree(self, tree: Tree) -> "Library":
         """The library that has this worktree in its workspace's place."""
-        assert self._portal
+        assert self._background
         with self._lock:
             if tree not in self._worktrees:
-                work, portal = self._portal.start_task(_lend_portal)
+                background, end = self._background.part()
                 names = {folder: name for folder, name in self._names.items() if folder != tree.workspace}
                 names = {tree.folder: tree.name, **names}
                 settings = replace(self.settings, workspace=tuple(names))
-                self._worktrees[tree] = Library(settings, self._listed, portal, names), work
+                self._worktrees[tree] = Library(settings, self._listed, background, names), end
             library, _ = self._worktrees[tree] = self._worktrees.pop(tree)
             for number, other in enumerate(reversed(list(self._worktrees))):
                 if other != tree and (number >= _REMEMBERED_WORKTREES or not other.folder.is_dir()):
-                    self._worktrees.pop(other)[1].cancel()
+                    self._worktrees.pop(other)[1]()
         library.asked_at = self.asked_at
         return library
 
@@ -175,20 +170,6 @@ class Library:
         return Corpus(snapshots, self.settings.max_file_size, bundles)
 
 
-async def _lend_portal(*, task_status: TaskStatus[BlockingPortal]) -> None:
-    """Gives a portal whose work all ends when this task is cancelled."""
-    async with BlockingPortal() as portal:
-        task_status.started(portal)
-        await portal.sleep_until_stopped()
-
-
-async def _verify_in_background() -> None:
-    while True:
-        await anyio.sleep(_VERIFY_AFTER_SECONDS)
-        while await anyio.to_thread.run_sync(verify_next, abandon_on_cancel=True):
-            pass
-
-
 def _visible(listing: Listing, principal: Principal) -> Listing:
     """What a principal may know of a listing. Notes and progress could name sources that it does not see."""
     entries = [entry for entry in listing.entries if principal.sees(entry.name)]
@@ -202,9 +183,6 @@ def _visible(listing: Listing, principal: Principal) -> Listing:
 
 @contextmanager
 def open_library(settings: Settings, repositories: RepositoryList) -> Iterator[Library]:
-    """For a program with no event loop of its own. Background work is cancelled at the end."""
-    with start_blocking_portal() as portal:
-        try:
-            yield Library(settings, repositories, portal)
-        finally:
-            portal.call(portal.stop, True)
+    """For a command, which asks once. Background work is cancelled at the end."""
+    with closing(Background()) as background:
+        yield Library(settings, repositories, background)

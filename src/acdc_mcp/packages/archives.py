@@ -1,12 +1,11 @@
 """A package inside a zip file, as a source. Nothing is unpacked to disk, so a member's name never becomes a path."""
 
 import stat
-import zipfile
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from acdc_mcp.index.documents import Document, FileKind, is_too_large, read_document
 from acdc_mcp.packages.survey import MOST_METADATA_BYTES
@@ -14,8 +13,11 @@ from acdc_mcp.printable import path_bytes, printable_path
 from acdc_mcp.records import Record
 from acdc_mcp.sources.source import SourceFile
 
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-"""Package managers write no others, and Python unpacks the others without a bound on memory."""
+if TYPE_CHECKING:
+    import zipfile
+
+_METHODS = (0, 8)
+"""Stored and deflated. Package managers write no others, and Python unpacks the others without a bound on memory."""
 
 
 class Archive(Record):
@@ -57,20 +59,22 @@ def read_member(file: Path, name: str) -> bytes:
         return stream.read(MOST_METADATA_BYTES)
 
 
-def _skipped_as(member: zipfile.ZipInfo, max_file_size: int) -> FileKind | None:
+def _skipped_as(member: "zipfile.ZipInfo", max_file_size: int) -> FileKind | None:
     if stat.S_ISLNK(member.external_attr >> 16):
         return FileKind.LINK
     return FileKind.TOO_LARGE if is_too_large(member.filename, member.file_size, max_file_size) else None
 
 
-def _member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+def _member(archive: "zipfile.ZipFile", name: str) -> IO[bytes]:
     if archive.getinfo(name).compress_type not in _METHODS:
         raise NotImplementedError
     return archive.open(name)
 
 
 @contextmanager
-def _opened(file: Path) -> Iterator[zipfile.ZipFile]:
+def _opened(file: Path) -> Iterator["zipfile.ZipFile"]:
+    import zipfile
+
     try:
         with zipfile.ZipFile(file) as archive:
             yield archive

@@ -13,7 +13,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from acdc_mcp.index.builder import write_segments
 from acdc_mcp.index.contents import Manifest
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.folder import FORMAT, RULES
@@ -100,6 +99,8 @@ class PackageStore(Record):
 
     def _build(self, reading: "_Reading", draft: Path) -> Path:
         """The item is named by the very text that went into it, so a file that changes meanwhile cannot falsify it."""
+        from acdc_mcp.index.builder import write_segments
+
         draft.mkdir(mode=0o700)
         try:
             records = list(write_segments(draft, reading))

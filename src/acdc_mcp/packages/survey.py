@@ -5,7 +5,6 @@ import os
 import re
 import stat
 import time
-import tomllib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
@@ -43,6 +42,12 @@ def table(value: object, *keys: str) -> dict[str, Any]:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    import tomllib
+
+    return tomllib.loads(text)
 
 
 def tables(value: object) -> list[dict[str, Any]]:
@@ -142,7 +147,7 @@ class Survey:
 
     def toml(self, file: Path) -> dict[str, Any]:
         if file not in self._tomls:
-            self._tomls[file] = tomllib.loads(self.text(file) or "")
+            self._tomls[file] = parse_toml(text) if (text := self.text(file)) else {}
         return self._tomls[file]
 
     def settings(self, file: Path) -> dict[str, Any]:

@@ -54,9 +54,10 @@ class _LateParts:
 
     def _load_library(self, repositories: "RepositoryList") -> "Library":
         from acdc_mcp.library.catalog import Library
+        from acdc_mcp.workers.background import Background
 
         gc.freeze()  # or each full collection walks all that the imports made, which takes longer than a search
-        return Library(self._settings, repositories, self._portal)
+        return Library(self._settings, repositories, Background(self._portal))
 
 
 def serve(settings: Settings) -> None:

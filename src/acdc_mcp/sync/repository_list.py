@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import anyio
 
@@ -14,12 +15,14 @@ from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import with_cure
 from acdc_mcp.sources.forges.finder import Choice, Finder
 from acdc_mcp.sources.forges.pasted_page import PastedPage
-from acdc_mcp.sources.forges.url_entries import UrlEntries, read_entries
 from acdc_mcp.sources.git.urls import Remote, is_same_source, parse_remote
 from acdc_mcp.sync.cached_listings import CachedListing
 from acdc_mcp.sync.discovery import Discovery
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.status import STATUS_FILE, read_status
+
+if TYPE_CHECKING:
+    from acdc_mcp.sources.forges.url_entries import UrlEntries
 
 _LOOK_EVERY = 0.5
 _MOST_NOTES = 5
@@ -60,6 +63,8 @@ class RepositoryList:
 
 class _LiveList(RepositoryList):
     def __init__(self, settings: Settings) -> None:
+        from acdc_mcp.sources.forges.url_entries import read_entries
+
         super().__init__(())
         self._settings = settings
         self._entries = _settle_pages(read_entries(settings), settings)
@@ -175,7 +180,7 @@ def _with_left_out(start: str, listing: CachedListing, choice: Choice) -> str:
     return " ".join(filter(None, parts))
 
 
-def _settle_pages(entries: UrlEntries, settings: Settings) -> UrlEntries:
+def _settle_pages(entries: "UrlEntries", settings: Settings) -> "UrlEntries":
     """An address that looks like a page's, but has been indexed just as it is, is a repository's."""
     for finder in list(entries.finders):
         if isinstance(finder, PastedPage) and Repository(finder.readings[0], settings).has_index():

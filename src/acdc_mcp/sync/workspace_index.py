@@ -27,7 +27,6 @@ from acdc_mcp.sources.scratch import make_private_folder
 from acdc_mcp.sources.workspace.checkout import Checkout
 from acdc_mcp.sources.workspace.scanner import Scanner
 from acdc_mcp.sources.workspace.working_tree import WorkingTree
-from acdc_mcp.sync import index_steps
 from acdc_mcp.sync.indexing import IndexRequest
 from acdc_mcp.sync.locking.lock import try_lock
 
@@ -71,6 +70,8 @@ class SavedTree:
         if is_worth_it and not (self.tree.unindexed or self._has_older_rules()):
             with suppress(OSError, DamagedIndexError), try_lock(self.index_dir) as is_held:
                 if is_held:
+                    from acdc_mcp.sync import index_steps
+
                     index_steps.run_all(self.request())
                     self.load_newest()
 

@@ -4,18 +4,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import anyio
-from anyio.abc import Process
 
 from acdc_mcp import system
 
 
-async def start(argv: Sequence[str], env: Mapping[str, str], cwd: Path | None, stderr: int) -> Process:
+async def start(argv: Sequence[str], env: Mapping[str, str], cwd: Path | None, stderr: int) -> "anyio.abc.Process":
     with anyio.CancelScope(shield=True):
         process = await anyio.open_process(argv, env=env, cwd=cwd, stderr=stderr, **system.START_APART)
     return process  # noqa: RET504 - mypy takes a cancel scope to swallow the return inside it
 
 
-async def end(process: Process) -> None:
+async def end(process: "anyio.abc.Process") -> None:
     with anyio.CancelScope(shield=True):
         if process.returncode is None:
             system.end_process_tree(process.pid, force=False)

@@ -5,11 +5,11 @@ import time
 from collections.abc import Awaitable, Callable, Hashable
 
 import anyio
-from anyio.from_thread import BlockingPortal
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.sources.failures import SyncError, log_failure
 from acdc_mcp.sources.git.connection import Progress
+from acdc_mcp.workers.background import Background
 
 Work = Callable[[Progress], Awaitable[None]]
 
@@ -49,8 +49,8 @@ class Job:
 
 
 class Jobs:
-    def __init__(self, portal: BlockingPortal) -> None:
-        self._portal = portal
+    def __init__(self, background: Background) -> None:
+        self._background = background
         self._jobs: dict[Hashable, Job] = {}
         self._lock = threading.Lock()
 
@@ -62,5 +62,5 @@ class Jobs:
                 if sum(job.owner == owner for job in self._jobs.values()) >= most_each:
                     raise UsageError(f"Too many fetches at once: {most_each} run at a time. Ask again shortly.")
                 self._jobs[key] = Job(title, owner)
-                self._portal.start_task_soon(self._jobs[key].run, work)
+                self._background.start(self._jobs[key].run, work)
             return self._jobs[key]

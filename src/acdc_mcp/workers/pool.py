@@ -12,8 +12,6 @@ import sys
 from typing import Any
 
 import anyio
-from anyio.abc import Process
-from anyio.streams.buffered import BufferedByteReceiveStream
 
 from acdc_mcp.sources.failures import StalledError, SyncError
 from acdc_mcp.sources.git.command import git_environment
@@ -34,7 +32,7 @@ class WorkerPool:
         self._patience = max(patience, _LEAST_PATIENCE)
         self.size = min(os.cpu_count() or 1, _MOST_WORKERS)
         self._free = anyio.Semaphore(self.size)
-        self._idle: list[Process] = []
+        self._idle: list[anyio.abc.Process] = []
 
     async def __aenter__(self) -> "WorkerPool":
         return self
@@ -58,13 +56,15 @@ class WorkerPool:
         return result
 
 
-async def _start_worker() -> Process:
+async def _start_worker() -> "anyio.abc.Process":
     # Numpy's idle threads would look like work. -P keeps the current folder, which may be any project, off the path.
     argv = [sys.executable, "-P", "-W", "ignore", "-m", "acdc_mcp.workers.main"]
     return await children.start(argv, git_environment({"OPENBLAS_NUM_THREADS": "1"}), None, subprocess.DEVNULL)
 
 
-async def _exchange(worker: Process, request: bytes, patience: float) -> Any:
+async def _exchange(worker: "anyio.abc.Process", request: bytes, patience: float) -> Any:
+    from anyio.streams.buffered import BufferedByteReceiveStream
+
     assert worker.stdin and worker.stdout
     replies = BufferedByteReceiveStream(worker.stdout)
     try:
@@ -84,7 +84,7 @@ async def _exchange(worker: Process, request: bytes, patience: float) -> Any:
         raise SyncError("an indexing process died", "Check that the machine has memory to spare.") from None
 
 
-async def _next_size(replies: BufferedByteReceiveStream, patience: float) -> int:
+async def _next_size(replies: Any, patience: float) -> int:
     """Counting seconds, not reading a clock, forgives the time that this process was paused."""
     for _ in range(math.ceil(patience)):
         with anyio.move_on_after(1):

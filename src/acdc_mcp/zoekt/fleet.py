@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from anyio.from_thread import BlockingPortal
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.index.builder import segments_in_memory
@@ -18,6 +17,7 @@ from acdc_mcp.search.external import ExternalIndex, ExternalQuery, Names, Paths
 from acdc_mcp.search.scope import ExternalStatistics
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Entry, FileCounts, Listing, State
+from acdc_mcp.workers.background import Background
 from acdc_mcp.zoekt import dialect
 from acdc_mcp.zoekt.client import SECONDS, ZoektFile
 from acdc_mcp.zoekt.fetcher import as_document
@@ -26,13 +26,13 @@ from acdc_mcp.zoekt.servers import ZoektServer
 
 
 class Fleet(ExternalIndex):
-    def __init__(self, settings: Settings, portal: BlockingPortal) -> None:
+    def __init__(self, settings: Settings, background: Background) -> None:
         self._servers = [ZoektServer(url) for url in settings.zoekt_urls]
         self._settings = settings
         self._state: object = None
         self._listing = Listing()
         for server in self._servers:
-            portal.start_task_soon(server.keep_listed, settings.update_interval)
+            background.start(server.keep_listed, settings.update_interval)
 
     def listing(self) -> Listing:
         for server in self._servers:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import anyio
-from anyio.from_thread import BlockingPortal
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.store import MOST_HELD
@@ -25,6 +24,7 @@ from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.git.connection import Progress
 from acdc_mcp.sources.scratch import discard, scratch_folder
 from acdc_mcp.sync import usage
+from acdc_mcp.workers.background import Background
 from acdc_mcp.workers.jobs import Job, Jobs
 from acdc_mcp.workers.pool import WorkerPool
 
@@ -36,9 +36,9 @@ _LONGEST_VERSION = 100
 
 
 class OtherVersions(Collection):
-    def __init__(self, settings: Settings, installs: Installs, portal: BlockingPortal) -> None:
+    def __init__(self, settings: Settings, installs: Installs, background: Background) -> None:
         self._settings, self._installs = settings, installs
-        self._jobs = Jobs(portal)
+        self._jobs = Jobs(background)
         self._unheard: dict[Name, Job] = {}
         """Downloads that outlasted their calls. The next call gets the outcome, even if that is a failure."""
         self._open: dict[Name, tuple[Path, IndexWatcher]] = {}

@@ -4,15 +4,14 @@ import threading
 import time
 from collections import deque
 from collections.abc import Set
+from contextlib import suppress
 from dataclasses import replace
 from operator import is_
 
 import anyio
-from anyio.from_thread import BlockingPortal
 
 from acdc_mcp.library.collections.workspaces import Workspaces
 from acdc_mcp.logs import get_logger
-from acdc_mcp.packages.events import touched_installs
 from acdc_mcp.packages.installs import Install, Installs, Manifests
 from acdc_mcp.packages.listing import PackageListing, listing_of
 from acdc_mcp.packages.projects import manifests_among
@@ -21,6 +20,7 @@ from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Collection, Listing
 from acdc_mcp.sources.failures import SyncError, as_sync_error
 from acdc_mcp.sources.scratch import remove_abandoned
+from acdc_mcp.workers.background import Background
 from acdc_mcp.workers.pool import WorkerPool
 
 _TICK_SECONDS = 0.5
@@ -33,7 +33,7 @@ _PENDING = "Looking for installed packages"
 
 
 class Packages(Collection):
-    def __init__(self, settings: Settings, workspaces: Workspaces, portal: BlockingPortal) -> None:
+    def __init__(self, settings: Settings, workspaces: Workspaces, background: Background) -> None:
         self._workspaces = workspaces.all if settings.workspace_dependencies else []
         self.installs = Installs(settings)
         self._paths: list[Set[str]] = []
@@ -49,18 +49,36 @@ class Packages(Collection):
         self._touched: deque[Install] = deque()
         self._poll_at = self._sweep_at = 0.0
         self._is_indexing = False
-        if self._workspaces:
-            portal.start_task_soon(self._run)
+        self._background = background
+        self._is_following = False
+        if self._workspaces and background.is_lasting:
+            self._start_following()
 
     def listing(self) -> Listing:
         if not self._find_projects():
             return self._pending
+        if self._workspaces and not self._is_following:
+            self._look_at_once()
         if self._surveyed is not self._manifests and self._awaited is not self._manifests:
             self._awaited = self._manifests
             self._is_wanted.set()
             with self._has_listed:
                 self._has_listed.wait_for(lambda: self._surveyed is self._manifests, _CALL_PATIENCE)
         return self._listing if self._surveyed is self._manifests else self._pending
+
+    def _look_at_once(self) -> None:
+        """A command looks by itself, and follows the installs in the background only if some need indexing."""
+        with suppress(Exception):  # the background meets the same trouble, and reports it
+            if self._surveyed is not self._manifests:
+                self.installs.survey(self._manifests)
+                self._publish(self._manifests)
+            if not self.installs.due():
+                return
+        self._start_following()
+
+    def _start_following(self) -> None:
+        self._is_following = True
+        self._background.start(self._run)
 
     def recheck(self) -> None:
         self.installs.check_indexes()
@@ -149,7 +167,9 @@ class Packages(Collection):
             self._surveyed = manifests
             self._has_listed.notify_all()
 
-    async def _listen(self, scope: anyio.CancelScope) -> None:
+    async def _listen(self, scope: "anyio.CancelScope") -> None:
+        from acdc_mcp.packages.events import touched_installs
+
         with scope:
             try:
                 async for installs in touched_installs(list(self.installs.all.values())):

@@ -5,14 +5,12 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
-from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import anyio
-from anyio.from_thread import BlockingPortal
 
 from acdc_mcp.index.folder import OvertakenError, latest_generation
 from acdc_mcp.logs import get_logger
@@ -27,8 +25,8 @@ from acdc_mcp.sync import usage
 from acdc_mcp.sync.indexing import IndexRequest, update_index
 from acdc_mcp.sync.locking.lock import build_lock
 from acdc_mcp.sync.workspace_index import SavedTree
-from acdc_mcp.sync.workspace_purge import purge
 from acdc_mcp.workers.back_off import BackOff
+from acdc_mcp.workers.background import Background
 from acdc_mcp.workers.pool import WorkerPool
 
 _FIRST_PURGE_SECONDS, _PURGE_EVERY = 60, 1800
@@ -38,8 +36,8 @@ _NO_PATHS: frozenset[str] = frozenset()
 
 
 class Workspaces(Collection):
-    def __init__(self, settings: Settings, portal: BlockingPortal, names: Mapping[Path, Name]) -> None:
-        self.all = [Workspace(root, names[root], settings, portal) for root in settings.workspace]
+    def __init__(self, settings: Settings, background: Background, names: Mapping[Path, Name]) -> None:
+        self.all = [Workspace(root, names[root], settings, background) for root in settings.workspace]
         self.asked_at: float | None = None
         """When the call arrived, by `time.monotonic`. A look at the files that began later need not be repeated."""
         self._listing = Listing()
@@ -67,7 +65,7 @@ def names_of(roots: Sequence[Path]) -> dict[Path, Name]:
 class Workspace:
     """Saving takes a lock in the index's own folder, so it never waits for a sync of repositories."""
 
-    def __init__(self, root: Path, name: Name, settings: Settings, portal: BlockingPortal) -> None:
+    def __init__(self, root: Path, name: Name, settings: Settings, background: Background) -> None:
         self.root = root
         self.name = name
         self.was_indexed = False
@@ -75,14 +73,15 @@ class Workspace:
         self.is_ready = False
         """Whether the first attempt to index it has ended."""
         self._settings = settings
-        self._portal = portal
+        self._background = background
         self._lock = threading.RLock()
         self._saved: SavedTree | None = None
         self._failure: SyncError | None = None
         self._back_off = BackOff(first=5, longest=60)
-        self._saving: Future[None] = portal.start_task_soon(self._save)
-        portal.start_task_soon(self._purge_now_and_then)
-        portal.start_task_soon(self._read_facts_ahead)
+        self._saving = background.start(self._save) if background.is_lasting or not self._open_at_once() else None
+        if background.is_lasting:
+            background.start(self._purge_now_and_then)
+            background.start(self._read_facts_ahead)
 
     def paths(self) -> Set[str]:
         """Its files, as of the last look. It is the same object until one comes or goes."""
@@ -99,8 +98,8 @@ class Workspace:
                 return Entry(self.name, State.FAILED, error=failure.reason, cure=failure.cure)
             finally:
                 is_due = self._saved is None or self._saved.tree.is_worth_saving
-                if is_due and self._saving.done() and self._back_off.is_over():
-                    self._saving = self._portal.start_task_soon(self._save)
+                if is_due and (self._saving is None or self._saving.done()) and self._back_off.is_over():
+                    self._saving = self._background.start(self._save)
 
     def _look(self, asked_at: float) -> SavedTree:
         if not self.root.is_dir():
@@ -134,6 +133,22 @@ class Workspace:
             off_disk=partial(off_disk, saved.scanner),
         )
 
+    def _open_at_once(self) -> bool:
+        """A command has nothing else to do, so it opens the index itself. False if there is work for the workers."""
+        try:
+            saved = self._load_newest()
+            saved.save_if_quick()
+        except Exception as error:
+            self._fail(error)
+            return True
+        self.is_ready = not saved.tree.unindexed
+        return not saved.needs_saving()
+
+    def _fail(self, error: Exception) -> None:
+        self._failure, self.is_ready = as_sync_error(error), True
+        self._back_off.fail()
+        log_failure("sync failed", error, repo=str(self.name))
+
     async def _save(self) -> None:
         """Never raises. The workers index what differs from the saved index, unless that is little."""
         try:
@@ -146,9 +161,7 @@ class Workspace:
             self._failure = None
             self._back_off.reset()
         except Exception as error:
-            self._failure = as_sync_error(error)
-            self._back_off.fail()
-            log_failure("sync failed", error, repo=str(self.name))
+            self._fail(error)
         self.is_ready = True
 
     async def _save_by_workers(self, index_dir: Path) -> None:
@@ -163,6 +176,8 @@ class Workspace:
                 await anyio.to_thread.run_sync(self._load_newest)
 
     async def _purge_now_and_then(self) -> None:
+        from acdc_mcp.sync.workspace_purge import purge
+
         await anyio.sleep(_FIRST_PURGE_SECONDS)
         while True:
             if (saved := self._saved) and await purge(self._settings, [saved.index_dir]):

@@ -1,10 +1,9 @@
 """The syntax of `Cargo.lock`."""
 
-import tomllib
 from dataclasses import dataclass
 
 from acdc_mcp.packages.installed import NO_REGISTRY, Locked
-from acdc_mcp.packages.survey import tables, texts
+from acdc_mcp.packages.survey import parse_toml, tables, texts
 
 
 @dataclass(kw_only=True)
@@ -19,7 +18,7 @@ class Crate(Locked):
 
 def read_lock(text: str) -> list[Crate]:
     crates = []
-    for entry in tables(tomllib.loads(text).get("package")):
+    for entry in tables(parse_toml(text).get("package")):
         source = str(entry.get("source", ""))
         commit = source.rpartition("#")[2] if source.startswith("git+") else ""
         registry = NO_REGISTRY if commit else source.removeprefix("registry+")

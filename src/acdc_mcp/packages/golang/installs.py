@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import platformdirs
-
 from acdc_mcp.packages.gaps import OldGoModule
 from acdc_mcp.packages.golang.go_mod import ModFile, Requirement, parse_mod_file, parse_vendor_list
 from acdc_mcp.packages.installed import Declared, Layout, Origin, Package, View
@@ -175,6 +173,8 @@ def _with_origin(package: Package, required: Requirement, used: Requirement) -> 
 
 def _settings(survey: Survey) -> dict[str, str]:
     """Variables win over what `go env -w` has saved."""
+    import platformdirs
+
     saved = survey.environment.get("GOENV") or platformdirs.user_config_path("go", False, roaming=True) / "env"
     settings = dict(re.findall(r"^(\w+)=(.+)", survey.text(real(Path(saved))) or "", re.MULTILINE))
     return settings | {name: value for name, value in survey.environment.items() if value}

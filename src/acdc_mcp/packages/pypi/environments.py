@@ -7,8 +7,6 @@ import re
 import sys
 from pathlib import Path
 
-import platformdirs
-
 from acdc_mcp.packages.standard_libraries import first_match
 from acdc_mcp.packages.survey import Survey, reached, real, table
 from acdc_mcp.packages.versions import semantic_order
@@ -107,6 +105,8 @@ def _poetry(survey: Survey, project: Path) -> list[Path]:
     is_allowed = _poetry_setting(survey, project, "virtualenvs.in-project").lower() not in ("false", "0")
     if is_allowed and is_environment(survey, project / ".venv"):
         return [project / ".venv"]
+    import platformdirs
+
     cache = _poetry_setting(survey, project, "cache-dir") or str(platformdirs.user_cache_path("pypoetry", False))
     path = _poetry_setting(survey, project, "virtualenvs.path") or "{cache-dir}/virtualenvs"
     parent = reached(project, os.path.expanduser(path.replace("{cache-dir}", cache)))
@@ -117,6 +117,8 @@ def _poetry(survey: Survey, project: Path) -> list[Path]:
 
 
 def _poetry_setting(survey: Survey, project: Path, key: str) -> str:
+    import platformdirs
+
     variables, (*sections, name) = survey.environment, key.split(".")
     config = variables.get("POETRY_CONFIG_DIR") or platformdirs.user_config_path("pypoetry", False, roaming=True)
     files = [survey.toml(project / "poetry.toml"), survey.settings(Path(config, "config.toml"))]
@@ -139,6 +141,8 @@ def _hatch(survey: Survey, project: Path) -> list[Path]:
     """Hatch keeps them as `<project's name>/<hash of its path>/<environment>`. The default has the project's name."""
     if path := table(_hatch_environments(survey, project), "default").get("path"):
         return [reached(project, str(path))]
+    import platformdirs
+
     variables = survey.environment
     config = variables.get("HATCH_CONFIG") or platformdirs.user_config_path("hatch", False) / "config.toml"
     folders = table(survey.settings(Path(config)), "dirs")

@@ -2,14 +2,13 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from acdc_mcp.packages.installed import NO_REGISTRY, PUBLIC, Locked, LockFile
 from acdc_mcp.packages.pypi.environments import making_command
-from acdc_mcp.packages.survey import Survey, table, tables, texts
+from acdc_mcp.packages.survey import Survey, parse_toml, table, tables, texts
 
 _PIN = re.compile(r"^([\w.-]+)(?:\[[^]\n]*\])?[ \t]*===?[ \t]*([\w.!+-]+)[ \t]*(?:$|[#\\]|--hash|(;))", re.MULTILINE)
 
@@ -58,7 +57,7 @@ def _locked(entry: dict[str, Any], registry: object = "", *, is_needed: bool) ->
 
 def _uv(text: str) -> Iterator[Locked]:
     """Conditions stand on the edges between packages, so this follows those that have none from the project."""
-    packages = tables(tomllib.loads(text).get("package"))
+    packages = tables(parse_toml(text).get("package"))
     by_name: dict[str, list[dict[str, Any]]] = {}
     for package in packages:
         by_name.setdefault(str(package.get("name")), []).append(package)
@@ -78,7 +77,7 @@ def _uv(text: str) -> Iterator[Locked]:
 
 
 def _poetry(text: str) -> Iterator[Locked]:
-    for package in tables(tomllib.loads(text).get("package")):
+    for package in tables(parse_toml(text).get("package")):
         registry = PUBLIC
         if source := table(package, "source"):
             registry = source.get("url", "") if source.get("type") == "legacy" else NO_REGISTRY
@@ -86,12 +85,12 @@ def _poetry(text: str) -> Iterator[Locked]:
 
 
 def _pylock(text: str) -> Iterator[Locked]:
-    for package in tables(tomllib.loads(text).get("packages")):
+    for package in tables(parse_toml(text).get("packages")):
         yield _locked(package, package.get("index"), is_needed="marker" not in package)
 
 
 def _pdm(text: str) -> Iterator[Locked]:
-    for package in tables(tomllib.loads(text).get("package")):
+    for package in tables(parse_toml(text).get("package")):
         yield _locked(package, is_needed="marker" not in package and "default" in texts(package.get("groups")))
 
 

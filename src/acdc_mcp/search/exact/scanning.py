@@ -1,7 +1,6 @@
 """Runs RE2 over the candidate zones, in the mapped text."""
 
 import os
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import NamedTuple
 
@@ -53,6 +52,8 @@ def matching_zones(scope: Scope, pattern: Pattern, budget: Budget) -> Matches:
         return shard.segment.scan(its_spans, search, budget)
 
     if size > max(_THREADED_FROM, _THREADED_SPAN * sum(len(starts) for starts, _ in spans)):
+        from concurrent.futures import ThreadPoolExecutor
+
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
             found = list(pool.map(scan, shards, spans))
     else:

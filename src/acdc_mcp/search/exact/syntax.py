@@ -8,11 +8,11 @@ _CLASS_ITEM = rf"\[:\^?[a-z]+:\]|\\[dDsSwW]|\\[pP](?:\{{[^}}]*\}}|.)|(?:{_ESCAPE
 _NUMBER = r"(?:0|[1-9][0-9]{0,8})"
 REPEAT = re.compile(rf"(?:[*+?]|\{{{_NUMBER}(?:,{_NUMBER}?)?\}})\??")
 FLAGS = re.compile(r"\(\?[a-zA-Z-]*\)")
-_TOKEN = re.compile(
+_TOKEN = (
     rf"\\Q.*?(?:\\E|\Z)|\[\^?+(?>{_CLASS_ITEM})(?>(?!\])(?:{_CLASS_ITEM}))*+\]|{FLAGS.pattern}"
-    rf"|\((?:\?(?:P?<[^>]*>|[a-zA-Z-]*:))?|{REPEAT.pattern}|{_ESCAPE}|.",
-    re.DOTALL,
+    rf"|\((?:\?(?:P?<[^>]*>|[a-zA-Z-]*:))?|{REPEAT.pattern}|{_ESCAPE}|."
 )
+"""It is slow to compile, and a literal search does not need it."""
 _LINE_END = re.compile(r"\n|\\n|\\x0[aA]|\\x\{0*[aA]\}|\\0?12")
 _OF_A_WORD = re.compile(r"\w|\\[wdb]|\(\?:|[()|]|\[(?:[a-z]-[a-z]|[A-Z]-[A-Z]|[0-9]-[0-9]|\\[wd]|\w)+\]", re.ASCII)
 _COUNTS = re.compile(r"\\x\{|\\.|\{([0-9]{1,4})(?:,([0-9]{0,4}))?\}", re.DOTALL)
@@ -20,7 +20,7 @@ _COUNTS = re.compile(r"\\x\{|\\.|\{([0-9]{1,4})(?:,([0-9]{0,4}))?\}", re.DOTALL)
 
 def tokens(source: str) -> list[str]:
     """Each character, escape, class, repeat, bracket and run of quoted text."""
-    return _TOKEN.findall(source)
+    return re.findall(_TOKEN, source, re.DOTALL)
 
 
 def names_a_line_end(token: str) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import anyio
-from anyio.abc import ByteReceiveStream
 
 from acdc_mcp import system
 from acdc_mcp.settings import VARIABLE_PREFIX
@@ -99,7 +98,7 @@ async def run_git(
     stdout, stderr = bytearray(), bytearray()
     silence = 0.0
 
-    async def drain(stream: ByteReceiveStream, into: bytearray) -> None:
+    async def drain(stream: "anyio.abc.ByteReceiveStream", into: bytearray) -> None:
         nonlocal silence
         async for chunk in stream:
             silence = 0

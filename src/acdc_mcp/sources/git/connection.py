@@ -1,6 +1,5 @@
 """Talks to one remote: with which credentials, and which commit it wants followed."""
 
-import difflib
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -87,6 +86,8 @@ class Connection:
         names = {short_name(ref) for ref in await self.refs("refs/heads/*", "refs/tags/*")}
         if not names:
             raise EmptyRemoteError("the repository is empty", "It is picked up once it has a commit.")
+        import difflib
+
         near = ", ".join(difflib.get_close_matches(wanted, names, n=5, cutoff=0))
         if wanted:
             raise SyncError(f"no branch or tag is named {quoted(wanted)}", f"The nearest are: {near}.")

@@ -84,7 +84,7 @@ class Checkout(Record):
     def origin(self) -> str:
         """The URL as configured, or nothing."""
         with suppress(GitError):
-            return self.run("config", "--get", "remote.origin.url").decode(errors="replace").strip()
+            return self.run("config", "--default=", "--get", "remote.origin.url").decode(errors="replace").strip()
         return ""
 
     def list_refs(self) -> bytes:
