@@ -9,6 +9,9 @@ _IDENTIFIER = re.compile(r"\b(?=\w*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z]))[A-Za-z]\w{6
 _CODE = re.compile(r"[A-Za-z_]\w{3,30}(?:\(|->|\.| = )[&*]?[A-Za-z_]\w{2,30}[,;)]?", re.ASCII)
 _PROSE = re.compile(r"(?<= )(?:[a-z]{2,12} ){4,7}[a-z]{3,12}\b")
 _PHRASE = re.compile(r"\b[A-Za-z_]\w{2,30}(?:\(|->|\.| = | )[-&*!]?[A-Za-z_]\w{2,30}[(,;)]", re.ASCII)
+_CALL = re.compile(r"\b[A-Za-z_]\w{2,30}\([&*]?[A-Za-z_]\w{0,30}(?:->|\.|, |\);?)", re.ASCII)
+_STATEMENT = re.compile(r"(?<=[\t ])[a-z]{2,12} [-(!*]{0,2}[A-Za-z_]\w{1,30}(?:[;)]| \*\w+| =)", re.ASCII)
+_WORDS = re.compile(r"\b[A-Za-z]{3,12} [a-z]{2,12} [a-z]{3,12}\b")
 _DECLARATION = re.compile(r"\b([a-z]{3,12}) \w+?(_[a-z]+|[A-Z][a-z]+) (\*?)\w+( =|[,;()])", re.ASCII)
 _SAMPLED_FILES = 4000
 _COMMON = 0.003
@@ -31,6 +34,8 @@ class Queries:
     exact: list
     """(mode, query) pairs."""
     names: list
+    phrases: list
+    """Those of the exact queries that are literal text of several words."""
 
 
 def _as_regex(number, name):
@@ -44,7 +49,7 @@ def _keywords(text):
 
 
 def everyday(checkout, paths, seed=1):
-    """Common names and phrases, each as likely to be drawn as the number of files that hold it."""
+    """Common names, parts of them, phrases and calls. The more files hold one, the likelier it is to be drawn."""
     chance = random.Random(seed)
     chosen = chance.sample(paths, min(len(paths), _SAMPLED_FILES))
     texts = [(checkout / path).read_text("utf-8", "replace") for path in chosen]
@@ -56,18 +61,20 @@ def everyday(checkout, paths, seed=1):
         keys = {match: chance.expovariate(weight) for match, weight in files.most_common(max(common, count))}
         return sorted(keys, key=keys.get)[:count]
 
-    names, phrases, prose = sample(_IDENTIFIER, 60), sample(_PHRASE, 25), sample(_PROSE, 20)
+    names, phrases, prose = sample(_IDENTIFIER, 72), sample(_PHRASE, 25), sample(_PROSE, 20)
     shapes = [
         rf"{first} \w+{ending} {re.escape(star)}\w+{re.sub(r'[()]', lambda sign: re.escape(sign[0]), after)}"
         for first, ending, star, after in sample(_DECLARATION, 6)
     ]
+    parts = [name[chance.randrange(len(name) // 3) : -chance.randrange(1, len(name) // 3)] for name in names[60:]]
+    several = [*phrases[:15], *sample(_CALL, 10), *sample(_STATEMENT, 6), *sample(_WORDS, 4)]
     exact = [
-        *(("literal", text) for text in [*names[:15], *phrases[:15]]),
+        *(("literal", text) for text in [*names[:15], *parts, *several]),
         *(("regex", _as_regex(number, name)) for number, name in enumerate(names[15:24])),
         *(("regex", shape) for shape in shapes),
     ]
     ranked = [*names[24:39], *phrases[15:], *map(_keywords, prose[:10]), *(f"how {text}" for text in prose[10:])]
-    return Queries(ranked, [], exact, names[40:])
+    return Queries(ranked, [], exact, names[40:60], several)
 
 
 def rare(checkout, paths, seed=1):
@@ -91,4 +98,4 @@ def rare(checkout, paths, seed=1):
         *(("literal", text) for text in [*sample(_CODE, 10), *(" ".join(text.split()[:3]) for text in prose[30:35])]),
         *(("regex", _as_regex(number, name)) for number, name in enumerate(names[30:45])),
     ]
-    return Queries(ranked, reports, exact, names[45:65])
+    return Queries(ranked, reports, exact, names[45:65], [])
