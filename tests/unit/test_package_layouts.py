@@ -9,12 +9,15 @@ from pathlib import Path
 
 import pytest
 
+from acdc_mcp.names import Name
 from acdc_mcp.packages.gaps import NoStandardLibrary, WrongFolder
+from acdc_mcp.packages.installs import Installs
 from acdc_mcp.packages.maven import jdks
 from acdc_mcp.packages.package_files import scan_package, source_of
 from acdc_mcp.packages.projects import discover, ecosystem_of, manifests_among
-from acdc_mcp.packages.store import PackageStore, store_packages
+from acdc_mcp.packages.store import cached_versions, store_packages
 from acdc_mcp.packages.survey import Survey, package_name
+from acdc_mcp.settings import load_settings
 
 NEEDS_TILL = '[project]\nname = "app"\ndependencies = ["till"]\n'
 VENV = {"pyvenv.cfg": ""}
@@ -70,13 +73,49 @@ def test_a_sub_projects_python_environment_is_found(files, place, marks, home, t
     assert (names(survey), list(survey.gaps)) == (["pkg:pypi/till@1"], [])
 
 
-def test_the_files_of_an_upgrade_are_not_stored_as_the_version_before(tmp_path):
-    install(tmp_path / "app/.venv", "till", "1")
-    (old,) = survey_of(tmp_path / "app", {"pyproject.toml": NEEDS_TILL, ".venv/pyvenv.cfg": ""}).packages
-    shutil.rmtree(next(tmp_path.glob("app/.venv/**/till-1.dist-info")))
-    install(tmp_path / "app/.venv", "till", "2")
-    (outcome,) = store_packages(PackageStore(tmp_path / "store", 1 << 20), [old])
-    assert "replaced while it was read" in outcome.reason
+SITE = ".venv/lib/python3.12/site-packages"
+REPLACED_IN_PLACE = {
+    "pypi/till": {
+        "pyproject.toml": NEEDS_TILL,
+        ".venv/pyvenv.cfg": "",
+        f"{SITE}/till.dist-info/METADATA": "Name: till\nVersion: VERSION\n",
+        f"{SITE}/till.dist-info/RECORD": "till/a.py,,\n",
+        f"{SITE}/till/a.py": "VERSION",
+    },
+    "npm/till": {"package.json": "{}", "node_modules/till/package.json": '{"name": "till", "version": "VERSION"}'},
+    "golang/x.test/till": {
+        "go.mod": "module x.test/app\n",
+        "vendor/modules.txt": "# x.test/till VERSION\nx.test/till\n",
+        "vendor/x.test/till/a.go": "VERSION",
+    },
+    "composer/acme/till": {
+        "composer.json": "{}",
+        "vendor/composer/installed.json": '[{"name": "acme/till", "version": "VERSION"}]',
+        "vendor/acme/till/a.php": "VERSION",
+    },
+    "cargo/till": {
+        "Cargo.toml": "",
+        "Cargo.lock": '[[package]]\nname = "till"\nversion = "VERSION"\nsource = "registry+file:///r"\n',
+        ".cargo/config.toml": '[source.here]\ndirectory = "vendor"\n',
+        "vendor/till/.cargo-checksum.json": "{}",
+        "vendor/till/Cargo.toml": '[package]\nname = "till"\nversion = "VERSION"\n',
+    },
+}
+
+
+@pytest.mark.parametrize("package", REPLACED_IN_PLACE)
+def test_the_files_of_an_upgrade_are_not_stored_as_the_version_before(package, tmp_path):
+    def put(version):
+        write(tmp_path / "app", {path: text.replace("VERSION", version) for path, text in files.items()})
+
+    files, flags = REPLACED_IN_PLACE[package], {"index_dir": str(tmp_path / "index"), "standard_libraries": "false"}
+    installs = Installs(load_settings(flags, {}))
+    put("1.0.0")
+    installs.survey({tmp_path / "app": manifests_among(files)})
+    put("10.0.0")
+    while batch := installs.take_batch():
+        installs.record(batch, store_packages(installs.store, [each.package for each in batch]))
+    assert list(cached_versions(installs.store.folder, Name(f"pkg:{package}"))) == ["10.0.0"]
 
 
 def test_the_active_environment_counts_only_for_a_project_without_one(tmp_path):

@@ -56,8 +56,6 @@ class Package(Record):
     """The commit that it is from, or the module that it replaces."""
     ending: str = ""
     """For a standard library, that of the only files which are indexed."""
-    metadata: Path | None = None
-    """What gave its version, if that stands apart from its files. It goes when another version replaces them."""
 
 
 @dataclass

@@ -99,8 +99,7 @@ class Installs:
         with self.lock:
             current = [each for each in self.all.values() if each in installs or not each.is_settled]
             if has_changed := self._check(current):
-                self._discover()  # a changed file may be the one that gives its name or version
-                self._check([each for each in self.all.values() if not each.stamp])
+                self._survey_again()  # a changed file may be the one that gives its name or version
             return has_changed
 
     def check_indexes(self) -> None:
@@ -108,6 +107,11 @@ class Installs:
         with self.lock:
             damaged = {item for item, index in self.indexes.items() if any(map(Segment.is_damaged, index.segments))}
             self._check([install for install in self.all.values() if install.item in damaged])
+
+    def _survey_again(self) -> None:
+        """Looks only at the installs that are new."""
+        self._discover()
+        self._check([each for each in self.all.values() if not each.stamp])
 
     def _discover(self) -> None:
         self.last_survey = discover(
@@ -177,14 +181,21 @@ class Installs:
         return self.last_survey is not None and install.package in self.last_survey.direct
 
     def record(self, batch: Sequence[Install], outcomes: Sequence[Stored | SyncError]) -> None:
+        """A package may have been replaced while a worker read it, and the text is then that of another version. So an
+        index gets its name, which `_attach` gives it, only if a survey finds that package afterwards too."""
         with self.lock:
+            if not (self.last_survey and self.last_survey.still_holds()):
+                self._survey_again()
             for install, outcome in zip(batch, outcomes, strict=True):
                 install.is_with_worker = False
+                if self.all.get(install.package) is not install:
+                    continue
                 if isinstance(outcome, SyncError):
                     self._fail(install, outcome)
                     continue
                 if install.stamp != outcome.stamp:  # it changed between our look and the worker's
                     install.stamp, install.is_settled = outcome.stamp, False
+                self.store.remember(install.package.name, outcome)
                 self._attach(install, outcome.item)
             self.changes += 1
             self._let_go_of_unused()

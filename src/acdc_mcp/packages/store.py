@@ -43,6 +43,7 @@ class Stored(Record):
     item: Path
     stamp: str
     """Of the files that it was made from, or found equal to."""
+    is_settled: bool
     is_new: bool
 
 
@@ -64,6 +65,12 @@ class PackageStore(Record):
         mark = self._mark(name, stamp)
         return next((item for item in items[_label(name)] if os.path.exists(item / mark)), None)
 
+    def remember(self, name: Name, stored: Stored) -> None:
+        """Lets `known_item` find it, if the stamp can be relied on."""
+        if stored.is_settled:
+            with suppress(OSError):  # without it, the next start only takes longer
+                (stored.item / self._mark(name, stored.stamp)).touch()
+
     def _mark(self, name: Name, stamp: str) -> str:
         facts = f"{FORMAT} {RULES} {self.max_file_size} {name} {stamp}"
         return f"seen-{hashlib.sha256(facts.encode()).hexdigest()[:_DIGEST_LETTERS]}"
@@ -79,15 +86,10 @@ class PackageStore(Record):
             item = self._build(_Reading(package.name, source, files), scratch / "new")
             similar.append(item)
         assert item
-        if package.metadata and not package.metadata.exists():  # the text may be that of the next version
-            raise SyncError("it was replaced while it was read", "Ask again.")
         save_provenance(item, package)
         if package.layout is Layout.CHECKOUT:
             (item / LINK_MARK).write_bytes(os.fsencode(package.location))
-        if scan.is_settled:
-            with suppress(OSError):  # without it, the next start only takes longer
-                (item / self._mark(package.name, scan.stamp)).touch()
-        return Stored(item, scan.stamp, is_new)
+        return Stored(item, scan.stamp, scan.is_settled, is_new)
 
     def _same_among(self, similar: Sequence[Path], reading: "_Reading") -> Path | None:
         if not similar:

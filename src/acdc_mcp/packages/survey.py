@@ -17,7 +17,7 @@ from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.packages.gaps import Gap, NoStandardLibrary, NotInstalled, Unreadable, WrongFolder
 from acdc_mcp.packages.installed import Layout, Package, View
 from acdc_mcp.printable import printable
-from acdc_mcp.system.stamps import NO_FILE, is_too_young, stamp_of
+from acdc_mcp.system.stamps import NO_FILE, is_too_young, stamp_at, stamp_of
 
 MOST_METADATA_BYTES = 64 << 20
 _NAME = re.compile(r"@?[\w~-][\w.~+-]*(?:/[\w~-][\w.~+-]*)*", re.ASCII)
@@ -103,6 +103,8 @@ class Survey:
         """What an ecosystem has parsed for one project, and needs again for the next."""
         self._own_manifests = own_manifests
         self._seen: dict[str, int] = {}
+        self._unwatched: dict[str, int] = {}
+        """The stamps of the packages' own files that were read. They are too many to look at all the time."""
         self._tomls: dict[Path, dict[str, Any]] = {}
         self._visited: set[tuple[str, Path]] = set()
 
@@ -112,6 +114,10 @@ class Survey:
 
     def is_outdated(self) -> bool:
         return any(_stamp(path) != stamp for path, stamp in self._seen.items())
+
+    def still_holds(self) -> bool:
+        """Whether nothing that it has read has changed, not even within a package."""
+        return not self.is_outdated() and all(stamp_at(path) == stamp for path, stamp in self._unwatched.items())
 
     def exists(self, path: Path) -> bool:
         stamp = _stamp(str(path))
@@ -138,6 +144,8 @@ class Survey:
             raise MetadataError("it is not a plain file")
         if status.st_size > MOST_METADATA_BYTES:
             raise MetadataError(f"it is over {MOST_METADATA_BYTES >> 20} MB")
+        if not is_watched:
+            self._unwatched.setdefault(str(file), stamp_of(status))
         with file.open("rb") as stream:
             return decoded(stream.read(status.st_size))
 

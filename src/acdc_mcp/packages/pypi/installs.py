@@ -126,8 +126,7 @@ class _Reader:
                     else:
                         # Conda's packages record the folder that they were built in.
                         is_condas = direct and (survey.text(info / "INSTALLER") or "").startswith("conda")
-                        package = replace(_copy(name, site, {} if is_condas else direct), metadata=info)
-                        files[package] = self._files_of(info, name)
+                        files[_copy(name, site, {} if is_condas else direct)] = self._files_of(info, name)
                 elif entry.endswith(".egg-link"):
                     self._read_egg_link(info, installed)
                 elif entry.endswith(".egg"):
