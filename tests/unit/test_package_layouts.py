@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from acdc_mcp.names import Name
-from acdc_mcp.packages.gaps import NoStandardLibrary, WrongFolder
 from acdc_mcp.packages.installs import Installs
 from acdc_mcp.packages.maven import jdks
 from acdc_mcp.packages.package_files import scan_package, source_of
@@ -140,20 +139,20 @@ def test_system_site_packages_lie_behind_the_environments_own(setting, shared, t
 @pytest.mark.parametrize(
     ("files", "gap"),
     [
-        ({"a/pyproject.toml": "[tool.hatch.envs.default]\n[tool.hatch.envs.b]\n"}, ("NoEnvironment", "a")),
-        ({"a/environment.yml": "name: shop\n"}, ("NoEnvironment", "a")),
-        ({"src/Shop.csproj": "", "src/b/Till.csproj": ""}, ("NoReader", "src/Shop.csproj")),
-        ({"pubspec.yaml": ""}, ("NoReader", "pubspec.yaml")),
-        ({"Gemfile": ""}, ("NoLockFile", ".")),
-        ({"composer.json": '{"require": {"php": "8", "acme/till": "1"}}'}, ("NotInstalled", "composer.json")),
-        ({"web/package.json": '{"dependencies": {"left": "1"}}'}, ("NotInstalled", "web/package.json")),
-        ({"node_modules/left/package.json": '{"name": "left",}'}, ("Unreadable", "node_modules/left")),
-        ({"Cargo.toml": "[package"}, ("Unreadable", "Cargo.toml")),
+        ({"a/pyproject.toml": "[tool.hatch.envs.default]\n[tool.hatch.envs.b]\n"}, ("no environment", "a")),
+        ({"a/environment.yml": "name: shop\n"}, ("no environment", "a")),
+        ({"src/Shop.csproj": "", "src/b/Till.csproj": ""}, ("no reader", "src/Shop.csproj")),
+        ({"pubspec.yaml": ""}, ("no reader", "pubspec.yaml")),
+        ({"Gemfile": ""}, ("no lock file", ".")),
+        ({"composer.json": '{"require": {"php": "8", "acme/till": "1"}}'}, ("not installed", "composer.json")),
+        ({"web/package.json": '{"dependencies": {"left": "1"}}'}, ("not installed", "web/package.json")),
+        ({"node_modules/left/package.json": '{"name": "left",}'}, ("unreadable", "node_modules/left")),
+        ({"Cargo.toml": "[package"}, ("unreadable", "Cargo.toml")),
     ],
 )
 def test_what_cannot_be_read_is_one_gap(files, gap, tmp_path):
     survey = survey_of(tmp_path, files)
-    assert [(type(each).__name__, each.place) for each in survey.gaps] == [(gap[0], str(tmp_path / gap[1]))]
+    assert [(each.kind, each.place) for each in survey.gaps] == [(gap[0], str(tmp_path / gap[1]))]
 
 
 def test_go_work_is_found_above_the_checkout_and_ignores_a_members_vendor_folder(tmp_path):
@@ -221,7 +220,7 @@ def test_each_toolchains_library_is_read_without_its_tests(home, tmp_path):
 
     (home / "jdk/lib/src.zip").unlink()
     survey = survey_of(tmp_path, files | {"rust-toolchain": "nightly\n"}, variables, with_standard_libraries=True)
-    assert [gap.language for gap in survey.gaps if isinstance(gap, NoStandardLibrary)] == ["rust", "java"]
+    assert [gap.kind for gap in survey.gaps if gap.kind.endswith("library")] == ["no rust library", "no java library"]
 
 
 def test_code_without_a_manifest_has_a_standard_library_too(home, tmp_path):
@@ -315,4 +314,4 @@ def test_composer_reads_no_folder_that_is_not_the_package(tmp_path):
     files = {"composer.json": '{"config": {"vendor-dir": "libs"}}', "libs/acme/till/Till.php": ""}
     survey = survey_of(tmp_path / "app", files | {"libs/composer/installed.json": json.dumps({"packages": entries})})
     assert names(survey) == ["pkg:composer/acme/till@dev-fix-42", "pkg:composer/wpackagist-plugin/shop@2.0"]
-    assert [type(gap) for gap in survey.gaps] == [WrongFolder]
+    assert [gap.kind for gap in survey.gaps] == ["wrong folder"]

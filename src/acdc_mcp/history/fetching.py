@@ -10,12 +10,12 @@ import anyio
 from acdc_mcp.budget import Budget
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.refs import Ref
-from acdc_mcp.history.store import RefList, Store, create_repository, link_into, publish
+from acdc_mcp.history.store import RefList, Store, create_repository, link_into
 from acdc_mcp.history.version_index import Neighbour, nearest
 from acdc_mcp.sources.failures import GitError, SyncError
 from acdc_mcp.sources.git.command import git_command, git_environment, run_git
 from acdc_mcp.sources.git.connection import Connection
-from acdc_mcp.sources.scratch import discard, scratch_folder
+from acdc_mcp.sources.scratch import discard, publish, scratch_folder
 from acdc_mcp.sync.locking.lock import build_lock, wait_for_lock
 from acdc_mcp.system import disk
 

@@ -22,7 +22,7 @@ from pathlib import Path
 from acdc_mcp.history.refs import Ref, refs_in
 from acdc_mcp.records import Record
 from acdc_mcp.settings import Settings
-from acdc_mcp.sources.scratch import discard, make_private_folder, remove_abandoned, scratch_folder
+from acdc_mcp.sources.scratch import discard, make_private_folder, publish, remove_abandoned, scratch_folder
 from acdc_mcp.sync import usage
 from acdc_mcp.system import disk
 
@@ -168,15 +168,6 @@ def create_repository(folder: Path, commit: str) -> None:
     extensions = "[extensions]\nobjectformat = sha256\n" if len(commit) == 64 else ""
     (folder / ".git/config").write_bytes(f"[core]\nrepositoryformatversion = 1\n{extensions}".encode())
     (folder / ".git/HEAD").write_bytes(b"ref: refs/heads/none\n")
-
-
-def publish(built: Path, folder: Path) -> None:
-    """Renames a finished folder into place. If another process has put the same there first, that is as good."""
-    try:
-        disk.replace(built, folder)
-    except OSError:
-        if not folder.exists():
-            raise
 
 
 def link_into(file: Path, folder: Path) -> None:

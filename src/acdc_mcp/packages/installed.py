@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acdc_mcp.names import Name
+from acdc_mcp.printable import some
 from acdc_mcp.records import Record
 
 PUBLIC = "public"
@@ -92,6 +93,23 @@ class LockFile(NamedTuple):
     """Takes the file's text."""
     command: str
     """What installs all that it lists."""
+
+
+class Gap(Record):
+    """Something that a project depends on, and that cannot be searched."""
+
+    ecosystem: str
+    kind: str
+    """A search names one gap of each kind and ecosystem."""
+    place: str
+    """The file or folder that it is about."""
+    problem: str
+    cure: str
+    names: tuple[str, ...] = ()
+    """The packages that are missed, if they are known."""
+
+    def sentence(self) -> str:
+        return f"{self.problem}: {some(self.names, 3)}. {self.cure}." if self.names else f"{self.problem}. {self.cure}."
 
 
 View = dict[str, list[Package | Path]]

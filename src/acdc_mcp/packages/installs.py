@@ -27,7 +27,7 @@ _PACKAGE_WEIGHT = 50_000
 """What a package costs to index beside its text, in bytes."""
 _FIRST_RETRY, _LAST_RETRY = 5, 600
 
-Manifests = Mapping[Path, frozenset[str]]
+ManifestPaths = Mapping[Path, frozenset[str]]
 """For each workspace's folder, the paths in it that mark a project."""
 
 
@@ -67,7 +67,7 @@ class Installs:
         self.changes = 0
         """Counts the changes to anything here."""
         self._settings = settings
-        self._manifests: Manifests = {}
+        self._manifests: ManifestPaths = {}
         self.last_survey: Survey | None = None
         self._unswept: list[Install] = []
 
@@ -80,7 +80,7 @@ class Installs:
         for install in self.all.values():
             install.is_with_worker = False
 
-    def survey(self, manifests: Manifests) -> None:
+    def survey(self, manifests: ManifestPaths) -> None:
         """Finds what is installed, and looks at all of it."""
         with self.lock:
             self._manifests = manifests

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from acdc_mcp.names import Name
 from acdc_mcp.notes import Note, PackagesUnread
-from acdc_mcp.packages.gaps import Gap, PackagesGap
-from acdc_mcp.packages.installed import Layout, Origin, Package
+from acdc_mcp.packages.installed import Gap, Layout, Origin, Package
 from acdc_mcp.packages.installs import Install, Installs
 from acdc_mcp.packages.package_files import source_of
 from acdc_mcp.packages.projects import ECOSYSTEMS
@@ -111,19 +110,12 @@ def gaps_for(gaps: Sequence[Gap], endings: Sequence[str], topic: str) -> list[No
     def likeness(name: str) -> int:
         return len(words.intersection(re.findall(r"[a-z]+", name.lower())))
 
-    ranked: list[tuple[int, Gap]] = []
-    for gap in gaps:
-        if endings and _EXTENSIONS[gap.ecosystem].isdisjoint(endings):
-            continue
-        if isinstance(gap, PackagesGap):
-            names = tuple(sorted(gap.names, key=likeness, reverse=True))
-            ranked.append((likeness(names[0]), replace(gap, names=names)))
-        else:
-            ranked.append((0, gap))
-    named: dict[tuple[str, type[Gap]], str] = {}
-    for _, gap in sorted(ranked, key=lambda each: -each[0]):
-        named.setdefault((gap.ecosystem, type(gap)), gap.sentence())
-    return [PackagesUnread(each) for each in (*named.values(), *_more_gaps(len(ranked) - len(named)))]
+    fitting = [gap for gap in gaps if not endings or _EXTENSIONS[gap.ecosystem].intersection(endings)]
+    named: dict[tuple[str, str], str] = {}
+    for gap in sorted(fitting, key=lambda gap: max(map(likeness, gap.names), default=0), reverse=True):
+        names = tuple(sorted(gap.names, key=likeness, reverse=True))
+        named.setdefault((gap.ecosystem, gap.kind), replace(gap, names=names).sentence())
+    return [PackagesUnread(each) for each in (*named.values(), *_more_gaps(len(fitting) - len(named)))]
 
 
 def _more_gaps(count: int) -> list[str]:

@@ -53,6 +53,10 @@ class _StoredFiles(Survey):
     def __init__(self, paths: Collection[str], read: Callable[[str], bytes]) -> None:
         super().__init__([_TOP], (), {})
         self._paths, self._read = paths, read
+        self.unread: dict[str, str] = {}
+
+    def cannot_read(self, path: Path, reason: str, command: str = "") -> None:
+        self.unread[_inside(path)] = reason
 
     def exists(self, path: Path) -> bool:
         return _inside(path) in self._paths
@@ -108,12 +112,12 @@ class Manifests:
         files = _StoredFiles(paths, read)
         own = {each.key for each in self.provided or self.read_provided(paths, read)}
         declared: dict[str, list[Requirement]] = {}
-        kept, unread = [], {}
+        kept = []
         for ecosystem, projects in _projects(files, paths):
             locks: dict[Path, dict[str, list[Locked]]] = {}
             for project, manifest in projects.items():
                 if not ecosystem.requires:
-                    unread[_inside(manifest)] = f"{ecosystem.name} manifests are not read"
+                    files.cannot_read(manifest, f"{ecosystem.name} manifests are not read")
                     continue
                 if (lock := _lock_of(files, ecosystem, project)) and lock not in locks:
                     locks[lock] = _read_lock(files, ecosystem, lock, own)
@@ -127,7 +131,7 @@ class Manifests:
                     f"\n{ecosystem.key(it.name)} {it.name} {it.version}" for each in entries.values() for it in each
                 )
                 kept.append((ecosystem, _inside(lock), "".join(rows)))
-        self.unread = unread | {_inside(Path(each.place)): getattr(each, "reason", "") for each in files.gaps}
+        self.unread = files.unread
         self.declared, self._locks, self.is_read = declared, kept, True
 
     def is_locked(self, ecosystem: Ecosystem) -> bool:

@@ -7,7 +7,6 @@ from acdc_mcp.names import Name
 from acdc_mcp.packages.cargo import CARGO
 from acdc_mcp.packages.composer import COMPOSER
 from acdc_mcp.packages.ecosystem import Ecosystem
-from acdc_mcp.packages.gaps import NoReader
 from acdc_mcp.packages.gem import GEM
 from acdc_mcp.packages.golang import GOLANG
 from acdc_mcp.packages.maven import MAVEN
@@ -78,7 +77,9 @@ def discover(
         if ecosystem.read:
             ecosystem.read(survey, projects)
         elif found:
-            survey.lacks(NoReader(str(found[0]), ecosystem.why_unread or f"{ecosystem.name} packages are not read"))
+            cause = ecosystem.why_unread or f"{ecosystem.name} packages are not read"
+            cure = "To search one, add its repository to --git-repos-urls, or its folder to --workspace"
+            survey.lacks("no reader", found[0], f"{cause}, so those of {found[0]} were not searched", cure)
         if with_standard_libraries and ecosystem.add_standard_library:
             language = f"*.{ecosystem.extensions.split()[0]}"
             for project in projects or [root for root in workspaces if language in workspaces[root]]:

@@ -25,10 +25,10 @@ from acdc_mcp.packages.provenance import save_provenance
 from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import SyncError, as_sync_error
 from acdc_mcp.sources.local_files import Folder
-from acdc_mcp.sources.scratch import scratch_folder
+from acdc_mcp.sources.scratch import publish, scratch_folder
 from acdc_mcp.sources.source import SourceFile
 from acdc_mcp.sync.usage import LINK_MARK, USE_MARK
-from acdc_mcp.system.disk import remove_tree, replace
+from acdc_mcp.system.disk import remove_tree
 
 MOST_TEXT_BYTES = 1 << 30
 _MOST_COMPARED_BYTES = 64 << 20
@@ -108,11 +108,7 @@ class PackageStore(Record):
             records = list(write_segments(draft, reading))
             write_manifest(draft, 1, Manifest(records, reading.digest, self.max_file_size))
             item = self.folder / reading.item_name
-            try:
-                replace(draft, item)
-            except OSError:
-                if not item.is_dir():  # which it is if another instance was quicker
-                    raise
+            publish(draft, item)
             return item
         finally:
             remove_tree(draft)

@@ -7,16 +7,14 @@ import stat
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import webencodings
 
 from acdc_mcp.names import Name, SourceKind
-from acdc_mcp.packages.gaps import Gap, NoStandardLibrary, NotInstalled, Unreadable, WrongFolder
-from acdc_mcp.packages.installed import Layout, Package, View
-from acdc_mcp.printable import printable
+from acdc_mcp.packages.installed import Gap, Layout, Package, View
+from acdc_mcp.printable import plural, printable
 from acdc_mcp.system.stamps import NO_FILE, is_too_young, stamp_at, stamp_of
 
 MOST_METADATA_BYTES = 64 << 20
@@ -202,23 +200,35 @@ class Survey:
             targets = next((view[name] for view in views if name in view), [])
             self.direct.update(each for each in targets if isinstance(each, Package))
 
+    def lacks(self, kind: str, place: Path, problem: str, cure: str, names: Iterable[str] = ()) -> None:
+        """Records a `Gap`. Its text comes from files that anyone may have written, so it is made printable."""
+        shown = tuple(sorted({printable(name[:100]) for name in names}))
+        self.gaps[Gap(self.ecosystem, kind, _brief(place), printable(problem), printable(cure), shown)] = None
+
     def lacks_standard_library(self, project: Path, language: str, cure: str) -> None:
         """Once for each language, however many projects there are."""
-        if not any(isinstance(each, NoStandardLibrary) and each.language == language for each in self.gaps):
-            self.lacks(NoStandardLibrary(str(project), language, cure))
+        if not any(each.kind == f"no {language} library" for each in self.gaps):
+            problem = f"The source of {language.title()}'s standard library was not found for {project}"
+            self.lacks(f"no {language} library", project, problem, cure)
 
-    def lacks(self, gap: Gap) -> None:
-        """A gap's text comes from files that anyone may have written, so it is cut short and made printable."""
-        values = {each.name: getattr(gap, each.name) for each in fields(gap)} | {"ecosystem": self.ecosystem}
-        texts: dict[str, Any] = {name: printable(text[:300]) for name, text in values.items() if type(text) is str}
-        self.gaps[replace(gap, **texts)] = None
+    def lacks_lock(self, project: Path, file: str, command: str) -> None:
+        problem = f"{_brief(project)} has no {file}, so its packages were not read"
+        self.lacks("no lock file", project, problem, f"Run `{command}` there")
 
     def lacks_locked(self, lock: Path, missing: Iterable[str], command: str) -> None:
-        if names := sorted(set(missing)):
-            self.lacks(NotInstalled(str(lock), tuple(printable(name[:100]) for name in names), command))
+        if names := set(missing):
+            packages = f"{plural(len(names), 'package')} that {'is' if len(names) == 1 else 'are'} not installed"
+            self.lacks("not installed", lock, f"{lock} asks for {packages}", f"Run `{command}` there", names)
 
     def refuses(self, name: str, folder: Path) -> None:
-        self.lacks(WrongFolder(str(folder), name))
+        """A link or a path in a manifest leads to the wrong folder."""
+        problem = f"{_brief(name)} was not read, because it leads to {_brief(folder)}, which does not hold that package"
+        cure = "Install it again, or add that folder to --workspace if you trust it"
+        self.lacks("wrong folder", folder, problem, cure)
+
+    def cannot_read(self, path: Path, reason: str, command: str) -> None:
+        cure = f"Run `{command}` in the project" if command else "Mend it, or install it again"
+        self.lacks("unreadable", path, f"{_brief(path)} cannot be read: {reason}", cure)
 
     @contextmanager
     def reading(self, path: Path, command: str = "") -> Iterator[None]:
@@ -226,14 +236,16 @@ class Survey:
         try:
             yield
         except OSError as error:
-            reason = str(error.strerror)
+            self.cannot_read(path, str(error.strerror), command)
         except MetadataError as error:
-            reason = str(error)
+            self.cannot_read(path, str(error), command)
         except (ValueError, RecursionError):
-            reason = "its syntax is broken"
-        else:
-            return
-        self.lacks(Unreadable(str(path), reason, command))
+            self.cannot_read(path, "its syntax is broken", command)
+
+
+def _brief(spelled: str | Path) -> str:
+    """A manifest may spell a name or a path of any length."""
+    return printable(str(spelled)[:300])
 
 
 def _stamp(path: str) -> int:

@@ -73,3 +73,12 @@ def discard(folder: Path) -> None:
         trash = folder.with_name(_TRASH_PREFIX + secrets.token_hex(6))
         replace(folder, trash)
         remove_tree(trash)
+
+
+def publish(built: Path, folder: Path) -> None:
+    """Renames a finished folder into place. If another process has put the same there first, that is as good."""
+    try:
+        replace(built, folder)
+    except OSError:
+        if not folder.exists():
+            raise

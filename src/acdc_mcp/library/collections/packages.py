@@ -12,7 +12,7 @@ import anyio
 
 from acdc_mcp.library.collections.workspaces import Workspaces
 from acdc_mcp.logs import get_logger
-from acdc_mcp.packages.installs import Install, Installs, Manifests
+from acdc_mcp.packages.installs import Install, Installs, ManifestPaths
 from acdc_mcp.packages.listing import PackageListing, listing_of
 from acdc_mcp.packages.projects import manifests_among
 from acdc_mcp.packages.store import Stored
@@ -37,12 +37,12 @@ class Packages(Collection):
         self._workspaces = workspaces.all if settings.workspace_dependencies else []
         self.installs = Installs(settings)
         self._paths: list[Set[str]] = []
-        self._manifests: Manifests = {}
-        self._surveyed: Manifests = self._manifests
+        self._manifests: ManifestPaths = {}
+        self._surveyed: ManifestPaths = self._manifests
         """The manifests that the listing is of."""
         self._listing = PackageListing()
         self._pending = PackageListing(pending=_PENDING)
-        self._awaited: Manifests = {}
+        self._awaited: ManifestPaths = {}
         self._listed_changes = 0
         self._has_listed = threading.Condition()
         self._is_wanted = threading.Event()
@@ -92,7 +92,7 @@ class Packages(Collection):
             paths = [workspace.paths() for workspace in self._workspaces]
             if len(paths) != len(self._paths) or not all(map(is_, paths, self._paths)):
                 roots = [workspace.root for workspace in self._workspaces]
-                manifests: Manifests = dict(zip(roots, map(manifests_among, paths), strict=True))
+                manifests: ManifestPaths = dict(zip(roots, map(manifests_among, paths), strict=True))
                 self._paths = paths
                 self._manifests = self._manifests if manifests == self._manifests else manifests
         return True
@@ -153,14 +153,14 @@ class Packages(Collection):
                 break  # that was work, and no idle look
             self._sweep_at += (time.monotonic() - started) / _IDLE_SHARE
 
-    def _publish(self, manifests: Manifests | None = None) -> None:
+    def _publish(self, manifests: ManifestPaths | None = None) -> None:
         with self.installs.lock:
             if self._listed_changes != self.installs.changes:
                 self._listed_changes = self.installs.changes
                 names = {workspace.root: workspace.name for workspace in self._workspaces}
                 self._show(listing_of(self.installs, names), manifests or self._surveyed)
 
-    def _show(self, listing: PackageListing, manifests: Manifests) -> None:
+    def _show(self, listing: PackageListing, manifests: ManifestPaths) -> None:
         with self._has_listed:
             if listing != self._listing:
                 self._listing, self._pending = listing, replace(listing, pending=_PENDING)

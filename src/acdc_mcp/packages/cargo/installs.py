@@ -9,7 +9,6 @@ from typing import Any
 
 from acdc_mcp.names import Name
 from acdc_mcp.packages.cargo.locks import read_lock
-from acdc_mcp.packages.gaps import NoLockFile
 from acdc_mcp.packages.installed import Declared, Layout, Origin, Package
 from acdc_mcp.packages.survey import Survey, package_name, reached, real, table
 
@@ -30,7 +29,7 @@ def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
                 with survey.reading(lock, "cargo generate-lockfile"):
                     _read_lock(survey, lock, caches, by_path)
             elif not any(each in projects for each in top.parents):
-                survey.lacks(NoLockFile(str(top), "Cargo.lock", "cargo fetch"))
+                survey.lacks_lock(top, "Cargo.lock", "cargo fetch")
 
 
 def requirements(files: Survey, package: Package) -> list[str] | None:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from acdc_mcp.names import Name
-from acdc_mcp.packages.gaps import NoLockFile
 from acdc_mcp.packages.gem.manifests import read_lock
 from acdc_mcp.packages.installed import Layout, Origin, Package
 from acdc_mcp.packages.standard_libraries import first_match, installed_at
@@ -37,7 +36,7 @@ def read_projects(survey: Survey, projects: Sequence[Path]) -> None:
             with survey.reading(lock, _INSTALL):
                 _read_lock(survey, lock)
         elif project in survey.roots:
-            survey.lacks(NoLockFile(str(project), "Gemfile.lock", _INSTALL))
+            survey.lacks_lock(project, "Gemfile.lock", _INSTALL)
 
 
 def _read_lock(survey: Survey, lock: Path) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from acdc_mcp.packages.gaps import OldGoModule
 from acdc_mcp.packages.golang.go_mod import ModFile, Requirement, parse_mod_file, parse_vendor_list
 from acdc_mcp.packages.installed import Declared, Layout, Origin, Package, View
 from acdc_mcp.packages.standard_libraries import add_library, first_match, installed_at
@@ -87,7 +86,8 @@ def _read_build(survey: Survey, file: Path, members: Sequence[Path]) -> None:
         else:
             view[mod.module or folder.name] = [folder]
         if mod.requires and semantic_order(mod.go) < _LISTS_ALL_SINCE:
-            survey.lacks(OldGoModule(str(folder / "go.mod")))
+            problem = f"{folder / 'go.mod'} is for Go before 1.17, and may not list all indirect dependencies"
+            survey.lacks("old module", folder / "go.mod", problem, "Run `go mod tidy -go=1.17` there")
     vendored = survey.text(file.parent / "vendor/modules.txt")
     # A workspace ignores what one module has vendored, and a module what a workspace has.
     is_ours = vendored is not None and vendored.startswith("## workspace") == is_workspace

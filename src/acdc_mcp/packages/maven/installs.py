@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from acdc_mcp.packages.gaps import NoSourcesJar, NoSourcesPublished, Unsettled
 from acdc_mcp.packages.installed import Layout, Package
 from acdc_mcp.packages.maven.gradle import INIT_SCRIPT, resolve_gradle
 from acdc_mcp.packages.maven.gradle_scripts import SCRIPTS, top_of
@@ -19,7 +18,6 @@ from acdc_mcp.packages.maven.poms import Poms
 from acdc_mcp.packages.maven.repository import Artifact, LocalRepository
 from acdc_mcp.packages.maven.resolution import Resolution
 from acdc_mcp.packages.survey import Survey, package_name, real
-from acdc_mcp.printable import printable
 
 
 @dataclass
@@ -91,13 +89,15 @@ def _add_build(survey: Survey, build: Build) -> None:
     with_code = {each for each in without_sources - missing if _may_have_code(build.repository, each)}
     asked = {each for module in build.modules.values() if module.has_all_sources for each in module.artifacts}
     unpublished = {each for each in with_code if each in asked or _was_asked_for(survey, build.repository, each)}
-    for note, artifacts in (
-        (Unsettled, {each for each in missing if not each.is_settled}),
-        (NoSourcesJar, with_code - unpublished),
-        (NoSourcesPublished, unpublished),
+    run, add = f"Run `{build.command}` there", "To search one, add its repository to --git-repos-urls"
+    for kind, artifacts, cure in (
+        ("No version could be settled", {each for each in missing if not each.is_settled}, run),
+        ("No sources jar has been downloaded", with_code - unpublished, run),
+        ("The registry has no sources jar", unpublished, add),
     ):
-        if names := sorted(printable(str(each)[:100]) for each in artifacts):
-            survey.lacks(note(str(build.top), tuple(names), build.command))
+        if artifacts:
+            problem = f"{kind} for {len(artifacts)} of the dependencies of {build.top}"
+            survey.lacks(kind, build.top, problem, cure, map(str, artifacts))
 
 
 def _add(survey: Survey, repository: LocalRepository, project: Path, resolution: Resolution) -> set[Artifact]:

@@ -10,7 +10,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from acdc_mcp.names import Name
-from acdc_mcp.packages.gaps import NoEnvironment
 from acdc_mcp.packages.installed import Layout, Origin, Package, View
 from acdc_mcp.packages.pypi.environments import (
     CONDA_FILES,
@@ -80,9 +79,11 @@ def _read_project(survey: Survey, reader: "_Reader", project: Path, environments
         return
     command = making_command(survey, project)
     needs_none = survey.toml(project / "pyproject.toml") and not (required or command)
-    is_told = any(isinstance(gap, NoEnvironment) and project.is_relative_to(gap.place) for gap in survey.gaps)
+    is_told = any(gap.kind == "no environment" and project.is_relative_to(gap.place) for gap in survey.gaps)
     if not (needs_none or is_told):
-        survey.lacks(NoEnvironment(str(project), command))
+        problem = f"No Python environment was found for {project}, so its packages were not read"
+        make = f"Run `{command}` there" if command else "Make one there as .venv"
+        survey.lacks("no environment", project, problem, f"{make}, or set VIRTUAL_ENV in the server's environment")
 
 
 @dataclass
