@@ -3,6 +3,7 @@
 import codecs
 import random
 from functools import partial
+from itertools import count, islice
 
 import pytest
 import re2
@@ -88,7 +89,7 @@ def assert_equals_a_plain_scan(repository, pattern, source, case_sensitive):
     options.case_sensitive = case_sensitive
     search = re2.compile(source.encode(), options).search
     scanned = {path: [n for n, line in enumerate(lines, 1) if search(line)] for path, lines in files.items()}
-    results = search_exact(scope, pattern, Page(limit=100, context_lines=0, text_bytes=10**9), Budget())
+    results = search_exact(scope, pattern, Page(limit=200, context_lines=0, text_bytes=10**9), Budget())
     found = {hit.path: [line.number for (line,) in hit.excerpts] for hit in results.hits}
     assert found == {path: numbers for path, numbers in scanned.items() if numbers}
     assert results.total == len(found)
@@ -123,6 +124,25 @@ def test_any_text_is_a_regex_or_a_clear_error(repositories, source):
         assert 'mode="literal"' in str(error)
     else:
         assert_equals_a_plain_scan(repositories[0], pattern, source, False)
+
+
+@pytest.fixture(scope="module")
+def phrases(tmp_path_factory):
+    """ASCII alone, in several segments, and with enough files that each kind of fragment narrows the search."""
+    chance, index = random.Random(5), Index(tmp_path_factory.mktemp("phrases"))
+    words = ["lock", "spin_lock", "Unlock", "SKB", "sk", "skb_put", "return", "noreturn", "kfree", *"x" * 30]
+    for _ in range(3):
+        lines = (chance.choice(" (>").join(chance.choices(words, k=4)) for _ in count())
+        sizes = {f"{chance.randrange(150)}.c": chance.choice([1, 3, 200]) for _ in range(60)}
+        index.update({path: "\n".join(islice(lines, size)).encode() for path, size in sizes.items()})
+    return index.scope(), {path: data.splitlines() for path, data in index.files.items()}
+
+
+@pytest.mark.parametrize("text", ["lock(sk", "return skb", "K>KFREE>s", "skb_put(lock(", " sk ", "pin_lo", "turn unl"])
+def test_phrases_of_common_words(phrases, text):
+    assert_equals_a_plain_scan(phrases, literal_pattern(text), re2.escape(text), False)
+    for source in (rf"\b{re2.escape(text)}", rf"{text[0]}\w*{re2.escape(text[2:])}", f"(?-i){re2.escape(text)}"):
+        assert_equals_a_plain_scan(phrases, regex_pattern(source), source, False)
 
 
 def test_a_search_past_its_budget_is_marked_partial(repositories):

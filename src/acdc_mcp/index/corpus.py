@@ -74,6 +74,8 @@ class Corpus:
         self.roles = rows["roles"].copy()
         if packages := {name for name in self.names if name.kind is SourceKind.PACKAGE}:
             self.roles[self.files_of(packages)] &= ~np.uint16(Role.VENDORED)  # a package's `dist/` is its source
+        self.text_starts, self.text_ends = rows["text_start"].copy(), rows["text_end"].copy()
+        """Where each file's text is in its segment."""
         self.checksums = rows["checksum"].copy()
         self.kinds = rows["kind"].astype(np.uint8)
         # An index may have been built under a higher limit. Of a notebook, only the text of the cells counts.

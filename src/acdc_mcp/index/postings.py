@@ -51,9 +51,12 @@ def zones(postings: Packed) -> Zones:
 
 
 def zones_by_doc(docs: NDArray[np.intp], postings: Packed, files: int) -> Zones:
-    """Takes one term's postings and their files. The other files get no zone."""
-    found = np.zeros(files, np.uint8)
-    found[docs] = zones(postings)
+    """Takes postings and their files, and unites the zones of each file. The other files get none."""
+    found, missing = np.zeros(files, np.uint8), zones(postings)
+    while len(docs):  # where a file repeats, one of its postings wins a round. `bitwise_or.at` is far slower
+        found[docs] |= missing
+        left = (missing & ~found.take(docs) != 0).nonzero()[0]
+        docs, missing = docs.take(left), missing.take(left)
     return found
 
 
@@ -65,10 +68,7 @@ def zone_start(text: bytes | mmap, start: int, end: int, zone: int) -> int:
     return text.find(b"\n", aim - 1, end) + 1 if zone else start
 
 
-def zone_ranges(starts: Packed, ends: Packed, zones: Zones) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """For many files at once, the range in which the lines of each of these zones start."""
-    places, zone_numbers = np.divmod(np.unpackbits(zones, bitorder="little").view(np.bool_).nonzero()[0], ZONES)
-    starts, ends = starts[places], ends[places]
-    zone_sizes = np.maximum(_SMALLEST_ZONE, (ends - starts + (ZONES - 1)) // ZONES).astype(np.int64)
-    firsts = starts + zone_numbers * zone_sizes
-    return firsts, np.minimum(ends, firsts + zone_sizes)
+def zone_sizes(starts: Packed, ends: Packed) -> NDArray[np.int64]:
+    """For many files at once, the bytes from the aim of one zone to that of the next."""
+    sizes: NDArray[np.int64] = np.maximum(_SMALLEST_ZONE, (ends - starts + (ZONES - 1)) // ZONES).astype(np.int64)
+    return sizes

@@ -16,10 +16,9 @@ import json
 import mmap
 import os
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,8 +26,8 @@ from numpy.typing import NDArray
 from acdc_mcp import system
 from acdc_mcp.budget import Budget
 from acdc_mcp.index.documents import Document, FileKind
-from acdc_mcp.index.postings import ALL_ZONES, zone_ranges, zone_start
-from acdc_mcp.index.vocabulary import Field, Vocabulary
+from acdc_mcp.index.postings import ALL_ZONES, zone_start
+from acdc_mcp.index.vocabulary import Field, Search, Vocabulary
 
 DOC_ROW = np.dtype(
     [
@@ -44,10 +43,6 @@ DOC_ROW = np.dtype(
 )
 
 
-_STEP_BITS = 20
-"""Neighbouring files are scanned in one call, about a megabyte at a time so that a scan can be stopped."""
-_SMALL_GAP = 1500
-"""Scanning a gap of this many bytes costs no more than another call of RE2."""
 _STEP_BYTES, _CALL_BYTES = 1 << 16, 1 << 9
 """A scan looks at the clock after this much text, counting each call as some."""
 
@@ -145,24 +140,7 @@ class Segment:
     def text_in_zones(self, doc: int, zones: int) -> bytes:
         return b"".join(self._file[start:end] for start, end in self._zone_spans(doc, zones))
 
-    def spans(self, zones_by_doc: NDArray[np.uint8]) -> Spans:
-        """What `scan` must read to cover these zones."""
-        docs = (zones_by_doc != 0).nonzero()[0]
-        starts, ends = zone_ranges(self._text_starts[docs], self._text_ends[docs], zones_by_doc[docs])
-        is_filled = starts < ends
-        starts, ends = starts[is_filled], ends[is_filled]
-        # Ranges join where they touch, or nearly do within one file. Each of these arrays is by pair of neighbours.
-        doc_by_range = self._text_ends.searchsorted(starts, "right")
-        allowed_gaps = np.where(doc_by_range[1:] == doc_by_range[:-1], _SMALL_GAP, 0)
-        is_apart = starts[1:] - ends[:-1] > allowed_gaps
-        is_in_next_step = starts[1:] >> _STEP_BITS != starts[:-1] >> _STEP_BITS
-        is_cut = np.ones(len(starts) + 1, np.bool_)
-        is_cut[1:-1] = is_apart | is_in_next_step
-        return starts[is_cut[:-1]].tolist(), (ends[is_cut[1:]] - 1).tolist()
-
-    def scan(
-        self, spans: Spans, search: Callable[[Any, int, int], tuple[int, int] | None], budget: Budget
-    ) -> list[int]:
+    def scan(self, spans: Spans, search: Search, budget: Budget) -> list[int]:
         """The files in which `search` finds something. The text is read in place."""
         text, text_ends = self._file, self._text_ends.data
         docs: list[int] = []
@@ -170,7 +148,7 @@ class Segment:
         for first, last in zip(*spans, strict=True):
             if start > last:  # it is in a file that has matched already
                 continue
-            start, end = max(start, first), find(b"\n", last)
+            start, end = start if start > first else first, find(b"\n", last)
             while start <= end:
                 if unchecked >= _STEP_BYTES:
                     if budget.is_spent():

@@ -1,18 +1,21 @@
 """Looks a term or a fragment up in many segments at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from acdc_mcp.index.corpus import Docs, Shard
-from acdc_mcp.index.postings import DOC_SHIFT, Packed
-from acdc_mcp.index.vocabulary import Field, Fragment, Term
+from acdc_mcp.index.postings import ALL_ZONES, DOC_SHIFT, Packed, Zones, zones_by_doc
+from acdc_mcp.index.vocabulary import Field, Fragment, Search, Term
 from acdc_mcp.records import Record
 
 
 class Postings(Record):
     docs: Docs
     packed: Packed
+
+    def zones(self, files: int) -> Zones:
+        return zones_by_doc(self.docs, self.packed, files)
 
 
 def postings_of(shards: Sequence[Shard], field: Field, text: bytes) -> Postings:
@@ -27,26 +30,25 @@ def postings_starting(shards: Sequence[Shard], field: Field, prefix: bytes) -> P
 
 
 class FragmentLookup:
-    """Looks for the words that hold a fragment. What that will cost is known before it is done."""
+    """Looks for the words that hold some fragments. What that will cost is known before it is done."""
 
-    def __init__(self, shards: Sequence[Shard], text: bytes) -> None:
-        fragment = Fragment.of(text)
-        self._text = text
-        self._blocks = [(shard, shard.segment.vocabularies[Field.WORD].blocks_with(fragment)) for shard in shards]
+    def __init__(self, shards: Sequence[Shard], *texts: bytes) -> None:
+        fragments = list(map(Fragment.of, texts))
+        self._blocks = [(shard, shard.segment.vocabularies[Field.WORD].blocks_with(*fragments)) for shard in shards]
         self.blocks = sum(blocks.bit_count() for _, blocks in self._blocks)
         """How many blocks of words must be read."""
 
-    def postings(self, most: int, accepts: Callable[[bytes], object] | None = None) -> tuple[Postings, list[Shard]]:
-        """Those of the words, and the shards that were left out because over `most` of theirs hold the fragment."""
+    def zones(self, files: int, search: Search) -> tuple[Zones, Zones]:
+        """Those of the words in which `search` finds a match, and all zones of the shards that have too many such."""
         runs: list[tuple[Shard, memoryview]] = []
-        left_out = []
+        unknown = np.zeros(files, np.uint8)
         for shard, blocks in self._blocks:
-            found = shard.segment.vocabularies[Field.WORD].postings_containing(self._text, blocks, most, accepts)
+            found = shard.segment.vocabularies[Field.WORD].postings_matching(search, blocks)
             if found is None:
-                left_out.append(shard)
+                unknown[shard.docs] = ALL_ZONES
             elif found:
                 runs.append((shard, memoryview(b"".join(found)).cast("I")))
-        return _join(runs), left_out
+        return _join(runs).zones(files), unknown
 
 
 def _join(runs: list[tuple[Shard, memoryview]]) -> Postings:

@@ -17,6 +17,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import StrEnum
 from itertools import islice
 from mmap import mmap
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,8 +28,12 @@ from acdc_mcp.records import Record
 _FENCE = 16
 _FENCES_A_BLOCK = 16
 _ROW_BITS = 12
+_MOST_WORDS = 4000
 _ENOUGH_ROWS = 10
 """Each row rules out about half of the blocks, so a further one seldom pays for reading it."""
+
+Search = Callable[[Any, int, int], tuple[int, int] | None]
+"""Finds the first match in a text, between two offsets."""
 
 
 class Field(StrEnum):
@@ -131,11 +136,13 @@ class Vocabulary:
         if last < len(keys) and keys[last] == term.key:  # the terms of several fences may start with these bytes
             last = bisect_right(keys, term.key, last)
         found = self._file.find(term.framed, base + starts[fence], base + starts[last] + 1)
-        if found < 0:
-            return None
-        if last > fence + 1:
-            fence = bisect_right(starts, found - base, fence, last) - 1
-        number = fence * _FENCE + self._file[base + starts[fence] : found].count(b"\n")
+        return None if found < 0 else self._postings_at(found, fence, last)
+
+    def _postings_at(self, offset: int, first_fence: int, last_fence: int) -> memoryview:
+        """Those of the term at this offset in the file, or after the newline there. It is between the two fences."""
+        base, starts = self._terms.start, self._fence_starts
+        fence = bisect_right(starts, offset - base, first_fence, last_fence) - 1
+        number = fence * _FENCE + self._file[base + starts[fence] + 1 : offset + 1].count(b"\n")
         return self._postings[self._posting_starts[number] : self._posting_starts[number + 1]]
 
     def postings_starting(self, prefix: bytes) -> memoryview:
@@ -185,39 +192,34 @@ class Vocabulary:
                 found.append(terms[terms.rfind(b"\n", 0, at) + 1 : at + len(suffix)])
         return found
 
-    def postings_containing(
-        self, text: bytes, blocks: int, most: int, accepts: Callable[[bytes], object] | None = None
-    ) -> list[memoryview] | None:
-        """The postings of every word in these blocks that holds the text, or None if more than `most` words do."""
+    def postings_matching(self, search: Search, blocks: int) -> list[memoryview] | None:
+        """Those of each word in these blocks in which a match starts. None if reading the files would be quicker."""
         found: list[memoryview] = []
-        starts = self._posting_starts
+        terms, base, starts = self._file, self._terms.start, self._fence_starts
         for block in _set_bits(blocks):
-            fence = block * _FENCES_A_BLOCK
-            terms = self._between_fences(fence, fence + _FENCES_A_BLOCK)
-            number, counted, at = fence * _FENCE - 1, 0, terms.find(text)
-            while at >= 0:
-                number += terms.count(b"\n", counted, at + 1)
-                counted = at + 1
-                end = terms.find(b"\n", counted)
-                if accepts is None or accepts(terms[terms.rfind(b"\n", 0, counted) + 1 : end]):
-                    found.append(self._postings[starts[number] : starts[number + 1]])
-                at = terms.find(text, end)
-            if len(found) > most:
+            first = block * _FENCES_A_BLOCK
+            last = min(first + _FENCES_A_BLOCK, len(starts) - 1)
+            at, end = base + starts[first] + 1, base + starts[last] + 1
+            while at < end and (match := search(terms, at, end)):
+                found.append(self._postings_at(match[0], first, last))
+                at = terms.find(b"\n", match[0]) + 1
+            if len(found) > _MOST_WORDS:
                 return None
         return found
 
-    def blocks_with(self, fragment: Fragment) -> int:
-        """A bit for each block that may hold the fragment."""
+    def blocks_with(self, *fragments: Fragment) -> int:
+        """A bit for each block that may hold all of the fragments."""
         blocks = (1 << -(-len(self._fence_keys) // _FENCES_A_BLOCK)) - 1
-        if self._fivegrams and len(fragment.five_rows) >= _ENOUGH_ROWS:
-            return self._with_rows(blocks, self._fivegrams, islice(fragment.five_rows, _ENOUGH_ROWS))
-        if self._fivegrams:
-            blocks = self._with_rows(blocks, self._fivegrams, fragment.five_rows)
-        return self._with_rows(blocks, self._trigrams, islice(fragment.rows, _ENOUGH_ROWS))
+        for each in fragments:
+            if self._fivegrams:
+                blocks = self._with_rows(blocks, self._fivegrams, each.five_rows)
+            if not self._fivegrams or len(each.five_rows) < _ENOUGH_ROWS:
+                blocks = self._with_rows(blocks, self._trigrams, each.rows)
+        return blocks
 
     def _with_rows(self, blocks: int, table: slice, rows: Iterable[int]) -> int:
         width = (table.stop - table.start) >> _ROW_BITS
-        for row in rows:
+        for row in islice(rows, _ENOUGH_ROWS):
             if not (width and blocks):
                 break
             at = table.start + row * width

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from acdc_mcp.index.corpus import Corpus, DocMask, Docs, Shard, shards_with
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.postings import ALL_ZONES, Zones
+from acdc_mcp.index.roles import roles_of
 from acdc_mcp.names import Name
 from acdc_mcp.search.duplicates import Duplicates
 from acdc_mcp.search.filters import PathRule, extension_endings, path_rules
@@ -201,19 +202,22 @@ class Scope:
 
     @cached_property
     def large_texts(self) -> dict[int, str]:
-        """The paths of the files over the size limit. Those in git are never read, so names tell the binary ones."""
+        """The paths of the files over the size limit, ordinary source first. Only names tell the binary ones."""
         paths = {doc: self.corpus.path(doc) for doc in self.of_kind(FileKind.TOO_LARGE).tolist()}
-        return {doc: path for doc, path in paths.items() if not _BINARY_NAME.search(path)}
+        docs = [doc for doc, path in paths.items() if not _BINARY_NAME.search(path)]
+        return {doc: paths[doc] for doc in sorted(docs, key=lambda it: (roles_of(paths[it], b"") != 0, self.label(it)))}
 
     @cached_property
     def unreadable(self) -> tuple[str, ...]:
         return self.paths_of(self.of_kind(FileKind.UNREADABLE))
 
     def paths_of(self, docs: Docs) -> tuple[str, ...]:
-        """Sorted, so that a note does not depend on how the index came about. Among several sources, each names its."""
-        if len(self.own.names) > 1:
-            return tuple(sorted(": ".join(self.corpus.address(doc)) for doc in docs.tolist()))
-        return tuple(sorted(self.corpus.path(doc) for doc in docs.tolist()))
+        """Sorted, so that a note does not depend on how the index came about."""
+        return tuple(sorted(map(self.label, docs.tolist())))
+
+    def label(self, doc: int) -> str:
+        """A file's path, which among several sources follows the name of its own."""
+        return ": ".join(self.corpus.address(doc)) if len(self.own.names) > 1 else self.corpus.path(doc)
 
     def of_kind(self, kind: FileKind) -> Docs:
         return np.flatnonzero(self.is_selected & (self.corpus.kinds == int(kind)))

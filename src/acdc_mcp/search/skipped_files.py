@@ -9,7 +9,6 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.notebooks import is_notebook
-from acdc_mcp.index.roles import roles_of
 from acdc_mcp.languages import language_named, language_of
 from acdc_mcp.printable import plural, some_paths
 from acdc_mcp.search.exact.pattern import Pattern
@@ -41,10 +40,10 @@ def note_skipped(
     if sought and len(large) <= _MOST_READ_FILES and sum(sizes) < _MOST_READ_BYTES:
         large = [doc for doc in large if _may_hold(doc, scope.large_texts[doc], *sought, budget)]
     if large:
-        paths = sorted(scope.paths_of(np.array(large)), key=lambda path: roles_of(path, b"") != 0)
+        paths = [scope.label(doc) for doc in large[:3]]
         raised = " The next sync applies the higher limit." if scope.size_limit < scope.corpus.max_file_size else ""
         budget.omit(
-            f"{plural(len(paths), 'file')} skipped as too large (over {scope.size_limit} bytes) and not searched: "
+            f"{plural(len(large), 'file')} skipped as too large (over {scope.size_limit} bytes) and not searched: "
             f'{some_paths(paths)}. search_code with mode="literal" and large_files=true reads them.{raised}'
         )
     if unread := scope.unreadable:

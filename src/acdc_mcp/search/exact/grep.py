@@ -1,6 +1,7 @@
 """Literal and regex search: every matching file, best first."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -53,6 +54,7 @@ def _best_first(scope: Scope, pattern: Pattern, docs: Docs, count: int) -> list[
         words = {fragment.strip() for template in pattern.templates for fragment in templates.fragments(template)}
         longest = sorted(words, key=lambda word: (-len(word), word))[:_SCORED_WORDS]
         matches = [scoring.gather(scope, QueryTerm(Field.WORD, word, is_name=True)) for word in longest]
+        matches = [replace(each, docs=docs, packed=each.of(docs)) for each in matches if len(each.docs)]
         scores = scores * (1 + scoring.rough_scores(scope, matches)[docs])
     return scoring.best(scope.corpus, docs, scores, count)
 

@@ -4,13 +4,13 @@ A call into RE2 cannot be interrupted, and at worst it spends about ten nanoseco
 for each byte of the text. So the larger the pattern, the less text one call is given.
 """
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import re2
 
 from acdc_mcp.budget import Budget
+from acdc_mcp.index.vocabulary import Search
 from acdc_mcp.records import Record
 from acdc_mcp.search.results import Span
 
@@ -72,7 +72,7 @@ class Matcher(Record):
         span: Span = self._match(_ANYWHERE, text, start, end)[0]
         return span if span[0] >= 0 else None
 
-    def searcher(self, budget: Budget) -> Callable[[Any, int, int], Span | None]:
+    def searcher(self, budget: Budget) -> Search:
         """`search`, with the least overhead, for thousands of short ranges."""
         match, step, slowly = self._match, self._step, self.search
 

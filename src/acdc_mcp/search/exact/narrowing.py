@@ -3,22 +3,21 @@
 import numpy as np
 
 from acdc_mcp.budget import Budget
-from acdc_mcp.index import postings
 from acdc_mcp.index.corpus import Shard, shards_with
-from acdc_mcp.index.postings import Zones
-from acdc_mcp.index.term_lookup import FragmentLookup, Postings, postings_of
+from acdc_mcp.index.postings import ALL_ZONES, Zones
+from acdc_mcp.index.term_lookup import FragmentLookup, postings_of, postings_starting
 from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.search.exact import templates
-from acdc_mcp.search.exact.pattern import Pattern
+from acdc_mcp.search.exact.pattern import Pattern, fragment_matcher
 from acdc_mcp.search.scope import Scope
 
 _MOST_FRAGMENTS = 6
 _FEW_FILES = 12
 """Reading this many files costs less than another look at the index."""
-_MOST_WORDS = 4000
-"""If more of a segment's words than this hold a fragment, reading the text finds it sooner."""
-_FILES_A_BLOCK = 2
-"""Searching one block of words costs about as much as reading this many candidates."""
+_MOST_POSTINGS = 500_000
+"""More would take too much memory."""
+_POSTINGS_A_FILE = 400
+"""Reading one candidate costs about as much as uniting this many postings, or as searching one block of words."""
 
 
 def narrow(scope: Scope, pattern: Pattern, budget: Budget) -> tuple[Zones, Zones]:
@@ -33,41 +32,36 @@ def narrow(scope: Scope, pattern: Pattern, budget: Budget) -> tuple[Zones, Zones
         return certain & everything & ~candidates, candidates & everything
     for fragments in choices:
         if not budget.is_spent():
-            candidates |= _refine(scope, everything, fragments[:_MOST_FRAGMENTS], pattern.spans_lines)
+            candidates |= _refine(scope, everything, fragments[:_MOST_FRAGMENTS], pattern.spans_lines, budget)
     return np.zeros_like(everything), candidates
 
 
 def _by_words_alone(scope: Scope, pattern: Pattern, choices: list[list[bytes]], budget: Budget) -> tuple[Zones, Zones]:
     """A pattern that cannot leave a word is run on the index's words, and then no text needs to be read."""
-    accepts = (lambda word: pattern.matcher.search(word, 0, len(word), budget)) if pattern.is_regex else None
+    search = pattern.plain_matcher.searcher(budget)
     certain, unknown = np.zeros((2, len(scope.corpus)), np.uint8)
     if pattern.is_regex:  # folding made some of these files' letters ASCII, which changes what `\w` and `\b` match
-        unknown[scope.corpus.has_odd_case] = postings.ALL_ZONES
+        unknown[scope.corpus.has_odd_case] = ALL_ZONES
     for fragments in choices:
-        if budget.is_spent():
-            break
-        lookup = min((FragmentLookup(scope.shards, each) for each in fragments[:2]), key=lambda each: each.blocks)
-        found, too_common = lookup.postings(_MOST_WORDS, accepts)
-        certain |= _zones_of(scope, found, [])
-        for shard in too_common:
-            unknown[shard.docs] = postings.ALL_ZONES
+        if not budget.is_spent():
+            found, too_common = FragmentLookup(scope.shards, *fragments[:3]).zones(len(certain), search)
+            certain |= found
+            unknown |= too_common
     return certain, unknown
 
 
-def _refine(scope: Scope, zones: Zones, fragments: list[bytes], spans_lines: bool) -> Zones:
+def _refine(scope: Scope, zones: Zones, fragments: list[bytes], spans_lines: bool, budget: Budget) -> Zones:
     """Whole words cost next to nothing, so they come first. A part of a word is looked for only where that pays."""
     for fragment in sorted(fragments, key=lambda each: not _is_whole(each)):
         files = int(np.count_nonzero(zones))
         if files <= _FEW_FILES:
             break
         shards = scope.shards if files > len(zones) // 100 else shards_with(scope.shards, zones)
-        if _is_whole(fragment):
-            word = postings_of(shards, Field.WORD, fragment.strip())
-            found = postings.zones_by_doc(word.docs, word.packed, len(zones))
-        elif (lookup := FragmentLookup(shards, fragment)).blocks * _FILES_A_BLOCK < files or files == scope.size:
-            found = _zones_of(scope, *lookup.postings(_MOST_WORDS))
-        else:
-            continue
+        found = postings_of(shards, Field.WORD, fragment.strip()).zones(len(zones))
+        if not _is_whole(fragment):
+            # The zones that hold it as a whole word stay in any case, so only the others can be saved.
+            savings = np.inf if files == scope.size else int(np.count_nonzero(zones & ~found))
+            found = _zones_with_part(shards, fragment, len(zones), savings, budget)
         # The words of a match across lines share a file, but maybe no zone.
         zones = np.where(found != 0, zones, 0) if spans_lines else zones & found
     return zones
@@ -77,10 +71,12 @@ def _is_whole(fragment: bytes) -> bool:
     return fragment.startswith(b"\n") and fragment.endswith(b"\n")
 
 
-def _zones_of(scope: Scope, found: Postings, too_common: list[Shard]) -> Zones:
-    """The zones that these postings name, and every zone of the shards in which the fragment was too common."""
-    zones = np.zeros(len(scope.corpus), np.uint8)
-    np.bitwise_or.at(zones, found.docs, postings.zones(found.packed))
-    for shard in too_common:
-        zones[shard.docs] = postings.ALL_ZONES
-    return zones
+def _zones_with_part(shards: list[Shard], fragment: bytes, files: int, savings: float, budget: Budget) -> Zones:
+    """Those that may hold part of a word. That is all of them, if a look would cost more than `savings` files."""
+    if fragment.startswith(b"\n"):
+        count = sum(len(each.segment.vocabularies[Field.WORD].postings_starting(fragment[1:])) for each in shards)
+        if count < min(savings * _POSTINGS_A_FILE, _MOST_POSTINGS):
+            return postings_starting(shards, Field.WORD, fragment[1:]).zones(files)
+    elif (lookup := FragmentLookup(shards, fragment)).blocks < savings:
+        return np.bitwise_or(*lookup.zones(files, fragment_matcher(fragment).searcher(budget)))
+    return np.full(files, ALL_ZONES, np.uint8)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import re2
 
@@ -30,6 +31,8 @@ _UNSUPPORTED = (
 )
 _LINE_ANCHORS = {"^": "(?m:^)", "$": "(?m:$)"}
 _FILE_ANCHORS_AS_LINE_ANCHORS = {r"\A": "(?m:^)", r"\z": "(?m:$)"}
+_PLAIN_LETTERS = {letter: f"(?-i:[{letter.upper()}{letter.lower()}])" for letter in "kKsS"}
+"""Two characters outside ASCII fold into these. While RE2 must allow for them, it skips ahead five times as slowly."""
 
 # RE2 limits the memory of a compiled pattern, but not of the parsed one, which these two constructs can blow up.
 _MOST_REPEATS = 4000
@@ -37,6 +40,8 @@ _MOST_UNICODE_CLASSES = 100
 _MOST_PROGRAM_MEMORY = 1 << 20
 """Room for about 85,000 instructions."""
 _LONGEST_CHARACTER = 4
+_SKIPPED_BY = 10
+"""RE2 skips ahead by no more than the first few characters of a pattern."""
 
 
 class Pattern(Record):
@@ -45,6 +50,8 @@ class Pattern(Record):
     is_regex: bool
     case_sensitive: bool
     matcher: Matcher
+    plain_matcher: Matcher
+    """For text without the Kelvin sign and the long s. See `_PLAIN_LETTERS`."""
     templates: frozenset[str]
     """What a match tells about the words around it, which narrows the search. See the module `templates`."""
     is_within_a_word: bool = False
@@ -94,7 +101,20 @@ def literal_pattern(source: str, *, case_sensitive: bool = False) -> Pattern:
     matcher = Matcher(regex, spans_lines, cost, _LONGEST_CHARACTER * max(len(form.decode()) for form in forms))
     is_within_a_word = not case_sensitive and re.fullmatch(r"\w+", text, re.ASCII) is not None
     its_templates = frozenset(templates.of_literal(form.decode()) for form in forms)
-    return Pattern(text, False, case_sensitive, matcher, its_templates, is_within_a_word)
+    plain = matcher
+    if not case_sensitive and text.isascii() and re.search("[ks]", folded[:_SKIPPED_BY]):
+        plain = replace(matcher, regex=_plain_regex(text, spans_lines))
+    return Pattern(text, False, case_sensitive, matcher, plain, its_templates, is_within_a_word)
+
+
+def fragment_matcher(fragment: bytes) -> Matcher:
+    """Finds a fragment among the index's words. RE2 skips ahead sooner where it ignores case, as it may there."""
+    return Matcher(_plain_regex(fragment.decode(), spans_lines=True), True, 1, len(fragment))
+
+
+def _plain_regex(text: str, spans_lines: bool) -> Any:
+    source = "".join(_PLAIN_LETTERS.get(each, each) for each in re2.escape(text))
+    return compile_re2(source.encode(), case_sensitive=False, spans_lines=spans_lines)
 
 
 def regex_pattern(source: str, *, case_sensitive: bool = False) -> Pattern:
@@ -106,14 +126,22 @@ def regex_pattern(source: str, *, case_sensitive: bool = False) -> Pattern:
         pairs = pairwise([*tokens, ""])
         tokens = syntax.tokens("".join(r"\r?" if pair == (r"\r", r"\n") else pair[0] for pair in pairs))
     anchors = _LINE_ANCHORS if spans_lines else _LINE_ANCHORS | _FILE_ANCHORS_AS_LINE_ANCHORS
-    by_line = "".join(anchors.get(token, token) for token in tokens)
-    regex = compile_re2(by_line.encode(), case_sensitive=case_sensitive, spans_lines=spans_lines)
-    matcher = Matcher(regex, spans_lines, regex.programsize, _longest_match(tokens, regex.programsize))
-    if tokens[:1] == [r"\b"] and tokens[1:2] and tokens[1].isalnum() and not spans_lines:
-        loose = compile_re2(by_line.removeprefix(r"\b").encode(), case_sensitive=case_sensitive)
-        matcher = replace(matcher, loose=replace(matcher, regex=loose))
+
+    def matcher_with(replacements: dict[str, str]) -> Matcher:
+        by_line = "".join(replacements.get(token, token) for token in tokens).encode()
+        regex = compile_re2(by_line, case_sensitive=case_sensitive, spans_lines=spans_lines)
+        matcher = Matcher(regex, spans_lines, regex.programsize, _longest_match(tokens, regex.programsize))
+        if tokens[:1] == [r"\b"] and tokens[1:2] and tokens[1].isalnum() and not spans_lines:
+            loose = compile_re2(by_line.removeprefix(rb"\b"), case_sensitive=case_sensitive)
+            return replace(matcher, loose=replace(matcher, regex=loose))
+        return matcher
+
+    matcher = plain = matcher_with(anchors)
+    heeds_case = case_sensitive or re.search(r"\(\?[a-zA-Z]*-", source)
+    if not (heeds_case or _PLAIN_LETTERS.keys().isdisjoint(tokens[:_SKIPPED_BY])):
+        plain = matcher_with(anchors | _PLAIN_LETTERS)
     is_within_a_word = not case_sensitive and all(map(syntax.stays_in_a_word, tokens))
-    return Pattern(source, True, case_sensitive, matcher, templates.of_regex(tokens), is_within_a_word)
+    return Pattern(source, True, case_sensitive, matcher, plain, templates.of_regex(tokens), is_within_a_word)
 
 
 def word_pattern(name: str) -> Pattern:
@@ -123,7 +151,7 @@ def word_pattern(name: str) -> Pattern:
     regex = compile_re2(source.encode())
     matcher = Matcher(regex, False, regex.programsize, len(name.encode()))
     matcher = replace(matcher, loose=replace(matcher, regex=compile_re2((re2.escape(name) + after).encode())))
-    return Pattern(source, True, True, matcher, frozenset([templates.of_literal(f" {name} ")]))
+    return Pattern(source, True, True, matcher, matcher, frozenset([templates.of_literal(f" {name} ")]))
 
 
 def _longest_match(tokens: list[str], instructions: int) -> int | None:

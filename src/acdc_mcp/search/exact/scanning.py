@@ -1,19 +1,25 @@
 """Runs RE2 over the candidate zones, in the mapped text."""
 
 import os
-from itertools import islice
+from collections.abc import Iterator
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.index.corpus import Corpus, DocMask, Docs, Shard, shards_with
-from acdc_mcp.index.postings import ALL_ZONES, Zones
+from acdc_mcp.index.postings import ALL_ZONES, MAX_DOCS, ZONES, Zones, zone_sizes
 from acdc_mcp.index.segment import Spans
+from acdc_mcp.index.vocabulary import Search
 from acdc_mcp.search.exact.narrowing import narrow
 from acdc_mcp.search.exact.pattern import Pattern
 from acdc_mcp.search.scope import Scope
 
+_STEP_BITS = 20
+"""Neighbouring files are scanned in one call, about a megabyte at a time so that a scan can be stopped."""
+_SMALL_GAP = 1500
+"""Scanning a gap of this many bytes costs no more than another call of RE2."""
 _THREADED_FROM = 8 << 20
 _THREADED_SPAN = 16 << 10
 """RE2 releases the GIL, but over shorter spans passing it between threads costs more than it gains."""
@@ -44,23 +50,50 @@ def matching_zones(scope: Scope, pattern: Pattern, budget: Budget) -> Matches:
                 if not budget.is_spent() and any(pattern.first_in_each_line(shard.segment.document(doc).text, budget)):
                     certain[shard.docs.start + doc] = ALL_ZONES
         return Matches(certain, 0)
-    spans = [shard.segment.spans(zones[shard.docs]) for shard in shards]
-    size = sum(sum(lasts) - sum(starts) for starts, lasts in spans)
-    search = pattern.matcher.searcher(budget)
+    size, batches = 0, []
+    for shard, spans, its_size in _spans(scope.corpus, shards, zones):
+        has_odd_case = np.count_nonzero(zones[shard.docs][scope.corpus.has_odd_case[shard.docs]])
+        batches.append((shard, spans, (pattern.matcher if has_odd_case else pattern.plain_matcher).searcher(budget)))
+        size += its_size
 
-    def scan(shard: Shard, its_spans: Spans) -> list[int]:
-        return shard.segment.scan(its_spans, search, budget)
+    def scan(shard: Shard, spans: Spans, search: Search) -> None:
+        docs = np.array(shard.segment.scan(spans, search, budget), np.intp) + shard.docs.start
+        certain[docs] = zones[docs]
 
-    if size > max(_THREADED_FROM, _THREADED_SPAN * sum(len(starts) for starts, _ in spans)):
+    if size > max(_THREADED_FROM, _THREADED_SPAN * sum(len(starts) for _, (starts, _), _ in batches)):
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-            found = list(pool.map(scan, shards, spans))
+            list(pool.map(lambda batch: scan(*batch), batches))
     else:
-        found = list(map(scan, shards, spans))
-    for shard, docs in zip(shards, found, strict=True):
-        certain[shard.docs][docs] = zones[shard.docs][docs]
+        for batch in batches:
+            scan(*batch)
     return Matches(certain, size)
+
+
+def _spans(corpus: Corpus, shards: list[Shard], zones: Zones) -> Iterator[tuple[Shard, Spans, int]]:
+    """What must be read to cover the zones, and its size. Numpy takes the files of many shards in one step."""
+    candidates, shard_starts = (zones != 0).nonzero()[0], [*(shard.docs.start for shard in shards), len(zones)]
+    for at in range(0, len(candidates), MAX_DOCS):
+        docs = candidates[at : at + MAX_DOCS]
+        bits = np.unpackbits(zones[docs], bitorder="little").view(np.bool_).nonzero()[0]
+        docs = docs[bits // ZONES]
+        starts, ends = corpus.text_starts[docs], corpus.text_ends[docs]
+        sizes = zone_sizes(starts, ends)
+        firsts = starts + bits % ZONES * sizes
+        is_filled = firsts < ends
+        docs, starts, ends = docs[is_filled], firsts[is_filled], np.minimum(ends, firsts + sizes)[is_filled]
+        # Ranges join where they touch, or nearly do within one file. Each of these arrays is by pair of neighbours.
+        is_apart = starts[1:] - ends[:-1] > np.where(docs[1:] == docs[:-1], _SMALL_GAP, 0)
+        is_cut = np.ones(len(docs) + 1, np.bool_)
+        is_cut[1:-1] = is_apart | (starts[1:] >> _STEP_BITS != starts[:-1] >> _STEP_BITS)
+        is_cut[docs.searchsorted(shard_starts)] = True
+        edges = docs[is_cut[:-1]].searchsorted(shard_starts).tolist()
+        starts, lasts = starts[is_cut[:-1]].tolist(), (ends[is_cut[1:]] - 1).tolist()
+        for shard, (first, end) in zip(shards, pairwise(edges), strict=True):
+            if first < end:
+                spans = starts[first:end], lasts[first:end]
+                yield shard, spans, sum(spans[1]) - sum(spans[0])
 
 
 def count_lines(corpus: Corpus, matches: Matches, docs: Docs, pattern: Pattern, budget: Budget) -> int | None:
@@ -69,15 +102,14 @@ def count_lines(corpus: Corpus, matches: Matches, docs: Docs, pattern: Pattern, 
     The cost is reckoned in bytes and not timed, so that the same search always gives the same reply.
     """
     allowance = _ALWAYS_AFFORDED + matches.bytes_scanned // 10
-    if len(docs) * (_FILE_COST + _LINE_COST) > allowance:
+    zones = matches.zones[docs]
+    starts, ends = corpus.text_starts[docs], corpus.text_ends[docs]
+    allowance -= int(np.minimum(ends - starts, zone_sizes(starts, ends) * np.bitwise_count(zones)).sum())
+    allowance -= len(docs) * _FILE_COST
+    if len(docs) * _LINE_COST > allowance:
         return None
-    texts = []
-    for doc in docs.tolist():
-        shard, local = corpus.locate(doc)
-        texts.append(shard.segment.text_in_zones(local, matches.zones.item(doc)))
-        allowance -= len(texts[-1]) + _FILE_COST
-        if allowance < 0:
-            return None
+    places = zip(map(corpus.locate, docs.tolist()), zones.tolist(), strict=True)
+    texts = (shard.segment.text_in_zones(doc, its_zones) for (shard, doc), its_zones in places)
     most, omissions = allowance // _LINE_COST, len(budget.omissions)
     lines = (line for text in texts for line in pattern.first_in_each_line(text, budget))
     count = sum(1 for _ in islice(lines, most + 1))
