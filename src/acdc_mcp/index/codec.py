@@ -65,7 +65,7 @@ class _DurableStorage(FileStorage):
         system.sync_folder(self.folder)
 
 
-def write_contents(folder: Path, generation: int, manifest: Manifest) -> None:
+def write_manifest(folder: Path, generation: int, manifest: Manifest) -> None:
     for_whoosh = Manifest(map(SegmentRecord, manifest), manifest.commit, manifest.max_file_size)
     TOC(schema(), for_whoosh, generation).write(_DurableStorage(folder), FORMAT)
 

@@ -1,7 +1,7 @@
 """The files of many repositories under one numbering, so that statistics and scores compare across them."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, compress, pairwise
 
@@ -80,9 +80,7 @@ class Corpus:
         self.kinds = rows["kind"].astype(np.uint8)
         # An index may have been built under a higher limit. Of a notebook, only the text of the cells counts.
         for doc in np.flatnonzero((self.kinds <= FileKind.NOT_UTF8) & (rows["size"] > max_file_size)).tolist():
-            shard, local = self.locate(doc)
-            text_size = rows["text_end"].item(doc) - rows["text_start"].item(doc)
-            if text_size > max_file_size or not is_notebook(shard.segment.path(local)):
+            if self.text_ends[doc] - self.text_starts[doc] > max_file_size or not is_notebook(self.path(doc)):
                 self.kinds[doc] = FileKind.TOO_LARGE
         self._has_pointer_size = (LFS_POINTER_SIZES.start <= rows["size"]) & (rows["size"] < LFS_POINTER_SIZES.stop)
         self.is_searchable: DocMask = self.is_listed & (self.kinds <= FileKind.NOT_UTF8)
@@ -113,6 +111,10 @@ class Corpus:
     def path(self, doc: int) -> str:
         shard = self.shards[bisect_right(self._shard_starts, doc) - 1]
         return shard.segment.path(doc - shard.docs.start)
+
+    def zones(self, doc: int, zones: int) -> Iterator[tuple[int, bytes]]:
+        shard, local = self.locate(doc)
+        return shard.segment.zones(local, zones)
 
     def address(self, doc: int) -> tuple[str, str]:
         """A file's repository and path."""

@@ -109,12 +109,9 @@ def roles_of(path: str, text: bytes) -> int:
     if _MAYBE_TESTS.search(rooted) and _A_TEST.search(text):
         roles |= Role.TEST
     is_minified = len(text) > 5 * _MINIFIED_LINE and text.count(b"\n", 0, 5 * _MINIFIED_LINE) < 5
-    if is_minified or _has_generators_marker(text[:_HEAD_BYTES]):
+    head = text[:_HEAD_BYTES]
+    if is_minified or (b"generated" in head.lower() and re.search(_MARKER, head)):
         roles |= Role.GENERATED
     if is_notebook(path) and not is_cells_text(path, text):
         roles |= Role.DATA
     return int(roles)
-
-
-def _has_generators_marker(head: bytes) -> bool:
-    return b"generated" in head.lower() and re.search(_MARKER, head) is not None

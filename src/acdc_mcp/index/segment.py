@@ -26,7 +26,7 @@ from numpy.typing import NDArray
 from acdc_mcp import system
 from acdc_mcp.budget import Budget
 from acdc_mcp.index.documents import Document, FileKind
-from acdc_mcp.index.postings import ALL_ZONES, zone_start
+from acdc_mcp.index.postings import ZONES, zone_start
 from acdc_mcp.index.vocabulary import Field, Search, Vocabulary
 
 DOC_ROW = np.dtype(
@@ -71,8 +71,6 @@ class Segment:
         flags = self._file[sections["odd_case"]] if "odd_case" in sections else b"\1"
         self.odd_case_flags = flags * len(self.docs) if len(flags) == 1 else flags
         self.vocabularies = {field: Vocabulary(self._file, sections, field) for field in Field}
-        self._text_starts = self.docs["text_start"]
-        self._text_ends = self.docs["text_end"]
         self._path_starts = self.docs["path_start"]
 
     def is_untouched(self) -> bool:
@@ -114,35 +112,17 @@ class Segment:
             if self._file[found - 1] in b"/\n":
                 yield int(self._path_starts.searchsorted(found - self._paths.start, "right")) - 1
 
-    def _span(self, doc: int) -> tuple[int, int]:
-        """Where in the file the text is."""
-        return self._text_starts.item(doc), self._text_ends.item(doc)
-
-    def _zone_spans(self, doc: int, zones: int) -> Iterator[tuple[int, int]]:
-        """Where in the file each unbroken, non-empty run of these zones is."""
-        start, end = self._span(doc)
-        zones &= ALL_ZONES
-        while zones:
-            lowest = zones & -zones
-            carried = zones + lowest  # the carry clears the run and lands just above it
-            first = zone_start(self._file, start, end, lowest.bit_length() - 1)
-            last = zone_start(self._file, start, end, (carried & -carried).bit_length() - 1)
-            if first < last:
-                yield first, last
-            zones &= carried
-
-    def zone(self, doc: int, zone: int) -> tuple[int, bytes]:
-        """Where in its file a zone starts, and its text."""
-        start, end = self._span(doc)
-        first, last = (zone_start(self._file, start, end, each) for each in (zone, zone + 1))
-        return first - start, self._file[first:last]
-
-    def text_in_zones(self, doc: int, zones: int) -> bytes:
-        return b"".join(self._file[start:end] for start, end in self._zone_spans(doc, zones))
+    def zones(self, doc: int, zones: int) -> Iterator[tuple[int, bytes]]:
+        """For each zone whose bit is set: where in its file it starts, and its text."""
+        _, start, end, *_ = self.docs.item(doc)
+        for zone in range(ZONES):
+            if zones >> zone & 1:
+                first = zone_start(self._file, start, end, zone)
+                yield first - start, self._file[first : zone_start(self._file, start, end, zone + 1)]
 
     def scan(self, spans: Spans, search: Search, budget: Budget) -> list[int]:
         """The files in which `search` finds something. The text is read in place."""
-        text, text_ends = self._file, self._text_ends.data
+        text, text_ends = self._file, self.docs["text_end"].data
         docs: list[int] = []
         find, unchecked, start = text.find, _STEP_BYTES, 0
         for first, last in zip(*spans, strict=True):
@@ -164,6 +144,5 @@ class Segment:
         return docs
 
     def document(self, doc: int) -> Document:
-        start, end = self._span(doc)
-        size, *_, kind = self.docs.item(doc)
+        size, start, end, *_, kind = self.docs.item(doc)
         return Document(self.path(doc), size, FileKind(kind), self._file[start:end])

@@ -60,9 +60,3 @@ def read_manifest(folder: Path, generation: int) -> Manifest:
     if not is_whole:
         raise DamagedIndexError("its table of contents fails its checksum")
     return manifest
-
-
-def write_manifest(folder: Path, generation: int, manifest: Manifest) -> None:
-    from acdc_mcp.index.codec import write_contents
-
-    write_contents(folder, generation, manifest)

@@ -15,7 +15,7 @@ from acdc_mcp.index.folder import FORMAT, RULES, DamagedIndexError, OvertakenErr
 from acdc_mcp.index.generation import Generation, open_generation
 from acdc_mcp.index.postings import MAX_DOCS
 from acdc_mcp.index.segment import Segment
-from acdc_mcp.index.table_of_contents import contents_name, write_manifest
+from acdc_mcp.index.table_of_contents import contents_name
 from acdc_mcp.index.verification import verify
 
 _ROW_WEIGHT = 200
@@ -107,6 +107,8 @@ def publish(folder: Path, base: int | None, manifest: Manifest) -> None:
     write lock and the check under it make the later of two writers fail, and leave the index whole.
     """
     import filelock
+
+    from acdc_mcp.index.codec import write_manifest
 
     with filelock.FileLock(folder / f"{FORMAT}_WRITELOCK"):
         if latest_generation(folder) != base or not all((folder / each.file_name).exists() for each in manifest):

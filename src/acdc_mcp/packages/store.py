@@ -16,7 +16,6 @@ from pathlib import Path
 from acdc_mcp.index.contents import Manifest
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.index.folder import FORMAT, RULES
-from acdc_mcp.index.table_of_contents import write_manifest
 from acdc_mcp.names import Name
 from acdc_mcp.packages.archives import Archive
 from acdc_mcp.packages.installed import Layout, Package
@@ -102,6 +101,7 @@ class PackageStore(Record):
     def _build(self, reading: "_Reading", draft: Path) -> Path:
         """The item is named by the very text that went into it, so a file that changes meanwhile cannot falsify it."""
         from acdc_mcp.index.builder import write_segments
+        from acdc_mcp.index.codec import write_manifest
 
         draft.mkdir(mode=0o700)
         try:

@@ -60,11 +60,8 @@ def definitions_in(
     outline = definitions_named(document.typed_path, document.text, name.name)
     is_in_doubt = outline and not outline.complete and not outline.definitions
     if budget and is_in_doubt and len(document.text) > _AFTER_A_FULL_PAGE:
-        budget.omit(
-            DefinitionsMissed(
-                f"A large file that holds the name did not parse whole, and may define it: {document.path}."
-            )
-        )
+        note = f"A large file that holds the name did not parse whole, and may define it: {document.path}."
+        budget.omit(DefinitionsMissed(note))
     place = f"{repo.base}/{document.path}"  # the repository's name often stands for the package
     if outline and (outline.definitions or outline.complete):
         found = [each for each in outline.definitions if name.matches(each, place)]
@@ -77,16 +74,13 @@ def definitions_in(
 
 
 def _guess(name: str, text: bytes, at: int) -> Definition:
-    line = text.count(b"\n", 0, at) + 1
-    return Definition(name, GUESSED, "", "", line, line, line + _block_length(text, at), 0)
-
-
-def _block_length(text: bytes, at: int) -> int:
-    """How many lines follow a declaration, judged by indentation: the deeper ones, and one that closes them."""
+    """Its extent is judged by indentation: the deeper lines that follow, and one that closes them."""
     start, end = line_at(text, at)
     indent = text[start:end].removesuffix(text[start:end].lstrip())
     block = re.compile(rb"(?:\n++%s(?:[ \t]|\{$)[^\n]*+)*+(?:\n++%s(?:end\b|[})]))?" % (indent, indent), re.MULTILINE)
-    return match[0].count(b"\n") if (match := block.match(text, end)) else 0
+    line = text.count(b"\n", 0, at) + 1
+    length = match[0].count(b"\n") if (match := block.match(text, end)) else 0
+    return Definition(name, GUESSED, "", "", line, line, line + length, 0)
 
 
 @dataclass
@@ -190,7 +184,8 @@ def _parse_unmarked(scope: Scope, name: QualifiedName, docs: list[int], found: D
         document = scope.corpus.document(doc)
         language = language_named(language_of(document.typed_path))
         # A heading or a key of a common word would bury the code, so those count only where no code defines it.
-        if language.kind in ("", "prose") or (language.kind == "data" and _has_code(found)):
+        kinds = (each[0].kind for each in found.by_doc.values())
+        if language.kind in ("", "prose") or (language.kind == "data" and any(kind != "key" for kind in kinds)):
             continue
         cost += len(document.text) // _SKIMMING_SPEED
         if language.kind == "code" and not may_define(language, document.text, name.name):
@@ -204,7 +199,3 @@ def _parse_unmarked(scope: Scope, name: QualifiedName, docs: list[int], found: D
     if left:
         note = f"{plural(left, 'more file')} with the name did not look like defining it, and were not parsed."
         budget.omit(DefinitionsMissed(f"{note} To be sure, narrow `path`."))
-
-
-def _has_code(found: Definitions) -> bool:
-    return any(each[0].kind != "key" for each in found.by_doc.values())

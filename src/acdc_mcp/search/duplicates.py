@@ -3,7 +3,6 @@
 from collections import Counter
 
 import numpy as np
-from numpy.typing import NDArray
 
 from acdc_mcp.index.corpus import Corpus, DocMask, shards_with
 
@@ -16,11 +15,9 @@ class Duplicates:
         """For all but the first of each group, by the order of the names."""
         counts = Counter(name.base for name in corpus.names)
         base_numbers = {base: number for number, (base, count) in enumerate(counts.items(), 1) if count > 1}
-        if base_numbers:
-            self._find(np.array([base_numbers.get(name.base, 0) for name in corpus.names]), is_inside)
-
-    def _find(self, base_by_name: NDArray[np.int64], is_inside: DocMask) -> None:
-        corpus = self._corpus
+        if not base_numbers:
+            return
+        base_by_name = np.array([base_numbers.get(name.base, 0) for name in corpus.names])
         base_by_doc = np.where(is_inside, base_by_name.take(corpus.name_numbers), 0)
         docs = np.flatnonzero(base_by_doc)
         # Two files have one key if they agree in their source's base name, their text's checksum and their path.

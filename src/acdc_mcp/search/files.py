@@ -58,20 +58,12 @@ def not_found(scope: Scope, path: str, notes: Iterable[Note]) -> UsageError:
     wanted = path.strip().replace("\\", "/").rstrip("/")[-300:]
     ending = "/" + wanted.rpartition("/")[2].lower()
     namesakes = [each for each in paths if f"/{each}".rstrip("/").lower().endswith(ending)]
+    choices = {each: each for each in sorted(namesakes or paths)}
     if "/" not in wanted and not namesakes:
-        endings = {each: each.rstrip("/").rpartition("/")[2] for each in sorted(paths)}
-        near = [
-            key for _, _, key in process.extract(wanted, endings, scorer=fuzz.ratio, limit=_MOST_NEAR, score_cutoff=60)
-        ]
-    else:
-        cutoff = 0 if namesakes else 60
-        found = process.extract(
-            wanted, sorted(namesakes or paths), scorer=fuzz.ratio, limit=_MOST_NEAR, score_cutoff=cutoff
-        )
-        near = [each for each, _, _ in found]
-    advice = (
-        f"Near paths: {', '.join(near)}." if near else "Paths start at the repository's top; list_files shows them."
-    )
+        choices = {each: each.rstrip("/").rpartition("/")[2] for each in choices}
+    found = process.extract(wanted, choices, scorer=fuzz.ratio, limit=_MOST_NEAR, score_cutoff=0 if namesakes else 60)
+    near = ", ".join(each for _, _, each in found)
+    advice = f"Near paths: {near}." if near else "Paths start at the repository's top; list_files shows them."
     names = scope.own.names
     place = f" in {names[0]}" if len(names) == 1 else ""
     return UsageError(f"Not found{place}: {quoted(path, 200)}. {advice}", notes)

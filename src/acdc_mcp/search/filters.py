@@ -10,7 +10,7 @@ import re2
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import quoted
 from acdc_mcp.records import Record
-from acdc_mcp.search.exact.pattern import compile_re2
+from acdc_mcp.search.exact.matcher import compile_re2
 
 _MOST_PATH_RULES = 64
 _CHOICES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")

@@ -90,14 +90,10 @@ class Client:
         options |= {"ShardMaxMatchCount": most_a_shard, "TotalMaxMatchCount": _NO_LIMIT}
         result = self._post("/api/search", "Result", {"Q": query, "Opts": options})
         try:
-            files = [
-                ZoektFile(
-                    str(each["Repository"]),
-                    str(each["FileName"]),
-                    base64.b64decode(each.get("Content", "")) if whole else None,
-                )
-                for each in result["Files"] or ()
-            ]
+            files = []
+            for each in result["Files"] or ():
+                content = base64.b64decode(each.get("Content", "")) if whole else None
+                files.append(ZoektFile(str(each["Repository"]), str(each["FileName"]), content))
             is_cut = bool(result["FilesSkipped"] or result["ShardsSkipped"])
             return ZoektMatches(files, int(result["FileCount"]), is_cut, bool(result["Crashes"]))
         except (KeyError, TypeError, ValueError, AttributeError):

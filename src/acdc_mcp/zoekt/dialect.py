@@ -9,6 +9,7 @@ from rapidfuzz.distance import Prefix
 from acdc_mcp.index import analysis
 from acdc_mcp.search.boolean.expression import operator_of, unquoted
 from acdc_mcp.search.exact import syntax
+from acdc_mcp.search.exact.syntax import escaped
 from acdc_mcp.search.external import Exact
 from acdc_mcp.search.filters import extension_endings, path_rules
 
@@ -20,10 +21,6 @@ ANY_FILE = 'file:"."'
 _WITHIN_A_LINE = {r"\s": r"[^\S\n]", r"\W": r"[^\w\n]", r"\D": r"[^\d\n]", r"\A": "^", r"\z": r"\r?$", "$": r"\r?$"}
 _ACROSS_LINES = {r"\n": r"(?:\r?\n)", "$": r"\r?$"}
 _DECLARING = r"(?:class|struct|interface|trait|enum|type|def|fn|func|fun|function|module|const|define|record|object)"
-
-
-def escaped(text: str) -> str:
-    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
 
 
 def atom(field: str, regex: str) -> str:

@@ -34,10 +34,8 @@ def fetch(session: Session, query: ExternalQuery, *, needs_text: bool) -> Fetche
     match query:
         case Ranked():
             best = shortlist(session, parse_query(query.query, lambda word, is_terse: is_terse))
-            note = (
-                f"Zoekt at {server} gave its {len(best.files)} likeliest files to rank, "
-                "so the count leaves out the others."
-            )
+            count = len(best.files)
+            note = f"Zoekt at {server} gave its {count} likeliest files to rank, so the count leaves out the others."
             return Fetched(session.read(best.files), None if best.is_whole else note, best.files_by_term)
         case Exact():
             matches = session.paths(dialect.exact(query), MOST_PATHS)
@@ -52,13 +50,12 @@ def fetch(session: Session, query: ExternalQuery, *, needs_text: bool) -> Fetche
         case Paths():
             matches = session.paths(dialect.paths(query.path), MOST_READ if needs_text else 5 * MOST_PATHS)
             files = session.read(matches.files) if needs_text else matches.files
+    omission = None
     if matches.is_cut:
-        note = f"Zoekt at {server} stopped at a limit of matches or of time, so some files are missing."
-        return Fetched(files, note)
-    if matches.total > len(matches.files):
-        note = f"Zoekt at {server} has {matches.total} such files, and only {len(matches.files)} were searched."
-        return Fetched(files, note)
-    return Fetched(files)
+        omission = f"Zoekt at {server} stopped at a limit of matches or of time, so some files are missing."
+    elif matches.total > len(matches.files):
+        omission = f"Zoekt at {server} has {matches.total} such files, and only {len(matches.files)} were searched."
+    return Fetched(files, omission)
 
 
 def as_document(file: ZoektFile) -> Document:

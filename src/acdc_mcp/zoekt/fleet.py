@@ -1,6 +1,6 @@
 """All of the user's Zoekt servers, as one external index."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -10,7 +10,7 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.index.builder import segments_in_memory
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.documents import Document
-from acdc_mcp.index.snapshot import Part, Snapshot
+from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.names import Name
 from acdc_mcp.notes import Note, ZoektLoading
 from acdc_mcp.search.external import ExternalIndex, ExternalQuery, Names, Paths
@@ -19,7 +19,7 @@ from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Entry, FileCounts, Listing, State
 from acdc_mcp.workers.background import Background
 from acdc_mcp.zoekt import dialect
-from acdc_mcp.zoekt.client import SECONDS, ZoektFile
+from acdc_mcp.zoekt.client import SECONDS
 from acdc_mcp.zoekt.fetcher import as_document
 from acdc_mcp.zoekt.gathering import Gathering
 from acdc_mcp.zoekt.servers import ZoektServer
@@ -55,7 +55,8 @@ class Fleet(ExternalIndex):
         found = Gathering(self._servers, query, dialect.filters(extension, path), budget).run(names)
         snapshots = dict(local.snapshots)
         for name, files in found.files.items():
-            snapshots[name] = replace(snapshots[name], parts=tuple(_indexed(files)))
+            parts = ((each, np.ones(len(each.docs), np.bool_)) for each in segments_in_memory(map(as_document, files)))
+            snapshots[name] = replace(snapshots[name], parts=tuple(parts))
         corpus = Corpus(snapshots, local.max_file_size, local.bundles)
         unread = {name for name, files in found.files.items() if files[0].content is None}
         corpus.defer(corpus.files_of(unread), cache(found.read))
@@ -74,8 +75,3 @@ class Fleet(ExternalIndex):
         state, error = (State.FAILED, f"{server.error}.") if server.error else (State.READY, "")
         counts = FileCounts(held.files - held.skipped, held.skipped)
         return Entry(name, state, snapshot, branch=held.branch, error=error, external=counts)
-
-
-def _indexed(files: Sequence[ZoektFile]) -> Iterator[Part]:
-    for segment in segments_in_memory(map(as_document, files)):
-        yield segment, np.ones(len(segment.docs), np.bool_)

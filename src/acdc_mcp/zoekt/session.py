@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from acdc_mcp.names import Name
+from acdc_mcp.search.exact.syntax import escaped
 from acdc_mcp.zoekt import dialect
 from acdc_mcp.zoekt.client import ZoektFile, ZoektMatches
 from acdc_mcp.zoekt.servers import ZoektServer
@@ -32,7 +33,7 @@ class Session:
     def read(self, files: Sequence[ZoektFile]) -> list[ZoektFile]:
         paths_by_repo = defaultdict(list)
         for file in files:
-            paths_by_repo[file.repo].append(dialect.escaped(file.path))
+            paths_by_repo[file.repo].append(escaped(file.path))
         choices = (
             f"( {dialect.repositories([repo], ())} {dialect.atom('file', '^(?:' + '|'.join(paths) + ')$')} )"
             for repo, paths in paths_by_repo.items()

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from acdc_mcp.index.roles import roles_of
 from acdc_mcp.index.vocabulary import Field
+from acdc_mcp.search.exact.syntax import escaped
 from acdc_mcp.search.ranked.query import Query
 from acdc_mcp.search.weights import role_factors
 from acdc_mcp.zoekt import dialect
@@ -41,12 +42,11 @@ def shortlist(session: Session, query: Query) -> Shortlist:
         term.text: dialect.needle(term.spelled) if term.field is Field.STEM else term.spelled.decode() for term in own
     }
     texts = [text for text in dict.fromkeys(needles.values()) if len(text) > 2][:_MOST_NEEDLES] or [query.text]
-    required = " ".join(dialect.atom("content", dialect.escaped(each)) for each in query.required)
-    atoms = {text: dialect.atom("content", dialect.escaped(text)) for text in texts}
+    required = " ".join(dialect.atom("content", escaped(each)) for each in query.required)
+    atoms = {text: dialect.atom("content", escaped(text)) for text in texts}
     with ThreadPoolExecutor(4) as pool:
-        answers = dict(
-            zip(texts, pool.map(lambda text: session.sample(f"{required} {atoms[text]}", _SAMPLE), texts), strict=True)
-        )
+        samples = pool.map(lambda text: session.sample(f"{required} {atoms[text]}", _SAMPLE), texts)
+        answers = dict(zip(texts, samples, strict=True))
         common = int(session.size * _COMMON_SHARE)
         counts = {text: max(it.total, common) if it.is_cut else it.total for text, it in answers.items()}
         rarity = {text: math.log(2 + session.size / (count + 1)) for text, count in counts.items()}
@@ -83,7 +83,7 @@ def _questions(query: Query, held: list[str], atoms: Mapping[str, str]) -> list[
     groups = [held[:count] for count in dict.fromkeys((len(held), 3, 2)) if 1 < count <= len(held)]
     questions = [(" ".join(atoms[text] for text in group), group, False) for group in groups]
     if held:
-        in_a_name = dialect.atom("file", f"(?:{'|'.join(map(dialect.escaped, held))})[^/]*$")
+        in_a_name = dialect.atom("file", f"(?:{'|'.join(map(escaped, held))})[^/]*$")
         questions.append((f"{in_a_name} {' '.join(atoms[text] for text in held[:2])}", held[:2], False))
         questions.append((in_a_name, [], False))
     if query.name:

@@ -21,11 +21,7 @@ _ANYWHERE = re2._Anchor.UNANCHORED
 
 
 def compile_re2(
-    source: str | bytes,
-    *,
-    case_sensitive: bool = True,
-    spans_lines: bool = False,
-    most_memory: int = _MOST_MEMORY,
+    source: str | bytes, *, case_sensitive: bool = True, spans_lines: bool = False, most_memory: int = _MOST_MEMORY
 ) -> Any:
     options = re2.Options()
     options.log_errors, options.never_capture, options.never_nl = False, True, not spans_lines
@@ -44,7 +40,6 @@ class Matcher(Record):
     """The most instructions that one byte of text can take."""
     longest: int | None
     """The most bytes in a match, or None if there is no limit."""
-
     loose: "Matcher | None" = None
     """The same without its leading `\\b`. RE2 skips quickly only to the text that a pattern starts with."""
 

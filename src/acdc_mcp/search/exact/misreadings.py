@@ -6,7 +6,6 @@ A query is never reread on the caller's behalf. Each likely meaning is tried, an
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from enum import StrEnum
 
 import numpy as np
 
@@ -25,38 +24,9 @@ _SECONDS = 1
 _LONGEST_QUERY = 2000
 
 
-class Habit(StrEnum):
-    """A way to write a pattern that means something else here, with what a note says of it."""
-
-    GREP_ESCAPES = (
-        r"Unlike in grep, `\|`, `\<` and `\>` are plain characters here: write `|` for or, and `\b` for a word's edge."
-    )
-    GREP_BASIC_SYNTAX = "Unlike in grep, `| ( ) { } + ?` are operators here, and a backslash makes them plain."
-    DOUBLED_BACKSLASH = "A doubled backslash matches a backslash."
-    BARE_NAMED_CLASS = "A named class needs two pairs of brackets."
-    OPEN_REPEAT = "A repeat needs its lower count here."
-    SLASHES = "Slashes around a regex, and flags after it, are plain text."
-    VIM_VERY_MAGIC = r"`\v` is a vertical tab here, and Vim's very magic syntax is the default."
-    CARRIAGE_RETURN = "Lines are searched without the carriage return that ends them."
-    UNICODE_WORD_EDGE = r"`\b` knows only ASCII letters."
-    COMPOSED_ACCENT = "An accented letter is stored as one character or as two, and a regex tells them apart."
-    GLOB_AS_REGEX = "`*` repeats the character before it, and any text is `.*`."
-    ACROSS_LINES = r"A match stays within one line unless the regex has `\n` in it."
-    INLINE_FILTER = (
-        "An exact query has no filters such as `path:` or `lang:`. Use the arguments `path`, `extension` and `repo`."
-    )
-    QUOTES = "Quotes around an exact query are searched for too."
-    COMMAND_OPTIONS = "A command's options are searched for as text."
-    BOOLEAN_OPERATORS = 'AND, OR and NOT are plain text here, and operators with mode="boolean".'
-    LITERAL_AS_REGEX = "In a regex, `$ ^ * + ? ( [ { \\` are operators."
-    REGEX_AS_LITERAL = "A literal has no operators or escapes."
-    GLOB_AS_LITERAL = "A literal has no wildcards."
-    INDENTED_LINES = "The space around the line breaks differs."
-    LETTER_CASE = "Letter case differs."
-
-
 class _Reading(Record):
-    habit: Habit
+    habit: str
+    """What a note says of the way in which the pattern was written."""
     source: str
     is_regex: bool
     case_sensitive: bool
@@ -113,19 +83,19 @@ def _note(reading: _Reading, asked: Pattern, files: int, budget: Budget) -> str:
 def _readings(pattern: Pattern) -> Iterator[_Reading]:
     """What the pattern may have been meant as, the likeliest first."""
     source, is_regex, case_sensitive = pattern.source, pattern.is_regex, pattern.case_sensitive
-    for rewrite, is_evident, habit in _OF_A_REGEX:
+    for habit, (rewrite, is_evident) in _OF_A_REGEX.items():
         if is_regex and (rewritten := rewrite(source)) != source:
             yield _Reading(habit, rewritten, True, case_sensitive, is_evident)
-    for rewrite, is_evident, habit in _OF_EITHER:
+    for habit, (rewrite, is_evident) in _OF_EITHER.items():
         if (rewritten := rewrite(source)) != source:
             yield _Reading(habit, rewritten, is_regex, case_sensitive, is_evident)
     if is_regex and re.search(r"[$^*+?(\[{\\]", source):
-        yield _Reading(Habit.LITERAL_AS_REGEX, source, False, case_sensitive)
-    for rewrite, is_evident, habit in _OF_A_LITERAL:
+        yield _Reading("In a regex, `$ ^ * + ? ( [ { \\` are operators.", source, False, case_sensitive)
+    for habit, (rewrite, is_evident) in _OF_A_LITERAL.items():
         if not is_regex and (rewritten := rewrite(source)):
             yield _Reading(habit, rewritten, True, case_sensitive, is_evident)
     if case_sensitive:
-        yield _Reading(Habit.LETTER_CASE, source, is_regex, False)
+        yield _Reading("Letter case differs.", source, is_regex, False)
 
 
 def _substitution(sign: str, replacement: str) -> Callable[[str], str]:
@@ -163,16 +133,12 @@ def _if_regex(source: str) -> str:
     return source.replace(r"\|", "|") if has_operators else ""
 
 
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
-
-
 def _if_glob(source: str) -> str:
-    return ".*".join(map(_escaped, source.strip("*").split("*"))) if re.search(r"\w\*|^\*", source) else ""
+    return ".*".join(map(syntax.escaped, source.strip("*").split("*"))) if re.search(r"\w\*|^\*", source) else ""
 
 
 def _if_several_lines(source: str) -> str:
-    lines = [_escaped(line.strip()) for line in source.split("\n") if line.strip()]
+    lines = [syntax.escaped(line.strip()) for line in source.split("\n") if line.strip()]
     return r"\s*\n\s*".join(lines) if "\n" in source else ""
 
 
@@ -183,33 +149,45 @@ def _in_either_spelling(source: str) -> str:
     return b"".join(b"(?:%s)" % b"|".join(each) if each[1:] else each[0] for each in forms).decode()
 
 
-_Rule = tuple[Callable[[str], str], bool, Habit]
-"""A rewriting, whether the habit is evident from the pattern alone, and that habit."""
+_Rules = dict[str, tuple[Callable[[str], str], bool]]
+"""For each habit: a rewriting, and whether the habit is evident from the pattern alone."""
 
 _INLINE_FILTER = r"(?:^|\s+)-?(?:lang|language|path|file|repo|ext|extension|case):[^\s:]\S*\s*"
 _COMMAND = r"""^(?:(?:git grep|e?grep|rg) +)?(?:--?[A-Za-z][\w-]* +)+(["']?)(.+)\1$"""
-_OF_A_REGEX: list[_Rule] = [
-    (_by_token({r"\|": "|", **_WORD_EDGES}), True, Habit.GREP_ESCAPES),
-    (_from_basic, False, Habit.GREP_BASIC_SYNTAX),
-    (_substitution(r"\\\\(?=[^\\])", r"\\"), False, Habit.DOUBLED_BACKSLASH),
-    (_substitution(r"(?<!\[)\[:[a-z]{4,6}:\](?!\])", r"[\g<0>]"), True, Habit.BARE_NAMED_CLASS),
-    (_substitution(r"(?<!\\)\{,(?=[0-9]+\})", "{0,"), True, Habit.OPEN_REPEAT),
-    (_substitution(r"^/(.+)/[gimsux]*$", r"\1"), False, Habit.SLASHES),
-    (_substitution(r"^\\v", ""), True, Habit.VIM_VERY_MAGIC),
-    (_substitution(r"\\r(?=\$|$)", ""), True, Habit.CARRIAGE_RETURN),
-    (_substitution(r"\\b(?=[^\x00-\x7f])|(?<=[^\x00-\x7f])\\b", ""), True, Habit.UNICODE_WORD_EDGE),
-    (_in_either_spelling, False, Habit.COMPOSED_ACCENT),
-    (_as_glob, False, Habit.GLOB_AS_REGEX),
-    (_across_lines, False, Habit.ACROSS_LINES),
-]
-_OF_EITHER: list[_Rule] = [
-    (_substitution(_INLINE_FILTER, ""), True, Habit.INLINE_FILTER),
-    (_substitution(r"""^r?(["'`])(.+)\1$""", r"\2"), False, Habit.QUOTES),
-    (_substitution(_COMMAND, r"\2"), False, Habit.COMMAND_OPTIONS),
-    (_substitution(r" (?:AND|OR|NOT) .*", ""), True, Habit.BOOLEAN_OPERATORS),
-]
-_OF_A_LITERAL: list[_Rule] = [
-    (_if_regex, False, Habit.REGEX_AS_LITERAL),
-    (_if_glob, False, Habit.GLOB_AS_LITERAL),
-    (_if_several_lines, False, Habit.INDENTED_LINES),
-]
+_OF_A_REGEX: _Rules = {
+    r"Unlike in grep, `\|`, `\<` and `\>` are plain characters here: write `|` for or, and `\b` for a word's edge.": (
+        _by_token({r"\|": "|", **_WORD_EDGES}),
+        True,
+    ),
+    "Unlike in grep, `| ( ) { } + ?` are operators here, and a backslash makes them plain.": (_from_basic, False),
+    "A doubled backslash matches a backslash.": (_substitution(r"\\\\(?=[^\\])", r"\\"), False),
+    "A named class needs two pairs of brackets.": (_substitution(r"(?<!\[)\[:[a-z]{4,6}:\](?!\])", r"[\g<0>]"), True),
+    "A repeat needs its lower count here.": (_substitution(r"(?<!\\)\{,(?=[0-9]+\})", "{0,"), True),
+    "Slashes around a regex, and flags after it, are plain text.": (_substitution(r"^/(.+)/[gimsux]*$", r"\1"), False),
+    r"`\v` is a vertical tab here, and Vim's very magic syntax is the default.": (_substitution(r"^\\v", ""), True),
+    "Lines are searched without the carriage return that ends them.": (_substitution(r"\\r(?=\$|$)", ""), True),
+    r"`\b` knows only ASCII letters.": (_substitution(r"\\b(?=[^\x00-\x7f])|(?<=[^\x00-\x7f])\\b", ""), True),
+    "An accented letter is stored as one character or as two, and a regex tells them apart.": (
+        _in_either_spelling,
+        False,
+    ),
+    "`*` repeats the character before it, and any text is `.*`.": (_as_glob, False),
+    r"A match stays within one line unless the regex has `\n` in it.": (_across_lines, False),
+}
+_OF_EITHER: _Rules = {
+    "An exact query has no filters such as `path:` or `lang:`. Use the arguments `path`, `extension` and `repo`.": (
+        _substitution(_INLINE_FILTER, ""),
+        True,
+    ),
+    "Quotes around an exact query are searched for too.": (_substitution(r"""^r?(["'`])(.+)\1$""", r"\2"), False),
+    "A command's options are searched for as text.": (_substitution(_COMMAND, r"\2"), False),
+    'AND, OR and NOT are plain text here, and operators with mode="boolean".': (
+        _substitution(r" (?:AND|OR|NOT) .*", ""),
+        True,
+    ),
+}
+_OF_A_LITERAL: _Rules = {
+    "A literal has no operators or escapes.": (_if_regex, False),
+    "A literal has no wildcards.": (_if_glob, False),
+    "The space around the line breaks differs.": (_if_several_lines, False),
+}

@@ -15,8 +15,7 @@ from acdc_mcp.printable import printable
 from acdc_mcp.records import Record
 from acdc_mcp.search.accents import spellings
 from acdc_mcp.search.exact import syntax, templates
-from acdc_mcp.search.exact.matcher import Matcher
-from acdc_mcp.search.exact.matcher import compile_re2 as compile_re2
+from acdc_mcp.search.exact.matcher import Matcher, compile_re2
 from acdc_mcp.search.results import Span
 
 _UNSUPPORTED = (

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from acdc_mcp.budget import Budget
-from acdc_mcp.index.corpus import Corpus, DocMask, Docs, Shard, shards_with
+from acdc_mcp.index.corpus import Corpus, DocMask, Docs, Shard
 from acdc_mcp.index.postings import ALL_ZONES, MAX_DOCS, ZONES, Zones, zone_sizes
 from acdc_mcp.index.segment import Spans
 from acdc_mcp.index.vocabulary import Search
@@ -37,26 +37,25 @@ class Matches(NamedTuple):
 
 
 def matching_files(scope: Scope, pattern: Pattern, budget: Budget) -> DocMask:
-    is_match: DocMask = matching_zones(scope, pattern, budget).zones != 0
-    return is_match
+    return matching_zones(scope, pattern, budget).zones.astype(np.bool_)
 
 
 def matching_zones(scope: Scope, pattern: Pattern, budget: Budget) -> Matches:
     certain, zones = narrow(scope, pattern, budget)
-    shards = shards_with(scope.shards, zones) if zones.any() else []
     if pattern.spans_lines:
-        for shard in shards:
-            for doc in np.flatnonzero(zones[shard.docs]).tolist():
-                if not budget.is_spent() and any(pattern.first_in_each_line(shard.segment.document(doc).text, budget)):
-                    certain[shard.docs.start + doc] = ALL_ZONES
+        for doc in np.flatnonzero(zones).tolist():
+            shard, local = scope.corpus.locate(doc)
+            if not budget.is_spent() and any(pattern.first_in_each_line(shard.segment.document(local).text, budget)):
+                certain[doc] = ALL_ZONES
         return Matches(certain, 0)
     size, batches = 0, []
-    for shard, spans, its_size in _spans(scope.corpus, shards, zones):
+    for shard, spans, its_size in _spans(scope.corpus, scope.shards, zones):
         has_odd_case = np.count_nonzero(zones[shard.docs][scope.corpus.has_odd_case[shard.docs]])
         batches.append((shard, spans, (pattern.matcher if has_odd_case else pattern.plain_matcher).searcher(budget)))
         size += its_size
 
-    def scan(shard: Shard, spans: Spans, search: Search) -> None:
+    def scan(batch: tuple[Shard, Spans, Search]) -> None:
+        shard, spans, search = batch
         docs = np.array(shard.segment.scan(spans, search, budget), np.intp) + shard.docs.start
         certain[docs] = zones[docs]
 
@@ -64,10 +63,9 @@ def matching_zones(scope: Scope, pattern: Pattern, budget: Budget) -> Matches:
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-            list(pool.map(lambda batch: scan(*batch), batches))
+            list(pool.map(scan, batches))
     else:
-        for batch in batches:
-            scan(*batch)
+        list(map(scan, batches))
     return Matches(certain, size)
 
 
@@ -102,14 +100,12 @@ def count_lines(corpus: Corpus, matches: Matches, docs: Docs, pattern: Pattern, 
     The cost is reckoned in bytes and not timed, so that the same search always gives the same reply.
     """
     allowance = _ALWAYS_AFFORDED + matches.bytes_scanned // 10
-    zones = matches.zones[docs]
     starts, ends = corpus.text_starts[docs], corpus.text_ends[docs]
-    allowance -= int(np.minimum(ends - starts, zone_sizes(starts, ends) * np.bitwise_count(zones)).sum())
+    allowance -= int(np.minimum(ends - starts, zone_sizes(starts, ends) * np.bitwise_count(matches.zones[docs])).sum())
     allowance -= len(docs) * _FILE_COST
     if len(docs) * _LINE_COST > allowance:
         return None
-    places = zip(map(corpus.locate, docs.tolist()), zones.tolist(), strict=True)
-    texts = (shard.segment.text_in_zones(doc, its_zones) for (shard, doc), its_zones in places)
+    texts = (b"".join(text for _, text in corpus.zones(doc, matches.zones.item(doc))) for doc in docs.tolist())
     most, omissions = allowance // _LINE_COST, len(budget.omissions)
     lines = (line for text in texts for line in pattern.first_in_each_line(text, budget))
     count = sum(1 for _ in islice(lines, most + 1))

@@ -23,6 +23,11 @@ def tokens(source: str) -> list[str]:
     return re.findall(_TOKEN, source, re.DOTALL)
 
 
+def escaped(text: str) -> str:
+    """Unlike `re2.escape`, it leaves alone the signs that need no backslash, so the result stays readable."""
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
+
+
 def names_a_line_end(token: str) -> bool:
     r"""True of `\n` and `[\r\n]`. It is false of `\s` and `[^\n]`, which people write with one line in mind."""
     if token.startswith(r"\Q"):

@@ -4,38 +4,28 @@ from acdc_mcp.index.analysis import stems
 from acdc_mcp.index.roles import Role
 
 
-def _split(text: str) -> list[bytes]:
-    return text.encode().split()
-
-
 def _stems(text: str) -> list[bytes]:
-    return [stems(word)[0] for word in _split(text)]
+    return [stems(word)[0] for word in text.encode().split()]
 
 
 STOP_WORDS = frozenset(
-    _split(
-        """a about after again all also am an and any are as at be because been before being between both but by can
-        could did do does doing don done during each for from had has have having he here how i if in instead into is
-        it its just like may me might more most much must my no nor not of on once only or other our out over own per
-        please s same several shall she should so some such t than that the their them then there these they this those
-        through to too under until up upon us very via was we were what when where whether which while who whose why
-        will with within without would you your"""
-    )
+    b"""a about after again all also am an and any are as at be because been before being between both but by can
+    could did do does doing don done during each for from had has have having he here how i if in instead into is
+    it its just like may me might more most much must my no nor not of on once only or other our out over own per
+    please s same several shall she should so some such t than that the their them then there these they this those
+    through to too under until up upon us very via was we were what when where whether which while who whose why
+    will with within without would you your""".split()
 )
 
 POSSIBLE_NAMES = frozenset(
-    _split(
-        """about after again all any before between both can do done each has into just like may more must not once only
-        other over own same should some such then through under until when where while within without"""
-    )
+    b"""about after again all any before between both can do done each has into just like may more must not once only
+    other over own same should some such then through under until when where while within without""".split()
 )
 """The stop words that code also takes as names."""
 
 REPORT_STOP_WORDS = STOP_WORDS | set(
-    _split(
-        """behavior behaviour bug call doesn example expected fail failed failing fails following gives incorrect
-        incorrectly isn issue last problem recent seems traceback unexpected use using work working works wrong"""
-    )
+    b"""behavior behaviour bug call doesn example expected fail failed failing fails following gives incorrect
+    incorrectly isn issue last problem recent seems traceback unexpected use using work working works wrong""".split()
 )
 """The stop words of a long query. Every bug report has them, so they say nothing about its fault."""
 

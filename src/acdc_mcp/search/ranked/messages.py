@@ -171,8 +171,7 @@ def _words_of(scope: Scope, message: bytes) -> list[_Word]:
     for found in list(_WORD.finditer(message))[: 2 * _MOST_WORDS]:
         term = analysis.fold(found[0])
         if term not in known and len(known) < _MOST_WORDS:
-            held = postings_of(scope.shards, Field.WORD, term)
-            zones = postings.zones_by_doc(held.docs, held.packed, len(scope.corpus)) & scope.all_zones
+            zones = postings_of(scope.shards, Field.WORD, term).zones(len(scope.corpus)) & scope.all_zones
             known[term] = zones, int(np.count_nonzero(zones))
         if term in known and (files := known[term][1]):
             words.append(_Word(found.span(), *known[term], math.log(1 + scope.size / files)))
@@ -210,8 +209,7 @@ def _likely_lines(scope: Scope, message: bytes, words: Sequence[_Word]) -> list[
     scores: dict[tuple[int, int], float] = {}
     bytes_left = _MOST_BYTES
     for doc, zone in _likely_zones(scope, words):
-        shard, local = scope.corpus.locate(doc)
-        offset, text = shard.segment.zone(local, zone)
+        offset, text = next(scope.corpus.zones(doc, 1 << zone))
         weight = float(scope.role_factors(0, np.array([doc]))[0]) ** 0.5
         for needle, first, second in needles:
             at = text.find(needle) if (first.zones.item(doc) & second.zones.item(doc)) >> zone & 1 else -1
@@ -237,9 +235,7 @@ def _lines_with(scope: Scope, phrase: re.Match[bytes], words: Sequence[_Word]) -
     costs = scope.relative_lengths[docs] / scope.role_factors(0, docs) ** 3
     lines, bytes_left = [], _MOST_PHRASE_BYTES
     for doc in docs[np.argsort(costs, kind="stable")].tolist():
-        shard, local = scope.corpus.locate(doc)
-        for zone in (zone for zone in range(postings.ZONES) if zones.item(doc) >> zone & 1):
-            offset, text = shard.segment.zone(local, zone)
+        for offset, text in scope.corpus.zones(doc, zones.item(doc)):
             bytes_left -= len(text) + _ZONE_COST
             if (at := text.find(phrase[0])) >= 0 and _QUOTE.search(text, start := text.rfind(b"\n", 0, at) + 1, at):
                 lines.append((doc, offset + start))

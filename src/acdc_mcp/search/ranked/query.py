@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import reduce
-from itertools import chain, pairwise
+from itertools import pairwise
 from operator import or_
 
 from acdc_mcp.index import analysis
@@ -132,8 +132,7 @@ def _short_terms(words: list[bytes], name: bytes, is_a_name: Callable[[bytes, bo
     if name:
         terms.insert(0, QueryTerm(Field.WORD, analysis.fold(name), is_name=True, spelled=analysis.fold(name)))
     stems = [term for term in terms if term.field is Field.STEM]
-    stand_ins = chain(_synonyms(stems), _related(stems))
-    return distinct([*terms, *_joins(stems), *(() if name else stand_ins)])[:_MOST_TERMS]
+    return distinct([*terms, *_joins(stems), *(() if name else _stand_ins(stems))])[:_MOST_TERMS]
 
 
 def _joins(stems: list[QueryTerm]) -> Iterator[QueryTerm]:
@@ -145,13 +144,10 @@ def _joins(stems: list[QueryTerm]) -> Iterator[QueryTerm]:
                 yield QueryTerm(Field.STEM, stem, TERM_WEIGHTS["join"], (first.text, second.text), spelled=joined)
 
 
-def _synonyms(stems: list[QueryTerm]) -> Iterator[QueryTerm]:
+def _stand_ins(stems: list[QueryTerm]) -> Iterator[QueryTerm]:
     for term in stems:
         for other in (*SYNONYMS.get(term.text, ()), *_doer_or_deed(term.spelled)):
             yield QueryTerm(Field.STEM, other, TERM_WEIGHTS["synonym"], (term.text,), spelled=other)
-
-
-def _related(stems: list[QueryTerm]) -> Iterator[QueryTerm]:
     for term in stems:
         for other in RELATED.get(term.text, ()):
             yield QueryTerm(Field.STEM, other, TERM_WEIGHTS["related"], (term.text,), spelled=other)

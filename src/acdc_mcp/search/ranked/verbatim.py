@@ -41,8 +41,7 @@ def holding_verbatim(
     wanted, found, bytes_left = query.text.encode().lower(), {}, _MOST_BYTES
     candidates = _best_first(scope, docs[is_candidate], scores[is_candidate])
     for doc in islice(candidates, _MOST_FILES if is_telling else _ENOUGH):
-        shard, local = scope.corpus.locate(doc)
-        text = shard.segment.text_in_zones(local, zones.item(doc)).lower()
+        text = b"".join(each for _, each in scope.corpus.zones(doc, zones.item(doc))).lower()
         if (at := text.find(wanted)) >= 0:
             found[doc] = 1.0 if is_telling else _SLIGHT
             if not is_telling and not scope.corpus.roles.item(doc) and _starts_a_string(text, wanted, at):
@@ -59,16 +58,12 @@ def _zones_with_all_words(scope: Scope, query: Query, matches: Sequence[TermMatc
     for each in matches:
         if not each.term.stands_for:
             zones &= zones_by_doc(each.docs, each.packed, len(zones))
-    for word in sorted(STOP_WORDS.intersection(analysis.words(query.text.lower().encode())), key=_longest_first):
+    stop_words = STOP_WORDS.intersection(analysis.words(query.text.lower().encode()))
+    for word in sorted(stop_words, key=lambda word: (-len(word), word)):
         if np.count_nonzero(zones) <= _ENOUGH:
             break
-        found = postings_of(shards_with(scope.shards, zones), Field.WORD, word)
-        zones &= zones_by_doc(found.docs, found.packed, len(zones))
+        zones &= postings_of(shards_with(scope.shards, zones), Field.WORD, word).zones(len(zones))
     return zones
-
-
-def _longest_first(word: bytes) -> tuple[int, bytes]:
-    return -len(word), word
 
 
 def _best_first(scope: Scope, docs: Docs, scores: Scores) -> Iterator[int]:
