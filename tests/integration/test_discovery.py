@@ -19,6 +19,7 @@ from acdc_mcp.library.catalog import Library
 from acdc_mcp.settings import load_settings
 from acdc_mcp.sources.forges import dialects, url_entries
 from acdc_mcp.sync.repository_list import RepositoryList
+from acdc_mcp.workers.background import Background
 
 TOKEN = "t0ken-of-some-twenty-letters"
 
@@ -220,7 +221,7 @@ def test_single_sign_on_of_other_organisations_does_not_fail_a_listing(forge, li
 
 def test_a_token_hears_only_that_a_listing_within_its_reach_failed(forge, listed, tmp_path):
     forge.intercept = lambda page: (500, {}, b"")
-    library = Library(load_settings({"index_dir": str(tmp_path / "indexes")}, {}), listed(forge.entry))
+    library = Library(load_settings({"index_dir": str(tmp_path / "indexes")}, {}), listed(forge.entry), Background())
     told = {glob: library.current(Principal("ana", (glob,))).notes for glob in (f"{forge.host}/acme/a", "other/*")}
     note = "Listing a forge failed, so repositories may be missing. The server's log has the cause."
     assert told == {f"{forge.host}/acme/a": [note], "other/*": []}

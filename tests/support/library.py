@@ -13,8 +13,8 @@ from acdc_mcp.workers.background import Background
 
 
 def open_library(settings):
-    """Of repositories alone, with no work in the background."""
-    return catalog.Library(settings, RepositoryList.configured(settings))
+    """As a command has it."""
+    return catalog.Library(settings, RepositoryList.configured(settings), Background())
 
 
 @contextmanager

@@ -1,29 +1,29 @@
-"""What the rest of the program calls: open a project's timeline, compare two of its states, or search its commits."""
+"""What the rest of the program calls: open a project's timeline, and compare two of its states."""
 
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.diff.comparisons import Comparison, between_commits, between_snapshots
-from acdc_mcp.history.log.search import FollowedDefinition, Question, search_commits
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.refs import Ref, remote_branches
 from acdc_mcp.history.remote_timeline import RemoteTimeline
 from acdc_mcp.history.store import Store
-from acdc_mcp.history.timeline import Timeline, Waiter, as_usage_errors
+from acdc_mcp.history.timeline import Timeline, Waiter
 from acdc_mcp.history.versions import Versions
 from acdc_mcp.history.workspace_timeline import WorkspaceTimeline
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.names import Name, SourceKind
+from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.entries import Entry
+from acdc_mcp.sources.failures import StoppedError, SyncError, as_sync_error
 from acdc_mcp.sources.git.commit import NO_COMMIT
 from acdc_mcp.sources.git.urls import Remote
-
-__all__ = ["FollowedDefinition", "Question", "Timeline", "as_usage_errors", "search_commits"]
-"""These are defined in other modules of this package, and passed on."""
 
 _RANGE = re.compile(r"(.*?)(\.\.\.?)(.*)")
 
@@ -103,3 +103,15 @@ def _at_merge_base(timeline: Timeline, base: Ref, head: Ref) -> Ref:
 def compare_snapshots(settings: Settings, budget: Budget, old: Snapshot, new: Snapshot) -> Comparison:
     """For two states that are only in the index, as a package's versions are."""
     return between_snapshots(Objects(Store(settings, "").blank(NO_COMMIT), [], budget), old, new)
+
+
+@contextmanager
+def as_usage_errors(omissions: Sequence[Note]) -> Iterator[None]:
+    """Turns git's failures into errors for the caller. Put it around any use of a timeline or of its objects."""
+    try:
+        yield
+    except StoppedError:
+        raise UsageError(notes=omissions) from None
+    except (SyncError, OSError) as error:
+        failure = as_sync_error(error)
+        raise UsageError(f"Git's objects could not be read: {failure.reason}. {failure.cure or 'Ask again.'}") from None

@@ -10,17 +10,16 @@ import anyio
 from acdc_mcp.budget import Budget
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.refs import Ref
-from acdc_mcp.history.store import RefList, Store, create_repository, link_into
+from acdc_mcp.history.store import RefList, Store, create_repository, link_into, reclaim
 from acdc_mcp.history.version_index import Neighbour, nearest
 from acdc_mcp.sources.failures import GitError, SyncError
-from acdc_mcp.sources.git.command import git_command, git_environment, run_git
+from acdc_mcp.sources.git.command import LOCAL_PATIENCE, run_locally
 from acdc_mcp.sources.git.connection import Connection
 from acdc_mcp.sources.scratch import discard, publish, scratch_folder
 from acdc_mcp.sync.locking.lock import build_lock, wait_for_lock
 from acdc_mcp.system import disk
 
 _FETCH = ("fetch", "--no-tags", "--progress", "--no-write-fetch-head")
-_LOCAL_PATIENCE = 1800
 _MOST_BORROWED_PACKS = 24
 """A version inherits its neighbour's packs, so without a limit a long chain of versions would keep them all."""
 _DEPTHS = (50, 2000)
@@ -31,7 +30,7 @@ _MOST_HISTORY_PACKS = 40
 _ABANDONED_SECONDS = 600
 
 
-async def fetch_version(store: Store, connection: Connection, ref: Ref, neighbours: Sequence[Neighbour]) -> None:
+async def fetch_version(store: Store, ref: Ref, neighbours: Sequence[Neighbour], connection: Connection) -> None:
     """Fetches one commit. Its neighbours are the commits in the cache, and git is sent only what they lack.
 
     It then shares the packs of the nearest neighbour, so only the files that differ from that one take room.
@@ -46,13 +45,14 @@ async def fetch_version(store: Store, connection: Connection, ref: Ref, neighbou
             if not neighbours or not error.may_be_damage or "not our ref" in error.reason:
                 raise
             await _fetch_version(store, connection, ref, [])  # a neighbour may be damaged, or was replaced meanwhile
+    await anyio.to_thread.run_sync(reclaim, store.settings)
 
 
 async def _fetch_version(store: Store, connection: Connection, ref: Ref, neighbours: Sequence[Neighbour]) -> None:
     with scratch_folder(store.folder) as scratch:
         new = scratch / "new"
         create_repository(new, ref.commit)
-        objects = Objects(store.blank(ref.commit), [new / ".git/objects"], Budget(_LOCAL_PATIENCE))
+        objects = Objects(store.blank(ref.commit), [new / ".git/objects"], Budget(LOCAL_PATIENCE))
         borrowed = await anyio.to_thread.run_sync(_borrow, new, objects, neighbours)
         commits = {each.commit for each in borrowed}
         _set_commits(new, commits)
@@ -132,7 +132,7 @@ def history_digest(store: Store) -> str:
     return disk.read_text(store.history / ".git/whole")
 
 
-async def fetch_history(store: Store, connection: Connection, refs: RefList, first: str) -> None:
+async def fetch_history(store: Store, refs: RefList, first: str, connection: Connection) -> None:
     """Fetches every commit and tree, starting with those nearest to the commit `first`."""
     folder = store.history
     async with wait_for_lock(folder):
@@ -154,18 +154,19 @@ async def fetch_history(store: Store, connection: Connection, refs: RefList, fir
         (folder / ".git/depth").write_text(str(_ALL))
         with suppress(GitError):  # without these, answers are only slower
             if len(list(folder.glob(".git/objects/pack/*.pack"))) > _MOST_HISTORY_PACKS:
-                await _run_locally(folder, *_as_promisor(connection), "repack", "-adkq", "--no-write-bitmap-index")
-            await _run_locally(folder, "commit-graph", "write", "--reachable", "--split", "--no-progress")
+                await run_locally(folder, *_as_promisor(connection), "repack", "-adkq", "--no-write-bitmap-index")
+            await run_locally(folder, "commit-graph", "write", "--reachable", "--split", "--no-progress")
         (folder / ".git/whole").write_text(refs.digest)
+    await anyio.to_thread.run_sync(reclaim, store.settings)
 
 
-async def fetch_ancestors(store: Store, connection: Connection, commit: str) -> None:
+async def fetch_ancestors(store: Store, commit: str, connection: Connection) -> None:
     """Fetches the history of a commit that is on no branch or tag, such as a pull request's."""
     async with wait_for_lock(store.history):
         await _fetch_trees(store, connection, commit)
 
 
-async def fetch_blobs(store: Store, connection: Connection, ids: Collection[str]) -> None:
+async def fetch_blobs(store: Store, ids: Collection[str], connection: Connection) -> None:
     """Fetches them in one request. Their ids go to git in a config file, since they would overflow a command line."""
     with scratch_folder(store.folder) as scratch:
         (scratch / "wanted").write_text('[remote "acdc"]\n' + "".join(f"fetch = {each}\n" for each in ids))
@@ -181,10 +182,6 @@ def _as_promisor(connection: Connection) -> list[str]:
     """The remote is named for one command only, so that no later git can fetch from it unasked."""
     settings = (f"url={connection.remote.url}", "promisor=true", "partialclonefilter=blob:none")
     return [word for setting in settings for word in ("-c", f"remote.acdc.{setting}")]
-
-
-async def _run_locally(folder: Path, *arguments: str) -> None:
-    await run_git(git_command(folder, *arguments), git_environment({"GIT_NO_LAZY_FETCH": "1"}), folder, _LOCAL_PATIENCE)
 
 
 def _clear_remains(git_dir: Path) -> None:

@@ -5,11 +5,9 @@ the repository that they belong to: nothing there is run or written, and a missi
 """
 
 import os
-import subprocess
 import tempfile
-import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -17,11 +15,11 @@ from acdc_mcp.budget import Budget
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import path_bytes, quoted
 from acdc_mcp.records import Record
-from acdc_mcp.sources.failures import GitError
-from acdc_mcp.sources.git.command import READ_ONLY, git_command, git_environment
+from acdc_mcp.sources.failures import GitError, StoppedError
+from acdc_mcp.sources.git.command import git_command
+from acdc_mcp.sources.git.output import reading
 
 LARGEST_BLOB = 8 << 20
-_LOOK_EVERY = 0.1
 _NO_SETTINGS = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
@@ -29,10 +27,6 @@ _NO_SETTINGS = {
     "GIT_CONFIG_PARAMETERS": "",
     "GIT_ATTR_NOSYSTEM": "1",
 }
-
-
-class StoppedError(Exception):
-    """Git's work ended early, for lack of time or of objects. The call's budget has a note that says which."""
 
 
 class Objects(Record):
@@ -52,7 +46,7 @@ class Objects(Record):
 
     @contextmanager
     def stream(self, *arguments: str | bytes, request: Iterable[str] = (), ok: int = 0) -> Iterator[IO[bytes]]:
-        """Git's output. `request` is the lines of its input, and `ok` the highest exit status that is no failure."""
+        """Git's output, as `reading` gives it."""
         variables = {
             **_NO_SETTINGS,
             "HOME": str(self.blank),  # git before 2.32 ignores GIT_CONFIG_GLOBAL, and reads the config in these two
@@ -163,65 +157,12 @@ class Objects(Record):
                     yield data[:-1]
 
 
-@contextmanager
-def reading(
-    command: Sequence[str | bytes],
-    variables: Mapping[str, str],
-    budget: Budget,
-    request: Iterable[str] = (),
-    ok: int = 0,
-) -> Iterator[IO[bytes]]:
-    """Runs a git that reaches no remote. It is ended with the budget, or when an exception leaves the block."""
-    pipe, is_over, is_late = subprocess.PIPE, threading.Event(), threading.Event()
-    data = os.fsencode("".join(f"{line}\n" for line in request))
-    errors = bytearray()
-    with subprocess.Popen(
-        command, env=git_environment({**READ_ONLY, **variables}), stdin=pipe, stdout=pipe, stderr=pipe
-    ) as git:
-        assert git.stdin and git.stdout and git.stderr
-        # Git warns of each file that it may not open, and would wait for ever once that pipe was full.
-        listener = threading.Thread(target=_receive, args=(git.stderr, errors), daemon=True)
-        listener.start()
-
-        def watch() -> None:
-            while not is_over.wait(_LOOK_EVERY):
-                if budget.is_spent():
-                    is_late.set()
-                    git.kill()
-                    return
-
-        sender = threading.Thread(target=_send, args=(git.stdin, data), daemon=True)
-        sender.start()
-        threading.Thread(target=watch, daemon=True).start()
-        try:
-            yield git.stdout
-            git.wait()
-        finally:
-            is_over.set()
-            git.kill()
-            sender.join()
-            listener.join()
-    if is_late.is_set():
-        raise StoppedError
-    if not 0 <= git.returncode <= ok:
-        raise GitError.from_output(bytes(errors))
-
-
 def fields(output: IO[bytes]) -> Iterator[bytes]:
     """The output of a command that was given `-z`, as it comes."""
     rest = b""
     while chunk := os.read(output.fileno(), 1 << 16):
         *whole, rest = (rest + chunk).split(b"\0")
         yield from whole
-
-
-def _send(stream: IO[bytes], data: bytes) -> None:
-    with suppress(OSError), stream:  # the reading side reports a git that has gone
-        stream.write(data)
-
-
-def _receive(stream: IO[bytes], received: bytearray) -> None:
-    received += stream.read()
 
 
 def _c_quoted(folder: Path) -> str:

@@ -3,18 +3,17 @@
 import hashlib
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-
-import anyio
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history import fetching
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.refs import Ref, find_ref, split_version
-from acdc_mcp.history.store import RefList, Store, reclaim
+from acdc_mcp.history.store import RefList, Store
 from acdc_mcp.history.timeline import Timeline, Waiter
 from acdc_mcp.history.version_index import Neighbour, neighbours_in
 from acdc_mcp.history.versions import Versions
@@ -25,6 +24,7 @@ from acdc_mcp.sources.git.commit import NO_COMMIT, Commit
 from acdc_mcp.sources.git.connection import Connection, Progress
 from acdc_mcp.sources.git.urls import Remote
 from acdc_mcp.sources.scratch import make_private_folder
+from acdc_mcp.workers.jobs import Job
 
 _FRESH_SECONDS = 10
 """How long a saved list of refs is trusted for a branch, and how long after a failure the remote is left alone."""
@@ -71,7 +71,7 @@ class RemoteTimeline(Timeline):
             self._fetch_history(refs, ref.commit, has_it)
         if not self._is_in_history(ref.commit):
             title = f"Fetching the history of {self.entry.name.base}@{ref.name}"
-            self._finish(self._start(ref, title, lambda progress: self._fetch_ancestors(ref.commit, progress)))
+            self._finish(self._start_fetch(ref, title, partial(fetching.fetch_ancestors, self.store, ref.commit)))
         return self._with_history(ref.commit, [self._clone, *map(self.store.version, self.store.commits())])
 
     @property
@@ -115,16 +115,16 @@ class RemoteTimeline(Timeline):
     def _list_refs(self, most_seconds: float) -> str:
         """Asks the remote for its refs and saves them. Returns the message of the failure, if there is one."""
 
-        async def work(progress: Progress) -> None:
-            self.store.save_ref_list(await self._connection(progress).refs("refs/heads/*", "refs/tags/*"))
-
         base = self.entry.name.base
-        job = self._start((base, "refs"), f"Listing the branches and tags of {base}", work)
+        job = self._start_fetch((base, "refs"), f"Listing the branches and tags of {base}", self._save_refs)
         if not self._call.wait(job.pending, most_seconds):
             self._versions.unreachable[base] = (time.monotonic(), problem := f"{job.title} is not finished.")
             return problem
         self._versions.unreachable.pop(base, None)
         return job.problem
+
+    async def _save_refs(self, connection: Connection) -> None:
+        self.store.save_ref_list(await connection.refs("refs/heads/*", "refs/tags/*"))
 
     def _commits_starting(self, digits: str) -> list[str]:
         head = self.entry.snapshot.revision if self.entry.snapshot else ""
@@ -136,15 +136,12 @@ class RemoteTimeline(Timeline):
         return self.history(start).commits_starting(digits) if start else []
 
     def _source(self, ref: Ref) -> Commit:
-        async def fetch(progress: Progress) -> None:
-            neighbours = await anyio.to_thread.run_sync(self._neighbours, ref.commit)
-            await fetching.fetch_version(self.store, self._connection(progress), ref, neighbours)
-            await anyio.to_thread.run_sync(reclaim, self.store.settings)
-
         self._hold(ref)
         if not self.store.has(ref.commit):
-            folder = self.store.version(ref.commit)
-            job = self._start(folder, f"Fetching {self.entry.name.base}@{ref.name}", fetch)
+            fetch = partial(fetching.fetch_version, self.store, ref, self._neighbours(ref.commit))
+            job = self._start_fetch(
+                self.store.version(ref.commit), f"Fetching {self.entry.name.base}@{ref.name}", fetch
+            )
             if self._call.wait(job.pending) and job.failure and "not our ref" in job.failure.reason:
                 raise UsageError(f"{self.entry.name.base} has no commit {ref.commit}.")
             self._finish(job)
@@ -155,12 +152,9 @@ class RemoteTimeline(Timeline):
         return neighbours_in(self.store, commit, (self._clone, self._clone_index))
 
     def _fetch_history(self, refs: RefList, commit: str, has_it: bool) -> None:
-        async def fetch(progress: Progress) -> None:
-            await fetching.fetch_history(self.store, self._connection(progress), refs, commit)
-            await anyio.to_thread.run_sync(reclaim, self.store.settings)
-
+        fetch = partial(fetching.fetch_history, self.store, refs, commit)
         was_whole = has_it and bool(fetching.history_digest(self.store))
-        job = self._start(self.store.history, f"Fetching the history of {self.entry.name.base}", fetch)
+        job = self._start_fetch(self.store.history, f"Fetching the history of {self.entry.name.base}", fetch)
         if self._call.wait(job.pending, _BRIEF_SECONDS if was_whole else math.inf) and not job.failure:
             return
         problem = job.problem or f"{job.pending()} is not finished, and goes on."
@@ -169,15 +163,10 @@ class RemoteTimeline(Timeline):
         effect = "the newest tags may be missing" if was_whole else "only the newest commits were searched"
         self.budget.omit(HistoryMissing(f"{problem} So {effect}. Ask again shortly."))
 
-    async def _fetch_ancestors(self, commit: str, progress: Progress) -> None:
-        await fetching.fetch_ancestors(self.store, self._connection(progress), commit)
-
     def _fetch_blobs(self, ids: Sequence[str]) -> bool:
-        async def fetch(progress: Progress) -> None:
-            await fetching.fetch_blobs(self.store, self._connection(progress), ids)
-
+        fetch = partial(fetching.fetch_blobs, self.store, ids)
         key = (self.store.history, hashlib.sha256("".join(sorted(ids)).encode()).digest())
-        job = self._start(key, f"Fetching older files of {self.entry.name.base}", fetch)
+        job = self._start_fetch(key, f"Fetching older files of {self.entry.name.base}", fetch)
         problem = job.problem if self._call.wait(job.pending) else f"{job.title} is not finished, and goes on."
         if problem:
             self.budget.omit(HistoryMissing(f"{problem} So older versions of files were not read. Ask again shortly."))
@@ -195,7 +184,10 @@ class RemoteTimeline(Timeline):
         folders = [folder for each in repositories if (folder := each / ".git/objects").is_dir()]
         return Objects(self.store.blank(commit), folders, self.budget)
 
-    def _connection(self, progress: Progress) -> Connection:
-        settings = self.store.settings
-        make_private_folder(settings.cache_dir)
-        return Connection(self._remote, settings.cache_dir, settings.timeout, progress)
+    def _start_fetch(self, key: Hashable, title: str, fetch: Callable[[Connection], Awaitable[None]]) -> Job:
+        async def work(progress: Progress) -> None:
+            settings = self.store.settings
+            make_private_folder(settings.cache_dir)
+            await fetch(Connection(self._remote, settings.cache_dir, settings.timeout, progress))
+
+        return self._start(key, title, work)

@@ -5,28 +5,24 @@ A subclass says where git's objects come from: a workspace's own `.git`, or fetc
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
+from functools import partial
 from pathlib import Path
 from typing import Protocol
-
-import anyio
 
 from acdc_mcp.access import Principal
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
-from acdc_mcp.history.objects import Objects, StoppedError
+from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.refs import Ref, find_ref, near_refs
-from acdc_mcp.history.store import Store, reclaim
+from acdc_mcp.history.store import Store
 from acdc_mcp.history.version_index import Neighbour, index_version, is_indexed, neighbours_in
 from acdc_mcp.history.versions import Versions
 from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import quoted
-from acdc_mcp.sources.entries import Entry
-from acdc_mcp.sources.failures import SyncError, as_sync_error
+from acdc_mcp.sources.entries import Entry, State
 from acdc_mcp.sources.git.commit import Commit
-from acdc_mcp.sources.git.connection import Progress
 from acdc_mcp.sources.scratch import discard
 from acdc_mcp.workers.jobs import Job, Work
 
@@ -150,16 +146,12 @@ class Timeline(ABC):
         ref = self.resolve(wanted)
         name, index_dir = Name(self.entry.name.base, ref.name, SourceKind.VERSION), self.store.index(ref.commit)
         source = self._source(ref)
-
-        async def index(progress: Progress) -> None:
-            neighbours = await anyio.to_thread.run_sync(self._neighbours, ref.commit)
-            await index_version(self.store, ref.commit, source, neighbours, progress)
-            await anyio.to_thread.run_sync(reclaim, self.store.settings)
-
+        entry = Entry(name, State.READY, branch=name.version, source=source, folders=(source.clone, index_dir))
         for _ in range(2):
             if not is_indexed(index_dir, source.revision, self.store.settings.max_file_size):
+                index = partial(index_version, self.store, ref.commit, source, self._neighbours(ref.commit))
                 self._finish(self._start(index_dir, f"Indexing {name}", index))
-            if self._versions.add(name, source, index_dir):
+            if self._versions.add(entry):
                 return name
             discard(index_dir)
         raise UsageError(f"The index of {name} cannot be opened. Run `acdc-mcp prune`, and ask again.")
@@ -176,15 +168,3 @@ class Timeline(ABC):
             raise UsageError(f"{job.pending() or job.title} is not finished, and goes on. Ask again shortly.")
         if job.failure:
             raise UsageError(job.problem)
-
-
-@contextmanager
-def as_usage_errors(omissions: Sequence[Note]) -> Iterator[None]:
-    """Turns git's failures into errors for the caller. Put it around any use of a timeline or of its objects."""
-    try:
-        yield
-    except StoppedError:
-        raise UsageError(notes=omissions) from None
-    except (SyncError, OSError) as error:
-        failure = as_sync_error(error)
-        raise UsageError(f"Git's objects could not be read: {failure.reason}. {failure.cure or 'Ask again.'}") from None

@@ -11,11 +11,12 @@ import anyio
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.history.objects import Objects
-from acdc_mcp.history.store import Store, link_into
+from acdc_mcp.history.store import Store, link_into, reclaim
 from acdc_mcp.index.contents import Manifest
 from acdc_mcp.index.folder import RULES, DamagedIndexError, OvertakenError, latest_generation
 from acdc_mcp.index.table_of_contents import contents_name, read_manifest
 from acdc_mcp.sources.failures import GitError
+from acdc_mcp.sources.git.command import LOCAL_PATIENCE
 from acdc_mcp.sources.git.commit import Commit
 from acdc_mcp.sources.git.connection import Progress
 from acdc_mcp.sync.indexing import IndexRequest, update_index
@@ -23,7 +24,6 @@ from acdc_mcp.sync.locking.lock import build_lock
 from acdc_mcp.workers.pool import WorkerPool
 
 _MOST_NEIGHBOURS = 6
-_LOCAL_PATIENCE = 1800
 
 
 class Neighbour(NamedTuple):
@@ -74,10 +74,11 @@ async def index_version(
             return  # another instance took this one to be paused, and has built the index
         except DamagedIndexError:
             await update_index(workers, replace(request, verify=True), progress)
+    await anyio.to_thread.run_sync(reclaim, store.settings)
 
 
 def _link_nearest(store: Store, commit: str, neighbours: Sequence[Neighbour]) -> None:
-    objects = Objects(store.blank(commit), [store.version(commit) / ".git/objects"], Budget(_LOCAL_PATIENCE))
+    objects = Objects(store.blank(commit), [store.version(commit) / ".git/objects"], Budget(LOCAL_PATIENCE))
     indexed = [each for each in neighbours if latest_generation(each.index_dir) is not None]
     if neighbour := nearest(objects, commit, indexed):
         with suppress(OSError, DamagedIndexError):  # it was updated or reclaimed meanwhile, so all is indexed anew

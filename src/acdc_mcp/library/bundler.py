@@ -31,8 +31,7 @@ _MOST_UNHELD = 4
 
 
 class Bundler:
-    def __init__(self, settings: Settings, background: Background | None) -> None:
-        """Without `background` it uses the bundles that there are, and makes none."""
+    def __init__(self, settings: Settings, background: Background) -> None:
         self._settings = settings
         self._background = background
         self._folder = settings.index_dir / ".bundles"
@@ -63,7 +62,7 @@ class Bundler:
         """If many segments are in no bundle, starts to build one. If bundles are many too, it takes in the smaller."""
         most = _MOST_LOOSE_WHILE_INDEXING if is_indexing else _MOST_LOOSE
         is_busy = self._is_building or self._has_news or not self._back_off.is_over()
-        if self._background is None or is_busy or len(corpus.loose) <= most:
+        if is_busy or len(corpus.loose) <= most:
             return
         kept = corpus.bundles if len(corpus.bundles) < _MOST_BUNDLES else corpus.bundles[:1]
         lasting = [each for each in corpus.snapshots.values() if not each.is_working_folder]

@@ -26,7 +26,7 @@ from acdc_mcp.notes import ListingNote
 from acdc_mcp.search.external import ExternalIndex
 from acdc_mcp.search.scope import Scope, select
 from acdc_mcp.settings import Settings
-from acdc_mcp.sources.entries import Collection, Listing
+from acdc_mcp.sources.entries import Listing
 from acdc_mcp.sync.repository_list import RepositoryList
 from acdc_mcp.workers.background import Background
 
@@ -65,13 +65,10 @@ class Library:
         self,
         settings: Settings,
         repositories: RepositoryList,
-        background: Background | None = None,
+        background: Background,
         names: Mapping[Path, Name] | None = None,
     ) -> None:
-        """It is made and used in threads other than the event loop's.
-
-        Without `background` it holds only the repositories, which an updater keeps fresh. `names` are the workspaces'.
-        """
+        """It is made and used in threads other than the event loop's. `names` are the workspaces'."""
         self.settings = settings
         self._names = names or names_of(settings.workspace)
         self._listed, self._background = repositories, background
@@ -79,20 +76,16 @@ class Library:
         """The libraries of other worktrees, each with what ends its background work. The last was used last."""
         self.was_waited_for: set[Name] = set()
         self.repositories = Repositories(settings, repositories)
-        self._collections: list[Collection] = [self.repositories]
-        self.versions = Versions(settings, background) if background else None
+        self.versions = Versions(settings, background)
         self.asked_at: float | None = None
         """A command sets this to when it started, so that one look at a workspace serves all of its steps."""
-        self._workspaces: Workspaces | None = None
-        self.other_versions: OtherVersions | None = None
-        if background and self.versions:
-            verify_in_background()
-            workspaces = self._workspaces = Workspaces(settings, background, self._names)
-            packages = Packages(settings, workspaces, background)
-            self.other_versions = OtherVersions(settings, packages.installs, background)
-            self._collections += [workspaces, packages, self.versions, self.other_versions]
+        verify_in_background()
+        self._workspaces = Workspaces(settings, background, self._names)
+        packages = Packages(settings, self._workspaces, background)
+        self.other_versions = OtherVersions(settings, packages.installs, background)
+        self._collections = [self.repositories, self._workspaces, packages, self.versions, self.other_versions]
         self.external: ExternalIndex | None = None
-        if background and settings.zoekt_urls:
+        if settings.zoekt_urls:
             from acdc_mcp.zoekt.fleet import Fleet
 
             self.external = Fleet(settings, background)
@@ -105,13 +98,12 @@ class Library:
 
     @property
     def has_indexed_a_workspace(self) -> bool:
-        return bool(self._workspaces and any(each.was_indexed for each in self._workspaces.all))
+        return any(each.was_indexed for each in self._workspaces.all)
 
     def current(self, principal: Principal = OWNER) -> Catalog:
         asked_at = self.asked_at or time.monotonic()
         with self._lock:
-            if self._workspaces:
-                self._workspaces.asked_at = asked_at
+            self._workspaces.asked_at = asked_at
             listings, known = [each.listing() for each in self._collections], self._catalog.listings
             has_changed = len(listings) != len(known) or not all(map(is_, listings, known))
             if has_changed or self._bundler.is_outdated() or any(map(Segment.is_damaged, self._catalog.corpus.loose)):
@@ -121,7 +113,6 @@ class Library:
 
     def with_worktree(self, tree: Tree) -> "Library":
         """The library that has this worktree in its workspace's place."""
-        assert self._background
         with self._lock:
             if tree not in self._worktrees:
                 background, end = self._background.part()

@@ -32,7 +32,7 @@ from acdc_mcp.sources.failures import SyncError, as_sync_error
 from acdc_mcp.sources.local_files import Folder, WithheldError
 
 if TYPE_CHECKING:
-    from acdc_mcp.history.api import Timeline
+    from acdc_mcp.history.timeline import Timeline
 
 WAIT_SECONDS = 20
 _SHORTEST_NAP, _LONGEST_NAP = 0.005, 0.25
@@ -203,13 +203,13 @@ class Request:
         return self._fetch(self.catalog().entries[repository], ref)
 
     def installs_of(self, package: Name) -> list[Package]:
-        return self._library.other_versions.installs_of(package) if self._library.other_versions else []
+        return self._library.other_versions.installs_of(package)
 
     def timeline(self, entry: Entry) -> "Timeline":
         """Use it within `history.api.as_usage_errors`."""
         from acdc_mcp.history.api import open_timeline
 
-        if (versions := self._library.versions) and (timeline := open_timeline(entry, versions, self)):
+        if timeline := open_timeline(entry, self._library.versions, self):
             return timeline
         if entry.state is not State.READY and entry.name.kind is SourceKind.WORKSPACE:
             raise UsageError(notes=[entry.note])
@@ -274,7 +274,8 @@ class Request:
 
     def _fetch(self, entry: Entry, ref: str) -> Name:
         if (entry.name, ref) not in self._fetched:
-            if entry.name.kind is SourceKind.PACKAGE and (others := self._library.other_versions):
+            if entry.name.kind is SourceKind.PACKAGE:
+                others = self._library.other_versions
                 self._fetched[entry.name, ref] = others.get(entry.name, ref, self, is_command=self.patience == math.inf)
             else:
                 from acdc_mcp.history.api import as_usage_errors

@@ -109,6 +109,10 @@ class EmptyRemoteError(SyncError):
     pass
 
 
+class StoppedError(Exception):
+    """Git's work ended early, for lack of time or of objects. The call's budget has a note that says which."""
+
+
 def as_sync_error(error: Exception) -> SyncError:
     if isinstance(error, SyncError):
         return error

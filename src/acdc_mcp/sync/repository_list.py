@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -40,8 +40,6 @@ class RepositoryList:
         """For every reply: why repositories may be missing, and the cure."""
         self.remarks: tuple[Note, ...] = ()
         """For a list of the repositories: what is left out on purpose, or for want of a token."""
-        self.on_change: Callable[[], None] = lambda: None
-        """Called on the event loop, after `current` was replaced."""
 
     @staticmethod
     def configured(settings: Settings) -> "RepositoryList":
@@ -119,7 +117,6 @@ class _LiveList(RepositoryList):
         current = tuple(known.get(remote) or Repository(remote, self._settings) for remote in remotes)
         if current != self.current:
             self.current = current
-            self.on_change()
         awaited = self._awaited()
         told = [pair for pair in zip(self._discoveries, choices, strict=True) if pair[0] not in awaited]
         notes: list[Note] = [

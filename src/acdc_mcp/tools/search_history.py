@@ -3,7 +3,8 @@
 from functools import partial
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.history.api import FollowedDefinition, Question, as_usage_errors, search_commits
+from acdc_mcp.history.api import as_usage_errors
+from acdc_mcp.history.log.search import FollowedDefinition, Question, search_commits
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import Name
 from acdc_mcp.replies.commit_list import commits_reply

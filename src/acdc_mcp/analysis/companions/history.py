@@ -9,8 +9,8 @@ from acdc_mcp.analysis.changes.change_set import ChangeSet
 from acdc_mcp.analysis.companions.evidence import Evidence, Signal
 from acdc_mcp.budget import Budget
 from acdc_mcp.history.log.commits import literal, walk
-from acdc_mcp.history.objects import StoppedError, can_name
-from acdc_mcp.sources.failures import GitError
+from acdc_mcp.history.objects import can_name
+from acdc_mcp.sources.failures import GitError, StoppedError
 
 _COMMITS_A_FILE = 30
 _MOST_COMMITS = 300

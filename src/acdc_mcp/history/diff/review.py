@@ -7,9 +7,9 @@ from contextlib import suppress
 from acdc_mcp.history.diff.comparisons import Change, Comparison, Contents
 from acdc_mcp.history.diff.patches import file_patches
 from acdc_mcp.history.diff.summaries import DefinitionChanges, FileSummary, describe_text
-from acdc_mcp.history.objects import StoppedError
 from acdc_mcp.index.roles import Role, roles_of
 from acdc_mcp.records import Record
+from acdc_mcp.sources.failures import StoppedError
 
 _HEADER_BYTES, _MOST_BYTES_OF_NAMES = 30, 400
 """For a low estimate of the room that a file takes in a reply."""

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acdc_mcp.budget import Budget
-from acdc_mcp.history.objects import reading
 from acdc_mcp.printable import printable_path
 from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import GitError
+from acdc_mcp.sources.git.output import reading
 from acdc_mcp.sources.git.program import find_git
 from acdc_mcp.sources.workspace.checkout import Checkout
 from acdc_mcp.sources.workspace.worktrees import other_worktrees
@@ -76,13 +76,14 @@ class Repository(Record):
             if (folder / ".git").exists() and folder.resolve() == folder:
                 yield Repository(folder, b"", self.outside + name.removeprefix(self.inside) + b"/", self.budget)
 
-    def objects_folder(self) -> Path:
-        return self.top / os.fsdecode(self._run("rev-parse", "--git-path", "objects").rstrip(b"\r\n"))
+    @property
+    def checkout(self) -> Checkout:
+        return Checkout(self.top, self.top, self.top / ".git")
 
     @cached_property
     def _worktrees(self) -> set[Path]:
         """Agents keep them inside the checkout, where git takes each for an untracked folder."""
-        return {each.top for each in other_worktrees(Checkout(self.top, self.top, self.top / ".git"))}
+        return {each.top for each in other_worktrees(self.checkout)}
 
     def _without_filters(self) -> dict[str, str]:
         """Git would run the programs that the user's config names as filters. These variables turn each one off."""
@@ -113,9 +114,8 @@ def uncommitted_paths(checkout: Checkout, budget: Budget) -> list[str]:
 
 
 def has_uncommitted_work(checkout: Checkout, budget: Budget) -> bool:
-    inside = b"" if checkout.folder == checkout.top else os.fsencode(f"{checkout.folder.relative_to(checkout.top)}/")
     with suppress(GitError):
-        return any(Repository(checkout.top, inside, b"", budget).statuses())
+        return any(Repository(checkout.top, checkout.prefix, b"", budget).statuses())
     return False
 
 
@@ -126,7 +126,7 @@ def statuses_within(repository: Repository) -> tuple[list[Status], list[Path]]:
         try:
             inner_statuses, inner_folders = statuses_within(submodule)
             if inner_statuses:
-                folders += [submodule.objects_folder(), *inner_folders]
+                folders += [submodule.checkout.common_dir / "objects", *inner_folders]
                 statuses += inner_statuses
         except GitError:
             path = printable_path(submodule.outside)

@@ -1,7 +1,6 @@
 """The first tag that holds each of some commits."""
 
-from collections.abc import Collection, Generator, Sequence
-from contextlib import closing
+from collections.abc import Collection, Sequence
 
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.refs import Ref, newest_first
@@ -19,7 +18,8 @@ def first_tags(objects: Objects, refs: Sequence[Ref], project: str, commits: Col
     frontier: dict[bytes, tuple[int, str]] = {}
     if not names or not waiting:
         return found
-    with closing(_newest_first(objects, [*map(bytes.decode, names), *commits])) as lines:
+    tips = [*map(bytes.decode, names), *commits]
+    with objects.stream("rev-list", "--date-order", "--parents", "--ignore-missing", "--stdin", request=tips) as lines:
         for place, line in enumerate(lines):
             commit, *parents = line.split()
             tag = frontier.pop(commit, None)
@@ -44,8 +44,3 @@ def _names_by_commit(tags: Sequence[Ref], project: str) -> dict[bytes, str]:
     crowded = {tag.commit for tag in shared}
     ordered = newest_first([tag for tag in tags if tag.commit in crowded], project)
     return names | {tag.commit.encode(): tag.name for tag in reversed(ordered)}
-
-
-def _newest_first(objects: Objects, tips: Sequence[str]) -> Generator[bytes]:
-    with objects.stream("rev-list", "--date-order", "--parents", "--ignore-missing", "--stdin", request=tips) as output:
-        yield from output

@@ -14,9 +14,10 @@ from acdc_mcp.errors import UsageError
 from acdc_mcp.history.diff.comparisons import Change, Comparison, FileVersion, needed_blobs
 from acdc_mcp.history.diff.patches import hunk_ranges, hunks
 from acdc_mcp.history.log.commits import LineRange, LogEntry, blobs_of, is_cut_off, literal, read_log
-from acdc_mcp.history.objects import Objects, StoppedError, can_name
+from acdc_mcp.history.objects import Objects, can_name
 from acdc_mcp.printable import path_bytes, quoted, some
 from acdc_mcp.search.filters import unicode_forms
+from acdc_mcp.sources.failures import StoppedError
 
 IGNORE_FILE = ".git-blame-ignore-revs"
 _RANGE = re.compile(r"L?([0-9]{1,9})(?:\s*(?:-|,|:|\.\.|\u2013)\s*L?([0-9]{1,9}))?", re.IGNORECASE)

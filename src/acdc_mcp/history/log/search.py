@@ -11,13 +11,14 @@ from acdc_mcp.history.log import commits, filters, lines
 from acdc_mcp.history.log.commits import LogEntry
 from acdc_mcp.history.log.first_tags import first_tags
 from acdc_mcp.history.log.symbols import SymbolHistory
-from acdc_mcp.history.objects import Objects, StoppedError
+from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.refs import Ref
 from acdc_mcp.history.timeline import Timeline
 from acdc_mcp.history.workspace_timeline import WorkspaceTimeline
 from acdc_mcp.notes import HistoryMissing, OutOfTime
 from acdc_mcp.printable import quoted
 from acdc_mcp.records import Record
+from acdc_mcp.sources.failures import StoppedError
 from acdc_mcp.syntax.qualified_name import QualifiedName
 
 MOST_EFFECTS = 4

@@ -2,15 +2,13 @@
 
 import shlex
 import tempfile
-import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import anyio
 
 from acdc_mcp.errors import UsageError
-from acdc_mcp.history.store import MOST_HELD
-from acdc_mcp.index.watcher import IndexWatcher
+from acdc_mcp.history.versions import NamedVersions
 from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.packages.installed import Origin, Package
 from acdc_mcp.packages.installs import Installs
@@ -19,13 +17,13 @@ from acdc_mcp.packages.provenance import provenance_of
 from acdc_mcp.packages.store import cached_versions
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.settings import Settings
-from acdc_mcp.sources.entries import Collection, Entry, Listing, State
+from acdc_mcp.sources.entries import Entry, State
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.git.connection import Progress
 from acdc_mcp.sources.scratch import discard, scratch_folder
 from acdc_mcp.sync import usage
 from acdc_mcp.workers.background import Background
-from acdc_mcp.workers.jobs import Job, Jobs
+from acdc_mcp.workers.jobs import Job
 from acdc_mcp.workers.pool import WorkerPool
 
 if TYPE_CHECKING:
@@ -35,28 +33,16 @@ if TYPE_CHECKING:
 _LONGEST_VERSION = 100
 
 
-class OtherVersions(Collection):
+class OtherVersions(NamedVersions):
     def __init__(self, settings: Settings, installs: Installs, background: Background) -> None:
-        self._settings, self._installs = settings, installs
-        self._jobs = Jobs(background)
+        super().__init__(settings, background)
+        self._installs = installs
         self._unheard: dict[Name, Job] = {}
         """Downloads that outlasted their calls. The next call gets the outcome, even if that is a failure."""
-        self._open: dict[Name, tuple[Path, IndexWatcher]] = {}
-        """The last used come last."""
-        self._listing = Listing()
-        self._lock = threading.Lock()
 
-    def listing(self) -> Listing:
-        with self._lock:
-            installed = {each.name for each in self._installs.all} if self._open else set()
-            entries = [
-                Entry(name, State.READY, snapshot, folders=(item,))
-                for name, (item, watcher) in sorted(self._open.items())
-                if name._replace(kind=SourceKind.PACKAGE) not in installed and (snapshot := watcher.look())
-            ]
-        if entries != list(self._listing.entries):
-            self._listing = Listing(entries)
-        return self._listing
+    def _is_listed(self, name: Name) -> bool:
+        """One that has since been installed is listed among the packages."""
+        return all(each.name.version != name.version for each in self.installs_of(name))
 
     def installs_of(self, package: Name) -> list[Package]:
         """Of any version, those nearest to the top of a project first."""
@@ -81,7 +67,7 @@ class OtherVersions(Collection):
         command = "" if is_command else self._command(name)
         from acdc_mcp.packages.download import Download
 
-        download = Download(installs, wanted, survey, self._settings.timeout, command, self._settings.package_registry)
+        download = Download(installs, wanted, survey, self.settings.timeout, command, self.settings.package_registry)
         self._finish(name, download, call)
         if found := self.cached(package, wanted):
             return found
@@ -98,30 +84,24 @@ class OtherVersions(Collection):
 
     def _hold(self, name: Name, item: Path) -> bool:
         """False if the index is damaged, which is then deleted so that a download can replace it."""
-        usage.hold(self._settings, item, str(name))
-        with self._lock:
-            held = self._open.pop(name, None)
-            watcher = held[1] if held and held[0] == item else IndexWatcher(item)
-            if watcher.look() is None:
-                discard(item)
-                return False
-            self._open[name] = item, watcher
-            for oldest in list(self._open)[:-MOST_HELD]:
-                del self._open[oldest]
+        usage.hold(self.settings, item, str(name))
+        if not self.add(Entry(name, State.READY, folders=(item,))):
+            discard(item)
+            return False
         return True
 
     def _obstacle(self, name: Name) -> str:
         if not ecosystem_of(name).managers:
             return "only Python, npm, Go, Cargo and Maven packages are downloaded"
-        if self._settings.http:
+        if self.settings.http:
             return "nothing is downloaded over --http"
-        if not self._settings.package_downloads:
+        if not self.settings.package_downloads:
             return "--package-downloads is false"
         return "that is too long for a version" if len(name.version) > _LONGEST_VERSION else ""
 
     def _command(self, name: Name) -> str:
-        folders = ",".join(map(str, self._settings.workspace))
-        places = ["--workspace", folders, "--git-repos-index-dir", str(self._settings.index_dir)]
+        folders = ",".join(map(str, self.settings.workspace))
+        places = ["--workspace", folders, "--git-repos-index-dir", str(self.settings.index_dir)]
         return shlex.join(["acdc-mcp", "files", "--repo", str(name), "--max-reply-size", "500", *places])
 
     def _finish(self, name: Name, download: "Download", call: "Waiter") -> None:
@@ -134,13 +114,13 @@ class OtherVersions(Collection):
                     (outcome,) = await workers.call("acdc_mcp.packages.store:store_packages", store, [package])
             if isinstance(outcome, SyncError):
                 raise outcome
-            usage.let_go(self._settings, outcome.item)
-            usage.hold(self._settings, outcome.item, str(package.name))  # which names it for `cached_versions`
+            usage.let_go(self.settings, outcome.item)
+            usage.hold(self.settings, outcome.item, str(package.name))  # which names it for `cached_versions`
 
         who = call.principal
         job = self._unheard.pop(name, None)
         if job is None or (job.ended_at and not job.failure):
-            job = self._jobs.start(name, f"Downloading {printable(str(name))}", work, who.name, who.most_fetches)
+            job = self.jobs.start(name, f"Downloading {printable(str(name))}", work, who.name, who.most_fetches)
         if not call.wait(job.pending):
             self._unheard[name] = job
             raise UsageError(f"{job.title} is not finished, and goes on. Ask again shortly.")

@@ -1,10 +1,8 @@
 """The user's git repositories, as the updater of any instance has left them in the cache."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence, Set
 from itertools import cycle, islice
-from pathlib import Path
 
 from acdc_mcp.index.watcher import IndexWatcher
 from acdc_mcp.names import Name
@@ -14,6 +12,7 @@ from acdc_mcp.sources.git.commit import Commit
 from acdc_mcp.sync import changes
 from acdc_mcp.sync.repository import Repository
 from acdc_mcp.sync.repository_list import RepositoryList
+from acdc_mcp.system.disk import changed_at
 
 _SLACK_SECONDS = 600
 _LOOKS_A_CALL = 32
@@ -32,7 +31,7 @@ class Repositories(Collection):
         self._stand_ins: dict[Repository, IndexWatcher] = {}
         self._entries: dict[Repository, Entry] = {}
         self._in_turn: Iterator[Repository] = iter(())
-        self._signals: tuple[int, ...] = ()
+        self._signals: tuple[float, ...] = ()
         self._listing = Listing()
 
     def listing(self) -> Listing:
@@ -71,7 +70,7 @@ class Repositories(Collection):
     def _due(self) -> list[Repository]:
         """The repositories to look at. An instance that changes one also changes the time of one of these folders."""
         folders = (self._settings.index_dir, self._settings.cache_dir)
-        signals = (changes.own_changes(), int(time.time() // _FULL_LOOK_EVERY), *map(_changed_at, folders))
+        signals = (changes.own_changes(), int(time.time() // _FULL_LOOK_EVERY), *map(changed_at, folders))
         is_quiet, self._signals = signals == self._signals, signals
         if is_quiet and len(self._watchers) > _LOOKS_A_CALL:
             return list(islice(self._in_turn, _LOOKS_A_CALL))
@@ -102,10 +101,3 @@ class Repositories(Collection):
     def _is_overdue(self, checked_at: float) -> bool:
         overdue_at = checked_at + 2 * self._settings.update_interval + _SLACK_SECONDS
         return self._settings.auto_update and checked_at > 0 and time.time() > overdue_at
-
-
-def _changed_at(folder: Path) -> int:
-    try:
-        return os.stat(folder).st_mtime_ns
-    except OSError:
-        return 0

@@ -12,7 +12,7 @@ import anyio
 
 from acdc_mcp.index.folder import FORMAT
 from acdc_mcp.sources.failures import GitError
-from acdc_mcp.sources.git.command import git_command, git_environment, run_git
+from acdc_mcp.sources.git.command import run_locally
 from acdc_mcp.sources.git.connection import Connection, Tip, short_name
 from acdc_mcp.sources.git.local import read_ref, symbolic_head
 from acdc_mcp.system.disk import remove_file, remove_tree, replace
@@ -26,7 +26,6 @@ _PIN = f"refs/acdc-mcp/{FORMAT}"
 _NO_FILTERS = b"* -text -eol -filter -ident -working-tree-encoding\n"
 _SPARSE_PATTERNS = "info/sparse-checkout"
 _NO_FILES = b"!*\n"
-_LOCAL_PATIENCE = 1800
 _TRANSFER = ("--depth", "1", "--no-tags", "--progress")
 _MOST_PACKS = 16
 _REMAINS = ("*.lock", "*.new", "gc.pid", "shallow_*", "refs/**/*.lock", "objects/pack/*tmp*", "objects/pack/*.keep")
@@ -106,7 +105,7 @@ class Clone:
         if tip.ref == "HEAD":
             with suppress(GitError):
                 if not (self._git_dir / "index").exists():  # git's own list of files is made when first needed
-                    await self._git("reset", "--hard", "--quiet")
+                    await run_locally(self.path, "reset", "--hard", "--quiet")
                 # Of the forms of pull, this one alone follows amends, rewinds and a new default branch at depth 1.
                 await connection.run(
                     self.path, "pull", *_TRANSFER, "--ff", "--no-rebase", "--", url, f"+HEAD:{_BRANCH}"
@@ -114,21 +113,21 @@ class Clone:
                 return
         try:
             await connection.run(self.path, "fetch", *_TRANSFER, "--", url, tip.ref)
-            await self._git("update-ref", _BRANCH, "FETCH_HEAD^{commit}")
-            await self._git("symbolic-ref", "HEAD", _BRANCH)
+            await run_locally(self.path, "update-ref", _BRANCH, "FETCH_HEAD^{commit}")
+            await run_locally(self.path, "symbolic-ref", "HEAD", _BRANCH)
         except GitError:
             self.clear_remains()  # they may be what fills the disk
             raise
         remove_file(self._git_dir / "index")  # it is of an older commit, and may be what failed the pull
 
     async def _commit(self, revision: str) -> str:
-        return (await self._git("rev-parse", "--verify", f"{revision}^{{commit}}")).decode().strip()
+        return (await run_locally(self.path, "rev-parse", "--verify", f"{revision}^{{commit}}")).decode().strip()
 
     async def pin(self, commit: str) -> None:
         """Keeps the indexed commit through `gc`, for the next diff. Without it, that update is only slower."""
         if self.pinned() != commit:
             with suppress(GitError):
-                await self._git("update-ref", _PIN, commit)
+                await run_locally(self.path, "update-ref", _PIN, commit)
 
     def clear_remains(self) -> None:
         """Any lock file or half-written file was left by a killed git."""
@@ -142,11 +141,8 @@ class Clone:
         sizes = [pack.stat().st_size for pack in sorted(self.packs.glob("*.pack"), key=os.path.getmtime)]
         if len(sizes) > _MOST_PACKS or sum(sizes[1:]) > sum(sizes[:1]) // 2 + (64 << 10):
             try:
-                await self._git("gc", "--prune=now", "--quiet")
+                await run_locally(self.path, "gc", "--prune=now", "--quiet")
             except GitError as error:
                 self.clear_remains()
                 if error.may_be_damage:  # such a clone would grow for ever
                     raise
-
-    async def _git(self, *arguments: str) -> bytes:
-        return await run_git(git_command(self.path, *arguments), git_environment(), self.path.parent, _LOCAL_PATIENCE)

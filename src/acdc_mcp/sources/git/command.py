@@ -13,6 +13,8 @@ from acdc_mcp.sources.failures import NETWORK_CURE, STALLED, GitError, StalledEr
 from acdc_mcp.sources.git.program import find_git
 from acdc_mcp.system import children
 
+LOCAL_PATIENCE = 1800
+"""Seconds for work that needs no remote, during which git may say nothing."""
 _TICK = 0.25
 _KEPT_STDERR = 8192
 _STALLED_CURE = f"{NETWORK_CURE} If the server is only slow, run `acdc-mcp sync` with a higher --git-repos-timeout."
@@ -64,21 +66,22 @@ def git_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     return {**kept, **_FIXED_VARIABLES, **(extra or {})}
 
 
-def git_command(clone: Path | None, *arguments: str, bare: bool = False) -> list[str]:
+def git_command(clone: Path | None, *arguments: str) -> list[str]:
     """Naming the folders keeps git from finding an outer repository when a clone has lost its `.git`."""
     program = find_git()
-    if clone is None:
-        place = []
-    elif bare:
-        place = ["-C", str(clone), f"--git-dir={clone}"]
-    else:
-        place = ["-C", str(clone), f"--git-dir={clone / '.git'}", f"--work-tree={clone}"]
+    place = ["-C", str(clone), f"--git-dir={clone / '.git'}", f"--work-tree={clone}"] if clone else []
     return [
         program.path,
         *place,
         *(word for setting in (*_CONFIG, *program.hooks_off) for word in ("-c", setting)),
         *arguments,
     ]
+
+
+async def run_locally(clone: Path, *arguments: str) -> bytes:
+    """For a command that may change a repository in the cache, and needs no remote."""
+    variables = git_environment({"GIT_NO_LAZY_FETCH": "1"})
+    return await run_git(git_command(clone, *arguments), variables, clone.parent, LOCAL_PATIENCE)
 
 
 def _drop_old_lines(stderr: bytearray) -> None:

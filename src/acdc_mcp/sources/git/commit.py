@@ -1,9 +1,7 @@
 """A commit as a source. Text comes from git's objects, so no path of a repository ever reaches the file system."""
 
-import subprocess
-import threading
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import IO
 
@@ -11,7 +9,8 @@ from acdc_mcp.index.documents import Document, FileKind, is_too_large, read_docu
 from acdc_mcp.printable import path_bytes, printable_path
 from acdc_mcp.records import Record
 from acdc_mcp.sources.failures import GitError
-from acdc_mcp.sources.git.command import git_command, git_environment
+from acdc_mcp.sources.git.command import git_command
+from acdc_mcp.sources.git.output import reading
 from acdc_mcp.sources.source import SourceFile
 
 NO_COMMIT = "0" * 40
@@ -25,7 +24,6 @@ _KIND_BY_MODE = {b"120000": FileKind.LINK, b"160000": FileKind.SUBMODULE}
 class Commit(Record):
     clone: Path
     revision: str
-    bare: bool = False
 
     def changes_since(self, revision: str) -> set[str] | None:
         options = ("--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=none")
@@ -44,50 +42,30 @@ class Commit(Record):
         return [file for file in parse_tree(output, max_file_size) if among is None or file.path in among]
 
     def documents(self, files: Sequence[SourceFile]) -> Iterator[Document]:
-        request = b"".join(file.key + b"\n" for file in files if file.skipped_as is None)
-        argv = git_command(
-            self.clone, "-c", "core.packedGitLimit=128m", "cat-file", "--batch", "--buffer", bare=self.bare
-        )
-        with _start(argv, subprocess.PIPE) as git:
-            assert git.stdin and git.stdout
-            threading.Thread(target=_send, args=(git.stdin, request), daemon=True).start()
+        request = [file.key.decode() for file in files if file.skipped_as is None]
+        argv = git_command(self.clone, "-c", "core.packedGitLimit=128m", "cat-file", "--batch", "--buffer")
+        with reading(argv, request=request) as output:
             for file in files:
                 if file.skipped_as is not None:
                     yield Document(file.path, file.size, file.skipped_as)
                     continue
-                is_found = git.stdout.readline() == b"%s blob %d\n" % (file.key, file.size)
-                data = git.stdout.read(file.size) if is_found else b""
-                if not is_found or git.stdout.read(1) != b"\n":
+                is_found = output.readline() == b"%s blob %d\n" % (file.key, file.size)
+                data = output.read(file.size) if is_found else b""
+                if not is_found or output.read(1) != b"\n":
                     raise GitError(f"the clone lacks the content of {file.path}")
                 yield read_document(file.path, data)
 
-    @contextmanager
-    def open(self, path: str) -> Iterator[IO[bytes]]:
+    def open(self, path: str) -> AbstractContextManager[IO[bytes]]:
         """One file as a stream, however large."""
         found = self.files(0, {path})
         if not found:
             raise GitError(f"the clone lacks {path}")
         small = ("-c", "core.bigFileThreshold=1m", "-c", "core.packedGitLimit=32m", "-c", "core.packedGitWindowSize=8m")
-        argv = git_command(self.clone, *small, "cat-file", "blob", found[0].key.decode(), bare=self.bare)
-        with _start(argv, subprocess.DEVNULL) as git:
-            assert git.stdout
-            try:
-                yield git.stdout
-                if not git.stdout.read(1) and git.wait():
-                    raise GitError(f"the clone lacks the content of {path}")
-            finally:
-                git.kill()
+        return reading(git_command(self.clone, *small, "cat-file", "blob", found[0].key.decode()))
 
     def _git(self, *arguments: str | bytes) -> bytes:
-        argv: list[str | bytes] = [*git_command(self.clone, bare=self.bare), *arguments]
-        result = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, env=git_environment())
-        if result.returncode:
-            raise GitError.from_output(result.stderr)
-        return result.stdout
-
-
-def _start(argv: list[str], stdin: int) -> subprocess.Popen[bytes]:
-    return subprocess.Popen(argv, stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=git_environment())
+        with reading([*git_command(self.clone), *arguments]) as output:
+            return output.read()
 
 
 def _can_be_named(paths: Collection[bytes]) -> bool:
@@ -114,8 +92,3 @@ def parse_tree(output: bytes, max_file_size: int) -> list[SourceFile]:
         skipped_as = _KIND_BY_MODE.get(mode, FileKind.TOO_LARGE if is_too_large(printed, size, max_file_size) else None)
         files[path] = SourceFile(printed, object_id, size, skipped_as)
     return list(files.values())
-
-
-def _send(stream: IO[bytes], request: bytes) -> None:
-    with suppress(OSError, ValueError), stream:  # the reading side reports a git that has gone
-        stream.write(request)

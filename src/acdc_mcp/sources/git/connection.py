@@ -51,13 +51,13 @@ class Connection:
         self._progress = progress
         self._user_is_a_name = False
 
-    async def run(self, clone: Path | None, *arguments: str, bare: bool = False, **variables: str) -> bytes:
+    async def run(self, clone: Path | None, *arguments: str, **variables: str) -> bytes:
         """Runs a git command that reaches the remote."""
         variables |= {"GIT_CEILING_DIRECTORIES": str(self._cwd.parent), **_TRACE}
         if self.remote.username or self.remote.password:
             variables |= {"ACDC_USER": self.remote.username, "ACDC_PASSWORD": self.remote.password}
             arguments = (*self._login_options(), *arguments)
-        argv = git_command(clone, *arguments, bare=bare)
+        argv = git_command(clone, *arguments)
         return await run_git(argv, git_environment(variables), self._cwd, self._timeout, self._report)
 
     def _login_options(self) -> list[str]:

@@ -55,6 +55,11 @@ class Checkout(Record):
             (empty_git_dir / "HEAD").write_bytes(b"ref: refs/heads/none\n")
         return cls(folder, folder, empty_git_dir, is_repository=False)
 
+    @property
+    def prefix(self) -> bytes:
+        """The way from the top to the folder, with a slash after it. It is empty at the top."""
+        return b"".join(os.fsencode(f"{part}/") for part in self.folder.relative_to(self.top).parts)
+
     def is_current(self) -> bool:
         """False once the folder has become a repository, or has ceased to be one."""
         is_top = self.is_repository and self.folder == self.top

@@ -15,11 +15,10 @@ from pathlib import Path
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError, word_error
 from acdc_mcp.history import starting_point
-from acdc_mcp.history.objects import StoppedError
 from acdc_mcp.history.starting_point import State
 from acdc_mcp.project import checkout_around
 from acdc_mcp.settings import Settings, load_settings
-from acdc_mcp.sources.failures import SyncError
+from acdc_mcp.sources.failures import StoppedError, SyncError
 from acdc_mcp.sources.workspace.checkout import Checkout
 from acdc_mcp.terminal.hook.conversations import Conversation, key_of, open_conversation
 from acdc_mcp.terminal.hook.events import HOOK_HOSTS, Event, read_event
