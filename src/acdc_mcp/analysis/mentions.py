@@ -10,7 +10,7 @@ import numpy as np
 from acdc_mcp.analysis.leftovers.records import is_record
 from acdc_mcp.analysis.leftovers.spellings import folded, is_compound, spellings, stands_as_a_name
 from acdc_mcp.facts.model import NONE, Flag, Kind, Region, Use
-from acdc_mcp.frameworks.resolved import Resolved
+from acdc_mcp.frameworks.links import Resolved
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.index.roles import Role
 from acdc_mcp.languages import family_of

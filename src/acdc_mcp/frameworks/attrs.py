@@ -6,4 +6,4 @@ from acdc_mcp.semantics.plugins import Effect
 
 class Attrs(Framework):
     packages = ("attr", "attrs")
-    effects = {f"{package}.{it}": Effect.DATA_CLASS for package in packages for it in ("define", "frozen", "mutable")}  # noqa: RUF012
+    effects = dict.fromkeys(("define", "frozen", "mutable"), Effect.DATA_CLASS)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 from acdc_mcp.facts.model import HOLE, NONE, Kind, Op
@@ -10,9 +9,10 @@ from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.http import ANY, BY_VERB, ROUTE, ROUTE_NAME
 from acdc_mcp.frameworks.links import Link, LinkKind
-from acdc_mcp.frameworks.reading import VERBS, Node, calls_of
+from acdc_mcp.frameworks.reading import VERBS, Node
+from acdc_mcp.memoized import memoized
+from acdc_mcp.semantics.arguments import callee_of
 from acdc_mcp.semantics.project import BUILT_IN, File
-from acdc_mcp.semantics.resolver import Resolvers
 
 _URL = re.compile(rf"(?:(?:\w+:|{HOLE}:)?//[^/\s]+|{HOLE}*/)\S*")
 _RELATIVE = re.compile(rf"{HOLE}*[a-z][\w{HOLE}-]*/\S*")
@@ -41,35 +41,48 @@ class _Request(NamedTuple):
 class Clients(Framework):
     kinds = (ROUTE, ROUTE_NAME)
 
-    def __init__(self, resolvers: Resolvers) -> None:
-        super().__init__(resolvers)
-        self._calls = cache(_likely_calls)
-        self._requests = cache(lambda file: self._requests_in(Node(resolvers, file), 0, len(file.text), 0))
-
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         if not file.has_facts:
-            yield from _operations(file) if kind is ROUTE and _OPEN_API.search(file.text) else ()
+            if kind is ROUTE and _OPEN_API.search(file.text):
+                yield from _operations(file)
         elif kind is ROUTE:
             for method, url, argument, is_certain in self._requests(file):
                 if argument.at != NONE and not _name_in(_made_by(argument)):
                     yield _link(kind, f"{method} {url}", argument, is_certain)
         else:
             helpers = [each for each in file.header.references if each.endswith(("_path", "_url"))]
-            for call in filter(_name_in, calls_of(self.resolvers, file, [*_NAMERS, *helpers])):
+            for call in filter(_name_in, self.calls(file, *_NAMERS, *helpers)):
                 requests = [each for each in self._requests(file) if _made_by(each.argument) == call]
                 name = _name_in(call)
                 yield from (_link(kind, f"{each.method} {name}", each.argument, True) for each in requests)
                 if not requests:
                     yield _link(kind, f"{'GET' if call.method == 'redirect' else ANY} {name}", call, True)
 
+    @memoized
+    def _requests(self, file: File) -> list[_Request]:
+        return self._requests_in(self.node(file), 0, len(file.text), 0)
+
+    @memoized
+    def _likely_calls(self, file: File) -> list[int]:
+        """Finds the calls, decorators aside, that are named as a client's are or that are given a literal path."""
+        exprs, found = file.facts.exprs, []
+        decorators = {each.of for each in exprs if each.op is Op.DECORATOR}
+        for number, call in enumerate(exprs):
+            if call.op is Op.CALL and call.args and call.start != NONE and call.of not in decorators:
+                name = callee_of(file.facts, call).name
+                has_path = any(exprs[it].op is Op.STRING and _URL.fullmatch(exprs[it].name) for it in call.args[:3])
+                if has_path or _is_named_to_send(name) or _LIKE_A_SENDER.search(name):
+                    found.append(number)
+        return found
+
     def _requests_in(self, node: Node, start: int, end: int, depth: int) -> list[_Request]:
         """Finds the requests in a stretch of the node's file. Its parameters stand for what the node's do."""
-        calls = (each for each in map(node.beside, self._calls(node.file)) if start <= each.at < end)
+        calls = (each for each in map(node.beside, self._likely_calls(node.file)) if start <= each.at < end)
         return [it for call in calls if (url := _url_of(call, depth > 0)) for it in self._sent(call, url, depth)]
 
     def _sent(self, call: Node, argument: Node, depth: int) -> list[_Request]:
         """Reads a project's own wrapper for the request that it makes, and otherwise goes by the call's name."""
-        if depth < _DEEPEST_WRAPPER and call.inside.given:
+        if depth < _DEEPEST_WRAPPER and call.inside.substitution:
             wrapper = call.of.value.symbols[0]
             inner = self._requests_in(call.inside, wrapper.binding.body_at, wrapper.binding.end, depth + 1)
             if found := [it for it in inner if argument.text.strip(f"/{HOLE}") in it.url and it.url != HOLE]:
@@ -80,7 +93,7 @@ class Clients(Framework):
         method = BY_VERB.get(verb[1].lower(), "DELETE") if verb else next(filter(None, said), "")
         if not (method or is_sender or _LIKE_A_SENDER.search(call.method)):
             return []
-        others = (each.value for each in call.arguments if each != argument and each.value.expr.op is not Op.RECORD)
+        others = (each.value for each in call.arguments if each != argument and each.value.op is not Op.RECORD)
         is_plain = is_sender and not any(options) and not any(others) and call.method not in ("uri", "multipart")
         url = re.sub(r"\{\w*\}", HOLE, argument.text)
         bases = (each.option("baseURL", "base_url", "prefixUrl").text for each in _records(call.receiver.value))
@@ -93,36 +106,26 @@ class Clients(Framework):
         return [_Request(method or ("GET" if is_plain else ANY), url, argument, is_certain)]
 
 
-def _likely_calls(file: File) -> list[int]:
-    """Finds the calls, decorators aside, that are named as a client's are or that are given a literal path."""
-    exprs, found = file.facts.exprs, []
-    decorators = {each.of for each in exprs if each.op is Op.DECORATOR}
-    for number, call in enumerate(exprs):
-        if call.op is Op.CALL and call.args and call.start != NONE and call.of not in decorators:
-            name = exprs[exprs[call.of].of].name if exprs[call.of].op is Op.INDEX else exprs[call.of].name
-            has_path = any(exprs[it].op is Op.STRING and _URL.fullmatch(exprs[it].name) for it in call.args[:3])
-            if has_path or _VERB.fullmatch(name) or _SENDER.fullmatch(name) or _LIKE_A_SENDER.search(name):
-                found.append(number)
-    return found
+def _is_named_to_send(name: str) -> bool:
+    return bool(_VERB.fullmatch(name) or _SENDER.fullmatch(name))
 
 
 def _records(call: Node) -> list[Node]:
     """Gives what can hold a call's options: the call itself, and the records among its arguments."""
-    return [call, *(each.value for each in call.arguments if each.value.expr.op is Op.RECORD)]
+    return [call, *(each.value for each in call.arguments if each.value.op is Op.RECORD)]
 
 
 def _url_of(call: Node, is_in_wrapper: bool) -> Node | None:
     """Finds the argument that is a URL. The surer it is that the call is a client's, the less it must look like one."""
-    is_named = bool(_VERB.fullmatch(call.method) or _SENDER.fullmatch(call.method))
+    is_named = _is_named_to_send(call.method)
     if is_named and any(it.binding.kind is Kind.FUNCTION for each in call.arguments[1:][-1:] for it in each.symbols):
         return None  # it adds a route, or a mock of one
     candidates = [*filter(None, (each.option("url", "path", "uri") for each in _records(call))), *call.arguments[:3]]
     found = [each for each in candidates if _URL.fullmatch(each.text) or (is_named and _name_in(_made_by(each)))]
-    if is_named and (
-        is_in_wrapper or any(map(_CLIENT.fullmatch, (call.receiver.expr.name, call.receiver.value.method)))
-    ):
+    has_client = is_named and any(map(_CLIENT.fullmatch, (call.receiver.name, call.receiver.value.method)))
+    if has_client or (is_named and is_in_wrapper):
         found += (each for each in candidates if not each.http_method)
-    elif is_named or call.inside.given:
+    elif is_named or call.inside.substitution:
         found += (each for each in candidates if _RELATIVE.fullmatch(each.text))
     return found[0] if found else None
 
@@ -130,7 +133,7 @@ def _url_of(call: Node, is_in_wrapper: bool) -> Node | None:
 def _made_by(url: Node) -> Node:
     """Finds the call that makes a URL, before any query that is added to it."""
     value = url.value
-    if value.expr.op is Op.STRING and value.expr.name.startswith(f"{HOLE}?"):
+    if value.op is Op.STRING and value.name.startswith(f"{HOLE}?"):
         return value.arguments[0].value
     return value.receiver.value if value.method == "__add__" else value
 
@@ -140,7 +143,7 @@ def _name_in(call: Node) -> str:
     if call.method in _NAMERS:
         name = call.argument(0, "viewname", "endpoint").text
         return name if re.fullmatch(r"[\w:. -]+", name) else ""
-    is_helper = call.file.name.endswith(".rb") and call.method.endswith(("_path", "_url"))
+    is_helper = call.file.language == "ruby" and call.method.endswith(("_path", "_url"))
     return call.method.rpartition("_")[0] if is_helper else ""
 
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
-from acdc_mcp.facts.model import HOLE, Kind, Use
+from acdc_mcp.facts.model import HOLE, NONE, Kind, Use
 from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.http import ANY, BY_TITLE, Entry, Routing
-from acdc_mcp.frameworks.reading import Node, calls_of, decorators_of
+from acdc_mcp.frameworks.reading import Node
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Symbol, symbols_in
+from acdc_mcp.semantics.values import Object, Symbol, symbols_in
 
 
 class Controllers(Routing):
@@ -22,14 +22,14 @@ class Controllers(Routing):
         """A method inherits the mapping of one that it overrides."""
         members = self.resolvers(file).members
         for class_ in symbols_in(file, Kind.CLASS):
-            if not decorators_of(self.resolvers, class_, self.markers):
+            if not self.decorators(class_, *self.markers):
                 continue
-            lineage = self.own_classes(class_)
-            outer = next((it for each in lineage for it in decorators_of(self.resolvers, each, self.mappings)), None)
+            lineage = self.own_classes(Object(class_))
+            outer = next((it for each in lineage for it in self.decorators(each, *self.mappings)), None)
             taken: dict[str, Symbol] = {}
             for owner in lineage:
                 for method in members.all_own(owner, Use.CALL):
-                    mappings, name = decorators_of(self.resolvers, method, self.mappings), method.binding.name
+                    mappings, name = self.decorators(method, *self.mappings), method.binding.name
                     if mappings and taken.setdefault(name, owner) == owner:
                         handler = method if owner == class_ else self.method_of(class_, name)
                         for each in mappings:
@@ -39,9 +39,9 @@ class Controllers(Routing):
 
     def _mapping(self, entry: Entry, outer: Node | None, inner: Node) -> Iterator[Entry]:
         methods = [each.http_method or ANY for each in inner.option("method").items]
-        for prefix in self._paths(outer) if outer else [""]:
+        for prefix in self._paths(outer or inner.beside(NONE)):
             for path in self._paths(inner):
-                for method in methods or [self.mappings[inner.expr.name.rpartition(".")[2]]]:
+                for method in methods or [self.mappings[inner.name.rpartition(".")[2]]]:
                     yield entry._replace(path=paths.joined(prefix, path), method=method)
 
     def _paths(self, mapping: Node) -> list[str]:
@@ -52,7 +52,7 @@ class Controllers(Routing):
 
 class SpringWeb(Controllers):
     packages = ("org.springframework",)
-    extensions = (".java", ".kt")
+    languages = ("java", "kotlin")
     words = markers = ("Controller", "RestController")
     mappings = {f"{name}Mapping": method for name, method in BY_TITLE.items()} | {"RequestMapping": ANY}
 
@@ -68,5 +68,5 @@ class NestJs(Controllers):
 
     def entries(self, file: File) -> Iterator[Entry]:
         yield from super().entries(file)
-        for call in calls_of(self.resolvers, file, ["setGlobalPrefix"]):
+        for call in self.calls(file, "setGlobalPrefix"):
             yield Entry("application", call.argument(0).text, call.at, child="")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from acdc_mcp.facts.model import Op, Use
-from acdc_mcp.frameworks.links import Link, LinkKind
-from acdc_mcp.frameworks.reading import Node, calls_of
-from acdc_mcp.frameworks.resolved import Naming, Resolved
+from acdc_mcp.frameworks.framework import Framework
+from acdc_mcp.frameworks.links import Link, LinkKind, Resolved
+from acdc_mcp.frameworks.reading import Node
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import Module, Referents, Values, is_own
 
@@ -15,21 +15,19 @@ _DOTTED = re.compile(r"[^\W\d]\w*(?:[.:][^\W\d]\w*)+")
 _IMPORTING = ("patch", "setattr", "delattr", "import_string", "send_task", "signature")
 
 
-class DottedNames(Naming):
+class DottedNames(Framework):
     words = ("patch", "monkeypatch", "django", "celery")
-    extensions = (".py",)
+    languages = ("python",)
     kinds = (DOTTED,)
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
-        if not file.name.endswith(".py"):
-            return
-        for call in calls_of(self.resolvers, file, ("object", "setattr", "delattr", "spy")):
+        for call in self.calls(file, "object", "setattr", "delattr", "spy"):
             member = call.argument(1)
-            if call.receiver.expr.name in ("patch", "monkeypatch", "mocker") and member.expr.op is Op.STRING:
-                yield from self._link(member, call.argument(0).types, member.expr.name, is_certain=True)
+            if call.receiver.name in ("patch", "monkeypatch", "mocker") and member.op is Op.STRING:
+                yield from self._link(member, call.argument(0).types, member.name, is_certain=True)
         if not any(map(_DOTTED.fullmatch, file.header.strings)):
             return
-        imported = {each.argument(0).number for each in calls_of(self.resolvers, file, _IMPORTING)}
+        imported = {each.argument(0).number for each in self.calls(file, *_IMPORTING)}
         for number, expr in enumerate(file.facts.exprs):
             if expr.op is Op.STRING and _DOTTED.fullmatch(expr.name):
                 top, *path, name = re.split("[.:]", expr.name)
@@ -37,7 +35,7 @@ class DottedNames(Naming):
                 for each in path:
                     holders = self.resolvers(file).names.value(self._find(holders, each, file), Use.READ)
                 is_certain = number in imported or bool(re.search(r"settings|celery", file.path))
-                yield from self._link(Node(self.resolvers, file, number), holders, name, is_certain=is_certain)
+                yield from self._link(self.node(file, number), holders, name, is_certain=is_certain)
 
     def _find(self, holders: Values, name: str, file: File) -> Referents:
         types, members = self.resolvers(file).types, self.resolvers(file).members
@@ -45,7 +43,7 @@ class DottedNames(Naming):
 
     def _link(self, node: Node, holders: Values, name: str, *, is_certain: bool) -> Iterator[Link]:
         """A name that a module only imports uses that import, and the definition behind it."""
-        resolver = self.resolvers(node.file)
+        resolver = node.resolver
         if not any(isinstance(each, Module) or is_own(each) for each in resolver.types.concrete(holders)):
             return
         at = max(node.file.text.rfind(name.encode(), node.at, node.expr.end), node.at)

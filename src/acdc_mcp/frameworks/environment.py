@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from acdc_mcp.facts.model import Region, Use
+from acdc_mcp.facts.model import Region
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named, read_at
 from acdc_mcp.semantics.project import File
 
 
@@ -36,11 +36,10 @@ class Environment(Framework):
         if file.traits.is_code:
             for match in _READ.finditer(file.text):
                 if not (file.has_facts and file.facts.region_at(match.start()) is Region.COMMENT):
-                    yield Link(VARIABLE, match[1].decode(), file, match.start(1), match[1].decode(), use=Use.READ)
-        if not file.name.endswith(".py"):
+                    yield read_at(VARIABLE, file, match)
+        if file.language != "python":
             return
         for body in _SETTINGS.finditer(file.text):
             prefix = b"".join(re.findall(rb"env_prefix\W+(\w+)[\"']", body[1])[:1])
             for field in _FIELD.finditer(file.text, *body.span(1)):
-                key = (prefix + field[1]).decode().upper()
-                yield Link(VARIABLE, key, file, field.start(1), field[1].decode(), use=Use.READ)
+                yield read_at(VARIABLE, file, field)._replace(key=(prefix + field[1]).decode().upper())

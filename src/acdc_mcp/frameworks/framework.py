@@ -1,23 +1,22 @@
 """What a framework may tell of the code that uses it. It reads facts, and never a syntax tree.
 
 A framework is known by the qualified names that a file imports, so its package need not be installed. To add one,
-subclass `Framework`, override what applies, and list the class in `table.py`.
+subclass `Framework` in a module of this folder, and override what applies. `table.py` finds it there.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum, auto
-from functools import cache
 from typing import ClassVar, NamedTuple
 
-from acdc_mcp.facts.model import Expr
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind, holding
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Resolved, holding
+from acdc_mcp.frameworks.reading import Inspector, Node
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name
-from acdc_mcp.semantics.plugins import Effect
+from acdc_mcp.semantics.plugins import Effect, TypeHooks
 from acdc_mcp.semantics.problems import Certainty, Problem
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.sites import Reference, Site
-from acdc_mcp.semantics.values import Generated, Referents, Symbol, Value, Values
+from acdc_mcp.semantics.values import Generated, Symbol
 
 
 class EntryKind(Enum):
@@ -37,67 +36,90 @@ class EntryPoint(NamedTuple):
     """What the framework knows it by."""
 
 
-class Framework:
+class Framework(Inspector, TypeHooks):
     """One is made for each call, and for each state of the code, so it may remember its answers."""
 
     packages: ClassVar[tuple[str, ...]] = ()
     """The qualified names that are its own, with all that is below them."""
-    effects: ClassVar[Mapping[str, Effect]] = {}
-    """What its decorators do, by their qualified names."""
+    languages: ClassVar[tuple[str, ...]] = ()
+    """The languages of the files that it reads. With none, it reads every file."""
     words: ClassVar[tuple[str, ...]] = ()
-    """A source provides none of its links unless some file there holds one of these words."""
-    extensions: ClassVar[tuple[str, ...]] = ("",)
-    """Only files with one of these count as holding the words. Where one does, all are asked about types."""
+    """It is present in a source if one of those files holds one of these words."""
+    effects: ClassVar[Mapping[str, Effect]] = {}
+    """What its decorators do, by their last names."""
     registers: ClassVar[tuple[LinkKind, ...]] = ()
-    """Kinds that `provides` gives. To ask for one of these reads only the frameworks that list it."""
+    """The kinds of link that `provides` gives."""
     kinds: ClassVar[tuple[LinkKind, ...]] = ()
-    """The kinds of link whose uses it finds."""
+    """The kinds of link that `uses` finds."""
 
-    def __init__(self, resolvers: Resolvers) -> None:
-        self.resolvers = resolvers
-        self.is_present = cache(lambda source: not source.is_package and bool(self.holders(source)))
+    # Where it applies
+
+    def holding(self, word: str, source: Name) -> list[File]:
+        """Finds the files of a source that it reads, and that may hold a word."""
+        return [it for it in holding(self.project, word, source) if not self.languages or it.language in self.languages]
+
+    def holders(self, source: Name) -> Iterable[File]:
+        """Finds the files that show it to be present in a source, by the word index alone."""
+        return (it for each in self.words for it in self.holding(each, source))
+
+    @memoized
+    def is_present(self, source: Name) -> bool:
+        return not source.is_package and any(self.holders(source))
+
+    def covers(self, file: File) -> bool:
+        """Whether it is asked about the file's types and links. A model can reach a file that imports nothing of it."""
+        return not self.languages or (file.language in self.languages and self.is_present(file.source))
 
     def is_used_by(self, file: File) -> bool:
-        """Whether `members`, `entry_points` and `callers` are to be asked about this file. Usually an import tells."""
+        """Whether the hooks that need this are asked about the file. Usually an import tells."""
         is_spelled = any(each.partition(".")[0].encode() in file.text for each in self.packages)
         return is_spelled and any(map(self.owns, file.header.imports))
 
     def owns(self, qualified_name: str) -> bool:
-        return any(
-            qualified_name == each or qualified_name.startswith((f"{each}.", f"{each}/")) for each in self.packages
-        )
+        return any(qualified_name == it or qualified_name.startswith((f"{it}.", f"{it}/")) for it in self.packages)
 
-    def effect(self, qualified_name: str) -> Effect | None:
-        """Says what a decorator of its own does. None leaves that to the language."""
-        return self.effects.get(qualified_name)
+    def own_decorators(self, symbol: Symbol) -> dict[str, Node]:
+        """Gives those of a definition's decorators that are imported from its packages, by their last names there."""
+        found = {}
+        for decorator in (self.node(symbol.file, each) for each in symbol.binding.decorators):
+            if name := next(filter(self.owns, decorator.imported_as), None):
+                found[name.rpartition(".")[2]] = decorator
+        return found
 
-    def members(self, class_: Symbol) -> Iterable[tuple[str, Generated]]:
-        """Gives the members that it writes into a class, each after the key under which the class holds it."""
+    # Links
+
+    def providers(self, source: Name) -> Iterable[File]:
+        """Finds the files that `provides` is asked about."""
+        files = sorted(set(self.holders(source)), key=lambda each: each.path)
+        return (each for each in files if each.has_facts and self.is_used_by(each))
+
+    def provides(self, file: File) -> Iterable[Link]:
+        """Gives the links that a file registers, for definitions that may stand anywhere."""
         return ()
 
-    def refine_member(self, receiver: Value, file: File, expr: Expr, found: Referents) -> Referents | None:
-        """This and the next four answer what `Plugins` is asked. None leaves the answer to the language."""
-        return None
+    def offers(self, target: Linked) -> Iterable[Link]:
+        """Gives the links that a definition provides without being registered. Usually that is its own name."""
+        for kind in self.kinds:
+            if isinstance(kind, Resolved) and isinstance(target, Symbol) and self.can_name(target):
+                yield Link(kind, target.binding.name, target.file, target.binding.at, target=target)
 
-    def value_of(self, symbol: Symbol) -> Values | None:
-        return None
+    def can_name(self, symbol: Symbol) -> bool:
+        """Whether a link of one of its `Resolved` kinds can mean this definition."""
+        return bool(symbol.binding.name)
 
-    def result(self, callee: Value, file: File, call: Expr) -> Values | None:
-        return None
-
-    def parameter_type(self, function: Symbol, position: int) -> int | None:
-        return None
-
-    def takes_fields(self, class_: Symbol) -> bool:
-        return False
+    def uses(self, file: File, kind: LinkKind) -> Iterable[Link]:
+        """Gives the links of one of its `kinds` that a file uses."""
+        return ()
 
     def absence(self, site: Reference) -> Certainty | None:
         """Says how sure it is that a member which no class declares is not there. None leaves that to the language."""
         return None
 
-    def stands_for(self, file: File, call: Expr) -> Referents | None:
-        """Finds the definition that a call of one of its functions only wraps or loads."""
-        return None
+    # These hooks and `stands_for` need `is_used_by`.
+
+    def members(self, class_: Symbol) -> Iterable[tuple[str, Generated]]:
+        """Gives the members that it writes into a class, each after the key under which the class holds it."""
+        return ()
 
     def entry_points(self, file: File) -> Iterable[EntryPoint]:
         return ()
@@ -106,35 +128,6 @@ class Framework:
         """Gives the definitions, or the whole files, for whose sake it calls one of its entry points."""
         return ()
 
-    def holders(self, source: Name) -> list[File]:
-        """Finds the files of a source that hold one of its `words`, by the word index alone."""
-        found = (it for each in self.words for it in holding(self.resolvers.project, each, source))
-        return sorted({each for each in found if each.name.endswith(self.extensions)}, key=lambda each: each.path)
-
-    def providers(self, source: Name) -> Iterable[File]:
-        """Finds the files that `provides` is to be asked about."""
-        return (each for each in self.holders(source) if each.has_facts and self.is_used_by(each))
-
-    def provides(self, file: File) -> Iterable[Link]:
-        """Gives the links that a file registers, for definitions that may stand anywhere."""
-        return ()
-
-    def offers(self, target: Linked) -> Iterable[Link]:
-        """Gives the links that a definition provides without being registered. It is asked about every one."""
-        return ()
-
-    def uses(self, file: File, kind: LinkKind) -> Iterable[Link]:
-        """Gives the links of one of its `kinds` that a file uses. The file may be in any language."""
-        return ()
-
     def problems(self, site: Site) -> Iterable[Problem]:
         """Says what is wrong with one site, as a rule of the checker does, in the state that it was made for."""
         return ()
-
-    def decorators(self, symbol: Symbol) -> Iterator[tuple[str, Expr]]:
-        """Gives those of a definition's decorators that are this framework's, each after its qualified name."""
-        names = self.resolvers(symbol.file).names
-        for number in symbol.binding.decorators:
-            decorator = symbol.file.facts.exprs[number]
-            if name := next(filter(self.owns, names.imported_as(symbol.file, decorator.of)), None):
-                yield name, decorator

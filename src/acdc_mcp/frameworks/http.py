@@ -6,19 +6,19 @@ its name, that stands in the place of both.
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from acdc_mcp.facts.model import HOLE, Kind, Op, Use
+from acdc_mcp.facts.model import HOLE, Kind, Op
 from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.links import Link, Linked, LinkKind, doubted, holding
 from acdc_mcp.frameworks.reading import VERBS, Node
 from acdc_mcp.index.roles import Role
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import Object, Symbol, declared_in
+from acdc_mcp.semantics.values import Symbol
 
 ANY = "ANY"
 BY_VERB, BY_TITLE = {it: it.upper() for it in VERBS}, {it.title(): it.upper() for it in VERBS}
@@ -223,11 +223,7 @@ class Routing(Framework):
 
     registers = (ROUTE, ROUTE_NAME)
     ending = ""
-    """Is added to the pattern of every route."""
-
-    def __init__(self, resolvers: Resolvers) -> None:
-        super().__init__(resolvers)
-        self._entries, self._mounts = cache(lambda file: list(self.entries(file))), cache(self._find_mounts)
+    """What is added to the pattern of every route."""
 
     def entries(self, file: File) -> Iterable[Entry]:
         raise NotImplementedError
@@ -254,7 +250,12 @@ class Routing(Framework):
                 if each.name:
                     yield link._replace(kind=ROUTE_NAME, key=f"{each.method} {space}{each.name}")
 
-    def _find_mounts(self, source: Name) -> dict[Hashable, list[Entry]]:
+    @memoized
+    def _entries(self, file: File) -> list[Entry]:
+        return list(self.entries(file))
+
+    @memoized
+    def _mounts(self, source: Name) -> dict[Hashable, list[Entry]]:
         found: dict[Hashable, list[Entry]] = {}
         for each in (it for file in self.providers(source) for it in self._entries(file)):
             if each.child not in (None, each.router):
@@ -263,7 +264,7 @@ class Routing(Framework):
 
     def _prefixes(self, source: Name, router: Hashable, below: tuple[Hashable, ...]) -> list[tuple[str, str]]:
         mounts = [each for each in self._mounts(source).get(router, ()) if each.router not in below]
-        if not mounts or len(below) > _MOST_PREFIXES or self.resolvers.project.budget.is_spent():
+        if not mounts or len(below) > _MOST_PREFIXES or self.project.budget.is_spent():
             return [self.root(router)]
         found = {
             (paths.joined(prefix, each.path), space + each.name): None
@@ -272,15 +273,9 @@ class Routing(Framework):
         }
         return list(found)[:_MOST_PREFIXES]
 
-    def own_classes(self, class_: Symbol) -> list[Symbol]:
-        """Lists a class and those of its ancestors that are no package's."""
-        classes = self.resolvers(class_.file).members.classes(Object(class_))
-        return [each for each in classes if not each.file.source.is_package]
-
     def method_of(self, class_: Symbol, name: str) -> Symbol | None:
         """Finds a method that a class has or inherits, unless that is a package's."""
-        found = declared_in(self.resolvers(class_.file).members.inherited(Object(class_), name, Use.CALL))
-        return next((each.symbol for each in found if not each.symbol.file.source.is_package), None)
+        return next((each for each in self.methods(class_, name) if not each.file.source.is_package), None)
 
     def by_verb(self, entry: Entry) -> list[Entry]:
         """Splits the entry of a class into those of its methods that are named after a verb."""
@@ -298,7 +293,7 @@ def handler_of(node: Node) -> Symbol | None:
         inner = (handler_of(each) for each in reversed(node.arguments))
         wrapped = next((it for it in inner if it and it.binding.kind in (Kind.FUNCTION, Kind.CLASS)), None)
         return wrapped or handler_of(node.of)
-    if node.expr.op is Op.LIST:
+    if node.op is Op.LIST:
         return handler_of(node.items[-1]) if node.items else None
     found = next((each for each in node.symbols[::-1] if not each.file.source.is_package), None)
     if found and found.binding.kind is Kind.VARIABLE and (value := node.value) != node:

@@ -1,7 +1,6 @@
 """Joins the links that frameworks find. Nothing is read until a question needs it, and the index picks the files."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -9,8 +8,9 @@ from msgspec.structs import replace
 
 from acdc_mcp.facts.model import Use
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named, file_of
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named
 from acdc_mcp.index.corpus import Corpus
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
@@ -26,22 +26,18 @@ class Links:
 
     def __init__(self, resolvers: Resolvers, frameworks: Sequence[Framework]) -> None:
         self.resolvers, self._project = resolvers, resolvers.project
-        self._frameworks = [each for each in frameworks if each.words or each.kinds]
-        self._present, self._table = cache(self._find_present), cache(self._find_table)
-        self._grouped = cache(self._group)
-        self._store = cache(self._find_store)
-        self._used, self._chosen = cache(self._find_used), cache(self._choose)
+        self._frameworks = frameworks
 
     def provided(self, source: Name, kind: LinkKind) -> list[Link]:
         """Lists what a source registers, such as all of its routes."""
         return [each for each in self._registered(source, kind) if each.kind is kind]
 
     def provided_by(self, target: Linked) -> list[Link]:
-        source = file_of(target).source
-        if not (frameworks := self._present(source)):
+        file = target if isinstance(target, File) else target.file
+        if not (frameworks := self._present(file.source)):
             return []
-        offered = [link for each in frameworks for link in each.offers(target)]
-        return [*self._grouped(source, None).get(self._identity(target), ()), *offered]
+        offered = [link for each in frameworks if each.covers(file) for link in each.offers(target)]
+        return [*self._grouped(file.source, None).get(self._identity(target), ()), *offered]
 
     def users(self, provided: Sequence[Link]) -> list[Link]:
         """Finds the places in own code that use these links."""
@@ -67,39 +63,42 @@ class Links:
     def targets_of(self, used: Link, source: Name | None = None) -> list[Link]:
         """Finds the provided links that a use leads to in one source, by default its own."""
         if used.target:
-            return used.kind.choose(
-                used, [it for it in self.provided_by(used.target) if it.kind is used.kind and it.key == used.key]
-            )
+            same = [each for each in self.provided_by(used.target) if each.kind is used.kind and each.key == used.key]
+            return used.kind.choose(used, same)
         return self._chosen(used, source or used.file.source)
 
     def _leads_to(self, used: Link, link: Link) -> Link | None:
-        """Gives the link as the use chooses it. One that is only offered is in no table, and has no rivals."""
+        """Gives the link as the use chooses it. One that is only offered is in no table, and has no competitors."""
         source, alone = link.file.source, link.kind.choose(used, [link])
         if not alone or link not in self._grouped(source, link.kind).get((link.file, link.at), ()):
             return next(iter(alone), None)
         return next((it for it in self._chosen(used, source) if it._replace(is_certain=link.is_certain) == link), None)
 
-    def _choose(self, used: Link, source: Name) -> list[Link]:
+    @memoized
+    def _chosen(self, used: Link, source: Name) -> list[Link]:
         provided = self._grouped(source, used.kind).get(used.kind.index(used.key))
         return used.kind.choose(used, provided) if provided else []
 
-    def _find_present(self, source: Name) -> list[Framework]:
+    @memoized
+    def _present(self, source: Name) -> list[Framework]:
         return [each for each in self._frameworks if each.is_present(source)]
 
     def _registered(self, source: Name, kind: LinkKind | None) -> list[Link]:
-        """Reads only the frameworks that say that they register the kind, or all if none says so."""
-        frameworks = [each for each in self._frameworks if type(each).provides is not Framework.provides]
-        frameworks = [each for each in frameworks if kind in each.registers] or frameworks
+        """Reads only the frameworks that register the kind, or with no kind all that register any."""
+        frameworks = [each for each in self._frameworks if each.registers and kind in (None, *each.registers)]
         return [it for each in frameworks if each.is_present(source) for it in self._table(source, each)]
 
-    def _find_table(self, source: Name, framework: Framework) -> list[Link]:
+    @memoized
+    def _table(self, source: Name, framework: Framework) -> list[Link]:
         def read() -> Iterator[Link]:
             for file in framework.providers(source):
-                yield from () if self._project.budget.is_spent() else framework.provides(file)
+                if not self._project.budget.is_spent():
+                    yield from framework.provides(file)
 
         return self._kept(source, type(framework).__name__, read())
 
-    def _find_store(self, source: Name) -> _Store:
+    @memoized
+    def _store(self, source: Name) -> _Store:
         project = self._project
         replaced = tuple((each.source, each.path, each.text) for each in project.with_others([], ""))
         state = (tuple(project.sources), hash(tuple(project.paths(source))), replaced)
@@ -120,7 +119,8 @@ class Links:
             store[key] = [_with_files(each, lambda file: (file.source, file.path)) for each in found]
         return found
 
-    def _group(self, source: Name, kind: LinkKind | None) -> dict[Hashable, list[Link]]:
+    @memoized
+    def _grouped(self, source: Name, kind: LinkKind | None) -> dict[Hashable, list[Link]]:
         """Files the links of a kind by their index and their place. With no kind, files all by what they lead to."""
         found: dict[Hashable, list[Link]] = {}
         for each in self.provided(source, kind) if kind else self._registered(source, None):
@@ -129,9 +129,11 @@ class Links:
                 found.setdefault(key, []).append(each)
         return found
 
-    def _find_used(self, file: File, kind: LinkKind) -> dict[Hashable, list[Link]]:
+    @memoized
+    def _used(self, file: File, kind: LinkKind) -> dict[Hashable, list[Link]]:
         found: dict[Hashable, list[Link]] = {}
-        links = (it for each in self._frameworks if kind in each.kinds for it in each.uses(file, kind))
+        readers = (each for each in self._frameworks if kind in each.kinds and each.covers(file))
+        links = (it for each in readers for it in each.uses(file, kind))
         for each in self._kept(file.source, (file.path, kind), links):
             if (file, each.at) not in self._grouped(file.source, kind):  # the call that adds a route is no request
                 found.setdefault(kind.index(each.key), []).append(each)

@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from acdc_mcp.facts.model import NONE, Expr, Flag, Kind, Op
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.reading import Node
+from acdc_mcp.frameworks.reading import Node, singular_of
 from acdc_mcp.semantics.plugins import Effect
 from acdc_mcp.semantics.problems import Certainty
-from acdc_mcp.semantics.project import File, folders_above, join
+from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.sites import Reference
 from acdc_mcp.semantics.values import ANYTHING, Foreign, Function, Generated, Object, Symbol, Value, Values
 
 _CONSTRUCTORS = ("NoArgsConstructor", "RequiredArgsConstructor", "AllArgsConstructor")
-_OPENING = {"FieldDefaults", "FieldNameConstants", "UtilityClass", "StandardException", "ExtensionMethod", "WithBy"}
+_OPENING = ("FieldDefaults", "FieldNameConstants", "UtilityClass", "StandardException", "ExtensionMethod", "WithBy")
 """The annotations that write or change members in ways that are not followed here."""
 _LOGGERS = {"Log", "Log4j", "Log4j2", "Slf4j", "XSlf4j", "CommonsLog", "JBossLog", "Flogger", "CustomLog"}
 _ACCESS = {"PRIVATE": Flag.PRIVATE, "PACKAGE": Flag.PACKAGE, "MODULE": Flag.PACKAGE, "PROTECTED": Flag.PROTECTED}
@@ -23,18 +25,12 @@ _Annotations = dict[str, Node]
 
 class Lombok(Framework):
     packages = words = ("lombok",)
-    extensions = (".java",)
-
-    def effect(self, qualified_name: str) -> Effect | None:
-        """Under a wildcard import every annotation could be Lombok's, so only those that we know of count."""
-        return Effect.UNKNOWN if qualified_name.rpartition(".")[2] in _OPENING else None
+    languages = ("java",)
+    effects = dict.fromkeys(_OPENING, Effect.UNKNOWN)
 
     def absence(self, site: Reference) -> Certainty | None:
         """`@Delegate` on a field gives its class any method, and `@ExtensionMethod` gives one to any receiver."""
-        classes = (
-            it for each in site.receivers if isinstance(each, Object) for it in site.checks.members.classes(each)
-        )
-        files = {site.file, *(each.file for each in classes)}
+        files = {site.file, *(it.file for each in site.receivers for it in self.classes(each))}
         is_open = site.call and any(b"@Delegate" in it.text or b"@ExtensionMethod" in it.text for it in files)
         return Certainty.HINT if is_open or site.name == "canEqual" else None
 
@@ -42,12 +38,12 @@ class Lombok(Framework):
         """A builder's setter gives the builder that it is called on, which may be a subclass's."""
         method = callee.options[0].symbol if isinstance(callee, Function) else None
         if isinstance(method, Generated) and method.result == ANYTHING and method.kind is Kind.FUNCTION:
-            return Node(self.resolvers, file, call.of).of.types
+            return self.node(file, call.of).of.types
         return None
 
     def members(self, class_: Symbol) -> Iterator[tuple[str, Generated]]:
         declared, constructor = _declared(class_), self.resolvers(class_.file).rules.constructor
-        fields, on_class = _fields(class_), self._annotations(class_)
+        fields, on_class = _fields(class_), self.own_decorators(class_)
         written = [each for field in fields for each in self._accessors(class_, field, on_class)]
         written += self._constructors(class_, fields, on_class)
         for cause, annotation, builder in self._builders(class_):
@@ -70,16 +66,10 @@ class Lombok(Framework):
             if all(len(it.parameters) != len(each.parameters) for it in same):  # Lombok leaves what is spelled out
                 yield constructor if each.name == class_.binding.name else each.name, each
 
-    def _annotations(self, symbol: Symbol) -> _Annotations:
-        exprs = symbol.file.facts.exprs
-        nodes = {exprs[each].start: Node(self.resolvers, symbol.file, each) for each in symbol.binding.decorators}
-        return {name.rpartition(".")[2]: nodes[decorator.start] for name, decorator in self.decorators(symbol)}
-
     def _configured(self, file: File, key: str) -> str:
         """Reads a key from the nearest `lombok.config` that has it."""
-        for folder in folders_above(file.folder):
-            config = self.resolvers.project.file(file.source, join(folder, "lombok.config"))
-            if config and (found := re.findall(rf"(?mi)^\s*lombok\.{key}\s*\+?=\s*(\w+)", config.text.decode())):
+        for config in file.above("lombok.config"):
+            if found := re.findall(rf"(?mi)^\s*lombok\.{key}\s*\+?=\s*(\w+)", config.text.decode()):
                 return " ".join(found)
         return ""
 
@@ -87,7 +77,7 @@ class Lombok(Framework):
         """Reads an option of `@Accessors`, which may stand on the field or on any class around it."""
         around: Symbol | None = field
         while around:
-            if (accessors := self._annotations(around).get("Accessors")) and (given := accessors.option(name)):
+            if (accessors := self.own_decorators(around).get("Accessors")) and (given := accessors.option(name)):
                 if name == "prefix":
                     return " ".join(each.text for each in given.items)
                 return "true" if re.search(rf"{name}\s*=\s*true", accessors.written) else "false"
@@ -105,7 +95,7 @@ class Lombok(Framework):
 
     def _accessors(self, class_: Symbol, field: Symbol, on_class: _Annotations) -> Iterator[Generated]:
         binding, this = field.binding, (_instance(class_),)
-        given = self._annotations(field) if binding.has(Flag.STATIC) else on_class | self._annotations(field)
+        given = self.own_decorators(field) if binding.has(Flag.STATIC) else on_class | self.own_decorators(field)
         if not given:
             return
         name, is_fluent = self._property(field), self._option(field, "fluent") == "true"
@@ -123,16 +113,14 @@ class Lombok(Framework):
         for causes, method, parameters, result in accessors:
             cause = next((given[each] for each in causes if each in given), None)
             if cause and (access := _access(cause)):
-                flags, type_ = access | binding.flags & Flag.STATIC, NONE if parameters else binding.type
-                yield Generated(
-                    class_.file, field.number, class_.number, method, parameters, type_, flags, result=result
-                )
+                member = _member(class_, field, method, parameters, access | binding.flags & Flag.STATIC, result)
+                yield member if parameters else replace(member, type=binding.type)
 
     def _constructors(self, class_: Symbol, fields: list[Symbol], on_class: _Annotations) -> Iterator[Generated]:
         every, required = [], []
         are_final = "Value" in on_class or ("FieldDefaults" in on_class and "true" in on_class["FieldDefaults"].written)
         for field in (each for each in fields if not each.binding.has(Flag.STATIC)):
-            own, is_set = self._annotations(field), field.binding.initializer != NONE
+            own, is_set = self.own_decorators(field), field.binding.initializer != NONE
             is_final = field.binding.has(Flag.FINAL) or (are_final and "NonFinal" not in own)
             if not (is_final and is_set) or "Default" in own:
                 every.append(field.number)
@@ -155,7 +143,7 @@ class Lombok(Framework):
         A builder that is not spelled out is never closed, since `@Singular` and ancestors may give it more.
         """
         for cause in (class_, *(each for each in _declared(class_) if each.binding.kind is Kind.FUNCTION)):
-            given = self._annotations(cause)
+            given = self.own_decorators(cause)
             if annotation := given.get("Builder") or given.get("SuperBuilder"):
                 name = annotation.option("builderClassName").text or f"{class_.binding.name}Builder"
                 is_open = "SuperBuilder" in given or b"@Singular" in class_.file.text
@@ -170,18 +158,16 @@ class Lombok(Framework):
         if cause == class_:
             fields = [each for it in built for each in _fields(it) if not each.binding.has(Flag.STATIC)]
         for field in fields:
-            owner, name = field.container if cause == class_ else class_, self._property(field)
+            owner, name = (field.container or class_) if cause == class_ else class_, self._property(field)
             methods: dict[str, tuple[int, ...]] = {name: (field.number,)}
-            if singular := self._annotations(field).get("Singular"):
-                one = singular.argument(0, "value").text or re.sub(
-                    r"(?<=ss|.x|ch|sh)es$|s$", "", re.sub("ies$", "y", name)
-                )
+            if singular := self.own_decorators(field).get("Singular"):
+                one = singular.argument(0, "value").text or singular_of(name)
                 is_map = b"Map<" in field.file.text[field.binding.start : field.binding.at]
-                methods[one] = ((owner or class_).number,) * (2 if is_map else 1)  # a class stands for any type here
-                yield _member(owner or class_, field, f"clear{name[0].upper()}{name[1:]}", result=ANYTHING)
+                methods[one] = (owner.number,) * (2 if is_map else 1)  # a class stands for any type here
+                yield _member(owner, field, f"clear{name[0].upper()}{name[1:]}", result=ANYTHING)
             for each, parameters in methods.items():
                 method = f"{prefix}{each[0].upper()}{each[1:]}" if prefix else each
-                yield _member(owner or class_, field, method, parameters, result=ANYTHING)
+                yield _member(owner, field, method, parameters, result=ANYTHING)
         is_made = cause == class_ or resolver.members.is_constructor(cause)
         result = (_instance(class_),) if is_made else resolver.types.as_written(cause)
         yield _member(class_, cause, annotation.option("buildMethodName").text or "build", result=result)
@@ -203,7 +189,7 @@ def _instance(class_: Symbol) -> Object:
 def _access(annotation: Node) -> int:
     """The flag for the `AccessLevel` that an annotation is given, or 0 if it is to write nothing."""
     for argument in map(annotation.beside, annotation.expr.args):
-        level = (argument.of if argument.expr.op is Op.KEYWORD else argument).expr.name
+        level = (argument.of if argument.op is Op.KEYWORD else argument).name
         if level == "NONE" or level in _ACCESS:
             return _ACCESS.get(level, 0)
     return Flag.PUBLIC

@@ -5,14 +5,13 @@ argument, from which it takes every other member: the library's class, or the us
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import ClassVar
 
-from acdc_mcp.facts.model import NONE, Expr, Kind, Op, Use
+from acdc_mcp.facts.model import Expr, Kind, Op, Use
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind, holding
-from acdc_mcp.frameworks.reading import Node, initializer
-from acdc_mcp.frameworks.resolved import Resolved
+from acdc_mcp.frameworks.links import Link, Resolved
+from acdc_mcp.frameworks.reading import Node
 from acdc_mcp.languages.shared.dynamic import DynamicChecks
 from acdc_mcp.semantics.plugins import Effect
 from acdc_mcp.semantics.problems import Certainty
@@ -37,8 +36,8 @@ FIELD = Resolved("field", is_inside_words=True)
 
 
 class Models(Framework):
-    kinds: ClassVar[tuple[LinkKind, ...]] = (FIELD,)
-    extensions = (".py",)
+    kinds = (FIELD,)
+    languages = ("python",)
     roots: ClassVar[set[str]]
     """The base classes of its models, spelled as `bases` does."""
     supplied: ClassVar[str]
@@ -46,23 +45,15 @@ class Models(Framework):
     adding: ClassVar[str] = "(?!)"
     """A regex for the code that adds the member `NAME` to a model from outside its class."""
 
-    def classes(self, value: Value) -> list[Symbol]:
-        """Lists the classes in a value's lineage whose source is here."""
-        return [each.symbol for each in self._lineage(value) if isinstance(each, Object)]
-
-    def own_classes(self, value: Value) -> list[Symbol]:
-        return [each for each in self.classes(value) if is_own(Object(each))]
-
-    def _lineage(self, value: Value) -> Values:
-        if not isinstance(value, (Object, TypeVariable)) or value.symbol.binding.kind is not Kind.CLASS:
-            return (value,)
-        return self.resolvers(value.symbol.file).members.lineage(Object(value.symbol))
-
     def bases(self, value: Value) -> set[str]:
         """Names a value's class and its ancestors by package and last name, as `django.Model`, installed or not."""
-        return set(map(_short_name, self._lineage(value)))
+        return set(map(_short_name, self.lineage(value)))
 
     def is_model(self, value: Value) -> bool:
+        return self.resolvers.memory.settled(self.declares_model, value)
+
+    def declares_model(self, value: Value) -> bool:
+        """Works out what `is_model` remembers."""
         return not self.roots.isdisjoint(self.bases(value))
 
     def model_around(self, member: Symbol) -> Symbol | None:
@@ -72,14 +63,14 @@ class Models(Framework):
 
     def is_closed(self, model: Value) -> bool:
         """Whether it has only the members that are declared, and those that the library supplies."""
-        is_read = all(isinstance(each, Object) or _short_name(each) in self.roots for each in self._lineage(model))
+        is_read = all(isinstance(each, Object) or _short_name(each) in self.roots for each in self.lineage(model))
         has_root = not self.roots.isdisjoint(self.bases(model))
         return is_read and has_root and all(map(self._is_plain, self.classes(model)))
 
     def _is_plain(self, class_: Symbol) -> bool:
         if _short_name(Object(class_)).partition(".")[0] in self.words:
             return True
-        is_dynamic = re.search(r"__getattr|setattr\(|__dict__", declaration(class_))
+        is_dynamic = re.search(rb"__getattr|setattr\(|__dict__", class_.text)
         return not is_dynamic and self.resolvers(class_.file).calls.effect(class_) is not Effect.UNKNOWN
 
     def absence(self, site: Reference) -> Certainty | None:
@@ -112,18 +103,17 @@ class Models(Framework):
         """Finds what a class, or else its `Meta`, sets a name to."""
         meta = self.member(value, "Meta")
         found = self.member(value, name) or (meta and self.member(Object(meta), name))
-        return initializer(self.resolvers, found) if found else None
+        return self.initializer(found) if found else None
 
     def model_named(self, node: Node) -> Values:
         """Gives an instance of the class that an argument names, perhaps in a string such as `"shop.Order"`."""
-        if node.value.expr.op is not Op.STRING:
-            return self.resolvers(node.file).types.instance(node.file, node.number)
+        if node.value.op is not Op.STRING:
+            return node.resolver.types.instance(node.file, node.number)
         return self.class_named(node.file, node.text)
 
     def class_named(self, user: File, label: str) -> Values:
         app, _, name = label.rpartition(".")
-        files = (it for it in holding(self.resolvers.project, name, user.source) if it.name.endswith(".py"))
-        found = [each for it in files for each in top_level(it, name)]
+        found = [each for file in self.holding(name, user.source) for each in top_level(file, name)]
         found = [it for it in found if it.binding.kind is Kind.CLASS and self.is_model(Object(it))]
         near = [it for it in found if (f"/{app}/" in f"/{it.file.path}" if app else it.file.folder == user.folder)]
         return tuple(map(Object, near or found))
@@ -146,9 +136,8 @@ class Models(Framework):
 
     # The names of fields
 
-    def offers(self, target: Linked) -> Iterable[Link]:
-        if isinstance(target, Symbol) and target.file.name.endswith(".py") and self.model_around(target):
-            yield FIELD.offered(target)
+    def can_name(self, symbol: Symbol) -> bool:
+        return bool(self.model_around(symbol))
 
     def field(self, node: Node, name: str, model: Values, offset: int = 0, *, is_strict: bool = True) -> Link:
         """Makes the link for a name that stands in a keyword or a string. An unknown model leaves it a guess."""
@@ -169,7 +158,7 @@ class Models(Framework):
             if expr.op is Op.CALL and (name[:1].isupper() or name == "cls") and file.facts.fields(expr):
                 made = types.instance(file, expr.of)
                 if len(made) == 1 and self.is_model(made[0]):
-                    yield Node(self.resolvers, file, number), made
+                    yield self.node(file, number), made
 
 
 def rows_in(value: Value) -> tuple[Values, ...]:
@@ -177,10 +166,6 @@ def rows_in(value: Value) -> tuple[Values, ...]:
     if isinstance(value, Object) and len(value.args) == 2 and built_in_name(value) == "Sequence":
         return value.args
     return ()
-
-
-def declaration(symbol: Symbol) -> str:
-    return symbol.file.text[symbol.binding.start : symbol.binding.end].decode() if symbol.binding.start != NONE else ""
 
 
 def _short_name(value: Value) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from acdc_mcp.facts.model import Use
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named, holding
-from acdc_mcp.frameworks.resolved import Resolved
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named, Resolved
+from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Object, Symbol, declared_in, top_level
+from acdc_mcp.semantics.values import Symbol, top_level
 
 
 class _Statements(LinkKind):
@@ -32,9 +32,10 @@ def _mapper_files(xml: File, namespace: str) -> list[File]:
 
 
 class MyBatis(Framework):
-    words = ("mapper",)
-    extensions = (".xml",)
     kinds = (STATEMENT, METHOD)
+
+    def holders(self, source: Name) -> Iterable[File]:
+        return (each for each in self.holding("mapper", source) if each.name.endswith(".xml"))
 
     def _statements(self, file: File) -> Iterator[Link]:
         namespace = _NAMESPACE.search(file.text) if file.name.endswith(".xml") else None
@@ -46,10 +47,10 @@ class MyBatis(Framework):
                 yield Link(STATEMENT, key, file, each.start(2), each[3].decode(), Named(file, key))
 
     def offers(self, target: Linked) -> Iterator[Link]:
-        if isinstance(target, File):
-            yield from self._statements(target)
-        elif isinstance(target, Symbol) and target.file.name.endswith((".java", ".kt")) and target.container:
-            yield METHOD.offered(target)
+        yield from self._statements(target) if isinstance(target, File) else super().offers(target)
+
+    def can_name(self, symbol: Symbol) -> bool:
+        return symbol.file.family == "jvm" and bool(symbol.container)
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         if kind is METHOD:
@@ -57,16 +58,13 @@ class MyBatis(Framework):
                 name = statement.key.rpartition(".")[2]
                 link, methods = Link(METHOD, name, file, statement.at, name, use=Use.READ), self._methods(statement)
                 yield from (link._replace(target=each) for each in methods)
-        elif file.name.endswith((".java", ".kt")) and b"interface" in file.text:
-            for xml in holding(self.resolvers.project, file.stem, file.source):
+        elif file.family == "jvm" and b"interface" in file.text:
+            for xml in self.holding(file.stem, file.source):
                 for statement in self._statements(xml):
                     for each in (it for it in self._methods(statement) if it.file is file):
                         yield Link(STATEMENT, statement.key, file, each.binding.at, each.binding.name, target=xml)
 
     def _methods(self, statement: Link) -> list[Symbol]:
         namespace, _, name = statement.key.rpartition(".")
-        found = []
-        for file in _mapper_files(statement.file, namespace):
-            for mapper in top_level(file, namespace.rpartition(".")[2]):
-                found += declared_in(self.resolvers(file).members.inherited(Object(mapper), name, Use.CALL))
-        return [each.symbol for each in found]
+        mappers = (it for file in _mapper_files(statement.file, namespace) for it in top_level(file, file.stem))
+        return [it for each in mappers for it in self.methods(each, name)]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from acdc_mcp.facts.model import Use
 from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.http import ANY, BY_VERB, Entry, Routing
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File, folders_above
 from acdc_mcp.semantics.values import Module, declared_in
@@ -14,19 +15,17 @@ _ROUTE_FILE = re.compile(r"(?:src/)?(?:app((?:/[^/_][^/]*)*)/(route|page)|pages(
 
 
 class NextJs(Routing):
-    packages = words = ("next",)
     ending = paths.OPTIONAL_SLASH
 
+    @memoized
     def holders(self, source: Name) -> list[File]:
-        manifests = (each for each in self.resolvers.project.ending("package.json") if each.source == source)
+        manifests = (each for each in self.project.ending("package.json") if each.source == source)
         return [each for each in manifests if re.search(rb'"next"\s*:\s*"', each.text)]
 
     def providers(self, source: Name) -> Iterable[File]:
-        project = self.resolvers.project
-        found = (project.file(source, it) for it in sorted(project.paths(source)) if "app/" in it or "pages/" in it)
-        return [
-            each for each in found if each and each.has_facts and self._match(each) and not each.name.count(".") > 1
-        ]
+        named = (each for each in sorted(self.project.paths(source)) if "app/" in each or "pages/" in each)
+        files = filter(None, (self.project.file(source, each) for each in named))
+        return [each for each in files if each.has_facts and each.name.count(".") == 1 and self._match(each)]
 
     def _match(self, file: File) -> re.Match[str] | None:
         homes = {each.folder for each in self.holders(file.source)}

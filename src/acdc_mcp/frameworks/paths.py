@@ -14,7 +14,7 @@ from acdc_mcp.facts.model import HOLE
 from acdc_mcp.search.exact.matcher import compile_re2
 
 BUILT = "…"
-"""Is shown for the part of a route that is built at run time."""
+"""This is shown for the part of a route that is built at run time."""
 SEGMENT, REST = "[^/]+", ".*"
 _PART = re.compile("\1([^\2]*)\2([^\3]*)\3")
 _CONVERTERS = {"int": "[0-9]+", "float": "[0-9.]+", "slug": r"[-\w]+", "uuid": "[-0-9a-fA-F]{32,36}", "path": REST}

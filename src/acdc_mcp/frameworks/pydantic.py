@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from acdc_mcp.facts.model import NONE, Flag, Kind, Op, Use
 from acdc_mcp.frameworks.links import Link, Linked, LinkKind
-from acdc_mcp.frameworks.models import FIELD, Models, declaration
-from acdc_mcp.frameworks.reading import calls_of, initializer
+from acdc_mcp.frameworks.models import FIELD, Models
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.sites import Reference, Site
@@ -31,13 +30,13 @@ class Pydantic(Models):
 
     def is_used_by(self, file: File) -> bool:
         """A model's caller need not import pydantic."""
-        return file.name.endswith(".py") and self.is_present(file.source)
+        return self.covers(file)
 
     def is_closed(self, model: Value) -> bool:
         return super().is_closed(model) and not re.search(r"extra\W+(?:Extra\.)?allow", self._text(model))
 
     def _text(self, model: Value) -> str:
-        return "\n".join(declaration(each) for each in self.own_classes(model))
+        return "\n".join(each.text.decode() for each in self.own_classes(model))
 
     def takes_fields(self, class_: Symbol) -> bool:
         return self.is_model(Object(class_))
@@ -51,32 +50,29 @@ class Pydantic(Models):
             if not field or field.binding.has(Flag.STATIC):
                 continue
             if field.binding.kind is Kind.VARIABLE and field.binding.type != NONE:
-                found |= dict.fromkeys([name, *_ALIAS.findall(declaration(field))], field)
+                found |= dict.fromkeys([name, *_ALIAS.findall(field.text.decode())], field)
         return found
 
     def offers(self, target: Linked) -> Iterator[Link]:
         for link in super().offers(target):
             yield link
-            aliases = _ALIAS.findall(declaration(target)) if isinstance(target, Symbol) else []
+            aliases = _ALIAS.findall(target.text.decode()) if isinstance(target, Symbol) else []
             yield from (link._replace(key=each) for each in aliases)
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         """Unless a model forbids other keywords, it silently drops them."""
-        if not self.is_used_by(file):
-            return
         for call, (model,) in self.constructions(file):
             fields, text = self._fields(model), self._text(model)
             is_strict = bool(re.search(r"extra\W+(?:Extra\.)?forbid", text)) and not _TAKES_OTHERS.search(text)
             for each in call.keywords:
-                field, name = fields.get(each.expr.name), each.expr.name
+                field, name = fields.get(each.name), each.name
                 if field:
                     yield each.link(FIELD, field, Use.WRITE)._replace(key=name)
                 else:
                     yield self.field(each, name, (model,), is_strict=is_strict)
-        for call in calls_of(self.resolvers, file, ("field_validator", "validator", "field_serializer")):
-            owner = Symbol(file, file.facts.scopes[call.of.expr.scope].binding)
-            if owner.number != NONE and self.is_model(Object(owner)) and not call.option("check_fields"):
-                yield from (self.field(each, each.expr.name, (Object(owner),)) for each in call.arguments)
+        for call in self.calls(file, "field_validator", "validator", "field_serializer"):
+            if (owner := call.container) and self.is_model(Object(owner)) and not call.option("check_fields"):
+                yield from (self.field(each, each.name, (Object(owner),)) for each in call.arguments)
 
     def problems(self, site: Site) -> Iterator[Problem]:
         """Finds a call that leaves out a required field. Settings may get theirs from the environment."""
@@ -98,10 +94,10 @@ class Pydantic(Models):
 
     def _is_required(self, field: Symbol) -> bool:
         """The first version gives an optional field the default None, and an alias of a type may hold a default."""
-        value, text = initializer(self.resolvers, field), declaration(field)
+        value, text = self.initializer(field), field.text.decode()
         if re.search(r"\b(?:default(?:_factory)?=|Optional|None|Any)", text):
             return False
         written = value.beside(field.binding.type)
-        if any("default" in declaration(each) and each.binding.kind is not Kind.CLASS for each in written.symbols):
+        if any(b"default" in each.text and each.binding.kind is not Kind.CLASS for each in written.symbols):
             return False
         return "=" not in text or (value.method == "Field" and value.argument(0).written in ("", "..."))

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from acdc_mcp.facts.model import TOP, Flag, Kind, Op
 from acdc_mcp.frameworks.framework import EntryKind, EntryPoint, Framework
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
-from acdc_mcp.semantics.project import File, folders_above, join
+from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.sites import Declaration, Site
 from acdc_mcp.semantics.values import Symbol
 
-_FIXTURES = ("pytest.fixture", "pytest.yield_fixture", "pytest_asyncio.fixture")
 NO_FIXTURE = Reason("there is no fixture {name}", "the fixture {name} is gone")
 _TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py")
 
@@ -31,16 +30,13 @@ class Pytest(Framework):
                     yield EntryPoint(EntryKind.TEST, symbol, binding.name)
 
     def _as_fixture(self, symbol: Symbol) -> EntryPoint | None:
-        facts = symbol.file.facts
-        for name, decorator in self.decorators(symbol):
-            if name in _FIXTURES:
-                given = {key: facts.exprs[each] for key, each in facts.fields(decorator).items()}
-                written = symbol.file.text[decorator.start : decorator.end]
-                is_automatic = "autouse" in given and not re.search(rb"autouse\s*=\s*False", written)
-                alias = given["name"].name if "name" in given and given["name"].op is Op.STRING else ""
-                kind = EntryKind.SET_UP if is_automatic else EntryKind.FIXTURE
-                return EntryPoint(kind, symbol, alias or symbol.binding.name)
-        return None
+        decorators = self.own_decorators(symbol)
+        if not (decorator := decorators.get("fixture") or decorators.get("yield_fixture")):
+            return None
+        is_automatic = decorator.option("autouse") and not re.search(r"autouse\s*=\s*False", decorator.written)
+        alias = decorator.option("name")
+        name = alias.name if alias.op is Op.STRING else symbol.binding.name
+        return EntryPoint(EntryKind.SET_UP if is_automatic else EntryKind.FIXTURE, symbol, name)
 
     def callers(self, symbol: Symbol) -> Iterator[Symbol | File]:
         """Gives each test that gets this fixture, also through another fixture."""
@@ -68,8 +64,7 @@ class Pytest(Framework):
             return
         if not (self._as_fixture(function) or function.binding.name.startswith("test")):
             return
-        project = self.resolvers.project
-        homes = [it for it in project.holding(site.name) if it.path.endswith(".py") and it.has_facts]
+        homes = [each for each in self.project.holding(site.name) if each.language == "python"]
         fixtures = [it for file in homes for it in self.entry_points(file) if it.kind is not EntryKind.TEST]
         if not any(each.name == site.name and each.symbol != function for each in fixtures):
             is_parametrized = any(site.name in each for each in site.file.header.strings)
@@ -77,10 +72,7 @@ class Pytest(Framework):
             yield Problem(NO_FIXTURE, certainty, site.name, choices=lambda: self._fixture_names(site.file))
 
     def _fixture_names(self, file: File) -> Iterator[str]:
-        shared = (
-            self.resolvers.project.file(file.source, join(it, "conftest.py")) for it in folders_above(file.folder)
-        )
-        for home in filter(None, (file, *shared)):
+        for home in (file, *file.above("conftest.py")):
             yield from (each.name for each in self.entry_points(home) if each.kind is not EntryKind.TEST)
 
     def _in_reach(self, home: File, word: str) -> list[File]:
@@ -94,4 +86,4 @@ class Pytest(Framework):
         paths = (it for it in project.paths(home.source) if _TEST_FILE.fullmatch(it.rpartition("/")[2]))
         files = project.holding(word) if word else filter(None, (project.file(home.source, each) for each in paths))
         inside = (each for each in files if each.source == home.source and each.path.startswith(start))
-        return [each for each in inside if each.path.endswith(".py")]
+        return [each for each in inside if each.language == "python"]

@@ -7,7 +7,7 @@ import re
 
 from acdc_mcp.facts.model import Expr, Op, Use
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.reading import Node, calls_of
+from acdc_mcp.frameworks.reading import Node
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import Foreign, Function, Module, Referents, Symbol, Value, Values, is_known, union
 
@@ -19,10 +19,10 @@ _SELECTOR = re.compile(rb"\buse\w+\(\s*\(?\w+[^()]*\)? =>")
 class React(Framework):
     packages = ("react", "next/dynamic", "vue", "solid-js")
     words = ("zustand", "forwardRef")
-    extensions = (".js", ".jsx", ".ts", ".tsx")
+    languages = ("javascript", "typescript", "tsx")
 
     def is_used_by(self, file: File) -> bool:
-        return super().is_used_by(file) or (file.name.endswith(self.extensions) and bool(_SELECTOR.search(file.text)))
+        return super().is_used_by(file) or (file.language in self.languages and bool(_SELECTOR.search(file.text)))
 
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
         """The types that zustand installs are beyond the resolver, so the prelude's stand in for them too."""
@@ -36,12 +36,12 @@ class React(Framework):
     def stands_for(self, file: File, call: Expr) -> Referents | None:
         if not call.args:
             return None
-        resolver, first = self.resolvers(file), Node(self.resolvers, file, call.args[0])
+        resolver, first = self.resolvers(file), self.node(file, call.args[0])
         names = resolver.names.imported_as(file, call.of)
         if not _WRAPPERS.isdisjoint(names):
             if first.is_call:
                 return self.stands_for(file, first.expr)
-            is_named = first.expr.op is Op.NAME or (first.expr.op is Op.DEFINED and "react.useCallback" not in names)
+            is_named = first.op is Op.NAME or (first.op is Op.DEFINED and "react.useCallback" not in names)
             return resolver.names.referents(file, first.number) if is_named else None
         if _LOADERS.isdisjoint(names):
             return self._selected(first, call) if _SELECTOR.match(file.text, call.start) else None
@@ -55,17 +55,17 @@ class React(Framework):
     def parameter_type(self, function: Symbol, position: int) -> int | None:
         """The props of `forwardRef<Element, Props>((props, ref) => …)` are its second type argument."""
         if position == 0:
-            for call in calls_of(self.resolvers, function.file, ["forwardRef"]):
+            for call in self.calls(function.file, "forwardRef"):
                 if function in call.argument(0).symbols and len(call.of.expr.args) == 2:
                     return call.of.expr.args[1]
         return None
 
     def _selected(self, selector: Node, call: Expr) -> Referents | None:
         """`useCart((cart) => cart.add)` is `add`, if the hook's type says that it gives what the selector does."""
-        file, resolver = selector.file, self.resolvers(selector.file)
+        file, resolver = selector.file, selector.resolver
         for function in selector.symbols:
             member = selector.beside(function.binding.value)
-            is_known_member = member.expr.op is Op.MEMBER and is_known(member.types)
+            is_known_member = member.op is Op.MEMBER and is_known(member.types)
             if is_known_member and all(isinstance(it, Function) for it in member.types):
                 given = union(resolver.calls.result(each, file, call) for each in resolver.types.of(file, call.of))
                 return resolver.names.referents(file, member.number) if given == member.types else None

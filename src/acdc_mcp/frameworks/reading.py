@@ -1,14 +1,16 @@
-"""A view of one expression, with the questions that frameworks ask: what is called, with which strings, on what."""
+"""How frameworks read facts. `Inspector` finds calls, decorators and members, and a `Node` is one expression."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from acdc_mcp.facts.model import HOLE, NONE, UNKNOWN, Expr, Kind, Op, Use
 from acdc_mcp.frameworks.links import Link, LinkKind
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import Symbol, Values
+from acdc_mcp.semantics.resolver import Resolver, Resolvers
+from acdc_mcp.semantics.values import Object, Symbol, TypeVariable, Value, Values, declared_in, is_own, union
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _DEEPEST = 8
@@ -16,21 +18,75 @@ _URL_MAKERS = ("URL", "Request", "URI", "create", "encodeURI")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%[sdvq]")
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
+class Inspector:
+    def __init__(self, resolvers: Resolvers) -> None:
+        self.resolvers, self.project = resolvers, resolvers.project
+
+    def node(self, file: File, number: int = UNKNOWN) -> "Node":
+        return Node(self, file, max(number, UNKNOWN))
+
+    def calls(self, file: File, *names: str) -> Iterator["Node"]:
+        """Finds the calls of anything that has one of these names. A file without any is passed over by its header."""
+        references = file.header.references if file.has_facts else {}
+        for number in sorted(number for name in names for number in references.get(name, ())):
+            if (call := file.facts.exprs[number].call) != NONE:
+                yield Node(self, file, call)
+
+    def decorators(self, symbol: Symbol, *names: str) -> list["Node"]:
+        """Finds those of a definition's decorators whose last name is one of these."""
+        found = (Node(self, symbol.file, each) for each in symbol.binding.decorators)
+        return [each for each in found if each.name.rpartition(".")[2] in names]
+
+    def decorated(self, file: File, *names: str) -> Iterator[tuple[Symbol, "Node"]]:
+        """Finds each definition of a file that has a decorator with one of these last names, with that decorator."""
+        for symbol in (Symbol(file, number) for number, each in enumerate(file.facts.bindings) if each.decorators):
+            yield from ((symbol, each) for each in self.decorators(symbol, *names))
+
+    def initializer(self, symbol: Symbol) -> "Node":
+        """Gives what a variable is set to. A parameter has nothing, since its default need not be its value."""
+        binding, container, exprs = symbol.binding, symbol.container, symbol.file.facts.exprs
+        if binding.kind is not Kind.VARIABLE or (container and symbol.number in container.binding.parameters):
+            return Node(self, symbol.file)
+        is_unpacked = binding.initializer == NONE and exprs[binding.value].op in (Op.CALL, Op.PART)
+        return self.node(symbol.file, binding.value if is_unpacked else binding.initializer)
+
+    def lineage(self, value: Value) -> Values:
+        """Lists a value's class and its ancestors. Any other value stands alone."""
+        if not isinstance(value, (Object, TypeVariable)) or value.symbol.binding.kind is not Kind.CLASS:
+            return (value,)
+        return self.resolvers(value.symbol.file).members.lineage(Object(value.symbol))
+
+    def classes(self, value: Value) -> list[Symbol]:
+        """Lists the classes in a value's lineage whose source is here."""
+        return [each.symbol for each in self.lineage(value) if isinstance(each, Object)]
+
+    def own_classes(self, value: Value) -> list[Symbol]:
+        return [each for each in self.classes(value) if is_own(Object(each))]
+
+    def methods(self, class_: Symbol, name: str) -> list[Symbol]:
+        """Finds the methods of this name that a class has or inherits."""
+        found = self.resolvers(class_.file).members.inherited(Object(class_), name, Use.CALL)
+        return [each.symbol for each in declared_in(found)]
+
+
+class Node(Struct, frozen=True):
     """What is missing, such as an argument that was left out, is a node too. It is false, and its answers are empty."""
 
-    resolvers: Resolvers
+    inspector: Inspector
     file: File
     number: int = UNKNOWN
-    given: "tuple[tuple[Symbol, Node], ...]" = ()
+    substitution: "tuple[tuple[Symbol, Node], ...]" = ()
     """What some parameters stand for, when a function is read for one of its calls."""
 
     def __bool__(self) -> bool:
         return self.number > UNKNOWN
 
     def beside(self, number: int) -> "Node":
-        return Node(self.resolvers, self.file, max(number, UNKNOWN), self.given)
+        return Node(self.inspector, self.file, max(number, UNKNOWN), self.substitution)
+
+    @property
+    def resolver(self) -> Resolver:
+        return self.inspector.resolvers(self.file)
 
     @property
     def expr(self) -> Expr:
@@ -41,8 +97,17 @@ class Node:
         return self.expr.start if self.expr.start != NONE else self.expr.at
 
     @property
+    def name(self) -> str:
+        """The name of a reference or a keyword, or the text of a string."""
+        return self.file.facts.exprs[self.number].name
+
+    @property
+    def op(self) -> Op:
+        return self.file.facts.exprs[self.number].op
+
+    @property
     def written(self) -> str:
-        return self.file.text[self.expr.start : self.expr.end].decode() if self.expr.start != NONE else self.expr.name
+        return self.file.text[self.expr.start : self.expr.end].decode() if self.expr.start != NONE else self.name
 
     @property
     def of(self) -> "Node":
@@ -51,45 +116,45 @@ class Node:
 
     @property
     def is_call(self) -> bool:
-        return self.expr.op in (Op.CALL, Op.NEW, Op.DECORATOR)
+        return self.op in (Op.CALL, Op.NEW, Op.DECORATOR)
 
     @property
     def _callee(self) -> "Node":
-        return self.of.of if self.of.expr.op is Op.INDEX else self.of
+        return self.of.of if self.of.op is Op.INDEX else self.of
 
     @property
     def method(self) -> str:
         """The last name of what a call calls."""
-        return self._callee.expr.name if self.is_call else ""
+        return self._callee.name if self.is_call else ""
 
     @property
     def receiver(self) -> "Node":
         """The `a` of the call `a.b()`."""
         callee = self._callee
-        return callee.of if self.is_call and callee.expr.op is Op.MEMBER else self.beside(NONE)
+        return callee.of if self.is_call and callee.op is Op.MEMBER else self.beside(NONE)
 
     @property
     def imported_as(self) -> list[str]:
         """Spells a reference, or what a call calls, as the file's imports do."""
-        return self.resolvers(self.file).names.imported_as(self.file, self.of.number if self.is_call else self.number)
+        return self.resolver.names.imported_as(self.file, self.of.number if self.is_call else self.number)
 
     @property
     def arguments(self) -> list["Node"]:
         """The arguments of a call that are given by position."""
-        return [each for each in map(self.beside, self.expr.args) if each.expr.op is not Op.KEYWORD]
+        return [each for each in map(self.beside, self.expr.args) if each.op is not Op.KEYWORD]
 
     @property
     def keywords(self) -> list["Node"]:
-        return [each for each in map(self.beside, self.expr.args) if each.expr.op is Op.KEYWORD]
+        return [each for each in map(self.beside, self.expr.args) if each.op is Op.KEYWORD]
 
     @property
     def types(self) -> Values:
-        return self.resolvers(self.file).types.of(self.file, self.number)
+        return self.resolver.types.of(self.file, self.number)
 
     def link(self, kind: LinkKind, target: Symbol, use: Use = Use.CALL) -> Link:
         """Makes this name, string or keyword a use of a definition."""
-        at = self.file.text.find(self.expr.name.encode(), self.at)
-        return Link(kind, target.binding.name, self.file, max(at, self.at), self.expr.name, target, use=use)
+        at = self.file.text.find(self.name.encode(), self.at)
+        return Link(kind, target.binding.name, self.file, max(at, self.at), self.name, target, use=use)
 
     def argument(self, position: int, *names: str) -> "Node":
         """Finds what a call or a decorator is given under one of the names, or else at the position."""
@@ -99,37 +164,36 @@ class Node:
         """Finds what a call or a record has under one of the names, also from a parameter that it spreads."""
         fields = self.file.facts.fields(self.expr)
         found = [self.beside(fields[each]) for each in names if each in fields]
-        if self.given:
+        if self.substitution:
             for each in self.arguments:
-                if each.expr.op is Op.SPREAD and each.of.value.given != self.given:
+                if each.op is Op.SPREAD and each.of.value.substitution != self.substitution:
                     found.append(each.of.value.option(*names))
         return next(filter(None, found), self.beside(NONE))
 
     @property
     def symbols(self) -> list[Symbol]:
         """The definitions that a reference means, through imports, or the function that is written here."""
-        if self.expr.op not in (Op.NAME, Op.MEMBER, Op.DEFINED):
+        if self.op not in (Op.NAME, Op.MEMBER, Op.DEFINED):
             return []
-        names = self.resolvers(self.file).names
-        return [each.symbol for each in names.definitions(self.file, self.number, Use.READ)]
+        return [each.symbol for each in self.resolver.names.definitions(self.file, self.number, Use.READ)]
 
     @property
     def value(self) -> "Node":
         """Follows a name to the expression that it is set to, as long as there is only one."""
         node = self
         for _ in range(_DEEPEST):
-            if node.expr.op is Op.NARROWED:
+            if node.op is Op.NARROWED:
                 node = node.of
             elif node.method == "__enter__":
                 node = node.receiver
-            elif node.given and node.expr.op is Op.MEMBER and (field := node.of.value.option(node.expr.name)):
+            elif node.substitution and node.op is Op.MEMBER and (field := node.of.value.option(node.name)):
                 node = field
             elif len(symbols := node.symbols) != 1:
                 break
-            elif further := dict(node.given).get(symbols[0]):
+            elif further := dict(node.substitution).get(symbols[0]):
                 node = further
-            elif further := initializer(self.resolvers, symbols[0]):
-                node = replace(further, given=node.given)
+            elif further := self.inspector.initializer(symbols[0]):
+                node = replace(further, substitution=node.substitution)
             else:
                 break
         return node
@@ -138,7 +202,7 @@ class Node:
     def items(self) -> list["Node"]:
         """The items of a list. Anything else is its own only item."""
         value = self.value
-        return list(map(value.beside, value.expr.args)) if value.expr.op is Op.LIST else [self] if self else []
+        return list(map(value.beside, value.expr.args)) if value.op is Op.LIST else [self] if self else []
 
     @property
     def text(self) -> str:
@@ -153,23 +217,23 @@ class Node:
         def text_of(each: Node) -> str:
             return each._text(depth + 1)
 
-        if node.expr.op is Op.STRING:
-            first, *rest = node.expr.name.split(HOLE)
+        if node.op is Op.STRING:
+            first, *rest = node.name.split(HOLE)
             holes = map(text_of, node.arguments)
             return first + "".join(next(holes, HOLE) + each for each in rest)
         if node.method in ("format", "formatted", "Sprintf", "__mod__"):
-            is_method = node.receiver.value.expr.op is Op.STRING
+            is_method = node.receiver.value.op is Op.STRING
             pattern, *values = [node.receiver, *node.arguments] if is_method else node.arguments or [node.receiver]
             holes = map(text_of, values)
             return _PLACEHOLDER.sub(lambda it: HOLE if it[0][1:-1] else next(holes, HOLE), text_of(pattern))
         if node.method in ("__add__", "urljoin"):
             return "".join(map(text_of, (node.receiver, *node.arguments)[-2:]))
-        if node.expr.op is Op.EITHER:
+        if node.op is Op.EITHER:
             return max(map(text_of, node.arguments), key=len, default=HOLE)
         if node.is_call:
             return text_of(node.argument(0) if node.method in _URL_MAKERS else node.inside)
         # Of several assignments, the last one above in the same function counts, and else the first of all.
-        assigned = [initializer(self.resolvers, each) for each in node.symbols]
+        assigned = [self.inspector.initializer(each) for each in node.symbols]
         scope = node.file.facts.scopes[node.expr.scope]
         above = [it for it in assigned if it.file is node.file and 0 < scope.start < it.at < node.at]
         return text_of(above[-1] if above else assigned[0]) if assigned[1:] else HOLE
@@ -180,9 +244,9 @@ class Node:
         for function in self.of.value.symbols[:1]:
             if function.binding.kind is Kind.FUNCTION and not function.file.source.is_package:
                 parameters = enumerate(Symbol(function.file, each) for each in function.binding.parameters)
-                given = tuple((each, self.argument(at, each.binding.name)) for at, each in parameters)
-                return Node(self.resolvers, function.file, max(function.binding.value, UNKNOWN), given)
-        return Node(self.resolvers, self.file)
+                substitution = tuple((each, self.argument(at, each.binding.name)) for at, each in parameters)
+                return Node(self.inspector, function.file, max(function.binding.value, UNKNOWN), substitution)
+        return Node(self.inspector, self.file)
 
     @property
     def http_method(self) -> str:
@@ -195,10 +259,16 @@ class Node:
     def decorated(self) -> Symbol | None:
         """The definition of which this call is a decorator."""
         facts = self.file.facts
-        found = (
-            at for at, it in enumerate(facts.bindings) for one in it.decorators if facts.exprs[one].of == self.expr.of
-        )
-        return next((Symbol(self.file, each) for each in found), None)
+        for number, binding in enumerate(facts.bindings):
+            if any(facts.exprs[each].of == self.expr.of for each in binding.decorators):
+                return Symbol(self.file, number)
+        return None
+
+    @property
+    def container(self) -> Symbol | None:
+        """The class or function in whose body this call directly stands."""
+        number = self.file.facts.scopes[self.of.expr.scope].binding
+        return None if number == NONE else Symbol(self.file, number)
 
     def unrolled(self) -> "list[Node]":
         """Gives a call that stands in `table.forEach((row) => …)` once for each row of a table that is written out."""
@@ -206,35 +276,18 @@ class Node:
         for function in facts.bindings_around(self.of.expr.scope)[:1]:
             for row in facts.bindings[function].parameters[:1]:
                 loop = self.beside(facts.bindings[row].value).of
-                if loop.method == "forEach" and loop.receiver.value.expr.op is Op.LIST:
-                    return [replace(self, given=((Symbol(self.file, row), each),)) for each in loop.receiver.items]
+                if loop.method == "forEach" and loop.receiver.value.op is Op.LIST:
+                    return [
+                        replace(self, substitution=((Symbol(self.file, row), each),)) for each in loop.receiver.items
+                    ]
         return [self]
 
 
-def initializer(resolvers: Resolvers, symbol: Symbol) -> Node:
-    """Gives what a variable is set to. A parameter has nothing, since its default need not be its value."""
-    binding, container = symbol.binding, symbol.container
-    is_variable = binding.kind is Kind.VARIABLE and not (container and symbol.number in container.binding.parameters)
-    is_unpacked = binding.initializer == NONE and symbol.file.facts.exprs[binding.value].op in (Op.CALL, Op.PART)
-    value = binding.value if is_unpacked else binding.initializer
-    return Node(resolvers, symbol.file, max(value, UNKNOWN) if is_variable else UNKNOWN)
+def items_in(values: Values) -> Values:
+    """Gives what a list or an optional holds, and any other value as it is."""
+    return union(each.args[0] if isinstance(each, Object) and each.args else (each,) for each in values)
 
 
-def calls_of(resolvers: Resolvers, file: File, names: Iterable[str]) -> Iterator[Node]:
-    """Finds the calls of anything that has one of these names. A file without any is passed over by its header."""
-    references = file.header.references if file.has_facts else {}
-    for number in sorted(number for name in names for number in references.get(name, ())):
-        if (call := file.facts.exprs[number].call) != NONE:
-            yield Node(resolvers, file, call)
-
-
-def decorated_in(resolvers: Resolvers, file: File, names: Container[str]) -> Iterator[tuple[Symbol, Node]]:
-    """Finds each definition of a file that has a decorator with one of these last names, with that decorator."""
-    for symbol in (Symbol(file, number) for number, each in enumerate(file.facts.bindings) if each.decorators):
-        yield from ((symbol, each) for each in decorators_of(resolvers, symbol, names))
-
-
-def decorators_of(resolvers: Resolvers, symbol: Symbol, names: Container[str]) -> list[Node]:
-    """Finds those of a definition's decorators whose last name is one of these."""
-    found = (Node(resolvers, symbol.file, each) for each in symbol.binding.decorators)
-    return [each for each in found if each.expr.name.rpartition(".")[2] in names]
+def singular_of(plural: str) -> str:
+    """Follows the regular rules of English, as frameworks do when they derive a name."""
+    return re.sub(r"(?:(?<=ss|ch|sh)|(?<=x))es$|(?<!s)s$", "", re.sub("ies$", "y", plural))

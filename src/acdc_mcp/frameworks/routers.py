@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import replace
-from functools import cache
 from typing import ClassVar
+
+from msgspec.structs import replace
 
 from acdc_mcp.facts.model import HOLE, BindingId, Flag, Kind, Op
 from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.http import ANY, BY_TITLE, BY_VERB, Entry, Routing, handler_of
-from acdc_mcp.frameworks.links import holding
-from acdc_mcp.frameworks.reading import Node, calls_of, initializer
+from acdc_mcp.frameworks.reading import Node
 from acdc_mcp.index.roles import Role
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
 
 _DEEPEST = 24
@@ -37,33 +36,28 @@ class Routers(Routing):
     usual_names: ClassVar[str]
     """A regex for the name or the type of a variable that is taken for a router, where its value cannot be found."""
 
-    def __init__(self, resolvers: Resolvers) -> None:
-        super().__init__(resolvers)
-        self._providers, self._places = cache(self._find_providers), cache(self._find_places)
-
-    def providers(self, source: Name) -> Iterable[File]:
-        return self._providers(source)
-
-    def _find_providers(self, source: Name) -> list[File]:
+    @memoized
+    def providers(self, source: Name) -> list[File]:
         """A router is often imported from a file of the project, so the framework need not be."""
-        if not any(map(self.is_used_by, self._among(self.holders(source)))):
+        if not any(map(self.is_used_by, self._outside_tests(source, *self.words))):
             return []
-        names, project = [*self.adders, *self.mounters], self.resolvers.project
         spelling = self.spelling.replace("ADDER", "|".join(self.adders)).replace("MOUNTER", "|".join(self.mounters))
-        files = self._among({it for each in names for it in holding(project, each, source)})
+        files = self._outside_tests(source, *self.adders, *self.mounters)
         return sorted((each for each in files if re.search(spelling.encode(), each.text)), key=lambda it: it.path)
 
-    def _among(self, files: Iterable[File]) -> list[File]:
-        return [each for each in files if each.name.endswith(self.extensions) and not each.roles & Role.TEST]
+    def _outside_tests(self, source: Name, *words: str) -> list[File]:
+        files = dict.fromkeys(it for each in words for it in self.holding(each, source))
+        return [each for each in files if not each.roles & Role.TEST]
 
     def entries(self, file: File) -> Iterator[Entry]:
-        for written in calls_of(self.resolvers, file, [*self.adders, *self.mounters]):
+        for written in self.calls(file, *self.adders, *self.mounters):
             if not written.expr.args:
                 continue
             for call in written.unrolled():
                 for router, prefix in self.places(call.receiver):
                     mounted = list(self.mounts(call)) if call.method in self.mounters else []
-                    for each in mounted or (self.routes(call) if call.method in self.adders else ()):
+                    added = self.routes(call) if call.method in self.adders else ()
+                    for each in mounted or added:
                         yield each._replace(router=router, path=paths.joined(prefix, each.path))
 
     def routes(self, call: Node) -> Iterable[Entry]:
@@ -92,24 +86,26 @@ class Routers(Routing):
         """Finds the routers that an expression can be. One is known by the call that made it, or by its variable."""
         return list(dict.fromkeys(self._places(node, depth + 1))) if node and depth < _DEEPEST else []
 
-    def _find_places(self, node: Node, depth: int) -> list[_Place]:
-        if node.expr.op in (Op.PART, Op.AWAIT, Op.NARROWED, Op.EITHER):
+    @memoized
+    def _places(self, node: Node, depth: int) -> list[_Place]:
+        if node.op in (Op.PART, Op.AWAIT, Op.NARROWED, Op.EITHER):
             return [it for each in (node.of, *node.arguments) for it in self.places(each, depth)]
         if not node.is_call:
-            if node.given and node.value != node:
+            if node.substitution and node.value != node:
                 return self.places(node.value, depth)
             if self.default_router in node.imported_as:
                 return [(self.default_router, "")]
             return [it for each in node.symbols for it in self._of_variable(each, depth)]
         if self._makes_router(node):
-            return [(replace(node, given=()), "")]
-        if node.method in (*self.groupers, *self.adders, *self.mounters) and (
-            found := self.places(node.receiver, depth)
-        ):
-            has_path = node.method in self.groupers and node.argument(0).expr.op is not Op.DEFINED
+            return [(replace(node, substitution=()), "")]
+        is_chained = node.method in (*self.groupers, *self.adders, *self.mounters)
+        if is_chained and (found := self.places(node.receiver, depth)):
+            has_path = node.method in self.groupers and node.argument(0).op is not Op.DEFINED
             prefix = paths.declared(node.argument(0).text) if has_path and node.method not in ("With", "Use") else ""
             return [(router, paths.joined(outer, prefix)) for router, outer in found]
-        returned = [each for each in self.places(replace(node.inside, given=()), depth) if isinstance(each[0], Node)]
+        returned = [
+            each for each in self.places(replace(node.inside, substitution=()), depth) if isinstance(each[0], Node)
+        ]
         return returned or [it for each in node.arguments for it in self.places(each, depth)]
 
     def _makes_router(self, call: Node) -> bool:
@@ -120,27 +116,28 @@ class Routers(Routing):
     def _of_variable(self, variable: Symbol, depth: int) -> list[_Place]:
         if variable.binding.kind is not Kind.VARIABLE or variable.file.source.is_package:
             return []
-        if value := initializer(self.resolvers, variable):
+        if value := self.initializer(variable):
             return self.places(value, depth)
         type_ = value.beside(variable.binding.type)
         is_typed = any(map(self.owns, type_.imported_as))
-        if (type_ and not is_typed) or not re.fullmatch(self.usual_names, type_.expr.name or variable.binding.name):
+        if (type_ and not is_typed) or not re.fullmatch(self.usual_names, type_.name or variable.binding.name):
             return []
         return [it for each in self._passed(variable) for it in self.places(each, depth)] or [(variable, "")]
 
     def _passed(self, parameter: Symbol) -> Iterator[Node]:
         """Finds what callers give a parameter, also through an interface. A group's function gets the group."""
-        function, project = parameter.container, self.resolvers.project
+        function = parameter.container
         if not function or parameter.number not in function.binding.parameters:
             return
         name, position = function.binding.name, function.binding.parameters.index(BindingId(parameter.number))
 
         def is_meant(node: Node) -> bool:
             is_abstract = all(each.binding.has(Flag.ABSTRACT) for each in node.symbols)
-            return function in node.symbols or bool(name and node.expr.name == name and is_abstract)
+            return function in node.symbols or bool(name and node.name == name and is_abstract)
 
-        for file in self._among(holding(project, name, function.file.source) if name else [function.file]):
-            for call in calls_of(self.resolvers, file, [name, *self.groupers]):
+        callers = self._outside_tests(function.file.source, name) if name else [function.file]
+        for file in callers:
+            for call in self.calls(file, name, *self.groupers):
                 if is_meant(call.of):
                     yield call.argument(position, parameter.binding.name)
                 elif call.method in self.groupers and any(map(is_meant, call.arguments)):
@@ -150,7 +147,7 @@ class Routers(Routing):
 class _Decorating(Routers):
     """Flask and FastAPI, where the call that adds a route is usually its handler's decorator."""
 
-    extensions = (".py",)
+    languages = ("python",)
     adders = BY_VERB | dict.fromkeys(("route", "api_route", "websocket", "add_url_rule", "add_api_route"), "GET")
     spelling = r"@[\w.]+\.(?:ADDER)\(|\.(?:add_url_rule|add_api_route|MOUNTER)\("
     usual_names = r"app|router|bp|blueprint|Flask|Blueprint|FastAPI|APIRouter"
@@ -165,9 +162,8 @@ class _Decorating(Routers):
         name = (named or given.argument(0)).text.strip(HOLE) or (handler.binding.name if handler else "")
         path = call.argument(0, "rule", "path")
         methods = [each.http_method or ANY for each in call.option("methods").items]
-        for each in self.by_verb(
-            Entry(None, paths.declared(path.text), max(path.at, call.at), ANY, handler, name=name)
-        ):
+        entry = Entry(None, paths.declared(path.text), max(path.at, call.at), ANY, handler, name=name)
+        for each in self.by_verb(entry):
             if not each.holder:
                 yield from (each._replace(method=it) for it in methods or [self.adders[call.method]])
             elif each.method in methods or not methods:
@@ -208,7 +204,7 @@ class FastApi(_Decorating):
 
 class Express(Routers):
     packages = words = ("express",)
-    extensions = (".js", ".ts", ".mjs", ".cjs", ".mts", ".cts")
+    languages = ("javascript", "typescript")
     makers, mounters, groupers = ("express", "Router"), ("use",), ("route",)
     adders = BY_VERB | {"all": ANY}
     spelling = r"""\.(?:MOUNTER|route)\(|\.(?:ADDER)\(\s*(?:["'`][/*$"']|[\w.]+ ?[+,]|\[)"""
@@ -227,8 +223,9 @@ class Express(Routers):
 
     def mounts(self, call: Node) -> Iterator[Entry]:
         first = call.argument(0)
-        has_path = first.items[0].text != HOLE or re.search(r"(?i)prefix|path|url|base", first.expr.name)
-        for prefix in [each.text for each in first.items] if has_path else [""]:
+        has_path = first.items[0].text != HOLE or re.search(r"(?i)prefix|path|url|base", first.name)
+        prefixes = [each.text for each in first.items] if has_path else [""]
+        for prefix in prefixes:
             yield from (Entry(None, paths.declared(prefix), call.at, child=it) for it in self.made(*call.arguments))
 
 
@@ -237,7 +234,7 @@ class GoRouters(Routers):
 
     default_router = "net/http"
     packages = ("net/http", *(f"github.com/{it}" for it in ("go-chi", "gin-gonic/gin", "labstack/echo", "gorilla/mux")))
-    words, extensions = ("HandleFunc", "NewServeMux", "chi", "gin", "echo"), (".go",)
+    words, languages = ("HandleFunc", "NewServeMux", "chi", "gin", "echo"), ("go",)
     makers, mounters = ("NewServeMux", "NewRouter", "NewMux", "New", "Default"), ("Mount", "Handle")
     groupers = ("Group", "Route", "With", "Use", "PathPrefix", "Subrouter")
     adders = BY_TITLE | {each: each for each in BY_VERB.values()}
@@ -267,8 +264,9 @@ class GoRouters(Routers):
             pattern = paths.OPTIONAL_SLASH
         elif call.method.startswith("Handle") and path.endswith("/") and not re.search("go-chi|/mux|gin-", imports):
             pattern += paths.parameter("*", paths.REST)
-        limits = (each for each in calls_of(self.resolvers, call.file, ["Methods"]) if each.at == call.at)
+        limits = (each for each in self.calls(call.file, "Methods") if each.at == call.at)
         methods = [it.http_method or ANY for each in limits for it in each.arguments] or methods
         handler = handler_of(arguments[1 if "labstack/echo" in imports else -1])
-        for each in [method] if method.isalpha() else methods:
-            yield Entry(None, pattern, arguments[0].at, each, handler)
+        if method.isalpha():
+            methods = [method]
+        yield from (Entry(None, pattern, arguments[0].at, each, handler) for each in methods)

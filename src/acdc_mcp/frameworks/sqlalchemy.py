@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from acdc_mcp.facts.model import NONE, Expr, Kind, Op
+from acdc_mcp.facts.model import Expr, Kind, Op
 from acdc_mcp.frameworks.links import Link, LinkKind
-from acdc_mcp.frameworks.models import Models, declaration, rows_in
-from acdc_mcp.frameworks.reading import Node, calls_of, initializer
+from acdc_mcp.frameworks.models import Models, rows_in
+from acdc_mcp.frameworks.reading import items_in
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import (
     ANYTHING,
@@ -21,6 +21,7 @@ from acdc_mcp.semantics.values import (
     declared_in,
     is_own,
     shifted,
+    symbols_in,
     union,
 )
 
@@ -30,7 +31,7 @@ _CHAINING = re.compile(
 )
 _SINGLE = re.compile(r"(?:first|one|get)(?:_or_404)?|(?:scalar_)?one_or_none|scalar(?:_one)?|get_one|__anext__")
 _QUERY, _RESULT = Foreign("sqlalchemy.orm.Query", 0), Foreign("sqlalchemy.Result", 0)
-_MAPPED = re.compile(r"__table(?:name)?__|\b(?:Column|mapped_column)\(|\btable=True")
+_MAPPED = re.compile(rb"__table(?:name)?__|\b(?:Column|mapped_column)\(|\btable=True")
 
 
 class SqlAlchemy(Models):
@@ -38,18 +39,18 @@ class SqlAlchemy(Models):
     roots = {"sqlalchemy.DeclarativeBase"}  # noqa: RUF012
     supplied = r"_\w+|metadata|registry|query"
 
-    def is_model(self, value: Value) -> bool:
+    def declares_model(self, value: Value) -> bool:
         """Its base is often made by a call, so its columns tell."""
-        return any(self.resolvers.memory.settled(_is_mapped, each) for each in self.classes(value))
+        return any(_MAPPED.search(each.text) for each in self.own_classes(value))
 
     def value_of(self, symbol: Symbol) -> Values | None:
         owner, file = symbol.container, symbol.file
         if not (owner and owner.binding.kind is Kind.CLASS and symbol.binding.kind is Kind.VARIABLE):
             return None
-        written, call = Node(self.resolvers, file).beside(symbol.binding.type), initializer(self.resolvers, symbol)
-        if written.of.expr.name.endswith("Mapped") and written.expr.args:
+        written, call = self.node(file, symbol.binding.type), self.initializer(symbol)
+        if written.of.name.endswith("Mapped") and written.expr.args:
             held = self.resolvers(file).types.instance(file, written.expr.args[0])
-            return held if written.of.expr.name == "Mapped" else self.rows(file, held, (_QUERY,))
+            return held if written.of.name == "Mapped" else self.rows(file, held, (_QUERY,))
         if call.method != "relationship" or written:
             return None
         related = self.model_named(call.argument(0, "argument")) or ANYTHING
@@ -65,14 +66,14 @@ class SqlAlchemy(Models):
 
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
         """A session is seldom of a known type, so its methods are known by their names and their first argument."""
-        function = Node(self.resolvers, file, call.of)
-        name = function.expr.name
+        function = self.node(file, call.of)
+        name = function.name
         is_one, is_start = _SINGLE.fullmatch(name), name in ("query", "select", "exec", "execute")
         if call.op is not Op.CALL or not (is_one or is_start or _CHAINING.fullmatch(name)):
             return None
         if isinstance(callee, Function) and is_own(Object(callee.options[0].symbol)):
             return None
-        receivers = function.of.types if function.expr.op is Op.MEMBER else ()
+        receivers = function.of.types if function.op is Op.MEMBER else ()
         for value in receivers:
             if isinstance(value, Foreign) and value.name == _RESULT.name and value.args and name.startswith("scalar"):
                 return value.args[0] if is_one else self.rows(file, value.args[0], (_QUERY,))
@@ -96,24 +97,14 @@ class SqlAlchemy(Models):
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         """After a join, `filter_by` means the joined model."""
-        if not (file.name.endswith(".py") and self.is_present(file.source)):
-            return
         for call, model in self.constructions(file):
-            is_strict = not any("def __init__" in declaration(it) for it in self.own_classes(model[0]))
-            yield from (self.field(each, each.expr.name, model, is_strict=is_strict) for each in call.keywords)
-        for call in calls_of(self.resolvers, file, ["filter_by"]):
-            model = union(
-                rows[0] for each in call.receiver.types if (rows := rows_in(each)) and "join(" not in call.written
-            )
-            yield from (self.field(each, each.expr.name, model, is_strict=False) for each in call.keywords)
-        for number, binding in enumerate(file.facts.bindings):
-            call = initializer(self.resolvers, Symbol(file, number))
-            if binding.initializer != NONE and call.method.lower() == "relationship":
-                held = self.resolvers(file).types.of_symbol(Symbol(file, number))
-                model = union(it.args[0] if isinstance(it, Object) and it.args else (it,) for it in held)
-                if other := call.option("back_populates"):
-                    yield self.field(other, other.expr.name, model)
-
-
-def _is_mapped(class_: Symbol) -> bool:
-    return is_own(Object(class_)) and bool(_MAPPED.search(declaration(class_)))
+            is_strict = not any(b"def __init__" in it.text for it in self.own_classes(model[0]))
+            yield from (self.field(each, each.name, model, is_strict=is_strict) for each in call.keywords)
+        for call in self.calls(file, "filter_by"):
+            queries = call.receiver.types if "join(" not in call.written else ()
+            model = union(rows[0] for each in queries if (rows := rows_in(each)))
+            yield from (self.field(each, each.name, model, is_strict=False) for each in call.keywords)
+        for field in symbols_in(file, Kind.VARIABLE):
+            call = self.initializer(field)
+            if call.method.lower() == "relationship" and (other := call.option("back_populates")):
+                yield self.field(other, other.name, items_in(call.resolver.types.of_symbol(field)))

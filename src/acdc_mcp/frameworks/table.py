@@ -1,36 +1,16 @@
-"""Lists the frameworks, and asks each about the files that use it."""
+"""Finds the frameworks in this folder, and asks each about the files that it applies to."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from typing import TypeVar
 
+from acdc_mcp import frameworks
 from acdc_mcp.facts.model import Expr, Flag, Kind, Use
-from acdc_mcp.frameworks.attrs import Attrs
-from acdc_mcp.frameworks.celery import Celery
-from acdc_mcp.frameworks.clients import Clients
-from acdc_mcp.frameworks.controllers import NestJs, SpringWeb
-from acdc_mcp.frameworks.django.lookups import DjangoLookups
-from acdc_mcp.frameworks.django.models import DjangoModels
-from acdc_mcp.frameworks.django.settings import DjangoSettings
-from acdc_mcp.frameworks.django.signals import DjangoSignals
-from acdc_mcp.frameworks.django.urls import DjangoUrls
-from acdc_mcp.frameworks.dotted_names import DottedNames
-from acdc_mcp.frameworks.environment import Environment
 from acdc_mcp.frameworks.framework import EntryPoint, Framework
 from acdc_mcp.frameworks.joining import Links
-from acdc_mcp.frameworks.lombok import Lombok
-from acdc_mcp.frameworks.mybatis import MyBatis
-from acdc_mcp.frameworks.nextjs import NextJs
-from acdc_mcp.frameworks.pydantic import Pydantic
-from acdc_mcp.frameworks.pytest import Pytest
-from acdc_mcp.frameworks.rails.callbacks import RailsCallbacks
-from acdc_mcp.frameworks.rails.routes import RailsRoutes
-from acdc_mcp.frameworks.react import React
-from acdc_mcp.frameworks.routers import Express, FastApi, Flask, GoRouters
-from acdc_mcp.frameworks.spring.data import SpringData
-from acdc_mcp.frameworks.spring.events import SpringEvents
-from acdc_mcp.frameworks.spring.settings import SpringSettings
-from acdc_mcp.frameworks.sqlalchemy import SqlAlchemy
-from acdc_mcp.frameworks.templates import Templates
+from acdc_mcp.memoized import memoized
 from acdc_mcp.semantics.plugins import Effect, Plugins, effect_of_flags
 from acdc_mcp.semantics.problems import Certainty, Problem
 from acdc_mcp.semantics.project import File
@@ -38,106 +18,80 @@ from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.sites import Reference, Site
 from acdc_mcp.semantics.values import Generated, Object, Referents, Symbol, Value, Values
 
-FRAMEWORKS: tuple[type[Framework], ...] = (
-    Attrs,
-    Clients,
-    DjangoUrls,
-    Express,
-    FastApi,
-    Flask,
-    GoRouters,
-    React,
-    Lombok,
-    NestJs,
-    NextJs,
-    Pytest,
-    Celery,
-    DjangoLookups,
-    DjangoModels,
-    DjangoSettings,
-    DjangoSignals,
-    DottedNames,
-    Environment,
-    MyBatis,
-    Pydantic,
-    RailsCallbacks,
-    SpringData,
-    SpringEvents,
-    SpringSettings,
-    SqlAlchemy,
-    RailsRoutes,
-    SpringWeb,
-    Templates,
-)
+_Answer = TypeVar("_Answer")
+
+
+def _most_derived(base: type[Framework]) -> list[type[Framework]]:
+    return [it for each in base.__subclasses__() for it in _most_derived(each)] or [base]
+
+
+@cache
+def _all_frameworks() -> list[type[Framework]]:
+    """A class that others extend is only their base."""
+    for module in pkgutil.walk_packages(frameworks.__path__, f"{frameworks.__name__}."):
+        importlib.import_module(module.name)
+    return sorted(_most_derived(Framework), key=lambda each: each.__name__)
+
+
+@cache
+def _with_hook(hook: str) -> list[type[Framework]]:
+    return [each for each in _all_frameworks() if getattr(each, hook) is not getattr(Framework, hook)]
 
 
 class Frameworks(Plugins):
     def __init__(self, resolvers: Resolvers) -> None:
         self._resolvers = resolvers
-        self._all = [each(resolvers) for each in FRAMEWORKS]
-        self._writing = [each for each in self._all if type(each).members is not Framework.members]
-        self._wrapping = [each for each in self._all if type(each).stands_for is not Framework.stands_for]
-        self._judging = [each for each in self._all if type(each).problems is not Framework.problems]
-        self._typed = [each for each in self._all if _tells_types(type(each))]
-        self.links = Links(resolvers, self._all)
-        self._typing = cache(self._find_typing)
-        self._is_used: dict[tuple[Framework, File], bool] = {}
+        self._all = {each: each(resolvers) for each in _all_frameworks()}
+        self.links = Links(resolvers, list(self._all.values()))
         self._members: dict[Symbol, dict[str, list[Symbol]]] = {}
 
-    def _used_by(self, file: File, among: Sequence[Framework]) -> Iterator[Framework]:
-        for each in among:
-            if (each, file) not in self._is_used:
-                self._is_used[each, file] = file.has_facts and each.is_used_by(file)
-            if self._is_used[each, file]:
-                yield each
+    @memoized
+    def _covering(self, hook: str, file: File) -> list[Framework]:
+        return [self._all[each] for each in _with_hook(hook) if self._all[each].covers(file)]
+
+    @memoized
+    def _used_by(self, hook: str, file: File) -> list[Framework]:
+        return [self._all[each] for each in _with_hook(hook) if file.has_facts and self._all[each].is_used_by(file)]
 
     def entry_points(self, file: File) -> list[EntryPoint]:
-        return [each for framework in self._used_by(file, self._all) for each in framework.entry_points(file)]
+        return [it for each in self._used_by("entry_points", file) for it in each.entry_points(file)]
 
     def callers(self, symbol: Symbol) -> list[Symbol | File]:
-        return [each for framework in self._used_by(symbol.file, self._all) for each in framework.callers(symbol)]
+        return [it for each in self._used_by("callers", symbol.file) for it in each.callers(symbol)]
 
     def problems(self, site: Site) -> list[Problem]:
-        return [each for framework in self._used_by(site.file, self._judging) for each in framework.problems(site)]
+        return [it for each in self._used_by("problems", site.file) for it in each.problems(site)]
 
-    def _find_typing(self, file: File) -> list[Framework]:
-        """A model or a queryset can reach a file that imports nothing of its framework."""
-        return [it for it in self._typed if file.name.endswith(it.extensions) and it.is_present(file.source)]
+    # The first framework that has an answer gives it.
 
-    def refine_member(self, receiver: Value, file: File, expr: Expr, found: Referents) -> Referents:
-        for each in self._typing(file):
-            if (refined := each.refine_member(receiver, file, expr, found)) is not None:
-                return refined
-        return found
+    def refine_member(self, receiver: Value, file: File, expr: Expr, found: Referents) -> Referents | None:
+        return _first(self._covering("refine_member", file), lambda it: it.refine_member(receiver, file, expr, found))
 
     def value_of(self, symbol: Symbol) -> Values | None:
-        for each in self._typing(symbol.file):
-            if values := each.value_of(symbol):
-                return values
-        return None
+        return _first(self._covering("value_of", symbol.file), lambda it: it.value_of(symbol) or None)
 
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
-        for each in self._typing(file):
-            if values := each.result(callee, file, call):
-                return values
-        return None
+        return _first(self._covering("result", file), lambda it: it.result(callee, file, call) or None)
 
     def parameter_type(self, function: Symbol, position: int) -> int | None:
-        return next(
-            filter(None, (each.parameter_type(function, position) for each in self._typing(function.file))), None
-        )
+        return _first(self._covering("parameter_type", function.file), lambda it: it.parameter_type(function, position))
 
     def takes_fields(self, class_: Symbol) -> bool:
-        return any(each.takes_fields(class_) for each in self._typing(class_.file))
+        return any(each.takes_fields(class_) for each in self._covering("takes_fields", class_.file))
 
     def absence(self, site: Reference) -> Certainty | None:
-        answers = (each.absence(site) for each in self._typing(site.file))
-        return next((each for each in answers if each is not None), None)
+        return _first(self._covering("absence", site.file), lambda it: it.absence(site))
+
+    def stands_for(self, file: File, call: Expr) -> Referents | None:
+        return _first(self._used_by("stands_for", file), lambda it: it.stands_for(file, call))
+
+    # Members that a framework writes
 
     def _members_of(self, class_: Symbol) -> dict[str, list[Symbol]]:
+        """A framework may ask about a class while it writes that one's members, and then sees those so far."""
         if class_ not in self._members:
             found = self._members[class_] = {}
-            for framework in self._used_by(class_.file, self._writing):
+            for framework in self._used_by("members", class_.file):
                 for key, member in framework.members(class_):
                     found.setdefault(key, []).append(member)
         return self._members[class_]
@@ -159,14 +113,12 @@ class Frameworks(Plugins):
         members += (each for builder in builders for same in self._members_of(builder).values() for each in same)
         return [each for each in members if (each.file, each.number) == (field.file, field.number)]
 
-    def stands_for(self, file: File, call: Expr) -> Referents | None:
-        answers = (each.stands_for(file, call) for each in self._used_by(file, self._wrapping))
-        return next((each for each in answers if each is not None), None)
+    # Decorators
 
     def effect(self, symbol: Symbol) -> Effect:
         """Of several decorators, the one that changes the most decides."""
         binding = symbol.binding
-        if not (binding.decorators and (binding.has(Flag.DECORATED) or any(self._used_by(symbol.file, self._all)))):
+        if not (binding.decorators and (binding.has(Flag.DECORATED) or self._used_by("effects", symbol.file))):
             return super().effect(symbol)
         effects = [self._effect_of(symbol.file, each) for each in binding.decorators]
         return max(effect_of_flags(binding.flags & ~Flag.DECORATED), *effects)
@@ -175,16 +127,17 @@ class Frameworks(Plugins):
         resolver = self._resolvers(file)
         names = resolver.names.qualified_names(file, file.facts.exprs[decorator].of)
         for name in names:
-            for framework in self._all:
-                if framework.owns(name) and (effect := framework.effect(name)):
+            for each in _with_hook("effects"):
+                if (effect := each.effects.get(name.rpartition(".")[2])) and self._all[each].owns(name):
                     return effect
-        effects = (effect_of_flags(resolver.rules.flags_of_decorator(name)) for name in names or [""])
-        return min(effects)
+        return min(effect_of_flags(resolver.rules.flags_of_decorator(name)) for name in names or [""])
 
 
-def _tells_types(framework: type[Framework]) -> bool:
-    hooks = ("refine_member", "value_of", "result", "takes_fields", "absence")
-    return any(getattr(framework, each) is not getattr(Framework, each) for each in hooks)
+def _first(asked: list[Framework], ask: Callable[[Framework], _Answer | None]) -> _Answer | None:
+    for each in asked:
+        if (answer := ask(each)) is not None:
+            return answer
+    return None
 
 
 def frameworks_of(resolvers: Resolvers) -> Frameworks:

@@ -13,7 +13,6 @@ from acdc_mcp.facts.model import HOLE, TOP, Kind, Op, Use
 from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.http import ANY, ROUTE, ROUTE_NAME
 from acdc_mcp.frameworks.links import Link, Linked, LinkKind, doubted, holding
-from acdc_mcp.frameworks.reading import calls_of, decorators_of
 from acdc_mcp.index.roles import Role
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File, join
@@ -44,7 +43,7 @@ class _Members(LinkKind):
         return [provided.key]
 
     def files(self, provided: Link) -> Iterable[File]:
-        dialects = [each for each in _DIALECTS if provided.file.name.endswith(each.code)]
+        dialects = [each for each in _DIALECTS if provided.file.family == each.family]
         return [it for it in super().files(provided) if _dialect(it) in dialects]
 
     def index(self, key: str) -> Hashable:
@@ -71,8 +70,8 @@ TEMPLATE, FILTER, MEMBER = _Templates("template"), LinkKind("filter"), _Members(
 
 
 class _Dialect(NamedTuple):
-    code: tuple[str, ...]
-    """The extensions of the code whose members it reads."""
+    family: str
+    """The family of the languages whose members it reads."""
     stretch: bytes
     """Matches a stretch of code in the template's text, or else a comment, which has no group."""
     links: Mapping[LinkKind, bytes]
@@ -81,7 +80,7 @@ class _Dialect(NamedTuple):
 _NAME, _QUOTED = rb"(?P<key>[A-Za-z_]\w*)", rb"""["'](?P<key>[\w./: -]+)["']"""
 _READ = rb"(?:\b(?P<owner>\w+)|[])])[?&!]?\.(?=%s)" % _NAME
 _JINJA = _Dialect(
-    (".py",),
+    "python",
     rb"\{#.*?#\}|\{% *comment\b.*?endcomment *%\}|(\{\{.*?\}\}|\{%.*?%\})",
     {
         TEMPLATE: rb"\b(?:extends|include|import|from)\s+" + _QUOTED,
@@ -91,7 +90,7 @@ _JINJA = _Dialect(
     },
 )
 _ERB = _Dialect(
-    (".rb",),
+    "ruby",
     rb"<%#.*?%>|(<%.*?%>)",
     {
         TEMPLATE: rb"\brender[ (]\s*(?::?(?:partial|template|layout)(?::| =>)\s*)?" + _QUOTED,
@@ -101,7 +100,7 @@ _ERB = _Dialect(
     },
 )
 _THYMELEAF = _Dialect(
-    (".java", ".kt"),
+    "jvm",
     rb"""<!--[^/].*?-->|(\b(?:th|layout)[:-][\w-]+=(?:"[^"]*"|'[^']*')|\[\[.*?\]\])""",
     {
         TEMPLATE: rb"""(?:~\{\s*|(?:replace|insert|include|decorate)=["'](?!~))(?P<key>[\w/-]+)(?=\s*(?:::|[}"']))""",
@@ -109,7 +108,7 @@ _THYMELEAF = _Dialect(
         MEMBER: rb"(?:\b(?P<owner>\w+)\??\.|[])]\.|\*\{)(?=%s)" % _NAME,
     },
 )
-_SCRIPTS = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".vue", ".svelte")
+_SCRIPTS = "ecmascript"
 _NO_MARKUP = rb"<!--.*?-->|<script\b.*?</script>|<style\b.*?</style>|"
 _SCRIPT_NAMES: dict[LinkKind, bytes] = {MEMBER: rb"(?:(?P<owner>\b\w+|[])])[?!]?\.|(?<![\w.@-])\$?)(?=%s)" % _NAME}
 _VUE = _Dialect(
@@ -139,19 +138,18 @@ def _key(name: str) -> str:
 
 class Templates(Framework):
     words = ("django", "flask", "jinja2", "Jinja2Templates", "springframework", "Rails")
-    extensions = (".py", ".java", ".kt", ".rb")
-    registers = (TEMPLATE, FILTER, MEMBER)
+    registers = (TEMPLATE, FILTER)
     kinds = (TEMPLATE, FILTER, MEMBER, ROUTE, ROUTE_NAME)
 
-    def holders(self, source: Name) -> list[File]:
-        scripts = holding(self.resolvers.project, "script", source)
-        return super().holders(source) or [each for each in scripts if each.name.endswith((".vue", ".svelte"))]
+    def holders(self, source: Name) -> Iterator[File]:
+        yield from (each for each in super().holders(source) if each.family in ("python", "jvm", "ruby"))
+        yield from (each for each in self.holding("script", source) if each.traits.is_markup)
 
     def providers(self, source: Name) -> Iterable[File]:
-        project = self.resolvers.project
-        files = [project.file(source, it) for it in project.paths(source) if _ROOT.search(it) or "app/helpers/" in it]
-        files += (it for each in ("Library", *_REGISTERS[5:]) for it in holding(project, each, source))
-        return [each for each in dict.fromkeys(files) if each]
+        named = (each for each in self.project.paths(source) if _ROOT.search(each) or "app/helpers/" in each)
+        files = [self.project.file(source, each) for each in named]
+        files += (it for each in ("Library", *_REGISTERS[5:]) for it in self.holding(each, source))
+        return filter(None, dict.fromkeys(files))
 
     def provides(self, file: File) -> Iterator[Link]:
         if not file.has_facts:
@@ -161,13 +159,13 @@ class Templates(Framework):
         is_helper = "app/helpers/" in file.path
         for symbol in symbols_in(file, Kind.FUNCTION):
             names = [symbol.binding.name] if is_helper else []
-            for each in decorators_of(self.resolvers, symbol, _REGISTERS):
+            for each in self.decorators(symbol, *_REGISTERS):
                 given = each.option("name") if each.method == "inclusion_tag" else each.argument(0, "name")
                 names.append(given.text or symbol.binding.name)
             yield from (Link(FILTER, each, file, symbol.binding.at, target=symbol) for each in names)
-        for call in calls_of(self.resolvers, file, _REGISTERS):
+        for call in self.calls(file, *_REGISTERS):
             if call.receiver.value.method == "Library" or "template" in call.method:
-                name = next((it.text for it in (call.option("name"), *call.arguments) if it.expr.op is Op.STRING), "")
+                name = next((it.text for it in (call.option("name"), *call.arguments) if it.op is Op.STRING), "")
                 functions = filter(is_function, (it for each in call.arguments for it in each.symbols))
                 yield from (Link(FILTER, name or it.binding.name, file, call.at, target=it) for it in functions)
 
@@ -176,11 +174,12 @@ class Templates(Framework):
         if not isinstance(target, Symbol) or target.file.roles & Role.TEST or not (name := target.binding.name):
             return
         owner = self.resolvers(target.file).members.owner(target)
-        if owner or (target.binding.scope == TOP and target.file.name.endswith(_SCRIPTS)):
-            bean = re.fullmatch(r"(?:get|is)([A-Z])(\w*)", name) if target.file.name.endswith(_THYMELEAF.code) else None
+        if owner or (target.binding.scope == TOP and target.file.family == _SCRIPTS):
             use = Use.CALL if is_function(target) else Use.READ
-            for each in [name, bean[1].lower() + bean[2]] if bean else [name]:
-                yield Link(MEMBER, each, target.file, target.binding.at, target=target, use=use, holder=owner)
+            link = Link(MEMBER, name, target.file, target.binding.at, target=target, use=use, holder=owner)
+            yield link
+            if target.file.family == "jvm" and (bean := re.fullmatch(r"(?:get|is)([A-Z])(\w*)", name)):
+                yield link._replace(key=bean[1].lower() + bean[2])
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         if kind is TEMPLATE and file.has_facts:

@@ -106,7 +106,8 @@ class Names:
         found: list[Referent] = []
         for each in receivers:
             members = self._memory.settled(self._members.find, each, expr.name, use, file)
-            found += self._plugins.refine_member(each, file, expr, members) or members
+            refined = self._plugins.refine_member(each, file, expr, members)
+            found += members if refined is None else refined
         return found
 
     # Imports and aliases

@@ -8,8 +8,7 @@ from acdc_mcp.analysis.checks.checker import Break
 from acdc_mcp.analysis.checks.rules.missing import MISSING
 from acdc_mcp.analysis.leftovers.records import is_record
 from acdc_mcp.facts.model import Kind, Region
-from acdc_mcp.frameworks.links import Link
-from acdc_mcp.frameworks.resolved import Resolved
+from acdc_mcp.frameworks.links import Link, Resolved
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.semantics.project import File
 from acdc_mcp.syntax.mentions import occurrences

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from acdc_mcp.facts.model import NONE, Expr, Kind, Op, Use
 from acdc_mcp.frameworks.django.settings import settings_named
-from acdc_mcp.frameworks.links import holding
-from acdc_mcp.frameworks.models import Models, declaration, rows_in
-from acdc_mcp.frameworks.reading import Node, calls_of, initializer
+from acdc_mcp.frameworks.models import Models, rows_in
+from acdc_mcp.frameworks.reading import Node
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import (
@@ -34,12 +33,12 @@ _CHAINING = re.compile(
 )
 _SINGLE = re.compile(r"a?(?:get|create|first|last|earliest|latest)|get_by_natural_key|create_(?:super)?user|__anext__")
 _MANAGERS = {"django.Manager", "django.BaseManager", "django.QuerySet", "django.BaseUserManager", "django.UserManager"}
+_FIELD = re.compile(rb"(?m)^\s+\w+ = models\.\w+(?:Field|Key)\(")
 _RELATIONS = ("ForeignKey", "OneToOneField", "ManyToManyField")
 
 
 class DjangoModels(Models):
     packages = words = ("django",)
-    kinds = ()
     roots = {"django.Model", "django.AbstractUser", "django.AbstractBaseUser", "django.User"}  # noqa: RUF012
     supplied = (
         r"_\w+|pk|id|objects|a?(?:save|delete|refresh_from_db)|save_base|from_db|(?:full_)?clean(?:_fields)?|check"
@@ -48,14 +47,10 @@ class DjangoModels(Models):
     )
     adding = r"""(?s)(?:annotate|alias)\(.{0,600}?\bNAME=|(?:related_name=|to_attr=|add_to_class\()\s*["']NAME["']"""
 
-    def is_model(self, value: Value) -> bool:
+    def declares_model(self, value: Value) -> bool:
         """A base class may be in a package that is not installed, so a field tells too."""
-        return self.resolvers.memory.settled(self._is_model, value)
-
-    def _is_model(self, value: Value) -> bool:
-        texts = (each for each in map(declaration, self.classes(value)) if " = models." in each)
-        has_field = (re.search(r"(?m)^\s+\w+ = models\.\w+(?:Field|Key)\(", each) for each in texts)
-        return super().is_model(value) or (not self.bases(value) & {"django.Migration"} and any(has_field))
+        has_field = (_FIELD.search(each.text) for each in self.classes(value) if b" = models." in each.text)
+        return super().declares_model(value) or ("django.Migration" not in self.bases(value) and any(has_field))
 
     def is_closed(self, model: Value) -> bool:
         """The fields of Django's own users are known only where it is installed."""
@@ -65,7 +60,7 @@ class DjangoModels(Models):
         if class_.binding.body == NONE or not class_.binding.supertypes:
             return
         for name, (number, *_) in class_.file.facts.scopes[class_.binding.body].names.items():
-            call = initializer(self.resolvers, Symbol(class_.file, number))
+            call = self.initializer(Symbol(class_.file, number))
             if call.method.endswith(("Key", "OneToOneField")):
                 yield f"{name}_id", Generated(class_.file, number, class_.number, f"{name}_id", kind=Kind.VARIABLE)
             if call.method.endswith("Field") and call.option("choices"):
@@ -73,13 +68,13 @@ class DjangoModels(Models):
 
     def value_of(self, symbol: Symbol) -> Values | None:
         """An instance holds a field's value, and not the field."""
-        call = initializer(self.resolvers, symbol)
+        call = self.initializer(symbol)
         if not (call.is_call and (owner := self.model_around(symbol))):
             return None
         if call.method.endswith(_RELATIONS):
             related = self._related(call, owner)
             return self._rows(call.file, related) if call.method.endswith("ManyToManyField") else related
-        made = self.resolvers(call.file).types.of(call.file, call.number)
+        made = call.types
         if call.method.endswith("Manager") or any(self.bases(each) & _MANAGERS for each in made):
             return self._rows(call.file, (TypeVariable(owner),), made)
         if call.method.endswith("Field") and symbol.binding.type == NONE:
@@ -88,12 +83,12 @@ class DjangoModels(Models):
 
     def _related(self, field: Node, owner: Symbol) -> Values:
         to = field.argument(0, "to")
-        if to.expr.name == "AUTH_USER_MODEL":
+        if to.name == "AUTH_USER_MODEL":
             return self.user(field.file)
         return (Object(owner),) if to.text == "self" else self.model_named(to) or ANYTHING
 
     def user(self, file: File) -> Values:
-        chosen = [initializer(self.resolvers, each) for each in settings_named(file, "AUTH_USER_MODEL")]
+        chosen = [self.initializer(each) for each in settings_named(file, "AUTH_USER_MODEL")]
         if not chosen:
             return self._own_class(file, "django.contrib.auth.models", "User")
         return union(self.model_named(each) or ANYTHING for each in chosen)
@@ -129,13 +124,12 @@ class DjangoModels(Models):
         for file in self._holding(name, manager.file.source):
             for field in (Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.initializer != NONE):
                 owner = field.container
-                if owner and re.search(rf"\b{name}\b", declaration(field)) and self.is_model(Object(owner)):
+                if owner and re.search(rf"\b{name}\b", field.text.decode()) and self.is_model(Object(owner)):
                     found.add(Object(owner))
         return tuple(found) if len(found) == 1 else ANYTHING
 
     def _holding(self, word: str, source: Name) -> list[File]:
-        files = holding(self.resolvers.project, word, source)
-        return [each for each in files if each.name.endswith(".py") and "/migrations/" not in each.path]
+        return [each for each in self.holding(word, source) if "/migrations/" not in each.path]
 
     def subject_of(self, value: Value) -> Values:
         """Gives the model that a form, a serializer, a view or an admin class is set up for."""
@@ -161,7 +155,7 @@ class DjangoModels(Models):
         if expr.name in ("__iter__", "__aiter__") and (model := self.model_of(receiver)):
             return self.member_of_rows(self._rows(file, model)[0], file, expr)
         if not self.is_model(receiver):
-            return self.subject_of(receiver) or None if expr.name in ("instance", "object") else None
+            return (self.subject_of(receiver) or None) if expr.name in ("instance", "object") else None
         if expr.name in ("objects", "_default_manager", "_base_manager") and receiver.level:
             managers = self.resolvers(file).types.of_referents(declared) if declared else ()
             return self._rows(file, shifted((receiver,), -1), managers)
@@ -179,29 +173,28 @@ class DjangoModels(Models):
         found = []
         files = self._holding(name.removesuffix(suffix), source)
         for file in (each for each in files if any(it.encode() in each.text for it in _RELATIONS)):
-            for call in calls_of(self.resolvers, file, _RELATIONS):
-                if (number := file.facts.scopes[call.of.expr.scope].binding) != NONE:
-                    ending = "" if call.method == "OneToOneField" else suffix
-                    default = file.facts.bindings[number].name.lower() + ending
+            for call in self.calls(file, *_RELATIONS):
+                if owner := call.container:
+                    default = owner.binding.name.lower() + ("" if call.method == "OneToOneField" else suffix)
                     names = ("related_name",) if suffix else ("related_query_name", "related_name")
                     if name == (call.option(*names).text or default):
-                        found.append((call, Symbol(file, number)))
+                        found.append((call, owner))
         return found
 
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
-        function = Node(self.resolvers, file, call.of)
-        name, types = function.expr.name, self.resolvers(file).types
+        function = self.node(file, call.of)
+        name, types = function.name, self.resolvers(file).types
         if call.op is not Op.CALL or not name:
             return None
         if name == "get_user_model":
             return shifted(self.user(file), 1)
-        if name == "get_model" and function.of.expr.name == "apps" and "/migrations/" not in file.path:
-            given = [each for each in map(function.beside, call.args) if each.expr.op is Op.STRING]
+        if name == "get_model" and function.of.name == "apps" and "/migrations/" not in file.path:
+            given = [each for each in map(function.beside, call.args) if each.op is Op.STRING]
             return shifted(self.class_named(file, ".".join(each.text for each in given)), 1)
         if name.endswith("_or_404") and call.args and any(map(self.owns, function.imported_as)):
             model = union(self.model_of(it) or shifted((it,), -1) for it in types.of(file, call.args[0]))
             return self._rows(file, model) if "list" in name else model
-        if function.expr.op is not Op.MEMBER:
+        if function.op is not Op.MEMBER:
             return None
         answers = [self._result_on(each, name, file, call) for each in function.of.types]
         return union(each or ANYTHING for each in answers) if any(answers) else None

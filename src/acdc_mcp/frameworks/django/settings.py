@@ -5,9 +5,7 @@ from collections.abc import Iterator
 
 from acdc_mcp.facts.model import Expr, Kind, Use
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind, holding
-from acdc_mcp.frameworks.reading import calls_of
-from acdc_mcp.frameworks.resolved import Resolved
+from acdc_mcp.frameworks.links import Link, LinkKind, Resolved, holding
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.sites import Reference
@@ -26,7 +24,7 @@ def settings_named(user: File, name: str) -> list[Symbol]:
 
 class DjangoSettings(Framework):
     packages = words = ("django",)
-    extensions = (".py",)
+    languages = ("python",)
     kinds = (SETTING,)
 
     def _is_setting(self, file: File, expr: Expr) -> bool:
@@ -34,21 +32,19 @@ class DjangoSettings(Framework):
         return expr.name.isupper() and "django.conf.settings" in names.imported_as(file, expr.of)
 
     def refine_member(self, receiver: Value, file: File, expr: Expr, found: Referents) -> Referents | None:
-        return list(map(Found, settings_named(file, expr.name))) or None if self._is_setting(file, expr) else None
+        return (list(map(Found, settings_named(file, expr.name))) or None) if self._is_setting(file, expr) else None
 
     def absence(self, site: Reference) -> Certainty | None:
         """Django may have a default for it."""
         return Certainty.HINT if self._is_setting(site.file, site.expr) else None
 
-    def offers(self, target: Linked) -> Iterator[Link]:
-        if isinstance(target, Symbol) and target.binding.name.isupper() and _MODULE.search(target.file.path):
-            yield SETTING.offered(target)
+    def can_name(self, symbol: Symbol) -> bool:
+        return symbol.binding.name.isupper() and bool(_MODULE.search(symbol.file.path))
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
-        for call in calls_of(self.resolvers, file, ("override_settings", "settings", "getattr", "hasattr")):
-            is_read = call.method.endswith("attr")
-            if not is_read or "django.conf.settings" in call.argument(0).imported_as:
-                for node in [call.argument(1)] if is_read else call.keywords:
-                    if node.expr.name.isupper():
-                        for each in settings_named(file, node.expr.name):
-                            yield node.link(SETTING, each, Use.READ if is_read else Use.WRITE)
+        readers = self.calls(file, "getattr", "hasattr")
+        names = [(it.argument(1), Use.READ) for it in readers if "django.conf.settings" in it.argument(0).imported_as]
+        names += ((it, Use.WRITE) for each in self.calls(file, "override_settings", "settings") for it in each.keywords)
+        for node, use in names:
+            if node.name.isupper():
+                yield from (node.link(SETTING, each, use) for each in settings_named(file, node.name))

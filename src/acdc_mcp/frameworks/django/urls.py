@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from acdc_mcp.facts.model import HOLE, TOP, Kind, Op, Use
 from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.http import ANY, Entry, Routing, handler_of
-from acdc_mcp.frameworks.reading import Node, calls_of, decorators_of, initializer
+from acdc_mcp.frameworks.reading import Node
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Module, Symbol, declared_in
+from acdc_mcp.semantics.values import Module, Object, Symbol, declared_in, symbols_in, top_level
 
 _STATEMENT = re.compile(rb"(?m)^[ \t]*(\w+)(?: \+?= |: [^=\n]+= |\.(?:append|extend|insert)\()")
 _ACTIONS = {
@@ -28,16 +28,15 @@ class DjangoUrls(Routing):
     """A router is one assignment of a variable, or else the call that holds a list of patterns."""
 
     packages = ("django.urls", "django.conf.urls", "rest_framework.routers", "rest_framework_nested")
-    words, extensions = ("urlpatterns", "urls", "routers"), (".py",)
+    words, languages = ("urlpatterns", "urls", "routers"), ("python",)
 
     def is_used_by(self, file: File) -> bool:
         is_spelled = re.search(rb"\b(?:re_)?path\(\s*r?['\"]|\.register\(\s*r?['\"]", file.text)
         return b"urlpatterns" in file.text or bool(is_spelled and super().is_used_by(file))
 
     def entries(self, file: File) -> Iterator[Entry]:
-        named = calls_of(self.resolvers, file, ("path", "re_path", "url"))
-        calls = [each for each in named if any(map(self.owns, each.imported_as))]
-        variables = [Symbol(file, at) for at, each in enumerate(file.facts.bindings) if each.kind is Kind.VARIABLE]
+        calls = [each for each in self.calls(file, "path", "re_path", "url") if any(map(self.owns, each.imported_as))]
+        variables = symbols_in(file, Kind.VARIABLE)
         statements: list[tuple[int, Symbol]] = []
         for match in _STATEMENT.finditer(file.text):
             assigned = [it for it in variables if it.binding.name == match[1].decode() and it.binding.at < match.end()]
@@ -52,18 +51,18 @@ class DjangoUrls(Routing):
             text, view = call.argument(0, "route", "regex").text, call.argument(1, "view")
             pattern = paths.declared(text) if call.method == "path" else paths.from_regex(text)
             entry = Entry(router_at(call.at), pattern, call.at, name=call.argument(3, "name").text)
-            if view.method == "include" or view.expr.name == "urls" or view.expr.op is Op.LIST:
+            if view.method == "include" or view.name == "urls" or view.op is Op.LIST:
                 yield from self._included(entry, call, view)
             else:
                 is_open = call.method != "path" and not text.endswith(("$", r"\Z"))
                 yield from self._views(entry._replace(path=pattern + (paths.part("", ".*") if is_open else "")), view)
         own = {each.binding.name for each in variables}
         lists = (it for name, it in file.header.references.items() if name in own or _LIST.search(name))
-        for node in (Node(self.resolvers, file, it) for each in lists for it in each):
+        for node in (self.node(file, it) for each in lists for it in each):
             router = router_at(node.at)
             if isinstance(router, Symbol) and _LIST.search(router.binding.name):  # as in `urlpatterns += router.urls`
                 yield from (Entry(router, "", node.at, child=each) for each in self._routers(node))
-        for call in calls_of(self.resolvers, file, ("register",)):
+        for call in self.calls(file, "register"):
             yield from self._view_set(call)
 
     def root(self, router: Hashable) -> tuple[str, str]:
@@ -71,32 +70,31 @@ class DjangoUrls(Routing):
         return HOLE if isinstance(router, Symbol) and router.binding.name != "urlpatterns" else "", ""
 
     def _routers(self, node: Node) -> list[Hashable]:
-        found = (node.of.symbols or node.symbols) if node.expr.name == "urls" else node.symbols
+        found = (node.of.symbols or node.symbols) if node.name == "urls" else node.symbols
         return [each for each in found if each.binding.kind is Kind.VARIABLE]
 
     def _included(self, entry: Entry, call: Node, include: Node) -> Iterator[Entry]:
         given, space = include.argument(0, "arg") if include.is_call else include, include.argument(1, "namespace").text
-        if len(given.items) == 2 and given.items[1].expr.op is Op.STRING:
+        if len(given.items) == 2 and given.items[1].op is Op.STRING:
             given, space = given.items[0], space if include.is_call and space else given.items[1].text
-        resolver, children = self.resolvers(given.file), [call, *self._routers(given)]
-        modules = resolver.types.of(given.file, given.number)
-        if given.value.expr.op is Op.STRING:
+        resolver, children, modules = given.resolver, [call, *self._routers(given)], given.types
+        if given.value.op is Op.STRING:
             modules = resolver.rules.module(given.file, given.text)
         elif given.is_call:
             yield entry._replace(path=entry.path + HOLE, name="")
         for file in (it for each in modules if isinstance(each, Module) for it in each.files):
             lists = resolver.names.in_scope(file, TOP, "urlpatterns", Use.READ)
             children += (each.symbol for each in declared_in(resolver.names.ends(lists, Use.READ)))
-            for number in file.facts.scopes[TOP].names.get("app_name", ()):
-                space = space or initializer(self.resolvers, Symbol(file, number)).text
+            for app_name in top_level(file, "app_name"):
+                space = space or self.initializer(app_name).text
         yield from (entry._replace(child=each, name=f"{space}:" if space else "") for each in children)
 
     def _views(self, entry: Entry, view: Node) -> Iterable[Entry]:
         entry = entry._replace(handler=(class_ := handler_of(view)))
         if not class_ or class_.binding.kind is not Kind.CLASS:
             return [entry]
-        actions = view.value.argument(0) if view.value.method == "as_view" else view.beside(0)
-        if fields := view.file.facts.fields(actions.expr):
+        actions = view.value.argument(0)
+        if view.value.method == "as_view" and (fields := actions.file.facts.fields(actions.expr)):
             return [self._action(entry, class_, it.upper(), actions.option(it).text) for it in fields]
         is_plain = all(map(_PLAIN_BASES.fullmatch, self._bases(class_)))
         return dict.fromkeys([*self.by_verb(entry), *(() if is_plain else [entry])])
@@ -106,7 +104,7 @@ class DjangoUrls(Routing):
 
     def _bases(self, class_: Symbol) -> list[str]:
         """Names the bases that the class and its own ancestors take from packages."""
-        own = self.own_classes(class_)
+        own = self.own_classes(Object(class_))
         written = {each.file.facts.exprs[it].name for each in own for it in each.binding.supertypes}
         return sorted(written - {each.binding.name for each in own})
 
@@ -116,7 +114,7 @@ class DjangoUrls(Routing):
             return
 
         def setting(name: str) -> Node:
-            return initializer(self.resolvers, it) if (it := self.method_of(class_, name)) else call.beside(0)
+            return self.initializer(it) if (it := self.method_of(class_, name)) else call.beside(0)
 
         slash = "" if re.search(r"trailing_slash\s*=\s*False", made.written) else "/"
         name = call.argument(2, "basename", "base_name").text or setting("queryset").written.partition(".")[0].lower()
@@ -132,9 +130,9 @@ class DjangoUrls(Routing):
         for action, (method, is_detail, supplier) in _ACTIONS.items():
             if self.method_of(class_, action) or any(re.search(supplier, each) for each in bases):
                 yield self._action(entry(is_detail, "", "detail" if is_detail else "list"), class_, method, action)
-        for owner in self.own_classes(class_):
-            for member in (it for each in members.names(owner) for it in members.own(owner, each, Use.READ)):
-                for each in decorators_of(self.resolvers, member, ("action",)):
+        for owner in self.own_classes(Object(class_)):
+            for member in members.all_own(owner, Use.READ):
+                for each in self.decorators(member, "action"):
                     action, is_detail = member.binding.name, bool(re.search(r"detail\s*=\s*True", each.written))
                     path = paths.from_regex(each.option("url_path").text or action)
                     found = entry(is_detail, path, each.option("url_name").text or action.replace("_", "-"))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from acdc_mcp.facts.model import Kind, Op
 from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.http import ANY, Entry, Routing
-from acdc_mcp.frameworks.reading import VERBS, Node, calls_of
+from acdc_mcp.frameworks.reading import VERBS, Node, singular_of
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File, join
 from acdc_mcp.semantics.values import symbols_in
@@ -37,30 +37,27 @@ class _Scope(NamedTuple):
 
 
 class RailsRoutes(Routing):
-    packages = words = ("Rails",)
     ending = paths.part("", r"(?:\.[^/.]+)?/?")
 
     def holders(self, source: Name) -> list[File]:
-        return [each for each in self.resolvers.project.ending("config/routes.rb") if each.source == source]
+        return [each for each in self.project.ending("config/routes.rb") if each.source == source]
 
     def providers(self, source: Name) -> list[File]:
-        project, found = self.resolvers.project, self.holders(source)
-        return [
-            *found,
-            *(it for each in found for it in project.files_in(source, f"{each.folder}/routes") if it.has_facts),
-        ]
+        found = self.holders(source)
+        drawn = (it for each in found for it in self.project.files_in(source, f"{each.folder}/routes"))
+        return [*found, *(each for each in drawn if each.has_facts)]
 
     def entries(self, file: File) -> Iterator[Entry]:
         around = [(len(file.text), _Scope())]
-        for call in sorted(calls_of(self.resolvers, file, [*_BLOCKS, *VERBS, "match", "root"]), key=lambda it: it.at):
+        for call in sorted(self.calls(file, *_BLOCKS, *VERBS, "match", "root"), key=lambda it: it.at):
             around = [each for each in around if each[0] > call.at]
             scope = around[-1][1]
-            if call.receiver and call.receiver.expr.op is not Op.THIS:
+            if call.receiver and call.receiver.op is not Op.THIS:
                 continue
             if call.method not in _BLOCKS:
                 yield from self._route(call, _within(scope, call.option("on").text))
                 continue
-            for name in [each.text for each in call.arguments if each.expr.op is Op.STRING] or [""]:
+            for name in [each.text for each in call.arguments if each.op is Op.STRING] or [""]:
                 inner = _entered(scope, call, name)
                 around.append((call.expr.end, inner))
                 if call.method.startswith("resource"):
@@ -81,7 +78,7 @@ class RailsRoutes(Routing):
             path, to = "", to or call.argument(0)
         elif not call.arguments and call.expr.args:  # `get "a" => "b#c"`
             first = call.beside(call.expr.args[0])
-            path, to = first.expr.name or first.argument(0).text, first.of
+            path, to = first.name or first.argument(0).text, first.of
         word = path.strip("/") if re.fullmatch(r"[\w/-]+", path) else ""
         controller, _, action = (to.text if to else word.replace("/", "#").replace("-", "_")).rpartition("#")
         if not to:
@@ -98,7 +95,7 @@ class RailsRoutes(Routing):
         """An action without a method only renders its template, and so its controller stands for it."""
         home = join(call.file.path.rpartition("config/")[0].rstrip("/"), f"app/controllers/{controller}_controller.rb")
         class_ = None
-        if file := self.resolvers.project.file(call.file.source, home):
+        if file := self.project.file(call.file.source, home):
             classes = symbols_in(file, Kind.CLASS)
             class_ = next((each for each in classes if each.binding.name.endswith("Controller")), None)
         handler = class_ and (self.method_of(class_, action) or class_)
@@ -130,6 +127,6 @@ def _entered(scope: _Scope, call: Node, name: str) -> _Scope:
         plural = re.sub(r"(?<![aeiou])y$", "ie", name).removesuffix("s") + "s"
         inner = dict.fromkeys(("collection", "member"), (path, _name(scope.name, many)))
         return _Scope(path, module, _name(scope.name, many), option("controller", plural), inner, names_first=True)
-    one = re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<!s)s$", "", re.sub("ies$", "y", many))
+    one = singular_of(many)
     inner = {"collection": (path, _name(scope.name, many)), "member": (f"{path}/:{key}", _name(scope.name, one))}
     return _Scope(f"{path}/:{one}_{key}", module, _name(scope.name, one), option("controller", name), inner)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from acdc_mcp.facts.model import Expr, Flag, Op, Use
-from acdc_mcp.frameworks.links import Link, LinkKind
-from acdc_mcp.frameworks.reading import Node, decorators_of
-from acdc_mcp.frameworks.resolved import Naming, Resolved
+from acdc_mcp.frameworks.framework import Framework
+from acdc_mcp.frameworks.links import Link, LinkKind, Resolved
+from acdc_mcp.frameworks.reading import items_in
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import Foreign, Function, Object, Symbol, Value, Values, class_name, declared_in, union
 
@@ -22,16 +22,9 @@ _HOLDERS = {"findById": "Optional", "findAll": "List", "findAllById": "List", "s
 _SINGLE = ("save", "saveAndFlush", "getById", "getOne", "getReferenceById")
 
 
-class SpringData(Naming):
-    words = (
-        "Repository",
-        "JpaRepository",
-        "CrudRepository",
-        "ListCrudRepository",
-        "PagingAndSortingRepository",
-        "MongoRepository",
-    )
-    extensions = (".java", ".kt")
+class SpringData(Framework):
+    words = tuple(f"{each}Repository" for each in ("", "Jpa", "Crud", "ListCrud", "PagingAndSorting", "Mongo"))
+    languages = ("java", "kotlin")
     kinds = (PROPERTY,)
 
     def _entity(self, value: Value) -> Values:
@@ -41,8 +34,8 @@ class SpringData(Naming):
 
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
         """Where Spring's jars are here, they tell."""
-        function = Node(self.resolvers, file, call.of)
-        name, is_unread = function.expr.name, not isinstance(callee, Function) and file.name.endswith(".java")
+        function = self.node(file, call.of)
+        name, is_unread = function.name, not isinstance(callee, Function) and file.language == "java"
         is_inherited = (name in _HOLDERS or name in _SINGLE) and not (name == "findAll" and call.args)
         if not (is_unread and call.op is Op.CALL and is_inherited):
             return None
@@ -51,11 +44,11 @@ class SpringData(Naming):
         return self.resolvers(file).names.builtin(_HOLDERS[name], entity) if name in _HOLDERS else entity
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
-        if not (file.name.endswith(self.extensions) and b"Repository<" in file.text):
+        if b"Repository<" not in file.text:
             return
         for method in (Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.has(Flag.ABSTRACT)):
             prefix, owner = _DERIVED.match(method.binding.name), method.container
-            if prefix and owner and not decorators_of(self.resolvers, method, ("Query", "NativeQuery", "Override")):
+            if prefix and owner and not self.decorators(method, "Query", "NativeQuery", "Override"):
                 for clause in _CLAUSE.finditer(method.binding.name, prefix.end()):
                     at = method.binding.at + clause.start("path")
                     yield from self._path(self._entity(Object(owner)), clause["path"], file, at)
@@ -69,15 +62,12 @@ class SpringData(Naming):
             name = path[0].lower() + path[1:end]
             for found in declared_in(resolver.members.inherited(entity[0], name, Use.READ))[:1]:
                 yield Link(PROPERTY, name, file, at, path[:end], found.symbol, use=Use.READ)
-                held = union(
-                    it.args[0] if isinstance(it, Object) and it.args else (it,)
-                    for it in resolver.types.of_referents([found])
-                )
+                held = items_in(resolver.types.of_referents([found]))
                 rest = path[end:].lstrip("_")
                 yield from self._path(held, rest, file, at + len(path) - len(rest))
                 return
         name = _KEYWORDS.sub("", path[1:])
-        has_getter = declared_in(resolver.members.inherited(entity[0], f"get{path[0]}{name}", Use.CALL))
+        has_getter = self.methods(entity[0].symbol, f"get{path[0]}{name}")
         has_query = b"@NamedQuer" in entity[0].symbol.file.text
         is_read = not has_query and all(isinstance(each, Object) for each in resolver.members.lineage(entity[0]))
         link = Link(PROPERTY, path[0].lower() + name, file, at, path[0] + name, is_missing=True)

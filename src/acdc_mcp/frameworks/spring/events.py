@@ -5,11 +5,9 @@ from collections.abc import Iterator
 
 from acdc_mcp.facts.model import Kind
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, LinkKind
-from acdc_mcp.frameworks.reading import calls_of, decorators_of
-from acdc_mcp.frameworks.resolved import Event
+from acdc_mcp.frameworks.links import Event, Link, LinkKind
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Object, class_name, symbols_in
+from acdc_mcp.semantics.values import class_name, symbols_in
 
 _PUBLISHING = ("publishEvent", "registerEvent", "multicastEvent")
 EVENT = Event("event", senders={"event": _PUBLISHING})
@@ -18,13 +16,13 @@ EVENT = Event("event", senders={"event": _PUBLISHING})
 class SpringEvents(Framework):
     packages = ("org.springframework",)
     words = ("EventListener", "TransactionalEventListener", "ApplicationModuleListener", "onApplicationEvent")
-    extensions = (".java", ".kt")
-    kinds = (EVENT,)
+    languages = ("java", "kotlin")
+    registers = kinds = (EVENT,)
 
     def provides(self, file: File) -> Iterator[Link]:
         types = self.resolvers(file).types
         for method in symbols_in(file, Kind.FUNCTION):
-            binding, annotations = method.binding, decorators_of(self.resolvers, method, self.words)
+            binding, annotations = method.binding, self.decorators(method, *self.words)
             if annotations or binding.name == "onApplicationEvent":
                 names = [it for each in annotations for it in re.findall(r"(\w+)(?:\.|::)class", each.written)]
                 written = (file.facts.bindings[each].type for each in binding.parameters)
@@ -33,9 +31,7 @@ class SpringEvents(Framework):
                     yield Link(EVENT, f"event {heard}", file, binding.at, target=method)
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
-        for call in calls_of(self.resolvers, file, _PUBLISHING):
-            resolver = self.resolvers(file)
-            for event in resolver.types.concrete(call.argument(0).types):
-                lineage = resolver.members.lineage(event) if isinstance(event, Object) else (event,)
-                for name in list(filter(None, map(class_name, lineage))) or [""]:
+        for call in self.calls(file, *_PUBLISHING):
+            for event in call.resolver.types.concrete(call.argument(0).types):
+                for name in list(filter(None, map(class_name, self.lineage(event)))) or [""]:
                     yield Link(EVENT, f"event {name}", file, call.of.at, call.method)

@@ -5,8 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from acdc_mcp.facts.model import Flag, Kind, Use
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named, holding
-from acdc_mcp.frameworks.reading import calls_of, decorated_in
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named, read_at
 from acdc_mcp.languages.outlines import outline
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
@@ -43,13 +42,13 @@ def _covers(key: str, other: str) -> bool:
 SETTING, BOUND = _Settings("setting"), _Settings("bound field")
 _FILE = re.compile(r"(?:application|bootstrap)[\w.-]*\.(?:ya?ml|properties)")
 _PLACEHOLDER = re.compile(rb"\$\{([\w.\[\]-]+)[:}]")
+_CODE = ("java", "kotlin")
 _DEEPEST = 4
 
 
 class SpringSettings(Framework):
-    packages, words = (), ("springframework",)
-    extensions = (".java", ".kt")
-    kinds = (SETTING, BOUND)
+    words = ("springframework",)
+    registers, kinds = (BOUND,), (SETTING, BOUND)
 
     def offers(self, target: Linked) -> Iterator[Link]:
         if isinstance(target, File) and _FILE.fullmatch(target.name):
@@ -60,12 +59,11 @@ class SpringSettings(Framework):
                 yield Link(SETTING, name if name.isupper() else target.full_name, target.file, 0, target=target)
 
     def providers(self, source: Name) -> Iterable[File]:
-        files = holding(self.resolvers.project, "ConfigurationProperties", source)
-        return [each for each in files if each.name.endswith(self.extensions)]
+        return [each for each in self.holding("ConfigurationProperties", source) if each.language in _CODE]
 
     def provides(self, file: File) -> Iterator[Link]:
         if b"ConfigurationProperties" in file.text:
-            for symbol, each in decorated_in(self.resolvers, file, ["ConfigurationProperties"]):
+            for symbol, each in self.decorated(file, "ConfigurationProperties"):
                 yield from self._bound(symbol, each.argument(0, "prefix", "value").text, _DEEPEST)
 
     def _bound(self, symbol: Symbol, key: str, depth: int) -> Iterator[Link]:
@@ -81,23 +79,22 @@ class SpringSettings(Framework):
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         if kind is BOUND:
-            keys = outline(file.path, file.text) if _FILE.fullmatch(file.name) else None
-            if keys:
+            if _FILE.fullmatch(file.name) and (keys := outline(file.path, file.text)):
                 for it in keys.definitions:
                     yield Link(BOUND, it.full_name, file, it.name_span[0], it.name, use=Use.WRITE)
             return
-        is_code = file.name.endswith((".java", ".kt"))
+        is_code = file.language in _CODE
         if is_code or _FILE.fullmatch(file.name):
             for match in _PLACEHOLDER.finditer(file.text):
-                if not file.name.endswith(".kt") or file.text.endswith(b"\\", 0, match.start()):
-                    yield Link(SETTING, match[1].decode(), file, match.start(1), match[1].decode(), use=Use.READ)
+                if file.language != "kotlin" or file.text.endswith(b"\\", 0, match.start()):
+                    yield read_at(SETTING, file, match)
         if not is_code:
             return
         yield from (each._replace(kind=SETTING, target=None, use=Use.READ) for each in self.provides(file))
-        for call in calls_of(self.resolvers, file, ("getProperty", "getRequiredProperty", "containsProperty")):
+        for call in self.calls(file, "getProperty", "getRequiredProperty", "containsProperty"):
             given = call.argument(0)
             yield Link(SETTING, given.text, file, given.at, given.written, use=Use.READ)
-        for _, each in decorated_in(self.resolvers, file, ("ConditionalOnProperty", "ConditionalOnBooleanProperty")):
+        for _, each in self.decorated(file, "ConditionalOnProperty", "ConditionalOnBooleanProperty"):
             for name in each.argument(0, "name", "value").items:
                 key = f"{each.option('prefix').text.rstrip('.')}.{name.text}".lstrip(".")
                 yield Link(SETTING, key, file, name.at, name.written, use=Use.READ)
