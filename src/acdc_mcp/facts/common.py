@@ -10,20 +10,10 @@ from typing import Any, ClassVar
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.model import (
-    NO_SCOPE,
-    NONE,
-    UNKNOWN,
-    Binding,
-    ExprId,
-    Flag,
-    Kind,
-    Op,
-    ScopeId,
-    Use,
-)
+from acdc_mcp.facts.model import NO_SCOPE, NONE, UNKNOWN, Binding, ExprId, Flag, Kind, Op, ScopeId, Use
 from acdc_mcp.facts.reader import Reader, child, field, parts
 
+_ANNOTATIONS = ("annotation", "attribute_list")
 _MODIFIERS = {
     name: Flag[name.upper()] for name in ["static", "abstract", "override", "async", "private", "protected", "internal"]
 }
@@ -33,12 +23,12 @@ class CommonReader(Reader):
     branches = ""
     loops = ""
     """The parts of these nodes may not run, or may run again. That matters where a variable outlives its block."""
-    annotations = ""
     modifiers: ClassVar[Mapping[str, int]] = {}
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        cls._handlers |= dict.fromkeys(f"{cls.branches} {cls.loops}".split(), cls.read_branches)
+        cls._handlers |= dict.fromkeys(cls.branches.split(), cls.read_branches)
+        cls._handlers |= dict.fromkeys(cls.loops.split(), cls.read_loop)
 
     def __init__(self, text: bytes) -> None:
         super().__init__(text)
@@ -46,19 +36,43 @@ class CommonReader(Reader):
         self.tested: set[str] = set()
         """What the present function has tested for its type, and may therefore use as another than the declared."""
 
-    def read_branches(self, node: Node) -> None:
+    @contextmanager
+    def looping(self, node: Node) -> Iterator[None]:
+        """Surrounds the reading of code that may run again."""
         outer = self.loop_start
-        if outer == NONE and node.type in self.loops.split():
-            self.loop_start = node.start_byte
+        self.loop_start = node.start_byte if outer == NONE else outer
+        yield
+        self.loop_start = outer
+
+    def read_loop(self, node: Node) -> None:
+        with self.looping(node):
+            self.read_branches(node)
+
+    def read_branches(self, node: Node) -> None:
         for each in parts(node):
             with self.branch(each):
                 self.read(each)
-        self.loop_start = outer
 
     def read_others(self, node: Node, *done: Node | None) -> ExprId:
         """Reads the parts that are left, apart from modifiers, and gives the value of the last."""
-        left = (it for it in parts(node) if it not in done and not it.type.endswith("modifiers"))
-        return [UNKNOWN, *(self.read(it) for it in left if it.type not in self.annotations.split())][-1]
+        value = UNKNOWN
+        for each in parts(node):
+            if each not in done and not each.type.endswith("modifiers") and each.type not in _ANNOTATIONS:
+                value = self.read(each)
+        return value
+
+    def read_arguments(self, listed: Node | None) -> list[ExprId]:
+        """Reads a call's arguments, of which any may have a name."""
+        found = []
+        for each in parts(listed):
+            name = field(each, "name")
+            value = self.this() if child(each, "this") else self.read_others(each, name)
+            found.append(self.argument(each, self.text(name), value))
+        return found
+
+    def on_attribute(self, node: Node) -> ExprId:
+        name, arguments = parts(node)[0], self.read_arguments(child(node, "arguments", "attribute_argument_list"))
+        return self.decorator(node, self.text(name), self.read(name), arguments)
 
     def receiver(self, node: Node | None) -> ExprId:
         value = self.read(node)
@@ -76,7 +90,7 @@ class CommonReader(Reader):
         for each in node.children:
             if each.type.endswith("modifiers"):
                 flags |= self.flags_of(each)
-            elif each.type in self.annotations.split():
+            elif each.type in _ANNOTATIONS:
                 if self.text(each).lstrip("#@[\\").startswith(("Deprecated", "Obsolete")):
                     flags |= Flag.DEPRECATED
             elif not each.is_named or each.type.endswith("modifier"):
@@ -103,9 +117,11 @@ class CommonReader(Reader):
         """Opens a new class or function. Its type parameters and supertypes stand in a scope around that."""
         fields |= {"flags": flags | self.flags_of(node), "decorators": self.decorators_of(node), "extent": node}
         number = self.bind(name or node, kind, name=self.text(name), **fields)
-        binding, tested = self.bindings[number], set(self.tested)
+        binding, tested, loop_start = self.bindings[number], set(self.tested), self.loop_start
+        self.loop_start = NONE
         with self.inside(node):
-            listed = [it for it in parts(child(node, "type_parameters", "type_parameter_list")) if _is_type(it)]
+            written = parts(child(node, "type_parameters", "type_parameter_list"))
+            listed = [each for each in written if each.type == "type_parameter"]
             names = [child(each, "identifier", "type_identifier") or each for each in listed]
             binding.type_parameters = tuple(self.bind(each, Kind.TYPE_PARAMETER) for each in names)
             for each, own in zip(listed, names, strict=True):
@@ -113,7 +129,7 @@ class CommonReader(Reader):
             binding.supertypes = tuple(self.mark(self.read(each), Use.SUPERTYPE) for each in bases)
             with self.inside(node, number):
                 yield binding
-        self.tested = tested
+        self.tested, self.loop_start = tested, loop_start
 
     def constrain(self, name: Node, bounds: Iterable[Node]) -> None:
         """Adds to the bounds of the type parameter that has this name, if there is one."""
@@ -133,7 +149,3 @@ class CommonReader(Reader):
         self.bindings[number].name = name  # it has no key, since other files add to it
         with self.inside(node, number):
             yield
-
-
-def _is_type(parameter: Node) -> bool:
-    return parameter.type == "type_parameter"

@@ -1,13 +1,13 @@
 """The walk from a syntax tree to `Facts`, which each language's reader extends.
 
 A reader has a method `on_<type of node>` for each node that binds or uses a name. It returns the node's expression, or
-nothing for a statement. Any other node only has its children read.
+nothing for a statement. `@also` hands it further types of node. Any other node only has its children read.
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from msgspec.structs import replace
 from tree_sitter import Node, TreeCursor
@@ -45,12 +45,25 @@ _LONGEST_CONCATENATION = 4000
 """Each step copies the text so far. Past this, that text becomes a hole of the next step."""
 _NAME, _MEMBER, _READ = Op.NAME, Op.MEMBER, Use.READ
 """Reading a member of an enum is slow in Python 3.11, and these are read for most rows."""
+_WITH_VALUE = (Kind.VARIABLE, Kind.TYPE_ALIAS)
 _LITERALS = frozenset({Op.STRING, Op.LIST, Op.RECORD})
 _MAY_PASS_A_LAMBDA = frozenset({Op.KEYWORD, Op.DEFINED})
 _SHARED = frozenset({Op.UNKNOWN, Op.NOTHING, Op.INSTANCE, Op.THIS, Op.TYPE_OF})
 """One row with such an operation may stand for many places in the text."""
 _BODIES = frozenset({"function_body", "class_body", "enum_class_body", "field_declaration_list", "{"})
 """What starts a body, in the grammars that have no field for it."""
+
+_Handler = TypeVar("_Handler", bound=Callable[..., ExprId | None])
+
+
+def also(types: str) -> Callable[[_Handler], _Handler]:
+    """Makes a method the handler of these types of node too. There are spaces between them."""
+
+    def register(handler: _Handler) -> _Handler:
+        vars(handler).setdefault("other_types", []).extend(types.split())
+        return handler
+
+    return register
 
 
 class Reader:
@@ -64,6 +77,10 @@ class Reader:
     """The types of node that only evaluate to their last part, as parentheses do."""
     names: ClassVar[str] = ""
     """The types of node that are plain references to a name."""
+    type_names: ClassVar[str] = ""
+    primitive_types: ClassVar[str] = ""
+    unions: ClassVar[str] = ""
+    """The types of node that evaluate to any one of their parts."""
     nulls: ClassVar[str] = ""
     lists: ClassVar[str] = ""
     """The types of node that are list literals whose type we do not follow."""
@@ -77,14 +94,18 @@ class Reader:
     _handlers: ClassVar[dict[str, Callable[[Any, Node], ExprId | None]]]
 
     def __init_subclass__(cls) -> None:
-        cls._handlers = {name.removeprefix("on_"): getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
+        named = {name.removeprefix("on_"): getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
+        cls._handlers = {it: each for each in named.values() for it in getattr(each, "other_types", ())} | named
         shared: list[tuple[str, Callable[[Any, Node], ExprId | None]]] = [
             (cls.strings, cls.read_string),
             (cls.blocks, cls.read_block),
             (cls.wrappers, cls.read_last),
             (cls.names, cls.name),
+            (cls.type_names, lambda self, node: self.name(node, Use.TYPE)),
+            (cls.primitive_types, lambda self, node: self.builtin(self.text(node))),
+            (cls.unions, lambda self, node: self.either(self.read_parts(node))),
             (cls.nulls, lambda *_: NOTHING),
-            (cls.lists, lambda self, node: self.listed(node, [*map(self.read, parts(node))])),
+            (cls.lists, lambda self, node: self.listed(node, self.read_parts(node))),
             (cls.spreads, lambda self, node: self.spread(node, self.read_last(node))),
             (cls.writes, cls.read_write),
             (cls.ignored, lambda *_: None),
@@ -182,6 +203,9 @@ class Reader:
                 value.is_discarded = True
         return None
 
+    def read_parts(self, node: Node | None) -> list[ExprId]:
+        return [self.read(each) for each in parts(node)]
+
     def read_argument(self, node: Node) -> ExprId:
         return self.placed(self.read(node), node)
 
@@ -242,18 +266,23 @@ class Reader:
         if node and type_ > NOTHING and value > NOTHING:
             self.conversions.append((type_, self.placed(value, node) if self.exprs[value].start == NONE else value))
 
-    def name(self, node: Node) -> ExprId:
+    def name(self, node: Node, use: Use = _READ) -> ExprId:
         """A reference to the node's text."""
-        self.exprs.append(Expr(_NAME, self.text(node), UNKNOWN, node.start_byte, self.scope))
+        self.exprs.append(Expr(_NAME, self.text(node), UNKNOWN, node.start_byte, self.scope, use))
         return ExprId(len(self.exprs) - 1)
 
-    def member(self, of: ExprId, node: Node, name: str = "") -> ExprId:
-        self.exprs.append(Expr(_MEMBER, name or self.text(node), of, node.start_byte, self.scope))
+    def member(self, of: ExprId, node: Node, name: str = "", use: Use = _READ, form: Form = Form.PLAIN) -> ExprId:
+        self.exprs.append(Expr(_MEMBER, name or self.text(node), of, node.start_byte, self.scope, use, form=form))
+        return ExprId(len(self.exprs) - 1)
+
+    def module(self, node: Node, name: str) -> ExprId:
+        """A reference to the module that the node names."""
+        self.exprs.append(Expr(Op.MODULE, name, UNKNOWN, node.start_byte, self.scope, Use.IMPORT))
         return ExprId(len(self.exprs) - 1)
 
     def implied_call(self, of: ExprId, method: str, args: Iterable[ExprId] = ()) -> ExprId:
         """A call that the text does not spell out, and that is therefore no reference."""
-        return self.add(Op.CALL, self.add(Op.MEMBER, of, name=method), args) if of > NOTHING else UNKNOWN
+        return self.add(Op.CALL, self.add(_MEMBER, of, name=method), args) if of > NOTHING else UNKNOWN
 
     def call(self, callee: ExprId, args: Sequence[ExprId], node: Node, op: Op = Op.CALL) -> ExprId:
         call = self.spanning(node, op, callee, args)
@@ -329,6 +358,11 @@ class Reader:
         number = self.add(Op.INDEX, of, arguments)
         self.exprs[number].use = Use.TYPE
         return number
+
+    def with_type_arguments(self, of: ExprId, listed: Node | None) -> ExprId:
+        """Reads a list of type arguments, which may be missing or empty, and applies them."""
+        arguments = [self.read_type(each) for each in parts(listed)]
+        return self.generic(of, arguments) if arguments else of
 
     def narrow(self, node: Node, number: ExprId) -> ExprId:
         """Wraps an expression in the type that earlier tests have shown it to have, if there are any."""
@@ -422,7 +456,7 @@ class Reader:
         call = self.exprs[number]
         if call.op is not Op.CALL:
             return self.decorator(node, self.text(written), self.mark(number, Use.CALL), ())
-        decorator = self.decorator(node, self.text(written.child_by_field_name("function")), call.of, call.args)
+        decorator = self.decorator(node, self.text(field(written, "function")), call.of, call.args)
         self.exprs[decorator].call = number
         return decorator
 
@@ -447,16 +481,22 @@ class Reader:
         extent = extent or self._node
         binding = Binding(name, kind, node.start_byte, scope, start=extent.start_byte, end=extent.end_byte, **fields)
         binding.body_at = binding.end
-        if kind in (Kind.VARIABLE, Kind.TYPE_ALIAS) and (value := self.value_in(extent)):
+        if kind in _WITH_VALUE and (value := self.value_in(extent)):
             binding.body_at = value.start_byte
             if "initializer" not in fields:
                 binding.initializer = binding.value
         if binding.decorators:
             binding.start = min(binding.start, self.exprs[binding.decorators[0]].start)
+        number = self.next_binding
         self.bindings.append(binding)
         if key or name:
-            self.scopes[scope].names.setdefault(key or name, []).append(BindingId(len(self.bindings) - 1))
-        return BindingId(len(self.bindings) - 1)
+            self.scopes[scope].names.setdefault(key or name, []).append(number)
+        return number
+
+    def initialize(self, variable: BindingId, value: ExprId, written: Node | None) -> None:
+        """Notes what a variable is set to, where `bind` cannot tell that from the node that is being read."""
+        if written:
+            self.bindings[variable].initializer, self.bindings[variable].body_at = value, written.start_byte
 
     @property
     def next_binding(self) -> BindingId:
@@ -465,7 +505,7 @@ class Reader:
 
     def value_in(self, declaration: Node) -> Node | None:
         """What a declaration sets its variable to."""
-        return declaration.child_by_field_name("value") or declaration.child_by_field_name("right")
+        return field(declaration, "value") or field(declaration, "right")
 
     def assign(self, node: Node, since: int, value: ExprId, **fields: Any) -> BindingId:
         """A variable that has this value from `since` on."""
@@ -499,20 +539,19 @@ class Reader:
     @contextmanager
     def inside(self, node: Node, binding: BindingId = NO_BINDING) -> Iterator[None]:
         """Opens a new scope: a block, or the body of this class, function or namespace."""
-        outer, outer_returned = self.scope, self.returned
-        self.scopes.append(LexicalScope(outer, binding, node.start_byte, node.end_byte, {}, []))
-        self.scope = ScopeId(len(self.scopes) - 1)
+        outer = self.scope, self.returned, self.block_end, self.narrowed
+        self.scopes.append(LexicalScope(self.scope, binding, node.start_byte, node.end_byte, {}, []))
+        self.scope, self.block_end, self.narrowed = ScopeId(len(self.scopes) - 1), node.end_byte, {**self.narrowed}
         if binding != NONE:
             self.bindings[binding].body, self.returned = self.scope, []
-            if body := node.child_by_field_name("body") or child(node, *_BODIES):
+            if body := field(node, "body") or child(node, *_BODIES):
                 self.bindings[binding].body_at = body.start_byte
         try:
-            with self.branch(node):
-                yield
+            yield
             if binding != NONE and self.returned:
                 self.bindings[binding].value = self.either(self.returned)
         finally:
-            self.scope, self.returned = outer, outer_returned
+            self.scope, self.returned, self.block_end, self.narrowed = outer
 
     def enclosing(self, kind: Kind) -> BindingId:
         """The innermost binding of this kind around the present scope, or NO_BINDING."""
@@ -555,8 +594,8 @@ def part(node: Node, field: str) -> Node:
     return child
 
 
-def field(node: Node, name: str) -> Node | None:
-    return node.child_by_field_name(name)
+field = Node.child_by_field_name
+"""A field that may be missing."""
 
 
 def child(node: Node | None, *types: str) -> Node | None:

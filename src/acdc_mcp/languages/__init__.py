@@ -18,7 +18,8 @@ def all_languages() -> dict[str, Language]:
     """Every language, by its name. They are loaded by the first question about one."""
     folders = sorted(each.name for each in os.scandir(FOLDER) if each.is_dir() and each.name != "__pycache__")
     modules = (importlib.import_module(f"{__name__}.{each}") for each in folders)
-    return {each.name: each for module in modules for each in getattr(module, "LANGUAGES", ())}
+    public = (each for module in modules for name, each in vars(module).items() if not name.startswith("_"))
+    return {each.name: each for each in public if isinstance(each, Language)}
 
 
 @cache
@@ -39,12 +40,10 @@ def language_of(path: str) -> str | None:
 
 def language_for(path: str, text: bytes) -> Language | None:
     for each in all_languages().values():
-        if (
-            each.recognised_by
-            and path.endswith(each.recognised_by[0])
-            and re.search(each.recognised_by[1], b"\n" + text)
-        ):
-            return each
+        if each.recognised_by:
+            extension, telling = each.recognised_by
+            if path.endswith(extension) and re.search(telling, b"\n" + text):
+                return each
     return _by_path(path)
 
 

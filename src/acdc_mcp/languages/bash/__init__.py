@@ -15,4 +15,3 @@ BASH = Language(
     spaces_matter=True,
     tokens=Tokens(rf"#(?<![^\s;]#)[^\n]*+|{HEREDOC}|{LONG_DOUBLE}|'[^']*+'?|\\.", rf"\$({BRACKETS}|{BRACES}|\w++)"),
 )
-LANGUAGES = (BASH,)

@@ -15,4 +15,3 @@ C = Language(
     tokens=Tokens(rf"""{SLASHES}|"(?<=R")(?P<tag>\w{{0,16}})\(.*?(?:\)(?P=tag)"|\Z)|{DOUBLE}|{CHARACTER}"""),
     main_function=rb"^int main\(",
 )
-LANGUAGES = (C,)

@@ -24,4 +24,3 @@ CPP = Language(
     outline="c.outline:extents_of_whole",
     has_overloads=True,
 )
-LANGUAGES = (CPP,)

@@ -18,4 +18,3 @@ CSHARP = Language(
     checks="csharp.checks:CSharpChecks",
     main_function=rb"static (?:async )?\w+ Main\(",
 )
-LANGUAGES = (CSHARP,)

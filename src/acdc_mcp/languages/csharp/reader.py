@@ -5,28 +5,14 @@ from typing import Any
 from tree_sitter import Node
 
 from acdc_mcp.facts.common import CommonReader
-from acdc_mcp.facts.model import (
-    CONSTRUCTOR,
-    NO_EXPR,
-    NONE,
-    UNKNOWN,
-    BindingId,
-    ExprId,
-    Flag,
-    Kind,
-    Op,
-    ScopeId,
-    Use,
-)
-from acdc_mcp.facts.reader import child, field, part, parts
+from acdc_mcp.facts.model import CONSTRUCTOR, NO_EXPR, NONE, UNKNOWN, BindingId, ExprId, Flag, Kind, Op, ScopeId, Use
+from acdc_mcp.facts.reader import also, child, field, part, parts
 
 GLOBAL_USINGS = "global using"
 """The key of the bindings that stand for `global using` directives."""
 _ACCESS = ("public", "protected", "internal", "private")
-_DECLARATIONS = {
-    f"{it}_declaration"
-    for it in ["class", "struct", "interface", "enum", "record", "method", "constructor", "field", "property"]
-}
+_TYPES_AND_MEMBERS = ("class", "struct", "interface", "enum", "record", "method", "constructor", "field", "property")
+_DECLARATIONS = {f"{each}_declaration" for each in _TYPES_AND_MEMBERS}
 
 
 class CSharpReader(CommonReader):
@@ -39,7 +25,6 @@ class CSharpReader(CommonReader):
     wrappers = """parenthesized_expression nullable_type ref_type postfix_unary_expression arrow_expression_clause
         type_parameter_constraint alias_qualified_name collection_element expression_element
         implicit_array_creation_expression"""
-    annotations = "attribute_list"
     strings = "string_literal verbatim_string_literal raw_string_literal interpolated_string_expression"
     string_type = "string"
     literals = {"integer_literal": "int", "boolean_literal": "bool"}  # noqa: RUF012
@@ -84,6 +69,7 @@ class CSharpReader(CommonReader):
         self.exprs[base].arity = len(arguments) or self.text(listed).count(",") + 1
         return arguments[0] if self.text(name) == "Expression" and arguments else self.generic(base, arguments)
 
+    @also("qualified_name member_binding_expression")
     def on_member_access_expression(self, node: Node) -> ExprId:
         before, name = field(node, "expression") or field(node, "qualifier"), part(node, "name")
         if before and before.type in ("this", "base"):
@@ -94,17 +80,11 @@ class CSharpReader(CommonReader):
             self.mark(receiver, Use.TYPE)
         return self.on_generic_name(name, receiver) if name.type == "generic_name" else self.member(receiver, name)
 
-    on_qualified_name = on_member_binding_expression = on_member_access_expression
-
     def on_conditional_access_expression(self, node: Node) -> ExprId:
         self._before_question_mark = self.read_field(node, "condition")
         return self.read_others(node, field(node, "condition"))
 
     # Declarations
-
-    def on_attribute(self, node: Node) -> ExprId:
-        name, arguments = part(node, "name"), self._arguments(child(node, "attribute_argument_list"))
-        return self.decorator(node, self.text(name), self.read(name), arguments)
 
     def flags_of(self, node: Node) -> int:
         """Without a modifier, a member of a class is private and a type outside any is internal."""
@@ -115,6 +95,7 @@ class CSharpReader(CommonReader):
             return flags
         return flags | (Flag.PRIVATE if self.is_in_class() else Flag.INTERNAL)
 
+    @also("struct_declaration interface_declaration enum_declaration record_declaration record_struct_declaration")
     def on_class_declaration(self, node: Node) -> None:
         name, listed, primary = part(node, "name"), child(node, "base_list"), child(node, "parameter_list")
         bases = [it if it.type != "primary_constructor_base_type" else parts(it)[0] for it in parts(listed)]
@@ -125,15 +106,14 @@ class CSharpReader(CommonReader):
                 self.bind(name, Kind.FUNCTION, key=CONSTRUCTOR, parameters=parameters, extent=primary)
             given = binding.supertypes and (child(listed, "argument_list") or child(parts(listed)[0], "argument_list"))
             if given:
-                self.call(self.member(self.this(Op.SUPER), bases[0], CONSTRUCTOR), self._arguments(given), given)
+                self.call(self.member(self.this(Op.SUPER), bases[0], CONSTRUCTOR), self.read_arguments(given), given)
             self.read_others(node, name, listed, primary, child(node, "type_parameter_list"))
-
-    on_struct_declaration = on_interface_declaration = on_enum_declaration = on_class_declaration
-    on_record_declaration = on_record_struct_declaration = on_class_declaration
 
     def on_type_parameter_constraints_clause(self, node: Node) -> None:
         self.constrain(parts(node)[0], [each for each in parts(node)[1:] if field(each, "type")])
 
+    @also("constructor_declaration local_function_statement lambda_expression operator_declaration")
+    @also("conversion_operator_declaration indexer_declaration anonymous_method_expression destructor_declaration")
     def on_method_declaration(self, node: Node) -> ExprId:
         name, listed, number = field(node, "name"), field(node, "parameters"), self.next_binding
         result, body = field(node, "returns") or field(node, "type"), field(node, "body")
@@ -147,10 +127,6 @@ class CSharpReader(CommonReader):
             if body and body.type != "block":
                 self.returned.append(value)
         return self.defined(number)
-
-    on_constructor_declaration = on_local_function_statement = on_lambda_expression = on_method_declaration
-    on_operator_declaration = on_conversion_operator_declaration = on_indexer_declaration = on_method_declaration
-    on_anonymous_method_expression = on_destructor_declaration = on_method_declaration
 
     def _parameters(self, listed: Node | None, scope: ScopeId) -> tuple[BindingId, ...]:
         """The grammar puts the parts of a `params` parameter into the list itself."""
@@ -170,13 +146,12 @@ class CSharpReader(CommonReader):
     def on_constructor_initializer(self, node: Node) -> None:
         keyword = child(node, "this", "base") or node
         callee = self.member(self.this(Op.THIS if keyword.type == "this" else Op.SUPER), keyword, CONSTRUCTOR)
-        self.call(callee, self._arguments(child(node, "argument_list")), node)
+        self.call(callee, self.read_arguments(child(node, "argument_list")), node)
 
+    @also("event_field_declaration")
     def on_field_declaration(self, node: Node) -> None:
         declaration = child(node, "variable_declaration") or node
         self.on_variable_declaration(declaration, self.flags_of(node), self.decorators_of(node))
-
-    on_event_field_declaration = on_field_declaration
 
     def on_variable_declaration(self, node: Node, flags: int = 0, decorators: tuple[ExprId, ...] = ()) -> None:
         type_ = self._declared(node)
@@ -188,12 +163,13 @@ class CSharpReader(CommonReader):
                 value = self.read_others(each, name)
             if name:
                 number = self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags, decorators=decorators)
-                if written := self.value_in(each):
-                    self.bindings[number].initializer, self.bindings[number].body_at = value, written.start_byte
+                self.initialize(number, value, self.value_in(each))
 
     def _declared(self, node: Node) -> ExprId:
         return NO_EXPR if self.text(field(node, "type")) == "var" else self.read_type(field(node, "type"))
 
+    @also("event_declaration enum_member_declaration catch_declaration declaration_expression declaration_pattern")
+    @also("recursive_pattern from_clause delegate_declaration")
     def on_property_declaration(self, node: Node) -> None:
         """Reads a property, or any other declaration of one name, such as a pattern's."""
         type_, name = self._declared(node), field(node, "name")
@@ -206,18 +182,13 @@ class CSharpReader(CommonReader):
                 self.bind(node, Kind.VARIABLE, name="", key="value", type=type_)
             self.read_others(node, name, field(node, "type"))
 
-    on_event_declaration = on_enum_member_declaration = on_catch_declaration = on_property_declaration
-    on_declaration_expression = on_declaration_pattern = on_recursive_pattern = on_property_declaration
-    on_from_clause = on_delegate_declaration = on_property_declaration
-
+    @also("parenthesized_variable_designation")
     def on_tuple_pattern(self, node: Node) -> None:
         for each in parts(node):
             if each.type == "identifier":
                 self.bind(each, Kind.VARIABLE)
             else:
                 self.read(each)
-
-    on_parenthesized_variable_designation = on_tuple_pattern
 
     def on_foreach_statement(self, node: Node) -> None:
         item, name = self.item_of(self.read_field(node, "right")), part(node, "left")
@@ -228,23 +199,15 @@ class CSharpReader(CommonReader):
 
     # Expressions
 
-    def _arguments(self, listed: Node | None) -> list[ExprId]:
-        found = []
-        for each in parts(listed):
-            name = field(each, "name")
-            value = self.this() if child(each, "this") else self.read_others(each, name)
-            found.append(self.argument(each, self.text(name), value))
-        return found
-
     def on_invocation_expression(self, node: Node) -> ExprId:
-        return self.call(self.read_field(node, "function"), self._arguments(field(node, "arguments")), node)
+        return self.call(self.read_field(node, "function"), self.read_arguments(field(node, "arguments")), node)
 
     def on_object_creation_expression(self, node: Node) -> ExprId:
         type_ = self.read_type(part(node, "type"))
         return self._create(node, type_, type_)
 
     def _create(self, node: Node, callee: ExprId, type_: ExprId) -> ExprId:
-        self.call(callee, self._arguments(child(node, "argument_list")), node, Op.NEW)
+        self.call(callee, self.read_arguments(child(node, "argument_list")), node, Op.NEW)
         made = self.add(Op.INSTANCE, max(type_, UNKNOWN))
         initializer = child(node, "initializer_expression")
         return self.on_initializer_expression(initializer, made) if initializer else made
@@ -254,7 +217,7 @@ class CSharpReader(CommonReader):
         items, is_record = [], False
         for each in parts(node):
             if (name := field(each, "left")) and name.type == "identifier" and each.type == "assignment_expression":
-                self.mark(self.member(made, name), Use.WRITE)
+                self.member(made, name, use=Use.WRITE)
                 items.append(self.keyword(each, self.text(name), self.read_field(each, "right")))
                 is_record = True
             else:
@@ -267,12 +230,11 @@ class CSharpReader(CommonReader):
             return self.joined(node, left, right, self.literal("string"))
         return UNKNOWN
 
+    @also("as_expression array_creation_expression")
     def on_cast_expression(self, node: Node) -> ExprId:
         written = field(node, "type") or field(node, "right")
         self.read_others(node, written)
         return self.add(Op.INSTANCE, self.read_type(written))
-
-    on_as_expression = on_array_creation_expression = on_cast_expression
 
     def on_element_access_expression(self, node: Node) -> ExprId:
         self.read_field(node, "subscript")

@@ -15,4 +15,3 @@ ELIXIR = Language(
         rf"{HASH}|{TRIPLE}|~[rR]/(?:[^/\\\n]++|\\.)*+/?|{HASH_STRING}|{SINGLE}|\?(?<!\w\?)['\"#]", rf"#({BRACES})"
     ),
 )
-LANGUAGES = (ELIXIR,)

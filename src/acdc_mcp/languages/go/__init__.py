@@ -19,4 +19,3 @@ GO = Language(
     manifests="go.mod go.work",
     main_function=rb"^func main\(\)",
 )
-LANGUAGES = (GO,)

@@ -26,7 +26,7 @@ from acdc_mcp.facts.model import (
     Op,
     Use,
 )
-from acdc_mcp.facts.reader import Reader, child, field, part, parts
+from acdc_mcp.facts.reader import Reader, also, child, field, part, parts
 
 _CONTAINERS = ("slice__", "map__")
 _NOT_BUILT = re.compile(rb"^//(?:go:build| ?\+build) ignore(?: &&[^|\n]*)?\s*$", re.MULTILINE)
@@ -42,6 +42,8 @@ class GoReader(Reader):
     spreads = "variadic_argument"
     literals = {"int_literal": "int"}  # noqa: RUF012
     strings, string_type = "interpreted_string_literal raw_string_literal", "string"
+    _literal = (UNKNOWN, "")
+    """The literal whose element is being read, and the field that has that element's type."""
 
     def on_package_clause(self, node: Node) -> None:
         self.package = self.text(parts(node)[0])
@@ -52,8 +54,7 @@ class GoReader(Reader):
         """A package's name is not in the text. It is guessed from the path here, and the resolver has the last word."""
         written, alias = part(node, "path"), field(node, "name")
         path = self.text(written)[1:-1]
-        module = self.add(Op.MODULE, name=path)
-        self.exprs[module].at, self.exprs[module].use = written.start_byte, Use.IMPORT
+        module = self.module(written, path)
         self.string_texts.append((written.start_byte + 1, written.end_byte - 1))
         if alias and alias.type == "dot":
             self.scopes[TOP].wildcards.append(module)
@@ -63,6 +64,7 @@ class GoReader(Reader):
 
     # Types
 
+    @also("type_alias")
     def on_type_spec(self, node: Node) -> None:
         name, written = part(node, "name"), part(node, "type")
         kind = Kind.TYPE_ALIAS if node.type == "type_alias" else Kind.CLASS
@@ -76,8 +78,6 @@ class GoReader(Reader):
                 self._members(written, number)
             else:
                 binding.supertypes = (self.read_type(written),)
-
-    on_type_alias = on_type_spec
 
     def _since(self, at: int) -> int:
         return 0 if self.scope == TOP else at
@@ -95,12 +95,11 @@ class GoReader(Reader):
             found += [self.bind(name, Kind.TYPE_PARAMETER, type=bound) for name in each.children_by_field_name("name")]
         return tuple(found)
 
+    @also("interface_type")
     def on_struct_type(self, node: Node) -> ExprId:
         number = self.bind(node, Kind.CLASS, name="")
         self._members(node, number)
         return self.defined(number)
-
-    on_interface_type = on_struct_type
 
     def _members(self, node: Node, number: BindingId) -> None:
         binding, is_interface = self.bindings[number], node.type == "interface_type"
@@ -132,11 +131,10 @@ class GoReader(Reader):
         pairs = _TAG.findall(self.exprs[self.read(written)].name)
         return tuple(self.decorator(written, key, UNKNOWN, [self.string(written, value)]) for key, value in pairs)
 
+    @also("type_constraint negated_type parenthesized_type")
     def on_type_elem(self, node: Node) -> ExprId:
         types = [self.read_type(each) for each in parts(node)]
         return types[0] if len(types) == 1 else UNKNOWN
-
-    on_type_constraint = on_negated_type = on_parenthesized_type = on_type_elem
 
     def on_pointer_type(self, node: Node) -> ExprId:
         return self._with_form(self.on_type_elem(node), Form.POINTER)
@@ -150,16 +148,15 @@ class GoReader(Reader):
         return self.member(self.name(part(node, "package")), part(node, "name"))
 
     def on_generic_type(self, node: Node) -> ExprId:
-        return self.generic(self.read_type(part(node, "type")), map(self.read, parts(part(node, "type_arguments"))))
+        return self.with_type_arguments(self.read_type(part(node, "type")), part(node, "type_arguments"))
 
+    @also("array_type implicit_length_array_type")
     def on_slice_type(self, node: Node) -> ExprId:
         self.read_field(node, "length")
         return self.builtin("slice__", self.read_type(part(node, "element")))
 
-    on_array_type = on_implicit_length_array_type = on_slice_type
-
     def on_map_type(self, node: Node) -> ExprId:
-        return self.add(Op.BUILTIN, args=[self.read_type(part(node, it)) for it in ("key", "value")], name="map__")
+        return self.builtin("map__", self.read_type(part(node, "key")), self.read_type(part(node, "value")))
 
     def on_channel_type(self, node: Node) -> ExprId:
         return self.builtin("chan__", self.read_type(part(node, "value")))
@@ -189,12 +186,11 @@ class GoReader(Reader):
                 self.bind(variable, Kind.VARIABLE, type=owner, since=_start_of_body(node), extent=receiver)
             return self._function(node, number)
 
+    @also("function_type")
     def on_func_literal(self, node: Node) -> ExprId:
         number = self.bind(node, Kind.FUNCTION, name="")
         self._function(node, number)
         return self.defined(number)
-
-    on_function_type = on_func_literal
 
     def _function(self, node: Node, number: BindingId) -> None:
         binding, result = self.bindings[number], field(node, "result")
@@ -241,6 +237,7 @@ class GoReader(Reader):
             self.convert(type_, value, written)
         self._declare(names, values, node, type_)
 
+    @also("assignment_statement receive_statement range_clause")
     def on_short_var_declaration(self, node: Node) -> None:
         targets = parts(field(node, "left"))
         if node.type == "range_clause":
@@ -257,8 +254,6 @@ class GoReader(Reader):
                 if len(written) == len(targets) and self.text(each) != "_":
                     self.convert(self.add(Op.TYPE_OF, target), values[position], written[position])
 
-    on_assignment_statement = on_receive_statement = on_range_clause = on_short_var_declaration
-
     def _values(self, node: Node, side: str, count: int) -> list[ExprId]:
         written = field(node, side)
         nodes = [written] if written and written.type != "expression_list" else parts(written)
@@ -272,7 +267,7 @@ class GoReader(Reader):
     def _declare(self, names: list[Node], values: list[ExprId], statement: Node, type_: ExprId = NO_EXPR) -> None:
         for name, value in zip(names, values + [UNKNOWN] * len(names), strict=False):
             if self.scope != TOP and self.text(name) in self.scopes[self.scope].names:
-                self.mark(self.name(name), Use.WRITE)
+                self.name(name, Use.WRITE)
             elif self.text(name) != "_":
                 if self.exprs[value].op in (Op.NAME, Op.MEMBER):  # `a := b` is a copy, and no other name for `b`
                     value = self.copy_of(value)
@@ -294,7 +289,8 @@ class GoReader(Reader):
     def on_if_statement(self, node: Node) -> None:
         with self.inside(node):
             for each in parts(node):
-                (self._condition if each == field(node, "condition") else self.read)(each)
+                read = self._condition if each == field(node, "condition") else self.read
+                read(each)
 
     def _condition(self, node: Node) -> ExprId:
         value = self.read(node)
@@ -302,10 +298,9 @@ class GoReader(Reader):
             self.convert(self.exprs[self.literal("bool")].of, value, node)
         return value
 
+    @also("dec_statement")
     def on_inc_statement(self, node: Node) -> None:
         self.mark(self.read(parts(node)[0]), Use.WRITE)
-
-    on_dec_statement = on_inc_statement
 
     def on_type_switch_statement(self, node: Node) -> None:
         with self.inside(node):
@@ -326,10 +321,8 @@ class GoReader(Reader):
 
     def on_call_expression(self, node: Node) -> ExprId:
         function = part(node, "function")
-        callee = self.read(function)
-        if types := parts(field(node, "type_arguments")):
-            callee = self.generic(callee, map(self.read, types))
-        elif function.type == "index_expression":
+        callee = self.with_type_arguments(self.read(function), field(node, "type_arguments"))
+        if function.type == "index_expression":
             self.exprs[callee].use = Use.TYPE  # it may be a generic function with its type argument
         arguments = [*map(self.read_argument, parts(part(node, "arguments")))]
         call = self.call(callee, arguments, node)
@@ -354,11 +347,9 @@ class GoReader(Reader):
         first, *arguments = map(self.read_type, parts(node))
         return self.generic(first, arguments)
 
+    @also("parenthesized_expression")
     def on_slice_expression(self, node: Node) -> ExprId:
-        values = [self.read(each) for each in parts(node)]
-        return values[0]
-
-    on_parenthesized_expression = on_slice_expression
+        return self.read_parts(node)[0]
 
     def on_unary_expression(self, node: Node) -> ExprId:
         operator, written = node.children[0].type, part(node, "operand")
@@ -404,8 +395,7 @@ class GoReader(Reader):
                 continue
             key, value = (parts(it)[0] for it in parts(each))
             if key.type == "identifier" and has_fields:
-                member = self.mark(self.member(literal, key), Use.WRITE)
-                self.exprs[member].form = Form.LITERAL_KEY
+                member = self.member(literal, key, use=Use.WRITE, form=Form.LITERAL_KEY)
                 given = self._element(value, literal, "item__")
                 self.convert(self.add(Op.TYPE_OF, member), given, value)
                 found.append(self.keyword(each, self.text(key), given))
@@ -420,9 +410,6 @@ class GoReader(Reader):
         value = self.read(node)
         self._literal = outer
         return value
-
-    _literal = (UNKNOWN, "")
-    """The literal whose element is being read, and the field that has that element's type."""
 
     def on_literal_value(self, node: Node) -> ExprId:
         value = self.add(Op.MEMBER, self._literal[0], name=self._literal[1])

@@ -12,4 +12,3 @@ GRAPHQL = Language(
     is_named_in_strings=True,
     tokens=Tokens(rf"{HASH}|{TRIPLE}|{DOUBLE}"),
 )
-LANGUAGES = (GRAPHQL,)

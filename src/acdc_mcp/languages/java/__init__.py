@@ -17,4 +17,3 @@ JAVA = Language(
     checks="java.checks:JavaChecks",
     main_function=rb"static void main\(",
 )
-LANGUAGES = (JAVA,)

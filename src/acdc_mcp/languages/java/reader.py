@@ -6,53 +6,30 @@ A package and a class that are imported by their full names are members of a `MO
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.model import (
-    CONSTRUCTOR,
-    NO_EXPR,
-    NONE,
-    TOP,
-    UNKNOWN,
-    BindingId,
-    ExprId,
-    Flag,
-    Form,
-    Kind,
-    Op,
-    Use,
-)
-from acdc_mcp.facts.reader import Reader, field, part, parts
+from acdc_mcp.facts.model import CONSTRUCTOR, NO_EXPR, NONE, TOP, UNKNOWN, BindingId, ExprId, Flag, Form, Kind, Op, Use
+from acdc_mcp.facts.reader import Reader, also, child, field, part, parts
 
-_MODIFIERS: dict[str, int] = {
-    "static": Flag.STATIC,
-    "abstract": Flag.ABSTRACT,
-    "private": Flag.PRIVATE,
-    "protected": Flag.PROTECTED,
-    "public": Flag.PUBLIC,
-    "final": Flag.FINAL,
-    "Override": Flag.OVERRIDE,
-    "Deprecated": Flag.DEPRECATED,
-}
+_MODIFIERS = {each: Flag[each.upper()] for each in ("static", "abstract", "final", "private", "protected", "public")}
+_MODIFIERS |= {"Override": Flag.OVERRIDE, "Deprecated": Flag.DEPRECATED}
 _IMPLIED_BASES = {"enum_declaration": "Enum", "record_declaration": "Record"}
-_MEMBERS = {
-    f"{it}_declaration"
-    for it in ["class", "interface", "enum", "record", "annotation_type", "method", "constructor", "field"]
-}
+_TYPES_AND_MEMBERS = ("class", "interface", "enum", "record", "annotation_type", "method", "constructor", "field")
+_DECLARATIONS = {f"{each}_declaration" for each in _TYPES_AND_MEMBERS}
 _TESTS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _STATEMENTS = ("method_invocation", "object_creation_expression", "assignment_expression", "update_expression")
 
 
 class JavaReader(Reader):
     blocks = "block for_statement catch_clause try_with_resources_statement"
-    names = "identifier"
+    names, type_names = "identifier", "type_identifier"
+    primitive_types = "integral_type floating_point_type boolean_type void_type"
+    unions = "catch_type type_bound"
     nulls = "null_literal"
     lists = "array_initializer element_value_array_initializer"
     ignored = "module_declaration"
     literals = {"true": "boolean", "false": "boolean", "character_literal": "char"}  # noqa: RUF012
     strings, string_type = "string_literal", "String"
-
-    def __init__(self, text: bytes) -> None:
-        super().__init__(text)
-        self._switched = UNKNOWN
+    _switched = UNKNOWN
+    """The value that the innermost `switch` tests."""
 
     # Imports
 
@@ -71,33 +48,22 @@ class JavaReader(Reader):
     def _imported(self, path: Node) -> ExprId:
         if path.type == "identifier":
             return self.add(Op.MODULE, name=self.text(path))
-        return self.mark(self.member(self._imported(part(path, "scope")), part(path, "name")), Use.IMPORT)
+        return self.member(self._imported(part(path, "scope")), part(path, "name"), use=Use.IMPORT)
 
     # Types
 
-    def on_type_identifier(self, node: Node) -> ExprId:
-        return self.mark(self.name(node), Use.TYPE)
-
+    @also("scoped_identifier")
     def on_scoped_type_identifier(self, node: Node) -> ExprId:
-        return self.mark(self.member(self.read(parts(node)[0]), parts(node)[-1]), Use.TYPE)
-
-    on_scoped_identifier = on_scoped_type_identifier
+        return self.member(self.read(parts(node)[0]), parts(node)[-1], use=Use.TYPE)
 
     def on_generic_type(self, node: Node) -> ExprId:
-        base, arguments = self.read(parts(node)[0]), [self.read(each) for each in parts(parts(node)[1])]
-        return self.generic(base, arguments) if arguments else base
+        return self.with_type_arguments(self.read(parts(node)[0]), parts(node)[1])
 
+    @also("wildcard parenthesized_expression")
     def on_annotated_type(self, node: Node) -> ExprId:
         """`? extends T` and `? super T` both count as `T`."""
         inner = [self.read(each) for each in parts(node) if each.type != "super"]
         return inner[-1] if inner else UNKNOWN
-
-    on_wildcard = on_parenthesized_expression = on_annotated_type
-
-    def on_integral_type(self, node: Node) -> ExprId:
-        return self.builtin(self.text(node))
-
-    on_floating_point_type = on_boolean_type = on_void_type = on_integral_type
 
     def on_array_type(self, node: Node) -> ExprId:
         return self._array_of(self.read_field(node, "element"), node)
@@ -115,24 +81,22 @@ class JavaReader(Reader):
     def _type_parameters(self, node: Node) -> tuple[BindingId, ...]:
         found = []
         for each in parts(field(node, "type_parameters")):
-            name = next((it for it in parts(each) if it.type == "type_identifier"), each)
-            bounds = [self.read(it) for it in parts(parts(each)[-1])] if parts(each)[-1].type == "type_bound" else []
-            found.append(self.bind(name, Kind.TYPE_PARAMETER, type=self.either(bounds) if bounds else NO_EXPR))
+            bound = self.read_type(child(each, "type_bound"))
+            found.append(self.bind(child(each, "type_identifier") or each, Kind.TYPE_PARAMETER, type=bound))
         return tuple(found)
 
     # Declarations
 
+    @also("marker_annotation")
     def on_annotation(self, node: Node) -> ExprId:
         type_, arguments = self.read_type(part(node, "name")), []
         for each in parts(field(node, "arguments")):
             if each.type == "element_value_pair":
-                self.exprs[self.member(type_, part(each, "key"))].form = Form.METHOD_REFERENCE
+                self.member(type_, part(each, "key"), form=Form.METHOD_REFERENCE)
                 arguments.append(self.keyword(each, self.text(part(each, "key")), self.read_field(each, "value")))
             else:
                 arguments.append(self.read_argument(each))
         return self.decorator(node, self.text(part(node, "name")), type_, arguments)
-
-    on_marker_annotation = on_annotation
 
     def _modifiers(self, node: Node) -> tuple[int, tuple[ExprId, ...]]:
         """A declaration's flags and annotations."""
@@ -142,11 +106,12 @@ class JavaReader(Reader):
                 flags |= _MODIFIERS.get(self.text(field(each, "name")) if each.is_named else each.type, 0)
                 if each.type.endswith("annotation"):
                     annotations.append(self.read(each))
-        is_unsaid = node.type in _MEMBERS and not flags & (Flag.PRIVATE | Flag.PROTECTED | Flag.PUBLIC)
+        is_unsaid = node.type in _DECLARATIONS and not flags & (Flag.PRIVATE | Flag.PROTECTED | Flag.PUBLIC)
         if is_unsaid and not self.is_in_interface():
             flags |= Flag.PACKAGE
         return flags, tuple(annotations)
 
+    @also("interface_declaration enum_declaration record_declaration annotation_type_declaration")
     def on_class_declaration(self, node: Node) -> None:
         flags, annotations = self._modifiers(node)
         flags |= Flag.INTERFACE if node.type in ("interface_declaration", "annotation_type_declaration") else 0
@@ -166,9 +131,6 @@ class JavaReader(Reader):
             with self.inside(node, number):
                 self.read_children(part(node, "body"))
                 self._add_implied_members(node, number)
-
-    on_interface_declaration = on_enum_declaration = on_class_declaration
-    on_record_declaration = on_annotation_type_declaration = on_class_declaration
 
     def _add_implied_members(self, node: Node, number: BindingId) -> None:
         if node.type == "enum_declaration":
@@ -207,6 +169,7 @@ class JavaReader(Reader):
             self.read_children(body)
         return self.add(Op.INSTANCE, self.defined(number))
 
+    @also("constructor_declaration compact_constructor_declaration annotation_type_element_declaration")
     def on_method_declaration(self, node: Node) -> None:
         flags, annotations = self._modifiers(node)
         body = field(node, "body")
@@ -226,9 +189,6 @@ class JavaReader(Reader):
             self.read_field(node, "value")
             self.read(body)
             self.returned = []
-
-    on_constructor_declaration = on_compact_constructor_declaration = on_method_declaration
-    on_annotation_type_element_declaration = on_method_declaration
 
     def _parameters(self, node: Node | None) -> tuple[BindingId, ...]:
         return tuple(self._variable(each) for each in parts(node) if each.type != "receiver_parameter")
@@ -253,13 +213,9 @@ class JavaReader(Reader):
     def _since(self, name: Node) -> int:
         return 0 if self.is_in_class() else name.start_byte
 
+    @also("type_pattern record_pattern_component")
     def on_catch_formal_parameter(self, node: Node) -> None:
         self._variable(node)
-
-    on_type_pattern = on_record_pattern_component = on_catch_formal_parameter
-
-    def on_catch_type(self, node: Node) -> ExprId:
-        return self.either(map(self.read, parts(node)))
 
     def on_resource(self, node: Node) -> None:
         if field(node, "name"):
@@ -267,18 +223,16 @@ class JavaReader(Reader):
         else:
             self.read_children(node)
 
+    @also("constant_declaration local_variable_declaration")
     def on_field_declaration(self, node: Node) -> None:
         (flags, annotations), declared = self._modifiers(node), self._declared_type(part(node, "type"))
         for each in node.children_by_field_name("declarator"):
             name, type_ = part(each, "name"), self._array_of(declared, each)
             given = self._given(type_, field(each, "value"))
             value = self.copy_of(given) if type_ == NONE else UNKNOWN
-            binding = self.bindings[self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags)]
-            binding.since, binding.decorators = self._since(name), annotations
-            if written := field(each, "value"):
-                binding.initializer, binding.body_at = given, written.start_byte
-
-    on_constant_declaration = on_local_variable_declaration = on_field_declaration
+            number = self.bind(name, Kind.VARIABLE, type=type_, value=value, flags=flags, since=self._since(name))
+            self.bindings[number].decorators = annotations
+            self.initialize(number, given, field(each, "value"))
 
     # Statements
 
@@ -308,15 +262,14 @@ class JavaReader(Reader):
     def on_switch_label(self, node: Node) -> None:
         for each in parts(node):
             if each.type == "identifier":
-                self.exprs[self.member(self._switched, each)].form = Form.CASE_LABEL
+                self.member(self._switched, each, form=Form.CASE_LABEL)
             else:
                 self.read(each)
 
+    @also("break_statement continue_statement")
     def on_labeled_statement(self, node: Node) -> None:
         for each in parts(node)[1:]:
             self.read(each)
-
-    on_break_statement = on_continue_statement = on_labeled_statement
 
     def on_return_statement(self, node: Node) -> None:
         if parts(node):
@@ -332,9 +285,7 @@ class JavaReader(Reader):
     def on_method_invocation(self, node: Node) -> ExprId:
         name, receiver = part(node, "name"), field(node, "object")
         callee = self.member(self._receiver(node, receiver), name) if receiver else self.name(name)
-        if types := parts(field(node, "type_arguments")):
-            callee = self.generic(callee, map(self.read, types))
-        return self.call(callee, self._arguments(node), node)
+        return self.call(self.with_type_arguments(callee, field(node, "type_arguments")), self._arguments(node), node)
 
     def _receiver(self, node: Node, receiver: Node) -> ExprId:
         """`Face.super.m()` is a call of that interface's method."""
@@ -377,8 +328,7 @@ class JavaReader(Reader):
 
     def on_method_reference(self, node: Node) -> ExprId:
         receiver, name = self.read(parts(node)[0]), node.children[-1]
-        method = self.member(receiver, name, CONSTRUCTOR if name.type == "new" else "")
-        self.exprs[method].form = Form.METHOD_REFERENCE
+        method = self.member(receiver, name, CONSTRUCTOR if name.type == "new" else "", form=Form.METHOD_REFERENCE)
         result = self.add(Op.INSTANCE, receiver) if name.type == "new" else self.add(Op.OWN, method, name="result")
         return self.defined(self.bind(node, Kind.FUNCTION, name="", value=result, flags=Flag.ANY_ARITY))
 
@@ -399,18 +349,16 @@ class JavaReader(Reader):
 
     # Other expressions
 
+    @also("hex_integer_literal octal_integer_literal binary_integer_literal")
     def on_decimal_integer_literal(self, node: Node) -> ExprId:
         return self.literal("long" if self.text(node)[-1] in "lL" else "int")
-
-    on_hex_integer_literal = on_octal_integer_literal = on_binary_integer_literal = on_decimal_integer_literal
 
     def on_decimal_floating_point_literal(self, node: Node) -> ExprId:
         return self.literal("float" if self.text(node)[-1] in "fF" else "double")
 
+    @also("super")
     def on_this(self, node: Node) -> ExprId:
         return self.this(Op.THIS if node.type == "this" else Op.SUPER)
-
-    on_super = on_this
 
     def on_field_access(self, node: Node) -> ExprId:
         receiver, name = self._receiver(node, part(node, "object")), part(node, "field")
@@ -455,7 +403,7 @@ class JavaReader(Reader):
         return self.mark(self.read(parts(node)[0]), Use.WRITE)
 
     def on_ternary_expression(self, node: Node) -> ExprId:
-        return self.either([*map(self.read, parts(node))][1:])
+        return self.either(self.read_parts(node)[1:])
 
     def on_unary_expression(self, node: Node) -> ExprId:
         operand = self.read_field(node, "operand")

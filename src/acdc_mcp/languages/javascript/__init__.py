@@ -28,4 +28,3 @@ JAVASCRIPT = Language(
     rules=TSX.rules,
     checks=TSX.checks,
 )
-LANGUAGES = (JAVASCRIPT,)

@@ -31,7 +31,7 @@ from acdc_mcp.facts.model import (
     ScopeId,
     Use,
 )
-from acdc_mcp.facts.reader import Reader, child, field, part, parts
+from acdc_mcp.facts.reader import Reader, also, child, field, part, parts
 
 EXPORT = "export "
 WHOLE = "="
@@ -104,12 +104,10 @@ class JavaScriptReader(Reader):
     # Imports and exports
 
     def _module(self, string: Node) -> ExprId:
-        module = self.add(Op.MODULE, name=self.key(string))
-        self.exprs[module].at, self.exprs[module].use = string.start_byte, Use.IMPORT
-        return module
+        return self.module(string, self.key(string))
 
     def imported(self, string: Node, node: Node, name: str = "") -> ExprId:
-        return self.mark(self.member(self._module(string), node, name), Use.IMPORT)
+        return self.member(self._module(string), node, name, Use.IMPORT)
 
     def on_import_statement(self, node: Node) -> None:
         clause = parts(node)[0]
@@ -149,8 +147,7 @@ class JavaScriptReader(Reader):
         elif "export_clause" in words:
             for each in parts(words["export_clause"]):
                 name, outer = part(each, "name"), parts(each)[-1]
-                value = self.imported(source, name, self.key(name)) if source else self.name(name)
-                self.mark(value, Use.IMPORT)
+                value = self.imported(source, name, self.key(name)) if source else self.name(name, Use.IMPORT)
                 self.bind(outer, Kind.IMPORT, key=EXPORT + self.key(outer), value=value)
         elif source and "namespace_export" in words:
             name = words["namespace_export"].children[-1]
@@ -202,12 +199,11 @@ class JavaScriptReader(Reader):
         before, self._decorators = self._decorators, []  # a class or an object in its arguments must not take them
         self._decorators = [*before, self.read_decorator(node)]
 
+    @also("generator_function_declaration")
     def on_function_declaration(self, node: Node) -> None:
         name = part(node, "name")
         number = self.bind(name, Kind.FUNCTION)
         self.function(node, number, self._constructed(number))
-
-    on_generator_function_declaration = on_function_declaration
 
     def _constructed(self, function: BindingId) -> ExprId:
         """What `this` is in a plain function: unknown, unless the function has a prototype and so is a constructor."""
@@ -221,19 +217,20 @@ class JavaScriptReader(Reader):
         names = self.scopes[binding.scope].names
         if binding.name + PROTOTYPE not in names:
             names[binding.name + PROTOTYPE] = [self.next_binding]
+            body = ScopeId(len(self.scopes))
             self.scopes.append(LexicalScope(binding.scope, self.next_binding, binding.at, binding.at, {}, []))
-            self.bindings.append(
-                Binding(binding.name, Kind.CLASS, NONE, binding.scope, body=ScopeId(len(self.scopes) - 1))
-            )
+            self.bindings.append(Binding(binding.name, Kind.CLASS, NONE, binding.scope, body=body))
         return names[binding.name + PROTOTYPE][0]
 
+    @also("function_expression generator_function")
     def on_arrow_function(self, node: Node) -> ExprId:
-        name = field(node, "name")
-        number = self.bind(name, Kind.FUNCTION, key=" ") if name else self.bind(node, Kind.FUNCTION, name="")
+        number = self._bind_expression(node, Kind.FUNCTION)
         self.function(node, number, UNKNOWN)
         return self.defined(number)
 
-    on_function_expression = on_generator_function = on_arrow_function
+    def _bind_expression(self, node: Node, kind: Kind) -> BindingId:
+        """A function or a class that is an expression may have a name, which is not seen around it."""
+        return self.bind(name, kind, key=" ") if (name := field(node, "name")) else self.bind(node, kind, name="")
 
     def function(self, node: Node, number: BindingId, this: ExprId) -> None:
         """Reads the signature and body of a function that is already bound."""
@@ -269,9 +266,8 @@ class JavaScriptReader(Reader):
         if not function.has(Flag.ASYNC):
             self.conversions += [(function.type, each) for each in results if each > NOTHING]
         elif type_.op is Op.INDEX and self.exprs[type_.of].name == "Promise":
-            self.conversions += [
-                (type_.args[0], it) for it in results if self.exprs[it].op in (Op.RECORD, Op.LIST, Op.STRING)
-            ]
+            literals = (each for each in results if self.exprs[each].op in (Op.RECORD, Op.LIST, Op.STRING))
+            self.conversions += [(type_.args[0], each) for each in literals]
 
     def _documented(self, node: Node, number: BindingId) -> None:
         """Takes the plain types of the JSDoc above a function: `Till`, `?Till`, `Till[]`, `Promise<Till>`."""
@@ -286,7 +282,8 @@ class JavaScriptReader(Reader):
             self.exprs[type_].use = Use.TYPE
             for each in filter(None, [brackets and "Array", wrapper]):
                 type_ = self.builtin(each, type_)
-            for typed in [function] if kind != "param" else [self.bindings[it] for it in names.get(parameter, ())]:
+            described = [self.bindings[it] for it in names.get(parameter, ())] if kind == "param" else [function]
+            for typed in described:
                 typed.type = type_ if typed.type == NONE else typed.type
 
     def _wrap_result(self, node: Node, number: BindingId) -> None:
@@ -359,8 +356,7 @@ class JavaScriptReader(Reader):
         self.class_(node, self.bind(part(node, "name"), Kind.CLASS))
 
     def on_class(self, node: Node) -> ExprId:
-        name = field(node, "name")
-        number = self.bind(name, Kind.CLASS, key=" ") if name else self.bind(node, Kind.CLASS, name="")
+        number = self._bind_expression(node, Kind.CLASS)
         self.class_(node, number)
         return self.defined(number)
 
@@ -485,8 +481,8 @@ class JavaScriptReader(Reader):
             binding.value = self.listed(value, (), self.container("Array", [UNKNOWN]))
         else:
             binding.value = self.read(value) if value else NOTHING
-        if value and kind is Kind.VARIABLE:
-            binding.initializer, binding.body_at = binding.value, value.start_byte
+        if kind is Kind.VARIABLE:
+            self.initialize(number, binding.value, value)
         if type_ and (value or not is_function):
             declared = self.read_type(type_)
             if kind is Kind.VARIABLE:
@@ -499,6 +495,7 @@ class JavaScriptReader(Reader):
                 self.convert(declared, self.defined(number), value if is_function else None)
         return number
 
+    @also("variable_declaration")
     def on_lexical_declaration(self, node: Node) -> None:
         scope = self.hoisted_to if node.type == "variable_declaration" else self.scope
         for each in parts(node):
@@ -511,8 +508,6 @@ class JavaScriptReader(Reader):
             given = self.read(value)
             given = self.add(Op.INSTANCE, self.read_type(type_)) if type_ else given
             self._pattern(name, given, scope, Kind.IMPORT if is_import else Kind.VARIABLE)
-
-    on_variable_declaration = on_lexical_declaration
 
     def _pattern(self, node: Node, value: ExprId, scope: ScopeId, kind: Kind = Kind.VARIABLE) -> None:
         """Binds each name of a pattern in a scope. With NO_SCOPE for a scope, it assigns to what is already there."""
@@ -539,7 +534,7 @@ class JavaScriptReader(Reader):
         elif scope != NONE:
             self.bind(node, kind, scope=scope, value=self.mark(value, Use.IMPORT) if kind is Kind.IMPORT else value)
         elif node.type in _NAMES:
-            self.mark(self.name(node), Use.WRITE)
+            self.name(node, Use.WRITE)
             self.narrowed.pop(self.text(node), None)
             self._widen(self._bound(self.text(node)), value)
         else:
@@ -655,6 +650,7 @@ class JavaScriptReader(Reader):
                 self._pattern(caught, UNKNOWN, self.scope)
             self.read_field(node, "body")
 
+    @also("ternary_expression")
     def on_if_statement(self, node: Node) -> ExprId:
         test, body, other = part(node, "condition"), part(node, "consequence"), field(node, "alternative")
         self.read(test)
@@ -665,8 +661,6 @@ class JavaScriptReader(Reader):
         if otherwise and (body.type in _EXITS or any(each.type in _EXITS for each in parts(body))):
             self.narrowed = self.narrowed | otherwise
         return self.either([chosen, second])
-
-    on_ternary_expression = on_if_statement
 
     def _shown_by(self, test: Node, outcome: bool) -> dict[str, ExprId]:
         """What `instanceof` and type guards have shown, if the test came out so."""
@@ -734,16 +728,12 @@ class JavaScriptReader(Reader):
         return self.literal("RegExp")
 
     def on_array(self, node: Node) -> ExprId:
-        items = [self.read(each) for each in parts(node)]
+        items = self.read_parts(node)
         values = [*map(self.plain, items)]
         flat = [self.item_of(self.exprs[it].of) if self.exprs[it].op is Op.SPREAD else it for it in values]
         if flat == values and 1 < len(items) <= _MOST_ITEMS:
             return self.listed(node, items, self.container("tuple", values))
         return self.listed(node, items, self.container("Array", [self.either(flat)]))
-
-    def with_type_arguments(self, callee: ExprId, node: Node) -> ExprId:
-        written = field(node, "type_arguments")
-        return self.generic(callee, [self.read_type(each) for each in parts(written)]) if written else callee
 
     def on_call_expression(self, node: Node) -> ExprId:
         function, written = part(node, "function"), part(node, "arguments")
@@ -773,12 +763,13 @@ class JavaScriptReader(Reader):
 
     def _call(self, callee: ExprId, nodes: list[Node], node: Node, op: Op) -> ExprId:
         args = [*map(self.read_argument, nodes)]
-        call = self.call(self.with_type_arguments(callee, node), args, node, op)
+        call = self.call(self.with_type_arguments(callee, field(node, "type_arguments")), args, node, op)
         for each, argument in zip(nodes, args, strict=True):
             if each.type == "object":
                 self.expect(argument, self.add(Op.OWN, call, [argument], ARGUMENT))
         return call
 
+    @also("jsx_self_closing_element jsx_opening_element")
     def on_jsx_element(self, node: Node) -> None:
         """A component's element is a call of it, whose one argument is the record of its attributes and children."""
         tag = field(node, "open_tag") or node
@@ -786,7 +777,7 @@ class JavaScriptReader(Reader):
         props = self.record(tag, ())
         expected = UNKNOWN
         if name and (name.type == "member_expression" or not self.text(name)[0].islower()):
-            call = self.call(self.with_type_arguments(self.read(name), tag), [props], tag)
+            call = self.call(self.with_type_arguments(self.read(name), field(tag, "type_arguments")), [props], tag)
             self.exprs[props].call = call
             expected = self.add(Op.OWN, call, [props], ARGUMENT)
         fields = [self._attribute(each, expected) for each in tag.children_by_field_name("attribute")]
@@ -794,8 +785,6 @@ class JavaScriptReader(Reader):
         if children:
             fields.append(self.keyword(children[0], "children", self.listed(node, [*map(self.read, children)])))
         self.exprs[props].args = tuple(fields)
-
-    on_jsx_self_closing_element = on_jsx_opening_element = on_jsx_element
 
     def _attribute(self, node: Node, expected: ExprId) -> ExprId:
         if node.type != "jsx_attribute":

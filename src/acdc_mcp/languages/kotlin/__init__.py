@@ -19,4 +19,3 @@ KOTLIN = Language(
     checks="kotlin.checks:KotlinChecks",
     main_function=rb"^fun main\(",
 )
-LANGUAGES = (KOTLIN,)

@@ -22,7 +22,7 @@ from acdc_mcp.facts.model import (
     ScopeId,
     Use,
 )
-from acdc_mcp.facts.reader import child, field, part, parts
+from acdc_mcp.facts.reader import also, child, field, part, parts
 from acdc_mcp.facts.strings import Cut
 
 COMPANION = "companion object"
@@ -37,7 +37,6 @@ class KotlinReader(CommonReader):
     blocks = "block when_expression when_entry"
     wrappers = """parenthesized_expression nullable_type parenthesized_type type_projection unary_expression
         annotated_lambda annotated_expression"""
-    annotations = "annotation"
     strings, string_type = "string_literal multiline_string_literal", "String"
     modifiers = {"interface": Flag.INTERFACE, "vararg": Flag.REST}  # noqa: RUF012
 
@@ -50,7 +49,7 @@ class KotlinReader(CommonReader):
         first, *names = parts(parts(node)[0]) or parts(node)
         value = self.add(Op.MODULE, name=self.text(first))
         for each in names:
-            value = self.mark(self.member(value, each), Use.IMPORT)
+            value = self.member(value, each, use=Use.IMPORT)
         if child(node, "*"):
             self.scopes[TOP].wildcards.append(value)
         else:
@@ -60,9 +59,9 @@ class KotlinReader(CommonReader):
         type_ = NO_EXPR
         for each in parts(node):
             if each.type == "identifier":
-                type_ = self.mark(self.name(each) if type_ == NONE else self.member(type_, each), Use.TYPE)
+                type_ = self.name(each, Use.TYPE) if type_ == NONE else self.member(type_, each, use=Use.TYPE)
             elif each.type == "type_arguments":
-                type_ = self.generic(type_, map(self.read, parts(each)))
+                type_ = self.with_type_arguments(type_, each)
         return type_ if type_ != NONE and self.text(node) != "Any" else UNKNOWN
 
     def on_function_type(self, node: Node) -> ExprId:
@@ -85,6 +84,7 @@ class KotlinReader(CommonReader):
             found = self.text(written), self.read(written), self._arguments(each)
         return self.decorator(node, *found)
 
+    @also("object_declaration companion_object object_literal")
     def on_class_declaration(self, node: Node) -> ExprId:
         name, primary, number = field(node, "name"), child(node, "primary_constructor"), self.next_binding
         specifiers = [parts(each)[-1] for each in parts(child(node, "delegation_specifiers"))]
@@ -95,9 +95,8 @@ class KotlinReader(CommonReader):
                 self.scopes[binding.scope].names.setdefault(self.text(name) or "Companion", []).append(number)
             if primary and name:
                 parameters = self._parameters(child(primary, "class_parameters"))
-                self.bind(
-                    name, Kind.FUNCTION, key=CONSTRUCTOR, parameters=parameters, flags=Flag.PUBLIC, extent=primary
-                )
+                constructor = self.bind(name, Kind.FUNCTION, key=CONSTRUCTOR, flags=Flag.PUBLIC, extent=primary)
+                self.bindings[constructor].parameters = parameters
             for each, base in zip(specifiers, bases, strict=True):
                 if each.type == "constructor_invocation":
                     self.call(self.member(self.this(Op.SUPER), base, CONSTRUCTOR), self._arguments(each), each)
@@ -106,8 +105,6 @@ class KotlinReader(CommonReader):
             self.read(child(node, "class_body", "enum_class_body"))
         return self.add(Op.INSTANCE, self.defined(number))
 
-    on_object_declaration = on_companion_object = on_object_literal = on_class_declaration
-
     def on_enum_entry(self, node: Node) -> None:
         name = child(node, "identifier") or node
         self.bind(name, Kind.VARIABLE, value=self.this(), flags=Flag.STATIC)
@@ -115,6 +112,7 @@ class KotlinReader(CommonReader):
             binding.supertypes = (self.defined(self.scopes[binding.scope].binding),)
             self.read_others(node, name)
 
+    @also("secondary_constructor anonymous_function")
     def on_function_declaration(self, node: Node) -> ExprId:
         listed, body = child(node, "function_value_parameters"), child(node, "function_body")
         number = self.next_binding
@@ -132,8 +130,6 @@ class KotlinReader(CommonReader):
             value = self.read_last(body) if body else UNKNOWN
             self.returned.append(value if child(body, "=") else UNKNOWN)
         return self.defined(number)
-
-    on_secondary_constructor = on_anonymous_function = on_function_declaration
 
     def _receiver(self, type_: Node | None) -> tuple[BindingId, ...]:
         return (self.bind(type_, Kind.VARIABLE, name="", key="this", type=self.read(type_)),) if type_ else ()
@@ -174,6 +170,7 @@ class KotlinReader(CommonReader):
             name, Kind.VARIABLE, type=type_, value=value, flags=flags, scope=scope, since=since, extent=node
         )
 
+    @also("when_subject")
     def on_property_declaration(self, node: Node) -> None:
         """Reads a property or a local variable, or the subject of a `when`, which may declare one."""
         declared, receiver = child(node, "variable_declaration", "multi_variable_declaration"), child(node, *_TYPES)
@@ -190,12 +187,9 @@ class KotlinReader(CommonReader):
             binding = self.bindings[number]
             binding.parameters, binding.decorators = parameters, self.decorators_of(node)
             binding.start, binding.end = node.start_byte, node.end_byte
-            if written := self.value_in(node):
-                binding.initializer, binding.body_at = value, written.start_byte
+            self.initialize(number, value, self.value_in(node))
         elif value > NOTHING and "is " in self.text(node.parent):
             self.tested.add(self.text(parts(node)[-1]))
-
-    on_when_subject = on_property_declaration
 
     def on_for_statement(self, node: Node) -> None:
         declared, items, *body = (each for each in parts(node) if each.type not in ("label", "annotation"))
@@ -248,9 +242,7 @@ class KotlinReader(CommonReader):
         """The grammar takes `f(a) { … }` for two calls."""
         first, trailing = parts(node)[0], child(node, "annotated_lambda")
         inner = first if trailing and first.type == "call_expression" and len(parts(node)) == 2 else node
-        callee = self.read(parts(inner)[0])
-        if types := child(inner, "type_arguments"):
-            callee = self.generic(callee, map(self.read, parts(types)))
+        callee = self.with_type_arguments(self.read(parts(inner)[0]), child(inner, "type_arguments"))
         arguments = self._arguments(inner) + ([self.read_argument(trailing)] if trailing else [])
         call = self.call(callee, arguments, node)
         for each in (it for it in arguments if self.exprs[it].op is Op.DEFINED):
@@ -274,6 +266,7 @@ class KotlinReader(CommonReader):
             self.returned.append(self.read_others(node, listed))
         return self.defined(number)
 
+    @also("as_expression")
     def on_is_expression(self, node: Node) -> ExprId:
         """After a test or a cast, the compiler takes the value for one of that type."""
         self.read_field(node, "left")
@@ -281,16 +274,13 @@ class KotlinReader(CommonReader):
         type_ = self.read_field(node, "right")
         return self.add(Op.INSTANCE, type_) if node.type == "as_expression" else UNKNOWN
 
-    on_as_expression = on_is_expression
-
     def on_binary_expression(self, node: Node) -> ExprId:
-        operands = [*map(self.read, parts(node))]
+        operands = self.read_parts(node)
         if child(node, "+") and len(operands) == 2:
             return self.joined(node, operands[0], operands[1], UNKNOWN)
         return self.either(operands) if child(node, "?:") else UNKNOWN
 
+    @also("throw_expression")
     def on_return_expression(self, node: Node) -> ExprId:
         self.read_others(node, field(node, "label"))
         return NOTHING
-
-    on_throw_expression = on_return_expression

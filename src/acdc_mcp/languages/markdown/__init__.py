@@ -5,4 +5,3 @@ from acdc_mcp.syntax.language import Language
 MARKDOWN = Language(
     "markdown", ".md .markdown .mdx", kind="prose", outline="markdown.outline:headings", spaces_matter=True
 )
-LANGUAGES = (MARKDOWN,)

@@ -13,4 +13,3 @@ PHP = Language(
     rules="php.rules:PhpRules",
     checks="php.checks:PhpChecks",
 )
-LANGUAGES = (PHP,)

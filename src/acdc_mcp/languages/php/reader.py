@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from acdc_mcp.facts.common import CommonReader
 from acdc_mcp.facts.model import NO_EXPR, NONE, NOTHING, UNKNOWN, ExprId, Flag, Kind, Op, Use
-from acdc_mcp.facts.reader import child, field, part, parts
+from acdc_mcp.facts.reader import also, child, field, part, parts
 
 
 class PhpReader(CommonReader):
@@ -17,7 +17,7 @@ class PhpReader(CommonReader):
     wrappers = "parenthesized_expression optional_type clone_expression"
     branches = """if_statement else_if_clause switch_block try_statement conditional_expression match_block"""
     loops = "while_statement do_statement for_statement"
-    annotations = "attribute_list"
+    unions = "union_type intersection_type type_list"
     strings = "string encapsed_string heredoc nowdoc"
     comment_start = re.compile(rb"/[/*]|#")
     modifiers = {"interface": Flag.INTERFACE}  # noqa: RUF012
@@ -49,6 +49,7 @@ class PhpReader(CommonReader):
     def _absolute(self, path: str, name: Node) -> ExprId:
         return self.member(self.add(Op.MODULE, name=".".join(filter(None, path.split("\\")[:-1]))), name)
 
+    @also("relative_name")
     def on_qualified_name(self, node: Node) -> ExprId:
         path, owner = self.text(node), self.enclosing(Kind.NAMESPACE)
         first, _, rest = path.partition("\\")
@@ -59,14 +60,11 @@ class PhpReader(CommonReader):
             path = f"{self.bindings[owner].name}\\{rest if first == 'namespace' else path}"
         return self._absolute(path, parts(node)[-1])
 
-    on_relative_name = on_qualified_name
-
+    @also("relative_scope")
     def on_name(self, node: Node) -> ExprId:
         if self.text(node) in ("self", "static", "parent"):
             return self.add(Op.TYPE_OF, self.this(Op.SUPER if self.text(node) == "parent" else Op.THIS))
         return self.name(node)
-
-    on_relative_scope = on_name
 
     def on_variable_name(self, node: Node) -> ExprId:
         return self.this() if self.text(node) == "$this" else self.name(node)
@@ -74,20 +72,12 @@ class PhpReader(CommonReader):
     def on_named_type(self, node: Node) -> ExprId:
         return self.mark(self.read_last(node), Use.TYPE)
 
-    def on_union_type(self, node: Node) -> ExprId:
-        return self.either(map(self.read, parts(node)))
-
-    on_type_list = on_intersection_type = on_union_type
-
     def on_primitive_type(self, node: Node) -> ExprId:
         return UNKNOWN if self.text(node) in ("mixed", "object", "callable", "iterable") else NOTHING
 
     # Declarations
 
-    def on_attribute(self, node: Node) -> ExprId:
-        name = parts(node)[0]
-        return self.decorator(node, self.text(name), self.read(name), self._arguments(node))
-
+    @also("interface_declaration trait_declaration enum_declaration anonymous_class")
     def on_class_declaration(self, node: Node) -> ExprId:
         body, number = part(node, "body"), self.next_binding
         clauses = [*parts(body), child(node, "base_clause"), child(node, "class_interface_clause")]
@@ -98,28 +88,23 @@ class PhpReader(CommonReader):
             self.read_others(body, *(each for each in parts(body) if each.type == "use_declaration"))
         return self.defined(number)
 
-    on_interface_declaration = on_trait_declaration = on_enum_declaration = on_class_declaration
-    on_anonymous_class = on_class_declaration
-
+    @also("const_declaration")
     def on_property_declaration(self, node: Node) -> None:
         flags, decorators, type_ = self.flags_of(node), self.decorators_of(node), self.read_type(field(node, "type"))
         for each in parts(node):
             if each.type in ("property_element", "const_element"):
                 name = (parts(parts(each)[0]) or parts(each))[0]
-                binding = self.bindings[self.bind(name, Kind.VARIABLE, type=type_, flags=flags, decorators=decorators)]
-                if written := self.value_in(each):
-                    binding.initializer, binding.body_at = self.read(written), written.start_byte
+                number = self.bind(name, Kind.VARIABLE, type=type_, flags=flags, decorators=decorators)
+                self.initialize(number, self.read(self.value_in(each)), self.value_in(each))
         self.read(child(node, "property_hook_list"))
-
-    on_const_declaration = on_property_declaration
 
     def on_enum_case(self, node: Node) -> None:
         self.bind(part(node, "name"), Kind.VARIABLE, value=self.this(), flags=Flag.STATIC)
 
+    @also("method_declaration anonymous_function arrow_function")
     def on_function_definition(self, node: Node) -> ExprId:
         number, members = self.next_binding, self.scope
         flags = Flag.ABSTRACT if self.is_in_interface() else 0
-        outer, self.loop_start = self.loop_start, NONE
         with self.declaring(node, field(node, "name"), Kind.FUNCTION, flags=flags) as binding:
             binding.type = self.read_type(field(node, "return_type"))
             for each in parts(field(node, "parameters")):
@@ -130,18 +115,15 @@ class PhpReader(CommonReader):
                 fields: dict[str, Any] = {"type": type_, "extent": each, "decorators": self.decorators_of(each)}
                 self.assign(name, 0, value, extent=each)
                 bare = self.text(name).lstrip("&$")  # as a named argument spells it
-                binding.parameters += (
-                    self.bind(name, Kind.VARIABLE, name=bare, key="()", flags=flags, initializer=default, **fields),
-                )
+                parameter = self.bind(name, Kind.VARIABLE, name=bare, key="()", flags=flags, **fields)
+                self.bindings[parameter].initializer = default
+                binding.parameters += (parameter,)
                 if each.type == "property_promotion_parameter":
                     self.bind(parts(name)[0], Kind.VARIABLE, scope=members, flags=self.flags_of(each), **fields)
             value = self.read_field(node, "body")
             if field(node, "body"):
                 self.returned.append(value if node.type == "arrow_function" else NOTHING)
-        self.loop_start = outer
         return self.defined(number)
-
-    on_method_declaration = on_anonymous_function = on_arrow_function = on_function_definition
 
     # Statements and expressions
 
@@ -157,21 +139,18 @@ class PhpReader(CommonReader):
         else:
             self.mark(self.read(target), Use.WRITE)
 
+    @also("reference_assignment_expression")
     def on_assignment_expression(self, node: Node) -> ExprId:
         value = self.read_field(node, "right")
         self._store(part(node, "left"), node.end_byte, value)
         return self.copy_of(value)
 
-    on_reference_assignment_expression = on_assignment_expression
-
     def on_foreach_statement(self, node: Node) -> None:
         items, target = parts(node)[:2]
         self.read(items)
-        outer, self.loop_start = self.loop_start, node.start_byte if self.loop_start == NONE else self.loop_start
-        with self.branch(node):
+        with self.looping(node), self.branch(node):
             self._store(target, target.start_byte, UNKNOWN)
             self.read_others(node, items, target)
-        self.loop_start = outer
 
     def on_catch_clause(self, node: Node) -> None:
         caught = self.add(Op.INSTANCE, self.read_field(node, "type"))
@@ -192,25 +171,18 @@ class PhpReader(CommonReader):
 
     def on_array_creation_expression(self, node: Node) -> ExprId:
         """An array with a key is a record, and any other a list."""
-        items = [self.read(each) for each in parts(node)]
+        items = self.read_parts(node)
         has_keys = any(self.exprs[each].op is Op.KEYWORD for each in items)
         return self.record(node, items) if has_keys else self.listed(node, items)
 
     def on_array_element_initializer(self, node: Node) -> ExprId:
-        *keys, value = map(self.read, parts(node))
+        *keys, value = self.read_parts(node)
         return self.entry(node, keys[0], value) if keys else value
-
-    def _arguments(self, node: Node) -> list[ExprId]:
-        found = []
-        for each in parts(child(node, "arguments")):
-            value, name = self.read_others(each, field(each, "name")), self.text(field(each, "name"))
-            found.append(self.argument(each, name, value))
-        return found
 
     def _call(self, callee: ExprId, node: Node, op: Op = Op.CALL) -> ExprId:
         if child(child(node, "arguments"), "variadic_placeholder"):  # `f(...)` only names the function
             return callee
-        return self.call(callee, self._arguments(node), node, op)
+        return self.call(callee, self.read_arguments(child(node, "arguments")), node, op)
 
     def on_function_call_expression(self, node: Node) -> ExprId:
         return self._call(self.read_field(node, "function"), node)
@@ -224,6 +196,8 @@ class PhpReader(CommonReader):
             self._call(type_, written if written.type == "anonymous_class" else node, Op.NEW)
         return UNKNOWN if written.type == "variable_name" else self.add(Op.INSTANCE, type_)
 
+    @also("nullsafe_member_access_expression scoped_property_access_expression member_call_expression")
+    @also("nullsafe_member_call_expression scoped_call_expression class_constant_access_expression")
     def on_member_access_expression(self, node: Node) -> ExprId:
         before, name = parts(node)[:2]
         receiver, is_call = self.receiver(before), node.type.endswith("call_expression")
@@ -231,7 +205,3 @@ class PhpReader(CommonReader):
         name = parts(name)[0] if node.type == "scoped_property_access_expression" else name
         member = self.member(receiver, name) if name.type == "name" else self.add(Op.OWN, self.read(name))
         return self._call(member, node) if is_call else member
-
-    on_nullsafe_member_access_expression = on_scoped_property_access_expression = on_member_access_expression
-    on_member_call_expression = on_nullsafe_member_call_expression = on_member_access_expression
-    on_scoped_call_expression = on_class_constant_access_expression = on_member_access_expression

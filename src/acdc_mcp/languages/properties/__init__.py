@@ -11,4 +11,3 @@ PROPERTIES = Language(
     spaces_matter=True,
     is_named_in_strings=True,
 )
-LANGUAGES = (PROPERTIES,)

@@ -9,4 +9,3 @@ PROTOBUF = Language(
     outline="protobuf.outline:extents",
     generated_names="protobuf.outline:generated_names",
 )
-LANGUAGES = (PROTOBUF,)

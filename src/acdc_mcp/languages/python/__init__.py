@@ -25,4 +25,3 @@ PYTHON = Language(
     rules="python.rules:PythonRules",
     checks="python.checks:PythonChecks",
 )
-LANGUAGES = (PYTHON,)

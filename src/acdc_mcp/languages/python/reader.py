@@ -32,7 +32,7 @@ from acdc_mcp.facts.model import (
     ScopeId,
     Use,
 )
-from acdc_mcp.facts.reader import Reader, child, field, part, parts
+from acdc_mcp.facts.reader import Reader, also, child, field, part, parts
 from acdc_mcp.languages.python import PYTHON
 from acdc_mcp.syntax.grammars import parser_language
 
@@ -108,15 +108,14 @@ class PythonReader(Reader):
         if child(node, "wildcard_import"):
             self.scopes[self.scope].wildcards.append(module)
         for each in node.children_by_field_name("name"):
-            imported = self.mark(self.member(module, field(each, "name") or each), Use.IMPORT)
+            imported = self.member(module, field(each, "name") or each, use=Use.IMPORT)
             self._bind(field(each, "alias") or each, Kind.IMPORT, node, value=imported)
 
     def _note_module_path(self, dotted: Node, dots: str) -> None:
         """Each part of `a.b.c` is a reference to a module."""
         names = parts(dotted)
         for count, name in enumerate(names, 1):
-            number = self.add(Op.MODULE, name=dots + ".".join(map(self.text, names[:count])))
-            self.exprs[number].at, self.exprs[number].use = name.start_byte, Use.IMPORT
+            self.module(name, dots + ".".join(map(self.text, names[:count])))
 
     def on_try_statement(self, node: Node) -> None:
         first, (body, *clauses) = self.next_binding, parts(node)
@@ -311,7 +310,7 @@ class PythonReader(Reader):
         with self.inside(node):  # annotations and defaults do not see the parameters
             binding.type_parameters = self._type_parameters(field(node, "type_parameters"))
             parameters = list(self._parameters(field(node, "parameters")))
-            binding.type = self._type(result) if (result := field(node, "return_type")) else NO_EXPR
+            binding.type = self._type(field(node, "return_type"))
             with self.inside(node, number):
                 self.narrowed = {}
                 bound = [self.assign(name, 0, UNKNOWN, **fields) for name, fields in parameters]
@@ -357,16 +356,14 @@ class PythonReader(Reader):
                 flags = Flag.KEYWORD_ONLY if each.type == "keyword_separator" else 0
                 continue
             name = field(each, "name") or (parts(each)[0] if each.type == "typed_parameter" else each)
-            type_ = self._type(written) if (written := field(each, "type")) else NO_EXPR
-            default = field(each, "value")
+            type_, default = self._type(field(each, "type")), field(each, "value")
             fields = {"extent": each, "initializer": self.read(default) if default else NO_EXPR}
             if name.type == "list_splat_pattern":
                 type_ = self.builtin("Sequence", max(type_, UNKNOWN))
                 yield parts(name)[0], fields | {"type": type_, "flags": Flag.REST}
                 flags = Flag.KEYWORD_ONLY
             elif name.type == "dictionary_splat_pattern":
-                arguments = [self.builtin("str"), max(type_, UNKNOWN)]
-                type_ = self.builtin("dict", *arguments)
+                type_ = self.builtin("dict", self.builtin("str"), max(type_, UNKNOWN))
                 yield parts(name)[0], fields | {"type": type_, "flags": Flag.KEYWORD_REST}
             else:
                 yield name, fields | {"type": type_, "flags": flags | (Flag.OPTIONAL if default else 0)}
@@ -406,7 +403,7 @@ class PythonReader(Reader):
     def _note_exports(self, names: Node) -> None:
         for each in parts(names):
             if each.type == "string" and len(content := parts(each)) == 3:
-                self.exprs[self.mark(self.name(content[1]), Use.IMPORT)].seen_at = len(self.source)
+                self.exprs[self.name(content[1], Use.IMPORT)].seen_at = len(self.source)
 
     def _target(self, node: Node, value: ExprId, statement: Node, type_: ExprId = NO_EXPR, flags: int = 0) -> None:
         if node.type == "identifier":
@@ -437,7 +434,8 @@ class PythonReader(Reader):
 
     def on_delete_statement(self, node: Node) -> None:
         for each in parts(node):
-            for target in parts(each) if each.type == "expression_list" else [each]:
+            targets = parts(each) if each.type == "expression_list" else [each]
+            for target in targets:
                 self._note_item_written(self.read(target))
 
     def _attribute_target(self, node: Node, value: ExprId, type_: ExprId) -> None:
@@ -568,7 +566,7 @@ class PythonReader(Reader):
                 self._target(part(each, "alias"), caught, each)
 
     def _one_of(self, types: Node) -> ExprId:
-        return self.either(map(self.read, parts(types))) if types.type == "tuple" else self.read(types)
+        return self.either(self.read_parts(types)) if types.type == "tuple" else self.read(types)
 
     def on_match_statement(self, node: Node) -> None:
         subject = part(node, "subject")
@@ -615,13 +613,12 @@ class PythonReader(Reader):
             self.exprs[number].seen_at = len(self.source)
         return self.narrow(node, number)
 
+    @also("member_type")
     def on_attribute(self, node: Node) -> ExprId:
         if self._is_in_type and (special := self._special_type(self._last_name(node))) != NONE:
             return special
         first, *_, last = parts(node)
         return self.narrow(node, self.member(self.read(first), last))
-
-    on_member_type = on_attribute
 
     def on_call(self, node: Node) -> ExprId:
         function, written = part(node, "function"), part(node, "arguments")
@@ -647,14 +644,14 @@ class PythonReader(Reader):
     def on_keyword_argument(self, node: Node) -> ExprId:
         return self.keyword(node, self.text(part(node, "name")), self.read_field(node, "value"))
 
+    @also("dictionary_splat")
     def on_list_splat(self, node: Node) -> ExprId:
         return self.spread(node, self.read(parts(node)[0]), "**" if node.type == "dictionary_splat" else "*")
-
-    on_dictionary_splat = on_list_splat
 
     def on_await(self, node: Node) -> ExprId:
         return self.add(Op.AWAIT, self.read(parts(node)[0]))
 
+    @also("union_type")
     def on_binary_operator(self, node: Node) -> ExprId:
         left, right = self.read(parts(node)[0]), self.read(parts(node)[-1])
         if self._is_in_type:
@@ -675,8 +672,6 @@ class PythonReader(Reader):
             string.args = holes if len(holes) == count else (UNKNOWN,) * count
         return self.placed(template, node)
 
-    on_union_type = on_binary_operator
-
     def on_expression_statement(self, node: Node) -> None:
         """A string that stands alone is a docstring, and counts as a comment."""
         first = node.named_child(0)
@@ -693,8 +688,9 @@ class PythonReader(Reader):
 
     on_concatenated_string = Reader.adjacent_strings
 
+    @also("set tuple expression_list")
     def on_list(self, node: Node) -> ExprId:
-        items = [self.read(each) for each in parts(node)]
+        items = self.read_parts(node)
         values = [*map(self.plain, items)]
         if node.type in ("list", "set"):
             value = self.container(node.type, [self.either(values) if items else UNKNOWN])
@@ -704,10 +700,8 @@ class PythonReader(Reader):
             value = self.container("Sequence", [self.either(values)])
         return self.listed(node, items, value)
 
-    on_set = on_tuple = on_expression_list = on_list
-
     def on_dictionary(self, node: Node) -> ExprId:
-        fields = [self.read(each) for each in parts(node)]
+        fields = self.read_parts(node)
         pairs = [self._key_and_value(each) for each in fields] or [(UNKNOWN, UNKNOWN)]
         return self.record(node, fields, self.container("dict", map(self.either, zip(*pairs, strict=True))))
 
@@ -718,6 +712,7 @@ class PythonReader(Reader):
         pair = self.exprs[number]
         return (self.plain(pair.args[0]), self.plain(pair.of)) if pair.op is Op.KEYWORD else (UNKNOWN, UNKNOWN)
 
+    @also("set_comprehension dictionary_comprehension generator_expression")
     def on_list_comprehension(self, node: Node) -> ExprId:
         with self.inside(node):
             for clause in parts(node)[1:]:
@@ -736,11 +731,9 @@ class PythonReader(Reader):
         kind = node.type.partition("_")[0]
         return self.container({"generator": "Iterator", "dictionary": "dict"}.get(kind, kind), items)
 
-    on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
-
     # Types
 
-    def _type(self, node: Node) -> ExprId:
+    def _type(self, node: Node | None) -> ExprId:
         was_in_type, self._is_in_type = self._is_in_type, True
         number = self.read_type(node)
         self._is_in_type = was_in_type
@@ -758,6 +751,7 @@ class PythonReader(Reader):
             return self.add(Op.TYPE_OF, self.this())
         return {"Any": UNKNOWN, "NoReturn": NOTHING, "Never": NOTHING}.get(name, NO_EXPR)
 
+    @also("generic_type")
     def on_subscript(self, node: Node) -> ExprId:
         first, *written = parts(node)
         written = parts(written[0]) if node.type == "generic_type" else written
@@ -783,8 +777,6 @@ class PythonReader(Reader):
         if written[0].type == "integer" and self.text(written[0]).isdecimal() and len(self.text(written[0])) < 3:
             return self.add(Op.INDEX, base, [self.read(written[0])], position=int(self.text(written[0])))
         return self.add(Op.INDEX, base, map(self.read, written))
-
-    on_generic_type = on_subscript
 
     def _callable(self, node: Node, parameters: Node, result: Node) -> ExprId:
         types = [self._type(each) for each in parts(parameters)] if parameters.type == "list" else []

@@ -15,4 +15,3 @@ RUBY = Language(
     rules="ruby.rules:RubyRules",
     checks="ruby.checks:RubyChecks",
 )
-LANGUAGES = (RUBY,)

@@ -25,7 +25,7 @@ from acdc_mcp.facts.model import (
     ScopeId,
     Use,
 )
-from acdc_mcp.facts.reader import child, field, part, parts
+from acdc_mcp.facts.reader import also, child, field, part, parts
 
 PREPENDED = "prepend "
 """The key under which a class holds the modules whose methods come before its own."""
@@ -62,6 +62,7 @@ class RubyReader(CommonReader):
 
     # Declarations
 
+    @also("module")
     def on_class(self, node: Node) -> None:
         name = part(node, "name")
         if not (outer := field(name, "scope")):
@@ -69,8 +70,6 @@ class RubyReader(CommonReader):
         self.read(outer)
         with self.in_namespace(node, self.text(outer).strip(":").replace("::", ".")):
             return self._class(node, part(name, "name"))
-
-    on_module = on_class
 
     def _class(self, node: Node, name: Node) -> None:
         flags = Flag.OPEN | (Flag.INTERFACE if node.type == "module" else 0)
@@ -85,18 +84,19 @@ class RubyReader(CommonReader):
                 self._body(node, UNKNOWN)
 
     def _body(self, node: Node, self_: ExprId, *, is_singleton: bool = False) -> ExprId:
-        outer = self._self, self._locals, self._is_singleton, self.loop_start
-        self._self, self._locals, self._is_singleton, self.loop_start = self_, self.scope, is_singleton, NONE
+        outer = self._self, self._locals, self._is_singleton
+        self._self, self._locals, self._is_singleton = self_, self.scope, is_singleton
         if parameters := field(node, "parameters"):
             self._parameters(parameters, self.owner)
         value = self.read_field(node, "body")
-        self._self, self._locals, self._is_singleton, self.loop_start = outer
+        self._self, self._locals, self._is_singleton = outer
         return value
 
     def on_body_statement(self, node: Node) -> ExprId:
         value = self.read_last(node)
         return UNKNOWN if child(node, "rescue", "ensure", "else") else value
 
+    @also("singleton_method")
     def on_method(self, node: Node) -> None:
         is_static = self._is_singleton or node.type == "singleton_method"
         this = self.this() if self.is_in_class() else UNKNOWN
@@ -105,16 +105,13 @@ class RubyReader(CommonReader):
             value = self._body(node, self.add(Op.TYPE_OF, this) if is_static and this else this)
             self.returned.append(value)
 
-    on_singleton_method = on_method
-
-    def _parameters(self, listed: Node, function: Binding | None = None) -> None:
+    def _parameters(self, listed: Node | None, function: Binding | None = None) -> None:
         for each in parts(listed):
             name = each if each.type == "identifier" else field(each, "name")
             flags = _PARAMETERS.get(each.type, Flag.POSITIONAL_ONLY) | (Flag.OPTIONAL if field(each, "value") else 0)
             default = self.read_field(each, "value") if flags & Flag.OPTIONAL else NO_EXPR
-            number = self.bind(
-                name or each, Kind.VARIABLE, name=self.text(name), flags=flags, extent=each, initializer=default
-            )
+            number = self.bind(name or each, Kind.VARIABLE, name=self.text(name), flags=flags, extent=each)
+            self.bindings[number].initializer = default
             if each.type == "destructured_parameter":
                 self._parameters(each)
             if function and each.type not in ("block_parameter", "hash_splat_nil"):
@@ -166,13 +163,14 @@ class RubyReader(CommonReader):
         elif target.type == "call":  # it may mean `def name=` or an attribute
             receiver, name = self.read_field(target, "receiver"), part(target, "method")
             self.call(self.member(receiver, name, f"{self.text(name)}="), [value], target)
-            self.mark(self.member(receiver, name), Use.WRITE)
+            self.member(receiver, name, use=Use.WRITE)
         elif target.type in ("left_assignment_list", "destructured_left_assignment", "rest_assignment"):
             for each in parts(target):
                 self._store(each, since, UNKNOWN)
         else:
             self.mark(self.read(target), Use.WRITE)
 
+    @also("operator_assignment")
     def on_assignment(self, node: Node) -> ExprId:
         target, value = part(node, "left"), self.read_field(node, "right")
         if node.type == "operator_assignment":
@@ -180,8 +178,6 @@ class RubyReader(CommonReader):
             value = value if child(node, "||=") else UNKNOWN
         self._store(target, node.end_byte, value)
         return value
-
-    on_operator_assignment = on_assignment
 
     def on_exception_variable(self, node: Node) -> None:
         self._store(parts(node)[0], node.end_byte, UNKNOWN)
@@ -209,7 +205,7 @@ class RubyReader(CommonReader):
         return self._self
 
     def on_return(self, node: Node) -> ExprId:
-        values = [*map(self.read, parts(child(node, "argument_list")))] or [NOTHING]
+        values = self.read_parts(child(node, "argument_list")) or [NOTHING]
         self.returned.append(values[0] if len(values) == 1 else UNKNOWN)
         return NOTHING
 
@@ -218,10 +214,9 @@ class RubyReader(CommonReader):
         self.exprs[self.member(UNKNOWN, node, self.text(node)[1:])].at += 1
         return self.string(node, self.text(node)[1:], form=Form.SYMBOL)
 
+    @also("bare_symbol")
     def on_delimited_symbol(self, node: Node) -> ExprId:
         return self.read_string(node, Form.SYMBOL)
-
-    on_bare_symbol = on_delimited_symbol
 
     def on_heredoc_beginning(self, node: Node) -> ExprId:
         """Its body follows this line, after those of the heredocs that were begun before it."""
@@ -243,7 +238,7 @@ class RubyReader(CommonReader):
         return self.joined(node, left, right, UNKNOWN) if child(node, "+") else UNKNOWN
 
     def on_hash(self, node: Node) -> ExprId:
-        return self.record(node, [*map(self.read, parts(node))])
+        return self.record(node, self.read_parts(node))
 
     def on_pair(self, node: Node) -> ExprId:
         key = part(node, "key")
@@ -289,14 +284,11 @@ class RubyReader(CommonReader):
 
     def on_block(self, node: Node, *, keeps_self: bool = True) -> None:
         """A block in the body of a class is usually run later, on some other object."""
-        outer = self._self, self.loop_start
-        self._self = self._self if keeps_self else UNKNOWN
-        self.loop_start = node.start_byte if self.loop_start == NONE else self.loop_start
-        with self.inside(node):
-            if parameters := field(node, "parameters"):
-                self._parameters(parameters)
+        outer, self._self = self._self, self._self if keeps_self else UNKNOWN
+        with self.looping(node), self.inside(node):
+            self._parameters(field(node, "parameters"))
             self.read_field(node, "body")
-        self._self, self.loop_start = outer
+        self._self = outer
 
     def on_lambda(self, node: Node) -> None:
         self.on_block(node, keeps_self=not self.is_in_class())

@@ -18,4 +18,3 @@ RUST = Language(
     manifests="Cargo.toml",
     main_function=rb"^(?:async )?fn main\(\)",
 )
-LANGUAGES = (RUST,)

@@ -11,21 +11,8 @@ from typing import Any
 from tree_sitter import Node, Parser
 
 from acdc_mcp.facts.common import CommonReader
-from acdc_mcp.facts.model import (
-    NO_EXPR,
-    NONE,
-    NOTHING,
-    UNKNOWN,
-    Binding,
-    BindingId,
-    ExprId,
-    Flag,
-    Form,
-    Kind,
-    Op,
-    Use,
-)
-from acdc_mcp.facts.reader import child, field, part, parts
+from acdc_mcp.facts.model import NO_EXPR, NONE, NOTHING, UNKNOWN, Binding, BindingId, ExprId, Flag, Form, Kind, Op, Use
+from acdc_mcp.facts.reader import also, child, field, part, parts
 from acdc_mcp.languages.rust import RUST
 from acdc_mcp.syntax.grammars import parser_language
 
@@ -40,8 +27,10 @@ class RustReader(CommonReader):
     writes = "assignment_expression compound_assignment_expr"
     blocks = "block while_expression"
     wrappers = """parenthesized_expression reference_expression reference_type pointer_type abstract_type dynamic_type
-        unsafe_block else_clause bracketed_type higher_ranked_trait_bound"""
+        unsafe_block else_clause bracketed_type higher_ranked_trait_bound qualified_type"""
+    """`<A as B>::f` is sought in the trait, and may then be any implementation."""
     strings, string_type = "string_literal raw_string_literal", "str"
+    primitive_types = "primitive_type"
     literals = {"integer_literal": "i32"}  # noqa: RUF012
 
     def __init__(self, text: bytes) -> None:
@@ -52,23 +41,20 @@ class RustReader(CommonReader):
 
     # Paths and imports
 
+    @also("self")
     def on_identifier(self, node: Node) -> ExprId:
         return self.copy_of(self._self_type) if self.text(node) == "Self" else self.name(node)
-
-    on_self = on_identifier
 
     def on_type_identifier(self, node: Node) -> ExprId:
         return self.mark(self.on_identifier(node), Use.TYPE)
 
+    @also("super")
     def on_crate(self, node: Node) -> ExprId:
         return self.add(Op.OWN, name=node.type)
 
-    on_super = on_crate
-
+    @also("scoped_type_identifier")
     def on_scoped_identifier(self, node: Node) -> ExprId:
         return self._path(node, NO_EXPR, Use.TYPE if node.type == "scoped_type_identifier" else Use.READ)
-
-    on_scoped_type_identifier = on_scoped_identifier
 
     def _path(self, node: Node, prefix: ExprId, use: Use) -> ExprId:
         """In a list of imports, `prefix` is what stands before the braces."""
@@ -119,25 +105,16 @@ class RustReader(CommonReader):
 
     # Types
 
-    def on_primitive_type(self, node: Node) -> ExprId:
-        return self.builtin(self.text(node))
-
+    @also("generic_function generic_type_with_turbofish")
     def on_generic_type(self, node: Node) -> ExprId:
         base, listed = self.read(parts(node)[0]), parts(part(node, "type_arguments"))
         written = (field(it, "type") if it.type == "type_binding" else it for it in _without_lifetimes(listed))
         arguments = [*map(self.read, written)]
         return self.generic(base, arguments) if arguments else base
 
-    on_generic_function = on_generic_type_with_turbofish = on_generic_type
-
-    def on_qualified_type(self, node: Node) -> ExprId:
-        """`<A as B>::f` is sought in the trait, and may then be any implementation."""
-        return self.read_last(node)
-
+    @also("bounded_type")
     def on_trait_bounds(self, node: Node) -> ExprId:
         return self.either(map(self.read, _without_lifetimes(parts(node)))) if parts(node) else UNKNOWN
-
-    on_bounded_type = on_trait_bounds
 
     def on_where_predicate(self, node: Node) -> None:
         self.read_field(node, "left")
@@ -148,11 +125,12 @@ class RustReader(CommonReader):
         return self.builtin("Vec", self.read_field(node, "element"))
 
     def on_tuple_type(self, node: Node) -> ExprId:
-        return self.add(Op.BUILTIN, args=[*map(self.read, parts(node))], name="tuple")
+        return self.builtin("tuple", *self.read_parts(node))
 
     def on_function_type(self, node: Node) -> ExprId:
-        parameters = map(self.read, parts(field(node, "parameters")))
-        return self.function_type(node, parameters, self.read_field(node, "return_type"))
+        return self.function_type(
+            node, self.read_parts(field(node, "parameters")), self.read_field(node, "return_type")
+        )
 
     # Items
 
@@ -189,6 +167,7 @@ class RustReader(CommonReader):
         flags |= self.flags_of(node)
         return self.bind(part(node, "name"), kind, flags=flags, decorators=self.decorators_of(node), **fields)
 
+    @also("enum_item union_item trait_item impl_item")
     def on_struct_item(self, node: Node) -> None:
         outer, trait = self._self_type, field(node, "trait")
         bases = [trait] if trait else _without_lifetimes(parts(field(node, "bounds")))
@@ -200,8 +179,6 @@ class RustReader(CommonReader):
             self.read(child(node, "where_clause"))
             self.read_field(node, "body")
         self._self_type = outer
-
-    on_enum_item = on_union_item = on_trait_item = on_impl_item = on_struct_item
 
     def on_field_declaration(self, node: Node) -> None:
         self._item(node, Kind.VARIABLE, Flag.FIELD, type=self.read_field(node, "type"))
@@ -226,13 +203,13 @@ class RustReader(CommonReader):
     def on_associated_type(self, node: Node) -> None:
         self.bind(part(node, "name"), Kind.TYPE_PARAMETER, type=self.read_type(field(node, "bounds")))
 
+    @also("static_item")
     def on_const_item(self, node: Node) -> None:
         number = self._item(node, Kind.VARIABLE, Flag.STATIC, type=self.read_field(node, "type"))
         if value := field(node, "value"):
             self.bindings[number].initializer = self.read(value)
 
-    on_static_item = on_const_item
-
+    @also("function_signature_item")
     def on_function_item(self, node: Node) -> None:
         flags = Flag.STATIC if self.is_in_class() else 0
         flags |= Flag.ABSTRACT if self.is_in_interface() and not field(node, "body") else 0
@@ -244,8 +221,6 @@ class RustReader(CommonReader):
             for each in parts(field(node, "parameters")):
                 self._parameter(each, binding)
             self.returned.append(self.read_field(node, "body"))
-
-    on_function_signature_item = on_function_item
 
     def on_closure_expression(self, node: Node) -> ExprId:
         number = self.next_binding
@@ -277,7 +252,7 @@ class RustReader(CommonReader):
             fields = self.add(Op.OWN, self.read(inner[0]), name="fields")
             for each in (it for it in inner if it.type == "field_pattern"):
                 name = part(each, "name")
-                self._pattern(field(each, "pattern") or name, self._after_dot(fields, name), since)
+                self._pattern(field(each, "pattern") or name, self.member(fields, name, form=Form.AFTER_DOT), since)
         elif node.type in ("tuple_pattern", "tuple_struct_pattern"):
             is_wrapper = self.text(field(node, "type")) in ("Some", "Ok")
             fields = self.add(Op.OWN, self.read(inner[0]), name="fields") if field(node, "type") else value
@@ -293,12 +268,11 @@ class RustReader(CommonReader):
                 else:
                     self._pattern(each, UNKNOWN if node.type == "slice_pattern" else value, since)
 
+    @also("let_condition")
     def on_let_declaration(self, node: Node) -> None:
         value, type_ = self.read_field(node, "value"), self.read_type(field(node, "type"))
         self.read_field(node, "alternative")
         self._pattern(part(node, "pattern"), value if type_ == NONE else self.add(Op.INSTANCE, type_), node.end_byte)
-
-    on_let_condition = on_let_declaration
 
     def on_for_expression(self, node: Node) -> None:
         item, body = self.item_of(self.read_field(node, "value")), part(node, "body")
@@ -334,16 +308,11 @@ class RustReader(CommonReader):
         self.read_children(node)
         return NOTHING
 
-    def _after_dot(self, receiver: ExprId, name: Node, use: Use = Use.READ) -> ExprId:
-        number = self.mark(self.member(receiver, name), use)
-        self.exprs[number].form = Form.AFTER_DOT
-        return number
-
     def on_field_expression(self, node: Node) -> ExprId:
         receiver, name = self.read_field(node, "value"), part(node, "field")
         if self.text(name).isdecimal():
             return self.add(Op.PART, receiver, position=int(self.text(name)[:4]))
-        return self._after_dot(receiver, name)
+        return self.member(receiver, name, form=Form.AFTER_DOT)
 
     def on_call_expression(self, node: Node) -> ExprId:
         callee, listed = self.read_field(node, "function"), parts(field(node, "arguments"))
@@ -355,7 +324,7 @@ class RustReader(CommonReader):
         given = []
         for each in parts(field(node, "body")):
             if name := field(each, "field") or (parts(each)[-1] if each.type.startswith("shorthand") else None):
-                member, value = self._after_dot(fields, name, Use.WRITE), self.read_last(each)
+                member, value = self.member(fields, name, use=Use.WRITE, form=Form.AFTER_DOT), self.read_last(each)
                 self.convert(self.add(Op.TYPE_OF, member), value, each)
                 given.append(self.keyword(each, self.text(name), value))
             elif each.type == "base_field_initializer":
@@ -375,18 +344,18 @@ class RustReader(CommonReader):
         return operand if node.children[0].type == "*" else UNKNOWN
 
     def on_index_expression(self, node: Node) -> ExprId:
-        container, _ = map(self.read, parts(node))
+        container, _ = self.read_parts(node)
         return container if child(node, "range_expression") else self.add(Op.MEMBER, container, name="indexed__")
 
     def on_type_cast_expression(self, node: Node) -> ExprId:
         return self.add(Op.INSTANCE, self.read_last(node))
 
     def on_tuple_expression(self, node: Node) -> ExprId:
-        items = [*map(self.read, parts(node))]
+        items = self.read_parts(node)
         return self.listed(node, items, self.container("tuple", items))
 
     def on_array_expression(self, node: Node) -> ExprId:
-        items = [*map(self.read, parts(node))]
+        items = self.read_parts(node)
         return self.listed(node, items, self.container("Vec", items[:1] or [UNKNOWN]))
 
     # Macros

@@ -12,4 +12,3 @@ SCALA = Language(
     calls_take_blocks=True,
     has_overloads=True,
 )
-LANGUAGES = (SCALA,)

@@ -12,4 +12,3 @@ SQL = Language(
     is_named_in_strings=True,
     tokens=Tokens(rf"--[^\n]*+|{BLOCK}|'[^']*+'?"),
 )
-LANGUAGES = (SQL,)

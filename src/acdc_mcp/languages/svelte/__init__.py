@@ -5,4 +5,3 @@ from dataclasses import replace
 from acdc_mcp.languages.typescript import TYPESCRIPT
 
 SVELTE = replace(TYPESCRIPT, name="svelte", extensions=".svelte", aliases="", is_markup=True)
-LANGUAGES = (SVELTE,)

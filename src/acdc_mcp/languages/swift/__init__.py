@@ -11,4 +11,3 @@ SWIFT = Language(
     has_overloads=True,
     tokens=Tokens(rf"""{SLASHES}|{TRIPLE}|"(?:[^"\\\n]++|\\{BRACKETS}|\\.)*+"?""", rf"\\({BRACKETS})"),
 )
-LANGUAGES = (SWIFT,)

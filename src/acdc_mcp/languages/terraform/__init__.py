@@ -11,4 +11,3 @@ TERRAFORM = Language(
     comment="#",
     tokens=Tokens(rf"""{HASH}|{SLASHES}|{HEREDOC}|"(?:[^"\\\n$]++|\\.|\${LINE_BRACES}|\$)*+"?""", rf"\$({BRACES})"),
 )
-LANGUAGES = (TERRAFORM,)

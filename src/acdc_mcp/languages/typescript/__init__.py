@@ -29,4 +29,3 @@ TYPESCRIPT = Language(
     manifests="tsconfig.json jsconfig.json package.json",
 )
 TSX = replace(TYPESCRIPT, name="tsx", extensions=".tsx", aliases="", grammar="tree_sitter_typescript.language_tsx")
-LANGUAGES = (TYPESCRIPT, TSX)

@@ -9,20 +9,8 @@ from typing import Any
 
 from tree_sitter import Node
 
-from acdc_mcp.facts.model import (
-    NO_BINDING,
-    NO_EXPR,
-    NOTHING,
-    UNKNOWN,
-    BindingId,
-    ExprId,
-    Facts,
-    Flag,
-    Kind,
-    Op,
-    Use,
-)
-from acdc_mcp.facts.reader import child, field, part, parts
+from acdc_mcp.facts.model import NO_BINDING, NO_EXPR, NOTHING, UNKNOWN, BindingId, ExprId, Facts, Flag, Kind, Op, Use
+from acdc_mcp.facts.reader import also, child, field, part, parts
 from acdc_mcp.languages.javascript.reader import JavaScriptReader
 
 CALLED, CONSTRUCTED, INDEXED = "()", "new()", "[]"
@@ -43,6 +31,7 @@ _SIGNATURES = {"call_signature": CALLED, "construct_signature": CONSTRUCTED}
 
 class TypeScriptReader(JavaScriptReader):
     wrappers = f"{JavaScriptReader.wrappers} non_null_expression"
+    type_names = "type_identifier"
     on_abstract_class_declaration = JavaScriptReader.on_class_declaration
     on_public_field_definition = on_property_signature = JavaScriptReader.on_field_definition
     on_nested_identifier = JavaScriptReader.on_member_expression
@@ -102,17 +91,15 @@ class TypeScriptReader(JavaScriptReader):
         self.on_function_declaration(node)
         self._note_overloads(self.key(part(node, "name")))
 
+    @also("abstract_method_signature")
     def on_method_signature(self, node: Node) -> None:
         self.on_method_definition(node)
         self._note_overloads(self.key(part(node, "name")))
 
-    on_abstract_method_signature = on_method_signature
-
+    @also("construct_signature")
     def on_call_signature(self, node: Node) -> None:
         self.function(node, self.bind(node, Kind.FUNCTION, key=_SIGNATURES[node.type], name=""), UNKNOWN)
         self._note_overloads(_SIGNATURES[node.type])
-
-    on_construct_signature = on_call_signature
 
     def _note_overloads(self, key: str) -> None:
         self._bodiless.append((self.scopes[self.scope].names[key], self.scopes[self.scope].names[key][-1]))
@@ -135,7 +122,7 @@ class TypeScriptReader(JavaScriptReader):
     def supertypes(self, node: Node) -> Iterator[ExprId]:
         for clause in parts(child(node, "class_heritage")) or node.named_children:
             if clause.type == "extends_clause":
-                yield self.with_type_arguments(self.read_field(clause, "value"), clause)
+                yield self.with_type_arguments(self.read_field(clause, "value"), field(clause, "type_arguments"))
             elif clause.type in ("implements_clause", "extends_type_clause"):
                 yield from map(self.read_type, parts(clause))
 
@@ -162,6 +149,7 @@ class TypeScriptReader(JavaScriptReader):
                 key, value = self.key(name), self.literal("String")
                 self.bind(name, Kind.VARIABLE, name=key, value=value, initializer=given, extent=each)
 
+    @also("module")
     def on_internal_module(self, node: Node) -> None:
         name = part(node, "name")
         if name.type == "string":
@@ -172,8 +160,6 @@ class TypeScriptReader(JavaScriptReader):
             names.insert(0, part(name, "property"))
             name = part(name, "object")
         self._namespace(node, [name, *names])
-
-    on_module = on_internal_module
 
     def on_ambient_declaration(self, node: Node) -> None:
         if node.children[1].type == "global":
@@ -195,6 +181,7 @@ class TypeScriptReader(JavaScriptReader):
 
     # Casts
 
+    @also("satisfies_expression")
     def on_as_expression(self, node: Node) -> ExprId:
         value, *written = parts(node)
         given = self.read(value)
@@ -207,30 +194,24 @@ class TypeScriptReader(JavaScriptReader):
         self.convert(self.exprs[cast].of, given, value)
         return given
 
-    on_satisfies_expression = on_as_expression
-
     def on_type_assertion(self, node: Node) -> ExprId:
         written, value = parts(node)
         given = self.read(value)
         return given if self.text(written) == "<const>" else self.add(Op.INSTANCE, self.read_type(parts(written)[0]))
 
     def on_instantiation_expression(self, node: Node) -> ExprId:
-        return self.with_type_arguments(self.read(parts(node)[0]), node)
+        return self.with_type_arguments(self.read(parts(node)[0]), field(node, "type_arguments"))
 
     # Types
 
+    @also("opting_type_annotation omitting_type_annotation adding_type_annotation parenthesized_type readonly_type")
+    @also("optional_type constraint default_type")
     def on_type_annotation(self, node: Node) -> ExprId:
         return self.read_type(parts(node)[0])
 
-    on_opting_type_annotation = on_omitting_type_annotation = on_adding_type_annotation = on_type_annotation
-    on_parenthesized_type = on_readonly_type = on_optional_type = on_constraint = on_default_type = on_type_annotation
-
-    def on_type_identifier(self, node: Node) -> ExprId:
-        return self.mark(self.name(node), Use.TYPE)
-
     def on_nested_type_identifier(self, node: Node) -> ExprId:
         first, last = parts(node)
-        return self.mark(self.member(self.read_type(first), last), Use.TYPE)
+        return self.member(self.read_type(first), last, use=Use.TYPE)
 
     def on_predefined_type(self, node: Node) -> ExprId:
         name = self.text(node)
@@ -247,11 +228,10 @@ class TypeScriptReader(JavaScriptReader):
         are_strings = all(self.exprs[each].op is Op.STRING for each in values)
         return self.add(Op.BUILTIN, self.add(Op.LIST, args=values) if are_strings else UNKNOWN, name=LITERAL)
 
+    @also("index_type_query")
     def on_template_literal_type(self, node: Node) -> ExprId:
         self.read_children(node)
         return self.builtin(LITERAL)
-
-    on_index_type_query = on_template_literal_type
 
     def on_this_type(self, node: Node) -> ExprId:
         return self.add(Op.TYPE_OF, self.receiver)
@@ -276,6 +256,7 @@ class TypeScriptReader(JavaScriptReader):
             return self.builtin("Array", UNKNOWN)
         return self.builtin("tuple", *items)
 
+    @also("intersection_type")
     def on_union_type(self, node: Node) -> ExprId:
         """The grammar nests a long union to the left, deeper than the reader goes."""
         kind, nodes = node.type, []
@@ -289,8 +270,6 @@ class TypeScriptReader(JavaScriptReader):
         if strings:
             types.append(self._literal_type(strings))
         return self.either(types) if kind == "union_type" else self.add(Op.OWN, args=types, name=BOTH)
-
-    on_intersection_type = on_union_type
 
     def on_conditional_type(self, node: Node) -> ExprId:
         """What `infer` names is in force in the branches, however deep in the test it stands."""

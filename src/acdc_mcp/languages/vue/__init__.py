@@ -6,4 +6,3 @@ from acdc_mcp.languages.typescript import TYPESCRIPT
 
 _TOKENS = TYPESCRIPT.tokens._replace(before_code=rb"(?:\s[@:#]|\sv-)[\w.:\[\]-]{1,60}=\Z")
 VUE = replace(TYPESCRIPT, name="vue", extensions=".vue", aliases="", tokens=_TOKENS, is_markup=True)
-LANGUAGES = (VUE,)
