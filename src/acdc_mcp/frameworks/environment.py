@@ -16,7 +16,7 @@ class _Variables(LinkKind):
 
 VARIABLE = _Variables("environment variable")
 _READ = re.compile(rb"(?:(?i:env\w*)(?:(?:\.|::)\w+)?!?[(\[]\s*[\"'`]|\benv(?:\??\.|:\"))([A-Z][A-Z0-9_]+)\b")
-"""Matches `getenv("A")`, `environ["A"]`, `env::var("A")`, `process.env.A`, Go's tag `env:"A"`, and their kin."""
+"""It matches `getenv("A")`, `environ["A"]`, `env::var("A")`, `process.env.A`, Go's tag `env:"A"`, and their kin."""
 _SETTINGS = re.compile(rb"(?m)^class \w+\(.*BaseSettings.*\n((?:[ \t].*\n?|\n)+)")
 _FIELD = re.compile(rb"(?m)^(?:    |\t)(\w+):")
 

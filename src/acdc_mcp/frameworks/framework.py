@@ -22,9 +22,9 @@ from acdc_mcp.semantics.values import Generated, Symbol
 class EntryKind(Enum):
     TEST = auto()
     FIXTURE = auto()
-    """Set-up code for the tests that ask for it by name."""
+    """It runs before the tests that ask for it by name."""
     SET_UP = auto()
-    """Set-up code for every test in its reach."""
+    """It runs before every test in its reach."""
 
 
 class EntryPoint(NamedTuple):

@@ -214,7 +214,7 @@ class Entry(NamedTuple):
     handler: Symbol | None = None
     holder: Symbol | None = None
     name: str = ""
-    """The route's name. For a mount, what it puts before the names below it."""
+    """This is the route's name, or what a mount puts before the names below it."""
     child: Hashable = None
 
 
@@ -223,7 +223,7 @@ class Routing(Framework):
 
     registers = (ROUTE, ROUTE_NAME)
     ending = ""
-    """What is added to the pattern of every route."""
+    """This is added to the pattern of every route."""
 
     def entries(self, file: File) -> Iterable[Entry]:
         raise NotImplementedError

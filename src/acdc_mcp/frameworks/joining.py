@@ -37,7 +37,7 @@ class Links:
         if not (frameworks := self._present(file.source)):
             return []
         offered = [link for each in frameworks if each.covers(file) for link in each.offers(target)]
-        return [*self._grouped(file.source, None).get(self._identity(target), ()), *offered]
+        return [*self._by_target(file.source).get(self._identity(target), ()), *offered]
 
     def users(self, provided: Sequence[Link]) -> list[Link]:
         """Finds the places in own code that use these links."""
@@ -120,13 +120,20 @@ class Links:
         return found
 
     @memoized
-    def _grouped(self, source: Name, kind: LinkKind | None) -> dict[Hashable, list[Link]]:
-        """Files the links of a kind by their index and their place. With no kind, files all by what they lead to."""
+    def _grouped(self, source: Name, kind: LinkKind) -> dict[Hashable, list[Link]]:
+        """Files the provided links of a kind both by their index and by their place."""
         found: dict[Hashable, list[Link]] = {}
-        for each in self.provided(source, kind) if kind else self._registered(source, None):
-            targets = (self._identity(it) for it in (each.target, each.holder) if it)
-            for key in (kind.index(each.key), (each.file, each.at)) if kind else targets:
-                found.setdefault(key, []).append(each)
+        for each in self.provided(source, kind):
+            found.setdefault(kind.index(each.key), []).append(each)
+            found.setdefault((each.file, each.at), []).append(each)
+        return found
+
+    @memoized
+    def _by_target(self, source: Name) -> dict[Hashable, list[Link]]:
+        found: dict[Hashable, list[Link]] = {}
+        for each in self._registered(source, None):
+            for target in filter(None, (each.target, each.holder)):
+                found.setdefault(self._identity(target), []).append(each)
         return found
 
     @memoized

@@ -187,7 +187,7 @@ def _instance(class_: Symbol) -> Object:
 
 
 def _access(annotation: Node) -> int:
-    """The flag for the `AccessLevel` that an annotation is given, or 0 if it is to write nothing."""
+    """Gives the flag for the `AccessLevel` that an annotation is given, or 0 if it is to write nothing."""
     for argument in map(annotation.beside, annotation.expr.args):
         level = (argument.of if argument.op is Op.KEYWORD else argument).name
         if level == "NONE" or level in _ACCESS:

@@ -46,8 +46,8 @@ class MyBatis(Framework):
                 key = f"{namespace[1].decode()}.{each[2].decode()}"
                 yield Link(STATEMENT, key, file, each.start(2), each[3].decode(), Named(file, key))
 
-    def offers(self, target: Linked) -> Iterator[Link]:
-        yield from self._statements(target) if isinstance(target, File) else super().offers(target)
+    def offers(self, target: Linked) -> Iterable[Link]:
+        return self._statements(target) if isinstance(target, File) else super().offers(target)
 
     def can_name(self, symbol: Symbol) -> bool:
         return symbol.file.family == "jvm" and bool(symbol.container)

@@ -17,7 +17,7 @@ _TAKES_OTHERS = re.compile(
     r"""def __(?:init|new)__|mode=["'](?:before|wrap)|pre=True|alias_generator|Alias(?:Choices|Path)|table=True"""
     r"""|\b(?:validation_)?alias=(?!["']\w+["'])|model_config = (?!ConfigDict\(|\{)|class Config\("""
 )
-"""What a class holds if it may make its fields from other keywords."""
+"""A class that holds one of these may make its fields from other keywords."""
 _EXPECTS_ERROR = re.compile(rb"[rR]aises|\btry:|suppress\(")
 
 

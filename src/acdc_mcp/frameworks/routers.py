@@ -65,7 +65,7 @@ class Routers(Routing):
         raise NotImplementedError
 
     def mounts(self, call: Node) -> Iterable[Entry]:
-        """Does the same for one of the `mounters`."""
+        """Reads a call of one of the `mounters`. The entry's router is filled in afterwards."""
         raise NotImplementedError
 
     def root(self, router: Hashable) -> tuple[str, str]:

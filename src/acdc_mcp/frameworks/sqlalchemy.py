@@ -40,7 +40,7 @@ class SqlAlchemy(Models):
     supplied = r"_\w+|metadata|registry|query"
 
     def declares_model(self, value: Value) -> bool:
-        """Its base is often made by a call, so its columns tell."""
+        """A model's base class is often made by a call, so a model is known by its columns."""
         return any(_MAPPED.search(each.text) for each in self.own_classes(value))
 
     def value_of(self, symbol: Symbol) -> Values | None:

@@ -73,7 +73,7 @@ class _Dialect(NamedTuple):
     family: str
     """The family of the languages whose members it reads."""
     stretch: bytes
-    """Matches a stretch of code in the template's text, or else a comment, which has no group."""
+    """It matches a stretch of code in the template's text, or else a comment, which has no group."""
     links: Mapping[LinkKind, bytes]
 
 

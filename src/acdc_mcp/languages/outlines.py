@@ -26,7 +26,7 @@ def definitions_named(path: str, text: bytes, name: str) -> Outline | None:
 
 
 def definitions_around(path: str, text: bytes, offsets: Sequence[int]) -> Outline | None:
-    """At least those definitions of `outline` that enclose one of the offsets, found with less work."""
+    """Finds at least those definitions of `outline` that enclose one of the offsets, with less work."""
     return _outline(path, text, None, offsets)
 
 

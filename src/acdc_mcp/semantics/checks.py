@@ -5,33 +5,79 @@ A language subclasses `Checks` in its own `checks.py`. The defaults suit a compi
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache, reduce
+from functools import reduce
 from operator import and_
 from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
 from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Kind, Op, Use, Visibility
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.plugins import Effect
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
 from acdc_mcp.semantics.resolver import Resolver, Resolvers
-from acdc_mcp.semantics.values import UNSURE, Found, Module, Object, Referents, Symbol, Value, Values, is_function
+from acdc_mcp.semantics.values import (
+    UNSURE,
+    Found,
+    Module,
+    Object,
+    Referents,
+    Symbol,
+    Value,
+    Values,
+    classes_around,
+    declared_in,
+    is_function,
+    only,
+    symbols_around,
+    symbols_named,
+)
 
-Written = tuple[File, int]
-"""A type as some file spells it."""
 
-
-class Given(NamedTuple):
-    """A value that goes where a type is declared: to a parameter, a variable, a field or a result."""
+class Expression(NamedTuple):
+    """A value or a type, as some file spells it."""
 
     file: File
-    value: int
+    number: int
+
+    @property
+    def expr(self) -> Expr:
+        return self.file.facts.exprs[self.number]
+
+    @property
+    def op(self) -> Op:
+        return self.expr.op
+
+    @property
+    def of(self) -> "Expression":
+        return Expression(self.file, self.expr.of)
+
+    @property
+    def args(self) -> list["Expression"]:
+        return [Expression(self.file, each) for each in self.expr.args]
+
+
+def declared_type(symbol: Symbol) -> Expression | None:
+    """Finds where a variable's type, or a function's result, is spelled."""
+    return None if symbol.binding.type == NONE else Expression(symbol.file, symbol.binding.type)
+
+
+def header(class_: Symbol) -> bytes:
+    """Gives the text of a declaration up to its body."""
+    return class_.file.text[class_.binding.start : class_.binding.body_at]
+
+
+class Assignment(NamedTuple):
+    """A value that goes where a type is declared: to a parameter, a variable, a field or a result."""
+
+    value: Expression
     expected: Values
-    written: Written | None
+    declared: Expression | None
+    """Where the expected type is spelled."""
     name: str
-    """That of the function or the type that takes it."""
+    """This is the name of the function or the type that takes the value."""
     at: int
 
 
@@ -64,9 +110,6 @@ class Checks:
         self.resolvers, self.project, self.rules = resolvers, resolvers.project, resolver.rules
         self.names, self.members, self.types = resolver.names, resolver.members, resolver.types
         self.calls = resolver.calls
-        self.declarations = cache(self._find_declarations)
-        self.subclasses = cache(self._find_subclasses)
-        self._ignored = cache(self._read_ignore_files)
 
     def limit(self, file: File, at: int, expr: Expr | None) -> Certainty:
         """Says how sure any problem at this place can be. Code that is not run or not compiled may be wrong."""
@@ -124,7 +167,8 @@ class Checks:
                     return True
         return self.project.is_partial(source)
 
-    def _read_ignore_files(self, source: Name, folder: str) -> list[tuple[str, GitIgnoreSpec]]:
+    @memoized
+    def _ignored(self, source: Name, folder: str) -> list[tuple[str, GitIgnoreSpec]]:
         found = []
         for each in folders_above(folder):
             if file := self.project.file(source, join(each, ".gitignore")):
@@ -144,17 +188,15 @@ class Checks:
             if self.resolvers(file).rules is self.rules and word.encode() in file.text:
                 yield file
 
-    def _find_declarations(self, name: str) -> list[Symbol]:
+    @memoized
+    def declarations(self, name: str) -> list[Symbol]:
         """Finds the members and the top-level definitions of this name in own code."""
-        found = []
-        for file in self.own_files(name):
-            for number, each in enumerate(file.facts.bindings):
-                is_definition = each.name == name and each.kind is not Kind.IMPORT
-                if is_definition and (each.scope == TOP or file.is_class_body(each.scope)):
-                    found.append(Symbol(file, number))
-        return found
+        named = (it for file in self.own_files(name) for it in symbols_named(file, name))
+        defined = (each for each in named if each.binding.kind is not Kind.IMPORT)
+        return [each for each in defined if each.binding.scope == TOP or each.file.is_class_body(each.binding.scope)]
 
-    def _find_subclasses(self, class_: Symbol) -> list[Symbol]:
+    @memoized
+    def subclasses(self, class_: Symbol) -> list[Symbol]:
         """Finds the classes in own code that derive from this one, also through others."""
         found = [class_]
         for base in found:
@@ -182,9 +224,12 @@ class Checks:
         """Whether the reference is allowed to use a definition that is not public."""
         if symbol.binding.visibility is not Visibility.PRIVATE or symbol.file is file or symbol.file.source == BUILT_IN:
             return True
-        owner = self.members.owner(symbol)
-        around = (Symbol(file, each) for each in file.facts.bindings_around(expr.scope))
+        owner, around = self.members.owner(symbol), symbols_around(file, expr.scope)
         return bool(owner and self.names.identity(owner) in map(self.names.identity, around))
+
+    def is_in_subclass(self, file: File, expr: Expr, class_: Symbol) -> bool:
+        """Whether the reference may stand in a class that derives from this one, and so sees what is protected."""
+        return any(self.members.derives(each, Object(class_)) is not False for each in classes_around(file, expr.scope))
 
     def runs(self, function: Symbol, file: File, call: Expr) -> Certainty:
         """Says how sure it is that a call which resolves to this function is held to its parameters."""
@@ -200,29 +245,41 @@ class Checks:
 
     # Values and their types
 
-    def written_type(self, function: Symbol, position: int) -> Written | None:
+    def meant(self, reference: Expression) -> list[Symbol]:
+        """Finds what a reference means, if all of that is declared here."""
+        ends = [each.end for each in self.names.resolve(*reference)]
+        symbols = [each.symbol for each in declared_in(ends)]
+        return symbols if len(symbols) == len(ends) else []
+
+    def source_of(self, value: Expression) -> Symbol | None:
+        """Finds the one variable that a value names, or the one function that it calls."""
+        reference = value.of if value.op is Op.CALL else value
+        symbol = only(self.meant(reference), Symbol) if reference.op in (Op.NAME, Op.MEMBER, Op.DEFINED) else None
+        return symbol if symbol and is_function(symbol) == (value.op is Op.CALL) else None
+
+    def written_type(self, function: Symbol, position: int) -> Expression | None:
         """Finds where the type of a parameter is spelled."""
         parameter = self.calls.parameters(function)[position]
         type_ = parameter.type if parameter.type != NONE else self.resolvers.plugins.parameter_type(function, position)
-        return (function.file, type_) if type_ and not parameter.has(Flag.REST) else None
+        return Expression(function.file, type_) if type_ and not parameter.has(Flag.REST) else None
 
-    def to_type_arguments(self, file: File, call: Expr) -> list[Given]:
+    def to_type_arguments(self, file: File, call: Expr) -> Iterable[Assignment]:
         """Gives the arguments whose type the call itself spells, as `useState<Form>({…})` does."""
-        return []
+        return ()
 
-    def parts(self, given: Given) -> Iterable[Given]:
+    def parts(self, given: Assignment) -> Iterable[Assignment]:
         """Gives the fields or items of a literal, each with the type that its place asks for."""
         return ()
 
-    def keys(self, given: Given) -> Keys | None:
+    def keys(self, given: Assignment) -> Keys | None:
         """Gives the keys of the type that a record is given to."""
         return None
 
-    def refuses(self, given: Given) -> Certainty:
+    def refuses(self, given: Assignment) -> Certainty:
         """Says how sure it is that the value is plainly not of the expected type."""
         return Certainty.UNKNOWN
 
-    def unmet(self, given: Given) -> Iterable[tuple[Symbol, Certainty]]:
+    def unmet(self, given: Assignment) -> Iterable[tuple[Symbol, Certainty]]:
         """Gives the members that the expected type requires of a value that only has to have its shape."""
         return ()
 

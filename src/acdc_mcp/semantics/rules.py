@@ -5,6 +5,7 @@ A hook named `refine_` is given that part's answer, and returns it or a better o
 `UNSURE`. It gives nothing only if there surely is nothing, since that is what makes a break certain.
 """
 
+import inspect
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -30,8 +31,6 @@ from acdc_mcp.semantics.values import (
 
 
 class Rules:
-    prelude_path: Path
-    """The file that declares the built-in types, in the language's own syntax. Its extension comes before `.stub`."""
     constructor = ""
     """The key under which a class holds its constructors."""
     own_class_names: tuple[str, ...] = ()
@@ -66,8 +65,10 @@ class Rules:
 
     @cached_property
     def prelude(self) -> File:
-        path = self.prelude_path.parent.name + self.prelude_path.suffixes[0]
-        return File(self.project, BUILT_IN, path, NO_DOC, read_document(path, self.prelude_path.read_bytes()))
+        """`prelude.<extension>.stub`, beside the rules, declares the built-in types in the language's own syntax."""
+        (stub,) = Path(inspect.getfile(type(self))).parent.glob("prelude.*.stub")
+        path = stub.parent.name + stub.suffixes[0]
+        return File(self.project, BUILT_IN, path, NO_DOC, read_document(path, stub.read_bytes()))
 
     def is_typed(self, file: File) -> bool:
         """Whether a compiler checks this file."""

@@ -8,20 +8,11 @@ from functools import cache, cached_property
 
 from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Expr, ExprId, Facts, Flag, Kind, Op, Use
 from acdc_mcp.semantics.arguments import ArgumentMatch
-from acdc_mcp.semantics.checks import Checks, Given
+from acdc_mcp.semantics.checks import Assignment, Checks, Expression
 from acdc_mcp.semantics.problems import Problem
 from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import (
-    Found,
-    Function,
-    Object,
-    Resolution,
-    Symbol,
-    Values,
-    declared_in,
-    is_function,
-)
+from acdc_mcp.semantics.values import Found, Function, Object, Resolution, Symbol, Values, declared_in, is_function
 from acdc_mcp.syntax.language import load
 
 _FARTHEST_USER = 200
@@ -62,11 +53,11 @@ class Site:
         self.checks = state.checks(file)
 
     @property
-    def ways(self) -> list[list[Given]]:
+    def ways(self) -> list[list[Assignment]]:
         """The values that it gives to declared types. A call has a list for each overload that could take them."""
         return []
 
-    def in_every_way(self, judge: Callable[[Given], Iterator[Problem]]) -> list[Problem]:
+    def in_every_way(self, judge: Callable[[Assignment], Iterator[Problem]]) -> list[Problem]:
         """Judges each value and its parts. There is a problem only if no way is free of them."""
         found = []
         for way in self.ways:
@@ -93,11 +84,13 @@ class Conversion(Site):
         self.at = place_of(self.facts, self.value)
 
     @cached_property
-    def ways(self) -> list[list[Given]]:
+    def ways(self) -> list[list[Assignment]]:
         written = self.facts.exprs[self.type]
         name = written.name or self.facts.exprs[written.of].name or "its type"
         expected = self.checks.types.instance(self.file, self.type)
-        return [[Given(self.file, self.value, expected, (self.file, self.type), name, self.at)]]
+        return [
+            [Assignment(Expression(self.file, self.value), expected, Expression(self.file, self.type), name, self.at)]
+        ]
 
 
 class Reference(Site):
@@ -162,7 +155,7 @@ class Reference(Site):
         return {it: self.checks.calls.match(it.symbol, self.file, self.call) for it in signatures or self.callees}
 
     @cached_property
-    def ways(self) -> list[list[Given]]:
+    def ways(self) -> list[list[Assignment]]:
         ways = []
         for callee, match in self.matches.items():
             if not match.faults and self.is_sure:
@@ -172,7 +165,7 @@ class Reference(Site):
                     is_own = parameter.at in positions and checks.rules.is_typed(callee.symbol.file)
                     written = checks.written_type(callee.symbol, positions[parameter.at]) if is_own else None
                     expected = checks.calls.expected(callee, parameter)
-                    way.append(Given(self.file, argument, expected, written, self.name, self.at))
+                    way.append(Assignment(Expression(self.file, argument), expected, written, self.name, self.at))
                 ways.append(way)
-        spelled = self.checks.to_type_arguments(self.file, self.call) if self.call else []
+        spelled = list(self.checks.to_type_arguments(self.file, self.call)) if self.call else []
         return [way + spelled for way in ways or [[]]]

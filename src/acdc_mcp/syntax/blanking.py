@@ -83,7 +83,7 @@ def _compiled(tokens: Tokens) -> tuple[re.Pattern[bytes], re.Pattern[bytes] | No
 
 
 def closing_brackets(code: bytes, pair: bytes = b"{}") -> dict[int, int]:
-    """For the offset of each opening bracket, the offset just after its partner, or the text's end."""
+    """Maps the offset of each opening bracket to the offset just after its partner, or to the text's end."""
     ends: dict[int, int] = {}
     opened: list[int] = []
     for bracket in re.finditer(b"[%s]" % re.escape(pair), code):

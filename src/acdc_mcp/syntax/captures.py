@@ -14,7 +14,7 @@ _PARTS = frozenset({"name", "declarator", "qualifier", "body", "head"})
 _STATEMENTS = frozenset({"if", "else", "for", "while", "switch", "catch", "return", "function"})
 _MAX_DECORATORS = 200
 _IMPORT = "import"
-"""Claims a name that a later pattern would take for a definition."""
+"""This capture claims a name that a later pattern would take for a definition."""
 
 
 def extents_of(
@@ -109,7 +109,7 @@ def _with_wrappers(node: Node, grammar: Grammar) -> Node:
 
 
 def _is_group(wrapper: Node) -> bool:
-    """As Go's `const ( ... )` and JavaScript's `var a, b` are: the wrapper belongs to no single member."""
+    """Whether a wrapper belongs to no single member, as with Go's `const ( ... )` and JavaScript's `var a, b`."""
     return any(wrapper.child(index).type in ("(", ",") for index in range(min(wrapper.child_count, 4)))
 
 

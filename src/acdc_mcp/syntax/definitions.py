@@ -23,16 +23,16 @@ class Definition(Record):
     line: int
     """The line of the name."""
     first_line: int
-    """Includes the doc comment, decorators and the like."""
+    """It includes the doc comment, decorators and the like."""
     last_line: int
     depth: int
     """How many listed definitions enclose this one."""
     whole_signature: str = ""
-    """For code, the signature before it was shortened for display."""
+    """For code, this is the signature before it was shortened for display."""
     span: tuple[int, int] = (0, 0)
-    """In bytes, from its doc comment or decorators to its end."""
+    """These are the byte offsets of its doc comment or decorators, and of its end."""
     name_span: tuple[int, int] = (0, 0)
-    """In bytes. The bindings that it makes are those whose place lies here."""
+    """These are the byte offsets of its name. The bindings that it makes are those whose place lies here."""
 
     @property
     def full_name(self) -> str:
@@ -45,7 +45,7 @@ class Outline(Record):
     language: str
     definitions: tuple[Definition, ...]
     complete: bool
-    """False when the parser met syntax errors or gave up, so that definitions may be missing."""
+    """It is false if the parser met syntax errors or gave up, so that definitions may be missing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +62,8 @@ class Extent:
     signature_end: int
     end: int
     open_ended: bool = False
-    """True for `namespace A;`, which holds everything up to the next one."""
+    """It is true for `namespace A;`, which holds everything up to the next one."""
     is_member: bool = False
-    """True for a field that a constructor declares. It belongs to the constructor's class."""
+    """It is true for a field that a constructor declares. It belongs to the constructor's class."""
     name_length: int = 1
     """How many bytes of the name lead up to `name_at` and include it."""

@@ -39,7 +39,7 @@ def headings(
 
 
 def _section_ends(found: list[Heading], lines: list[str]) -> list[int]:
-    """For each heading, the last line with text before the next heading of its level or a higher one."""
+    """Gives for each heading the last line with text before the next heading of its level or a higher one."""
     ends = [_last_text_line(lines, len(lines))] * len(found)
     unended: list[int] = []
     for place, heading in enumerate(found):

@@ -17,7 +17,7 @@ class Language:
 
     name: str
     extensions: str
-    """Separated by spaces, like the other lists here. An entry with no leading dot is a whole file name."""
+    """Spaces separate them, as in the other lists here. An entry with no leading dot is a whole file name."""
     grammar: str = ""
     """The wheel's function, as `module.function`. Prose and schemas are read without one."""
     kind: Literal["code", "schema", "data", "prose", ""] = "code"

@@ -32,7 +32,7 @@ def _finder(name: str) -> re.Pattern[bytes]:
 
 
 def occurrences(text: bytes, name: str) -> Iterator[int]:
-    """Where the name stands as a whole word."""
+    """Finds where the name stands as a whole word."""
     return (found.start() for found in _finder(name).finditer(text))
 
 
@@ -50,7 +50,7 @@ def is_call(language: Language, code: bytes, start: int, end: int) -> bool:
 
 
 def may_define(language: Language, text: bytes, name: str) -> bool:
-    """False only if each place plainly uses the name, so that parsing the file would find no definition of it."""
+    """It is false only if each place plainly uses the name, so that parsing would find no definition of it."""
     return any(may_define_at(language, text, at, at + len(name.encode())) for at in occurrences(text, name))
 
 

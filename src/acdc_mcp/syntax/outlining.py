@@ -23,7 +23,7 @@ from acdc_mcp.syntax.source_text import SourceText
 from acdc_mcp.syntax.time_limit import STOP_READING, TimeLimit
 
 _MAX_BYTES = 4 << 20
-"""More than could be parsed in the time allowed. It bounds the steps that cannot be interrupted."""
+"""This is more than could be parsed in the time allowed. It bounds the steps that cannot be interrupted."""
 _MAX_ITEM_LEVELS = 4
 
 
@@ -60,7 +60,7 @@ def outline_in(language: Language, text: bytes, name: str | None, offsets: Seque
 
 
 def _word_to_find(name: str | None) -> bytes:
-    """The name's first word, since the source may space `operator ==` or `~ Foo` otherwise. Empty to find all."""
+    """Gives the name's first word, since the source may space `operator ==` otherwise. No word finds all."""
     word = re.search(r"\w+", name or "", re.ASCII)
     return word[0].encode() if word else b""
 

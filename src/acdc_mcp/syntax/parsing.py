@@ -77,7 +77,7 @@ def all_matches(grammar: Grammar, root: Node, time_limit: TimeLimit) -> list[Mat
 
 
 def matches_around(grammar: Grammar, root: Node, time_limit: TimeLimit, offsets: list[int]) -> Iterator[Match]:
-    """At least the matches that enclose one of the ascending offsets, some of them more than once."""
+    """Finds at least the matches that enclose one of the ascending offsets, some of them more than once."""
     if grammar.has_open_ends:
         # The node of `namespace A;` ends before what it holds.
         yield from _run(grammar, root, time_limit, (0, offsets[-1] + 1), max_depth=1)

@@ -13,13 +13,13 @@ _SEPARATOR = re.compile(r"::|->|[.#\\/:]")
 _OPERATOR = re.compile(r"(?<![\w$])operator\b\s*(\(\)|[^\w\s(.:#][^(]*|\w[^(]*)")
 _SYMBOLIC_NAME = re.compile(r"(?:^|[.#]|::|\s)(\[\]=?|[-+*/%<>=!~&|^:?\\][-+*/%<>=!~&|^:?\\@]{0,5})$")
 _ARITY = re.compile(r"^&(?=.*/\d)|(?<=.)/\d+$")
-"""Elixir's, as in `&cast/4`."""
+"""Elixir writes a function's arity after its name, as in `&cast/4`."""
 _INNERMOST_BRACKETS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)")
 _GO_RECEIVER = re.compile(r"(?:^func\s*|^|(?<=\.))\((?:\w+\s+)?\*?([\w.]+)(?:\[[^\]]*\])?\)(?:\.|\s+)")
 _WORD = re.compile(r"~?[\w$](?:[\w$-]*[\w$])?[?!=]?")
 _PHP_VARIABLE = re.compile(r"\$\w+\??->|(?<=::)\$")
 _RAW_PREFIX = re.compile(r"\br#")
-"""Rust's, before a name that is a keyword."""
+"""Rust writes this before a name that is a keyword."""
 _ANNOTATION = re.compile(r"@[\w.]+(?:\([^()]*\))?")
 _TYPE_WORD = re.compile(r"\w++(?!\.\w|::)|\[\]")
 _NOT_CONTAINERS = frozenset({"self", "Self", "this", "cls", "super", "crate", "prototype"})
@@ -43,7 +43,7 @@ class QualifiedName(Record):
         )
 
     def overloads_among(self, definitions: Sequence[Definition]) -> list[Definition]:
-        """Those with these parameters. People write `send()` for any function, so that takes all if none is empty."""
+        """Keeps those with these parameters. People write `send()` for any function, so that takes all if none fits."""
         found = [each for each in definitions if self._has_parameters(each)]
         return found or ([] if self.parameters else list(definitions))
 

@@ -45,7 +45,7 @@ class SourceText:
         return self.line_at(start + max(len(self.text[start : extent.end].rstrip()) - 1, 0))
 
     def start_of_comments(self, offset: int) -> int:
-        """Where the comments directly above `offset` start, or `offset` if there are none."""
+        """Finds where the comments directly above `offset` start. If there are none it gives `offset`."""
         start = self._start_of_line(offset)
         # Words may come first: the C preprocessor's step hides `__init` and the like from the parser.
         if start is None or not re.fullmatch(rb"[\w\s]*", self.text[start:offset]):

@@ -89,8 +89,8 @@ def _retyped(was: Reference, now: Reference) -> str:
     for before, after, (parameter, _) in zip(was.ways[0], now.ways[0], pairs, strict=False):
         if shape(before.expected) == shape(after.expected) or _is_call_edited(was, now):
             continue
-        values = now.checks.types.of(now.file, after.value)
-        is_same_value = shape(values) == shape(was.checks.types.of(was.file, before.value))
+        values = now.checks.types.of(*after.value)
+        is_same_value = shape(values) == shape(was.checks.types.of(*before.value))
         is_unchecked = is_same_value and now.checks.calls.accepts(after.expected, values) is None
         if is_unchecked and _are_apart(was, before.expected, now, after.expected):
             return parameter.name

@@ -35,7 +35,7 @@ class DjangoSettings(Framework):
         return (list(map(Found, settings_named(file, expr.name))) or None) if self._is_setting(file, expr) else None
 
     def absence(self, site: Reference) -> Certainty | None:
-        """Django may have a default for it."""
+        """A setting that the project does not define may have a default in Django."""
         return Certainty.HINT if self._is_setting(site.file, site.expr) else None
 
     def can_name(self, symbol: Symbol) -> bool:

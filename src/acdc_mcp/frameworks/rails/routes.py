@@ -31,7 +31,7 @@ class _Scope(NamedTuple):
     name: str = ""
     controller: str = ""
     inner: dict[str, tuple[str, str]] = {}  # noqa: RUF012
-    """Inside a resource, the path and the name of its `collection`, its `member` and its `new`."""
+    """Inside a resource, it holds the path and the name of its `collection`, its `member` and its `new`."""
     names_first: bool = False
     """Whether a route's own name stands before the scope's, as in `preview_photo`."""
 

@@ -33,7 +33,7 @@ class SpringData(Framework):
         return next((each.args[0] for each in bases if len(each.args) == 2), ())
 
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
-        """Where Spring's jars are here, they tell."""
+        """Gives what an inherited method returns. Where Spring's sources are installed, they say that themselves."""
         function = self.node(file, call.of)
         name, is_unread = function.name, not isinstance(callee, Function) and file.language == "java"
         is_inherited = (name in _HOLDERS or name in _SINGLE) and not (name == "findAll" and call.args)

@@ -16,7 +16,7 @@ _AFTER_A_NAMED_TAG = re.compile(rb"[*&),]|\w++ ?[=;,\[)]")
 
 
 def extents_without_directives(language: Language, text: bytes, wanted: Wanted, limit: TimeLimit) -> Iterator[Extent]:
-    """Serves a language that has `#if` and no macros."""
+    """This serves a language that has `#if` and no macros."""
     code, macros = hide_directives(text, limit, wanted.word)
     yield from macros
     yield from parsed_extents(grammar_of(language), bytes(code), 0, wanted.word, limit, wanted.offsets)

@@ -6,12 +6,13 @@ What is hidden is overwritten with spaces, so offsets stay those of the file.
 import re
 from dataclasses import dataclass
 
+from acdc_mcp.syntax.blanking import SLASHES
 from acdc_mcp.syntax.definitions import Extent
 from acdc_mcp.syntax.preparing import hide
 from acdc_mcp.syntax.time_limit import STOP_READING, TimeLimit
 
 # Every branch starts with a literal, which lets the regex engine skip quickly, and none can fail late.
-_COMMENT = rb"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?|//[^\n]*+"
+_COMMENT = SLASHES.encode()
 _QUOTED = rb""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\[^\n][0-9a-fA-F]{0,8})'"""
 _RAW = rb'"(?<=R")(?P<tag>\w{0,16})\(.*?(?:\)(?P=tag)"|\Z)|"(?<=@")(?:[^"]++|"")*+"?|""".*?(?:"""|\Z)'
 _DIRECTIVE = rb"""#[ \t]*+(?P<word>\w*+)(?:[^\n\\/"']++|\\.|%s|%s|[/'])*+""" % (_COMMENT, _QUOTED)
@@ -31,7 +32,7 @@ class _Branch:
 
 
 def hide_directives(text: bytes, time_limit: TimeLimit, wanted: bytes = b"") -> tuple[bytearray, list[Extent]]:
-    """The code alone, and the macros that it defines whose names hold `wanted`."""
+    """Gives the code alone, and the macros that it defines whose names hold `wanted`."""
     code = bytearray(text)
     macros: list[Extent] = []
     branches: list[_Branch] = []

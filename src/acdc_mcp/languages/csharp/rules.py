@@ -1,27 +1,31 @@
 """C#'s namespaces, `using` directives and extension methods."""
 
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 
 from acdc_mcp.facts.model import TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.csharp.reader import GLOBAL_USINGS
 from acdc_mcp.languages.shared.extensions import ExtensionRules
+from acdc_mcp.memoized import memoized
 from acdc_mcp.semantics.arguments import ArgumentMatch, callee_of, match_arguments
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.resolver import Resolvers
-from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referents, Symbol, Value, declared_in, top_level
+from acdc_mcp.semantics.values import (
+    ANYTHING,
+    Foreign,
+    Found,
+    Referents,
+    Symbol,
+    Value,
+    declared_in,
+    has_class,
+    top_level,
+)
 
 
 class CSharpRules(ExtensionRules):
     language = "csharp"
-    prelude_path = Path(__file__).with_name("prelude.cs.stub")
     declaration = rb"\b(?:class|struct|interface|enum|record)\s+NAME|NAME\s*(?:<[^()]*>)?\s*\([^()]*\bthis\s"
     final_types = ("string", "int", "bool", "long", "double", "char")
     new_takes_a_type = True
-
-    def __init__(self, resolvers: Resolvers) -> None:
-        super().__init__(resolvers)
-        self._named_by = cache(self._find_named)
 
     def has_full_name(self, symbol: Symbol) -> bool:
         return symbol.binding.kind is Kind.CLASS or symbol.binding.has(Flag.EXTENSION)
@@ -75,11 +79,12 @@ class CSharpRules(ExtensionRules):
 
     def _extends(self, extension: Symbol, receiver: Value, file: File) -> bool | None:
         """One in a namespace that the code does not name is in doubt, since a project file may bring it in."""
-        is_taken = not (isinstance(receiver, Object) and receiver.level) and super()._extends(extension, receiver, file)
+        is_taken = not has_class((receiver,)) and super()._extends(extension, receiver, file)
         home = self.namespace_of(extension).rpartition(".")[0]
         return is_taken and (home in self._named_by(file) or None)
 
-    def _find_named(self, file: File) -> set[str]:
+    @memoized
+    def _named_by(self, file: File) -> set[str]:
         """The namespaces that the file is in or uses, anywhere."""
         bodies = [TOP, *(each.body for each in file.facts.bindings if each.kind is Kind.NAMESPACE)]
         around = {it for each in bodies for it in self.namespaces_around(file, each)}
@@ -92,11 +97,11 @@ class CSharpRules(ExtensionRules):
         callee = callee_of(file.facts, call)
         may_have_receiver = function.binding.has(Flag.EXTENSION) and callee.op is Op.MEMBER
         receivers = self.types.of(file, callee.of) if may_have_receiver else ()
-        has_receiver = receivers and not any(isinstance(each, Object) and each.level for each in receivers)
+        has_receiver = receivers and not has_class(receivers)
         return match_arguments(parameters, file.facts, (callee.of, *call.args) if has_receiver else call.args)
 
 
 def _root(file: File, number: int) -> str:
-    """The `A` of `A.B.C`."""
+    """Gives the `A` of `A.B.C`."""
     expr = file.facts.exprs[number]
     return _root(file, expr.of) if expr.op in (Op.MEMBER, Op.INDEX) else expr.name

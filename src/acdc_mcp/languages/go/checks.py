@@ -1,15 +1,14 @@
 """What the Go compiler refuses."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Form, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, TOP, UNKNOWN, Expr, Flag, Form, Kind, Op, Use
 from acdc_mcp.languages.go.rules import GoRules, may_be_same
-from acdc_mcp.semantics.checks import Checks, Given, Keys, Written
+from acdc_mcp.semantics.checks import Assignment, Checks, Expression, Keys, declared_type
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import BUILT_IN, File, join
 from acdc_mcp.semantics.values import (
-    UNSURE,
     Foreign,
     Found,
     Function,
@@ -20,7 +19,8 @@ from acdc_mcp.semantics.values import (
     Values,
     built_in_name,
     declared_in,
-    is_function,
+    has_class,
+    only,
     top_level,
 )
 
@@ -28,17 +28,9 @@ _FOR_ONE_PLATFORM = re.compile(
     r"_(?:aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|zos"
     r"|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)(?:_test)?\.go$"
 )
-_GENERATED = (
-    "a.pb.go",
-    "a_gen.go",
-    "a_string.go",
-    "a.gen.go",
-    "a_generated.go",
-    "zz_generated.go",
-    "mock_a.go",
-    "bindata.go",
-)
-_READS = (Op.NAME, Op.MEMBER, Op.CALL)
+_ENDINGS_OF_GENERATED = (".pb.go", "_gen.go", ".gen.go", "_string.go", "_generated.go")
+_GENERATED = ("zz_generated.go", "mock_a.go", "bindata.go", *(f"a{each}" for each in _ENDINGS_OF_GENERATED))
+"""If git ignores a file of such a name, a build may add to the package."""
 _LONGEST_CHAIN = 6
 
 
@@ -58,10 +50,9 @@ class GoChecks(Checks):
 
     def lacks_module(self, file: File, expr: Expr) -> Certainty:
         """A package of an own module must have its folder. Any other must be standard, or of a required module."""
-        manifest = self.rules.packages.mod_file_of(file)
-        if not manifest:
+        if not (manifest := next(file.above("go.mod"), None)):
             return Certainty.UNKNOWN
-        module = self.rules.packages.module_path(manifest)
+        module = self.rules.packages.parsed(manifest).module
         prefixes = re.findall(r"(?m)^\s*(?:require\s+)?(\S+)\s+v\d", manifest.text.decode(errors="replace"))
         if any(f"{expr.name}/".startswith(f"{each}/") for each in prefixes):
             is_installed = any(f"{expr.name}/".startswith(f"{it}/") for it in self.project.packages_for(file, "golang"))
@@ -73,7 +64,7 @@ class GoChecks(Checks):
         if "." not in expr.name.partition("/")[0]:
             return Certainty.REGRESSION
         lists_all = re.search(rb"(?m)^go 1\.(?:1[7-9]|[2-9]\d)", manifest.text)
-        has_workspace = self.rules.packages.mod_file_of(file, "go.work") or self.is_unseen(file.source, ["go.work"])
+        has_workspace = any(file.above("go.work")) or self.is_unseen(file.source, ["go.work"])
         return Certainty.CERTAIN if lists_all and not has_workspace else Certainty.LIKELY
 
     def lacks_name(self, file: File, expr: Expr) -> Certainty:
@@ -139,9 +130,7 @@ class GoChecks(Checks):
         key = f"{owner}.{binding.name}" if owner else binding.name
         for other in self.project.files_in(file.source, file.folder):
             is_near = other.language == file.language and binding.name.encode() in other.text
-            if not is_near or other.facts.package != file.facts.package:
-                continue
-            if _condition(file) == _condition(other):
+            if is_near and other.facts.package == file.facts.package and _condition(file) == _condition(other):
                 for each in top_level(other, key):
                     if each != symbol and each.binding.kind is not Kind.IMPORT:
                         return each
@@ -149,93 +138,79 @@ class GoChecks(Checks):
 
     # Values
 
-    def keys(self, given: Given) -> Keys | None:
+    def keys(self, given: Assignment) -> Keys | None:
         """A literal without keys must give every field."""
-        exprs = given.file.facts.exprs
-        fields, struct = exprs[given.value].args, _single(given.expected)
-        if not fields or exprs[fields[0]].op is Op.KEYWORD or not isinstance(struct, Object) or built_in_name(struct):
+        fields, struct = given.value.args, only(given.expected, Object)
+        if not fields or fields[0].op is Op.KEYWORD or not struct or built_in_name(struct):
             return None
-        facts, body = struct.symbol.file.facts, struct.symbol.binding.body
-        if (
-            body == NONE
-            or struct.symbol.binding.has(Flag.INTERFACE)
-            or self.types.of(given.file, given.value) != given.expected
-        ):
+        binding = struct.symbol.binding
+        if binding.body == NONE or binding.has(Flag.INTERFACE) or self.types.of(*given.value) != given.expected:
             return None
-        names = [name for name, numbers in facts.scopes[body].names.items() for _ in numbers]
+        names = [name for name, numbers in struct.symbol.file.facts.scopes[binding.body].names.items() for _ in numbers]
         return Keys(names, names)
 
-    def unmet(self, given: Given) -> Iterator[tuple[Symbol, Certainty]]:
-        interface = _single(given.expected)
-        if not (isinstance(interface, Object) and self.rules.is_interface(interface.symbol)):
-            return
-        required = self.rules.required(interface.symbol)
-        value = _single(self.types.of(given.file, given.value)) if required else None
-        if not isinstance(value, Object) or value.level or built_in_name(value) == "tuple":
+    def unmet(self, given: Assignment) -> Iterator[tuple[Symbol, Certainty]]:
+        interface = only(given.expected, Object)
+        required = self.rules.required(interface.symbol) if interface else []
+        value = only(self.types.of(*given.value), Object) if required else None
+        if not value or value.level or built_in_name(value) == "tuple":
             return
         for method in required:
             found = self.members.inherited(value, method.binding.name, Use.CALL)
             own = [each.symbol for each in declared_in(found)]
             if not found or (own and not any(self.rules.overrides(each, method) for each in own)):
                 yield method, self.is_whole(value.symbol.file)
-            elif own and self._needs_pointer(own[0], value) and self._is_pointer(given.file, given.value) is False:
+            elif own and self._needs_pointer(own[0], value) and self._is_pointer(given.value) is False:
                 yield method, Certainty.CERTAIN
 
     def _needs_pointer(self, method: Symbol, value: Object) -> bool:
-        has_pointer = (
-            method.binding.owner != NONE and method.file.facts.exprs[method.binding.owner].form is Form.POINTER
-        )
-        return has_pointer and self.members.owner(method) == value.symbol
+        receiver = method.file.facts.exprs[max(method.binding.owner, UNKNOWN)]
+        return receiver.form is Form.POINTER and self.members.owner(method) == value.symbol
 
-    def refuses(self, given: Given) -> Certainty:
-        wanted = _single(given.expected)
-        value = _single(self.types.of(given.file, given.value)) if isinstance(wanted, Object | Function) else None
-        if not (wanted and value) or (
-            "tuple" in (built_in_name(value), built_in_name(wanted)) and not self._is_call(given)
-        ):
-            return Certainty.UNKNOWN
+    def refuses(self, given: Assignment) -> Certainty:
+        wanted = only(given.expected, Object) or only(given.expected, Function)
+        values = self.types.of(*given.value) if wanted else ()
+        is_refused = wanted and len(values) == 1 and self._conflicts(given, values[0], wanted)
+        return Certainty.CERTAIN if is_refused else Certainty.UNKNOWN
+
+    def _conflicts(self, given: Assignment, value: Value, wanted: Value) -> bool:
+        is_call = given.value.op is Op.CALL and given.declared
+        if "tuple" in (built_in_name(value), built_in_name(wanted)) and not is_call:
+            return False
         if isinstance(value, Function) and (signature := self.rules.signature(wanted)):
-            return Certainty.UNKNOWN if self._fits(given, value, signature) else Certainty.CERTAIN
+            return not self._fits(given.value, value, signature.symbol)
         kinds = self._kind(value), self._kind(wanted)
-        if "" in kinds or (isinstance(value, Object) and value.level):
-            return Certainty.UNKNOWN
+        if "" in kinds or has_class((value,)):
+            return False
         if kinds[0] != kinds[1]:
-            return Certainty.CERTAIN
-        written = self._written_type(given.file, given.value, _LONGEST_CHAIN)
-        if not (isinstance(value, Object) and isinstance(wanted, Object) and written) or written == given.written:
-            return Certainty.UNKNOWN
+            return True
+        written = self._written_type(given.value, _LONGEST_CHAIN)
+        if not (isinstance(value, Object) and isinstance(wanted, Object) and written) or written == given.declared:
+            return False
         names = {value.symbol.binding.name, wanted.symbol.binding.name}
         if len(names) == 2 and not any(each.endswith("__") or not each for each in names):
-            return Certainty.CERTAIN
-        if len(names) == 1 and not all(map(_may_be_same_item, value.args, wanted.args)):
-            return Certainty.CERTAIN
-        slot = self._declared(given.written) if given.written else None
-        pointers = {self._is_pointer(given.file, given.value), slot and self._is_pointer_type(slot)}
-        if slot and built_in_name(value) == built_in_name(wanted) == "slice__":
-            items = [(file, it) for file, type_ in (written, slot) for it in _items(file, type_)]
-            pointers = set(map(self._is_pointer_type, items))
-        return Certainty.CERTAIN if pointers == {True, False} else Certainty.UNKNOWN
-
-    def _declared(self, written: Written) -> Written | None:
-        """For the type of an assignment's target, finds where that is spelled."""
-        file, expr = written[0], written[0].facts.exprs[written[1]]
-        if expr.op is not Op.TYPE_OF:
-            return written
-        return self._written_type(file, expr.of, 0) if file.facts.exprs[expr.of].form is not Form.DEREFERENCED else None
-
-    def _is_call(self, given: Given) -> bool:
-        return given.file.facts.exprs[given.value].op is Op.CALL and given.written is not None
-
-    def _fits(self, given: Given, function: Function, signature: Found) -> bool:
-        """Whether a function has the parameters and the results that a function type asks for."""
-        expr = given.file.facts.exprs[given.value]
-        receivers = self.types.of(given.file, expr.of) if expr.op is Op.MEMBER else ()
-        if len(function.options) > 1 or any(isinstance(each, Object) and each.level for each in receivers):
             return True
-        symbols = function.options[0].symbol, signature.symbol
-        ours, theirs = map(self.rules.signature_types, symbols)
-        is_sketch = any(each.file.source == BUILT_IN for each in symbols)
-        return is_sketch or (len(ours) == len(theirs) and all(map(may_be_same, ours, theirs)))
+        if len(names) == 1 and not all(map(_may_be_same_item, value.args, wanted.args)):
+            return True
+        if not (target := given.declared and self._type_of_target(given.declared)):
+            return False
+        if built_in_name(value) == built_in_name(wanted) == "slice__":
+            items = (it for each in (written, target) if each.op is Op.BUILTIN for it in each.args)
+            return set(map(self._is_pointer_type, items)) == {True, False}
+        return {self._is_pointer(given.value), self._is_pointer_type(target)} == {True, False}
+
+    def _type_of_target(self, declared: Expression) -> Expression | None:
+        """For the type of an assignment's target, finds where that is spelled."""
+        if declared.op is not Op.TYPE_OF:
+            return declared
+        return None if declared.of.expr.form is Form.DEREFERENCED else self._written_type(declared.of, 0)
+
+    def _fits(self, value: Expression, function: Function, signature: Symbol) -> bool:
+        """Whether a function has the parameters and the results that a function type asks for."""
+        if len(function.options) > 1 or (value.op is Op.MEMBER and has_class(self.types.of(*value.of))):
+            return True
+        own = function.options[0].symbol
+        return BUILT_IN in (own.file.source, signature.file.source) or self.rules.may_be_same_signature(own, signature)
 
     def _kind(self, type_: Value) -> str:
         """Sorts a type by what it is made of. It gives nothing for an interface, or for a type that is not known."""
@@ -253,54 +228,36 @@ class GoChecks(Checks):
                 return "number" if re.match("u?int|float|complex", name) else name or "struct"
         return ""
 
-    def _written_type(self, file: File, number: int, links: int) -> Written | None:
+    def _written_type(self, value: Expression, links: int) -> Expression | None:
         """Finds where a value's type is spelled. A constant without one takes any type of its kind."""
-        expr = file.facts.exprs[number]
-        if expr.op in (Op.RECORD, Op.LIST) and file.facts.exprs[expr.of].op is Op.NEW:
-            return file, file.facts.exprs[expr.of].of
-        if expr.op is Op.EITHER and len(expr.args) == 1 and links:
-            return self._written_type(file, expr.args[0], links - 1)
-        found = self.names.resolve(file, expr.of if expr.op is Op.CALL else number) if expr.op in _READS else []
-        if len(found) != 1 or not isinstance(found[0].end, Found):
+        if value.op in (Op.RECORD, Op.LIST) and value.of.op is Op.NEW:
+            return value.of.of
+        if value.op is Op.EITHER and len(value.args) == 1 and links:
+            return self._written_type(value.args[0], links - 1)
+        if value.op is Op.CALL and (type_ := only(self.meant(value.of), Symbol)) and type_.binding.kind is Kind.CLASS:
+            return value.of
+        if not (source := self.source_of(value)) or source.file.source == BUILT_IN:
             return None
-        symbol = found[0].end.symbol
-        if expr.op is Op.CALL and symbol.binding.kind is Kind.CLASS:
-            return file, expr.of
-        if is_function(symbol) != (expr.op is Op.CALL) or symbol.file.source == BUILT_IN:
-            return None
-        if symbol.binding.type != NONE:
-            return symbol.file, symbol.binding.type
-        return self._written_type(symbol.file, symbol.binding.value, links - 1) if links else None
+        if source.binding.type != NONE or not links:
+            return declared_type(source)
+        return self._written_type(Expression(source.file, source.binding.value), links - 1)
 
-    def _is_pointer(self, file: File, number: int, links: int = _LONGEST_CHAIN) -> bool | None:
-        expr = file.facts.exprs[number]
-        if expr.form in (Form.POINTER, Form.DEREFERENCED):
-            return True if expr.form is Form.POINTER else None
-        if expr.op is Op.EITHER and len(expr.args) == 1 and links:
-            return self._is_pointer(file, expr.args[0], links - 1)
-        found = declared_in(self.names.referents(file, number)) if expr.op in (Op.NAME, Op.MEMBER) else []
-        if len(found) == 1 and found[0].symbol.binding.type == NONE:
-            symbol = found[0].symbol
-            return self._is_pointer(symbol.file, symbol.binding.value, links - 1) if links else None
-        written = self._written_type(file, number, 0)
+    def _is_pointer(self, value: Expression, links: int = _LONGEST_CHAIN) -> bool | None:
+        if value.expr.form in (Form.POINTER, Form.DEREFERENCED):
+            return True if value.expr.form is Form.POINTER else None
+        if value.op is Op.EITHER and len(value.args) == 1 and links:
+            return self._is_pointer(value.args[0], links - 1)
+        found = declared_in(self.names.referents(*value)) if value.op in (Op.NAME, Op.MEMBER) else []
+        if len(found) == 1 and (variable := found[0].symbol).binding.type == NONE:
+            return self._is_pointer(Expression(variable.file, variable.binding.value), links - 1) if links else None
+        written = self._written_type(value, 0)
         return self._is_pointer_type(written) if written else None
 
-    def _is_pointer_type(self, written: Written) -> bool | None:
-        file, number = written
-        if file.facts.exprs[number].form in (Form.POINTER, Form.DEREFERENCED):  # `(*T)(nil)` parses as the second
+    def _is_pointer_type(self, written: Expression) -> bool | None:
+        if written.expr.form in (Form.POINTER, Form.DEREFERENCED):  # `(*T)(nil)` parses as the second
             return True
-        named = declared_in(self.names.referents(file, number)) if file.facts.exprs[number].at != NONE else []
+        named = declared_in(self.names.referents(*written)) if written.expr.at != NONE else []
         return False if named and named[0].symbol.binding.body != NONE else None
-
-
-def _single(values: Values) -> Value | None:
-    return values[0] if len(values) == 1 and values[0] != UNSURE else None
-
-
-def _items(file: File, type_: int) -> Sequence[int]:
-    """Gives the item type of a slice whose type is spelled out."""
-    expr = file.facts.exprs[type_]
-    return expr.args if expr.op is Op.BUILTIN else ()
 
 
 def _may_be_same_item(one: Values, other: Values) -> bool:

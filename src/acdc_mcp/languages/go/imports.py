@@ -1,27 +1,23 @@
 """Go's packages: the folder that an import path means, by the `go.mod` files, and which of its files declare a name."""
 
-import posixpath
 from collections.abc import Iterator
-from functools import cache
+from itertools import islice
 
 from acdc_mcp.facts.model import TOP, Kind
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import OWN_CODE, Name
 from acdc_mcp.packages.golang.go_mod import ModFile, module_path, parse_mod_file
 from acdc_mcp.packages.visibility import STANDARD_LIBRARY
-from acdc_mcp.semantics.project import File, Project, folders_above, join
+from acdc_mcp.semantics.project import File, Project, join, normalized
 from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Module, Symbol, Value, Values
 
 
 class GoPackages:
     def __init__(self, project: Project, prelude: File) -> None:
         self.project, self._prelude = project, prelude
-        self._mod_file = cache(self._read_mod_file)
-        self._imported = cache(self._find_package)
-        self._files = cache(self._list_files)
-        self.declared = cache(self._find_declared)
 
     def imported(self, file: File, name: str) -> Values:
-        places, is_sure = self._imported(self.mod_file_of(file) or file, name)
+        places, is_sure = self._find_package(next(file.above("go.mod"), file), name)
         found: list[Value] = []
         for source, folder in places:
             has_tests = _is_test(file) and (source, folder) == (file.source, file.folder)
@@ -30,19 +26,14 @@ class GoPackages:
 
     def is_kin(self, file: File, path: str) -> bool:
         """Whether the path starts with the host and the owner that the file's own module has."""
-        mod = self.mod_file_of(file)
-        return mod is not None and self._mod_file(mod).module.split("/")[:2] == path.split("/")[:2]
+        mod = next(file.above("go.mod"), None)
+        return mod is not None and self.parsed(mod).module.split("/")[:2] == path.split("/")[:2]
 
-    def module_path(self, mod_file: File) -> str:
-        return self._mod_file(mod_file).module
-
-    def mod_file_of(self, file: File, name: str = "go.mod") -> File | None:
-        found = (self.project.file(file.source, join(folder, name)) for folder in folders_above(file.folder))
-        return next(filter(None, found), None)
-
-    def _read_mod_file(self, file: File) -> ModFile:
+    @memoized
+    def parsed(self, file: File) -> ModFile:
         return parse_mod_file(file.text.decode(errors="replace"))
 
+    @memoized
     def _find_package(self, importer: File, path: str) -> tuple[list[tuple[Name, str]], bool]:
         """The folders that an import path can mean, and whether it can mean nothing else."""
         is_expected = False
@@ -61,35 +52,33 @@ class GoPackages:
     def _module_roots(self, importer: File, path: str) -> Iterator[list[tuple[str, Name, str]]]:
         """Groups of modules, in the order in which Go tries them: each module's path, source and top folder."""
         source = importer.source
-        for each in (self.mod_file_of(importer, "go.work"), self.mod_file_of(importer)):
-            if each:
-                mod = self._mod_file(each)
-                local = [(old.path, new.path) for old, new in mod.replaces.items() if not new.version]
-                if mod.module:
-                    local.append((mod.module, "."))
-                used = (self.project.file(source, join(_reached(each.folder, it), "go.mod")) for it in mod.uses)
-                local += [(self._mod_file(it).module, folder) for it, folder in zip(used, mod.uses, strict=True) if it]
-                yield [(name, source, _reached(each.folder, folder)) for name, folder in local]
+        for each in (*islice(importer.above("go.work"), 1), *islice(importer.above("go.mod"), 1)):
+            mod = self.parsed(each)
+            local = [(old.path, new.path) for old, new in mod.replaces.items() if not new.version]
+            if mod.module:
+                local.append((mod.module, "."))
+            for folder in mod.uses:
+                if used := self.project.file(source, normalized(each.folder, folder, "go.mod")):
+                    local.append((self.parsed(used).module, folder))
+            yield [(name, source, normalized(each.folder, folder)) for name, folder in local]
         installed = self.project.packages_for(importer, "golang")
         yield [(name, it.source, it.folder.rstrip("/")) for name, places in installed.items() for it in places if name]
         yield [("", source, join(importer.folder, "vendor"))]
         sources = (source, *(each.source for each in installed.get(STANDARD_LIBRARY, ())), *self.project.sources)
         yield [("", each, "") for each in sources if each.base == "pkg:std/go"][:1]
-        own = [each for each in self.project.ending("go.mod") if self._mod_file(each).module]
+        own = [each for each in self.project.ending("go.mod") if self.parsed(each).module]
         for files in (self.project.nearest(importer, own), own):
-            yield [(self._mod_file(each).module, each.source, each.folder) for each in files]
+            yield [(self.parsed(each).module, each.source, each.folder) for each in files]
         # A repository holds its older major versions too, under its tags.
-        by_bare_path = {module_path(self._mod_file(each).module, ""): each for each in own if each.source != source}
-        required = self._mod_file(importer).requires if importer.name == "go.mod" else ()
-        yield [
-            (it.path, found.source, found.folder)
-            for it in required
-            if (found := by_bare_path.get(module_path(it.path, "")))
-        ]
+        by_bare_path = {module_path(self.parsed(each).module, ""): each for each in own if each.source != source}
+        required = self.parsed(importer).requires if importer.name == "go.mod" else ()
+        providers = ((each.path, by_bare_path.get(module_path(each.path, ""))) for each in required)
+        yield [(name, each.source, each.folder) for name, each in providers if each]
         named = ((each.base.removeprefix("pkg:golang/"), each, "") for each in (source, *self.project.sources))
         yield [each for each in named if path.startswith(each[0]) and not self.project.file(each[1], "go.mod")]
 
-    def _list_files(self, source: Name, folder: str, has_tests: bool) -> tuple[File, ...]:
+    @memoized
+    def _files(self, source: Name, folder: str, has_tests: bool) -> tuple[File, ...]:
         files = self.project.files_in(source, folder)
         return tuple(each for each in files if each.name.endswith(".go") and (has_tests or not _is_test(each)))
 
@@ -100,7 +89,8 @@ class GoPackages:
         """Finds what the file's own package declares under this name."""
         return self.declared(self._files(file.source, file.folder, _is_test(file)), name, file.facts.package)
 
-    def _find_declared(self, files: tuple[File, ...], name: str, package: str) -> list[Found]:
+    @memoized
+    def declared(self, files: tuple[File, ...], name: str, package: str) -> list[Found]:
         """Files are parsed in the order of how much they look like declaring the name, until one does."""
         word = name.encode()
         holding = [each for each in files if word in each.text]
@@ -127,8 +117,3 @@ def _is_test(file: File) -> bool:
 
 def _is_importable(file: File) -> bool:
     return file.facts.package != "main" and not file.facts.package.endswith("_test")
-
-
-def _reached(folder: str, relative: str) -> str:
-    path = posixpath.normpath(posixpath.join(folder, relative))
-    return "" if path == "." else path

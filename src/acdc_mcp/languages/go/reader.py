@@ -125,7 +125,7 @@ class GoReader(Reader):
                         self.bind(each, Kind.VARIABLE, name=embedded.name, **fields)
 
     def _tags(self, written: Node | None) -> tuple[ExprId, ...]:
-        """A decorator for each `key:"value"` of a field's tag."""
+        """Makes a decorator of each `key:"value"` in a field's tag."""
         if written is None:
             return ()
         pairs = _TAG.findall(self.exprs[self.read(written)].name)

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cache
-from pathlib import Path
+from functools import cached_property
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Form, Kind, Op, Use
 from acdc_mcp.languages.go.imports import GoPackages
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import OWN_CODE, Name
 from acdc_mcp.semantics.arguments import ArgumentMatch, match_arguments
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
+from acdc_mcp.semantics.resolver import LanguageRules
 from acdc_mcp.semantics.values import (
     ANYTHING,
     UNSURE,
@@ -26,6 +26,7 @@ from acdc_mcp.semantics.values import (
     Value,
     Values,
     declared_in,
+    has_class,
     is_known,
     is_outside,
     shifted,
@@ -36,7 +37,7 @@ from acdc_mcp.semantics.values import (
 
 _MOST_EMBEDDED = 100
 _MAY_BE_GENERIC = re.compile(r"[\w.-]+\.\w+/|(cmp|iter|maps|slices|unique|weak)\.|.*\.(AsType|TypeAssert|OnceValue)")
-"""Whatever has a host in its path, and these of the standard library."""
+"""A foreign function may be generic if its path has a host, or if it is one of these in the standard library."""
 _STANDARD_INTERFACE = re.compile(
     r"io\.(Read|Writ|Clos|Seek)\w*|io/fs\.(File|FileInfo|FS|DirEntry)|\w+(/\w+)?\.Interface|fmt\.Stringer|flag\.Value"
     r"|context\.Context|net\.(Conn|Listener|Addr)|net/http\.(Handler|ResponseWriter|RoundTripper)|hash\.Hash\d*"
@@ -48,17 +49,13 @@ _MEMBER = rb"(?m)(^|[){;])\s*NAME\s*\(|(^|[{;])\s*\*?([^\s.]+\.)?NAME(\[[^\n]*\]
 
 
 class GoRules(LanguageRules):
-    prelude_path = Path(__file__).with_name("prelude.go.stub")
     has_trusted_grammar = True
     passes_imports_on = False
     class_body_is_a_scope = False
 
-    def __init__(self, resolvers: Resolvers) -> None:
-        super().__init__(resolvers)
-        self.packages = GoPackages(self.project, self.prelude)
-        self._methods = cache(self._find_methods)
-        self._types_having = cache(self._find_types_having)
-        self._implements = cache(self._check_method_set)
+    @cached_property
+    def packages(self) -> GoPackages:
+        return GoPackages(self.project, self.prelude)
 
     # Packages
 
@@ -105,7 +102,8 @@ class GoRules(LanguageRules):
             return found
         return [*found, *(it for it in plain if it.symbol.binding.kind is Kind.VARIABLE)]
 
-    def _find_methods(self, type_: Symbol) -> list[tuple[File, str]]:
+    @memoized
+    def _methods(self, type_: Symbol) -> list[tuple[File, str]]:
         """Finds the files that may declare the type's methods, each with the receiver's name, which may be an alias."""
         if type_.binding.scope != TOP or not type_.binding.name or type_.binding.has(Flag.INTERFACE):
             return []
@@ -197,11 +195,12 @@ class GoRules(LanguageRules):
         return None if any(self._implements(each, wider.symbol) for each in embedding) else verdict
 
     def required(self, interface: Symbol) -> list[Symbol]:
-        types = self.members.classes(Object(interface))
-        names = ((each, name) for each in types for name in self.members.names(each))
-        return [it for each, name in names for it in self.members.own(each, name, Use.CALL)]
+        """Lists the methods of an interface. Any other type requires none."""
+        types = self.members.classes(Object(interface)) if self.is_interface(interface) else []
+        return [it for each in types for it in self.members.all_own(each, Use.CALL)]
 
-    def _check_method_set(self, symbol: Symbol, interface: Symbol) -> bool | None:
+    @memoized
+    def _implements(self, symbol: Symbol, interface: Symbol) -> bool | None:
         verdict: bool | None = True
         for required in self.required(interface):
             found = self.members.inherited(Object(symbol), required.binding.name, Use.CALL)
@@ -216,21 +215,25 @@ class GoRules(LanguageRules):
         is_reachable = not member.binding.has(Flag.PACKAGE) or member.file.folder == inherited.file.folder
         if not (inherited.binding.has(Flag.ABSTRACT) and member.binding.kind is Kind.FUNCTION and is_reachable):
             return False
-        ours, theirs = self.signature_types(member), self.signature_types(inherited)
+        return self.may_be_same_signature(member, inherited)
+
+    def may_be_same_signature(self, one: Symbol, other: Symbol) -> bool:
+        ours, theirs = self._signature_types(one), self._signature_types(other)
         return len(ours) == len(theirs) and all(map(may_be_same, ours, theirs))
 
-    def signature_types(self, function: Symbol) -> list[Values]:
+    def _signature_types(self, function: Symbol) -> list[Values]:
         types = [each.type for each in (*self.calls.parameters(function), function.binding)]
         return [self.types.instance(function.file, each) if each != NONE else () for each in types]
 
     def implied_subtypes(self, symbol: Symbol) -> Iterable[Symbol]:
         """The types that declare the interface's rarest method, or embed one that does, and have the others too."""
-        required = self.required(symbol) if self.is_interface(symbol) else []
+        required = self.required(symbol)
         names = sorted({each.binding.name for each in required}, key=lambda it: len(self.project.matches(it).docs))
         types = self._types_having(names[0], symbol.file.source) if names else []
         return [each for each in types if not self.is_interface(each) and self._implements(each, symbol)]
 
-    def _find_types_having(self, first: str, source: Name) -> list[Symbol]:
+    @memoized
+    def _types_having(self, first: str, source: Name) -> list[Symbol]:
         """Finds own or this source's types that have a method or embed a type of this name, and their embedders."""
         types: dict[Symbol, None] = {}
         names = [first] if first else []
@@ -286,9 +289,8 @@ class GoRules(LanguageRules):
     def match_arguments(self, function: Symbol, parameters: list[Binding], file: File, call: Expr) -> ArgumentMatch:
         """In `T.Method(t)` the receiver is an argument, and in `f(g())` each result of `g` is one."""
         callee, arguments = file.facts.exprs[call.of], call.args
-        if callee.op is Op.MEMBER and self.members.owner(function):
-            is_unbound = any(isinstance(each, Object) and each.level for each in self.types.of(file, callee.of))
-            arguments = arguments[1:] if is_unbound else arguments
+        if callee.op is Op.MEMBER and self.members.owner(function) and has_class(self.types.of(file, callee.of)):
+            arguments = arguments[1:]
         found = match_arguments(parameters, file.facts, arguments)
         if found.faults and len(arguments) == 1 and file.facts.exprs[arguments[0]].op is Op.CALL:
             values = self.types.of(file, arguments[0])

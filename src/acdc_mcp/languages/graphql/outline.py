@@ -37,7 +37,7 @@ def extents(code: bytes) -> Iterator[Extent]:
 
 
 def _description(code: bytes, start: int) -> int:
-    """Where the string starts that describes a GraphQL definition, or `start` without one."""
+    """Finds where the string starts that describes a definition. Without one it gives `start`."""
     floor = max(0, start - 5000)
     before = code[floor:start].rstrip()
     return floor + max(before.rfind(b'"', 0, -1), 0) if before.endswith(b'"') else start

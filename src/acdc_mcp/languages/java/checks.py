@@ -1,15 +1,15 @@
 """What the Java compiler refuses."""
 
 import re
-from functools import cache
 
 from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Form, Kind, Op, Use, Visibility
 from acdc_mcp.languages.java.overloads import primitive_of
+from acdc_mcp.languages.java.rules import OBJECT_MEMBERS
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name
-from acdc_mcp.semantics.checks import Checks, Given, least
+from acdc_mcp.semantics.checks import Assignment, Checks, Expression, least
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import BUILT_IN, File
-from acdc_mcp.semantics.resolver import Resolver, Resolvers
 from acdc_mcp.semantics.values import (
     ANYTHING,
     Foreign,
@@ -19,12 +19,13 @@ from acdc_mcp.semantics.values import (
     Object,
     Symbol,
     Value,
+    classes_around,
     declared_in,
+    has_class,
     is_function,
-    symbols_around,
+    only,
 )
 
-OBJECT_MEMBERS = ("toString", "equals", "hashCode", "getClass", "clone", "finalize", "wait", "notify", "notifyAll")
 _JAVA_LANG = re.compile(
     r"\w*(?:Exception|Error)|Appendable|AutoCloseable|Boolean|Byte|Char(?:acter|Sequence)|Class\w*|Cloneable|Comparable"
     r"|Deprecated|Double|Enum|Float|FunctionalInterface|IO|(?:Inheritable)?Thread\w*|Integer|Iterable|Long|(?:Strict)?Math"
@@ -35,16 +36,14 @@ _GENERATED = re.compile(
     r"(?:Auto[A-Z]|Dagger|Hilt|Immutable|Modifiable|Q[A-Z]).*|.*(?:_.*|Binding|Builder|Grpc|Impl|Lexer|Proto|Kt)|R|BuildConfig"
 )
 """The names that annotation processors and other generators give to their classes."""
+_NARROW = ("byte", "short", "char")
+"""A constant of a wider type may be given to these."""
 _OTHER_SOURCES = re.compile(r".*\.(?:kt|scala|groovy|g4|jj|flex|xsd|wsdl|avsc|thrift|aidl|template|ya?ml)")
 
 
 class JavaChecks(Checks):
     universal_members = OBJECT_MEMBERS
     instance_member_through_class = False
-
-    def __init__(self, resolvers: Resolvers, resolver: Resolver) -> None:
-        super().__init__(resolvers, resolver)
-        self._has_package = cache(self._find_package)
 
     def lacks_name(self, file: File, expr: Expr) -> Certainty:
         """An ancestor or a wildcard that is not here may supply it."""
@@ -56,8 +55,7 @@ class JavaChecks(Checks):
             applies = is_type or facts.exprs[each].form is Form.STATIC_IMPORT
             if applies and not all(map(self._is_read, self.types.of(file, each) or ANYTHING)):
                 return Certainty.HINT
-        around = symbols_around(file, expr.scope)
-        classes = [Object(each) for each in around if each.binding.kind is Kind.CLASS]
+        classes = [Object(each) for each in classes_around(file, expr.scope)]
         closed = least(map(self.is_closed, classes))
         if not is_type:
             is_package = re.match(rb"\w+(?:\.[a-z]\w*)*\.[A-Z]", file.text[expr.at : expr.at + 200])
@@ -71,14 +69,15 @@ class JavaChecks(Checks):
     def _is_read(self, source: Value) -> bool:
         if isinstance(source, Module):
             return self._has_package(source.name, source.files[0].source)
-        return (
-            isinstance(source, Object) and not self._is_sketched(source) and self.is_closed(source) is Certainty.CERTAIN
-        )
+        if not isinstance(source, Object) or self._is_sketched(source):
+            return False
+        return self.is_closed(source) is Certainty.CERTAIN
 
     def _is_sketched(self, type_: Object) -> bool:
         return any(each.file.source == BUILT_IN for each in self.members.classes(type_))
 
-    def _find_package(self, package: str, source: Name) -> bool:
+    @memoized
+    def _has_package(self, package: str, source: Name) -> bool:
         ending, folders = "/" + package.replace(".", "/"), self.project.folders(source)
         return any(it.endswith(".java") for each in folders if f"/{each}".endswith(ending) for it in folders[each])
 
@@ -116,62 +115,49 @@ class JavaChecks(Checks):
         if visibility is not Visibility.PROTECTED or not owner:
             return False
         is_anonymous = expr.call != NONE and _has_body(file, file.facts.exprs[expr.call])
-        around = symbols_around(file, expr.scope)
-        classes = (each for each in around if each.binding.kind is Kind.CLASS)
-        is_derived = any(self.members.derives(each, Object(owner)) is not False for each in classes)
-        return is_derived or is_anonymous or expr.use in (Use.IMPORT, Use.SUPERTYPE)
+        return self.is_in_subclass(file, expr, owner) or is_anonymous or expr.use in (Use.IMPORT, Use.SUPERTYPE)
 
     def result_count(self, function: Found) -> int | None:
         symbol = function.symbol
         is_void = is_function(symbol) and symbol.file.facts.exprs[max(symbol.binding.type, 0)].name == "void"
         return 0 if is_void else None
 
-    def refuses(self, given: Given) -> Certainty:
+    def refuses(self, given: Assignment) -> Certainty:
         """Type arguments and constants are not followed closely enough to be held against a value."""
-        if not given.written or self.types.instance(*given.written) != given.expected:
+        if not given.declared or self.types.instance(*given.declared) != given.expected:
             return Certainty.UNKNOWN
-        values, expr = self.types.of(given.file, given.value), given.file.facts.exprs[given.value]
-        if expr.op is Op.CALL and any(it.symbol.file.source == BUILT_IN for it in self.calls.run_by(given.file, expr)):
+        (file, _), values = given.value, self.types.of(*given.value)
+        callees = self.calls.run_by(file, given.value.expr) if given.value.op is Op.CALL else []
+        is_foreign = any(isinstance(it, Foreign) and not primitive_of(it) and it.name != "void" for it in values)
+        if is_foreign or has_class(values) or any(each.symbol.file.source == BUILT_IN for each in callees):
             return Certainty.UNKNOWN
-        if any(isinstance(each, Foreign) and not primitive_of(each) and each.name != "void" for each in values):
-            return Certainty.UNKNOWN
-        if (
-            values
-            and all(map(primitive_of, values))
-            and {*map(primitive_of, given.expected)} & {"byte", "short", "char"}
-        ):
-            return Certainty.UNKNOWN
-        if any(isinstance(each, Object) and each.level for each in values):
+        if values and all(map(primitive_of, values)) and any(primitive_of(each) in _NARROW for each in given.expected):
             return Certainty.UNKNOWN
         is_refused = self.calls.accepts(given.expected, values) is False
-        if not is_refused and len(values) == len(given.expected) == 1 and isinstance(values[0], Function):
-            is_refused = self._misfits(given, values[0].options[0])
+        if not is_refused and (function := only(values, Function)) and len(given.expected) == 1:
+            lambda_, method = function.options[0], self.rules.signature(given.expected[0])
+            is_wrong = self._has_wrong_arity if lambda_.symbol.binding.has(Flag.ANY_ARITY) else self._has_wrong_result
+            is_refused = bool(method and lambda_.symbol.file is file and is_wrong(lambda_, method))
         return Certainty.CERTAIN if is_refused else Certainty.UNKNOWN
 
-    def _misfits(self, given: Given, lambda_: Found) -> bool:
-        """Whether a lambda gives the wrong type, or a method reference takes the wrong number of arguments."""
-        method, binding, exprs = self.rules.signature(given.expected[0]), lambda_.symbol.binding, given.file.facts.exprs
-        if not method or lambda_.symbol.file is not given.file:
+    def _has_wrong_result(self, lambda_: Found, method: Found) -> bool:
+        wanted, results = self.calls.returned(method), self.calls.returned(lambda_)
+        if len(wanted) != 1 or len(results) != 1 or primitive_of(wanted[0]) in _NARROW:
             return False
-        if not binding.has(Flag.ANY_ARITY):
-            wanted, results = self.calls.returned(method), self.calls.returned(lambda_)
-            is_plain = len(wanted) == len(results) == 1 and all(
-                primitive_of(it) or isinstance(it, Object) for it in wanted + results
-            )
-            return (
-                is_plain
-                and self.calls.accepts(wanted, results) is False
-                and primitive_of(wanted[0]) not in ("byte", "short", "char")
-            )
-        if exprs[binding.value].op is not Op.OWN:
+        is_plain = all(primitive_of(each) or isinstance(each, Object) for each in wanted + results)
+        return is_plain and self.calls.accepts(wanted, results) is False
+
+    def _has_wrong_arity(self, reference: Found, method: Found) -> bool:
+        """Whether none of the methods that `A::b` names takes as many arguments as it will get."""
+        result = Expression(reference.symbol.file, reference.symbol.binding.value)
+        named = self.names.referents(*result.of) if result.op is Op.OWN else ()
+        methods = [each.symbol for each in declared_in(named) if each.symbol.file.source != BUILT_IN]
+        if not methods or len(methods) < len(named):
             return False
-        named = self.names.referents(given.file, exprs[binding.value].of)
-        methods, count = [it.symbol for it in declared_in(named)], len(method.symbol.binding.parameters)
-        receivers = self.types.of(given.file, exprs[exprs[binding.value].of].of)
+        count, receivers = len(method.symbol.binding.parameters), self.types.of(*result.of.of)
         counts = {count, count - 1} if any(getattr(each, "level", 1) for each in receivers) else {count}
-        is_known = bool(methods) and len(methods) == len(named) and all(it.file.source != BUILT_IN for it in methods)
         parameters = [self.calls.parameters(each) for each in methods]
-        return is_known and not any(len(each) in counts or (each and each[-1].has(Flag.REST)) for each in parameters)
+        return not any(len(each) in counts or (each and each[-1].has(Flag.REST)) for each in parameters)
 
     def must_be_complete(self, class_: Symbol) -> Certainty:
         """The constants of an enum may each have the method."""
@@ -188,11 +174,8 @@ class JavaChecks(Checks):
         if binding.kind is Kind.CLASS:
             is_plain = binding.name and binding.supertypes and not binding.has(Flag.INTERFACE | Flag.FINAL)
             return bool(is_plain) and not self.calls.constructors(Object(symbol))
-        if (
-            binding.kind is not Kind.FUNCTION
-            or not self.members.is_constructor(symbol)
-            or binding.body_at == binding.end
-        ):
+        has_body = binding.kind is Kind.FUNCTION and binding.body_at != binding.end
+        if not (has_body and self.members.is_constructor(symbol)):
             return False
         class_ = symbol.container
         is_enum = class_ and self._is_enum(class_)

@@ -4,10 +4,10 @@ A verdict is True, False, or None where a type is not known. A method is dropped
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from acdc_mcp.facts.model import Expr, Flag, Kind
+from acdc_mcp.memoized import memoized
 from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.resolver import LanguageRules
 from acdc_mcp.semantics.values import (
@@ -24,33 +24,30 @@ from acdc_mcp.semantics.values import (
 )
 
 _NUMBERS = ["byte", "short", "char", "int", "long", "float", "double"]
-"""Each widens to those after it, except to `char`."""
+"""Each of these widens to those after it, except to `char`."""
 PRIMITIVES = {each: each.title() for each in (*_NUMBERS, "boolean")} | {"char": "Character", "int": "Integer"}
-"""With their boxes."""
+"""It maps each primitive type to the class that boxes it."""
 _UNBOXED = {box: primitive for primitive, box in PRIMITIVES.items()}
 _PHASES = ((False, False), (True, False), (True, True))
-"""Whether arguments may be boxed, and whether the last parameter may take several."""
+"""Each phase says whether arguments may be boxed, and whether the last parameter may take several."""
 
 
 class _Candidate(NamedTuple):
     method: Found
     types: list[Value]
     verdicts: list[bool | None]
-    """For each argument, the type that it must have and whether it has."""
+    """`types` has the type that each argument must have, and this says whether it has."""
 
 
 class Overloads:
     def __init__(self, rules: LanguageRules) -> None:
         self._rules = rules
-        self._types = cache(self._parameter_types)
-        self._converts = cache(self._check_conversion)
 
-    def _parameter_types(self, method: Found) -> list[Value]:
+    @memoized
+    def _types(self, method: Found) -> list[Value]:
         """A method's own type parameters count as their bounds."""
         rules, file = self._rules, method.symbol.file
-        own = [
-            (each, rules.types.concrete((TypeVariable(each),))[:1]) for each in rules.types.parameters(method.symbol)
-        ]
+        own = [(it, rules.types.concrete((TypeVariable(it),))[:1]) for it in rules.types.parameters(method.symbol)]
         types = (rules.types.instance(file, each.type) for each in rules.calls.parameters(method.symbol))
         declared = (substituted(each, (*method.substitution, *own)) for each in types)
         return [each[0] if len(each) == 1 else UNSURE for each in declared]
@@ -135,7 +132,8 @@ class Overloads:
             argument = (max(argument, key=lambda each: list(PRIMITIVES).index(primitive_of(each))),)
         return _all(self._converts(each, wanted, may_box) for each in argument)
 
-    def _check_conversion(self, actual: Value, wanted: Value, may_box: bool) -> bool | None:
+    @memoized
+    def _converts(self, actual: Value, wanted: Value, may_box: bool) -> bool | None:
         if isinstance(actual, Function):
             return self._takes_lambda(wanted, actual.options[0])
         if actual == wanted != UNSURE:

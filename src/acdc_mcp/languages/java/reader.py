@@ -194,7 +194,7 @@ class JavaReader(Reader):
         return tuple(self._variable(each) for each in parts(node) if each.type != "receiver_parameter")
 
     def _variable(self, node: Node) -> BindingId:
-        """A parameter, or any other variable that is declared alone."""
+        """Reads a parameter, or any other variable that is declared alone."""
         if node.type in ("identifier", "underscore_pattern"):
             return self.bind(node, Kind.VARIABLE, extent=node)
         (flags, annotations), name = self._modifiers(node), _name_in(node)

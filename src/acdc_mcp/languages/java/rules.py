@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from pathlib import Path
 
 from acdc_mcp.facts.model import CONSTRUCTOR, NONE, TOP, Binding, Expr, Flag, Form, Kind, Op, Use
 from acdc_mcp.languages.java.overloads import PRIMITIVES, Overloads, is_array, primitive_of
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
@@ -33,14 +32,13 @@ from acdc_mcp.semantics.values import (
     union,
 )
 
-_OF_OBJECT = frozenset({"toString", "equals", "hashCode", "getClass", "clone", "wait", "notify", "notifyAll"})
+OBJECT_MEMBERS = ("toString", "equals", "hashCode", "getClass", "clone", "finalize", "wait", "notify", "notifyAll")
 _WHOLE_IN_PRELUDE = ("Serializable", "Cloneable", "Comparable", "Closeable", "AutoCloseable", "Runnable", "Record")
 _EXTENSIONS = ("java", "kt", "scala", "groovy")
 """A class with such a file is the user's, even if it cannot be read here."""
 
 
 class JavaRules(LanguageRules):
-    prelude_path = Path(__file__).with_name("prelude.java.stub")
     has_trusted_grammar = True
     passes_imports_on = False
     constructor = CONSTRUCTOR
@@ -51,12 +49,6 @@ class JavaRules(LanguageRules):
     def __init__(self, resolvers: Resolvers) -> None:
         super().__init__(resolvers)
         self._overloads = Overloads(self)
-        self._class_named = cache(self._find_class)
-        self._beside = cache(self._find_beside)
-        self._global = cache(self._find_global)
-        self._members = cache(self._find_members)
-        self._built_in = cache(self._find_built_in)
-        self._single_method = cache(self._find_single_method)
         self._chosen: dict[tuple[File, int, int, Found], list[Found]] = {}
         self._standard = next((each for each in self.project.sources if each.base == "pkg:std/java"), None)
 
@@ -87,7 +79,8 @@ class JavaRules(LanguageRules):
             return [each for each, rank in zip(found, ranks, strict=True) if rank == max(ranks)]
         return found
 
-    def _find_class(self, package: str, name: str) -> list[Found]:
+    @memoized
+    def _class_named(self, package: str, name: str) -> list[Found]:
         """Finds a class by its path, or else by its file's name, or else in the prelude."""
         ending, packages = join(_folder_of(package), f"{name}.java"), self.project.everything.joined
         installed = map(self.project.of_doc, packages.docs_ending(ending) if packages else ())
@@ -109,7 +102,8 @@ class JavaRules(LanguageRules):
         symbol = None if name in PRIMITIVES or name == "void" else self._built_in(name)
         return (Object(symbol, level, args) if symbol else Foreign(name, level),)
 
-    def _find_built_in(self, name: str) -> Symbol:
+    @memoized
+    def _built_in(self, name: str) -> Symbol:
         found = self._class_named("java.lang", name) if name != "Array__" else []
         return (found or self._top_classes([self.prelude], "", name))[0].symbol
 
@@ -141,10 +135,12 @@ class JavaRules(LanguageRules):
         is_inherited = doubts and (not found or (not name[:1].isupper() and isinstance(found[0], Foreign)))
         return doubts if is_inherited else found or ANYTHING
 
-    def _find_members(self, class_: Symbol, name: str, use: Use, file: File) -> Referents:
+    @memoized
+    def _members(self, class_: Symbol, name: str, use: Use, file: File) -> Referents:
         return self.members.find(TypeVariable(class_), name, use, file)
 
-    def _find_global(self, file: File, name: str, use: Use) -> Referents:
+    @memoized
+    def _global(self, file: File, name: str, use: Use) -> Referents:
         facts, is_capital = file.facts, name[:1].isupper()
         if file == self.prelude:
             sketches = self._top_classes([file], "", name)
@@ -155,23 +151,21 @@ class JavaRules(LanguageRules):
         if is_capital and (found := self._in_package(file, facts.package, name)):
             return found
         doubts: list[Referent] = []
-        wildcards = [
-            it for it in facts.scopes[TOP].wildcards if is_capital or facts.exprs[it].form is Form.STATIC_IMPORT
-        ]
-        for each in (value for it in wildcards for value in self.types.of(file, it)):
+        wildcards = facts.scopes[TOP].wildcards
+        applying = (each for each in wildcards if is_capital or facts.exprs[each].form is Form.STATIC_IMPORT)
+        for each in (value for it in applying for value in self.types.of(file, it)):
             members = self.members.find(each, name, use, file)
             own += [it for it in declared_in(members) if _is_imported(it.symbol, file)]
             if isinstance(each, Module) or not is_capital or name.isupper():  # a class seldom gives a type this way
                 doubts += [it for it in members if not isinstance(it, Found)]
         if own or not is_capital:
-            is_package = use is not Use.CALL and re.search(
-                rb"%s(\s*\.\s*[a-z]\w*)*\s*\.\s*[A-Z]" % re.escape(name.encode()), file.text
-            )
-            return own or ([Module(name, (file,))] if is_package else doubts)
+            path = rb"%s(\s*\.\s*[a-z]\w*)*\s*\.\s*[A-Z]" % re.escape(name.encode())
+            return own or ([Module(name, (file,))] if use is not Use.CALL and re.search(path, file.text) else doubts)
         found = self._in_package(file, "java.lang", name) or self._beside(facts.package, name)
         return found or doubts[:1] or self._unlisted(file, name)
 
-    def _find_beside(self, package: str, name: str) -> list[Found]:
+    @memoized
+    def _beside(self, package: str, name: str) -> list[Found]:
         """A class that is not public may stand in a file of another name."""
         near = (each for each in self.project.holding(name) if each.folder.endswith(_folder_of(package)))
         files = self.project.declaring(name, rb"\b(?:class|interface|enum|record)\s+NAME", "java", near)
@@ -204,9 +198,11 @@ class JavaRules(LanguageRules):
         found: list[Found] = []
         doubts: list[Referent] = []
         lineage = self.members.lineage(type_)[1 if type_.is_super else 0 :]
-        if name in _OF_OBJECT:
+        if name in OBJECT_MEMBERS:
             lineage += self.names.builtin("Object")
-        for each in lineage[:1] if name == CONSTRUCTOR else lineage:
+        elif name == CONSTRUCTOR:
+            lineage = lineage[:1]
+        for each in lineage:
             if not isinstance(each, Object):
                 doubts += self.foreign_member(each, name) if isinstance(each, Foreign) else ANYTHING
                 continue
@@ -215,7 +211,7 @@ class JavaRules(LanguageRules):
             if members and all(it.symbol.binding.kind is not Kind.FUNCTION for it in members):
                 return list(found)
             is_sketch = each.symbol.file.source == BUILT_IN and each.symbol.binding.name not in _WHOLE_IN_PRELUDE
-            if is_sketch and not members and name not in _OF_OBJECT:
+            if is_sketch and not members and name not in OBJECT_MEMBERS:
                 doubts += self.foreign_member(Foreign(each.symbol.binding.name, 0, each.args), name)
             elif not members and each.symbol.file.may_hide(name):
                 doubts.append(UNSURE)
@@ -229,10 +225,8 @@ class JavaRules(LanguageRules):
         """A bound may be another type parameter, and with no bound there are the members of `Object`."""
         found: list[Value] = []
         for _ in range(4):
-            bound = type_parameter.binding.type
-            *others, last = (
-                self.types.instance(type_parameter.file, bound) if bound != NONE else self.names.builtin("Object")
-            )
+            file, bound = type_parameter.file, type_parameter.binding.type
+            *others, last = self.types.instance(file, bound) if bound != NONE else self.names.builtin("Object")
             found += others
             if not isinstance(last, TypeVariable) or last.symbol.binding.kind is not Kind.TYPE_PARAMETER:
                 return (*found, *self.types.concrete((last,)))
@@ -274,9 +268,7 @@ class JavaRules(LanguageRules):
 
     def choose(self, options: Sequence[Found], file: File, call: Expr) -> list[Found]:
         key = (file, call.of, len(options), options[0])
-        if call.end == NONE:
-            return self._overloads.applicable(options, file, call) or list(options)
-        if key not in self._chosen:
+        if key not in self._chosen or call.end == NONE:  # a call that the text only implies may have the same key
             self._chosen[key] = self._overloads.applicable(options, file, call) or list(options)
         return self._chosen[key]
 
@@ -322,12 +314,13 @@ class JavaRules(LanguageRules):
         declaring = self.members.seen_as((type_,), method.container) if method and method.container else ()
         return next((Found(method, self.types.substitution(each)) for each in declaring if method), None)
 
-    def _find_single_method(self, symbol: Symbol) -> Symbol | None:
+    @memoized
+    def _single_method(self, symbol: Symbol) -> Symbol | None:
         abstract = list(self._abstract_methods(symbol)) if symbol.binding.has(Flag.INTERFACE) else []
         return abstract[0] if len({each.binding.name for each in abstract}) == 1 else None
 
     def _abstract_methods(self, interface: Symbol) -> Iterator[Symbol]:
-        seen = set(_OF_OBJECT)
+        seen = set(OBJECT_MEMBERS)
         for each in self.members.classes(Object(interface)):
             names = set(self.members.names(each)) - seen
             methods = (it for name in names for it in self.members.own(each, name, Use.CALL))

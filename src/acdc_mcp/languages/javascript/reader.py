@@ -37,7 +37,7 @@ EXPORT = "export "
 WHOLE = "="
 """The name of the export that `module.exports = …` sets, and that `require` gives."""
 PROTOTYPE = ".prototype"
-"""After a constructor function's name, the key of the class that it makes."""
+"""A constructor function's name and this ending are the key of the class that it makes."""
 
 
 # The names that `Op.OWN` has.
@@ -46,7 +46,7 @@ ARGUMENT = "argument"
 PARAMETER = "parameter"
 """The parameter at `position` of the function `of`."""
 GUARDED = "guarded"
-"""What the function `of` shows its argument to be, if it is a type guard. Else `args[0]`."""
+"""If the function `of` is a type guard, this is what it shows its argument to be. Otherwise it is `args[0]`."""
 
 _FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function", "function_type"})
 _EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
@@ -89,7 +89,7 @@ class JavaScriptReader(Reader):
         self._tested: dict[tuple[int, bool], dict[str, ExprId]] = {}
         """What each test shows, by its node and its outcome."""
         self._decorators: list[ExprId] = []
-        """Those that stand before the next class or member, and outside its node."""
+        """These decorators stand before the next class or member, and outside its node."""
 
     def facts(self, root: Node) -> Facts:
         facts = super().facts(root)
@@ -160,7 +160,7 @@ class JavaScriptReader(Reader):
             self._export_value(word, word.type, last, self.scope)
 
     def _export_value(self, place: Node, name: str, value: Node, scope: ScopeId) -> ExprId:
-        """`export default value`, or `exports.name = value`. It returns the exported thing."""
+        """Reads `export default value` or `exports.name = value`, and gives what is exported."""
         if value.type in ("identifier", "member_expression"):
             named = self.mark(self.read(value), Use.IMPORT)
             shown = "default" if name == WHOLE else name
@@ -541,7 +541,7 @@ class JavaScriptReader(Reader):
             self.mark(self.read(node), Use.WRITE)
 
     def _bound(self, name: str) -> BindingId:
-        """The binding of a name, if the text has come to it already. Else NONE."""
+        """Finds the binding of a name, if the text has come to it already, and otherwise gives NO_BINDING."""
         scope = self.scope
         while scope != NONE:
             around = self.scopes[scope]

@@ -1,8 +1,9 @@
 """What the Kotlin compiler refuses."""
 
 from acdc_mcp.facts.model import TOP, Expr, Flag
-from acdc_mcp.languages.java.checks import OBJECT_MEMBERS
+from acdc_mcp.languages.java.rules import OBJECT_MEMBERS
 from acdc_mcp.languages.shared.namespace_checks import NamespaceChecks
+from acdc_mcp.semantics.checks import header
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import Object, Symbol, Value
@@ -25,14 +26,10 @@ class KotlinChecks(NamespaceChecks):
 
     def must_be_complete(self, class_: Symbol) -> Certainty:
         """`by` hands an interface's members to another object, and a sealed class is abstract."""
-        headers = [*map(_header, self.members.classes(Object(class_)))]
+        headers = [*map(header, self.members.classes(Object(class_)))]
         is_excused = any(b" by " in each for each in headers) or b"sealed " in headers[0]
         return Certainty.UNKNOWN if is_excused else super().must_be_complete(class_)
 
     def runs(self, function: Symbol, file: File, call: Expr) -> Certainty:
         """A function type may take its receiver as an argument."""
         return Certainty.CERTAIN if function.binding.name else Certainty.HINT
-
-
-def _header(class_: Symbol) -> bytes:
-    return class_.file.text[class_.binding.start : class_.binding.body_at]

@@ -1,7 +1,6 @@
 """Kotlin's names and receivers. Java's resolver finds the classes of both languages."""
 
 from functools import cached_property
-from pathlib import Path
 
 from acdc_mcp.facts.model import NONE, TOP, UNKNOWN, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.java.rules import JavaRules
@@ -31,7 +30,6 @@ from acdc_mcp.semantics.values import (
 
 class KotlinRules(ExtensionRules):
     language = "kotlin"
-    prelude_path = Path(__file__).with_name("prelude.kt.stub")
     call_method = "invoke"
     declaration = rb"\b(?:class|interface|object|typealias|fun|val|var)\b[^\n=({]*?NAME"
     final_types = ("String", "Int", "Boolean", "Long", "Double", "Char")
@@ -83,8 +81,8 @@ class KotlinRules(ExtensionRules):
 
     def extensions(self, file: File, name: str) -> list[Symbol]:
         """An extension that a class or a function declares is taken to be in sight in all its file."""
-        imported = self.names.follow(self.names.in_scope(file, TOP, name, Use.IMPORT), Use.IMPORT)
-        found = [it.end.symbol for it in imported if isinstance(it.end, Found)]
+        imported = self.names.ends(self.names.in_scope(file, TOP, name, Use.IMPORT), Use.IMPORT)
+        found = [each.symbol for each in declared_in(imported)]
         if self.declared(name):
             found += [it.symbol for it in self._in_sight(file, name, Use.READ)]
         found += symbols_named(file, name)

@@ -1,7 +1,6 @@
 """PHP's namespaces and members."""
 
 from collections.abc import Hashable
-from pathlib import Path
 
 from acdc_mcp.facts.model import TOP, Kind, Use
 from acdc_mcp.languages.shared.namespaces import NamespaceRules
@@ -12,7 +11,6 @@ from acdc_mcp.semantics.values import UNSURE, Foreign, Object, Referents, Symbol
 
 class PhpRules(NamespaceRules):
     language = "php"
-    prelude_path = Path(__file__).with_name("prelude.php.stub")
     constructor = "__construct"
     declaration = rb"\b(?:class|interface|trait|enum|function|const)\s+&?NAME"
     call_method = "__invoke"

@@ -6,12 +6,14 @@ from enum import Enum
 
 from acdc_mcp.facts.model import NONE, Expr, Flag, GuardKind, Kind, Op, Use
 from acdc_mcp.languages.shared.dynamic import DynamicChecks
+from acdc_mcp.semantics.checks import header
 from acdc_mcp.semantics.plugins import Effect
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import BUILT_IN, File, join
-from acdc_mcp.semantics.values import UNSURE, Foreign, Found, Module, Object, Symbol, Value, declared_in
+from acdc_mcp.semantics.values import UNSURE, Found, Module, Object, Symbol, Value, declared_in, only
 
 _SILENCED = re.compile(rb"#\s*(?:type|pyright|ty): *ignore|#.*(?:no-member|undefined-variable|F821)")
+_MANIFEST = re.compile(r"pyproject|setup\.|requirements|Pipfile")
 _INJECTED = frozenset({"_", "WindowsError", "reveal_type", "get_ipython", "display", "get_config", "tags", "profile"})
 """The names that a platform or a tool commonly adds to the built-in ones."""
 
@@ -45,29 +47,19 @@ class PythonChecks(DynamicChecks):
         if not parent:
             if name in sys.stdlib_module_names or name.startswith("_"):
                 return Certainty.UNKNOWN
+            if self._is_required(name, file):
+                return Certainty.HINT
             is_mentioned = self.is_named_elsewhere(name, file) or self.is_unseen(file.source, [f"{name}.py"])
-            return (
-                Certainty.HINT
-                if self._is_required(name, file)
-                else Certainty.REGRESSION
-                if is_mentioned
-                else Certainty.LIKELY
-            )
-        packages = self.rules.module(file, parent)
-        if len(packages) != 1 or not isinstance(packages[0], Module):
+            return Certainty.REGRESSION if is_mentioned else Certainty.LIKELY
+        if not (package := only(self.rules.module(file, parent), Module)):
             return Certainty.UNKNOWN
-        return self._lacks_submodule(packages[0], name, is_relative=expr.name.startswith("."))
+        return self._lacks_submodule(package, name, is_relative=expr.name.startswith("."))
 
     def _is_required(self, name: str, file: File) -> bool:
         """Whether a manifest may name a distribution that provides the module."""
-        manifests = (
-            it
-            for it in self.project.files_in(file.source, "")
-            if re.match(r"pyproject|setup\.|requirements|Pipfile", it.name)
-        )
-        wanted = re.compile(
-            rb"(?im)(?:^|[\"'])[\w-]*%s[\w-]*\s*(?:[<>=~!\[\"']|$)" % re.escape(name.encode()).replace(b"_", b".")
-        )
+        manifests = (each for each in self.project.files_in(file.source, "") if _MANIFEST.match(each.name))
+        spelled = re.escape(name.encode()).replace(b"_", b".")
+        wanted = re.compile(rb"(?im)(?:^|[\"'])[\w-]*%s[\w-]*\s*(?:[<>=~!\[\"']|$)" % spelled)
         return any(wanted.search(each.text) for each in manifests)
 
     def _lacks_submodule(self, package: Module, name: str, *, is_relative: bool) -> Certainty:
@@ -119,11 +111,8 @@ class PythonChecks(DynamicChecks):
             return Certainty.CERTAIN if is_member else Certainty.HINT
         if self.members.inherited(receiver, expr.name, expr.use) or self._is_reached_otherwise(receiver, expr):
             return Certainty.HINT
-        return (
-            self.is_closed(receiver)
-            & self.is_whole(receiver.symbol.file)
-            & self.lacks_at_run_time(receiver, file, expr)
-        )
+        certainty = self.is_closed(receiver) & self.is_whole(receiver.symbol.file)
+        return certainty & self.lacks_at_run_time(receiver, file, expr)
 
     def _is_reached_otherwise(self, receiver: Object, expr: Expr) -> bool:
         """A loop can also go by index, and the underscored members of a named tuple are made for it."""
@@ -133,18 +122,15 @@ class PythonChecks(DynamicChecks):
         return is_made or bool(re.match(r"_[A-Z]\w*__", expr.name))
 
     def _is_enum(self, type_: Object) -> bool:
-        bases = (it for each in self.members.classes(type_) for it in self._spelled_bases(each))
-        return any(each.startswith("enum.") for each in bases)
-
-    def _spelled_bases(self, class_: Symbol) -> list[str]:
-        return [it for each in class_.binding.supertypes for it in self.names.imported_as(class_.file, each)]
+        bases = ((each.file, it) for each in self.members.classes(type_) for it in each.binding.supertypes)
+        return any(it.startswith("enum.") for each in bases for it in self.names.imported_as(*each))
 
     def is_closed(self, type_: Object) -> Certainty:
         """The metaclass of abstract classes adds no members."""
         for each in self.members.lineage(type_):
-            if isinstance(each, Foreign) or not isinstance(each, Object):
+            if not isinstance(each, Object):
                 return Certainty.HINT
-            is_plain = len(each.symbol.binding.decorators) == 1 and b"ABCMeta" in _header(each.symbol)
+            is_plain = len(each.symbol.binding.decorators) == 1 and b"ABCMeta" in header(each.symbol)
             if self.calls.effect(each.symbol) is Effect.UNKNOWN and not is_plain:
                 return Certainty.HINT
         return Certainty.CERTAIN
@@ -176,9 +162,7 @@ class PythonChecks(DynamicChecks):
     def result_count(self, function: Found) -> int | None:
         """It is known only if every `return` spells out a tuple of one length."""
         binding, exprs = function.symbol.binding, function.symbol.file.facts.exprs
-        if binding.kind is not Kind.FUNCTION or (
-            binding.decorators and self.calls.effect(function.symbol) is Effect.UNKNOWN
-        ):
+        if binding.kind is not Kind.FUNCTION or self.calls.effect(function.symbol) is Effect.UNKNOWN:
             return None
         value = exprs[binding.value]
         results = [exprs[each] for each in value.args] if value.op is Op.EITHER else [value]
@@ -206,8 +190,4 @@ class PythonChecks(DynamicChecks):
 
     def _is_abstract_base(self, class_: Symbol) -> bool:
         classes = self.members.classes(Object(class_))
-        return any(re.search(rb"\b(?:ABC|ABCMeta|Protocol)\b", _header(each)) for each in classes)
-
-
-def _header(class_: Symbol) -> bytes:
-    return class_.file.text[class_.binding.at : class_.binding.body_at]
+        return any(re.search(rb"\b(?:ABC|ABCMeta|Protocol)\b", header(each)) for each in classes)

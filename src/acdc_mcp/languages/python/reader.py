@@ -762,7 +762,8 @@ class PythonReader(Reader):
             return self.add(Op.TYPE_OF, self._type(written[0]))
         if name in _WRAPPERS or name == "Literal":
             was_in_type, self._is_in_type = self._is_in_type, False
-            values = [self.read(each) for each in (written if name == "Literal" else written[1:])]
+            constants = written if name == "Literal" else written[1:]
+            values = [self.read(each) for each in constants]
             self._is_in_type = was_in_type
             return self.add(Op.TYPE_OF, self.either(values)) if name == "Literal" else self._type(written[0])
         if name == "Callable" and len(written) == 2:

@@ -4,12 +4,11 @@ import builtins
 import sys
 from collections import abc
 from collections.abc import Iterator, Sequence
-from functools import cache
-from pathlib import Path
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.python.reader import DECORATORS
 from acdc_mcp.languages.python.syntax import error_line
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.packages.visibility import STANDARD_LIBRARY
 from acdc_mcp.semantics.arguments import ArgumentMatch, Fault, match_arguments
@@ -33,6 +32,7 @@ from acdc_mcp.semantics.values import (
     built_in_name,
     erased,
     is_known,
+    top_level,
     union,
     variables_in,
 )
@@ -48,7 +48,6 @@ _ROOTS = ("", "src", "lib")
 
 
 class PythonRules(LanguageRules):
-    prelude_path = Path(__file__).with_name("prelude.py.stub")
     has_trusted_grammar = True
     constructor = "__init__"
     own_class_names = ("cls",)
@@ -60,8 +59,6 @@ class PythonRules(LanguageRules):
     def __init__(self, resolvers: Resolvers) -> None:
         super().__init__(resolvers)
         self._modules: dict[tuple[Name, str, str], Values] = {}
-        self._declaration = cache(_first_declaration)
-        self._is_dynamic = cache(_defines_names_at_run_time)
         self._top_modules: dict[tuple[Name, str, str, bool], Values] = {}
 
     # Modules
@@ -180,6 +177,11 @@ class PythonRules(LanguageRules):
 
     def _may_have_any_name(self, file: File, name: str) -> bool:
         return self._is_dynamic(file) or name.startswith("__") or file.may_hide(name)
+
+    @memoized
+    def _is_dynamic(self, file: File) -> bool:
+        """Whether it may define names at run time."""
+        return b"globals()" in file.text or b"sys.modules[" in file.text or bool(top_level(file, "__getattr__"))
 
     def wildcard_takes(self, source: Value, name: str) -> bool:
         """A star brings what `__all__` lists, or else the names with no underscore in front."""
@@ -308,12 +310,15 @@ class PythonRules(LanguageRules):
             return union(self._through_descriptor(each, symbol.file) for each in self.types.as_written(symbol))
         declared = binding if _is_declared(binding) else self._declaration(symbol.file, binding.scope, binding.name)
         assigned = self.types.of(symbol.file, binding.value)
-        is_telling = all(
-            isinstance(it, Object) and it.symbol.file.source != BUILT_IN and not it.args for it in assigned
-        )
+        is_telling = all(isinstance(it, Object) and not built_in_name(it) and not it.args for it in assigned)
         if declared and not (container and is_known(assigned) and is_telling):
             return self.types.instance(symbol.file, declared.type)
         return assigned
+
+    @memoized
+    def _declaration(self, file: File, scope: int, name: str) -> Binding | None:
+        same = (file.facts.bindings[each] for each in file.facts.scopes[scope].names.get(name, ()))
+        return next(filter(_is_declared, same), None)
 
     def _through_descriptor(self, value: Value, file: File) -> Values:
         getters = self.members.read(value, "__get__", file) if isinstance(value, Object) and not value.level else ()
@@ -354,15 +359,6 @@ class PythonRules(LanguageRules):
             return ArgumentMatch([], [(Fault.MISSING, "self")])
         is_spread = bool(call.args) and file.facts.exprs[call.args[0]].op is Op.SPREAD
         return match_arguments(parameters, file.facts, call.args[1:] if is_unbound and not is_spread else call.args)
-
-
-def _defines_names_at_run_time(file: File) -> bool:
-    return b"globals()" in file.text or b"sys.modules[" in file.text or "__getattr__" in file.facts.scopes[TOP].names
-
-
-def _first_declaration(file: File, scope: int, name: str) -> Binding | None:
-    same = (file.facts.bindings[each] for each in file.facts.scopes[scope].names.get(name, ()))
-    return next(filter(_is_declared, same), None)
 
 
 def _is_declared(binding: Binding) -> bool:

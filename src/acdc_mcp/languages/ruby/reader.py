@@ -58,7 +58,7 @@ class RubyReader(CommonReader):
         self._is_singleton = False
         self._end_of_heredocs = 0
         self._visibility: dict[ScopeId, int] = {}
-        """For the scope of a class, the flag that a bare `private` or `protected` gives to the methods after it."""
+        """It maps a class's scope to the flag that a bare `private` or `protected` gives to the methods after it."""
 
     # Declarations
 

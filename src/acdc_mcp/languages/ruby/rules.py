@@ -1,7 +1,6 @@
 """Ruby's constants and methods. Any file may add to a class, so a method that is not found is never ruled out."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -25,12 +24,11 @@ from acdc_mcp.semantics.values import (
 )
 
 _MAKERS = ("Class", "Module", "Struct", "Data", "Object", "SimpleDelegator")
-"""What these make can have any method."""
+"""An object that one of these classes makes can have any method."""
 
 
 class RubyRules(NamespaceRules):
     language = "ruby"
-    prelude_path = Path(__file__).with_name("prelude.rb.stub")
     constructor = "initialize"
     declaration = rb"\b(?:class|module)\s+(?:\w*::)*NAME|NAME\s*=[^=~>]"
     hoists = True

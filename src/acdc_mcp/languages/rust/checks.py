@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Form, Kind, Op, Use, Visibility
-from acdc_mcp.semantics.checks import Checks, Given, Keys
+from acdc_mcp.semantics.checks import Assignment, Checks, Keys
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import BUILT_IN, File, join
 from acdc_mcp.semantics.values import (
@@ -18,9 +18,9 @@ from acdc_mcp.semantics.values import (
     Value,
     Values,
     built_in_name,
-    declared_in,
     is_function,
     is_own,
+    only,
 )
 
 _PRELUDE = re.compile(
@@ -136,8 +136,11 @@ class RustChecks(Checks):
 
     def is_closed(self, type_: Object) -> Certainty:
         is_read = all(isinstance(each, Object) and not built_in_name(each) for each in self.members.lineage(type_))
-        body = type_.symbol.file.text[type_.symbol.binding.start : type_.symbol.binding.end]
-        return Certainty.CERTAIN if is_read and not re.search(rb"(?m)^ {4}[\w:]+!", body) else Certainty.UNKNOWN
+        return (
+            Certainty.CERTAIN
+            if is_read and not re.search(rb"(?m)^ {4}[\w:]+!", type_.symbol.text)
+            else Certainty.UNKNOWN
+        )
 
     def is_required(self, member: Symbol) -> bool:
         return super().is_required(member) and not _is_conditional(member)
@@ -179,20 +182,13 @@ class RustChecks(Checks):
     def is_made_from_fields(self, class_: Symbol) -> bool:
         return True
 
-    def refuses(self, given: Given) -> Certainty:
+    def refuses(self, given: Assignment) -> Certainty:
         """It goes only by declared types that nothing can be coerced to or from."""
-        expr = given.file.facts.exprs[given.value]
-        number = expr.of if expr.op is Op.CALL else given.value
         wanted = self._plain_type(given.expected)
-        if not wanted or given.file.facts.exprs[number].at == NONE:
+        source = self.source_of(given.value) if wanted else None
+        if not source or source.binding.has(Flag.ASYNC) or (source.file.source == BUILT_IN and is_function(source)):
             return Certainty.UNKNOWN
-        named = declared_in(each.end for each in self.names.resolve(given.file, number))
-        if len(named) != 1 or named[0].symbol.binding.type == NONE or named[0].symbol.binding.has(Flag.ASYNC):
-            return Certainty.UNKNOWN
-        symbol = named[0].symbol
-        if is_function(symbol) != (expr.op is Op.CALL) or (symbol.file.source == BUILT_IN and expr.op is Op.CALL):
-            return Certainty.UNKNOWN
-        actual = self._plain_type(self.types.instance(symbol.file, symbol.binding.type))
+        actual = self._plain_type(self.types.instance(source.file, source.binding.type))
         return Certainty.CERTAIN if actual not in ("", wanted) else Certainty.UNKNOWN
 
     def _plain_type(self, values: Values) -> str:
@@ -203,15 +199,14 @@ class RustChecks(Checks):
         name = type_.name if isinstance(type_, Foreign) else built_in_name(type_)
         return name if re.fullmatch(r"bool|char|[iuf](?:\d+|size)|Option|Vec", name) else ""
 
-    def keys(self, given: Given) -> Keys | None:
+    def keys(self, given: Assignment) -> Keys | None:
         """A literal's keys are references, and are judged as such. A field under `cfg` may not be there."""
-        if not given.written or given.file.facts.exprs[given.written[1]].op is Op.TYPE_OF:
+        if not given.declared or given.declared.op is Op.TYPE_OF:
             return None
-        types = self.types.concrete(self.types.of(given.file, given.value))
-        if len(types) != 1 or not isinstance(types[0], Object):
+        if not (type_ := only(self.types.concrete(self.types.of(*given.value)), Object)):
             return None
-        named = declared_in(self.names.ends(self.names.referents(*given.written), Use.READ))
-        struct = next((each.symbol for each in named if each.symbol.binding.has(Flag.VARIANT)), types[0].symbol)
+        named = self.names.definitions(*given.declared, Use.READ)
+        struct = next((each.symbol for each in named if each.symbol.binding.has(Flag.VARIANT)), type_.symbol)
         if struct.file.text.startswith(b"union", struct.binding.at - 6):
             return None
         fields = [each for each in self.members_of(struct) if each.binding.has(Flag.FIELD)]

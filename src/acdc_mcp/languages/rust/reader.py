@@ -138,7 +138,7 @@ class RustReader(CommonReader):
         name = parts(attribute := parts(node)[0])[0]
         tokens, value = field(attribute, "arguments"), field(attribute, "value")
         code = self._as_code(tokens) if tokens and not self.text(name).startswith("cfg") else None
-        arguments = [self._attribute_argument(each) for each in ([value] if value else parts(code))]
+        arguments = [self._attribute_argument(each) for each in (value, *parts(code)) if each]
         decorator = self.decorator(node, self.text(name), UNKNOWN, arguments)
         waiting = self._attributes.pop(node.start_byte, [])
         waiting.append(decorator)
@@ -381,7 +381,7 @@ class RustReader(CommonReader):
         return UNKNOWN
 
     def _as_code(self, tokens: Node) -> Node | None:
-        """What is between the brackets, as the items of an array or else as those of a block."""
+        """Parses what is between the brackets as the items of an array, or else as those of a block."""
         inner = self.source[tokens.start_byte + 1 : tokens.end_byte - 1]
         if len(inner) >= _LONGEST_MACRO:
             return None

@@ -3,16 +3,17 @@
 import posixpath
 import tomllib
 from collections.abc import Hashable, Iterator
-from functools import cache, cached_property
-from pathlib import Path
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Form, Kind, Op, Use
+from acdc_mcp.memoized import memoized
 from acdc_mcp.semantics.arguments import ArgumentMatch, callee_of, match_arguments
-from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
-from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
+from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join, normalized
+from acdc_mcp.semantics.resolver import LanguageRules
 from acdc_mcp.semantics.values import (
     ANYTHING,
     UNSURE,
@@ -41,13 +42,7 @@ _DEEPEST = 8
 
 
 class RustRules(LanguageRules):
-    prelude_path = Path(__file__).with_name("prelude.rs.stub")
     branches_share_a_type = True
-
-    def __init__(self, resolvers: Resolvers) -> None:
-        super().__init__(resolvers)
-        self._parent = cache(self._find_parent)
-        self._extensions = cache(self._find_extensions)
 
     # Crates and modules
 
@@ -55,10 +50,8 @@ class RustRules(LanguageRules):
     def _manifests(self) -> dict[File, dict[str, Any]]:
         found = {}
         for file in self.project.ending("Cargo.toml"):
-            try:
+            with suppress(tomllib.TOMLDecodeError):
                 found[file] = tomllib.loads(file.text.decode(errors="replace"))
-            except tomllib.TOMLDecodeError:
-                continue
         return found
 
     def module(self, file: File, name: str) -> Values:
@@ -69,27 +62,26 @@ class RustRules(LanguageRules):
         manifests = {} if any(roots) else self._manifests
         for manifest, table in manifests.items():
             if _crate_name(_under(table, "lib").get("name") or _under(table, "package").get("name")) == name:
-                path = posixpath.normpath(join(manifest.folder, str(_under(table, "lib").get("path", "src/lib.rs"))))
+                path = normalized(manifest.folder, str(_under(table, "lib").get("path", "src/lib.rs")))
                 roots.append(self.project.file(manifest.source, path))
             for holder in (table, _under(table, "workspace"), *_under(table, "target").values()):
                 listed = _under(holder, "dependencies") | _under(holder, "dev-dependencies")
                 same = [_under(listed, each) for each in listed if _crate_name(each) == name]
                 wanted += same
                 if manifest.folder in folders_above(file.folder):
-                    linked |= {posixpath.normpath(join(manifest.folder, str(it.get("path", "")))) for it in same}
+                    linked |= {normalized(manifest.folder, str(it.get("path", ""))) for it in same}
         if roots:
             near = self.project.nearest(file, filter(None, roots))
             near = [each for each in near if posixpath.dirname(each.folder) in linked] or near
             return tuple(Module(name, (each,)) for each in near) or ANYTHING
-        is_foreign = name in _STANDARD or (
-            wanted and all(it.keys().isdisjoint(("path", "package", "git")) for it in wanted)
-        )
-        return (Foreign(name, is_module=True),) if is_foreign else ANYTHING
+        is_from_registry = wanted and all(each.keys().isdisjoint(("path", "package", "git")) for each in wanted)
+        return (Foreign(name, is_module=True),) if name in _STANDARD or is_from_registry else ANYTHING
 
     def module_member(self, module: Module, name: str, use: Use) -> Referents:
         return self.names.in_scope(module.files[0], TOP, name, use)
 
-    def _find_parent(self, file: File) -> File | None:
+    @memoized
+    def _parent(self, file: File) -> File | None:
         """Finds the file that says `mod` of this one."""
         folder, _, name = (file.folder if file.name == "mod.rs" else file.path.removesuffix(".rs")).rpartition("/")
         if name in ("lib", "main"):
@@ -111,7 +103,7 @@ class RustRules(LanguageRules):
         if binding.kind is not Kind.NAMESPACE or binding.body != NONE:
             return None
         inline = [file.facts.bindings[each].name for each in reversed(file.facts.bindings_around(binding.scope))]
-        paths = [posixpath.normpath(join(file.folder, *inline, file.facts.exprs[binding.value].name))]
+        paths = [normalized(file.folder, *inline, file.facts.exprs[binding.value].name)]
         for folder in (file.path.removesuffix(".rs"), file.folder):  # a crate's root can have any name
             paths += (join(folder, *inline, binding.name) + ending for ending in (".rs", "/mod.rs"))
         found = (self.project.file(file.source, each) for each in paths)
@@ -158,12 +150,12 @@ class RustRules(LanguageRules):
         own = (each for each in sources if not isinstance(each, Foreign))
         found = declared_in(it for each in own for it in self.members.find(each, name, use, file))
         items = (it for it in found if it.symbol.binding.has(Flag.VARIANT) or not self.members.owner(it.symbol))
-        return [
-            it for it in items if not it.symbol.binding.has(Flag.PACKAGE) or self._is_within(file, scope, it.symbol)
-        ]
+        return [each for each in items if self._is_visible(each.symbol, file, scope)]
 
-    def _is_within(self, file: File, scope: int, item: Symbol) -> bool:
-        """Whether a scope is in the module that declares the item, or in one inside that."""
+    def _is_visible(self, item: Symbol, file: File, scope: int) -> bool:
+        """A private item is seen in the module that declares it, and in those inside that."""
+        if not item.binding.has(Flag.PACKAGE):
+            return True
         if file == item.file:
             return item.scope.start <= file.facts.scopes[scope].start <= item.scope.end
         for _ in range(_DEEPEST):
@@ -212,7 +204,8 @@ class RustRules(LanguageRules):
         found, name = list(written), symbol.binding.name
         if name and not symbol.binding.has(Flag.VARIANT):
             is_built_in = symbol.file.source == BUILT_IN
-            for file in [symbol.file] if is_built_in else self._own_files(name, rb"\bimpl\b[^{;]*NAME", symbol.file):
+            files = [symbol.file] if is_built_in else self._own_files(name, rb"\bimpl\b[^{;]*NAME", symbol.file)
+            for file in files:
                 for block in (Symbol(file, at) for at, it in enumerate(file.facts.bindings) if it.owner != NONE):
                     types = self.types.instance(file, block.binding.owner)
                     if any(isinstance(each, Object) and each.symbol == symbol for each in types):
@@ -262,7 +255,8 @@ class RustRules(LanguageRules):
             return found
         return super().foreign_member(receiver, name) if receiver.level or is_outside((receiver,)) else ANYTHING
 
-    def _find_extensions(self, name: str) -> list[Symbol]:
+    @memoized
+    def _extensions(self, name: str) -> list[Symbol]:
         """The methods of our traits, and those that we implement for types that are not ours."""
         found = []
         for file in self._own_files(name, rb"\bfn NAME"):

@@ -6,14 +6,14 @@ from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Kind, Op, Use
 from acdc_mcp.semantics.checks import Checks
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import BUILT_IN, File
-from acdc_mcp.semantics.values import Object, Symbol, declared_in, is_function
+from acdc_mcp.semantics.values import Found, Object, Symbol, is_function
 
 _LONGEST_CHAIN = 4
 
 
 class DynamicChecks(Checks):
     makes_members = re.compile(rb"(?!)")
-    """What the text of a class holds if it may make members that it does not declare."""
+    """A class whose text matches this may make members that it does not declare."""
 
     def lacks_at_run_time(self, receiver: Object, file: File, expr: Expr) -> Certainty:
         """Says how sure it is that a member which no ancestor of the receiver declares is not there at run time."""
@@ -59,14 +59,15 @@ class DynamicChecks(Checks):
             return {expr.op}
         found = set()
         for each in self.names.ends(self.names.referents(file, number), expr.use):
-            symbol = next((it.symbol for it in declared_in([each])), None)
-            is_plain = symbol and symbol.binding.kind is Kind.VARIABLE and symbol.binding.type == NONE
-            if symbol and symbol.binding.kind is Kind.CLASS:
-                found.add(Op.NEW)
-            elif symbol and is_plain and (expr.op is Op.NAME or symbol.binding.scope == TOP):
-                found |= self._origins(symbol.file, symbol.binding.value, links - 1)
-            else:
+            if not isinstance(each, Found):
                 found.add(Op.UNKNOWN)
+                continue
+            binding = each.symbol.binding
+            is_plain = binding.kind is Kind.VARIABLE and binding.type == NONE
+            if is_plain and (expr.op is Op.NAME or binding.scope == TOP):
+                found |= self._origins(each.symbol.file, binding.value, links - 1)
+            else:
+                found.add(Op.NEW if binding.kind is Kind.CLASS else Op.UNKNOWN)
         return found or {Op.UNKNOWN}
 
     def runs(self, function: Symbol, file: File, call: Expr) -> Certainty:

@@ -143,11 +143,8 @@ class ExtensionRules(NamespaceRules):
     def _score(self, function: Found, file: File, call: Expr) -> tuple[bool, int, int] | None:
         """Ranks an overload that fits: is that sure, how many arguments are exact, and are no defaults needed?"""
         pairs, faults = self.calls.match(function.symbol, file, call)
-        types = [
-            (self.calls.expected(function, it), self.types.of(file, each))
-            for it, each in pairs
-            if not it.has(Flag.REST)
-        ]
+        fixed = [(parameter, each) for parameter, each in pairs if not parameter.has(Flag.REST)]
+        types = [(self.calls.expected(function, parameter), self.types.of(file, each)) for parameter, each in fixed]
         verdicts = [self.calls.accepts(*each) for each in types]
         if faults or False in verdicts:
             return None

@@ -4,11 +4,11 @@ A namespace is a `Foreign` with that name, so that it needs no list of its files
 """
 
 from collections.abc import Hashable
-from functools import cache
 
 from acdc_mcp.facts.model import Binding, Flag, Kind, Use
+from acdc_mcp.memoized import memoized
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
+from acdc_mcp.semantics.resolver import LanguageRules
 from acdc_mcp.semantics.values import ANYTHING, Foreign, Found, Object, Referents, Symbol, Values, symbols_named
 
 
@@ -18,12 +18,8 @@ class NamespaceRules(LanguageRules):
     declaration = b""
     """The regex that a file matches if it may declare a name, as `Project.declaring` takes it."""
 
-    def __init__(self, resolvers: Resolvers) -> None:
-        super().__init__(resolvers)
-        self.declared = cache(self._find_declared)
-        self.parts_of = cache(self._find_parts)
-
-    def _find_declared(self, name: str) -> list[Symbol]:
+    @memoized
+    def declared(self, name: str) -> list[Symbol]:
         """Finds the classes of this name, and whatever else has it outside any class or function."""
         files = self.project.declaring(name, self.declaration, self.language)
         return [each for file in files for each in symbols_named(file, name) if self.has_full_name(each)]
@@ -69,7 +65,8 @@ class NamespaceRules(LanguageRules):
 
     # Classes that are declared in several parts
 
-    def _find_parts(self, symbol: Symbol) -> list[Symbol]:
+    @memoized
+    def parts_of(self, symbol: Symbol) -> list[Symbol]:
         binding = symbol.binding
         if binding.kind is not Kind.CLASS or not binding.has(Flag.OPEN):
             return [symbol]

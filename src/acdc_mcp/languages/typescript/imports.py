@@ -5,7 +5,6 @@ package; an installed package or its `@types`; a package in own code. There, wha
 """
 
 import json
-import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -13,8 +12,9 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name
-from acdc_mcp.semantics.project import File, Project, folders_above, join
+from acdc_mcp.semantics.project import File, Project, join, normalized
 
 _SOURCES = (".ts", ".tsx", ".mts", ".cts")
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs")
@@ -40,8 +40,6 @@ Table = Mapping[str, Any]
 class NodeModules:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._tables: dict[File, Table] = {}
-        self._own_packages: dict[str, list[File]] = {}
         self._found: dict[tuple[Name, str, str], File | None] = {}
 
     def find(self, importer: File, name: str) -> File | None:
@@ -58,7 +56,7 @@ class NodeModules:
         return package in self._dependencies(importer) and not self._own(package)
 
     def _dependencies(self, importer: File) -> set[str]:
-        manifests = map(self._table, self._above(importer, "package.json"))
+        manifests = map(self._table, importer.above("package.json"))
         return {name for each in manifests for kind in _DEPENDENCIES for name in _table(each, kind)}
 
     def is_installed(self, importer: File, name: str) -> bool:
@@ -70,10 +68,10 @@ class NodeModules:
     def own_paths(self, importer: File, name: str) -> list[str]:
         """Gives the paths, without their endings, that a relative name or a mapped alias stands for."""
         if name.startswith("."):
-            return [_normal(join(importer.folder, name))]
+            return [normalized(importer.folder, name)]
         configs = [each for each in self._configs(importer) if not _NODE.fullmatch(_package_of(name))]
         paths = [path for each in configs for path in self._mapped_paths(each, name, is_wildcard_enough=False)]
-        return [] if self.is_foreign(importer, name) else [*map(_normal, paths)]
+        return [] if self.is_foreign(importer, name) else [*map(normalized, paths)]
 
     def has_file(self, source: Name, path: str) -> bool:
         """Whether a path names a file that is no module of ours, such as JSON or a style sheet, or a package."""
@@ -93,7 +91,7 @@ class NodeModules:
     def entry_names(self, file: File) -> list[str]:
         """The words of which an import of this file holds one, if it is not renamed by a mapping."""
         stem = _ENDING.sub("", file.name)
-        manifest = next(self._above(file, "package.json"), None)
+        manifest = next(file.above("package.json"), None)
         package = str(self._table(manifest).get("name", "")) if manifest else ""
         is_entry = manifest and self._in_package(manifest, "") is file
         words = [file.folder.rpartition("/")[2], "/index"] if stem == "index" else [stem]
@@ -106,7 +104,7 @@ class NodeModules:
             return
         for config in self._configs(importer):
             yield from self._by_config(config, name)
-        nearest = next(self._above(importer, "package.json"), None)
+        nearest = next(importer.above("package.json"), None)
         rest = name[len(package) + 1 :]
         if nearest and name.startswith("#"):
             yield from self._first_of(nearest, _mapped(_table(self._table(nearest), "imports"), name))
@@ -116,14 +114,15 @@ class NodeModules:
         if manifest := self._provider(importer, package):
             yield from filter(None, [self._in_package(manifest, rest)])
         if alias := re.match(r"([@~]|\$lib)/", name):  # what the usual project templates set up
-            for folder in ("src/lib",) if alias[1] == "$lib" else ("src", ""):
+            folders = ("src/lib",) if alias[1] == "$lib" else ("src", "")
+            for folder in folders:
                 yield from self._at(source, join(nearest.folder if nearest else "", folder, name[alias.end() :]))
 
     # Paths
 
     def _at(self, source: Name, path: str) -> Iterator[File]:
         """Finds the files that a path can mean, whatever its ending. Only in a package do declarations come first."""
-        path = _normal(path)
+        path = normalized(path)
         rest = (*_DECLARATIONS, *_SCRIPTS) if source.is_package else (*_SCRIPTS, *_DECLARATIONS)
         stem = _ENDING.sub("", path)
         flavour = path[-3:-2] if path.endswith((".mjs", ".cjs", ".mts", ".cts")) else ""
@@ -131,27 +130,22 @@ class NodeModules:
         paths = [*(stem + each for each in endings), path, f"{path}.vue", *(join(path, f"index{it}") for it in endings)]
         yield from (file for each in paths if (file := self._project.file(source, each)) and file.has_facts)
 
-    def _above(self, file: File, name: str) -> Iterator[File]:
-        return filter(None, (self._project.file(file.source, join(each, name)) for each in folders_above(file.folder)))
-
+    @memoized
     def _table(self, file: File) -> Table:
-        """JSON as `tsconfig.json` has it, with comments and trailing commas. A broken file sets nothing."""
-        if file not in self._tables:
-            text = _STRING_OR_COMMENT.sub(r"\1", file.text.decode("utf-8-sig", "replace"))
-            try:
-                self._tables[file] = _table({"": json.loads(_STRING_OR_LAST_COMMA.sub(r"\1", text))}, "")
-            except (ValueError, RecursionError):
-                self._tables[file] = {}
-        return self._tables[file]
+        """Reads JSON as `tsconfig.json` has it, with comments and trailing commas. A broken file sets nothing."""
+        text = _STRING_OR_COMMENT.sub(r"\1", file.text.decode("utf-8-sig", "replace"))
+        with suppress(ValueError, RecursionError):
+            return _table({"": json.loads(_STRING_OR_LAST_COMMA.sub(r"\1", text))}, "")
+        return {}
 
     # tsconfig.json
 
     def _configs(self, importer: File) -> Iterator[File]:
         """Finds the configs above a file, nearest first, and neighbours that they refer to, as `tsconfig.app.json`."""
-        for config in (*self._above(importer, "tsconfig.json"), *self._above(importer, "jsconfig.json")):
+        for config in (*importer.above("tsconfig.json"), *importer.above("jsconfig.json")):
             yield config
             for each in _listed(self._table(config).get("references")):
-                path = _normal(join(config.folder, str(each.get("path")))) if isinstance(each, dict) else ""
+                path = normalized(config.folder, str(each.get("path"))) if isinstance(each, dict) else ""
                 if (file := self._project.file(config.source, path)) and file.folder == config.folder:
                     yield file
 
@@ -173,7 +167,7 @@ class NodeModules:
         else:
             package = _package_of(name)
             places = [(each.source, join(each.folder, name[len(package) + 1 :])) for each in self._own(package)]
-        paths = ((source, _normal(path + end)) for source, path in places for end in ("", ".json", "/tsconfig.json"))
+        paths = ((source, normalized(path + end)) for source, path in places for end in ("", ".json", "/tsconfig.json"))
         return next(filter(None, (self._project.file(*each) for each in paths)), None)
 
     def _by_config(self, config: File, name: str) -> Iterator[File]:
@@ -193,13 +187,12 @@ class NodeModules:
 
     # Packages
 
+    @memoized
     def _own(self, package: str) -> list[File]:
         """The manifests in own code that have this name."""
-        if package not in self._own_packages:
-            holding = set(self._project.matches(package).docs.tolist())
-            manifests = (each for each in self._project.ending("package.json") if each.doc in holding)
-            self._own_packages[package] = [each for each in manifests if self._table(each).get("name") == package]
-        return self._own_packages[package]
+        holding = set(self._project.matches(package).docs.tolist())
+        manifests = (each for each in self._project.ending("package.json") if each.doc in holding)
+        return [each for each in manifests if self._table(each).get("name") == package]
 
     def _provider(self, importer: File, package: str) -> File | None:
         """Finds the manifest in own code that an import means. Of several, that is the one that gets linked."""
@@ -211,7 +204,7 @@ class NodeModules:
 
     def _is_linked(self, importer: File, package: str, manifest: File) -> bool:
         """Whether a manifest above the importer has this one among its workspaces, or depends on its folder."""
-        for root in (*self._above(importer, "package.json"), *self._above(importer, "pnpm-workspace.yaml")):
+        for root in (*importer.above("package.json"), *importer.above("pnpm-workspace.yaml")):
             table = self._table(root)
             globs = _listed(_table(table, "workspaces").get("packages") or table.get("workspaces"))
             if not table:
@@ -221,7 +214,7 @@ class NodeModules:
             lines = []
             for glob in map(str, globs):
                 negation = "!" if glob.startswith("!") else ""
-                lines.append(f"{negation}/{_normal(join(root.folder, glob.lstrip('!'), 'package.json'))}")
+                lines.append(f"{negation}/{normalized(root.folder, glob.lstrip('!'), 'package.json')}")
             with suppress(ValueError):
                 if GitIgnoreSpec.from_lines(lines).match_file(manifest.path):
                     return True
@@ -251,7 +244,7 @@ class NodeModules:
         return next(iter(declarations or files), None)
 
     def _first_of(self, manifest: File, targets: Iterable[str]) -> Iterator[File]:
-        for target in map(_normal, targets):
+        for target in map(normalized, targets):
             if not manifest.source.is_package and _BUILT.match(target):
                 for path in self._sources_of(manifest, target):
                     yield from self._at(manifest.source, join(manifest.folder, path))
@@ -261,17 +254,13 @@ class NodeModules:
         stem = _ENDING.sub("", built)
         config = self._project.file(manifest.source, join(manifest.folder, "tsconfig.json"))
         root = self._option(config, "rootDir")[1] if config else None
-        for folder in (root, "src") if isinstance(root, str) else ("src",):
-            yield join(folder, _BUILT.sub("", stem).lstrip("/"))
+        for folder in (root, "src"):
+            if isinstance(folder, str):
+                yield join(folder, _BUILT.sub("", stem).lstrip("/"))
 
 
 def _package_of(name: str) -> str:
     return "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
-
-
-def _normal(path: str) -> str:
-    path = posixpath.normpath(path)
-    return "" if path == "." else path
 
 
 def _table(table: Table, key: str) -> Table:

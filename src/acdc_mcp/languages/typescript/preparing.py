@@ -1,4 +1,4 @@
-"""Valid TypeScript that the grammar would misread."""
+"""Rewrites the valid TypeScript that the grammar would misread."""
 
 import re
 

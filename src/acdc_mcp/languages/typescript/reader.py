@@ -16,7 +16,7 @@ from acdc_mcp.languages.javascript.reader import JavaScriptReader
 CALLED, CONSTRUCTED, INDEXED = "()", "new()", "[]"
 """The keys of a type's call, construct and index signatures."""
 AMBIENT = "module "
-"""Before a module's name, the key of `declare module "name"`. `declare global` has no name after it."""
+"""This and a module's name are the key of `declare module "name"`. `declare global` has no name after it."""
 LITERAL = "Literal__"
 """The built-in type of some particular strings, numbers or booleans."""
 MAPPED = "mapped"
@@ -41,7 +41,7 @@ class TypeScriptReader(JavaScriptReader):
         super().__init__(text)
         self._inferring = self.scope
         self._bodiless: list[tuple[list[BindingId], BindingId]] = []
-        """Each function without a body, after all the bindings of its name. It is an overload if it is not alone."""
+        """It pairs all the bindings of a name with one that has no body. That is an overload if it is not alone."""
 
     # Signatures
 
@@ -223,7 +223,7 @@ class TypeScriptReader(JavaScriptReader):
         return NOTHING if parts(node)[0].type in ("null", "undefined") else self._literal_type([node])
 
     def _literal_type(self, nodes: list[Node]) -> ExprId:
-        """If they are all strings, `of` is the list of them."""
+        """Makes one type of these literals. If they are all strings, its `of` is the list of them."""
         values = [self.read(parts(each)[0]) for each in nodes]
         are_strings = all(self.exprs[each].op is Op.STRING for each in values)
         return self.add(Op.BUILTIN, self.add(Op.LIST, args=values) if are_strings else UNKNOWN, name=LITERAL)

@@ -6,7 +6,7 @@ that an interface lacks may be there all the same.
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from pathlib import Path
+from functools import partial
 
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.javascript.reader import ARGUMENT, EXPORT, PARAMETER, PROTOTYPE, WHOLE
@@ -51,7 +51,6 @@ IS_MODULE = re.compile(rb"^(?:import|export)\b|\brequire\(|\bexports\b", re.MULT
 
 
 class TypeScriptRules(LanguageRules):
-    prelude_path = Path(__file__).with_name("prelude.ts.stub")
     has_trusted_grammar = True
     constructor = "constructor"
     whole_module_names = ("default", WHOLE)
@@ -285,11 +284,10 @@ class TypeScriptRules(LanguageRules):
     def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
         """A class has the static members, and its instances the others. A declaration outweighs an assignment."""
         is_static = bool(type_.level) and name != self.constructor
-        found = self.members.in_lineage(
-            type_, name, Use.READ, receiver, lambda it: it.binding.has(Flag.STATIC) == is_static
-        )
+        search = partial(self.members.in_lineage, type_, name, Use.READ, receiver)
+        found = search(lambda it: it.binding.has(Flag.STATIC) == is_static)
         if not declared_in(found):
-            found = self.members.in_lineage(type_, name, Use.READ, receiver)
+            found = search()
         declared = [each for each in declared_in(found) if not each.symbol.binding.has(Flag.ASSIGNED)]
         return declared or declared_in(found) or found
 
@@ -344,7 +342,7 @@ class TypeScriptRules(LanguageRules):
         return shares_one and self.members.has_members_of(symbol, wider)
 
     def escapes(self, symbol: Symbol) -> bool:
-        """Not if its file keeps it to itself, and only ever calls it."""
+        """A function does not escape if its file keeps it to itself, and only ever calls it."""
         name, exprs = symbol.binding.name, symbol.file.facts.exprs
         is_passed = any(it.op is Op.NAME and it.name == name and it.use is not Use.CALL for it in exprs)
         is_global = symbol.binding.scope == TOP and not IS_MODULE.search(symbol.file.text)
@@ -400,7 +398,7 @@ class TypeScriptRules(LanguageRules):
 
     def refine_acceptance(self, expected: Values, actual: Values, accepts: bool | None) -> bool | None:
         """Which literal an argument is, and what a function's own parameters are, is not looked at."""
-        expected = tuple(it for one in expected for it in (self.types.concrete((one,)) if _has_bound(one) else (one,)))
+        expected = union(self.types.concrete((each,)) if _has_bound(each) else (each,) for each in expected)
         if actual and all(isinstance(each, Function) for each in actual) and any(map(self.signature, expected)):
             return True
         for functions, others in ((expected, actual), (actual, expected)):

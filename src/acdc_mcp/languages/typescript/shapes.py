@@ -5,14 +5,15 @@
 
 import re
 from dataclasses import field
-from functools import cache
+from functools import reduce
 
-from acdc_mcp.facts.model import NONE, NOTHING, Expr, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, NOTHING, Flag, Kind, Op, Use
 from acdc_mcp.languages.typescript.reader import BOTH, CALLED, CONSTRUCTED, INDEXED, LITERAL
+from acdc_mcp.memoized import memoized
 from acdc_mcp.records import Record
-from acdc_mcp.semantics.checks import Checks, Written
-from acdc_mcp.semantics.project import BUILT_IN, File
-from acdc_mcp.semantics.values import Symbol, declared_in
+from acdc_mcp.semantics.checks import Checks, Expression, declared_type
+from acdc_mcp.semantics.project import BUILT_IN
+from acdc_mcp.semantics.values import Symbol, only
 
 _DEEPEST = 12
 _SAME = ("Readonly", "NonNullable", "NoInfer")
@@ -22,8 +23,8 @@ PRIMITIVES = ("string", "number", "boolean")
 
 
 class Shape(Record):
-    keys: dict[str, Symbol | Written | None] = field(default_factory=dict)
-    """Each key's declaration or type, if it has exactly one."""
+    keys: dict[str, Symbol | Expression | None] = field(default_factory=dict)
+    """It maps each key to its declaration or its type, if it has exactly one."""
     required: frozenset[str] = frozenset()
     is_open: bool = False
     """Whether it may have other keys too."""
@@ -36,136 +37,116 @@ class Shape(Record):
         keys = dict.fromkeys([*self.keys, *other.keys]) if is_open else self._merged(other)
         return Shape(keys, self.required & other.required, is_open)
 
-    def _merged(self, other: "Shape") -> dict[str, Symbol | Written | None]:
+    def _merged(self, other: "Shape") -> dict[str, Symbol | Expression | None]:
         return self.keys | other.keys | dict.fromkeys(self.keys.keys() & other.keys)
 
 
 UNKNOWN_SHAPE = Shape(is_open=True)
 
 
-def expr_of(written: Written) -> Expr:
-    return written[0].facts.exprs[written[1]]
-
-
 class Shapes:
     def __init__(self, checks: Checks) -> None:
         self._checks = checks
-        self.of = cache(self._find_shape)
-        self.is_merged = cache(self._find_merging)
 
-    def declared(self, file: File, number: int) -> list[Symbol]:
+    def declared(self, reference: Expression) -> list[Symbol]:
         """Finds what a reference means, if all of that is declared in typed code."""
-        ends = [each.end for each in self._checks.names.resolve(file, number)]
-        symbols = [each.symbol for each in declared_in(ends)]
+        symbols = self._checks.meant(reference) if reference.expr.at != NONE else []
         is_typed = all(each.file.source == BUILT_IN or self._checks.rules.is_typed(each.file) for each in symbols)
-        return symbols if len(symbols) == len(ends) and is_typed else []
+        return symbols if is_typed else []
 
-    def _named(self, written: Written) -> list[Symbol]:
-        file, expr = written[0], expr_of(written)
-        number = expr.of if expr.op is Op.INDEX else written[1]
-        if file.facts.exprs[number].op is Op.DEFINED:
-            return [Symbol(file, file.facts.exprs[number].binding)]
-        return self.declared(file, number) if file.facts.exprs[number].at != NONE else []
+    @memoized
+    def _named(self, written: Expression) -> list[Symbol]:
+        base = written.of if written.op is Op.INDEX else written
+        return [Symbol(base.file, base.expr.binding)] if base.op is Op.DEFINED else self.declared(base)
 
-    def built_in(self, written: Written) -> str:
+    def built_in(self, written: Expression) -> str:
         named = self._named(written)
         if named and named[0].file.source == BUILT_IN:
             return named[0].binding.name
-        return expr_of(written).name if expr_of(written).op is Op.BUILTIN else ""
+        return written.expr.name if written.op is Op.BUILTIN else ""
 
-    def alternatives(self, written: Written, depth: int = _DEEPEST) -> list[Written]:
+    def alternatives(self, written: Expression, depth: int = _DEEPEST) -> list[Expression]:
         """Goes through aliases and unions, and leaves out null."""
-        file, expr = written[0], expr_of(written)
-        inner: list[Written] | None = None
-        if expr.op is Op.EITHER:
-            inner = [(file, each) for each in expr.args]
-        elif self.built_in(written) in _SAME and expr.args:
-            inner = [(file, expr.args[0])]
-        elif len(named := self._named((file, expr.of) if expr.op is Op.TYPE_OF else written)) == 1:
-            home, binding = named[0].file, named[0].binding
-            if expr.op is Op.TYPE_OF and binding.kind is Kind.VARIABLE and binding.type != NONE:
-                inner = [(home, binding.type)] if home.source != BUILT_IN else None
-            elif expr.op is not Op.TYPE_OF and binding.kind is Kind.TYPE_ALIAS and home.source != BUILT_IN:
-                inner = [(home, binding.value)]
-        if inner is None or not depth:
-            return [] if written[1] == NOTHING else [written]
-        return [it for each in inner for it in self.alternatives(each, depth - 1)]
+        if written.number == NOTHING:
+            return []
+        inner = self._unfolded(written) if depth else []
+        return [it for each in inner for it in self.alternatives(each, depth - 1)] if inner else [written]
 
-    def is_plain(self, written: Written) -> bool:
+    def _unfolded(self, written: Expression) -> list[Expression]:
+        if written.op is Op.EITHER:
+            return written.args
+        if self.built_in(written) in _SAME:
+            return written.args[:1]
+        named = only(self._named(written.of if written.op is Op.TYPE_OF else written), Symbol)
+        if not named or named.file.source == BUILT_IN:
+            return []
+        if written.op is Op.TYPE_OF:
+            return [type_] if named.binding.kind is Kind.VARIABLE and (type_ := declared_type(named)) else []
+        return [Expression(named.file, named.binding.value)] if named.binding.kind is Kind.TYPE_ALIAS else []
+
+    def is_plain(self, written: Expression) -> bool:
         """Whether it names a class or an interface outright, and so requires all that this does."""
         named = self._named(written)
         return bool(named) and all(each.binding.kind is Kind.CLASS for each in named)
 
-    def item(self, written: Written) -> Written | None:
+    def item(self, written: Expression) -> Expression | None:
         """Finds the type of an array's items."""
         types = self.alternatives(written)
-        if len(types) == 1 and self.built_in(types[0]) in ("Array", "ReadonlyArray") and expr_of(types[0]).args:
-            return types[0][0], expr_of(types[0]).args[0]
+        if len(types) == 1 and self.built_in(types[0]) in ("Array", "ReadonlyArray") and types[0].args:
+            return types[0].args[0]
         return None
 
-    def strings(self, written: Written) -> set[str] | None:
+    def strings(self, written: Expression) -> set[str] | None:
         """Gives all the strings that a type allows, if it allows no other value."""
         found: set[str] = set()
         for each in self.alternatives(written):
-            expr, exprs = expr_of(each), each[0].facts.exprs
-            if expr.op is not Op.BUILTIN or expr.name != LITERAL or exprs[expr.of].op is not Op.LIST:
+            if each.op is not Op.BUILTIN or each.expr.name != LITERAL or each.of.op is not Op.LIST:
                 return None
-            found |= {exprs[it].name for it in exprs[expr.of].args}
+            found |= {it.expr.name for it in each.of.args}
         return found or None
 
-    def kinds(self, written: Written) -> set[str]:
+    def kinds(self, written: Expression) -> set[str]:
         """Sorts a type's alternatives into strings, arrays, objects and so on. It is empty if any is not known."""
         found = set()
         for each in self.alternatives(written):
             named = self._named(each)
             if kind := _KINDS.get(self.built_in(each)) or ("string" if self.strings(each) else ""):
                 found.add(kind)
-            elif named and named[0].binding.kind is Kind.FUNCTION and expr_of(each).op is Op.DEFINED:
+            elif named and named[0].binding.kind is Kind.FUNCTION and each.op is Op.DEFINED:
                 found.add("function")
-            elif not self._shape(each, _DEEPEST).is_open and self._shape(each, _DEEPEST).required - {"length"}:
+            elif not (shape := self._shape(each, _DEEPEST)).is_open and shape.required - {"length"}:
                 found.add("object")
             else:
                 return set()
         return found
 
-    def _find_shape(self, written: Written, depth: int = _DEEPEST) -> Shape:
+    @memoized
+    def of(self, written: Expression, depth: int = _DEEPEST) -> Shape:
         objects = [each for each in self.alternatives(written) if not self._is_primitive(each)]
         if not (objects and depth):
             return UNKNOWN_SHAPE
-        shape = self._shape(objects[0], depth - 1)
-        for each in objects[1:]:
-            shape = shape.either(self._shape(each, depth - 1))
-        return shape
+        return reduce(Shape.either, (self._shape(each, depth - 1) for each in objects))
 
-    def _is_primitive(self, written: Written) -> bool:
+    def _is_primitive(self, written: Expression) -> bool:
         return _KINDS.get(self.built_in(written)) in PRIMITIVES or self.built_in(written) == LITERAL
 
-    def _shape(self, written: Written, depth: int) -> Shape:
-        file, expr, built_in = written[0], expr_of(written), self.built_in(written)
-        args: list[Written] = [(file, each) for each in expr.args]
+    def _shape(self, written: Expression, depth: int) -> Shape:
+        expr, args, built_in = written.expr, written.args, self.built_in(written)
         if expr.op is Op.OWN and expr.name == BOTH:
-            shape = Shape()
-            for each in args:
-                shape = shape.both(self.of(each, depth))
-            return shape
+            return reduce(Shape.both, (self.of(each, depth) for each in args), Shape())
         if built_in == "Record" and len(args) == 2 and expr.op is Op.INDEX:
             keys = self.strings(args[0])
             return Shape(dict.fromkeys(sorted(keys), args[1]), frozenset(keys)) if keys else UNKNOWN_SHAPE
         if built_in in ("Partial", "Required", "Pick", "Omit") and args:
             return self._derived(built_in, args, depth)
         named = self._named(written)
-        if (
-            built_in
-            or not named
-            or not all(it.binding.kind is Kind.CLASS and it.binding.has(Flag.INTERFACE) for it in named)
-        ):
+        are_interfaces = all(each.binding.kind is Kind.CLASS and each.binding.has(Flag.INTERFACE) for each in named)
+        if built_in or not (named and are_interfaces):
             return UNKNOWN_SHAPE
-        shape = Shape(is_open=any(map(self.is_merged, named)))
-        for interface in named:
-            shape = shape.both(self._of_interface(interface, depth))
-        return shape
+        parts = (self._of_interface(each, depth) for each in named)
+        return reduce(Shape.both, parts, Shape(is_open=any(map(self.is_merged, named))))
 
-    def _derived(self, utility: str, args: list[Written], depth: int) -> Shape:
+    def _derived(self, utility: str, args: list[Expression], depth: int) -> Shape:
         whole = self.of(args[0], depth)
         if utility in ("Partial", "Required"):
             return Shape(whole.keys, frozenset() if utility == "Partial" else whole.required, whole.is_open)
@@ -174,14 +155,12 @@ class Shapes:
             return UNKNOWN_SHAPE
         kept = listed if utility == "Pick" else whole.keys.keys() - listed
         is_open = whole.is_open and utility == "Omit"  # an index signature there would swallow the other keys
-        return Shape(
-            {it: whole.keys.get(it) for it in sorted(kept)}, frozenset() if is_open else whole.required & kept, is_open
-        )
+        keys = {each: whole.keys.get(each) for each in sorted(kept)}
+        return Shape(keys, frozenset() if is_open else whole.required & kept, is_open)
 
     def _of_interface(self, interface: Symbol, depth: int) -> Shape:
-        shape, members = Shape(), self._checks.members
-        for each in interface.binding.supertypes:
-            shape = shape.both(self.of((interface.file, each), depth))
+        bases = (self.of(Expression(interface.file, each), depth) for each in interface.binding.supertypes)
+        shape, members = reduce(Shape.both, bases, Shape()), self._checks.members
         own = {name: members.own(interface, name, Use.READ) for name in members.names(interface)}
         is_open = any(name in (CALLED, CONSTRUCTED, INDEXED) or name.startswith("[") for name in own)
         own = {name: each for name, each in own.items() if each and each[0].binding.name == name and name[0] != "["}
@@ -189,7 +168,8 @@ class Shapes:
         keys = shape.keys | {name: each[0] if len(each) == 1 else None for name, each in own.items()}
         return Shape(keys, frozenset(shape.required - own.keys() | required), shape.is_open or is_open)
 
-    def _find_merging(self, symbol: Symbol) -> bool:
+    @memoized
+    def is_merged(self, symbol: Symbol) -> bool:
         """Whether a second declaration of the name may add to this one, in its own file or in another."""
         name = symbol.binding.name
         if not name:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from acdc_mcp.facts.model import Op
-from acdc_mcp.semantics.checks import Checks, Given
+from acdc_mcp.semantics.checks import Assignment, Checks
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
 from acdc_mcp.semantics.sites import Site
 
@@ -18,12 +18,10 @@ def check(site: Site) -> list[Problem]:
     return site.in_every_way(partial(_judge, site.checks))
 
 
-def _judge(checks: Checks, given: Given) -> Iterator[Problem]:
-    exprs = given.file.facts.exprs
-    record = exprs[given.value]
-    if record.op is not Op.RECORD or not (keys := checks.keys(given)):
+def _judge(checks: Checks, given: Assignment) -> Iterator[Problem]:
+    if given.value.op is not Op.RECORD or not (keys := checks.keys(given)):
         return
-    fields = [exprs[each] for each in record.args]
+    fields = [each.expr for each in given.value.args]
     named = {each.name: each for each in fields if each.op is Op.KEYWORD and each.name}
     allowed = named if keys.allowed is None else keys.allowed
     if unknown := [each for each in named if each not in allowed]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from acdc_mcp.facts.model import Kind, Use
 from acdc_mcp.navigation.subject import full_name
-from acdc_mcp.semantics.checks import Checks, Given
+from acdc_mcp.semantics.checks import Assignment, Checks
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
 from acdc_mcp.semantics.project import BUILT_IN
 from acdc_mcp.semantics.sites import Declaration, Reference, Site
@@ -43,7 +43,7 @@ def _implements(checks: Checks, class_: Symbol, member: Symbol) -> bool:
 
 
 def check_values(site: Site) -> list[Problem]:
-    def judge(given: Given) -> Iterator[Problem]:
+    def judge(given: Assignment) -> Iterator[Problem]:
         for member, certainty in site.checks.unmet(given):
             yield Problem(LACKING, certainty, full_name(member), member.binding.name, at=given.at)
 

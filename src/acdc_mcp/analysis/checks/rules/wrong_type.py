@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from acdc_mcp.semantics.checks import Given
+from acdc_mcp.semantics.checks import Assignment
 from acdc_mcp.semantics.problems import Problem, Reason
 from acdc_mcp.semantics.sites import Site
 
@@ -10,7 +10,7 @@ WRONG_TYPE = Reason("a value of the wrong type is given to {name}")
 
 
 def check(site: Site) -> list[Problem]:
-    def judge(given: Given) -> Iterator[Problem]:
+    def judge(given: Assignment) -> Iterator[Problem]:
         if certainty := site.checks.refuses(given):
             yield Problem(WRONG_TYPE, certainty, given.name, at=given.at)
 
