@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import reduce
 
 import pytest
 from support import Cache, Upstream
@@ -171,6 +172,83 @@ def test_the_files_with_leftovers_are_companions(shop):
     reasons = {each["path"]: each["reasons"] for each in shop.answer["companions"]}
     assert set(reasons) >= {each["path"] for each in shop.answer["leftovers"]} - set(EDITS)
     assert reasons["README.md"][0] == "still has --dry-run"
+
+
+WEB = {
+    "shop/models.py": "class UserProfile:\n    show_notes: bool\n\n\nclass Dish:\n    variations = Key()\nsort = 'variations'\n",
+    "shop/urls.py": "urls = [path('_auth/', include('auth.urls'))]\n",
+    "shop/views.py": """\
+from http_codes import status
+def home():
+    return render("auth/home.html", {"twitter": 1, "title": 2, "rows": 3}, banner=4), status.HTTP_410_GONE
+""",
+    "shop/fixtures/users.json": '[{"model": "userprofile", "show_notes": true}]\n',
+    "tests/test_shop.py": """\
+from http_codes import status
+from users import User
+assert User().profile.show_notes and status.HTTP_410_GONE
+assert User().other.show_notes
+client.get("/_auth/login")
+""",
+    "templates/home.html": """\
+{% if twitter %}
+{{ banner|upper }}
+<a href="https://twitter.com">{{ user.twitter }} {{ title }} {% for rows in all %}{{ rows }}{% endfor %}</a>
+<form data-controller="menu pay-form">
+<user-card></user-card>
+<p class="text-sm menu">menu</p>
+<p class="old-price"></p>
+""",
+    "templates/other.html": '<p class="text-sm" fill="currentColor">{{ shop.open.all }}</p>\n',
+    "templates/third.html": '<p fill="currentColor">{{ shop.open.all }}</p>\n',
+    "web/a.css": ".old-price { margin-left: 0; display: inline-block }\n",
+    "web/b.css": "p {\n  margin-left: 0;\n  display: inline-block;\n}\n",
+    "web/controllers/menu_controller.js": "export default class {}\n",
+    "web/components/UserCard.vue": "<template><p/></template>\n",
+    "web/copied.js": "(function () {\n  lib.hooks = {\n    selected: function () {},\n  };\n})();\n",
+    "web/admin.ts": "export default function Admin() { return 'admin page' }\n",
+    "web/use.ts": "load('@angular/core/testing')\nload('lib/core/testing.ts')\nquery('selected')\n",
+    "infra/core/testing.ts": "export {}\n",
+    "dom/dom.go": "package dom\n\nfunc CloneNode(deep bool) bool { return !deep }\n",
+    "dom/page.html": "<script>node.cloneNode(false)</script>\n",
+    "locales/en.json": '{\n"admin": "Admin",\n"bold": "Bold"\n}\n',
+    "locales/it.json": '{\n"bold": "Bold"\n}\n',
+    "app/seller.rb": "class Sale::Seller\n  def name; end\nend\n",
+    "app/family.rb": 'has_many :a, class_name: "Sale::Seller"\nhas_many :b, class_name: "Seller"\n',
+}
+WEB_EDITS = {
+    "shop/models.py": [("show_notes: bool", "pass"), ("variations", "variation_group"), ("Key", "Text")],
+    "shop/urls.py": [("_auth/", "auth/")],
+    "shop/views.py": [('"twitter": 1, ', ""), (', "rows": 3}, banner=4), status.HTTP_410_GONE', "})")],
+    "templates/other.html": [("text-sm", "text-xs"), ("currentColor", "currentcolor"), ("open.all", "open.new.all")],
+    "web/a.css": [("old-price", "list-price"), ("margin-left", "margin-inline"), ("inline-block", "inline-flex")],
+    "web/admin.ts": [("Admin", "Page")],
+    "dom/dom.go": [("CloneNode", "Clone")],
+    "locales/it.json": [("Bold", "Grassetto")],
+    "app/seller.rb": [("Sale::", "")],
+}
+
+
+def test_an_application_has_leftovers_in_markup_and_data_and_its_libraries_words_are_none(tmp_path, upstream, cache):
+    client = Upstream(tmp_path / "client")
+    client.commit({"dish.ts": "read(item.variations)\n", "other.ts": "read(item.variations)\n"})
+    upstream.commit(WEB)
+    for path, edits in WEB_EDITS.items():
+        (upstream.path / path).write_text(reduce(lambda text, edit: text.replace(*edit), edits, WEB[path]))
+    upstream.git("rm", "-qr", "web/controllers", "web/components", "web/copied.js", "infra")
+    done = cache.cli("impact", "--show", "breaks", "--json", urls=[client], workspace=upstream.path)
+    assert {f"{it['path']}:{it['line']}": it["name"] for it in json.loads(done.stdout)["leftovers"]} == {
+        "app/family.rb:1": "Sale::Seller",
+        "dish.ts:1": "variations",
+        "shop/fixtures/users.json:1": "show_notes",
+        "templates/home.html:1": "twitter",
+        "templates/home.html:2": "banner",
+        "templates/home.html:4": "web/controllers/menu_controller.js",
+        "templates/home.html:5": "web/components/UserCard.vue",
+        "templates/home.html:7": "old-price",
+        "tests/test_shop.py:5": "_auth/",
+        "web/use.ts:2": "infra/core/testing.ts",
+    }
 
 
 def test_companions_come_from_lists_lines_and_earlier_history(upstream, cache):

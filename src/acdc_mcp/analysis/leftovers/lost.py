@@ -17,9 +17,10 @@ from acdc_mcp.analysis.changes.change_set import (
     module_word,
 )
 from acdc_mcp.analysis.leftovers.records import is_record
-from acdc_mcp.analysis.leftovers.spellings import is_compound, parts_of, whole
+from acdc_mcp.analysis.leftovers.spellings import is_compound, whole
 from acdc_mcp.facts.model import TOP, Kind, Op, Region, Use
 from acdc_mcp.history.diff.declarations import IMPORT
+from acdc_mcp.index.analysis import stems
 from acdc_mcp.index.roles import Role
 from acdc_mcp.navigation.subject import Target
 from acdc_mcp.records import Record
@@ -33,8 +34,10 @@ _TOKEN = re.compile(r"(?:--)?\w+(?:[-.]\w+)*|\S")
 _SETTING = re.compile(r"(?<![\w-])--[a-z]+(?:-[a-z]+)*|\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 """A flag, or an environment variable."""
 _ROUTE = re.compile(
-    r"""(?<=["'`])(?:[A-Z]+ )?\^?(/[^\s"'`.?]{2,}|[a-z][-\w]*+(?:/[^\s"'`.?]*)?/(?:[<:{][^\s"'`?]*)?)\$?(?=["'`])"""
+    r"""(?<=["'`])(?:[A-Z]+ )?\^?(/[^\s"'`.?]{2,}|[a-z_][-\w]*+(?:/[^\s"'`.?]*)?/(?:[<:{][^\s"'`?]*)?)\$?(?=["'`])"""
 )
+_PASSED = re.compile(r"""(?:["'@]|[(,] ?(?=\w+=))([A-Za-z]\w+)(?:["'] ?[:,=\]]| ?=(?!=))""")
+"""A name under which code may pass a value to a template: a key, a keyword, or a variable of Rails."""
 _KEY = re.compile(rb"""(?<![^\s"'{\[,:=])[^\s"'{\[,:=]++(?=["']? ?[:=\]])""")
 _LONGEST_LINE = 500
 _MOST_OWNERS = 10
@@ -52,6 +55,8 @@ class Sort(Enum):
     """Any other path in a string of the code."""
     TEXT = auto()
     """Any other name that stood in a string, a template or a config file."""
+    PASSED = auto()
+    """A name that the code no longer gives a value, and that a template may have had from it."""
     CODE = auto()
     """A name in code that nothing declares for other files: a parameter, a keyword, a local."""
 
@@ -75,7 +80,8 @@ def lost_names(changes: ChangeSet) -> list[Lost]:
     known = {each.name for each in found} | {it.old.definition.name for it in changes.renames if it.old}
     known |= {each.name for each in changes.edited}  # a file's name is sought as a path
     by_name: dict[str, dict[tuple[str, str], Lost]] = defaultdict(dict)
-    for each in (*found, *(it for it in words if it.name not in known)):
+    words = [it for it in words if it.name not in known and not (it.sort is Sort.PASSED and it.name in successors)]
+    for each in (*found, *words):
         by_name[each.name].setdefault((each.owner, each.replacement), each)
     return [each for alike in by_name.values() for each in islice(alike.values(), _MOST_OWNERS)]
 
@@ -92,11 +98,15 @@ def _definitions(changes: ChangeSet, successors: Mapping[str, str]) -> Iterator[
             continue
         old, home = each.old.definition, each.old.file
         owner = old.container.rpartition(".")[2]
-        if old.kind in (IMPORT, "module") or (owner and old.name in added) or _is_still_there(changes, each):
+        has_moved = owner and old.name in added  # perhaps to a supertype, unless it is a class
+        if has_moved and old.kind == "class" and not _is_still_there(changes, each):
+            yield from (Lost(owner + joint + old.name, "", Sort.KEY, home) for joint in (".", "::"))
+        is_local = any(it.binding.scope != TOP and not owner for it in each.old.symbols)
+        if old.kind in (IMPORT, "module") or has_moved or is_local or _is_still_there(changes, each):
             continue
         replacement = each.new.definition.name if each.new else ""
         if not replacement and (successor := successors.get(old.name, "")) in added:
-            before, after = (set(map(str.lower, parts_of(name))) for name in (old.name, successor))
+            before, after = (set(stems(name.encode())) for name in (old.name, successor))
             replacement = successor if before & after else ""
         sort = Sort.FIELD if old.kind in _FIELDS else Sort.DEFINITION
         yield Lost(old.name, replacement, sort, home, owner or module_word(home))
@@ -166,15 +176,18 @@ def _words(changes: ChangeSet) -> Iterator[Lost]:
 
 def _sort_at(file: File, line_start: int, name: str, sort: Sort) -> Sort | None:
     """What the place adds to the shape of a name. None if it is no name there."""
-    if not file.has_facts:
-        return None if sort is Sort.URL else sort
     at = file.text.find(name.encode(), line_start)
+    if not file.has_facts:
+        if sort is Sort.TEXT and file.traits.kind == "data":  # a plain word there is wording
+            return sort if is_compound(name) else None
+        is_expression = "." in name and file.text[at - 1 : at] not in b"\"'"
+        return None if is_expression or sort in (Sort.URL, Sort.PASSED) else sort
     region = file.facts.region_at(at)
     if region is Region.COMMENT:
         return None
     if sort is Sort.URL and any(it.op is Op.DECORATOR and it.start <= at < it.end for it in file.facts.exprs):
         return Sort.ROUTE
-    if region is Region.CODE and not file.text.endswith(b"env.", 0, at):
+    if region is Region.CODE and sort is not Sort.PASSED and not file.text.endswith(b"env.", 0, at):
         return Sort.CODE if is_compound(name) and name.isidentifier() else None
     return sort
 
@@ -191,12 +204,14 @@ def _edits(before: str, after: str) -> Iterator[tuple[str, str, Sort]]:
     for place, route in enumerate(old_routes):
         yield route, new_routes[place] if len(old_routes) == len(new_routes) else "", Sort.URL
     yield from ((name, "", Sort.SETTING) for name in _SETTING.findall(before))
+    yield from ((name, "", Sort.PASSED) for name in _PASSED.findall(before) if not _SETTING.fullmatch(name))
     olds, news = _TOKEN.findall(before), _TOKEN.findall(after)
     for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, olds, news, False).get_opcodes():
         if tag == "replace" and old_end - old_start == new_end - new_start:
             for old, new in zip(olds[old_start:old_end], news[new_start:new_end], strict=True):
                 for name, replacement in _differing_parts(old, new):
-                    if re.sub(r"\d", "", name) != re.sub(r"\d", "", replacement) and re.match(r"[-_]*[^\W\d]", name):
+                    is_alike = re.sub(r"\d", "", name.lower()) == re.sub(r"\d", "", replacement.lower())
+                    if not is_alike and re.match(r"[-_]*[^\W\d]", name):
                         yield name, replacement, Sort.SETTING if _SETTING.fullmatch(name) else Sort.TEXT
 
 

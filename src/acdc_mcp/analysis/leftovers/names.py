@@ -35,6 +35,12 @@ _FAR = 8000
 """The same for a name of several parts, however it stands."""
 _HOLE = re.compile(r"<[^>]*>|\$?\{[^}]*\}|:\w+|\*\w*|%\w")
 _IN_A_FILES_PATH = re.compile(rb"""[\s"'`(][.@~][^\s"'`]*\Z""")
+_IN_A_TAG = re.compile(rb"""(?:\{[{%]|\$\{|<%)(?:[^}%>"'\n]*[^-\w.:}%>"'\n])?(?<!\w\|)(?<!\| )\Z""")
+"""What precedes a variable in a template."""
+_BOUND = re.compile(rb"\b(?:for|set|as|macro|block|do \|)[\w, ]*\0|\0 ?(?:=(?!=)|: )")
+"""How a template gives a value to a variable, whose own place is a NUL."""
+_OWN_WORD = rb"""(?:[.#$@]|\{\{ ?)%s(?![-\w])|(?<!class=)(?<!className=)["'`]%s["'`]"""
+"""A word is the project's own if it is a selector or a variable, or is quoted alone. Most others are those of CSS."""
 _QUALIFIER = re.compile(rb"(\w+)(?:\(\))?(?:\??\.|::|#|->|__)\Z")
 
 
@@ -43,6 +49,10 @@ class Place(NamedTuple):
     at: int
     lost: Lost
     """In the spelling that stands here."""
+
+    @property
+    def before(self) -> bytes:
+        return self.file.text[max(self.at - _NEAR, 0) : self.at]
 
 
 class NameSearch:
@@ -56,13 +66,19 @@ class NameSearch:
         """How often a renamed name of several parts stands where it may mean another definition."""
 
     def places(self, lost: Lost) -> Iterator[Place]:
+        if lost.sort is Sort.PASSED:
+            yield from self._in_templates(lost)
+            return
+        if lost.sort is Sort.TEXT and not self._is_own_word(lost):
+            return
         may_be_swapped = lost.replacement and lost.sort not in (*_DECLARED, Sort.KEY, Sort.ROUTE)
         if may_be_swapped and not self._is_new(replace(lost, name=lost.replacement)):
             if lost.sort is not Sort.SETTING:
                 return
             lost = replace(lost, replacement="")
         yield from self._in_one_spelling(lost, is_original=True)
-        if lost.replacement and is_compound(lost.name) and lost.sort not in _PATHS and "." not in lost.name:
+        has_spellings = is_compound(lost.replacement) if lost.sort is Sort.DEFINITION else lost.replacement
+        if has_spellings and is_compound(lost.name) and lost.sort not in _PATHS and "." not in lost.name:
             now = self._changes.now(lost.home)
             others = dict(zip(spellings(lost.name)[::-1], spellings(lost.replacement)[::-1], strict=True))
             for name, replacement in others.items():
@@ -74,7 +90,25 @@ class NameSearch:
         """A word that gives way to one that the project already had was swapped, and not renamed."""
         word, pattern = _word_and_pattern(name)
         earlier = map(self._changes.earlier, self.holding(word))
-        return not any(each and pattern.search(each.text) for each in earlier)
+        places = (Place(file, it.start(), name) for file in earlier if file for it in pattern.finditer(file.text))
+        return not any(name.sort not in _PATHS or _is_url(each) for each in places)
+
+    def _is_own_word(self, lost: Lost) -> bool:
+        if lost.home.traits.kind == "data" or re.search(r"_|[a-z][A-Z]", lost.name):
+            return True
+        pattern = re.compile(_OWN_WORD % ((re.escape(lost.name.encode()),) * 2))
+        return any(pattern.search(each.text) for each in (lost.home, *self.holding(lost.name)))
+
+    def _in_templates(self, lost: Lost) -> Iterator[Place]:
+        """A template's variable is left behind if no code has its name any more, and no template gives it a value."""
+        if len(self._project.matches(lost.name).docs) > _COMMON:
+            return
+        files = [it for it in self._project.holding(lost.name) if it.source == lost.home.source and is_program(it)]
+        places = [Place(file, it.start(), lost) for file in files for it in whole(lost.name).finditer(file.text)]
+        uses = [each for each in places if not each.file.traits.kind and _IN_A_TAG.search(each.before)]
+        around = (it.before[-40:] + b"\0" + it.file.text[it.at + len(lost.name) :][:3] for it in uses)
+        if not any(each.file.traits.is_code for each in places) and not any(map(_BOUND.search, around)):
+            yield from uses
 
     def holding(self, text: str) -> list[File]:
         """The files of own code that hold a text, less the records of the past."""
@@ -95,10 +129,10 @@ class NameSearch:
             files = [each for each in files if owner and owner in each.text.lower()]
         for source, group in groupby(sorted(files, key=lambda it: str(it.source)), lambda it: it.source):
             is_home = source == lost.home.source
-            if self._changes.is_late() or (is_plain and not is_home):
-                continue
             places = [Place(file, found.start(), lost) for file in group for found in pattern.finditer(file.text)]
-            if any(map(self._is_newly_written, places)):
+            if is_plain:
+                yield from filter(self._is_in_mirror, places)
+            if self._changes.is_late() or (is_plain and not is_home) or any(map(self._is_newly_written, places)):
                 continue
             if lost.sort in _DECLARED and is_original:
                 yield from self._of_declaration(lost, places, is_plain, is_common)
@@ -118,6 +152,12 @@ class NameSearch:
         return lost.sort is Sort.DEFINITION and not was_there
 
     # A definition or a field
+
+    def _is_in_mirror(self, place: Place) -> bool:
+        """Whether code in another language, in a file that is named for its owner, still reads a renamed field."""
+        file, lost = place.file, place.lost
+        is_named = folded(module_word(file)) == folded(lost.owner)
+        return is_named and _may_mirror(place) and place.before.endswith(b".") and self.is_code(place)
 
     def _of_declaration(self, lost: Lost, places: list[Place], is_plain: bool, is_common: bool) -> Iterator[Place]:
         """If other code declares the name too, only a place that names the owner counts."""
@@ -148,8 +188,7 @@ class NameSearch:
     def _other_meaning(self, place: Place) -> str | None:
         """The owner of what the code here declares or surely means, which may be unknown. None if it means nothing."""
         file, lost = place.file, place.lost
-        is_mirror = lost.sort is Sort.FIELD and lost.replacement and file.language not in family_of(lost.home.language)
-        if is_mirror:
+        if _may_mirror(place):
             return None
         if not file.has_facts:
             return next((it.container or module_word(file) for it in file.definitions_named(lost.name)), None)
@@ -157,8 +196,8 @@ class NameSearch:
         symbols = [Symbol(file, bindings[place.at])] if place.at in bindings else []
         if place.at in references:
             ends = [it.end for it in self._changes.after(file).names.resolve(file, references[place.at])]
-            if any(isinstance(each, Foreign | Module) for each in ends):
-                return ""
+            if any(isinstance(each, Foreign | Module) for each in ends):  # it may be a package's, or only come from one
+                return None if folded(lost.owner).endswith(_qualifier(place) or " ") else ""
             symbols += (each.symbol for each in declared_in(ends))
         for symbol in (each for each in symbols if each.binding.kind is not Kind.IMPORT):
             owner = symbol.container
@@ -176,7 +215,7 @@ class NameSearch:
         """Whether this place shows that the name is still in use, in all of its repository."""
         file, lost = place.file, place.lost
         if not is_program(file):
-            return False
+            return lost.sort is Sort.CODE and self.is_code(place) and self._other_meaning(place) is not None
         is_home, is_kin = file.source == lost.home.source, file.language in family_of(lost.home.language)
         is_source = file.traits.is_code and not _is_comment(place)
         if not is_original or lost.sort is Sort.CODE:
@@ -189,7 +228,7 @@ class NameSearch:
 
     def _is_stale_word(self, place: Place, is_plain: bool) -> bool:
         if place.lost.sort in _PATHS:
-            return not _IN_A_FILES_PATH.search(place.file.text[max(place.at - _NEAR, 0) : place.at])
+            return _is_url(place)
         return not is_plain or (_stands_as_a_name(place) and not self.is_code(place))
 
 
@@ -212,6 +251,23 @@ def _word_and_pattern(lost: Lost) -> tuple[str, re.Pattern[bytes]]:
     return max(re.findall(r"\w+", " ".join(pieces)), key=len, default=""), re.compile(pattern.encode())
 
 
+def _is_url(place: Place) -> bool:
+    return not _IN_A_FILES_PATH.search(place.before)
+
+
+def _may_mirror(place: Place) -> bool:
+    """Code in another language often has its own copy of a type, which must follow when a field is renamed."""
+    lost = place.lost
+    return (
+        lost.sort is Sort.FIELD and bool(lost.replacement) and place.file.language not in family_of(lost.home.language)
+    )
+
+
+def _qualifier(place: Place) -> str:
+    found = _QUALIFIER.search(place.before[-80:])
+    return folded(found[1].decode()) if found else ""
+
+
 def _is_comment(place: Place) -> bool:
     return place.file.has_facts and place.file.facts.region_at(place.at) is Region.COMMENT
 
@@ -219,22 +275,23 @@ def _is_comment(place: Place) -> bool:
 def _stands_as_a_name(place: Place) -> bool:
     if place.file.traits.kind == "schema":
         return bool(place.lost.replacement)
+    if place.file.traits.kind == "data" and place.lost.sort is Sort.DEFINITION:  # a bare word there is wording
+        return bool(_qualifier(place))
     return stands_as_a_name(place.file.text, place.at, place.lost.name)
 
 
 def _names_owner(place: Place, rivals: set[str]) -> bool:
     """As `order.total` does. A renamed one may also follow its owner with no rival between: a plain word, closely."""
-    text, lost = place.file.text, place.lost
-    before = text[max(place.at - _NEAR, 0) : place.at]
+    text, lost, before = place.file.text, place.lost, place.before
     has_only_locals, rivals = rivals == {_LOCAL}, rivals - {"", _LOCAL}
-    if qualifier := _QUALIFIER.search(before[-80:]):
+    if qualifier := _qualifier(place):
         if has_only_locals and is_compound(lost.name):
             return True
-        if folded(qualifier[1].decode()).endswith(folded(lost.owner)):
-            return not any(folded(qualifier[1].decode()) == folded(each) for each in rivals)
+        if qualifier.endswith(folded(lost.owner)):
+            return qualifier not in map(folded, rivals)
         if not is_compound(lost.name):
             return False
-    if not lost.replacement:
+    if not lost.replacement and (rivals or qualifier or lost.sort is not Sort.FIELD or not is_compound(lost.name)):
         return False
     if is_compound(lost.name):
         earlier = folded(place.file.path + text[max(place.at - _FAR, 0) : place.at].decode(errors="ignore"))

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from itertools import islice
 from posixpath import splitext
 
 from acdc_mcp.analysis.changes.change_set import ChangeSet
 from acdc_mcp.analysis.leftovers.lost import Lost, Sort
 from acdc_mcp.analysis.leftovers.names import NameSearch, Place
 from acdc_mcp.analysis.leftovers.records import is_record
-from acdc_mcp.analysis.leftovers.spellings import is_compound
+from acdc_mcp.analysis.leftovers.spellings import is_compound, spellings
 from acdc_mcp.semantics.project import folders_above
 
 _Steps = tuple[str, ...]
@@ -35,9 +36,29 @@ def path_places(changes: ChangeSet, search: NameSearch) -> list[Place]:
             run = _last_run(_steps(written)[-_MOST_STEPS:], endings)
             if (path := endings.get(run)) and _is_meant(written, run, path.name, file.source == path.home.source):
                 places.append(Place(file, found.start(), path))
+    places += _in_markup(lost, present, search)
     # A removed file that git now ignores is made by a build, and is rightly still named.
     made = {each.lost for each in places if each.file.name == ".gitignore" and not each.lost.replacement}
     return [each for each in places if each.lost not in made and not search.is_code(each)]
+
+
+def _in_markup(lost: dict[str, Lost], present: set[str], search: NameSearch) -> Iterator[Place]:
+    """Markup names `components/UserCard.vue` as `user-card`, and `controllers/menu_controller.js` as `menu`."""
+    names = {_markup_name(path): each for path, each in islice(lost.items(), _MOST_SEARCHES) if each.home.path == path}
+    for name in sorted(names.keys() - map(_markup_name, present)):
+        path, role = names[name], re.escape(_role(names[name].name))
+        pattern = re.compile(rf"""(?:<(?=\w+-)|(?:{role}["']?(?:=|: ))["'][-\w ]*?)\b{name}(?![-\w])""".encode())
+        files = (each for each in search.holding(name) if each.source == path.home.source and not each.traits.kind)
+        yield from (Place(file, it.end(), path) for file in files for it in pattern.finditer(file.text))
+
+
+def _role(path: str) -> str:
+    """What its folder says that a file is, such as a "controller"."""
+    return "".join(path.split("/")[-2:-1]).removesuffix("s")
+
+
+def _markup_name(path: str) -> str:
+    return spellings(_stem(path))[-1].removesuffix(f"-{_role(path)}")
 
 
 def _last_run(steps: _Steps, known: Container[_Steps]) -> _Steps:
@@ -92,7 +113,8 @@ def _is_meant(written: str, run: _Steps, path: str, is_home: bool) -> bool:
     has_folder = run.index(_stem(path)) > 0
     has_extension = len(name) > 1 and run[-len(name) :] == name
     if has_folder:
-        return is_home or run[0] == _steps(path)[0]
+        is_distinct = has_extension or is_compound(_stem(path)) or steps[0] == run[0]
+        return run[0] == _steps(path)[0] or (is_home and is_distinct)
     if not is_home:
         return False
     is_folder_of_path = len(name) == 1 and written.startswith(f"{path}/")
