@@ -292,7 +292,7 @@ def test_a_moved_file_breaks_its_users_and_its_own_ties_to_its_neighbours(cache,
     answer = json.loads(cache.cli("impact", "--base=HEAD~1", "--json", workspace=upstream.path).stdout)
     found = {f"{each['path']}:{each['line']}": each["certain"] for each in answer["breaks"]}
     assert found == marked(arrived | kept, "break")
-    assert "the module web/cash.ts is gone" in [each["reason"] for each in answer["breaks"]]
+    assert "the module web/cash.ts is gone: it is now web/b/cash.ts" in [each["reason"] for each in answer["breaks"]]
 
 
 def test_a_possible_use_of_a_common_name_is_farther_than_a_chain_of_certain_ones(cache, upstream):

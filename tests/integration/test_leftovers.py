@@ -175,7 +175,8 @@ def test_the_files_with_leftovers_are_companions(shop):
 
 
 WEB = {
-    "shop/models.py": "class UserProfile:\n    show_notes: bool\n\n\nclass Dish:\n    variations = Key()\nsort = 'variations'\n",
+    "shop/models.py": "class UserProfile:\n    show_notes: bool\n"
+    "class Dish:\n    variations = Key()\nsort = 'variations'\n",
     "shop/urls.py": "urls = [path('_auth/', include('auth.urls'))]\n",
     "shop/views.py": """\
 from http_codes import status

@@ -103,6 +103,8 @@ class Checks:
     """Whether a class gives its instances' members too, as functions that take the receiver."""
     decorators_are_calls = False
     """Whether a bare decorator is called with what it decorates, and with nothing else."""
+    async_calls_need_await = True
+    """Whether an async function does nothing until its result is awaited."""
     counts_type_arguments = False
     """Whether a generic type must be given all its type arguments."""
 

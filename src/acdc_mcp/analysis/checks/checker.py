@@ -137,17 +137,17 @@ class Checker:
         return was.found[0].symbol.binding.has(Flag.OVERRIDE) or not _unread_ancestors(site) <= _unread_ancestors(was)
 
     def _described(self, site: Site, problem: Problem, line: int, is_certain: bool, has_worked: bool) -> Break:
-        reason, name, symbol = problem.reason, problem.name, problem.symbol
+        reason, name, symbol, moved = problem.reason, problem.name, problem.symbol, None
         was = self.older_self(site) if has_worked and isinstance(site, Reference) else None
         if was and was.found:
             symbol = was.found[0].symbol
             name = full_name(symbol) if symbol.binding.name and reason is missing.MISSING else name
         elif was and reason is missing.MISSING_MODULE:
             files = [it for each in was.resolutions if isinstance(each.end, Module) for it in each.end.files]
-            is_deleted = len(files) == 1 and not self.after.project.counterpart(files[0])
-            name = files[0].path if is_deleted and not files[0].source.is_package else name
+            if len(files) == 1 and not (self.after.project.counterpart(files[0]) or files[0].source.is_package):
+                name, moved = files[0].path, self._changes.edited.get(files[0])
         wording = reason.wording_if_it_worked if has_worked and reason.wording_if_it_worked else reason.wording
-        sentence = wording.format(name=name, detail=problem.detail)
+        sentence = wording.format(name=name, detail=problem.detail) + (f": it is now {moved.path}" if moved else "")
         near = self._near(problem.word or site.name, problem.choices())
         return Break(site.file, line, reason, name, is_certain, sentence, problem.word, symbol, near)
 

@@ -86,7 +86,9 @@ class Guesses:
         if checks.is_built_in_member(site.name):
             return False
         is_compound = bool(_COMPOUND.search(site.name))
-        is_rare = is_compound and not old.file.roles and len(project.holding(site.name)) <= _RARE
+        # A member of a nameless object is often written to stand in for a library's.
+        is_own = not old.file.roles and not (old.container and not old.container.binding.name)
+        is_rare = is_compound and is_own and len(project.holding(site.name)) <= _RARE
         if is_rare and not any(each.source.is_package for each in project.holding(site.name, declares=True)):
             return True
         if not (is_compound or site.call) and checks.rules.is_typed(site.file):

@@ -48,6 +48,8 @@ def _has_new_kind(old: Symbol, new: Symbol, now: Reference) -> bool:
     if old.binding.has(Flag.ASYNC) == new.binding.has(Flag.ASYNC) or not now.call:
         return False
     is_awaited = any(each.op is Op.AWAIT for each in now.users(now.expr.call))
+    if now.call.is_discarded and not (is_awaited or now.checks.async_calls_need_await):
+        return False
     return is_awaited != new.binding.has(Flag.ASYNC)
 
 

@@ -46,7 +46,7 @@ def _platform_names() -> frozenset[str]:
 class TypeScriptChecks(DynamicChecks):
     rules: TypeScriptRules
     universal_members = frozenset(_UNIVERSAL.split())
-    static_through_instance = instance_member_through_class = False
+    static_through_instance = instance_member_through_class = async_calls_need_await = False
     counts_type_arguments = True
     makes_members = re.compile(rb"Object\.(?:assign|define)|\bProxy\b|\bthis\[")
 

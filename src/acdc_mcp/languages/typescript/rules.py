@@ -256,6 +256,8 @@ class TypeScriptRules(LanguageRules):
     def member(self, receiver: Value, name: str, use: Use, file: File) -> Referents:
         if isinstance(receiver, Object) and receiver.symbol.binding.kind is Kind.NAMESPACE:
             found = self._exported(receiver.symbol.file, receiver.symbol.binding.body, name, use)
+            if not found and use is Use.TYPE:  # a member of an enum is a type too
+                return self.member(receiver, name, Use.READ, file)
             return found or ([receiver] if name in (WHOLE, "default") else ())
         if isinstance(receiver, Function):
             classes = self._prototypes(receiver, 1)
