@@ -27,24 +27,25 @@ import psutil
 from acdc_mcp.terminal.tool_commands import TOOL_COMMANDS
 from acdc_mcp.tools import TOOLS
 from benchmarks.client import PRODUCT, Client, ToolFailedError, cache_flags
-from benchmarks.impact.functions import functions_in, is_test, source_paths
+from benchmarks.impact.functions import functions_in, source_paths
 from benchmarks.reach import settle
 from benchmarks.table import shown
 from benchmarks.upstreams import git
 
-_SAMPLED_FILES = 100
+_READ_AHEAD_SECONDS = 20
 _COMMITS_BACK = 20
 
 
 def _draw_functions(clone, language):
-    """Two functions whose names are each in some ten files."""
+    """Two that are each defined once, and named in some ten files."""
     paths = source_paths(clone, language)
     texts = ((clone / path).read_text("utf-8", "replace") for path in paths)
-    files = Counter(word for text in texts for word in set(re.findall(r"\w{8,}", text)))
-    own = [path for path in paths if not is_test(path)]
-    functions = functions_in(clone, random.Random(1).sample(own, min(len(own), _SAMPLED_FILES)))
-    by_name = {each.name: each for each in functions if each.body and not each.name.startswith("_")}
-    return sorted(by_name.values(), key=lambda each: abs(files[each.name] - 10))[:2]
+    files = Counter(word for text in texts for word in set(re.findall(r"\b[A-Za-z]\w{7,}", text)))
+    functions = list(functions_in(clone, paths))
+    definitions = Counter(each.name for each in functions)
+    single = [each for each in functions if each.body and definitions[each.name] == 1 and each.name in files]
+    random.Random(1).shuffle(single)
+    return sorted(single, key=lambda each: abs(files[each.name] - 10))[:2]
 
 
 def _shows(tool):
@@ -124,7 +125,9 @@ def main():
 def _measure(work, options):
     clone, clock = work / "project", _cpu_seconds if options.cpu else time.perf_counter
     git(work, "clone", "--quiet", "--shared", options.checkout, clone)
-    product = [*PRODUCT, *cache_flags(work, [])[:2], "--standard-libraries=false"]
+    product, cold_product = (
+        [*PRODUCT, *cache_flags(work / name, [])[:2], "--standard-libraries=false"] for name in ("warm", "cold")
+    )
     function, renamed = _draw_functions(clone, options.language)
 
     def timed(action):
@@ -145,19 +148,20 @@ def _measure(work, options):
     print("| Command | Server, cold | Server | By command | Peer, to which each ratio is |\n|---|--:|--:|--:|--:|")
     first, scan = timed(partial(run, *product, "sync")), timed(partial(run, "git", "grep", "-c", "", "HEAD"))
     print(f"| `sync`, the first | | | {_ratio(first, scan)} | `git grep` of HEAD: {shown(scan)} |", flush=True)
+    run(*cold_product, "sync")
     text, end = (clone / renamed.path).read_bytes(), renamed.name_node.end_byte
     (clone / renamed.path).write_bytes(text[:end] + b"Renamed" + text[end:])
 
-    calls = [(_command_line(*each[:2]), *each) for each in _calls(function, renamed)]
-    calls = [each for each in calls if re.search(options.only, " ".join(each[0]))]
-    colds = []
-    for _, tool, arguments, _ in calls:
-        shutil.rmtree(work / "indexes/.facts", ignore_errors=True)
-        with Client(product, cwd=clone) as client:
-            colds.append(timed(partial(client.call, tool, **arguments)))
     with Client(product, cwd=clone) as client:
+        time.sleep(_READ_AHEAD_SECONDS)
         settle(client)
-        for cold, (command, tool, arguments, peer) in zip(colds, calls, strict=True):
+        for tool, arguments, peer in _calls(function, renamed):
+            command = _command_line(tool, arguments)
+            if not re.search(options.only, " ".join(command)):
+                continue
+            shutil.rmtree(work / "cold/indexes/.facts", ignore_errors=True)
+            with Client(cold_product, cwd=clone) as new_client:
+                cold = timed(partial(new_client.call, tool, **arguments))
             call = partial(client.call, tool, **arguments)
             served, by_command, theirs = warm(call, partial(run, *product, *command), partial(run, *peer))
             ours = " | ".join(_ratio(each, theirs) for each in (cold, served, by_command))
