@@ -14,7 +14,6 @@ from click.shell_completion import shell_complete
 
 from acdc_mcp import __version__, system
 from acdc_mcp.errors import UsageError, word_error
-from acdc_mcp.logs import configure_logs
 from acdc_mcp.printable import printable, quoted
 from acdc_mcp.redaction import redact
 from acdc_mcp.settings import OPTIONS, parse_duration, parse_switch
@@ -63,9 +62,7 @@ def _cli() -> None:
         from acdc_mcp.server.app import serve
 
         sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__  # a server must learn that its client has gone
-        settings = given_settings()
-        configure_logs(settings.log_level)
-        serve(settings)
+        serve(given_settings())
 
 
 with_settings(_cli, shown=[option.flag for option in OPTIONS])

@@ -24,4 +24,4 @@ def test_calls_in_many_threads_share_one_heap(upstream, cache):
     assert server.search("pay").paths == ["cash.py"]
     for number in [server.send("tools/call", name="find_symbol", arguments={"name": "pay"}) for _ in range(6)]:
         server.receive(number)
-    assert len(thread_heaps(server)) <= 1  # the thread that writes the logs starts first
+    assert thread_heaps(server) == []

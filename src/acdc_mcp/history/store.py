@@ -14,7 +14,7 @@ import re
 import shutil
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -91,7 +91,7 @@ class Store:
         path = self.history / "refs.json"
         try:
             status = path.stat()
-            return _read_ref_list(path, status.st_ino, status.st_mtime_ns)
+            return _ref_list_reader(path)(status.st_ino, status.st_mtime_ns)
         except (OSError, ValueError, TypeError):
             return None
 
@@ -103,8 +103,9 @@ class Store:
 
 
 @lru_cache(MOST_HELD)
-def _read_ref_list(path: Path, *stamp: int) -> RefList:
-    return RefList(**json.loads(path.read_bytes()))
+def _ref_list_reader(path: Path) -> Callable[..., RefList]:
+    """It takes the file's stamp, and keeps only the newest list."""
+    return lru_cache(1)(lambda *stamp: RefList(**json.loads(path.read_bytes())))
 
 
 class Holds:

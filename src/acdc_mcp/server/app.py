@@ -11,7 +11,7 @@ import anyio
 from anyio.from_thread import BlockingPortal
 
 from acdc_mcp import system
-from acdc_mcp.logs import flush_logs
+from acdc_mcp.logs import configure_logs, flush_logs
 from acdc_mcp.server.memory import give_back_when_idle, prepare_heap
 from acdc_mcp.server.protocol import Server
 from acdc_mcp.settings import Settings
@@ -62,6 +62,7 @@ class _LateParts:
 
 def serve(settings: Settings) -> None:
     prepare_heap()
+    configure_logs(settings.log_level)
     if settings.http:
         from acdc_mcp.server.listeners import open_listeners
 

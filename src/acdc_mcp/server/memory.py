@@ -19,7 +19,7 @@ _BUSY_CPU_SECONDS = 0.2
 
 
 def prepare_heap() -> None:
-    """Threads that start after this get no new heap. Python runs one at a time, so they lose nothing by sharing."""
+    """Call this before any thread starts. Python runs one at a time, so they lose nothing by sharing a heap."""
     gc.freeze()
     gc.set_threshold(10_000, 3, 3)  # a resolver makes many small objects, and nearly all live until its call ends
     if _LIBC and _IS_GLIBC:
