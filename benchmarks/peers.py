@@ -44,6 +44,9 @@ class Codesearch:
         self.checkout = checkout
         self.env = {**os.environ, "CSEARCHINDEX": str(work / "csearchindex")}
 
+    def has_index(self):
+        return os.path.exists(self.env["CSEARCHINDEX"])
+
     def index(self):
         subprocess.run(["cindex", "-reset", self.checkout], env=self.env, check=True, capture_output=True)
 
@@ -56,6 +59,9 @@ class Zoekt:
 
     def __init__(self, checkout, work):
         self.checkout, self.folder = checkout, work / "zoekt"
+
+    def has_index(self):
+        return any(self.folder.glob("*.zoekt"))
 
     def index(self):
         """Without Ctags, which is its quickest."""

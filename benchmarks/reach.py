@@ -95,7 +95,7 @@ def by_command(checkout, work):
     paths = small_paths(checkout)
     run_command(checkout, work, "sync")
     ours, scans, starts = [], [], []
-    for text in literals(checkout, paths):
+    for text in literals(checkout, paths)[::2]:
         starts.append(seconds(subprocess.run, [sys.executable, "-c", "import numpy"], check=True))
         ours.append(seconds(run_command, checkout, work, "search", "--mode=literal", "--", text))
         scans.append(seconds(subprocess.run, ["rg", "-ilF", "--", text, checkout], capture_output=True))

@@ -1,7 +1,9 @@
 """Speed, memory and size through the stdio interface, in one run beside the peers on PATH. Linux only.
 
 Each CHECKOUT is a clean git work tree. Neither the product nor a peer caches results. Half of the queries are
-everyday ones, and half are rare. Each tool runs them once untimed, so that it has its pages, and then three times.
+everyday ones, and half are rare. The product and Zoekt's first page run them once untimed, so that they have their
+pages, and then three times. The slow peers run each once, after a few that are not timed. `rg` and `csearch` take every
+second query.
 """
 
 import argparse
@@ -49,16 +51,21 @@ def forget(files):
 
 
 class Run:
-    def __init__(self, checkout, work, extra_names, is_kept=False):
-        self.checkout, self.work, self.extra_names = checkout, work, extra_names
+    def __init__(self, checkout, work, options):
+        self.checkout, self.work, self.options = checkout, work, options
         self.files = regular_files(checkout)
         self.small = [each for each in self.files if each[2] <= peers.MAX_FILE_SIZE]
         self.text_bytes = sum(size for _, _, size, _ in self.small)
         paths = [path for *_, path in self.small]
         self.queries, self.warm_up = queries.rare(checkout, paths), queries.rare(checkout, paths, seed=2)
-        self.everyday = queries.everyday(checkout, paths)
+        self.everyday = queries.everyday(checkout, paths, options.seed)
         self.charted = {}
         self.peers = peers.installed(checkout, work)
+        if options.zoekt_index:
+            self.peers["Zoekt"].folder = options.zoekt_index
+        self.answers = {name: {} for name in self.peers}
+        """The files that each peer gave for each query that it was timed on."""
+        is_kept = options.kept is not None
         self.upstream = None if is_kept else Upstream(work / "whole", checkout, self.files)
         self.cache = Cache(work / "cache", [checkout if is_kept else self.upstream.path])
 
@@ -68,10 +75,11 @@ class Run:
         self.peers.pop("csearch", None)
         with self.cache.serve() as client, ExitStack() as stack:
             if zoekt := self.peers.get("Zoekt"):
-                if not any(zoekt.folder.glob("*.zoekt")):
+                if not zoekt.has_index():
                     zoekt.index()
                 stack.enter_context(zoekt.serving())
             self.half(client, "everyday", self.everyday)
+            self.phrases(client)
 
     def ranked_median(self, cache, *prefix):
         with cache.serve(*prefix) as client:
@@ -82,7 +90,7 @@ class Run:
     def first_index(self):
         self.indexing, whole, peak = self.cache.sync()
         for peer in self.peers.values():
-            if hasattr(peer, "index"):
+            if hasattr(peer, "index") and not peer.has_index():
                 compare("First sync, clone included", whole, peer.programs[0], seconds(peer.index))
         row("The same without the clone", f"{self.indexing:.1f} s")
         row("Peak memory of an indexing worker", f"{peak / MB:.0f} MB")
@@ -102,6 +110,7 @@ class Run:
             self.cache.wait_for_sync()
             scan = self.half(client, "everyday", self.everyday)
             self.half(client, "rare", self.queries)
+            self.phrases(client)
             names = self.everyday.names + self.queries.names
             pairs = [f"{a} AND ({b} OR {c}) NOT test*" for a, b, c in zip(names, names[1:], names[2:], strict=False)]
             for measure, tool, key, texts, options in (
@@ -109,7 +118,7 @@ class Run:
                 ("Boolean", "search_code", "query", pairs, {"mode": "boolean"}),
                 ("`find_symbol`", "find_symbol", "name", names, {}),
                 ("The first page of callers", "find_symbol", "name", names, {"show": "callers"}),
-                *((f"`find_symbol` of `{name}`", "find_symbol", "name", [name], {}) for name in self.extra_names),
+                *((f"`find_symbol` of `{name}`", "find_symbol", "name", [name], {}) for name in self.options.names),
             ):
                 ours = typical(
                     lambda text, it=(tool, key, options): client.call(it[0], **{it[1]: text}, **it[2]), texts, 1
@@ -118,23 +127,42 @@ class Run:
             ours = typical(
                 lambda text: client.call("search_code", query=text, mode="regex"), queries.WITHOUT_LITERAL, 1
             )
-            theirs = typical(self.peers["rg"].files, queries.WITHOUT_LITERAL, 1)
+            theirs = [seconds(self.peers["rg"].files, each) for each in queries.WITHOUT_LITERAL]
             compare("A regex with no literal", median(ours), "`rg`", median(theirs))
             if "Zoekt" in self.peers:
                 self.over_zoekt(scan)
             self.agreement(client)
 
+    def slow_peer(self, name, cases):
+        """Its time for each case. Its answers are kept, to compare with ours."""
+        peer, times = self.peers[name], []
+        for case in cases[:3]:
+            peer.files(peers.as_regex(*case))
+        for case in cases:
+            started = time.perf_counter()
+            self.answers[name][case] = peer.files(peers.as_regex(*case))
+            times.append(time.perf_counter() - started)
+        return times
+
+    def phrases(self, client):
+        """Every word of these is common, so the index leaves much text to read."""
+        if zoekt := self.peers.get("Zoekt"):
+            named = {f"`{text}`": [text] for text in self.options.phrases}
+            for title, texts in {"everyday phrases": self.everyday.phrases, **named}.items():
+                passes = 1 if texts[1:] else 9
+                ours = typical(lambda text: client.call("search_code", mode="literal", query=text), texts, passes)
+                theirs = typical(lambda text: zoekt.page(peers.as_regex("literal", text)), texts, passes)
+                compare(f"Exact, {title}", median(ours), "Zoekt, first page", median(theirs))
+
     def half(self, client, title, drawn):
         """Each tool runs all queries in a row, so that one's traffic through memory does not slow the next one."""
         regexes = [peers.as_regex(*case) for case in drawn.exact]
         theirs = {
-            f"`{name}`": typical(self.peers[name].files, regexes, 1) for name in ("rg", "csearch") if name in self.peers
+            f"`{name}`": self.slow_peer(name, drawn.exact[::2]) for name in ("rg", "csearch") if name in self.peers
         }
         if zoekt := self.peers.get("Zoekt"):
-            theirs |= {
-                "Zoekt, every file": typical(zoekt.files, regexes),
-                "Zoekt, first page": typical(zoekt.page, regexes),
-            }
+            theirs["Zoekt, first page"] = typical(zoekt.page, regexes)
+            theirs["Zoekt, every file"] = self.slow_peer("Zoekt", drawn.exact)
         exact = typical(lambda case: client.call("search_code", mode=case[0], query=case[1]), drawn.exact)
         ranked = typical(lambda text: client.call("search_code", query=text), drawn.ranked)
         scan = median(theirs["`rg`"])
@@ -184,14 +212,13 @@ class Run:
         cases = [
             case for case in cases if int(client.call("search_code", mode=case[0], query=case[1]).split()[0]) < 2500
         ]
-        ours = [all_files(client, *case) for case in cases]
-        for name, peer in self.peers.items():
-            theirs = [peer.files(peers.as_regex(*case)) & known for case in cases]
-            pairs = list(zip(ours, theirs, strict=True))
+        ours = {case: all_files(client, *case) for case in cases}
+        for name, answers in self.answers.items():
+            pairs = [(files, answers[case] & known) for case, files in ours.items() if case in answers]
             extra = (
                 f"{sum(len(b - a) for a, b in pairs)} files only theirs, {sum(len(a - b) for a, b in pairs)} only ours"
             )
-            row(f"Same files as {name}", f"{sum(a == b for a, b in pairs)} of {len(cases)} queries", extra)
+            row(f"Same files as {name}", f"{sum(a == b for a, b in pairs)} of {len(pairs)} queries", extra)
 
     def start(self):
         def spawn(make):
@@ -199,7 +226,7 @@ class Run:
             with make():
                 return time.perf_counter() - started
 
-        ours, bare = zip(*((spawn(self.cache.serve), spawn(lambda: Client(BARE))) for _ in range(15)), strict=True)
+        ours, bare = zip(*((spawn(self.cache.serve), spawn(lambda: Client(BARE))) for _ in range(9)), strict=True)
         compare("Spawn to `tools/list`", median(ours), "bare `MCPServer`", median(bare))
 
     def memory(self):
@@ -232,6 +259,7 @@ class Run:
 
     def updates(self):
         chance, timings = random.Random(3), []
+        size, fresh = self.cache.index_bytes(), self.ranked_median(self.cache)
         for number in range(50):
             self.upstream.edit(chance.sample(self.small, min(10, len(self.small))), number)
             timings.append(self.cache.sync())
@@ -244,10 +272,7 @@ class Run:
         )
         row("The same, as a whole `acdc-mcp sync` with its pull", f"{whole:.1f} s", "", f"{whole / self.indexing:.1%}")
         worn_size, worn = self.cache.index_bytes(), self.ranked_median(self.cache)
-        shutil.rmtree(self.cache.folder / "indexes")
-        self.cache.sync()
-        compare("Ranked, after 50 such updates", worn, "fresh", self.ranked_median(self.cache))
-        size = self.cache.index_bytes()
+        compare("A ranked search, after 50 such updates", worn, "fresh", fresh)
         row(
             "Index, after 50 such updates",
             f"{worn_size / MB:.0f} MB",
@@ -269,14 +294,17 @@ def main():
     parser.add_argument("--names", nargs="*", default=[], help="further names to time find_symbol on")
     parser.add_argument("--chart", type=Path, help="where to draw the everyday queries' times, as SVG")
     parser.add_argument("--kept", type=Path, help="only the everyday rows of one checkout, from indexes kept here")
+    parser.add_argument("--phrases", nargs="*", default=[], help="further literals to time against Zoekt")
+    parser.add_argument("--seed", type=int, default=1, help="of the everyday queries; never tune on the default")
+    parser.add_argument("--zoekt-index", type=Path, help="keeps Zoekt's index; if one is there, it is not timed")
     options = parser.parse_args()
     if options.kept:
         print(HEAD)
-        Run(options.checkouts[0].resolve(), options.kept.resolve(), [], is_kept=True).everyday_from_kept_indexes()
+        Run(options.checkouts[0].resolve(), options.kept.resolve(), options).everyday_from_kept_indexes()
         return
     for checkout in options.checkouts:
         with tempfile.TemporaryDirectory() as work:
-            run = Run(checkout.resolve(), Path(work), options.names)
+            run = Run(checkout.resolve(), Path(work), options)
             print(f"\n{checkout.name}: {len(run.small)} files within the size limit. Peers: {', '.join(run.peers)}.\n")
             print(HEAD)
             run.first_index()
