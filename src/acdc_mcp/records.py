@@ -22,6 +22,11 @@ class Record:
 
     _compared: ClassVar[Callable[[Any], object]]
 
+    def __init_subclass__(cls, *, eq: bool = True, frozen: bool = True) -> None:
+        """Without `eq`, an instance equals only itself. Only mypy reads `frozen`."""
+        if not eq:
+            cls.__eq__, cls.__hash__ = object.__eq__, object.__hash__  # type: ignore[method-assign]
+
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         if "_compared" not in cls.__dict__:
             cls.make_dataclass()

@@ -1,7 +1,6 @@
 """One whole published state of one repository's index."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -13,10 +12,10 @@ from acdc_mcp.index.segment import Segment
 from acdc_mcp.index.snapshot import Snapshot
 from acdc_mcp.index.table_of_contents import read_manifest
 from acdc_mcp.index.verification import verify, verify_soon
+from acdc_mcp.records import Record
 
 
-@dataclass(frozen=True, eq=False)
-class Generation:
+class Generation(Record, eq=False):
     number: int
     manifest: Manifest
     segments: tuple[Segment, ...]

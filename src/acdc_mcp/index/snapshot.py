@@ -1,20 +1,19 @@
 """One state of one source, ready to be searched."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from acdc_mcp.index.segment import Segment
 from acdc_mcp.notes import Note
+from acdc_mcp.records import Record
 
 Part = tuple[Segment, NDArray[np.bool_]]
 """A segment, and which of its files count."""
 
 
-@dataclass(frozen=True, eq=False)
-class Snapshot:
+class Snapshot(Record, eq=False):
     """It never changes, so a call that keeps it sees one revision throughout."""
 
     revision: str

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from acdc_mcp.index.postings import MAX_DOCS
 from acdc_mcp.index.segment import Segment
 from acdc_mcp.index.table_of_contents import contents_name
 from acdc_mcp.index.verification import verify
+from acdc_mcp.records import Record
 
 _ROW_WEIGHT = 200
 """What a file costs a segment beside its text, in bytes."""
@@ -24,8 +25,7 @@ _ALWAYS_FOLDED = 128 << 10
 _MOST_DEAD = 0.15
 
 
-@dataclass
-class Edit:
+class Edit(Record, frozen=False):
     """What an update makes of the segments that exist."""
 
     kept: list[SegmentInfo] = field(default_factory=list)

@@ -112,7 +112,9 @@ class Selector:
         return self._unhidden(found)
 
     def _unhidden(self, names: list[Name]) -> list[Name]:
-        hidden = {other for name in names if name.kind is SourceKind.WORKSPACE for other in self._entries[name].hides}
+        if all(name.kind in (SourceKind.WORKSPACE, SourceKind.PACKAGE) for name in names):
+            return names  # which spares asking git for each workspace's origin
+        hidden = {other for name in names if name.kind is SourceKind.WORKSPACE for other in self._entries[name].hides()}
         return [name for name in names if name not in hidden]
 
     def _versions(self, item: str) -> list[Name]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,10 @@ from typing import Any
 from acdc_mcp.packages.installed import Declared, LockFile, Package
 from acdc_mcp.packages.survey import Survey
 from acdc_mcp.packages.versions import is_allowed, is_same_version, semantic_order
+from acdc_mcp.records import Record
 
 
-@dataclass(frozen=True, eq=False)
-class Ecosystem:
+class Ecosystem(Record, eq=False):
     """Its functions take a package's name without `pkg:<ecosystem>/` and without a version."""
 
     name: str

@@ -5,7 +5,7 @@ import random
 import threading
 from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from acdc_mcp.packages.installed import Layout, Package
 from acdc_mcp.packages.projects import discover
 from acdc_mcp.packages.store import PackageStore, Stored
 from acdc_mcp.packages.survey import Survey
+from acdc_mcp.records import Record
 from acdc_mcp.settings import Settings
 from acdc_mcp.sources.failures import SyncError
 from acdc_mcp.sources.scratch import discard
@@ -31,8 +32,7 @@ ManifestPaths = Mapping[Path, frozenset[str]]
 """For each workspace's folder, the paths in it that mark a project."""
 
 
-@dataclass(eq=False)
-class Install:
+class Install(Record, eq=False, frozen=False):
     """It is fresh when its index was made from files with the stamp that they have now. Nothing else decides that:
     a survey, a file event and the sweep are only occasions to take the stamp again."""
 

@@ -2,7 +2,7 @@
 
 import re
 import time
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 
 import numpy as np
@@ -19,6 +19,7 @@ from acdc_mcp.names import Name
 from acdc_mcp.notes import DefinitionsMissed
 from acdc_mcp.packages.projects import ecosystem_of
 from acdc_mcp.printable import plural, quoted
+from acdc_mcp.records import Record
 from acdc_mcp.search import scoring
 from acdc_mcp.search.exact.pattern import word_pattern
 from acdc_mcp.search.exact.scanning import matching_files
@@ -83,8 +84,7 @@ def _guess(name: str, text: bytes, at: int) -> Definition:
     return Definition(name, GUESSED, "", "", line, line, line + length, 0)
 
 
-@dataclass
-class Definitions:
+class Definitions(Record, frozen=False):
     holders: Docs
     """The files that hold the name."""
     by_doc: dict[int, list[Definition]] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property, partial
 from itertools import compress
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.postings import ALL_ZONES, Zones
 from acdc_mcp.index.roles import roles_of
 from acdc_mcp.names import Name
+from acdc_mcp.records import Record
 from acdc_mcp.search.duplicates import Duplicates
 from acdc_mcp.search.filters import PathRule, extension_endings, path_rules
 from acdc_mcp.search.weights import FACTORS, role_factors
@@ -37,8 +38,7 @@ class ExternalStatistics(NamedTuple):
     """False if none of its servers answered."""
 
 
-@dataclass(frozen=True, eq=False)
-class Scope:
+class Scope(Record, eq=False):
     """No cached property holds the scope itself: that cycle would keep a replaced index until a full collection."""
 
     corpus: Corpus

@@ -47,7 +47,7 @@ class Entry(Record):
     """Where the files that are too large for the index can be read."""
     folders: tuple[Path, ...] = ()
     """What it takes up in the cache."""
-    hides: frozenset[Name] = frozenset()
+    hides: Callable[[], frozenset[Name]] = field(default=frozenset, compare=False)
     """The repositories that it stands in for, unless a call names them."""
     origin: Remote | Checkout | None = None
     """Where its other versions and its history are."""

@@ -13,6 +13,7 @@ import math
 import os
 import time
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -45,7 +46,7 @@ class SavedTree:
         if checkout is None:
             make_private_folder(self.index_dir)
         self.checkout = checkout or Checkout.plain(root, self.index_dir / "empty.git")
-        self.origins = _origins(self.checkout)
+        self.origins = cache(partial(_origins, self.checkout))
         self.scanner = Scanner(self.checkout, [settings.cache_dir.resolve(), settings.index_dir.resolve()])
         self.tree = WorkingTree(root, self.scanner, settings.max_file_size)
         self._max_file_size = settings.max_file_size

@@ -57,8 +57,11 @@ def is_too_young(status: os.stat_result, now_ns: int) -> bool:
 
     A file system that keeps only whole seconds may tick every two.
     """
-    times = (status.st_mtime_ns, status.st_ctime_ns)
-    return any(abs(now_ns - each) < (_SECOND // 20 if each % _SECOND else 2 * _SECOND) for each in times)
+    for each in (status.st_mtime_ns, status.st_ctime_ns):
+        age = abs(now_ns - each)
+        if age < 2 * _SECOND and (age < _SECOND // 20 or not each % _SECOND):
+            return True
+    return False
 
 
 def touch(path: Path) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Mapping
+from functools import cache
 
 import click
 
@@ -23,7 +24,9 @@ class _Unlisted(click.Option):
         return None
 
 
+@cache
 def _flag(option: Option, is_shown: bool) -> click.Option:
+    """All commands share one, since making them is slow."""
     default = f" Default: {option.default}." if option.default else ""
     return (click.Option if is_shown else _Unlisted)(
         [option.flag, option.field],

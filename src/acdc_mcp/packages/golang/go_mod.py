@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
+
+from acdc_mcp.records import Record
 
 _TOKEN = re.compile(r'//.*|"((?:[^"\\]|\\.)*+)"?|`([^`]*)`?|(=>|[()]|(?:(?!//|=>)[^\s()"`])+)')
 _INDIRECT = re.compile(r'^[ \t]*(?:require[ \t]+)?"?([^\s"]+)"?[ \t]+v\S+[ \t]*//[ \t]*indirect', re.MULTILINE)
@@ -15,8 +17,7 @@ class Requirement(NamedTuple):
     """Empty on the left of `=>` for any version, and on its right for a folder."""
 
 
-@dataclass
-class ModFile:
+class ModFile(Record, frozen=False):
     module: str = ""
     go: str = ""
     toolchain: str = ""

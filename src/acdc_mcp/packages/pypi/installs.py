@@ -5,7 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -22,6 +22,7 @@ from acdc_mcp.packages.pypi.interpreters import add_python, program_folders, sit
 from acdc_mcp.packages.pypi.locks import LOCKS, check_lock, normalized
 from acdc_mcp.packages.pypi.manifests import requires
 from acdc_mcp.packages.survey import MetadataError, Survey, package_name, reached, table
+from acdc_mcp.records import Record
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 MANIFESTS = (*_PROJECT_FILES, *LOCKS, *CONDA_FILES, "Pipfile", "pixi.toml")
@@ -86,8 +87,7 @@ def _read_project(survey: Survey, reader: "_Reader", project: Path, environments
         survey.lacks("no environment", project, problem, f"{make}, or set VIRTUAL_ENV in the server's environment")
 
 
-@dataclass
-class _Installed:
+class _Installed(Record, frozen=False):
     """What one environment holds."""
 
     versions: dict[str, str] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import groupby
 
 from acdc_mcp.budget import Budget
@@ -10,6 +10,7 @@ from acdc_mcp.index.documents import Document
 from acdc_mcp.names import SourceKind
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural, printable, some_paths
+from acdc_mcp.records import Record
 from acdc_mcp.search.paths import FilesMeant, files_meant, normalised
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.search.tracebacks.frames import Frame
@@ -21,8 +22,7 @@ _MOST_RIVALS = 2
 _MOST_COMPARED = 50
 
 
-@dataclass
-class LocatedFrames:
+class LocatedFrames(Record, frozen=False):
     lines_by_doc: dict[int, list[int]] = field(default_factory=dict)
     """Own code first. Files, and the lines of each, are innermost first."""
     notes: list[Note] = field(default_factory=list)

@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import printable_path
+from acdc_mcp.records import Record
 from acdc_mcp.sources.workspace.scanner import Scanner
 from acdc_mcp.sources.workspace.unsearched_parts import empty_submodules
 
 
-@dataclass
-class OffDisk:
+class OffDisk(Record, frozen=False):
     blobs: dict[str, str] = field(default_factory=dict)
     """Git's id for each tracked file that a sparse checkout leaves out, or that may not be opened."""
     object_folders: list[Path] = field(default_factory=list)
