@@ -27,7 +27,6 @@ from benchmarks.client import Client
 from benchmarks.upstreams import regular_files
 
 TARGET = 0.95
-SAMPLE = 500
 CTAGS_KINDS = {
     "python": ("Python", "class function member"),
     "go": ("Go", "func interface methodSpec struct talias type"),
@@ -83,8 +82,8 @@ def is_served(client: Client, tag: Tag) -> bool:
     return bool(name) and any(map(hit.search, client.pages("find_symbol", name=name, limit=100)))
 
 
-def share_served(checkout: Path, tags: list[Tag]) -> float:
-    sample = random.Random(0).sample(tags, min(SAMPLE, len(tags)))
+def share_served(checkout: Path, tags: list[Tag], count: int) -> float:
+    sample = random.Random(0).sample(tags, min(count, len(tags)))
     with tempfile.TemporaryDirectory() as work:
         cache = Cache(Path(work), [checkout.resolve()])
         cache.sync()
@@ -128,7 +127,7 @@ def megabytes_a_second(checkout: Path, paths: list[str]) -> float:
     return sum(map(len, texts)) / 1e6 / (time.process_time() - started)
 
 
-def measure(language: str, checkout: Path) -> tuple[str, list[Tag], bool]:
+def measure(language: str, checkout: Path, sample: int) -> tuple[str, list[Tag], bool]:
     """The table's row, the misses, and whether the target is met."""
     paths = source_files(language, checkout)
     if not paths:
@@ -141,7 +140,8 @@ def measure(language: str, checkout: Path) -> tuple[str, list[Tag], bool]:
     counts = "– | – | – | – | – | –"
     if counted:
         share_of_all = sum(tag not in missing for tag in tags) / len(tags)
-        counts = f"{len(counted):,} | {found:,} | {found / len(counted):.1%} | {share_served(checkout, counted):.1%}"
+        served = share_served(checkout, counted, sample)
+        counts = f"{len(counted):,} | {found:,} | {found / len(counted):.1%} | {served:.1%}"
         counts += f" | {len(tags) - len(counted):,} | {share_of_all:.1%}"
     row = f"| {language} | {checkout.name} | {len(paths):,} | {counts} | {megabytes_a_second(checkout, paths):.1f} |"
     return row, misses, found >= TARGET * len(counted)
@@ -151,12 +151,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("checkouts", nargs="+", metavar="LANGUAGE=CHECKOUT")
     parser.add_argument("--misses", action="store_true", help="list the tags that were not found")
+    parser.add_argument("--sample", type=int, default=100, help="how many tags to ask `find_symbol` for")
     arguments = parser.parse_args()
     print("| Language | Repository | Files | Tags | Found | Share | Served | Mislabelled | Share with those | MB/s |")
     print("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     missed, all_met = [], True
     for language, _, checkout in (argument.partition("=") for argument in arguments.checkouts):
-        row, misses, met = measure(language, Path(checkout))
+        row, misses, met = measure(language, Path(checkout), arguments.sample)
         print(row, flush=True)
         missed += [f"{Path(checkout, tag.path)}:{tag.line}: {tag.kind} {tag.name}" for tag in misses]
         all_met &= met
