@@ -193,7 +193,7 @@ const app = express();
 const table = [{ path: "/books", router: require("./books") }];
 table.forEach((each) => { app.use("/v1" + each.path, each.router); });
 app.use(express.Router().use("/v2", require("./books")));
-app.get("view engine");
+app.get("view engine"); const guards = []; app.use(guards);
 app.get("/ping/:n?", (request, response) => {});
 """,
     "server/books.js": """\
@@ -319,10 +319,12 @@ Rails.application.routes.draw do
       resource :caption, only: :show
     end
   end
+  resource :search, only: :show
 end
 """,
     "app/controllers/photos_controller.rb": "class PhotosController\n  def index\n  end\nend\n",
     "app/controllers/admin/photos_controller.rb": "class Admin::PhotosController\n  def rotate\n  end\nend\n",
+    "app/controllers/searches_controller.rb": "class SearchesController\n  def show\n  end\nend\n",
     "app/helpers/photos_helper.rb": "module PhotosHelper\n  def thumbnail(photo)\n  end\nend\n",
     "app/views/photos/index.html.erb": """\
 <%= link_to thumbnail(photo), +thumbnail
@@ -386,6 +388,7 @@ PATCH /admin/photos/:id  Admin.PhotosController
 PUT /admin/photos/:id  Admin.PhotosController
 POST /admin/photos/:id/rotate  Admin.PhotosController.rotate
 GET /admin/photos/:photo_id/caption
+GET /search  SearchesController.show
 GET /top(/:page)  PhotosController.index""",
 }
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from acdc_mcp.facts.model import HOLE, NONE, Kind, Op
@@ -52,8 +53,7 @@ class Clients(Framework):
         else:
             helpers = [each for each in file.header.references if each.endswith(("_path", "_url"))]
             for call in filter(_name_in, self.calls(file, *_NAMERS, *helpers)):
-                requests = [each for each in self._requests(file) if _made_by(each.argument) == call]
-                name = _name_in(call)
+                requests, name = self._requests_by_maker(file).get(call, []), _name_in(call)
                 yield from (_link(kind, f"{each.method} {name}", each.argument, True) for each in requests)
                 if not requests:
                     yield _link(kind, f"{'GET' if call.method == 'redirect' else ANY} {name}", call, True)
@@ -63,6 +63,13 @@ class Clients(Framework):
         return self._requests_in(self.node(file), 0, len(file.text), 0)
 
     @memoized
+    def _requests_by_maker(self, file: File) -> dict[Node, list[_Request]]:
+        found: dict[Node, list[_Request]] = {}
+        for each in self._requests(file):
+            found.setdefault(_made_by(each.argument), []).append(each)
+        return found
+
+    @memoized
     def _likely_calls(self, file: File) -> list[int]:
         """Finds the calls, decorators aside, that are named as a client's are or that are given a literal path."""
         exprs, found = file.facts.exprs, []
@@ -70,8 +77,8 @@ class Clients(Framework):
         for number, call in enumerate(exprs):
             if call.op is Op.CALL and call.args and call.start != NONE and call.of not in decorators:
                 name = callee_of(file.facts, call).name
-                has_path = any(exprs[it].op is Op.STRING and _URL.fullmatch(exprs[it].name) for it in call.args[:3])
-                if has_path or _is_named_to_send(name) or _LIKE_A_SENDER.search(name):
+                strings = (exprs[each].name for each in call.args[:3] if exprs[each].op is Op.STRING)
+                if _may_send(name) or any(map(_URL.fullmatch, strings)):
                     found.append(number)
         return found
 
@@ -110,6 +117,11 @@ def _is_named_to_send(name: str) -> bool:
     return bool(_VERB.fullmatch(name) or _SENDER.fullmatch(name))
 
 
+@lru_cache(maxsize=4096)
+def _may_send(name: str) -> bool:
+    return _is_named_to_send(name) or bool(_LIKE_A_SENDER.search(name))
+
+
 def _records(call: Node) -> list[Node]:
     """Gives what can hold a call's options: the call itself, and the records among its arguments."""
     return [call, *(each.value for each in call.arguments if each.value.op is Op.RECORD)]
@@ -118,16 +130,20 @@ def _records(call: Node) -> list[Node]:
 def _url_of(call: Node, is_in_wrapper: bool) -> Node | None:
     """Finds the argument that is a URL. The surer it is that the call is a client's, the less it must look like one."""
     is_named = _is_named_to_send(call.method)
-    if is_named and any(it.binding.kind is Kind.FUNCTION for each in call.arguments[1:][-1:] for it in each.symbols):
-        return None  # it adds a route, or a mock of one
-    candidates = [*filter(None, (each.option("url", "path", "uri") for each in _records(call))), *call.arguments[:3]]
-    found = [each for each in candidates if _URL.fullmatch(each.text) or (is_named and _name_in(_made_by(each)))]
-    has_client = is_named and any(map(_CLIENT.fullmatch, (call.receiver.name, call.receiver.value.method)))
-    if has_client or (is_named and is_in_wrapper):
-        found += (each for each in candidates if not each.http_method)
-    elif is_named or call.inside.substitution:
-        found += (each for each in candidates if _RELATIVE.fullmatch(each.text))
-    return found[0] if found else None
+    options = filter(None, (each.option("url", "path", "uri") for each in _records(call)))
+    values = {each: each.value for each in (*options, *call.arguments[:3])}
+    texts = {each: value.text for each, value in values.items()}
+    found = [it for it in values if _URL.fullmatch(texts[it]) or (is_named and _name_in(_made_by(values[it])))]
+    if not found and is_named and (is_in_wrapper or _is_client(call.receiver)):
+        found = [each for each in values if not each.http_method]
+    elif not found:
+        found = [each for each in values if _RELATIVE.fullmatch(texts[each]) and (is_named or call.inside.substitution)]
+    handlers = (it for each in call.arguments[1:][-1:] for it in each.symbols if it.binding.kind is Kind.FUNCTION)
+    return found[0] if found and not (is_named and any(handlers)) else None  # with a handler it adds a route, or a mock
+
+
+def _is_client(receiver: Node) -> bool:
+    return bool(_CLIENT.fullmatch(receiver.name) or _CLIENT.fullmatch(receiver.value.method))
 
 
 def _made_by(url: Node) -> Node:

@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from acdc_mcp.facts.model import HOLE, NONE, UNKNOWN, Expr, Kind, Op, Use
 from acdc_mcp.frameworks.links import Link, LinkKind
+from acdc_mcp.semantics.arguments import callee_of
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolver, Resolvers
 from acdc_mcp.semantics.values import Object, Symbol, TypeVariable, Value, Values, declared_in, is_own, union
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
+_CALLS, _REFERENCES = frozenset({Op.CALL, Op.NEW, Op.DECORATOR}), frozenset({Op.NAME, Op.MEMBER, Op.DEFINED})
 _DEEPEST = 8
 _URL_MAKERS = ("URL", "Request", "URI", "create", "encodeURI")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%[sdvq]")
@@ -116,22 +118,18 @@ class Node(Struct, frozen=True):
 
     @property
     def is_call(self) -> bool:
-        return self.op in (Op.CALL, Op.NEW, Op.DECORATOR)
-
-    @property
-    def _callee(self) -> "Node":
-        return self.of.of if self.of.op is Op.INDEX else self.of
+        return self.op in _CALLS
 
     @property
     def method(self) -> str:
         """The last name of what a call calls."""
-        return self._callee.name if self.is_call else ""
+        return callee_of(self.file.facts, self.expr).name if self.op in _CALLS else ""
 
     @property
     def receiver(self) -> "Node":
         """The `a` of the call `a.b()`."""
-        callee = self._callee
-        return callee.of if self.is_call and callee.op is Op.MEMBER else self.beside(NONE)
+        callee = callee_of(self.file.facts, self.expr)
+        return self.beside(callee.of if self.is_call and callee.op is Op.MEMBER else NONE)
 
     @property
     def imported_as(self) -> list[str]:
@@ -173,7 +171,7 @@ class Node(Struct, frozen=True):
     @property
     def symbols(self) -> list[Symbol]:
         """The definitions that a reference means, through imports, or the function that is written here."""
-        if self.op not in (Op.NAME, Op.MEMBER, Op.DEFINED):
+        if self.op not in _REFERENCES:
             return []
         return [each.symbol for each in self.resolver.names.definitions(self.file, self.number, Use.READ)]
 
@@ -277,9 +275,8 @@ class Node(Struct, frozen=True):
             for row in facts.bindings[function].parameters[:1]:
                 loop = self.beside(facts.bindings[row].value).of
                 if loop.method == "forEach" and loop.receiver.value.op is Op.LIST:
-                    return [
-                        replace(self, substitution=((Symbol(self.file, row), each),)) for each in loop.receiver.items
-                    ]
+                    parameter = Symbol(self.file, row)
+                    return [replace(self, substitution=((parameter, each),)) for each in loop.receiver.items]
         return [self]
 
 
@@ -290,4 +287,11 @@ def items_in(values: Values) -> Values:
 
 def singular_of(plural: str) -> str:
     """Follows the regular rules of English, as frameworks do when they derive a name."""
-    return re.sub(r"(?:(?<=ss|ch|sh)|(?<=x))es$|(?<!s)s$", "", re.sub("ies$", "y", plural))
+    return re.sub(r"(?:(?<=ss|ch|sh)|(?<=x)|(?<=status))es$|(?<!s)s$", "", re.sub("ies$", "y", plural))
+
+
+def plural_of(word: str) -> str:
+    """A word that is a plural already stays as it is."""
+    if word.endswith(("ss", "ch", "sh", "x", "status")):
+        return f"{word}es"
+    return re.sub(r"(?<![aeiou])y$", "ie", word).removesuffix("s") + "s"

@@ -223,8 +223,9 @@ class Express(Routers):
 
     def mounts(self, call: Node) -> Iterator[Entry]:
         first = call.argument(0)
-        has_path = first.items[0].text != HOLE or re.search(r"(?i)prefix|path|url|base", first.name)
-        prefixes = [each.text for each in first.items] if has_path else [""]
+        prefixes = [each.text for each in first.items]
+        if prefixes[:1] in ([], [HOLE]) and not re.search(r"(?i)prefix|path|url|base", first.name):
+            prefixes = [""]  # it is a router, or middleware
         for prefix in prefixes:
             yield from (Entry(None, paths.declared(prefix), call.at, child=it) for it in self.made(*call.arguments))
 
@@ -247,8 +248,9 @@ class GoRouters(Routers):
     def mounts(self, call: Node) -> Iterator[Entry]:
         """chi takes the prefix off a mounted router's requests. net/http does so only through `StripPrefix`."""
         wrapper = call.argument(-1).value
-        while wrapper.is_call and wrapper.method != "StripPrefix":
-            wrapper = wrapper.argument(-1).value
+        for _ in range(_DEEPEST):
+            if wrapper.is_call and wrapper.method != "StripPrefix":
+                wrapper = wrapper.argument(-1).value
         prefix = (call if call.method == "Mount" else wrapper).argument(0).text
         return (Entry(None, paths.declared(prefix), call.at, child=each) for each in self.made(call.argument(-1)))
 

@@ -32,7 +32,8 @@ class RailsCallbacks(Framework):
             for each in given:
                 if each.expr.form is Form.SYMBOL:
                     yield from self._method(own, each.name, each, each.at + 1)
-        for call in self.calls(file, *names):
+        has_mailer = any(each.endswith("Mailer") for each in names)
+        for call in self.calls(file, *(each for each in names if has_mailer or _PERFORMING.fullmatch(each))):
             named = call.receiver.receiver if call.receiver.method in ("set", "with") else call.receiver
             is_job = _PERFORMING.fullmatch(call.method)
             if is_job or named.name.endswith("Mailer"):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from acdc_mcp.facts.model import Kind, Op
 from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.http import ANY, Entry, Routing
-from acdc_mcp.frameworks.reading import VERBS, Node, singular_of
+from acdc_mcp.frameworks.reading import VERBS, Node, plural_of, singular_of
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File, join
 from acdc_mcp.semantics.values import symbols_in
@@ -124,9 +124,9 @@ def _entered(scope: _Scope, call: Node, name: str) -> _Scope:
         return _Scope(path, module, _name(scope.name, option("as", own)), controller, scope.inner)
     many, key = option("as", name), option("param", "id")
     if call.method == "resource":
-        plural = re.sub(r"(?<![aeiou])y$", "ie", name).removesuffix("s") + "s"
+        controller = option("controller", plural_of(name))
         inner = dict.fromkeys(("collection", "member"), (path, _name(scope.name, many)))
-        return _Scope(path, module, _name(scope.name, many), option("controller", plural), inner, names_first=True)
+        return _Scope(path, module, _name(scope.name, many), controller, inner, names_first=True)
     one = singular_of(many)
     inner = {"collection": (path, _name(scope.name, many)), "member": (f"{path}/:{key}", _name(scope.name, one))}
     return _Scope(f"{path}/:{one}_{key}", module, _name(scope.name, one), option("controller", name), inner)

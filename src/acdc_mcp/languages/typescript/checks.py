@@ -10,6 +10,7 @@ from acdc_mcp.languages.shared.dynamic import DynamicChecks
 from acdc_mcp.languages.typescript.reader import INDEXED
 from acdc_mcp.languages.typescript.rules import ELEMENT_KEYS, IS_MODULE, TypeScriptRules
 from acdc_mcp.languages.typescript.shapes import PRIMITIVES, UNKNOWN_SHAPE, Shape, Shapes
+from acdc_mcp.search.exact.matcher import compile_re2
 from acdc_mcp.semantics.checks import Assignment, Expression, Keys, declared_type, header
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import BUILT_IN, File
@@ -74,17 +75,17 @@ class TypeScriptChecks(DynamicChecks):
 
     def lacks_name(self, file: File, expr: Expr) -> Certainty:
         """A package that is not installed may declare a global, and a script may have one from any other."""
-        name = expr.name
+        name, spelled = expr.name, re.escape(expr.name.encode())
         if name in _platform_names():
             return Certainty.UNKNOWN
         if not IS_MODULE.search(file.text) or file.traits.is_markup or ".d." in file.name or expr.use is Use.WRITE:
             return Certainty.HINT
-        if re.search(rb"(?:typeof|global[s ,\w]*?) %s\b" % re.escape(name.encode()), file.text):
+        if re.search(rb"(?:typeof|global[s ,\w]*?) %s\b" % spelled, file.text):
             return Certainty.HINT
-        made_global = re.compile(rb"declare global|\b(?:global|globalThis|window)\.%s\b" % re.escape(name.encode()))
+        on_global = compile_re2(rb"declare global|\b(?:global|globalThis|window)\.%s\b" % spelled, spans_lines=True)
         for each in self.project.holding(name):
             is_script = each.has_facts and ".d." in each.name and not IS_MODULE.search(each.text)
-            if is_script or made_global.search(each.text):
+            if is_script or on_global.search(each.text):
                 return Certainty.HINT
         missing = self.rules.modules.not_installed(file)
         if any(re.search("nuxt|auto-import|nitro|wxt", each) for each in missing):
