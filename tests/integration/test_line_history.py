@@ -135,3 +135,19 @@ def test_random_lines_agree_with_git(upstream, cache):
             assert {
                 line: each["commit"] for each in found for a, b in each["blamed_lines"] for line in range(a, b + 1)
             } == {line: row[:40] for line, row in enumerate(blame, first)}
+
+
+def test_first_tags_are_right_where_the_walk_stops_at_older_releases(upstream, cache, monkeypatch):
+    """The clock of the machine that made v3 was a week slow."""
+    ids = []
+    for date, tag in (("2019-01-01", "v1"), ("2021-01-01", ""), ("2021-06-01", "v2"), ("2023-01-08", "")):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{date}T00:00:00Z")
+        ids.append(upstream.commit({"a.txt": date}))
+        if tag:
+            upstream.git("tag", tag)
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2023-01-01T00:00:00Z")
+    upstream.git("tag", "v3", upstream.commit({"b.txt": "slow"}))
+    server = cache.serve(workspace=upstream.path)
+    for offset, (commit, tag) in enumerate(zip(reversed(ids), ("v3", "v2", "v2", "v1"), strict=True)):
+        reply = server.call("search_history", path="a.txt", limit=1, offset=offset)
+        assert re.findall(r"^(\w{12}) .*\(first in (\w+)\)$", reply.text, re.MULTILINE) == [(commit[:12], tag)]

@@ -83,9 +83,13 @@ class Objects(Record):
         distinct = list(set(ids))
         return {each for each, kind in zip(distinct, self.kinds(distinct), strict=True) if kind == "missing"}
 
+    @property
+    def may_lack_blobs(self) -> bool:
+        return bool(self.fetch or self.why_incomplete)
+
     def require(self, blobs: Collection[str]) -> bool:
         """Fetches the missing blobs in one batch. Returns False, and leaves a note, if some are still missing."""
-        if not (self.fetch or self.why_incomplete) or not (missing := self.missing(blobs)):
+        if not self.may_lack_blobs or not (missing := self.missing(blobs)):
             return True
         if self.why_incomplete:
             self.budget.omit(self.why_incomplete)

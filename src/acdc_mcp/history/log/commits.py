@@ -18,7 +18,8 @@ from acdc_mcp.search.filters import path_items
 
 _FORMAT = "--format=%x01%H%x00%P%x00%aI%x00%an%x00%s%x00%b"
 _OPTIONS = ("-z", _FORMAT, "--encoding=UTF-8", "--no-abbrev", "--no-mailmap")
-_MOST_BLOBS_A_BATCH = 2000
+_BLOBS_A_FETCH, _BLOBS_A_READ = 2000, 32
+"""A fetch is slow to start, so it takes many. Else a small batch lets a search end as soon as it has enough."""
 _SECONDS_A_BATCH = 2
 _NO_BLOB = ("000000", "160000")
 """The modes of a file that is not there, and of a submodule."""
@@ -107,7 +108,7 @@ def _item_pathspecs(objects: Objects, item: str) -> list[bytes]:
 def walk(
     objects: Objects, commit: str, specs: Sequence[bytes], options: Sequence[str | bytes] = (), *, edits: bool = False
 ) -> Generator[LogEntry]:
-    """The commits as `git log` gives them. This reads no blob."""
+    """The commits as `git log` gives them. This reads no blob, unless an option needs them."""
     specs = specs or _whole_project(objects)
     raw = ("--raw", "-c", "--no-renames") if edits else ()
     with closing(read_log(objects, *raw, *options, commit, "--", *specs)) as entries:
@@ -157,14 +158,14 @@ def edits_of(objects: Objects, commit: str) -> list[FileEdit]:
 
 def with_blobs(objects: Objects, entries: Iterable[LogEntry]) -> Iterator[list[LogEntry]]:
     """The commits in batches whose blobs are here. It stops at the first commit whose blobs cannot be had."""
-    remaining = iter(entries)
+    remaining, most = iter(entries), _BLOBS_A_FETCH if objects.may_lack_blobs else _BLOBS_A_READ
     for first in remaining:
         batch, started = [first], time.monotonic()
         blobs = set(blobs_of([first]))
         for entry in remaining:
             batch.append(entry)
             blobs.update(blobs_of([entry]))
-            if len(blobs) >= _MOST_BLOBS_A_BATCH or time.monotonic() - started > _SECONDS_A_BATCH:
+            if len(blobs) >= most or time.monotonic() - started > _SECONDS_A_BATCH:
                 break
         missing = set() if objects.require(blobs) else objects.missing(blobs)
         whole = list(takewhile(lambda entry: missing.isdisjoint(blobs_of([entry])), batch))  # noqa: B023
@@ -182,14 +183,21 @@ def blobs_of(entries: Iterable[LogEntry]) -> list[str]:
 
 
 def changing_text(
-    objects: Objects, commit: str, specs: Sequence[bytes], options: Sequence[str | bytes], text: str
+    objects: Objects, commit: str, specs: Sequence[bytes], options: Sequence[str | bytes], text: str, most: int = -1
 ) -> Generator[LogEntry]:
-    """The commits that changed how often the text occurs in a file, as `git log -S` finds them."""
-    specs = specs or _whole_project(objects)
-    pickaxe = (b"--no-walk=unsorted", b"--stdin", b"--raw", b"-M", b"-S" + text.encode(), b"--", *specs)
-    with closing(walk(objects, commit, specs, [*options, "--no-merges"], edits=True)) as entries:
+    """The commits that changed how often the text occurs in a file, as `git log -S` finds them.
+
+    Git need not look beyond the first `most`.
+    """
+    specs, options = specs or _whole_project(objects), [*options, "--no-merges"]
+    pickaxe = (b"--raw", b"-M", b"-S" + text.encode())
+    if not objects.may_lack_blobs:
+        yield from walk(objects, commit, specs, [*options, *pickaxe, f"--max-count={most}"], edits=True)
+        return
+    with closing(walk(objects, commit, specs, options, edits=True)) as entries:
         for batch in with_blobs(objects, entries):
-            yield from read_log(objects, *pickaxe, request=[entry.id for entry in batch])
+            ids = [entry.id for entry in batch]
+            yield from read_log(objects, "--no-walk=unsorted", "--stdin", *pickaxe, "--", *specs, request=ids)
 
 
 def with_text_effects(objects: Objects, entries: Sequence[LogEntry], text: str, most: int) -> list[LogEntry]:

@@ -5,6 +5,9 @@ from collections.abc import Collection, Sequence
 from acdc_mcp.history.objects import Objects
 from acdc_mcp.history.refs import Ref, newest_first
 
+_CLOCK_SKEW = 30 * 24 * 3600
+"""How much older than its ancestor a tagged commit may claim to be. `git describe --contains` allows one day."""
+
 
 def first_tags(objects: Objects, refs: Sequence[Ref], project: str, commits: Collection[str]) -> dict[str, str]:
     """Of the tags that hold a commit, the one on the oldest commit. A commit that no tag holds is left out.
@@ -18,7 +21,7 @@ def first_tags(objects: Objects, refs: Sequence[Ref], project: str, commits: Col
     frontier: dict[bytes, tuple[int, str]] = {}
     if not names or not waiting:
         return found
-    tips = [*map(bytes.decode, names), *commits]
+    tips = _tips(objects, [*map(bytes.decode, names), *commits], commits)
     with objects.stream("rev-list", "--date-order", "--parents", "--ignore-missing", "--stdin", request=tips) as lines:
         for place, line in enumerate(lines):
             commit, *parents = line.split()
@@ -35,6 +38,14 @@ def first_tags(objects: Objects, refs: Sequence[Ref], project: str, commits: Col
                 if not waiting:
                     break
     return found
+
+
+def _tips(objects: Objects, tips: Sequence[str], wanted: Collection[str]) -> list[str]:
+    """Negates the tags that are too old to hold a wanted commit, or git would read all of history before it began."""
+    words = objects.run("rev-list", "--no-walk", "--timestamp", "--ignore-missing", "--stdin", request=tips).split()
+    times = {commit.decode(): int(time) for time, commit in zip(words[::2], words[1::2], strict=True)}
+    cutoff = min(times.get(each, 0) for each in wanted) - _CLOCK_SKEW
+    return [commit if time >= cutoff else f"^{commit}" for commit, time in times.items()]
 
 
 def _names_by_commit(tags: Sequence[Ref], project: str) -> dict[bytes, str]:

@@ -92,7 +92,7 @@ def _commits(
     if question.lines:
         yield from _passing(objects, _of_lines(objects, start, workspace, question), options)
         return
-    specs = commits.pathspecs(objects, start.commit, question.path)
+    specs, most = commits.pathspecs(objects, start.commit, question.path), question.offset + question.limit + 1
     if symbol := question.symbol:
         history = SymbolHistory(objects, symbol.name, symbol.find)
         if not (paths := symbol.defining_paths() or history.last_paths(start.commit, specs)):
@@ -102,9 +102,9 @@ def _commits(
             )
         yield from _passing(objects, history.commits(start.commit, paths, since), options)
     elif question.text:
-        yield from commits.changing_text(objects, start.commit, specs, options, question.text)
+        yield from commits.changing_text(objects, start.commit, specs, options, question.text, most)
     else:
-        last, most = None, question.offset + question.limit + 1
+        last = None
         for last in commits.walk(objects, start.commit, specs, [*options, f"-{most}"]):
             yield last
         if last and len(specs) == 1 and (earlier := commits.earlier_path(objects, last, question.path.strip())):
