@@ -30,7 +30,6 @@ class WorkspaceTimeline(Timeline):
         """Set this to have `compare_with_disk` take what a commit would hold now for the newer state."""
         self.unlike_disk: dict[str, Document | None] = {}
         """After such a comparison, the files that the commit would hold otherwise. None is one that it would lack."""
-        self._prefix = b"" if inside == "." else os.fsencode(f"{inside}/")
         self._listing = parse_refs(checkout.list_refs())
 
     def refs(self, *, afresh: bool = False) -> list[Ref]:
@@ -94,7 +93,7 @@ class WorkspaceTimeline(Timeline):
                 "Run `git backfill` or `git fetch --refetch --no-filter` there, or add its URL to --git-repos-urls."
             )
         folders = [folder / "objects", *self._call.lent_objects]
-        return Objects(blank, folders, self.budget, folder / "shallow", self._prefix, why_incomplete=partial)
+        return Objects(blank, folders, self.budget, folder / "shallow", self.checkout.prefix, why_incomplete=partial)
 
     def _commits_starting(self, digits: str) -> list[str]:
         return self._objects().commits_starting(digits)
