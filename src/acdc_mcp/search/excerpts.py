@@ -83,7 +83,7 @@ def with_excerpts(hits: Sequence[Hit], found: Sequence[Iterator[Excerpt]], page:
     taken: list[list[Excerpt]] = [[] for _ in hits]
     numbers_taken: list[set[int]] = [set() for _ in hits]
     more_from: dict[int, int | None] = {}
-    room = page.text_bytes
+    room = page.text_bytes - sum(len(f"## {hit.repo}: {hit.path}\n\n") for hit in hits)
     while len(more_from) < len(hits):
         for place in range(len(hits)):
             if place in more_from:
@@ -93,6 +93,7 @@ def with_excerpts(hits: Sequence[Hit], found: Sequence[Iterator[Excerpt]], page:
                 more_from[place] = next((line.number for line in excerpt or () if line.match), None)
                 continue
             taken[place].append(excerpt)
+            room -= len("--\n")
             for line in excerpt:
                 if line.number not in numbers_taken[place]:
                     numbers_taken[place].add(line.number)
