@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
-from msgspec.structs import replace
-
-from acdc_mcp.facts.model import NONE, Expr, Flag, Kind, Op
+from acdc_mcp.facts.model import NONE, Expr, Flag, Kind
 from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.reading import Node, singular_of
 from acdc_mcp.semantics.plugins import Effect
@@ -18,8 +17,8 @@ _CONSTRUCTORS = ("NoArgsConstructor", "RequiredArgsConstructor", "AllArgsConstru
 _OPENING = ("FieldDefaults", "FieldNameConstants", "UtilityClass", "StandardException", "ExtensionMethod", "WithBy")
 """The annotations that write or change members in ways that are not followed here."""
 _LOGGERS = {"Log", "Log4j", "Log4j2", "Slf4j", "XSlf4j", "CommonsLog", "JBossLog", "Flogger", "CustomLog"}
-_ACCESS = {"PRIVATE": Flag.PRIVATE, "PACKAGE": Flag.PACKAGE, "MODULE": Flag.PACKAGE, "PROTECTED": Flag.PROTECTED}
-_STATIC = Flag.PUBLIC | Flag.STATIC
+_ACCESS = {"NONE": 0, "MODULE": Flag.PACKAGE} | {each: Flag[each] for each in ("PRIVATE", "PACKAGE", "PROTECTED")}
+_STATIC, _PRIVATE_STATIC = Flag.PUBLIC | Flag.STATIC, Flag.PRIVATE | Flag.STATIC
 _Annotations = dict[str, Node]
 
 
@@ -51,7 +50,7 @@ class Lombok(Framework):
             if annotation.option("toBuilder"):
                 names.append("toBuilder")
             for name, flags in zip(names, (_STATIC, Flag.PUBLIC), strict=False):
-                written.append(_member(class_, cause, name, flags=flags, result=(Object(builder),)))
+                written.append(_member(class_, cause, name, flags, result=(Object(builder),)))
             if isinstance(builder, Generated):
                 written.append(builder)
         if class_.container:
@@ -60,7 +59,7 @@ class Lombok(Framework):
                     written += self._of_builder(cause, annotation)
         if not _LOGGERS.isdisjoint(on_class):
             name, logger = self._configured(class_.file, "log.fieldName") or "log", Foreign("lombok.Logger", 0)
-            written.append(_member(class_, class_, name, (), Flag.PRIVATE | Flag.STATIC, (logger,), Kind.VARIABLE))
+            written.append(_member(class_, class_, name, _PRIVATE_STATIC, result=(logger,), kind=Kind.VARIABLE))
         for each in written:
             same = (it.binding for it in declared if it.binding.name == each.name and it.binding.kind is each.kind)
             if all(len(it.parameters) != len(each.parameters) for it in same):  # Lombok leaves what is spelled out
@@ -113,8 +112,8 @@ class Lombok(Framework):
         for causes, method, parameters, result in accessors:
             cause = next((given[each] for each in causes if each in given), None)
             if cause and (access := _access(cause)):
-                member = _member(class_, field, method, parameters, access | binding.flags & Flag.STATIC, result)
-                yield member if parameters else replace(member, type=binding.type)
+                flags, type_ = access | binding.flags & Flag.STATIC, NONE if parameters else binding.type
+                yield _member(class_, field, method, flags, parameters=parameters, type=type_, result=result)
 
     def _constructors(self, class_: Symbol, fields: list[Symbol], on_class: _Annotations) -> Iterator[Generated]:
         every, required = [], []
@@ -133,9 +132,9 @@ class Lombok(Framework):
         for cause in (each for each in taken if each in on_class):
             parameters = tuple(taken[cause])
             if factory := on_class[cause].option("staticName", "staticConstructor").text:
-                yield _member(class_, class_, factory, parameters, _STATIC, (_instance(class_),))
+                yield _member(class_, class_, factory, _STATIC, parameters=parameters, result=(_instance(class_),))
             elif access := _access(on_class[cause]):
-                yield _member(class_, class_, class_.binding.name, parameters, access)
+                yield _member(class_, class_, class_.binding.name, access, parameters=parameters)
 
     def _builders(self, class_: Symbol) -> Iterator[tuple[Symbol, Node, Symbol]]:
         """Gives the class, constructor or method that has `@Builder`, the annotation, and the class of the builder.
@@ -167,7 +166,7 @@ class Lombok(Framework):
                 yield _member(owner, field, f"clear{name[0].upper()}{name[1:]}", result=ANYTHING)
             for each, parameters in methods.items():
                 method = f"{prefix}{each[0].upper()}{each[1:]}" if prefix else each
-                yield _member(owner, field, method, parameters, result=ANYTHING)
+                yield _member(owner, field, method, parameters=parameters, result=ANYTHING)
         is_made = cause == class_ or resolver.members.is_constructor(cause)
         result = (_instance(class_),) if is_made else resolver.types.as_written(cause)
         yield _member(class_, cause, annotation.option("buildMethodName").text or "build", result=result)
@@ -188,20 +187,8 @@ def _instance(class_: Symbol) -> Object:
 
 def _access(annotation: Node) -> int:
     """Gives the flag for the `AccessLevel` that an annotation is given, or 0 if it is to write nothing."""
-    for argument in map(annotation.beside, annotation.expr.args):
-        level = (argument.of if argument.op is Op.KEYWORD else argument).name
-        if level == "NONE" or level in _ACCESS:
-            return _ACCESS.get(level, 0)
-    return Flag.PUBLIC
+    return _ACCESS.get(annotation.argument(0, "value", "access").name, Flag.PUBLIC)
 
 
-def _member(
-    class_: Symbol,
-    cause: Symbol,
-    name: str,
-    parameters: tuple[int, ...] = (),
-    flags: int = Flag.PUBLIC,
-    result: Values = (),
-    kind: Kind = Kind.FUNCTION,
-) -> Generated:
-    return Generated(class_.file, cause.number, class_.number, name, parameters, NONE, flags, kind, result)
+def _member(class_: Symbol, cause: Symbol, name: str, flags: int = Flag.PUBLIC, **fields: Any) -> Generated:
+    return Generated(class_.file, cause.number, class_.number, name, flags=flags, **fields)

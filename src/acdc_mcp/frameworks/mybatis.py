@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from acdc_mcp.facts.model import Use
 from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named, Resolved
+from acdc_mcp.languages import extensions_of
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import Symbol, top_level
@@ -27,7 +28,7 @@ _STATEMENT = re.compile(
 
 def _mapper_files(xml: File, namespace: str) -> list[File]:
     package, _, name = namespace.rpartition(".")
-    files = (it for each in ("java", "kt") for it in xml.project.ending(f"{name}.{each}"))
+    files = (it for each in extensions_of("java", "kotlin") for it in xml.project.ending(name + each))
     return [each for each in files if each.source == xml.source and each.facts.package == package]
 
 

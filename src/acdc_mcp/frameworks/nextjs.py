@@ -36,9 +36,13 @@ class NextJs(Routing):
         match, resolver = self._match(file), self.resolvers(file)
         assert match
         path = re.sub(r"/\([^/]*\)(?=/|$)|/@[^/]*", "", match[1] or "") + (match[3] or "").removesuffix("/index")
-        exports = {"default": ANY if path.startswith("/api") and match[3] else "GET"}
-        for name, method in ({it: it for it in BY_VERB.values()} if match[2] == "route" else exports).items():
-            for each in declared_in(resolver.members.find(Module(file.path, (file,)), name, Use.READ, file))[-1:]:
-                handler = [*declared_in(resolver.names.ends([each], Use.READ)), each][0].symbol
-                at = each.symbol.binding.at if each.symbol.file is file else 0
+        if match[2] == "route":
+            methods = {each: each for each in BY_VERB.values()}
+        else:
+            methods = {"default": ANY if path.startswith("/api") and match[3] else "GET"}
+        for name, method in methods.items():
+            if exported := declared_in(resolver.members.find(Module(file.path, (file,)), name, Use.READ, file)):
+                last = exported[-1]
+                handler = (declared_in(resolver.names.ends([last], Use.READ)) or [last])[0].symbol
+                at = last.symbol.binding.at if last.symbol.file is file else 0
                 yield Entry("", paths.declared(path), at, method, handler)

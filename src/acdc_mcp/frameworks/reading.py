@@ -11,7 +11,17 @@ from acdc_mcp.frameworks.links import Link, LinkKind
 from acdc_mcp.semantics.arguments import callee_of
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolver, Resolvers
-from acdc_mcp.semantics.values import Object, Symbol, TypeVariable, Value, Values, declared_in, is_own, union
+from acdc_mcp.semantics.values import (
+    Object,
+    Symbol,
+    TypeVariable,
+    Value,
+    Values,
+    declared_in,
+    is_own,
+    symbols_around,
+    union,
+)
 
 VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _CALLS, _REFERENCES = frozenset({Op.CALL, Op.NEW, Op.DECORATOR}), frozenset({Op.NAME, Op.MEMBER, Op.DEFINED})
@@ -239,12 +249,12 @@ class Node(Struct, frozen=True):
     @property
     def inside(self) -> "Node":
         """What the own function that a call runs returns, with its parameters standing for the call's arguments."""
-        for function in self.of.value.symbols[:1]:
-            if function.binding.kind is Kind.FUNCTION and not function.file.source.is_package:
-                parameters = enumerate(Symbol(function.file, each) for each in function.binding.parameters)
-                substitution = tuple((each, self.argument(at, each.binding.name)) for at, each in parameters)
-                return Node(self.inspector, function.file, max(function.binding.value, UNKNOWN), substitution)
-        return Node(self.inspector, self.file)
+        function = next(iter(self.of.value.symbols), None)
+        if not function or function.binding.kind is not Kind.FUNCTION or function.file.source.is_package:
+            return Node(self.inspector, self.file)
+        parameters = enumerate(Symbol(function.file, each) for each in function.binding.parameters)
+        substitution = tuple((each, self.argument(at, each.binding.name)) for at, each in parameters)
+        return Node(self.inspector, function.file, max(function.binding.value, UNKNOWN), substitution)
 
     @property
     def http_method(self) -> str:
@@ -270,13 +280,12 @@ class Node(Struct, frozen=True):
 
     def unrolled(self) -> "list[Node]":
         """Gives a call that stands in `table.forEach((row) => …)` once for each row of a table that is written out."""
-        facts = self.file.facts
-        for function in facts.bindings_around(self.of.expr.scope)[:1]:
-            for row in facts.bindings[function].parameters[:1]:
-                loop = self.beside(facts.bindings[row].value).of
-                if loop.method == "forEach" and loop.receiver.value.op is Op.LIST:
-                    parameter = Symbol(self.file, row)
-                    return [replace(self, substitution=((parameter, each),)) for each in loop.receiver.items]
+        around = symbols_around(self.file, self.of.expr.scope)
+        if around and around[0].binding.parameters:
+            row = Symbol(self.file, around[0].binding.parameters[0])
+            loop = self.beside(row.binding.value).of
+            if loop.method == "forEach" and loop.receiver.value.op is Op.LIST:
+                return [replace(self, substitution=((row, each),)) for each in loop.receiver.items]
         return [self]
 
 

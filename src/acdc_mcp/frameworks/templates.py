@@ -39,9 +39,6 @@ class _Templates(LinkKind):
 class _Members(LinkKind):
     """A template's variables have no types. So of `owner.name`, only an owner named after another class says no."""
 
-    def words(self, provided: Link) -> Iterable[str]:
-        return [provided.key]
-
     def files(self, provided: Link) -> Iterable[File]:
         dialects = [each for each in _DIALECTS if provided.file.family == each.family]
         return [it for it in super().files(provided) if _dialect(it) in dialects]

@@ -54,6 +54,10 @@ def family_of(name: str) -> tuple[str, ...]:
     return tuple(each.name for each in all_languages().values() if each.family == family) if family else (name,)
 
 
+def extensions_of(*names: str) -> tuple[str, ...]:
+    return tuple(each for name in names for each in language_named(name).extensions.split())
+
+
 def _by_path(path: str) -> Language | None:
     file_name = path.rpartition("/")[2]
     _, dot, extension = file_name.rpartition(".")

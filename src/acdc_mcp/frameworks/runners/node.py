@@ -8,9 +8,10 @@ from itertools import product
 from posixpath import relpath
 
 from acdc_mcp.frameworks.runners.runner import Folder, Runner, as_arguments
+from acdc_mcp.languages import extensions_of
 from acdc_mcp.semantics.project import File, join, normalized
 
-_SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_SCRIPTS = extensions_of("javascript", "typescript", "tsx")
 _MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _RUN_PROGRAM = {"npm": ["npx"], "pnpm": ["pnpm", "exec"], "yarn": ["yarn"], "bun": ["bun", "x"]}
 _RUN_SCRIPT = {"npm": ["npm", "test", "--"], "pnpm": ["pnpm", "test"], "yarn": ["yarn", "test"]}
@@ -84,10 +85,8 @@ class Vitest(TestScript):
         start = rf"(?:\w+=\S+ |cross-env |node (?:--\S+ )+)*(?:\S*/)?{self.program}(?:\.js)?(?: run)?"
         is_simple = re.fullmatch(rf"{start}(?: (?:--config|-c) \S+| --(?!watch|ui|coverage)[\w.=/-]+)*", script)
         if is_simple and script not in (self.program, f"{self.program} run"):
-            words = [
-                *_RUN_SCRIPT.get(manager, [manager, "run", "test"]),
-                *(it for it in self.always if it not in script),
-            ]
+            missing = [each for each in self.always if each not in script]
+            words = [*_RUN_SCRIPT.get(manager, [manager, "run", "test"]), *missing]
         else:
             words = [*_RUN_PROGRAM[manager], self.program, *(each.lstrip("-") for each in self.always)]
         return words if is_all else [*words, *self.before_paths, *as_arguments(paths)]

@@ -60,9 +60,9 @@ class SpringData(Framework):
         resolver = self.resolvers(entity[0].symbol.file)
         for end in reversed([each.start() for each in re.finditer(r"(?<=\w)(?=[A-Z_]|$)", path)]):
             name = path[0].lower() + path[1:end]
-            for found in declared_in(resolver.members.inherited(entity[0], name, Use.READ))[:1]:
-                yield Link(PROPERTY, name, file, at, path[:end], found.symbol, use=Use.READ)
-                held = items_in(resolver.types.of_referents([found]))
+            if found := declared_in(resolver.members.inherited(entity[0], name, Use.READ)):
+                yield Link(PROPERTY, name, file, at, path[:end], found[0].symbol, use=Use.READ)
+                held = items_in(resolver.types.of_referents(found[:1]))
                 rest = path[end:].lstrip("_")
                 yield from self._path(held, rest, file, at + len(path) - len(rest))
                 return

@@ -95,7 +95,7 @@ class CSharpReader(CommonReader):
             return flags
         return flags | (Flag.PRIVATE if self.is_in_class() else Flag.INTERNAL)
 
-    @also("struct_declaration interface_declaration enum_declaration record_declaration record_struct_declaration")
+    @also("struct_declaration interface_declaration enum_declaration record_declaration")
     def on_class_declaration(self, node: Node) -> None:
         name, listed, primary = part(node, "name"), child(node, "base_list"), child(node, "parameter_list")
         bases = [it if it.type != "primary_constructor_base_type" else parts(it)[0] for it in parts(listed)]
@@ -182,8 +182,7 @@ class CSharpReader(CommonReader):
                 self.bind(node, Kind.VARIABLE, name="", key="value", type=type_)
             self.read_others(node, name, field(node, "type"))
 
-    @also("parenthesized_variable_designation")
-    def on_tuple_pattern(self, node: Node) -> None:
+    def on_parenthesized_variable_designation(self, node: Node) -> None:
         for each in parts(node):
             if each.type == "identifier":
                 self.bind(each, Kind.VARIABLE)

@@ -52,18 +52,17 @@ class GoChecks(Checks):
         """A package of an own module must have its folder. Any other must be standard, or of a required module."""
         if not (manifest := next(file.above("go.mod"), None)):
             return Certainty.UNKNOWN
-        module = self.rules.packages.parsed(manifest).module
-        prefixes = re.findall(r"(?m)^\s*(?:require\s+)?(\S+)\s+v\d", manifest.text.decode(errors="replace"))
-        if any(f"{expr.name}/".startswith(f"{each}/") for each in prefixes):
+        mod = self.rules.packages.parsed(manifest)
+        if any(f"{expr.name}/".startswith(f"{each.path}/") for each in mod.requires):
             is_installed = any(f"{expr.name}/".startswith(f"{it}/") for it in self.project.packages_for(file, "golang"))
             return Certainty.LIKELY if is_installed else Certainty.HINT
-        if f"{expr.name}/".startswith(f"{module}/"):
-            folder = join(manifest.folder, expr.name[len(module) :].strip("/"))
+        if f"{expr.name}/".startswith(f"{mod.module}/"):
+            folder = join(manifest.folder, expr.name[len(mod.module) :].strip("/"))
             paths = [join(folder, each) for each in ("a.go", *_GENERATED)]
             return Certainty.HINT if self.is_unseen(file.source, paths) else Certainty.CERTAIN
         if "." not in expr.name.partition("/")[0]:
             return Certainty.REGRESSION
-        lists_all = re.search(rb"(?m)^go 1\.(?:1[7-9]|[2-9]\d)", manifest.text)
+        lists_all = re.match(r"1\.(?:1[7-9]|[2-9]\d)", mod.go)
         has_workspace = any(file.above("go.work")) or self.is_unseen(file.source, ["go.work"])
         return Certainty.CERTAIN if lists_all and not has_workspace else Certainty.LIKELY
 

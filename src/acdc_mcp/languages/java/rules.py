@@ -330,8 +330,8 @@ class JavaRules(LanguageRules):
     def own_value(self, file: File, expr: Expr) -> Values:
         if expr.name == "parameter":
             for method in filter(None, map(self.signature, self.types.instance(file, expr.of))):
-                for parameter in self.calls.parameters(method.symbol)[expr.position :][:1]:
-                    return self.calls.expected(method, parameter)
+                if expr.position < len(parameters := self.calls.parameters(method.symbol)):
+                    return self.calls.expected(method, parameters[expr.position])
             return ANYTHING
         if expr.name == "result":
             methods = declared_in(self.names.referents(file, expr.of))

@@ -125,16 +125,6 @@ class PythonChecks(DynamicChecks):
         bases = ((each.file, it) for each in self.members.classes(type_) for it in each.binding.supertypes)
         return any(it.startswith("enum.") for each in bases for it in self.names.imported_as(*each))
 
-    def is_closed(self, type_: Object) -> Certainty:
-        """The metaclass of abstract classes adds no members."""
-        for each in self.members.lineage(type_):
-            if not isinstance(each, Object):
-                return Certainty.HINT
-            is_plain = len(each.symbol.binding.decorators) == 1 and b"ABCMeta" in header(each.symbol)
-            if self.calls.effect(each.symbol) is Effect.UNKNOWN and not is_plain:
-                return Certainty.HINT
-        return Certainty.CERTAIN
-
     def is_built_in_member(self, name: str) -> bool:
         return any(hasattr(each, name) for each in (str, list, dict, set, Exception))
 
