@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -21,6 +21,7 @@ from acdc_mcp.search import scoring
 from acdc_mcp.search.scoring import QueryTerm
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import UNSURE, Module, Object, declared_in
+from acdc_mcp.syntax.blanking import only_code
 
 _WORD = re.compile(r"\d+(?:\.\d+){2,}|[^\W\d]\w{2,}")
 """A name, or the number of a version."""
@@ -47,7 +48,6 @@ def add_content(evidence: Evidence, changes: ChangeSet, pairs: list[FilePair]) -
     for each in islice(changes.changed, 5 * _MOST_CLUES):
         definition = (each.old or each.target).definition
         if definition.kind != IMPORT:
-            names.add_for_definition(definition)
             uses = Signal.USES_OUTSIDE if each.is_visible else Signal.USES_INSIDE
             evidence.add(uses, evidence.holding(definition.name), definition.name)
             if definition.container and each.change != ADDED:
@@ -65,15 +65,21 @@ class _Edits:
         self.removed = [it for each in self.lines.removed for it in self.olds[each.start : each.stop]]
         self.added = [it for each in self.lines.edited for it in self.news[each.start : each.stop]]
         self.old_words, self.new_words = set(_words(self.olds)), set(_words(self.news))
+        self.keywords, self.imports = set[str](), set[int]()
+        """The words of its code that name nothing, and the new lines that import. Neither tells of a change."""
+        if file.has_facts:
+            names = _words([*(it.name for it in file.facts.exprs), *(it.name for it in file.facts.bindings)])
+            self.keywords = set(_words([only_code(file.traits.tokens, file.text).decode()])).difference(names)
+            self.imports = {file.line_at(it.at) for it in file.facts.exprs if it.use is Use.IMPORT and it.at != NONE}
+
+    def clues(self, lines: Iterable[str], known: Container[str] = ()) -> list[str]:
+        """The words of these lines that are not `known`. Those of several parts tell the most, and come first."""
+        words = (each for each in _words(lines) if each not in known and each not in self.keywords)
+        return sorted(words, key=lambda word: not is_compound(word))[:_MOST_CLUES]
 
 
 def _words(lines: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(_WORD.findall("\n".join(lines))))
-
-
-def _first(words: Iterable[str]) -> list[str]:
-    """Those of several parts tell the most."""
-    return sorted(words, key=lambda word: not is_compound(word))[:_MOST_CLUES]
 
 
 def _spelling(evidence: Evidence, text: str) -> list[File]:
@@ -86,15 +92,13 @@ def _add_words(evidence: Evidence, edits: _Edits) -> None:
     for line in list(dict.fromkeys(each.strip() for each in edits.removed))[:_MOST_CLUES]:
         if len(line) >= _SHORTEST_LINE:
             evidence.add(Signal.SAME_LINE, _spelling(evidence, line), clipped(line, 60))
-    for word in _first(each for each in _words(edits.removed) if each not in edits.new_words):
+    for word in edits.clues(edits.removed, edits.new_words):
         if is_compound(word) or word[0].isdigit():
             evidence.add(Signal.DROPPED, _spelling(evidence, word), word)
-    for word in _first(each for each in _words(edits.added) if each not in edits.old_words and not each[0].isdigit()):
+    for word in edits.clues(edits.added, edits.old_words):
         evidence.add(Signal.BROUGHT, evidence.holding(word), word)
-    for word in _first(each for each in _words(edits.added + edits.removed) if not each[0].isdigit()):
-        evidence.add(Signal.PROVIDES, evidence.holding(word, declares=True), word)
     around = (edits.olds[max(old.start - _AROUND, 0) : old.stop + _AROUND] for old, _ in edits.lines.hunks)
-    for word in _first(each for each in _words(line for lines in around for line in lines) if not each[0].isdigit()):
+    for word in edits.clues(line for lines in around for line in lines):
         evidence.add(Signal.NEARBY, evidence.holding(word), word)
 
 
@@ -124,17 +128,17 @@ def _new_items(edits: _Edits) -> Iterator[tuple[str, list[str]]]:
     if len(edits.olds) == 1:  # the file is new
         return
     for _, stretch in edits.lines.hunks:
-        for number in stretch[:_AROUND]:
+        for number in (each for each in stretch[:_AROUND] if each not in edits.imports):
             line = edits.news[number][:200]
             own = _words([line])
-            if not (fresh := [each for each in own if each not in edits.old_words]):
+            if not (fresh := [each for each in own if each not in edits.old_words and each not in edits.keywords]):
                 continue
             near = (*edits.news[max(stretch.start - 20, 0) : stretch.start][::-1], *edits.news[stretch.stop :][:20])
             alike = (each for each in near if fuzz.ratio(_shape(each[:200]), _shape(line)) >= _ALIKE)
             siblings = [others[0] for each in alike if (others := [it for it in _words([each]) if it not in own])]
             if not siblings and edits.lines.older(number):
                 siblings = [each for each in own if each not in fresh][-4:]
-            if siblings:
+            if siblings := [each for each in siblings if each not in edits.keywords]:
                 yield fresh[0], list(dict.fromkeys(siblings))[:4]
 
 
@@ -156,8 +160,7 @@ def _add_missing(evidence: Evidence, changes: ChangeSet, file: File) -> None:
             homes += [each.symbol.file for each in receivers if isinstance(each, Object)]
             evidence.add(Signal.LACKS, _lacking(homes, file, expr.name), expr.name)
         if expr.call != NONE:
-            homes = [it.symbol.file for it in declared_in(ends)[:1] if it.symbol.file.source == file.source]
-            evidence.add(Signal.CALLED, homes, expr.name)
+            homes = [it.symbol.file for it in declared_in(ends)[:1]]
             for key in _keys_given(file, expr.call):
                 evidence.add(Signal.LACKS, _lacking(homes, file, key), key)
 

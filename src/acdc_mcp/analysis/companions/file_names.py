@@ -5,9 +5,9 @@ from collections import defaultdict
 
 from acdc_mcp.analysis.changes.change_set import module_word, path_word
 from acdc_mcp.analysis.companions.evidence import Evidence, Signal
+from acdc_mcp.analysis.leftovers.spellings import folded
 from acdc_mcp.index.roles import Role
 from acdc_mcp.semantics.project import File
-from acdc_mcp.syntax import Definition
 
 _TEST_WORD = re.compile(r"^[Tt]ests?[_-]?|[_-](?:tests?|spec|e2e)$|(?:Tests?|IT|Spec)$")
 _PART = re.compile(r"[A-Z]?[a-z]{3,}")
@@ -31,22 +31,16 @@ class FileNames:
         tests = [each for each in namesakes if each.roles & Role.TEST and not file.roles & Role.TEST]
         evidence.add(Signal.TEST, tests, file.path)
         evidence.add(Signal.NAMESAKE, [each for each in namesakes if each not in tests], file.path)
-        evidence.add(Signal.NAMES_FILE, evidence.holding(*re.findall(r"\w+", module_word(file))), file.name)
         evidence.add(Signal.FOLDER, evidence.project.files_in(file.source, file.folder), file.name)
         for word in sorted(set(re.findall(r"[\w-]{3,}", edited_text))):
             evidence.add(Signal.NAMED_IN_EDIT, self._about(word), file.path)
-        for signal, text in ((Signal.PATH_WORD, file.path), (Signal.EDIT_WORD, f"{edited_text}.")):
-            for part in sorted(_parts(text)):
-                evidence.add(signal, evidence.at(self._by_part.get(part, [])), part)
-
-    def add_for_definition(self, definition: Definition) -> None:
-        for name in definition.full_name.split(".")[-2:]:
-            self._evidence.add(Signal.NAMED_FOR, self._about(name), name)
+        for part in sorted(_parts(file.path)):
+            evidence.add(Signal.PATH_WORD, evidence.at(self._by_part.get(part, [])), part)
 
 
 def _subject(stem: str) -> str:
     """`test_price_list` and `PriceListTest` are about "pricelist"."""
-    return _TEST_WORD.sub("", stem).lower().replace("_", "").replace("-", "")
+    return folded(_TEST_WORD.sub("", stem))
 
 
 def _parts(path: str) -> set[str]:

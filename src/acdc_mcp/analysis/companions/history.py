@@ -31,21 +31,17 @@ def add_history(evidence: Evidence, changes: ChangeSet, paths: Sequence[str]) ->
         for path in edited.intersection(paths):
             if counts[path] < _COMMITS_A_FILE:
                 together[path].update(edited)
+                weight = 1 / (1 + counts[path]) / len(edited) ** 0.5
                 for other in edited:
-                    _add(evidence, Signal.TOGETHER_LATELY, other, path, 1 / (1 + counts[path]) / len(edited) ** 0.5)
+                    evidence.add(Signal.TOGETHER_LATELY, evidence.at([other]), path, weight)
                 counts[path] += 1
     for path, others in together.items():
         for other, count in others.items():
             clue = f"{count} of the last {counts[path]} commits of {path}"
-            _add(evidence, Signal.TOGETHER, other, clue, (count / (counts[path] + 1)) ** 2)
+            evidence.add(Signal.TOGETHER, evidence.at([other]), clue, (count / (counts[path] + 1)) ** 2)
     for age, edited in enumerate(commits_before(changes, [], _RECENT_COMMITS)):
         for path in edited:
-            _add(evidence, Signal.BUSY, path, "", 1 / _RECENT_COMMITS)
-            _add(evidence, Signal.RECENT, path, "", 1 / (1 + age))
-
-
-def _add(evidence: Evidence, signal: Signal, path: str, clue: str, weight: float) -> None:
-    evidence.add(signal, evidence.at([path]), clue, weight)
+            evidence.add(Signal.RECENT, evidence.at([path]), "", 1 / (1 + age))
 
 
 def commits_before(changes: ChangeSet, paths: Sequence[str], most: int) -> list[set[str]]:
