@@ -205,7 +205,7 @@ def test_a_definition_is_that_of_the_pinned_version(acme, name, repo, at, define
 
 def test_callers_of_every_version_are_marked_with_their_pins(acme):
     reply = acme.ask("find_symbol", name="pay", show="callers")
-    assert "3 certain and 0 possible calls" in reply
+    assert "3 certain calls" in reply
     assert sorted(zip(headers(reply)[::2], headers(reply)[1::2], strict=True)) == [
         ("## kiosk: till.py", "(requires paylib 2.0.0)"),
         ("## legacy: old.py", "(requires paylib 0.5)"),
@@ -218,7 +218,7 @@ def test_callers_of_every_version_are_marked_with_their_pins(acme):
 
 
 def test_a_module_that_merely_matches_is_possible(acme):
-    assert "0 certain and 1 possible call" in acme.ask("find_symbol", name="rounded", show="callers")
+    assert "1 possible call" in acme.ask("find_symbol", name="rounded", show="callers")
     assert "may be defined in" in acme.ask("find_symbol", name="rounded", at="view.py:3")
 
 

@@ -225,8 +225,8 @@ def test_pages_of_a_name_with_many_callers_skip_and_repeat_none(cache, upstream)
     upstream.commit({"shared.c": "int shared(int x)\n{\n\treturn x;\n}\n", **users})
     server = cache.serve(upstream)
     first = server.call("find_symbol", name="shared", show="callers").text
-    assert first.startswith('The search did not finish. So far "shared" has 0 certain and 30 possible calls')
+    assert first.startswith('The search did not finish. So far "shared" has 30 possible calls')
     assert "were not read yet" in first
     pages = [server.call("find_symbol", name="shared", show="callers", limit=20, offset=20 * n) for n in range(13)]
     assert set().union(*map(places, pages)) == {f"{path}:3" for path in users}
-    assert "has 0 certain and 260 possible calls in 260 files" in pages[-1].text
+    assert "has 260 possible calls in 260 files" in pages[-1].text

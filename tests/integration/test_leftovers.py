@@ -270,11 +270,21 @@ def test_companions_come_from_lists_lines_and_earlier_history(upstream, cache):
     assert done.returncode == 0
 
 
+def test_no_keyword_or_import_is_a_reason_for_a_companion(upstream, cache):
+    start = "import json\nimport logging\n{}def run(items):\n    for item in items:\n        pass\n{}"
+    upstream.commit({"a.py": start.format("", ""), "b.py": start.format("", "    while items:\n        yield\n")})
+    (upstream.path / "a.py").write_text(start.format("import shlex\n", "    while items:\n        yield\n"))
+    (companion,) = json.loads(cache.cli("impact", "--json", workspace=upstream.path).stdout)["companions"]
+    assert not re.search(r"\b(?:import|def|for|while|yield|pass|not shlex)\b", str(companion["reasons"]))
+
+
 def test_the_leftovers_that_do_not_fit_are_counted_by_file(upstream, cache):
-    pages = {f"{name}.html": "{{ order.grand_total }}\n" * 300 for name in "abc"}
+    pages = {f"{name}.html": "".join(f"{{{{ order.grand_total }}}}{n}\n" for n in range(300)) for name in "abc"}
+    pages["0.html"] = "{{ it.grand_total }}\n" * 8
     upstream.commit({"order.py": "class Order:\n    def grand_total(self): ...\n", **pages})
     (upstream.path / "order.py").write_text("class Order:\n    def amount_due(self): ...\n")
     done = cache.cli("impact", "--show", "breaks", workspace=upstream.path, max_reply_size="4KB")
     shown = done.stdout.count("{{ order.grand_total }}")
+    assert "1: {{ it.grand_total }}\n(the same at 2, 3, 4, 5, 6 and 2 more)\n" in done.stdout
     assert done.stdout.endswith(f"({900 - shown} more lines, in a.html ({300 - shown}), b.html (300), c.html (300))\n")
     assert done.returncode == 0

@@ -163,7 +163,7 @@ def test_each_mention_has_its_kind(shop):
 def test_what_could_be_a_use_follows_the_code_and_the_rest_is_counted(shop):
     reply = shop.call("find_symbol", name="Order.grand_total", show="callers")
     assert reply.text.split("\n")[:2] == [
-        '"Order.grand_total" has 1 certain and 0 possible calls in 1 file, and may be used outside code: '
+        '"Order.grand_total" has 1 certain call in 1 file, and may be used outside code: '
         "1 in templates, 3 in config, 1 in strings.",
         "Note: Not shown: 1 in config, 1 in docs, 4 in comments, 1 override, 1 in other languages, "
         '1 other definition, 1 namesake (show="mentions").',
@@ -244,11 +244,11 @@ def test_several_names(shop):
         'No use of "unused_total" was found, but the name stands elsewhere. Defined at shop/models.py:12. '
         "Not shown: 1 in docs.",
         "",
-        '"Pay.pay(int, String)" has 1 certain and 0 possible uses in 1 file. Defined at Pay.java:3. '
+        '"Pay.pay(int, String)" has 1 certain use in 1 file. Defined at Pay.java:3. '
         "Not shown: 1 other definition, 1 namesake.",
         '6: pay(1, "EUR"); // +currency',
         "",
-        '"fetch" has 5 certain and 0 possible uses in 1 file. Defined at net.py:4.',
+        '"fetch" has 5 certain uses in 1 file. Defined at net.py:4.',
         *(f"{n}: {CALLS['net.py'].splitlines()[n - 1]}" for n in (11, 12, 13)),
     ]
     data = shop.json(names)

@@ -47,9 +47,9 @@ def which_definitions(subject: Subject) -> list[Note]:
     notes: list[Note] = []
     if file := next(unresolved, None):
         notes.append(f"Names are not resolved in {file.language or 'this language'}, so nothing there is certain.")
-    places = {it.identity: f"{it.definition.full_name} ({it.file.label}:{it.definition.line})" for it in targets}
+    places = {it.identity: f"{it.file.label}:{it.definition.line}" for it in targets}
     if len(places) > 1:
         named = printable(", ".join(list(places.values())[:_MOST_NAMED]))
         more = " and others" if subject.unparsed or len(places) > _MOST_NAMED else ""
-        notes.append(f"These are of {len(places)} definitions: {named}{more}. For one, qualify it or give `at`.")
+        notes.append(f"Of {len(places)} definitions. For one, give `at`: {named}{more}.")
     return notes

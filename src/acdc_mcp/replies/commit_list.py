@@ -79,10 +79,7 @@ def _bodies(commits: Sequence[LogEntry], room: int) -> list[str]:
 def _facts(entry: LogEntry, tags: Mapping[str, str]) -> dict[str, Any]:
     return {
         "commit": entry.id,
-        "date": entry.date,
-        "author": entry.author,
-        "subject": entry.subject,
-        "body": entry.body,
+        **{key: getattr(entry, key) for key in ("date", "author", "subject", "body")},
         "first_tag": tags.get(entry.id),
         "effects": list(map(_worded, entry.effects)),
         "blamed_lines": list(map(list, entry.blamed_lines)),

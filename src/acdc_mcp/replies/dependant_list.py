@@ -1,16 +1,14 @@
 """The reply of `list_repos` with `depends_on`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from acdc_mcp.library.dependencies import Dependant
 from acdc_mcp.notes import Note
 from acdc_mcp.packages.manifests import Requirement
 from acdc_mcp.printable import plural, printable, quoted
-from acdc_mcp.replies.layout import fit_notes, fitting, paging, size
-from acdc_mcp.replies.reply import Reply, page_facts
+from acdc_mcp.replies.reply import Reply, rows_reply
 
-_HEADLINE_BYTES = 400
 _MOST_ROWS = 50
 _MOST_REQUIREMENTS = 6
 _LIMIT = "Without a lock file, only the indirect requirements that come through own repositories are known."
@@ -24,22 +22,13 @@ def dependants_reply(
     notes: Sequence[Note],
     reply_size: int,
 ) -> Reply:
-    shown_notes, rows = fit_notes(notes, reply_size), []
-
-    def texts() -> Iterator[str]:
-        """Importers are counted only for the rows that fit."""
-        for each in dependants[offset : offset + _MOST_ROWS]:
-            rows.append(_data(each, importers := count_importers(each)))
-            yield _text(each, importers)
-
-    shown = fitting(texts(), reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes)))
+    counted = ((each, count_importers(each)) for each in dependants[offset : offset + _MOST_ROWS])
+    rows = ((_text(*each), _data(*each)) for each in counted)  # so importers are counted only for the rows that fit
     direct = sum(each.requirements[0].is_direct for each in dependants)
     headline = f"{quoted(name, 100)} is required by {plural(len(dependants), 'repository')}, {direct} directly"
-    headline += paging(offset, len(shown), len(dependants))
     if not dependants:
-        headline = f"No repository was found to require {quoted(name, 100)}."
-    facts = page_facts(offset, len(shown), len(dependants)) | {"repositories": rows[: len(shown)]}
-    return Reply(f"{headline} {_LIMIT}", shown_notes, body="\n".join(shown), facts=facts, is_empty=not dependants)
+        headline = f"No repository was found to require {quoted(name, 100)}"
+    return rows_reply(f"{headline}\n{_LIMIT}", "repositories", rows, offset, len(dependants), notes, reply_size)
 
 
 def _text(dependant: Dependant, importers: int) -> str:
@@ -63,11 +52,5 @@ def _data(dependant: Dependant, importers: int) -> dict[str, Any]:
 
 
 def _fields(each: Requirement) -> dict[str, Any]:
-    package = f"pkg:{each.ecosystem.name}/{each.name}"
-    return {
-        "package": package,
-        "manifest": each.manifest,
-        "range": each.range,
-        "version": each.version,
-        "direct": each.is_direct,
-    }
+    pin = {"manifest": each.manifest, "range": each.range, "version": each.version, "direct": each.is_direct}
+    return {"package": f"pkg:{each.ecosystem.name}/{each.name}", **pin}

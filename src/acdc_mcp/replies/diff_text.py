@@ -12,10 +12,9 @@ from acdc_mcp.history.diff.summaries import FileSummary
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural, printable, quoted
 from acdc_mcp.replies.change_list import HEADLINE_BYTES, block, count_of_files, file_facts, header, pair_facts, span
-from acdc_mcp.replies.layout import fit_notes, fitting, paging, size
+from acdc_mcp.replies.layout import CUT_NOTE, fit_notes, fitting, paging, size
 from acdc_mcp.replies.reply import Reply, page_facts
 
-_LINES_CUT = "… marks where a long line is cut; read_file shows more of it."
 _LONGEST_LINE = 500
 
 
@@ -39,7 +38,7 @@ def diff_reply(
     pair: Pair, changes: Sequence[Change], diff: Diff, offset: int, notes: Sequence[Note], reply_size: int
 ) -> Reply:
     reply = _page(pair, count_of_files(pair, changes), diff, offset, notes, reply_size)
-    return replace(reply, facts={**reply.facts, "total_files": len(changes)}, is_empty=not changes)
+    return replace(reply, is_empty=not changes).with_facts(total_files=len(changes))
 
 
 def _page(pair: Pair, headline: str, diff: Diff, offset: int, notes: Sequence[Note], reply_size: int) -> Reply:
@@ -55,12 +54,12 @@ def _page(pair: Pair, headline: str, diff: Diff, offset: int, notes: Sequence[No
             previous = file
             yield text
 
-    most_notes = fit_notes([*notes, _LINES_CUT], reply_size)
+    most_notes = fit_notes([*notes, CUT_NOTE], reply_size)
     room = reply_size - HEADLINE_BYTES - size(headline) - sum(map(size, most_notes))
     shown = fitting(texts(), room)
     page = rows[offset : offset + len(shown)]
     if any(len(line) > _LONGEST_LINE for _, line in page):
-        notes = [*notes, _LINES_CUT]
+        notes = [*notes, CUT_NOTE]
     total = len(rows) if diff.is_whole else len(rows) + 1  # so that the last page that was made points to the next
     if any(file.lines for file in diff.files) or len(shown) < total:
         length = plural(len(rows), "line") if diff.is_whole else f"over {len(rows)} lines"
@@ -69,9 +68,8 @@ def _page(pair: Pair, headline: str, diff: Diff, offset: int, notes: Sequence[No
         headline += "."
     files = []
     for _, group in groupby(page, key=lambda row: id(row[0])):
-        its_rows = list(group)
-        file, lines = its_rows[0][0], [line for _, line in its_rows if line]
-        files.append({**file_facts(file.summary), "generated": file.is_generated, "diff": lines})
+        (file, *_), lines = zip(*group, strict=True)
+        files.append({**file_facts(file.summary), "generated": file.is_generated, "diff": list(filter(None, lines))})
     facts = {
         **pair_facts(pair),
         **page_facts(offset, len(shown), total),

@@ -1,6 +1,6 @@
 """The replies of `list_files`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
@@ -10,12 +10,10 @@ from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.documents import Document, FileKind
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural, printable
-from acdc_mcp.replies.layout import fit_notes, fitting, paging, size
-from acdc_mcp.replies.reply import Reply, page_facts
+from acdc_mcp.replies.reply import Reply, rows_reply
 from acdc_mcp.search.files import Listed
 from acdc_mcp.search.outlining import FileOutline
 
-_HEADLINE_BYTES = 150
 _MOST_ROWS = 200
 _SKIP_REASONS = {
     FileKind.UNREADABLE: "not readable, or too large for Zoekt",
@@ -41,18 +39,11 @@ def skip_reason(document: Document) -> str:
     return _SKIP_REASONS.get(document.kind, "")
 
 
-def _page(
-    count: str, key: str, rows: Iterable[_Row], offset: int, total: int, notes: Sequence[Note], reply_size: int
-) -> Reply:
-    """`rows` start at `offset`, and `key` is their name in the facts."""
-    shown_notes, taken = fit_notes(notes, reply_size), list(islice(rows, _MOST_ROWS))
-    texts = [
-        row.text if place and row.title == taken[place - 1].title else f"## {row.title}\n{row.text}"
-        for place, row in enumerate(taken)
-    ]
-    shown = fitting(texts, reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes)))
-    facts = {**page_facts(offset, len(shown), total), key: [row.facts for row in taken[: len(shown)]]}
-    return Reply(count + paging(offset, len(shown), total), shown_notes, body="\n".join(shown), facts=facts)
+def _titled(rows: Iterable[_Row]) -> Iterator[tuple[str, dict[str, Any]]]:
+    previous = None
+    for title, text, facts in islice(rows, _MOST_ROWS):
+        yield text if title == previous else f"## {title}\n{text}", facts
+        previous = title
 
 
 def entries_reply(
@@ -80,8 +71,8 @@ def entries_reply(
         shown = f"./{entry.path}" if entry.path.startswith("#") else entry.path  # so that it cannot pass for a header
         return _Row(f"{facts['repo']}: {printable(path.strip()) or '/'}", f"{shown} ({remark})", facts)
 
-    count = plural(len(entries), "entry")
-    return _page(count, "entries", map(row, entries[offset:]), offset, len(entries), notes, reply_size)
+    rows = _titled(map(row, entries[offset:]))
+    return rows_reply(plural(len(entries), "entry"), "entries", rows, offset, len(entries), notes, reply_size)
 
 
 def skipped_reply(document: Document) -> Reply:
@@ -98,8 +89,8 @@ def outline_reply(
         rows.append(_Row(title, f"{number} {text}", {"line": number, "signature": text}))
     count = f"{plural(line_count, 'line')}, {plural(len(rows), 'definition')}"
     notes = [*notes, outline.caveat] if outline.caveat else notes
-    reply = _page(count, "definitions", rows[offset:], offset, len(rows), notes, reply_size)
-    return replace(reply, body=reply.body or f"## {title}")
+    reply = rows_reply(count, "definitions", _titled(rows[offset:]), offset, len(rows), notes, reply_size)
+    return replace(reply, body=reply.body or f"## {title}", is_empty=False)
 
 
 def _definition_row(title: str, definition: syntax.Definition, cell: int | None) -> _Row:

@@ -31,7 +31,7 @@ def repos_reply(files: int, results: Results, page: Page, notes: Sequence[Note],
     reply = search_reply(results, page, notes, reply_size - _HEADLINE_BYTES // 2)
     count = f"{'1 file matches' if files == 1 else f'{files} files match'} in {plural(results.total, 'repository')}"
     headline = count + paging(page.offset, len(reply.hits or ()), results.total)
-    return replace(reply, headline=headline, facts={**reply.facts, "total_files": files})
+    return replace(reply, headline=headline).with_facts(total_files=files)
 
 
 def _reply(results: Results, page: Page, notes: list[str], hits: list[ShownHit]) -> Reply:

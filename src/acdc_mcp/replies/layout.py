@@ -12,7 +12,7 @@ NOT_UTF8 = "This file is not UTF-8: \ufffd stands for bytes that could not be re
 _SHAPES = ((True, LINE_WIDTH), (False, LINE_WIDTH), (False, 80), (False, 40))
 """Whether context is kept, and how many characters of a line, from the most generous down."""
 _REMARK_BYTES = 26
-_CUT_NOTE = "… marks where a long line is cut; read_file shows more of it."
+CUT_NOTE = "… marks where a long line is cut; read_file shows more of it."
 _SHORTENED_NOTE = "Snippets were shortened to fit. For more, ask for fewer files, or use read_file."
 
 
@@ -134,7 +134,7 @@ class FittedHits(Record):
 
 def lay_out(hits: Sequence[Hit], room: int) -> FittedHits:
     """Gives every hit its best excerpt, and then each in turn one more, while there is room."""
-    room -= size(_CUT_NOTE) + size(_SHORTENED_NOTE) + 12
+    room -= size(CUT_NOTE) + size(_SHORTENED_NOTE) + 12
     firsts = [hit.excerpts[0] if hit.excerpts else [] for hit in hits]
     for shape in _SHAPES:
         shown, left = _place_firsts(hits, firsts, shape, room)
@@ -155,7 +155,7 @@ def lay_out(hits: Sequence[Hit], room: int) -> FittedHits:
     is_shortened = shape != _SHAPES[0] or any(each.more_from for each in shown)
     notes = [_SHORTENED_NOTE] if is_shortened else []
     if any(each.is_cut for each in shown):
-        notes.append(_CUT_NOTE)
+        notes.append(CUT_NOTE)
     return FittedHits(shown, notes)
 
 

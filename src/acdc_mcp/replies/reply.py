@@ -1,12 +1,16 @@
 """What every tool answers with: one value, with one rendering as text and one as data."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import field, replace
+from itertools import islice, tee
 from typing import Any
 
+from acdc_mcp.notes import Note
 from acdc_mcp.records import Record
-from acdc_mcp.replies.layout import ShownHit
+from acdc_mcp.replies.layout import ShownHit, fit_notes, fitting, paging, size
 from acdc_mcp.search.results import Line
+
+_PAGING_BYTES = 60
 
 
 class Reply(Record):
@@ -31,6 +35,9 @@ class Reply(Record):
     """A command's, where it is not told by `is_empty`."""
     brief: str = ""
     """The headline without its paging, for a reply that joins several."""
+
+    def with_facts(self, **facts: Any) -> "Reply":
+        return replace(self, facts={**self.facts, **facts})
 
     def text(self) -> str:
         hits = ("\n" if self.is_compact else "\n\n").join(hit.text() for hit in self.hits or ())
@@ -60,3 +67,17 @@ def _line_data(line: Line) -> dict[str, Any]:
 
 def page_facts(offset: int, shown: int, total: int) -> dict[str, Any]:
     return {"total": total, "offset": offset, "next_offset": offset + shown if offset + shown < total else None}
+
+
+def rows_reply(
+    headline: str, key: str, rows: Iterable[tuple[str, Any]], offset: int, total: int, notes: Sequence[Note], room: int
+) -> Reply:
+    """Makes a page of the rows that fit. They start at `offset`, and each is a text with its data.
+
+    The data goes under `key` in the facts. The paging goes after the headline, or in place of a newline in it.
+    """
+    (count, _, ending), shown_notes, (texts, data) = headline.partition("\n"), fit_notes(notes, room), tee(rows)
+    shown = fitting((text for text, _ in texts), room - _PAGING_BYTES - sum(map(size, [headline, *shown_notes])))
+    facts = page_facts(offset, len(shown), total) | {key: [each for _, each in islice(data, len(shown))]}
+    headline = f"{count}{paging(offset, len(shown), total)} {ending}".rstrip()
+    return Reply(headline, shown_notes, body="\n".join(shown), facts=facts, is_empty=not total)

@@ -8,12 +8,10 @@ from acdc_mcp.library.reports import Report
 from acdc_mcp.names import SourceKind
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import plural
-from acdc_mcp.replies.layout import fit_notes, fitting, paging, size
-from acdc_mcp.replies.reply import Reply, page_facts
+from acdc_mcp.replies.reply import Reply, rows_reply
 from acdc_mcp.sources.entries import State
 
 ONLY_COMMITS = "Only commits are indexed: a local repository's uncommitted edits are not, unless it is a --workspace."
-_HEADLINE_BYTES = 250
 _LONG_FROM = 30
 _MOST_ROWS = 50
 _MOST_GROUPS = 6
@@ -33,15 +31,11 @@ def repos_reply(
     summaries = [f"{_summary(rows)}. Narrow with `repo`."] if is_long else []
     if packages:
         summaries.append(f'{plural(len(packages), "installed package")}: {_summary(packages)}. repo="pkg:" lists them.')
-    shown_notes = fit_notes([*summaries, *notes], reply_size)
-    texts = (_row(each, is_brief=is_long) for each in rows[offset : offset + _MOST_ROWS])
-    shown = fitting(texts, reply_size - _HEADLINE_BYTES - sum(map(size, shown_notes)))
     kinds = Counter(each.kind for each in rows)
     headline = ", ".join(plural(kinds[kind], kind) for kind in SourceKind if kinds[kind]) or "0 repositories"
-    headline += paging(offset, len(shown), len(rows)) + (f" {ONLY_COMMITS}" if kinds[SourceKind.REPOSITORY] else "")
-    facts = page_facts(offset, len(shown), len(rows))
-    facts["repositories"] = [asdict(each) for each in rows[offset : offset + len(shown)]]
-    return Reply(headline, shown_notes, body="\n".join(shown), facts=facts)
+    headline += f"\n{ONLY_COMMITS}" if kinds[SourceKind.REPOSITORY] else ""
+    shown = ((_row(each, is_brief=is_long), asdict(each)) for each in rows[offset : offset + _MOST_ROWS])
+    return rows_reply(headline, "repositories", shown, offset, len(rows), [*summaries, *notes], reply_size)
 
 
 def _summary(reports: Sequence[Report]) -> str:
@@ -79,12 +73,9 @@ def versions_reply(
     name: str, rows: Sequence[tuple[str, str, str]], offset: int, notes: Sequence[Note], reply_size: int
 ) -> Reply:
     """Each row is a version's name, its kind and its commit, if it has one."""
-    shown_notes = fit_notes(notes, reply_size)
-    texts = (
-        f"{version}: {kind} {commit[:12]}".rstrip() for version, kind, commit in rows[offset : offset + _MOST_ROWS]
+    shown = (
+        (f"{version}: {kind} {commit[:12]}".rstrip(), {"name": version, "kind": kind, "commit": commit})
+        for version, kind, commit in rows[offset : offset + _MOST_ROWS]
     )
-    shown = fitting(texts, reply_size - _HEADLINE_BYTES - size(name) - sum(map(size, shown_notes)))
-    headline = f"{name} has {plural(len(rows), 'version')}, newest first{paging(offset, len(shown), len(rows))}"
-    facts = page_facts(offset, len(shown), len(rows))
-    facts["versions"] = [dict(zip(("name", "kind", "commit"), row, strict=True)) for row in rows[offset:][: len(shown)]]
-    return Reply(headline, shown_notes, body="\n".join(shown), facts=facts, is_empty=not rows)
+    headline = f"{name} has {plural(len(rows), 'version')}, newest first"
+    return rows_reply(headline, "versions", shown, offset, len(rows), notes, reply_size)

@@ -50,13 +50,12 @@ def definitions_reply(
         headline = f"No definition of {name} was found."
     facts = {**reply.facts, "total": found.total}
     if uses:
-        certain, possible = ({_USES[use]: it[use] for use in _USES if it[use]} for it in (uses.certain, uses.possible))
         samples = [(each.repo, each.path, each.rows[0].lines[0]) for each in uses.samples]
         facts["uses"] = {
             "files": uses.files_by_repo,
-            "counts": Counter(certain) + Counter(possible),
-            "certain": certain,
-            "possible": possible,
+            "counts": _by_use(uses.certain + uses.possible),
+            "certain": _by_use(uses.certain),
+            "possible": _by_use(uses.possible),
             "samples": [
                 {"repo": repo, "path": path, "line": line.number, "text": _sample(line), "certain": line.certain}
                 for repo, path, line in samples
@@ -75,15 +74,13 @@ def uses_reply(name: str, found: Findings, page: Page, notes: Sequence[Note], re
     if apart := _not_shown(found.others, found.mentions, found.left_out):
         remarks.append(f"Not shown: {apart}.")
     reply = _findings_reply(name, "call" if found.use else "use", found, page, notes, remarks, reply_size)
-    facts = {"others": {_USES[use]: it for use, it in found.others.items()}, "mentions": _by_kind(found.mentions)}
-    return replace(reply, facts={**reply.facts, **facts})
+    return reply.with_facts(others=_by_use(found.others), mentions=_by_kind(found.mentions))
 
 
 def mentions_reply(name: str, found: Findings, page: Page, notes: Sequence[Note], reply_size: int) -> Reply:
     remarks = [f"Not shown: {_not_shown(found.others, Mentions(), LeftOut())}."] if found.others else []
     reply = _findings_reply(name, "mention", found, page, notes, remarks, reply_size)
-    facts = {"count": len(found.mentions.lines), "mentions": _by_kind(found.mentions)}
-    return replace(reply, facts={**reply.facts, **facts})
+    return reply.with_facts(count=len(found.mentions.lines), mentions=_by_kind(found.mentions))
 
 
 def several_reply(answers: Mapping[str, tuple[Findings, Reply]], notes: Sequence[Note], reply_size: int) -> Reply:
@@ -142,12 +139,8 @@ def callees_reply(
     reply = _findings_reply(name, "callee", found, page, notes, remarks, reply_size)
     if remarks and not found.total:
         reply = replace(reply, headline=f"No callee of {quoted(name, 60)} leads to a definition here.", brief="")
-    facts = {
-        "foreign": callees.foreign,
-        "unresolved": callees.unresolved,
-        "unresolved_further": callees.unresolved_further,
-    }
-    return replace(reply, facts={**reply.facts, **facts})
+    reply = reply.with_facts(foreign=callees.foreign, unresolved=callees.unresolved)
+    return reply.with_facts(unresolved_further=callees.unresolved_further)
 
 
 def _findings_reply(
@@ -159,17 +152,10 @@ def _findings_reply(
     reply = _reply(found, page, notes, remarks, reply_size)
     after = paging(page.offset, len(reply.hits or ()), found.total + (0 if found.is_late else found.unread))
     brief = _amount(quoted(name, 60), noun, found)
-    facts = {
-        "total": found.total,
-        "files": found.files,
-        "count": found.certain + found.possible,
-        "certain": found.certain,
-        "possible": found.possible,
-        "unread_files": found.unread,
-        "left_out": asdict(found.left_out),
-    }
-    facts = {**reply.facts, **facts}
-    return replace(reply, headline=brief + after, brief=f"{brief}.", facts=facts, is_empty=not found.total)
+    reply = reply.with_facts(total=found.total, files=found.files, count=found.certain + found.possible)
+    reply = reply.with_facts(certain=found.certain, possible=found.possible)
+    reply = reply.with_facts(unread_files=found.unread, left_out=asdict(found.left_out))
+    return replace(reply, headline=brief + after, brief=f"{brief}.", is_empty=not found.total)
 
 
 def _amount(name: str, noun: str, found: Findings) -> str:
@@ -179,7 +165,9 @@ def _amount(name: str, noun: str, found: Findings) -> str:
     if noun == "mention":
         amount = f"{plural(len(lines), noun)} in {files}" + (f": {_mention_counts(lines)}" if lines else "")
     else:
-        amount = f"{found.certain} certain and {found.possible} possible {noun}s{found.condition} in {files}"
+        last = (found.possible, f"possible {noun}") if found.possible else (found.certain, f"certain {noun}")
+        first = f"{found.certain} certain and " if found.certain and found.possible else ""
+        amount = f"{first}{plural(*last)}{found.condition} in {files}"
         amount += f", and may be used outside code: {texts}" if texts else ""
     if found.unread or found.is_late:
         return f"The search did not finish. So far {name} has {amount}"
@@ -229,7 +217,11 @@ def _label(row: Row) -> str:
 
 
 def _counts(counts: Counter[Use]) -> list[str]:
-    return [plural(counts[use], noun) for use, noun in _USES.items() if counts[use]]
+    return [plural(count, noun) for noun, count in _by_use(counts).items()]
+
+
+def _by_use(counts: Counter[Use]) -> dict[str, int]:
+    return {noun: counts[use] for use, noun in _USES.items() if counts[use]}
 
 
 def _by_kind(mentions: Mentions) -> dict[str, int]:

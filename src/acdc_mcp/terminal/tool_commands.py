@@ -40,6 +40,8 @@ TOOL_COMMANDS = {
     "status": ToolCommand("list_repos", (), "Show what can be searched, with its state and disk use.", "--repo flask"),
 }
 _SETTINGS = "With no settings, it uses the git checkout that it is run in, or outside one the cache."
+_text = click.format_filename
+"""Bytes that are not UTF-8 become U+FFFD, as they do in the index."""
 
 
 def tool_command(name: str) -> click.Command | None:
@@ -74,8 +76,8 @@ def tool_command(name: str) -> click.Command | None:
         return ask(settings, asked, as_json=as_json, explain=explain, form=form)
 
     parameters: list[click.Parameter] = [
-        click.Argument([f"bare_{each}"], required=False, type=_text, metavar=_metavar(each, tool.arguments()[each]))
-        for each in wanted.positional
+        click.Argument([f"bare_{it}"], required=False, type=_text, metavar=it.upper() if must else f"[{it.upper()}]")
+        for it, must in ((each, tool.arguments()[each].is_required) for each in wanted.positional)
     ]
     parameters += (_flag(each, field) for each, field in tool.arguments().items())
     if tool.tool == "search_code":
@@ -92,15 +94,6 @@ def tool_command(name: str) -> click.Command | None:
         f"\b\nExample: acdc-mcp {name} {wanted.example}",
     ]
     return with_settings(click.Command(name, callback=run, params=parameters, help="\n\n".join(paragraphs)))
-
-
-def _text(typed: str) -> str:
-    """Bytes that are not UTF-8 become U+FFFD, as they do in the index."""
-    return click.format_filename(typed)
-
-
-def _metavar(name: str, field: Argument) -> str:
-    return name.upper() if field.is_required else f"[{name.upper()}]"
 
 
 def _flag(name: str, field: Argument) -> click.Option:

@@ -1,6 +1,5 @@
 """Possible breaks where a name cannot be followed: on a receiver of unknown type, or in text that was not parsed."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -8,6 +7,7 @@ from acdc_mcp.analysis.changes.change_set import NEW_SIGNATURE, REMOVED, RENAMED
 from acdc_mcp.analysis.checks.checker import Break, Checker
 from acdc_mcp.analysis.checks.rules import arguments, missing
 from acdc_mcp.analysis.checks.shifts import NOT_CHECKED
+from acdc_mcp.analysis.leftovers.spellings import is_compound
 from acdc_mcp.facts.model import NONE, Use
 from acdc_mcp.navigation.subject import Subject, full_name
 from acdc_mcp.navigation.uses import Limits, find_uses
@@ -17,7 +17,6 @@ from acdc_mcp.semantics.sites import Reference
 from acdc_mcp.semantics.values import UNSURE, Module, Object, Symbol, is_function
 from acdc_mcp.syntax.mentions import occurrences
 
-_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]")
 _RARE = 10
 """The most files that may hold a name which ties a line to a change by itself."""
 _MOST_HOPS = 2
@@ -85,13 +84,12 @@ class Guesses:
                 return False
         if checks.is_built_in_member(site.name):
             return False
-        is_compound = bool(_COMPOUND.search(site.name))
         # A member of a nameless object is often written to stand in for a library's.
         is_own = not old.file.roles and not (old.container and not old.container.binding.name)
-        is_rare = is_compound and is_own and len(project.holding(site.name)) <= _RARE
+        is_rare = is_compound(site.name) and is_own and len(project.holding(site.name)) <= _RARE
         if is_rare and not any(each.source.is_package for each in project.holding(site.name, declares=True)):
             return True
-        if not (is_compound or site.call) and checks.rules.is_typed(site.file):
+        if not (is_compound(site.name) or site.call) and checks.rules.is_typed(site.file):
             return False
         return self._reaches(site.file, old.file)
 
@@ -117,7 +115,7 @@ class Guesses:
         for file in (each for each in files if each.facts.unread):
             known, bound = {each.at for each in file.facts.exprs}, {each.name for each in file.facts.bindings}
             for name, (changed, *_) in self._by_name.items():
-                if changed.change == NEW_SIGNATURE or not _COMPOUND.search(name) or name in bound or not changed.old:
+                if changed.change == NEW_SIGNATURE or not is_compound(name) or name in bound or not changed.old:
                     continue
                 places = [at for at in occurrences(file.text, name) if file.facts.is_unread(at) and at not in known]
                 is_local = any(it.container and is_function(it.container) for it in changed.old.symbols)
@@ -133,7 +131,7 @@ class Guesses:
             if not old or old.file.has_facts or changes.is_late():
                 continue
             now, name = changes.now(old.file), old.definition.name
-            is_plain_variable = old.definition.kind == "variable" and not _COMPOUND.search(name)
+            is_plain_variable = old.definition.kind == "variable" and not is_compound(name)
             if is_plain_variable or (change != NEW_SIGNATURE and now and now.definitions_named(name)):
                 continue
             if change != NEW_SIGNATURE and self._is_in_another_schema(old.file, name):
@@ -144,7 +142,7 @@ class Guesses:
                 line = lines.newer(each.file.line_at(each.at))
                 if not (file and line) or each.reference != NONE or lines.is_edited(line):
                     continue
-                if file.family == old.file.family or _COMPOUND.search(name):
+                if file.family == old.file.family or is_compound(name):
                     yield _possible(file, line, reason, old.definition.full_name)
                 else:  # in another language, a plain word nearly always means something else
                     self.unlisted.add((file, line))

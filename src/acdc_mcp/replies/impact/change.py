@@ -8,13 +8,17 @@ from acdc_mcp.analysis.report import Impact
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import clipped, plural, printable
 from acdc_mcp.replies.impact.breaks import break_facts, page_of_breaks
-from acdc_mcp.replies.impact.companions import companion_facts, companion_rows
 from acdc_mcp.replies.impact.leftovers import leftover_rows
 from acdc_mcp.replies.impact.reach import dependant_hit, route_rows, test_facts, test_rows
 from acdc_mcp.replies.impact.rows import HEADLINE_BYTES, SEE_ALL, first_of, fitted
 from acdc_mcp.replies.layout import fit_notes, lay_out, size
 from acdc_mcp.replies.reply import Reply, page_facts
 from acdc_mcp.search.results import Page
+
+_MOST_COMPANIONS = 3
+_UNTOLD = (ASKED, "changed inside")
+"""The author of a change knows which bodies it edited."""
+_PLAIN_FACTS = ("asked_about", "hubs", "not_analysed", "run_on_import", "changed_files", "unread_files")
 
 
 def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note], reply_size: int) -> Reply:
@@ -25,7 +29,7 @@ def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note], r
     if not page.offset:
         left = room - sum(map(size, sections))
         sections += leftover_rows(impact.leftovers, left if impact.show == "breaks" else left * 2 // 3)
-        sections += fitted(companion_rows(impact.companions), (room - sum(map(size, sections))) * 2 // 3, SEE_ALL)
+        sections += fitted(_companion_rows(impact), (room - sum(map(size, sections))) * 2 // 3, SEE_ALL)
     if impact.show in ("all", "tests") and (impact.changed_files or not what):
         if not page.offset:
             sections += route_rows(impact.tests)
@@ -50,6 +54,13 @@ def impact_reply(what: str, impact: Impact, page: Page, notes: Sequence[Note], r
         lead="\n".join(sections).strip(),
         facts=facts | _facts(impact),
     )
+
+
+def _companion_rows(impact: Impact) -> Iterator[str]:
+    if likely := [each for each in impact.companions if each.is_likely][:_MOST_COMPANIONS]:
+        yield "\nMay belong to the change:"
+    for each in likely:
+        yield f"{printable(f'## {each.repo}: {each.path}')}\n({clipped(printable('; '.join(each.reasons)), 240)})"
 
 
 def _headline(what: str, impact: Impact) -> str:
@@ -87,22 +98,20 @@ def _remarks(impact: Impact) -> Iterator[str]:
     if impact.hubs:
         hubs = [f"{name} ({count} uses)" for name, count in impact.hubs.items()]
         yield f"Used too widely to follow further: {first_of(hubs)}."
-    if changes := [f"{each.name} ({each.change})" for each in impact.changes if each.change != ASKED]:
+    if changes := [f"{each.name} ({each.change})" for each in impact.changes if each.change not in _UNTOLD]:
         yield f"Changed and used: {first_of(changes)}."
 
 
 def _facts(impact: Impact) -> dict[str, Any]:
     return {
-        "asked_about": impact.asked_about,
+        **{key: getattr(impact, key) for key in _PLAIN_FACTS},
         "changes": [each._asdict() for each in impact.changes],
         "breaks": break_facts(impact.breaks),
         "unlisted_breaks": impact.unlisted,
         "leftovers": [each._asdict() for each in impact.leftovers],
-        "companions": companion_facts(impact.companions),
+        "companions": [
+            {"repo": it.repo, "path": it.path, "reasons": it.reasons, "likely": it.is_likely}
+            for it in impact.companions
+        ],
         **test_facts(impact.tests),
-        "hubs": impact.hubs,
-        "not_analysed": impact.not_analysed,
-        "run_on_import": impact.run_on_import,
-        "changed_files": impact.changed_files,
-        "unread_files": impact.unread_files,
     }

@@ -10,8 +10,7 @@ from acdc_mcp.replies.impact.rows import CUT_BYTES, first_of, fitted
 from acdc_mcp.replies.layout import size
 from acdc_mcp.search.results import Hit, Page
 
-_MOST_TEST_NAMES = 3
-_MOST_WIDENINGS = 3
+_MOST_TEST_NAMES = _MOST_WIDENINGS = 3
 _ALWAYS_SHOWN = 5
 """After so many of the nearest tests, the text shows only those that use the change directly."""
 
@@ -53,8 +52,9 @@ def _command_rows(tests: Tests, room: int) -> Iterator[str]:
         yield each.line if fits or each.line == each.plain else f"{each.plain}  # --json has a narrower command"
     if tests.without_command:
         yield f'No runner is known for {tests.without_command} of them. show="tests" lists all.'
-    yield from (clipped(printable(each), 250) for each in tests.widenings[:_MOST_WIDENINGS])
-    if more := len(tests.widenings[_MOST_WIDENINGS:]):
+    widenings = tests.widenings[-1:] if len(tests.paths) == tests.total else tests.widenings  # the last took the rest
+    yield from (clipped(printable(each), 250) for each in widenings[:_MOST_WIDENINGS])
+    if more := len(widenings[_MOST_WIDENINGS:]):
         yield f"It was widened for {plural(more, 'more reason')}."
 
 

@@ -1,28 +1,22 @@
 """Gives each repository its share of a page, so that the changed one does not fill it."""
 
-from collections import Counter
-from collections.abc import Sequence
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 from acdc_mcp.analysis.checks.lines import BrokenLine
 from acdc_mcp.navigation.listing import FileRows
+from acdc_mcp.replies.impact.breaks import by_file
 
 
 def in_turns(files: Sequence[FileRows]) -> list[FileRows]:
-    return [files[each] for each in _order([each.repo for each in files])]
+    """Each repository's first file, then each one's second, and so on."""
+    turns: dict[str, Iterator[int]] = defaultdict(count)
+    return sorted(files, key=lambda it: next(turns[it.repo]))
 
 
 def breaks_in_turns(breaks: Sequence[BrokenLine]) -> list[BrokenLine]:
-    """File by file. The certain ones stay first."""
-    files = [list(lines) for _, lines in groupby(breaks, lambda it: (it.repo, it.path, it.is_certain))]
-    order = _order([(each[0].repo, each[0].is_certain) for each in files])
-    return sorted((line for each in order for line in files[each]), key=lambda it: not it.is_certain)
-
-
-def _order(owners: Sequence[object]) -> list[int]:
-    """Each owner's first place, then each one's second, and so on."""
-    counts, turns = Counter[object](), []
-    for owner in owners:
-        turns.append(counts[owner])
-        counts[owner] += 1
-    return sorted(range(len(owners)), key=turns.__getitem__)
+    """The same, but the certain ones stay first."""
+    turns: dict[tuple[str, bool], Iterator[int]] = defaultdict(count)
+    files = sorted(by_file(breaks), key=lambda it: (not it[0].is_certain, next(turns[it[0].repo, it[0].is_certain])))
+    return [line for lines in files for line in lines]

@@ -13,11 +13,9 @@ def with_verdict(verdict: Verdict, reply_within: Callable[[int], Reply], reply_s
     """`reply_within` makes the rest of the reply, given the bytes that are left for it."""
     start = _why_partial(verdict)
     reply = reply_within(reply_size - size(start) if start else reply_size)
-    facts = {"finished": verdict.is_whole, "not_read": [each._asdict() for each in verdict.unread]}
-    facts |= {"not_searched": list(verdict.unsearched)}
-    return replace(
-        reply, headline=start + reply.headline, facts={**reply.facts, **facts}, exit_status=verdict.exit_status
-    )
+    reply = replace(reply, headline=start + reply.headline, exit_status=verdict.exit_status)
+    not_read = [each._asdict() for each in verdict.unread]
+    return reply.with_facts(finished=verdict.is_whole, not_read=not_read, not_searched=list(verdict.unsearched))
 
 
 def _why_partial(verdict: Verdict) -> str:

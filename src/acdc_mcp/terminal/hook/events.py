@@ -3,32 +3,20 @@
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.printable import quoted
 
-Json = dict[str, Any]
-
-
-def _decision(text: str) -> Json:
-    return {"decision": "block", "reason": text}
-
-
-def _follow_up(text: str) -> Json:
-    return {"followup_message": text}
-
-
-def _nested_decision(text: str) -> Json:
-    return {"hookSpecificOutput": {"hookEventName": "Stop", **_decision(text)}}
+_DECISION, _FOLLOW_UP, _NESTED = "a decision", "a follow-up", "a nested decision"
 
 
 class HookHost(NamedTuple):
     file: str
-    answer: Callable[[str], Json] = _decision
-    """Makes the output that sends the agent back to work with a text."""
+    form: str = _DECISION
+    """That of the output which sends the agent back to work."""
     start: str = "SessionStart"
     stop: str = "Stop"
     timeout: int | None = 60
@@ -43,10 +31,12 @@ HOOK_HOSTS = {
     "codex": HookHost("~/.codex/hooks.json", remark="Codex skips a hook, silently, until you trust it in /hooks."),
     "gemini-cli": HookHost("~/.gemini/settings.json", stop="AfterAgent", timeout=60_000),
     "cursor": HookHost(
-        "~/.cursor/hooks.json, or .cursor/hooks.json in a project", _follow_up, "sessionStart", "stop", None, False
+        "~/.cursor/hooks.json, or .cursor/hooks.json in a project", _FOLLOW_UP, "sessionStart", "stop", None, False
     ),
-    "vscode": HookHost(".github/hooks/acdc.json in a project", _nested_decision, has_groups=False),
+    "vscode": HookHost(".github/hooks/acdc.json in a project", _NESTED, has_groups=False),
 }
+_GUESTS = {"workspace_roots": _FOLLOW_UP, "timestamp": _NESTED}
+"""Cursor and VS Code also run the hooks in Claude Code's settings. Each has a field that gives it away."""
 _STARTS = {host.start for host in HOOK_HOSTS.values()}
 _STOPS = {host.stop for host in HOOK_HOSTS.values()}
 
@@ -60,7 +50,13 @@ class Event(NamedTuple):
     """Whether a hook has just sent the agent back, or the user has interrupted it."""
     follow_ups: int
     """Cursor's count of the times that hooks have sent the agent back."""
-    answer: Callable[[str], Json]
+    forms: tuple[str, ...]
+
+    def answer(self, text: str) -> dict[str, Any]:
+        decision = {"decision": "block", "reason": text}
+        fields: dict[str, dict[str, Any]] = {_DECISION: decision, _FOLLOW_UP: {"followup_message": text}}
+        fields[_NESTED] = {"hookSpecificOutput": {"hookEventName": "Stop", **decision}}
+        return {key: value for form in self.forms for key, value in fields[form].items()}
 
 
 def read_event(host: str, given: bytes) -> Event:
@@ -83,18 +79,9 @@ def read_event(host: str, given: bytes) -> Event:
         [Path(re.sub(r"^/(?=[A-Za-z]:)", "", each)) for each in folders],  # Cursor writes /c:/ for a Windows drive
         bool(fields.get("stop_hook_active")) or fields.get("status") in ("aborted", "error"),
         follow_ups,
-        _answer_for(host, fields),
+        (HOOK_HOSTS[host].form, *(_GUESTS[it] for it in _GUESTS if host == "claude-code" and it in fields)),
     )
 
 
 def _first(fields: Mapping[str, Any], *keys: str) -> str:
     return next((str(fields[key]) for key in keys if fields.get(key)), "")
-
-
-def _answer_for(host: str, fields: Mapping[str, Any]) -> Callable[[str], Json]:
-    """Cursor and VS Code also run the hooks in Claude Code's settings. Each has a field that gives it away."""
-    if host == "claude-code" and "workspace_roots" in fields:
-        return lambda text: _decision(text) | _follow_up(text)
-    if host == "claude-code" and "timestamp" in fields:
-        return lambda text: _decision(text) | _nested_decision(text)
-    return HOOK_HOSTS[host].answer

@@ -11,6 +11,7 @@ from acdc_mcp.semantics.sites import Declaration, Reference, Site
 from acdc_mcp.semantics.values import Object, Symbol, is_function
 
 LACKING = Reason("it lacks {name}, which is required", "it lacks {name}, which is now required")
+UNMET = Reason("the type of a value here lacks {name}, or has it in another form")
 ABSTRACT = Reason("{name} is abstract, and has no instances")
 
 
@@ -45,7 +46,7 @@ def _implements(checks: Checks, class_: Symbol, member: Symbol) -> bool:
 def check_values(site: Site) -> list[Problem]:
     def judge(given: Assignment) -> Iterator[Problem]:
         for member, certainty in site.checks.unmet(given):
-            yield Problem(LACKING, certainty, full_name(member), member.binding.name, at=given.at)
+            yield Problem(UNMET, certainty, full_name(member), member.binding.name, at=given.at)
 
     return site.in_every_way(judge)
 
