@@ -36,6 +36,7 @@ PACKAGE_VERSIONS = 40
 SPARED_INSTANCES = 2
 VISITOR = "visitor"
 PATIENCE = 90
+MOST_FAULTS = 10
 ROUNDS_A_CONVERSATION = 20
 SLACK = {"memory": 16 << 20, "descriptors": 8, "disk": 4 << 20}
 """How far the last quarter's median may lie above the second quarter's."""
@@ -242,13 +243,13 @@ class Soak:
         self._instances = [Instance(self) for _ in range(options.instances)]
         self._kills = Counter()
         self._conversations = 0
+        self._started = time.monotonic()
         self._samples = {name: [] for name in SLACK}
 
     def run(self):
-        started = time.monotonic()
         for instance in self._instances:
             instance.start()
-        while not (self._has_reached_goals() or self.faults or time.monotonic() - started > self._options.seconds):
+        while not (self._has_reached_goals() or self._must_give_up()):
             self._random.choice(self.upstreams).commit()
             self.workspace.edit()
             if self._random.random() < 0.1:
@@ -261,7 +262,8 @@ class Soak:
             time.sleep(self._options.rest)
         self._finish()
         return {
-            "seconds": round(time.monotonic() - started),
+            "seconds": round(self._seconds()),
+            "cpu_seconds": round(sum(os.times()[:4])),
             "searches": self._searches(),
             "commits": sum(each.version for each in self.upstreams),
             "edits": self.workspace.edits,
@@ -272,7 +274,7 @@ class Soak:
             "versions_kept": len(list(self._cache.glob("clones/.versions/[!.]*/.git"))),
             "bundles_kept": len(list(self._cache.glob("indexes/.bundles/[!.]*"))),
             "medians_by_quarter": self._trends(),
-            "faults": self.faults[:10],
+            "faults": self.faults[:MOST_FAULTS],
         }
 
     def _converse(self):
@@ -298,8 +300,16 @@ class Soak:
     def _searches(self):
         return sum(each.searches for each in self._instances)
 
+    def _seconds(self):
+        return time.monotonic() - self._started
+
     def _has_reached_goals(self):
-        return self._kills.total() >= self._options.kills and self._searches() >= self._options.searches
+        goals = self._options
+        has_lasted = self._seconds() >= 60 * goals.minutes
+        return has_lasted and self._kills.total() >= goals.kills and self._searches() >= goals.searches
+
+    def _must_give_up(self):
+        return len(self.faults) >= MOST_FAULTS or self._seconds() > 60 * self._options.minutes + self._options.seconds
 
     def _kill_a_leader(self):
         time.sleep(self._random.uniform(0, 0.1))
@@ -360,7 +370,8 @@ def main():
     parser.add_argument("--instances", type=int, default=8)
     parser.add_argument("--kills", type=int, default=200, help="Goal.")
     parser.add_argument("--searches", type=int, default=50_000, help="Goal.")
-    parser.add_argument("--seconds", type=float, default=1800, help="When to give up on the goals.")
+    parser.add_argument("--minutes", type=float, default=0, help="Goal.")
+    parser.add_argument("--seconds", type=float, default=1800, help="How long after those minutes to give up.")
     parser.add_argument("--pause", type=float, default=0, help="Seconds between searches. It leaves time for restarts.")
     parser.add_argument("--rest", type=float, default=0, help="Seconds between commits, and between edits.")
     parser.add_argument("--seed", type=int, default=0)
