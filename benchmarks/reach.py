@@ -84,7 +84,8 @@ def workspace(checkout, work):
 def run_command(checkout, work, *arguments):
     """As it is typed in the checkout, with no settings but the cache's folders."""
     argv = [*PRODUCT, *cache_flags(work, [])[:2], *arguments]
-    return subprocess.run(argv, cwd=checkout, capture_output=True, text=True, check=True).stdout
+    done = subprocess.run(argv, cwd=checkout, capture_output=True, text=True)
+    assert done.returncode in (0, 1), done.stderr  # a query that was drawn from a binary file finds nothing
 
 
 def literals(checkout, paths):
