@@ -400,6 +400,11 @@ def test_a_header_loads_without_the_facts(tmp_path):
     assert [exprs[each].at for each in header.references["d"]] == [HEADED.index("d\n"), HEADED.index("d(")]
 
 
+def test_new_takes_a_value_in_go():
+    facts = facts_of("a.go", 'package a\nfunc f() { g(new("new(1), b"), new(h(a, b)), new(T), x.new(a + b)) }\n')
+    assert (facts.unread, outermost(facts)[-1]) == ([], "g('new(1), b', h(a, b), ?, new(?))")
+
+
 def test_pointers_in_go():
     facts = facts_of("a.go", "package a\nfunc (t *T) f(b *U, c V) { g(&d, e, new(W)) }\nfunc (x X) h() {}")
     pointers = [each for each in facts.exprs if each.form is Form.POINTER and max(each.at, each.start) != NONE]

@@ -13,6 +13,7 @@ GO = Language(
     r"|Len|Less|Swap|Push|Pop|Scan|Value|Set|Header|Open|ServeHTTP|RoundTrip|(?:Unm|M)arshal\w*",
     wrappers="type_declaration const_declaration var_declaration",
     tokens=Tokens(rf"{SLASHES}|{DOUBLE}|{CHARACTER}|`[^`]*+`?"),
+    prepare="go.preparing:as_the_grammar_likes",
     reader="go.reader:GoReader",
     rules="go.rules:GoRules",
     checks="go.checks:GoChecks",
