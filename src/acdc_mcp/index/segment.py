@@ -46,8 +46,8 @@ DOC_ROW = np.dtype(
 _STEP_BYTES, _CALL_BYTES = 1 << 16, 1 << 9
 """A scan looks at the clock after this much text, counting each call as some."""
 
-Spans = tuple[list[int], list[int]]
-"""Runs of lines in a segment: where each starts, and an offset in its last line."""
+Spans = NDArray[np.int64]
+"""Runs of lines, in three rows: where each starts, an offset in its last line, and the end of its first file."""
 
 
 class Segment:
@@ -120,28 +120,28 @@ class Segment:
                 first = zone_start(self._file, start, end, zone)
                 yield first - start, self._file[first : zone_start(self._file, start, end, zone + 1)]
 
-    def scan(self, spans: Spans, search: Search, budget: Budget) -> list[int]:
+    def scan(self, spans: Spans, search: Search, budget: Budget) -> NDArray[np.intp]:
         """The files in which `search` finds something. The text is read in place."""
-        text, text_ends = self._file, self.docs["text_end"].data
-        docs: list[int] = []
+        text, text_ends = self._file, self.docs["text_end"]
+        np.frombuffer(text, np.uint8).take(spans[:2])  # the processor waits for these pages together, not one by one
+        found: list[int] = []
         find, unchecked, start = text.find, _STEP_BYTES, 0
-        for first, last in zip(*spans, strict=True):
+        for first, last, file_end in zip(*spans.tolist(), strict=True):
             if start > last:  # it is in a file that has matched already
                 continue
             start, end = start if start > first else first, find(b"\n", last)
             while start <= end:
                 if unchecked >= _STEP_BYTES:
                     if budget.is_spent():
-                        return docs
+                        return text_ends.searchsorted(found)
                     unchecked = 0
-                match = search(text, start, end)
-                unchecked += (match[1] if match else end) - start + _CALL_BYTES
-                if match is None:
+                if (match := search(text, start, end)) is None:
+                    unchecked += end - start + _CALL_BYTES
                     break
-                doc = bisect_right(text_ends, match[0])
-                docs.append(doc)
-                start = text_ends[doc]
-        return docs
+                unchecked += match[1] - start + _CALL_BYTES
+                start = file_end if match[0] < file_end else text_ends.item(bisect_right(text_ends.data, match[0]))
+                found.append(start)
+        return text_ends.searchsorted(found)
 
     def document(self, doc: int) -> Document:
         size, start, end, *_, kind = self.docs.item(doc)

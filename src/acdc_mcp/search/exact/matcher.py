@@ -47,11 +47,6 @@ class Matcher(Record):
     def _step(self) -> int:
         return _MOST_WORK // self.cost
 
-    @cached_property
-    def _match(self) -> Any:
-        """The compiled method. The Python class around it takes three times as long as a short search."""
-        return self.regex._regexp.Match
-
     def search(self, text: Any, start: int, end: int, budget: Budget) -> Span | None:
         """The first match in `text[start:end]`. Anchors and word boundaries see the text outside that range too."""
         while end - start > self._step:
@@ -64,12 +59,13 @@ class Matcher(Record):
                 return found
             # Pieces of one long line overlap by half, so only a match longer than that can fall between them.
             start = line_end + 1 if line_end >= 0 else start + self._step // 2
-        span: Span = self._match(_ANYWHERE, text, start, end)[0]
+        span: Span = self.regex._regexp.Match(_ANYWHERE, text, start, end)[0]
         return span if span[0] >= 0 else None
 
     def searcher(self, budget: Budget) -> Search:
         """`search`, with the least overhead, for thousands of short ranges."""
-        match, step, slowly = self._match, self._step, self.search
+        # The Python class around the compiled method takes three times as long as a short search.
+        match, step, slowly = self.regex._regexp.Match, self._step, self.search
 
         def search(text: Any, start: int, end: int) -> Span | None:
             if end - start > step:

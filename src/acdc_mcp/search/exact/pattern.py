@@ -11,6 +11,8 @@ import re2
 
 from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
+from acdc_mcp.index.analysis import has_odd_case
+from acdc_mcp.index.vocabulary import Search
 from acdc_mcp.printable import printable
 from acdc_mcp.records import Record
 from acdc_mcp.search.accents import spellings
@@ -64,19 +66,20 @@ class Pattern(Record):
     def first_in_each_line(self, text: bytes, budget: Budget | None = None) -> Iterator[Span]:
         """For each line that a match touches, the part that the first one covers. `text` ends with a newline."""
         budget = budget or Budget(math.inf)
-        return self._across_lines(text, budget) if self.spans_lines else self._within_lines(text, budget)
+        search = (self.matcher if has_odd_case(text) else self.plain_matcher).searcher(budget)
+        return (self._across_lines if self.spans_lines else self._within_lines)(text, search, budget)
 
-    def _within_lines(self, text: bytes, budget: Budget) -> Iterator[Span]:
+    def _within_lines(self, text: bytes, search: Search, budget: Budget) -> Iterator[Span]:
         at = 0
-        while at < len(text) and (span := self.matcher.search(text, at, len(text) - 1, budget)):
+        while at < len(text) and (span := search(text, at, len(text) - 1)):
             yield span
             at = text.find(b"\n", span[1]) + 1
             if at < len(text) and budget.is_spent():
                 return
 
-    def _across_lines(self, text: bytes, budget: Budget) -> Iterator[Span]:
+    def _across_lines(self, text: bytes, search: Search, budget: Budget) -> Iterator[Span]:
         at = unreported = 0
-        while (span := self.matcher.search(text, at, len(text), budget)) and span[0] < len(text):
+        while (span := search(text, at, len(text))) and span[0] < len(text):
             start, end = span
             at = max(end, start + 1)
             while unreported < at:

@@ -56,10 +56,10 @@ def matching_zones(scope: Scope, pattern: Pattern, budget: Budget) -> Matches:
 
     def scan(batch: tuple[Shard, Spans, Search]) -> None:
         shard, spans, search = batch
-        docs = np.array(shard.segment.scan(spans, search, budget), np.intp) + shard.docs.start
+        docs = shard.segment.scan(spans, search, budget) + shard.docs.start
         certain[docs] = zones[docs]
 
-    if size > max(_THREADED_FROM, _THREADED_SPAN * sum(len(starts) for _, (starts, _), _ in batches)):
+    if size > max(_THREADED_FROM, _THREADED_SPAN * sum(spans.shape[1] for _, spans, _ in batches)):
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
@@ -86,12 +86,11 @@ def _spans(corpus: Corpus, shards: list[Shard], zones: Zones) -> Iterator[tuple[
         is_cut = np.ones(len(docs) + 1, np.bool_)
         is_cut[1:-1] = is_apart | (starts[1:] >> _STEP_BITS != starts[:-1] >> _STEP_BITS)
         is_cut[docs.searchsorted(shard_starts)] = True
-        edges = docs[is_cut[:-1]].searchsorted(shard_starts).tolist()
-        starts, lasts = starts[is_cut[:-1]].tolist(), (ends[is_cut[1:]] - 1).tolist()
-        for shard, (first, end) in zip(shards, pairwise(edges), strict=True):
+        docs = docs[is_cut[:-1]]
+        spans = np.array([starts[is_cut[:-1]], ends[is_cut[1:]] - 1, corpus.text_ends[docs]])
+        for shard, (first, end) in zip(shards, pairwise(docs.searchsorted(shard_starts).tolist()), strict=True):
             if first < end:
-                spans = starts[first:end], lasts[first:end]
-                yield shard, spans, sum(spans[1]) - sum(spans[0])
+                yield shard, spans[:, first:end], int((spans[1, first:end] - spans[0, first:end]).sum())
 
 
 def count_lines(corpus: Corpus, matches: Matches, docs: Docs, pattern: Pattern, budget: Budget) -> int | None:
