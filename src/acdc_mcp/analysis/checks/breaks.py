@@ -8,6 +8,7 @@ from acdc_mcp.analysis.checks.checker import Break, Checker
 from acdc_mcp.analysis.checks.guesses import Guesses
 from acdc_mcp.analysis.checks.links import broken_links
 from acdc_mcp.analysis.checks.routes import broken_clients
+from acdc_mcp.analysis.leftovers.records import is_record
 from acdc_mcp.semantics.sites import Reference
 
 
@@ -42,5 +43,6 @@ def find_breaks(changes: ChangeSet) -> Breaks:
     result.found += guesses.without_facts()
     result.found += broken_links(changes)
     result.found += broken_clients(changes)
+    result.found = [each for each in result.found if each.is_certain or not is_record(each.file)]
     result.unlisted = len(guesses.unlisted - {(each.file, each.line) for each in result.found})
     return result

@@ -13,7 +13,7 @@ from acdc_mcp.analysis.checks.rules import RULES, missing
 from acdc_mcp.analysis.checks.selection import Selection, spans_of
 from acdc_mcp.analysis.checks.shifts import shifts
 from acdc_mcp.analysis.syntax_errors import new_error_line
-from acdc_mcp.facts.model import NONE, Flag, GuardKind, Op, Use
+from acdc_mcp.facts.model import NONE, TOP, Flag, GuardKind, Op, Use
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.navigation.subject import full_name
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
@@ -54,6 +54,8 @@ def _was_followed(was: Reference | None, now: Reference) -> bool:
     """Whether a reference's older self was resolved at least as far as it is now, and not only into a prelude."""
     if not was or (was.found and all(each.symbol.file.source == BUILT_IN for each in was.found)):
         return False
+    if was.found and was.expr.op is not now.expr.op and was.found[0].symbol.binding.scope != TOP:
+        return False  # a local is not the member that has taken its place
     return not now.found or (bool(was.found) and was.is_sure >= now.is_sure)
 
 

@@ -14,7 +14,7 @@ from acdc_mcp.navigation.routes import handler_name
 from acdc_mcp.semantics.problems import Reason
 
 NO_ROUTE = Reason("no route matches this request, which went to {name}")
-NO_NAME = Reason("no route is named {name} any more")
+NO_NAME = Reason("no route named {name} takes this any more")
 
 
 def broken_clients(changes: ChangeSet) -> Iterator[Break]:

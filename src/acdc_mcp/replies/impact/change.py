@@ -5,6 +5,7 @@ from typing import Any
 
 from acdc_mcp.analysis.changes.change_set import ASKED
 from acdc_mcp.analysis.report import Impact
+from acdc_mcp.languages import language_named, language_of
 from acdc_mcp.notes import Note
 from acdc_mcp.printable import clipped, plural, printable
 from acdc_mcp.replies.impact.breaks import break_facts, page_of_breaks
@@ -74,12 +75,17 @@ def _headline(what: str, impact: Impact) -> str:
     if not what:
         return f"If {clipped(first_of(impact.asked_about, 2), 150)} changes: {rest}"
     breaks = f"{certain} certain and {len(impact.breaks) - certain} possible breaks"
-    where = " in what was analysed" if impact.not_analysed or not impact.is_whole else ""
+    where = " in what was analysed" if _not_analysed(impact) or not impact.is_whole else ""
     where += f"; {plural(len(impact.leftovers), 'line')} left behind" if impact.leftovers else ""
     if impact.show == "breaks":
         return f"In {printable(what)}: {breaks}{where}."
     advice = ' show="dependants" lists those.' if lines and impact.show == "all" else ""
     return f"In {printable(what)}: {breaks}{where}; {rest}{advice}"
+
+
+def _not_analysed(impact: Impact) -> list[str]:
+    """An edit of prose breaks nothing, so only `--json` names it."""
+    return [each for each in impact.not_analysed if language_named(language_of(each)).kind != "prose"]
 
 
 def _remarks(impact: Impact) -> Iterator[str]:
@@ -91,8 +97,8 @@ def _remarks(impact: Impact) -> Iterator[str]:
     if impact.unlisted:
         lines = plural(impact.unlisted, "more line")
         yield f"Not listed: {lines} that spell a changed name, and have no other tie to the change."
-    if impact.not_analysed:
-        yield f"Not analysed, so their changes may break anything: {first_of(impact.not_analysed)}."
+    if paths := _not_analysed(impact):
+        yield f"Not analysed, so their changes may break anything: {first_of(paths)}."
     if impact.run_on_import:
         yield f"Code that runs on import changed, and was not checked: {first_of(impact.run_on_import)}."
     if impact.hubs:
