@@ -30,7 +30,7 @@ def _git(clone, *arguments):
     return subprocess.run(["git", *arguments], cwd=clone, check=True, capture_output=True, text=True).stdout
 
 
-def _enter(clone, commit, left=None):
+def enter(clone, commit, left=None):
     """The files become the commit's, but for the one that is left, and HEAD is the commit's parent."""
     _git(clone, "reset", "-q", "--hard", commit)
     _git(clone, "clean", "-qfd")
@@ -72,10 +72,10 @@ def _lines(clone, path, line, column):
 
 
 def _failing_states(options, clone, commit, paths):
-    _enter(clone, commit)
+    enter(clone, commit)
     whole, before = _errors(options, clone, paths), None
     for left in random.Random(commit).sample(paths, min(len(paths), _STATES_OF_A_COMMIT)):
-        _enter(clone, commit, left)
+        enter(clone, commit, left)
         errors = _without(_errors(options, clone, paths), whole)
         places = {each: _lines(clone, *each[:3]) for each in errors}
         if before is None and any(each[0] == left for each in errors):
@@ -104,7 +104,7 @@ def draw(options):
 
 def _judge(library, work, state, shows_misses):
     """Counts for the columns."""
-    _enter(work / "clone", state["commit"], state["left"])
+    enter(work / "clone", state["commit"], state["left"])
     settled(library)
     breaks = ask(library, "find_impact", show="breaks").data()["breaks"]
     real = {(each["path"], line) for each in state["errors"] for line in each["lines"]}
