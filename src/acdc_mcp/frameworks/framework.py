@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from typing import ClassVar, NamedTuple
 
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Resolved, holding
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Resolved
 from acdc_mcp.frameworks.reading import Inspector, Node
 from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name
@@ -37,7 +37,7 @@ class EntryPoint(NamedTuple):
 
 
 class Framework(Inspector, TypeHooks):
-    """One is made for each call, and for each state of the code, so it may remember its answers."""
+    """One is made for each state of the code, and outlives edits. So it remembers only through `memoized`."""
 
     packages: ClassVar[tuple[str, ...]] = ()
     """The qualified names that are its own, with all that is below them."""
@@ -56,7 +56,8 @@ class Framework(Inspector, TypeHooks):
 
     def holding(self, word: str, source: Name) -> list[File]:
         """Finds the files of a source that it reads, and that may hold a word."""
-        return [it for it in holding(self.project, word, source) if not self.languages or it.language in self.languages]
+        files = self.project.own_holding(word, source)
+        return [each for each in files if not self.languages or each.language in self.languages]
 
     def holders(self, source: Name) -> Iterable[File]:
         """Finds the files that show it to be present in a source, by the word index alone."""

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from acdc_mcp.facts.model import HOLE, Kind, Op
 from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind, doubted, holding
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, doubted
 from acdc_mcp.frameworks.reading import VERBS, Node
 from acdc_mcp.index.roles import Role
 from acdc_mcp.memoized import memoized
@@ -68,16 +68,16 @@ class _Routes(LinkKind):
         """A client holds the path's last word beside a slash, or else it names a constant that does."""
         project, words = provided.file.project, paths.words(_pattern(provided))
         if not words:
-            tests = (it for each in CLIENT_WORDS for it in holding(project, each, provided.file.source))
+            tests = (it for each in CLIENT_WORDS for it in project.own_holding(each, provided.file.source))
             return [it for it in dict.fromkeys(tests) if _PATH_WITHOUT_WORDS.search(it.text)]
         word = re.escape(words[-1].encode())
         # With the word first, the regex engine can search for it as a literal.
         spelled = re.compile(rb"""%s(?:(?<=[/.\-]%s)\b|(?<=["'`}]%s)[/"'`?])""" % (word, word, word))
         constant = re.compile(rb"""\b(\w++)(?:: ?\w+)? ?[=:] ?f?["'`][^"'`\s]*/%s\b""" % word)
-        found = [each for each in holding(project, words[-1]) if spelled.search(each.text)]
+        found = [each for each in project.own_holding(words[-1]) if spelled.search(each.text)]
         lines = {it for each in found if each.has_facts for it in _lines_with(each.text, b"/" + word)}
         names = {it.decode() for each in lines for it in constant.findall(each)}
-        return [*found, *(it for each in sorted(names) if not each.islower() for it in holding(project, each))]
+        return [*found, *(it for each in sorted(names) if not each.islower() for it in project.own_holding(each))]
 
     def index(self, key: str) -> Hashable:
         return ""

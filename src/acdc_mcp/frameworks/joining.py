@@ -1,28 +1,19 @@
 """Joins the links that frameworks find. Nothing is read until a question needs it, and the index picks the files."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any
-from weakref import WeakKeyDictionary
-
-from msgspec.structs import replace
+from collections.abc import Hashable, Sequence
 
 from acdc_mcp.facts.model import Use
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind, Named
-from acdc_mcp.index.corpus import Corpus
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind
 from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Found, Symbol
 
-_Store = dict[Hashable, list[Link]]
-_KEPT = WeakKeyDictionary[Corpus, dict[Name, dict[Hashable, _Store]]]()
-"""The links that were read in each source, in its last two states, for as long as the index is the same."""
-
 
 class Links:
-    """It lasts for one call and for one state of the code, and remembers every answer."""
+    """It is for one state of the code, and remembers every answer."""
 
     def __init__(self, resolvers: Resolvers, frameworks: Sequence[Framework]) -> None:
         self.resolvers, self._project = resolvers, resolvers.project
@@ -44,7 +35,7 @@ class Links:
         found: dict[tuple[object, int], Link] = {}
         for link in provided:
             source, kind = link.file.source, link.kind
-            for file in dict.fromkeys(kind.files(link)):
+            for file in self._possible_users(link):
                 is_near = file.source == source
                 if self._project.budget.is_spent():
                     break
@@ -90,34 +81,12 @@ class Links:
 
     @memoized
     def _table(self, source: Name, framework: Framework) -> list[Link]:
-        def read() -> Iterator[Link]:
-            for file in framework.providers(source):
-                if not self._project.budget.is_spent():
-                    yield from framework.provides(file)
-
-        return self._kept(source, type(framework).__name__, read())
+        files = (each for each in framework.providers(source) if not self._project.budget.is_spent())
+        return list(dict.fromkeys(it for each in files for it in self._provided_in(each, framework)))
 
     @memoized
-    def _store(self, source: Name) -> _Store:
-        project = self._project
-        replaced = tuple((each.source, each.path, each.text) for each in project.with_others([], ""))
-        state = (tuple(project.sources), hash(tuple(project.paths(source))), replaced)
-        states = _KEPT.setdefault(project.corpus, {}).get(source, {})
-        if state not in states:
-            states = _KEPT[project.corpus][source] = dict([*list(states.items())[-1:], (state, {})])
-        return states[state]
-
-    def _kept(self, source: Name, key: Hashable, links: Iterator[Link]) -> list[Link]:
-        """Reads the links, unless an earlier call has read them whole in the same state of the code."""
-        project, store = self._project, self._store(source)
-        if key in store:
-            return [_with_files(each, lambda place: project.file(*place)) for each in store[key]]
-        found = list(dict.fromkeys(links))
-        symbols = (each.target for each in found if isinstance(each.target, Symbol))
-        is_plain = all(type(each) is Symbol and each.file.source == source for each in symbols)
-        if is_plain and not project.budget.is_spent():  # what a framework generates or a prelude holds has no path
-            store[key] = [_with_files(each, lambda file: (file.source, file.path)) for each in found]
-        return found
+    def _provided_in(self, file: File, framework: Framework) -> list[Link]:
+        return list(framework.provides(file))
 
     @memoized
     def _grouped(self, source: Name, kind: LinkKind) -> dict[Hashable, list[Link]]:
@@ -139,23 +108,19 @@ class Links:
     @memoized
     def _used(self, file: File, kind: LinkKind) -> dict[Hashable, list[Link]]:
         found: dict[Hashable, list[Link]] = {}
-        readers = (each for each in self._frameworks if kind in each.kinds and each.covers(file))
-        links = (it for each in readers for it in each.uses(file, kind))
-        for each in self._kept(file.source, (file.path, kind), links):
+        for each in self._read_uses(file, kind):
             if (file, each.at) not in self._grouped(file.source, kind):  # the call that adds a route is no request
                 found.setdefault(kind.index(each.key), []).append(each)
         return found
 
+    @memoized
+    def _read_uses(self, file: File, kind: LinkKind) -> list[Link]:
+        readers = (each for each in self._frameworks if kind in each.kinds and each.covers(file))
+        return list(dict.fromkeys(it for each in readers for it in each.uses(file, kind)))
+
+    @memoized
+    def _possible_users(self, link: Link) -> list[File]:
+        return list(dict.fromkeys(link.kind.files(link)))
+
     def _identity(self, target: Linked) -> Hashable:
         return self.resolvers.identity(Found(target)) if isinstance(target, Symbol) else target
-
-
-def _with_files(link: Link, convert: Callable[[Any], Any]) -> Link:
-    """A file belongs to one call, so a link that is kept has a source and a path in the place of each."""
-
-    def converted(target: Any) -> Any:
-        if isinstance(target, Symbol):
-            return replace(target, file=convert(target.file))
-        return target._replace(file=convert(target.file)) if isinstance(target, Named) else target and convert(target)
-
-    return link._replace(file=convert(link.file), target=converted(link.target), holder=converted(link.holder))

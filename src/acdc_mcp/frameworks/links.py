@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from acdc_mcp.facts.model import Use
-from acdc_mcp.names import Name
 from acdc_mcp.search.exact.pattern import literal_pattern
 from acdc_mcp.search.exact.scanning import matching_files
-from acdc_mcp.semantics.project import File, Project
+from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.values import Symbol
 
 
@@ -56,7 +55,7 @@ class LinkKind:
     def files(self, provided: Link) -> Iterable[File]:
         """Finds the files that may use the link."""
         source = None if self.crosses_repositories else provided.file.source
-        return [it for word in self.words(provided) for it in holding(provided.file.project, word, source)]
+        return [it for word in self.words(provided) for it in provided.file.project.own_holding(word, source)]
 
     def index(self, key: str) -> Hashable:
         """Gives a value that is equal for any two keys that may join."""
@@ -121,15 +120,6 @@ class Event(LinkKind):
 def read_at(kind: LinkKind, file: File, match: re.Match[bytes]) -> Link:
     """Makes a use of the key that is the first group of a match in the file's text."""
     return Link(kind, match[1].decode(), file, match.start(1), match[1].decode(), use=Use.READ)
-
-
-def holding(project: Project, word: str, source: Name | None = None) -> list[File]:
-    """Finds the files of one source, or of all own code, that may hold a word."""
-    docs, corpus = project.matches(word).docs, project.corpus
-    docs = docs[project.everything.own.mask[docs]]
-    if source and source in corpus.snapshots:
-        docs = docs[corpus.name_numbers[docs] == corpus.names.index(source)]
-    return [each for each in project.with_others(docs.tolist(), word) if source in (None, each.source)]
 
 
 def doubted(links: Iterable[Link]) -> list[Link]:

@@ -10,7 +10,7 @@ from acdc_mcp import frameworks
 from acdc_mcp.facts.model import Expr, Flag, Kind, Use
 from acdc_mcp.frameworks.framework import EntryPoint, Framework
 from acdc_mcp.frameworks.joining import Links
-from acdc_mcp.memoized import memoized
+from acdc_mcp.memoized import memoized, note_outside_read
 from acdc_mcp.semantics.plugins import Effect, Plugins, effect_of_flags
 from acdc_mcp.semantics.problems import Certainty, Problem
 from acdc_mcp.semantics.project import File
@@ -43,7 +43,7 @@ class Frameworks(Plugins):
         self._resolvers = resolvers
         self._all = {each: each(resolvers) for each in _all_frameworks()}
         self.links = Links(resolvers, list(self._all.values()))
-        self._members: dict[Symbol, dict[str, list[Symbol]]] = {}
+        self._being_written: dict[Symbol, dict[str, list[Symbol]]] = {}
 
     @memoized
     def _covering(self, hook: str, file: File) -> list[Framework]:
@@ -89,12 +89,18 @@ class Frameworks(Plugins):
 
     def _members_of(self, class_: Symbol) -> dict[str, list[Symbol]]:
         """A framework may ask about a class while it writes that one's members, and then sees those so far."""
-        if class_ not in self._members:
-            found = self._members[class_] = {}
-            for framework in self._used_by("members", class_.file):
-                for key, member in framework.members(class_):
-                    found.setdefault(key, []).append(member)
-        return self._members[class_]
+        if class_ in self._being_written:
+            note_outside_read()
+            return self._being_written[class_]
+        return self._written(class_)
+
+    @memoized
+    def _written(self, class_: Symbol) -> dict[str, list[Symbol]]:
+        found = self._being_written[class_] = {}
+        for framework in self._used_by("members", class_.file):
+            for key, member in framework.members(class_):
+                found.setdefault(key, []).append(member)
+        return self._being_written.pop(class_)
 
     def members(self, class_: Symbol, name: str, use: Use) -> Sequence[Symbol]:
         found = self._members_of(class_).get(name, ())

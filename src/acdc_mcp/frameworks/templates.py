@@ -12,7 +12,7 @@ import re2
 from acdc_mcp.facts.model import HOLE, TOP, Kind, Op, Use
 from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.http import ANY, ROUTE, ROUTE_NAME
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind, doubted, holding
+from acdc_mcp.frameworks.links import Link, Linked, LinkKind, doubted
 from acdc_mcp.index.roles import Role
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File, join
@@ -59,7 +59,7 @@ def _may_be(used: Link, class_: Symbol) -> bool:
         return True
     # With the name first, the regex engine can search for it as a literal.
     head = re.compile(rf" {name}\b(?:(?<=\bclass {name})|(?<=\binterface {name}))([^:{{\n]*)".encode())
-    heads = [it for each in holding(used.file.project, name, used.file.source) for it in head.findall(each.text)]
+    heads = [it for each in used.file.project.own_holding(name, used.file.source) for it in head.findall(each.text)]
     return not heads or any(own.encode() in each for each in heads)
 
 

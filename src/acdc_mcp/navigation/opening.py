@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from functools import cache, partial
 
-from acdc_mcp.facts.cache import FactsCache
 from acdc_mcp.frameworks.table import Frameworks
 from acdc_mcp.index.documents import Document
 from acdc_mcp.library.links import Links
@@ -13,31 +12,27 @@ from acdc_mcp.packages.listing import packages_in
 from acdc_mcp.packages.visibility import Place
 from acdc_mcp.search.external import Names
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.semantics.project import Project
+from acdc_mcp.semantics.index_view import IndexView
+from acdc_mcp.semantics.project import Project, Replaced
 from acdc_mcp.semantics.resolver import Resolvers
 
 
-def resolvers_for(
-    request: Request,
-    scope: Scope,
-    repo: str = "",
-    replaced: Mapping[tuple[Name, str], Document | None] = {},
-    links: Links | None = None,
-) -> Resolvers:
-    """Opens the code in this scope, which `repo` selected, and all that it may import."""
-    packages = packages_in(request.catalog().listings).visibility.seen_from
-    fetch = partial(_external, request, repo) if scope.external else None
-    facts = FactsCache(request.settings.index_dir)
+def view_of(request: Request, scope: Scope, repo: str = "", links: Links | None = None) -> IndexView:
+    """Gives the code in this scope, which `repo` selected, and all that it may import."""
     links = links or Links(request)
-    project = Project(request.around(scope, links.stand_ins), request.budget, facts, packages, replaced, fetch)
-    if fetch or sum(not each.is_package for each in project.sources) > 1:
-        project.links = links
-    return _for_this_call(request, project)
+    packages = packages_in(request.catalog().listings).visibility.seen_from
+    view = IndexView(request, request.around(scope, links.stand_ins), packages)
+    if scope.external:
+        view.fetch = partial(_external, request, repo)
+    if view.fetch or sum(not each.is_package for each in view.everything.names) > 1:
+        view.links = links
+    return view
 
 
-def overlay(request: Request, below: Resolvers, replaced: Mapping[tuple[Name, str], Document | None]) -> Resolvers:
-    """Opens the same code with these files in another state, such as that before a change."""
-    return _for_this_call(request, below.project.overlay(replaced))
+def resolvers_for(
+    request: Request, scope: Scope, repo: str = "", replaced: Replaced | None = None, links: Links | None = None
+) -> Resolvers:
+    return _for_this_call(request, Project(view_of(request, scope, repo, links), replaced or {}))
 
 
 def resolvers_with(
@@ -45,8 +40,8 @@ def resolvers_with(
     scope: Scope,
     installed: Name,
     version: Name,
-    hidden: str = "",
-    replaced: Mapping[tuple[Name, str], Document | None] = {},
+    hidden: str,
+    replaced: Replaced,
 ) -> Resolvers:
     """Opens the workspaces in this scope, as if they had this version of a package in place of the installed one.
 
@@ -70,13 +65,12 @@ def resolvers_with(
     joined = everything.joined.names if everything.joined else []
     others = [each for each in joined if each not in (installed, version) and each.base != hidden]
     swapped = catalog.scope(own, joined=(version, *others))
-    project = Project(swapped, request.budget, FactsCache(request.settings.index_dir), packages, replaced)
+    project = Project(IndexView(request, swapped, packages), replaced)
     project.versions = {version.base: version, hidden: version}
     return _for_this_call(request, project)
 
 
 def _for_this_call(request: Request, project: Project) -> Resolvers:
-    project.open = request.open
     resolvers = Resolvers(project, Frameworks)
     request.cleanups.callback(resolvers.release)
     return resolvers

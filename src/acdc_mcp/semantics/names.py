@@ -53,9 +53,6 @@ class Names:
         """`of` gives this part for another file's language."""
         self._rules, self._memory, self._plugins, self._of = rules, memory, plugins, of
         self._types, self._members, self._calls = types, members, calls
-        self._searched: dict[Hashable, Referents] = {}
-        self._provisional: list[Hashable] = []
-        self._searching: set[Hashable] = set()
 
     def resolve(self, file: File, number: int) -> list[Resolution]:
         """Gives all that a reference can mean. It gives nothing only if what it names is surely not there."""
@@ -267,7 +264,7 @@ class Names:
                     return [UNSURE, *found[::-1]]
         if found or not around.wildcards:
             return found[::-1]
-        return self.search_once(self._from_wildcards, file, scope, name, use)
+        return self._memory.search_once(self._from_wildcards, file, scope, name, use)
 
     def in_prelude(self, name: str, use: Use) -> Referents:
         return self.in_scope(self._rules.prelude, TOP, name, use)
@@ -289,27 +286,6 @@ class Names:
         found = [it for source in taken for it in self._members.find(source, name, use, file)]
         known = [each for each in found if isinstance(each, (Found, Module))]
         return known or (found and (self.in_prelude(name, use) or found))
-
-    def search_once(self, search: Callable[..., Referents], *arguments: Hashable) -> Referents:
-        """Searches one module of several that pass on each other's names, each module only once.
-
-        Where they form a ring, the module that is being searched adds nothing the second time. The answers that were
-        found inside a ring lack that part, so they are forgotten when the outermost search ends.
-        """
-        key = (search, arguments)
-        if key in self._searching:
-            self._provisional.append(key)
-            return ()
-        if key not in self._searched:
-            self._searching.add(key)
-            found = list(dict.fromkeys(self._memory.step(search, *arguments)))
-            self._searching.remove(key)
-            if self._provisional:
-                self._provisional.append(key)
-            while self._provisional and not self._searching:
-                self._searched.pop(self._provisional.pop(), None)
-            self._searched[key] = found
-        return self._searched[key]
 
 
 def _earliest_starts(file: File, scope: int, name: str) -> list[int]:

@@ -3,36 +3,27 @@
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import cache, cached_property, lru_cache
+from collections.abc import Callable, Hashable, Iterable, Iterator, KeysView, Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import Any
 
-import numpy as np
-
-from acdc_mcp.budget import Budget
-from acdc_mcp.errors import UsageError
-from acdc_mcp.facts.cache import FactsCache
 from acdc_mcp.facts.definitions import BindingsByPlace
 from acdc_mcp.facts.header import Header
 from acdc_mcp.facts.layout import Layout
 from acdc_mcp.facts.model import NONE, Facts, Kind
-from acdc_mcp.index import analysis, postings
-from acdc_mcp.index.corpus import Docs
-from acdc_mcp.index.documents import Document, FileKind, is_typed_by_text, read_document
+from acdc_mcp.index import postings
+from acdc_mcp.index.corpus import Corpus, Docs
+from acdc_mcp.index.documents import Document, is_typed_by_text
 from acdc_mcp.index.roles import roles_of
-from acdc_mcp.index.vocabulary import Field
 from acdc_mcp.languages import language_named, language_of
 from acdc_mcp.library.links import Links
+from acdc_mcp.memoized import memoized, note_outside_read, start_revision
 from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.packages.visibility import Place
-from acdc_mcp.search import scoring
 from acdc_mcp.search.exact.matcher import compile_re2
-from acdc_mcp.search.exact.pattern import word_pattern
-from acdc_mcp.search.exact.scanning import matching_files
-from acdc_mcp.search.large_files import Opener
 from acdc_mcp.search.scope import Scope
-from acdc_mcp.search.scoring import QueryTerm, TermMatches
+from acdc_mcp.search.scoring import TermMatches
+from acdc_mcp.semantics.index_view import IndexView
 from acdc_mcp.semantics.texts import KEPT, TextFacts
 from acdc_mcp.syntax import Definition
 from acdc_mcp.syntax.language import Language
@@ -40,9 +31,8 @@ from acdc_mcp.syntax.language import Language
 NO_DOC = -1
 BUILT_IN = Name("built-in")
 """The source of the preludes."""
-_LARGEST_FILE = 2 << 20
-Packages = Callable[[Name, str, str], Mapping[str, tuple[Place, ...]]]
-"""Given a source, a path and an ecosystem, this says where each package is that the file may import."""
+Replaced = Mapping[tuple[Name, str], Document | None]
+"""The files to read otherwise than the index has them, with None for those to leave out."""
 
 
 class File:
@@ -53,14 +43,19 @@ class File:
         self.doc = doc
         """This is its number in the corpus, or NO_DOC if its text came from elsewhere."""
         self.folder, _, self.name = path.rpartition("/")
-        self._document = document
+        self._document, self._is_released = document, False
 
     def __repr__(self) -> str:
         return f"{self.source}: {self.path}"
 
     @cached_property
     def document(self) -> Document:
-        return self._document or self.project.document(self.doc)
+        document = self._read()
+        self.project.read_bytes += len(document.text)
+        return document
+
+    def _read(self) -> Document:
+        return self._document or self.project.view.document(self.doc)
 
     @property
     def text(self) -> bytes:
@@ -96,7 +91,12 @@ class File:
     @cached_property
     def roles(self) -> int:
         """The bits of `Role`."""
-        return int(self.project.corpus.roles[self.doc] if self.doc != NO_DOC else roles_of(self.path, self.text))
+        return self._find_roles()
+
+    def _find_roles(self) -> int:
+        if self.doc == NO_DOC:
+            return int(roles_of(self.path, self.text))
+        return int(self.project.view.everything.corpus.roles[self.doc])
 
     @cached_property
     def has_facts(self) -> bool:
@@ -113,7 +113,7 @@ class File:
     @property
     def label(self) -> str:
         """Its path, after its repository if there are several."""
-        return repr(self) if self.project.links else self.path
+        return repr(self) if self.project.has_links else self.path
 
     @property
     def pin(self) -> str:
@@ -148,6 +148,16 @@ class File:
         """Lets go of what is large. It is read again if it is asked for."""
         for name in ("document", "facts", "_parsed"):
             vars(self).pop(name, None)
+        self._is_released = True
+
+    def moves_to(self, doc: int, document: Document | None) -> bool:
+        """Takes over the file's new place in the index. Returns whether all that was read of it is still true."""
+        self.doc, self._document = doc, document
+        if self.source.is_package:
+            return True
+        if "document" in vars(self) and self.document != self._read():
+            return False
+        return not self._is_released and ("roles" not in vars(self) or self.roles == self._find_roles())
 
     def line_at(self, at: int) -> int:
         return bisect_left(self._parsed.line_ends, at) + 1
@@ -166,57 +176,33 @@ class File:
 
 
 class Project:
-    def __init__(
-        self,
-        everything: Scope,
-        budget: Budget,
-        facts_cache: FactsCache,
-        packages: Packages,
-        replaced: Mapping[tuple[Name, str], Document | None] = {},
-        fetch: Callable[[str], list[tuple[Name, Document]]] | None = None,
-    ) -> None:
-        """`replaced` has the files to read otherwise than the index has them, with None for those to leave out.
+    """One state of the code. What it looks up in the index is noted, so that answers can be kept: see `memoized.py`."""
 
-        Of a source on another server, only some files are here. `fetch` gives those that hold a word.
-        """
-        self.everything, self.corpus = everything, everything.corpus
-        self.budget, self.facts_cache = budget, facts_cache
-        self._packages, self._replaced, self._fetch = packages, dict(replaced), fetch
-        self._partial = set(everything.names_among(everything.external.is_fetched) if everything.external else ())
+    def __init__(self, view: IndexView, replaced: Replaced) -> None:
         self.versions: dict[str, Name] = {}
         """For a package that another project has in another version, the version here."""
-        self.open: Opener | None = None
-        """Reads a file that is too large for the index from its source."""
-        self.links: Links | None = None
-        """It is set where own code has several sources."""
+        self.read_bytes = 0
         self._files: dict[tuple[Name, str], File] = {}
+        self.advance(view, replaced)
+
+    def advance(self, view: IndexView, replaced: Replaced) -> None:
+        """Moves on to a later state of the same sources and packages. A file that differs is made anew."""
+        self.view, self._replaced = view, dict(replaced)
+        """Only a file may use the view directly, since nothing notes that."""
+        everything = view.everything
+        self.budget, self.sources, self._own_sources = view.budget, everything.names, set(everything.own.names)
+        self.has_links, self.is_on_other_servers = view.links is not None, bool(view.fetch or everything.external)
+        self._partial = set(everything.names_among(everything.external.is_fetched) if everything.external else ())
         self._by_doc: dict[int, File] = {}
-        self._paths: dict[Name, dict[str, int]] = {}
-        self._folders: dict[Name, dict[str, list[str]]] = {}
-        self._endings: dict[str, list[File]] = {}
-        # What follows says only what the index holds, and so is shared with each overlay.
-        self._matches: dict[str, TermMatches] = {}
-        self._spelling: dict[tuple[str, Scope], Docs] = {}
-        self._indexed = cache(self.corpus.paths_in)
-        self._texts: dict[int, TextFacts] = {}
+        self._docs: dict[Name, dict[str, int]] = {}
+        for (source, path), file in list(self._files.items()):
+            doc = self._docs_of(source).get(path)
+            if doc is None or not file.moves_to(doc, self._replaced.get((source, path))):
+                del self._files[source, path]
 
-    def overlay(self, replaced: Mapping[tuple[Name, str], Document | None]) -> "Project":
-        """Gives another state of the same code, in which these files differ. No other file is read a second time."""
-        replaced = {**self._replaced, **replaced}
-        other = Project(self.everything, self.budget, self.facts_cache, self._packages, replaced, self._fetch)
-        other.links = self.links
-        other._matches, other._spelling = self._matches, self._spelling
-        other._indexed, other._texts = self._indexed, self._texts
-        return other
-
-    def parsed(self, file: File) -> TextFacts:
-        if not file.has_facts:  # a search may pass through very many of these
-            return TextFacts(file.document.typed_path, file.text, self.facts_cache)
-        if file.doc == NO_DOC or (file.source, file.path) in self._replaced:
-            return KEPT.get(file.document, self.facts_cache)
-        if file.doc not in self._texts:
-            self._texts[file.doc] = KEPT.get(file.document, self.facts_cache)
-        return self._texts[file.doc]
+    def rest(self) -> None:
+        """Lets go of the call and its index, until it advances."""
+        vars(self).pop("view", None)
 
     def release(self) -> None:
         """Ends its use. It is in cycles, so its files and the index would otherwise wait for a full collection."""
@@ -224,31 +210,70 @@ class Project:
             file.release()
         vars(self).clear()
 
-    @cached_property
-    def sources(self) -> list[Name]:
-        return self.everything.names
+    # What the index says now
 
+    @property
+    def everything(self) -> Scope:
+        note_outside_read()
+        return self.view.everything
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.everything.corpus
+
+    @property
+    def links(self) -> Links | None:
+        note_outside_read()
+        return self.view.links
+
+    def matches(self, name: str, scope: Scope | None = None) -> TermMatches:
+        """Finds the files that hold the name's longest word, in any letter case. The scope is by default everything."""
+        note_outside_read()
+        return self.view.matches(name, scope or self.view.everything)
+
+    def spelling(self, word: str, scope: Scope) -> Docs:
+        """Finds the index's files in the scope that hold exactly this word. Unlike `holding`, it reads their text."""
+        note_outside_read()
+        return self.view.spelling(word, scope)
+
+    def _docs_of(self, source: Name) -> dict[str, int]:
+        if source not in self._docs:
+            found = self._docs[source] = dict(self.view.paths_in(source))
+            for (name, path), document in self._replaced.items():
+                if name == source and document:
+                    found.setdefault(path, NO_DOC)
+                elif name == source:
+                    found.pop(path, None)
+        return self._docs[source]
+
+    def _docs_now(self, source: Name) -> dict[str, int]:
+        """A package stays as it is for as long as the project lasts."""
+        if not source.is_package:
+            note_outside_read()
+        return self._docs_of(source)
+
+    # Files
+
+    def parsed(self, file: File) -> TextFacts:
+        if not file.has_facts:  # a search may pass through very many of these
+            return TextFacts(file.document.typed_path, file.text, self.view.facts_cache)
+        if file.doc == NO_DOC or (file.source, file.path) in self._replaced:
+            return KEPT.get(file.document, self.view.facts_cache)
+        return self.view.parsed(file.doc, file.document)
+
+    @memoized
     def file(self, source: Name, path: str) -> File | None:
-        if (source, path) in self._files:
-            return self._files[source, path]
-        doc = self.paths(source).get(path)
+        doc = self._docs_now(source).get(path)
         return None if doc is None else self._file(source, path, doc)
 
     def counterpart(self, other: File) -> File | None:
         """This project's file at the place of another project's."""
         return self.file(self.versions.get(other.source.base, other.source), other.path)
 
-    def document(self, doc: int) -> Document:
-        """No search finds a file over the size limit. It is read all the same when an import or a path leads to it."""
-        document = self.corpus.document(doc)
-        if self.open and document.kind is FileKind.TOO_LARGE and document.size <= _LARGEST_FILE:
-            with suppress(UsageError), self.open(doc) as stream:
-                return read_document(document.path, stream.read(_LARGEST_FILE))
-        return document
-
     def of_doc(self, doc: int) -> File:
         if doc not in self._by_doc:
-            self._by_doc[doc] = self._file(self.corpus.name_of(doc), self.corpus.path(doc), doc)
+            corpus = self.view.everything.corpus
+            self._by_doc[doc] = self._file(corpus.name_of(doc), corpus.path(doc), doc)
         return self._by_doc[doc]
 
     def _file(self, source: Name, path: str, doc: int) -> File:
@@ -256,50 +281,50 @@ class Project:
             self._files[source, path] = File(self, source, path, doc, self._replaced.get((source, path)))
         return self._files[source, path]
 
-    def paths(self, source: Name) -> dict[str, int]:
-        """Maps each path of a source that has text to its number in the corpus."""
-        if source not in self._paths:
-            found = self._paths[source] = dict(self._indexed(source))
-            for (name, path), document in self._replaced.items():
-                if name == source and document:
-                    found.setdefault(path, NO_DOC)
-                elif name == source:
-                    found.pop(path, None)
-        return self._paths[source]
+    @memoized
+    def paths(self, source: Name) -> KeysView[str]:
+        """Lists the files of a source that have text, in the order of their paths."""
+        return dict.fromkeys(sorted(self._docs_now(source))).keys()
 
+    @memoized
     def folders(self, source: Name) -> dict[str, list[str]]:
         """Maps each folder of a source to the paths of the files that are directly in it. The top is ""."""
-        if source not in self._folders:
-            found = self._folders[source] = {}
-            for path in self.paths(source):
-                found.setdefault(path.rpartition("/")[0], []).append(path)
-            for folder in list(found):
-                while folder and (folder := folder.rpartition("/")[0]) not in found:
-                    found[folder] = []
-        return self._folders[source]
+        found: dict[str, list[str]] = {}
+        for path in self.paths(source):
+            found.setdefault(path.rpartition("/")[0], []).append(path)
+        for folder in list(found):
+            while folder and (folder := folder.rpartition("/")[0]) not in found:
+                found[folder] = []
+        return found
 
+    @memoized
     def files_in(self, source: Name, folder: str) -> list[File]:
-        paths = self.paths(source)
-        return [self._file(source, path, paths[path]) for path in self.folders(source).get(folder, ())]
+        docs = self._docs_now(source)
+        return [self._file(source, path, docs[path]) for path in self.folders(source).get(folder, ())]
 
+    @memoized
     def ending(self, ending: str) -> list[File]:
         """The files of own code whose path is this, or ends with it after a slash."""
-        if ending not in self._endings:
-            docs = self.everything.own.docs_ending(ending)
-            self._endings[ending] = self._present(docs, lambda it: f"/{it.path}".endswith(f"/{ending}"))
-        return self._endings[ending]
+        docs = self.everything.own.docs_ending(ending)
+        return self._present(docs, lambda it: f"/{it.path}".endswith(f"/{ending}"))
 
     def holding(self, word: str, *, declares: bool = False) -> list[File]:
         """The files anywhere that may hold the word. With `declares`, those where it looks like a declaration."""
+        return self._holding(word, declares)
+
+    @memoized
+    def _holding(self, word: str, declares: bool) -> list[File]:
         matches = self.matches(word)
         docs = matches.docs[matches.packed & postings.DECLARED != 0] if declares else matches.docs
         return self.with_others(docs.tolist(), word)
 
-    def spelling(self, word: str, scope: Scope) -> Docs:
-        """Finds the index's files in the scope that hold exactly this word. Unlike `holding`, it reads their text."""
-        if (word, scope) not in self._spelling:
-            self._spelling[word, scope] = np.flatnonzero(matching_files(scope, word_pattern(word), self.budget))
-        return self._spelling[word, scope]
+    @memoized
+    def own_holding(self, word: str, source: Name | None = None) -> list[File]:
+        """The files of own code, or of one source in it, that may hold the word."""
+        docs, corpus = self.matches(word, self.everything.own).docs, self.corpus
+        if source and source in corpus.snapshots:
+            docs = docs[corpus.name_numbers[docs] == corpus.names.index(source)]
+        return [each for each in self.with_others(docs.tolist(), word) if source in (None, each.source)]
 
     def declaring(
         self, name: str, pattern: bytes, language: str, among: Iterable[File] | None = None
@@ -322,19 +347,20 @@ class Project:
         return self._present(docs, lambda it: word.encode() in it.text)
 
     def _present(self, docs: Iterable[int], is_wanted: Callable[[Document], bool]) -> list[File]:
+        note_outside_read()
         found = [file for file in map(self.of_doc, docs) if (file.source, file.path) not in self._replaced]
         others = (self.file(*place) for place, it in self._replaced.items() if it and is_wanted(it))
         return [*found, *filter(None, others)]
 
     def fetch(self, word: str) -> None:
         """Adds the files of other servers that hold the word."""
-        if self._fetch is None:
+        if self.view.fetch is None:
             return
-        for source, document in self._fetch(word):
-            if document.path not in self.paths(source):
-                self._replaced[source, document.path], self.paths(source)[document.path] = document, NO_DOC
+        for source, document in self.view.fetch(word):
+            if document.path not in self._docs_of(source):
+                self._replaced[source, document.path], self._docs[source][document.path] = document, NO_DOC
                 self._partial.add(source)
-                self._folders.pop(source, None)
+                start_revision()
 
     def is_partial(self, source: Name) -> bool:
         """Whether some of its files are on another server, so that a missing module proves nothing."""
@@ -342,29 +368,22 @@ class Project:
 
     def is_own(self, file: File) -> bool:
         """Whether it is in own code, and so in no package that only joins in."""
-        return self.is_in(self.everything.own, file)
+        return file.source in self._own_sources if file.doc != NO_DOC else not file.source.is_package
 
     def is_in(self, scope: Scope, file: File) -> bool:
         """A file that the index does not have is taken to pass any filter, if its source is own code."""
         return bool(scope.is_selected[file.doc]) if file.doc != NO_DOC else file.source.kind is not SourceKind.PACKAGE
 
-    def matches(self, name: str) -> TermMatches:
-        """The files that hold the name's longest word, in any letter case."""
-        if name not in self._matches:
-            word = max(analysis.words(name.encode()), key=len, default=b"")
-            self._matches[name] = scoring.gather(self.everything, QueryTerm(Field.WORD, analysis.fold(word)))
-        return self._matches[name]
-
     def packages_for(self, file: File, ecosystem: str) -> Mapping[str, tuple[Place, ...]]:
         """Where the code is that this file gets for each name that it may import."""
-        return self._packages(file.source, file.path, ecosystem)
+        return self.view.packages(file.source, file.path, ecosystem)
 
     def nearest(self, file: File, candidates: Iterable[File]) -> list[File]:
         """Narrows the files that could provide a module: to the importer's source, those it requires, or workspaces."""
         found = list(candidates)
         if same := [each for each in found if each.source == file.source]:
             return same
-        links = self.links
+        links = self.links if found and self.has_links else None
         required = [it for it in found if links and links.between(file.source, file.path, it.source, it.path)]
         if len({each.source for each in required}) == 1:
             self.is_linked(file, required[0])  # its pin matters even if the rest of the import is not found there
@@ -374,8 +393,11 @@ class Project:
         """Whether a name in one file can be trusted to lead to the other. Between own sources, one must require it."""
         sources = (user.source, other.source)
         are_own = not any(each.is_package or each == BUILT_IN for each in sources)
-        if not self.links or sources[0].base == sources[1].base or not are_own:
-            return True
+        return not (self.has_links and are_own) or sources[0].base == sources[1].base or self._use_link(user, other)
+
+    @memoized
+    def _use_link(self, user: File, other: File) -> bool:
+        assert self.links
         return self.links.use(user.source, user.path, other.source, other.path)
 
 
@@ -384,6 +406,11 @@ def _declaration(pattern: bytes, name: str) -> Any:
     """A word boundary knows only ASCII letters, so it is left out beside any other."""
     before, after = (rb"\b" if re.match(rb"\w", each.encode()) else b"" for each in (name[:1], name[-1:]))
     return compile_re2(pattern.replace(b"NAME", before + re.escape(name.encode()) + after), spans_lines=True)
+
+
+def by_folder(file: File, *others: Hashable) -> Hashable:
+    """Is the key of an answer that all the files in a folder share."""
+    return file.source, file.folder, others
 
 
 def folders_above(folder: str) -> list[str]:

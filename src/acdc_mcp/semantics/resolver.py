@@ -6,10 +6,12 @@ A cycle, or a question that takes too long, gives the unknown, which can never m
 """
 
 from collections.abc import Callable, Hashable
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from acdc_mcp.facts.model import Expr, Kind, Op, Use
+from acdc_mcp.memoized import memoized
 from acdc_mcp.semantics.calls import Calls
 from acdc_mcp.semantics.members import Members
 from acdc_mcp.semantics.memory import Memory
@@ -37,6 +39,8 @@ from acdc_mcp.semantics.values import (
 )
 from acdc_mcp.syntax.language import load
 
+_Attached = TypeVar("_Attached")
+
 
 class LanguageRules(Rules):
     """The base of each language's rules. Its hooks may ask the four parts, which are set after `__init__` has run."""
@@ -52,13 +56,13 @@ class LanguageRules(Rules):
 
 
 class Resolvers:
-    """Gives the resolver for a file that has facts. It lasts for one call, and for one state of the code."""
+    """Gives the resolver for a file that has facts. It is for one state of the code, and follows its project."""
 
     def __init__(self, project: Project, plugins: Callable[["Resolvers"], Plugins] = lambda _: Plugins()) -> None:
         self.project = project
         self._made: dict[type[LanguageRules], Resolver] = {}
         self._by_language: dict[str, Resolver] = {}
-        self.memory = Memory(project.budget, lambda file: self(file).rules)
+        self.memory = Memory(project, lambda file: self(file).rules)
         self.plugins = plugins(self)
 
     def __call__(self, file: File) -> "Resolver":
@@ -72,11 +76,17 @@ class Resolvers:
         for each in self._made.values():
             vars(each.rules).clear()
         self.project.release()
+        vars(self).clear()
 
     def with_rules(self, rules: type[LanguageRules]) -> "Resolver":
         if rules not in self._made:
             self._made[rules] = Resolver(rules(self), self)
         return self._made[rules]
+
+    @memoized
+    def attached(self, kind: Callable[..., _Attached], *arguments: Hashable) -> _Attached:
+        """Makes an object that lasts as long as these resolvers do, so that its answers are kept with theirs."""
+        return kind(self, *arguments)
 
     def identity(self, referent: Referent) -> Hashable:
         """Gives one key to all referents that are the same definition, in whichever language that is."""

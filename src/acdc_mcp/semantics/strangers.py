@@ -12,7 +12,7 @@ _Referent = TypeVar("_Referent", bound=Referent)
 
 def doubting_strangers(user: File, referents: Sequence[_Referent]) -> Sequence[_Referent | Foreign]:
     """Drops those in a repository that is not required, if there are others. Else it may as well be code elsewhere."""
-    if not user.project.links:
+    if not user.project.has_links:
         return referents
     linked = [each for each in referents if _is_linked(user, each)]
     if len(linked) == len(referents):

@@ -2,12 +2,11 @@
 
 import gc
 import math
-from collections.abc import Mapping
 from functools import partial
 
 from acdc_mcp.analysis.changes.change_set import ASKED, Changed, ChangeSet, FilePair, read_changes
 from acdc_mcp.analysis.report import impact_of
-from acdc_mcp.analysis.unread import Place, UnindexedFiles
+from acdc_mcp.analysis.unread import UnindexedFiles
 from acdc_mcp.analysis.upgrades.report import UpgradeReport, upgrade_report
 from acdc_mcp.analysis.upgrades.to_tag import upgrade_to_tag
 from acdc_mcp.analysis.upgrades.upgrade import Upgrader, types_package
@@ -23,13 +22,13 @@ from acdc_mcp.analysis.verdict import (
 from acdc_mcp.budget import SEARCH_SECONDS
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.api import Pair, as_usage_errors
-from acdc_mcp.index.documents import Document
 from acdc_mcp.library.compared_states import compare, compare_staged
 from acdc_mcp.library.links import Links
 from acdc_mcp.library.package_versions import upgrade_of
 from acdc_mcp.library.request import Request
 from acdc_mcp.names import SourceKind
-from acdc_mcp.navigation.opening import overlay, resolvers_for, resolvers_with
+from acdc_mcp.navigation.opening import resolvers_with, view_of
+from acdc_mcp.navigation.states import States, kept_states
 from acdc_mcp.navigation.subject import look_up
 from acdc_mcp.navigation.suggestions import suggestions, which_definitions
 from acdc_mcp.packages.projects import ecosystem_of
@@ -42,7 +41,6 @@ from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.definitions import parse_name
 from acdc_mcp.search.external import Names
 from acdc_mcp.search.results import Page
-from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.tools.arguments import FindImpact
 
 _COMMAND_SECONDS = 600
@@ -69,11 +67,12 @@ def answer(asked: FindImpact, request: Request) -> Reply:
 
 def _change(asked: FindImpact, request: Request, seconds: float) -> Reply:
     """A change is held to the other repositories as it pins them. Which of those matter shows only in a first pass."""
-    links = Links(request)
+    links, states = Links(request), request.cleanups.enter_context(kept_states(request.budget))
     while True:
-        what, changes, files = (
-            _of_symbol(asked, request, links) if asked.symbol else _of_diff(asked, request, links, seconds)
-        )
+        if asked.symbol:
+            what, (changes, files) = "", _of_symbol(asked, request, links, states)
+        else:
+            what, changes, files = _of_diff(asked, request, links, states, seconds)
         links.libraries = {changes.source}
         unread = [] if asked.symbol else unread_in_change(changes, files)
         impact = impact_of(changes, asked.depth, asked.show)
@@ -90,11 +89,11 @@ def _change(asked: FindImpact, request: Request, seconds: float) -> Reply:
     return with_verdict(verdict, reply, request.reply_size)
 
 
-def _of_symbol(asked: FindImpact, request: Request, links: Links) -> tuple[str, ChangeSet, UnindexedFiles]:
+def _of_symbol(asked: FindImpact, request: Request, links: Links, states: States) -> tuple[ChangeSet, UnindexedFiles]:
     scope = request.scope(asked.repo, need=Names((parse_name(asked.symbol).name,)))
     files = UnindexedFiles.of_workspaces(request, scope)
     files.add_those_holding([parse_name(asked.symbol).name])
-    resolvers = resolvers_for(request, scope, replaced=files.documents, links=links)
+    resolvers = states.newer(view_of(request, scope, links=links), files.documents)
     request.scope("")  # for its notes on the other code that could not be searched
     subject = look_up(resolvers, scope, asked.symbol, Page(limit=_MOST_TARGET_FILES))
     subject.prefer_own_code(scope)
@@ -106,11 +105,11 @@ def _of_symbol(asked: FindImpact, request: Request, links: Links) -> tuple[str, 
         request.budget.omit(note)
     pairs = [FilePair(each, each) for each in dict.fromkeys(each.file for each in subject.in_code)]
     changed = [Changed(ASKED, None, each) for each in subject.in_code]
-    return "", ChangeSet(subject.in_code[0].file.source, resolvers, resolvers, changed, pairs), files
+    return ChangeSet(subject.in_code[0].file.source, resolvers, resolvers, changed, pairs), files
 
 
 def _of_diff(
-    asked: FindImpact, request: Request, links: Links, seconds: float
+    asked: FindImpact, request: Request, links: Links, states: States, seconds: float
 ) -> tuple[str, ChangeSet, UnindexedFiles]:
     workspaces = [each.name for each in request.matching("") if each.name.kind is SourceKind.WORKSPACE]
     repo = asked.repo or (f"={workspaces[0]}" if len(workspaces) == 1 else "")
@@ -129,11 +128,7 @@ def _of_diff(
         files.as_staged(entry.name, staged)
     pair = pair._replace(comparison=files.completed(entry, pair.comparison))
 
-    indexed = resolvers_for(request, scope, links=links)
-
-    def open_with(replaced: Mapping[Place, Document | None]) -> Resolvers:
-        return overlay(request, indexed, {**files.documents, **replaced})
-
+    open_with = partial(states.both, view_of(request, scope, links=links), files.documents)
     changes = read_changes(pair, entry.name, open_with, seconds)
     if files.add_those_holding(changed_names(changes)):
         changes = read_changes(pair, entry.name, open_with, seconds)

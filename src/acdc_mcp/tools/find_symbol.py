@@ -19,8 +19,9 @@ from acdc_mcp.navigation.hierarchy import find_implementations, is_type, owner_o
 from acdc_mcp.navigation.linked_uses import find_all_uses
 from acdc_mcp.navigation.listing import Findings
 from acdc_mcp.navigation.occurrences import Mentions
-from acdc_mcp.navigation.opening import resolvers_for
+from acdc_mcp.navigation.opening import view_of
 from acdc_mcp.navigation.routes import REQUEST, below, built_at_run_time, look_up_route, routes_in
+from acdc_mcp.navigation.states import kept_states
 from acdc_mcp.navigation.subject import Subject, look_up, look_up_at
 from acdc_mcp.navigation.suggestions import suggestions, which_definitions
 from acdc_mcp.navigation.uses import Limits
@@ -110,9 +111,10 @@ def _opened(asked: FindSymbol, request: Request) -> tuple[Scope, Resolvers]:
     """A question that starts in a repository's code gets the other repositories at the versions that it pins."""
     name, links = parse_name("route" if REQUEST.fullmatch(asked.name) else asked.name), Links(request)
     select = partial(request.scope, asked.repo, asked.extension, asked.path, Names((name.name, *name.qualifiers[-1:])))
+    states = request.cleanups.enter_context(kept_states(request.budget))
     while True:
         scope = with_provided(request, select(), select, [re.sub(r"(:\d+)+$", "", asked.at.strip())])
-        resolvers = resolvers_for(request, scope, asked.repo, links=links)
+        resolvers = states.newer(view_of(request, scope, asked.repo, links), {})
         if resolvers.project.links and (asked.at or asked.show == "callees"):
             subject = _subject(asked, resolvers, scope, Page())
             if asked.show == "callees":

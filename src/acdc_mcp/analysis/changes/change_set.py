@@ -1,7 +1,7 @@
 """The definitions that a diff changes, and the code on either side of it."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from acdc_mcp.index.documents import Document, FileKind, read_document
 from acdc_mcp.names import Name
 from acdc_mcp.navigation.subject import Target
 from acdc_mcp.records import Record
-from acdc_mcp.semantics.project import File
+from acdc_mcp.semantics.project import File, Replaced
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import Symbol
 
@@ -26,7 +26,8 @@ REMOVED, RENAMED, ADDED, ASKED = "removed", "renamed", "added", "asked about"
 NEW_SIGNATURE = "new signature"
 MOVED = "moved"
 """Its file is now in another package."""
-Opener = Callable[[Mapping[tuple[Name, str], Document | None]], Resolvers]
+Opener = Callable[[Replaced], tuple[Resolvers, Resolvers]]
+"""Given the files that were otherwise before a change, this opens the older state and the newer one."""
 
 
 class Changed(Record):
@@ -141,7 +142,7 @@ def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) ->
             replaced.setdefault((source, change.new.path), None)
         if change.old:
             replaced[source, change.old.path] = contents.old.document
-    result = ChangeSet(source, open_with(replaced), open_with({}), unread=len(changes) - len(read), total=len(changes))
+    result = ChangeSet(source, *open_with(replaced), unread=len(changes) - len(read), total=len(changes))
     for change in read:
         old = result.before.project.file(source, change.old.path) if change.old else None
         new = result.after.project.file(source, change.new.path) if change.new else None

@@ -64,7 +64,7 @@ def overview_of(request: Request, scope: Scope, folder: str) -> Overview:
         languages,
         _folders(paths, folder),
         sum(bool(each & Role.TEST) for each in roles.values()),
-        list(filter(None, (each.command(each.tests) for each, _ in suites.most_common()))),
+        list(filter(None, (each.plain_command() for each, _ in suites.most_common()))),
         list(filter(_GUIDE.search, (each for each in paths if not roles[each] & Role.VENDORED))),
         [read_manifest(project.of_doc(docs[each])) for each in manifests[:_MOST_MANIFESTS]],
         len(manifests[_MOST_MANIFESTS:]),

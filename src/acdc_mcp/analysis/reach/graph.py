@@ -6,17 +6,17 @@ Otherwise its whole class stands for it, since whatever runs a method has first 
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 from acdc_mcp.analysis.reach import naming
 from acdc_mcp.analysis.reach.linking import Linking
-from acdc_mcp.analysis.reach.lookup import Edge, Lookup, Place, family
+from acdc_mcp.analysis.reach.lookup import Edge, Lookup, Place
 from acdc_mcp.analysis.reach.parts import Part
 from acdc_mcp.analysis.reach.suites import Suites
 from acdc_mcp.facts.model import NONE, TOP, Flag, Kind, Op, Use
 from acdc_mcp.frameworks.framework import EntryKind
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.index.roles import Role
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name
 from acdc_mcp.navigation.verdicts import Judge, Verdict
 from acdc_mcp.semantics.project import File
@@ -35,11 +35,6 @@ class Graph:
         self.resolvers, self.project, self._before = resolvers, resolvers.project, before
         self.lookup, self.suites = Lookup(resolvers), Suites(resolvers.project)
         self.linking = Linking(self.lookup)
-        self.users = cache(self._find_users)
-        self.owner = cache(self._find_owner)
-        self._indirect_users = cache(self._find_indirect_users)
-        self._entry_kinds = cache(self._find_entry_kinds)
-        self._drivers = cache(self._find_drivers)
 
     def resolvers_of(self, file: File) -> Resolvers:
         return self.resolvers if file.project is self.project else self._before
@@ -50,14 +45,16 @@ class Graph:
             return False
         return self.suites.around(part.file).runner.is_test_function(part.symbol)
 
-    def _find_owner(self, part: Part) -> Part | None:
+    @memoized
+    def owner(self, part: Part) -> Part | None:
         """A class in a class is used by its own name, and so has none."""
         if part.number == NONE or (part.binding.kind is Kind.CLASS and part.binding.name):
             return None
         owner = self.resolvers_of(part.file)(part.file).members.owner(part.symbol)
         return Part(owner.file, owner.number) if owner else None
 
-    def _find_users(self, part: Part) -> list[Edge]:
+    @memoized
+    def users(self, part: Part) -> list[Edge]:
         if part.number == NONE:
             return (
                 self._of_file(part.file) + self._driven(part.file, self.drivers(part)) + self.linking.users(part, False)
@@ -91,12 +88,14 @@ class Graph:
         judge = Judge(self.resolvers, [part.symbol])
         return [edge for each in references if judge.verdict(*each) for edge in self.lookup.edges_of(*each)]
 
+    @memoized
     def drivers(self, part: Part) -> tuple[str, ...]:
         if part.file.roles & Role.TEST or not part.file.has_facts:
             return ()
         return self.suites.around(part.file).runner.drivers(part.file, None if part.number == NONE else part.binding)
 
-    def _find_entry_kinds(self, file: File) -> dict[int, EntryKind]:
+    @memoized
+    def _entry_kinds(self, file: File) -> dict[int, EntryKind]:
         entries = frameworks_of(self.resolvers_of(file)).entry_points(file)
         return {each.symbol.number: each.kind for each in entries if each.kind in (EntryKind.FIXTURE, EntryKind.SET_UP)}
 
@@ -173,9 +172,10 @@ class Graph:
         is_taken = any(not (isinstance(it, Module) or (isinstance(it, Foreign) and it.level)) for it in receivers)
         return is_unused or is_taken
 
-    def _find_indirect_users(self, file: File) -> list[Edge]:
+    @memoized
+    def _indirect_users(self, file: File) -> list[Edge]:
         """Finds what names a module in text or takes it as a value, and so can use any of its names unseen."""
-        found = self._namers(file)
+        found = list(self._namers(file))
         for importer in self.lookup.importers(file) if self.resolvers(file).rules.modules_are_values else ():
             facts, types = importer.facts, self.resolvers(importer).types
             qualifiers = {each.of for each in facts.exprs if each.op is Op.MEMBER}
@@ -220,7 +220,7 @@ class Graph:
 
     def member_references(self, part: Part) -> Iterator[Place]:
         name = part.binding.name
-        for file, number in self.lookup.references(name, name, family(part.file)):
+        for file, number in self.lookup.references(name, name, part.file.family):
             expr = file.facts.exprs[number]
             may_be_bare = file is part.file or self.resolvers(file).rules.sees_members
             if expr.use is not Use.IMPORT and (expr.op is Op.MEMBER or may_be_bare):
@@ -238,7 +238,7 @@ class Graph:
             return True
         ancestors = [each for each in members.classes(Object(owner.symbol)) if each != owner.symbol]
         inherited = [it for each in ancestors for it in members.own(each, binding.name, Use.CALL)]
-        if not all(self.project.is_in(self.project.everything.own, each.file) for each in inherited):
+        if not all(self.project.is_own(each.file) for each in inherited):
             return True
         return binding.has(Flag.OVERRIDE) and all(each.binding.has(Flag.OVERRIDE) for each in inherited)
 
@@ -269,6 +269,7 @@ class Graph:
         """Code may put its name together, as in `f"emails/{kind}.html"`."""
         return self._edges((each.file, each.at) for each in self.lookup.folder_namings(file.source, file.folder))
 
+    @memoized
     def _namers(self, file: File) -> list[Edge]:
         return self._edges((each.file, each.at) for each in self.lookup.namings(file.source, file.path))
 
@@ -279,13 +280,14 @@ class Graph:
         return self._driven(file, self.suites.around(file).runner.program_starters)
 
     def _driven(self, file: File, words: Iterable[str]) -> list[Edge]:
-        return [edge for word in words for edge in self._drivers(file.source, family(file), word)]
+        return [edge for word in words for edge in self._drivers(file.source, file.family, word)]
 
-    def _find_drivers(self, source: Name, in_family: str, pattern: str) -> list[Edge]:
+    @memoized
+    def _drivers(self, source: Name, in_family: str, pattern: str) -> list[Edge]:
         """Finds the test code that starts a program or a framework."""
         word, start = re.split(r"\W", pattern)[0], re.compile(rb"\b%s\b" % pattern.encode())
         tests = (it for it in self.lookup.holders(word) if it.roles & Role.TEST and it.source == source)
-        files = (each for each in tests if each.has_facts and family(each) == in_family)
+        files = (each for each in tests if each.has_facts and each.family == in_family)
         places = ((it, match.start()) for it in files for match in start.finditer(it.text))
         return [Edge(part) for part in dict.fromkeys(each.user for each in self._edges(places))]
 

@@ -7,9 +7,8 @@ than to read each request, and safer, since a URL may be built in a way that no 
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
 
-from acdc_mcp.analysis.reach.lookup import Edge, Lookup, family
+from acdc_mcp.analysis.reach.lookup import Edge, Lookup
 from acdc_mcp.analysis.reach.naming import places_in_text
 from acdc_mcp.analysis.reach.parts import Part
 from acdc_mcp.facts.model import NONE, TOP, Kind, Use
@@ -18,6 +17,7 @@ from acdc_mcp.frameworks.links import Link
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.frameworks.templates import FILTER
 from acdc_mcp.index.roles import Role
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
 
@@ -30,11 +30,13 @@ _LONGEST_DECLARATION = 400
 class Linking:
     def __init__(self, lookup: Lookup) -> None:
         self._lookup, self._links = lookup, frameworks_of(lookup.resolvers).links
-        self._provided, self._spellers = cache(self._find_provided), cache(self._find_spellers)
-        self._paths_in_tests = cache(self._find_paths_in_tests)
-        self._slashed = cache(lambda file: [each for each in file.header.strings if "/" in each])
 
-    def _find_provided(self, part: Part) -> list[Link]:
+    @memoized
+    def _slashed(self, file: File) -> list[str]:
+        return [each for each in file.header.strings if "/" in each]
+
+    @memoized
+    def _provided(self, part: Part) -> list[Link]:
         if part.file.project is not self._lookup.project or part.file.roles & Role.TEST:
             return []
         return self._links.provided_by(part.file if part.number == NONE else part.symbol)
@@ -60,10 +62,11 @@ class Linking:
             for file in self._spellers(link):
                 if file.roles & Role.TEST:
                     found.append(Edge(Part(file)))
-                elif family(file) == family(part.file):
+                elif file.family == part.file.family:
                     found += self._from_source(file, link)
         return found
 
+    @memoized
     def exact_users(self, part: Part) -> list[Edge]:
         """Finds what `users` passes over or only guesses. For a route it reads the few tests that spell it most."""
         provided = self._provided(part)
@@ -84,7 +87,8 @@ class Linking:
 
         return [each for each in edges if not declares(each)]
 
-    def _find_spellers(self, link: Link) -> dict[File, float]:
+    @memoized
+    def _spellers(self, link: Link) -> dict[File, float]:
         """Finds the code that may spell a route or its name, each with the share of its text that does."""
         word = _word(link)
         if link.kind is ROUTE_NAME:
@@ -96,7 +100,8 @@ class Linking:
             files += (each for text in filter(spelling.fits_whole, paths) for each in paths[text])
         return {each: (1 + each.text.count(word.encode())) / len(each.text) for each in files}
 
-    def _find_paths_in_tests(self, source: Name) -> dict[str, list[File]]:
+    @memoized
+    def _paths_in_tests(self, source: Name) -> dict[str, list[File]]:
         project, found = self._lookup.project, defaultdict(list)
         for file in filter(None, (project.file(source, each) for each in project.paths(source))):
             if file.roles & Role.TEST and file.has_facts:

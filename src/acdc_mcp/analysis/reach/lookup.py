@@ -6,7 +6,6 @@ Each name is looked up once, however many parts have it.
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cache
 from typing import NamedTuple
 
 from acdc_mcp.analysis.changes.change_set import module_word, module_words
@@ -16,6 +15,7 @@ from acdc_mcp.facts.model import NONE, TOP, Kind, Op, Use
 from acdc_mcp.frameworks.http import ROUTE
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.index.roles import Role
+from acdc_mcp.memoized import memoized
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
@@ -23,8 +23,8 @@ from acdc_mcp.semantics.values import UNSURE, Foreign, Module, Symbol
 
 _ANY, _GONE = "any", "gone"
 """The keys for the references that could mean any definition of their name, and for those that mean nothing now."""
-_MODULE = Op.MODULE
-"""Reading a member of an enum is slow in Python 3.11, and this one is read for every expression."""
+_MODULE, _IMPORT = Op.MODULE, Use.IMPORT
+"""Reading a member of an enum is slow in Python 3.11, and these are read for every expression."""
 _FEW_REFERENCES = 40
 _BEFORE_A_NAME = (b".", b"|", b":", b"<", b"{", b"{% ", b"{{ ", b"%= ", b'="')
 """What stands before a name in a template or a setting, and seldom before a word of its prose."""
@@ -41,32 +41,25 @@ class Edge(NamedTuple):
     doubt: int = 0
 
 
-def family(file: File) -> str:
-    return file.traits.family or file.language
-
-
 class Lookup:
     def __init__(self, resolvers: Resolvers) -> None:
         self.resolvers, self.project = resolvers, resolvers.project
-        self.holders = cache(self._find_holders)
-        self.references = cache(self._find_references)
-        self._by_meaning = cache(self._group_by_meaning)
-        self._by_qualifier = cache(self._group_strings)
-        self._importing = cache(self._find_importing)
-        self._namings_by_folder = cache(self._group_namings)
-        self._handlers = cache(self._find_handlers)
-        self._modules = cache(self._find_modules)
 
     def parts_at(self, file: File, at: int) -> list[Part]:
         """A route's handler is a part even where it is a lambda, or stands inside another function."""
         if not file.has_facts:
             return [Part(file)]
-        for handler in self._handlers(file.source).get(file, ()):
+        for handler in self._handlers_in(file):
             if handler.binding.start <= at < handler.binding.end:
                 return [handler]
         return [Part(file, each) for each in file.layout.at(at)]
 
-    def _find_handlers(self, source: Name) -> dict[File, list[Part]]:
+    @memoized
+    def _handlers_in(self, file: File) -> list[Part]:
+        return self._handlers(file.source).get(file, [])
+
+    @memoized
+    def _handlers(self, source: Name) -> dict[File, list[Part]]:
         """Finds the handlers that no layout has."""
         found = defaultdict(list)
         for each in dict.fromkeys(it.target for it in frameworks_of(self.resolvers).links.provided(source, ROUTE)):
@@ -83,39 +76,44 @@ class Lookup:
         at = file.facts.exprs[reference].at
         return [Edge(each, at, reference) for each in self.parts_at(file, at)]
 
-    def _find_holders(self, word: str) -> list[File]:
-        project, own = self.project, self.project.everything.own
-        docs = project.matches(word).docs
-        files = project.with_others(docs[own.is_selected[docs]].tolist(), word)
-        return [each for each in files if naming.is_read_by_programs(each)]
+    @memoized
+    def holders(self, word: str) -> list[File]:
+        return [each for each in self.project.own_holding(word) if naming.is_read_by_programs(each)]
 
     def _code_holding(self, word: str, in_family: str) -> Iterator[File]:
         for file in self.holders(word):
-            if file.has_facts and family(file) == in_family and not self.project.budget.is_spent():
+            if file.has_facts and file.family == in_family and not self.project.budget.is_spent():
                 yield file
 
     # References
 
-    def _find_references(self, word: str, name: str, in_family: str) -> list[Place]:
+    @memoized
+    def references(self, word: str, name: str, in_family: str) -> list[Place]:
         """Finds those with this name in the files that hold the word."""
         files = self._code_holding(word, in_family)
         return [(file, number) for file in files for number in file.header.references.get(name, ())]
 
     def references_to(self, part: Part, word: str, name: str) -> list[Place]:
         """Finds those that may mean a top-level definition."""
-        found = self._by_meaning(word, name, family(part.file))
+        found = self._by_meaning(word, name, part.file.family)
         keys = [_key(part.symbol), (module_word(part.file), part.binding.name), _ANY]
         if part.file.project is not self.project:
             keys.append(_GONE)
         return [each for key in keys for each in found.get(key, ())]
 
-    def _group_by_meaning(self, word: str, name: str, in_family: str) -> dict[Hashable, list[Place]]:
+    @memoized
+    def _by_meaning(self, word: str, name: str, in_family: str) -> dict[Hashable, list[Place]]:
         found = defaultdict(list)
         references = self.references(word, name, in_family)
-        for file, number in references:
-            for key in self._meanings(file, number, len(references) <= _FEW_REFERENCES):
+        for file in dict.fromkeys(file for file, _ in references):
+            for key, number in self._meanings_in(file, name, len(references) <= _FEW_REFERENCES):
                 found[key].append((file, number))
         return found
+
+    @memoized
+    def _meanings_in(self, file: File, name: str, may_infer: bool) -> list[tuple[Hashable, int]]:
+        numbers = file.header.references[name]
+        return [(key, number) for number in numbers for key in self._meanings(file, number, may_infer)]
 
     def _meanings(self, file: File, number: int, may_infer: bool) -> set[Hashable]:
         """Where a receiver's type is not known, it may be a module, but only a distinct name makes that likely."""
@@ -141,13 +139,14 @@ class Lookup:
 
     def strings_naming(self, part: Part) -> list[Place]:
         """Finds `"module.name"`. A rare name is also found as a whole string, and in templates and settings."""
-        found = self._by_qualifier(part.binding.name, family(part.file))
+        found = self._by_qualifier(part.binding.name, part.file.family)
         bare = [each for each in found.get("", ()) if each[0].source == part.file.source]
         if part.binding.scope == TOP and part.binding.owner == NONE and not naming.is_compound(part.binding.name):
             bare = [each for each in bare if not each[0].has_facts or each[0].traits.is_markup]
         return [*found.get(module_word(part.file), ()), *bare]
 
-    def _group_strings(self, name: str, in_family: str) -> dict[str, list[Place]]:
+    @memoized
+    def _by_qualifier(self, name: str, in_family: str) -> dict[str, list[Place]]:
         found: dict[str, list[Place]] = defaultdict(list)
         text, holders = name.encode(), self.holders(name)
         is_rare = naming.is_compound(name) or len(holders) <= naming.FEW_HOLDERS
@@ -155,7 +154,7 @@ class Lookup:
             return found
         for file in holders:
             is_code = file.has_facts and not file.traits.is_markup
-            if is_code and (family(file) != in_family or not any(it.endswith(name) for it in file.header.strings)):
+            if is_code and (file.family != in_family or not any(it.endswith(name) for it in file.header.strings)):
                 continue
             if not (is_code or is_rare):
                 continue
@@ -175,7 +174,7 @@ class Lookup:
         """Finds the tests' strings that hold a name as one does for a command or a route: `add-files`, `/orders/`."""
         words = part.binding.name.strip("_").split("_")
         spelled = re.compile(rb"""["'`/]%s["'`/? ]""" % b"[-_]".join(re.escape(each.encode()) for each in words))
-        for file in self._code_holding(max(words, key=len), family(part.file)):
+        for file in self._code_holding(max(words, key=len), part.file.family):
             if file.roles & Role.TEST and file.source == part.file.source:
                 yield from ((file, each.start()) for each in spelled.finditer(file.text))
 
@@ -184,13 +183,14 @@ class Lookup:
         (folder, _, name), file = path.rpartition("/"), self.project.file(source, path)
         for each in naming.namings_in(folder, self._namings_by_folder(source, name)):
             if file and file.has_facts and each.file.has_facts:
-                is_stranger = not each.is_plain and family(each.file) != family(file)
+                is_stranger = not each.is_plain and each.file.family != file.family
                 if is_stranger or self._is_import(each.file, each.at):
                     continue
             if each.file is not file:
                 yield each
 
-    def _group_namings(self, source: Name, name: str) -> dict[str, list[tuple[bytes, naming.Naming]]]:
+    @memoized
+    def _namings_by_folder(self, source: Name, name: str) -> dict[str, list[tuple[bytes, naming.Naming]]]:
         return naming.namings_by_folder([it for it in self.holders(naming.stem_of(name)) if it.source == source], name)
 
     def folder_namings(self, source: Name, folder: str) -> list[naming.Naming]:
@@ -201,35 +201,42 @@ class Lookup:
         part, (start, end) = self.parts_at(file, at)[0], file.span_of_line(file.line_at(at))
         if part.number != NONE:
             return part.binding.kind is Kind.IMPORT
-        return any(each.use is Use.IMPORT and start <= each.at < end for each in file.facts.exprs)
+        return any(start <= each < end for each in self._import_places(file))
+
+    @memoized
+    def _import_places(self, file: File) -> list[int]:
+        return [each.at for each in file.facts.exprs if each.use is _IMPORT]
 
     # Imports
 
+    @memoized
     def importers(self, file: File) -> list[File]:
         """Where a file is one of a package, these are the package's other files, and those that import the package."""
         project, word = self.project, module_word(file)
-        words, found, place, names = {word}, [], (file.source, file.path), module_words(file)
+        words, found, place, names = {word}, [], (file.source, file.path), frozenset(module_words(file))
         if file.facts.package:
             words = {file.facts.package, file.folder.rpartition("/")[2] or file.source.short}
-            found = [each for each in project.files_in(file.source, file.folder) if family(each) == family(file)]
+            found = [each for each in project.files_in(file.source, file.folder) if each.family == file.family]
         elif word != file.name.partition(".")[0]:
             # It stands for its folder. `..` holds no word, and a package may have the name of a folder further up.
             words |= {*file.folder.split("/")[-2:], file.source.short}
             inside = (project.file(file.source, it) for it in project.paths(file.source) if it.startswith(file.folder))
-            code = (each for each in inside if each and each.has_facts and family(each) == family(file))
+            code = (each for each in inside if each and each.has_facts and each.family == file.family)
             is_loaded_first = file.name == file.traits.package_file
             found = [each for each in code if is_loaded_first or place in self._imports(each, names)]
         for each in sorted(words - {""}):
-            imports = {it: self._imports(it, names) for it in self._importing(each, family(file))}
+            imports = {it: self._imports(it, names) for it in self._importing(each, file.family)}
             found += (it for it in imports if place in imports[it])
             if not file.roles & Role.TEST:
                 found += (it for it in imports if word in imports[it])
         return [each for each in dict.fromkeys(found) if each is not file]
 
-    def _find_importing(self, word: str, in_family: str) -> list[File]:
+    @memoized
+    def _importing(self, word: str, in_family: str) -> list[File]:
         return [each for each in self._code_holding(word, in_family) if any(word in it for it in each.header.imports)]
 
-    def _imports(self, file: File, names: Iterable[str]) -> set[Hashable]:
+    @memoized
+    def _imports(self, file: File, names: frozenset[str]) -> set[Hashable]:
         """What is imported from a module may be a module too. Only the imports of these names are tried for that."""
         numbers = [it for each in names for it in file.header.references.get(each, ())]
         if not (numbers and self.resolvers(file).rules.modules_are_values):
@@ -238,7 +245,8 @@ class Lookup:
             file, [it for it in numbers if file.facts.exprs[it].use is Use.IMPORT]
         )
 
-    def _find_modules(self, file: File) -> set[Hashable]:
+    @memoized
+    def _modules(self, file: File) -> set[Hashable]:
         return self._loaded(file, [number for number, it in enumerate(file.facts.exprs) if it.op is _MODULE])
 
     def _loaded(self, file: File, imports: Iterable[int]) -> set[Hashable]:

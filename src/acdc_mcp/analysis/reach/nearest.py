@@ -10,7 +10,6 @@ from acdc_mcp.analysis.changes.change_set import ChangeSet, module_word
 from acdc_mcp.analysis.companions.history import commits_before
 from acdc_mcp.analysis.reach.flow import Arrival, Flow
 from acdc_mcp.analysis.reach.graph import Graph
-from acdc_mcp.analysis.reach.lookup import family
 from acdc_mcp.analysis.reach.naming import is_compound
 from acdc_mcp.analysis.reach.parts import Part
 from acdc_mcp.facts.model import NONE
@@ -89,7 +88,7 @@ class Nearest:
         for changed in (each for each in self._files if each.traits.kind == "code"):
             folders, likeness = set(changed.folder.split("/")), {}
             for test in {*by_subject[_fold(module_word(changed))], *by_subject[_subject(changed)]}:
-                if family(test) == family(changed) and (test.folder == changed.folder or _subject(test) != "index"):
+                if test.family == changed.family and (test.folder == changed.folder or _subject(test) != "index"):
                     own = set(test.folder.split("/"))
                     likeness[test] = (len(own & folders), -len(own - folders))
             best = max(likeness.values(), default=None)

@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple
 
 from acdc_mcp.analysis.reach.graph import Graph
-from acdc_mcp.analysis.reach.lookup import family
 from acdc_mcp.analysis.reach.naming import Naming
 from acdc_mcp.analysis.reach.parts import Part
 from acdc_mcp.index.roles import Role, roles_of
@@ -27,7 +26,7 @@ class Placing(NamedTuple):
 def place(graph: Graph, source: Name, path: str) -> Placing:
     folder, _, name = path.rpartition("/")
     file, tests = graph.project.file(source, path), graph.suites.tests_in(source)
-    if file and file.traits.kind == "code" and any(family(each) == family(file) for each in tests):
+    if file and file.traits.kind == "code" and any(each.family == file.family for each in tests):
         return Placing([], False)  # its names are not resolved, so its users are not known
     if "snapshot" in folder.lower():
         stems = (name.partition(".")[0], folder.rpartition("/")[2])

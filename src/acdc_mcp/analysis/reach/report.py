@@ -55,8 +55,9 @@ def tests_of(changes: ChangeSet, graph: Graph) -> Tests:
         by_suite[graph.suites.around(file)].append(file)
     for suite, wanted in by_suite.items():
         remark = printable(f"  # in {suite.folder.source}") if result.has_repos else ""
-        if line := suite.command(wanted):
-            result.commands.append(Command(line + remark, suite.command(suite.tests) + remark))
+        tests = [file for file, its in graph.suites.tests_in(suite.folder.source).items() if its == suite]
+        if line := suite.command(wanted, tests):
+            result.commands.append(Command(line + remark, suite.plain_command() + remark))
         else:
             result.without_command += len(wanted)
     return result

@@ -2,17 +2,17 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Collection
+from typing import NamedTuple
 
 from acdc_mcp.facts.model import HOLE, Op
 from acdc_mcp.frameworks.runners import RUNNERS, UNKNOWN_RUNNER
 from acdc_mcp.frameworks.runners.runner import Folder, Runner, as_arguments
 from acdc_mcp.index.roles import Role
+from acdc_mcp.memoized import memoized, remembering
 from acdc_mcp.names import Name
 from acdc_mcp.navigation.subject import full_name
-from acdc_mcp.semantics.project import NO_DOC, File, Project, folders_above
+from acdc_mcp.semantics.project import File, Project, folders_above
 from acdc_mcp.semantics.values import Symbol
 
 _MOST = 0.7
@@ -23,27 +23,32 @@ _TITLED = ("it", "test", "specify")
 _TEST = int(Role.TEST)
 
 
-@dataclass(eq=False)
-class Suite:
+class Suite(NamedTuple):
     runner: Runner
     folder: Folder
-    tests: list[File] = field(default_factory=list)
 
-    def command(self, wanted: Collection[File]) -> str:
-        """Gives a line for a POSIX shell at the top of the repository, or "" if the runner is not known."""
+    def command(self, wanted: Collection[File], tests: Collection[File]) -> str:
+        """Gives a line for a POSIX shell at the top of the repository, or "" if the runner is not known.
+
+        `tests` are all that the suite has.
+        """
         paths = sorted(self.folder.relative(each.path) for each in wanted)
         # In the index a backslash starts the spelling of a character that a reply must not hold.
-        is_all = len(wanted) >= _MOST * len(self.tests) or any("\\" in each for each in paths)
+        is_all = len(wanted) >= _MOST * len(tests) or any("\\" in each for each in paths)
         if self.runner.takes_folders and not is_all:
-            paths = self._by_folder(paths)
+            paths = self._by_folder(paths, tests)
         words = self.runner.command(self.folder, paths, is_all)
         if not words or "\\" in self.folder.path:
             return ""
         start = f"cd {shlex.quote(*as_arguments([self.folder.path]))} && " if self.folder.path else ""
         return start + shlex.join(words)
 
-    def _by_folder(self, paths: list[str]) -> list[str]:
-        every = Counter(it for each in self.tests for it in folders_above(self.folder.relative(each.path)))
+    def plain_command(self) -> str:
+        """Gives the line that runs the whole suite."""
+        return self.command((), ())
+
+    def _by_folder(self, paths: list[str], tests: Collection[File]) -> list[str]:
+        every = Counter(it for each in tests for it in folders_above(self.folder.relative(each.path)))
         wanted = Counter(it for each in paths for it in folders_above(each))
         whole = {each for each, count in wanted.items() if count == every[each] > _FEW}
         return sorted({min(whole.intersection(folders_above(each)), key=len, default=each) for each in paths})
@@ -54,31 +59,33 @@ class Suites:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._by_source: dict[Name, dict[File, Suite]] = {}
-        self.around, self._nearest = cache(self._find_around), cache(self._find_nearest)
-        self._at = cache(Suite)
-        self._titled = cache(_titled_tests)
+        self._titled = remembering(_titled_tests)
 
+    @memoized
     def tests_in(self, source: Name) -> dict[File, Suite]:
-        if source not in self._by_source:
-            found = self._by_source[source] = {}
-            for file in self._candidates(source):
-                if (suite := self.around(file)).runner.is_test(file):
-                    found[file] = suite
-                    suite.tests.append(file)
-        return self._by_source[source]
+        project = self._project
+        may_test = set(project.own_holding("test"))
+        files = filter(None, (project.file(source, path) for path in project.paths(source)))
+        candidates = (it for it in files if it in may_test or it.roles & _TEST or "spec" in it.path)
+        return {each: self.around(each) for each in candidates if self.is_test(each)}
 
+    @memoized
     def is_test(self, file: File) -> bool:
-        return file in self.tests_in(file.source)
+        """Only the newer state has tests."""
+        is_code = file.project is self._project and file.traits.kind == "code" and not file.roles & Role.VENDORED
+        return is_code and self.around(file).runner.is_test(file)
 
-    def _find_around(self, file: File) -> Suite:
+    @memoized
+    def around(self, file: File) -> Suite:
         """Finds the suite that a test would belong to, if it stood in this file's place."""
         return self._nearest(Folder.of(file), tuple(it for it in RUNNERS if file.name.endswith(it.extensions)))
 
+    @memoized
     def set_up_folder(self, file: File) -> Folder | None:
         suite = self.around(file)
         return suite.runner.set_up_folder(suite.folder, file)
 
+    @memoized
     def test_at(self, file: File, at: int) -> str:
         """Gives the name or the title of the test that holds a place, or "" if none does."""
         if not (file.has_facts and self.is_test(file)):
@@ -88,19 +95,11 @@ class Suites:
                 return full_name(symbol)
         return next((title for start, end, title in self._titled(file) if start <= at < end), "")
 
-    def _find_nearest(self, folder: Folder, runners: tuple[Runner, ...]) -> Suite:
+    @memoized
+    def _nearest(self, folder: Folder, runners: tuple[Runner, ...]) -> Suite:
         if runner := next((each for each in runners if each.starts_in(folder)), None):
-            return self._at(runner, folder)
-        return self._nearest(folder.upwards()[1], runners) if folder.path else self._at(UNKNOWN_RUNNER, folder)
-
-    def _candidates(self, source: Name) -> Iterator[File]:
-        project = self._project
-        may_test = set(project.matches("test").docs.tolist())
-        for path, doc in project.paths(source).items():
-            if doc == NO_DOC or doc in may_test or project.corpus.roles.item(doc) & _TEST or "spec" in path:
-                file = project.file(source, path)
-                if file and file.traits.kind == "code" and not file.roles & Role.VENDORED:
-                    yield file
+            return Suite(runner, folder)
+        return self._nearest(folder.upwards()[1], runners) if folder.path else Suite(UNKNOWN_RUNNER, folder)
 
 
 def _titled_tests(file: File) -> list[tuple[int, int, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from acdc_mcp.facts.model import Expr, Kind, Use
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, LinkKind, Resolved, holding
+from acdc_mcp.frameworks.links import Link, LinkKind, Resolved
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.sites import Reference
@@ -17,7 +17,7 @@ _MODULE = re.compile(r"(?:^|/)(?:settings/\w+|(?:\w+_)?settings(?:_\w+)?)\.py$")
 
 def settings_named(user: File, name: str) -> list[Symbol]:
     """Finds a setting in each settings module, since which of them is in force is decided at run time."""
-    files = (each for each in holding(user.project, name, user.source) if _MODULE.search(each.path))
+    files = (each for each in user.project.own_holding(name, user.source) if _MODULE.search(each.path))
     found = (each for file in files for each in top_level(file, name))
     return [each for each in found if each.binding.kind is not Kind.IMPORT]
 

@@ -1,7 +1,5 @@
 """C#'s namespaces, `using` directives and extension methods."""
 
-from functools import cached_property
-
 from acdc_mcp.facts.model import TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.csharp.reader import GLOBAL_USINGS
 from acdc_mcp.languages.shared.extensions import ExtensionRules
@@ -30,13 +28,13 @@ class CSharpRules(ExtensionRules):
     def has_full_name(self, symbol: Symbol) -> bool:
         return symbol.binding.kind is Kind.CLASS or symbol.binding.has(Flag.EXTENSION)
 
-    @cached_property
+    @memoized
     def _global_files(self) -> list[File]:
         return [it for it in self.project.holding("global") if it.language == "csharp" and b"global using" in it.text]
 
     def _global(self, file: File, alias: str = "") -> list[Symbol]:
         """The `global using` directives of its source. Which of its projects each is for is not looked into."""
-        near = (each for each in self._global_files if each.source == file.source)
+        near = (each for each in self._global_files() if each.source == file.source)
         return [each for it in near for each in top_level(it, alias + GLOBAL_USINGS)]
 
     def outermost_name(self, file: File, scope: int, name: str, use: Use) -> Referents:

@@ -1,11 +1,11 @@
 """Java's names and members. A class is found by its file's name, and `overloads.py` chooses among methods."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from acdc_mcp.facts.model import CONSTRUCTOR, NONE, TOP, Binding, Expr, Flag, Form, Kind, Op, Use
 from acdc_mcp.languages.java.overloads import PRIMITIVES, Overloads, is_array, primitive_of
-from acdc_mcp.memoized import memoized
+from acdc_mcp.memoized import memoized, remembering
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
@@ -49,7 +49,7 @@ class JavaRules(LanguageRules):
     def __init__(self, resolvers: Resolvers) -> None:
         super().__init__(resolvers)
         self._overloads = Overloads(self)
-        self._chosen: dict[tuple[File, int, int, Found], list[Found]] = {}
+        self._applicable = remembering(self._overloads.applicable, _by_callee)
         self._standard = next((each for each in self.project.sources if each.base == "pkg:std/java"), None)
 
     # Packages and classes
@@ -267,10 +267,8 @@ class JavaRules(LanguageRules):
         return [each for each in members if each.kind is Kind.VARIABLE and each.at < binding.body_at]
 
     def choose(self, options: Sequence[Found], file: File, call: Expr) -> list[Found]:
-        key = (file, call.of, len(options), options[0])
-        if key not in self._chosen or call.end == NONE:  # a call that the text only implies may have the same key
-            self._chosen[key] = self._overloads.applicable(options, file, call) or list(options)
-        return self._chosen[key]
+        is_implied = call.end == NONE  # it may have the same callee as another
+        return (self._overloads.applicable if is_implied else self._applicable)(options, file, call) or list(options)
 
     def result(self, callee: Value, file: File, call: Expr) -> Values | None:
         if isinstance(callee, Foreign) and call.op is Op.CALL:
@@ -378,3 +376,7 @@ def _is_visible(member: Symbol, user: File) -> bool:
         return member.file == user
     is_open = binding.has(Flag.PUBLIC | Flag.PROTECTED) or binding.kind is not Kind.FUNCTION
     return is_open or member.file.source == BUILT_IN or member.file.facts.package == user.facts.package
+
+
+def _by_callee(options: Sequence[Found], file: File, call: Expr) -> Hashable:
+    return file, call.of, len(options), options[0]

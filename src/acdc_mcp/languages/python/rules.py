@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.python.reader import DECORATORS
 from acdc_mcp.languages.python.syntax import error_line
-from acdc_mcp.memoized import memoized
+from acdc_mcp.memoized import memoized, remembering
 from acdc_mcp.names import Name, SourceKind
 from acdc_mcp.packages.visibility import STANDARD_LIBRARY
 from acdc_mcp.semantics.arguments import ArgumentMatch, Fault, match_arguments
 from acdc_mcp.semantics.plugins import Effect
-from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join
+from acdc_mcp.semantics.project import BUILT_IN, File, by_folder, folders_above, join
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
 from acdc_mcp.semantics.values import (
     ANYTHING,
@@ -58,8 +58,8 @@ class PythonRules(LanguageRules):
 
     def __init__(self, resolvers: Resolvers) -> None:
         super().__init__(resolvers)
-        self._modules: dict[tuple[Name, str, str], Values] = {}
-        self._top_modules: dict[tuple[Name, str, str, bool], Values] = {}
+        self._module = remembering(self._find_module, by_folder)
+        self._top = remembering(self._top_module, by_folder)
 
     # Modules
 
@@ -67,10 +67,7 @@ class PythonRules(LanguageRules):
         return error_line(file.text, line)
 
     def module(self, file: File, name: str) -> Values:
-        key = (file.source, file.folder, name)
-        if key not in self._modules:
-            self._modules[key] = self._find_module(file, name)
-        return self._modules[key]
+        return self._module(file, name)
 
     def _find_module(self, file: File, name: str) -> Values:
         dots = len(name) - len(name.lstrip("."))
@@ -80,10 +77,7 @@ class PythonRules(LanguageRules):
             found: Values = (self._package(file.source, above[dots - 1]),) if dots <= len(above) else ANYTHING
         else:
             top = names.pop(0)
-            key = (file.source, file.folder, top, bool(names))
-            if key not in self._top_modules:
-                self._top_modules[key] = self._top_module(file, top, has_submodules=bool(names))
-            found = self._top_modules[key]
+            found = self._top(file, top, bool(names))
         for count, each in enumerate(names, 2):
             is_namespace = not dots and not any(isinstance(it, Module) and it.files for it in found)
             found = tuple(self._submodule(it, each) or UNSURE if isinstance(it, Module) else it for it in found)
@@ -116,7 +110,7 @@ class PythonRules(LanguageRules):
     def _holds_python(self, source: Name, folder: str) -> bool:
         return any(path.startswith(f"{folder}/") and path.endswith(".py") for path in self.project.paths(source))
 
-    def _top_module(self, file: File, name: str, *, has_submodules: bool) -> Values:
+    def _top_module(self, file: File, name: str, has_submodules: bool) -> Values:
         is_standard = name in sys.stdlib_module_names
         above = [it for it in folders_above(file.folder) if not it or not self._package(file.source, it).files]
         roots = [join(folder, root) for folder in above for root in _ROOTS]
@@ -134,7 +128,7 @@ class PythonRules(LanguageRules):
             return (Foreign(name),)
         return self._elsewhere(file, name, has_submodules=has_submodules) or ((own,) if own else (Foreign(name),))
 
-    def _elsewhere(self, file: File, name: str, *, has_submodules: bool = False) -> Values:
+    def _elsewhere(self, file: File, name: str, has_submodules: bool = False) -> Values:
         """Seeks a module in other folders and repositories. A package there counts as installed, and a file may be."""
         found, roots = [], dict(self._providers(name.replace(".", "/")))
         for each in self.project.nearest(file, (it for it in roots if it.name == "__init__.py" or not has_submodules)):

@@ -4,7 +4,6 @@ import posixpath
 import tomllib
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
@@ -46,7 +45,7 @@ class RustRules(LanguageRules):
 
     # Crates and modules
 
-    @cached_property
+    @memoized
     def _manifests(self) -> dict[File, dict[str, Any]]:
         found = {}
         for file in self.project.ending("Cargo.toml"):
@@ -59,7 +58,7 @@ class RustRules(LanguageRules):
         places = self.project.packages_for(file, "cargo").get(name, ())
         roots = [self.project.file(each.source, f"{each.folder}src/lib.rs") for each in places]
         wanted, linked = [], set()
-        manifests = {} if any(roots) else self._manifests
+        manifests = {} if any(roots) else self._manifests()
         for manifest, table in manifests.items():
             if _crate_name(_under(table, "lib").get("name") or _under(table, "package").get("name")) == name:
                 path = normalized(manifest.folder, str(_under(table, "lib").get("path", "src/lib.rs")))

@@ -12,9 +12,9 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
-from acdc_mcp.memoized import memoized
+from acdc_mcp.memoized import memoized, remembering
 from acdc_mcp.names import Name
-from acdc_mcp.semantics.project import File, Project, join, normalized
+from acdc_mcp.semantics.project import File, Project, by_folder, join, normalized
 
 _SOURCES = (".ts", ".tsx", ".mts", ".cts")
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs")
@@ -40,13 +40,10 @@ Table = Mapping[str, Any]
 class NodeModules:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._found: dict[tuple[Name, str, str], File | None] = {}
+        self.find = remembering(self._find, by_folder)
 
-    def find(self, importer: File, name: str) -> File | None:
-        key = (importer.source, importer.folder, name)
-        if key not in self._found:
-            self._found[key] = next(self._candidates(importer, name), None)
-        return self._found[key]
+    def _find(self, importer: File, name: str) -> File | None:
+        return next(self._candidates(importer, name), None)
 
     def is_foreign(self, importer: File, name: str) -> bool:
         """Whether a name that was not found is Node's or a dependency's, and so not some bundler's alias."""

@@ -12,6 +12,7 @@ from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.javascript.reader import ARGUMENT, EXPORT, PARAMETER, PROTOTYPE, WHOLE
 from acdc_mcp.languages.typescript.imports import NodeModules
 from acdc_mcp.languages.typescript.reader import AMBIENT, BOTH, CALLED, CONSTRUCTED, INDEXED, LITERAL, MAPPED
+from acdc_mcp.memoized import memoized, remembering
 from acdc_mcp.semantics.arguments import ArgumentMatch, Fault, match_arguments
 from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
@@ -61,8 +62,7 @@ class TypeScriptRules(LanguageRules):
     def __init__(self, resolvers: Resolvers) -> None:
         super().__init__(resolvers)
         self.modules = NodeModules(self.project)
-        self._subtypes: dict[tuple[Symbol, object], bool | None] = {}
-        self._globals: dict[str, list[Symbol]] = {}
+        self._is_subtype = remembering(self._fits, lambda symbol, wider, _: (symbol, erased(wider)))
 
     # Modules
 
@@ -104,7 +104,7 @@ class TypeScriptRules(LanguageRules):
         found = whole if name == WHOLE else self._bound(file, names.get(EXPORT + name, ()), use)
         if found or name in (WHOLE, "default"):
             return found or whole
-        return self.names.search_once(self._passed_on, file, scope, name, use)
+        return self.resolvers.memory.search_once(self._passed_on, file, scope, name, use)
 
     def _passed_on(self, file: File, scope: int, name: str, use: Use) -> Referents:
         """Finds what is exported without being named: in an exported object, as a declaration, or by `export *`."""
@@ -213,18 +213,18 @@ class TypeScriptRules(LanguageRules):
         is_platforms = use is Use.TYPE or (name[0].isupper() and IS_MODULE.search(file.text))
         return [Foreign(name)] if is_platforms else ANYTHING
 
+    @memoized
     def _declared_globally(self, name: str) -> list[Symbol]:
-        if name not in self._globals:
-            found = self._globals[name] = []
-            for file in self.project.holding(name, declares=True):
-                if self.project.budget.is_spent():
-                    break
-                is_near = file.traits.family == "ecmascript" and file.source in self.project.sources
-                if is_near and (b"declare global" in file.text or not IS_MODULE.search(file.text)):
-                    names = file.facts.scopes[TOP].names
-                    scopes = [file.facts.bindings[each].body for each in names.get(AMBIENT, ())] or [TOP]
-                    found += (Symbol(file, it) for each in scopes for it in file.facts.scopes[each].names.get(name, ()))
-        return self._globals[name]
+        found: list[Symbol] = []
+        for file in self.project.holding(name, declares=True):
+            if self.project.budget.is_spent():
+                break
+            is_near = file.traits.family == "ecmascript" and file.source in self.project.sources
+            if is_near and (b"declare global" in file.text or not IS_MODULE.search(file.text)):
+                names = file.facts.scopes[TOP].names
+                scopes = [file.facts.bindings[each].body for each in names.get(AMBIENT, ())] or [TOP]
+                found += (Symbol(file, it) for each in scopes for it in file.facts.scopes[each].names.get(name, ()))
+        return found
 
     # Members
 
@@ -307,8 +307,8 @@ class TypeScriptRules(LanguageRules):
         if name in ("toString", "valueOf", "hasOwnProperty"):
             return [Foreign(f"Object.{name}", is_opaque=True)]
         added_to = receiver.symbol.binding.name
-        is_global = receiver.symbol in self._globals.get(added_to, ())
-        if added_to != "Window" and is_global and ".d." in receiver.symbol.file.name:
+        is_ambient = added_to not in ("", "Window") and ".d." in receiver.symbol.file.name
+        if is_ambient and receiver.symbol in self._declared_globally(added_to):
             return [Foreign(f"{added_to}.{name}", is_opaque=True)]  # it adds to an interface of the platform
         return ()
 
@@ -325,10 +325,7 @@ class TypeScriptRules(LanguageRules):
         return super().foreign_member(receiver, name)
 
     def refine_subtyping(self, symbol: Symbol, wider: Object | Foreign, derives: bool | None) -> bool | None:
-        key = (symbol, erased(wider))
-        if key not in self._subtypes:
-            self._subtypes[key] = self._fits(symbol, wider, derives)
-        return self._subtypes[key]
+        return self._is_subtype(symbol, wider, derives)
 
     def _fits(self, symbol: Symbol, wider: Object | Foreign, is_declared: bool | None) -> bool | None:
         if is_declared or not isinstance(wider, Object) or wider.symbol.file.source == BUILT_IN:
