@@ -172,6 +172,9 @@ def test_each_test_gets_the_runner_that_its_project_uses(upstream, cache):
         "site/test_a.py": "import lib\ndef test_it():\n    lib.pay()\n",
         "web/package.json": '{"devDependencies": {"vitest": "3"}}',
         "web/playwright.config.ts": 'export default { testDir: "./e2e" }\n',
+        "web/cypress.config.js": "export default {}\n",
+        "web/cypress/e2e/a.cy.js": script,
+        "web/cypress/e2e/b.cy.js": "it('t', () => {})\n",
         "web/lib.js": "export function pay() { return 1 }\n",
         "web/unit/a.test.js": script,
         "web/e2e/a (1).spec.js": script,
@@ -188,6 +191,7 @@ def test_each_test_gets_the_runner_that_its_project_uses(upstream, cache):
     assert json.loads(cache.cli("impact", "--json", workspace=upstream.path).stdout)["test_commands"] == [
         "cd rails && bin/rails test test/till_test.rb",
         "cd site && python manage.py test",
+        "cd web/cypress && npx cypress run --project .. --spec e2e/a.cy.js",
         "cd web/e2e && npx playwright test -c ../playwright.config.ts a..1..spec.js",
         "cd web && npx vitest run",
     ]

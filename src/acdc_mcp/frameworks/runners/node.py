@@ -1,4 +1,4 @@
-"""Vitest, Jest and Playwright, and whatever else a `package.json` runs as its script `test`."""
+"""Vitest, Jest, Playwright and Cypress, and whatever else a `package.json` runs as its script `test`."""
 
 import json
 import re
@@ -38,7 +38,7 @@ class TestScript(Runner):
     program_starters = ("child_process", "execa", "playwright", "puppeteer", "cy")
     settings = re.compile(
         r"package(?:-lock)?\.json|pnpm-(?:lock|workspace)\.yaml|yarn\.lock|bun\.lockb?|npm-shrinkwrap\.json|\.npmrc"
-        r"|[jt]sconfig.*\.json|(?:vite|vitest|jest|babel|playwright)\.(?:.*config|workspace).*"
+        r"|[jt]sconfig.*\.json|(?:vite|vitest|jest|babel|playwright|cypress)\.(?:.*config|workspace).*"
         r"|\.(?:babel|swc|mocha|nvm)rc.*"
     )
 
@@ -66,6 +66,20 @@ class Playwright(TestScript):
             if named and normalized(above.path, named[1]) == folder.path:
                 return relpath(f"/{join(above.path, name)}", f"/{folder.path}")
         return ""
+
+
+class Cypress(TestScript):
+    """It starts in the folder `cypress` beside its config, since the tests around that have another runner."""
+
+    def starts_in(self, folder: Folder) -> bool:
+        configs = (f"cypress.config{each}" for each in _SCRIPTS)
+        return folder.path.rpartition("/")[2] == "cypress" and folder.upwards()[1].has(*configs)
+
+    def command(self, folder: Folder, paths: Sequence[str], is_all: bool) -> list[str]:
+        words = [*_RUN_PROGRAM[_manager(folder)], "cypress", "run", "--project", ".."]
+        if is_all or any(re.search(r"[^\w./ -]", each) for each in paths):  # they are globs, with commas between
+            return words
+        return [*words, "--spec", ",".join(as_arguments(paths))]
 
 
 class Vitest(TestScript):
