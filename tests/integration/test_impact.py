@@ -308,3 +308,11 @@ def test_a_possible_use_of_a_common_name_is_farther_than_a_chain_of_certain_ones
     answer = json.loads(cache.cli("impact", "Store.get", "--json", workspace=upstream.path).stdout)
     assert [(each["path"], each["distance"]) for each in answer["tests"]] == [("test_sale.py", 3), ("test_guess.py", 4)]
     assert answer["asked_about"] == ["store.py:2"]
+
+
+def test_a_condition_that_gets_two_results_is_told_so(upstream, cache):
+    use = "package shop\n\nfunc run() {\n\tif !Has() {\n\t}\n}\n"
+    upstream.commit({"go.mod": "module shop\n", "use.go": use, "has.go": "package shop\n\nfunc Has() bool\n"})
+    (upstream.path / "has.go").write_text("package shop\n\nfunc Has() (bool, error)\n")
+    breaks = json.loads(cache.cli("impact", "--show", "breaks", "--json", workspace=upstream.path).stdout)["breaks"]
+    assert [(each["line"], each["reason"]) for each in breaks] == [(4, "Has gives 2 results, and this takes 1")]
