@@ -252,6 +252,25 @@ def test_an_application_has_leftovers_in_markup_and_data_and_its_libraries_words
     }
 
 
+def test_a_value_that_travels_undeclared_is_left_behind_where_it_is_still_read(upstream, cache):
+    files = {
+        "ui/view.go": 'package ui\n\nvar data = map[string]any{\n\t"okText": 1,\n\t"badText": 2,\n}\n',
+        "ui/other.go": "package ui\n\nfunc text() int {\n\tokText := 1\n\treturn okText\n}\n",
+        "ui/short.js": "function show(badText) { render({ badText }) }\n",
+        "ui/page.html": "{{ if .okText }}\n{{ .user.okText }} {{ .badText }}\n",
+        "guard.py": "def guard(request, g):\n    request.tenant = 1\n    g.shop = 2\n",
+        "views.py": "def a(request, tenant):\n    return request.tenant\n\ndef b(g):\n    g.shop = g.shop\n",
+    }
+    upstream.commit(files)
+    (upstream.path / "ui/view.go").write_text(files["ui/view.go"].replace("Text", "Flash"))
+    (upstream.path / "guard.py").write_text("def guard(request, g):\n    g.store = 2\n    request.account = 1\n")
+    done = cache.cli("impact", "--show", "breaks", "--json", workspace=upstream.path)
+    assert [(it["path"], it["line"], it["replacement"]) for it in json.loads(done.stdout)["leftovers"]] == [
+        ("ui/page.html", 1, "okFlash"),
+        ("views.py", 2, "request.account"),
+    ]
+
+
 def test_companions_come_from_lists_lines_and_earlier_history(upstream, cache):
     kinds = "KINDS = [\n    'email',\n    'slack',\n    'pager',\n{}]\n"
     others = {f"other/file{number}.py": f"value = {number}\n" for number in range(12)}

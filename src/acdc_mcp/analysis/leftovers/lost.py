@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from difflib import SequenceMatcher
 from enum import Enum, auto
 from itertools import islice
@@ -38,6 +39,7 @@ _ROUTE = re.compile(
 )
 _PASSED = re.compile(r"""(?:["'@]|[(,] ?(?=\w+=))([A-Za-z]\w+)(?:["'] ?[:,=\]]| ?=(?!=))""")
 """A name under which code may pass a value to a template: a key, a keyword, or a variable of Rails."""
+_ATTACHED = re.compile(rb"\b((?:request|req|g|ctx|res\.locals|\w+\.state))\.(\w+) ?=(?!=)")
 _KEY = re.compile(rb"""(?<![^\s"'{\[,:=])[^\s"'{\[,:=]++(?=["']? ?[:=\]])""")
 _LONGEST_LINE = 500
 _MOST_OWNERS = 10
@@ -57,6 +59,8 @@ class Sort(Enum):
     """Any other name that stood in a string, a template or a config file."""
     PASSED = auto()
     """A name that the code no longer gives a value, and that a template may have had from it."""
+    ATTACHED = auto()
+    """What code puts on a request for later code to read, with its holder: `request.tenant`."""
     CODE = auto()
     """A name in code that nothing declares for other files: a parameter, a keyword, a local."""
 
@@ -76,13 +80,14 @@ def lost_names(changes: ChangeSet) -> list[Lost]:
     """One for each name and owner."""
     words = list(_words(changes))
     successors = {each.name: each.replacement for each in words if each.replacement}
-    found = [*_definitions(changes, successors), *_keys(changes)]
+    found = [*_definitions(changes, successors), *_keys(changes), *_attached(changes)]
     known = {each.name for each in found} | {it.old.definition.name for it in changes.renames if it.old}
     known |= {each.name for each in changes.edited}  # a file's name is sought as a path
-    by_name: dict[str, dict[tuple[str, str], Lost]] = defaultdict(dict)
-    words = [it for it in words if it.name not in known and not (it.sort is Sort.PASSED and it.name in successors)]
-    for each in (*found, *words):
-        by_name[each.name].setdefault((each.owner, each.replacement), each)
+    by_name: dict[str, dict[tuple[str, str, bool], Lost]] = defaultdict(dict)
+    for each in (*found, *(it for it in words if it.name not in known)):
+        is_passed = each.sort is Sort.PASSED
+        lost = replace(each, replacement=successors.get(each.name, "")) if is_passed else each
+        by_name[lost.name].setdefault((lost.owner, lost.replacement, is_passed), lost)
     return [each for alike in by_name.values() for each in islice(alike.values(), _MOST_OWNERS)]
 
 
@@ -148,6 +153,17 @@ def _keys(changes: ChangeSet) -> Iterator[Lost]:
                     yield Lost(key.full_name, now.full_name if now else "", Sort.KEY, old)
                 if (is_compound(key.name) or not key.container) and not whole(key.name).search(new.text):
                     yield Lost(key.name, now.name if now else "", Sort.KEY, old)
+
+
+def _attached(changes: ChangeSet) -> Iterator[Lost]:
+    """Nothing declares these. One counts as renamed if its file now sets just one other on the same holder."""
+    for old, new in changes.files:
+        if old and new and old.has_facts and is_program(old):
+            before, after = set(_ATTACHED.findall(old.text)), set(_ATTACHED.findall(new.text))
+            for holder, name in sorted(before - after):
+                gained = [b".".join(each).decode() for each in after - before if each[0] == holder]
+                if len(gained) == 1:
+                    yield Lost(f"{holder.decode()}.{name.decode()}", gained[0], Sort.ATTACHED, old)
 
 
 def _words(changes: ChangeSet) -> Iterator[Lost]:

@@ -35,8 +35,8 @@ _FAR = 8000
 """The same for a name of several parts, however it stands."""
 _HOLE = re.compile(r"<[^>]*>|\$?\{[^}]*\}|:\w+|\*\w*|%\w")
 _IN_A_FILES_PATH = re.compile(rb"""[\s"'`(][.@~][^\s"'`]*\Z""")
-_IN_A_TAG = re.compile(rb"""(?:\{[{%]|\$\{|<%)(?:[^}%>"'\n]*[^-\w.:}%>"'\n])?(?<!\w\|)(?<!\| )\Z""")
-"""What precedes a variable in a template."""
+_IN_A_TAG = re.compile(rb"""(?:\{[{%]|\$\{|<%)(?:[^}%>"'\n]*[^-\w.:}%>"'\n])?(?<!\w\|)(?<!\| )(?:(?<=[ {($])\.)?\Z""")
+"""What precedes a variable in a template. In Go's, that ends with a dot."""
 _BOUND = re.compile(rb"\b(?:for|set|as|macro|block|do \|)[\w, ]*\0|\0 ?(?:=(?!=)|: )")
 """How a template gives a value to a variable, whose own place is a NUL."""
 _OWN_WORD = rb"""(?:[.#$@]|\{\{ ?)%s(?![-\w])|(?<!class=)(?<!className=)["'`]%s["'`]"""
@@ -100,15 +100,22 @@ class NameSearch:
         return any(pattern.search(each.text) for each in (lost.home, *self.holding(lost.name)))
 
     def _in_templates(self, lost: Lost) -> Iterator[Place]:
-        """A template's variable is left behind if no code has its name any more, and no template gives it a value."""
+        """A template's variable is left behind if no code may pass it any more, and no template gives it a value."""
         if len(self._project.matches(lost.name).docs) > _COMMON:
             return
         files = [it for it in self._project.holding(lost.name) if it.source == lost.home.source and is_program(it)]
         places = [Place(file, it.start(), lost) for file in files for it in whole(lost.name).finditer(file.text)]
         uses = [each for each in places if not each.file.traits.kind and _IN_A_TAG.search(each.before)]
         around = (it.before[-40:] + b"\0" + it.file.text[it.at + len(lost.name) :][:3] for it in uses)
-        if not any(each.file.traits.is_code for each in places) and not any(map(_BOUND.search, around)):
+        if not any(map(self._may_pass, places)) and not any(map(_BOUND.search, around)):
             yield from uses
+
+    def _may_pass(self, place: Place) -> bool:
+        """Any code with the name may, but a local only through `locals()` or as the short key of `{ total }`."""
+        if not (self.is_code(place) and self._other_meaning(place) == _LOCAL):
+            return place.file.traits.is_code
+        as_local = rb"\b(?:locals|vars)\(\)|[{,]\s*%s\s*[,}]" % re.escape(place.lost.name.encode())
+        return bool(re.search(as_local, place.file.text))
 
     def holding(self, text: str) -> list[File]:
         """The files of own code that hold a text, less the records of the past."""
@@ -217,6 +224,10 @@ class NameSearch:
         if not is_program(file):
             return lost.sort is Sort.CODE and self.is_code(place) and self._other_meaning(place) is not None
         is_home, is_kin = file.source == lost.home.source, file.language in family_of(lost.home.language)
+        if lost.sort is Sort.ATTACHED:
+            member = place._replace(at=place.at + lost.name.rindex(".") + 1)
+            is_set = re.match(rb"\w+ ?=(?!=)", file.text[member.at : member.at + _NEAR])
+            return not is_home or (self.is_code(place) and (bool(is_set) or self._other_meaning(member) is not None))
         is_source = file.traits.is_code and not _is_comment(place)
         if not is_original or lost.sort is Sort.CODE:
             return is_source and (is_kin or lost.sort is not Sort.FIELD)
