@@ -265,6 +265,16 @@ import "github.com/gorilla/mux"
 
 func old() { mux.NewRouter().PathPrefix("/g").Subrouter().HandleFunc("/{id}", show).Methods("PATCH") }
 """,
+    "web/note.tmpl": """\
+<form action="/files/{{ .Name }}" ?upload
+  method="post">
+<form method="POST" action="{{ route "/files/%s" .Name }}"> ?upload
+<button data-url="/files/a?now=1"> ?upload
+<button hx-post='/files/b'> ?upload
+<a href="/files/a" data-method="post"> ?upload
+<a href="/files/a"> <form action="/files/a"> <a hx-get="/files/a"> <img src="/files/a">
+<form method="post" action="https://other.invalid/files/a"> <form method="post" action="//other.invalid/files/a">
+""",
     "main_test.go": """\
 package main
 
@@ -295,6 +305,33 @@ class Owners implements Api {
 }
 class Owner { String getCity() { return ""; } }
 """,
+    "src/main/java/Pets.java": """\
+import org.springframework.web.bind.annotation.*;
+
+@RestController
+@RequestMapping("api")
+class Pets implements PetsApi {
+    @Override public void deletePet(int id) {}
+    @Override public void listPets() {}
+    void addPet() {}
+}
+""",
+    "src/main/resources/openapi.yml": """\
+openapi: 3.0.1
+paths:
+  /pets:
+    get:
+      operationId: list-pets
+      links: {next: {}}
+        operationId: deletePet
+    post:
+      operationId: addPet
+  /pets/{id}:
+    delete:
+      operationId: deletePet
+""",
+    "src/main/resources/application.properties": "server.servlet.context-path=/clinic/\n",
+    "web/pets.js": 'fetch("http://localhost:9966/clinic/api/pets/" + id, { method: "DELETE" }); // +pet\n',
     "src/main/resources/templates/owners/details.html": """\
 <p th:text="${owner.city}"></p> ?city
 <form th:action="@{/owners/new}"> +add
@@ -304,6 +341,7 @@ class OwnersTest {
     void test() {
         mvc.perform(post("/owners/new")); // +add
         mvc.perform(get("/owners/{id}", 1));
+        mvc.perform(delete("/api/pets/1")); // +pet
     }
 }
 """,
@@ -377,6 +415,8 @@ GET /up  show
 HEAD /up  show
 GET /users/:id  show""",
     "spring": """\
+GET /api/pets  Pets.listPets
+DELETE /api/pets/{id}  Pets.deletePet
 POST /owners/new  Owners.add
 DELETE /owners/{id}  Owners.remove
 GET /owners/{id}  Owners.show
@@ -448,7 +488,9 @@ def test_a_request_leads_to_its_handler(server, name, handlers):
         ("GET /posts/7", "show", {}),
         ("GET /api/v2/users/me", "me", {}),
         ("PUT /api/notes/1/tags", "tags", {}),
+        ("POST /files/a", "upload", {}),
         ("Owners.add", "add", {}),
+        ("DELETE /api/pets/1", "pet", {"src/main/resources/openapi.yml:11": False}),
         ("Owner.getCity", "city", {}),
         ("rotate", "rotate", {"config/routes.rb:6": False}),
         ("thumbnail", "thumbnail", {}),

@@ -10,6 +10,7 @@ from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.http import ANY, BY_VERB, ROUTE, ROUTE_NAME
 from acdc_mcp.frameworks.links import Link, LinkKind
+from acdc_mcp.frameworks.openapi import operations
 from acdc_mcp.frameworks.reading import VERBS, Node
 from acdc_mcp.memoized import memoized
 from acdc_mcp.semantics.arguments import callee_of
@@ -28,8 +29,14 @@ _LIKE_A_SENDER = re.compile(
 _CLIENT = re.compile(r"(?i).*(?:client|requests|httpx|axios|agent|api|http)|request|supertest")
 _NAMERS = ("reverse", "reverse_lazy", "redirect", "resolve_url", "url_for", "url_path_for")
 _DEEPEST_WRAPPER = 3
-_OPEN_API = re.compile(rb"""(?m)^[ \t]*"?(?:openapi|swagger)"?\s*:""")
-_OPERATION = re.compile(rb"""(?m)^[ \t]*["']?(?:(/[^\s"']*)|(%s))["']?\s*:\s*\{?\s*$""" % "|".join(VERBS).encode())
+_PAGES = (".html", ".tmpl", ".gohtml", ".erb", ".j2", ".jinja", ".jinja2", ".ejs", ".hbs")
+_ATTRIBUTE = re.compile(
+    rb"""\s(?P<name>href|action|formaction|hx-(?:get|post|put|patch|delete)|data-[-\w]*url)=["'](?:"""
+    rb"""(?P<path>/(?!/)(?:\{\{[^{}\n]*\}\}|<%=[^%\n]*%>|[^\s"'{<])*+)(?=["'])"""  # "/feed/{{ .ID }}"
+    rb"""|\{\{-? *\w+[ (]["'](?P<given>/[^\s"']*)["'](?=[^{}\n]*\}\}["'?#]))"""  # "{{ route "/feed/%d" .ID }}"
+)
+_FILLED = re.compile(r"\{\{.*?\}\}|<%.*?%>|%[sdv]")
+_LONGEST_TAG = 500
 
 
 class _Request(NamedTuple):
@@ -44,8 +51,11 @@ class Clients(Framework):
 
     def uses(self, file: File, kind: LinkKind) -> Iterator[Link]:
         if not file.has_facts:
-            if kind is ROUTE and _OPEN_API.search(file.text):
-                yield from _operations(file)
+            if kind is ROUTE and file.name.endswith(_PAGES) and not file.roles:
+                yield from _links_in_page(file)
+            elif kind is ROUTE:
+                for verb, path, at, _ in operations(file):
+                    yield Link(ROUTE, f"{verb.upper()} {paths.outline(paths.declared(path))}", file, at, verb)
         elif kind is ROUTE:
             for method, url, argument, is_certain in self._requests(file):
                 if argument.at != NONE and not _name_in(_made_by(argument)):
@@ -167,11 +177,20 @@ def _link(kind: LinkKind, key: str, place: Node, is_certain: bool) -> Link:
     return Link(kind, key, place.file, place.at, place.written.partition("\n")[0], is_certain=is_certain)
 
 
-def _operations(file: File) -> Iterator[Link]:
-    """Reads an OpenAPI file, in which each method stands on a line of its own below its path."""
-    path = ""
-    for match in _OPERATION.finditer(file.text):
-        if match[1]:
-            path = paths.outline(paths.declared(match[1].decode()))
-        elif path:
-            yield Link(ROUTE, f"{match[2].decode().upper()} {path}", file, match.start(2), match[2].decode())
+def _links_in_page(file: File) -> Iterator[Link]:
+    """Reads the paths in a page's attributes. Each is only possible, since a script or a proxy may take the request."""
+    for match in _ATTRIBUTE.finditer(file.text):
+        attribute, value = match["name"].decode(), (match["path"] or match["given"]).decode()
+        around = file.text[max(match.start() - _LONGEST_TAG, 0) : match.end() + _LONGEST_TAG]
+        middle = min(match.start(), _LONGEST_TAG)
+        tag = around[:middle].rpartition(b"<")[2] + around[middle:].partition(b">")[0]
+        said = re.search(rb"""(?i)method=["']?(\w*)""", tag)
+        if attribute.startswith("hx-"):
+            method = attribute.removeprefix("hx-")
+        elif attribute not in ("href", "action") or (said and b"_method" in file.text):
+            method = ""
+        else:
+            method = said[1].decode().lower() if said else "get"
+        host = "//localhost" if match["path"] else ""  # a helper may add a prefix, and a browser adds none
+        key = f"{BY_VERB.get(method, ANY)} {host}{_FILLED.sub(HOLE, value)}"
+        yield Link(ROUTE, key, file, match.start("path" if match["path"] else "given"), value, is_certain=False)

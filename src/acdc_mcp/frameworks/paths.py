@@ -88,7 +88,7 @@ def from_regex(regex: str) -> str:
 def joined(prefix: str, path: str) -> str:
     """Puts one slash between two patterns. A prefix that is built at run time is taken to be empty."""
     prefix = re.sub(f"/?{HOLE}+", UNKNOWN_PREFIX, prefix)
-    if not path or path.startswith(("\1/", "\1(/", "\1(.", "\1{/", OPTIONAL_SLASH, UNKNOWN_PREFIX)):
+    if not path or path.startswith(("\1/", "\1(/", "\1(.", "\1{/", "\1\2", UNKNOWN_PREFIX)):
         return prefix.removesuffix("/") + path if path else prefix
     return f"{prefix.removesuffix('/')}/{path.removeprefix('/')}"
 

@@ -61,7 +61,9 @@ def look_up_route(resolvers: Resolvers, scope: Scope, name: str) -> Subject:
     if meant:
         subject.notes.append(printable(f"It matches {some(meant, 5)}."))
     elif routes:
-        subject.notes.append(f'name="/*" lists the {plural(len(routes), "route")} that were found.')
+        subject.notes.append(
+            f'name="/*" lists what was found: {plural(len(routes), "route")}. Some kinds are not read.'
+        )
     else:
         subject.notes.append(
             "No routes were found. The framework may be one whose routes are not read, so search for the path."

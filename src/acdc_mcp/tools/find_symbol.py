@@ -132,9 +132,10 @@ def _subject(asked: FindSymbol, resolvers: Resolvers, scope: Scope, page: Page) 
 
 
 def _note_skipped(asked: FindSymbol, request: Request, scope: Scope, subject: Subject, *, has_hits: bool) -> None:
-    """What own code defines has no uses in a package or in a bundled script."""
+    """What own code defines has no uses in a package or in a bundled script. Only own code has routes."""
     budget, files = request.budget, [each.file for each in subject.in_code]
-    if any(it.project.is_in(scope.own, it) and not it.source.is_package for it in files) and asked.show != "callees":
+    is_own = any(it.project.is_in(scope.own, it) and not it.source.is_package for it in files)
+    if (is_own or subject.links is not None) and asked.show != "callees":
         budget.gaps, scope = [each for each in budget.gaps if not isinstance(each, PackagesUnread)], scope.own
     could_matter: Callable[[str], bool] = is_source if has_hits else is_written
     if asked.show == "mentions" or not (has_hits or files):
