@@ -2,12 +2,22 @@
 
 from collections.abc import Hashable, Iterator
 
-from acdc_mcp.facts.model import NONE, Flag, Op, Use
+from acdc_mcp.facts.model import NONE, Flag, Kind, Op, Use
 from acdc_mcp.navigation.subject import full_name
 from acdc_mcp.semantics.plugins import Effect
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
 from acdc_mcp.semantics.sites import Reference, State
-from acdc_mcp.semantics.values import Foreign, Function, Object, Symbol, TypeVariable, Values, is_function
+from acdc_mcp.semantics.values import (
+    Foreign,
+    Function,
+    Object,
+    Symbol,
+    TypeVariable,
+    Values,
+    is_function,
+    only,
+    symbols_named,
+)
 
 REORDERED = Reason("the argument that was for `{detail}` now goes to another parameter of {name}")
 NEW_KIND = Reason("{name} became, or is no longer, async or a property")
@@ -116,8 +126,20 @@ def _gives_another_type(was: Reference, now: Reference) -> bool:
 
 def _are_apart(site: Reference, values: Values, other_site: Reference, wider: Values) -> bool:
     """Whether values of one state are surely not of a type of the other state, going by names."""
+    if _is_renamed(values, wider):
+        return False
     own, other = site.checks.type_names(values, with_ancestors=True), other_site.checks.type_names(wider)
     return bool(own and other) and own.isdisjoint(other)
+
+
+def _is_renamed(values: Values, others: Values) -> bool:
+    """Whether they are of two types in one file, each of which is there only in its own state."""
+    one, other = only(values, Object), only(others, Object)
+    if not (one and other and one.symbol.file.path == other.symbol.file.path):
+        return False
+    kept = symbols_named(other.symbol.file, one.symbol.binding.name)
+    kept += symbols_named(one.symbol.file, other.symbol.binding.name)
+    return all(each.binding.kind in (Kind.VARIABLE, Kind.FUNCTION) for each in kept)
 
 
 def declared_shape(state: State, symbol: Symbol) -> Hashable:

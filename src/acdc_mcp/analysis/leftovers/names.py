@@ -300,7 +300,7 @@ def _names_owner(place: Place, rivals: set[str]) -> bool:
             return True
         if qualifier.endswith(folded(lost.owner)):
             return qualifier not in map(folded, rivals)
-        if not is_compound(lost.name):
+        if not is_compound(lost.name) or (rivals and lost.owner.islower()):  # a module's name is no member
             return False
     if not lost.replacement and (rivals or qualifier or lost.sort is not Sort.FIELD or not is_compound(lost.name)):
         return False
