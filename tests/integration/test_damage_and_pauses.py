@@ -6,10 +6,12 @@ from contextlib import contextmanager
 
 import pytest
 from support import eventually
+from support.index import Index
 from support.library import ask, running_library
 from support.text import noise
 
 from acdc_mcp.index import verification
+from acdc_mcp.index.generation import open_generation
 from acdc_mcp.settings import load_settings
 
 
@@ -46,6 +48,15 @@ def test_a_segment_that_is_halved_under_an_idle_server_is_built_again(project, n
         (segment,) = cache.indexes.glob(pattern)
         os.truncate(segment, segment.stat().st_size // 2)
     eventually(finds_all)
+
+
+def test_a_segment_that_was_halved_stays_damaged_once_it_is_deleted(tmp_path):
+    Index(tmp_path).update({"a.py": b"marker"})
+    (segment,) = open_generation(tmp_path).segments
+    os.truncate(segment.location, segment.size // 2)
+    assert not segment.is_untouched()
+    segment.location.unlink()
+    assert segment.is_damaged()
 
 
 def test_damage_that_keeps_size_and_time_is_noticed_on_opening(project, new_upstream, cache):

@@ -63,7 +63,7 @@ class Segment:
         self.location = location
         self.name = location.name if location else ""
         self.size = len(file)
-        self._file = file
+        self._file, self._has_shrunk = file, False
         directory = self._file[-4 - int.from_bytes(self._file[-4:], "little") : -4]
         sections = {name: slice(*span) for name, span in json.loads(directory).items()}
         self._paths = sections["paths"]
@@ -79,11 +79,12 @@ class Segment:
             status = os.stat(self.location or "")
         except OSError:
             return False
+        self._has_shrunk |= status.st_size < self.size
         return status.st_size == self.size and status.st_mtime_ns == self.modified_ns
 
     def is_damaged(self) -> bool:
-        """A file that was only deleted stays whole for those who have it mapped."""
-        return self.location is not None and not self.is_untouched() and self.location.exists()
+        """A file that was only deleted stays whole for those who have it mapped. One that had shrunk does not."""
+        return self._has_shrunk or (self.location is not None and not self.is_untouched() and self.location.exists())
 
     def path(self, doc: int) -> str:
         start = self._paths.start + self._path_starts.item(doc)
