@@ -77,8 +77,11 @@ class _Holdings:
                 self._listed.add(folder)
             if key_of(folder) == folder.name:  # a repository, whose folder is not published by a rename
                 make_private_folder(folder)
-            if name:
-                (folder / USE_MARK).write_bytes(name.encode(errors="replace"))
+            with (folder / USE_MARK).open("a+b") as mark:  # to rewrite a file is slow, and a command holds hundreds
+                mark.seek(0)
+                if name and mark.read() != (text := name.encode(errors="replace")):
+                    mark.truncate(0)
+                    mark.write(text)
             (folder / USE_MARK).touch()
             self._marked_at[folder] = time.time()
 

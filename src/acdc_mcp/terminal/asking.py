@@ -1,6 +1,5 @@
 """Runs one tool as a command. Agents run these often, so this loads only what a search of a ready index needs."""
 
-import gc
 import logging
 import math
 import time
@@ -29,7 +28,6 @@ _PACKAGE_SECONDS = 2
 def ask(settings: Settings, asked: Tool, *, as_json: bool, explain: bool = False, form: str | None = None) -> int:
     """First indexes what the tool will need. `form` is the value of --format. Returns the exit status."""
     logging.disable()
-    gc.freeze()  # or Python walks all that the imports made as it exits
     started = time.monotonic()
     repo: str = getattr(asked, "repo", "")
     if settings.is_workspace_implied and not repo:

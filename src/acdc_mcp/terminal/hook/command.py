@@ -1,6 +1,5 @@
 """Answers one event. Whatever goes wrong, the exit status is 0: hosts take 2 as an order to keep the agent working."""
 
-import gc
 import json
 import logging
 import os
@@ -57,7 +56,6 @@ def run_hook(host: str, flags: Mapping[str, str], seconds: float) -> None:
             print(json.dumps(event.answer(text)), flush=True)
     except Exception as error:
         log_problem(flags, f"hook {host}: {_worded(error)}")
-    gc.freeze()  # or Python walks all that it has made as it exits, while the agent waits
 
 
 def _worded(error: Exception) -> str:
