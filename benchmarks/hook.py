@@ -16,21 +16,8 @@ from statistics import median
 
 from benchmarks import table
 from benchmarks.client import PRODUCT, cache_flags
-from benchmarks.impact.breaks import draw_edits
-from benchmarks.impact.functions import apply, source_paths
-
-_CHANGED_FILES = 10
-
-
-def _clone(checkout, work):
-    clone = work / "clone"
-    work.mkdir(parents=True)
-    subprocess.run(["git", "clone", "--quiet", checkout, clone], check=True)
-    for name in (".venv", "node_modules"):
-        if (checkout / name).exists():
-            (clone / name).symlink_to(checkout / name)
-    (clone / ".git/info/exclude").write_text(".venv\nnode_modules\n")
-    return clone
+from benchmarks.impact.functions import source_paths
+from benchmarks.impact.speed import edit_signatures, private_clone
 
 
 def main():
@@ -41,7 +28,7 @@ def main():
     parser.add_argument("work", type=lambda text: Path(text).resolve())
     parser.add_argument("checker", nargs=argparse.REMAINDER)
     options = parser.parse_args()
-    clone, product = _clone(options.checkout, options.work), [*PRODUCT, *cache_flags(options.work, [])]
+    clone, product = private_clone(options.checkout, options.work), [*PRODUCT, *cache_flags(options.work, [])]
 
     def run(*command, given=""):
         return subprocess.run(command, cwd=clone, input=given, capture_output=True, text=True)
@@ -60,12 +47,11 @@ def main():
     run(*product, "sync")
     paths = source_paths(clone, options.language)
     unchanged, search = medians(lambda: stop(False), lambda: run(*product, "search", "--mode=literal", "return None"))
-    edits = {function.path: edit for function, edit in draw_edits(clone, options.language, paths, 100)}
-    apply(clone, list(edits.values())[:_CHANGED_FILES])
+    edited = edit_signatures(clone, options.language, paths)
     changed, checker = medians(lambda: stop(True), lambda: run(*options.checker))
     print(table.HEAD)
     table.compare("The hook, with no change", unchanged, "a literal search by command", search)
-    measure = f"The hook, with {_CHANGED_FILES} changed files in {len(paths):,}"
+    measure = f"The hook, with {len(edited)} changed files in {len(paths):,}"
     table.compare(measure, changed, f"`{Path(options.checker[0]).name}` and that search", checker + search)
 
 

@@ -5,7 +5,6 @@
     python -m benchmarks.impact trace pytest CHECKOUT WORK tests
     python -m benchmarks.impact tests WORK [--misses]
     python -m benchmarks.impact commits python CHECKOUT WORK [--misses]
-    python -m benchmarks.impact speed python CHECKOUT WORK src tests
 
 `seed` edits signatures in a clone, and asks a compiler what that breaks. `trace` runs the tests of a clone, notes which
 functions each file runs, and runs them again for each of a few functions that it makes raise. Both keep the clone and

@@ -2,16 +2,13 @@ import argparse
 import json
 import random
 import subprocess
-import time
 from pathlib import Path
 
 from benchmarks import impact
 from benchmarks.impact import breaks, choice
 from benchmarks.impact.compilers import ERRORS
-from benchmarks.impact.functions import apply, functions_in, source_paths
+from benchmarks.impact.functions import functions_in, source_paths
 from benchmarks.impact.traces import SUITES
-
-_CHANGED_FILES = 10
 
 
 def _clone(options):
@@ -79,27 +76,6 @@ def _print_figures(project, figures):
     print(f"{project}: {'; '.join(f'{name} {value}' for name, value in figures.items())}", flush=True)
 
 
-def speed(options):
-    clone = _clone(options)
-    paths = source_paths(clone, options.language, options.folders)
-    edits = {function.path: edit for function, edit in breaks.draw_edits(clone, options.language, paths, 100)}
-    apply(clone, list(edits.values())[:_CHANGED_FILES])
-    with choice.serving(options.work) as client:
-        while "did not finish" in client.call("find_impact"):
-            pass
-        ours = min(_seconds(lambda: client.call("find_impact")) for _ in range(3))
-    print(f"A warm call took {ours:.2f} s", flush=True)
-    theirs = _seconds(lambda: list(ERRORS[options.language](clone, paths)))
-    _row("Project", "Files", "A warm call", "The type check", "Times as fast")
-    _row(options.checkout.name, f"{len(paths):,}", f"{ours:.2f} s", f"{theirs:.1f} s", f"{theirs / ours:.0f}")
-
-
-def _seconds(run):
-    started = time.perf_counter()
-    run()
-    return time.perf_counter() - started
-
-
 def _row(*cells):
     print(f"| {' | '.join(cells)} |", flush=True)
 
@@ -111,7 +87,7 @@ def _folder(text):
 def main():
     parser = argparse.ArgumentParser(description=impact.__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(required=True)
-    for name, run in {"seed": seed, "trace": trace, "speed": speed, "commits": commits}.items():
+    for name, run in {"seed": seed, "trace": trace, "commits": commits}.items():
         command = commands.add_parser(name)
         command.set_defaults(run=run)
         command.add_argument("language", choices=SUITES if run is trace else ERRORS)
