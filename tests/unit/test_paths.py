@@ -76,7 +76,7 @@ def test_the_source_that_a_path_is_in(scope, path, source):
 )
 def test_another_version_is_only_a_suggestion(scope, path, installed):
     meant = files_meant(scope, path)
-    assert (meant.docs, meant.other_version.package) == ([], installed)
+    assert meant.docs == [] and installed in meant.other_version
 
 
 def test_frames_in_packages_follow_those_in_own_code(scope):

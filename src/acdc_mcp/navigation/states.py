@@ -1,5 +1,6 @@
 """The code as it is, and as it was before a change. A server keeps both between calls, with all that it resolved."""
 
+import gc
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -77,7 +78,7 @@ def kept_states(budget: Budget) -> Iterator[States]:
         if not is_kept:
             states.release()
     if is_kept:
-        _expire()  # another call may have ended meanwhile
+        forget_states()  # another call may have ended meanwhile
         timer = threading.Timer(_IDLE_SECONDS, _expire)
         timer.daemon = True
         _KEPT.append((states, timer))
@@ -92,6 +93,11 @@ def _take() -> States | None:
     return None
 
 
-def _expire() -> None:
+def forget_states() -> None:
     if states := _take():
         states.release()
+
+
+def _expire() -> None:
+    forget_states()
+    gc.collect()  # the answers refer to each other, and an idle server would never collect them

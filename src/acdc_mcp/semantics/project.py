@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator, KeysView, Mapping, Sequence
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import Any
 
 from acdc_mcp.facts.definitions import BindingsByPlace
@@ -324,7 +325,8 @@ class Project:
         docs, corpus = self.matches(word, self.everything.own).docs, self.corpus
         if source and source in corpus.snapshots:
             docs = docs[corpus.name_numbers[docs] == corpus.names.index(source)]
-        return [each for each in self.with_others(docs.tolist(), word) if source in (None, each.source)]
+        files = (each for each in self.with_others(docs.tolist(), word) if source in (None, each.source))
+        return sorted(files, key=attrgetter("source.base", "path"))  # an edit moves a file in the index
 
     def declaring(
         self, name: str, pattern: bytes, language: str, among: Iterable[File] | None = None

@@ -71,7 +71,7 @@ class GoRules(LanguageRules):
         return self.packages.beside(file, name) or None
 
     def wildcard_takes(self, source: Value, name: str) -> bool:
-        return name[0].isupper()
+        return name[:1].isupper()
 
     def global_name(self, file: File, name: str, use: Use) -> Referents:
         if found := self.packages.beside(file, name) or self.names.in_prelude(name, use):

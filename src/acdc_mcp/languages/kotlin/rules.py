@@ -48,11 +48,11 @@ class KotlinRules(ExtensionRules):
         user = module.files[0]
         found = self.in_namespace(module.name, name, user)
         found = [it for it in found if it.symbol.file == user or not it.symbol.binding.has(Flag.PRIVATE)]
-        if use is Use.CALL and name[0].isupper():  # a function may be named as a class is
+        if use is Use.CALL and name[:1].isupper():  # a function may be named as a class is
             return found or self._java.module_member(module, name, Use.TYPE)
         if suited := [it for it in found if self.suits(it.symbol.binding, use)]:
             return suited
-        if not name[0].isupper() and self._is_imported_by_name(user, module.name, name):
+        if not name[:1].isupper() and self._is_imported_by_name(user, module.name, name):
             return ANYTHING
         return self._java.module_member(module, name, use)
 
@@ -72,7 +72,7 @@ class KotlinRules(ExtensionRules):
 
     def outermost_name(self, file: File, scope: int, name: str, use: Use) -> Referents:
         found = [it for it in self._in_sight(file, name, use) if not it.symbol.binding.has(Flag.EXTENSION)]
-        is_package = not name[0].isupper() and use in (Use.TYPE, Use.SUPERTYPE)
+        is_package = not name[:1].isupper() and use in (Use.TYPE, Use.SUPERTYPE)
         unknown = self.module(file, name) if is_package else self.outside(name)
         return found or self.names.in_prelude(name, use) or unknown
 

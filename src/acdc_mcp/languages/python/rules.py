@@ -193,7 +193,7 @@ class PythonRules(LanguageRules):
 
     def global_name(self, file: File, name: str, use: Use) -> Referents:
         if hasattr(builtins, name) or name.startswith("__"):
-            return self.names.in_prelude(name, use) or [Foreign(name, is_opaque=not name[0].isupper())]
+            return self.names.in_prelude(name, use) or [Foreign(name, is_opaque=not name[:1].isupper())]
         return ANYTHING if self._may_have_any_name(file, name) else ()
 
     def foreign_member(self, receiver: Foreign, name: str) -> Referents:

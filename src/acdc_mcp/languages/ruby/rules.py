@@ -37,7 +37,7 @@ class RubyRules(NamespaceRules):
         return symbol.binding.kind in (Kind.CLASS, Kind.VARIABLE) and symbol.binding.name[:1].isupper()
 
     def look_up(self, file: File, scope: int, name: str, use: Use, at: int) -> Referents:
-        if not name[0].isupper():
+        if not name[:1].isupper():
             found = self.names.in_enclosing_scopes(file, scope, name, use, at)
             kind = Kind.FUNCTION if use is Use.CALL else Kind.VARIABLE
             return [it for it in found if isinstance(it, Found) and it.symbol.binding.kind is kind] or ANYTHING
@@ -54,7 +54,7 @@ class RubyRules(NamespaceRules):
 
     def inherited(self, type_: Object, name: str, use: Use, receiver: Value | None) -> Referents:
         """A class has its own methods and those of the modules that it extends. A module may have its functions too."""
-        class_, is_constant = type_.symbol, name[0].isupper()
+        class_, is_constant = type_.symbol, name[:1].isupper()
         if is_constant and (constants := self.in_namespace(self.namespace_at(class_.file, class_.binding.body), name)):
             return constants
         is_static = type_.level > 0 and name != self.constructor and not is_constant
@@ -85,7 +85,7 @@ class RubyRules(NamespaceRules):
             yield from (it.symbol for it in self.types.of(each.file, each.binding.value) if isinstance(it, Object))
 
     def foreign_member(self, receiver: Foreign, name: str) -> Referents:
-        if not name[0].isupper():
+        if not name[:1].isupper():
             return [Foreign(f"{receiver.name}.{name}", is_opaque=True)]
         if constants := self.in_namespace(receiver.name, name):
             return constants
@@ -99,7 +99,7 @@ class RubyRules(NamespaceRules):
 
     def other_names(self, symbol: Symbol) -> Iterable[tuple[str, str]]:
         name = symbol.binding.name
-        return [(name.removesuffix("="), name)] if name.endswith("=") and name[0].isalpha() else ()
+        return [(name.removesuffix("="), name)] if name.endswith("=") and name[:1].isalpha() else ()
 
     def could_mean(self, symbol: Symbol, file: File, expr: Expr) -> bool:
         is_writable = symbol.binding.has(Flag.ATTRIBUTE) or symbol.binding.kind is not Kind.FUNCTION

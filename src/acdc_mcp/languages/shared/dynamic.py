@@ -3,6 +3,7 @@
 import re
 
 from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Kind, Op, Use
+from acdc_mcp.memoized import memoized
 from acdc_mcp.semantics.checks import Checks
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import BUILT_IN, File
@@ -34,11 +35,13 @@ class DynamicChecks(Checks):
         has_namesake = any(self.members.owner(each) for each in self.declarations(expr.name))
         return Certainty.LIKELY if has_namesake or class_.binding.has(Flag.INTERFACE) else Certainty.CERTAIN
 
+    @memoized
     def is_added_from_outside(self, name: str) -> bool:
         """Whether own code sets a member of this name on anything but `this`, or names it to a function that does."""
         by_string = re.compile(rb"(?:attr|Property|exists)\([^\n]*[\"']%s[\"']" % re.escape(name.encode()))
         for file in self.own_files(name):
-            writes = (it for it in file.facts.exprs if it.name == name and it.use is Use.WRITE and it.op is Op.MEMBER)
+            named = (file.facts.exprs[each] for each in file.header.references.get(name, ()))
+            writes = (each for each in named if each.use is Use.WRITE and each.op is Op.MEMBER)
             if by_string.search(file.text) or not all(self._is_this(file, each.of) for each in writes):
                 return True
         return False

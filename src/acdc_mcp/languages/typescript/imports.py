@@ -82,7 +82,7 @@ class NodeModules:
         """Finds the files that an unresolved name would mean if its first part were an alias for some folder."""
         stem = _ENDING.sub("", name.partition("/")[2])
         paths = (stem + index + ending for index in ("", "/index") for ending in (*_SOURCES[:2], *_SCRIPTS[:2]))
-        found = (file for path in paths for file in self._project.ending(path)) if stem and name[0] != "." else ()
+        found = (file for path in paths for file in self._project.ending(path)) if stem and name[:1] != "." else ()
         return self._project.nearest(importer, found)[:_MOST_GUESSES]
 
     def entry_names(self, file: File) -> list[str]:

@@ -210,7 +210,7 @@ class TypeScriptRules(LanguageRules):
         if declared:  # nothing says which scripts are loaded together
             return declared if all(".d." in each.symbol.file.name for each in declared) else [*declared, UNSURE]
         # In a module, a capital marks one of the platform's classes. A plain script may have it from any other.
-        is_platforms = use is Use.TYPE or (name[0].isupper() and IS_MODULE.search(file.text))
+        is_platforms = use is Use.TYPE or (name[:1].isupper() and IS_MODULE.search(file.text))
         return [Foreign(name)] if is_platforms else ANYTHING
 
     @memoized

@@ -163,7 +163,7 @@ class Shapes:
         shape, members = reduce(Shape.both, bases, Shape()), self._checks.members
         own = {name: members.own(interface, name, Use.READ) for name in members.names(interface)}
         is_open = any(name in (CALLED, CONSTRUCTED, INDEXED) or name.startswith("[") for name in own)
-        own = {name: each for name, each in own.items() if each and each[0].binding.name == name and name[0] != "["}
+        own = {name: each for name, each in own.items() if each and each[0].binding.name == name and name[:1] != "["}
         required = {name for name, each in own.items() if not each[0].binding.has(Flag.OPTIONAL)}
         keys = shape.keys | {name: each[0] if len(each) == 1 else None for name, each in own.items()}
         return Shape(keys, frozenset(shape.required - own.keys() | required), shape.is_open or is_open)
