@@ -17,7 +17,8 @@ FIXTURES = Path(__file__).parents[1] / "fixtures/breaks"
 def states_of(fixture):
     """The files before and after the change. Each case has a folder of its own."""
     before, after = {}, {}
-    for number, case in enumerate(re.split(r"(?m)^== .* ==\n", fixture.read_text("utf-8"))[1:]):
+    cases = re.split(r"(?m)^== .* ==\n", fixture.read_text("utf-8"))
+    for number, case in enumerate(cases[1:] or cases):
         parts = re.split(r"(?m)^-- (\S+)(?: => (\S+))? --\n", case)[1:]
         for old, new, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
             for files, path, own, other in ((before, old, "-", "+"), (after, new or old, "+", "-")):
@@ -59,6 +60,15 @@ def test_a_missing_name_gets_the_near_ones_on_a_branch_without_commits(cache, up
         (2, "Till.ringup is not defined", ["ring_up"]),
         (3, "the call does not fit Till.ring_up: there is no parameter `prize`", ["price"]),
     ]
+
+
+def test_a_bundle_is_not_checked(cache, upstream):
+    def bundle(name):
+        return "".join(f"function {name}{n}(a){{return a.b+{name}{n // 2}(a)}}" for n in range(2000))
+
+    after = {"static/app.js": bundle("g") + "f0();\n"}
+    answer = breaks_of(cache, upstream, {"static/app.js": bundle("f") + "f0();\n"}, after)
+    assert (answer["breaks"], answer["not_analysed"]) == ([], ["static/app.js"])
 
 
 def test_a_common_name_far_from_the_change_is_only_counted(cache, upstream):

@@ -2,7 +2,7 @@
 
 import re
 
-from acdc_mcp.analysis.unread import is_minified
+from acdc_mcp.analysis.changes.bundles import is_minified
 from acdc_mcp.languages.outlines import outline
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.rules import Rules
@@ -10,7 +10,6 @@ from acdc_mcp.syntax.blanking import only_code
 from acdc_mcp.syntax.errors import parse_errors
 
 _MARKER = re.compile(rb"^(?:<{7}|>{7})(?: [^\n]*)?$", re.MULTILINE)
-_SHORTEST_BUNDLE = 10_000
 _SAMPLES = re.compile(r"(?:^|/)(?:_*fixtures?_*|test[-_]?data|__snapshots__)/|\{\{")
 """Tests keep broken code in such folders on purpose, and a template's path has braces."""
 
@@ -32,7 +31,7 @@ def new_error_line(old: File | None, new: File, rules: Rules) -> int | None:
     """The line of a syntax error that the change brought, in a language whose grammar is trusted that far."""
     if not rules.has_trusted_grammar or not new.grammar or new.grammar.is_markup or new.document.has_cells:
         return None
-    if _SAMPLES.search(new.path) or (len(new.text) > _SHORTEST_BUNDLE and is_minified(new.text)):
+    if _SAMPLES.search(new.path) or is_minified(new.text):
         return None
     old = old if old and old.language == new.language else None
     grammar_line = _grammar_line(old, new)

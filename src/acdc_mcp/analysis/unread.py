@@ -12,6 +12,7 @@ from dataclasses import field, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from acdc_mcp.analysis.changes.bundles import is_minified
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.diff.comparisons import Change, Comparison, Content, Contents
 from acdc_mcp.history.objects import LARGEST_BLOB, Objects
@@ -38,7 +39,6 @@ WITHHELD = "it holds a private key, and git does not track it"
 
 _MOST_KEPT_BYTES = 16 << 20
 """Once this much has been read, a further file joins the project only if it holds a changed name."""
-_MINIFIED_LINE_BYTES = 200
 _MOST_NULS = 10
 _FEW_NAMES = 30
 _WORD = re.compile(rb"[\w\x80-\xff]+")
@@ -121,7 +121,7 @@ class UnindexedFiles:
         except UsageError:
             self._unknown[place] = UNREADABLE
         else:
-            if not (_is_built(path) and is_minified(document.text)):  # a bundle holds its own copy of all that it uses
+            if not (_is_built(path) and is_minified(document.text)):
                 self._keep(place, document)
 
     def _read_with_nuls(self, place: Place, doc: int) -> None:
@@ -266,10 +266,6 @@ class UnindexedFiles:
     def _ignored(self) -> list[str]:
         checkouts = (self._request.catalog().entries[name].origin for name in self._sources)
         return [printable_path(path) for it in checkouts if isinstance(it, Checkout) for path in it.list_ignored()[0]]
-
-
-def is_minified(text: bytes) -> bool:
-    return len(text) > _MINIFIED_LINE_BYTES * text.count(b"\n")
 
 
 def _has_facts(path: str) -> bool:

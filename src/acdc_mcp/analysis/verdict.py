@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from acdc_mcp.analysis.changes.bundles import is_minified
 from acdc_mcp.analysis.changes.change_set import ADDED, ASKED, ChangeSet, module_words
 from acdc_mcp.analysis.checks.lines import BrokenLine
 from acdc_mcp.analysis.syntax_errors import conflict_lines, new_error_line
-from acdc_mcp.analysis.unread import NOT_IN_GIT, TOO_LARGE, UnindexedFiles, Unread, holds_any, is_minified
+from acdc_mcp.analysis.unread import NOT_IN_GIT, TOO_LARGE, UnindexedFiles, Unread, holds_any
 from acdc_mcp.index.corpus import Corpus
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.languages import language_of

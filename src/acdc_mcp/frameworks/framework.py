@@ -76,6 +76,10 @@ class Framework(Inspector, TypeHooks):
         is_spelled = any(each.partition(".")[0].encode() in file.text for each in self.packages)
         return is_spelled and any(map(self.owns, file.header.imports))
 
+    @memoized
+    def applies_to(self, file: File) -> bool:
+        return file.has_facts and self.is_used_by(file)
+
     def owns(self, qualified_name: str) -> bool:
         return any(qualified_name == it or qualified_name.startswith((f"{it}.", f"{it}/")) for it in self.packages)
 
@@ -92,7 +96,7 @@ class Framework(Inspector, TypeHooks):
     def providers(self, source: Name) -> Iterable[File]:
         """Finds the files that `provides` is asked about."""
         files = sorted(set(self.holders(source)), key=lambda each: each.path)
-        return (each for each in files if each.has_facts and self.is_used_by(each))
+        return filter(self.applies_to, files)
 
     def provides(self, file: File) -> Iterable[Link]:
         """Gives the links that a file registers, for definitions that may stand anywhere."""

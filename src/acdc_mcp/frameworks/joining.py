@@ -1,6 +1,6 @@
 """Joins the links that frameworks find. Nothing is read until a question needs it, and the index picks the files."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from acdc_mcp.facts.model import Use
 from acdc_mcp.frameworks.framework import Framework
@@ -32,20 +32,22 @@ class Links:
 
     def users(self, provided: Sequence[Link]) -> list[Link]:
         """Finds the places in own code that use these links."""
-        found: dict[tuple[object, int], Link] = {}
-        for link in provided:
-            source, kind = link.file.source, link.kind
-            for file in self._possible_users(link):
-                is_near = file.source == source
-                if self._project.budget.is_spent():
-                    break
-                for used in self._used(file, kind).get(kind.index(link.key), ()):
-                    if chosen := self._leads_to(used, link):
-                        is_certain = is_near and used.is_certain and chosen.is_certain
-                        if is_certain or (file, used.at) not in found:
-                            use = link.use if used.use is Use.CALL else used.use
-                            found[file, used.at] = used._replace(is_certain=is_certain, use=use)
+        found: dict[tuple[File, int], Link] = {}
+        for each in (it for link in provided for it in self._users_of(link)):
+            if each.is_certain or (each.file, each.at) not in found:
+                found[each.file, each.at] = each
         return list(found.values())
+
+    @memoized
+    def _users_of(self, link: Link) -> list[Link]:
+        files = (each for each in self._possible_users(link) if not self._project.budget.is_spent())
+        return [it for each in files for it in self._users_in(each, link)]
+
+    def _users_in(self, file: File, link: Link) -> Iterator[Link]:
+        for used in self._used(file, link.kind).get(link.kind.index(link.key), ()):
+            if chosen := self._leads_to(used, link):
+                is_certain = file.source == link.file.source and used.is_certain and chosen.is_certain
+                yield used._replace(is_certain=is_certain, use=link.use if used.use is Use.CALL else used.use)
 
     def used_in(self, file: File, kind: LinkKind | None = None) -> list[Link]:
         kinds = [kind] if kind else dict.fromkeys(it for each in self._present(file.source) for it in each.kinds)
@@ -58,6 +60,7 @@ class Links:
             return used.kind.choose(used, same)
         return self._chosen(used, source or used.file.source)
 
+    @memoized
     def _leads_to(self, used: Link, link: Link) -> Link | None:
         """Gives the link as the use chooses it. One that is only offered is in no table, and has no competitors."""
         source, alone = link.file.source, link.kind.choose(used, [link])

@@ -51,7 +51,7 @@ class Frameworks(Plugins):
 
     @memoized
     def _used_by(self, hook: str, file: File) -> list[Framework]:
-        return [self._all[each] for each in _with_hook(hook) if file.has_facts and self._all[each].is_used_by(file)]
+        return [self._all[each] for each in _with_hook(hook) if self._all[each].applies_to(file)]
 
     def entry_points(self, file: File) -> list[EntryPoint]:
         return [it for each in self._used_by("entry_points", file) for it in each.entry_points(file)]

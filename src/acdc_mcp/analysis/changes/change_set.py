@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from acdc_mcp.analysis.changes.bundles import is_bundle
 from acdc_mcp.analysis.changes.lines import LineMap
 from acdc_mcp.facts.model import TOP, Use
 from acdc_mcp.history.api import Pair
@@ -87,7 +88,7 @@ class ChangeSet:
     after: Resolvers
     changed: list[Changed] = field(default_factory=list)
     files: list[FilePair] = field(default_factory=list)
-    """The changed files that were read."""
+    """The changed files that were read, but for bundles."""
     not_analysed: list[str] = field(default_factory=list)
     """The paths of those that are no code, or whose names are not resolved, or that do not parse."""
     run_on_import: list[str] = field(default_factory=list)
@@ -146,11 +147,14 @@ def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) ->
     for change in read:
         old = result.before.project.file(source, change.old.path) if change.old else None
         new = result.after.project.file(source, change.new.path) if change.new else None
+        present = [each for each in (old, new) if each]
+        if present and all(map(is_bundle, present)):
+            result.not_analysed.append(change.path)
+            continue
         result.files.append(FilePair(old, new))
         if time.monotonic() > start + 2 * seconds or budget.is_spent():
             result.unread += 1
             continue
-        present = [each for each in (old, new) if each]
         is_text = len(present) == len(change.paths) and all(it.document.kind <= FileKind.NOT_UTF8 for it in present)
         if not (is_text and all(each.has_facts and not each.facts.unread for each in present)):
             result.not_analysed.append(change.path)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from enum import Flag as Options
 from enum import auto
 
+from acdc_mcp.analysis.changes.bundles import is_bundle
 from acdc_mcp.analysis.changes.change_set import ASKED, Changed, ChangeSet, has_left_package, module_words
 from acdc_mcp.analysis.checks.selection import Selection, Spans, spans_of
 from acdc_mcp.analysis.checks.shifts import declared_shape
@@ -73,9 +74,9 @@ class Candidates:
         """Seeks a name in the own files that can use `home`, if they hold the word, which by default is the name."""
         project, family = self._after.project, home.family
         if name and self._is_new(((family, word), name), follow):
-            for file in project.holding(word or name):
+            for file in project.own_holding(word or name):
                 is_near = file.family == family or not home.has_facts
-                if is_near and file.has_facts and project.is_own(file):
+                if is_near and file.has_facts and not is_bundle(file):
                     self._seek_in(file, name, follow)
 
     def _seek_in(self, file: File, name: str, follow: Follow) -> None:
@@ -238,16 +239,16 @@ class Candidates:
         facts, selection = file.facts, self._selection(file)
         words = [name for name, follow in names.items() if Follow.IMPORTS in follow]
         hits: dict[int, Follow] = {}
-        for number, expr in enumerate(facts.exprs):
-            if expr.at == NONE:
-                continue
-            follow = names.get(expr.name)
-            if follow and (follow is not Follow.IMPORTS or expr.use is Use.IMPORT):
+        for number in sorted(it for name in names for it in file.header.references.get(name, ())):
+            follow = names[facts.exprs[number].name]
+            if follow is not Follow.IMPORTS or facts.exprs[number].use is Use.IMPORT:
                 site = selection.reference(number)
                 if not site.found or any(it.file in self.homes for each in site.resolutions for it in each.symbols):
                     hits[number] = follow
-            elif expr.op is Op.MODULE and any(each in expr.name for each in words):
-                selection.reference(number)
+        for name in (each for each in file.header.references if words and any(it in each for it in words)):
+            for number in file.header.references[name]:
+                if facts.exprs[number].op is Op.MODULE:
+                    selection.reference(number)
         values = [number for number, follow in hits.items() if Follow.VALUES in follow]
         if values:
             selection.follow_values(values)
@@ -268,12 +269,12 @@ class Candidates:
         for number, binding in enumerate(file.facts.bindings):
             if binding.name in names:
                 selection.declarations.add(number)
-            if renamed := checks.names.renamed(file, binding, hits):
+            if hits and (renamed := checks.names.renamed(file, binding, hits)):
                 symbol = Symbol(file, number)
                 self._seek_in(file, binding.name, hits[renamed] & ~Follow.IMPORTS)
                 if binding.name not in names and checks.names.is_exported(symbol):
                     self._add_declaration(self._after, symbol, hits[renamed] & ~Follow.IMPORTS)
-            elif binding.name and types.touch(binding.start, _outside_end(binding)):
+            elif types and binding.name and types.touch(binding.start, _outside_end(binding)):
                 self._add_typed(Symbol(file, number), types)
                 if binding.kind is Kind.VARIABLE:
                     variables.append(number)

@@ -15,6 +15,7 @@ from acdc_mcp.analysis.checks.shifts import shifts
 from acdc_mcp.analysis.syntax_errors import new_error_line
 from acdc_mcp.facts.model import NONE, TOP, Flag, GuardKind, Op, Use
 from acdc_mcp.frameworks.table import frameworks_of
+from acdc_mcp.memoized import memoized, remembering
 from acdc_mcp.navigation.subject import full_name
 from acdc_mcp.semantics.problems import Certainty, Problem, Reason
 from acdc_mcp.semantics.project import BUILT_IN, File
@@ -83,7 +84,7 @@ class Checker:
     def __init__(self, changes: ChangeSet) -> None:
         self._changes, self.before, self.after = changes, State(changes.before), State(changes.after)
         self._is_garbled = cache(self._has_new_syntax_error)
-        self._places: dict[tuple[File, type[Site]], list[tuple[int, int]]] = {}
+        self._places = remembering(_places_in)
         self._new_names = {
             each.old.definition.name: each.new.definition.name for each in changes.renames if each.old and each.new
         }
@@ -210,10 +211,9 @@ class Checker:
         older = lines.older(line)
         return bool(older and word.encode() in old.line_text(older))
 
+    @memoized
     def _sites_on(self, old: File, line: int, kind: type[Site]) -> list[Site]:
-        if (old, kind) not in self._places:
-            self._places[old, kind] = _places_in(old, kind)
-        places, (start, end) = self._places[old, kind], old.span_of_line(line)
+        places, (start, end) = self._places(old, kind), old.span_of_line(line)
         found = places[bisect_left(places, (start, 0)) : bisect_left(places, (end + 1, 0))]
         return [kind(self.before, old, number) for _, number in found]
 

@@ -18,6 +18,9 @@ class Spans:
         self._starts = [start for start, _ in ordered]
         self._ends = list(accumulate((end for _, end in ordered), max))
 
+    def __bool__(self) -> bool:
+        return bool(self._starts)
+
     def touch(self, start: int, end: int) -> bool:
         first = bisect_left(self._ends, start)
         return start != NONE and first < len(self._starts) and self._starts[first] <= end

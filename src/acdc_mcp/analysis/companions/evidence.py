@@ -55,7 +55,8 @@ class Evidence:
         self.values: dict[File, dict[Signal, float]] = defaultdict(dict)
         self.clues: dict[tuple[File, Signal], tuple[float, str]] = {}
         """The strongest one, with its share."""
-        self._changed = {new for _, new in changes.files if new}
+        unread = (self.project.file(source, path) for path in changes.not_analysed)
+        self._changed = set(filter(None, (*(new for _, new in changes.files), *unread)))
         self.is_candidate = self.project.corpus.files_of({source}).copy()
         """For each file of the index, whether it is an unchanged one of this repository."""
         self.is_candidate[[each.doc for each in self._changed if each.doc != NO_DOC]] = False

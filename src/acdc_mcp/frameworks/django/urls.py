@@ -31,8 +31,9 @@ class DjangoUrls(Routing):
     words, languages = ("urlpatterns", "urls", "routers"), ("python",)
 
     def is_used_by(self, file: File) -> bool:
-        is_spelled = re.search(rb"\b(?:re_)?path\(\s*r?['\"]|\.register\(\s*r?['\"]", file.text)
-        return b"urlpatterns" in file.text or bool(is_spelled and super().is_used_by(file))
+        starts = (rb"path\((?:(?<!\w.{5})|(?<=\bre_.{5}))", rb"\.register\(")  # a literal start is quickly found
+        is_spelled = any(re.search(each + rb"\s*r?['\"]", file.text) for each in starts)
+        return b"urlpatterns" in file.text or (is_spelled and super().is_used_by(file))
 
     def entries(self, file: File) -> Iterator[Entry]:
         calls = [each for each in self.calls(file, "path", "re_path", "url") if any(map(self.owns, each.imported_as))]

@@ -95,8 +95,9 @@ def _takes_keyword(state: State, function: Symbol, keyword: str, forwards: int) 
     exprs, body = file.facts.exprs, file.facts.scopes[function.binding.body]
     if re.search(rb"""["']%s["']""" % re.escape(keyword.encode()), file.text[body.start : body.end]):
         return True
-    uses = {at for at, it in enumerate(exprs) if it.name == rest and it.op is Op.NAME and body.start < it.at < body.end}
-    inside = (each for each in exprs if each.op is Op.CALL and body.start < each.start < body.end)
+    named = file.header.references.get(rest, ())
+    uses = {each for each in named if exprs[each].op is Op.NAME and body.start < exprs[each].at < body.end}
+    inside = (each for each in exprs if body.start < each.start < body.end and each.op is Op.CALL)
     passing = [it for it in inside if any(exprs[each].op is Op.SPREAD and exprs[each].of in uses for each in it.args)]
     if not (passing and forwards):
         return None
