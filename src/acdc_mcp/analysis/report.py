@@ -84,7 +84,7 @@ def _add_breaks(impact: Impact, changes: ChangeSet) -> set[Changed]:
 
 def _add_reach(impact: Impact, changes: ChangeSet, depth: int) -> set[Changed]:
     """Adds the tests and the dependants. Returns the changed definitions that are used."""
-    graph = changes.after.attached(Graph, changes.before)
+    graph = changes.after.kept(Graph, changes.before)
     if impact.show != "dependants":
         impact.tests = tests_of(changes, graph)
     if impact.show == "tests":

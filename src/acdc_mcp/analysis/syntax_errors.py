@@ -5,7 +5,7 @@ import re
 from acdc_mcp.analysis.changes.bundles import is_minified
 from acdc_mcp.languages.outlines import outline
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.rules import Rules
+from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.syntax.blanking import only_code
 from acdc_mcp.syntax.errors import parse_errors
 
@@ -27,8 +27,9 @@ def conflict_lines(old: File | None, new: File) -> list[int]:
     return [new.line_at(at) for at in starts or markers]
 
 
-def new_error_line(old: File | None, new: File, rules: Rules) -> int | None:
+def new_error_line(resolvers: Resolvers, old: File | None, new: File) -> int | None:
     """The line of a syntax error that the change brought, in a language whose grammar is trusted that far."""
+    rules = resolvers(new).rules
     if not rules.has_trusted_grammar or not new.grammar or new.grammar.is_markup or new.document.has_cells:
         return None
     if _SAMPLES.search(new.path) or is_minified(new.text):

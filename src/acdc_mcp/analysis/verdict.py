@@ -76,7 +76,7 @@ def unread_in_change(changes: ChangeSet, files: UnindexedFiles) -> list[Unread]:
                 found.append(Unread(str(file.source), file.path, reason))
         if new is None or not new.has_facts or (old and old.text == new.text) or changes.is_late():
             continue
-        if line := new_error_line(old, new, changes.after(new).rules):
+        if line := changes.after.kept(new_error_line, old, new):
             found.append(Unread(str(new.source), new.path, f"it has a new syntax error near line {line}"))
     return list({each[:2]: each for each in found}.values())
 

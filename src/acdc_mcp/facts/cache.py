@@ -49,7 +49,8 @@ class FactsCache:
     def header(self, language: Language, text: bytes, facts: Callable[[], Facts]) -> Header:
         """`facts` is called only if the header has not been made yet."""
         path, key = self._path_and_key(language, text)
-        return self._kept(_HEADER, path + _OF_HEADER, key + _OF_HEADER.encode(), lambda: header_of(facts()))
+        path, key = path + _OF_HEADER, key + _OF_HEADER.encode()
+        return self._kept(_HEADER, path, key, lambda: header_of(facts(), text, language.is_markup))
 
     def _kept(
         self, decoder: "msgspec.msgpack.Decoder[_Kept]", path: str, key: bytes, make: Callable[[], _Kept]

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from acdc_mcp.facts.model import NONE, Facts, Kind, Op
+from acdc_mcp.facts.quoted_text import QuotedText, quoted_text
 
 _LONGEST_STRING = 300
 
@@ -14,9 +15,10 @@ class Header(Struct, array_like=True, gc=False):
     """The expressions that refer to each name, in the order of their rows."""
     strings: list[str]
     """The distinct texts of its strings, apart from those too long to be a name, a key or a path."""
+    quoted: QuotedText
 
 
-def header_of(facts: Facts) -> Header:
+def header_of(facts: Facts, text: bytes, is_markup: bool) -> Header:
     references: dict[str, list[int]] = {}
     imports: set[str] = set()
     strings: set[str] = set()
@@ -30,7 +32,7 @@ def header_of(facts: Facts) -> Header:
     imported = [each.value for each in facts.bindings if each.kind is Kind.IMPORT]
     imported += [each for scope in facts.scopes for each in scope.wildcards]
     names = {*imports, *(_spelled(facts, each) for each in imported)} - {""}
-    return Header(sorted(names), references, sorted(strings))
+    return Header(sorted(names), references, sorted(strings), quoted_text(text, facts, is_markup))
 
 
 def _spelled(facts: Facts, number: int) -> str:

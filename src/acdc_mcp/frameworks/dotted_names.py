@@ -25,11 +25,11 @@ class DottedNames(Framework):
             member = call.argument(1)
             if call.receiver.name in ("patch", "monkeypatch", "mocker") and member.op is Op.STRING:
                 yield from self._link(member, call.argument(0).types, member.name, is_certain=True)
-        if not any(map(_DOTTED.fullmatch, file.header.strings)):
+        if not (dotted := set(filter(_DOTTED.fullmatch, file.header.strings))):
             return
         imported = {each.argument(0).number for each in self.calls(file, *_IMPORTING)}
         for number, expr in enumerate(file.facts.exprs):
-            if expr.op is Op.STRING and _DOTTED.fullmatch(expr.name):
+            if expr.name in dotted and expr.op is Op.STRING:
                 top, *path, name = re.split("[.:]", expr.name)
                 holders = self.resolvers(file).rules.module(file, top)
                 for each in path:

@@ -13,6 +13,7 @@ from acdc_mcp.frameworks.framework import Framework
 from acdc_mcp.frameworks.links import Link, Resolved
 from acdc_mcp.frameworks.reading import Node
 from acdc_mcp.languages.shared.dynamic import DynamicChecks
+from acdc_mcp.memoized import memoized
 from acdc_mcp.semantics.plugins import Effect
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import BUILT_IN, File
@@ -84,13 +85,18 @@ class Models(Framework):
         if own != receivers or not self.is_closed(own[0]) or re.fullmatch(self.supplied, site.name):
             return None
         is_in_subclass = any(self.member(Object(each), site.name) for each in site.checks.subclasses(own[0].symbol))
-        adding = re.compile(self.adding.replace("NAME", site.name).encode())
-        is_added = any(adding.search(each.text) for each in site.checks.own_files(site.name))
-        is_open = is_in_subclass or is_added or site.checks.is_added_from_outside(site.name)
-        return Certainty.HINT if is_open else Certainty.REGRESSION & site.checks.is_whole(own[0].symbol.file)
+        if is_in_subclass or self._is_added(site.checks, site.name):
+            return Certainty.HINT
+        return Certainty.REGRESSION & site.checks.is_whole(own[0].symbol.file)
+
+    @memoized
+    def _is_added(self, checks: DynamicChecks, name: str) -> bool:
+        adding = re.compile(self.adding.replace("NAME", name).encode())
+        return any(adding.search(each.text) for each in checks.own_files(name)) or checks.is_added_from_outside(name)
 
     # Members
 
+    @memoized
     def member(self, value: Value, name: str) -> Symbol | None:
         """Finds what the class bodies of a model bind under a name. What methods assign is no field."""
         for each in self.classes(value):
@@ -111,9 +117,11 @@ class Models(Framework):
             return node.resolver.types.instance(node.file, node.number)
         return self.class_named(node.file, node.text)
 
+    @memoized
     def class_named(self, user: File, label: str) -> Values:
         app, _, name = label.rpartition(".")
-        found = [each for file in self.holding(name, user.source) for each in top_level(file, name)]
+        files = (each for each in self.holding(name, user.source) if _declares_class(each, name))
+        found = [each for file in files for each in top_level(file, name)]
         found = [it for it in found if it.binding.kind is Kind.CLASS and self.is_model(Object(it))]
         near = [it for it in found if (f"/{app}/" in f"/{it.file.path}" if app else it.file.folder == user.folder)]
         return tuple(map(Object, near or found))
@@ -154,11 +162,15 @@ class Models(Framework):
         """Finds each call of a model's class that has keywords, with what it makes."""
         types = self.resolvers(file).types
         for number, expr in enumerate(file.facts.exprs):
-            name = file.facts.exprs[expr.of].name
-            if expr.op is Op.CALL and (name[:1].isupper() or name == "cls") and file.facts.fields(expr):
+            name = file.facts.exprs[expr.of].name if expr.args else ""
+            if (name[:1].isupper() or name == "cls") and expr.op is Op.CALL and file.facts.fields(expr):
                 made = types.instance(file, expr.of)
                 if len(made) == 1 and self.is_model(made[0]):
                     yield self.node(file, number), made
+
+
+def _declares_class(file: File, name: str) -> bool:
+    return re.search(rb"class\s+(?:\w+::)*%s\b" % re.escape(name.encode()), file.text) is not None
 
 
 def rows_in(value: Value) -> tuple[Values, ...]:

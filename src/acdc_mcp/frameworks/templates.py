@@ -59,7 +59,8 @@ def _may_be(used: Link, class_: Symbol) -> bool:
         return True
     # With the name first, the regex engine can search for it as a literal.
     head = re.compile(rf" {name}\b(?:(?<=\bclass {name})|(?<=\binterface {name}))([^:{{\n]*)".encode())
-    heads = [it for each in used.file.project.own_holding(name, used.file.source) for it in head.findall(each.text)]
+    files = (each for each in used.file.project.holding(name, declares=True) if each.source == used.file.source)
+    heads = [it for each in files for it in head.findall(each.text)]
     return not heads or any(own.encode() in each for each in heads)
 
 
@@ -218,7 +219,8 @@ class Templates(Framework):
         folder = controller[1] or controller[2] if controller else ""
         is_bare_name_a_view = bool(controller) or b"@Controller" in file.text
         for each in file.facts.exprs:
-            if each.op is Op.STRING and each.start >= 0 and re.fullmatch(r"[\w./-]+", each.name):
+            may_name = is_bare_name_a_view or "." in each.name
+            if may_name and each.op is Op.STRING and each.start >= 0 and re.fullmatch(r"[\w./-]+", each.name):
                 is_certain = bool(_RENDERS.search(file.text[max(0, each.start - 200) : each.start]))
                 if "." in each.name or (is_bare_name_a_view and is_certain):
                     name = each.name if "/" in each.name else join(folder, each.name)

@@ -1,6 +1,5 @@
 """The code as it is, and as it was before a change. A server keeps both between calls, with all that it resolved."""
 
-import gc
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -13,12 +12,13 @@ from acdc_mcp.notes import OutOfTime
 from acdc_mcp.semantics.index_view import IndexView
 from acdc_mcp.semantics.project import Project, Replaced
 from acdc_mcp.semantics.resolver import Resolvers
+from acdc_mcp.system.heap import collect_all
 
-_MOST_READ_BYTES = 32 << 20
-"""This counts the text of each file that either state has read, also that of files which have since been edited."""
+_MOST_PARSED_BYTES = 32 << 20
+"""This counts the code of both states, also the older texts of edited files. Resolved, it is 40 times as large."""
 _MOST_REVISIONS = 200
 """The answers about a file's older texts are let go only with all the others."""
-_IDLE_SECONDS = 600
+_IDLE_SECONDS = 300
 
 
 class States:
@@ -54,9 +54,10 @@ class States:
         projects = [each.project for each in self._resolvers.values()]
         for each in projects:
             each.rest()
-        is_small = sum(each.read_bytes for each in projects) <= _MOST_READ_BYTES and self._revisions < _MOST_REVISIONS
+        is_small = sum(each.parsed_bytes for each in projects) <= _MOST_PARSED_BYTES
+        is_young = self._revisions < _MOST_REVISIONS
         is_local = not any(each.is_on_other_servers for each in projects)
-        return is_small and is_local and any(each.memory.has_answers for each in self._resolvers.values())
+        return is_small and is_young and is_local and any(each.memory.has_answers for each in self._resolvers.values())
 
     def release(self) -> None:
         for each in self._resolvers.values():
@@ -77,7 +78,6 @@ def kept_states(budget: Budget) -> Iterator[States]:
     finally:
         if not is_kept:
             states.release()
-    if is_kept:
         forget_states()  # another call may have ended meanwhile
         timer = threading.Timer(_IDLE_SECONDS, _expire)
         timer.daemon = True
@@ -100,4 +100,4 @@ def forget_states() -> None:
 
 def _expire() -> None:
     forget_states()
-    gc.collect()  # the answers refer to each other, and an idle server would never collect them
+    collect_all()  # the answers refer to each other, and an idle server would never collect them

@@ -93,7 +93,7 @@ class _Search:
         self._uses, self._targets = Uses(), subject.in_code
         self._symbols = [symbol for each in self._targets for symbol in each.symbols]
         self._symbols += [each for symbol in self._symbols for each in resolvers.plugins.generated_from(symbol)]
-        self._judge = Judge(resolvers, self._symbols, subject.foreign, subject.heir)
+        self._judge = resolvers.kept(Judge, tuple(self._symbols), subject.foreign, subject.heir)
         self._languages = {language for each in self._targets for language in family_of(each.file.language)}
         self._crosses = any(each.file.traits.kind in ("schema", "data", "prose") for each in self._targets)
         self._qualifiers = () if self._targets else subject.name.qualifiers
@@ -217,11 +217,8 @@ class _Search:
         numbers = file.header.references.get(name, ())
         classes = Judge(self._resolvers, self._classes) if self._classes else None
         found, leading = [], set()
-        for number in numbers:
+        for number, verdict in self._judge.verdicts(file, name).items():
             expr = facts.exprs[number]
-            if expr.op is Op.MODULE:
-                continue
-            verdict = self._judge.verdict(file, number)
             mention = Mention(file, expr.at, name, expr.use, verdict, number)
             if classes and expr.use is not Use.CALL and verdict < Verdict.CERTAIN:
                 if classes.verdict(file, number) > Verdict.POSSIBLE:
@@ -261,13 +258,13 @@ class _Search:
 
     def _implied_calls(self, file: File, word: str) -> Iterator[Mention]:
         resolver = self._resolvers(file)
-        for name in carriers(resolver, file, word, self._implied):
+        for name in self._resolvers.kept(carriers, file, word, tuple(self._implied)):
             self._search(name, name)
         if file in self._scanned:
             return
         self._scanned.add(file)
         for method in sorted(set(self._implied.values())):
-            for reference, expr in implied_calls(resolver, file, method):
+            for reference, expr in self._resolvers.kept(implied_calls, file, method):
                 resolutions = resolver.names.follow(resolver.names.member_referents(file, expr, Use.CALL), Use.CALL)
                 if (verdict := self._judge.weigh(file, expr, resolutions)) > Verdict.POSSIBLE:
                     yield Mention(file, expr.at, file.facts.exprs[reference].name, Use.CALL, verdict, reference)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import cached_property
 
 from acdc_mcp.facts.model import NONE, NOTHING, Expr, Flag, Kind, Op, Use
+from acdc_mcp.memoized import memoized
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
 from acdc_mcp.semantics.values import (
@@ -55,7 +55,7 @@ class Judge:
                 self._owners[each] = owner
         self._has_others = len(self._owners) < len(set(symbols)) or not symbols
 
-    @cached_property
+    @memoized
     def _has_members(self) -> bool:
         """Whether something that is wanted can stand after a dot."""
         reachable = (it in self._owners or self._resolvers(it.file).rules.escapes(it) for it in self._symbols)
@@ -71,6 +71,12 @@ class Judge:
 
     def verdict(self, file: File, number: int) -> Verdict:
         return self.weigh(file, file.facts.exprs[number], self._resolvers(file).names.resolve(file, number))
+
+    @memoized
+    def verdicts(self, file: File, name: str) -> dict[int, Verdict]:
+        """Judges each reference of this name, apart from a module's in an import."""
+        numbers = file.header.references.get(name, ())
+        return {each: self.verdict(file, each) for each in numbers if file.facts.exprs[each].op is not Op.MODULE}
 
     def weigh(self, file: File, expr: Expr, resolutions: Sequence[Resolution]) -> Verdict:
         """Judges a reference that has these resolutions."""
@@ -103,7 +109,7 @@ class Judge:
             return self._has_others or expr.use is not Use.IMPORT or not resolver.rules.modules_are_values
         if expr.op is Op.NAME:
             return self._has_others or resolver.rules.sees_members
-        return self._has_members or expr.use is not Use.CALL
+        return self._has_members() or expr.use is not Use.CALL
 
     def _receivers(self, file: File, expr: Expr) -> Values:
         """Gives what stands before a member's dot, or for a bare name the classes whose member it can be."""

@@ -184,8 +184,8 @@ class Checks:
 
     def own_files(self, word: str) -> Iterator[File]:
         """Gives the files of own code in this language that hold the word."""
-        for file in self.project.holding(word):
-            if file.source.is_package or not file.has_facts or self.project.budget.is_spent():
+        for file in self.project.own_holding(word):
+            if not file.has_facts or self.project.budget.is_spent():
                 continue
             if self.resolvers(file).rules is self.rules and word.encode() in file.text:
                 yield file

@@ -32,6 +32,7 @@ from acdc_mcp.syntax.language import Language
 NO_DOC = -1
 BUILT_IN = Name("built-in")
 """The source of the preludes."""
+_BY_PLACE = attrgetter("source.base", "path")
 Replaced = Mapping[tuple[Name, str], Document | None]
 """The files to read otherwise than the index has them, with None for those to leave out."""
 
@@ -51,9 +52,7 @@ class File:
 
     @cached_property
     def document(self) -> Document:
-        document = self._read()
-        self.project.read_bytes += len(document.text)
-        return document
+        return self._read()
 
     def _read(self) -> Document:
         return self._document or self.project.view.document(self.doc)
@@ -105,9 +104,10 @@ class File:
 
     @cached_property
     def facts(self) -> Facts:
+        self.project.parsed_bytes += len(self.text)
         return self._parsed.facts
 
-    @property
+    @cached_property
     def header(self) -> Header:
         return self._parsed.header
 
@@ -147,7 +147,7 @@ class File:
 
     def release(self) -> None:
         """Lets go of what is large. It is read again if it is asked for."""
-        for name in ("document", "facts", "_parsed"):
+        for name in ("document", "facts", "header", "_parsed"):
             vars(self).pop(name, None)
         self._is_released = True
 
@@ -182,7 +182,7 @@ class Project:
     def __init__(self, view: IndexView, replaced: Replaced) -> None:
         self.versions: dict[str, Name] = {}
         """For a package that another project has in another version, the version here."""
-        self.read_bytes = 0
+        self.parsed_bytes = 0
         self._files: dict[tuple[Name, str], File] = {}
         self.advance(view, replaced)
 
@@ -322,11 +322,10 @@ class Project:
     @memoized
     def own_holding(self, word: str, source: Name | None = None) -> list[File]:
         """The files of own code, or of one source in it, that may hold the word."""
-        docs, corpus = self.matches(word, self.everything.own).docs, self.corpus
-        if source and source in corpus.snapshots:
-            docs = docs[corpus.name_numbers[docs] == corpus.names.index(source)]
-        files = (each for each in self.with_others(docs.tolist(), word) if source in (None, each.source))
-        return sorted(files, key=attrgetter("source.base", "path"))  # an edit moves a file in the index
+        if source:
+            return [each for each in self.own_holding(word) if each.source == source]
+        files = self.with_others(self.matches(word, self.everything.own).docs.tolist(), word)
+        return sorted(files, key=_BY_PLACE)  # an edit moves a file in the index
 
     def declaring(
         self, name: str, pattern: bytes, language: str, among: Iterable[File] | None = None
@@ -350,7 +349,10 @@ class Project:
 
     def _present(self, docs: Iterable[int], is_wanted: Callable[[Document], bool]) -> list[File]:
         note_outside_read()
-        found = [file for file in map(self.of_doc, docs) if (file.source, file.path) not in self._replaced]
+        known = self._by_doc.get
+        found = [known(doc) or self.of_doc(doc) for doc in docs]
+        if self._replaced:
+            found = [file for file in found if (file.source, file.path) not in self._replaced]
         others = (self.file(*place) for place, it in self._replaced.items() if it and is_wanted(it))
         return [*found, *filter(None, others)]
 

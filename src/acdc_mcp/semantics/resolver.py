@@ -39,7 +39,7 @@ from acdc_mcp.semantics.values import (
 )
 from acdc_mcp.syntax.language import load
 
-_Attached = TypeVar("_Attached")
+_Kept = TypeVar("_Kept")
 
 
 class LanguageRules(Rules):
@@ -84,9 +84,9 @@ class Resolvers:
         return self._made[rules]
 
     @memoized
-    def attached(self, kind: Callable[..., _Attached], *arguments: Hashable) -> _Attached:
-        """Makes an object that lasts as long as these resolvers do, so that its answers are kept with theirs."""
-        return kind(self, *arguments)
+    def kept(self, work: Callable[..., _Kept], *arguments: Hashable) -> _Kept:
+        """Remembers `work(self, *arguments)` with the resolvers' own answers. It may make an object that has more."""
+        return work(self, *arguments)
 
     def identity(self, referent: Referent) -> Hashable:
         """Gives one key to all referents that are the same definition, in whichever language that is."""

@@ -1,6 +1,5 @@
 """The tool `find_impact`."""
 
-import gc
 import math
 from functools import partial
 
@@ -41,6 +40,7 @@ from acdc_mcp.replies.reply import Reply
 from acdc_mcp.search.definitions import parse_name
 from acdc_mcp.search.external import Names
 from acdc_mcp.search.results import Page
+from acdc_mcp.system.heap import without_collections
 from acdc_mcp.tools.arguments import FindImpact
 
 _COMMAND_SECONDS = 600
@@ -59,8 +59,7 @@ def answer(asked: FindImpact, request: Request) -> Reply:
     if request.patience == math.inf:
         seconds = _COMMAND_SECONDS
         request.budget.allow(seconds)
-    gc.disable()  # nearly all that the call makes lives until it ends, so a collection would find little to free
-    request.cleanups.callback(gc.enable)
+    request.cleanups.enter_context(without_collections())
     with as_usage_errors(request.budget.omissions):
         return _upgrade(asked, request) if asked.upgrade else _change(asked, request, seconds / 4)
 

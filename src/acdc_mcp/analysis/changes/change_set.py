@@ -126,6 +126,9 @@ class ChangeSet:
         """What has become of a file."""
         return self.edited.get(old) or self.after.project.file(old.source, old.path)
 
+    def differences(self, old: File | None, new: File | None) -> list[Changed]:
+        return self.after.kept(_differences, old, new)
+
     def is_late(self) -> bool:
         return self.after.project.budget.is_spent()
 
@@ -159,7 +162,7 @@ def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) ->
         if not (is_text and all(each.has_facts and not each.facts.unread for each in present)):
             result.not_analysed.append(change.path)
         if is_text and present[0].traits.kind not in ("prose", "data"):
-            result.changed += (each for each in differences_between(old, new) if _can_be_used(result, each))
+            result.changed += (each for each in result.differences(old, new) if _can_be_used(result, each))
         if old and new and old.has_facts and new.has_facts and _calls_at_top(old) != _calls_at_top(new):
             result.run_on_import.append(change.path)
     result.pair, result.line_maps = pair, _line_maps(pair.comparison.objects, result.files)
@@ -172,7 +175,7 @@ def _line_maps(objects: Objects, files: list[FilePair]) -> dict[File, LineMap]:
     return {file: each for pair, each in zip(files, maps, strict=True) for file in pair if file}
 
 
-def differences_between(old: File | None, new: File | None) -> list[Changed]:
+def _differences(_: Resolvers, old: File | None, new: File | None) -> list[Changed]:
     """The members of a removed type are left out, since it stands for them. So is a removed definition's export."""
     before, after = parsed(old), parsed(new)
     is_moved = bool(old and new and has_left_package(old, new))

@@ -82,7 +82,7 @@ def _places_in(file: File, kind: type[Site]) -> list[tuple[int, int]]:
 
 class Checker:
     def __init__(self, changes: ChangeSet) -> None:
-        self._changes, self.before, self.after = changes, State(changes.before), State(changes.after)
+        self._changes, self.before, self.after = changes, changes.before.kept(State), changes.after.kept(State)
         self._is_garbled = cache(self._has_new_syntax_error)
         self._places = remembering(_places_in)
         self._new_names = {
@@ -181,7 +181,7 @@ class Checker:
         """What is wrong in such a file may only follow from that error."""
         old = self._changes.earlier(file)
         is_edited = not old or old.text != file.text
-        return is_edited and bool(new_error_line(old, file, self.after.checks(file).rules))
+        return is_edited and bool(self._changes.after.kept(new_error_line, old, file))
 
     # Older selves
 

@@ -14,7 +14,6 @@ from acdc_mcp.analysis.changes.change_set import (
     RENAMED,
     Changed,
     ChangeSet,
-    differences_between,
     module_word,
 )
 from acdc_mcp.analysis.leftovers.records import is_record
@@ -146,7 +145,7 @@ def _keys(changes: ChangeSet) -> Iterator[Lost]:
             continue  # only values were edited, and parsing a large file is slow
         if changes.is_late():
             continue
-        for each in differences_between(old, new):
+        for each in changes.differences(old, new):
             if each.old and each.change in (REMOVED, RENAMED):
                 key, now = each.old.definition, each.new.definition if each.new else None
                 if key.container:

@@ -6,6 +6,7 @@ Each name is looked up once, however many parts have it.
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from acdc_mcp.analysis.changes.change_set import module_word, module_words
@@ -15,7 +16,7 @@ from acdc_mcp.facts.model import NONE, TOP, Kind, Op, Use
 from acdc_mcp.frameworks.http import ROUTE
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.index.roles import Role
-from acdc_mcp.memoized import memoized
+from acdc_mcp.memoized import memoized, remembering
 from acdc_mcp.names import Name
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
@@ -44,6 +45,8 @@ class Edge(NamedTuple):
 class Lookup:
     def __init__(self, resolvers: Resolvers) -> None:
         self.resolvers, self.project = resolvers, resolvers.project
+        self._is_read = cache(naming.is_read_by_programs)
+        self._namings_of = remembering(naming.namings_of)
 
     def parts_at(self, file: File, at: int) -> list[Part]:
         """A route's handler is a part even where it is a lambda, or stands inside another function."""
@@ -78,7 +81,7 @@ class Lookup:
 
     @memoized
     def holders(self, word: str) -> list[File]:
-        return [each for each in self.project.own_holding(word) if naming.is_read_by_programs(each)]
+        return list(filter(self._is_read, self.project.own_holding(word)))
 
     def _code_holding(self, word: str, in_family: str) -> Iterator[File]:
         for file in self.holders(word):
@@ -191,7 +194,12 @@ class Lookup:
 
     @memoized
     def _namings_by_folder(self, source: Name, name: str) -> dict[str, list[tuple[bytes, naming.Naming]]]:
-        return naming.namings_by_folder([it for it in self.holders(naming.stem_of(name)) if it.source == source], name)
+        stem, found = naming.stem_of(name), defaultdict(list)
+        holders = [each for each in self.holders(stem) if each.source == source]
+        for file in (each for each in holders if naming.holds_as_text(each, stem.encode())):
+            for folder, before, each in self._namings_of(file, name, len(holders) <= naming.FEW_HOLDERS):
+                found[folder].append((before, each))
+        return found
 
     def folder_namings(self, source: Name, folder: str) -> list[naming.Naming]:
         holders = self.holders(folder.rpartition("/")[2]) if folder else []

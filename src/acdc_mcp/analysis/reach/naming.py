@@ -1,8 +1,8 @@
 """The places that name a file in text: a template that is rendered, data that is read, a module in a setting."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 from acdc_mcp.facts.model import Region
@@ -10,9 +10,9 @@ from acdc_mcp.index.roles import Role
 from acdc_mcp.semantics.project import File
 
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z][A-Z][a-z]|[^\W_][-_][^\W_]")
-_PATH_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./" + bytes(range(128, 256)))
+_PATH_BYTES = f"{ascii_letters}{digits}_-./".encode() + bytes(range(128, 256))
 _QUOTES = (b'"', b"'", b"`")
-_DIRECTIVE = re.compile(rb"\s*//\w+:")
+_WORD = re.compile(rb"[\w\xc0-\xff]")
 _TEMPLATE = re.compile(r"/(?:templates?|views)/|\.(?:erb|j2|jinja2?|hbs|ejs|twig|tmpl|ftlh?|jsp)$")
 _LONGEST_PATH = 200
 FEW_HOLDERS = 12
@@ -36,37 +36,39 @@ def may_be_template(file: File) -> bool:
 
 
 def is_read_by_programs(file: File) -> bool:
-    return file.traits.kind != "prose" and not file.roles & (Role.HISTORY | Role.VENDORED | Role.GENERATED)
+    """A catalogue of translations names each file that has a message, and uses none."""
+    is_prose = file.traits.kind == "prose" or file.name.endswith((".po", ".pot"))
+    return not is_prose and not file.roles & (Role.HISTORY | Role.VENDORED | Role.GENERATED)
 
 
 def places_in_text(file: File, text: bytes) -> Iterator[int]:
     """Finds the text as whole words. In code, only strings and a compiler's directives count."""
-    at = -1
-    while (at := file.text.find(text, at + 1)) >= 0:
-        edges = file.text[max(at - 1, 0) : at] + file.text[at + len(text) : at + len(text) + 1]
-        if any(each.isalnum() or each == "_" for each in edges.decode("latin-1")):
-            continue
-        region = file.facts.region_at(at) if file.has_facts else Region.STRING
-        is_directive = region is Region.COMMENT and _DIRECTIVE.match(file.text, file.text.rfind(b"\n", 0, at) + 1)
-        if region is Region.STRING or is_directive or (region is Region.CODE and file.traits.is_markup):
-            yield at
+    whole = file.text
+    if file.has_facts:
+        places = file.header.quoted.places_of(text)
+    else:
+        places = (each.start() for each in re.finditer(re.escape(text), whole))
+    return (at for at in places if not (_WORD.match(whole, at + len(text)) or (at and _WORD.match(whole, at - 1))))
 
 
-def namings_by_folder(holders: list[File], name: str) -> dict[str, list[tuple[bytes, Naming]]]:
+def holds_as_text(file: File, text: bytes) -> bool:
+    """A quick test, which passes every file in which `places_in_text` finds something."""
+    return text in (file.header.quoted.text if file.has_facts else file.text)
+
+
+def namings_of(file: File, name: str, is_rare: bool) -> list[tuple[str, bytes, Naming]]:
     """Finds `a/b.html`, `../a/b` and `a.b` for the name `b.html`, and a quoted `b` if that word is rare.
 
-    Each stands under the last folder that it spells, or under "", with the whole start of its path.
+    Each comes after the last folder that it spells, or "", and the whole start of its path.
     """
-    stem, found = stem_of(name).encode(), defaultdict(list)
-    extension, is_rare = name.encode()[len(stem) :], len(holders) <= FEW_HOLDERS
-    for file in holders:
-        for at in places_in_text(file, stem):
-            before, after = _path_around(file.text, at, at + len(stem))
-            is_quoted = file.text[at - 1 : at] in _QUOTES and file.text.startswith(_QUOTES, at + len(stem))
-            may_be_bare = (is_quoted and is_rare) or (is_compound(name) and (is_quoted or not file.has_facts))
-            if after in (b"", extension) and (after or before or may_be_bare):
-                last = _names(before.decode(errors="replace"))[-1:]
-                found["".join(last)].append((before, Naming(file, at, bool(after or before))))
+    stem, found = stem_of(name).encode(), []
+    for at in places_in_text(file, stem):
+        before, after = _path_around(file.text, at, at + len(stem))
+        is_quoted = file.text[at - 1 : at] in _QUOTES and file.text.startswith(_QUOTES, at + len(stem))
+        may_be_bare = (is_quoted and is_rare) or (is_compound(name) and (is_quoted or not file.has_facts))
+        if after in (b"", name.encode()[len(stem) :]) and (after or before or may_be_bare):
+            last = _names(before.decode(errors="replace"))[-1:]
+            found.append(("".join(last), before, Naming(file, at, bool(after or before))))
     return found
 
 
@@ -94,12 +96,8 @@ def stem_of(name: str) -> str:
 
 
 def _path_around(text: bytes, start: int, end: int) -> tuple[bytes, bytes]:
-    first, last = start, end
-    while first > max(start - _LONGEST_PATH, 0) and text[first - 1] in _PATH_BYTES:
-        first -= 1
-    while last < min(end + _LONGEST_PATH, len(text)) and text[last] in _PATH_BYTES:
-        last += 1
-    return text[first:start], text[end:last]
+    before, after = text[max(start - _LONGEST_PATH, 0) : start], text[end : end + _LONGEST_PATH]
+    return before[len(before.rstrip(_PATH_BYTES)) :], after.removesuffix(after.lstrip(_PATH_BYTES))
 
 
 def _is_in(folder: str, written: bytes) -> bool:

@@ -3,7 +3,6 @@
 import ast
 import re
 import warnings
-from functools import lru_cache
 
 _WRONG_IN_EVERY_VERSION = re.compile(
     r"unexpected indent|unindent does not|expected an indented block|inconsistent use of tabs|follows default argument"
@@ -12,7 +11,6 @@ _WRONG_IN_EVERY_VERSION = re.compile(
 """Any other error may only be syntax that is newer than the Python that runs this program."""
 
 
-@lru_cache(maxsize=32)  # an agent asks about one change again and again
 def error_line(text: bytes, grammar_line: int | None) -> int | None:
     """`grammar_line` is where the grammar found an error. None if the text may be valid."""
     try:
