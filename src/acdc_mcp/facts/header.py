@@ -16,6 +16,8 @@ class Header(Struct, array_like=True, gc=False):
     strings: list[str]
     """The distinct texts of its strings, apart from those too long to be a name, a key or a path."""
     quoted: QuotedText
+    declared: set[str]
+    """The names that it binds, apart from its imports and the locals of a function's outermost block."""
 
 
 def header_of(facts: Facts, text: bytes, is_markup: bool) -> Header:
@@ -32,7 +34,9 @@ def header_of(facts: Facts, text: bytes, is_markup: bool) -> Header:
     imported = [each.value for each in facts.bindings if each.kind is Kind.IMPORT]
     imported += [each for scope in facts.scopes for each in scope.wildcards]
     names = {*imports, *(_spelled(facts, each) for each in imported)} - {""}
-    return Header(sorted(names), references, sorted(strings), quoted_text(text, facts, is_markup))
+    functions = {each.body for each in facts.bindings if each.kind is Kind.FUNCTION}
+    declared = {each.name for each in facts.bindings if each.kind is not Kind.IMPORT and each.scope not in functions}
+    return Header(sorted(names), references, sorted(strings), quoted_text(text, facts, is_markup), declared)
 
 
 def _spelled(facts: Facts, number: int) -> str:

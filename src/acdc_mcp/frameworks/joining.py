@@ -23,6 +23,11 @@ class Links:
         """Lists what a source registers, such as all of its routes."""
         return [each for each in self._registered(source, kind) if each.kind is kind]
 
+    def registering(self, source: Name, kind: LinkKind) -> set[File]:
+        """Finds the files that `provided` would read, without reading them."""
+        frameworks = (each for each in self._frameworks if kind in each.registers and each.is_present(source))
+        return {it for each in frameworks for it in each.providers(source)}
+
     def provided_by(self, target: Linked) -> list[Link]:
         file = target if isinstance(target, File) else target.file
         if not (frameworks := self._present(file.source)):

@@ -120,7 +120,7 @@ class Models(Framework):
     @memoized
     def class_named(self, user: File, label: str) -> Values:
         app, _, name = label.rpartition(".")
-        files = (each for each in self.holding(name, user.source) if _declares_class(each, name))
+        files = (each for each in self.holding(name, user.source) if each.has_facts and name in each.header.declared)
         found = [each for file in files for each in top_level(file, name)]
         found = [it for it in found if it.binding.kind is Kind.CLASS and self.is_model(Object(it))]
         near = [it for it in found if (f"/{app}/" in f"/{it.file.path}" if app else it.file.folder == user.folder)]
@@ -167,10 +167,6 @@ class Models(Framework):
                 made = types.instance(file, expr.of)
                 if len(made) == 1 and self.is_model(made[0]):
                     yield self.node(file, number), made
-
-
-def _declares_class(file: File, name: str) -> bool:
-    return re.search(rb"class\s+(?:\w+::)*%s\b" % re.escape(name.encode()), file.text) is not None
 
 
 def rows_in(value: Value) -> tuple[Values, ...]:

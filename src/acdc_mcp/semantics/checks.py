@@ -193,7 +193,8 @@ class Checks:
     @memoized
     def declarations(self, name: str) -> list[Symbol]:
         """Finds the members and the top-level definitions of this name in own code."""
-        named = (it for file in self.own_files(name) for it in symbols_named(file, name))
+        files = (each for each in self.own_files(name) if name in each.header.declared)
+        named = (it for file in files for it in symbols_named(file, name))
         defined = (each for each in named if each.binding.kind is not Kind.IMPORT)
         return [each for each in defined if each.binding.scope == TOP or each.file.is_class_body(each.binding.scope)]
 

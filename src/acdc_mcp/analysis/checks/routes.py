@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from acdc_mcp.analysis.changes.change_set import ChangeSet
+from acdc_mcp.analysis.changes.change_set import ADDED, ChangeSet
 from acdc_mcp.analysis.checks.checker import Break
 from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.http import ROUTE, ROUTE_NAME, Route
@@ -12,6 +12,7 @@ from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.index.roles import Role
 from acdc_mcp.navigation.routes import handler_name
 from acdc_mcp.semantics.problems import Reason
+from acdc_mcp.semantics.project import File
 
 NO_ROUTE = Reason("no route matches this request, which went to {name}")
 NO_NAME = Reason("no route named {name} takes this any more")
@@ -19,6 +20,8 @@ NO_NAME = Reason("no route named {name} takes this any more")
 
 def broken_clients(changes: ChangeSet) -> Iterator[Break]:
     before, after, source = frameworks_of(changes.before).links, frameworks_of(changes.after).links, changes.source
+    if not _may_alter_routes(changes):
+        return
     for kind, reason in ((ROUTE, NO_ROUTE), (ROUTE_NAME, NO_NAME)):
         old = before.provided(source, kind)
         new = after.provided(source, kind) if old else []
@@ -37,6 +40,24 @@ def broken_clients(changes: ChangeSet) -> Iterator[Break]:
                 if file and line and not found:
                     is_certain = client.is_certain and not _may_still_be_declared(changes, lost, new)
                     yield Break(file, line, reason, name, is_certain, reason.wording.format(name=name))
+
+
+def _may_alter_routes(changes: ChangeSet) -> bool:
+    """To read all routes is slow. None depends on a test, a page, prose, or a function's body in another file."""
+    pairs = [(old, new) for old, new in changes.files if not all(map(_is_apart, (old, new)))]
+    if not all(old and new and old.path == new.path and new.has_facts and not new.facts.unread for old, new in pairs):
+        return True
+    for each in changes.changed:
+        is_harmless = not each.target.definition.container if each.change == ADDED else not each.is_visible
+        if not (_is_apart(each.target.file) or is_harmless):
+            return True
+    files = {each for pair in changes.files for each in pair}
+    states = (frameworks_of(each).links for each in (changes.before, changes.after))
+    return any(files & each.registering(changes.source, ROUTE) for each in states)
+
+
+def _is_apart(file: File | None) -> bool:
+    return not file or bool(file.roles & Role.TEST) or file.traits.kind in ("", "prose")
 
 
 def _may_still_be_declared(changes: ChangeSet, lost: Link, routes: list[Link]) -> bool:
