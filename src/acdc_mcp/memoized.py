@@ -18,12 +18,14 @@ _Method = TypeVar("_Method", bound=Callable[..., Any])
 _REVISIONS = count(1)
 _NEVER = -1
 _LONGEST_CHAIN = 500
-"""An answer that lies deeper below the one that is being checked counts as changed, to spare the stack."""
+"""While this many checks are under way, a further answer counts as changed, to spare the stack."""
 
 
 class _Thread(threading.local):
     def __init__(self) -> None:
         self.revision = 0
+        self.depth = 0
+        """How many checks wait for the work that is under way."""
         self.reads: MutableSequence[Answer] = deque(maxlen=0)
         """What the work that is under way has read. Outside all work, nothing is recorded."""
 
@@ -56,7 +58,7 @@ class Answer:
     def recall(self) -> bool:
         """Whether its `value` is right for the code as it is now."""
         if self._reads:
-            if self._checked != _thread.revision and not self._check(_thread.revision, 0):
+            if self._checked != _thread.revision and not self._check(_thread.revision, _thread.depth):
                 return False
             _thread.reads.append(self)
         return True
@@ -71,8 +73,10 @@ class Answer:
             if not (each._checked == now or each._check(now, depth + 1)) or each._changed > since:
                 if self._redo is None:
                     return False
+                outer, _thread.depth = _thread.depth, depth + 1
                 if (value := self._do(*self._redo)) != self.value:
                     self.value, self._changed = value, now
+                _thread.depth = outer
                 break
         self._checked = now
         return True
@@ -89,11 +93,14 @@ def note_outside_read() -> None:
 
 def start_revision() -> None:
     """It holds for this thread. Only one thread at a time may use an answer."""
-    _thread.revision = next(_REVISIONS)
+    _thread.revision, _thread.depth = next(_REVISIONS), 0
 
 
 def remembering(work: _Method, key: Callable[..., Hashable] | None = None) -> _Method:
-    """Like `functools.cache`, for arguments that are given by position. Those with one `key` share an answer."""
+    """Like `functools.cache`, for arguments that are given by position.
+
+    Those with one `key` share an answer, also after an edit. So the key must hold all of them that the work depends on.
+    """
     answers: dict[Hashable, Answer] = {}
 
     def remembered(*arguments: Hashable) -> Any:

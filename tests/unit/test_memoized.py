@@ -1,5 +1,7 @@
 """Which work is done again after a revision."""
 
+import sys
+
 from acdc_mcp.memoized import memoized, note_outside_read, start_revision
 
 
@@ -47,3 +49,26 @@ def test_what_is_no_longer_asked_for_is_not_done_again():
     shelf = Shelf(list="a", a="x", b="yy")
     shelf.after()
     assert shelf.after(list="b", a="other") == (2, ["total", "length b"])
+
+
+class Ladder:
+    """Like the resolver, it gives up on a question that is too deep."""
+
+    depth = 0
+
+    @memoized
+    def height(self, rung):
+        if not rung or self.depth > 100:
+            note_outside_read()
+            return 0
+        self.depth += 1
+        below = self.height(rung - 1)
+        self.depth -= 1
+        return below + 1
+
+
+def test_a_chain_that_grew_from_its_start_can_be_checked_from_its_end():
+    ladder, rungs = Ladder(), range(4 * sys.getrecursionlimit())
+    assert [*map(ladder.height, rungs)] == [*rungs]
+    start_revision()
+    assert 100 < ladder.height(rungs[-1]) < rungs[-1]
