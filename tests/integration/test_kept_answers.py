@@ -5,12 +5,13 @@ import os
 import random
 import re
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
 from integration.test_any_edit import edited
 from integration.test_impact_rules import states_of
-from support.library import new_call, running_library
+from support.library import ask, new_call, running_library
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.navigation.states import forget_states
@@ -70,3 +71,37 @@ def test_a_warm_answer_is_the_cold_one(cache, upstream, fixture, seed):
         warm, cold = list(answers(library, lambda: None)), list(answers(library, forget_states))
     assert len(cold) > STEPS
     assert warm == cold
+
+
+HEIRS = {
+    "top.ts": "export class Top { run() {} }\n",
+    "middle.ts": "import { Top } from './top';\nexport class Middle extends Top {}\n",
+    "low.ts": "import { Middle } from './middle';\nexport class Low extends Middle { run() {} }\n",
+    "user.ts": "import { Top } from './top';\nexport function start(top: Top) { top.run(); }\n",
+}
+OVERLOADS = {
+    "Base.java": "class Base { void put(String a) {} }\n",
+    "Heir.java": "class Heir extends Base { void put(int a, int b) {} }\n",
+    "User.java": 'class User { void fill(Heir heir) { heir.put("x"); } }\n',
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "edit", "name", "user", "is_used"),
+    [
+        (HEIRS, {"middle.ts": "export class Middle {}\n"}, "Low.run", "user.ts", False),
+        (OVERLOADS, {"Base.java": "class Base { void put(String b) {} }\n"}, "Base.put", "User.java", True),
+    ],
+    ids=["a class in between", "an inherited overload"],
+)
+def test_an_edit_of_a_third_file_is_seen(cache, upstream, files, edit, name, user, is_used):
+    upstream.commit(files)
+    flags = {"workspace": str(upstream.path), "workspace_dependencies": "false"}
+    with running_library(load_settings(flags, cache.variables())) as library:
+        callers = partial(ask, library, "find_symbol", math.inf, name=name, show="callers")
+        assert user in callers()
+        write(upstream.path, edit)
+        warm = callers()
+        forget_states()
+        assert warm == callers()
+    assert (user in warm) == is_used

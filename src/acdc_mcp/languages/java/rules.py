@@ -379,4 +379,4 @@ def _is_visible(member: Symbol, user: File) -> bool:
 
 
 def _by_callee(options: Sequence[Found], file: File, call: Expr) -> Hashable:
-    return file, call.of, len(options), options[0]
+    return file, call.of, *options

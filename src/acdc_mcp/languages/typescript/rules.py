@@ -12,7 +12,7 @@ from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Kind, Op, Use
 from acdc_mcp.languages.javascript.reader import ARGUMENT, EXPORT, PARAMETER, PROTOTYPE, WHOLE
 from acdc_mcp.languages.typescript.imports import NodeModules
 from acdc_mcp.languages.typescript.reader import AMBIENT, BOTH, CALLED, CONSTRUCTED, INDEXED, LITERAL, MAPPED
-from acdc_mcp.memoized import memoized, remembering
+from acdc_mcp.memoized import memoized
 from acdc_mcp.semantics.arguments import ArgumentMatch, Fault, match_arguments
 from acdc_mcp.semantics.project import BUILT_IN, File
 from acdc_mcp.semantics.resolver import LanguageRules, Resolvers
@@ -33,7 +33,6 @@ from acdc_mcp.semantics.values import (
     Values,
     built_in_name,
     declared_in,
-    erased,
     shifted,
     symbols_named,
     union,
@@ -62,7 +61,6 @@ class TypeScriptRules(LanguageRules):
     def __init__(self, resolvers: Resolvers) -> None:
         super().__init__(resolvers)
         self.modules = NodeModules(self.project)
-        self._is_subtype = remembering(self._fits, lambda symbol, wider, _: (symbol, erased(wider)))
 
     # Modules
 
@@ -325,16 +323,18 @@ class TypeScriptRules(LanguageRules):
         return super().foreign_member(receiver, name)
 
     def refine_subtyping(self, symbol: Symbol, wider: Object | Foreign, derives: bool | None) -> bool | None:
-        return self._is_subtype(symbol, wider, derives)
-
-    def _fits(self, symbol: Symbol, wider: Object | Foreign, is_declared: bool | None) -> bool | None:
-        if is_declared or not isinstance(wider, Object) or wider.symbol.file.source == BUILT_IN:
-            return is_declared
+        if derives or not isinstance(wider, Object) or wider.symbol.file.source == BUILT_IN:
+            return derives
         if symbol.binding.has(Flag.INTERFACE):
-            return is_declared  # no call runs the members of an interface
+            return derives  # no call runs the members of an interface
         is_literal_of_named_type = wider.symbol.binding.name and not symbol.binding.name
         if not (wider.symbol.binding.has(Flag.INTERFACE) or is_literal_of_named_type):
-            return is_declared
+            return derives
+        return self._fits(symbol, wider.symbol)
+
+    @memoized
+    def _fits(self, symbol: Symbol, type_: Symbol) -> bool | None:
+        wider = Object(type_)
         declaring = self.members.classes(wider)
         names = (name for each in declaring for name in self.members.names(each))
         shares_one = any(declared_in(self.members.inherited(Object(symbol), name, Use.READ)) for name in names)
