@@ -13,7 +13,6 @@ from acdc_mcp.facts.model import NONE, Flag, Kind, Region, Use
 from acdc_mcp.frameworks.links import Resolved
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.index.roles import Role
-from acdc_mcp.languages import family_of
 from acdc_mcp.navigation.arguments import keyword_uses
 from acdc_mcp.navigation.occurrences import MentionKind, Mentions, Namesake, Occurrence
 from acdc_mcp.navigation.regions import Regions
@@ -65,8 +64,7 @@ def find_mentions(
     in_code |= {(each.file, each.definition.line) for each in subject.in_code if not each.is_module}
     files = _holders(project, scope.own, name) if name else []
     classifier, mentions = _Classifier(resolvers, subject), Mentions()
-    links = frameworks_of(resolvers).links
-    symbols = [symbol for each in subject.in_code for symbol in each.symbols]
+    links, symbols = frameworks_of(resolvers).links, subject.symbols
     provided = (link for each in symbols for link in links.provided_by(each))
     kinds = {each.kind for each in provided if isinstance(each.kind, Resolved)}
     for done, file in enumerate(files):
@@ -120,13 +118,13 @@ def _likeliest(on_line: list[Occurrence]) -> Occurrence:
 class _Classifier:
     def __init__(self, resolvers: Resolvers, subject: Subject) -> None:
         self._resolvers, self._name, targets = resolvers, subject.name.name, subject.in_code
-        self._symbols = [symbol for each in targets for symbol in each.symbols]
+        self._symbols = subject.symbols
         values = (it for it in self._symbols if it.binding.kind is Kind.VARIABLE or it.binding.has(Flag.GETTER))
         self._fields = [each for each in values if resolvers(each.file).members.owner(each)]
-        self._languages = {language for each in targets for language in family_of(each.file.language)}
-        owners = (it.definition.container.rpartition(".")[2] or it.file.name.partition(".")[0] for it in targets)
+        self._families = {each.file.family for each in targets}
+        owners = (it.definition.owner or it.file.stem for it in targets)
         self._owners = set(map(folded, [*owners, *subject.name.qualifiers[-1:]])) - {"", folded(self._name)}
-        self._rivals: set[str] = set()
+        self._other_owners: set[str] = set()
         """The other classes that were seen to define the name."""
         self._is_compound = is_compound(self._name)
         spelled = re.escape(self._name.encode())
@@ -151,7 +149,7 @@ class _Classifier:
                 yield each
 
     def keywords_in(self, file: File) -> Iterator[Mention]:
-        if self._fields and file.has_facts and file.language in self._languages:
+        if self._fields and file.has_facts and file.family in self._families:
             judged = {file.facts.exprs[each].at for each in file.header.references.get(self._name, ())}
             for keyword, is_certain in keyword_uses(self._resolvers(file), file, self._name, self._fields):
                 word = self._word.search(file.text, keyword.start, keyword.end)
@@ -161,8 +159,8 @@ class _Classifier:
 
     def likely(self, occurrences: list[Occurrence], few: int) -> set[Occurrence]:
         """Leaves out those after another class's name. Over `few` of a plain word must have its owner nearby."""
-        rivals = tuple(f"{each}." for each in self._rivals if not any(it.endswith(each) for it in self._owners))
-        likely = {each for each in occurrences if not _before(each).endswith(rivals)}
+        others = tuple(f"{each}." for each in self._other_owners if not any(it.endswith(each) for it in self._owners))
+        likely = {each for each in occurrences if not _before(each).endswith(others)}
         if self._is_compound or not self._owners:
             return likely
         if len(likely) > few:
@@ -188,7 +186,7 @@ class _Classifier:
         self, file: File, places: list[int], kind: MentionKind | None, are_uses_known: bool
     ) -> Iterator[Occurrence]:
         """`kind` is set for a source file that is also a template or a configuration."""
-        is_kin = not self._languages or file.language in self._languages
+        is_kin = not self._families or file.family in self._families
         regions = Regions(file, may_parse=is_kin and are_uses_known)
         for at in places:
             region = regions.at(at)
@@ -212,7 +210,7 @@ class _Classifier:
             for other in {members.owner(each) for each in self._symbols} - {owner}:
                 if other and (members.is_subtype(owner, Object(other)) or members.is_subtype(other, Object(owner))):
                     return Namesake.OVERRIDE
-            self._rivals |= {folded(owner.binding.name)} - {""}
+            self._other_owners |= {folded(owner.binding.name)} - {""}
         return Namesake.DEFINITION
 
 

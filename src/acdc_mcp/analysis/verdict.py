@@ -55,7 +55,7 @@ def changed_names(changes: ChangeSet) -> set[str]:
     for each in changes.changed:
         if each.is_visible and each.change != ASKED and each.target.file.has_facts:
             for target in filter(None, (each.old, each.new)):
-                names.add(target.definition.container.rpartition(".")[2])
+                names.add(target.definition.owner)
                 names.add("" if each.change == ADDED else target.definition.name)
     for old, new in changes.files:
         if old and old.has_facts and (new is None or new.path != old.path):

@@ -102,7 +102,7 @@ class Passing(Record):
 
 def calls_passing(resolvers: Resolvers, subject: Subject, uses: Uses, passing: Passing) -> tuple[Uses, Note]:
     """Keeps the calls that meet the condition. One that may meet it is kept too, but is no longer certain."""
-    wanted = [it for each in subject.in_code for it in each.symbols if it.binding.kind in (Kind.FUNCTION, Kind.CLASS)]
+    wanted = [each for each in subject.symbols if each.binding.kind in (Kind.FUNCTION, Kind.CLASS)]
     kept, unknown, others = [], 0, 0
     called, has_options = set(wanted), False
     for each in uses.mentions:

@@ -19,14 +19,14 @@ def spellings(target: Target) -> list[str]:
     """The names by which other code uses the target, which include those in generated code."""
     definition, hook = target.definition, target.file.traits.generated_names
     if definition.kind == "constructor":
-        return [definition.container.rpartition(".")[2] or definition.name]
+        return [definition.owner or definition.name]
     return list(load(hook)(definition)) if hook else [definition.name]
 
 
 def is_declaration(file: File, code: bytes, at: int, name: str) -> bool:
     is_first_on_line = name.encode() not in code[code.rfind(b"\n", 0, at) + 1 : at]
-    is_worth_parsing = is_first_on_line and may_define_at(file.traits, code, at, at + len(name.encode()))
-    return is_worth_parsing and any(each.line == file.line_at(at) for each in file.definitions_named(name))
+    may_declare = is_first_on_line and may_define_at(file.traits, code, at, at + len(name.encode()))
+    return may_declare and any(each.line == file.line_at(at) for each in file.definitions_named(name))
 
 
 def use_at(file: File, code: bytes, at: int, name: str, targets: Sequence[Target]) -> Use | None:

@@ -6,7 +6,7 @@ In Java a lambda implements an interface only in this way, and in Go a compiler 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from acdc_mcp.facts.model import NONE, NOTHING, Facts, Flag, Kind, Op
+from acdc_mcp.facts.model import NONE, Facts, Flag, Kind, Op
 from acdc_mcp.navigation.subject import Subject, bare_target
 from acdc_mcp.navigation.uses import Limits, Mention, find_uses
 from acdc_mcp.semantics.project import File
@@ -18,17 +18,6 @@ class Conversion(NamedTuple):
     file: File
     value: int
     is_certain: bool
-
-    @property
-    def at(self) -> int:
-        """Where the value's first name or its lambda stands. NONE for a plain literal."""
-        facts, number, found = self.file.facts, self.value, NONE
-        while number > NOTHING:
-            expr = facts.exprs[number]
-            if expr.op is Op.DEFINED:
-                return facts.bindings[expr.binding].at
-            number, found = expr.of, found if expr.at == NONE else expr.at
-        return found
 
     @property
     def function(self) -> Symbol | None:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from acdc_mcp.facts.model import NONE, Facts, Flag, Kind, Use
-from acdc_mcp.languages import family_of
 from acdc_mcp.languages.outlines import definitions_around
 from acdc_mcp.navigation.conversions import conversions_at
 from acdc_mcp.navigation.subject import Subject, Target, bare_target, target_of
@@ -38,7 +37,6 @@ class Subtype(NamedTuple):
 @dataclass
 class Subtypes:
     found: list[Subtype] = field(default_factory=list)
-    namesakes: int = 0
     unread: int = 0
 
 
@@ -46,9 +44,8 @@ def owner_of(resolvers: Resolvers, target: Target) -> Target | None:
     """The type of which it is a member."""
     for symbol in target.symbols:
         return target_of(owner) if (owner := resolvers(symbol.file).members.owner(symbol)) else None
-    name = target.definition.container.rpartition(".")[2]
-    owners = (each for each in target.file.definitions_named(name) if each.kind in TYPE_KINDS) if name else ()
-    return next((Target(target.file, each) for each in owners), None)
+    named = target.file.definitions_named(target.definition.owner) if target.definition.owner else ()
+    return next((Target(target.file, each) for each in named if each.kind in TYPE_KINDS), None)
 
 
 def is_type(target: Target) -> bool:
@@ -83,12 +80,12 @@ def _narrowed(resolvers: Resolvers, scope: Scope, selected: Scope, subject: Subj
     project, targets = resolvers.project, subject.in_code
     if not targets or selected.own.size >= scope.own.size or not all(each.symbols for each in targets):
         return None
-    names = {each.definition.container.rpartition(".")[2] or each.definition.name for each in targets}
+    names = {each.definition.owner or each.definition.name for each in targets}
     if selected.own.size > max(_FEW_FILES, _FILES_FOR_A_HOLDER * sum(len(project.matches(it).docs) for it in names)):
         return None
-    languages = {language for each in targets for language in family_of(each.file.language)}
+    families = {each.file.family for each in targets}
     own = map(project.of_doc, np.flatnonzero(selected.own.mask).tolist())
-    files = {each for each in own if each.language in languages}
+    files = {each for each in own if each.family in families}
     pending: list[Symbol] = []
     for file in (each for each in files if each.has_facts):
         if time.monotonic() > end or project.budget.is_spent():
@@ -144,7 +141,7 @@ def overrides_of(resolvers: Resolvers, method: Symbol) -> Iterator[Symbol]:
     if not base or members.is_constructor(method):
         return
     for file in project.holding(name):
-        is_near = file.language in family_of(method.file.language) and project.is_own(file)
+        is_near = file.family == method.file.family and project.is_own(file)
         if is_near and file.has_facts and not project.budget.is_spent():
             resolver = resolvers(file)
             for each in symbols_named(file, name):

@@ -27,7 +27,7 @@ def find_all_uses(resolvers: Resolvers, scope: Scope, subject: Subject, limits: 
         provided = [it for each in subject.targets for it in links.provided_by(each.file)]
     elif provided is None:
         uses = find_uses(resolvers, scope, subject, limits)
-        targets: list[Linked] = [it for each in subject.in_code for it in each.symbols]
+        targets: list[Linked] = [*subject.symbols]
         targets += (Named(it.file, it.definition.full_name) for it in subject.targets if not it.file.has_facts)
         provided = [it for each in targets for it in links.provided_by(each)]
         if any(each.kind is ROUTE for each in provided):  # `client.post(…)` is no possible call of a view's `post`

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from acdc_mcp.facts.definitions import names_around
 from acdc_mcp.facts.model import NONE, Use
 from acdc_mcp.index.documents import FileKind
 from acdc_mcp.index.notebooks import cell_lines
@@ -13,7 +14,7 @@ from acdc_mcp.languages.outlines import definitions_around
 from acdc_mcp.navigation.callees import Callees
 from acdc_mcp.navigation.hierarchy import Subtypes
 from acdc_mcp.navigation.occurrences import Mentions, Occurrence
-from acdc_mcp.navigation.subject import Subject, Target, name_around
+from acdc_mcp.navigation.subject import Subject, Target
 from acdc_mcp.navigation.uses import LeftOut, Mention, Uses
 from acdc_mcp.navigation.verdicts import Verdict
 from acdc_mcp.notes import Note
@@ -94,59 +95,50 @@ def file_rows(file: File, rows: list[Row]) -> FileRows:
     return FileRows(str(file.source), file.path, file.document.kind is FileKind.TEXT, rows, file.pin)
 
 
-def _paged(groups: dict[tuple[File, bool | None], list[Row]], page: Page) -> Findings:
+def _paged(rows: Iterable[tuple[File, Row]], page: Page) -> Findings:
+    groups: dict[tuple[File, bool | None], list[Row]] = {}
     counts = Counter[bool | None]()
-    for (_, is_certain), rows in groups.items():
-        counts[is_certain] += len(rows)
+    for file, row in rows:
+        groups.setdefault((file, row.lines[0].certain), []).append(row)
+        counts[row.lines[0].certain] += 1
     keys = sorted(groups, key=lambda key: key[1] is False)
     entries = [file_rows(key[0], groups[key]) for key in keys[page.offset : page.end]]
     return Findings(entries, len(keys), len({file for file, _ in keys}), counts[True], counts[False])
 
 
-def _definition_row(target: Target, is_certain: bool | None) -> Row:
-    start, end = target.file.span_of_line(target.definition.line)
-    text, name = target.file.text[start:end].decode(), target.definition.name
+def _defining_line(target: Target, is_certain: bool | None) -> Line:
+    text, name = target.file.line_text(target.definition.line).decode(), target.definition.name
     column = max(0, text.find(name))
-    line = Line(target.definition.line, text, (column, column + len(name)), certain=is_certain)
-    return Row([line], definition=target.definition)
+    return Line(target.definition.line, text, (column, column + len(name)), certain=is_certain)
 
 
 def list_definitions(subject: Subject, page: Page) -> Findings:
-    groups: dict[tuple[File, bool | None], list[Row]] = {}
-    first_on_line: dict[tuple[File, int], Target] = {}
+    rows: dict[tuple[File, int], tuple[File, Row]] = {}
     for each in subject.targets:
-        first_on_line.setdefault((each.file, each.definition.line), each)
-    for each in first_on_line.values():
-        groups.setdefault((each.file, subject.is_certain), []).append(_definition_row(each, subject.is_certain))
-    listing = _paged(groups, page)
-    listing.unread = subject.unparsed
-    return listing
+        row = Row([_defining_line(each, subject.is_certain)], definition=each.definition)
+        rows.setdefault((each.file, each.definition.line), (each.file, row))
+    return replace(_paged(rows.values(), page), unread=subject.unparsed)
 
 
 def list_implementations(subtypes: Subtypes, scope: Scope, page: Page) -> Findings:
     """Those in packages are only counted, unless own code has none."""
-    groups: dict[tuple[File, bool | None], list[Row]] = {}
     shown = [each for each in subtypes.found if each.target.file.project.is_in(scope.own, each.target.file)]
     shown = shown or [each for each in subtypes.found if each.target.file.project.is_in(scope, each.target.file)]
-    for each in sorted(
-        shown, key=lambda it: (it.target.file.roles != 0, it.target.file.path, it.target.definition.line)
-    ):
-        row = _definition_row(each.target, each.is_certain)
-        row = Row([_unindented(row.lines[0])], within=each.name, through=each.through)
-        groups.setdefault((each.target.file, each.is_certain), []).append(row)
-    listing = _paged(groups, page)
-    listing.left_out = LeftOut(namesakes=subtypes.namesakes, in_packages=len(subtypes.found) - len(shown))
-    listing.unread, listing.is_late = subtypes.unread, subtypes.unread > 0
-    return listing
+    shown.sort(key=lambda it: (it.target.file.roles != 0, it.target.file.path, it.target.definition.line))
+    rows = []
+    for target, name, through, is_certain in shown:
+        rows.append((target.file, Row([_unindented(_defining_line(target, is_certain))], name, through=through)))
+    left_out = LeftOut(in_packages=len(subtypes.found) - len(shown))
+    return replace(_paged(rows, page), left_out=left_out, unread=subtypes.unread, is_late=subtypes.unread > 0)
 
 
 def list_callees(callees: Callees, page: Page) -> Findings:
-    groups: dict[tuple[File, bool | None], list[Row]] = {}
+    rows = []
     for each in callees.found:
-        row = _definition_row(each.target, each.is_certain)
-        row = row._replace(lines=[_unindented(row.lines[0])], called_at=each.lines, through=each.through)
-        groups.setdefault((each.target.file, each.is_certain), []).append(row)
-    return _paged(groups, page)
+        line = _unindented(_defining_line(each.target, each.is_certain))
+        row = Row([line], definition=each.target.definition, through=each.through, called_at=each.lines)
+        rows.append((each.target.file, row))
+    return _paged(rows, page)
 
 
 def list_uses(uses: Uses, mentions: Mentions, subject: Subject, page: Page, *, only_calls: bool) -> Findings:
@@ -158,7 +150,7 @@ def list_uses(uses: Uses, mentions: Mentions, subject: Subject, page: Page, *, o
     use = Use.CALL if only_calls and is_called(found, subject) else None
     wanted = [it for it in found if (it.use is use if use else it.use is not Use.IMPORT or not only_calls)]
     groups: dict[tuple[File, bool], list[Mention]] = {}
-    owners = {each.definition.container.rpartition(".")[2].lower() for each in subject.targets[:5]} - {""}
+    owners = {each.definition.owner.lower() for each in subject.targets[:5]} - {""}
     for each in sorted(one_a_line(wanted), key=lambda it: _order(it, owners)):
         groups.setdefault((each.file, each.is_certain), []).append(each)
     entries = [file_rows(file, rows_of(its)) for (file, _), its in list(groups.items())[page.offset : page.end]]
@@ -173,7 +165,7 @@ def list_uses(uses: Uses, mentions: Mentions, subject: Subject, page: Page, *, o
 
 
 def is_called(uses: Sequence[Mention], subject: Subject) -> bool:
-    symbols = [symbol for each in subject.in_code for symbol in each.symbols]
+    symbols = subject.symbols
     return any(each.use is Use.CALL for each in uses) or (bool(symbols) and all(map(is_function, symbols)))
 
 
@@ -231,7 +223,7 @@ def rows_of(mentions: Sequence[Mention]) -> list[Row]:
     for each in mentions:
         lines, within = _lines_of(each), None
         if each.reference != NONE:
-            within = name_around(file, file.facts.exprs[each.reference].scope)
+            within = ".".join(names_around(file.facts, file.facts.exprs[each.reference].scope))
         elif outline:
             around = [it for it in outline.definitions if it.first_line <= lines[0].number <= it.last_line]
             inner = [it for it in around if it.kind in (*CODE_KINDS, *TYPE_KINDS)] or around

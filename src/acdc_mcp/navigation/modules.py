@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from acdc_mcp.facts.model import NONE, Op, Use
 from acdc_mcp.index.roles import Role
-from acdc_mcp.languages import family_of
 from acdc_mcp.search.scope import Scope
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.resolver import Resolvers
@@ -57,10 +56,10 @@ def modules_named(resolvers: Resolvers, scope: Scope, text: str, *, must_be_whol
 def importers(resolvers: Resolvers, scope: Scope, modules: Sequence[File], name: str) -> Iterator[Import]:
     """`name` is what the modules were asked for by. An import of something below that name counts too."""
     words = {*_parts(name)[-1:], *(word for each in modules for word in _last_word(each))}
-    languages = {language for each in modules for language in family_of(each.language)}
+    families = {each.family for each in modules}
     packages = {each.facts.package for each in modules if "." in each.facts.package}
     for file in _own_holding(resolvers, sorted(words)):
-        if file.language not in languages or not resolvers.project.is_in(scope.own, file):
+        if file.family not in families or not resolvers.project.is_in(scope.own, file):
             continue
         names = resolvers(file).names
         for number, expr in enumerate(file.facts.exprs):

@@ -100,16 +100,12 @@ def built_at_run_time(routes: Sequence[Link]) -> list[Note]:
 
 def handler(route: Link) -> Target:
     """Where the handler has no name, or is not own code, the line that adds the route stands for it."""
-    symbol, line = route.target, route.file.line_at(route.at)
-    if isinstance(symbol, Symbol) and symbol.binding.name:
+    symbol, line = route.target if isinstance(route.target, Symbol) else None, route.file.line_at(route.at)
+    if symbol and symbol.binding.name:
         return target_of(symbol)
-    last = (
-        symbol.file.line_at(symbol.binding.end - 1)
-        if isinstance(symbol, Symbol) and symbol.file is route.file
-        else line
-    )
+    last = symbol.file.line_at(symbol.binding.end - 1) if symbol and symbol.file is route.file else line
     definition = Definition("", "route", "", "", line, line, max(line, last), 0)
-    return Target(route.file, definition, symbol if isinstance(symbol, Symbol) else None)
+    return Target(route.file, definition, symbol)
 
 
 def handler_name(route: Link) -> str:

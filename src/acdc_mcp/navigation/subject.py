@@ -94,6 +94,10 @@ class Subject:
         """A heading or a key stands aside for code."""
         return [each for each in self.targets if each.definition.kind not in ("key", "heading")] or self.targets
 
+    @property
+    def symbols(self) -> list[Symbol]:
+        return [symbol for each in self.in_code for symbol in each.symbols]
+
 
 def look_up(resolvers: Resolvers, scope: Scope, text: str, page: Page) -> Subject:
     project, name = resolvers.project, parse_name(text)
@@ -137,7 +141,7 @@ def _as_code_spells_it(resolvers: Resolvers, scope: Scope, name: QualifiedName) 
     own = (project.of_doc(doc) for doc in docs[project.everything.own.mask[docs]].tolist())
     spelling = (each for each in own if each.has_facts and spelled.search(each.text))
     resolutions: list[Resolution] = []
-    for file, _ in zip(spelling, range(_MOST_SPELLING_FILES), strict=False):
+    for file in islice(spelling, _MOST_SPELLING_FILES):
         for number in _references(file.facts, name, 0, len(file.text), is_qualified=True):
             receivers = resolvers(file).types.of(file, file.facts.exprs[number].of)
             if any(isinstance(each, Module | Foreign) and _is_named(each, name) for each in receivers):
@@ -284,15 +288,13 @@ def _is_spelled(spelled: str, name: str) -> bool:
 
 def _from_resolutions(name: QualifiedName, resolutions: Iterable[Resolution]) -> Subject:
     subject = Subject(name, [], was_resolved=True)
-    for resolution in resolutions:
-        if isinstance(resolution.end, Found) and resolution.end.symbol.file.source != BUILT_IN:
-            subject.targets.append(target_of(resolution.end.symbol))
-        elif isinstance(resolution.end, Module):
-            subject.targets += (_whole(each, name.name) for each in resolution.end.files[:1])
-        elif isinstance(resolution.end, Found | Foreign):
-            subject.foreign = (
-                resolution.end.name if isinstance(resolution.end, Foreign) else full_name(resolution.end.symbol)
-            )
+    for end in (each.end for each in resolutions):
+        if isinstance(end, Found) and end.symbol.file.source != BUILT_IN:
+            subject.targets.append(target_of(end.symbol))
+        elif isinstance(end, Module):
+            subject.targets += (_whole(each, name.name) for each in end.files[:1])
+        elif isinstance(end, Found | Foreign):
+            subject.foreign = end.name if isinstance(end, Foreign) else full_name(end.symbol)
     subject.targets = list({(it.file, it.definition.line): it for it in subject.targets}.values())
     if subject.foreign and not subject.targets:
         subject.notes.append(
@@ -328,8 +330,3 @@ def full_name(symbol: Symbol) -> str:
     """Spells a definition with those around it, as in `Cart.pay`."""
     facts = symbol.file.facts
     return ".".join([*names_around(facts, symbol.binding.scope), *own_names(facts, symbol.number)])
-
-
-def name_around(file: File, scope: int) -> str:
-    """The full name of the innermost definition that holds a scope. It is empty at the top."""
-    return ".".join(names_around(file.facts, scope))

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from acdc_mcp.facts.model import NONE, Op, Region, Use
 from acdc_mcp.index.roles import Role
-from acdc_mcp.languages import family_of
 from acdc_mcp.navigation import by_name
 from acdc_mcp.navigation.implied_calls import carriers, implied_calls
 from acdc_mcp.navigation.modules import importers
@@ -91,10 +90,10 @@ class _Search:
     def __init__(self, resolvers: Resolvers, scope: Scope, subject: Subject) -> None:
         self._resolvers, self._project, self._scope = resolvers, resolvers.project, scope.own
         self._uses, self._targets = Uses(), subject.in_code
-        self._symbols = [symbol for each in self._targets for symbol in each.symbols]
+        self._symbols = subject.symbols
         self._symbols += [each for symbol in self._symbols for each in resolvers.plugins.generated_from(symbol)]
         self._judge = resolvers.kept(Judge, tuple(self._symbols), subject.foreign, subject.heir)
-        self._languages = {language for each in self._targets for language in family_of(each.file.language)}
+        self._families = {each.file.family for each in self._targets}
         self._crosses = any(each.file.traits.kind in ("schema", "data", "prose") for each in self._targets)
         self._qualifiers = () if self._targets else subject.name.qualifiers
         self._waiting: deque[tuple[File, str]] = deque()
@@ -165,7 +164,7 @@ class _Search:
             project.fetch(word)
         docs = project.spelling(word.lstrip("#$@") or word, scope)
         scores = 1 + scoring.saturation(project.matches(word).of(docs), scope.relative_lengths[docs])
-        for owner in {each.definition.container.rpartition(".")[2] for each in self._targets[:_MOST_OWNERS]} - {""}:
+        for owner in {each.definition.owner for each in self._targets[:_MOST_OWNERS]} - {""}:
             scores += 2 * (project.matches(owner).of(docs) != 0)
         ranked = scoring.best(scope.corpus, docs, scores * scope.role_factors(0, docs), len(docs))
         for file in project.with_others(ranked, word):
@@ -190,7 +189,7 @@ class _Search:
         extension = file.name.rpartition(".")[2]
         if not file.language:
             return any(extension == each.file.name.rpartition(".")[2] for each in self._targets)
-        return file.language in self._languages
+        return file.family in self._families
 
     def _search_other_names(self, symbol: Symbol) -> None:
         for word, name in self._resolvers(symbol.file).rules.other_names(symbol):

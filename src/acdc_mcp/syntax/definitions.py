@@ -38,6 +38,11 @@ class Definition(Record):
     def full_name(self) -> str:
         return f"{self.container}.{self.name}" if self.container else self.name
 
+    @property
+    def owner(self) -> str:
+        """The innermost of the enclosing names, or "" at top level."""
+        return self.container.rpartition(".")[2]
+
 
 class Outline(Record):
     """A file's definitions in source order."""

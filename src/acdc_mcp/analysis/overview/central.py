@@ -12,7 +12,6 @@ from acdc_mcp.index.corpus import DocMask, Docs
 from acdc_mcp.index.postings import Mark
 from acdc_mcp.index.roles import Role
 from acdc_mcp.index.vocabulary import Field
-from acdc_mcp.languages import family_of
 from acdc_mcp.navigation.subject import Target
 from acdc_mcp.navigation.verdicts import Judge, Verdict
 from acdc_mcp.search.exact.pattern import word_pattern
@@ -107,7 +106,7 @@ def _share_of_real_uses(resolvers: Resolvers, target: Target, users: Docs) -> fl
     by_length = users[np.argsort(project.corpus.lengths[users], kind="stable")].tolist()
     shorter = by_length[: max(len(users) * 2 // 3, _SAMPLES)]
     spread = map(project.of_doc, shorter[:: max(len(shorter) // _SAMPLES, 1)])
-    samples = [each for each in spread if each.language in family_of(target.file.language)]
+    samples = [each for each in spread if each.family == target.file.family]
     judge, agreeing = Judge(resolvers, target.symbols), 0
     for file in samples:
         numbers = (at for at, it in enumerate(file.facts.exprs) if it.name == name and it.at != NONE)

@@ -225,7 +225,7 @@ class Lookup:
         if file.facts.package:
             words = {file.facts.package, file.folder.rpartition("/")[2] or file.source.short}
             found = [each for each in project.files_in(file.source, file.folder) if each.family == file.family]
-        elif word != file.name.partition(".")[0]:
+        elif word != file.stem:
             # It stands for its folder. `..` holds no word, and a package may have the name of a folder further up.
             words |= {*file.folder.split("/")[-2:], file.source.short}
             inside = (project.file(file.source, it) for it in project.paths(file.source) if it.startswith(file.folder))
@@ -249,9 +249,8 @@ class Lookup:
         numbers = [it for each in names for it in file.header.references.get(each, ())]
         if not (numbers and self.resolvers(file).rules.modules_are_values):
             return self._modules(file)
-        return self._modules(file) | self._loaded(
-            file, [it for it in numbers if file.facts.exprs[it].use is Use.IMPORT]
-        )
+        imported = [each for each in numbers if file.facts.exprs[each].use is Use.IMPORT]
+        return self._modules(file) | self._loaded(file, imported)
 
     @memoized
     def _modules(self, file: File) -> set[Hashable]:
@@ -274,7 +273,7 @@ class Lookup:
 def _key(symbol: Symbol) -> Hashable:
     """A definition shares it with its overloads, its stub and its older self."""
     file, binding, container = symbol.file, symbol.binding, symbol.container
-    module = (file.source, file.folder, file.name.partition(".")[0])
+    module = (file.source, file.folder, file.stem)
     return module, container and container.binding.name, binding.name, binding.kind is Kind.IMPORT
 
 

@@ -269,4 +269,4 @@ def _no_longer_alike(old: File, new: File | None) -> Iterator[tuple[str, str]]:
     """The owner and the name of each declaration that is gone, or that looks different from outside."""
     for each in differences(parsed(old), parsed(new), with_unlisted=True):
         if each.old and each.old.binding and each.what != "reordered" and each.is_visible:
-            yield each.old.definition.container.rpartition(".")[2], each.old.binding.name
+            yield each.old.definition.owner, each.old.binding.name
