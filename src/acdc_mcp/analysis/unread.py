@@ -30,7 +30,7 @@ from acdc_mcp.sources.local_files import Folder
 from acdc_mcp.sources.workspace.checkout import Checkout
 from acdc_mcp.syntax.mentions import may_define, occurrences
 
-Place = tuple[Name, str]
+_Address = tuple[Name, str]
 
 TOO_LARGE = "it is too large to analyse"
 UNREADABLE = "it cannot be opened"
@@ -64,14 +64,14 @@ class UnindexedFiles:
     """Use it within `history.api.as_usage_errors`."""
 
     def __init__(self, request: Request, scope: Scope, sources: Sequence[Name]) -> None:
-        self.documents: dict[Place, Document | None] = {}
+        self.documents: dict[_Address, Document | None] = {}
         """To be read in place of what the index has. None leaves a file out."""
         self._request, self._budget = request, request.budget
         self._kept_bytes = 0
-        self._unknown: dict[Place, str] = {}
+        self._unknown: dict[_Address, str] = {}
         """The files and folders of whose text nothing is known, each with the reason."""
-        self._changed_unknown: set[Place] = set()
-        self._streamed: dict[Place, tuple[str, Callable[[], Iterable[bytes]]]] = {}
+        self._changed_unknown: set[_Address] = set()
+        self._streamed: dict[_Address, tuple[str, Callable[[], Iterable[bytes]]]] = {}
         """The files that can be searched for a name but not analysed, each with the reason and its blocks of text."""
         self._set_aside: list[tuple[Name, Objects, dict[str, str]]] = []
         """The blobs, by path, for which there was no room."""
@@ -109,7 +109,7 @@ class UnindexedFiles:
         if entry.off_disk:
             self._read_from_git(entry, sizes)
 
-    def _read_large(self, place: Place, doc: int, size: int) -> None:
+    def _read_large(self, place: _Address, doc: int, size: int) -> None:
         path = place[1]
         if size > LARGEST_BLOB or self._kept_bytes > 4 * _MOST_KEPT_BYTES:
             if not _is_built(path):
@@ -124,7 +124,7 @@ class UnindexedFiles:
             if not (_is_built(path) and is_minified(document.text)):
                 self._keep(place, document)
 
-    def _read_with_nuls(self, place: Place, doc: int) -> None:
+    def _read_with_nuls(self, place: _Address, doc: int) -> None:
         """One NUL in a string makes source code a binary file to git. A video that ends in `.ts` has many."""
         with suppress(UsageError), self._request.open(doc) as stream:
             data = stream.read(LARGEST_BLOB)
@@ -153,7 +153,7 @@ class UnindexedFiles:
                 self._keep((entry.name, path), read_document(path, data))
         self._set_aside.append((entry.name, objects, {path: blob for path, blob in waiting.items() if is_code(path)}))
 
-    def _keep(self, place: Place, document: Document) -> None:
+    def _keep(self, place: _Address, document: Document) -> None:
         self._kept_bytes += document.size
         self._unknown.pop(place, None)
         if document.kind <= FileKind.NOT_UTF8:

@@ -124,7 +124,7 @@ def _rows(differences: Sequence[Difference]) -> Iterator[str]:
     for what in get_args(What):
         group = [each for each in differences if each.what == what]
         if what in ("new signature", "added"):
-            spelled = _worth_spelling(group)
+            spelled = _to_spell_out(group)
             yield from (printable(f"{what}: {_with_signatures(each)}") for each in spelled)
             group = [each for each in group if each not in spelled]
         for path in dict.fromkeys(each.other_path for each in group):
@@ -133,7 +133,7 @@ def _rows(differences: Sequence[Difference]) -> Iterator[str]:
             yield printable(f"{label}: {', '.join(names)}")
 
 
-def _worth_spelling(group: Sequence[Difference]) -> Sequence[Difference]:
+def _to_spell_out(group: Sequence[Difference]) -> Sequence[Difference]:
     """Of many, the public ones with new parameters. The others are only named."""
     if len(group) <= _FEW_SIGNATURES:
         return group

@@ -114,6 +114,11 @@ class ChangeSet:
     def renames(self) -> list[Changed]:
         return [each for each in self.changed if each.change == RENAMED]
 
+    @cached_property
+    def new_names(self) -> dict[str, str]:
+        """For the old name of each renamed definition, the new one."""
+        return {each.old.definition.name: each.target.definition.name for each in self.renames if each.old}
+
     def lines(self, file: File) -> LineMap:
         """For either state of any file."""
         return self.line_maps.get(file) or LineMap()

@@ -144,7 +144,7 @@ class Candidates:
                     self._seek(name, Follow.USES, new)
 
     def _add_changed(self, changed: Changed) -> None:
-        old, new = (each.symbols[0] if each and each.symbols else None for each in (changed.old, changed.new))
+        old, new = changed.bindings
         is_inferred = bool(new and new.binding.kind is Kind.VARIABLE and new.binding.type == NONE)
         is_alias = bool(new and new.binding.kind is Kind.TYPE_ALIAS)
         if not (changed.is_visible or is_inferred or is_alias):
@@ -206,14 +206,14 @@ class Candidates:
         checks = state.checks(class_.file)
         for each in (class_, *checks.subclasses(class_)):
             self._add_declaration(state, each, Follow.USES)
-            if file := self._after.project.file(each.file.source, each.file.path):
+            if file := self._after.project.counterpart(each.file):
                 for name in (checks.rules.constructor, *checks.rules.own_class_names):
                     self._seek_in(file, name, Follow.USES)
 
     def _add_owner(self, state: State, owner: Symbol, member: Symbol, *, is_added: bool) -> None:
         """A member is part of its type's shape, and may be a parameter of its constructor."""
         checks, binding = state.checks(member.file), member.binding
-        file = self._after.project.file(owner.file.source, owner.file.path)
+        file = self._after.project.counterpart(owner.file)
         if not file or not self._changes.earlier(file):
             return
         self._seek_in(file, owner.binding.name, Follow.USES)
@@ -230,7 +230,7 @@ class Candidates:
             self._add_declaration(state, owner, Follow.USES)
             for each in checks.declarations(binding.name):
                 if checks.is_required(each) and each.container:
-                    self.homes.add(self._after.project.file(each.file.source, each.file.path) or each.file)
+                    self.homes.add(self._after.project.counterpart(each.file) or each.file)
                     self._add_declaration(state, each.container, Follow.USES | Follow.TYPES)
 
     # Their uses

@@ -41,6 +41,14 @@ class Break(NamedTuple):
     """What the line meant before the change."""
     near: tuple[str, ...] = ()
 
+    @classmethod
+    def of(
+        cls, file: File, line: int, reason: Reason, name: str, detail: str = "", *, is_certain: bool = False
+    ) -> "Break":
+        """Words a break that no rule found, on a line that worked before."""
+        sentence = (reason.wording_if_it_worked or reason.wording).format(name=name, detail=detail)
+        return cls(file, line, reason, name, is_certain, sentence)
+
     @property
     def is_absence(self) -> bool:
         return self.reason in (missing.MISSING, missing.MISSING_MODULE)
@@ -85,9 +93,6 @@ class Checker:
         self._changes, self.before, self.after = changes, changes.before.kept(State), changes.after.kept(State)
         self._is_garbled = cache(self._has_new_syntax_error)
         self._places = remembering(_places_in)
-        self._new_names = {
-            each.old.definition.name: each.new.definition.name for each in changes.renames if each.old and each.new
-        }
 
     def breaks(self, site: Site, *, may_shift: bool = False) -> Iterator[Break]:
         """With `may_shift`, a use that has no problem is also compared with what it meant."""
@@ -158,7 +163,7 @@ class Checker:
         """What the change renamed it to comes first."""
         names = [each for each in dict.fromkeys(choices) if each.isidentifier() and each != name]
         found = process.extract(name, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=_NEAR)
-        renamed = [self._new_names[name]] if names and name in self._new_names else []
+        renamed = [self._changes.new_names[name]] if names and name in self._changes.new_names else []
         return tuple(dict.fromkeys([*renamed, *(each[0] for each in found)]))[:_MOST_NEAR]
 
     def _limit(self, site: Site, at: int) -> Certainty:
@@ -231,14 +236,6 @@ class Checker:
 
     def _has_moved(self, site: Site, problem: Problem) -> bool:
         """Whether the same problem stood on a line that is gone, so that the change only carried it here."""
-        for earlier in self._removed.get(site.name, ()):
-            if type(earlier) is not type(site):
-                continue
-            for each in problems_of(earlier):
-                if (
-                    each.reason is problem.reason
-                    and each.detail == problem.detail
-                    and problem.certainty in each.certainty
-                ):
-                    return True
-        return False
+        earlier = (each for each in self._removed.get(site.name, ()) if type(each) is type(site))
+        alike = (it for each in earlier for it in problems_of(each) if it.reason is problem.reason)
+        return any(each.detail == problem.detail and problem.certainty in each.certainty for each in alike)

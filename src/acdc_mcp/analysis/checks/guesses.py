@@ -11,7 +11,7 @@ from acdc_mcp.analysis.leftovers.spellings import is_compound
 from acdc_mcp.facts.model import NONE, Use
 from acdc_mcp.navigation.subject import Subject, full_name
 from acdc_mcp.navigation.uses import Limits, find_uses
-from acdc_mcp.semantics.problems import Certainty, Reason
+from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import File
 from acdc_mcp.semantics.sites import Reference
 from acdc_mcp.semantics.values import UNSURE, Module, Object, Symbol, is_function
@@ -39,13 +39,13 @@ class Guesses:
         if site.name not in self._by_name or site.expr.use is Use.WRITE:
             return
         for changed in self._by_name[site.name][:_MOST_NAMESAKES]:
-            old = changed.old.symbols[0] if changed.old and changed.old.symbols else None
+            old, _ = changed.bindings
             if old and site.found and changed.change != NEW_SIGNATURE and _is_missing_in_one(site, old):
-                yield _possible(site.file, site.file.line_at(site.at), missing.MISSING, full_name(old))
+                yield Break.of(site.file, site.file.line_at(site.at), missing.MISSING, full_name(old))
             if site.found or UNSURE not in site.receivers:
                 continue
             if old and self._could_mean(site, old) and (found := self._held_against(site, old, changed)):
-                if self._is_worth_reading(site, old, changed):
+                if self._is_likely(site, old):
                     yield found
                     return
                 self.unlisted.add((site.file, found.line))
@@ -63,26 +63,23 @@ class Guesses:
 
     def _held_against(self, site: Reference, old: Symbol, changed: Changed) -> Break | None:
         line, name = site.file.line_at(site.at), full_name(old)
-        was_fit = not (site.call and is_function(old) and site.checks.calls.match(old, site.file, site.call).faults)
-        if not was_fit:
+        if _has_faults(site, old):
             return None
         if changed.change != NEW_SIGNATURE:
-            return _possible(site.file, line, missing.MISSING, name)
+            return Break.of(site.file, line, missing.MISSING, name)
         _, new = changed.bindings
         if not (site.call and new and is_function(new)):
             return None
         if not (faults := site.checks.calls.match(new, site.file, site.call).faults):
             return None
-        problem = arguments.misfit(site, new, faults, Certainty.POSSIBLE)
-        return _possible(site.file, line, problem.reason, name, problem.detail)
+        problem = arguments.mismatch(site, new, faults, Certainty.POSSIBLE)
+        return Break.of(site.file, line, problem.reason, name, problem.detail)
 
-    def _is_worth_reading(self, site: Reference, old: Symbol, changed: Changed) -> bool:
+    def _is_likely(self, site: Reference, old: Symbol) -> bool:
         """It is not if another definition would suit it, or if a common name is all that ties it to the change."""
         checks, project = site.checks, self._checker.after.project
-        for other in checks.declarations(site.name):
-            if not (site.call and is_function(other) and checks.calls.match(other, site.file, site.call).faults):
-                return False
-        if checks.is_built_in_member(site.name):
+        others = checks.declarations(site.name)
+        if not all(_has_faults(site, each) for each in others) or checks.is_built_in_member(site.name):
             return False
         # A member of a nameless object is often written to stand in for a library's.
         is_own = not old.file.roles and not (old.container and not old.container.binding.name)
@@ -121,7 +118,7 @@ class Guesses:
                 is_local = any(it.container and is_function(it.container) for it in changed.old.symbols)
                 if places and not is_local and not self._checker.after.checks(file).declarations(name):
                     full = changed.old.definition.full_name
-                    yield from (_possible(file, file.line_at(at), missing.MISSING, full) for at in places)
+                    yield from (Break.of(file, file.line_at(at), missing.MISSING, full) for at in places)
 
     def without_facts(self) -> Iterator[Break]:
         """In a language whose names are not resolved, each unedited mention of what changed may break."""
@@ -143,7 +140,7 @@ class Guesses:
                 if not (file and line) or each.reference != NONE or lines.is_edited(line):
                     continue
                 if file.family == old.file.family or is_compound(name):
-                    yield _possible(file, line, reason, old.definition.full_name)
+                    yield Break.of(file, line, reason, old.definition.full_name)
                 else:  # in another language, a plain word nearly always means something else
                     self.unlisted.add((file, line))
 
@@ -155,13 +152,12 @@ class Guesses:
         return any(each.language == home.language and each.definitions_named(name) for each in holders)
 
 
+def _has_faults(site: Reference, callee: Symbol) -> bool:
+    return bool(site.call and is_function(callee) and site.checks.calls.match(callee, site.file, site.call).faults)
+
+
 def _is_missing_in_one(site: Reference, old: Symbol) -> bool:
     """Whether one of the receiver's several types has lost the member. A test may have ruled that type out."""
     owner = old.container.binding.name if old.container else ""
     losers = (each for each in site.receivers if isinstance(each, Object) and each.symbol.binding.name == owner != "")
     return any(not site.checks.members.find(each, site.name, site.expr.use, site.file) for each in losers)
-
-
-def _possible(file: File, line: int, reason: Reason, name: str, detail: str = "") -> Break:
-    sentence = (reason.wording_if_it_worked or reason.wording).format(name=name, detail=detail)
-    return Break(file, line, reason, name, False, sentence)

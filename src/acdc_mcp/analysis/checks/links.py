@@ -32,14 +32,11 @@ def broken_links(changes: ChangeSet) -> Iterator[Break]:
     for link, name, replacement in (each for each in stale_links(changes) if not each.is_leftover):
         line, near = link.file.line_at(link.at), (replacement,) if replacement else ()
         is_certain = link.is_certain and not _is_written_anew(changes, link.key, (link.file, line))
-        yield Break(
-            link.file, line, MISSING, name, is_certain, MISSING.wording_if_it_worked.format(name=name), near=near
-        )
+        yield Break.of(link.file, line, MISSING, name, is_certain=is_certain)._replace(near=near)
 
 
 def stale_links(changes: ChangeSet) -> Iterator[StaleLink]:
     before, after = frameworks_of(changes.before).links, frameworks_of(changes.after).links
-    renamed = {it.old.definition.name: it.new.definition.name for it in changes.renames if it.old and it.new}
     for change, old, new in ((each.change, each.old, each.new) for each in changes.changed):
         if change not in (REMOVED, RENAMED) or not (old and old.symbols) or changes.is_late():
             continue
@@ -51,7 +48,7 @@ def stale_links(changes: ChangeSet) -> Iterator[StaleLink]:
                 if now.is_missing and now.text == used.text and file.line_at(now.at) == line:
                     link = now._replace(is_certain=now.is_certain and used.is_certain)
                     is_import = old.symbols[0].binding.kind is Kind.IMPORT
-                    replacement = renamed.get(link.key, "") if is_import else ""
+                    replacement = changes.new_names.get(link.key, "") if is_import else ""
                     yield StaleLink(link, old.definition.full_name, new.definition.name if new else replacement)
 
 

@@ -9,7 +9,7 @@ from acdc_mcp.analysis.leftovers.spellings import folded
 from acdc_mcp.index.roles import Role
 from acdc_mcp.semantics.project import File
 
-_TEST_WORD = re.compile(r"^[Tt]ests?[_-]?|[_-](?:tests?|spec|e2e)$|(?:Tests?|IT|Spec)$")
+_TEST_WORD = re.compile(r"^[Tt]ests?[_-]?|[._-](?:tests?|spec|e2e)$|(?:Tests?|IT|Spec)$")
 _PART = re.compile(r"[A-Z]?[a-z]{3,}")
 
 
@@ -19,12 +19,12 @@ class FileNames:
         self._by_subject: dict[str, list[str]] = defaultdict(list)
         self._by_part: dict[str, list[str]] = defaultdict(list)
         for path in evidence.project.paths(evidence.source):
-            self._by_subject[_subject(path_word(path))].append(path)
+            self._by_subject[subject_of(path_word(path))].append(path)
             for part in _parts(path):
                 self._by_part[part].append(path)
 
     def _about(self, name: str) -> list[File]:
-        return self._evidence.at(self._by_subject.get(_subject(name), []))
+        return self._evidence.at(self._by_subject.get(subject_of(name), []))
 
     def add_for_file(self, file: File, edited_text: str) -> None:
         evidence, namesakes = self._evidence, self._about(module_word(file))
@@ -38,8 +38,8 @@ class FileNames:
             evidence.add(Signal.PATH_WORD, evidence.at(self._by_part.get(part, [])), part)
 
 
-def _subject(stem: str) -> str:
-    """`test_price_list` and `PriceListTest` are about "pricelist"."""
+def subject_of(stem: str) -> str:
+    """`test_price_list`, `price-list.spec` and `PriceListTest` are about "pricelist"."""
     return folded(_TEST_WORD.sub("", stem))
 
 

@@ -27,7 +27,7 @@ class Naming(NamedTuple):
 
 
 def is_compound(name: str) -> bool:
-    """Whether it has several words, which makes a namesake unlikely."""
+    """Whether it has several words. Unlike the test for leftovers, it passes a short `isA`, and no `cart.html`."""
     return _COMPOUND.search(name) is not None
 
 

@@ -7,10 +7,12 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from acdc_mcp.analysis.changes.change_set import ChangeSet, module_word
+from acdc_mcp.analysis.companions.file_names import subject_of
 from acdc_mcp.analysis.companions.history import commits_before
+from acdc_mcp.analysis.leftovers.spellings import folded
 from acdc_mcp.analysis.reach.flow import Arrival, Flow
 from acdc_mcp.analysis.reach.graph import Graph
-from acdc_mcp.analysis.reach.naming import is_compound
+from acdc_mcp.analysis.reach.naming import is_compound, stem_of
 from acdc_mcp.analysis.reach.parts import Part
 from acdc_mcp.facts.model import NONE
 from acdc_mcp.index import analysis
@@ -24,7 +26,6 @@ _MOST_FILES = 40
 _SCALE = 20
 _WEIGHTS = {"flow": 1.0, "namesake": 0.6, "words": 0.5, "new words": 0.7, "names": 0.8, "folder": 0.3, "history": 0.5}
 """`python -m benchmarks.impact commits` and `tests` measure the order that they give."""
-_TEST_WORD = re.compile(r"^[Tt]ests?[_-]?|[._-](?:tests?|spec|e2e)$|(?:Tests?|IT|Spec)$")
 _BY_NAME, _BY_HINT = 2, 6
 """The distances of a test file that is only named after a changed file, and of one to which no chain is known."""
 
@@ -84,11 +85,12 @@ class Nearest:
         """Of the test files that are named after a changed file, those whose folders are most like its own count."""
         by_subject = defaultdict(list)
         for test in self._tests:
-            by_subject[_subject(test)].append(test)
+            by_subject[subject_of(stem_of(test.name))].append(test)
         for changed in (each for each in self._files if each.traits.kind == "code"):
             folders, likeness = set(changed.folder.split("/")), {}
-            for test in {*by_subject[_fold(module_word(changed))], *by_subject[_subject(changed)]}:
-                if test.family == changed.family and (test.folder == changed.folder or _subject(test) != "index"):
+            subjects = {folded(module_word(changed)), subject_of(stem_of(changed.name))}
+            for subject, test in ((each, test) for each in subjects for test in by_subject[each]):
+                if test.family == changed.family and (test.folder == changed.folder or subject != "index"):
                     own = set(test.folder.split("/"))
                     likeness[test] = (len(own & folders), -len(own - folders))
             best = max(likeness.values(), default=None)
@@ -134,15 +136,6 @@ class Nearest:
         for test in (each for each in tests if each in words):
             self._add("names", [test], sum(1 / counts[each] for each in words[test] & wanted) / len(words[test]))
             self._add("folder", [test], _without_test_folders(test.folder) in folders)
-
-
-def _subject(file: File) -> str:
-    """`tests/test_price_list.py` is about "pricelist"."""
-    return _fold(_TEST_WORD.sub("", file.name.rpartition(".")[0]))
-
-
-def _fold(name: str) -> str:
-    return name.lower().replace("_", "").replace("-", "")
 
 
 def _path_words(path: str) -> set[str]:

@@ -86,9 +86,8 @@ class Upgrader:
     def run(self) -> Upgraded:
         """First the files that import it. Others can only use what those hand on, so a changed name must be in them."""
         paths = self._project.paths(self._old)
-        naming = self._holding(
-            self._users.import_words if self._users else self._ecosystem.import_words(self._name, paths)
-        )
+        words = self._users.import_words if self._users else self._ecosystem.import_words(self._name, paths)
+        naming = self._holding(words)
         own = [each for each in naming if not each.source.is_package]
         for file in own:
             self._check(file)
@@ -181,7 +180,7 @@ class Upgrader:
         marked = [[it for it in each.symbols if it.binding.has(Flag.DEPRECATED)] for each in use.resolutions]
         if marked and all(marked) and (symbol := marked[0][0]).file.source == self._new:
             name, line = full_name(symbol), use.file.line_at(use.at)
-            yield Break(use.file, line, DEPRECATED, name, True, DEPRECATED.wording.format(name=name), symbol=symbol)
+            yield Break.of(use.file, line, DEPRECATED, name, is_certain=True)._replace(symbol=symbol)
 
     def _note_reach(self, use: Reference) -> None:
         resolver = self._before(use.file)
@@ -226,8 +225,7 @@ class Upgrader:
                 is_read = expr.op is Op.MEMBER and expr.at != NONE and expr.use is not Use.WRITE
                 is_suspect = is_read and expr.name in changed and is_gone(expr.name)
                 if is_suspect and all(each.end == UNSURE for each in self._before(file).names.resolve(file, number)):
-                    sentence = MISSING.wording_if_it_worked.format(name=expr.name)
-                    self._result.breaks.append(Break(file, file.line_at(expr.at), MISSING, expr.name, False, sentence))
+                    self._result.breaks.append(Break.of(file, file.line_at(expr.at), MISSING, expr.name))
 
     def _shares_the_package(self, file: File) -> bool:
         """Whether it is another package's, which would get the new version too, and is not known to break yet."""

@@ -11,7 +11,7 @@ from acdc_mcp.semantics.problems import Certainty, Problem, Reason
 from acdc_mcp.semantics.sites import Reference, State
 from acdc_mcp.semantics.values import Found, Symbol, declared_in, is_function
 
-MISFIT = Reason("the call does not fit {name}: {detail}")
+MISMATCH = Reason("the call does not fit {name}: {detail}")
 _FAULTS = {
     Fault.TOO_MANY: "too many arguments",
     Fault.MISSING: "`{}` is missing",
@@ -25,23 +25,23 @@ def check(site: Reference) -> Iterator[Problem]:
     if not site.call:
         return
     checks, matches = site.checks, site.matches
-    misfits = {callee: match for callee, match in matches.items() if match.faults}
+    faulty = {callee: match for callee, match in matches.items() if match.faults}
     are_overloads = checks.rules.has_overloads or any(it.symbol.binding.has(Flag.SIGNATURE) for it in matches)
-    if not misfits or (are_overloads and len(misfits) < len(matches)):
+    if not faulty or (are_overloads and len(faulty) < len(matches)):
         yield from _forwarded_keywords(site)
         return
-    callee, match = min(misfits.items(), key=lambda each: len(each[1].faults))
-    certainty = _certainty(site, callee, match) if len(misfits) == len(matches) else Certainty.HINT
-    yield misfit(site, callee.symbol, match.faults, certainty)
+    callee, match = min(faulty.items(), key=lambda each: len(each[1].faults))
+    certainty = _certainty(site, callee, match) if len(faulty) == len(matches) else Certainty.HINT
+    yield mismatch(site, callee.symbol, match.faults, certainty)
 
 
-def misfit(site: Reference, callee: Symbol, faults: list[tuple[Fault, str]], certainty: Certainty) -> Problem:
+def mismatch(site: Reference, callee: Symbol, faults: list[tuple[Fault, str]], certainty: Certainty) -> Problem:
     detail = ", ".join(_FAULTS[fault].format(name or "an argument") for fault, name in faults)
     keyword = next((name for fault, name in faults if fault is Fault.UNKNOWN_KEYWORD), "")
     name = full_name(callee) if callee.binding.name else site.name
     parameters = site.checks.calls.parameters(callee) if keyword else []
     return Problem(
-        MISFIT, certainty, name, detail, keyword, symbol=callee, choices=lambda: (it.name for it in parameters)
+        MISMATCH, certainty, name, detail, keyword, symbol=callee, choices=lambda: (it.name for it in parameters)
     )
 
 
@@ -78,7 +78,7 @@ def _forwarded_keywords(site: Reference) -> Iterator[Problem]:
         if not is_taken:
             certainty = Certainty.HINT if is_taken is None else Certainty.LIKELY
             certainty &= site.checks.runs(callee, site.file, site.call)
-            yield misfit(site, callee, [(Fault.UNKNOWN_KEYWORD, keyword)], certainty)
+            yield mismatch(site, callee, [(Fault.UNKNOWN_KEYWORD, keyword)], certainty)
 
 
 def _takes_keyword(state: State, function: Symbol, keyword: str, forwards: int) -> bool | None:
