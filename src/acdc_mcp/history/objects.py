@@ -132,14 +132,10 @@ class Objects(Record):
 
     def tree(self, commit: str | None) -> str:
         """A name by which git finds the project's top folder at this commit. With no commit, the folder is empty."""
-        if commit is None:
-            return self.empty_tree()
-        if not self.prefix:
+        if commit and not self.prefix:
             return commit
-        folder = f"{commit}:{os.fsdecode(self.prefix)}"
-        return folder if self.kinds([folder]) == ["tree"] else self.empty_tree()
-
-    def empty_tree(self) -> str:
+        if commit and self.kinds([folder := f"{commit}:{os.fsdecode(self.prefix)}"]) == ["tree"]:
+            return folder
         return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
 
     def blobs(self, ids: Sequence[str]) -> Iterator[bytes | None]:

@@ -142,7 +142,7 @@ def _definitions(repo: Name, document: Document, symbol: str, budget: Budget) ->
         return headings
     if name.name and " " in symbol and (found := definitions_in(repo, document, name)):
         return found
-    names = list(dict.fromkeys(f"{each.container}.{each.name}".lstrip(".") for each in every))
+    names = list(dict.fromkeys(each.full_name.lstrip(".") for each in every))
     near = [printable(each) for each, _, _ in process.extract(symbol, names, scorer=fuzz.WRatio, processor=str.lower)]
     advice = f"Near names: {', '.join(near)}. " if near else ""
     if outline.caveat and language_of(document.typed_path):

@@ -54,7 +54,7 @@ REPORTS = {
 }
 
 MESSAGES = {
-    # What a string must spell out of a message, and what its worth is multiplied by.
+    # What a string must spell out of a message, and what its score is multiplied by.
     "least_bytes": 10,
     "no_source": 0.3,
     "unquoted": 0.7,

@@ -2,7 +2,6 @@
 
 import re
 import time
-import unicodedata
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import field, replace
@@ -11,18 +10,17 @@ from typing import Literal, NamedTuple
 
 from acdc_mcp.errors import UsageError
 from acdc_mcp.history.diff.differences import What
+from acdc_mcp.history.diff.status import ABSENT, SUBMODULE
 from acdc_mcp.history.objects import Objects, can_name, fields
 from acdc_mcp.printable import path_bytes, printable_path, quoted
 from acdc_mcp.records import Record
-from acdc_mcp.search.filters import path_items
+from acdc_mcp.search.filters import path_items, unicode_forms
 
 _FORMAT = "--format=%x01%H%x00%P%x00%aI%x00%an%x00%s%x00%b"
 _OPTIONS = ("-z", _FORMAT, "--encoding=UTF-8", "--no-abbrev", "--no-mailmap")
 _BLOBS_A_FETCH, _BLOBS_A_READ = 2000, 32
 """A fetch is slow to start, so it takes many. Else a small batch lets a search end as soon as it has enough."""
 _SECONDS_A_BATCH = 2
-_NO_BLOB = ("000000", "160000")
-"""The modes of a file that is not there, and of a submodule."""
 
 LineRange = tuple[int, int]
 """The first and the last line, counted from 1."""
@@ -71,7 +69,7 @@ def pathspecs(objects: Objects, commit: str, path: str) -> list[bytes]:
     plain = re.sub(r"^\.(?:/|$)", "", path.strip()).strip("/")
     if not plain:
         return []
-    if can_name(plain) and objects.run("ls-tree", commit, "--", b":(literal)" + objects.prefix + path_bytes(plain)):
+    if can_name(plain) and objects.run("ls-tree", commit, "--", literal(objects, plain)):
         return [literal(objects, plain)]
     specs = [literal(objects, plain)] if can_name(plain) and not re.search(r"(?:^|,)\s*!", plain) else []
     for item in path_items(path):
@@ -95,8 +93,7 @@ def _item_pathspecs(objects: Objects, item: str) -> list[bytes]:
     plain = pattern.strip("/")
     if not can_name(plain):
         raise UsageError(f"`path` starts at the repository's top, and stays inside it: {quoted(item)} does not.")
-    forms = dict.fromkeys([plain, unicodedata.normalize("NFC", plain), unicodedata.normalize("NFD", plain)])
-    specs = [b":(%sliteral)%s" % (magic, objects.prefix + path_bytes(form)) for form in forms]
+    specs = [b":(%sliteral)%s" % (magic, objects.prefix + path_bytes(form)) for form in unicode_forms(plain)]
     is_anchored = "/" in pattern.rstrip("/")
     if not is_anchored or re.search(r"[*?\[]", plain):
         escaped_prefix = re.sub(rb"[*?\[\\]", rb"\\\g<0>", objects.prefix)
@@ -146,7 +143,7 @@ def _edit(record: bytes, stream: Iterator[bytes], prefix: bytes) -> FileEdit:
     old_path = printable_path(next(stream, b"").removeprefix(prefix)) if status.startswith("R") else ""
     path = printable_path(next(stream, b"").removeprefix(prefix))
     modes, ids = facts[: len(facts) // 2], facts[len(facts) // 2 :]
-    *olds, new = ("" if mode in _NO_BLOB else blob for mode, blob in zip(modes, ids, strict=True))
+    *olds, new = ("" if mode in (ABSENT, SUBMODULE) else blob for mode, blob in zip(modes, ids, strict=True))
     return FileEdit(path, tuple(olds), new, old_path)
 
 

@@ -108,14 +108,14 @@ def _needles(matches: Sequence[TermMatches], packed: Packed) -> list[_Needle]:
 def _best_zones(
     documents: Sequence[Document], shares: NDArray[np.float64], packed: Packed
 ) -> Iterator[tuple[int, int, int]]:
-    """A file's place, and the start and end of one of its zones. Those with under half of the best one's worth go."""
+    """A file's place, and the start and end of one of its zones. Those with under half of the best one's score go."""
     is_in_zone = np.unpackbits(postings.zones(packed)[:, :, None], axis=2, bitorder="little")
-    for place, worth in enumerate((is_in_zone.T @ shares).T.tolist()):
+    for place, scores in enumerate((is_in_zone.T @ shares).T.tolist()):
         text = documents[place].text
-        ranked = sorted(range(postings.ZONES), key=lambda zone: (-worth[zone], zone == 0))  # the first has the imports
+        ranked = sorted(range(postings.ZONES), key=lambda zone: (-scores[zone], zone == 0))  # the first has the imports
         most = max(1, postings.ZONES * _READ_BYTES // max(len(text), 1))
         for zone in sorted(ranked[:most]):
-            if worth[zone] > worth[ranked[0]] / 2:
+            if scores[zone] > scores[ranked[0]] / 2:
                 start, end = (postings.zone_start(text, 0, len(text), each) for each in (zone, zone + 1))
                 yield place, start, end
 

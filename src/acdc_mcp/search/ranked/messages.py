@@ -67,7 +67,7 @@ class _Word(Record):
 class _Emitter(Record):
     doc: int
     explanation: Explanation
-    worth: float
+    score: float
 
 
 def emitters(scope: Scope, query: str) -> dict[int, Pin]:
@@ -76,10 +76,10 @@ def emitters(scope: Scope, query: str) -> dict[int, Pin]:
     if len(lines) > _MOST_LINES:
         lines = [line for line in reversed(lines) if _SIGN_OF_TROUBLE.search(line) or _STAMP.search(line)]
         lines = sorted(lines, key=lambda line: not _SIGN_OF_TROUBLE.search(line))[:_MOST_LINES]
-    found = sorted((each for line in lines for each in _of_line(scope, line)), key=lambda each: -each.worth)
+    found = sorted((each for line in lines for each in _of_line(scope, line)), key=lambda each: -each.score)
     pins: dict[int, Pin] = {}
     for each in found[:_MOST_EMITTERS]:
-        pin = pins.get(each.doc, Pin(0.5 + 0.5 * each.worth / found[0].worth, ()))
+        pin = pins.get(each.doc, Pin(0.5 + 0.5 * each.score / found[0].score, ()))
         pins[each.doc] = pin._replace(places=(*pin.places, each.explanation.place))
     return pins
 
@@ -111,9 +111,9 @@ def _of_line(scope: Scope, message: bytes) -> list[_Emitter]:
                 candidates += _emitters_at(scope, _lines_with(scope, phrase, words), message, words)
     candidates = [each for each in candidates if not any(_fills_a_hole(each.explanation, it) for it in candidates)]
     chosen: list[_Emitter] = []
-    for each in sorted(dict.fromkeys(candidates), key=lambda each: (-each.worth, scope.corpus.address(each.doc))):
-        rivals = [other for other in chosen if _are_rivals(each.explanation, other.explanation)]
-        if all(each.worth >= MESSAGES["tie"] * other.worth for other in rivals):
+    for each in sorted(dict.fromkeys(candidates), key=lambda each: (-each.score, scope.corpus.address(each.doc))):
+        overlapping = [other for other in chosen if _explain_the_same(each.explanation, other.explanation)]
+        if all(each.score >= MESSAGES["tie"] * other.score for other in overlapping):
             chosen.append(each)
     return chosen
 
@@ -130,8 +130,8 @@ def _emitters_at(scope: Scope, lines: list[tuple[int, int]], message: bytes, wor
     found = []
     for doc, line_start in lines:
         explanation = explain(scope.corpus.document(doc).text, line_start, message)
-        if explanation and (worth := _worth(scope, doc, explanation, message, words)):
-            found.append(_Emitter(doc, explanation, worth))
+        if explanation and (score := _score(scope, doc, explanation, message, words)):
+            found.append(_Emitter(doc, explanation, score))
     return found
 
 
@@ -139,12 +139,12 @@ def _overlap(spans: Sequence[Span], others: Sequence[Span]) -> int:
     return sum(max(0, min(a[1], b[1]) - max(a[0], b[0])) for a in spans for b in others)
 
 
-def _are_rivals(one: Explanation, other: Explanation) -> bool:
-    """Whether they explain mostly the same part of the message."""
+def _explain_the_same(one: Explanation, other: Explanation) -> bool:
+    """Whether they cover mostly the same part of the message."""
     return 2 * _overlap(one.spans, other.spans) > min(one.size, other.size)
 
 
-def _worth(scope: Scope, doc: int, explanation: Explanation, message: bytes, words: Sequence[_Word]) -> float:
+def _score(scope: Scope, doc: int, explanation: Explanation, message: bytes, words: Sequence[_Word]) -> float:
     """How unlikely the match is to be chance. It is 0 for too slight a one."""
     held = [
         word for word in words if any(start <= word.span[0] and word.span[1] <= end for start, end in explanation.spans)
@@ -159,10 +159,10 @@ def _worth(scope: Scope, doc: int, explanation: Explanation, message: bytes, wor
     if not is_telling:
         return 0
     is_source = not scope.corpus.roles.item(doc) & ~int(Role.HEADER | Role.LEGACY | Role.VENDORED | Role.GENERATED)
-    worth = (sum(word.rarity for word in held) + size / 4) * size / explanation.size
-    worth *= 1 if is_source else MESSAGES["no_source"]
-    worth *= 1 if explanation.is_quoted else MESSAGES["unquoted"]
-    return worth * math.pow(scope.role_factors(0, np.array([doc]))[0], 0.1)
+    score = (sum(word.rarity for word in held) + size / 4) * size / explanation.size
+    score *= 1 if is_source else MESSAGES["no_source"]
+    score *= 1 if explanation.is_quoted else MESSAGES["unquoted"]
+    return score * math.pow(scope.role_factors(0, np.array([doc]))[0], 0.1)
 
 
 def _words_of(scope: Scope, message: bytes) -> list[_Word]:

@@ -17,7 +17,7 @@ from acdc_mcp.search.tracebacks.frames import Frame
 
 _MOST_FILES = 30
 _MOST_LINES_A_FILE = 8
-_MOST_RIVALS = 2
+_MOST_ALIKE = 2
 """A path that fits more files than this equally well points at none."""
 _MOST_COMPARED = 50
 
@@ -73,7 +73,7 @@ def _files_of(scope: Scope, frames: list[Frame]) -> FilesMeant:
     if docs[1:]:
         doubts = {doc: _count_changes(scope.corpus.document(doc), frames) for doc in docs[:_MOST_COMPARED]}
         docs = [doc for doc, count in doubts.items() if count == min(doubts.values())]
-    return FilesMeant([] if docs[_MOST_RIVALS:] else docs, meant.is_installed, meant.other_version)
+    return FilesMeant([] if docs[_MOST_ALIKE:] else docs, meant.is_installed, meant.other_version)
 
 
 def _in_jvm_package(scope: Scope, path: str) -> list[int]:
