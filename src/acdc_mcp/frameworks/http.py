@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from acdc_mcp.facts.model import HOLE, Kind, Op
 from acdc_mcp.frameworks import paths
 from acdc_mcp.frameworks.framework import Framework
-from acdc_mcp.frameworks.links import Link, Linked, LinkKind, doubted
+from acdc_mcp.frameworks.links import Link, LinkKind, doubted
 from acdc_mcp.frameworks.reading import VERBS, Node
 from acdc_mcp.index.roles import Role
 from acdc_mcp.memoized import memoized
@@ -160,11 +160,10 @@ class Route(NamedTuple):
     path: str
     file: File
     at: int
-    target: Linked | None
 
     @classmethod
     def of(cls, link: Link) -> "Route":
-        return cls(link.key.partition(" ")[0], paths.shown(_pattern(link)), link.file, link.at, link.target)
+        return cls(link.key.partition(" ")[0], paths.shown(_pattern(link)), link.file, link.at)
 
 
 class RouteSpelling:

@@ -55,13 +55,12 @@ class Term(Record):
 class Fragment(Record):
     """Part of a word. A newline at either end ties it to that end of the word."""
 
-    text: bytes
     rows: frozenset[int]
     five_rows: frozenset[int]
 
     @classmethod
     def of(cls, text: bytes) -> "Fragment":
-        return cls(text, *(frozenset(rows_of(text[:64]).tolist()) for rows_of in (_trigram_rows, _fivegram_rows)))
+        return cls(*(frozenset(rows_of(text[:64]).tolist()) for rows_of in (_trigram_rows, _fivegram_rows)))
 
 
 def _fence_key(term: bytes) -> int:

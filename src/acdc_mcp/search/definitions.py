@@ -85,8 +85,6 @@ def _guess(name: str, text: bytes, at: int) -> Definition:
 
 
 class Definitions(Record, frozen=False):
-    holders: Docs
-    """The files that hold the name."""
     by_doc: dict[int, list[Definition]] = field(default_factory=dict)
     """Each file's definitions. The likeliest file is first, in an order that does not depend on the page."""
     unparsed: int = 0
@@ -103,7 +101,7 @@ def find_definitions(scope: Scope, name: QualifiedName, page: Page, budget: Budg
     """Own code's come before those of the packages that only join in."""
     docs = np.flatnonzero(matching_files(scope, word_pattern(name.name), budget))
     is_joined = scope.is_joined[docs] if scope.is_joined is not None else np.zeros(len(docs), np.bool_)
-    found = Definitions(docs)
+    found = Definitions()
     for group, users in ((docs[~is_joined], None), (docs[is_joined], docs[~is_joined])):
         marked, unmarked = _candidates(scope, name, group, users)
         found.unparsed += len(marked) if found.unparsed else _parse_marked(scope, name, marked, found, page, budget)

@@ -90,12 +90,8 @@ class Walk:
             if self._suites.test_at(each.file, each.at):
                 continue
             self._reach.dependants.append(Dependant(each, chain, is_certain and each.is_certain))
-            if (
-                not is_hub
-                and each.verdict >= Verdict.THROUGH_SUPERTYPE
-                and each not in overrides
-                and (target := _user(each))
-            ):
+            is_followed = not is_hub and each.verdict >= Verdict.THROUGH_SUPERTYPE and each not in overrides
+            if is_followed and (target := _user(each)):
                 yield _Step(target, (target.definition.full_name, *chain), is_certain and each.is_certain)
 
     def _uses(self, targets: list[Target]) -> list[Mention]:

@@ -35,10 +35,8 @@ def changed_parts(changes: ChangeSet, graph: Graph) -> dict[Part, str]:
                 found.setdefault(Part(new), new.name)
             # A handler that is a lambda is no declaration, so that only its lines tell that it changed.
             around = (graph.lookup.parts_at(new, new.span_of_line(each)[0])[0] for each in sorted(edited))
-            for part in (
-                *_imports_on(new, edited),
-                *(it for it in around if it.number != NONE and not it.binding.name),
-            ):
+            nameless = (each for each in around if each.number != NONE and not each.binding.name)
+            for part in (*_imports_on(new, edited), *nameless):
                 found.setdefault(part, part.name)
         elif new and new.has_facts and _loading(new, set(range(new.line_count + 1))):
             found.setdefault(Part(new), new.name)

@@ -239,17 +239,15 @@ class Upgrader:
         return self._ecosystem.shares_version(self._name, read) and not self._result.import_path
 
     def _first_failure(self, file: File) -> list[Break]:
-        """Python fails only where it runs, so only what stands at the top counts. A compiler checks all of Go."""
-        uses = self._uses(
-            file, lambda it: (it.scope == TOP or self._ecosystem.compiles_packages) and self._could_fail(it)
-        )
-        selection = self._selection(file)
+        uses, selection = self._uses(file, self._could_fail), self._selection(file)
         for each in uses:
             selection.reference(each.number)
         return [each for each in self._breaks(selection, uses) if each.is_certain][:1]
 
     def _could_fail(self, expr: Expr) -> bool:
-        return expr.use is Use.IMPORT or (expr.op is Op.MEMBER and self._is_in_old(expr.name))
+        """Python fails only where it runs, so only what stands at the top counts. A compiler checks all of Go."""
+        is_reached = expr.scope == TOP or self._ecosystem.compiles_packages
+        return is_reached and (expr.use is Use.IMPORT or (expr.op is Op.MEMBER and self._is_in_old(expr.name)))
 
 
 def _holds(resolvers: Resolvers, source: Name, name: str) -> bool:

@@ -69,10 +69,8 @@ def _read_project(survey: Survey, reader: "_Reader", project: Path, environments
         add_python(survey, project, next(iter(environments), None))
     survey.view(project, installed[0].view if installed else None)
     declared = list(requires(survey, project))
-    required, direct = (
-        {each.name for each in declared if each.is_needed},
-        {each.name for each in declared if each.is_direct},
-    )
+    required = {each.name for each in declared if each.is_needed}
+    direct = {each.name for each in declared if each.is_direct}
     for each in installed:
         survey.direct.update(package for package in each.packages if package.name.short in direct)
     if installed:

@@ -31,6 +31,7 @@ _MODULES = {
     "attrs": "attr",
 }
 """Widely used packages whose module does not follow from their name."""
+_NOT_MODULES = {"tests", "test", "testing", "docs", "examples", "benchmarks", "scripts"}
 
 
 def provides(files: Survey, project: Path) -> list[str]:
@@ -66,10 +67,8 @@ def _in_tables(files: Survey, project: Path) -> Iterator[Declared]:
     for (source, owner), section in product(owners, _SECTIONS):
         for name, entry in table(owner, section).items():
             wanted = entry if isinstance(entry, str) else str(table(entry).get("version", ""))
-            version, is_main = (
-                str(table(entry).get("tag") or _pin(wanted)),
-                owner is poetry and section == "dependencies",
-            )
+            version = str(table(entry).get("tag") or _pin(wanted))
+            is_main = owner is poetry and section == "dependencies"
             if name != "python":
                 yield Declared(normalized(name), wanted, source, version, is_passed_on=is_main)
 
@@ -138,15 +137,7 @@ def allows(wanted: str, version: str) -> bool:
 def modules(name: str, paths: Iterable[str]) -> set[str]:
     """Those at the top of its source, or else those that its name suggests."""
     tops = (re.fullmatch(r"(?:src/|lib/)?(\w+)/__init__\.py", each) for each in paths)
-    found = {each[1] for each in tops if each} - {
-        "tests",
-        "test",
-        "testing",
-        "docs",
-        "examples",
-        "benchmarks",
-        "scripts",
-    }
+    found = {each[1] for each in tops if each} - _NOT_MODULES
     guesses = {
         name,
         name.removeprefix("python-"),
