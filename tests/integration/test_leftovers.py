@@ -212,8 +212,22 @@ client.get("/_auth/login")
     "infra/core/testing.ts": "export {}\n",
     "dom/dom.go": "package dom\n\nfunc CloneNode(deep bool) bool { return !deep }\n",
     "form/settings.go": "package form\n\ntype ReadMode int\ntype SettingsForm struct {\n\tReadMode int\n}\n",
+    "form/feed.go": 'package form\n\ntype RDF int\n\nvar root = "RDF"\n',
+    "schema.prisma": "model Board {\n  slug String\n  shareId Int\n  id Int\n}\nmodel Share {\n  slug String\n}\n",
+    "web/boards/save.ts": "save({ slug: 1 })\nlet slug = 2\n",
+    "web/boards/shares.ts": "save({ slug: 1 })\n",
+    "web/keyboard.ts": "save({ slug: 1 })\n",
+    "web/one.tsx": 'show(<Dialog variant="sheet" />)\n',
+    "web/two.tsx": 'show(<Dialog variant="sheet" />)\n',
+    "ci/one.yml": "uses: some/build-push@v6\n",
+    "ci/two.yml": "uses: some/build-push@v6\n",
+    "start.sh": "export TOOL_HOME=/opt\ntrue\necho $TOOL_HOME\n",
     "ui/settings.html": "{{ .form.ReadMode }}\n",
     "dom/page.html": "<script>node.cloneNode(false)</script>\n",
+    "dom/more.html": '<a href="https://other.invalid/CloneNode">\n{% include "parts/CloneNode.html" %}\n',
+    "web/style.ts": "let body\npaint({ maxHeight: 1 })\n",
+    "web/c.css": "p {\n  max-height: 0;\n}\n",
+    "web/api.ts": "take(body.shareId)\n",
     "locales/en.json": '{\n"admin": "Admin",\n"bold": "Bold"\n}\n',
     "locales/it.json": '{\n"bold": "Bold"\n}\n',
     "app/seller.rb": "class Sale::Seller\n  def name; end\nend\n",
@@ -227,6 +241,12 @@ WEB_EDITS = {
     "web/a.css": [("old-price", "list-price"), ("margin-left", "margin-inline"), ("inline-block", "inline-flex")],
     "web/admin.ts": [("Admin", "Page")],
     "form/settings.go": [("type ReadMode", "type readMode")],
+    "form/feed.go": [("type RDF", "type rdf")],
+    "schema.prisma": [("  slug String\n  shareId Int\n", "")],
+    "web/style.ts": [("maxHeight: 1 })", "flexShrink: 1 })\nbody.shareId")],
+    "web/one.tsx": [("sheet", "modal")],
+    "ci/one.yml": [("build-push", "push-action")],
+    "start.sh": [("export TOOL_HOME=/opt", "if true; then\n  TOOL_HOME=/opt\nfi")],
     "dom/dom.go": [("CloneNode", "Clone")],
     "locales/it.json": [("Bold", "Grassetto")],
     "app/seller.rb": [("Sale::", "")],
@@ -251,8 +271,16 @@ def test_an_application_has_leftovers_in_markup_and_data_and_its_libraries_words
         "templates/home.html:5": "web/components/UserCard.vue",
         "templates/home.html:7": "old-price",
         "tests/test_shop.py:5": "_auth/",
+        "web/boards/save.ts:1": "slug",
         "web/use.ts:2": "infra/core/testing.ts",
     }
+    assert {it["path"] for it in json.loads(done.stdout)["breaks"]} == {"shop/models.py", "tests/test_shop.py"}
+    unchecked = [it for it in json.loads(done.stdout)["notes"] if "analysed" in it or "template" in it]
+    assert unchecked == [
+        "Not analysed, so their changes may break anything: "
+        "schema.prisma, start.sh, web/components/UserCard.vue, ci/one.yml.",
+        "1 changed template must be rendered to be checked.",
+    ]
 
 
 def test_a_value_that_travels_undeclared_is_left_behind_where_it_is_still_read(upstream, cache):

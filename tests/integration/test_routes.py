@@ -548,6 +548,20 @@ def test_a_changed_route_breaks_the_clients_that_now_match_nothing(cache, upstre
     assert _breaks(answer) == dict.fromkeys(certain, True) | dict.fromkeys(possible, False)
 
 
+def test_a_moved_route_puts_its_test_first_and_a_guessed_request_of_any_word_is_no_break(cache, upstream):
+    files = {
+        "package.json": '{"dependencies": {"next": "15"}}',
+        "app/[name]/route.ts": "export function GET() {}\n",
+        "e2e/a.test.ts": "it('a', () => { cy.get('a'); sendRedirect('/8') })\n",
+        "e2e/b.test.ts": "it('b', () => { fetch('/7') })\n",
+    }
+    upstream.commit(files)
+    upstream.git("mv", "app/[name]", "app/files")
+    answer = json.loads(cache.cli("impact", "--json", workspace=upstream.path).stdout)
+    assert _breaks(answer) == {"e2e/b.test.ts:1": True}
+    assert [(it["path"], it["distance"]) for it in answer["tests"]] == [("e2e/b.test.ts", 1)]
+
+
 def test_a_route_that_moves_into_a_helper_breaks_nothing_for_certain(cache, upstream):
     edits = {
         "shop/urls.py": (

@@ -146,9 +146,12 @@ func init() { register() }
     "jvm/mvnw": "",
     "jvm/src/main/java/a/Clock.java": 'package a;\n@Component class Clock { String tick() { return "tick"; } }\n',
     "jvm/src/main/java/a/Sums.java": 'package a;\nclass Sums { static String addUp() { return "sum"; } }\n',
+    "jvm/src/main/java/a/Bank.java": 'package a;\n@Service class Bank { @Transactional void payOut() { f("out"); } }\n',
+    "jvm/src/main/java/a/Desk.java": "package a;\nclass Desk { static void serveAll(Bank bank) { bank.payOut(); } }\n",
     "jvm/src/test/java/a/AppTest.java": "package a;\n@SpringBootTest class AppTest { @Test void starts() {} }\n",
     "jvm/src/test/java/a/Base.java": "package a;\nabstract class Base { @BeforeEach void up() { Sums.addUp(); } }\n",
-    "jvm/src/test/java/a/ChildTest.java": "package a;\nclass ChildTest extends Base { @Test void runs() {} }\n",
+    "jvm/src/test/java/a/ChildTest.java": "package a;\nclass ChildTest extends Base {\n"
+    "@Test void runs() { Desk.serveAll(null); } }\n",
     "jvm/src/main/java/a/tests.py": "def is_even(number): ...\n",
 }
 
@@ -190,6 +193,7 @@ CASES = {
     "a package's start": ("go/cash/cash.go", '"register"', "golden_test round_test sale_test", ""),
     "a folder of data": ("go/cash/testdata/one.txt", "golden", "golden_test", ""),
     "a container": ("jvm/src/main/java/a/Clock.java", '"tick"', "AppTest", ""),
+    "an annotation that only wraps": ("jvm/src/main/java/a/Bank.java", '"out"', "ChildTest", ""),
     "a base class": ("jvm/src/main/java/a/Sums.java", '"sum"', "ChildTest", ""),
 }
 """The file and the text in it that is edited, the names of the test files, and a part of the reason for widening."""

@@ -572,6 +572,26 @@ FILES = {
         query Me 15:15:15
         """,
     ),
+    "a.prisma": (
+        """
+        /// A model Fake { in prose }.
+        model Board {
+          id   String @id
+          tags Json   @default("{}")
+          @@index([id])
+        }
+        enum Role {
+          ADMIN
+        }
+        """,
+        """
+        type Board 1:2:6
+          field Board.id 3:3:3
+          field Board.tags 4:4:4
+        enum Role 7:7:9
+          constant Role.ADMIN 8:8:8
+        """,
+    ),
     "a.sql": (
         """
         -- Orders. CREATE TABLE fake (a int);

@@ -86,7 +86,7 @@ def _add_reach(impact: Impact, changes: ChangeSet, depth: int) -> set[Changed]:
     """Adds the tests and the dependants. Returns the changed definitions that are used."""
     graph = changes.after.kept(Graph, changes.before)
     if impact.show != "dependants":
-        impact.tests = tests_of(changes, graph)
+        impact.tests = tests_of(changes, graph, impact.breaks)
     if impact.show == "tests":
         return set()
     reach = Walk(changes, graph.suites).run(depth)

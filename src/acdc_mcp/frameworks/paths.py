@@ -126,6 +126,10 @@ def outline(pattern: str) -> str:
     return _PART.sub(lambda it: HOLE if it[1][:1] not in ("", "/", "(", BUILT) else "", pattern)
 
 
+def is_all_parameters(pattern: str) -> bool:
+    return not words(pattern) and HOLE in outline(pattern)
+
+
 def breadth(pattern: str) -> list[int]:
     """Orders the paths that match one request. A literal segment wins over a parameter, and that over a wildcard."""
     marked = _PART.sub(lambda it: "\3" if re.search(r"\.[*+]", it[2]) else "\2" * (it[1] not in ("", BUILT)), pattern)

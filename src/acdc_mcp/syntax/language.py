@@ -91,6 +91,10 @@ class Language:
     """Whether the code that runs holds nothing of its written types."""
     implied_methods: str = ""
     """A regex for the methods that the language or its library may call on any value that has them."""
+    wrapping_decorators: str = "[Oo]verride"
+    """A regex for the decorators that make nothing call a method, and at most act around its calls."""
+    has_no_lookup_by_name: bool = False
+    """Whether no string can lead a running program to a top-level definition."""
     types_are_hints: bool = False
     """Whether written types are only annotations, which nothing checks when the code is built or run."""
     spaces_matter: bool = False

@@ -5,6 +5,7 @@ from functools import cache
 
 from acdc_mcp.analysis.changes.change_set import NEW_SIGNATURE, REMOVED, RENAMED, Changed, ChangeSet
 from acdc_mcp.analysis.checks.checker import Break, Checker
+from acdc_mcp.analysis.checks.links import is_written_anew
 from acdc_mcp.analysis.checks.rules import arguments, missing
 from acdc_mcp.analysis.checks.shifts import NOT_CHECKED
 from acdc_mcp.analysis.leftovers.spellings import is_compound
@@ -129,10 +130,13 @@ class Guesses:
                 continue
             now, name = changes.now(old.file), old.definition.name
             is_plain_variable = old.definition.kind == "variable" and not is_compound(name)
-            if is_plain_variable or (change != NEW_SIGNATURE and now and now.definitions_named(name)):
+            is_still_set = old.definition.kind in ("variable", "constant") and now and f"{name}=".encode() in now.text
+            if is_plain_variable or is_still_set or (change != NEW_SIGNATURE and now and now.definitions_named(name)):
                 continue
             if change != NEW_SIGNATURE and self._is_in_another_schema(old.file, name):
                 continue
+            if change != NEW_SIGNATURE and old.file.traits.kind == "schema" and is_written_anew(changes, name):
+                continue  # the code keeps the name for a use of its own
             reason = NOT_CHECKED if change == NEW_SIGNATURE else missing.MISSING
             for each in find_uses(changes.before, project.everything, Subject.about(old), Limits()).mentions:
                 file, lines = changes.now(each.file), changes.lines(each.file)

@@ -31,7 +31,7 @@ class StaleLink(NamedTuple):
 def broken_links(changes: ChangeSet) -> Iterator[Break]:
     for link, name, replacement in (each for each in stale_links(changes) if not each.is_leftover):
         line, near = link.file.line_at(link.at), (replacement,) if replacement else ()
-        is_certain = link.is_certain and not _is_written_anew(changes, link.key, (link.file, line))
+        is_certain = link.is_certain and not is_written_anew(changes, link.key, (link.file, line))
         yield Break.of(link.file, line, MISSING, name, is_certain=is_certain)._replace(near=near)
 
 
@@ -52,7 +52,7 @@ def stale_links(changes: ChangeSet) -> Iterator[StaleLink]:
                     yield StaleLink(link, old.definition.full_name, new.definition.name if new else replacement)
 
 
-def _is_written_anew(changes: ChangeSet, name: str, broken: tuple[File, int]) -> bool:
+def is_written_anew(changes: ChangeSet, name: str, broken: tuple[File, int] | None = None) -> bool:
     """A change that spells the name on another line may supply it in a way that is not followed."""
     files = (new for _, new in changes.files if new and new.has_facts and not is_record(new))
     places = ((file, file.line_at(at)) for file in files for at in occurrences(file.text, name))

@@ -29,7 +29,10 @@ def broken_clients(changes: ChangeSet) -> Iterator[Break]:
         for lost in (each for each in old if each.key not in kept and not changes.is_late()):
             route = Route.of(lost)
             name = f"{route.method} {route.path}".removeprefix("ANY ") if kind is ROUTE else route.path
+            takes_any_word = kind is ROUTE and paths.is_all_parameters(lost.key.partition(" ")[2])
             for client in before.users([lost]):
+                if takes_any_word and client.file.has_facts and not client.is_certain:
+                    continue  # neither the call nor the path shows that it was meant for this route
                 file = changes.now(client.file)
                 line = changes.lines(client.file).newer(client.file.line_at(client.at))
                 same = [it for it in after.used_in(file, kind) if it.key == client.key] if file and line else []

@@ -40,6 +40,8 @@ _PASSED = re.compile(r"""(?:["'@]|[(,] ?(?=\w+=))([A-Za-z]\w+)(?:["'] ?[:,=\]]| 
 """A name under which code may pass a value to a template: a key, a keyword, or a variable of Rails."""
 _ATTACHED = re.compile(rb"\b((?:request|req|g|ctx|res\.locals|\w+\.state))\.(\w+) ?=(?!=)")
 _KEY = re.compile(rb"""(?<![^\s"'{\[,:=])[^\s"'{\[,:=]++(?=["']? ?[:=\]])""")
+_BEFORE_AN_OPTION = re.compile(rb"""<[A-Z][^<>]*\s(?!name=|id=)\w+=(?:\{[^{}]*)?["']\Z""")
+"""A word that is given to a component, as in `<Dialog variant="sheet">`, is one of its choices and stays so."""
 _LONGEST_LINE = 500
 _MOST_OWNERS = 10
 
@@ -194,11 +196,13 @@ def _sort_at(file: File, line_start: int, name: str, sort: Sort) -> Sort | None:
     at = file.text.find(name.encode(), line_start)
     if not file.has_facts:
         if sort is Sort.TEXT and file.traits.kind == "data":  # a plain word there is wording
-            return sort if is_compound(name) else None
+            is_package = file.text.startswith(b"@", at + len(name))  # as in `uses: docker/build-push@v6`
+            return sort if is_compound(name) and not is_package else None
         is_expression = "." in name and file.text[at - 1 : at] not in b"\"'"
         return None if is_expression or sort in (Sort.URL, Sort.PASSED) else sort
     region = file.facts.region_at(at)
-    if region is Region.COMMENT:
+    is_option = not is_compound(name) and _BEFORE_AN_OPTION.search(file.text, max(at - _LONGEST_LINE, 0), at)
+    if region is Region.COMMENT or is_option:
         return None
     if sort is Sort.URL and any(it.op is Op.DECORATOR and it.start <= at < it.end for it in file.facts.exprs):
         return Sort.ROUTE

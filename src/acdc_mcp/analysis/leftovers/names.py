@@ -13,7 +13,7 @@ import numpy as np
 from acdc_mcp.analysis.changes.change_set import ChangeSet, module_word
 from acdc_mcp.analysis.leftovers.lost import Lost, Sort, is_program
 from acdc_mcp.analysis.leftovers.records import is_record
-from acdc_mcp.analysis.leftovers.spellings import folded, is_compound, spellings, stands_as_a_name, whole
+from acdc_mcp.analysis.leftovers.spellings import folded, is_compound, parts_of, spellings, stands_as_a_name, whole
 from acdc_mcp.facts.model import TOP, Kind, Region
 from acdc_mcp.index.roles import Role
 from acdc_mcp.languages import family_of
@@ -29,6 +29,8 @@ _LOCAL = "-local-"
 """In place of the owner of a local variable or a parameter."""
 _COMMON = 40
 """A plain word that so many files hold surely has other meanings."""
+_MOST_KEYS = 8
+"""A plain word that is a key more often than this has other meanings, even in its owner's files."""
 _NEAR = 300
 """How many bytes before a quoted name its owner may be named, as in `model = Order` and then `fields = ["total"]`."""
 _FAR = 8000
@@ -137,8 +139,11 @@ class NameSearch:
         for source, group in groupby(sorted(files, key=lambda it: str(it.source)), lambda it: it.source):
             is_home = source == lost.home.source
             places = [Place(file, found.start(), lost) for file in group for found in pattern.finditer(file.text)]
+            places = [each for each in places if not _is_no_name_of_code(each)]
             if is_plain:
                 yield from filter(self._is_in_mirror, places)
+            if is_plain and is_home and lost.sort is Sort.FIELD and lost.home.traits.kind == "schema":
+                yield from self._of_column(lost, places)
             if self._changes.is_late() or (is_plain and not is_home) or any(map(self._is_newly_written, places)):
                 continue
             if lost.sort in _DECLARED and is_original:
@@ -165,6 +170,14 @@ class NameSearch:
         file, lost = place.file, place.lost
         is_named = folded(module_word(file)) == folded(lost.owner)
         return is_named and _may_mirror(place) and place.before.endswith(b".") and self.is_code(place)
+
+    def _of_column(self, lost: Lost, places: list[Place]) -> list[Place]:
+        """A schema's plain field is left as a key in files whose paths name its owner, and no other that has one."""
+        owners = {_spaced(each.container.rpartition(".")[2]) for each in lost.home.definitions_named(lost.name)}
+        keys = (it for it in places if it.file.has_facts and it.file.text.startswith(b":", it.at + len(lost.name)))
+        own = (it for it in keys if {each for each in owners if each in _spaced(it.file.path)} == {_spaced(lost.owner)})
+        found = [each for each in own if self.is_code(each) and not self._is_newly_written(each)]
+        return found if len(found) <= _MOST_KEYS else []
 
     def _of_declaration(self, lost: Lost, places: list[Place], is_plain: bool, is_common: bool) -> Iterator[Place]:
         """If other code declares the name too, only a place that names the owner counts."""
@@ -266,12 +279,27 @@ def _is_url(place: Place) -> bool:
     return not _IN_A_FILES_PATH.search(place.before)
 
 
+def _is_no_name_of_code(place: Place) -> bool:
+    """Whether it is a property of CSS, or a definition's name that is a part of a link or of a file's path here."""
+    end = place.at + len(place.lost.name)
+    after = place.file.text[end : end + 2]
+    if place.file.name.endswith((".css", ".scss", ".less")):
+        return after == b": " and place.before[-1:].isspace() and not place.lost.name.startswith("--")
+    is_in_path = place.lost.sort is Sort.DEFINITION and place.before.endswith(b"/") and not place.file.has_facts
+    return is_in_path and bool(re.search(rb"://\S*\Z", place.before) or re.match(rb"\.\w", after))
+
+
 def _may_mirror(place: Place) -> bool:
     """Code in another language often has its own copy of a type, which must follow when a field is renamed."""
     lost = place.lost
     return (
         lost.sort is Sort.FIELD and bool(lost.replacement) and place.file.language not in family_of(lost.home.language)
     )
+
+
+def _spaced(name: str) -> str:
+    """`api/PriceLists` gives " api price list ", in which a name can be sought as whole words."""
+    return f" {' '.join(each.lower().removesuffix('s') for each in parts_of(name))} "
 
 
 def _qualifier(place: Place) -> str:
@@ -287,6 +315,9 @@ def _stands_as_a_name(place: Place) -> bool:
     if place.file.traits.kind == "schema":
         return bool(place.lost.replacement)
     if place.file.traits.kind == "data" and place.lost.sort is Sort.DEFINITION:  # a bare word there is wording
+        return bool(_qualifier(place))
+    lost, is_in_string = place.lost, place.file.has_facts and not _is_comment(place)
+    if is_in_string and lost.home.traits.has_no_lookup_by_name and lost.owner == module_word(lost.home):
         return bool(_qualifier(place))
     return stands_as_a_name(place.file.text, place.at, place.lost.name)
 

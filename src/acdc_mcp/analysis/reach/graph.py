@@ -231,7 +231,8 @@ class Graph:
         binding, members = part.binding, self.resolvers(part.file).members
         if binding.kind is not Kind.FUNCTION or self.is_constructor(part):
             return True
-        marks = {part.file.facts.exprs[each].name for each in binding.decorators} - {"Override", "override"}
+        names = {part.file.facts.exprs[each].name for each in binding.decorators}
+        marks = [it for it in names if not re.fullmatch(part.file.traits.wrapping_decorators, it)]
         if binding.has(Flag.DECORATED) or (marks and not binding.has(_PLAIN_METHOD)):
             return True
         if re.fullmatch(part.file.traits.implied_methods, binding.name):

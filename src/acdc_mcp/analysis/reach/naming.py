@@ -13,7 +13,7 @@ _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z][A-Z][a-z]|[^\W_][-_][^\W_]")
 _PATH_BYTES = f"{ascii_letters}{digits}_-./".encode() + bytes(range(128, 256))
 _QUOTES = (b'"', b"'", b"`")
 _WORD = re.compile(rb"[\w\xc0-\xff]")
-_TEMPLATE = re.compile(r"/(?:templates?|views)/|\.(?:erb|j2|jinja2?|hbs|ejs|twig|tmpl|ftlh?|jsp)$")
+TEMPLATE_PATH = re.compile(r"/(?:templates?|views)/|\.(?:erb|j2|jinja2?|hbs|ejs|twig|tmpl|ftlh?|jsp)$")
 _LONGEST_PATH = 200
 FEW_HOLDERS = 12
 """A plain word that no more files hold than this probably means one thing."""
@@ -32,7 +32,7 @@ def is_compound(name: str) -> bool:
 
 
 def may_be_template(file: File) -> bool:
-    return not file.traits.kind and _TEMPLATE.search(f"/{file.path}") is not None
+    return not file.traits.kind and TEMPLATE_PATH.search(f"/{file.path}") is not None
 
 
 def is_read_by_programs(file: File) -> bool:

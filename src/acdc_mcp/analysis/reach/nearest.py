@@ -7,10 +7,11 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from acdc_mcp.analysis.changes.change_set import ChangeSet, module_word
+from acdc_mcp.analysis.checks.lines import BrokenLine
 from acdc_mcp.analysis.companions.file_names import subject_of
 from acdc_mcp.analysis.companions.history import commits_before
 from acdc_mcp.analysis.leftovers.spellings import folded
-from acdc_mcp.analysis.reach.flow import Arrival, Flow
+from acdc_mcp.analysis.reach.flow import Arrival, Flow, Way
 from acdc_mcp.analysis.reach.graph import Graph
 from acdc_mcp.analysis.reach.naming import is_compound, stem_of
 from acdc_mcp.analysis.reach.parts import Part
@@ -49,8 +50,9 @@ class Nearest:
         self.signals: dict[File, Counter[str]] = defaultdict(Counter)
         self.arrivals = flow.arrivals(starts)
 
-    def best(self, whole_set: Collection[File]) -> list[tuple[File, TestToRun]]:
+    def best(self, whole_set: Collection[File], breaks: Iterable[BrokenLine]) -> list[tuple[File, TestToRun]]:
         """A test outside the whole set is among them only if it has a good reason and ranks high."""
+        self._add_breaks(breaks)
         for file, arrival in self.arrivals.items():
             self._add("flow", [file], arrival.strength)
         self._add_namesakes()
@@ -80,6 +82,15 @@ class Nearest:
         distances += [0] if file in self._edited else [_BY_NAME] if self.signals[file]["namesake"] else []
         chain = list(ways[0][1].chain) if ways else []
         return TestToRun(str(file.source), file.path, list(names), min(distances), chain)
+
+    def _add_breaks(self, breaks: Iterable[BrokenLine]) -> None:
+        """A test that breaks uses the change directly, even where the flow has no way to it, as from a lost route."""
+        by_path = {(str(each.source), each.path): each for each in self._tests}
+        for each in breaks:
+            if each.is_certain and (test := by_path.get((each.repo, each.path))):
+                arrival = self.arrivals.setdefault(test, Arrival())
+                arrival.strength = max(arrival.strength, 1)
+                arrival.ways[test.span_of_line(each.line)[1] - 1] = Way(1, (each.name,))
 
     def _add_namesakes(self) -> None:
         """Of the test files that are named after a changed file, those whose folders are most like its own count."""

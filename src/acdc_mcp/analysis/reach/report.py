@@ -1,9 +1,11 @@
 """The tests of a change as plain data: the nearest, the whole set, and the commands that run it."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from acdc_mcp.analysis.changes.change_set import ChangeSet
+from acdc_mcp.analysis.checks.lines import BrokenLine
 from acdc_mcp.analysis.reach.flow import Flow
 from acdc_mcp.analysis.reach.graph import Graph
 from acdc_mcp.analysis.reach.nearest import Nearest, TestToRun
@@ -39,11 +41,11 @@ class Tests:
     """Whether there are several own repositories, so that each path and command names its own."""
 
 
-def tests_of(changes: ChangeSet, graph: Graph) -> Tests:
+def tests_of(changes: ChangeSet, graph: Graph, breaks: Iterable[BrokenLine]) -> Tests:
     starts = changed_parts(changes, graph)
     found, everything = whole_set(changes, graph, starts), graph.project.everything
     flow = Flow(graph)
-    nearest = Nearest(changes, graph, found.starts, flow).best(found.tests)
+    nearest = Nearest(changes, graph, found.starts, flow).best(found.tests, breaks)
     files = found.tests | {file for file, _ in nearest}
     result = Tests([row for _, row in nearest], widenings=found.widenings)
     result.routes = reached_routes(graph, found.chains | flow.chains)

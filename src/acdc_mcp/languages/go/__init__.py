@@ -9,6 +9,7 @@ GO = Language(
     "tree_sitter_go.language",
     aliases="golang",
     runs_on_import=True,
+    has_no_lookup_by_name=True,
     implied_methods=r"(?:Go)?String|Error|Unwrap|Is|As|Format|Read(?:At|From)?|Write(?:Header|String|To)?|Close|Seek|Flush"
     r"|Len|Less|Swap|Push|Pop|Scan|Value|Set|Header|Open|ServeHTTP|RoundTrip|(?:Unm|M)arshal\w*",
     wrappers="type_declaration const_declaration var_declaration",

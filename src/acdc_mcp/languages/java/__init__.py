@@ -9,6 +9,8 @@ JAVA = Language(
     "tree_sitter_java.language",
     family="jvm",
     implied_methods=r"toString|equals|hashCode|compareTo|iterator|close|run|call|(?:get|set|is)[A-Z]\w*",
+    wrapping_decorators=r"Override|Transactional|Cache(?:able|Evict|Put)|(?:Pre|Post)Authorize|Secured|RolesAllowed"
+    r"|Async|Timed|Retryable|Deprecated|SuppressWarnings|SafeVarargs|Nullable|No[nt]Null",
     has_overloads=True,
     lambdas_implement_interfaces=True,
     tokens=Tokens(rf"{SLASHES}|{TRIPLE}|{DOUBLE}|{CHARACTER}"),

@@ -1,6 +1,6 @@
-"""What the outlines of Protobuf, GraphQL and SQL share. Their definitions start with a keyword, and need no grammar.
+"""What the outlines of the schemas share. Their definitions start with a keyword, and need no grammar.
 
-The first two have no grammar from their maintainers on every platform, and SQL's fails on most dialects.
+Protobuf and GraphQL have no grammar from their maintainers on every platform, and SQL's fails on most dialects.
 """
 
 from acdc_mcp.syntax.definitions import Extent

@@ -1,9 +1,11 @@
 """The reply for a change, or for a definition that is to change."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from acdc_mcp.analysis.changes.change_set import ASKED
+from acdc_mcp.analysis.reach.naming import TEMPLATE_PATH
 from acdc_mcp.analysis.report import Impact
 from acdc_mcp.languages import language_named, language_of
 from acdc_mcp.notes import Note
@@ -19,6 +21,11 @@ from acdc_mcp.search.results import Page
 _MOST_COMPANIONS = 3
 _UNTOLD = (ASKED, "changed inside")
 """The author of a change knows which bodies it edited."""
+_FOR_PEOPLE = re.compile(
+    r"\.(?:pot?|mo|xli?f|xliff|css|png|jpe?g|gif|svg|ico|webp|woff2?|ttf)$"
+    r"|/(?:locales?|langs?|i18n|intl|translations?)/.*\.(?:json|ya?ml|properties)$"
+)
+"""Translations, plain style sheets, pictures and fonts."""
 _PLAIN_FACTS = ("asked_about", "hubs", "not_analysed", "run_on_import", "changed_files", "unread_files")
 
 
@@ -84,8 +91,13 @@ def _headline(what: str, impact: Impact) -> str:
 
 
 def _not_analysed(impact: Impact) -> list[str]:
-    """An edit of prose breaks nothing, so only `--json` names it."""
-    return [each for each in impact.not_analysed if language_named(language_of(each)).kind != "prose"]
+    """Leaves out the templates, and what only people read. `--json` names them all."""
+    paths = (each for each in impact.not_analysed if not (_FOR_PEOPLE.search(f"/{each}") or _is_template(each)))
+    return [each for each in paths if language_named(language_of(each)).kind != "prose"]
+
+
+def _is_template(path: str) -> bool:
+    return not (language_of(path) or _FOR_PEOPLE.search(path)) and TEMPLATE_PATH.search(f"/{path}") is not None
 
 
 def _remarks(impact: Impact) -> Iterator[str]:
@@ -99,6 +111,8 @@ def _remarks(impact: Impact) -> Iterator[str]:
         yield f"Not listed: {lines} that spell a changed name, and have no other tie to the change."
     if paths := _not_analysed(impact):
         yield f"Not analysed, so their changes may break anything: {first_of(paths)}."
+    if count := sum(map(_is_template, impact.not_analysed)):
+        yield f"{plural(count, 'changed template')} must be rendered to be checked."
     if impact.run_on_import:
         yield f"Code that runs on import changed, and was not checked: {first_of(impact.run_on_import)}."
     if impact.hubs:
