@@ -2,6 +2,7 @@
 
 `Values` are alternatives: none for a null, and `UNSURE` among them where something else is possible too.
 A `level` tells an instance (0) from its type (1), and that from the type of a variable which holds the type (2).
+A type may hold another many times over, as after a chain of generic calls. So each keeps its hash.
 """
 
 from collections.abc import Iterable, Sequence
@@ -77,7 +78,7 @@ class Unknown(Struct, frozen=True):
     pass
 
 
-class Module(Struct, frozen=True):
+class Module(Struct, frozen=True, cache_hash=True):
     name: str
     files: tuple[File, ...]
     """The files whose top-level names are its members."""
@@ -85,7 +86,7 @@ class Module(Struct, frozen=True):
     """The folders in which its submodules are."""
 
 
-class Foreign(Struct, frozen=True):
+class Foreign(Struct, frozen=True, cache_hash=True):
     """A module, a type or a member that is known by its full name, and whose source is not here."""
 
     name: str
@@ -96,7 +97,7 @@ class Foreign(Struct, frozen=True):
     is_module: bool = False
 
 
-class Object(Struct, frozen=True):
+class Object(Struct, frozen=True, cache_hash=True):
     """A class or a namespace, or an instance of one."""
 
     symbol: Symbol
@@ -114,14 +115,14 @@ class TypeVariable(Struct, frozen=True):
     level: int = 0
 
 
-class Found(Struct, frozen=True):
+class Found(Struct, frozen=True, cache_hash=True):
     """A symbol, as it was reached: `get` in a `dict[str, Till]`."""
 
     symbol: Symbol
     substitution: "Substitution" = ()
 
 
-class Function(Struct, frozen=True):
+class Function(Struct, frozen=True, cache_hash=True):
     options: tuple[Found, ...]
     """The overloads or signatures that its name stands for."""
 
@@ -244,29 +245,41 @@ def _shifted(value: Value, levels: int) -> Value:
     return value
 
 
-def substituted(values: Values, substitution: Substitution, depth: int = 0) -> Values:
+def substituted(values: Values, substitution: Substitution) -> Values:
     """Replaces each type parameter in the values by what it stands for."""
-    if not substitution:
-        return values
-    return union(_substituted(each, substitution, depth) for each in values) if depth < _DEEPEST_TYPE else ANYTHING
+    return _Substituter(substitution).values(values, 0) if substitution else values
 
 
-def _substituted(value: Value, substitution: Substitution, depth: int) -> Values:
-    if isinstance(value, TypeVariable):
-        meanings = (values for symbol, values in substitution if symbol == value.symbol)
-        return shifted(meaning, value.level) if (meaning := next(meanings, None)) is not None else (value,)
-    if isinstance(value, Function):
-        options = (Found(it.symbol, _composed(it.substitution, substitution, depth)) for it in value.options)
-        return (Function(tuple(options)),)
-    if isinstance(value, Object) and value.symbol.binding.scope:
-        value = replace(value, outer=_composed(value.outer, substitution, depth))
-    if isinstance(value, (Object, Foreign)) and value.args:
-        value = replace(value, args=tuple(substituted(each, substitution, depth + 1) for each in value.args))
-    return (value,)
+class _Substituter:
+    """It remembers what it has done, since one type may stand in another many times over."""
 
+    def __init__(self, substitution: Substitution) -> None:
+        self._meanings = dict(reversed(substitution))  # of two for one parameter, the first counts
+        self._done: dict[tuple[Value, int], Values] = {}
 
-def _composed(first: Substitution, then: Substitution, depth: int) -> Substitution:
-    return tuple((dict(then) | {symbol: substituted(values, then, depth + 1) for symbol, values in first}).items())
+    def values(self, values: Values, depth: int) -> Values:
+        return union([self._value(each, depth) for each in values]) if depth < _DEEPEST_TYPE else ANYTHING
+
+    def _value(self, value: Value, depth: int) -> Values:
+        if isinstance(value, TypeVariable):
+            meaning = self._meanings.get(value.symbol)
+            return (value,) if meaning is None else shifted(meaning, value.level)
+        if (done := self._done.get((value, depth))) is None:
+            done = self._done[value, depth] = (self._rebuilt(value, depth),)
+        return done
+
+    def _rebuilt(self, value: Value, depth: int) -> Value:
+        if isinstance(value, Function):
+            return Function(tuple(Found(it.symbol, self._after(it.substitution, depth)) for it in value.options))
+        if isinstance(value, Object) and value.symbol.binding.scope:
+            value = replace(value, outer=self._after(value.outer, depth))
+        if isinstance(value, (Object, Foreign)) and value.args:
+            value = replace(value, args=tuple(self.values(each, depth + 1) for each in value.args))
+        return value
+
+    def _after(self, first: Substitution, depth: int) -> Substitution:
+        """Gives one substitution that does what `first` and then this one do."""
+        return tuple((self._meanings | {symbol: self.values(values, depth + 1) for symbol, values in first}).items())
 
 
 def variables_in(values: Values) -> list[Symbol]:
