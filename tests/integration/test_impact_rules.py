@@ -62,6 +62,14 @@ def test_a_missing_name_gets_the_near_ones_on_a_branch_without_commits(cache, up
     ]
 
 
+def test_an_interface_that_adds_to_the_platforms_lacks_only_what_it_had(cache, upstream):
+    config = "declare global {\n  interface Window { theme: string }\n}\nexport const size = 1;\n"
+    before = {"config.ts": config, "page.ts": "export const theme = window.theme;\n"}
+    after = {"config.ts": config.replace("theme", "look"), "page.ts": before["page.ts"] + "window.getSelection();\n"}
+    breaks = breaks_of(cache, upstream, before, after)["breaks"]
+    assert [(each["line"], each["certain"]) for each in breaks] == [(1, True)]
+
+
 def test_a_bundle_is_not_checked(cache, upstream):
     def bundle(name):
         return "".join(f"function {name}{n}(a){{return a.b+{name}{n // 2}(a)}}" for n in range(2000))

@@ -44,6 +44,9 @@ from app.models import Order
 @route("/orders/<int:number>/pay")
 def pay(number):
     return render("shop/receipt.html", t("cart.pay_now"), "dark_theme")
+
+@route("/orders:export")
+def export(): ...
 """,
     "app/queries.py": """\
 import os
@@ -63,6 +66,7 @@ theme = "light_theme"
 def test_rate(client):
     client.post(f"/orders/{7}/pay")  # </orders/<int:number>/pay
     client.post("/orders/7/payment")
+    client.post("/orders:export")  # </orders:export
     client.post(order_url + "/pay")  # </orders/<int:number>/pay
     client.post("/bills/" + number + "/pay")
 """,
@@ -103,7 +107,12 @@ EDITS = {
         ("--dry-run", "--preview"),
         ("light_theme", "dark_theme"),
     ],
-    "app/views.py": [("/pay", "/settle"), ("shop/receipt", "shop/bill"), ("pay_now", "check_out")],
+    "app/views.py": [
+        ("/pay", "/settle"),
+        (":export", ":dump"),
+        ("shop/receipt", "shop/bill"),
+        ("pay_now", "check_out"),
+    ],
     "locales/en.json": [("pay_now", "check_out")],
 }
 CLIENT = {
@@ -118,6 +127,7 @@ REPLACEMENTS = {
     "total": "net",
     "fetch_rate": "load_rate",
     "/orders/<int:number>/pay": "/orders/<int:number>/settle",
+    "/orders:export": "/orders:dump",
     "templates/shop/receipt.html": "templates/shop/bill.html",
     "cart.pay_now": "cart.check_out",
     "pay_now": "check_out",
@@ -163,7 +173,7 @@ def test_each_line_that_still_spells_a_lost_name_is_listed_and_no_other(shop):
 
 def test_the_quick_check_gives_the_new_name(shop):
     text = shop.server.call("find_impact", show="breaks").text
-    assert "; 17 lines left behind" in text.partition("\n")[0]
+    assert "; 18 lines left behind" in text.partition("\n")[0]
     assert "templates/order.html\n(grand_total is now amount_due)\n1: {{ order.grand_total }}\n" in text
     assert "(_with_tax has no use left)" in text
 

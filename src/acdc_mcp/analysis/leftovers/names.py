@@ -35,7 +35,7 @@ _NEAR = 300
 """How many bytes before a quoted name its owner may be named, as in `model = Order` and then `fields = ["total"]`."""
 _FAR = 8000
 """The same for a name of several parts, however it stands."""
-_HOLE = re.compile(r"<[^>]*>|\$?\{[^}]*\}|:\w+|\*\w*|%\w")
+_HOLE = re.compile(r"<[^>]*>|\$?\{[^}]*\}|(?<!\w):\w+|\*\w*|%\w")
 _IN_A_FILES_PATH = re.compile(rb"""[\s"'`(][.@~][^\s"'`]*\Z""")
 _IN_A_TAG = re.compile(rb"""(?:\{[{%]|\$\{|<%)(?:[^}%>"'\n]*[^-\w.:}%>"'\n])?(?<!\w\|)(?<!\| )(?:(?<=[ {($])\.)?\Z""")
 """What precedes a variable in a template. In Go's, that ends with a dot."""

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
 
-from acdc_mcp.facts.model import NONE, Expr, Flag, Kind, Op, Use, Visibility
+from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Kind, Op, Use, Visibility
 from acdc_mcp.languages.shared.dynamic import DynamicChecks
-from acdc_mcp.languages.typescript.reader import INDEXED
+from acdc_mcp.languages.typescript.reader import AMBIENT, INDEXED
 from acdc_mcp.languages.typescript.rules import ELEMENT_KEYS, IS_MODULE, TypeScriptRules
 from acdc_mcp.languages.typescript.shapes import PRIMITIVES, UNKNOWN_SHAPE, Shape, Shapes
 from acdc_mcp.search.exact.matcher import compile_re2
@@ -42,6 +42,17 @@ valueOf"""
 @cache
 def _platform_names() -> frozenset[str]:
     return frozenset(Path(__file__).with_name("globals.txt").read_text("utf-8").partition("\n\n")[2].split())
+
+
+def _may_add_to_another(type_: Symbol) -> bool:
+    """Whether it is an interface that may only extend one of the platform or of a package, as `Window` often does."""
+    if not type_.binding.has(Flag.INTERFACE):
+        return False
+    names = type_.file.facts.scopes[TOP].names
+    ambient = {number for key, numbers in names.items() if key.startswith(AMBIENT) for number in numbers}
+    if not ambient.isdisjoint(type_.file.facts.bindings_around(type_.binding.scope)):
+        return True
+    return type_.binding.name in _platform_names() and not IS_MODULE.search(type_.file.text)
 
 
 class TypeScriptChecks(DynamicChecks):
@@ -116,6 +127,8 @@ class TypeScriptChecks(DynamicChecks):
         if is_tested or (is_literal and (file.facts.exprs[expr.of].op is Op.THIS or not self.members.names(class_))):
             return Certainty.HINT
         if self._is_approximate(Expression(file, expr.of)) or (receiver.outer and not class_.binding.name):
+            return Certainty.REGRESSION
+        if any(map(_may_add_to_another, self.members.classes(receiver))):
             return Certainty.REGRESSION
         if receiver.level and expr.name in ("name", "length"):
             return Certainty.UNKNOWN
