@@ -15,6 +15,8 @@ from acdc_mcp.semantics.values import Module
 _FOLDER_FILES = ("__init__", "index", "mod", "lib")
 """A file of such a name stands for its folder."""
 _BEFORE_QUOTED = rb"(?:\b(?:from|import|require)\W{0,9}|\n[ \t]*(?:[\w.]+ +)?)"
+_BEFORE_IMPORTED = rb"""(?:\b(?:from|import|use|using|crate|mod)\b[^\n]{0,200}?\b|["'`])"""
+"""Only a file in which this stands before a name is parsed, to see whether it imports that."""
 _MOST_FILES = 50
 
 
@@ -45,7 +47,9 @@ def modules_named(resolvers: Resolvers, scope: Scope, text: str, *, must_be_whol
     # Where each file declares its package, a folder is the module.
     found = [file for file, is_folder in islice(fitting.values(), _MOST_FILES) if bool(file.facts.package) == is_folder]
     if not found and (not must_be_whole or "/" in text or scope.has_repo_named(text)):
-        spelling = (each for each in _own_holding(resolvers, parts[-1:]) if text.encode() in each.text)
+        imported = re.compile(_BEFORE_IMPORTED + re.escape(text.encode()))
+        spelling = (it for it in _own_holding(resolvers, parts[-1:]) if text.encode() in it.text)
+        spelling = (each for each in spelling if imported.search(each.text))
         for file in (each for each in islice(spelling, _MOST_FILES) if text in each.header.imports):
             numbers = (at for at, each in enumerate(file.facts.exprs) if each.op is Op.MODULE and each.name == text)
             values = (each for number in numbers for each in resolvers(file).types.of(file, number))
