@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from itertools import chain
 
+from acdc_mcp.memoized import note_outside_read
 from acdc_mcp.notes import Note, OutOfTime
 
 SEARCH_SECONDS = 20
@@ -42,6 +43,7 @@ class Budget:
         """Ask only where True makes you skip work, since the reply will then call itself partial."""
         if not self.is_cancelled and time.monotonic() < self._end:
             return False
+        note_outside_read()  # so the next call does the skipped work, and keeps the rest
         note = f"The search stopped after {round(self._seconds, 1):g} seconds, so these results are partial."
         self.omit(OutOfTime(f"{note} Add a filter." if self.has_filters else note))
         return True

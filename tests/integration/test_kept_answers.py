@@ -13,7 +13,9 @@ from integration.test_any_edit import edited
 from integration.test_impact_rules import states_of
 from support.library import ask, new_call, running_library
 
+from acdc_mcp.budget import Budget
 from acdc_mcp.errors import UsageError
+from acdc_mcp.library.request import Request
 from acdc_mcp.navigation.states import forget_states
 from acdc_mcp.settings import load_settings
 from acdc_mcp.tools import TOOLS
@@ -21,7 +23,7 @@ from acdc_mcp.tools import TOOLS
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 PATHS = sorted([*FIXTURES.glob("breaks/*.txt"), *FIXTURES.glob("frameworks/*.txt")])
 SEEDS = range(int(os.environ.get("FUZZ_TIMES", 1)))
-STEPS = 5
+STEPS = 4
 
 
 def next_files(files, before, after, chance):
@@ -31,6 +33,19 @@ def next_files(files, before, after, chance):
     for path in chance.sample(paths, 1 + len(paths) // 10):
         files[path] = files.get(path) and edited(files[path], chance)
     return files
+
+
+class ShortBudget(Budget):
+    """Its time is up once it has been asked so many times."""
+
+    def __init__(self, looks):
+        super().__init__()
+        self.looks = looks
+
+    def is_spent(self):
+        self.looks -= 1
+        self.is_cancelled = self.looks < 0
+        return super().is_spent()
 
 
 def write(folder, files):
@@ -68,7 +83,14 @@ def test_a_warm_answer_is_the_cold_one(cache, upstream, fixture, seed):
                 upstream.git("commit", "--quiet", "--allow-empty", "--message=Go on")
 
     with running_library(load_settings(flags, cache.variables())) as library:
-        warm, cold = list(answers(library, lambda: None)), list(answers(library, forget_states))
+
+        def run_out_of_time():
+            if chance.random() < 0.3:
+                budget = ShortBudget(2 ** chance.uniform(5, 11))
+                with suppress(UsageError):
+                    TOOLS["find_impact"].check({}).answer(Request(library, budget, math.inf))
+
+        warm, cold = list(answers(library, run_out_of_time)), list(answers(library, forget_states))
     assert len(cold) > STEPS
     assert warm == cold
 

@@ -5,10 +5,8 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from acdc_mcp.budget import Budget
 from acdc_mcp.frameworks.table import Frameworks
 from acdc_mcp.memoized import start_revision
-from acdc_mcp.notes import OutOfTime
 from acdc_mcp.semantics.index_view import IndexView
 from acdc_mcp.semantics.project import Project, Replaced
 from acdc_mcp.semantics.resolver import Resolvers
@@ -69,12 +67,12 @@ _KEPT = deque[tuple[States, threading.Timer]](maxlen=1)
 
 
 @contextmanager
-def kept_states(budget: Budget) -> Iterator[States]:
-    """Lends the last call's, unless another call has them. None are kept from a call that failed or ran out of time."""
+def kept_states() -> Iterator[States]:
+    """Lends the last call's, unless another call has them. None are kept from a call that failed."""
     states, is_kept = _take() or States(), False
     try:
         yield states
-        is_kept = states.rest() and not any(isinstance(each, OutOfTime) for each in budget.omissions)
+        is_kept = states.rest()
     finally:
         if not is_kept:
             states.release()

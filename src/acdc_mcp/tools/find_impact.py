@@ -66,7 +66,7 @@ def answer(asked: FindImpact, request: Request) -> Reply:
 
 def _change(asked: FindImpact, request: Request, seconds: float) -> Reply:
     """A change is held to the other repositories as it pins them. Which of those matter shows only in a first pass."""
-    links, states = Links(request), request.cleanups.enter_context(kept_states(request.budget))
+    links, states = Links(request), request.cleanups.enter_context(kept_states())
     while True:
         if asked.symbol:
             what, (changes, files) = "", _of_symbol(asked, request, links, states)

@@ -111,7 +111,7 @@ def _opened(asked: FindSymbol, request: Request) -> tuple[Scope, Resolvers]:
     """A question that starts in a repository's code gets the other repositories at the versions that it pins."""
     name, links = parse_name("route" if REQUEST.fullmatch(asked.name) else asked.name), Links(request)
     select = partial(request.scope, asked.repo, asked.extension, asked.path, Names((name.name, *name.qualifiers[-1:])))
-    states = request.cleanups.enter_context(kept_states(request.budget))
+    states = request.cleanups.enter_context(kept_states())
     while True:
         scope = with_provided(request, select(), select, [re.sub(r"(:\d+)+$", "", asked.at.strip())])
         resolvers = states.newer(view_of(request, scope, asked.repo, links), {})
