@@ -28,7 +28,8 @@ def find_all_uses(resolvers: Resolvers, scope: Scope, subject: Subject, limits: 
     elif provided is None:
         uses = find_uses(resolvers, scope, subject, limits)
         targets: list[Linked] = [*subject.symbols]
-        targets += (Named(it.file, it.definition.full_name) for it in subject.targets if not it.file.has_facts)
+        keys = (each for each in subject.targets if not (each.file.has_facts or each.file.traits.kind == "code"))
+        targets += (Named(each.file, each.definition.full_name) for each in keys)
         provided = [it for each in targets for it in links.provided_by(each)]
         if any(each.kind is ROUTE for each in provided):  # `client.post(…)` is no possible call of a view's `post`
             uses.mentions = [it for it in uses.mentions if it.verdict > Verdict.POSSIBLE or it.name not in VERBS]
