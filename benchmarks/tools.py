@@ -70,7 +70,7 @@ def _calls(function, renamed):
         ("find_impact", {"symbol": name}, grep),
         ("read_file", {"path": path}, ["rg", "-n", "", path]),
         ("read_file", {"path": f"{path}:{line}"}, ["rg", "-n", "", path]),
-        ("read_file", {"symbol": name}, [*grep, "-A30"]),
+        ("read_file", {"path": path, "symbol": name}, [*grep, "-A30"]),
         ("list_files", {}, ["git", "ls-files"]),
         ("list_files", {"path": "*.md"}, ["rg", "--files", "-g", "*.md"]),
         ("list_files", {"path": path}, ["rg", "-nw", "class|def|func|function|fn", path]),
