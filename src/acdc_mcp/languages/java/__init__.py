@@ -13,6 +13,7 @@ JAVA = Language(
     r"|Async|Timed|Retryable|Deprecated|SuppressWarnings|SafeVarargs|Nullable|No[nt]Null",
     has_overloads=True,
     lambdas_implement_interfaces=True,
+    misread=rb"(@\w++) ?\.\.\.",  # as in `String @Nullable ... names`
     tokens=Tokens(rf"{SLASHES}|{TRIPLE}|{DOUBLE}|{CHARACTER}"),
     reader="java.reader:JavaReader",
     rules="java.rules:JavaRules",

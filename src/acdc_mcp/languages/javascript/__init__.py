@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from acdc_mcp.languages.typescript import TSX
+from acdc_mcp.languages.typescript import LOOSE_TSX, TSX
 from acdc_mcp.syntax.language import Language
 
 # `?Maybe`, the bars of `{| exact |}`, a spread or `...` in a type, `+readOnly:`, `opaque` and `%checks`.
@@ -10,7 +10,7 @@ _FLOW_ONLY = (
     rb"((?:(?<=[:,|=] )|(?<=<))\?(?=[\w({\[])|(?<=\{)\||\|(?=\})|\.\.\.(?=\s*+[,}])|(?<= )[-+](?=\w++\??:)"
     rb"|\bopaque(?= type )|(?<=import )typeof|%checks)"
 )
-_FLOW = replace(TSX, name="flow", misread=_FLOW_ONLY)
+_FLOW = replace(LOOSE_TSX, name="flow", misread=_FLOW_ONLY)
 """JavaScript that does not parse most often has Flow's types, which are nearly TypeScript's."""
 JAVASCRIPT = Language(
     "javascript",

@@ -9,8 +9,7 @@ KOTLIN = Language(
     "tree_sitter_kotlin.language",
     family="jvm",
     has_overloads=True,
-    # A line break between a class's name and its primary constructor.
-    misread=rb"class \w++(?:<[^\n{]{0,200}>)?(\n)[ \t]*+(?:@?\w++\s++){0,6}constructor\b",
+    prepare="kotlin.preparing:as_the_grammar_likes",
     tokens=Tokens(
         rf"""{SLASHES}|{RAW_TRIPLE}|"(?:[^"\\\n$]++|\\.|\${LINE_BRACES}|\$)*+"?|{CHARACTER}""", rf"\$({BRACES})"
     ),

@@ -28,4 +28,6 @@ TYPESCRIPT = Language(
     checks="typescript.checks:TypeScriptChecks",
     manifests="tsconfig.json jsconfig.json package.json",
 )
-TSX = replace(TYPESCRIPT, name="tsx", extensions=".tsx", aliases="", grammar="tree_sitter_typescript.language_tsx")
+_TSX = replace(TYPESCRIPT, name="tsx", extensions=".tsx", aliases="", grammar="tree_sitter_typescript.language_tsx")
+LOOSE_TSX = replace(_TSX, prepare="typescript.preparing:without_ampersands_in_jsx")
+TSX = replace(_TSX, dialect=LOOSE_TSX)
