@@ -87,6 +87,7 @@ class Conversion(Site):
     def ways(self) -> list[list[Assignment]]:
         written = self.facts.exprs[self.type]
         name = written.name or self.facts.exprs[written.of].name or "its type"
+        name = "its place" if written.op is Op.BUILTIN and name.endswith(("__", "tuple")) else name
         expected = self.checks.types.instance(self.file, self.type)
         return [
             [Assignment(Expression(self.file, self.value), expected, Expression(self.file, self.type), name, self.at)]

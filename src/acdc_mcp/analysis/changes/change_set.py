@@ -1,5 +1,6 @@
 """The definitions that a diff changes, and the code on either side of it."""
 
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -131,6 +132,14 @@ class ChangeSet:
         """What has become of a file."""
         return self.edited.get(old) or self.after.project.file(old.source, old.path)
 
+    def is_hidden(self, old: File, line: int, name: str) -> bool:
+        """Whether a declaration still stands, in a file of which more is now unread. So it only seems to be gone."""
+        new = self.edited.get(old)
+        if not (new and new.has_facts and old.has_facts and len(new.facts.unread) > len(old.facts.unread)):
+            return False
+        newer = self.lines(old).newer(line)
+        return bool(newer and name in re.findall(r"\w+", new.line_text(newer).decode()))
+
     def differences(self, old: File | None, new: File | None) -> list[Changed]:
         return self.after.kept(_differences, old, new)
 
@@ -171,7 +180,13 @@ def read_changes(pair: Pair, source: Name, open_with: Opener, seconds: float) ->
         if old and new and old.has_facts and new.has_facts and _calls_at_top(old) != _calls_at_top(new):
             result.run_on_import.append(change.path)
     result.pair, result.line_maps = pair, _line_maps(pair.comparison.objects, result.files)
+    result.changed = [each for each in result.changed if not _only_seems_removed(result, each)]
     return result
+
+
+def _only_seems_removed(changes: ChangeSet, changed: Changed) -> bool:
+    old = changed.old if changed.change == REMOVED else None
+    return bool(old and changes.is_hidden(old.file, old.definition.line, old.definition.name))
 
 
 def _line_maps(objects: Objects, files: list[FilePair]) -> dict[File, LineMap]:

@@ -13,7 +13,7 @@ from acdc_mcp.analysis.checks.rules import RULES, missing
 from acdc_mcp.analysis.checks.selection import Selection, spans_of
 from acdc_mcp.analysis.checks.shifts import shifts
 from acdc_mcp.analysis.syntax_errors import new_error_line
-from acdc_mcp.facts.model import NONE, TOP, Flag, GuardKind, Op, Use
+from acdc_mcp.facts.model import NONE, TOP, Flag, GuardKind, Kind, Op, Use
 from acdc_mcp.frameworks.table import frameworks_of
 from acdc_mcp.memoized import memoized, remembering
 from acdc_mcp.navigation.subject import full_name
@@ -68,6 +68,30 @@ def _was_followed(was: Reference | None, now: Reference) -> bool:
     return not now.found or (bool(was.found) and was.is_sure >= now.is_sure)
 
 
+def _unless_from_a_library(was: Reference, now: Reference) -> Certainty:
+    """Where imports name namespaces, a library that is not here may have taken over a name. Its import is then new."""
+    namespace = _namespace_of(was.found[0].symbol) if was.found else ""
+    if not namespace or now.found or was.file.text == now.file.text:
+        return Certainty.REGRESSION
+    outside = [each.end.name for each in now.resolutions if isinstance(each.end, Foreign) and "." in each.end.name]
+    if outside:
+        is_elsewhere = not any(each.startswith(f"{namespace}.") for each in outside)
+        return Certainty.UNKNOWN if is_elsewhere else Certainty.REGRESSION
+    is_lent = now.expr.op is Op.NAME and _wildcard_lines(now.file) - _wildcard_lines(was.file)
+    return Certainty.HINT if is_lent else Certainty.REGRESSION
+
+
+def _namespace_of(symbol: Symbol) -> str:
+    facts = symbol.file.facts
+    around = [facts.bindings[each] for each in facts.bindings_around(symbol.binding.scope)]
+    return facts.package or "".join(each.name for each in around[-1:] if each.kind is Kind.NAMESPACE)
+
+
+def _wildcard_lines(file: File) -> set[bytes]:
+    places = (place_of(file.facts, number) for scope in file.facts.scopes for number in scope.wildcards)
+    return {file.line_text(file.line_at(at)).strip() for at in places if at != NONE}
+
+
 def _unread_ancestors(site: Reference) -> set[str]:
     lineages = (site.checks.members.lineage(each) for each in site.receivers if isinstance(each, Object))
     return {each.name for lineage in lineages for each in lineage if isinstance(each, Foreign)}
@@ -118,7 +142,10 @@ class Checker:
         if certainty.verdict(has_worked=has_worked) is None:
             return None
         if has_worked and isinstance(site, Reference):
-            has_worked = _was_followed(self.older_self(site), site)
+            was = self.older_self(site)
+            has_worked = _was_followed(was, site)
+            if was and certainty is Certainty.REGRESSION:
+                certainty = _unless_from_a_library(was, site)
         for earlier in older:
             for each in problems_of(earlier):
                 if each.reason is not problem.reason:
@@ -134,6 +161,8 @@ class Checker:
             return None
         if not is_certain and has_worked and isinstance(site, Reference) and self._may_now_inherit(site):
             return None
+        if isinstance(site, Reference) and self._is_only_hidden(site):
+            return None
         is_certain &= not (is_certain and self._is_garbled(site.file))
         return self._described(site, problem, site.file.line_at(at), is_certain, has_worked)
 
@@ -143,6 +172,11 @@ class Checker:
         if site.found or not (was and was.found):
             return False
         return was.found[0].symbol.binding.has(Flag.OVERRIDE) or not _unread_ancestors(site) <= _unread_ancestors(was)
+
+    def _is_only_hidden(self, site: Reference) -> bool:
+        was = None if site.found else self.older_self(site)
+        symbols = (each.symbol for each in was.found) if was else ()
+        return any(self._changes.is_hidden(each.file, each.line, each.binding.name) for each in symbols)
 
     def _described(self, site: Site, problem: Problem, line: int, is_certain: bool, has_worked: bool) -> Break:
         reason, name, symbol, moved = problem.reason, problem.name, problem.symbol, None
@@ -201,7 +235,8 @@ class Checker:
         sites = self._sites_on(old, line, type(site)) if line else []
         named = [each for each in sites if each.name == site.name]
         if not named and isinstance(site, Reference) and site.expr.op is Op.MODULE:  # it means the same on any line
-            named = [each for each in self._removed.get(site.name, ()) if each.file is old]
+            removed = (each for each in self._removed.get(site.name, ()) if each.file is old)
+            named = [each for each in removed if isinstance(each, Reference) and each.expr.op is Op.MODULE]
         return named or sites
 
     def _was_written(self, file: File, at: int, word: str) -> bool:

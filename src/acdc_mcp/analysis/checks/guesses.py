@@ -56,7 +56,7 @@ class Guesses:
         if old.file.family != site.file.family:
             return False
         was = self._checker.older_self(site)
-        if (was and was.found) or site.expr.use is Use.IMPORT:
+        if (was and (was.found or was.expr.op is not site.expr.op)) or site.expr.use is Use.IMPORT:
             return False
         if checks.rules.could_mean(old, site.file, site.expr) is False:
             return False
@@ -113,7 +113,8 @@ class Guesses:
         for file in (each for each in files if each.facts.unread):
             known, bound = {each.at for each in file.facts.exprs}, {each.name for each in file.facts.bindings}
             for name, (changed, *_) in self._by_name.items():
-                if changed.change == NEW_SIGNATURE or not is_compound(name) or name in bound or not changed.old:
+                is_distinct = is_compound(name) and "-" not in name
+                if changed.change == NEW_SIGNATURE or not is_distinct or name in bound or not changed.old:
                     continue
                 places = [at for at in occurrences(file.text, name) if file.facts.is_unread(at) and at not in known]
                 is_local = any(it.container and is_function(it.container) for it in changed.old.symbols)
@@ -133,6 +134,12 @@ class Guesses:
             is_still_set = old.definition.kind in ("variable", "constant") and now and f"{name}=".encode() in now.text
             if is_plain_variable or is_still_set or (change != NEW_SIGNATURE and now and now.definitions_named(name)):
                 continue
+            if (
+                change == NEW_SIGNATURE
+                and old.definition.kind == "macro"
+                and f"{name}(" not in old.definition.signature
+            ):
+                continue  # it only has another value
             if change != NEW_SIGNATURE and self._is_in_another_schema(old.file, name):
                 continue
             if change != NEW_SIGNATURE and old.file.traits.kind == "schema" and is_written_anew(changes, name):

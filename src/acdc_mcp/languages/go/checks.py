@@ -85,7 +85,15 @@ class GoChecks(Checks):
     def lacks_member(self, receiver: Value, file: File, expr: Expr) -> Certainty:
         if expr.form is Form.LITERAL_KEY and isinstance(receiver, Object) and receiver.symbol.binding.body == NONE:
             return Certainty.HINT
-        return super().lacks_member(receiver, file, expr)
+        certainty = super().lacks_member(receiver, file, expr)
+        is_standard = certainty is Certainty.LIKELY
+        return Certainty.HINT if is_standard and self._needs_newer_go(file) else certainty
+
+    def _needs_newer_go(self, file: File) -> bool:
+        """Whether its module asks for a later release than the one whose standard library is here."""
+        manifest = next(file.above("go.mod"), None)
+        asked = _release(self.rules.packages.parsed(manifest).go) if manifest else []
+        return any(_release(each.version) < asked for each in self.project.sources if each.base == "pkg:std/go")
 
     def is_closed(self, type_: Object) -> Certainty:
         is_read = all(isinstance(each, Object | Function) for each in self.members.lineage(type_))
@@ -183,13 +191,16 @@ class GoChecks(Checks):
             return False
         if kinds[0] != kinds[1]:
             return True
+        if isinstance(value, Object) and isinstance(wanted, Object) and built_in_name(value) == "tuple":
+            return any(map(self._result_conflicts, value.args, wanted.args))
         written = self._written_type(given.value, _LONGEST_CHAIN)
         if not (isinstance(value, Object) and isinstance(wanted, Object) and written) or written == given.declared:
             return False
-        names = {value.symbol.binding.name, wanted.symbol.binding.name}
-        if len(names) == 2 and not any(each.endswith("__") or not each for each in names):
+        if _are_two_named_types(value, wanted):
             return True
-        if len(names) == 1 and not all(map(_may_be_same_item, value.args, wanted.args)):
+        if value.symbol.binding.name == wanted.symbol.binding.name and not all(
+            map(_may_be_same_item, value.args, wanted.args)
+        ):
             return True
         if not (target := given.declared and self._type_of_target(given.declared)):
             return False
@@ -197,6 +208,13 @@ class GoChecks(Checks):
             items = (it for each in (written, target) if each.op is Op.BUILTIN for it in each.args)
             return set(map(self._is_pointer_type, items)) == {True, False}
         return {self._is_pointer(given.value), self._is_pointer_type(target)} == {True, False}
+
+    def _result_conflicts(self, results: Values, expected: Values) -> bool:
+        """Each of several results that are passed on together need only be assignable to its place."""
+        value, wanted = only(results, Object), only(expected, Object)
+        if not (value and wanted and self._kind(value) and self._kind(wanted)):
+            return False
+        return self._kind(value) != self._kind(wanted) or _are_two_named_types(value, wanted)
 
     def _type_of_target(self, declared: Expression) -> Expression | None:
         """For the type of an assignment's target, finds where that is spelled."""
@@ -257,6 +275,15 @@ class GoChecks(Checks):
             return True
         named = declared_in(self.names.referents(*written)) if written.expr.at != NONE else []
         return False if named and named[0].symbol.binding.body != NONE else None
+
+
+def _release(version: str) -> list[int]:
+    return [int(each) for each in re.findall(r"\d+", version)[:2]]
+
+
+def _are_two_named_types(one: Object, other: Object) -> bool:
+    names = {one.symbol.binding.name, other.symbol.binding.name}
+    return len(names) == 2 and not any(each.endswith("__") or not each for each in names)
 
 
 def _may_be_same_item(one: Values, other: Values) -> bool:

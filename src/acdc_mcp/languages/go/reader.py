@@ -307,7 +307,8 @@ class GoReader(Reader):
             self.read_field(node, "initializer")
             value = self.copy_of(self.read_field(node, "value"))
             for case in (each for each in parts(node) if each.type in ("type_case", "default_case")):
-                types = [self.read_type(each) for each in case.children_by_field_name("type") if each.is_named]
+                written = (each for each in case.children_by_field_name("type") if each.is_named)
+                types = [NO_EXPR if self.text(each) == "nil" else self.read_type(each) for each in written]
                 with self.inside(case):
                     for alias in parts(field(node, "alias")):
                         self.bind(alias, Kind.VARIABLE, value=value, type=types[0] if len(types) == 1 else NO_EXPR)

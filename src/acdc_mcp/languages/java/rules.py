@@ -90,7 +90,8 @@ class JavaRules(LanguageRules):
         elsewhere = [it for it in self.project.ending(f"{name}.java") if clause in it.text]
         found = self._top_classes(elsewhere, package, name)
         if not found and not package.startswith("java."):  # Kotlin's classes may stand in any file
-            kotlin = (it for it in self.project.holding(name, declares=True) if it.name.endswith(".kt"))
+            holders = dict.fromkeys([*self.project.holding(name, declares=True), *self.project.ending(f"{name}.kt")])
+            kotlin = (it for it in holders if it.name.endswith(".kt"))
             found = self._top_classes([it for it in kotlin if package.encode() in it.text], package, name)
         return found or [each for each in self._top_classes([self.prelude], "", name) if _package_of(each) == package]
 

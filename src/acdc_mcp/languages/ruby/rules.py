@@ -46,7 +46,8 @@ class RubyRules(NamespaceRules):
             if constants := self.in_namespace(each, name):
                 return constants
         classes = classes_around(file, scope)
-        members = self.members.inherited(Object(classes[0]), name, use) if classes and use is not Use.SUPERTYPE else []
+        may_inherit = classes and use is not Use.SUPERTYPE and not _starts_a_supertype(classes[0], at)
+        members = self.members.inherited(Object(classes[0]), name, use) if may_inherit else []
         return declared_in(members) or self.in_namespace("", name, file) or self.outside(name)
 
     def outside(self, name: str) -> Values:
@@ -111,3 +112,14 @@ class RubyRules(NamespaceRules):
         takes_keywords = any(each.has(Flag.KEYWORD_ONLY | Flag.KEYWORD_REST) for each in parameters)
         is_hash = len(plain) < len(call.args) and not takes_keywords
         return match_arguments(parameters, file.facts, [*plain, UNKNOWN] if is_hash else call.args)
+
+
+def _starts_a_supertype(class_: Symbol, at: int) -> bool:
+    """As `Shop` does in `include Shop::Prices`. The ancestors are not known before that is."""
+    exprs = class_.file.facts.exprs
+    for number in class_.binding.supertypes:
+        while exprs[number].op is Op.MEMBER:
+            number = exprs[number].of
+        if exprs[number].at == at:
+            return True
+    return False

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, Flag, Form, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, TOP, Binding, Expr, ExprId, Flag, Form, Kind, Op, Use
 from acdc_mcp.memoized import memoized
 from acdc_mcp.semantics.arguments import ArgumentMatch, callee_of, match_arguments
 from acdc_mcp.semantics.project import BUILT_IN, File, folders_above, join, normalized
@@ -145,7 +145,7 @@ class RustRules(LanguageRules):
         """A glob brings an enum's variants, and those of a module's items that are not private to it."""
         if name in _STANDARD:
             return ()
-        sources = union(self.types.of(file, each) for each in file.facts.scopes[scope].wildcards)
+        sources = union(self.types.of(file, each) for each in _globs_for(file, scope, name))
         own = (each for each in sources if not isinstance(each, Foreign))
         found = declared_in(it for each in own for it in self.members.find(each, name, use, file))
         items = (it for it in found if it.symbol.binding.has(Flag.VARIANT) or not self.members.owner(it.symbol))
@@ -318,6 +318,17 @@ class RustRules(LanguageRules):
         has_receiver = block and block.binding.kind is Kind.CLASS and not function.binding.has(Flag.STATIC)
         arguments = call.args[1:] if has_receiver and callee.form is not Form.AFTER_DOT else call.args
         return match_arguments(parameters, file.facts, arguments)
+
+
+def _globs_for(file: File, scope: int, name: str) -> list[ExprId]:
+    """The name that starts a glob's path comes from no glob that could need it: its own, or a later one like it."""
+    globs, exprs, starts = file.facts.scopes[scope].wildcards, file.facts.exprs, []
+    for number in globs:
+        while exprs[number].op is Op.MEMBER:
+            number = exprs[number].of
+        starts.append(exprs[number].name if exprs[number].op is Op.NAME else "")
+    first = starts.index(name) if name in starts else len(globs)
+    return [each for place, each in enumerate(globs) if place < first or not starts[place]]
 
 
 def _under(table: object, key: str) -> dict[str, Any]:

@@ -108,7 +108,7 @@ def _remarks(impact: Impact) -> Iterator[str]:
         yield f"There was no time to check {plural(impact.unchecked_files, 'file')} for breaks."
     if impact.unlisted:
         lines = plural(impact.unlisted, "more line")
-        yield f"Not listed: {lines} that spell a changed name, and have no other tie to the change."
+        yield f"Not listed: {lines} with a changed name, and no other tie to the change."
     if paths := _not_analysed(impact):
         yield f"Not analysed, so their changes may break anything: {first_of(paths)}."
     if count := sum(map(_is_template, impact.not_analysed)):
