@@ -312,6 +312,88 @@ def test_a_value_that_travels_undeclared_is_left_behind_where_it_is_still_read(u
     ]
 
 
+SOUND = {
+    "a translated value": (
+        {"lang/de.json": '{"save": "Save_changes"}\n', "lang/fr.json": '{"save": "Save_changes"}\n'},
+        {"lang/de.json": ("Save_changes", "Jetzt_speichern")},
+    ),
+    "one use takes another key": (
+        {
+            "a.js": 't("notSet")\n',
+            "b.js": 't("notSet")\n',
+            "en.json": '{\n"notSet": "x",\n"other": "y"\n}\n',
+        },
+        {"a.js": ("notSet", "noneYet"), "en.json": ('"other"', '"noneYet": "z",\n"other"')},
+    ),
+    "one use takes another file": (
+        {"a.html": '<img src="dark_logo.png">\n', "b.html": '<img src="dark_logo.png">\n'}
+        | {"dark_logo.png": "", "pale_logo.png": "", "dark_logo.txt": "x\n", "pale_logo.txt": "y\n"}
+        | {"c.html": '{% include "dark_logo.txt" %}\n', "d.html": '{% include "dark_logo.txt" %}\n'},
+        {"c.html": ("dark_logo", "pale_logo")},
+    ),
+    "a private function": (
+        {"api.go": "package api\n\nfunc parseFilter() {}\n", "web.ts": 'emit("parseFilter")\n'}
+        | {"ci.yml": "step: parseFilter\n"},
+        {"api.go": ("parseFilter", "readFilter")},
+    ),
+    "a plain function, in another language": (
+        {"api.py": "def refresh(): ...\n", "web.ts": 'emit("refresh")\n'},
+        {"api.py": ("refresh", "reload")},
+    ),
+    "a plain field, where nothing shows its owner": (
+        {"song.py": "class Song:\n    title: str\n    genre: str\n", "other.py": 'sort = "genre"\n'},
+        {"song.py": ("    genre: str\n", "")},
+    ),
+    "a default export": (
+        {"a.ts": "export default function Search() {}\n", "b.ts": 'show("Search")\n'},
+        {"a.ts": ("Search", "Page")},
+    ),
+    "a query of XPath": (
+        {"a.py": 'find("//div/span")\n', "tests/test_a.py": 'find("//div/span")\n'},
+        {"a.py": ('"//div/span"', "None")},
+    ),
+    "another program's flag": (
+        {"a.py": 'subprocess.run(["npm", "--no-audit"])\n', "README.md": "Run npm ci --no-audit\n"},
+        {"a.py": (', "--no-audit"', "")},
+    ),
+    "a media type": (
+        {"image.png": "x\n", "a.html": '<link type="image/png">\n'},
+        {"image.png": None},
+    ),
+    "a reserved field": (
+        {"a.proto": "message A {\n  int32 view_count = 1;\n  int32 id = 2;\n}\n"}
+        | {"b.proto": 'message B {\n  reserved "view_count";\n}\n'},
+        {"a.proto": ("  int32 view_count = 1;\n", "")},
+    ),
+    "another tool's key": (
+        {".lint.yml": "version: 1\nexclude: x\n", "README.md": "Set `exclude` in the app.\n"},
+        {".lint.yml": ("exclude: x\n", "")},
+    ),
+    "another companion object's member": (
+        {
+            "A.kt": "class Alpha {\n  companion object {\n    const val PAGE_SIZE = 1\n  }\n}\n",
+            "B.kt": "class Beta {\n  companion object {\n    const val PAGE_SIZE = 1\n  }\n}\n",
+            "README.md": "See `Beta.PAGE_SIZE`.\n",
+        },
+        {"A.kt": ("PAGE_SIZE", "PAGE_LIMIT")},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", SOUND)
+def test_sound_work_leaves_nothing_behind(upstream, cache, case):
+    files, edits = SOUND[case]
+    upstream.commit(files)
+    for path, edit in edits.items():
+        if edit:
+            assert edit[0] in files[path]
+            (upstream.path / path).write_text(files[path].replace(*edit))
+        else:
+            upstream.git("rm", "-q", path)
+    done = cache.cli("impact", "--show", "breaks", "--json", workspace=upstream.path)
+    assert json.loads(done.stdout)["leftovers"] == []
+
+
 def test_companions_come_from_lists_lines_and_earlier_history(upstream, cache):
     kinds = "KINDS = [\n    'email',\n    'slack',\n    'pager',\n{}]\n"
     others = {f"other/file{number}.py": f"value = {number}\n" for number in range(12)}

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from acdc_mcp.analysis.leftovers.records import is_record
+from acdc_mcp.analysis.leftovers.records import is_record, is_translation
 from acdc_mcp.analysis.leftovers.spellings import folded, is_compound, spellings, stands_as_a_name
 from acdc_mcp.facts.model import NONE, Flag, Kind, Region, Use
 from acdc_mcp.frameworks.links import Resolved
@@ -37,7 +37,6 @@ _TEMPLATE_NAME = re.compile(
     r"|svelte|te?mpl|tpl|gohtml|gotmpl|ftlh?|vm|jspx?|cshtml|razor|[hl]?eex|mako|blade\.php)$"
 )
 _TEMPLATE_FOLDER = re.compile(r"(?:^|/)(?:templates?|views|layouts|partials)/")
-_TRANSLATIONS = re.compile(r"(?:^|/)(?:locales?|i18n|l10n|lang|translations?)/|(?:^|/)messages\w*\.properties$")
 _OPEN_CODE = re.compile(rb"(?:\{[{%$]|[$*]\{|<%|<\?)(?:(?!\}|[%?]>).)*+\Z", re.DOTALL)
 _LIVE = (MentionKind.TEMPLATE, MentionKind.CONFIG, MentionKind.STRING)
 """The kinds in which a name can be used."""
@@ -137,7 +136,7 @@ class _Classifier:
             found = self._in_source(file, places, kind, are_uses_known)
         else:
             found = self._in_text(file, places, kind or MentionKind.CONFIG)
-        is_live = not (is_record(file) or _TRANSLATIONS.search(file.path))
+        is_live = not (is_record(file) or is_translation(file))
         for each in found:
             is_evaluated = kind is MentionKind.TEMPLATE and _is_evaluated(file.text, each.at)
             if each.kind is MentionKind.TEMPLATE and not is_evaluated and _is_doc(file):

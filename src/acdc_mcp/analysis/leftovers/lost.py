@@ -16,12 +16,13 @@ from acdc_mcp.analysis.changes.change_set import (
     ChangeSet,
     module_word,
 )
-from acdc_mcp.analysis.leftovers.records import is_record
-from acdc_mcp.analysis.leftovers.spellings import is_compound, whole
-from acdc_mcp.facts.model import TOP, Kind, Op, Region, Use
+from acdc_mcp.analysis.leftovers.records import is_record, is_translation
+from acdc_mcp.analysis.leftovers.spellings import is_compound, stands_as_a_name, whole
+from acdc_mcp.facts.model import TOP, Kind, Op, Region, Use, Visibility
 from acdc_mcp.history.diff.declarations import IMPORT
 from acdc_mcp.index.analysis import stems
 from acdc_mcp.index.roles import Role
+from acdc_mcp.navigation.regions import Regions
 from acdc_mcp.navigation.subject import Target
 from acdc_mcp.records import Record
 from acdc_mcp.semantics.project import File
@@ -31,10 +32,12 @@ _NOT_THE_PROGRAM = int(Role.TEST | Role.DOC | Role.EXAMPLE)
 _FIELDS = ("field", "property", "variable", "constant")
 _ACCESSOR = re.compile(r"(?:get|is)([A-Z])(\w+)")
 _TOKEN = re.compile(r"(?:--)?\w+(?:[-.]\w+)*|\S")
-_SETTING = re.compile(r"(?<![\w-])--[a-z]+(?:-[a-z]+)*|\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
+_SETTING = re.compile(r"(?<![\w-])--[a-z]+(?:-[a-z]+)*+(?![\w-])|\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 """A flag, or an environment variable."""
 _ROUTE = re.compile(
-    r"""(?<=["'`])(?:[A-Z]+ )?\^?(/[^\s"'`.?]{2,}|[a-z_][-\w]*+(?:/[^\s"'`.?]*)?/(?:[<:{][^\s"'`?]*)?)\$?(?=["'`])"""
+    r"""(?<=["'`])(?:[A-Z]+ )?\^?"""
+    r"""(/(?!/)[^\s"'`.?]{2,}|[a-z_][-\w]*+(?:/[^\s"'`.?]*)?/(?:[<:{][^\s"'`?]*)?)"""
+    r"""\$?(?=["'`])"""
 )
 _PASSED = re.compile(r"""(?:["'@]|[(,] ?(?=\w+=))([A-Za-z]\w+)(?:["'] ?[:,=\]]| ?=(?!=))""")
 """A name under which code may pass a value to a template: a key, a keyword, or a variable of Rails."""
@@ -42,6 +45,8 @@ _ATTACHED = re.compile(rb"\b((?:request|req|g|ctx|res\.locals|\w+\.state))\.(\w+
 _KEY = re.compile(rb"""(?<![^\s"'{\[,:=])[^\s"'{\[,:=]++(?=["']? ?[:=\]])""")
 _BEFORE_AN_OPTION = re.compile(rb"""<[A-Z][^<>]*\s(?!name=|id=)\w+=(?:\{[^{}]*)?["']\Z""")
 """A word that is given to a component, as in `<Dialog variant="sheet">`, is one of its choices and stays so."""
+_STARTS_A_PROGRAM = re.compile(r"(?i)spawn|exec|subprocess|popen|system\(")
+"""A flag on such a line is another program's."""
 _LONGEST_LINE = 500
 _MOST_OWNERS = 10
 
@@ -75,6 +80,8 @@ class Lost(Record):
     """The older state of a file that had it."""
     owner: str = ""
     """The name of the type or module that declared it."""
+    is_private: bool = False
+    """Whether no code in another language, and no data, can have meant it."""
 
 
 def lost_names(changes: ChangeSet) -> list[Lost]:
@@ -103,22 +110,31 @@ def _definitions(changes: ChangeSet, successors: Mapping[str, str]) -> Iterator[
         if not each.old or each.change not in (REMOVED, RENAMED) or is_record(each.old.file):
             continue
         old, home = each.old.definition, each.old.file
-        owner = old.container.rpartition(".")[2]
+        owner = old.container.removesuffix(".Companion").rpartition(".")[2]
         has_moved = owner and old.name in added  # perhaps to a supertype, unless it is a class
         if has_moved and old.kind == "class" and not _is_still_there(changes, each):
             yield from (Lost(owner + joint + old.name, "", Sort.KEY, home) for joint in (".", "::"))
         is_local = any(it.binding.scope != TOP and not owner for it in each.old.symbols)
         if old.kind in (IMPORT, "module") or has_moved or is_local or _is_still_there(changes, each):
             continue
+        if old.signature.startswith("export default") and not is_compound(old.name):  # importers choose their own name
+            continue
         replacement = each.new.definition.name if each.new else ""
         if not replacement and (successor := successors.get(old.name, "")) in added:
             before, after = (set(stems(name.encode())) for name in (old.name, successor))
             replacement = successor if before & after else ""
         sort = Sort.FIELD if old.kind in _FIELDS else Sort.DEFINITION
-        yield Lost(old.name, replacement, sort, home, owner or module_word(home))
+        yield Lost(old.name, replacement, sort, home, owner or module_word(home), _is_private(each.old))
         if owner and _ACCESSOR.fullmatch(old.name):
             name, new_name = (_ACCESSOR.sub(lambda it: it[1].lower() + it[2], it) for it in (old.name, replacement))
             yield Lost(name, new_name, Sort.FIELD, home, owner)
+
+
+def _is_private(target: Target) -> bool:
+    """In most languages a private field still travels, through an accessor or a library that reflects on it."""
+    if target.definition.kind in _FIELDS and not target.file.traits.has_no_lookup_by_name:
+        return False
+    return any(each.binding.visibility in (Visibility.PRIVATE, Visibility.PACKAGE) for each in target.symbols)
 
 
 def _is_still_there(changes: ChangeSet, changed: Changed) -> bool:
@@ -152,7 +168,8 @@ def _keys(changes: ChangeSet) -> Iterator[Lost]:
                 key, now = each.old.definition, each.new.definition if each.new else None
                 if key.container:
                     yield Lost(key.full_name, now.full_name if now else "", Sort.KEY, old)
-                if (is_compound(key.name) or not key.container) and not whole(key.name).search(new.text):
+                is_own_top = not (key.container or old.path.startswith("."))  # a hidden file is another tool's
+                if (is_compound(key.name) or is_own_top) and not whole(key.name).search(new.text):
                     yield Lost(key.name, now.name if now else "", Sort.KEY, old)
 
 
@@ -174,7 +191,10 @@ def _words(changes: ChangeSet) -> Iterator[Lost]:
     for old, new in changes.files:
         if not (old and is_program(old)) or changes.is_late():
             continue
+        if old.traits.kind == "data" and is_translation(old):  # its values are wording, and `_keys` has the rest
+            continue
         lines, kept = changes.lines(old), set(_tokens_in(new.text.decode() if new else ""))
+        regions = Regions(old)
         for number in (each for stretch in lines.removed for each in stretch if each <= old.line_count):
             start, end = old.span_of_line(number)
             newer = lines.newer(number) if new else None
@@ -182,7 +202,9 @@ def _words(changes: ChangeSet) -> Iterator[Lost]:
             if end - start > _LONGEST_LINE or len(after) > _LONGEST_LINE:
                 continue
             for name, replacement, sort in _edits(old.text[start:end].decode(), after):
-                if name not in kept and (found := _sort_at(old, start, name, sort)):
+                if name in kept or (sort is Sort.TEXT and _is_swapped_file(changes, name, replacement, after)):
+                    continue
+                if found := _sort_at(old, regions, start, name, sort):
                     votes.setdefault((name, found), Counter())[replacement] += bool(replacement)
                     homes.setdefault(name, old)
     for (name, sort), replacements in votes.items():
@@ -191,10 +213,20 @@ def _words(changes: ChangeSet) -> Iterator[Lost]:
             yield Lost(name, replacement, sort, homes[name])
 
 
-def _sort_at(file: File, line_start: int, name: str, sort: Sort) -> Sort | None:
+def _is_swapped_file(changes: ChangeSet, name: str, replacement: str, line: str) -> bool:
+    """Whether the line named one file and now names another, and both are there."""
+    ending = re.search(rf"{re.escape(replacement)}(\.\w+)", line)
+    if ending is None:
+        return False
+    return all(changes.after.project.ending(each + ending[1]) for each in (name, replacement))
+
+
+def _sort_at(file: File, regions: Regions, line_start: int, name: str, sort: Sort) -> Sort | None:
     """What the place adds to the shape of a name. None if it is no name there."""
     at = file.text.find(name.encode(), line_start)
     if not file.has_facts:
+        if sort is Sort.TEXT and file.traits.kind == "code" and regions.at(at) is Region.CODE and name.isidentifier():
+            return Sort.CODE if is_compound(name) else None
         if sort is Sort.TEXT and file.traits.kind == "data":  # a plain word there is wording
             is_package = file.text.startswith(b"@", at + len(name))  # as in `uses: docker/build-push@v6`
             return sort if is_compound(name) and not is_package else None
@@ -202,7 +234,8 @@ def _sort_at(file: File, line_start: int, name: str, sort: Sort) -> Sort | None:
         return None if is_expression or sort in (Sort.URL, Sort.PASSED) else sort
     region = file.facts.region_at(at)
     is_option = not is_compound(name) and _BEFORE_AN_OPTION.search(file.text, max(at - _LONGEST_LINE, 0), at)
-    if region is Region.COMMENT or is_option:
+    is_wording = sort is Sort.TEXT and not is_compound(name) and not stands_as_a_name(file.text, at, name)
+    if region is Region.COMMENT or is_option or is_wording:
         return None
     if sort is Sort.URL and any(it.op is Op.DECORATOR and it.start <= at < it.end for it in file.facts.exprs):
         return Sort.ROUTE
@@ -222,7 +255,8 @@ def _edits(before: str, after: str) -> Iterator[tuple[str, str, Sort]]:
     old_routes, new_routes = _ROUTE.findall(before), _ROUTE.findall(after)
     for place, route in enumerate(old_routes):
         yield route, new_routes[place] if len(old_routes) == len(new_routes) else "", Sort.URL
-    yield from ((name, "", Sort.SETTING) for name in _SETTING.findall(before))
+    is_command = _STARTS_A_PROGRAM.search(before)
+    yield from ((name, "", Sort.SETTING) for name in _SETTING.findall(before) if not (is_command and name[0] == "-"))
     yield from ((name, "", Sort.PASSED) for name in _PASSED.findall(before) if not _SETTING.fullmatch(name))
     olds, news = _TOKEN.findall(before), _TOKEN.findall(after)
     for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, olds, news, False).get_opcodes():
@@ -230,7 +264,7 @@ def _edits(before: str, after: str) -> Iterator[tuple[str, str, Sort]]:
             for old, new in zip(olds[old_start:old_end], news[new_start:new_end], strict=True):
                 for name, replacement in _differing_parts(old, new):
                     is_alike = re.sub(r"\d", "", name.lower()) == re.sub(r"\d", "", replacement.lower())
-                    if not is_alike and re.match(r"[-_]*[^\W\d]", name):
+                    if not is_alike and re.match(r"[-_]*[^\W\d]", name) and not replacement.endswith("_"):
                         yield name, replacement, Sort.SETTING if _SETTING.fullmatch(name) else Sort.TEXT
 
 

@@ -41,8 +41,8 @@ _IN_A_TAG = re.compile(rb"""(?:\{[{%]|\$\{|<%)(?:[^}%>"'\n]*[^-\w.:}%>"'\n])?(?<
 """What precedes a variable in a template. In Go's, that ends with a dot."""
 _BOUND = re.compile(rb"\b(?:for|set|as|macro|block|do \|)[\w, ]*\0|\0 ?(?:=(?!=)|: )")
 """How a template gives a value to a variable, whose own place is a NUL."""
-_OWN_WORD = rb"""(?:[.#$@]|\{\{ ?)%s(?![-\w])|(?<!class=)(?<!className=)["'`]%s["'`]"""
-"""A word is the project's own if it is a selector or a variable, or is quoted alone. Most others are those of CSS."""
+_SELECTOR_OR_VARIABLE = rb"(?:[.#$@]|\{\{ ?)%s(?![-\w])"
+_QUOTED_ALONE = rb"""(?<!class=)(?<!className=)["'`]%s["'`]"""
 _QUALIFIER = re.compile(rb"(\w+)(?:\(\))?(?:\??\.|::|#|->|__)\Z")
 
 
@@ -64,6 +64,8 @@ class NameSearch:
         self._holders: dict[str, list[File]] = {}
         self._regions = cache(partial(Regions, may_parse=False))
         self._by_place = cache(_bindings_and_references)
+        self._alive: set[Lost] = set()
+        """The undeclared names that their own repository still uses, so that no other spelling is stale either."""
         self.ambiguous = Counter[str]()
         """How often a renamed name of several parts stands where it may mean another definition."""
 
@@ -71,7 +73,7 @@ class NameSearch:
         if lost.sort is Sort.PASSED:
             yield from self._in_templates(lost)
             return
-        if lost.sort is Sort.TEXT and not self._is_own_word(lost):
+        if lost.sort is Sort.TEXT and (not self._is_own_word(lost) or self._is_kept_beside_successor(lost)):
             return
         may_be_swapped = lost.replacement and lost.sort not in (*_DECLARED, Sort.KEY, Sort.ROUTE)
         if may_be_swapped and not self._is_new(replace(lost, name=lost.replacement)):
@@ -80,7 +82,8 @@ class NameSearch:
             lost = replace(lost, replacement="")
         yield from self._in_one_spelling(lost, is_original=True)
         has_spellings = is_compound(lost.replacement) if lost.sort is Sort.DEFINITION else lost.replacement
-        if has_spellings and is_compound(lost.name) and lost.sort not in _PATHS and "." not in lost.name:
+        has_spellings = has_spellings and is_compound(lost.name) and lost.sort not in _PATHS and "." not in lost.name
+        if has_spellings and lost not in self._alive:
             now = self._changes.now(lost.home)
             others = dict(zip(spellings(lost.name)[::-1], spellings(lost.replacement)[::-1], strict=True))
             for name, replacement in others.items():
@@ -96,10 +99,20 @@ class NameSearch:
         return not any(name.sort not in _PATHS or _is_url(each) for each in places)
 
     def _is_own_word(self, lost: Lost) -> bool:
+        """It is if it was quoted alone, or is a selector or a variable anywhere. Most others are those of CSS."""
         if lost.home.traits.kind == "data" or re.search(r"_|[a-z][A-Z]", lost.name):
             return True
-        pattern = re.compile(_OWN_WORD % ((re.escape(lost.name.encode()),) * 2))
+        word = re.escape(lost.name.encode())
+        if re.search(_QUOTED_ALONE % word, lost.home.text):
+            return True
+        pattern = re.compile(_SELECTOR_OR_VARIABLE % word)
         return any(pattern.search(each.text) for each in (lost.home, *self.holding(lost.name)))
+
+    def _is_kept_beside_successor(self, lost: Lost) -> bool:
+        """Whether the change edited a data file, and left both names in it. Then one use only took the other key."""
+        words = [whole(each.rpartition(".")[2]) for each in (lost.name, lost.replacement)]
+        edited = (new for _, new in self._changes.files if new and new.traits.kind == "data" and is_program(new))
+        return any(all(word.search(each.text) for word in words) for each in edited)
 
     def _in_templates(self, lost: Lost) -> Iterator[Place]:
         """A template's variable is left behind if no code may pass it any more, and no template gives it a value."""
@@ -139,7 +152,7 @@ class NameSearch:
         for source, group in groupby(sorted(files, key=lambda it: str(it.source)), lambda it: it.source):
             is_home = source == lost.home.source
             places = [Place(file, found.start(), lost) for file in group for found in pattern.finditer(file.text)]
-            places = [each for each in places if not _is_no_name_of_code(each)]
+            places = [each for each in places if not (_is_no_name_of_code(each) or _is_out_of_reach(each))]
             if is_plain:
                 yield from filter(self._is_in_mirror, places)
             if is_plain and is_home and lost.sort is Sort.FIELD and lost.home.traits.kind == "schema":
@@ -150,6 +163,8 @@ class NameSearch:
                 yield from self._of_declaration(lost, places, is_plain, is_common)
             elif not any(self._keeps_alive(each, is_original) for each in places):
                 yield from (each for each in places if self._is_stale_word(each, is_plain))
+            elif is_home:
+                self._alive.add(lost)
 
     def _is_newly_written(self, place: Place) -> bool:
         """A change that writes a name into the program means to keep it. A renamed field's may stay for its column."""
@@ -220,7 +235,7 @@ class NameSearch:
                 return None if folded(lost.owner).endswith(_qualifier(place) or " ") else ""
             symbols += (each.symbol for each in declared_in(ends))
         for symbol in (each for each in symbols if each.binding.kind is not Kind.IMPORT):
-            owner = symbol.container
+            owner = _owner_of(symbol)
             if symbol.binding.scope == TOP:
                 return module_word(symbol.file)
             if owner is None or owner.binding.kind is Kind.FUNCTION:
@@ -253,6 +268,8 @@ class NameSearch:
     def _is_stale_word(self, place: Place, is_plain: bool) -> bool:
         if place.lost.sort in _PATHS:
             return _is_url(place)
+        if place.lost.sort is Sort.KEY and not place.lost.replacement and self.is_code(place):
+            return False
         return not is_plain or (_stands_as_a_name(place) and not self.is_code(place))
 
 
@@ -260,6 +277,13 @@ def _bindings_and_references(file: File) -> tuple[dict[int, int], dict[int, int]
     """Their numbers, by their places."""
     bindings = {each.at: number for number, each in enumerate(file.facts.bindings) if each.name}
     return bindings, {each.at: number for number, each in enumerate(file.facts.exprs)}
+
+
+def _owner_of(symbol: Symbol) -> Symbol | None:
+    """The members of a Kotlin companion object are named through its class."""
+    owner = symbol.container
+    is_companion = owner and owner.number in owner.scope.names.get("Companion", ())
+    return owner.container if owner and is_companion else owner
 
 
 def _word_and_pattern(lost: Lost) -> tuple[str, re.Pattern[bytes]]:
@@ -287,6 +311,26 @@ def _is_no_name_of_code(place: Place) -> bool:
         return after == b": " and place.before[-1:].isspace() and not place.lost.name.startswith("--")
     is_in_path = place.lost.sort is Sort.DEFINITION and place.before.endswith(b"/") and not place.file.has_facts
     return is_in_path and bool(re.search(rb"://\S*\Z", place.before) or re.match(rb"\.\w", after))
+
+
+def _is_out_of_reach(place: Place) -> bool:
+    """Code in another language, and data, name no private definition. Nor does such code name a plain function."""
+    file, lost = place.file, place.lost
+    is_other_code = file.traits.kind == "code" and file.language not in family_of(lost.home.language)
+    if lost.is_private:
+        return is_other_code or file.traits.kind == "data"
+    if is_compound(lost.name) or lost.sort not in _DECLARED:
+        return False
+    if lost.sort is Sort.FIELD and not lost.replacement and file.traits.kind in ("code", "data"):
+        return not (lost.home.traits.kind == "schema" or _shows_owner(file, lost))
+    return is_other_code and lost.sort is Sort.DEFINITION
+
+
+def _shows_owner(file: File, lost: Lost) -> bool:
+    """A variable that holds a literal is no name that other files know."""
+    if lost.owner.islower() and lost.owner != module_word(lost.home):
+        return file.path == lost.home.path
+    return folded(lost.owner) in folded(file.path + file.text.decode())
 
 
 def _may_mirror(place: Place) -> bool:

@@ -47,7 +47,8 @@ def _in_markup(lost: dict[str, Lost], present: set[str], search: NameSearch) -> 
     names = {_markup_name(path): each for path, each in islice(lost.items(), _MOST_SEARCHES) if each.home.path == path}
     for name in sorted(names.keys() - map(_markup_name, present)):
         path, role = names[name], re.escape(_role(names[name].name))
-        pattern = re.compile(rf"""(?:<(?=\w+-)|(?:{role}["']?(?:=|: ))["'][-\w ]*?)\b{name}(?![-\w])""".encode())
+        as_value = rf"""|{role}["']?(?:=|: )["'][-\w ]*?""" if role else ""
+        pattern = re.compile(rf"(?:<(?=\w+-){as_value})\b{re.escape(name)}(?![-\w])".encode())
         files = (each for each in search.holding(name) if each.source == path.home.source and not each.traits.kind)
         yield from (Place(file, it.end(), path) for file in files for it in pattern.finditer(file.text))
 
@@ -111,7 +112,7 @@ def _is_meant(written: str, run: _Steps, path: str, is_home: bool) -> bool:
     if _stem(path) not in run:
         return False
     has_folder = run.index(_stem(path)) > 0
-    has_extension = len(name) > 1 and run[-len(name) :] == name
+    has_extension = len(name) > 1 and run[-len(name) :] == name and f".{name[-1]}" in written
     if has_folder:
         is_distinct = has_extension or is_compound(_stem(path)) or steps[0] == run[0]
         return run[0] == _steps(path)[0] or (is_home and is_distinct)

@@ -13,12 +13,19 @@ _PATH = re.compile(
     r"|\.(?:patch|diff|pot?|log|lockfile|svg)$|\d{4}-\d\d-\d\d",
     re.IGNORECASE,
 )
-_WORDS = re.compile(rb"(?i)\b(?:formerly|previously|deprecated|renamed|no longer|legacy|was removed|used to be)\b")
+_WORDS = re.compile(
+    rb"(?i)\b(?:formerly|previously|deprecated|renamed|no longer|legacy|was removed|used to be)\b|^reserved "
+)
+_TRANSLATIONS = re.compile(r"(?:^|/)(?:locales?|i18n|l10n|lang|translations?)/|(?:^|/)messages\w*\.properties$")
 
 
 def is_record(file: File) -> bool:
     """A changelog, a migration or a lock file, or a file that is made or copied and not written."""
     return bool(file.roles & _ROLES or _PATH.search(file.path))
+
+
+def is_translation(file: File) -> bool:
+    return bool(_TRANSLATIONS.search(file.path))
 
 
 def tells_of_the_past(line: bytes) -> bool:
