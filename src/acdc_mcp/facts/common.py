@@ -124,6 +124,8 @@ class CommonReader(Reader):
             listed = [each for each in written if each.type == "type_parameter"]
             names = [child(each, "identifier", "type_identifier") or each for each in listed]
             binding.type_parameters = tuple(self.bind(each, Kind.TYPE_PARAMETER) for each in names)
+            for each in (it for it in written if it.type == "const_parameter"):
+                self.bind(parts(each)[0], Kind.VARIABLE, type=self.read_field(each, "type"))
             for each, own in zip(listed, names, strict=True):
                 self.constrain(own, [it for it in parts(each) if it not in (own, field(each, "default_type"))])
             binding.supertypes = tuple(self.mark(self.read(each), Use.SUPERTYPE) for each in bases)

@@ -89,6 +89,8 @@ class Guesses:
             return True
         if not (is_compound(site.name) or site.call) and checks.rules.is_typed(site.file):
             return False
+        if not self._checker.older_self(site):  # the change's author wrote it, with the change in view
+            return False
         return self._reaches(site.file, old.file)
 
     def _reaches(self, file: File, home: File) -> bool:

@@ -23,6 +23,7 @@ from acdc_mcp.semantics.values import (
     declared_in,
     has_class,
     is_function,
+    is_own,
     only,
 )
 
@@ -92,12 +93,20 @@ class JavaChecks(Checks):
     def lacks_member(self, receiver: Value, file: File, expr: Expr) -> Certainty:
         if isinstance(receiver, Object) and expr.use is not Use.CALL and self._is_enum(receiver.symbol):
             return self.is_closed(receiver) & self.is_whole(receiver.symbol.file)
+        if isinstance(receiver, Object) and self._is_kotlins_accessor(receiver, expr.name):
+            return Certainty.UNKNOWN
         if not isinstance(receiver, Module):
             return super().lacks_member(receiver, file, expr)
         if not expr.name[:1].isupper():
             return Certainty.UNKNOWN
         is_own = self._has_package(receiver.name, file.source)
         return self._lacks_class(expr.name, file) if is_own else Certainty.REGRESSION
+
+    def _is_kotlins_accessor(self, type_: Object, name: str) -> bool:
+        """Kotlin's `total` is read as `getTotal()`, and its `isOpen` is set by `setOpen()`."""
+        stem = re.sub(r"^[gs]et", "", name).lower()
+        classes = (each for each in self.members.classes(type_) if each.file.language == "kotlin")
+        return any(it.lower() in (stem, f"is{stem}") for each in classes for it in self.members.names(each))
 
     def is_closed(self, type_: Object) -> Certainty:
         """A type of the prelude is only sketched, and a member that it might have is then found as a doubt."""
@@ -128,12 +137,15 @@ class JavaChecks(Checks):
             return Certainty.UNKNOWN
         (file, _), values = given.value, self.types.of(*given.value)
         callees = self.calls.run_by(file, given.value.expr) if given.value.op is Op.CALL else []
+        if not all(map(_is_javas, (*given.expected, *values))) or given.declared.file.language != "java":
+            return Certainty.UNKNOWN
         is_foreign = any(isinstance(it, Foreign) and not primitive_of(it) and it.name != "void" for it in values)
         if is_foreign or has_class(values) or any(each.symbol.file.source == BUILT_IN for each in callees):
             return Certainty.UNKNOWN
         if values and all(map(primitive_of, values)) and any(primitive_of(each) in _NARROW for each in given.expected):
             return Certainty.UNKNOWN
-        is_refused = self.calls.accepts(given.expected, values) is False
+        choices = [(each,) for each in values] if len(callees) > 1 else [values]  # it is not known which overload runs
+        is_refused = all(self.calls.accepts(given.expected, each) is False for each in choices)
         if not is_refused and (function := only(values, Function)) and len(given.expected) == 1:
             lambda_, method = function.options[0], self.rules.signature(given.expected[0])
             is_wrong = self._has_wrong_arity if lambda_.symbol.binding.has(Flag.ANY_ARITY) else self._has_wrong_result
@@ -159,6 +171,12 @@ class JavaChecks(Checks):
         parameters = [self.calls.parameters(each) for each in methods]
         return not any(len(each) in counts or (each and each[-1].has(Flag.REST)) for each in parameters)
 
+    def can_override(self, method: Symbol, inherited: Symbol) -> bool:
+        """Kotlin has other names for the same types."""
+        if method.file.language == inherited.file.language:
+            return super().can_override(method, inherited)
+        return len(method.binding.parameters) >= len(inherited.binding.parameters)
+
     def must_be_complete(self, class_: Symbol) -> Certainty:
         """The constants of an enum may each have the method."""
         return Certainty.HINT if self._is_enum(class_) else super().must_be_complete(class_)
@@ -180,6 +198,11 @@ class JavaChecks(Checks):
         class_ = symbol.container
         is_enum = class_ and self._is_enum(class_)
         return not is_enum and not re.search(rb"\b(?:super|this)\s*\(", symbol.file.text[binding.body_at : binding.end])
+
+
+def _is_javas(type_: Value) -> bool:
+    """Kotlin's `List` and `Int` are Java's `List` and `int`, under names that are not followed."""
+    return not isinstance(type_, Object) or is_own(type_) or type_.symbol.file.language == "java"
 
 
 def _has_body(file: File, call: Expr) -> bool:

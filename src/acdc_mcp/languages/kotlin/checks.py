@@ -1,6 +1,6 @@
 """What the Kotlin compiler refuses."""
 
-from acdc_mcp.facts.model import TOP, Expr, Flag
+from acdc_mcp.facts.model import TOP, Expr, Flag, Use
 from acdc_mcp.languages.java.rules import OBJECT_MEMBERS
 from acdc_mcp.languages.shared.namespace_checks import NamespaceChecks
 from acdc_mcp.semantics.checks import header
@@ -18,11 +18,22 @@ class KotlinChecks(NamespaceChecks):
         """An extension may stand in for a member, and the ways to bring one into sight are not all followed."""
         if not isinstance(receiver, Object):
             return super().lacks_member(receiver, file, expr)
-        if expr.name in file.facts.scopes[TOP].names:
+        if expr.name in file.facts.scopes[TOP].names or self._has_getter(receiver, expr.name):
             return Certainty.UNKNOWN
         certainty = super().lacks_member(receiver, file, expr)
         is_extension = certainty and any(each.binding.has(Flag.EXTENSION) for each in self.declarations(expr.name))
         return certainty & Certainty.HINT if is_extension else certainty
+
+    def can_see(self, file: File, expr: Expr, symbol: Symbol) -> bool:
+        owner = symbol.container
+        return super().can_see(file, expr, symbol) or bool(owner and self._has_getter(Object(owner), expr.name))
+
+    def _has_getter(self, type_: Object, name: str) -> bool:
+        """Java's `getTotal()` is read as `total`, and its `isOpen()` as `isOpen`."""
+        getter = name if name.startswith("is") else f"get{name}"
+        classes = (each for each in self.members.classes(type_) if each.file.language == "java")
+        named = ((each, it) for each in classes for it in self.members.names(each) if it.lower() == getter.lower())
+        return any(self.members.own(each, it, Use.CALL) for each, it in named)
 
     def must_be_complete(self, class_: Symbol) -> Certainty:
         """`by` hands an interface's members to another object, and a sealed class is abstract."""
@@ -32,4 +43,4 @@ class KotlinChecks(NamespaceChecks):
 
     def runs(self, function: Symbol, file: File, call: Expr) -> Certainty:
         """A function type may take its receiver as an argument."""
-        return Certainty.CERTAIN if function.binding.name else Certainty.HINT
+        return super().runs(function, file, call) if function.binding.name else Certainty.HINT

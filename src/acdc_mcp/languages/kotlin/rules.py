@@ -144,7 +144,8 @@ class KotlinRules(ExtensionRules):
         arguments, callee = call.args, callee_of(file.facts, call)
         if function.binding.has(Flag.EXTENSION):
             arguments = (callee.of if callee.op is Op.MEMBER else UNKNOWN, *arguments)
-        if not (parameters and call.args and file.facts.exprs[call.args[-1]].op is Op.DEFINED):
+        has_lambda = call.args and file.facts.exprs[call.args[-1]].op is Op.DEFINED
+        if not (parameters and has_lambda) or file.text[call.end - 1 : call.end] == b")":
             return match_arguments(parameters, file.facts, arguments)
         pairs, faults = match_arguments(parameters[:-1], file.facts, arguments[:-1])
         return ArgumentMatch([*pairs, (parameters[-1], arguments[-1])], faults)

@@ -119,7 +119,9 @@ class PythonRules(LanguageRules):
         near = Module("", (), tuple((file.source, each) for each in roots))
         own = None if name in _TYPING and file.source.kind is SourceKind.PACKAGE else self._submodule(near, name)
         if own and own.files:
-            return (own,)
+            # A deeper folder with no `__init__.py` may be a package all the same, and then hides no standard module.
+            is_at_top = any(own.files[0].path.startswith(join(root, name)) for root in _ROOTS)
+            return (own, UNSURE) if is_standard and not is_at_top else (own,)
         places = self.project.packages_for(file, "pypi").get(STANDARD_LIBRARY if is_standard else name, ())
         installed = Module("", (), tuple((each.source, each.folder.rstrip("/")) for each in places))
         if found := self._submodule(installed, name):

@@ -66,12 +66,23 @@ class RustChecks(Checks):
         """Whether a macro, or a wildcard of something that is not here, may put the name in the scope."""
         if file.may_hide(name) or (scope == TOP and _ITEM_MACRO.search(file.text)) or not links:
             return True
+        if scope == TOP and self._may_be_derived(file, name):
+            return True
         for source in (it for each in file.facts.scopes[scope].wildcards for it in self.types.of(file, each)):
             if isinstance(source, Module):
                 if source.files[0] is not file and self._is_open(source.files[0], TOP, name, links - 1):
                     return True
             elif not isinstance(source, Object):
                 return True
+        return False
+
+    def _may_be_derived(self, file: File, name: str) -> bool:
+        """Another crate's `derive` may write a type: `OrderBuilder` beside `Order`, or one that an attribute names."""
+        for number, each in enumerate(file.facts.bindings):
+            if each.kind is Kind.CLASS and each.name and each.decorators:
+                is_named = name.startswith(each.name) or f"= {name}".encode() in file.text[each.start : each.at]
+                if is_named and not all(map(_PLAIN_TRAITS.fullmatch, self._traits(Object(Symbol(file, number))))):
+                    return True
         return False
 
     def lacks_member(self, receiver: Value, file: File, expr: Expr) -> Certainty:

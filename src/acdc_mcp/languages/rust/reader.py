@@ -108,6 +108,8 @@ class RustReader(CommonReader):
     @also("generic_function generic_type_with_turbofish")
     def on_generic_type(self, node: Node) -> ExprId:
         base, listed = self.read(parts(node)[0]), parts(part(node, "type_arguments"))
+        bounded = [it.prev_named_sibling for it in listed if it.type == "trait_bounds"]  # as `Item` in `<Item: Clone>`
+        listed = [it for it in listed if it not in bounded]
         written = (field(it, "type") if it.type == "type_binding" else it for it in _without_lifetimes(listed))
         arguments = [*map(self.read, written)]
         return self.generic(base, arguments) if arguments else base

@@ -1,6 +1,6 @@
 """The closed world of C#, Kotlin and PHP, in which a name that is in no known namespace may be a library's."""
 
-from acdc_mcp.facts.model import Expr, Flag, Use
+from acdc_mcp.facts.model import Expr, Flag, Kind, Use
 from acdc_mcp.semantics.checks import Checks
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import File
@@ -27,6 +27,12 @@ class NamespaceChecks(Checks):
         """A generator may write another part of a partial class, and a syntax error may cut a class short."""
         is_partial = any(each.binding.has(Flag.OPEN) or each.file.facts.unread for each in self.members.classes(type_))
         return Certainty.HINT if is_partial else super().is_closed(type_)
+
+    def runs(self, function: Symbol, file: File, call: Expr) -> Certainty:
+        """An ancestor that is not here may have other overloads."""
+        owner = function.container if self.rules.has_overloads and not self.members.is_constructor(function) else None
+        lineage = self.members.lineage(Object(owner)) if owner and owner.binding.kind is Kind.CLASS else ()
+        return Certainty.CERTAIN if all(isinstance(each, Object) for each in lineage) else Certainty.REGRESSION
 
     def can_override(self, method: Symbol, inherited: Symbol) -> bool:
         """Types are not followed closely enough to tell overloads of one length apart."""

@@ -34,6 +34,8 @@ def _is_plain_member(site: Reference, symbol: Symbol) -> bool:
     owner, binding = symbol.container, symbol.binding
     if not (owner and owner.binding.kind is Kind.CLASS and owner.binding.name) or binding.name != site.name:
         return False
+    if symbol.file.traits.checks != site.file.traits.checks:  # Kotlin has its own ways to make a member static for Java
+        return False
     if binding.has(Flag.ASSIGNED) or site.checks.members.is_constructor(symbol) or symbol.file.source == BUILT_IN:
         return False
     is_constant = binding.kind is Kind.VARIABLE and owner.binding.has(Flag.INTERFACE)
