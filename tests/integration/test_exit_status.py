@@ -169,6 +169,52 @@ def test_a_new_syntax_error_is_no_pass_in_the_main_languages(upstream, impact):
         assert impact(upstream.path) == (2, [], ["a.py"])
 
 
+UNKNOWN_FORMS = {
+    "A.java": """\
+import module java.base;
+class A extends B {
+  List<String> names;
+  A(int x) { if (x < 0) { x = 0; } super(x); }
+  int f(Object o) {
+    return switch (o) { case Shape.Circle(final int r) -> r; case B _, C _ -> 1; case final D d -> 2; default -> 0; };
+  }
+}
+""",
+    "a.go": """\
+package a
+
+func (l List[T]) Map[U any](f func(T) U) List[U] { return nil }
+
+var a, b = new(struct{}{}), new(func() {})
+""",
+    "a.ts": """\
+import defer * as db from "db"
+export { data } from "data" with { type: "json" }
+export const rows = await db.$queryRaw<Array<{ id: number; at: () => void }>[]>`select 1`
+for (await using each of rows) {}
+abstract class Shape { static accessor #count = 0; override abstract area(): number }
+type Keys = keyof readonly string[]
+""",
+    "b.tsx": """\
+import styled from "styled-components"
+const Box = styled.div<{ wide: boolean; n: 1 }>`top: 0`
+export const B = () => <p>Q & A, and more.</p>
+""",
+    "a.js": 'export * from "data" with { type: "json" }\n',
+    "a.py": "lazy import json\nclass Box[T: int = int, *Ts = *tuple[int]]: ...\nflat = [*row for row in [[1]]]\n",
+}
+
+
+def test_a_form_that_the_grammar_lacks_is_no_syntax_error_and_hides_none(upstream, impact):
+    upstream.commit(SOUND)
+    write(upstream.path, UNKNOWN_FORMS)
+    assert impact(upstream.path) == (0, [], [])
+    assert "may break anything: A.java, a.go, a.js, a.py, a.ts, b.tsx." in impact.reply.text()
+    write(upstream.path, {path: f"{text}\nf(1, {{\n" for path, text in UNKNOWN_FORMS.items()})
+    status, certain, paths = impact(upstream.path)
+    assert (status, certain, set(paths)) == (2, [], set(UNKNOWN_FORMS))
+
+
 def test_conflict_markers_are_a_certain_break_except_as_text(upstream, impact):
     upstream.commit(SOUND)
     write(upstream.path, {"a.py": f'SAMPLE = """\n{CONFLICT}"""\n', "a.ts": f"`\n{CONFLICT}`\n", "a.md": CONFLICT})

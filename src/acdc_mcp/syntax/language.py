@@ -50,7 +50,9 @@ class Language:
     # Parsing
 
     misread: bytes = b""
-    """A regex for valid code that the grammar fails on, unless the first group is turned into spaces."""
+    """A regex for valid code that the grammar fails on, unless the group that matches is turned into spaces."""
+    unknown_forms: bytes = b""
+    """The same, where that would change the meaning. Such code stays unread, but is not taken for a syntax error."""
     prepare: str = ""
     """A hook, `(text) -> text`, for other rewriting that the grammar needs. It must keep every offset."""
     is_markup: bool = False

@@ -32,8 +32,8 @@ def hide(code: bytearray, start: int, end: int) -> None:
 
 
 def hide_groups(pattern: re.Pattern[bytes], text: bytes) -> bytes:
-    """Hides the first group of each match."""
+    """Hides the last group of each match."""
     code = bytearray(text)
     for match in pattern.finditer(text):
-        hide(code, *match.span(1))
+        hide(code, *match.span(match.lastindex or 0))
     return bytes(code)

@@ -14,6 +14,9 @@ GO = Language(
     r"|Len|Less|Swap|Push|Pop|Scan|Value|Set|Header|Open|ServeHTTP|RoundTrip|(?:Unm|M)arshal\w*",
     wrappers="type_declaration const_declaration var_declaration",
     tokens=Tokens(rf"{SLASHES}|{DOUBLE}|{CHARACTER}|`[^`]*+`?"),
+    # A generic method, and `new` of a struct's or a function's literal
+    unknown_forms=rb"\nfunc \([^()\n]*+\) \w++(\[[^\n]*?\])\("
+    rb"|(n)ew\((?:struct ?\{[^{}]*+\}|func\([^()]*+\)[^(){}]*+)\{",
     prepare="go.preparing:as_the_grammar_likes",
     reader="go.reader:GoReader",
     rules="go.rules:GoRules",

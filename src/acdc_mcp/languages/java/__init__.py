@@ -14,6 +14,9 @@ JAVA = Language(
     has_overloads=True,
     lambdas_implement_interfaces=True,
     misread=rb"(@\w++) ?\.\.\.",  # as in `String @Nullable ... names`
+    # `case Shape.Circle(var r)`, a statement before `super()`, `import module`, `case A _, B _` and `case final A a`
+    unknown_forms=rb"(?<![\w.])((?:\w++\.)++)(?=[A-Z]\w*+\()|(?<=\s)(?:(s)uper|(t)his)\(|import (module) "
+    rb"|(?<= _)(, [\w.]++ _)\b|(?:case |[(,] ?)(final) ",
     tokens=Tokens(rf"{SLASHES}|{TRIPLE}|{DOUBLE}|{CHARACTER}"),
     reader="java.reader:JavaReader",
     rules="java.rules:JavaRules",

@@ -52,6 +52,8 @@ class JavaChecks(Checks):
         if name in OBJECT_MEMBERS or (is_in_java_lang and not name.endswith(("Exception", "Error"))):
             return Certainty.UNKNOWN
         is_type = name[:1].isupper() and not (name.isupper() and expr.use is Use.READ)
+        if is_type and facts.unread and b"import module " in file.text:
+            return Certainty.HINT
         for each in facts.scopes[TOP].wildcards:
             applies = is_type or facts.exprs[each].form is Form.STATIC_IMPORT
             if applies and not all(map(self._is_read, self.types.of(file, each) or ANYTHING)):

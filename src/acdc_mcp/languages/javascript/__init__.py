@@ -21,6 +21,7 @@ JAVASCRIPT = Language(
     implied_methods=TSX.implied_methods,
     family=TSX.family,
     tokens=TSX.tokens,
+    unknown_forms=TSX.unknown_forms,
     dialect=_FLOW,
     queries="javascript/outline.scm typescript/ecmascript.scm",
     wrappers=TSX.wrappers,

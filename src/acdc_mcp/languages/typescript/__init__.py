@@ -19,6 +19,10 @@ TYPESCRIPT = Language(
         rf"|`(?:[^`\\$]++|\\.|\${BRACES}|\$)*+`?",
         rf"\$({BRACES})",
     ),
+    # ``sql<Row[]>`…` ``, `import defer`, `export … with {}`, `for (using a of b)`, and some orders of modifiers
+    unknown_forms=rb"(?<=\w)(<(?:=>|[^`<>]|<(?:=>|[^`<>]|<[^`<>]{0,500}+>){0,500}+>){1,2000}+>)`"
+    rb"""|import(\.defer|\.source| defer| source(?= \w+ from))\b|(?<=["']) (with ?\{[^{}]*+\})"""
+    rb"|for \(((?:await )?using) |\b(accessor|override) (?=[#\w])|keyof (readonly) ",
     prepare="typescript.preparing:as_the_grammar_likes",
     queries="typescript/outline.scm typescript/ecmascript.scm",
     wrappers="export_statement lexical_declaration variable_declaration expression_statement ambient_declaration",
