@@ -317,6 +317,31 @@ SOUND = {
         {"lang/de.json": '{"save": "Save_changes"}\n', "lang/fr.json": '{"save": "Save_changes"}\n'},
         {"lang/de.json": ("Save_changes", "Jetzt_speichern")},
     ),
+    "a translated value, in code and in XML": (
+        {f"lang/{each}/app.php": "<?php return [\n'cell' => 'Scope',\n];\n" for each in ("cy", "ar")}
+        | {f"res/values-{each}/strings.xml": '<string name="a">x\\nLand</string>\n' for each in ("is", "de")},
+        {"lang/cy/app.php": ("Scope", "Cwmpas"), "res/values-is/strings.xml": ("Land", "Landsvaedi")},
+    ),
+    "a function, in a translation": (
+        {"a.py": "def forgot_password(): ...\n", "locales/en.yml": "forgot_password: Forgot it?\n"},
+        {"a.py": ("forgot_password", "start_reset")},
+    ),
+    "a removed plain function, where no owner stands": (
+        {"jobs.py": "def kill(): ...\ndef run(): ...\n", "a.py": 'import jobs\nverbs = ["kill"]\n'},
+        {"jobs.py": ("def kill(): ...\n", "")},
+    ),
+    "a private function, in a far folder": (
+        {"one/a.go": "package one\n\nfunc matchList() {}\n", "two/b.go": 'package two\n\nvar a = "matchList"\n'},
+        {"one/a.go": ("func matchList() {}", "")},
+    ),
+    "a guide to migrating": (
+        {"a.py": "def acl_log(): ...\n", "docs/migration-guides/v8.md": "Replace `acl_log()`.\n"},
+        {"a.py": ("acl_log", "audit_log")},
+    ),
+    "a URL that ends as a template's path does": (
+        {"views/settings/features.html": "<p>\n", "views/menu.html": '<a href="/settings/features">\n'},
+        {"views/settings/features.html": None},
+    ),
     "one use takes another key": (
         {
             "a.js": 't("notSet")\n',

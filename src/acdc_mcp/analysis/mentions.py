@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from acdc_mcp.analysis.leftovers.records import is_record, is_translation
+from acdc_mcp.analysis.leftovers.records import TEMPLATE_FOLDER, is_record, is_translation
 from acdc_mcp.analysis.leftovers.spellings import folded, is_compound, spellings, stands_as_a_name
 from acdc_mcp.facts.model import NONE, Flag, Kind, Region, Use
 from acdc_mcp.frameworks.links import Resolved
@@ -36,7 +36,6 @@ _TEMPLATE_NAME = re.compile(
     r"\.(?:[xpr]?html?|erb|haml|slim|jbuilder|j2|jinja2?|njk|twig|liquid|hbs|handlebars|mustache|ejs|pug|astro|vue"
     r"|svelte|te?mpl|tpl|gohtml|gotmpl|ftlh?|vm|jspx?|cshtml|razor|[hl]?eex|mako|blade\.php)$"
 )
-_TEMPLATE_FOLDER = re.compile(r"(?:^|/)(?:templates?|views|layouts|partials)/")
 _OPEN_CODE = re.compile(rb"(?:\{[{%$]|[$*]\{|<%|<\?)(?:(?!\}|[%?]>).)*+\Z", re.DOTALL)
 _LIVE = (MentionKind.TEMPLATE, MentionKind.CONFIG, MentionKind.STRING)
 """The kinds in which a name can be used."""
@@ -224,7 +223,7 @@ def _kind_of(file: File) -> MentionKind | None:
         if has_template_name:
             return MentionKind.TEMPLATE
         return MentionKind.CONFIG if traits.kind == "schema" or traits.configures else None
-    if _TEMPLATE_FOLDER.search(file.path) and (has_template_name or re.search(rb"\{[{%]|<%", file.text)):
+    if TEMPLATE_FOLDER.search(file.path) and (has_template_name or re.search(rb"\{[{%]|<%", file.text)):
         return MentionKind.TEMPLATE
     if _is_doc(file) and not file.roles & Role.DATA and "requirements" not in file.path:
         return MentionKind.DOCS
@@ -232,7 +231,7 @@ def _kind_of(file: File) -> MentionKind | None:
 
 
 def _is_doc(file: File) -> bool:
-    is_text_template = file.name.endswith(".txt") and _TEMPLATE_FOLDER.search(file.path)
+    is_text_template = file.name.endswith(".txt") and TEMPLATE_FOLDER.search(file.path)
     return file.traits.kind == "prose" or (bool(file.roles & (Role.DOC | Role.HISTORY)) and not is_text_template)
 
 

@@ -126,8 +126,11 @@ def _definitions(changes: ChangeSet, successors: Mapping[str, str]) -> Iterator[
         sort = Sort.FIELD if old.kind in _FIELDS else Sort.DEFINITION
         yield Lost(old.name, replacement, sort, home, owner or module_word(home), _is_private(each.old))
         if owner and _ACCESSOR.fullmatch(old.name):
-            name, new_name = (_ACCESSOR.sub(lambda it: it[1].lower() + it[2], it) for it in (old.name, replacement))
-            yield Lost(name, new_name, Sort.FIELD, home, owner)
+            yield Lost(_property_of(old.name), _property_of(replacement), Sort.FIELD, home, owner)
+
+
+def _property_of(accessor: str) -> str:
+    return _ACCESSOR.sub(lambda it: it[1].lower() + it[2], accessor)
 
 
 def _is_private(target: Target) -> bool:
@@ -147,6 +150,8 @@ def _is_still_there(changes: ChangeSet, changed: Changed) -> bool:
         return True
     if not now.has_facts:
         return False
+    if now.language != changed.old.file.language and now.definitions_named(_property_of(old.name)):
+        return True  # a class of Java became one of Kotlin
     if not old.container:
         return old.name in now.facts.scopes[TOP].names
     members, owners = changes.after(now).members, now.definitions_named(old.container.rpartition(".")[2])
@@ -204,6 +209,8 @@ def _words(changes: ChangeSet) -> Iterator[Lost]:
             for name, replacement, sort in _edits(old.text[start:end].decode(), after):
                 if name in kept or (sort is Sort.TEXT and _is_swapped_file(changes, name, replacement, after)):
                     continue
+                if is_translation(old) and not _is_key(old.text[start:end], name):
+                    continue
                 if found := _sort_at(old, regions, start, name, sort):
                     votes.setdefault((name, found), Counter())[replacement] += bool(replacement)
                     homes.setdefault(name, old)
@@ -211,6 +218,11 @@ def _words(changes: ChangeSet) -> Iterator[Lost]:
         replacement = replacements.most_common(1)[0][0]
         if replacement or homes[name].traits.is_code:  # what a config file drops is most often another tool's setting
             yield Lost(name, replacement, sort, homes[name])
+
+
+def _is_key(line: bytes, name: str) -> bool:
+    """As in `'pay_now' => 'Pay'` or `<string name="pay_now">`."""
+    return bool(re.search(rb"""^\W*%s\W? ?[:=]|\b(?:name|id)="%s\"""" % ((re.escape(name.encode()),) * 2), line))
 
 
 def _is_swapped_file(changes: ChangeSet, name: str, replacement: str, line: str) -> bool:

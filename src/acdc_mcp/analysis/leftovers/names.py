@@ -12,7 +12,7 @@ import numpy as np
 
 from acdc_mcp.analysis.changes.change_set import ChangeSet, module_word
 from acdc_mcp.analysis.leftovers.lost import Lost, Sort, is_program
-from acdc_mcp.analysis.leftovers.records import is_record
+from acdc_mcp.analysis.leftovers.records import is_record, is_translation
 from acdc_mcp.analysis.leftovers.spellings import folded, is_compound, parts_of, spellings, stands_as_a_name, whole
 from acdc_mcp.facts.model import TOP, Kind, Region
 from acdc_mcp.index.roles import Role
@@ -314,16 +314,22 @@ def _is_no_name_of_code(place: Place) -> bool:
 
 
 def _is_out_of_reach(place: Place) -> bool:
-    """Code in another language, and data, name no private definition. Nor does such code name a plain function."""
-    file, lost = place.file, place.lost
-    is_other_code = file.traits.kind == "code" and file.language not in family_of(lost.home.language)
-    if lost.is_private:
-        return is_other_code or file.traits.kind == "data"
-    if is_compound(lost.name) or lost.sort not in _DECLARED:
+    """Whether its file is of a kind that would not name such a thing, or would show its owner too."""
+    file, lost, kind = place.file, place.lost, place.file.traits.kind
+    is_other_code = kind == "code" and file.language not in family_of(lost.home.language)
+    if lost.sort in (Sort.DEFINITION, Sort.CODE) and kind == "data" and is_translation(file):
+        return True
+    is_far_code = kind == "code" and not file.path.startswith(lost.home.folder)
+    if lost.is_private and (is_other_code or kind == "data" or (is_far_code and file.traits.has_no_lookup_by_name)):
+        return True
+    if is_compound(lost.name) or lost.sort not in _DECLARED or lost.home.traits.kind == "schema":
         return False
-    if lost.sort is Sort.FIELD and not lost.replacement and file.traits.kind in ("code", "data"):
-        return not (lost.home.traits.kind == "schema" or _shows_owner(file, lost))
-    return is_other_code and lost.sort is Sort.DEFINITION
+    if lost.replacement or not kind:
+        return is_other_code and lost.sort is Sort.DEFINITION
+    if lost.sort is Sort.FIELD:
+        return is_other_code or not _shows_owner(file, lost)
+    is_called_in_prose = kind == "prose" and file.text.startswith(b"(", place.at + len(lost.name))
+    return not (is_called_in_prose or folded(lost.owner).endswith(_qualifier(place) or " "))
 
 
 def _shows_owner(file: File, lost: Lost) -> bool:

@@ -9,7 +9,7 @@ from posixpath import splitext
 from acdc_mcp.analysis.changes.change_set import ChangeSet
 from acdc_mcp.analysis.leftovers.lost import Lost, Sort
 from acdc_mcp.analysis.leftovers.names import NameSearch, Place
-from acdc_mcp.analysis.leftovers.records import is_record
+from acdc_mcp.analysis.leftovers.records import TEMPLATE_FOLDER, is_record
 from acdc_mcp.analysis.leftovers.spellings import is_compound, spellings
 from acdc_mcp.semantics.project import folders_above
 
@@ -39,7 +39,15 @@ def path_places(changes: ChangeSet, search: NameSearch) -> list[Place]:
     places += _in_markup(lost, present, search)
     # A removed file that git now ignores is made by a build, and is rightly still named.
     made = {each.lost for each in places if each.file.name == ".gitignore" and not each.lost.replacement}
-    return [each for each in places if each.lost not in made and not search.is_code(each)]
+    return [each for each in places if each.lost not in made and not (search.is_code(each) or _is_url_of_page(each))]
+
+
+def _is_url_of_page(place: Place) -> bool:
+    """`"/settings/features"` is not the template `views/settings/features.html`, unless it is rendered there."""
+    written, line = _PATH.match(place.file.text, place.at), place.before.rpartition(b"\n")[2]
+    if not (written and line.endswith((b'"/', b"'/")) and TEMPLATE_FOLDER.search(place.lost.name)):
+        return False
+    return b"." not in written[0] and not re.search(rb"render|include|partial|extends|import|from|require", line)
 
 
 def _in_markup(lost: dict[str, Lost], present: set[str], search: NameSearch) -> Iterator[Place]:

@@ -1,4 +1,4 @@
-"""The files and lines that speak of the past, where an old name is right."""
+"""Tells translations and templates by their paths, and what speaks of the past, where an old name is right."""
 
 import re
 
@@ -7,8 +7,8 @@ from acdc_mcp.semantics.project import File
 
 _ROLES = int(Role.HISTORY | Role.GENERATED | Role.VENDORED)
 _PATH = re.compile(
-    r"(?:^|/)(?:\w*migrat\w*|alembic|flyway|liquibase|change(?:s|logs?|sets?)(?:\.d)?|\.changeset|news(?:fragments)?"
-    r"|releases?[-_]?notes|blog|_?posts/\d{4}[^/]*|adrs?|archived?|versioned_docs|cassettes|patches)/"
+    r"(?:^|/)(?:[-\w]*migrat[-\w]*|alembic|flyway|liquibase|change(?:s|logs?|sets?)(?:\.d)?|\.changeset"
+    r"|news(?:fragments)?|releases?[-_]?notes|blog|_?posts/\d{4}[^/]*|adrs?|archived?|versioned_docs|cassettes|patches)/"
     r"|(?:^|/)[^/]*(?:migrat|changelog)[^/]*$|(?:upgrad|releases|breaking)[^/]*\.(?:md|mdx|rst|adoc|txt)$"
     r"|\.(?:patch|diff|pot?|log|lockfile|svg)$|\d{4}-\d\d-\d\d",
     re.IGNORECASE,
@@ -16,7 +16,11 @@ _PATH = re.compile(
 _WORDS = re.compile(
     rb"(?i)\b(?:formerly|previously|deprecated|renamed|no longer|legacy|was removed|used to be)\b|^reserved "
 )
-_TRANSLATIONS = re.compile(r"(?:^|/)(?:locales?|i18n|l10n|lang|translations?)/|(?:^|/)messages\w*\.properties$")
+TEMPLATE_FOLDER = re.compile(r"(?:^|/)(?:templates?|views|layouts|partials)/")
+_TRANSLATIONS = re.compile(
+    r"(?:^|/)(?:locales?|i18n|l10n|lang|translations?)/|[Ll]ocali[sz]ation/.*\.json$"
+    r"|(?:^|/)(?:messages\w*\.properties|strings\.xml)$|\.(?:resx|arb|xlf|xliff)$"
+)
 
 
 def is_record(file: File) -> bool:
