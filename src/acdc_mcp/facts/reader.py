@@ -183,10 +183,8 @@ class Reader:
         outer, self._node = self._node, node
         try:
             return (handler or Reader.read_children)(self, node) or UNKNOWN
-        except (LookupError, ValueError):
-            if not node.has_error:
-                raise
-            self.unread.append((node.start_byte, node.end_byte))  # a broken node may lack any of its parts
+        except (LookupError, ValueError):  # a broken node, or one of a rare form, may lack any of its parts
+            self.unread.append((node.start_byte, node.end_byte))
             return UNKNOWN
         finally:
             self._depth -= 1

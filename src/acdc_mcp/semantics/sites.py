@@ -6,7 +6,7 @@ A site belongs to one state of the code, and works out what several rules need o
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
-from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Expr, ExprId, Facts, Flag, Kind, Op, Use
+from acdc_mcp.facts.model import NONE, NOTHING, UNKNOWN, Expr, ExprId, Facts, Flag, Form, Kind, Op, Use
 from acdc_mcp.semantics.arguments import ArgumentMatch
 from acdc_mcp.semantics.checks import Assignment, Checks, Expression
 from acdc_mcp.semantics.problems import Problem
@@ -86,12 +86,18 @@ class Conversion(Site):
     @cached_property
     def ways(self) -> list[list[Assignment]]:
         written = self.facts.exprs[self.type]
+        if written.op is Op.TYPE_OF and self._is_key_of_a_map(Expression(self.file, written.of)):
+            return []
         name = written.name or self.facts.exprs[written.of].name or "its type"
         name = "its place" if written.op is Op.BUILTIN and name.endswith(("__", "tuple")) else name
         expected = self.checks.types.instance(self.file, self.type)
         return [
             [Assignment(Expression(self.file, self.value), expected, Expression(self.file, self.type), name, self.at)]
         ]
+
+    def _is_key_of_a_map(self, key: Expression) -> bool:
+        """A key that names no field says nothing about the type of its value."""
+        return key.expr.form is Form.LITERAL_KEY and not any(map(self.checks.members.owner, self.checks.meant(key)))
 
 
 class Reference(Site):

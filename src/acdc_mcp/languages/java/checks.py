@@ -37,6 +37,8 @@ _GENERATED = re.compile(
     r"(?:Auto[A-Z]|Dagger|Hilt|Immutable|Modifiable|Q[A-Z]).*|.*(?:_.*|Binding|Builder|Grpc|Impl|Lexer|Proto|Kt)|R|BuildConfig"
 )
 """The names that annotation processors and other generators give to their classes."""
+_ANDROID_RESOURCES = ("R", "BR")
+"""The build puts these in a module's own package, where they need no import."""
 _NARROW = ("byte", "short", "char")
 """A constant of a wider type may be given to these."""
 _OTHER_SOURCES = re.compile(r".*\.(?:kt|scala|groovy|g4|jj|flex|xsd|wsdl|avsc|thrift|aidl|template|ya?ml)")
@@ -50,6 +52,8 @@ class JavaChecks(Checks):
         """An ancestor or a wildcard that is not here may supply it."""
         facts, name, is_in_java_lang = file.facts, expr.name, _JAVA_LANG.fullmatch(expr.name)
         if name in OBJECT_MEMBERS or (is_in_java_lang and not name.endswith(("Exception", "Error"))):
+            return Certainty.UNKNOWN
+        if name in _ANDROID_RESOURCES:
             return Certainty.UNKNOWN
         is_type = name[:1].isupper() and not (name.isupper() and expr.use is Use.READ)
         if is_type and facts.unread and b"import module " in file.text:

@@ -146,7 +146,8 @@ class JavaScriptReader(Reader):
                     self.scopes[self.scope].names.setdefault(key, []).append(BindingId(number))
         elif "export_clause" in words:
             for each in parts(words["export_clause"]):
-                name, outer = part(each, "name"), parts(each)[-1]
+                name = part(each, "name")
+                outer = field(each, "alias") or name
                 value = self.imported(source, name, self.key(name)) if source else self.name(name, Use.IMPORT)
                 self.bind(outer, Kind.IMPORT, key=EXPORT + self.key(outer), value=value)
         elif source and "namespace_export" in words:

@@ -36,7 +36,8 @@ from acdc_mcp.semantics.values import (
 )
 
 _STANDARD = ("std", "core", "alloc")
-_FOLDER_FILES = ("mod.rs", "lib.rs", "main.rs")
+_ROOT_FILES = ("lib.rs", "main.rs")
+_FOLDER_FILES = ("mod.rs", *_ROOT_FILES)
 _DEEPEST = 8
 
 
@@ -88,7 +89,7 @@ class RustRules(LanguageRules):
         paths = (f"{folder}.rs", *(join(folder, each) for each in _FOLDER_FILES))
         near = [*(self.project.file(file.source, each) for each in paths), *self.project.files_in(file.source, folder)]
         others = (each for each in near if each and each != file)
-        return next(self.project.declaring(name, rb"\bmod NAME\s*;", "rust", others), None)
+        return next(self.project.declaring(name, rb"\bmod (?:r#)?NAME\s*;", "rust", others), None)
 
     def _module_at(self, file: File, scope: int, steps_up: int) -> Values:
         inline = symbols_around(file, scope, Kind.NAMESPACE)
@@ -104,7 +105,7 @@ class RustRules(LanguageRules):
         inline = [file.facts.bindings[each].name for each in reversed(file.facts.bindings_around(binding.scope))]
         paths = [normalized(file.folder, *inline, file.facts.exprs[binding.value].name)]
         for folder in (file.path.removesuffix(".rs"), file.folder):  # a crate's root can have any name
-            paths += (join(folder, *inline, binding.name) + ending for ending in (".rs", "/mod.rs"))
+            paths += (join(folder, *inline, binding.name.removeprefix("r#")) + ending for ending in (".rs", "/mod.rs"))
         found = (self.project.file(file.source, each) for each in paths)
         return next(((Module(it.path, (it,)),) for it in found if it and it.language == "rust"), ANYTHING)
 
@@ -120,9 +121,16 @@ class RustRules(LanguageRules):
             return self.types.of(file, expr.of) if is_async else ANYTHING
         if expr.name != "crate":
             return self._module_at(file, expr.scope, 1 if expr.name == "super" else 0)
+        return self._module_at(self._root_of(file), TOP, 0)
+
+    def _root_of(self, file: File) -> File:
+        """A macro may write the `mod` of a file. Unless that file is a program, it belongs to the crate around it."""
         for _ in range(_DEEPEST):
             file = self._parent(file) or file
-        return self._module_at(file, TOP, 0)
+        if file.name in _ROOT_FILES or "main" in file.facts.scopes[TOP].names:
+            return file
+        around = (it for name in _ROOT_FILES for it in file.above(name))
+        return next((each for each in around if posixpath.basename(each.folder) == "src"), file)
 
     # Names
 
