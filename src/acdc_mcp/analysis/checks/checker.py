@@ -159,7 +159,8 @@ class Checker:
         is_certain = certainty.verdict(has_worked=has_worked)
         if is_certain is None or (not has_worked and self._has_moved(site, problem)):
             return None
-        if not is_certain and has_worked and isinstance(site, Reference) and self._may_now_inherit(site):
+        is_doubtful = not is_certain and has_worked
+        if is_doubtful and isinstance(site, Reference) and (self._may_now_inherit(site) or self._is_as_new(site)):
             return None
         if isinstance(site, Reference) and self._is_only_hidden(site):
             return None
@@ -172,6 +173,15 @@ class Checker:
         if site.found or not (was and was.found):
             return False
         return was.found[0].symbol.binding.has(Flag.OVERRIDE) or not _unread_ancestors(site) <= _unread_ancestors(was)
+
+    def _is_as_new(self, site: Reference) -> bool:
+        """Whether the line was edited or moved, while the member that it meant still stands."""
+        was = None if site.found else self.older_self(site)
+        if not (was and was.found and self._changes.lines(site.file).is_edited(site.file.line_at(site.at))):
+            return False
+        meant = was.found[0].symbol
+        home, line = self._changes.now(meant.file), self._changes.lines(meant.file).newer(meant.line)
+        return bool(meant.container and home and line and not self._changes.lines(home).is_edited(line))
 
     def _is_only_hidden(self, site: Reference) -> bool:
         was = None if site.found else self.older_self(site)

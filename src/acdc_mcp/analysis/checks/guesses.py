@@ -10,6 +10,7 @@ from acdc_mcp.analysis.checks.rules import arguments, missing
 from acdc_mcp.analysis.checks.shifts import NOT_CHECKED
 from acdc_mcp.analysis.leftovers.spellings import is_compound
 from acdc_mcp.facts.model import NONE, Use
+from acdc_mcp.history.diff.declarations import IMPORT
 from acdc_mcp.navigation.subject import Subject, full_name
 from acdc_mcp.navigation.uses import Limits, find_uses
 from acdc_mcp.semantics.problems import Certainty
@@ -117,6 +118,8 @@ class Guesses:
             for name, (changed, *_) in self._by_name.items():
                 is_distinct = is_compound(name) and "-" not in name
                 if changed.change == NEW_SIGNATURE or not is_distinct or name in bound or not changed.old:
+                    continue
+                if changed.old.definition.kind == IMPORT and self._changes.now(changed.old.file) is not file:
                     continue
                 places = [at for at in occurrences(file.text, name) if file.facts.is_unread(at) and at not in known]
                 is_local = any(it.container and is_function(it.container) for it in changed.old.symbols)

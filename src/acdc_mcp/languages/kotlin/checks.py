@@ -42,5 +42,8 @@ class KotlinChecks(NamespaceChecks):
         return Certainty.UNKNOWN if is_excused else super().must_be_complete(class_)
 
     def runs(self, function: Symbol, file: File, call: Expr) -> Certainty:
-        """A function type may take its receiver as an argument."""
+        """A function type may take its receiver as an argument, and a companion's `invoke` is called as its class."""
+        owner = function.container if self.members.is_constructor(function) else None
+        if owner and self.members.own(owner, "invoke", Use.CALL):
+            return Certainty.UNKNOWN
         return super().runs(function, file, call) if function.binding.name else Certainty.HINT

@@ -180,8 +180,9 @@ class PhpReader(CommonReader):
         return self.entry(node, keys[0], value) if keys else value
 
     def _call(self, callee: ExprId, node: Node, op: Op = Op.CALL) -> ExprId:
-        if child(child(node, "arguments"), "variadic_placeholder"):  # `f(...)` only names the function
-            return callee
+        if child(child(node, "arguments"), "variadic_placeholder"):  # `f(...)` may later be given anything
+            self.call(callee, [self.add(Op.SPREAD)], node, op)
+            return UNKNOWN
         return self.call(callee, self.read_arguments(child(node, "arguments")), node, op)
 
     def on_function_call_expression(self, node: Node) -> ExprId:

@@ -184,6 +184,8 @@ class RustRules(LanguageRules):
         if expr.op is Op.MEMBER and expr.form is Form.AFTER_DOT and expr.use is Use.READ:  # only a field can be read
             receivers = self.types.of(file, expr.of) or ANYTHING
             return [it for each in receivers for it in self.members.find(each, expr.name, Use.WRITE, file)]
+        if expr.form is Form.AFTER_DOT and any(each.symbol.binding.has(Flag.STATIC) for each in declared_in(found)):
+            return ANYTHING  # a function without `self` is passed over, for a trait's or the one behind a `Deref`
         if expr.op is Op.MEMBER and expr.use is Use.CALL and not declared_in(found):
             return self._or_extensions(found, self.types.of(file, expr.of), expr.name)
         return found

@@ -19,6 +19,7 @@ from acdc_mcp.semantics.values import (
     TypeVariable,
     Value,
     Values,
+    classes_around,
     declared_in,
     erased,
     is_own,
@@ -63,6 +64,8 @@ class ExtensionRules(NamespaceRules):
                 found = declared_in(members)
                 if isinstance(receiver, TypeVariable):
                     found = [each for each in found if self.members.is_inherited(each.symbol, receiver.symbol)]
+                elif any(_is_out_of_sight(each.symbol, file, start) for each in found):
+                    continue
                 if found and not (use is Use.CALL and self._are_plain_values(found)):
                     return [*members, *(ANYTHING if UNSURE in doubts else ())]
                 if not is_type:
@@ -184,3 +187,8 @@ def _fits_parameter(override: Values, inherited: Values) -> bool:
 def _erased(types: Values) -> list[object]:
     """Gives keys that ignore type arguments. That of a function is its number of parameters."""
     return [len(it.options[0].symbol.binding.parameters) if isinstance(it, Function) else erased(it) for it in types]
+
+
+def _is_out_of_sight(member: Symbol, file: File, scope: int) -> bool:
+    """A private member of a lambda's receiver hides no outer name, except in the code of its own class."""
+    return member.binding.has(Flag.PRIVATE) and member.container not in classes_around(file, scope)

@@ -119,7 +119,7 @@ def _remarks(impact: Impact) -> Iterator[str]:
         hubs = [f"{name} ({count} uses)" for name, count in impact.hubs.items()]
         yield f"Used too widely to follow further: {first_of(hubs)}."
     if changes := [f"{each.name} ({each.change})" for each in impact.changes if each.change not in _UNTOLD]:
-        yield f"Changed and used: {first_of(changes)}."
+        yield f"Changed and used: {first_of(list(dict.fromkeys(changes)))}."
 
 
 def _facts(impact: Impact) -> dict[str, Any]:
