@@ -12,7 +12,9 @@ from acdc_mcp.analysis.reach.dependants import Walk
 from acdc_mcp.analysis.reach.graph import Graph
 from acdc_mcp.analysis.reach.report import Tests, tests_of
 from acdc_mcp.analysis.reach.rows import by_file, place_of
+from acdc_mcp.history.diff.declarations import IMPORT
 from acdc_mcp.navigation.listing import FileRows
+from acdc_mcp.syntax.definitions import Definition
 
 
 class ChangedName(NamedTuple):
@@ -74,12 +76,13 @@ def _add_breaks(impact: Impact, changes: ChangeSet) -> set[Changed]:
     breaks = find_breaks(changes)
     impact.breaks = [*map(broken_line, one_for_each_line(breaks.found))]
     impact.unlisted, impact.unchecked_files = breaks.unlisted, breaks.unchecked_files
-    names = {
-        name for each in breaks.found for name in (each.name, each.name.rpartition(".")[0], f"{each.name}.{each.word}")
-    }
-    return {
-        it for it in changes.changed if any(each and each.definition.full_name in names for each in (it.old, it.new))
-    }
+    names = {name for each in breaks.found for name in (each.name, f"{each.name}.{each.word}")}
+    owners = {each.name.rpartition(".")[0] for each in breaks.found}
+
+    def is_felt(definition: Definition) -> bool:
+        return definition.full_name in names or (definition.full_name in owners and definition.kind != IMPORT)
+
+    return {it for it in changes.changed if any(each and is_felt(each.definition) for each in (it.old, it.new))}
 
 
 def _add_reach(impact: Impact, changes: ChangeSet, depth: int) -> set[Changed]:

@@ -149,11 +149,14 @@ class Guesses:
                 continue
             if change != NEW_SIGNATURE and old.file.traits.kind == "schema" and is_written_anew(changes, name):
                 continue  # the code keeps the name for a use of its own
+            is_local = old.definition.signature.startswith("local ")
             reason = NOT_CHECKED if change == NEW_SIGNATURE else missing.MISSING
             for each in find_uses(changes.before, project.everything, Subject.about(old), Limits()).mentions:
                 file, lines = changes.now(each.file), changes.lines(each.file)
                 line = lines.newer(each.file.line_at(each.at))
                 if not (file and line) or each.reference != NONE or lines.is_edited(line):
+                    continue
+                if is_local and file is not now:
                     continue
                 if file.family == old.file.family or is_compound(name):
                     yield Break.of(file, line, reason, old.definition.full_name)
