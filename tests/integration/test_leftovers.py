@@ -313,6 +313,18 @@ def test_a_value_that_travels_undeclared_is_left_behind_where_it_is_still_read(u
 
 
 SOUND = {
+    "one workflow takes another secret": (
+        {"ci/a.yml": "hook: ${{ secrets.OLD_HOOK }}\n", "ci/b.yml": "a: ${{ secrets.OLD_HOOK }}\nb: NEW_HOOK\n"},
+        {"ci/a.yml": ("OLD_HOOK", "NEW_HOOK")},
+    ),
+    "a script drops another program's flag": (
+        {"ship.sh": "npm publish --workspaces --tag a\n", "package.json": '{"test": "npm test --workspaces"}\n'},
+        {"ship.sh": (" --workspaces", "")},
+    ),
+    "a template takes another constant": (
+        {"a.html.erb": "<%= Config::PLAIN_VALUES %>\n", "config.rb": "class Config\n  PLAIN_VALUES = 1\nend\n"},
+        {"a.html.erb": ("PLAIN_VALUES", "MAIL_VALUES")},
+    ),
     "a translated value": (
         {"lang/de.json": '{"save": "Save_changes"}\n', "lang/fr.json": '{"save": "Save_changes"}\n'},
         {"lang/de.json": ("Save_changes", "Jetzt_speichern")},

@@ -242,7 +242,9 @@ def _sort_at(file: File, regions: Regions, line_start: int, name: str, sort: Sor
         if sort is Sort.TEXT and file.traits.kind == "data":  # a plain word there is wording
             is_package = file.text.startswith(b"@", at + len(name))  # as in `uses: docker/build-push@v6`
             return sort if is_compound(name) and not is_package else None
-        is_expression = "." in name and file.text[at - 1 : at] not in b"\"'"
+        if name.startswith("--") and file.traits.kind == "code" and _is_argument(file.text, at, name):
+            return None
+        is_expression = ("." in name and file.text[at - 1 : at] not in b"\"'") or file.text.endswith(b"::", 0, at)
         return None if is_expression or sort in (Sort.URL, Sort.PASSED) else sort
     region = file.facts.region_at(at)
     is_option = not is_compound(name) and _BEFORE_AN_OPTION.search(file.text, max(at - _LONGEST_LINE, 0), at)
@@ -254,6 +256,12 @@ def _sort_at(file: File, regions: Regions, line_start: int, name: str, sort: Sor
     if region is Region.CODE and sort is not Sort.PASSED and not file.text.endswith(b"env.", 0, at):
         return Sort.CODE if is_compound(name) and name.isidentifier() else None
     return sort
+
+
+def _is_argument(script: bytes, at: int, flag: str) -> bool:
+    """A bare flag within a script's line is given to another program. Its own stand in a `case` or a string."""
+    before, end = script[script.rfind(b"\n", 0, at) + 1 : at], at + len(flag)
+    return bool(re.fullmatch(rb"[^#\"']*\w ", before)) and script[end : end + 1] not in b")|"
 
 
 def _tokens_in(text: str) -> Iterator[str]:

@@ -77,7 +77,7 @@ class NameSearch:
             return
         may_be_swapped = lost.replacement and lost.sort not in (*_DECLARED, Sort.KEY, Sort.ROUTE)
         if may_be_swapped and not self._is_new(replace(lost, name=lost.replacement)):
-            if lost.sort is not Sort.SETTING:
+            if lost.sort is not Sort.SETTING or not lost.home.traits.is_code:
                 return
             lost = replace(lost, replacement="")
         yield from self._in_one_spelling(lost, is_original=True)
