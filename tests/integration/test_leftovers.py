@@ -313,6 +313,25 @@ def test_a_value_that_travels_undeclared_is_left_behind_where_it_is_still_read(u
 
 
 SOUND = {
+    "another type's method in Rust": (
+        {
+            "a.rs": "struct Hook;\nimpl Hook { pub fn is_done(&self) {} }\n",
+            "b.rs": "struct Job;\nimpl Job { pub fn is_done(&self) {} }\nfn run(job: Job) { job.is_done() }\n",
+        },
+        {"a.rs": ("is_done", "has_ended")},
+    ),
+    "a path of the system": (
+        {"a.py": 'def quiet():\n    return open("/dev/null")\n', "ci.yml": "run: make 2>/dev/null\n"},
+        {"a.py": ('open("/dev/null")', "None")},
+    ),
+    "a translated value, in a folder with a capital": (
+        {f"Locale/{each}/all.php": "<?php return [\n'Pink' => 'Rosa_hell',\n];\n" for each in ("de", "it")},
+        {"Locale/de/all.php": ("Rosa_hell", "Hell_rot")},
+    ),
+    "a built asset": (
+        {"a.py": "def rename_group(): ...\n", "public/build/a.js": 'show("rename_group");\n'},
+        {"a.py": ("rename_group", "edit_group")},
+    ),
     "one workflow takes another secret": (
         {"ci/a.yml": "hook: ${{ secrets.OLD_HOOK }}\n", "ci/b.yml": "a: ${{ secrets.OLD_HOOK }}\nb: NEW_HOOK\n"},
         {"ci/a.yml": ("OLD_HOOK", "NEW_HOOK")},

@@ -64,9 +64,9 @@ class React(Framework):
         """`useCart((cart) => cart.add)` is `add`, if the hook's type says that it gives what the selector does."""
         file, resolver = selector.file, selector.resolver
         for function in selector.symbols:
-            member = selector.beside(function.binding.value)
+            member = self.node(function.file, function.binding.value)
             is_known_member = member.op is Op.MEMBER and is_known(member.types)
             if is_known_member and all(isinstance(it, Function) for it in member.types):
                 given = union(resolver.calls.result(each, file, call) for each in resolver.types.of(file, call.of))
-                return resolver.names.referents(file, member.number) if given == member.types else None
+                return resolver.names.referents(member.file, member.number) if given == member.types else None
         return None

@@ -14,7 +14,7 @@ from acdc_mcp.analysis.changes.change_set import ChangeSet, module_word
 from acdc_mcp.analysis.leftovers.lost import Lost, Sort, is_program
 from acdc_mcp.analysis.leftovers.records import is_record, is_translation
 from acdc_mcp.analysis.leftovers.spellings import folded, is_compound, parts_of, spellings, stands_as_a_name, whole
-from acdc_mcp.facts.model import TOP, Kind, Region
+from acdc_mcp.facts.model import NONE, TOP, Kind, Region
 from acdc_mcp.index.roles import Role
 from acdc_mcp.languages import family_of
 from acdc_mcp.navigation.regions import Regions
@@ -240,6 +240,8 @@ class NameSearch:
                 return module_word(symbol.file)
             if owner is None or owner.binding.kind is Kind.FUNCTION:
                 return _LOCAL
+            if owner.binding.owner != NONE and (type_ := self._changes.after(file).members.owner(symbol)):
+                return type_.binding.name  # it is in a block of methods for that type
             if owner.binding.name or not lost.replacement:  # else it is a key of a literal, which may be stale too
                 return owner.binding.name
         return None

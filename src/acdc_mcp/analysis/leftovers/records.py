@@ -9,6 +9,7 @@ _ROLES = int(Role.HISTORY | Role.GENERATED | Role.VENDORED)
 _PATH = re.compile(
     r"(?:^|/)(?:[-\w]*migrat[-\w]*|alembic|flyway|liquibase|change(?:s|logs?|sets?)(?:\.d)?|\.changeset"
     r"|news(?:fragments)?|releases?[-_]?notes|blog|_?posts/\d{4}[^/]*|adrs?|archived?|versioned_docs|cassettes|patches)/"
+    r"|(?:^|/)public/build/"
     r"|(?:^|/)[^/]*(?:migrat|changelog)[^/]*$|(?:upgrad|releases|breaking)[^/]*\.(?:md|mdx|rst|adoc|txt)$"
     r"|\.(?:patch|diff|pot?|log|lockfile|svg)$|\d{4}-\d\d-\d\d",
     re.IGNORECASE,
@@ -18,7 +19,7 @@ _WORDS = re.compile(
 )
 TEMPLATE_FOLDER = re.compile(r"(?:^|/)(?:templates?|views|layouts|partials)/")
 _TRANSLATIONS = re.compile(
-    r"(?:^|/)(?:locales?|i18n|l10n|lang|translations?)/|[Ll]ocali[sz]ation/.*\.json$"
+    r"(?:^|/)(?i:locales?|i18n|l10n|langs?|translations?)/|[Ll]ocali[sz]ation/.*\.json$"
     r"|(?:^|/)(?:messages\w*\.properties|strings\.xml)$|\.(?:resx|arb|xlf|xliff)$"
 )
 

@@ -392,8 +392,14 @@ class TypeScriptRules(LanguageRules):
             pairs = ((each, self.calls.parameters(each.symbol)[expr.position :]) for each in signatures)
             return union(self.calls.expected(each, found[0]) for each, found in pairs if found) or ANYTHING
         functions = (each.options[0].symbol for each in self.types.of(file, expr.of) if isinstance(each, Function))
-        shown = (self.types.of(it.file, it.binding.value) for it in functions if it.binding.has(Flag.TYPE_GUARD))
+        shown = (self._shown_by(each) for each in functions if each.binding.has(Flag.TYPE_GUARD))
         return union(shown) or self.types.of(file, expr.args[0])
+
+    def _shown_by(self, guard: Symbol) -> Values:
+        """A type that is computed from the guard's own parameter, as `T & Line` is, is not followed."""
+        exprs = guard.file.facts.exprs
+        is_computed = guard.binding.type_parameters and exprs[exprs[guard.binding.value].of].op is Op.OWN
+        return ANYTHING if is_computed else self.types.of(guard.file, guard.binding.value)
 
     def refine_acceptance(self, expected: Values, actual: Values, accepts: bool | None) -> bool | None:
         """Which literal an argument is, and what a function's own parameters are, is not looked at."""
