@@ -6,7 +6,7 @@ from acdc_mcp.languages.shared.namespace_checks import NamespaceChecks
 from acdc_mcp.semantics.checks import header
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import File
-from acdc_mcp.semantics.values import Object, Symbol, Value
+from acdc_mcp.semantics.values import Found, Object, Referents, Symbol, Value, symbols_named
 
 _OF_ANY = "also apply copy entries javaClass let name ordinal run takeIf takeUnless to use valueOf values"
 
@@ -34,6 +34,12 @@ class KotlinChecks(NamespaceChecks):
         classes = (each for each in self.members.classes(type_) if each.file.language == "java")
         named = ((each, it) for each in classes for it in self.members.names(each) if it.lower() == getter.lower())
         return any(self.members.own(each, it, Use.CALL) for each, it in named)
+
+    def overridden(self, method: Symbol, class_: Symbol) -> Referents:
+        """An extension that a class declares is no member to call on it, but a subclass may override it."""
+        above = self.members.classes(Object(class_))[1:] if method.binding.has(Flag.EXTENSION) else []
+        named = (it for each in above for it in symbols_named(each.file, method.binding.name) if it.container == each)
+        return [*map(Found, named)] or super().overridden(method, class_)
 
     def must_be_complete(self, class_: Symbol) -> Certainty:
         """`by` hands an interface's members to another object, and a sealed class is abstract."""
