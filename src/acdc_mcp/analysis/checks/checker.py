@@ -92,6 +92,11 @@ def _wildcard_lines(file: File) -> set[bytes]:
     return {file.line_text(file.line_at(at)).strip() for at in places if at != NONE}
 
 
+def _may_now_inherit(was: Reference, now: Reference) -> bool:
+    """Whether a member that is gone was only an override, or its class has gained an ancestor that is not here."""
+    return was.found[0].symbol.binding.has(Flag.OVERRIDE) or not _unread_ancestors(now) <= _unread_ancestors(was)
+
+
 def _unread_ancestors(site: Reference) -> set[str]:
     lineages = (site.checks.members.lineage(each) for each in site.receivers if isinstance(each, Object))
     return {each.name for lineage in lineages for each in lineage if isinstance(each, Foreign)}
@@ -159,34 +164,27 @@ class Checker:
         is_certain = certainty.verdict(has_worked=has_worked)
         if is_certain is None or (not has_worked and self._has_moved(site, problem)):
             return None
-        is_doubtful = not is_certain and has_worked
-        if is_doubtful and isinstance(site, Reference) and (self._may_now_inherit(site) or self._is_as_new(site)):
-            return None
-        if isinstance(site, Reference) and self._is_only_hidden(site):
+        if isinstance(site, Reference) and self._may_still_resolve(site, is_in_doubt=has_worked and not is_certain):
             return None
         is_certain &= not (is_certain and self._is_garbled(site.file))
         return self._described(site, problem, site.file.line_at(at), is_certain, has_worked)
 
-    def _may_now_inherit(self, site: Reference) -> bool:
-        """Whether a member that is gone was only an override, or its class has gained an ancestor that is not here."""
-        was = self.older_self(site)
-        if site.found or not (was and was.found):
-            return False
-        return was.found[0].symbol.binding.has(Flag.OVERRIDE) or not _unread_ancestors(site) <= _unread_ancestors(was)
-
-    def _is_as_new(self, site: Reference) -> bool:
-        """Whether the line was edited or moved, while the member that it meant still stands."""
+    def _may_still_resolve(self, site: Reference, *, is_in_doubt: bool) -> bool:
+        """Whether a reference that once led to a definition, and now leads to none, may only seem to be broken."""
         was = None if site.found else self.older_self(site)
-        if not (was and was.found and self._changes.lines(site.file).is_edited(site.file.line_at(site.at))):
+        if not (was and was.found):
             return False
-        meant = was.found[0].symbol
+        if is_in_doubt and (_may_now_inherit(was, site) or self._is_as_new(site, was.found[0].symbol)):
+            return True
+        symbols = (each.symbol for each in was.found)
+        return any(self._changes.is_hidden(each.file, each.line, each.binding.name) for each in symbols)
+
+    def _is_as_new(self, site: Reference, meant: Symbol) -> bool:
+        """Whether the line was edited or moved, while the member that it meant still stands."""
+        if not self._changes.lines(site.file).is_edited(site.file.line_at(site.at)):
+            return False
         home, line = self._changes.now(meant.file), self._changes.lines(meant.file).newer(meant.line)
         return bool(meant.container and home and line and not self._changes.lines(home).is_edited(line))
-
-    def _is_only_hidden(self, site: Reference) -> bool:
-        was = None if site.found else self.older_self(site)
-        symbols = (each.symbol for each in was.found) if was else ()
-        return any(self._changes.is_hidden(each.file, each.line, each.binding.name) for each in symbols)
 
     def _described(self, site: Site, problem: Problem, line: int, is_certain: bool, has_worked: bool) -> Break:
         reason, name, symbol, moved = problem.reason, problem.name, problem.symbol, None

@@ -242,7 +242,7 @@ def _sort_at(file: File, regions: Regions, line_start: int, name: str, sort: Sor
         if sort is Sort.TEXT and file.traits.kind == "data":  # a plain word there is wording
             is_package = file.text.startswith(b"@", at + len(name))  # as in `uses: docker/build-push@v6`
             return sort if is_compound(name) and not is_package else None
-        if name.startswith("--") and file.traits.kind == "code" and _is_argument(file.text, at, name):
+        if name.startswith("--") and file.traits.kind == "code" and _is_argument(file.text, line_start, at, name):
             return None
         is_expression = ("." in name and file.text[at - 1 : at] not in b"\"'") or file.text.endswith(b"::", 0, at)
         return None if is_expression or sort in (Sort.URL, Sort.PASSED) else sort
@@ -258,9 +258,9 @@ def _sort_at(file: File, regions: Regions, line_start: int, name: str, sort: Sor
     return sort
 
 
-def _is_argument(script: bytes, at: int, flag: str) -> bool:
+def _is_argument(script: bytes, line_start: int, at: int, flag: str) -> bool:
     """A bare flag within a script's line is given to another program. Its own stand in a `case` or a string."""
-    before, end = script[script.rfind(b"\n", 0, at) + 1 : at], at + len(flag)
+    before, end = script[line_start:at], at + len(flag)
     return bool(re.fullmatch(rb"[^#\"']*\w ", before)) and script[end : end + 1] not in b")|"
 
 

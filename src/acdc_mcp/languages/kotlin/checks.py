@@ -50,6 +50,6 @@ class KotlinChecks(NamespaceChecks):
     def runs(self, function: Symbol, file: File, call: Expr) -> Certainty:
         """A function type may take its receiver as an argument, and a companion's `invoke` is called as its class."""
         owner = function.container if self.members.is_constructor(function) else None
-        if owner and self.members.own(owner, "invoke", Use.CALL):
+        if owner and self.members.own(owner, self.rules.call_method, Use.CALL):
             return Certainty.UNKNOWN
         return super().runs(function, file, call) if function.binding.name else Certainty.HINT

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from acdc_mcp.facts.model import NONE, TOP, Expr, Flag, Form, Kind, Op, Use, Visibility
+from acdc_mcp.languages.rust.rules import FOLDER_FILES
 from acdc_mcp.semantics.checks import Assignment, Checks, Keys
 from acdc_mcp.semantics.problems import Certainty
 from acdc_mcp.semantics.project import BUILT_IN, File, join
@@ -178,7 +179,7 @@ class RustChecks(Checks):
             return True
         if symbol.binding.kind is Kind.NAMESPACE and expr.use is Use.IMPORT:  # it may mean a macro of that name
             return True
-        is_root = home.name in ("mod.rs", "lib.rs", "main.rs") or b"#[path" in home.text or home.roles != 0
+        is_root = home.name in FOLDER_FILES or b"#[path" in home.text or home.roles != 0
         folder = home.folder if is_root else home.path.removesuffix(".rs")
         return home is file or (home.source == file.source and file.path.startswith(f"{folder}/".lstrip("/")))
 

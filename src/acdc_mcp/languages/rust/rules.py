@@ -37,7 +37,7 @@ from acdc_mcp.semantics.values import (
 
 _STANDARD = ("std", "core", "alloc")
 _ROOT_FILES = ("lib.rs", "main.rs")
-_FOLDER_FILES = ("mod.rs", *_ROOT_FILES)
+FOLDER_FILES = ("mod.rs", *_ROOT_FILES)
 _DEEPEST = 8
 
 
@@ -86,7 +86,7 @@ class RustRules(LanguageRules):
         folder, _, name = (file.folder if file.name == "mod.rs" else file.path.removesuffix(".rs")).rpartition("/")
         if name in ("lib", "main"):
             return None
-        paths = (f"{folder}.rs", *(join(folder, each) for each in _FOLDER_FILES))
+        paths = (f"{folder}.rs", *(join(folder, each) for each in FOLDER_FILES))
         near = [*(self.project.file(file.source, each) for each in paths), *self.project.files_in(file.source, folder)]
         others = (each for each in near if each and each != file)
         return next(self.project.declaring(name, rb"\bmod (?:r#)?NAME\s*;", "rust", others), None)
